@@ -1,0 +1,45 @@
+/** What each layer of the core may import besides itself. */
+const coreLayers = {
+  base: [],
+  model: ['base'],
+  syntax: ['model', 'base'],
+  slurm: ['model', 'base'],
+  plan: ['syntax', 'model', 'base'],
+  simulate: ['slurm', 'plan', 'syntax', 'model', 'base'],
+  explain: ['simulate', 'slurm', 'plan', 'syntax', 'model', 'base'],
+};
+
+const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
+
+module.exports = {
+  forbidden: [
+    forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    ...Object.entries(coreLayers).map(([layer, allowed]) =>
+      forbid(
+        `${layer}-imports-downwards`,
+        { path: `^core/${layer}/` },
+        { path: '^core/', pathNot: `^core/(${[layer, ...allowed].join('|')})/` },
+      ),
+    ),
+    forbid('core-stands-alone', { path: '^core/' }, { path: '^(cli|electron|renderer|e2e)/' }),
+    forbid('core-needs-no-node', { path: '^core/' }, { dependencyTypes: ['core'] }),
+    forbid('one-way-into-core', { path: '^(cli|electron|renderer)/' }, { path: '^core/', pathNot: '^core/index.ts' }),
+    forbid(
+      'features-stay-apart',
+      { path: '^renderer/features/([^/]+)/' },
+      { path: '^renderer/(app|features)/', pathNot: '^renderer/features/$1/' },
+    ),
+    forbid(
+      'renderer-imports-downwards',
+      { path: '^renderer/(state|draw|ui|host)/' },
+      { path: '^renderer/(app|features)/' },
+    ),
+    forbid('renderer-needs-no-node', { path: '^renderer/' }, { dependencyTypes: ['core'] }),
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    exclude: { path: '\\.test\\.tsx?$|/testing/' },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: 'tsconfig.json' },
+  },
+};

@@ -1,0 +1,58 @@
+/**
+ * An immutable set of small indexes. Being a bigint, it compares with `===` and can key a cache,
+ * which is how nodes in the same state come to share one answer.
+ */
+export type Bitmap<I extends number> = bigint & { readonly of: I };
+
+export const EMPTY = 0n as Bitmap<never>;
+
+const singleBits: bigint[] = [];
+const bit = (index: number): bigint => (singleBits[index] ??= 1n << BigInt(index));
+
+export function of<I extends number>(indexes: Iterable<I>): Bitmap<I> {
+  let bits = 0n;
+  for (const index of indexes) bits |= bit(index);
+  return bits as Bitmap<I>;
+}
+
+export function span<I extends number>(first: number, length: number): Bitmap<I> {
+  return ((bit(length) - 1n) << BigInt(first)) as Bitmap<I>;
+}
+
+export const isEmpty = (bits: Bitmap<number>): boolean => bits === EMPTY;
+export const has = <I extends number>(bits: Bitmap<I>, index: NoInfer<I>): boolean => (bits & bit(index)) !== 0n;
+export const add = <I extends number>(bits: Bitmap<I>, index: I): Bitmap<I> => (bits | bit(index)) as Bitmap<I>;
+export const remove = <I extends number>(bits: Bitmap<I>, index: I): Bitmap<I> => (bits & ~bit(index)) as Bitmap<I>;
+export const union = <I extends number>(a: Bitmap<I>, b: Bitmap<I>): Bitmap<I> => (a | b) as Bitmap<I>;
+export const intersect = <I extends number>(a: Bitmap<I>, b: Bitmap<I>): Bitmap<I> => (a & b) as Bitmap<I>;
+export const without = <I extends number>(a: Bitmap<I>, b: Bitmap<I>): Bitmap<I> => (a & ~b) as Bitmap<I>;
+export const overlaps = <I extends number>(a: Bitmap<I>, b: Bitmap<I>): boolean => (a & b) !== 0n;
+
+export function unionAll<I extends number>(bitmaps: Iterable<Bitmap<I>>): Bitmap<I> {
+  let all = 0n;
+  for (const bits of bitmaps) all |= bits;
+  return all as Bitmap<I>;
+}
+
+/** Lowest first. */
+export function members<I extends number>(bits: Bitmap<I>): I[] {
+  const digits = bits.toString(2);
+  const found: I[] = [];
+  for (let index = 0; index < digits.length; index++) {
+    if (digits[digits.length - 1 - index] === '1') found.push(index as I);
+  }
+  return found;
+}
+
+export function count(bits: Bitmap<number>): number {
+  let total = 0;
+  for (const digit of bits.toString(2)) if (digit === '1') total++;
+  return total;
+}
+
+export function first<I extends number>(bits: Bitmap<I>): I | undefined {
+  const value: bigint = bits;
+  return value === 0n ? undefined : (((value & -value).toString(2).length - 1) as I);
+}
+
+export const toHex = (bits: Bitmap<number>): string => `0x${bits.toString(16)}`;

@@ -1,0 +1,72 @@
+import { LIMITS } from './limits';
+import { at } from './lists';
+import { fail, succeed, type Result } from './result';
+
+export type HostlistProblem = 'malformed' | 'too-many';
+
+/** "n[01-02],m" gives n01, n02 and m. Order and repeats are kept. */
+export function expandHostlist(text: string, limit: number = LIMITS.nodes): Result<string[], HostlistProblem> {
+  if (/[[\]]/.test(text.replace(/\[[^[\]]*\]/g, ''))) return fail('malformed');
+  const names: string[] = [];
+  for (const [item] of text.matchAll(/(?:[^,\s[]+|\[[^\]]*\])+/g)) {
+    const expanded = expandItem(item, limit - names.length);
+    if (!expanded.ok) return expanded;
+    for (const name of expanded.value) names.push(name);
+  }
+  return succeed(names);
+}
+
+function expandItem(item: string, limit: number): Result<string[], HostlistProblem> {
+  let names = [''];
+  for (const [part] of item.matchAll(/\[[^\]]*\]|[^[]+/g)) {
+    const endings = part.startsWith('[') ? expandBracket(part.slice(1, -1), limit) : succeed([part]);
+    if (!endings.ok) return endings;
+    if (names.length * endings.value.length > limit) return fail('too-many');
+    names = names.flatMap((name) => endings.value.map((ending) => name + ending));
+  }
+  return succeed(names);
+}
+
+function expandBracket(ranges: string, limit: number): Result<string[], HostlistProblem> {
+  const numbers: string[] = [];
+  for (const range of ranges.split(',')) {
+    const [, from, to = from] = /^(\d{1,15})(?:-(\d{1,15}))?$/.exec(range) ?? [];
+    if (from === undefined || Number(to) < Number(from)) return fail('malformed');
+    if (numbers.length + Number(to) - Number(from) >= limit) return fail('too-many');
+    for (let number = Number(from); number <= Number(to); number++) {
+      numbers.push(String(number).padStart(from.length, '0'));
+    }
+  }
+  return succeed(numbers);
+}
+
+interface NumberedName {
+  readonly prefix: string;
+  readonly digits: string;
+}
+
+function splitNumber(name: string): NumberedName {
+  let start = name.length;
+  while (start > 0 && /\d/.test(name.charAt(start - 1))) start--;
+  return { prefix: name.slice(0, start), digits: name.slice(start) };
+}
+
+/** The reverse of `expandHostlist`: neighbours with one prefix share a bracket, in the order given. */
+export function formatHostlist(names: readonly string[]): string {
+  const groups: { prefix: string; runs: { from: string; to: string }[] }[] = [];
+  for (const { prefix, digits } of names.map(splitNumber)) {
+    const group = groups.at(-1);
+    const run = group?.runs.at(-1);
+    if (digits === '') groups.push({ prefix, runs: [] });
+    else if (!run || group?.prefix !== prefix) groups.push({ prefix, runs: [{ from: digits, to: digits }] });
+    else if (String(Number(run.to) + 1).padStart(run.from.length, '0') === digits) run.to = digits;
+    else group.runs.push({ from: digits, to: digits });
+  }
+  return groups
+    .map(({ prefix, runs }) => {
+      const ranges = runs.map(({ from, to }) => (from === to ? from : `${from}-${to}`)).join(',');
+      const plain = runs.length === 0 || ranges === at(runs, 0).from;
+      return plain ? prefix + ranges : `${prefix}[${ranges}]`;
+    })
+    .join(',');
+}

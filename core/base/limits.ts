@@ -1,0 +1,10 @@
+/** Input past these is refused at once. Each stands above the largest real machine. */
+export const LIMITS = {
+  nodes: 200_000,
+  cpusPerNode: 8192,
+  devicesPerNode: 1024,
+  tasksPerStep: 2_000_000,
+  commands: 200_000,
+  commandCharacters: 100_000,
+  fileBytes: 20_000_000,
+} as const;

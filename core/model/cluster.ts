@@ -1,0 +1,81 @@
+import type { Bitmap } from '../base/bitmap';
+import type { CoreIndex, NodeIndex } from '../base/indexes';
+import type { NodeGres } from './gres';
+import type { NodeHardware } from './hardware';
+import type { CpuBindLevel, MemoryLimit, Settings, SelectUnit } from './settings';
+
+/** A cluster as slurmctld understands it once every node has registered. */
+export interface Cluster {
+  readonly settings: Settings;
+  readonly nodeTypes: readonly NodeType[];
+  /** In the order of Slurm's node table. */
+  readonly nodes: readonly ClusterNode[];
+  readonly nodesByName: ReadonlyMap<string, ClusterNode>;
+  readonly partitions: readonly Partition[];
+}
+
+export type NodeState = 'up' | 'drained' | 'down';
+
+export interface ClusterNode {
+  readonly index: NodeIndex;
+  readonly name: string;
+  readonly type: NodeType;
+  readonly initialState: NodeState;
+}
+
+/** Shared by all nodes that are alike in every respect. */
+export interface NodeType {
+  readonly index: number;
+  readonly boards: number;
+  /** On all boards together. */
+  readonly sockets: number;
+  readonly coresPerSocket: number;
+  readonly threadsPerCore: number;
+  /** `CPUs=`: usually every thread, but a site may count cores or sockets. */
+  readonly cpus: number;
+  readonly memory: number;
+  /** `MemSpecLimit`. */
+  readonly reservedMemory: number;
+  /** From `CoreSpecCount` or `CpuSpecList`. */
+  readonly reservedCores: Bitmap<CoreIndex>;
+  readonly restrictedCoresPerGpu: number;
+  readonly tmpDisk: number;
+  readonly weight: number;
+  readonly features: readonly string[];
+  readonly cpuBind: CpuBindLevel | null;
+  /** In the order of `GresTypes`. */
+  readonly gres: readonly NodeGres[];
+  readonly hardware: NodeHardware;
+}
+
+export interface Partition {
+  readonly name: string;
+  /** Ascending. */
+  readonly nodes: readonly NodeIndex[];
+  readonly isDefault: boolean;
+  readonly state: 'up' | 'down' | 'drain' | 'inactive';
+  readonly priorityTier: number;
+  readonly priorityJobFactor: number;
+  /** `OverSubscribe`, with how many jobs may share a resource. */
+  readonly oversubscribe: { readonly mode: 'no' | 'yes' | 'force' | 'exclusive'; readonly jobs: number };
+  readonly leastLoadedNodes: boolean;
+  /** The partition's own `SelectTypeParameters`. */
+  readonly select: { readonly unit: SelectUnit; readonly tracksMemory: boolean } | null;
+  readonly cpuBind: CpuBindLevel | null;
+  readonly defaultMemory: MemoryLimit | null;
+  readonly maxMemory: MemoryLimit | null;
+  readonly defaultCpusPerGpu: number | null;
+  readonly defaultMemoryPerGpu: number | null;
+  readonly maxCpusPerNode: number | null;
+  readonly maxCpusPerSocket: number | null;
+  readonly minNodes: number;
+  readonly maxNodes: number | null;
+  /** In minutes; null is unlimited. */
+  readonly maxTime: number | null;
+  readonly defaultTime: number | null;
+}
+
+export const coreCount = (type: NodeType): number => type.sockets * type.coresPerSocket;
+
+/** How many of Slurm's CPUs one core counts for: 1 where `CPUs=` leaves the threads out. */
+export const cpusPerCore = (type: NodeType): number => Math.max(1, Math.floor(type.cpus / coreCount(type)));

@@ -1,0 +1,22 @@
+/** UTF-16 offsets into a command or a file; `end` is one past the last character. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** `not-modelled` marks something that changes placement in real Slurm and that the picture leaves out. */
+export type Severity = 'error' | 'warning' | 'not-modelled' | 'info';
+
+/** Something to tell the user about a piece of their text. */
+export interface Diagnostic {
+  readonly severity: Severity;
+  readonly code: string;
+  readonly message: string;
+  readonly span: Span;
+}
+
+export interface FileDiagnostic extends Diagnostic {
+  readonly file: string;
+  /** From 1. */
+  readonly line: number;
+}

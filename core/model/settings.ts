@@ -1,0 +1,62 @@
+export type SelectUnit = 'cpu' | 'core' | 'socket';
+export type CpuBindLevel = 'none' | 'threads' | 'cores' | 'sockets' | 'ldoms';
+
+export interface MemoryLimit {
+  readonly per: 'node' | 'cpu';
+  /** Zero for a node means all of it. */
+  readonly mebibytes: number;
+}
+
+/** The cluster-wide settings of slurm.conf and cgroup.conf that bear on placement. */
+export interface Settings {
+  readonly clusterName: string;
+  readonly select: SelectSettings;
+  readonly task: TaskSettings;
+  readonly gresTypes: readonly string[];
+  readonly defaultMemory: MemoryLimit | null;
+  readonly maxMemory: MemoryLimit | null;
+  readonly defaultCpusPerGpu: number | null;
+  readonly defaultMemoryPerGpu: number | null;
+  readonly maxStepCount: number;
+  readonly maxTasksPerNode: number;
+  readonly firstJobId: number;
+  readonly allowSpecResourcesUsage: boolean;
+  readonly enforcePartLimits: 'no' | 'any' | 'all';
+  readonly jobRequeue: boolean;
+  readonly schedulerType: 'builtin' | 'backfill';
+  /** `MpiParams=ports=`. */
+  readonly reservedPorts: { readonly first: number; readonly last: number } | null;
+  readonly interactiveStepOptions: string | null;
+  /** These five hold their comma-separated words in lower case. */
+  readonly schedulerParameters: readonly string[];
+  readonly slurmctldParameters: readonly string[];
+  readonly slurmdParameters: readonly string[];
+  readonly launchParameters: readonly string[];
+  readonly prologFlags: readonly string[];
+}
+
+export interface SelectSettings {
+  readonly plugin: 'cons_tres' | 'linear';
+  readonly unit: SelectUnit;
+  readonly tracksMemory: boolean;
+  readonly oneTaskPerCore: boolean;
+  readonly blockCoresByDefault: boolean;
+  readonly leastLoadedNodes: boolean;
+  readonly packNodes: boolean;
+  readonly enforceBinding: boolean;
+  readonly leastLoadedSharedGres: boolean;
+  readonly multipleSharingGres: boolean;
+  readonly oneTaskPerSharingGres: boolean;
+}
+
+export interface TaskSettings {
+  readonly affinity: boolean;
+  readonly cgroup: boolean;
+  /** `TaskPluginParam`: the binding for steps that name none, and the fallback of automatic binding. */
+  readonly defaultBinding: CpuBindLevel | null;
+  readonly autoBinding: 'threads' | 'cores' | 'sockets' | null;
+  readonly slurmdOffSpec: boolean;
+  /** As cgroup.conf has them; they take effect only with `cgroup`. */
+  readonly constrainCores: boolean;
+  readonly constrainDevices: boolean;
+}

@@ -1,0 +1,9 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['{core,cli,electron,renderer,scripts,e2e}/**/*.test.{ts,tsx}'],
+    testTimeout: 60_000,
+    isolate: false,
+  },
+});
