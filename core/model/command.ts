@@ -1,0 +1,119 @@
+import type { NodeState } from './cluster';
+import type { Options } from './options';
+import type { Environment, Tool } from './request';
+
+/** One line of the command bar, understood. */
+export type Command = Submission | ShellCommand | ControlCommand | Query;
+
+export interface Submission {
+  readonly kind: 'submit';
+  readonly tool: Tool;
+  /** More than one where `:` makes the job or step heterogeneous. */
+  readonly components: readonly Options[];
+  /** What the command sees: its shell's variables and its own `NAME=value` prefixes. */
+  readonly environment: Environment;
+  /** The program and its arguments; empty where they are left out. */
+  readonly program: readonly string[];
+}
+
+export type ShellCommand =
+  | { readonly kind: 'export'; readonly variables: Environment }
+  | { readonly kind: 'unset'; readonly names: readonly string[] };
+
+/** `12`, `12+1`, `12.3`, `12+1.3`, `12.3+1` or `12.batch`. */
+export interface WorkId {
+  readonly job: number;
+  /** The offset of a heterogeneous job's component. */
+  readonly component: number | null;
+  readonly step: number | 'batch' | 'extern' | 'interactive' | null;
+}
+
+export interface Cancel {
+  readonly kind: 'cancel';
+  /** Empty where only filters are given: then every job that passes them is meant. */
+  readonly targets: readonly WorkId[];
+  /** The signal's name without `SIG`, such as `KILL` or `USR1`; null for a plain cancellation. */
+  readonly signal: string | null;
+  readonly batch: boolean;
+  readonly full: boolean;
+  readonly filter: JobFilter;
+}
+
+/** An empty list lets everything pass. */
+export interface JobFilter {
+  readonly nodes: readonly string[];
+  readonly partitions: readonly string[];
+  readonly names: readonly string[];
+  /** In full and in capitals: `PENDING`, `RUNNING`, `SUSPENDED`. */
+  readonly states: readonly string[];
+}
+
+export interface JobControl {
+  readonly kind: 'control-job';
+  readonly action: 'suspend' | 'resume' | 'requeue' | 'requeuehold' | 'hold' | 'release';
+  readonly targets: readonly WorkId[];
+}
+
+/** Null leaves a field as it is. */
+export interface JobUpdate {
+  readonly kind: 'update-job';
+  readonly target: WorkId;
+  readonly nodeList: readonly string[] | null;
+  /** `all` is `NumNodes=ALL`, which takes in the nodes of a job that was submitted to expand this one. */
+  readonly nodeCount: number | 'all' | null;
+  /** In minutes; Infinity is unlimited. */
+  readonly timeLimit: { readonly change: 'set' | 'add' | 'subtract'; readonly minutes: number } | null;
+}
+
+export interface NodeUpdate {
+  readonly kind: 'update-node';
+  readonly nodes: readonly string[];
+  /** `resume` and `idle` bring back a drained or down node, `undrain` only a drained one. */
+  readonly state: Exclude<NodeState, 'up'> | 'resume' | 'idle' | 'undrain' | null;
+  readonly reason: string | null;
+  /** As slurm.conf's `Gres=` is written. */
+  readonly gres: string | null;
+}
+
+export type ControlCommand = Cancel | JobControl | JobUpdate | NodeUpdate;
+
+export interface Show {
+  readonly kind: 'show';
+  readonly entity: 'job' | 'step' | 'node' | 'partition';
+  /** A job or step id, a host list or a partition's name; null for all. */
+  readonly subject: string | null;
+  readonly details: boolean;
+  readonly oneLine: boolean;
+}
+
+/** `-o` takes `%` letters and `-O` takes field names. */
+export interface ListFormat {
+  readonly style: 'letters' | 'names';
+  readonly text: string;
+}
+
+export interface QueueQuery {
+  readonly kind: 'squeue';
+  readonly steps: boolean;
+  readonly targets: readonly WorkId[];
+  readonly filter: JobFilter;
+  readonly header: boolean;
+  readonly long: boolean;
+  readonly format: ListFormat | null;
+}
+
+export interface NodeQuery {
+  readonly kind: 'sinfo';
+  readonly byNode: boolean;
+  readonly summary: boolean;
+  readonly reasons: boolean;
+  readonly nodes: readonly string[];
+  readonly partitions: readonly string[];
+  readonly states: readonly string[];
+  readonly header: boolean;
+  readonly long: boolean;
+  readonly format: ListFormat | null;
+}
+
+/** Changes nothing; it only prints. */
+export type Query = Show | QueueQuery | NodeQuery;
