@@ -1,9 +1,4 @@
-import type { Plan, RunCommand } from '../plan/plan';
-import type { Preview, Simulation } from './views/picture';
+import type { SimulationService } from './simulation-service';
 
-export interface SimulationService {
-  /** Plays the first `position` commands: all of them by default. */
-  simulate(request: { plan: Plan; position?: number }): Simulation;
-  /** Tries `command` after the first `position` commands. Null where the cluster cannot be loaded. */
-  preview(request: { plan: Plan; command: RunCommand; position?: number }): Preview | null;
-}
+/** Every method takes one plain value and returns one, so a host can carry calls across threads unchanged. */
+export type Service = SimulationService;
