@@ -47,8 +47,6 @@ export interface ResourceRequest {
   readonly minNodes: number | null;
   readonly maxNodes: number | null;
   readonly tasks: number | null;
-  /** The total that the command works out from the rest. */
-  readonly minCpus: number;
   readonly tasksPerCore: number | null;
   readonly threadsPerCore: number | null;
   readonly memory: MemoryLimit | null;
@@ -71,6 +69,8 @@ export interface ResourceRequest {
 /** What salloc, sbatch or a lone srun sends to slurmctld, before the controller's defaults. */
 export interface JobRequest extends ResourceRequest {
   readonly tool: Tool;
+  /** The total that the command works out from the rest. */
+  readonly minCpus: number;
   readonly partitions: readonly string[];
   /** The sizes allowed by `-N 1,2,4` or `-N 2-8:2`. */
   readonly nodeCounts: readonly number[] | null;
@@ -104,6 +104,12 @@ export interface JobRequest extends ResourceRequest {
 /** What srun sends to have a step created, and then to the nodes to have it launched. */
 export interface StepRequest extends ResourceRequest {
   readonly kind: 'tasks' | 'interactive' | 'external-launcher';
+  /** The total that srun works out from the rest; null where it leaves the task count to the controller. */
+  readonly minCpus: number | null;
+  /** `-c`, only where the user or an input variable gave it. */
+  readonly cpusPerTask: number | null;
+  /** The most tasks on one node; null under a plane distribution, whose size takes its place. */
+  readonly tasksPerNode: number | null;
   readonly relative: number | null;
   /** The step takes all of the job's CPUs on its nodes: the opposite of `--exact`. */
   readonly whole: boolean;
