@@ -42,6 +42,7 @@ export interface ClusterSource {
 /** Inputs only. Everything else is derived. */
 export interface Plan {
   readonly title: string;
+  readonly description?: string;
   readonly slurm: '26.05';
   readonly cluster: ClusterSource;
   readonly commands: readonly PlanCommand[];

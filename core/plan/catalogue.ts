@@ -1,0 +1,62 @@
+import fiveSteps from '../../assets/examples/five-steps.json';
+import alpsGh200 from '../../assets/presets/alps-gh200.json';
+import dgxA100 from '../../assets/presets/dgx-a100.json';
+import dgxH100 from '../../assets/presets/dgx-h100.json';
+import frontier from '../../assets/presets/frontier.json';
+import juwelsBooster from '../../assets/presets/juwels-booster.json';
+import perlmutterGpu from '../../assets/presets/perlmutter-gpu.json';
+import twoSocketCpu from '../../assets/presets/two-socket-cpu.json';
+import type { Plan } from './plan';
+import { planFromJson } from './plan-file';
+
+/** Models of real machines' hardware, by the name that `--cluster` takes. Each is an ordinary plan file. */
+const PRESETS = new Map<string, unknown>([
+  ['dgx-h100', dgxH100],
+  ['dgx-a100', dgxA100],
+  ['frontier', frontier],
+  ['alps-gh200', alpsGh200],
+  ['perlmutter-gpu', perlmutterGpu],
+  ['juwels-booster', juwelsBooster],
+  ['two-socket-cpu', twoSocketCpu],
+]);
+
+export interface Preset {
+  readonly id: string;
+  readonly plan: Plan;
+}
+
+function shipped(json: unknown): Plan {
+  const opened = planFromJson(json);
+  if (!opened.ok) throw new Error(opened.problem.message);
+  return opened.value.plan;
+}
+
+export const presets = (): Preset[] => [...PRESETS].map(([id, json]) => ({ id, plan: shipped(json) }));
+
+export const firstExample = (): Plan => shipped(fiveSteps);
+
+const BLANK_SLURM_CONF = `ClusterName=cluster
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+TaskPlugin=task/cgroup,task/affinity
+DefMemPerCPU=1024
+
+NodeName=node[1-2] Sockets=1 CoresPerSocket=8 ThreadsPerCore=1 RealMemory=65536
+
+PartitionName=main Nodes=ALL Default=YES
+`;
+
+/** The least that Slurm starts with, to draw on. */
+export const newPlan = (): Plan => ({
+  title: 'Untitled',
+  slurm: '26.05',
+  cluster: {
+    files: {
+      'slurm.conf': BLANK_SLURM_CONF,
+      'gres.conf': '',
+      'cgroup.conf': 'ConstrainCores=yes\nConstrainDevices=yes\n',
+    },
+    hardware: [],
+  },
+  commands: [],
+});

@@ -1,0 +1,93 @@
+import { LIMITS } from '../base/limits';
+import { fail, succeed, type Result } from '../base/result';
+import type { CommandId, Plan, PlanCommand } from './plan';
+
+/** `position` counts the commands that come before; without it a new command goes last. */
+export type CommandEdit =
+  | { readonly kind: 'add'; readonly text: string; readonly in?: CommandId; readonly position?: number }
+  | { readonly kind: 'end'; readonly target: CommandId; readonly position?: number }
+  | { readonly kind: 'edit'; readonly id: CommandId; readonly text: string }
+  | { readonly kind: 'move'; readonly id: CommandId; readonly position: number }
+  | { readonly kind: 'delete'; readonly id: CommandId };
+
+export interface EditedCommands {
+  readonly plan: Plan;
+  /** The command that was added, changed, moved or deleted. */
+  readonly id: CommandId;
+  /** Those that depend on it, and so moved or went with it. */
+  readonly carried: readonly CommandId[];
+}
+
+/** The command that must come before this one. */
+export const prerequisiteOf = (command: PlanCommand): CommandId | undefined =>
+  command.kind === 'run' ? command.in : command.target;
+
+export function editCommands(plan: Plan, edit: CommandEdit): Result<EditedCommands, string> {
+  if ('text' in edit && edit.text.length > LIMITS.commandCharacters) {
+    return fail(`A command can have at most ${LIMITS.commandCharacters} characters.`);
+  }
+  if (edit.kind === 'add') {
+    const shell = edit.in === undefined ? {} : { in: edit.in };
+    return add(plan, { kind: 'run', id: freshId(plan), text: edit.text, ...shell }, edit.position);
+  }
+  if (edit.kind === 'end') return add(plan, { kind: 'end', id: freshId(plan), target: edit.target }, edit.position);
+
+  const command = plan.commands.find(({ id }) => id === edit.id);
+  if (!command) return fail('That command is no longer in the plan.');
+  if (edit.kind === 'move') return succeed(move(plan, command, edit.position));
+  if (edit.kind === 'delete') return succeed(remove(plan, command));
+  if (command.kind !== 'run') return fail('Only a typed line has text to edit.');
+  const commands = plan.commands.map((other) => (other === command ? { ...command, text: edit.text } : other));
+  return succeed({ plan: { ...plan, commands }, id: command.id, carried: [] });
+}
+
+function freshId({ commands }: Plan): CommandId {
+  const highest = commands.reduce((most, { id }) => Math.max(most, Number(/^c(\d{1,15})$/.exec(id)?.[1] ?? 0)), 0);
+  return `c${highest + 1}`;
+}
+
+/** As near to `position` as is possible after the command's prerequisite. */
+function allowedPosition(commands: readonly PlanCommand[], command: PlanCommand, position: number): number {
+  const earliest = commands.findIndex(({ id }) => id === prerequisiteOf(command)) + 1;
+  return Math.min(Math.max(position, earliest), commands.length);
+}
+
+function add(plan: Plan, command: PlanCommand, position = Infinity): Result<EditedCommands, string> {
+  if (plan.commands.length >= LIMITS.commands) return fail(`A plan can hold at most ${LIMITS.commands} commands.`);
+  const needed = prerequisiteOf(command);
+  if (needed !== undefined && !plan.commands.some(({ id, kind }) => id === needed && kind === 'run')) {
+    return fail('The command that this one belongs to is no longer in the plan.');
+  }
+  const commands = plan.commands.toSpliced(allowedPosition(plan.commands, command, position), 0, command);
+  return succeed({ plan: { ...plan, commands }, id: command.id, carried: [] });
+}
+
+/** Among `commands`, all that need `root`, directly or through one another. */
+function dependentsOf(root: PlanCommand, commands: readonly PlanCommand[]): Set<CommandId> {
+  const dependents = new Set<CommandId>();
+  for (const command of commands) {
+    const needed = prerequisiteOf(command);
+    if (needed !== undefined && (needed === root.id || dependents.has(needed))) dependents.add(command.id);
+  }
+  return dependents;
+}
+
+/** `position` is among the other commands. Dependents that would be left in front follow right behind. */
+function move(plan: Plan, command: PlanCommand, position: number): EditedCommands {
+  const others = plan.commands.filter((other) => other !== command);
+  const before = others.slice(0, allowedPosition(others, command, position));
+  const carried = dependentsOf(command, before);
+  const commands = [
+    ...before.filter(({ id }) => !carried.has(id)),
+    command,
+    ...before.filter(({ id }) => carried.has(id)),
+    ...others.slice(before.length),
+  ];
+  return { plan: { ...plan, commands }, id: command.id, carried: [...carried] };
+}
+
+function remove(plan: Plan, command: PlanCommand): EditedCommands {
+  const carried = dependentsOf(command, plan.commands);
+  const commands = plan.commands.filter(({ id }) => id !== command.id && !carried.has(id));
+  return { plan: { ...plan, commands }, id: command.id, carried: [...carried] };
+}

@@ -1,0 +1,127 @@
+import type { z } from 'zod';
+import { LIMITS } from '../base/limits';
+import { unique } from '../base/lists';
+import { fail, succeed, type Result } from '../base/result';
+import { prerequisiteOf } from './command-edits';
+import type { Plan } from './plan';
+import {
+  clusterSchema,
+  documentSchema,
+  endCommandSchema,
+  hardwareSchema,
+  headerSchema,
+  PLAN_FORMAT,
+  PLAN_VERSION,
+  runCommandSchema,
+  UPGRADERS,
+  type PlanDocument,
+} from './plan-schema';
+
+export interface PlanProblem {
+  readonly code: 'not-a-plan' | 'damaged' | 'newer' | 'too-large';
+  readonly message: string;
+}
+
+export interface OpenedPlan {
+  readonly plan: Plan;
+  /** Fields that this release does not know, such as `commands[].duration`. They do nothing, and are saved again. */
+  readonly unknownFields: readonly string[];
+}
+
+const NOT_A_PLAN: PlanProblem = { code: 'not-a-plan', message: 'This is not a Stepscope plan.' };
+const damaged = (cause: string): PlanProblem => ({ code: 'damaged', message: `This plan is damaged: ${cause}.` });
+
+export function readPlan(text: string): Result<OpenedPlan, PlanProblem> {
+  if (text.length > LIMITS.fileBytes) {
+    return fail({ code: 'too-large', message: `A plan can be at most ${LIMITS.fileBytes / 1e6} MB.` });
+  }
+  let json: unknown;
+  try {
+    json = JSON.parse(text.replace(/^\uFEFF/, ''));
+  } catch (error) {
+    return fail(text.includes(PLAN_FORMAT) ? damaged(describeBadJson(text, error)) : NOT_A_PLAN);
+  }
+  return planFromJson(json);
+}
+
+export function planFromJson(json: unknown): Result<OpenedPlan, PlanProblem> {
+  const header = headerSchema.safeParse(json);
+  if (!header.success) {
+    const onlyVersionIsBad = header.error.issues.every((issue) => issue.path[0] === 'version');
+    return fail(onlyVersionIsBad ? damaged(describeIssues(header.error)) : NOT_A_PLAN);
+  }
+  const { version } = header.data;
+  if (version > PLAN_VERSION) {
+    const versions = `it has format ${version}, and this release reads up to ${PLAN_VERSION}`;
+    return fail({ code: 'newer', message: `A newer Stepscope saved this plan: ${versions}. Update to open it.` });
+  }
+  const body = Object.fromEntries(Object.entries(json as object).filter(([key]) => !isIn(headerSchema, key)));
+  const upgraded = UPGRADERS.slice(version - 1).reduce<object>((older, upgrade) => upgrade(older), body);
+  const parsed = documentSchema.safeParse(upgraded);
+  if (!parsed.success) return fail(damaged(describeIssues(parsed.error)));
+  const document = parsed.data;
+  const conflict = findRepeatedFile(document) ?? findBrokenReference(document);
+  if (conflict) return fail(damaged(conflict));
+
+  const files = Object.fromEntries(document.cluster.files.map(({ name, lines }) => [name, lines.join('\n')]));
+  const plan = { ...document, cluster: { ...document.cluster, files } };
+  return succeed({ plan, unknownFields: findUnknownFields(document) });
+}
+
+export function writePlan(plan: Plan): string {
+  const files = Object.entries(plan.cluster.files).map(([name, text]) => ({ name, lines: text.split('\n') }));
+  const document = { format: PLAN_FORMAT, version: PLAN_VERSION, ...plan, cluster: { ...plan.cluster, files } };
+  return `${JSON.stringify(document, null, 2)}\n`;
+}
+
+function describeBadJson(text: string, error: unknown): string {
+  if (!text.trimEnd().endsWith('}')) return 'it is cut short';
+  const position = /position (\d+)/.exec(String(error))?.[1];
+  if (position === undefined) return 'it is not valid JSON';
+  return `it is not valid JSON at line ${text.slice(0, Number(position)).split('\n').length}`;
+}
+
+function describeIssues({ issues }: z.ZodError): string {
+  const described = issues.slice(0, 3).map(({ path, message }) => {
+    const place = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('');
+    return `${place.slice(1)} (${message})`;
+  });
+  return described.join('; ') + (issues.length > 3 ? `; and ${issues.length - 3} more` : '');
+}
+
+function findRepeatedFile({ cluster }: PlanDocument): string | null {
+  const names = new Set<string>();
+  for (const { name } of cluster.files) {
+    if (names.has(name)) return `it holds two files named "${name}"`;
+    names.add(name);
+  }
+  return null;
+}
+
+function findBrokenReference({ commands }: PlanDocument): string | null {
+  const kinds = new Map<string, string>();
+  for (const [index, command] of commands.entries()) {
+    if (kinds.has(command.id)) return `commands[${index}] repeats the id "${command.id}"`;
+    const needed = prerequisiteOf(command);
+    if (needed !== undefined && kinds.get(needed) !== 'run') {
+      return `commands[${index}] refers to "${needed}", which is not a line run before it`;
+    }
+    kinds.set(command.id, command.kind);
+  }
+  return null;
+}
+
+const isIn = (schema: z.ZodObject, key: string): boolean => Object.hasOwn(schema.shape, key);
+
+function findUnknownFields(document: PlanDocument): string[] {
+  const unknownIn = (value: object, schema: z.ZodObject, prefix: string): string[] =>
+    Object.keys(value).flatMap((key) => (isIn(schema, key) ? [] : [prefix + key]));
+  return unique([
+    ...unknownIn(document, documentSchema, ''),
+    ...unknownIn(document.cluster, clusterSchema, 'cluster.'),
+    ...document.cluster.hardware.flatMap((facts) => unknownIn(facts, hardwareSchema, 'cluster.hardware[].')),
+    ...document.commands.flatMap((command) =>
+      unknownIn(command, command.kind === 'run' ? runCommandSchema : endCommandSchema, 'commands[].'),
+    ),
+  ]);
+}

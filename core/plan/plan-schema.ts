@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { LIMITS } from '../base/limits';
+
+export const PLAN_FORMAT = 'stepscope-plan';
+
+/** Entry n turns a document of version n + 1 into one of version n + 2. Each version keeps a file in `samples/`. */
+export const UPGRADERS: readonly ((document: object) => object)[] = [];
+
+export const PLAN_VERSION = UPGRADERS.length + 1;
+
+export const headerSchema = z.object({ format: z.literal(PLAN_FORMAT), version: z.int().min(1) });
+
+const id = z.string().min(1).max(200);
+const partsOfNode = z.int().min(1).max(LIMITS.cpusPerNode);
+
+// Every object is loose: a later release may add optional fields, and saving here must not drop them.
+export const runCommandSchema = z.looseObject({
+  kind: z.literal('run'),
+  id,
+  text: z.string().max(LIMITS.commandCharacters),
+  in: id.optional(),
+});
+
+export const endCommandSchema = z.looseObject({ kind: z.literal('end'), id, target: id });
+
+export const hardwareSchema = z.looseObject({
+  nodes: z.string().optional(),
+  cpuNumbering: z.enum(['threads-last', 'threads-adjacent']).optional(),
+  sockets: partsOfNode.optional(),
+  numaPerSocket: partsOfNode.optional(),
+  l3PerSocket: partsOfNode.optional(),
+  gpuCores: z.array(z.string().nullable()).max(LIMITS.devicesPerNode).optional(),
+});
+
+export const clusterSchema = z.looseObject({
+  /** A file is a list of lines so that a plan reads and diffs well. */
+  files: z.array(z.strictObject({ name: z.string().min(1), lines: z.array(z.string()) })),
+  hardware: z.array(hardwareSchema).default([]),
+});
+
+export const documentSchema = z.looseObject({
+  title: z.string(),
+  description: z.string().optional(),
+  slurm: z.literal('26.05'),
+  cluster: clusterSchema,
+  commands: z
+    .array(z.discriminatedUnion('kind', [runCommandSchema, endCommandSchema]))
+    .max(LIMITS.commands)
+    .default([]),
+});
+
+export type PlanDocument = z.infer<typeof documentSchema>;
