@@ -5,8 +5,9 @@ const coreLayers = {
   syntax: ['model', 'base'],
   slurm: ['model', 'base'],
   plan: ['syntax', 'model', 'base'],
-  simulate: ['slurm', 'plan', 'syntax', 'model', 'base'],
-  explain: ['simulate', 'slurm', 'plan', 'syntax', 'model', 'base'],
+  site: ['slurm', 'plan', 'syntax', 'model', 'base'],
+  simulate: ['site', 'slurm', 'plan', 'syntax', 'model', 'base'],
+  explain: ['simulate', 'site', 'slurm', 'plan', 'syntax', 'model', 'base'],
 };
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });

@@ -70,3 +70,17 @@ export function formatHostlist(names: readonly string[]): string {
     })
     .join(',');
 }
+
+/** Slurm's order of names: runs of digits compare as numbers, so n2 comes before n10. */
+export function compareNames(a: string, b: string): number {
+  const left = a.match(/\d+|\D/g) ?? [];
+  const right = b.match(/\d+|\D/g) ?? [];
+  for (const [index, part] of left.entries()) {
+    const other = right[index];
+    if (other === undefined) return 1;
+    if (part === other) continue;
+    const numeric = /^[1-9]/.test(part) && /^[1-9]/.test(other);
+    return numeric ? Number(part) - Number(other) : part < other ? -1 : 1;
+  }
+  return left.length - right.length;
+}

@@ -34,3 +34,29 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
 }
 
 export const rotate = <T>(items: readonly T[], start: number): T[] => [...items.slice(start), ...items.slice(0, start)];
+
+/** `Math.max(...values)` overflows the stack on a long list. */
+export function maxBy<T>(items: Iterable<T>, value: (item: T) => number, least = 0): number {
+  let most = least;
+  for (const item of items) most = Math.max(most, value(item));
+  return most;
+}
+
+export function cached<Key, Value>(
+  cache: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  compute: () => Value,
+): Value {
+  const known = cache.get(key);
+  if (known !== undefined) return known;
+  const value = compute();
+  cache.set(key, value);
+  return value;
+}
+
+export const filled = <T>(count: number, value: T): T[] => new Array<T>(count).fill(value);
+
+/** Adds to one counter of a list. */
+export function bump(counters: number[], index: number, by = 1): void {
+  counters[index] = (counters[index] ?? 0) + by;
+}

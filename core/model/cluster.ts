@@ -73,6 +73,7 @@ export interface Partition {
   /** In minutes; null is unlimited. */
   readonly maxTime: number | null;
   readonly defaultTime: number | null;
+  readonly overTimeLimit: number | null;
 }
 
 export const coreCount = (type: NodeType): number => type.sockets * type.coresPerSocket;

@@ -20,3 +20,19 @@ export interface FileDiagnostic extends Diagnostic {
   /** From 1. */
   readonly line: number;
 }
+
+export interface TextEdit {
+  readonly file: string;
+  readonly span: Span;
+  readonly text: string;
+}
+
+/** A change to the configuration that settles a finding. */
+export interface ConfigFix {
+  readonly label: string;
+  readonly edits: readonly TextEdit[];
+}
+
+export interface Finding extends FileDiagnostic {
+  readonly fix?: ConfigFix;
+}

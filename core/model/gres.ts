@@ -15,6 +15,8 @@ export interface GresDevice {
   readonly links: readonly number[] | null;
   /** 1 for a whole device; for MPS and shards, the shares on this GPU. */
   readonly count: number;
+  /** Where gres.conf lists it; null where it does not. */
+  readonly line: { readonly file: string; readonly line: number } | null;
 }
 
 /** Devices that the scheduler sees as one record, in its order. */

@@ -19,7 +19,10 @@ export interface Settings {
   readonly defaultMemoryPerGpu: number | null;
   readonly maxStepCount: number;
   readonly maxTasksPerNode: number;
+  readonly maxArraySize: number;
   readonly firstJobId: number;
+  /** The minutes that a job may run past its limit. */
+  readonly overTimeLimit: number;
   readonly allowSpecResourcesUsage: boolean;
   readonly enforcePartLimits: 'no' | 'any' | 'all';
   readonly jobRequeue: boolean;

@@ -26,6 +26,15 @@ export const endCommandSchema = z.looseObject({ kind: z.literal('end'), id, targ
 export const hardwareSchema = z.looseObject({
   nodes: z.string().optional(),
   cpuNumbering: z.enum(['threads-last', 'threads-adjacent']).optional(),
+  osCpus: z
+    .array(
+      z
+        .int()
+        .min(0)
+        .max(LIMITS.cpusPerNode * 8),
+    )
+    .max(LIMITS.cpusPerNode)
+    .optional(),
   sockets: partsOfNode.optional(),
   numaPerSocket: partsOfNode.optional(),
   l3PerSocket: partsOfNode.optional(),

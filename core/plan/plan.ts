@@ -23,6 +23,8 @@ export interface HardwareFacts {
   /** A host list; absent for every node. */
   readonly nodes?: string;
   readonly cpuNumbering?: 'threads-last' | 'threads-adjacent';
+  /** The kernel's id of each thread, by core × threads per core + thread, where neither numbering fits. */
+  readonly osCpus?: readonly number[];
   /** Physical sockets, where they differ from `Sockets=`. */
   readonly sockets?: number;
   readonly numaPerSocket?: number;

@@ -1,0 +1,58 @@
+import * as Bits from '../../base/bitmap';
+import { coreIndex, type CoreIndex } from '../../base/indexes';
+import { LIMITS } from '../../base/limits';
+import { unique } from '../../base/lists';
+import { formatRanges, parseRanges } from '../../base/ranges';
+import type { NodeHardware } from '../../model/hardware';
+import type { Pair } from '../../syntax/config/statements';
+import { replaceValue } from '../../syntax/config/text-edits';
+import { fixWith, type Findings } from './findings';
+import type { NodeShape } from './node-shape';
+
+type Sockets = Pick<NodeShape, 'sockets' | 'coresPerSocket'>;
+
+/** The nearest affinity that Slurm accepts: the one socket that holds these cores, or else the whole node. */
+export function widenToSocket(
+  cores: Bits.Bitmap<CoreIndex>,
+  { sockets, coresPerSocket }: Sockets,
+): Bits.Bitmap<CoreIndex> {
+  const [socket = 0, another] = unique(Bits.members(cores).map((core) => Math.floor(core / coresPerSocket)));
+  return another === undefined
+    ? Bits.span(socket * coresPerSocket, coresPerSocket)
+    : Bits.span(0, sockets * coresPerSocket);
+}
+
+/** Reads `Cores=`. Where Slurm would refuse it, gives what was most likely meant. */
+export function readAffinity(
+  pair: Pair,
+  shape: NodeShape,
+  hardware: NodeHardware,
+  findings: Findings,
+): Bits.Bitmap<CoreIndex> | null {
+  const ids = parseRanges(pair.value.replace(/^\[(.*)\]$/, '$1'), LIMITS.cpusPerNode * 8);
+  if (!ids?.length) return findings.badValue(pair, 'core ranges such as 0-15');
+  const total = shape.sockets * shape.coresPerSocket;
+  const pastTheEnd = ids.some((id) => id >= total);
+  const coreOfCpu = (id: number): number =>
+    Math.floor(hardware.osCpus.findIndex((cpu) => cpu === id) / shape.threadsPerCore);
+  const cores = Bits.of((pastTheEnd ? ids.map(coreOfCpu).filter((core) => core >= 0) : ids).map(coreIndex));
+  const accepted = widenToSocket(cores, shape);
+  if (!pastTheEnd && cores === accepted) return cores;
+
+  const range = formatRanges(Bits.members(accepted));
+  const fix = fixWith(`Set ${pair.key}=${range}`, replaceValue(pair, range));
+  if (pastTheEnd) {
+    const hint =
+      shape.threadsPerCore > 1 ? ' It takes Slurm’s core indexes, not the CPU ids of lscpu or nvidia-smi.' : '';
+    findings.error(
+      'cores-out-of-range',
+      pair,
+      `${pair.key}=${pair.value} goes past the node’s cores, 0-${total - 1}.${hint}`,
+      fix,
+    );
+  } else {
+    const message = `${pair.key}=${pair.value} must be one whole socket (${shape.coresPerSocket} cores) or the whole node, or Slurm marks the node invalid. To bind more finely, present NUMA domains or L3 groups as sockets.`;
+    findings.error('cores-off-socket', pair, message, fix);
+  }
+  return accepted;
+}

@@ -1,0 +1,91 @@
+import { LIMITS } from '../../base/limits';
+import { parseCount } from '../../base/quantities';
+import { commaList, quoted } from '../../base/spelling';
+import { isSharedGres } from '../../model/gres';
+import type { Settings } from '../../model/settings';
+import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
+import { removePair } from '../../syntax/config/text-edits';
+import { fixWith, type Findings } from './findings';
+import { readHostlist } from './records';
+
+/** One line of gres.conf. */
+export interface GresLine {
+  readonly statement: Statement;
+  /** Null where it applies to every node. */
+  readonly nodes: ReadonlySet<string> | null;
+  /** Null on a line that only sets AutoDetect. */
+  readonly name: string | null;
+  readonly autoDetect: string | null;
+  readonly type: string | null;
+  /** The files of each device: one, or several for a MIG instance. */
+  readonly devices: readonly (readonly string[])[];
+  readonly count: number;
+  readonly cores: Pair | null;
+  readonly links: readonly number[] | null;
+  /** In lower case; null without `Flags=`. */
+  readonly flags: readonly string[] | null;
+  /** What Slurm will stop at, but only on a node that reads this line. */
+  readonly report: (findings: Findings) => void;
+}
+
+function readLinks(pair: Pair | undefined): number[] | null {
+  const links = commaList(pair?.value).map(Number);
+  const valid = links.every((count) => Number.isInteger(count) && count >= -2 && count <= 1023);
+  return valid && links.filter((count) => count === -1).length === 1 ? links : null;
+}
+
+function readLine(statement: Statement, settings: Settings, fileFindings: Findings): GresLine {
+  const get = (...names: string[]): Pair | undefined => findPair(statement.pairs, ...names);
+  const [nodes, file, multiple, countPair, linksPair] = [
+    get('nodename'),
+    get('file', 'files'),
+    get('multiplefiles'),
+    get('count'),
+    get('links', 'link'),
+  ];
+  const written = get('name')?.value ?? null;
+  const name = settings.gresTypes.find((known) => known.toLowerCase() === written?.toLowerCase()) ?? written;
+  const paths = (pair: Pair): string[] => readHostlist(pair, fileFindings, LIMITS.devicesPerNode);
+  const devices = multiple ? [paths(multiple)] : file ? paths(file).map((path) => [path]) : [];
+  const count = countPair ? parseCount(countPair.value) : null;
+  const links = readLinks(linksPair);
+  const shared = isSharedGres(name ?? '');
+
+  function report(findings: Findings): void {
+    if (file && multiple)
+      findings.error(
+        'file-and-multiple',
+        multiple,
+        'File and MultipleFiles exclude each other.',
+        fixWith('Remove File', removePair(statement, file)),
+      );
+    if (multiple && devices[0]?.length === 1)
+      findings.error('multiple-files', multiple, 'MultipleFiles needs two files or more; use File for one.');
+    if (countPair && count === null) findings.badValue(countPair, 'a count such as 4 or 2G');
+    if (countPair && count !== null && devices.length > 0 && count !== devices.length && !shared) {
+      const message = `Count=${count} does not match the ${devices.length} in File.`;
+      findings.error('count-mismatch', countPair, message, fixWith('Remove Count', removePair(statement, countPair)));
+    }
+    if (linksPair && !links) {
+      const message = `Slurm ignores Links=${quoted(linksPair.value)}: it needs a number for each GPU, with one -1 for this GPU.`;
+      findings.warn('bad-links', linksPair, message, fixWith('Remove Links', removePair(statement, linksPair)));
+    }
+  }
+
+  return {
+    statement,
+    nodes: nodes ? new Set(readHostlist(nodes, fileFindings)) : null,
+    name,
+    autoDetect: get('autodetect')?.value.toLowerCase() ?? null,
+    type: get('type')?.value || null,
+    devices,
+    count: (shared || devices.length === 0 ? count : null) ?? Math.max(1, devices.length),
+    cores: get('cores') ?? get('cpus') ?? null,
+    links,
+    flags: get('flags') ? commaList(get('flags')?.value.toLowerCase()) : null,
+    report,
+  };
+}
+
+export const readGresLines = (statements: readonly Statement[], settings: Settings, findings: Findings): GresLine[] =>
+  statements.filter(({ pairs }) => pairs.length > 0).map((statement) => readLine(statement, settings, findings));

@@ -1,0 +1,35 @@
+import { expandHostlist } from '../../base/hostlist';
+import { LIMITS } from '../../base/limits';
+import { at } from '../../base/lists';
+import { quoted } from '../../base/spelling';
+import { subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
+import type { Findings } from './findings';
+
+/** A NodeName or PartitionName line, after the DEFAULT lines above it. */
+export interface ConfigRecord {
+  readonly statement: Statement;
+  readonly head: Pair;
+  /** The defaults come first, so that the line's own pairs win. */
+  readonly pairs: readonly Pair[];
+}
+
+export function recordsOf(statements: readonly Statement[], subject: string): ConfigRecord[] {
+  const defaults = new Map<string, Pair>();
+  return statements.flatMap((statement) => {
+    if (subjectOf(statement) !== subject) return [];
+    const head = at(statement.pairs, 0);
+    const own = statement.pairs.slice(1);
+    if (head.value.toUpperCase() !== 'DEFAULT') return [{ statement, head, pairs: [...defaults.values(), ...own] }];
+    for (const pair of own) defaults.set(pair.name, pair);
+    return [];
+  });
+}
+
+export function readHostlist(pair: Pair, findings: Findings, limit: number = LIMITS.nodes): string[] {
+  const names = expandHostlist(pair.value, limit);
+  if (names.ok) return names.value;
+  const cause =
+    names.problem === 'malformed' ? 'is not a list such as n[01-04],m7' : 'names more than Stepscope’s limit allows';
+  findings.error('bad-list', pair, `${quoted(pair.value)} ${cause}.`);
+  return [];
+}

@@ -1,0 +1,119 @@
+import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
+import { removePair, replaceValue } from '../../syntax/config/text-edits';
+import { fixWith, type Findings } from './findings';
+
+interface Rule {
+  readonly key: string;
+  /** The values that the rule is about. */
+  readonly when: RegExp;
+  readonly says: string;
+  /** What to write instead; without it, the key is removed. */
+  readonly use?: string;
+}
+
+const ANY = /./;
+const NOT_NONE = /^(?!(\w+\/)?(none|no|off|0)$)./i;
+
+/** Slurm 26.05 does not start with these. */
+const REMOVED: readonly Rule[] = [
+  {
+    key: 'fastschedule',
+    when: /^[02]$/,
+    says: 'FastSchedule is gone; SlurmdParameters=config_overrides replaces FastSchedule=2.',
+  },
+  {
+    key: 'sallocdefaultcommand',
+    when: ANY,
+    says: 'SallocDefaultCommand is gone; LaunchParameters=use_interactive_step replaces it.',
+  },
+  {
+    key: 'accountingstorejobcomment',
+    when: ANY,
+    says: 'AccountingStoreJobComment is gone; AccountingStoreFlags=job_comment replaces it.',
+  },
+  {
+    key: 'accountingstoragetype',
+    when: /filetxt|mysql|pgsql/,
+    says: 'slurmctld now keeps accounts only through slurmdbd.',
+    use: 'accounting_storage/slurmdbd',
+  },
+  {
+    key: 'schedulertype',
+    when: /wiki|hold/,
+    says: 'Slurm 26.05 has only sched/backfill and sched/builtin.',
+    use: 'sched/backfill',
+  },
+];
+
+/** Slurm reads past these with a complaint. */
+const OBSOLETE =
+  /^(fastschedule|accountingstorageuser|corespecplugin|extsensors\w+|getenvtimeout|jobcredential\w+|powerparameters|powerplugin|cgroupautomount|alloweddevicesfile)$/;
+
+/** These change where or when real jobs run, and the picture leaves them out. */
+const NOT_MODELLED: readonly Rule[] = [
+  {
+    key: 'topologyplugin',
+    when: /tree|block|torus|ring/,
+    says: 'Switch topology is not modelled: nodes are chosen as on a flat network.',
+  },
+  { key: 'topology', when: ANY, says: 'Switch topology is not modelled: nodes are chosen as on a flat network.' },
+  { key: 'schedulertype', when: /backfill/, says: 'Backfill is not modelled: pending jobs start first in, first out.' },
+  {
+    key: 'prioritytype',
+    when: /multifactor/,
+    says: 'Fair-share and other priority factors are not modelled: pending jobs start first in, first out.',
+  },
+  {
+    key: 'accountingstorageenforce',
+    when: /limits|qos|safe|all/i,
+    says: 'QOS and association limits are not modelled.',
+  },
+  { key: 'qos', when: ANY, says: 'QOS limits are not modelled.' },
+  { key: 'preempttype', when: NOT_NONE, says: 'Preemption is not modelled.' },
+  { key: 'preemptmode', when: /gang/i, says: 'Gang scheduling is not modelled.' },
+  { key: 'reqresv', when: NOT_NONE, says: 'Reservations are not modelled.' },
+  {
+    key: 'jobsubmitplugins',
+    when: NOT_NONE,
+    says: 'Job submit plugins can rewrite any request, and are not modelled.',
+  },
+  { key: 'clifilterplugins', when: NOT_NONE, says: 'CLI filter plugins can rewrite any option, and are not modelled.' },
+  { key: 'nodefeaturesplugins', when: NOT_NONE, says: 'Changeable node features are not modelled.' },
+  { key: 'mcsplugin', when: NOT_NONE, says: 'MCS labels are not modelled: every job belongs to one user.' },
+  { key: 'licenses', when: ANY, says: 'Licences are not modelled.' },
+  { key: 'suspendprogram', when: ANY, says: 'Power saving is not modelled: every node counts as powered up.' },
+  { key: 'alternate', when: ANY, says: 'Alternate partitions are not modelled.' },
+  { key: 'gresconf', when: ANY, says: 'GresConf is not modelled: put these devices in gres.conf.' },
+  { key: 'schedulerparameters', when: /bf_busy_nodes|spec_cores_second/i, says: 'bf_busy_nodes is not modelled.' },
+  ...['allowaccounts', 'allowgroups', 'allowqos', 'denyaccounts', 'denyqos'].map((key) => ({
+    key,
+    when: /^(?!all$)./i,
+    says: 'Accounts, groups and QOS are not modelled: every job may use this partition.',
+  })),
+];
+
+const ruleFor = (rules: readonly Rule[], pair: Pair): Rule | undefined =>
+  rules.find(({ key, when }) => key === pair.name && when.test(pair.value));
+
+export function checkSettings(statements: readonly Statement[], findings: Findings): void {
+  const said = new Set<string>();
+  for (const statement of statements) {
+    for (const pair of statement.pairs) {
+      if (pair !== findPair(statement.pairs, pair.name)) continue;
+      const remove = fixWith(`Remove ${pair.key}`, removePair(statement, pair));
+      const removed = ruleFor(REMOVED, pair);
+      const left = ruleFor(NOT_MODELLED, pair);
+      if (removed)
+        findings.error(
+          'key-removed',
+          pair,
+          removed.says,
+          removed.use ? fixWith(`Use ${removed.use}`, replaceValue(pair, removed.use)) : remove,
+        );
+      else if (OBSOLETE.test(pair.name))
+        findings.warn('key-obsolete', pair, `Slurm 26.05 ignores ${pair.key}.`, remove);
+      else if (left && !said.has(left.says)) findings.add('not-modelled', 'not-modelled', pair, left.says);
+      if (left) said.add(left.says);
+    }
+  }
+}

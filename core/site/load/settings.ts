@@ -1,0 +1,97 @@
+import { unique } from '../../base/lists';
+import { commaList, quoted } from '../../base/spelling';
+import type { CpuBindLevel, MemoryLimit, Settings, TaskSettings } from '../../model/settings';
+import { findPair, type Pair } from '../../syntax/config/statements';
+import { replaceValue } from '../../syntax/config/text-edits';
+import { fixWith, type Findings } from './findings';
+import { readSelectSettings } from './select-settings';
+
+const BIND_LEVELS: Readonly<Record<string, CpuBindLevel>> = {
+  none: 'none',
+  thread: 'threads',
+  core: 'cores',
+  socket: 'sockets',
+  ldom: 'ldoms',
+};
+
+export function bindLevelOf(word: string | undefined): CpuBindLevel | null {
+  const name = word?.toLowerCase().replace(/s$/, '') ?? '';
+  return Object.hasOwn(BIND_LEVELS, name) ? (BIND_LEVELS[name] ?? null) : null;
+}
+
+/** Where both forms are given, Slurm takes the one for a node. */
+export function readMemoryLimit(pairs: readonly Pair[], prefix: 'def' | 'max', findings: Findings): MemoryLimit | null {
+  const perNode = findings.number(findPair(pairs, `${prefix}mempernode`));
+  const perCpu = findings.number(findPair(pairs, `${prefix}mempercpu`));
+  if (perNode) return { per: 'node', mebibytes: perNode };
+  return perCpu && perNode === null ? { per: 'cpu', mebibytes: perCpu } : null;
+}
+
+function dropUnknownWords(pair: Pair | undefined, known: RegExp, fallback: string, findings: Findings): string[] {
+  const given = commaList(pair?.value);
+  const kept = given.filter((word) => known.test(word));
+  const unknown = given.find((word) => !known.test(word));
+  if (pair && unknown !== undefined) {
+    const fix = fixWith(`Remove ${unknown}`, replaceValue(pair, kept.join(',') || fallback));
+    findings.error('plugin-removed', pair, `${pair.key} has no ${quoted(unknown)} in Slurm 26.05.`, fix);
+  }
+  return kept.map((word) => word.toLowerCase());
+}
+
+function readTaskSettings(pairs: readonly Pair[], cgroup: readonly Pair[], findings: Findings): TaskSettings {
+  const plugins = dropUnknownWords(
+    findPair(pairs, 'taskplugin'),
+    /^(task\/)?(affinity|cgroup|none)$/,
+    'task/none',
+    findings,
+  );
+  const known =
+    /^(none|sockets|cores|threads|ldoms|verbose|sched|cpusets|oomkillstep|slurmd(offspec|specoverride)|autobind=(none|sockets|cores|threads))$/i;
+  const parameters = dropUnknownWords(findPair(pairs, 'taskpluginparam'), known, 'None', findings);
+  const autoBinding = bindLevelOf(parameters.find((word) => word.startsWith('autobind='))?.slice(9));
+  return {
+    affinity: plugins.some((name) => name.endsWith('affinity')),
+    cgroup: plugins.some((name) => name.endsWith('cgroup')),
+    defaultBinding: parameters.map(bindLevelOf).find((level) => level !== null) ?? null,
+    autoBinding: autoBinding === 'none' || autoBinding === 'ldoms' ? null : autoBinding,
+    slurmdOffSpec: parameters.includes('slurmdoffspec'),
+    constrainCores: findings.boolean(findPair(cgroup, 'constraincores')) ?? false,
+    constrainDevices: findings.boolean(findPair(cgroup, 'constraindevices')) ?? false,
+  };
+}
+
+export function readSettings(pairs: readonly Pair[], cgroup: readonly Pair[], findings: Findings): Settings {
+  const get = (name: string): Pair | undefined => findPair(pairs, name);
+  const list = (name: string): string[] => commaList(get(name)?.value.toLowerCase());
+  const [, firstPort, lastPort] = /ports=(\d+)-(\d+)/.exec(get('mpiparams')?.value ?? '') ?? [];
+  const partLimits = get('enforcepartlimits')?.value.toLowerCase() ?? 'no';
+  return {
+    clusterName: get('clustername')?.value ?? 'cluster',
+    select: readSelectSettings(get('selecttype'), get('selecttypeparameters'), findings),
+    task: readTaskSettings(pairs, cgroup, findings),
+    gresTypes: unique(commaList(get('grestypes')?.value)),
+    defaultMemory: readMemoryLimit(pairs, 'def', findings),
+    maxMemory: readMemoryLimit(pairs, 'max', findings),
+    defaultCpusPerGpu: findings.number(get('defcpupergpu')) || null,
+    defaultMemoryPerGpu: findings.number(get('defmempergpu')) || null,
+    maxStepCount: findings.number(get('maxstepcount')) ?? 40_000,
+    maxTasksPerNode: findings.number(get('maxtaskspernode')) ?? 512,
+    maxArraySize: findings.number(get('maxarraysize')) ?? 1001,
+    firstJobId: findings.number(get('firstjobid')) ?? 1,
+    allowSpecResourcesUsage: findings.boolean(get('allowspecresourcesusage')) ?? false,
+    enforcePartLimits: partLimits === 'all' ? 'all' : /^(yes|up|true|1|any)$/.test(partLimits) ? 'any' : 'no',
+    overTimeLimit: readOverTimeLimit(get('overtimelimit'), findings) ?? 0,
+    jobRequeue: findings.number(get('jobrequeue')) !== 0,
+    schedulerType: get('schedulertype')?.value.endsWith('builtin') ? 'builtin' : 'backfill',
+    reservedPorts: firstPort === undefined ? null : { first: Number(firstPort), last: Number(lastPort) },
+    interactiveStepOptions: get('interactivestepoptions')?.value ?? null,
+    schedulerParameters: list('schedulerparameters'),
+    slurmctldParameters: list('slurmctldparameters'),
+    slurmdParameters: list('slurmdparameters'),
+    launchParameters: list('launchparameters'),
+    prologFlags: list('prologflags'),
+  };
+}
+
+export const readOverTimeLimit = (pair: Pair | undefined, findings: Findings): number | null =>
+  pair ? (findings.number(pair) ?? Infinity) : null;

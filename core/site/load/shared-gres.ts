@@ -1,0 +1,82 @@
+import * as Bits from '../../base/bitmap';
+import { at, groupBy, sum, sumBy } from '../../base/lists';
+import type { GresDevice, NodeGres } from '../../model/gres';
+import { formatGresList, parseGresList } from '../../syntax/config/gres-list';
+import type { Pair } from '../../syntax/config/statements';
+import { replaceValue } from '../../syntax/config/text-edits';
+import { fixWith, type Findings } from './findings';
+import type { GresLine } from './gres-lines';
+
+/** The later GPUs take the remainder. */
+function spreadEvenly(total: number, gpus: readonly GresDevice[]): number[] {
+  return gpus.map(
+    (_, index) => Math.floor(total / gpus.length) + (index >= gpus.length - (total % gpus.length) ? 1 : 0),
+  );
+}
+
+function sharesByFile(lines: readonly GresLine[], gpus: readonly GresDevice[]): number[] {
+  return gpus.map(({ files }) => {
+    const line = lines.find(({ devices }) => devices.some((paths) => paths.join() === files.join()));
+    return line ? Math.floor(line.count / line.devices.length) : 0;
+  });
+}
+
+/** Lays a node's MPS shares or shards over its GPUs. */
+export function shareGpus(
+  shared: NodeGres,
+  gpus: NodeGres | undefined,
+  allLines: readonly GresLine[],
+  declaration: Pair,
+  findings: Findings,
+): NodeGres[] {
+  const { name } = shared;
+  const redeclare = (count: number): string =>
+    formatGresList(
+      parseGresList(declaration.value).flatMap((item) =>
+        item.name !== name ? [item] : count > 0 ? [{ ...item, count }] : [],
+      ),
+    );
+  if (!gpus?.devices.length) {
+    findings.error(
+      'shared-without-gpu',
+      declaration,
+      `${name} shares out GPUs, and this node has none.`,
+      fixWith(`Remove ${name}`, replaceValue(declaration, redeclare(0))),
+    );
+    return [];
+  }
+  const lines = allLines.filter((line) => line.name === name);
+  const byFile = lines.some(({ devices }) => devices.length > 0);
+  const shares = byFile ? sharesByFile(lines, gpus.devices) : spreadEvenly(shared.count, gpus.devices);
+  const listed = byFile || lines.length === 0 ? sum(shares) : sumBy(lines, ({ count }) => count);
+  if (listed < shared.count) {
+    const message = `Gres= declares ${shared.count} of ${name}, and gres.conf puts ${listed} on the node’s GPUs.`;
+    findings.error(
+      'gres-count-low',
+      declaration,
+      message,
+      fixWith(`Declare ${listed}`, replaceValue(declaration, redeclare(listed))),
+    );
+  }
+  const devices = gpus.devices.map((gpu, index) => ({ ...gpu, links: null, count: at(shares, index) }));
+  const flags = lines.flatMap((line) => line.flags ?? []);
+  const oneAtATime =
+    flags.includes('one_sharing') || (name === 'mps' && lines.length > 0 && !flags.includes('all_sharing'));
+  return [
+    {
+      ...shared,
+      devices,
+      types: [...groupBy(devices, ({ type }) => type)].flatMap(([type, same]) =>
+        type === null ? [] : [{ name: type, count: sumBy(same, ({ count }) => count) }],
+      ),
+      groups: devices.map(({ index, type, count }) => ({
+        type,
+        count,
+        devices: Bits.of([index]),
+        cores: at(gpus.groups, index).cores,
+      })),
+      sharing: oneAtATime ? 'one' : 'all',
+      vendors: gpus.vendors,
+    },
+  ];
+}

@@ -1,0 +1,29 @@
+import { parseCount } from '../../base/quantities';
+import { commaList } from '../../base/spelling';
+import type { GresAmount } from '../../model/request';
+
+export interface DeclaredGres extends GresAmount {
+  readonly noConsume: boolean;
+}
+
+/** A node's `Gres=`: name[:type][:no_consume][:count], also with the `(S:0-1)` that scontrol appends. */
+export function parseGresList(text: string): DeclaredGres[] {
+  return commaList(text.replace(/\([^()]*\)/g, '')).map((item) => {
+    const [name = '', ...rest] = item.split(':');
+    const count = parseCount(rest.at(-1) ?? '');
+    const middle = count === null ? rest : rest.slice(0, -1);
+    return {
+      name,
+      type: middle.find((word) => word !== 'no_consume') || null,
+      count: count ?? 1,
+      noConsume: middle.includes('no_consume'),
+    };
+  });
+}
+
+export const formatGresList = (list: readonly DeclaredGres[]): string =>
+  list
+    .map(({ name, type, noConsume, count }) =>
+      [name, type, noConsume ? 'no_consume' : null, count].filter((part) => part !== null).join(':'),
+    )
+    .join(',');
