@@ -1,7 +1,7 @@
 import type { CoreIndex } from '../base/indexes';
 import type { ClusterNode } from './cluster';
 import type { GresGrant } from './gres';
-import type { Distribution, StepRequest } from './request';
+import type { StepRequest } from './request';
 
 /** What slurmctld granted a step. */
 export interface StepPlacement {
@@ -11,8 +11,8 @@ export interface StepPlacement {
   /** As `scontrol show step` counts them. */
   readonly cpus: number;
   readonly memory: number;
-  /** The distribution that the controller settled on and hands back to srun. */
-  readonly distribution: Distribution;
+  /** Reserved on each of its nodes. */
+  readonly ports: number;
 }
 
 export interface StepNode {
@@ -20,10 +20,14 @@ export interface StepNode {
   readonly ranks: readonly number[];
   /** In the order in which they were picked. */
   readonly cores: readonly CoreIndex[];
+  /** Whether they were set in the job's `core_bitmap_used`. */
+  readonly marksCores: boolean;
   /** What was added to the job's count of CPUs in use. */
   readonly cpus: number;
   /** The controller's figure for this node; it varies under `--cpus-per-gpu`, and is 0 where it has none. */
   readonly cpusPerTask: number;
   readonly memory: number;
+  /** The part of `memory` that is kept from other steps: none where the step named no amount. */
+  readonly chargedMemory: number;
   readonly gres: readonly GresGrant[];
 }

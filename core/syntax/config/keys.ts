@@ -63,7 +63,7 @@ export const PARTITION_KEYS = keySet(`
   ResumeTimeout RootOnly SelectTypeParameters Shared State SuspendTime SuspendTimeout Topology TRESBillingWeights`);
 
 export const GRES_KEYS = keySet(`
-  AutoDetect Cores Count File Files Flags Link Links MultipleFiles Name NodeName Type`);
+  AutoDetect Cores Count CPUs File Files Flags Link Links MultipleFiles Name NodeName Type`);
 
 export const CGROUP_KEYS = keySet(`
   AllowedDevicesFile AllowedRAMSpace AllowedSwapSpace CgroupAutomount CgroupJobIdPaths CgroupMountpoint CgroupPlugin

@@ -1,0 +1,38 @@
+import type { NodeIndex } from '../../base/indexes';
+import type { Allocation } from '../../model/allocation';
+import type { Cluster } from '../../model/cluster';
+import type { StepDecision } from '../../model/decision/step';
+import type { StepRequest } from '../../model/request';
+import type { GresDemand } from '../gres/demand';
+import type { JobUsage } from './usage';
+
+/** A job as a new step finds it. */
+export interface StepSite {
+  readonly cluster: Cluster;
+  readonly job: Allocation;
+  readonly usage: JobUsage;
+  readonly isUp: (node: NodeIndex) => boolean;
+}
+
+/** One try at creating a step: what every stage reads, and where it writes down what it decides. */
+export interface Attempt extends StepSite {
+  readonly request: StepRequest;
+  readonly demands: readonly GresDemand[];
+  /** Zero where the controller cannot tell. */
+  readonly cpusPerTask: number;
+  /** The step's limit, or else the job's. */
+  readonly threadsPerCore: number | null;
+  /** Whether memory is a consumable resource. */
+  readonly tracksMemory: boolean;
+  readonly decisions: StepDecision[];
+}
+
+/** Slurm's counters are unsigned, so a node that is overcommitted seems to have plenty free. */
+export const unsigned = (count: number): number => count >>> 0;
+
+export const signed = (count: number): number => count | 0;
+
+/** Whether the step runs on one thread of each core. */
+export function usesOneThread({ threadsPerCore, job }: Attempt): boolean {
+  return threadsPerCore === 1 || (!job.wholeNodes && job.unit !== 'cpu' && job.request.cpuBinding.oneThreadPerCore);
+}

@@ -1,0 +1,114 @@
+import { sumBy, unique } from '../../base/lists';
+import { succeed, type Result } from '../../base/result';
+import type { GresBinding } from '../../model/binding';
+import { isTyped, type Options } from '../../model/options';
+import type { Refusal } from '../../model/refusal';
+import type { Distribution, GresAmount, GresFlag, GresRequest, ResourceRequest, Tool } from '../../model/request';
+import type { MemoryLimit, Settings } from '../../model/settings';
+import { clientRefuses } from '../errors';
+import { settleConflicts } from './conflicts';
+import { reconcileCounts, type TaskCounts } from './task-counts';
+import { readThreadUse, type ThreadUse } from './thread-use';
+
+/** What a command wants once its options have been checked and have implied one another. */
+export interface Intent {
+  readonly tool: Tool;
+  readonly options: Options;
+  readonly counts: Readonly<TaskCounts>;
+  readonly use: ThreadUse;
+  readonly cpusPerTask: number | null;
+  readonly gresBindings: readonly GresBinding[];
+  /** The part that jobs and steps send alike. */
+  readonly common: Omit<ResourceRequest, 'minNodes' | 'maxNodes' | 'tasks'>;
+}
+
+const LEFT_TO_SLURM: Distribution = { nodes: null, sockets: null, cores: null, planeSize: null, pack: null };
+
+function distributionOf(options: Options, tool: Tool, settings: Settings): Distribution {
+  const given = options.distribution?.value ?? LEFT_TO_SLURM;
+  const packs = tool === 'srun' && settings.select.packNodes && given.pack === null && given.nodes !== 'cyclic' && given.nodes !== 'plane';
+  return packs ? { ...given, pack: true } : given;
+}
+
+function perTaskGres({ 'gpus-per-task': gpus, 'tres-per-task': tres }: Options): GresAmount[] {
+  const same = (a: GresAmount, b: GresAmount): boolean => a.name === b.name && a.type === b.type;
+  const [strong = [], weak = []] = isTyped(gpus) ? [gpus?.value, tres?.value.gres] : [tres?.value.gres, gpus?.value];
+  const fresh = strong.filter((amount) => amount.count > 0);
+  return [...fresh, ...weak.filter((amount) => !strong.some((other) => same(amount, other)))];
+}
+
+function gresOf(options: Options): GresRequest {
+  const listed = options.gres?.value ?? [];
+  return {
+    total: options.gpus?.value ?? [],
+    perNode: [...(options['gpus-per-node']?.value ?? []), ...(listed === 'none' ? [] : listed)],
+    perSocket: options['gpus-per-socket']?.value ?? [],
+    perTask: perTaskGres(options),
+    none: listed === 'none',
+    cpusPerGpu: options['cpus-per-gpu']?.value ?? null,
+    memoryPerGpu: options['mem-per-gpu']?.value ?? null,
+    tasksPerGpu: options['ntasks-per-gpu']?.value ?? null,
+  };
+}
+
+/** GRES asked for by the task is bound by the task, unless a binding names it, even an inherited one. */
+function bindingsOf(options: Options, perTask: readonly GresAmount[]): GresBinding[] {
+  const written = options['tres-bind']?.value ?? [];
+  const unbound = unique(perTask.map(({ name }) => name)).filter((name) => !written.some((binding) => binding.name === name));
+  return [...written, ...unbound.map((name) => ({ name, form: 'per_task' as const, count: sumBy(perTask, (amount) => (amount.name === name ? amount.count : 0)) }))];
+}
+
+function gresFlagsOf(options: Options, { select }: Settings): GresFlag[] {
+  const flags = [...(options['gres-flags']?.value ?? [])];
+  if (select.enforceBinding && !flags.includes('disable-binding')) flags.push('enforce-binding');
+  if (select.oneTaskPerSharingGres && !flags.includes('multiple-tasks-per-sharing')) flags.push('one-task-per-sharing');
+  return unique(flags);
+}
+
+function memoryOf({ mem, 'mem-per-cpu': perCpu }: Options): MemoryLimit | null {
+  if (mem) return { per: 'node', mebibytes: mem.value };
+  return perCpu ? { per: 'cpu', mebibytes: perCpu.value } : null;
+}
+
+export function readIntent(given: Options, tool: Tool, settings: Settings): Result<Intent, Refusal> {
+  const settled = settleConflicts(given, tool, settings);
+  if (!settled.ok) return settled;
+  const options = settled.value;
+  const use = readThreadUse(options);
+  const { tasksPerCore, threadsPerCore } = use;
+  if (tasksPerCore !== null && threadsPerCore !== null && tasksPerCore > threadsPerCore) {
+    return clientRefuses(`--ntasks-per-core (${tasksPerCore}) can not be bigger than --threads-per-core (${threadsPerCore})`, options['ntasks-per-core']);
+  }
+  const distribution = distributionOf(options, tool, settings);
+  const { planeSize } = distribution;
+  if (tool !== 'srun' && planeSize !== null && ((options.nodes?.value.min ?? 1) - 1) * planeSize >= (options.ntasks?.value ?? 1)) {
+    return clientRefuses('Too few processes for the requested {plane,node} distribution', options.distribution);
+  }
+  const { 'cpus-per-task': cpus, 'tres-per-task': tres } = options;
+  const gres = gresOf(options);
+  return succeed({
+    tool,
+    options,
+    use,
+    counts: reconcileCounts(options, use, distribution, tool),
+    cpusPerTask: (isTyped(cpus) ? cpus?.value : (tres?.value.cpus ?? cpus?.value)) ?? null,
+    gresBindings: bindingsOf(options, gres.perTask),
+    common: {
+      name: options['job-name']?.value ?? null,
+      tasksPerCore,
+      threadsPerCore,
+      memory: memoryOf(options),
+      gres,
+      gresFlags: gresFlagsOf(options, settings),
+      distribution,
+      requiredNodes: options.nodelist?.value ?? [],
+      excludedNodes: options.exclude?.value ?? [],
+      constraint: options.constraint?.value ?? null,
+      overcommit: options.overcommit !== undefined,
+      noKill: options['no-kill'] !== undefined && !/^(off|no)$/i.test(options['no-kill'].text),
+      immediate: options.immediate !== undefined,
+      timeLimit: options.time?.value ?? null,
+      reservedPorts: options['resv-ports']?.value ?? null,
+    },
+  });
+}

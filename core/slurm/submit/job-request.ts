@@ -1,0 +1,74 @@
+import { unique } from '../../base/lists';
+import { succeed, type Result } from '../../base/result';
+import { DEFAULT_CPU_BINDING } from '../../model/binding';
+import type { Options } from '../../model/options';
+import type { Refusal } from '../../model/refusal';
+import type { JobRequest } from '../../model/request';
+import type { Settings } from '../../model/settings';
+import { clientRefuses } from '../errors';
+import { jobDemands } from '../gres/job-demands';
+import type { Intent } from './intent';
+
+function minCpusOf({ counts, cpusPerTask, common }: Intent): number {
+  const { minNodes, maxNodes, tasks, tasksSet, tasksPerNode } = counts;
+  if (common.overcommit) return Math.max(1, minNodes);
+  const estimated = tasksPerNode !== null && !tasksSet && (maxNodes ?? minNodes) === minNodes ? minNodes * tasksPerNode : tasks;
+  return estimated * (cpusPerTask ?? 1);
+}
+
+function sharingOf({ exclusive, oversubscribe }: Options): JobRequest['sharing'] {
+  if (oversubscribe && exclusive?.origin.from !== 'flag') return 'oversubscribe';
+  return exclusive?.value === 'allocation' ? 'exclusive' : (exclusive?.value ?? null);
+}
+
+function specializedOf({ 'core-spec': cores, 'thread-spec': threads }: Options): JobRequest['specialized'] {
+  if (threads) return { unit: 'thread', count: threads.value };
+  return cores ? { unit: 'core', count: cores.value } : null;
+}
+
+/** What salloc, sbatch or a lone srun sends to the controller. */
+export function buildJobRequest(intent: Intent, settings: Settings): Result<JobRequest, Refusal> {
+  const { tool, options, counts, use, cpusPerTask, common } = intent;
+  const arbitrary = common.distribution.nodes === 'arbitrary';
+  if (arbitrary && common.requiredNodes.length === 0) {
+    return clientRefuses('With Arbitrary distribution you need to specify a nodelist or hostfile with the -w option', options.distribution);
+  }
+  const nodesForTasks = counts.tasksSet && counts.tasksPerNode !== null ? Math.ceil(counts.tasks / counts.tasksPerNode) : null;
+  const request: JobRequest = {
+    ...common,
+    tool,
+    requiredNodes: arbitrary ? common.requiredNodes : unique(common.requiredNodes),
+    minNodes: counts.nodesSet ? counts.minNodes : nodesForTasks,
+    maxNodes: counts.nodesSet ? counts.maxNodes : null,
+    nodeCounts: options.nodes?.value.sizes ?? null,
+    tasks: counts.tasksSet ? counts.tasks : null,
+    tasksGiven: counts.tasksSet,
+    minCpus: minCpusOf(intent),
+    partitions: options.partition?.value ?? [],
+    cpusPerTask,
+    cpusPerTaskGiven: cpusPerTask !== null,
+    minCpusPerNode: Math.max(options.mincpus?.value ?? 0, cpusPerTask ?? 0) || null,
+    tasksPerNode: counts.tasksPerNode,
+    tasksPerSocket: options['ntasks-per-socket']?.value ?? null,
+    socketsPerNode: use.socketsPerNode,
+    coresPerSocket: use.coresPerSocket,
+    sharing: sharingOf(options),
+    contiguous: options.contiguous !== undefined,
+    spread: options['spread-job'] !== undefined,
+    useMinNodes: options['use-min-nodes'] !== undefined,
+    prefer: options.prefer?.value ?? null,
+    batchConstraint: options.batch?.value ?? null,
+    tmpDisk: options.tmp?.value ?? null,
+    specialized: specializedOf(options),
+    cpuBinding: tool === 'srun' ? use.cpuBinding : DEFAULT_CPU_BINDING,
+    gresBindings: intent.gresBindings,
+    minTime: options['time-min']?.value ?? null,
+    requeue: options['no-requeue'] ? false : (options.requeue?.value ?? null),
+    hold: options.hold !== undefined,
+    noShell: options['no-shell'] !== undefined,
+    dependency: options.dependency?.value ?? null,
+  };
+  const checked = jobDemands(request, settings.gresTypes, 'client');
+  if (checked.ok) return succeed(checked.value.request);
+  return clientRefuses(`${checked.problem.error}: ${checked.problem.cause}`, options.gres, options.gpus, options['gpus-per-node'], options['gpus-per-task']);
+}

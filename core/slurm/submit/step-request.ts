@@ -1,0 +1,145 @@
+import { sumBy, unique } from '../../base/lists';
+import { succeed, type Result } from '../../base/result';
+import type { Allocation } from '../../model/allocation';
+import type { GresBinding } from '../../model/binding';
+import { isInherited } from '../../model/options';
+import type { Refusal } from '../../model/refusal';
+import type { Distribution, Environment, GresAmount, StepRequest } from '../../model/request';
+import type { Settings } from '../../model/settings';
+import { clientRefuses } from '../errors';
+import { stepDemands } from '../gres/step-demands';
+import type { Intent } from './intent';
+import { UNLIMITED_TASKS_PER_CORE } from './thread-use';
+
+/** The job as one srun sees it. */
+export interface StepContext {
+  readonly job: Allocation;
+  /** This srun made the job itself. */
+  readonly ownsJob: boolean;
+  /** Whether the user set the job's memory. */
+  readonly memoryGiven: boolean;
+  readonly environment: Environment;
+  readonly settings: Settings;
+}
+
+interface NodeChoice {
+  readonly minNodes: number;
+  readonly maxNodes: number;
+  readonly required: readonly string[];
+}
+
+/** Under `-x`, srun itself names the step's nodes: those of `-w`, and then the first that are left. */
+function nameNodes({ common, options }: Intent, usable: readonly string[], count: number): Result<string[], Refusal> {
+  const clash = common.requiredNodes.find((name) => common.excludedNodes.includes(name));
+  if (clash !== undefined) return clientRefuses(`Requested node ${clash} is also in the excluded list.`, options.exclude);
+  if (usable.length === 0) return clientRefuses("Hostlist is empty! Can't run job.", options.exclude);
+  const required = new Set(common.requiredNodes);
+  return succeed([...common.requiredNodes, ...usable.filter((name) => !required.has(name)).slice(0, Math.max(0, count - common.requiredNodes.length))]);
+}
+
+function chooseNodes(intent: Intent, { job, ownsJob, environment }: StepContext): Result<NodeChoice, Refusal> {
+  const { counts, options, common } = intent;
+  const size = job.nodes.length;
+  const asked = ownsJob ? size : isInherited(options.nodes) ? Math.min(counts.minNodes, size) : counts.minNodes;
+  if (options.relative && options.relative.value + asked > size) {
+    const source = isInherited(options.nodes) ? 'SLURM_JOB_NUM_NODES' : '--nodes';
+    return clientRefuses(`--relative and ${source} option incompatible with count of allocated nodes (${options.relative.value}+${asked}>${size})`, options.relative);
+  }
+  if (ownsJob) return succeed({ minNodes: size, maxNodes: size, required: common.requiredNodes });
+
+  const excluded = new Set(common.excludedNodes);
+  const usable = job.nodes.map(({ node }) => node.name).filter((name) => !excluded.has(name));
+  const minNodes = counts.nodesSet ? asked : counts.tasksSet ? Math.min(counts.tasks, usable.length) : usable.length;
+  const maxNodes = Math.min(counts.maxNodes ?? minNodes, usable.length);
+  const inheritedList = common.distribution.nodes === 'arbitrary' && common.requiredNodes.length === 0 && environment.SLURM_ARBITRARY_NODELIST;
+  const named = excluded.size > 0 ? nameNodes(intent, usable, maxNodes) : succeed(inheritedList ? job.request.requiredNodes : common.requiredNodes);
+  if (!named.ok) return named;
+  if (common.distribution.nodes === 'arbitrary' && named.value.length !== counts.tasks) {
+    return clientRefuses(`You asked for ${counts.tasks} tasks but hostlist specified ${named.value.length} nodes`, options.nodelist);
+  }
+  if (minNodes > maxNodes) return clientRefuses(`Only allocated ${maxNodes} nodes asked for ${minNodes}`, options.nodes);
+  return succeed({ minNodes: minNodes || maxNodes, maxNodes, required: named.value });
+}
+
+/** Null leaves it to the controller, which fills the step's nodes with tasks of `-c` CPUs. */
+function countTasks({ counts, cpusPerTask }: Intent, nodes: number): number | null {
+  if (counts.tasksWritten || (counts.tasksSet && counts.tasksPerNode === null)) return counts.tasks;
+  if (counts.tasksPerNode !== null) return nodes * counts.tasksPerNode;
+  return cpusPerTask === null ? nodes : null;
+}
+
+function countCpus(intent: Intent, { job, ownsJob }: StepContext, tasks: number | null, minNodes: number): number | null {
+  const { cpusPerTask, common, counts } = intent;
+  const { total, perNode, cpusPerGpu, tasksPerGpu } = common.gres;
+  const gpusIn = (amounts: readonly GresAmount[]): number => sumBy(amounts, ({ name, count }) => (name === 'gpu' ? count : 0));
+  const forTasks = tasks === null ? null : tasks * (cpusPerTask ?? 1);
+  const wholeJob = cpusPerTask === null ? sumBy(job.nodes, ({ usableCpus }) => usableCpus) : forTasks;
+  if (common.overcommit) return ownsJob ? wholeJob : minNodes;
+  if (cpusPerTask !== null) return forTasks;
+  if (cpusPerGpu) return cpusPerGpu * (total.length > 0 ? gpusIn(total) : minNodes * gpusIn(perNode));
+  return ownsJob && !counts.tasksSet && counts.tasksPerNode === null && tasksPerGpu === null ? wholeJob : tasks;
+}
+
+/** With no `-m`, no more tasks than nodes go round the nodes, and more go in blocks. */
+function defaultDistribution({ distribution, memory, tasks, minNodes }: StepRequest): Distribution {
+  if (distribution.nodes === 'plane') return { ...distribution, pack: null };
+  if (distribution.nodes !== null) return distribution;
+  const few = memory?.mebibytes !== 0 && tasks !== null && tasks <= (minNodes ?? 1);
+  return { ...distribution, nodes: few ? 'cyclic' : 'block' };
+}
+
+function bindingsOf({ gresBindings, common }: Intent): readonly GresBinding[] {
+  const count = common.gres.tasksPerGpu;
+  return gresBindings.length === 0 && count !== null ? [{ name: 'gpu', form: 'single', count }] : gresBindings;
+}
+
+function isExact({ options, cpusPerTask, common }: Intent, settings: Settings): boolean {
+  const byExclusive = options.exclusive?.value === 'exclusive' && !settings.launchParameters.includes('srun_exclusive_allocation');
+  return options.exact !== undefined || byExclusive || common.gres.cpusPerGpu !== null || (cpusPerTask !== null && !common.overcommit);
+}
+
+/** What srun sends to have a step created in a job that it has found or made. */
+export function buildStepRequest(given: Intent, context: StepContext): Result<StepRequest, Refusal> {
+  const { job, ownsJob, settings } = context;
+  // The controller may have raised a job's CPUs per task to stay within MaxMemPerCPU.
+  const intent = ownsJob && given.cpusPerTask !== null ? { ...given, cpusPerTask: job.request.cpusPerTask } : given;
+  const { options, common, counts, use, cpusPerTask } = intent;
+  if (options.exclusive?.value === 'exclusive' && options.whole) return clientRefuses('--exact and --whole are mutually exclusive.', options.exclusive, options.whole);
+  const chosen = chooseNodes(intent, context);
+  if (!chosen.ok) return chosen;
+  const { minNodes, maxNodes, required } = chosen.value;
+  const tasks = countTasks(intent, maxNodes);
+  const none = common.gres.none && !ownsJob;
+  const request: StepRequest = {
+    ...common,
+    kind: options.interactive ? 'interactive' : options['external-launcher'] ? 'external-launcher' : 'tasks',
+    minNodes,
+    maxNodes,
+    tasks,
+    minCpus: countCpus(intent, context, tasks, minNodes),
+    cpusPerTask,
+    tasksPerNode: common.distribution.nodes === 'plane' ? null : counts.tasksPerNode,
+    tasksPerCore: use.tasksPerCore === UNLIMITED_TASKS_PER_CORE ? null : use.tasksPerCore,
+    requiredNodes: common.distribution.nodes === 'arbitrary' ? required : unique(required),
+    gres: { ...common.gres, none, perNode: none ? [] : common.gres.perNode },
+    memory: !ownsJob ? common.memory : context.memoryGiven ? job.memory : { per: 'node', mebibytes: 0 },
+    timeLimit: ownsJob ? null : common.timeLimit,
+    relative: options.relative?.value ?? null,
+    whole: !isExact(intent, settings),
+    overlap: options.overlap !== undefined,
+    launch: {
+      cpusPerTask: cpusPerTask ?? 1,
+      tasksPerSocket: (ownsJob ? null : options['ntasks-per-socket']?.value) ?? job.request.tasksPerSocket,
+      tasksPerCore: (ownsJob ? null : use.tasksPerCore) ?? job.request.tasksPerCore,
+      threadsPerCore: use.threadsPerCore,
+      cpuBinding: use.cpuBinding,
+      memoryBinding: options['mem-bind']?.value ?? null,
+      gresBindings: bindingsOf(intent),
+      acceleratorBinding: options['accel-bind']?.value ?? { gpu: false, nic: false },
+      environment: context.environment,
+    },
+  };
+  const checked = stepDemands(request, settings.gresTypes, 'client');
+  if (!checked.ok) return clientRefuses(checked.problem, options.gres, options.gpus, options['ntasks-per-gpu']);
+  return succeed({ ...checked.value.request, distribution: defaultDistribution(checked.value.request) });
+}

@@ -1,0 +1,30 @@
+import { words } from '../../base/spelling';
+import type { Tool } from '../../model/request';
+
+export interface InputVariable {
+  readonly variable: string;
+  readonly option: string;
+}
+
+/** `NAME` stands for the option of the same name, `NAME=option` for another. A later variable overrides an earlier one. */
+const variables = (prefix: string, names: string): InputVariable[] =>
+  words(names).map((entry) => {
+    const [name = '', option = name.toLowerCase().replaceAll('_', '-')] = entry.split('=');
+    return { variable: prefix + name, option };
+  });
+
+const COMMON = `CLUSTERS CONSTRAINT CORE_SPEC CPUS_PER_GPU EXCLUSIVE GPUS GPU_BIND GPUS_PER_NODE GPUS_PER_SOCKET GPUS_PER_TASK GRES
+  GRES_FLAGS HINT MEM_BIND MEM_PER_CPU MEM_PER_GPU MEM_PER_NODE=mem NO_KILL OVERCOMMIT PARTITION QOS REQ_SWITCH=switches
+  RESERVATION SPREAD_JOB THREAD_SPEC THREADS_PER_CORE TIMELIMIT=time TRES_BIND TRES_PER_TASK USE_MIN_NODES`;
+
+/** The variables that stand in for an option which is not given. */
+export const INPUT_VARIABLES: Readonly<Record<Tool, readonly InputVariable[]>> = {
+  salloc: [...variables('SALLOC_', `${COMMON} IMMEDIATE`), ...variables('SLURM_', 'HINT')],
+  sbatch: [...variables('SLURM_', 'HINT'), ...variables('SBATCH_', `${COMMON} ARRAY_INX=array BATCH DISTRIBUTION EXPORT JOB_NAME NO_REQUEUE REQUEUE`)],
+  srun: [
+    ...variables('SLURM_', `${COMMON} CPUS_PER_TASK CPU_BIND DEPENDENCY DISTRIBUTION EXACT EXTERNAL_LAUNCHER JOB_ID=jobid JOB_NUM_NODES=nodes
+      NCORES_PER_SOCKET=cores-per-socket NPROCS=ntasks NTASKS NSOCKETS_PER_NODE=sockets-per-node NTASKS_PER_CORE NTASKS_PER_NODE
+      NTASKS_PER_GPU NTASKS_PER_TRES OVERLAP RESV_PORTS EXPORT_ENV=export`),
+    ...variables('SRUN_', 'EXPORT_ENV=export'),
+  ],
+};

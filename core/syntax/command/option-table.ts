@@ -1,0 +1,145 @@
+import { words } from '../../base/spelling';
+import type { OptionName, OptionValues } from '../../model/options';
+import type { Tool } from '../../model/request';
+import * as bindings from './binding-values';
+import * as values from './values';
+import type { ValueReader } from './values';
+
+export interface OptionSpec {
+  readonly name: string;
+  readonly short: string | null;
+  readonly argument: 'none' | 'required' | 'optional';
+  readonly tools: readonly Tool[];
+  readonly status: 'modelled' | 'not-modelled' | 'no-effect';
+  readonly help: string;
+  /** Where its value goes, and how it is read. */
+  readonly target: { readonly option: OptionName; readonly reader: ValueReader<unknown> } | null;
+}
+
+const TOOL_LETTERS = [['a', 'salloc'], ['b', 'sbatch'], ['r', 'srun']] as const;
+
+/** A signature is `name/x=@ar`: the short form, `=` for a value or `?` for an optional one, and the tools if not all. */
+function spec(signature: string, status: OptionSpec['status'], help: string): OptionSpec {
+  const [, name = '', short = null, argument, letters = 'abr'] = /^([\w-]+)(?:\/(\w))?([=?])?(?:@(\w+))?$/.exec(signature) ?? [];
+  const tools = TOOL_LETTERS.filter(([letter]) => letters.includes(letter)).map(([, tool]) => tool);
+  return { name, short, argument: argument === '=' ? 'required' : argument ? 'optional' : 'none', tools, status, help, target: null };
+}
+
+function modelled<Name extends OptionName>(option: Name, form: string, reader: ValueReader<OptionValues[Name]>, help: string): OptionSpec {
+  // A form that starts with a name of its own is another spelling of the option.
+  return { ...spec(/^\w/.test(form) ? form : option + form, 'modelled', help), target: { option, reader } };
+}
+
+const { present, smallCount, anyText, gpuCounts, memory } = values;
+
+const MODELLED: readonly OptionSpec[] = [
+  modelled('nodes', '/N=', values.nodeCount, 'How many nodes, or a range'),
+  modelled('ntasks', '/n=', values.taskCount, 'How many tasks'),
+  modelled('cpus-per-task', '/c=', smallCount, 'CPUs for each task; in a step it implies --exact'),
+  modelled('ntasks-per-node', '=', smallCount, 'Tasks on each node'),
+  modelled('ntasks-per-node', 'tasks-per-node=', smallCount, 'The same as --ntasks-per-node'),
+  modelled('ntasks-per-socket', '=', smallCount, 'The most tasks on a socket'),
+  modelled('ntasks-per-core', '=', smallCount, 'The most tasks on a core'),
+  modelled('ntasks-per-gpu', '=', smallCount, 'Tasks for each GPU; binds each task to one'),
+  modelled('ntasks-per-gpu', 'ntasks-per-tres=', smallCount, 'The same as --ntasks-per-gpu'),
+  modelled('whole', '@r', present, 'The step takes all of the job’s CPUs on its nodes'),
+  modelled('exact', '@r', present, 'The step takes only the CPUs that it asks for'),
+  modelled('overlap', '@r', present, 'The step shares CPUs, memory and GRES with other steps'),
+  modelled('exclusive', '?', values.oneOf(['exclusive', 'allocation', 'oversubscribe', 'user', 'mcs', 'topo'], 'exclusive'), 'A job takes whole nodes; in a step it implies --exact'),
+  modelled('overcommit', '/O', present, 'More tasks than CPUs are allowed'),
+  modelled('oversubscribe', '/s', present, 'The job may share CPUs, where the partition allows it'),
+  modelled('mem', '=', memory, 'Memory on each node; 0 is all of it'),
+  modelled('mem-per-cpu', '=', memory, 'Memory for each CPU'),
+  modelled('mem-per-gpu', '=', memory, 'Memory for each GPU'),
+  modelled('gres', '=', values.gresList, 'Generic resources on each node; none for a step without any'),
+  modelled('gpus', '/G=', gpuCounts, 'GPUs in all'),
+  modelled('gpus-per-node', '=', gpuCounts, 'GPUs on each node'),
+  modelled('gpus-per-socket', '=', gpuCounts, 'GPUs on each socket; needs --sockets-per-node'),
+  modelled('gpus-per-task', '=', gpuCounts, 'GPUs for each task; binds each task to its own'),
+  modelled('cpus-per-gpu', '=', smallCount, 'CPUs for each GPU; in a step it implies --exact'),
+  modelled('tres-per-task', '=', values.tresPerTask, 'CPUs and GRES for each task'),
+  modelled('gres-flags', '=', values.severalOf(['enforce-binding', 'disable-binding', 'one-task-per-sharing', 'multiple-tasks-per-sharing', 'allow-task-sharing']), 'How strictly cores follow GRES'),
+  modelled('tres-bind', 'gpu-bind=', bindings.gpuBinding, 'Which GPUs each task sees'),
+  modelled('tres-bind', '=', bindings.tresBinding, 'Which devices of any GRES each task sees'),
+  modelled('accel-bind', '=@r', bindings.acceleratorBinding, 'Binds tasks to the closest GPUs or NICs'),
+  modelled('cpu-bind', '=@r', bindings.cpuBinding, 'Which CPUs each task is bound to'),
+  modelled('cpu-bind', 'cpu_bind=@r', bindings.cpuBinding, 'The same as --cpu-bind'),
+  modelled('mem-bind', '=', bindings.memoryBinding, 'Which NUMA domains hold each task’s memory'),
+  modelled('hint', '=', values.severalOf(['compute_bound', 'memory_bound', 'multithread', 'nomultithread']), 'Shorthand for thread use and binding'),
+  modelled('distribution', '/m=', values.distribution, 'The order of tasks over nodes, sockets and cores'),
+  modelled('threads-per-core', '=', values.leastCount, 'How many threads of each core to use'),
+  modelled('cores-per-socket', '=', values.leastCount, 'The least cores on a socket'),
+  modelled('sockets-per-node', '=', values.leastCount, 'The least sockets on a node'),
+  modelled('extra-node-info', '/B=', values.nodeLayout, 'Sockets, cores and threads at once'),
+  modelled('mincpus', '=', smallCount, 'The least CPUs on each node'),
+  modelled('core-spec', '/S=', values.offset, 'Cores on each node that are kept for the system'),
+  modelled('thread-spec', '=', values.offset, 'Threads on each node that are kept for the system'),
+  modelled('nodelist', '/w=', values.hosts, 'Nodes that must be used'),
+  modelled('nodelist', 'nodefile/F=', values.hostFile, 'A file of nodes that must be used'),
+  modelled('exclude', '/x=', values.hosts, 'Nodes that must not be used'),
+  modelled('relative', '/r=@r', values.offset, 'Starts the step at this node of the job'),
+  modelled('partition', '/p=', values.names, 'The partition, or several to try'),
+  modelled('constraint', '/C=', anyText, 'Features that the nodes must have'),
+  modelled('prefer', '=', anyText, 'Features to try first'),
+  modelled('batch', '=@b', anyText, 'Features of the node that runs the script'),
+  modelled('contiguous', '', present, 'The nodes must be consecutive'),
+  modelled('spread-job', '', present, 'Uses as many nodes as it can'),
+  modelled('use-min-nodes', '', present, 'Prefers the low end of a node range'),
+  modelled('tmp', '=', memory, 'The least temporary disk on a node'),
+  modelled('time', '/t=', values.timeLimit, 'The time limit'),
+  modelled('time-min', '=', values.timeLimit, 'The least time limit that will do'),
+  modelled('immediate', '/I?@ar', present, 'Gives up instead of waiting'),
+  modelled('hold', '/H', present, 'Stays pending until released'),
+  modelled('dependency', '/d=', anyText, 'Waits for other jobs'),
+  modelled('array', '/a=@b', values.arrayIndexes, 'Submits one job for each index'),
+  modelled('no-kill', '/k?', present, 'The job outlives a failed node'),
+  modelled('requeue', '?@b', present, 'The job is queued again after a node fails'),
+  modelled('no-requeue', '@b', present, 'The job is never queued again'),
+  modelled('job-name', '/J=', anyText, 'A name'),
+  modelled('jobid', '=@r', values.jobId, 'Starts the step in this job, from outside it'),
+  modelled('het-group', '=@r', values.components, 'The components of a heterogeneous job to run in'),
+  modelled('het-group', 'pack-group=@r', values.components, 'The same as --het-group'),
+  modelled('async', '@r', present, 'Queues the step and returns at once'),
+  modelled('interactive', '@r', present, 'The job’s interactive step, which takes no resources'),
+  modelled('external-launcher', '?@r', present, 'A step for an MPI launcher, which takes no resources'),
+  modelled('resv-ports', '?', values.ports, 'Ports to reserve for the step'),
+  modelled('no-shell', '@a', present, 'Allocates without starting a shell'),
+  modelled('test-only', '@br', present, 'Says when and where the job would start'),
+  modelled('export', '=@br', anyText, 'Which variables are passed on'),
+  modelled('wrap', '=@b', anyText, 'A command line to run as the script'),
+];
+
+const NOT_MODELLED: Readonly<Record<string, string>> = {
+  'switches= segment= spread-segments consolidate-segments': 'Switch topology is not modelled',
+  'qos/q=': 'QOS limits are not modelled',
+  'reservation=': 'Reservations are not modelled',
+  'licenses/L= resources=': 'Licences are not modelled',
+  'nice? priority=': 'Priorities are not modelled: pending jobs start first in, first out',
+  'begin/b= deadline=': 'Calendar times are not modelled: the job is eligible at once',
+  'clusters/M= cluster= cluster-constraint=': 'Other clusters are not modelled',
+  'bb= bbf=': 'Burst buffers are not modelled',
+  'mcs-label=': 'MCS labels are not modelled',
+  'no-allocate/Z@r external@b': 'Work outside an allocation is not modelled',
+  'network=': 'Network resources are not modelled',
+  'mem-update=': 'Changing a running job’s memory is not modelled',
+  'extra=': 'Extra constraints are not modelled',
+};
+
+const NO_EFFECT = `account/A= acctg-freq= bcast?@r bcast-exclude=@r bell@a chdir/D= comment= compress?@r container= container-id=
+  container-type= context= cpu-freq= delay-boot= disable-status/X@r epilog=@r error/e=@br export-file=@b get-user-env?@b gid=@b
+  gpu-freq= help/h ignore-pbs@b ignore-signals=@r input/i=@br kill-command/K?@a kill-on-bad-exit/K?@r kill-on-invalid-dep=@b
+  label/l@r mail-type= mail-user= mpi=@r msg-timeout=@r multi-prog@r no-bell@a oom-kill-step? open-mode=@br output/o=@br
+  parsable@br preserve-env/E@r profile= prolog=@r propagate?@br pty?@r quiet/Q quit-on-interrupt@r reboot send-libs?@r signal=
+  slurmd-debug=@r stepmgr task-epilog=@r task-prolog=@r threads/T=@r treewidth=@r uid=@b unbuffered/u@r usage verbose/v
+  version/V wait/W@b wait/W=@r wait-all-nodes=@ab wait-for-children@r wckey= x11?@ar`;
+
+/** Every option of salloc, sbatch and srun. It drives the parser, completion and the manual. */
+export const OPTIONS: readonly OptionSpec[] = [
+  ...MODELLED,
+  ...Object.entries(NOT_MODELLED).flatMap(([signatures, help]) => words(signatures).map((signature) => spec(signature, 'not-modelled', help))),
+  ...words(NO_EFFECT).map((signature) => spec(signature, 'no-effect', 'Has no effect on placement')),
+];
+
+const byTool = (tool: Tool): OptionSpec[] => OPTIONS.filter(({ tools }) => tools.includes(tool));
+
+export const OPTIONS_OF: Readonly<Record<Tool, readonly OptionSpec[]>> = { salloc: byTool('salloc'), sbatch: byTool('sbatch'), srun: byTool('srun') };

@@ -1,0 +1,76 @@
+import { quoted } from '../../base/spelling';
+import type { Diagnostic, Span } from '../../model/diagnostic';
+import type { OptionOrigin, Options, Setting } from '../../model/options';
+import type { Environment, Tool } from '../../model/request';
+import { errorAt, readFlags, type Flag, type Word } from './flags';
+import { INPUT_VARIABLES } from './input-variables';
+import { OPTIONS_OF, type OptionSpec } from './option-table';
+import { hostFile, type ValueContext } from './values';
+
+/** One part of a command between colons. */
+export interface WrittenComponent {
+  readonly flags: readonly Flag<OptionSpec>[];
+  readonly program: readonly Word[];
+}
+
+/** An option of a batch script's `#SBATCH` lines. */
+export type Directive = Flag<OptionSpec> & { readonly line: number };
+
+export function splitComponents(tool: Tool, words: readonly Word[], diagnostics: Diagnostic[]): WrittenComponent[] {
+  const parts: Word[][] = [[]];
+  for (const word of words) {
+    if (word.text === ':') parts.push([]);
+    else parts.at(-1)?.push(word);
+  }
+  return parts.map((part) => {
+    const { flags, operands, problems } = readFlags(tool, part, OPTIONS_OF[tool], true);
+    diagnostics.push(...problems);
+    return { flags, program: operands };
+  });
+}
+
+export interface OptionSources {
+  readonly tool: Tool;
+  readonly flags: readonly Flag<OptionSpec>[];
+  readonly directives?: readonly Directive[];
+  /** Which component of a heterogeneous job or step this is. */
+  readonly group: number | null;
+  /** Where to report a fault that is not in a flag. */
+  readonly span: Span;
+}
+
+const variableFor = (environment: Environment, name: string, group: number | null): string | undefined =>
+  [`${name}_HET_GROUP_${group}`, name].find((candidate) => environment[candidate] !== undefined);
+
+/** A flag beats an input variable, which beats a script's `#SBATCH` line. */
+export function readOptions(sources: OptionSources, context: ValueContext, diagnostics: Diagnostic[]): Options {
+  const { tool, flags, directives = [], group } = sources;
+  const { environment } = context;
+  const options: Record<string, Setting<unknown>> = {};
+
+  function apply({ name, target, status, help }: OptionSpec, text: string, origin: OptionOrigin): void {
+    const span = origin.from === 'flag' ? origin.span : sources.span;
+    const subject = origin.from === 'variable' ? origin.variable : origin.from === 'directive' ? `Line ${origin.line}: --${name}` : `--${name}`;
+    if (status === 'not-modelled') diagnostics.push({ severity: 'not-modelled', code: 'not-modelled', span, message: `${subject}: ${help}.` });
+    if (!target) return;
+    const value = target.reader.read(text, context);
+    if (value === null) diagnostics.push(errorAt(span, 'bad-value', `${subject} takes ${target.reader.expects}, not ${quoted(text)}.`));
+    else options[target.option] = { value, text, origin };
+  }
+
+  for (const { spec, value, line } of directives) apply(spec, value, { from: 'directive', line });
+  for (const { variable: name, option } of INPUT_VARIABLES[tool]) {
+    const variable = variableFor(environment, name, group);
+    const spec = variable && OPTIONS_OF[tool].find((candidate) => candidate.name === option);
+    if (variable && spec) apply(spec, environment[variable] ?? '', { from: 'variable', variable });
+  }
+  for (const { spec, value, span } of flags) apply(spec, value, { from: 'flag', span });
+
+  const hostfile = environment.SLURM_HOSTFILE;
+  if (hostfile === undefined || options.nodelist) return options;
+  const origin = { from: 'variable', variable: 'SLURM_HOSTFILE' } as const;
+  const listed = hostFile.read(hostfile, context);
+  if (!listed) diagnostics.push(errorAt(sources.span, 'bad-value', `SLURM_HOSTFILE takes ${hostFile.expects}, not ${quoted(hostfile)}.`));
+  const arbitrary = { nodes: 'arbitrary', sockets: null, cores: null, planeSize: null, pack: null } as const;
+  return { ...options, nodelist: { value: listed ?? [], text: hostfile, origin }, distribution: { value: arbitrary, text: 'arbitrary', origin } };
+}
