@@ -10,7 +10,6 @@ export interface TaskGpu {
 }
 
 export interface Task {
-  readonly rank: number;
   /** The mask that Slurm asks the kernel for; null where it leaves the task unbound. */
   readonly cpus: Bitmap<OsCpu> | null;
   /** Where the task can really run, once `ConstrainCores` has cut the mask down. */

@@ -6,7 +6,7 @@ import type { Refusal } from '../model/refusal';
 export const ERRORS = {
   busy: 'Requested nodes are busy',
   tooManyPorts: 'Requires more ports than can be reserved',
-  portsInUse: 'Requested ports are busy',
+  portsInUse: 'Required ports are in use',
   disabled: 'Requested operation is presently disabled',
   tooManyCpus: 'More processors requested than permitted',
   taskMemory: 'Memory required by task is not available',
@@ -27,7 +27,7 @@ export const ERRORS = {
   taskCount: 'Task count specification invalid',
   nodeCount: 'Node count specification invalid',
   cpuCount: 'CPU count specification invalid',
-  memoryLimit: 'Memory specification can not be satisfied',
+  minTimeLimit: 'Requested time-min specification is invalid (missing or exceeds some limit)',
   distribution: 'Task distribution specification invalid',
   feature: 'Invalid feature specification',
   stepLimit: 'Step limit reached for this job',

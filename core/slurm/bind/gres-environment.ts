@@ -1,0 +1,86 @@
+import * as Bits from '../../base/bitmap';
+import type { DeviceIndex } from '../../base/indexes';
+import { sumBy, upTo } from '../../base/lists';
+import type { Allocation } from '../../model/allocation';
+import type { NodeType } from '../../model/cluster';
+import { isSharedGres, type GpuVendor, type GresGrant } from '../../model/gres';
+import type { Environment } from '../../model/request';
+import type { Settings } from '../../model/settings';
+
+const VENDOR_VARIABLES: Readonly<Record<GpuVendor, string>> = {
+  nvidia: 'CUDA_VISIBLE_DEVICES',
+  amd: 'ROCR_VISIBLE_DEVICES',
+  intel: 'ZE_AFFINITY_MASK',
+  opencl: 'GPU_DEVICE_ORDINAL',
+};
+
+export const renumbersDevices = ({ task }: Settings): boolean => task.cgroup && task.constrainDevices;
+
+/** All of one GRES name that a job or step holds on a node. */
+export interface Holding {
+  readonly name: string;
+  readonly count: number;
+  readonly devices: readonly DeviceIndex[];
+  readonly shares: readonly number[] | null;
+}
+
+export function holdingOf(grants: readonly GresGrant[], name: string): Holding {
+  const own = grants.filter((grant) => grant.name === name);
+  const size = own[0]?.shares?.length;
+  return {
+    name,
+    count: sumBy(own, ({ count }) => count),
+    devices: Bits.members(Bits.unionAll(own.map(({ devices }) => devices))),
+    shares: size === undefined ? null : upTo(size).map((device) => sumBy(own, ({ shares }) => shares?.[device] ?? 0)),
+  };
+}
+
+/** The devices that a process is told about: by their node-wide numbers, and by those that it must use. */
+export interface Visible {
+  readonly holding: Holding;
+  readonly global: readonly DeviceIndex[];
+  readonly local: readonly number[];
+}
+
+export const allVisible = (holding: Holding, renumbered: boolean): Visible => ({
+  holding,
+  global: holding.devices,
+  local: renumbered ? upTo(holding.devices.length) : holding.devices,
+});
+
+export const gpuPlugins = (settings: Settings): string[] => settings.gresTypes.filter((name) => name === 'gpu' || isSharedGres(name));
+
+function variablesOf(type: NodeType, { holding, global, local }: Visible, listName: string): Record<string, string> {
+  const { name, count, devices } = holding;
+  const gres = type.gres.find((candidate) => candidate.name === name);
+  const vendors = name === 'mps' ? (['nvidia'] as const) : (gres?.vendors ?? []);
+  const sharesOnGpu = gres?.devices[global[0] ?? -1]?.count ?? 100;
+  return {
+    ...Object.fromEntries(vendors.map((vendor) => [VENDOR_VARIABLES[vendor], local.join(',')])),
+    [listName]: global.join(','),
+    SLURM_GPUS_ON_NODE: String(devices.length || ''),
+    ...(name === 'mps' && { CUDA_MPS_ACTIVE_THREAD_PERCENTAGE: count > 0 ? String(Math.max(1, Math.floor((count * 100) / sharesOnGpu))) : '' }),
+    ...(name === 'shard' && { SLURM_SHARDS_ON_NODE: String(count || '') }),
+  };
+}
+
+/** Each GRES in turn sets its variables or, holding nothing, clears them; but MPS and shards leave those of whole GPUs. */
+export function gresEnvironment(type: NodeType, visible: readonly Visible[], listName: 'SLURM_JOB_GPUS' | 'SLURM_STEP_GPUS'): Environment {
+  const variables = new Map<string, string>();
+  let protectedByGpus = false;
+  for (const seen of visible) {
+    for (const [variable, value] of Object.entries(variablesOf(type, seen, listName))) {
+      if (value !== '') variables.set(variable, value);
+      else if (!protectedByGpus) variables.delete(variable);
+    }
+    protectedByGpus ||= seen.holding.name === 'gpu' && seen.holding.count > 0;
+  }
+  return Object.fromEntries(variables);
+}
+
+/** What a batch script sees on the job's first node. */
+export function jobGresEnvironment({ nodes: [first] }: Allocation, settings: Settings): Environment {
+  if (!first) return {};
+  const visible = gpuPlugins(settings).map((name) => allVisible(holdingOf(first.gres, name), renumbersDevices(settings)));
+  return gresEnvironment(first.node.type, visible, 'SLURM_JOB_GPUS');
+}
