@@ -18,9 +18,7 @@ export interface Allocation {
   readonly wholeNodes: boolean;
   /** The memory limit in force, asked for or by default. */
   readonly memory: MemoryLimit | null;
-  /** In force, asked for or by default. */
-  readonly cpusPerGpu: number | null;
-  readonly memoryPerGpu: number | null;
+  
 }
 
 export interface NodeAllocation {

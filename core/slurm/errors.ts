@@ -27,7 +27,7 @@ export const ERRORS = {
   taskCount: 'Task count specification invalid',
   nodeCount: 'Node count specification invalid',
   cpuCount: 'CPU count specification invalid',
-  minTimeLimit: 'Requested time-min specification is invalid (missing or exceeds some limit)',
+  minTimeLimit: "Invalid time-min specification (exceeds job's time or other limits)",
   distribution: 'Task distribution specification invalid',
   feature: 'Invalid feature specification',
   stepLimit: 'Step limit reached for this job',

@@ -1,0 +1,101 @@
+import type { NodeIndex } from '../../base/indexes';
+import { at, unique, upTo } from '../../base/lists';
+import type { Allocation } from '../../model/allocation';
+import type { JobDecision } from '../../model/decision/job';
+import { matchesFeatures, type FeatureExpression } from '../features';
+import { lightestFirst, type Candidates } from './candidates';
+import { allocate } from './grant/allocate';
+import { coreOrder } from './grant/keep-cores';
+import type { NodePool } from './node-pool';
+import type { Outlook } from './offer/make-offer';
+import { chooseNodes, type ChosenNode } from './search/choose-nodes';
+import type { NodeCounts } from './search/tally';
+import type { Shape } from './shape';
+
+/** One job looking for nodes in one partition. */
+export interface Selection extends Candidates {
+  readonly shape: Shape;
+  readonly pool: NodePool;
+  /** `feature*count`. */
+  readonly featureCounts: FeatureExpression['counts'];
+  readonly decisions: JobDecision[];
+}
+
+type Avoids = Outlook['avoids'];
+
+function chooseWith(selection: Selection, counts: NodeCounts, whenIdle: boolean, avoids: Avoids): ChosenNode[] | null {
+  const { shape, pool, nodes, required, listedTasks, decisions } = selection;
+  const { loads, idleLoads, cluster } = pool;
+  const among = required.length > 0 ? new Set(nodes) : null;
+  if (among && !required.every((node) => among.has(node))) return null;
+  return chooseNodes({
+    outlook: { shape, whenIdle, avoids },
+    candidates: nodes,
+    byWeight: () => lightestFirst(nodes, cluster),
+    loadOf: whenIdle ? (node) => at(idleLoads, at(loads, node).type.index) : (node) => at(loads, node),
+    required,
+    listedTasks,
+    counts,
+    decisions,
+  });
+}
+
+/** Idle cores first. A job that may oversubscribe then tries other tiers' cores, and then its partition's rows, fullest first. */
+function* outlooks({ shape: { tenancy, partition }, pool }: Selection): Generator<Avoids> {
+  yield () => true;
+  if (tenancy !== 'shared') return;
+  yield (held) => held.partition.priorityTier <= partition.priorityTier;
+  yield (held) => held.partition.priorityTier === partition.priorityTier;
+  const sizes = pool.rowSizes(partition);
+  for (const row of upTo(sizes.length).sort((a, b) => at(sizes, b) - at(sizes, a))) yield (held) => held.partition === partition && held.row === row;
+}
+
+/** A list of sizes is tried from the largest down. */
+function sizesToTry({ shape, counts }: Selection): NodeCounts[] {
+  const sizes = shape.request.nodeCounts?.filter((size) => size >= counts.min && size <= counts.max);
+  return sizes ? sizes.toReversed().map((size) => ({ min: size, preferred: size, max: size })) : [counts];
+}
+
+/** Each `feature*count` finds its nodes first, which the job as a whole must then include. */
+function withCountedFeatures(selection: Selection, whenIdle: boolean): Selection | null {
+  const { pool, shape, counts } = selection;
+  let required: readonly NodeIndex[] = selection.required;
+  for (const { expression, nodes: count } of selection.featureCounts) {
+    const nodes = selection.nodes.filter((node) => !required.includes(node) && matchesFeatures(expression, at(pool.cluster.nodes, node).type.features));
+    const part = { ...shape, minNodes: count, minCpus: count, tasks: shape.tasksPerNode * count || shape.tasks };
+    const chosen = chooseWith({ ...selection, shape: part, nodes, required: [], decisions: [] }, { min: count, preferred: count, max: counts.max }, whenIdle, () => true);
+    if (!chosen) return null;
+    required = unique([...required, ...chosen.map(({ node }) => node)]).sort((a, b) => a - b);
+  }
+  if (required === selection.required) return selection;
+  const min = Math.max(counts.min, required.length);
+  const sized = { ...shape, minNodes: min, minCpus: Math.max(shape.minCpus, min) };
+  return { ...selection, shape: sized, required, counts: { min, preferred: Math.max(min, counts.preferred), max: counts.max } };
+}
+
+/** Whether the job would start if no other were running. */
+export function fitsWhenIdle(given: Selection): boolean {
+  const selection = withCountedFeatures(given, true);
+  return selection !== null && sizesToTry(selection).some((counts) => chooseWith(selection, counts, true, () => false) !== null);
+}
+
+/** What the job would be given now. */
+export function selectNow(given: Selection): Allocation | null {
+  const selection = withCountedFeatures(given, false);
+  if (!selection) return null;
+  const { shape, decisions, pool, listedTasks } = selection;
+  const start = decisions.length;
+  for (const counts of sizesToTry(selection)) {
+    for (const [pass, avoids] of [...outlooks(selection)].entries()) {
+      decisions.length = start;
+      const chosen = chooseWith(selection, counts, false, avoids);
+      if (!chosen) continue;
+      const allocated = allocate(shape, chosen, listedTasks, pool.cluster);
+      const last = decisions.at(-1);
+      if (pass > 0 && last?.kind === 'nodes-chosen') decisions[decisions.length - 1] = { ...last, oversubscribed: true };
+      decisions.push(allocated.ok ? { kind: 'cores-chosen', order: shape.wholeNodes ? 'whole-nodes' : coreOrder(shape) } : { kind: 'layout-failed', stage: allocated.problem });
+      return allocated.ok ? allocated.value : null;
+    }
+  }
+  return null;
+}
