@@ -1,28 +1,10 @@
 import type { NodeState } from './cluster';
-import type { Options } from './options';
-import type { Environment, Tool } from './request';
-
-/** One line of the command bar, understood. */
-export type Command = Submission | ShellCommand | ControlCommand | Query;
-
-export interface Submission {
-  readonly kind: 'submit';
-  readonly tool: Tool;
-  /** More than one where `:` makes the job or step heterogeneous. */
-  readonly components: readonly Options[];
-  /** What the command sees: its shell's variables and its own `NAME=value` prefixes. */
-  readonly environment: Environment;
-  /** The program and its arguments; empty where they are left out. */
-  readonly program: readonly string[];
-}
-
-export type ShellCommand =
-  | { readonly kind: 'export'; readonly variables: Environment }
-  | { readonly kind: 'unset'; readonly names: readonly string[] };
 
 /** `12`, `12+1`, `12.3`, `12+1.3`, `12.3+1` or `12.batch`. */
 export interface WorkId {
   readonly job: number;
+  /** The index of an array's task. */
+  readonly task: number | null;
   /** The offset of a heterogeneous job's component. */
   readonly component: number | null;
   readonly step: number | 'batch' | 'extern' | 'interactive' | null;

@@ -5,7 +5,7 @@ import type { Distribution, GresAmount, GresFlag } from './request';
 /** Where an option's value came from. */
 export type OptionOrigin =
   | { readonly from: 'flag'; readonly span: Span }
-  | { readonly from: 'directive'; readonly line: number }
+  | { readonly from: 'directive'; readonly line: number; readonly span: Span }
   | { readonly from: 'variable'; readonly variable: string };
 
 export interface Setting<Value> {

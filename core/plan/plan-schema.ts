@@ -13,15 +13,26 @@ export const headerSchema = z.object({ format: z.literal(PLAN_FORMAT), version: 
 const id = z.string().min(1).max(200);
 const partsOfNode = z.int().min(1).max(LIMITS.cpusPerNode);
 
+const seconds = z.number().min(0).max(1e10);
+
+export const questionSchema = z.looseObject({ text: z.string(), choices: z.array(z.string()).max(20), answer: z.int().min(0) });
+
+const timed = { at: seconds.optional(), caption: z.string().optional(), question: questionSchema.optional() };
+
 // Every object is loose: a later release may add optional fields, and saving here must not drop them.
 export const runCommandSchema = z.looseObject({
   kind: z.literal('run'),
   id,
   text: z.string().max(LIMITS.commandCharacters),
   in: id.optional(),
+  ...timed,
+  duration: seconds.optional(),
+  script: z.string().max(LIMITS.fileBytes).optional(),
+  durations: z.record(z.string(), seconds).optional(),
+  given: z.record(z.string(), z.string()).optional(),
 });
 
-export const endCommandSchema = z.looseObject({ kind: z.literal('end'), id, target: id });
+export const endCommandSchema = z.looseObject({ kind: z.literal('end'), id, target: id, ...timed, part: z.string().optional(), nodes: z.string().optional() });
 
 export const hardwareSchema = z.looseObject({
   nodes: z.string().optional(),

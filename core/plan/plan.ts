@@ -1,19 +1,47 @@
 export type CommandId = string;
 
+/** A question to think about before a command is played. */
+export interface Question {
+  readonly text: string;
+  readonly choices: readonly string[];
+  /** Into `choices`. */
+  readonly answer: number;
+}
+
+interface Timed {
+  /** When it is typed, in seconds from the start; by default straight after the command before. */
+  readonly at?: number;
+  /** For a lesson: what to say once it has been played, and what to ask before. */
+  readonly caption?: string;
+  readonly question?: Question;
+}
+
 /** A line as the user typed it. */
-export interface RunCommand {
+export interface RunCommand extends Timed {
   readonly kind: 'run';
   readonly id: CommandId;
   readonly text: string;
   /** The salloc or sbatch in whose shell it is typed; absent at the login prompt. */
   readonly in?: CommandId;
+  /** How long its program runs, in seconds; by default until it is ended. */
+  readonly duration?: number;
+  /** For sbatch, the batch script. */
+  readonly script?: string;
+  /** The seconds that the script's steps run, by line ("12") or by line and turn of a loop ("12#0"). */
+  readonly durations?: Readonly<Record<string, number>>;
+  /** Values for what only running the script could tell, by its text: `$(nproc)` or `$RANKS`. */
+  readonly given?: Readonly<Record<string, string>>;
 }
 
 /** The target's program exits: its step finishes, its job ends, or it is withdrawn if it waits. */
-export interface EndCommand {
+export interface EndCommand extends Timed {
   readonly kind: 'end';
   readonly id: CommandId;
   readonly target: CommandId;
+  /** The key of one job or step, where the target started several. */
+  readonly part?: string;
+  /** A host list: the step's tasks exit only on these nodes. */
+  readonly nodes?: string;
 }
 
 export type PlanCommand = RunCommand | EndCommand;

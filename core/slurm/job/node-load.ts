@@ -30,6 +30,8 @@ export interface RowCores {
 /** A node type with what jobs hold of it. Nodes in the same state share one object, and so every answer about it. */
 export interface NodeLoad {
   readonly type: NodeType;
+  /** The same node with no job on it; null where this is that load. */
+  readonly emptied: NodeLoad | null;
   readonly idle: boolean;
   readonly closed: boolean;
   readonly tenancies: readonly Tenancy[];
@@ -52,7 +54,7 @@ function mergeGrants(grants: readonly GresGrant[]): GresGrant[] {
 }
 
 export class NodeLoads {
-  private readonly known = new Map<string, NodeLoad>();
+  private readonly known = new Map<NodeType, Map<string, NodeLoad>>();
 
   of(type: NodeType, tenants: readonly Tenant[]): NodeLoad {
     const running = tenants.filter(({ suspended }) => !suspended);
@@ -64,6 +66,7 @@ export class NodeLoads {
     const consumed = tenants.flatMap(({ held }) => held.gres).filter((grant) => !type.gres.some(({ name, noConsume }) => noConsume && name === grant.name));
     const load: NodeLoad = {
       type,
+      emptied: tenants.length > 0 ? this.of(type, []) : null,
       idle: running.length === 0,
       closed: running.some(({ keepsOthersOff }) => keepsOthersOff),
       tenancies: [...new Set(running.map(({ tenancy }) => tenancy))],
@@ -71,7 +74,7 @@ export class NodeLoads {
       memory: sumBy(tenants, ({ held }) => held.memory),
       gres: mergeGrants(consumed),
     };
-    const key = [type.index, load.closed, load.tenancies, load.memory, rows.map(({ partition, row, cores }) => `${partition.name}:${row}:${cores}`), load.gres.map(describeGrant)].join(' ');
-    return cached(this.known, key, () => load);
+    const key = [tenants.length > 0, load.closed, load.tenancies, load.memory, rows.map(({ partition, row, cores }) => `${partition.name}:${row}:${cores}`), load.gres.map(describeGrant)].join(' ');
+    return cached(cached(this.known, type, () => new Map()), key, () => load);
   }
 }

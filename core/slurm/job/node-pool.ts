@@ -2,7 +2,7 @@ import * as Bits from '../../base/bitmap';
 import type { NodeIndex } from '../../base/indexes';
 import { at, filled, upTo } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
-import type { Cluster, NodeState } from '../../model/cluster';
+import type { Cluster, NodeState, NodeType } from '../../model/cluster';
 import { NodeLoads, type NodeLoad, type Tenant } from './node-load';
 import { tenancyOf } from './shape';
 
@@ -14,19 +14,18 @@ export class NodePool {
     private readonly tenants: (readonly Tenant[])[],
     private readonly nodeLoads: NodeLoad[],
     private nodeStates: readonly NodeState[],
-    /** The load of each node type with no job on it. */
-    readonly idleLoads: readonly NodeLoad[],
+    
   ) {}
 
   static empty(cluster: Cluster): NodePool {
     const interned = new NodeLoads();
     const idle = cluster.nodeTypes.map((type) => interned.of(type, []));
     const { nodes } = cluster;
-    return new NodePool(cluster, interned, filled(nodes.length, []), nodes.map(({ type }) => at(idle, type.index)), nodes.map(({ initialState }) => initialState), idle);
+    return new NodePool(cluster, interned, filled(nodes.length, []), nodes.map(({ type }) => at(idle, type.index)), nodes.map(({ initialState }) => initialState));
   }
 
   clone(): NodePool {
-    return new NodePool(this.cluster, this.interned, [...this.tenants], [...this.nodeLoads], this.nodeStates, this.idleLoads);
+    return new NodePool(this.cluster, this.interned, [...this.tenants], [...this.nodeLoads], this.nodeStates);
   }
 
   get loads(): readonly NodeLoad[] {
@@ -41,6 +40,12 @@ export class NodePool {
     const states = [...this.nodeStates];
     for (const node of nodes) states[node] = state(at(states, node));
     this.nodeStates = states;
+  }
+
+  /** From now on the node is a type of its own. */
+  setGres(node: NodeIndex, gres: NodeType['gres']): void {
+    const type = { ...at(this.nodeLoads, node).type, gres };
+    this.nodeLoads[node] = this.interned.of(type, at(this.tenants, node));
   }
 
   jobsOn(node: NodeIndex): number[] {
@@ -78,6 +83,6 @@ export class NodePool {
 
   private settle(node: NodeIndex, tenants: readonly Tenant[]): void {
     this.tenants[node] = tenants;
-    this.nodeLoads[node] = this.interned.of(at(this.cluster.nodes, node).type, tenants);
+    this.nodeLoads[node] = this.interned.of(at(this.nodeLoads, node).type, tenants);
   }
 }

@@ -22,6 +22,8 @@ export type JobPlacement = { readonly decisions: readonly JobDecision[] } & (
 export interface PlaceOptions {
   /** Only find out whether it could ever run, as at submission. */
   readonly testOnly?: boolean;
+  /** It passed that test already, so with every node up there is no need to repeat it. */
+  readonly knownToFit?: boolean;
   /** Nodes that an earlier job is waiting for. */
   readonly promised?: ReadonlySet<NodeIndex>;
 }
@@ -43,7 +45,7 @@ function notPromised(selection: Selection, promised: PlaceOptions['promised']): 
   return { ...selection, nodes };
 }
 
-function placeOn(shape: Shape, features: readonly FeatureExpression[], pool: NodePool, { testOnly, promised }: PlaceOptions): JobPlacement {
+function placeOn(shape: Shape, features: readonly FeatureExpression[], pool: NodePool, { testOnly, promised, knownToFit }: PlaceOptions): JobPlacement {
   const decisions: JobDecision[] = [];
   const selection: Selection = { ...findCandidates(shape, features, pool.cluster, decisions), shape, pool, featureCounts: features.flatMap(({ counts }) => counts), decisions };
   const whenIdle = (some: Selection): { fits: boolean; decisions: JobDecision[] } => {
@@ -55,7 +57,7 @@ function placeOn(shape: Shape, features: readonly FeatureExpression[], pool: Nod
   const allocation = testOnly ? null : selectNow(notPromised(up, promised));
   if (allocation) return { outcome: 'placed', allocation, decisions };
   const { required, counts } = selection;
-  const onNodesUp = whenIdle(up);
+  const onNodesUp = knownToFit && up === selection && features.length === 0 ? { fits: true, decisions: [] } : whenIdle(up);
   if (onNodesUp.fits) {
     return { outcome: 'pending', reason: 'Resources', error: ERRORS.busy, blocks: required.length >= counts.min ? required : shape.partition.nodes, decisions };
   }

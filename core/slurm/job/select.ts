@@ -25,14 +25,14 @@ type Avoids = Outlook['avoids'];
 
 function chooseWith(selection: Selection, counts: NodeCounts, whenIdle: boolean, avoids: Avoids): ChosenNode[] | null {
   const { shape, pool, nodes, required, listedTasks, decisions } = selection;
-  const { loads, idleLoads, cluster } = pool;
+  const { loads, cluster } = pool;
   const among = required.length > 0 ? new Set(nodes) : null;
   if (among && !required.every((node) => among.has(node))) return null;
   return chooseNodes({
     outlook: { shape, whenIdle, avoids },
     candidates: nodes,
     byWeight: () => lightestFirst(nodes, cluster),
-    loadOf: whenIdle ? (node) => at(idleLoads, at(loads, node).type.index) : (node) => at(loads, node),
+    loadOf: whenIdle ? (node) => at(loads, node).emptied ?? at(loads, node) : (node) => at(loads, node),
     required,
     listedTasks,
     counts,

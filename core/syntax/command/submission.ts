@@ -43,22 +43,23 @@ const variableFor = (environment: Environment, name: string, group: number | nul
   [`${name}_HET_GROUP_${group}`, name].find((candidate) => environment[candidate] !== undefined);
 
 /** A flag beats an input variable, which beats a script's `#SBATCH` line. */
-export function readOptions(sources: OptionSources, context: ValueContext, diagnostics: Diagnostic[]): Options {
+export function readOptions(sources: OptionSources, context: ValueContext, diagnostics: Diagnostic[], ofScript: Diagnostic[] = []): Options {
   const { tool, flags, directives = [], group } = sources;
   const { environment } = context;
   const options: Record<string, Setting<unknown>> = {};
 
   function apply({ name, target, status, help }: OptionSpec, text: string, origin: OptionOrigin): void {
-    const span = origin.from === 'flag' ? origin.span : sources.span;
-    const subject = origin.from === 'variable' ? origin.variable : origin.from === 'directive' ? `Line ${origin.line}: --${name}` : `--${name}`;
-    if (status === 'not-modelled') diagnostics.push({ severity: 'not-modelled', code: 'not-modelled', span, message: `${subject}: ${help}.` });
+    const span = origin.from === 'variable' ? sources.span : origin.span;
+    const list = origin.from === 'directive' ? ofScript : diagnostics;
+    const subject = origin.from === 'variable' ? origin.variable : `--${name}`;
+    if (status === 'not-modelled') list.push({ severity: 'not-modelled', code: 'not-modelled', span, message: `${subject}: ${help}.` });
     if (!target) return;
     const value = target.reader.read(text, context);
-    if (value === null) diagnostics.push(errorAt(span, 'bad-value', `${subject} takes ${target.reader.expects}, not ${quoted(text)}.`));
+    if (value === null) list.push(errorAt(span, 'bad-value', `${subject} takes ${target.reader.expects}, not ${quoted(text)}.`));
     else options[target.option] = { value, text, origin };
   }
 
-  for (const { spec, value, line } of directives) apply(spec, value, { from: 'directive', line });
+  for (const { spec, value, line, span } of directives) apply(spec, value, { from: 'directive', line, span });
   for (const { variable: name, option } of INPUT_VARIABLES[tool]) {
     const variable = variableFor(environment, name, group);
     const spec = variable && OPTIONS_OF[tool].find((candidate) => candidate.name === option);

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { LIMITS } from '../../base/limits';
+import { hardwareSchema } from '../../plan/plan-schema';
+
+const index = z.int().min(0);
+
+/** One recorded case, as a question: any `expect` is ignored. */
+export const caseSchema = z.object({
+  id: z.union([z.string(), z.number()]),
+  files: z.record(z.string(), z.string()),
+  hardware: hardwareSchema.default({}),
+  /** Variables to report besides the usual ones. */
+  observe: z.array(z.string()).default([]),
+  commands: z.array(z.union([z.object({ run: z.string().max(LIMITS.commandCharacters), in: index.optional() }), z.object({ end: index })])).max(LIMITS.commands).default([]),
+});
+
+export type RecordedCase = z.infer<typeof caseSchema>;
+
+/** Whole devices as ranges of indexes, shares by device, or a bare count. */
+export type RecordedGres = Record<string, string | number | Record<string, number>>;
+
+export interface RecordedJob {
+  readonly state: string;
+  readonly error?: string;
+  readonly cpus?: number;
+  readonly nodes?: Record<string, { cores: string; memory: number; gres?: RecordedGres }>;
+  readonly env?: Record<string, string>;
+}
+
+export interface RecordedTask {
+  readonly rank: number;
+  readonly cpus: string | null;
+  readonly env?: Record<string, string>;
+}
+
+export interface RecordedStep {
+  readonly state: string;
+  readonly error?: string;
+  readonly cpus?: number;
+  readonly memory?: number;
+  readonly nodes?: Record<string, { cores: string; gres?: RecordedGres; tasks: RecordedTask[] }>;
+}
+
+export interface RecordedWork {
+  readonly job?: RecordedJob;
+  readonly step?: RecordedStep;
+}
+
+export interface RecordedResult extends RecordedWork {
+  readonly ok?: boolean;
+  readonly changed?: Record<string, RecordedWork>;
+}
+
+export interface CaseAnswer {
+  readonly id: string | number;
+  readonly config: 'accepted' | 'refused';
+  readonly results: readonly RecordedResult[];
+}
+
+export const JOB_VARIABLES = ['SLURM_JOB_CPUS_PER_NODE', 'SLURM_TASKS_PER_NODE', 'SLURM_NTASKS', 'SLURM_JOB_GPUS', 'CUDA_VISIBLE_DEVICES'];
+export const TASK_VARIABLES = ['CUDA_VISIBLE_DEVICES', 'SLURM_STEP_GPUS', 'CUDA_MPS_ACTIVE_THREAD_PERCENTAGE', 'SLURM_SHARDS_ON_NODE'];

@@ -1,0 +1,49 @@
+import * as Bits from '../../base/bitmap';
+import { at, unique } from '../../base/lists';
+import { formatRanges } from '../../base/ranges';
+import type { GresGrant } from '../../model/gres';
+import type { Environment } from '../../model/request';
+import { hasShell } from '../../simulate/jobs/job-shell';
+import type { AnyRecord, JobRecord, StepRecord } from '../../simulate/records';
+import { holdingOf } from '../../slurm/bind/gres-environment';
+import type { RecordedGres, RecordedJob, RecordedStep } from './case-format';
+
+/** Empty objects are left out. */
+function unlessEmpty<Key extends string, Value extends object>(key: Key, value: Value): { [Name in Key]?: Value } {
+  return Object.keys(value).length > 0 ? ({ [key]: value } as { [Name in Key]: Value }) : {};
+}
+
+const only = (environment: Environment, names: readonly string[]): Record<string, string> =>
+  Object.fromEntries(names.flatMap((name) => (environment[name] === undefined ? [] : [[name, environment[name]]])));
+
+function describeGres(grants: readonly GresGrant[], withCounts: boolean): RecordedGres {
+  const entries = unique(grants.map(({ name }) => name)).flatMap((name): [string, RecordedGres[string]][] => {
+    const { count, devices, shares } = holdingOf(grants, name);
+    if (shares) return [[name, Object.fromEntries(devices.map((device) => [device, at(shares, device)]))]];
+    return devices.length > 0 ? [[name, formatRanges(devices)]] : withCounts ? [[name, count]] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+const stateOf = ({ state, refusal }: AnyRecord): { state: string; error?: string } =>
+  state === 'rejected' && refusal?.by === 'controller' ? { state, error: refusal.error } : { state };
+
+export function describeJob(job: JobRecord, environment: () => Environment, variables: readonly string[]): RecordedJob {
+  if (job.state !== 'running' || !job.allocation) return stateOf(job);
+  const nodes = job.allocation.nodes.map(({ node, cores, memory, gres }) => [node.name, { cores: formatRanges(Bits.members(cores)), memory, ...unlessEmpty('gres', describeGres(gres, true)) }] as const);
+  return { state: job.state, cpus: job.allocation.cpus, nodes: Object.fromEntries(nodes), ...(hasShell(job) && { env: only(environment(), variables) }) };
+}
+
+export function describeStep(step: StepRecord, variables: readonly string[]): RecordedStep {
+  const { placement, launch } = step;
+  if (step.state !== 'running' || !placement || !launch) return stateOf(step);
+  const nodes = placement.nodes.map(({ node, cores, gres, ranks }, place) => {
+    const tasks = at(launch.tasks, place).map(({ cpus, environment }, task) => ({
+      rank: step.firstRank + at(ranks, task),
+      cpus: cpus === null ? null : formatRanges(Bits.members(cpus)),
+      ...unlessEmpty('env', only(environment, variables)),
+    }));
+    return [node.name, { cores: formatRanges(cores), ...unlessEmpty('gres', describeGres(gres, false)), tasks }] as const;
+  });
+  return { state: step.state, cpus: placement.cpus, memory: placement.memory, nodes: Object.fromEntries(nodes) };
+}

@@ -1,0 +1,65 @@
+import { cached, unique } from '../../base/lists';
+import type { Environment } from '../../model/request';
+import type { PlanCommand } from '../../plan/plan';
+import { startingEnvironment } from '../../simulate/jobs/job-shell';
+import { playCommand } from '../../simulate/play';
+import type { JobRecord } from '../../simulate/records';
+import { World } from '../../simulate/world';
+import { loadCluster } from '../../site/load/load-cluster';
+import { JOB_VARIABLES, TASK_VARIABLES, type CaseAnswer, type RecordedCase, type RecordedResult, type RecordedWork } from './case-format';
+import { describeJob, describeStep } from './describe-work';
+
+function commandOf(world: World, entry: RecordedCase['commands'][number], index: number): PlanCommand {
+  if ('end' in entry) return { kind: 'end', id: String(index), target: String(entry.end) };
+  const text = entry.run.replace(/@(\d+)/g, (written, other: string) => {
+    const job = world.records.get(`j:${other}`);
+    return job?.kind === 'job' ? String(job.id) : written;
+  });
+  return { kind: 'run', id: String(index), text, ...(entry.in !== undefined && { in: String(entry.in) }) };
+}
+
+const placementOf = ({ job, step }: RecordedWork): string => JSON.stringify([job?.state, job?.nodes, step?.state, step?.nodes]);
+
+/** Plays a recorded case and answers in the form in which it was recorded. No time passes. */
+export function replayCase({ id, files, hardware, commands, observe }: RecordedCase): CaseAnswer {
+  const { cluster, refused } = loadCluster({ files, hardware: [hardware] });
+  if (refused) return { id, config: 'refused', results: [] };
+  const world = new World(cluster, files);
+  const started = new Map<string, Environment>();
+  const environmentOf = (job: JobRecord) => (): Environment => cached(started, job.key, () => startingEnvironment(world, job));
+
+  function describe(command: string): RecordedWork {
+    const [job, step] = [world.records.get(`j:${command}`), world.records.get(`s:${command}`)];
+    // A lone srun has no step until its job has started.
+    const shown = step?.kind === 'step' && (job?.kind !== 'job' || job.clock.started !== null);
+    return {
+      ...(job?.kind === 'job' && { job: describeJob(job, environmentOf(job), [...JOB_VARIABLES, ...observe]) }),
+      ...(shown && { step: describeStep(step, [...TASK_VARIABLES, ...observe]) }),
+    };
+  }
+
+  const lastSeen = new Map<string, RecordedWork>();
+  let looked = 0;
+  function changesSince(ended: string | null): Record<string, RecordedWork> {
+    const touched = unique(world.events.slice(looked).flatMap(({ changed }) => changed.map((key) => world.records.get(key)?.origin.command.id ?? '')));
+    looked = world.events.length;
+    return Object.fromEntries(touched.flatMap((command) => {
+      const [before, now] = [lastSeen.get(command), describe(command)];
+      lastSeen.set(command, now);
+      return before && command !== ended && placementOf(before) !== placementOf(now) ? [[command, now]] : [];
+    }));
+  }
+
+  const results = commands.map((entry, index): RecordedResult => {
+    const command = commandOf(world, entry, index);
+    playCommand(world, command);
+    const report = world.reports.get(command.id);
+    const controls = command.kind === 'run' && /^\s*(scontrol|scancel)\b/.test(command.text);
+    const refusedByShell = command.kind === 'run' && !controls && report?.diagnostics.some(({ severity }) => severity === 'error');
+    const own = refusedByShell ? { [command.in === undefined && !/--jobid/.test(command.text) ? 'job' : 'step']: { state: 'rejected' } } : describe(command.id);
+    lastSeen.set(command.id, own);
+    const changed = command.kind === 'end' || controls || own.step?.state === 'failed' ? changesSince(command.kind === 'end' ? command.target : null) : {};
+    return { ...own, ...(controls && { ok: !report?.failed }), ...(Object.keys(changed).length > 0 && { changed }) };
+  });
+  return { id, config: 'accepted', results };
+}

@@ -1,0 +1,103 @@
+import { cached } from '../../base/lists';
+import { succeed } from '../../base/result';
+import type { Allocation } from '../../model/allocation';
+import type { JobDecision } from '../../model/decision/job';
+import { idleUsage } from '../../slurm/step/usage';
+import { interpret } from '../../syntax/shell/interpret';
+import { Scope } from '../../syntax/shell/scope';
+import { isLive, type Ending, type JobRecord, type WorkKey } from '../records';
+import { endStep } from '../steps/step-life';
+import { sendStep } from '../steps/submit-step';
+import { startThread } from '../threads';
+import type { World } from '../world';
+import { startingEnvironment } from './job-shell';
+
+export function enqueue(world: World, { key, submission }: JobRecord): void {
+  for (const partition of submission?.admitted.partitions ?? []) cached(world.queues, partition, () => new Set()).add(key);
+  world.needsScheduling = true;
+}
+
+function dequeue(world: World, { key, submission }: JobRecord): void {
+  for (const partition of submission?.admitted.partitions ?? []) world.queues.get(partition)?.delete(key);
+}
+
+function runScript(world: World, job: JobRecord, script: string): void {
+  const { command, path } = job.origin;
+  const { actions, gaps, error } = interpret(script, Scope.of(startingEnvironment(world, job), command.given ?? {}));
+  const report = world.report(command.id);
+  for (const gap of gaps) if (!report.gaps.some(({ line, expression }) => line === gap.line && expression === gap.expression)) report.gaps.push(gap);
+  if (error) report.scriptDiagnostics.push({ severity: 'error', code: 'shell', message: error.message, span: error.span });
+  // A script that neither starts a step nor sleeps runs its own program, for as long as the job lasts.
+  if (actions.length > 0 || error) startThread(world, { command, path: job.restarts > 0 ? `${path}~${job.restarts}` : path, job: job.key, actions, parent: null });
+}
+
+export interface Grant {
+  readonly key: WorkKey;
+  readonly allocation: Allocation;
+  readonly decisions: readonly JobDecision[];
+}
+
+/** Starts a job, or all the components of a heterogeneous one. */
+export function startJobs(world: World, grants: readonly Grant[]): void {
+  const started = grants.map(({ key, allocation, decisions }) => {
+    const job = world.job(key);
+    dequeue(world, job);
+    world.pool.hold(job.id, allocation);
+    const timeLimit = job.timeLimit < Infinity ? job.timeLimit : (allocation.partition.maxTime ?? Infinity);
+    return world.updateJob(key, { state: 'running', reason: null, allocation, decisions, timeLimit, usage: idleUsage(allocation), clock: { ...job.clock, started: world.now } });
+  });
+  for (const job of started) {
+    world.setTimers(job);
+    const [ownStep] = job.liveSteps;
+    if (job.tool === 'srun' && job.submission && ownStep !== undefined) sendStep(world, ownStep, succeed(job.submission.intent));
+  }
+  const [leader] = started;
+  if (!leader) return;
+  if (leader.script !== null) runScript(world, leader, leader.script);
+  for (const command of leader.deferred) world.timers.add(world.now, { kind: 'deferred', command });
+}
+
+function vacate(world: World, key: WorkKey, ending: Ending): JobRecord {
+  for (const step of world.job(key).liveSteps) endStep(world, step, ending === 'completed' && world.job(key).script !== null ? 'script-ended' : 'job-ended');
+  const job = world.job(key);
+  if (job.state === 'pending') dequeue(world, job);
+  else if (job.allocation) world.pool.release(job.id, job.allocation);
+  if (job.script !== null) for (const thread of world.threads.values()) if (thread.job === key) world.threads.delete(thread.id);
+  world.reschedule();
+  return job;
+}
+
+export function endJob(world: World, key: WorkKey, ending: Ending): void {
+  if (!isLive(world.job(key))) return;
+  const job = vacate(world, key, ending);
+  world.updateJob(key, { state: 'ended', ending, reason: null, deferred: [] });
+  if (job.components[0] !== key) return;
+  if (job.tool !== 'sbatch') world.wake(job.origin.thread);
+  for (const other of job.components.slice(1)) endJob(world, other, ending);
+}
+
+/** A requeued job waits for its old credentials to expire. */
+const REQUEUE_SECONDS = 121;
+
+export function requeueJob(world: World, key: WorkKey, ending: Ending, held: boolean): void {
+  const { restarts, origin } = vacate(world, key, ending);
+  const clock = { submitted: world.now, started: null, paused: 0, pausedSince: null };
+  const notBefore = world.now + REQUEUE_SECONDS;
+  world.shells.delete(origin.command.id);
+  enqueue(world, world.updateJob(key, { state: 'pending', reason: 'BeginTime', allocation: null, usage: null, decisions: [], deferred: [], restarts: restarts + 1, clock, notBefore, held }));
+  world.timers.add(notBefore, { kind: 'schedule' });
+}
+
+export function setSuspended(world: World, key: WorkKey, suspended: boolean): void {
+  const job = world.job(key);
+  if (!job.allocation) return;
+  world.pool.release(job.id, job.allocation);
+  world.pool.hold(job.id, job.allocation, suspended);
+  for (const record of [job, ...job.liveSteps.map((step) => world.step(step))]) {
+    const { paused, pausedSince } = record.clock;
+    const clock = { ...record.clock, pausedSince: suspended ? world.now : null, paused: paused + world.now - (pausedSince ?? world.now) };
+    const changed = world.put(record.kind === 'job' ? { ...record, clock, state: suspended ? ('suspended' as const) : ('running' as const) } : { ...record, clock });
+    if (!suspended && changed.state === 'running') world.setTimers(changed);
+  }
+  world.reschedule();
+}

@@ -1,0 +1,158 @@
+import { LIMITS } from '../base/limits';
+import type { Diagnostic } from '../model/diagnostic';
+import type { EndCommand, PlanCommand, RunCommand } from '../plan/plan';
+import { ERRORS } from '../slurm/errors';
+import { errorAt } from '../syntax/command/flags';
+import type { Invocation } from '../syntax/shell/actions';
+import { showUnknowns } from '../syntax/shell/scope';
+import { readTypedLine, withoutPrompt, type Shell } from '../syntax/shell/typed-line';
+import { invoke, type Invoked } from './invoke';
+import { endJob } from './jobs/job-life';
+import { hasShell, startingEnvironment } from './jobs/job-shell';
+import { schedule } from './jobs/scheduler';
+import { describeStart, submitJob, type JobOrder } from './jobs/submit-job';
+import { isLive, type JobRecord, type Origin, type SimEvent, type Timer } from './records';
+import { endStep, finishOnNodes, tryStep } from './steps/step-life';
+import { announceStep } from './steps/submit-step';
+import { advanceThread, startThread } from './threads';
+import type { World } from './world';
+
+const LOGIN_SHELL: Shell = { environment: {}, locals: {} };
+
+/** Lets the consequences of what has just happened run their course. */
+function settle(world: World): void {
+  while (world.finished.length > 0 || world.needsScheduling) {
+    for (const key of world.finished.splice(0)) endJob(world, key, 'completed');
+    if (world.needsScheduling) schedule(world);
+  }
+}
+
+/** `--immediate` gives up on a job that the scheduler has just passed over. */
+function giveUp(world: World, { key }: JobRecord): void {
+  const job = world.job(key);
+  if (job.state !== 'pending' || !job.submission?.sent.immediate) return;
+  endJob(world, key, 'cancelled');
+  const error = job.reason === 'Priority' ? ERRORS.notImmediately : job.reason?.startsWith('Partition') ? ERRORS.partitionConfiguration : job.reason === 'ReqNodeNotAvail' ? ERRORS.nodeUnavailable : ERRORS.busy;
+  world.updateJob(key, { state: 'rejected', ending: null, refusal: { by: 'controller', error } });
+}
+
+/** Submits the job in a copy of the world, and runs that on until the job starts. */
+function foresee(world: World, order: JobOrder): string {
+  const future = world.clone();
+  const [job] = submitJob(future, order);
+  world.nextJobId++;
+  if (!job) return `allocation failure: ${future.job(`j:${order.origin.path}`).refusal?.error}`;
+  settle(future);
+  runClock(future, Infinity, () => future.job(job.key).state !== 'pending');
+  return `${order.tool}: ${describeStart(future.job(job.key))}`;
+}
+
+function carryOut(world: World, invocation: Invocation, origin: Omit<Origin, 'text' | 'turn'>, problems: Diagnostic[]): Invoked {
+  const text = invocation.words.map((word) => showUnknowns(word.text)).join(' ');
+  const invoked = invoke(world, invocation, { ...origin, text, turn: invocation.turn }, problems);
+  if (invoked.testOnly) world.report(origin.command.id).output.push(foresee(world, invoked.testOnly));
+  settle(world);
+  for (const job of invoked.jobs ?? []) giveUp(world, job);
+  return invoked;
+}
+
+/** The job whose shell a command was typed in; for an array, its first task. */
+export function hostOf(world: World, shell: string): JobRecord | undefined {
+  const record = world.records.get(`j:${shell}`) ?? world.records.get(world.arrayHeads.get(shell) ?? '');
+  return record?.kind === 'job' ? record : undefined;
+}
+
+export function shellOf(world: World, shell: string | undefined): Shell {
+  const host = shell === undefined ? undefined : hostOf(world, shell);
+  return world.shells.get(shell ?? '') ?? (host?.allocation ? { environment: startingEnvironment(world, host), locals: {} } : LOGIN_SHELL);
+}
+
+function runTyped(world: World, command: RunCommand): void {
+  const { diagnostics } = world.report(command.id);
+  const origin = { command, path: command.id, line: null, thread: null };
+  const host = command.in === undefined ? null : hostOf(world, command.in);
+  if (host === undefined || (host && !hasShell(host))) {
+    return void diagnostics.push(errorAt({ start: 0, end: command.text.length }, 'no-shell', 'The command that this was typed under gave no job shell.'));
+  }
+  if (host?.state === 'pending') {
+    world.updateJob(host.key, { deferred: [...host.deferred, command] });
+    const step = { origin: { ...origin, text: command.text, turn: 0 }, job: host.key, options: {}, environment: {}, program: [], duration: null };
+    if (/^\s*(\w+=\S*\s+)*srun\b/.test(withoutPrompt(command.text))) announceStep(world, step, null);
+    return;
+  }
+  const before = shellOf(world, command.in);
+  const line = readTypedLine(command.text, before, command.given ?? {});
+  diagnostics.push(...line.diagnostics);
+  if (line.diagnostics.length > 0) return;
+  if (line.shell !== before) world.shells.set(command.in ?? '', line.shell);
+  const [first] = line.actions;
+  const [only, another] = first?.kind === 'fork' && line.actions.length === 1 ? first.actions : line.actions;
+  if (only?.kind === 'run' && !another) carryOut(world, only, origin, diagnostics);
+  else if (first) startThread(world, { command, path: command.id, job: null, actions: line.actions, parent: null });
+}
+
+function runEnd(world: World, { target, part, nodes }: EndCommand): void {
+  const named = part === undefined ? [`j:${target}`, `s:${target}`, ...(world.reports.get(target)?.submitted ?? [])] : [part];
+  for (const record of named.flatMap((key) => world.records.get(key) ?? [])) {
+    if (record.kind === 'job' && nodes === undefined) endJob(world, record.key, record.state === 'running' ? 'completed' : 'cancelled');
+    else if (record.kind === 'step' && nodes !== undefined) finishOnNodes(world, record.key, nodes);
+    else if (record.kind === 'step') endStep(world, record.key, record.state === 'running' ? 'completed' : 'cancelled');
+  }
+}
+
+function runThread(world: World, id: number): Pick<SimEvent, 'command' | 'line'> {
+  const { command, job } = world.threads.get(id) ?? {};
+  const next = advanceThread(world, id);
+  if (!next || !command) return { command: command?.id ?? null, line: null };
+  const { invocation, thread } = next;
+  const report = world.report(command.id);
+  const problems: Diagnostic[] = [];
+  const origin = { command, path: `${thread.path}/${invocation.line}#${invocation.turn}`, line: invocation.line, thread: id };
+  if (!carryOut(world, invocation, origin, problems).blocks) world.wake(id);
+  const list = job !== null && command.script !== undefined ? report.scriptDiagnostics : report.diagnostics;
+  for (const problem of problems) {
+    const placed = job !== null && command.script === undefined ? { ...problem, span: { start: 0, end: command.text.length } } : problem;
+    if (!list.some(({ span, message }) => span.start === placed.span.start && message === placed.message)) list.push(placed);
+  }
+  return { command: command.id, line: invocation.line };
+}
+
+function fire(world: World, timer: Timer): Pick<SimEvent, 'command' | 'line'> {
+  if (timer.kind === 'resume-thread') return runThread(world, timer.thread);
+  if (timer.kind === 'schedule') return world.reschedule(), { command: null, line: null };
+  if (timer.kind === 'deferred') {
+    if (isLive(world.records.get(`s:${timer.command.id}`) ?? { state: 'waiting' })) runTyped(world, timer.command);
+    return { command: timer.command.id, line: null };
+  }
+  const record = world.records.get(timer.key);
+  if (!record) return { command: null, line: null };
+  const due = timer.kind !== 'retry' && record.state === 'running' && record.clock.pausedSince === null && world.dueTimes(record)[timer.kind] <= world.now + 1e-6;
+  if (due) (record.kind === 'job' ? endJob : endStep)(world, record.key, timer.kind === 'limit' ? 'timeout' : 'completed');
+  else if (timer.kind === 'retry' && record.kind === 'step' && record.wait && record.wait.since < world.now) tryStep(world, record.key);
+  return { command: record.origin.command.id, line: record.origin.line };
+}
+
+/** Fires every timer that is due by `until`, unless `done` says to stop first. */
+export function runClock(world: World, until: number, done: () => boolean = () => false): void {
+  while (world.timers.nextTime <= Math.min(until, Number.MAX_VALUE) && !done()) {
+    if (world.events.length >= LIMITS.events) return void (world.cutShort = true);
+    world.now = Math.max(world.now, world.timers.nextTime);
+    const timer = world.timers.take();
+    if (!timer) return;
+    const cause = fire(world, timer);
+    settle(world);
+    world.endEvent({ ...cause, typed: false });
+  }
+}
+
+/** Runs the clock up to a command's time, carries it out, and lets all that follows at once happen. */
+export function playCommand(world: World, command: PlanCommand, done?: () => boolean): void {
+  runClock(world, command.at ?? world.now, done);
+  if (done?.()) return;
+  world.now = Math.max(world.now, command.at ?? 0);
+  if (command.kind === 'run') runTyped(world, command);
+  else runEnd(world, command);
+  settle(world);
+  world.endEvent({ command: command.id, line: null, typed: true });
+  runClock(world, world.now, done);
+}

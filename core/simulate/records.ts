@@ -1,0 +1,156 @@
+import type { Allocation } from '../model/allocation';
+import type { JobDecision } from '../model/decision/job';
+import type { StepDecision } from '../model/decision/step';
+import type { Refusal } from '../model/refusal';
+import type { Environment, JobRequest, StepRequest, Tool } from '../model/request';
+import type { StepPlacement } from '../model/step';
+import type { CommandId, RunCommand } from '../plan/plan';
+import type { Launch } from '../slurm/bind/launch-step';
+import type { AdmittedJob } from '../slurm/job/admit-job';
+import type { JobUsage } from '../slurm/step/usage';
+import type { Intent } from '../slurm/submit/intent';
+import type { Action } from '../syntax/shell/actions';
+
+/** Names a job or a step for as long as its command exists, whatever ids Slurm hands out. */
+export type WorkKey = string;
+
+export type Ending = 'completed' | 'cancelled' | 'timeout' | 'node-fail' | 'failed' | 'job-ended' | 'script-ended' | 'resized';
+
+/** Where a job or step was asked for. */
+export interface Origin {
+  readonly command: RunCommand;
+  /** What its key is made from: the command's id, with the line and turn where a script ran it. */
+  readonly path: string;
+  /** In the command's script; null where it was typed. */
+  readonly line: number | null;
+  readonly turn: number;
+  /** The command as Slurm received it. */
+  readonly text: string;
+  /** The script thread that waits for it to end. */
+  readonly thread: number | null;
+}
+
+/** How long its program runs. `assumed` stands in where a script gives no hint, so that the script can go on. */
+export interface Duration {
+  readonly seconds: number;
+  readonly source: 'sleep' | 'given' | 'assumed';
+}
+
+/** Time spent suspended does not count. */
+export interface Clock {
+  readonly submitted: number;
+  readonly started: number | null;
+  readonly paused: number;
+  readonly pausedSince: number | null;
+}
+
+interface WorkRecord {
+  readonly key: WorkKey;
+  readonly origin: Origin;
+  /** Its place in submission order. Jobs and steps share one count. */
+  readonly order: number;
+  readonly clock: Clock;
+  readonly duration: Duration | null;
+  /** In minutes. */
+  readonly timeLimit: number;
+  readonly refusal: Refusal | null;
+  readonly ending: Ending | null;
+  readonly warnings: readonly string[];
+  /** What the command saw. */
+  readonly environment: Environment;
+}
+
+export interface JobRecord extends WorkRecord {
+  readonly kind: 'job';
+  readonly tool: Tool;
+  readonly state: 'running' | 'pending' | 'suspended' | 'rejected' | 'ended';
+  /** Zero where it was refused before it had one. */
+  readonly id: number;
+  /** As squeue shows it: "7", "7+1" or "7_3". */
+  readonly label: string;
+  readonly name: string;
+  /** Null where the command itself refused. */
+  readonly submission: { readonly intent: Intent; readonly sent: JobRequest; readonly admitted: AdmittedJob } | null;
+  /** Slurm's reason while it is pending. */
+  readonly reason: string | null;
+  readonly decisions: readonly JobDecision[];
+  /** Kept after it ends. */
+  readonly allocation: Allocation | null;
+  readonly usage: JobUsage | null;
+  /** Every component of its heterogeneous job, itself included; or just itself. */
+  readonly components: readonly WorkKey[];
+  readonly array: { readonly job: number; readonly index: number; readonly indexes: readonly number[]; readonly atOnce: number | null } | null;
+  readonly script: string | null;
+  readonly held: boolean;
+  /** After a requeue, it may not start before this time. */
+  readonly notBefore: number;
+  readonly restarts: number;
+  /** Those that run or wait, in order of arrival. */
+  readonly liveSteps: readonly WorkKey[];
+  /** Typed in its shell before it had started. */
+  readonly deferred: readonly RunCommand[];
+}
+
+export interface StepRecord extends WorkRecord {
+  readonly kind: 'step';
+  readonly job: WorkKey;
+  readonly state: 'running' | 'waiting' | 'rejected' | 'failed' | 'ended';
+  readonly id: number | 'interactive' | null;
+  /** Its place in a heterogeneous step. */
+  readonly component: number | null;
+  readonly firstRank: number;
+  readonly name: string;
+  readonly intent: Intent | null;
+  readonly request: StepRequest | null;
+  readonly decisions: readonly StepDecision[];
+  /** Kept after it ends. */
+  readonly placement: StepPlacement | null;
+  readonly launch: Launch | null;
+  /** Nodes on which its tasks have exited while it runs on elsewhere. */
+  readonly finishedOn: readonly string[];
+  /** While it waits: what the controller said, when, and whether it is told when another step ends. */
+  readonly wait: { readonly error: string; readonly since: number; readonly woken: boolean } | null;
+}
+
+export type AnyRecord = JobRecord | StepRecord;
+
+/** One line of control in a script. */
+export interface Thread {
+  readonly id: number;
+  readonly command: RunCommand;
+  readonly path: string;
+  /** The job whose script this is; null for a compound line at the prompt. */
+  readonly job: WorkKey | null;
+  readonly actions: readonly Action[];
+  readonly next: number;
+  readonly parent: number | null;
+  readonly children: number;
+  readonly waitsFor: 'all' | 'any' | null;
+}
+
+export type Timer =
+  | { readonly kind: 'finish' | 'limit'; readonly key: WorkKey }
+  | { readonly kind: 'retry'; readonly key: WorkKey }
+  | { readonly kind: 'resume-thread'; readonly thread: number }
+  | { readonly kind: 'deferred'; readonly command: RunCommand }
+  | { readonly kind: 'schedule' };
+
+export interface SimEvent {
+  readonly time: number;
+  readonly command: CommandId | null;
+  /** Whether the user typed it, as against the clock or a script bringing it about. */
+  readonly typed: boolean;
+  readonly line: number | null;
+  /** In the order in which they were first touched. */
+  readonly changed: readonly WorkKey[];
+}
+
+/** A record as it stood from one event on. */
+export interface Phase<Record extends AnyRecord = AnyRecord> {
+  readonly event: number;
+  readonly record: Record;
+}
+
+export const isLive = ({ state }: Pick<AnyRecord, 'state'>): boolean => state === 'running' || state === 'pending' || state === 'suspended' || state === 'waiting';
+
+export const elapsed = ({ started, paused, pausedSince }: Clock, now: number): number => (started === null ? 0 : (pausedSince ?? now) - started - paused);

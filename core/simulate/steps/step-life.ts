@@ -1,0 +1,117 @@
+import { expandHostlist } from '../../base/hostlist';
+import { unique } from '../../base/lists';
+import type { NodeIndex } from '../../base/indexes';
+import type { Refusal } from '../../model/refusal';
+import { launchStep } from '../../slurm/bind/launch-step';
+import { ERRORS } from '../../slurm/errors';
+import { createStep, type StepOutcome } from '../../slurm/step/create-step';
+import { releaseStep } from '../../slurm/step/usage';
+import { isLive, type Ending, type JobRecord, type StepRecord, type WorkKey } from '../records';
+import type { World } from '../world';
+
+/** About how long srun waits to be told before it asks again by itself. */
+export const RETRY_SECONDS = 125;
+
+/** Takes a step off its job's list, and lets whatever waited for its srun go on. */
+function retire(world: World, step: StepRecord, change: Partial<StepRecord>): void {
+  world.updateStep(step.key, { ...change, wait: null });
+  const job = world.job(step.job);
+  world.updateJob(job.key, { liveSteps: job.liveSteps.filter((key) => key !== step.key) });
+  // A lone srun's job lasts as long as its step.
+  if (job.tool === 'srun' && job.origin.path === step.origin.path) world.finished.push(job.key);
+  else if (!step.intent?.options.async && (step.component ?? 0) === 0) world.wake(step.origin.thread);
+}
+
+export function refuseStep(world: World, key: WorkKey, refusal: Refusal): void {
+  retire(world, world.step(key), { state: refusal.by === 'node' ? 'failed' : 'rejected', refusal });
+}
+
+function ask(world: World, step: StepRecord, job: JobRecord): StepOutcome | null {
+  const { allocation, usage } = job;
+  if (!step.request || !allocation || !usage) return null;
+  if (job.state === 'suspended') return { outcome: 'waiting', error: ERRORS.disabled, woken: false, usage, decisions: [{ kind: 'job-suspended' }] };
+  if (step.request.kind === 'interactive' && job.liveSteps.some((key) => world.step(key).id === 'interactive')) {
+    return { outcome: 'rejected', error: ERRORS.duplicateStep, usage, decisions: [] };
+  }
+  const { states } = world.pool;
+  return createStep(step.request, { cluster: world.cluster, job: allocation, usage, isUp: (node) => states[node] !== 'down' });
+}
+
+/** One request to the controller, and the launch if it is granted. */
+export function tryStep(world: World, key: WorkKey): void {
+  const step = world.step(key);
+  const job = world.job(step.job);
+  const answer = ask(world, step, job);
+  if (!answer || !job.allocation) return;
+  const { settings } = world.cluster;
+  const { decisions } = answer;
+  // A queued or heterogeneous step has its id already, and uses up no other.
+  const usage = step.id === null ? answer.usage : { ...answer.usage, nextStepId: job.usage?.nextStepId ?? 0 };
+  if (answer.outcome === 'waiting' && !step.request?.immediate) {
+    const queued = step.intent?.options.async && step.id === null;
+    world.updateJob(job.key, { usage: queued ? { ...usage, nextStepId: usage.nextStepId + 1 } : usage });
+    world.updateStep(key, { decisions, id: queued ? usage.nextStepId : step.id, wait: { error: answer.error, since: world.now, woken: answer.woken } });
+    return;
+  }
+  world.updateJob(job.key, { usage });
+  world.updateStep(key, { decisions });
+  if (answer.outcome !== 'created') return refuseStep(world, key, { by: 'controller', error: answer.error });
+
+  const { placement } = answer;
+  const id = placement.request.kind === 'interactive' ? 'interactive' : (step.id ?? answer.id);
+  const launch = launchStep(placement, job.allocation, settings);
+  if (launch.ok) return world.setTimers(world.updateStep(key, { id, placement, launch: launch.value, state: 'running', wait: null, clock: { ...step.clock, started: world.now } }));
+  world.updateJob(job.key, { usage: releaseStep(usage, placement, job.allocation, settings) });
+  world.updateStep(key, { id, placement });
+  refuseStep(world, key, launch.problem);
+  wakeSteps(world, job.key);
+}
+
+function schedulerNumber(world: World, name: string, fallback: number): number {
+  const given = world.cluster.settings.schedulerParameters.find((word) => word.startsWith(`${name}=`));
+  return Number(given?.slice(name.length + 1)) || fallback;
+}
+
+/** When a step ends, the first few that wait are told, and any that have waited long. The rest find out on srun's timer. */
+export function wakeSteps(world: World, jobKey: WorkKey): void {
+  let calls = schedulerNumber(world, 'step_retry_count', 8);
+  const longAgo = world.now - schedulerNumber(world, 'step_retry_time', 60);
+  const waiting = world.job(jobKey).liveSteps.map((key) => world.step(key)).filter(({ wait }) => wait !== null);
+  for (const { key, wait, intent } of waiting) {
+    if (!wait || world.step(key).state !== 'waiting' || world.job(jobKey).state !== 'running') continue;
+    if (wait.woken && (calls > 0 || wait.since <= longAgo)) {
+      if (!intent?.options.async) calls--;
+      tryStep(world, key);
+    } else world.timers.add(wait.since + (Math.floor((world.now - wait.since) / RETRY_SECONDS) + 1) * RETRY_SECONDS, { kind: 'retry', key });
+  }
+}
+
+/** Ends a step that runs, or withdraws one that waits. */
+export function endStep(world: World, key: WorkKey, ending: Ending): void {
+  const step = world.step(key);
+  if (!isLive(step)) return;
+  const { allocation, usage } = world.job(step.job);
+  const ran = step.state === 'running' && step.placement;
+  if (ran && allocation && usage) world.updateJob(step.job, { usage: releaseStep(usage, step.placement, allocation, world.cluster.settings) });
+  retire(world, step, { state: 'ended', ending });
+  if (ran && ending !== 'job-ended' && ending !== 'script-ended') wakeSteps(world, step.job);
+}
+
+/** A `--no-kill` step goes on without the nodes that its job has lost. */
+export function dropStepNodes(world: World, key: WorkKey, nodes: ReadonlySet<NodeIndex>): void {
+  const { placement, launch } = world.step(key);
+  if (!placement || !launch) return;
+  const kept = placement.nodes.map(({ node }) => !nodes.has(node.index));
+  if (!kept.includes(true)) return endStep(world, key, 'node-fail');
+  world.updateStep(key, { placement: { ...placement, nodes: placement.nodes.filter((_, place) => kept[place]) }, launch: { ...launch, tasks: launch.tasks.filter((_, place) => kept[place]) } });
+}
+
+/** Slurm frees a step's resources only once its tasks have exited on every node. */
+export function finishOnNodes(world: World, key: WorkKey, hostlist: string): void {
+  const step = world.step(key);
+  const names = expandHostlist(hostlist);
+  if (step.state !== 'running' || !names.ok) return;
+  const finishedOn = unique([...step.finishedOn, ...names.value]);
+  if (step.placement?.nodes.every(({ node }) => finishedOn.includes(node.name))) endStep(world, key, 'completed');
+  else world.updateStep(key, { finishedOn });
+}

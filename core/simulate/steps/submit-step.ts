@@ -1,0 +1,99 @@
+import { sumBy } from '../../base/lists';
+import { succeed, type Result } from '../../base/result';
+import type { Allocation } from '../../model/allocation';
+import type { Options } from '../../model/options';
+import type { Refusal } from '../../model/refusal';
+import type { Environment } from '../../model/request';
+import { clientRefuses, controllerRefuses, ERRORS } from '../../slurm/errors';
+import { readIntent, type Intent } from '../../slurm/submit/intent';
+import { buildStepRequest } from '../../slurm/submit/step-request';
+import type { Duration, JobRecord, Origin, StepRecord, WorkKey } from '../records';
+import type { World } from '../world';
+import { refuseStep, tryStep } from './step-life';
+
+/** One component of an srun line. */
+export interface StepOrder {
+  readonly origin: Origin;
+  readonly job: WorkKey;
+  readonly options: Options;
+  readonly environment: Environment;
+  readonly program: readonly string[];
+  readonly duration: Duration | null;
+}
+
+export const stepKey = ({ path }: Origin, component: number | null): WorkKey => `s:${path}${component ? `+${component}` : ''}`;
+
+/** Lists a step as waiting, before the controller has heard of it. */
+export function announceStep(world: World, order: StepOrder, component: number | null): StepRecord {
+  const { origin, options, program, environment, duration } = order;
+  const key = stepKey(origin, component);
+  const earlier = world.records.get(key);
+  if (!earlier) world.report(origin.command.id).submitted.push(key);
+  const { liveSteps } = world.job(order.job);
+  if (!liveSteps.includes(key)) world.updateJob(order.job, { liveSteps: [...liveSteps, key] });
+  return world.put<StepRecord>({
+    kind: 'step',
+    ...{ key, origin, environment, duration, component, job: order.job },
+    order: earlier?.order ?? world.nextOrder++,
+    clock: { submitted: world.now, started: null, paused: 0, pausedSince: null },
+    name: options['job-name']?.value ?? program[0]?.replace(/^.*\//, '') ?? '',
+    state: 'waiting',
+    timeLimit: Infinity,
+    firstRank: 0,
+    ...{ id: null, intent: null, request: null, placement: null, launch: null, wait: null, refusal: null, ending: null },
+    ...{ decisions: [], warnings: [], finishedOn: [] },
+  });
+}
+
+function allocationOf({ state, allocation }: JobRecord): Result<Allocation, Refusal> {
+  if (state === 'pending') return controllerRefuses(ERRORS.jobPending);
+  return allocation && state !== 'ended' ? succeed(allocation) : clientRefuses('Slurm job has expired or does not exist');
+}
+
+/** Builds the request of a step that is listed already, and sends it. */
+export function sendStep(world: World, key: WorkKey, intent: Result<Intent, Refusal>): void {
+  const step = world.step(key);
+  const job = world.job(step.job);
+  const allocation = allocationOf(job);
+  if (!intent.ok) return refuseStep(world, key, intent.problem);
+  if (!allocation.ok) return refuseStep(world, key, allocation.problem);
+  const ownsJob = job.tool === 'srun' && job.origin.path === step.origin.path;
+  const context = { job: allocation.value, ownsJob, memoryGiven: Boolean(job.submission?.sent.memory), environment: step.environment, settings: world.cluster.settings };
+  const request = buildStepRequest(intent.value, context);
+  world.updateStep(key, { intent: intent.value, warnings: intent.value.counts.warnings });
+  if (!request.ok) return refuseStep(world, key, request.problem);
+  world.updateStep(key, { request: request.value, timeLimit: request.value.timeLimit ?? Infinity });
+  tryStep(world, key);
+}
+
+/** Components of one srun in one job keep off each other's nodes, and each takes only as many as its tasks need. */
+function apartFrom(intent: Intent, job: JobRecord, taken: readonly string[]): Intent {
+  const { counts, cpusPerTask, common, options } = intent;
+  let [nodes, tasks] = [0, 0];
+  for (const { usableCpus } of options.nodes?.origin.from === 'flag' ? [] : (job.allocation?.nodes ?? [])) {
+    if (tasks < counts.tasks) [nodes, tasks] = [nodes + 1, tasks + Math.min(Math.floor(usableCpus / (cpusPerTask ?? 1)), counts.tasksPerNode ?? Infinity)];
+  }
+  return { ...intent, counts: nodes > 0 ? { ...counts, minNodes: nodes, maxNodes: nodes, nodesSet: true } : counts, common: { ...common, excludedNodes: [...common.excludedNodes, ...taken] } };
+}
+
+/** The components of a heterogeneous step share one id and one run of ranks. */
+export function submitSteps(world: World, orders: readonly StepOrder[]): void {
+  const { settings } = world.cluster;
+  const several = orders.length > 1;
+  const inOneJob = several && orders.every(({ job }) => job === orders[0]?.job);
+  const earlier: StepRecord[] = [];
+  for (const [place, order] of orders.entries()) {
+    const { key } = announceStep(world, order, several ? place : null);
+    const job = world.job(order.job);
+    const leader = world.job(job.components[0] ?? job.key);
+    if ((several || leader !== job) && leader.usage) {
+      const id = earlier[0]?.id ?? leader.usage.nextStepId;
+      if (place === 0) world.updateJob(leader.key, { usage: { ...leader.usage, nextStepId: leader.usage.nextStepId + 1 } });
+      world.updateStep(key, { id, firstRank: sumBy(earlier, ({ placement }) => sumBy(placement?.nodes ?? [], ({ ranks }) => ranks.length)) });
+    }
+    const intent = readIntent(order.options, 'srun', settings);
+    const taken = earlier.flatMap(({ placement }) => placement?.nodes.map(({ node }) => node.name) ?? []);
+    sendStep(world, key, inOneJob && intent.ok ? succeed(apartFrom(intent.value, job, taken)) : intent);
+    earlier.push(world.step(key));
+  }
+}

@@ -1,0 +1,153 @@
+import type { NodeIndex } from '../base/indexes';
+import { cached } from '../base/lists';
+import { TimeQueue } from '../base/time-queue';
+import type { Cluster, Partition } from '../model/cluster';
+import type { Diagnostic } from '../model/diagnostic';
+import type { CommandId, Files } from '../plan/plan';
+import { NodePool } from '../slurm/job/node-pool';
+import type { Gap } from '../syntax/shell/actions';
+import type { Shell } from '../syntax/shell/typed-line';
+import { elapsed, type AnyRecord, type JobRecord, type Phase, type SimEvent, type StepRecord, type Thread, type Timer, type WorkKey } from './records';
+
+/** What one command of the plan has had to say. */
+export interface Report {
+  /** Spans are into the command's text. */
+  readonly diagnostics: Diagnostic[];
+  /** Spans are into its script. */
+  readonly scriptDiagnostics: Diagnostic[];
+  readonly gaps: Gap[];
+  readonly output: string[];
+  readonly submitted: WorkKey[];
+  /** A control command did not do what it was told. */
+  failed: boolean;
+}
+
+/** Slurm and its users' shells at one moment. Records never change: a new one takes the place of the old. */
+export class World {
+  now = 0;
+  nextJobId: number;
+  nextOrder = 0;
+  nextThread = 0;
+  pool: NodePool;
+  timers = new TimeQueue<Timer>();
+  records = new Map<WorkKey, AnyRecord>();
+  jobKeys = new Map<number, WorkKey>();
+  /** Each partition's pending jobs, in order of arrival. */
+  queues = new Map<Partition, Set<WorkKey>>();
+  /** The job that each partition's queue is stuck behind, until something is freed. */
+  blockers = new Map<Partition, number>();
+  /** By the command that opened each; the login shell is under the empty string. */
+  shells = new Map<CommandId, Shell>();
+  threads = new Map<number, Thread>();
+  nodeReasons = new Map<NodeIndex, string>();
+  /** The first task of each array, by its command. */
+  arrayHeads = new Map<CommandId, WorkKey>();
+  needsScheduling = false;
+  /** Jobs whose script or only step has just ended. */
+  readonly finished: WorkKey[] = [];
+  /** The clock was stopped at the limit on events. */
+  cutShort = false;
+
+  /** What has happened since this world was made or cloned. */
+  readonly events: SimEvent[] = [];
+  readonly history = new Map<WorkKey, Phase[]>();
+  readonly reports = new Map<CommandId, Report>();
+  private touched = new Set<WorkKey>();
+
+  constructor(readonly cluster: Cluster, readonly files: Files, pool = NodePool.empty(cluster)) {
+    this.nextJobId = cluster.settings.firstJobId;
+    this.pool = pool;
+  }
+
+  /** The same present with no past, to try something on. */
+  clone(): World {
+    const copy = new World(this.cluster, this.files, this.pool.clone());
+    const { now, nextJobId, nextOrder, nextThread, needsScheduling } = this;
+    return Object.assign(copy, {
+      ...{ now, nextJobId, nextOrder, nextThread, needsScheduling },
+      timers: this.timers.clone(),
+      records: new Map(this.records),
+      jobKeys: new Map(this.jobKeys),
+      queues: new Map([...this.queues].map(([partition, keys]) => [partition, new Set(keys)])),
+      blockers: new Map(this.blockers),
+      shells: new Map(this.shells),
+      threads: new Map(this.threads),
+      arrayHeads: new Map(this.arrayHeads),
+      nodeReasons: new Map(this.nodeReasons),
+    });
+  }
+
+  job(key: WorkKey): JobRecord {
+    const record = this.records.get(key);
+    if (record?.kind !== 'job') throw new RangeError(`No job ${key}`);
+    return record;
+  }
+
+  step(key: WorkKey): StepRecord {
+    const record = this.records.get(key);
+    if (record?.kind !== 'step') throw new RangeError(`No step ${key}`);
+    return record;
+  }
+
+  jobWithId(id: number): JobRecord | undefined {
+    const key = this.jobKeys.get(id);
+    return key === undefined ? undefined : this.job(key);
+  }
+
+  /** Every job that got an id, in order. */
+  get jobs(): JobRecord[] {
+    return [...this.jobKeys.values()].map((key) => this.job(key));
+  }
+
+  put<Record extends AnyRecord>(record: Record): Record {
+    const phases = cached(this.history, record.key, () => []);
+    if (phases.at(-1)?.event === this.events.length) phases.pop();
+    phases.push({ event: this.events.length, record });
+    this.records.set(record.key, record);
+    this.touched.add(record.key);
+    return record;
+  }
+
+  updateJob(key: WorkKey, change: Partial<JobRecord>): JobRecord {
+    return this.put({ ...this.job(key), ...change });
+  }
+
+  updateStep(key: WorkKey, change: Partial<StepRecord>): StepRecord {
+    return this.put({ ...this.step(key), ...change });
+  }
+
+  report(command: CommandId): Report {
+    return cached(this.reports, command, () => ({ diagnostics: [], scriptDiagnostics: [], gaps: [], output: [], submitted: [], failed: false }));
+  }
+
+  /** Closes the current event. One that the user did not type and that changed nothing is dropped. */
+  endEvent(event: Omit<SimEvent, 'time' | 'changed'>): void {
+    if (this.touched.size > 0 || event.typed) this.events.push({ ...event, time: this.now, changed: [...this.touched] });
+    this.touched = new Set();
+  }
+
+  /** When a running record's program exits and when its limit strikes; Infinity for never. */
+  dueTimes(record: AnyRecord): { finish: number; limit: number } {
+    const grace = record.kind === 'job' ? (record.allocation?.partition.overTimeLimit ?? this.cluster.settings.overTimeLimit) : 0;
+    const since = this.now - elapsed(record.clock, this.now);
+    return { finish: since + (record.duration?.seconds ?? Infinity), limit: since + (record.timeLimit + grace) * 60 };
+  }
+
+  /** Timers are never taken back: one that is out of date is ignored when it fires. */
+  setTimers(record: AnyRecord): void {
+    const { finish, limit } = this.dueTimes(record);
+    if (finish <= limit && finish < Infinity) this.timers.add(Math.max(this.now, finish), { kind: 'finish', key: record.key });
+    else if (limit < Infinity) this.timers.add(Math.max(this.now, limit), { kind: 'limit', key: record.key });
+  }
+
+  /** Lets the script that ran a job or step in the foreground go on. */
+  wake(thread: number | null): void {
+    if (thread !== null) this.timers.add(this.now, { kind: 'resume-thread', thread });
+  }
+
+  /** Something has been freed or has changed, so every queue deserves another look. */
+  reschedule(): void {
+    this.blockers.clear();
+    this.needsScheduling = true;
+  }
+}

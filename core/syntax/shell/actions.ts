@@ -1,0 +1,46 @@
+import type { Span } from '../../model/diagnostic';
+import type { Environment } from '../../model/request';
+import type { Word } from '../command/flags';
+
+/** A Slurm command with its arguments worked out. */
+export interface Invocation {
+  readonly kind: 'run';
+  readonly line: number;
+  /** How many times this line has run before, in a loop. */
+  readonly turn: number;
+  readonly span: Span;
+  readonly words: readonly Word[];
+  readonly environment: Environment;
+}
+
+/** All that a script does which Slurm or the clock would notice. */
+export type Action =
+  | Invocation
+  | { readonly kind: 'sleep'; readonly line: number; readonly seconds: number }
+  /** `wait -n` waits for any one child. */
+  | { readonly kind: 'wait'; readonly line: number; readonly any: boolean }
+  | { readonly kind: 'fork'; readonly line: number; readonly actions: readonly Action[] };
+
+/** Something on a line that only running the script could tell. The user can give `expression` a value. */
+export interface Gap {
+  readonly line: number;
+  readonly span: Span;
+  readonly expression: string | null;
+  readonly message: string;
+}
+
+export const SLURM_COMMANDS = ['salloc', 'sbatch', 'srun', 'scancel', 'scontrol', 'squeue', 'sinfo'] as const;
+
+export const isSlurmCommand = (name: string): boolean => (SLURM_COMMANDS as readonly string[]).includes(name);
+
+const SECONDS: Readonly<Record<string, number>> = { '': 1, s: 1, m: 60, h: 3600, d: 86_400 };
+
+/** How long `sleep` with these arguments takes; null if it is another program. */
+export function sleepTime([program, ...amounts]: readonly string[]): number | null {
+  if (program?.replace(/^.*\//, '') !== 'sleep' || amounts.length === 0) return null;
+  const seconds = amounts.reduce((total, amount) => {
+    const [, number, unit = ''] = /^(\d{1,9}(?:\.\d+)?)([smhd]?)$/.exec(amount) ?? [];
+    return total + Number(number) * (SECONDS[unit] ?? 1);
+  }, 0);
+  return Number.isNaN(seconds) ? null : seconds;
+}

@@ -1,0 +1,226 @@
+import { parse, type Command, type If, type Statement, type SyntaxNode } from 'unbash';
+import { LIMITS } from '../../base/limits';
+import type { Span } from '../../model/diagnostic';
+import { isSlurmCommand, sleepTime, type Action, type Gap } from './actions';
+import { known, Undecidable } from './arithmetic';
+import { matchesPattern, testExpression, testWords } from './conditions';
+import { calculate, expandText, fields, TooLarge } from './expand';
+import { unknownsIn, type Scope } from './scope';
+import { assign, declareVariables, resolveCommand } from './simple-command';
+
+export interface Interpretation {
+  readonly actions: readonly Action[];
+  readonly gaps: readonly Gap[];
+  /** A syntax error or a limit; nothing runs then. */
+  readonly error: Gap | null;
+  /** The programs that it runs and that Stepscope knows nothing of. */
+  readonly others: readonly { readonly name: string; readonly line: number; readonly span: Span }[];
+}
+
+class Jump extends Error {
+  constructor(readonly word: string) {
+    super(word);
+  }
+}
+
+interface Frame {
+  readonly scope: Scope;
+  readonly actions: Action[];
+  readonly depth: number;
+}
+
+const DEEPEST = 200;
+
+/** Works out what a script would ask of Slurm. It reads the text and runs nothing. */
+class Interpreter {
+  readonly gaps = new Map<string, Gap>();
+  readonly others = new Map<number, Interpretation['others'][number]>();
+  private readonly functions = new Map<string, SyntaxNode>();
+  private readonly turns = new Map<number, number>();
+  private readonly lineStarts: number[];
+  private work = 0;
+  current: Span = { start: 0, end: 0 };
+
+  constructor(private readonly source: string) {
+    this.lineStarts = [0, ...[...source.matchAll(/\n/g)].map(({ index }) => index + 1)];
+  }
+
+  lineOf(offset: number): number {
+    let [low, high] = [0, this.lineStarts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((this.lineStarts[middle] ?? 0) <= offset) low = middle;
+      else high = middle;
+    }
+    return low + 1;
+  }
+
+  /** Runs a part of the script and says whether it succeeded. Programs are taken to succeed. */
+  run(node: SyntaxNode | undefined, outer: Frame): boolean {
+    if (!node) return true;
+    this.current = { start: node.pos, end: node.end };
+    if (this.work++ > LIMITS.loopTurns * 10 || outer.depth > DEEPEST) throw new TooLarge(`more than ${LIMITS.loopTurns} turns of a loop, or calls nested ${DEEPEST} deep`);
+    const frame = { ...outer, depth: outer.depth + 1 };
+    try {
+      return this.visit(node, frame);
+    } catch (error) {
+      if (!(error instanceof Undecidable) || node.type !== 'Statement') throw error;
+      this.leaveOut(node, error.expression);
+      return true;
+    }
+  }
+
+  private leaveOut(node: Statement, expression: string): void {
+    const text = this.source.slice(node.pos, node.end);
+    if (!/\b(srun|sleep|wait|sbatch|salloc)\b|^\w+=|^export /.test(text)) return;
+    const line = this.lineOf(node.pos);
+    const span = { start: node.pos, end: node.pos + (text.split('\n')[0]?.length ?? 0) };
+    this.gaps.set(`${line}:${expression}`, { line, span, expression, message: `${expression} is known only when the script runs, so this is left out.` });
+  }
+
+  private visit(node: SyntaxNode, frame: Frame): boolean {
+    const { scope } = frame;
+    switch (node.type) {
+      case 'Script':
+      case 'CompoundList':
+      case 'Pipeline': {
+        const succeeded = node.commands.map((inner) => this.run(inner, frame)).at(-1) ?? true;
+        return node.type === 'Pipeline' && node.prefixes.some(({ type }) => type === 'Negation') ? !succeeded : succeeded;
+      }
+      case 'Statement':
+        return node.background ? this.fork(node, frame) : this.run(node.command, frame);
+      case 'AndOr':
+        return node.commands.reduce((soFar, inner, place) => (place === 0 || soFar === (node.operators[place - 1] === '&&') ? this.run(inner, frame) : soFar), true);
+      case 'Command':
+        return this.command(node, frame);
+      case 'Redirected':
+        return this.run(node.command, frame);
+      case 'BraceGroup':
+        return this.run(node.body, frame);
+      case 'Subshell':
+        return this.until(['exit'], () => this.run(node.body, { ...frame, scope: scope.fork() }));
+      case 'Function':
+        this.functions.set(node.name.value, node.body);
+        return true;
+      case 'If':
+        return this.branch(node, frame);
+      case 'Case': {
+        const subject = known(expandText(node.word, scope));
+        return this.run(node.items.find(({ pattern }) => pattern.some((word) => matchesPattern(subject, expandText(word, scope))))?.body, frame);
+      }
+      case 'For': {
+        const items = (node.wordlist ?? []).flatMap((word) => (word.parts?.some(({ type }) => type === 'Glob') ? known(scope.guess(word.text)).split(/\s+/) : fields(word, scope))).map(known);
+        let place = 0;
+        return this.loop(() => place < items.length && (scope.set(node.name.value, items.slice(place, ++place)), true), node.body, frame);
+      }
+      case 'ArithmeticFor':
+        calculate(node.initialize, scope);
+        return this.loop(() => !node.test || calculate(node.test, scope) !== 0, node.body, frame, () => calculate(node.update, scope));
+      case 'While':
+        return this.loop(() => this.holds(node.clause, frame) === (node.kind === 'while'), node.body, frame);
+      case 'TestCommand':
+        return testExpression(node.expression, scope);
+      case 'ArithmeticCommand':
+        return calculate(node.expression, scope) !== 0;
+      default:
+        throw new Undecidable(node.type.toLowerCase());
+    }
+  }
+
+  /** A condition that rests on a program's result, or on a file, can be given as true or false. */
+  private holds(clause: If['clause'], frame: Frame): boolean {
+    const text = this.source.slice(clause.pos, clause.end).replace(/[;\s]+$/, '');
+    const given = frame.scope.guess(text);
+    if (unknownsIn(given).length === 0) return /^(true|yes|1)$/i.test(given);
+    const [othersBefore, last] = [this.others.size, clause.commands.at(-1)?.command];
+    try {
+      const result = clause.commands.map(({ command }) => this.run(command, frame)).at(-1) ?? true;
+      if (this.others.size === othersBefore && !this.others.has(last?.pos ?? -1)) return result;
+    } catch (error) {
+      if (!(error instanceof Undecidable) || error.expression.startsWith('$')) throw error;
+    }
+    throw new Undecidable(text);
+  }
+
+  private branch(node: If, frame: Frame): boolean {
+    return this.run([node, ...node.elif].find(({ clause }) => this.holds(clause, frame))?.then ?? node.else, frame);
+  }
+
+  private loop(goesOn: () => boolean, body: SyntaxNode, frame: Frame, afterTurn?: () => void): boolean {
+    return this.until(['break'], () => {
+      for (let turn = 0; goesOn(); turn++, afterTurn?.()) {
+        if (turn >= LIMITS.loopTurns) throw new TooLarge(`more than ${LIMITS.loopTurns} turns of a loop`);
+        this.until(['continue'], () => this.run(body, frame));
+      }
+      return true;
+    });
+  }
+
+  until(words: readonly string[], body: () => boolean): boolean {
+    try {
+      return body();
+    } catch (error) {
+      if (error instanceof Jump && words.includes(error.word)) return true;
+      throw error;
+    }
+  }
+
+  private fork(node: Statement, frame: Frame): boolean {
+    const actions: Action[] = [];
+    this.until(['exit'], () => this.run(node.command, { ...frame, actions, scope: frame.scope.fork() }));
+    if (actions.length > 0) frame.actions.push({ kind: 'fork', line: this.lineOf(node.pos), actions });
+    frame.scope.set('!', ['1']);
+    return true;
+  }
+
+  private command(node: Command, frame: Frame): boolean {
+    if (!node.name) for (const item of node.prefix) if (item.type === 'Assignment') assign(item, frame.scope);
+    if (!node.name || declareVariables(node, frame.scope)) return true;
+    const { words, scope } = resolveCommand(node, frame.scope);
+    const texts = words.map(({ text }) => text);
+    const [name = '', ...args] = texts;
+    const [line, span] = [this.lineOf(node.pos), { start: node.pos, end: node.end }];
+    const body = this.functions.get(name);
+    if (body) return this.call(body, args, frame);
+    if (['break', 'continue', 'return', 'exit'].includes(name)) throw new Jump(name);
+    if (name === '[' || name === 'test') return testWords(name === '[' ? args.slice(0, -1) : args, scope);
+    if (isSlurmCommand(name)) {
+      const turn = this.turns.get(line) ?? 0;
+      this.turns.set(line, turn + 1);
+      frame.actions.push({ kind: 'run', line, turn, span, words, environment: scope.variables('exported') });
+    } else if (name === 'sleep') frame.actions.push({ kind: 'sleep', line, seconds: sleepTime(texts.map(known)) ?? 0 });
+    else if (name === 'wait') frame.actions.push({ kind: 'wait', line, any: args.includes('-n') });
+    else if (!['true', 'false', ':'].includes(name)) this.others.set(node.pos, { name, line, span: words[0]?.span ?? span });
+    return name !== 'false';
+  }
+
+  private call(body: SyntaxNode, args: readonly string[], frame: Frame): boolean {
+    const names = ['@', '1', '2', '3', '4', '5', '6', '7', '8', '9'];
+    const before = names.map((name) => frame.scope.list(name));
+    names.forEach((name, place) => frame.scope.set(name, place === 0 ? args : args.slice(place - 1, place)));
+    const result = this.until(['return'], () => this.run(body, frame));
+    names.forEach((name, place) => frame.scope.set(name, before[place] ?? []));
+    return result;
+  }
+}
+
+/** Carriage returns and a byte order mark become spaces, so that offsets stay true and a line still ends in its backslash. */
+export const plainSource = (source: string): string => source.replace(/\\\r\n/g, '\\\n ').replace(/[\r\uFEFF\u00A0]/g, ' ');
+
+export function interpret(source: string, scope: Scope): Interpretation {
+  const text = plainSource(source);
+  const interpreter = new Interpreter(text);
+  const actions: Action[] = [];
+  const failure = (span: Span, message: string): Interpretation => ({ actions: [], gaps: [], others: [], error: { line: interpreter.lineOf(span.start), span, expression: null, message } });
+  try {
+    const script = parse(text);
+    const [problem] = script.errors ?? [];
+    if (problem) return failure({ start: Math.max(0, Math.min(problem.pos, text.length - 1)), end: Math.min(problem.pos + 1, text.length) }, `The shell could not read this: ${problem.message}.`);
+    interpreter.until(['exit', 'return', 'break', 'continue'], () => interpreter.run(script, { scope, actions, depth: 0 }));
+  } catch (error) {
+    if (error instanceof TooLarge) return failure(interpreter.current, `This comes to ${error.message}, which is over Stepscope’s limit.`);
+    if (error instanceof RangeError) return failure(interpreter.current, 'This is nested too deeply to read.');
+    throw error;
+  }
+  return { actions, gaps: [...interpreter.gaps.values()], others: [...interpreter.others.values()], error: null };
+}

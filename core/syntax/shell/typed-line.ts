@@ -1,0 +1,48 @@
+import { nearestWord, quoted } from '../../base/spelling';
+import type { Diagnostic } from '../../model/diagnostic';
+import type { Environment } from '../../model/request';
+import { errorAt, type Word } from '../command/flags';
+import { isSlurmCommand, SLURM_COMMANDS, type Action } from './actions';
+import { interpret } from './interpret';
+import { Scope, type GivenValues } from './scope';
+
+export interface Shell {
+  readonly environment: Environment;
+  /** Set, but not exported. */
+  readonly locals: Environment;
+}
+
+export interface TypedLine {
+  readonly actions: readonly Action[];
+  readonly shell: Shell;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+const PROMPT = /^\s*(?:\[?[\w.-]+@[\w.-]+[^$#\n]{0,200}[$#]|[$%>])\s+/;
+
+/** Blanks out a prompt that was pasted with the command, keeping every offset. */
+export const withoutPrompt = (text: string): string => text.replace(PROMPT, (prompt) => ' '.repeat(prompt.length));
+
+export const splitWords = (text: string, offset = 0): Word[] =>
+  [...text.matchAll(/(?:[^\s"']+|"[^"]*"?|'[^']*'?)+/g)].map(({ 0: word, index }) => ({
+    text: word.replace(/"([^"]*)"?|'([^']*)'?/g, '$1$2'),
+    span: { start: offset + index, end: offset + index + word.length },
+  }));
+
+/** What a line of the command bar does in a shell. */
+export function readTypedLine(typed: string, shell: Shell, given: GivenValues): TypedLine {
+  const text = withoutPrompt(typed);
+  // Most lines have nothing for a shell to do, and a large plan has many of them.
+  const plain = /^[\w =:,./+@%*[\]-]*$/.test(text) ? splitWords(text) : [];
+  if (isSlurmCommand(plain[0]?.text ?? '')) {
+    return { shell, diagnostics: [], actions: [{ kind: 'run', line: 1, turn: 0, span: { start: 0, end: text.length }, words: plain, environment: shell.environment }] };
+  }
+  const scope = Scope.of(shell.environment, given, shell.locals);
+  const { actions, gaps, error, others } = interpret(text, scope);
+  const diagnostics = [...(error ? [error] : []), ...gaps].map(({ span, message }) => errorAt(span, 'shell', message));
+  for (const { name, span } of actions.length === 0 ? others : []) {
+    const meant = nearestWord(name, SLURM_COMMANDS);
+    diagnostics.push(errorAt(span, 'unknown-command', `${quoted(name)} is not a Slurm command. ${meant ? `Did you mean ${meant}?` : 'Try salloc, sbatch or srun.'}`));
+  }
+  return { actions, diagnostics, shell: { environment: scope.variables('exported'), locals: scope.variables('local') } };
+}
