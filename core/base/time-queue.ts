@@ -6,11 +6,15 @@ interface Entry<Item> {
   readonly item: Item;
 }
 
-const before = <Item>(a: Entry<Item>, b: Entry<Item>): boolean => a.time < b.time || (a.time === b.time && a.order < b.order);
+const before = <Item>(a: Entry<Item>, b: Entry<Item>): boolean =>
+  a.time < b.time || (a.time === b.time && a.order < b.order);
 
 /** A heap of things due at some time. Those due together come out in the order in which they went in. */
 export class TimeQueue<Item> {
-  constructor(private readonly heap: Entry<Item>[] = [], private added = 0) {}
+  constructor(
+    private readonly heap: Entry<Item>[] = [],
+    private added = 0,
+  ) {}
 
   clone(): TimeQueue<Item> {
     return new TimeQueue([...this.heap], this.added);

@@ -18,7 +18,6 @@ export interface Allocation {
   readonly wholeNodes: boolean;
   /** The memory limit in force, asked for or by default. */
   readonly memory: MemoryLimit | null;
-  
 }
 
 export interface NodeAllocation {

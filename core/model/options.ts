@@ -25,13 +25,46 @@ export interface NodeCount {
 export type Hint = 'compute_bound' | 'memory_bound' | 'multithread' | 'nomultithread';
 
 export type Switch =
-  | 'async' | 'contiguous' | 'exact' | 'external-launcher' | 'hold' | 'immediate' | 'interactive' | 'no-kill' | 'no-requeue'
-  | 'no-shell' | 'overcommit' | 'overlap' | 'oversubscribe' | 'requeue' | 'spread-job' | 'test-only' | 'use-min-nodes' | 'whole';
+  | 'async'
+  | 'contiguous'
+  | 'exact'
+  | 'external-launcher'
+  | 'hold'
+  | 'immediate'
+  | 'interactive'
+  | 'no-kill'
+  | 'no-requeue'
+  | 'no-shell'
+  | 'overcommit'
+  | 'overlap'
+  | 'oversubscribe'
+  | 'requeue'
+  | 'spread-job'
+  | 'test-only'
+  | 'use-min-nodes'
+  | 'whole';
 
 export type Counted =
-  | 'core-spec' | 'cores-per-socket' | 'cpus-per-gpu' | 'cpus-per-task' | 'mem' | 'mem-per-cpu' | 'mem-per-gpu' | 'mincpus'
-  | 'ntasks' | 'ntasks-per-core' | 'ntasks-per-gpu' | 'ntasks-per-node' | 'ntasks-per-socket' | 'relative' | 'sockets-per-node'
-  | 'thread-spec' | 'threads-per-core' | 'time' | 'time-min' | 'tmp';
+  | 'core-spec'
+  | 'cores-per-socket'
+  | 'cpus-per-gpu'
+  | 'cpus-per-task'
+  | 'mem'
+  | 'mem-per-cpu'
+  | 'mem-per-gpu'
+  | 'mincpus'
+  | 'ntasks'
+  | 'ntasks-per-core'
+  | 'ntasks-per-gpu'
+  | 'ntasks-per-node'
+  | 'ntasks-per-socket'
+  | 'relative'
+  | 'sockets-per-node'
+  | 'thread-spec'
+  | 'threads-per-core'
+  | 'time'
+  | 'time-min'
+  | 'tmp';
 
 export type Worded = 'batch' | 'constraint' | 'dependency' | 'export' | 'job-name' | 'prefer' | 'wrap';
 
@@ -70,6 +103,7 @@ export type OptionName = keyof OptionValues;
 export type Options = { readonly [Name in OptionName]?: Setting<OptionValues[Name]> };
 
 /** Given on the command line or by `#SBATCH`, where it beats an inherited variable. */
-export const isTyped = (setting: Setting<unknown> | undefined): boolean => setting !== undefined && setting.origin.from !== 'variable';
+export const isTyped = (setting: Setting<unknown> | undefined): boolean =>
+  setting !== undefined && setting.origin.from !== 'variable';
 
 export const isInherited = (setting: Setting<unknown> | undefined): boolean => setting?.origin.from === 'variable';

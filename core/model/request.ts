@@ -113,7 +113,7 @@ export interface StepRequest extends ResourceRequest {
   readonly relative: number | null;
   /** The step takes all of the job's CPUs on its nodes: the opposite of `--exact`. */
   readonly whole: boolean;
-  
+
   /** `--overlap`: what the step uses is not counted at all. */
   readonly overlap: boolean;
   readonly launch: LaunchRequest;

@@ -26,6 +26,8 @@ export interface Settings {
   readonly allowSpecResourcesUsage: boolean;
   readonly enforcePartLimits: 'no' | 'any' | 'all';
   readonly jobRequeue: boolean;
+  /** `ReturnToService=2`: a node that is down is back as soon as it answers. */
+  readonly downNodesReturn: boolean;
   readonly schedulerType: 'builtin' | 'backfill';
   /** `MpiParams=ports=`. */
   readonly reservedPorts: { readonly first: number; readonly last: number } | null;

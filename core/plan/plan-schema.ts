@@ -15,7 +15,11 @@ const partsOfNode = z.int().min(1).max(LIMITS.cpusPerNode);
 
 const seconds = z.number().min(0).max(1e10);
 
-export const questionSchema = z.looseObject({ text: z.string(), choices: z.array(z.string()).max(20), answer: z.int().min(0) });
+export const questionSchema = z.looseObject({
+  text: z.string(),
+  choices: z.array(z.string()).max(20),
+  answer: z.int().min(0),
+});
 
 const timed = { at: seconds.optional(), caption: z.string().optional(), question: questionSchema.optional() };
 
@@ -32,7 +36,14 @@ export const runCommandSchema = z.looseObject({
   given: z.record(z.string(), z.string()).optional(),
 });
 
-export const endCommandSchema = z.looseObject({ kind: z.literal('end'), id, target: id, ...timed, part: z.string().optional(), nodes: z.string().optional() });
+export const endCommandSchema = z.looseObject({
+  kind: z.literal('end'),
+  id,
+  target: id,
+  ...timed,
+  part: z.string().optional(),
+  nodes: z.string().optional(),
+});
 
 export const hardwareSchema = z.looseObject({
   nodes: z.string().optional(),

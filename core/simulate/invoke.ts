@@ -31,10 +31,15 @@ export interface Invoked {
 const AT_ONCE: Invoked = { blocks: false };
 
 function durationOf({ command, line, turn }: Origin, program: readonly string[], tool: Tool): Duration | null {
-  const given = line === null ? command.duration : (command.durations?.[`${line}#${turn}`] ?? command.durations?.[line]);
+  const given =
+    line === null ? command.duration : (command.durations?.[`${line}#${turn}`] ?? command.durations?.[line]);
   if (given !== undefined) return { seconds: given, source: 'given' };
   const [shell, flag, inner] = program;
-  const slept = sleepTime(/(^|\/)(ba)?sh$/.test(shell ?? '') && flag === '-c' ? (/(?:^|[;&]\s*)(sleep [\w.]+)/.exec(inner ?? '')?.[1]?.split(' ') ?? []) : program);
+  const slept = sleepTime(
+    /(^|\/)(ba)?sh$/.test(shell ?? '') && flag === '-c'
+      ? (/(?:^|[;&]\s*)(sleep [\w.]+)/.exec(inner ?? '')?.[1]?.split(' ') ?? [])
+      : program,
+  );
   if (slept !== null) return { seconds: slept, source: 'sleep' };
   return line !== null && tool === 'srun' ? { seconds: ASSUMED_SECONDS, source: 'assumed' } : null;
 }
@@ -44,19 +49,39 @@ function contextFor({ files }: World, { environment }: Invocation): ValueContext
 }
 
 /** The steps of an srun inside a job: each component in the job's components that it names, or else in the next one. */
-function runSteps(world: World, invocation: Invocation, origin: Origin, parts: readonly WrittenComponent[], first: Options, problems: Diagnostic[]): Invoked {
+function runSteps(
+  world: World,
+  invocation: Invocation,
+  origin: Origin,
+  parts: readonly WrittenComponent[],
+  first: Options,
+  problems: Diagnostic[],
+): Invoked {
   const { job: id = 0, component = null } = first.jobid?.value ?? {};
   const named = world.jobWithId(id);
   const { span, environment } = invocation;
-  if (!named) return problems.push(errorAt(first.jobid?.origin.from === 'flag' ? first.jobid.origin.span : span, 'no-such-job', `There is no job ${id}.`)), AT_ONCE;
+  if (!named)
+    return (
+      problems.push(
+        errorAt(
+          first.jobid?.origin.from === 'flag' ? first.jobid.origin.span : span,
+          'no-such-job',
+          `There is no job ${id}.`,
+        ),
+      ),
+      AT_ONCE
+    );
   const groups = named.components[0] === named.key ? named.components : [named.key];
   const context = contextFor(world, invocation);
   const orders = parts.flatMap(({ flags }, place) => {
     const plain = place === 0 ? first : readOptions({ tool: 'srun', flags, group: null, span }, context, problems);
-    const program = (parts.slice(place).find((part) => part.program.length > 0)?.program ?? []).map(({ text }) => showUnknowns(text));
+    const program = (parts.slice(place).find((part) => part.program.length > 0)?.program ?? []).map(({ text }) =>
+      showUnknowns(text),
+    );
     return (groups.length > 1 ? (plain['het-group']?.value ?? [component ?? place]) : [0]).flatMap((group) => {
       const job = groups[group];
-      if (job === undefined) return problems.push(errorAt(span, 'no-such-component', `The job has no component ${group}.`)), [];
+      if (job === undefined)
+        return (problems.push(errorAt(span, 'no-such-component', `The job has no component ${group}.`)), []);
       const options = groups.length > 1 ? readOptions({ tool: 'srun', flags, group, span }, context, []) : plain;
       return [{ origin, job, options, environment, program, duration: durationOf(origin, program, 'srun') }];
     });
@@ -66,10 +91,18 @@ function runSteps(world: World, invocation: Invocation, origin: Origin, parts: r
   return { blocks: !first.async };
 }
 
-function runSubmission(world: World, invocation: Invocation, origin: Origin, tool: Tool, problems: Diagnostic[]): Invoked {
+function runSubmission(
+  world: World,
+  invocation: Invocation,
+  origin: Origin,
+  tool: Tool,
+  problems: Diagnostic[],
+): Invoked {
   const { span, environment, words } = invocation;
   const parts = splitComponents(tool, words.slice(1), problems);
-  const unknown = parts.flatMap(({ flags }) => flags).find(({ spec, value }) => spec.target && spec.name !== 'job-name' && unknownsIn(value).length > 0);
+  const unknown = parts
+    .flatMap(({ flags }) => flags)
+    .find(({ spec, value }) => spec.target && spec.name !== 'job-name' && unknownsIn(value).length > 0);
   if (unknown) {
     const [expression = ''] = unknownsIn(unknown.value);
     const message = `${expression} is known only when the script runs, so this is left out.`;
@@ -80,21 +113,45 @@ function runSubmission(world: World, invocation: Invocation, origin: Origin, too
   const context = contextFor(world, invocation);
   const typed = origin.line === null;
   const { flags, program } = at(parts, parts.length - 1);
-  const file = tool === 'sbatch' ? ((typed ? origin.command.script : undefined) ?? (program[0] && context.readFile(program[0].text))) : undefined;
+  const file =
+    tool === 'sbatch'
+      ? ((typed ? origin.command.script : undefined) ?? (program[0] && context.readFile(program[0].text)))
+      : undefined;
   const directives = file === undefined ? { components: [], diagnostics: [] } : readDirectives(file);
   const { scriptDiagnostics } = world.report(origin.command.id);
   if (typed) scriptDiagnostics.push(...directives.diagnostics);
   const components = Array.from({ length: Math.max(parts.length, directives.components.length) }, (_, place) => ({
-    options: readOptions({ tool, flags: parts[place]?.flags ?? [], directives: directives.components[place], group: null, span }, context, problems, scriptDiagnostics),
+    options: readOptions(
+      { tool, flags: parts[place]?.flags ?? [], directives: directives.components[place], group: null, span },
+      context,
+      problems,
+      scriptDiagnostics,
+    ),
     program: (parts[place]?.program.length ? at(parts, place).program : program).map(({ text }) => showUnknowns(text)),
   }));
   const first = at(components, 0).options;
   if (tool === 'srun' && first.jobid) return runSteps(world, invocation, origin, parts, first, problems);
-  if (first.async) problems.push(errorAt(flags.find(({ spec }) => spec.name === 'async')?.span ?? span, 'async-alone', '--async is only valid for steps submitted within an existing job allocation.'));
+  if (first.async)
+    problems.push(
+      errorAt(
+        flags.find(({ spec }) => spec.name === 'async')?.span ?? span,
+        'async-alone',
+        '--async is only valid for steps submitted within an existing job allocation.',
+      ),
+    );
   if ([...problems, ...(typed ? scriptDiagnostics : [])].some(({ severity }) => severity === 'error')) return AT_ONCE;
 
-  const order = { origin, tool, components, environment, script: file ?? first.wrap?.value ?? null, duration: durationOf(origin, at(components, 0).program, tool) };
-  return first['test-only'] ? { blocks: false, testOnly: order } : { blocks: tool !== 'sbatch', jobs: submitJob(world, order) };
+  const order = {
+    origin,
+    tool,
+    components,
+    environment,
+    script: file ?? first.wrap?.value ?? null,
+    duration: durationOf(origin, at(components, 0).program, tool),
+  };
+  return first['test-only']
+    ? { blocks: false, testOnly: order }
+    : { blocks: tool !== 'sbatch', jobs: submitJob(world, order) };
 }
 
 function runControl(world: World, { words, span }: Invocation, origin: Origin, problems: Diagnostic[]): void {
@@ -106,9 +163,16 @@ function runControl(world: World, { words, span }: Invocation, origin: Origin, p
     return void problems.push(parsed.problem);
   }
   const command = parsed.value;
-  if (command.kind === 'show' || command.kind === 'squeue' || command.kind === 'sinfo') return void report.output.push(answerQuery(world, command));
+  if (command.kind === 'show' || command.kind === 'squeue' || command.kind === 'sinfo')
+    return void report.output.push(answerQuery(world, command));
   const error =
-    command.kind === 'cancel' ? cancel(world, command) : command.kind === 'control-job' ? controlJobs(world, command) : command.kind === 'update-job' ? updateJob(world, command) : updateNodes(world, command);
+    command.kind === 'cancel'
+      ? cancel(world, command)
+      : command.kind === 'control-job'
+        ? controlJobs(world, command)
+        : command.kind === 'update-job'
+          ? updateJob(world, command)
+          : updateNodes(world, command);
   if (error === null) return;
   report.failed = true;
   report.output.push(`${program}: error: ${error}`);
@@ -117,7 +181,8 @@ function runControl(world: World, { words, span }: Invocation, origin: Origin, p
 /** Carries out one Slurm command. What is wrong with its text goes to `problems`. */
 export function invoke(world: World, invocation: Invocation, origin: Origin, problems: Diagnostic[]): Invoked {
   const program = at(invocation.words, 0).text;
-  if (program === 'salloc' || program === 'sbatch' || program === 'srun') return runSubmission(world, invocation, origin, program, problems);
+  if (program === 'salloc' || program === 'sbatch' || program === 'srun')
+    return runSubmission(world, invocation, origin, program, problems);
   runControl(world, invocation, origin, problems);
   return AT_ONCE;
 }

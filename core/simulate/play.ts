@@ -32,7 +32,14 @@ function giveUp(world: World, { key }: JobRecord): void {
   const job = world.job(key);
   if (job.state !== 'pending' || !job.submission?.sent.immediate) return;
   endJob(world, key, 'cancelled');
-  const error = job.reason === 'Priority' ? ERRORS.notImmediately : job.reason?.startsWith('Partition') ? ERRORS.partitionConfiguration : job.reason === 'ReqNodeNotAvail' ? ERRORS.nodeUnavailable : ERRORS.busy;
+  const error =
+    job.reason === 'Priority'
+      ? ERRORS.notImmediately
+      : job.reason?.startsWith('Partition')
+        ? ERRORS.partitionConfiguration
+        : job.reason === 'ReqNodeNotAvail'
+          ? ERRORS.nodeUnavailable
+          : ERRORS.busy;
   world.updateJob(key, { state: 'rejected', ending: null, refusal: { by: 'controller', error } });
 }
 
@@ -47,7 +54,12 @@ function foresee(world: World, order: JobOrder): string {
   return `${order.tool}: ${describeStart(future.job(job.key))}`;
 }
 
-function carryOut(world: World, invocation: Invocation, origin: Omit<Origin, 'text' | 'turn'>, problems: Diagnostic[]): Invoked {
+function carryOut(
+  world: World,
+  invocation: Invocation,
+  origin: Omit<Origin, 'text' | 'turn'>,
+  problems: Diagnostic[],
+): Invoked {
   const text = invocation.words.map((word) => showUnknowns(word.text)).join(' ');
   const invoked = invoke(world, invocation, { ...origin, text, turn: invocation.turn }, problems);
   if (invoked.testOnly) world.report(origin.command.id).output.push(foresee(world, invoked.testOnly));
@@ -64,7 +76,10 @@ export function hostOf(world: World, shell: string): JobRecord | undefined {
 
 export function shellOf(world: World, shell: string | undefined): Shell {
   const host = shell === undefined ? undefined : hostOf(world, shell);
-  return world.shells.get(shell ?? '') ?? (host?.allocation ? { environment: startingEnvironment(world, host), locals: {} } : LOGIN_SHELL);
+  return (
+    world.shells.get(shell ?? '') ??
+    (host?.allocation ? { environment: startingEnvironment(world, host), locals: {} } : LOGIN_SHELL)
+  );
 }
 
 function runTyped(world: World, command: RunCommand): void {
@@ -72,11 +87,24 @@ function runTyped(world: World, command: RunCommand): void {
   const origin = { command, path: command.id, line: null, thread: null };
   const host = command.in === undefined ? null : hostOf(world, command.in);
   if (host === undefined || (host && !hasShell(host))) {
-    return void diagnostics.push(errorAt({ start: 0, end: command.text.length }, 'no-shell', 'The command that this was typed under gave no job shell.'));
+    return void diagnostics.push(
+      errorAt(
+        { start: 0, end: command.text.length },
+        'no-shell',
+        'The command that this was typed under gave no job shell.',
+      ),
+    );
   }
   if (host?.state === 'pending') {
     world.updateJob(host.key, { deferred: [...host.deferred, command] });
-    const step = { origin: { ...origin, text: command.text, turn: 0 }, job: host.key, options: {}, environment: {}, program: [], duration: null };
+    const step = {
+      origin: { ...origin, text: command.text, turn: 0 },
+      job: host.key,
+      options: {},
+      environment: {},
+      program: [],
+      duration: null,
+    };
     if (/^\s*(\w+=\S*\s+)*srun\b/.test(withoutPrompt(command.text))) announceStep(world, step, null);
     return;
   }
@@ -92,9 +120,11 @@ function runTyped(world: World, command: RunCommand): void {
 }
 
 function runEnd(world: World, { target, part, nodes }: EndCommand): void {
-  const named = part === undefined ? [`j:${target}`, `s:${target}`, ...(world.reports.get(target)?.submitted ?? [])] : [part];
+  const named =
+    part === undefined ? [`j:${target}`, `s:${target}`, ...(world.reports.get(target)?.submitted ?? [])] : [part];
   for (const record of named.flatMap((key) => world.records.get(key) ?? [])) {
-    if (record.kind === 'job' && nodes === undefined) endJob(world, record.key, record.state === 'running' ? 'completed' : 'cancelled');
+    if (record.kind === 'job' && nodes === undefined)
+      endJob(world, record.key, record.state === 'running' ? 'completed' : 'cancelled');
     else if (record.kind === 'step' && nodes !== undefined) finishOnNodes(world, record.key, nodes);
     else if (record.kind === 'step') endStep(world, record.key, record.state === 'running' ? 'completed' : 'cancelled');
   }
@@ -107,28 +137,43 @@ function runThread(world: World, id: number): Pick<SimEvent, 'command' | 'line'>
   const { invocation, thread } = next;
   const report = world.report(command.id);
   const problems: Diagnostic[] = [];
-  const origin = { command, path: `${thread.path}/${invocation.line}#${invocation.turn}`, line: invocation.line, thread: id };
+  const origin = {
+    command,
+    path: `${thread.path}/${invocation.line}#${invocation.turn}`,
+    line: invocation.line,
+    thread: id,
+  };
   if (!carryOut(world, invocation, origin, problems).blocks) world.wake(id);
   const list = job !== null && command.script !== undefined ? report.scriptDiagnostics : report.diagnostics;
   for (const problem of problems) {
-    const placed = job !== null && command.script === undefined ? { ...problem, span: { start: 0, end: command.text.length } } : problem;
-    if (!list.some(({ span, message }) => span.start === placed.span.start && message === placed.message)) list.push(placed);
+    const placed =
+      job !== null && command.script === undefined
+        ? { ...problem, span: { start: 0, end: command.text.length } }
+        : problem;
+    if (!list.some(({ span, message }) => span.start === placed.span.start && message === placed.message))
+      list.push(placed);
   }
   return { command: command.id, line: invocation.line };
 }
 
 function fire(world: World, timer: Timer): Pick<SimEvent, 'command' | 'line'> {
   if (timer.kind === 'resume-thread') return runThread(world, timer.thread);
-  if (timer.kind === 'schedule') return world.reschedule(), { command: null, line: null };
+  if (timer.kind === 'schedule') return (world.reschedule(), { command: null, line: null });
   if (timer.kind === 'deferred') {
     if (isLive(world.records.get(`s:${timer.command.id}`) ?? { state: 'waiting' })) runTyped(world, timer.command);
     return { command: timer.command.id, line: null };
   }
   const record = world.records.get(timer.key);
   if (!record) return { command: null, line: null };
-  const due = timer.kind !== 'retry' && record.state === 'running' && record.clock.pausedSince === null && world.dueTimes(record)[timer.kind] <= world.now + 1e-6;
-  if (due) (record.kind === 'job' ? endJob : endStep)(world, record.key, timer.kind === 'limit' ? 'timeout' : 'completed');
-  else if (timer.kind === 'retry' && record.kind === 'step' && record.wait && record.wait.since < world.now) tryStep(world, record.key);
+  const due =
+    timer.kind !== 'retry' &&
+    record.state === 'running' &&
+    record.clock.pausedSince === null &&
+    world.dueTimes(record)[timer.kind] <= world.now + 1e-6;
+  if (due)
+    (record.kind === 'job' ? endJob : endStep)(world, record.key, timer.kind === 'limit' ? 'timeout' : 'completed');
+  else if (timer.kind === 'retry' && record.kind === 'step' && record.wait && record.wait.since < world.now)
+    tryStep(world, record.key);
   return { command: record.origin.command.id, line: record.origin.line };
 }
 

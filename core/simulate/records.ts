@@ -14,7 +14,8 @@ import type { Action } from '../syntax/shell/actions';
 /** Names a job or a step for as long as its command exists, whatever ids Slurm hands out. */
 export type WorkKey = string;
 
-export type Ending = 'completed' | 'cancelled' | 'timeout' | 'node-fail' | 'failed' | 'job-ended' | 'script-ended' | 'resized';
+export type Ending =
+  'completed' | 'cancelled' | 'timeout' | 'node-fail' | 'failed' | 'job-ended' | 'script-ended' | 'resized';
 
 /** Where a job or step was asked for. */
 export interface Origin {
@@ -79,7 +80,12 @@ export interface JobRecord extends WorkRecord {
   readonly usage: JobUsage | null;
   /** Every component of its heterogeneous job, itself included; or just itself. */
   readonly components: readonly WorkKey[];
-  readonly array: { readonly job: number; readonly index: number; readonly indexes: readonly number[]; readonly atOnce: number | null } | null;
+  readonly array: {
+    readonly job: number;
+    readonly index: number;
+    readonly indexes: readonly number[];
+    readonly atOnce: number | null;
+  } | null;
   readonly script: string | null;
   readonly held: boolean;
   /** After a requeue, it may not start before this time. */
@@ -151,6 +157,8 @@ export interface Phase<Record extends AnyRecord = AnyRecord> {
   readonly record: Record;
 }
 
-export const isLive = ({ state }: Pick<AnyRecord, 'state'>): boolean => state === 'running' || state === 'pending' || state === 'suspended' || state === 'waiting';
+export const isLive = ({ state }: Pick<AnyRecord, 'state'>): boolean =>
+  state === 'running' || state === 'pending' || state === 'suspended' || state === 'waiting';
 
-export const elapsed = ({ started, paused, pausedSince }: Clock, now: number): number => (started === null ? 0 : (pausedSince ?? now) - started - paused);
+export const elapsed = ({ started, paused, pausedSince }: Clock, now: number): number =>
+  started === null ? 0 : (pausedSince ?? now) - started - paused;

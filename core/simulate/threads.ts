@@ -2,7 +2,10 @@ import type { Invocation } from '../syntax/shell/actions';
 import type { Thread } from './records';
 import type { World } from './world';
 
-export function startThread(world: World, thread: Pick<Thread, 'command' | 'path' | 'job' | 'actions' | 'parent'>): void {
+export function startThread(
+  world: World,
+  thread: Pick<Thread, 'command' | 'path' | 'job' | 'actions' | 'parent'>,
+): void {
   const id = world.nextThread++;
   world.threads.set(id, { ...thread, id, next: 0, children: 0, waitsFor: null });
   world.wake(id);
@@ -24,12 +27,18 @@ export function advanceThread(world: World, id: number): { thread: Thread; invoc
   const before = world.threads.get(id);
   const action = before?.actions[before.next];
   if (!before) return null;
-  if (!action) return finishThread(world, before), null;
+  if (!action) return (finishThread(world, before), null);
   const waits = action.kind === 'wait' && before.children > 0;
-  const thread = { ...before, next: before.next + 1, children: before.children + (action.kind === 'fork' ? 1 : 0), waitsFor: waits ? (action.any ? ('any' as const) : ('all' as const)) : null };
+  const thread = {
+    ...before,
+    next: before.next + 1,
+    children: before.children + (action.kind === 'fork' ? 1 : 0),
+    waitsFor: waits ? (action.any ? ('any' as const) : ('all' as const)) : null,
+  };
   world.threads.set(id, thread);
   if (action.kind === 'run') return { thread, invocation: action };
   if (action.kind === 'fork') startThread(world, { ...thread, actions: action.actions, parent: id });
-  if (!waits) world.timers.add(world.now + (action.kind === 'sleep' ? action.seconds : 0), { kind: 'resume-thread', thread: id });
+  if (!waits)
+    world.timers.add(world.now + (action.kind === 'sleep' ? action.seconds : 0), { kind: 'resume-thread', thread: id });
   return null;
 }

@@ -7,7 +7,17 @@ import type { CommandId, Files } from '../plan/plan';
 import { NodePool } from '../slurm/job/node-pool';
 import type { Gap } from '../syntax/shell/actions';
 import type { Shell } from '../syntax/shell/typed-line';
-import { elapsed, type AnyRecord, type JobRecord, type Phase, type SimEvent, type StepRecord, type Thread, type Timer, type WorkKey } from './records';
+import {
+  elapsed,
+  type AnyRecord,
+  type JobRecord,
+  type Phase,
+  type SimEvent,
+  type StepRecord,
+  type Thread,
+  type Timer,
+  type WorkKey,
+} from './records';
 
 /** What one command of the plan has had to say. */
 export interface Report {
@@ -54,7 +64,11 @@ export class World {
   readonly reports = new Map<CommandId, Report>();
   private touched = new Set<WorkKey>();
 
-  constructor(readonly cluster: Cluster, readonly files: Files, pool = NodePool.empty(cluster)) {
+  constructor(
+    readonly cluster: Cluster,
+    readonly files: Files,
+    pool = NodePool.empty(cluster),
+  ) {
     this.nextJobId = cluster.settings.firstJobId;
     this.pool = pool;
   }
@@ -117,18 +131,27 @@ export class World {
   }
 
   report(command: CommandId): Report {
-    return cached(this.reports, command, () => ({ diagnostics: [], scriptDiagnostics: [], gaps: [], output: [], submitted: [], failed: false }));
+    return cached(this.reports, command, () => ({
+      diagnostics: [],
+      scriptDiagnostics: [],
+      gaps: [],
+      output: [],
+      submitted: [],
+      failed: false,
+    }));
   }
 
   /** Closes the current event. One that the user did not type and that changed nothing is dropped. */
   endEvent(event: Omit<SimEvent, 'time' | 'changed'>): void {
-    if (this.touched.size > 0 || event.typed) this.events.push({ ...event, time: this.now, changed: [...this.touched] });
+    if (this.touched.size > 0 || event.typed)
+      this.events.push({ ...event, time: this.now, changed: [...this.touched] });
     this.touched = new Set();
   }
 
   /** When a running record's program exits and when its limit strikes; Infinity for never. */
   dueTimes(record: AnyRecord): { finish: number; limit: number } {
-    const grace = record.kind === 'job' ? (record.allocation?.partition.overTimeLimit ?? this.cluster.settings.overTimeLimit) : 0;
+    const grace =
+      record.kind === 'job' ? (record.allocation?.partition.overTimeLimit ?? this.cluster.settings.overTimeLimit) : 0;
     const since = this.now - elapsed(record.clock, this.now);
     return { finish: since + (record.duration?.seconds ?? Infinity), limit: since + (record.timeLimit + grace) * 60 };
   }
@@ -136,7 +159,8 @@ export class World {
   /** Timers are never taken back: one that is out of date is ignored when it fires. */
   setTimers(record: AnyRecord): void {
     const { finish, limit } = this.dueTimes(record);
-    if (finish <= limit && finish < Infinity) this.timers.add(Math.max(this.now, finish), { kind: 'finish', key: record.key });
+    if (finish <= limit && finish < Infinity)
+      this.timers.add(Math.max(this.now, finish), { kind: 'finish', key: record.key });
     else if (limit < Infinity) this.timers.add(Math.max(this.now, limit), { kind: 'limit', key: record.key });
   }
 

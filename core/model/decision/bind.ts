@@ -7,8 +7,19 @@ export type BindLevel = Exclude<CpuBindLevel, 'none'>;
 export type BindChoice =
   | { readonly kind: 'no-binding-plugin'; readonly requested: boolean; readonly confined: boolean }
   /** `counts-match`: the tasks' CPUs equal the step's sockets, cores or threads. */
-  | { readonly kind: 'bound-by-level'; readonly level: BindLevel; readonly why: 'asked' | 'site-default' | 'counts-match' | 'autobind'; readonly cpus: number; readonly order: 'block' | 'cyclic' | 'fcyclic' }
-  | { readonly kind: 'bound-together'; readonly why: 'no-match' | 'none-on-part' | 'overcommitted'; readonly cpus: number; readonly threads: number }
+  | {
+      readonly kind: 'bound-by-level';
+      readonly level: BindLevel;
+      readonly why: 'asked' | 'site-default' | 'counts-match' | 'autobind';
+      readonly cpus: number;
+      readonly order: 'block' | 'cyclic' | 'fcyclic';
+    }
+  | {
+      readonly kind: 'bound-together';
+      readonly why: 'no-match' | 'none-on-part' | 'overcommitted';
+      readonly cpus: number;
+      readonly threads: number;
+    }
   | { readonly kind: 'bound-as-listed'; readonly form: string }
   | { readonly kind: 'left-unbound' }
   | { readonly kind: 'gres-bound'; readonly binding: GresBinding; readonly renumbered: boolean };

@@ -13,15 +13,42 @@ export type PartitionLimit = 'cpus' | 'nodes' | 'min-nodes' | 'minutes' | 'memor
 
 /** Why a job got its nodes, waits or was refused. */
 export type JobDecision =
-  | { readonly kind: 'nodes-unsuitable'; readonly why: 'features' | 'excluded' | 'too-small' | 'down' | 'promised'; readonly count: number }
+  | {
+      readonly kind: 'nodes-unsuitable';
+      readonly why: 'features' | 'excluded' | 'too-small' | 'down' | 'promised';
+      readonly count: number;
+    }
   /** `examples` holds the first few. With `whenIdle`, they would not do even with no other job on them. */
-  | ({ readonly kind: 'nodes-ruled-out'; readonly count: number; readonly examples: readonly NodeIndex[]; readonly whenIdle: boolean } & Misfit)
-  | { readonly kind: 'too-little'; readonly resource: string; readonly needed: number; readonly free: number; readonly whenIdle: boolean }
+  | ({
+      readonly kind: 'nodes-ruled-out';
+      readonly count: number;
+      readonly examples: readonly NodeIndex[];
+      readonly whenIdle: boolean;
+    } & Misfit)
+  | {
+      readonly kind: 'too-little';
+      readonly resource: string;
+      readonly needed: number;
+      readonly free: number;
+      readonly whenIdle: boolean;
+    }
   | { readonly kind: 'no-combination'; readonly candidates: number; readonly whenIdle: boolean }
-  | { readonly kind: 'nodes-chosen'; readonly strategy: NodeStrategy; readonly candidates: number; readonly nearGres: boolean | null; readonly oversubscribed: boolean }
+  | {
+      readonly kind: 'nodes-chosen';
+      readonly strategy: NodeStrategy;
+      readonly candidates: number;
+      readonly nearGres: boolean | null;
+      readonly oversubscribed: boolean;
+    }
   | { readonly kind: 'cores-chosen'; readonly order: 'whole-nodes' | 'block' | 'cyclic' }
   | { readonly kind: 'layout-failed'; readonly stage: 'tasks' | 'cores' | 'gres' | 'memory' }
-  | { readonly kind: 'partition-limit'; readonly partition: string; readonly limit: PartitionLimit; readonly needed: number; readonly allowed: number }
+  | {
+      readonly kind: 'partition-limit';
+      readonly partition: string;
+      readonly limit: PartitionLimit;
+      readonly needed: number;
+      readonly allowed: number;
+    }
   | { readonly kind: 'partition-closed'; readonly partition: string }
   | { readonly kind: 'cpus-raised'; readonly cpusPerTask: number; readonly cpusPerNode: number }
   | { readonly kind: 'bad-request'; readonly cause: string }

@@ -23,11 +23,44 @@ export type StepDecision =
   | ({ readonly kind: 'node-limited'; readonly node: NodeIndex } & Shortage)
   | { readonly kind: 'node-unusable'; readonly node: NodeIndex; readonly why: 'down' | 'excluded' | 'feature' }
   | { readonly kind: 'node-not-in-job'; readonly name: string }
-  | { readonly kind: 'too-large'; readonly resource: 'cpus' | 'memory' | 'nodes' | 'tasks' | 'threads' | 'steps' | 'ports' | 'minutes'; readonly needed: number; readonly limit: number }
-  | { readonly kind: 'too-few'; readonly resource: 'nodes' | 'idle nodes' | 'cpus' | 'ports'; readonly needed: number; readonly free: number }
-  | { readonly kind: 'nodes-picked'; readonly nodes: readonly NodeIndex[]; readonly pass: 'named' | 'idle' | 'busy' | 'relative' | 'more-cpus' }
+  | {
+      readonly kind: 'too-large';
+      readonly resource: 'cpus' | 'memory' | 'nodes' | 'tasks' | 'threads' | 'steps' | 'ports' | 'minutes';
+      readonly needed: number;
+      readonly limit: number;
+    }
+  | {
+      readonly kind: 'too-few';
+      readonly resource: 'nodes' | 'idle nodes' | 'cpus' | 'ports';
+      readonly needed: number;
+      readonly free: number;
+    }
+  | {
+      readonly kind: 'nodes-picked';
+      readonly nodes: readonly NodeIndex[];
+      readonly pass: 'named' | 'idle' | 'busy' | 'relative' | 'more-cpus';
+    }
   | { readonly kind: 'tasks-laid'; readonly distribution: Distribution; readonly counts: readonly number[] }
-  | { readonly kind: 'gres-picked'; readonly node: NodeIndex; readonly name: string; readonly count: number; readonly devices: readonly DeviceIndex[]; readonly nearFreeCores: boolean }
+  | {
+      readonly kind: 'gres-picked';
+      readonly node: NodeIndex;
+      readonly name: string;
+      readonly count: number;
+      readonly devices: readonly DeviceIndex[];
+      readonly nearFreeCores: boolean;
+    }
   | { readonly kind: 'gres-short'; readonly node: NodeIndex; readonly name: string; readonly missing: number }
-  | { readonly kind: 'cores-picked'; readonly node: NodeIndex; readonly cores: readonly CoreIndex[]; readonly pass: CorePass; readonly byGres: boolean }
-  | { readonly kind: 'cores-short'; readonly node: NodeIndex; readonly needed: number; readonly found: number; readonly enforced: boolean };
+  | {
+      readonly kind: 'cores-picked';
+      readonly node: NodeIndex;
+      readonly cores: readonly CoreIndex[];
+      readonly pass: CorePass;
+      readonly byGres: boolean;
+    }
+  | {
+      readonly kind: 'cores-short';
+      readonly node: NodeIndex;
+      readonly needed: number;
+      readonly found: number;
+      readonly enforced: boolean;
+    };

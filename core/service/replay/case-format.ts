@@ -11,7 +11,15 @@ export const caseSchema = z.object({
   hardware: hardwareSchema.default({}),
   /** Variables to report besides the usual ones. */
   observe: z.array(z.string()).default([]),
-  commands: z.array(z.union([z.object({ run: z.string().max(LIMITS.commandCharacters), in: index.optional() }), z.object({ end: index })])).max(LIMITS.commands).default([]),
+  commands: z
+    .array(
+      z.union([
+        z.object({ run: z.string().max(LIMITS.commandCharacters), in: index.optional() }),
+        z.object({ end: index }),
+      ]),
+    )
+    .max(LIMITS.commands)
+    .default([]),
 });
 
 export type RecordedCase = z.infer<typeof caseSchema>;
@@ -57,5 +65,19 @@ export interface CaseAnswer {
   readonly results: readonly RecordedResult[];
 }
 
-export const JOB_VARIABLES = ['SLURM_JOB_CPUS_PER_NODE', 'SLURM_TASKS_PER_NODE', 'SLURM_NTASKS', 'SLURM_JOB_GPUS', 'CUDA_VISIBLE_DEVICES'];
-export const TASK_VARIABLES = ['CUDA_VISIBLE_DEVICES', 'SLURM_STEP_GPUS', 'CUDA_MPS_ACTIVE_THREAD_PERCENTAGE', 'SLURM_SHARDS_ON_NODE'];
+/** Every case is recorded with these, unless its own slurm.conf says otherwise. */
+export const RECORDING_SETTINGS = 'ReturnToService=2\nSchedulerType=sched/builtin\n';
+
+export const JOB_VARIABLES = [
+  'SLURM_JOB_CPUS_PER_NODE',
+  'SLURM_TASKS_PER_NODE',
+  'SLURM_NTASKS',
+  'SLURM_JOB_GPUS',
+  'CUDA_VISIBLE_DEVICES',
+];
+export const TASK_VARIABLES = [
+  'CUDA_VISIBLE_DEVICES',
+  'SLURM_STEP_GPUS',
+  'CUDA_MPS_ACTIVE_THREAD_PERCENTAGE',
+  'SLURM_SHARDS_ON_NODE',
+];

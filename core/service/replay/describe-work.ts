@@ -30,8 +30,19 @@ const stateOf = ({ state, refusal }: AnyRecord): { state: string; error?: string
 
 export function describeJob(job: JobRecord, environment: () => Environment, variables: readonly string[]): RecordedJob {
   if (job.state !== 'running' || !job.allocation) return stateOf(job);
-  const nodes = job.allocation.nodes.map(({ node, cores, memory, gres }) => [node.name, { cores: formatRanges(Bits.members(cores)), memory, ...unlessEmpty('gres', describeGres(gres, true)) }] as const);
-  return { state: job.state, cpus: job.allocation.cpus, nodes: Object.fromEntries(nodes), ...(hasShell(job) && { env: only(environment(), variables) }) };
+  const nodes = job.allocation.nodes.map(
+    ({ node, cores, memory, gres }) =>
+      [
+        node.name,
+        { cores: formatRanges(Bits.members(cores)), memory, ...unlessEmpty('gres', describeGres(gres, true)) },
+      ] as const,
+  );
+  return {
+    state: job.state,
+    cpus: job.allocation.cpus,
+    nodes: Object.fromEntries(nodes),
+    ...(hasShell(job) && { env: only(environment(), variables) }),
+  };
 }
 
 export function describeStep(step: StepRecord, variables: readonly string[]): RecordedStep {
@@ -43,7 +54,10 @@ export function describeStep(step: StepRecord, variables: readonly string[]): Re
       cpus: cpus === null ? null : formatRanges(Bits.members(cpus)),
       ...unlessEmpty('env', only(environment, variables)),
     }));
-    return [node.name, { cores: formatRanges(cores), ...unlessEmpty('gres', describeGres(gres, false)), tasks }] as const;
+    return [
+      node.name,
+      { cores: formatRanges(cores), ...unlessEmpty('gres', describeGres(gres, false)), tasks },
+    ] as const;
   });
   return { state: step.state, cpus: placement.cpus, memory: placement.memory, nodes: Object.fromEntries(nodes) };
 }

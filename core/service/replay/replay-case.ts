@@ -6,7 +6,15 @@ import { playCommand } from '../../simulate/play';
 import type { JobRecord } from '../../simulate/records';
 import { World } from '../../simulate/world';
 import { loadCluster } from '../../site/load/load-cluster';
-import { JOB_VARIABLES, TASK_VARIABLES, type CaseAnswer, type RecordedCase, type RecordedResult, type RecordedWork } from './case-format';
+import {
+  JOB_VARIABLES,
+  RECORDING_SETTINGS,
+  TASK_VARIABLES,
+  type CaseAnswer,
+  type RecordedCase,
+  type RecordedResult,
+  type RecordedWork,
+} from './case-format';
 import { describeJob, describeStep } from './describe-work';
 
 function commandOf(world: World, entry: RecordedCase['commands'][number], index: number): PlanCommand {
@@ -18,15 +26,20 @@ function commandOf(world: World, entry: RecordedCase['commands'][number], index:
   return { kind: 'run', id: String(index), text, ...(entry.in !== undefined && { in: String(entry.in) }) };
 }
 
-const placementOf = ({ job, step }: RecordedWork): string => JSON.stringify([job?.state, job?.nodes, step?.state, step?.nodes]);
+const placementOf = ({ job, step }: RecordedWork): string =>
+  JSON.stringify([job?.state, job?.nodes, step?.state, step?.nodes]);
 
 /** Plays a recorded case and answers in the form in which it was recorded. No time passes. */
 export function replayCase({ id, files, hardware, commands, observe }: RecordedCase): CaseAnswer {
-  const { cluster, refused } = loadCluster({ files, hardware: [hardware] });
+  const { cluster, refused } = loadCluster({
+    files: { ...files, 'slurm.conf': RECORDING_SETTINGS + (files['slurm.conf'] ?? '').replace(/^\uFEFF/, '') },
+    hardware: [hardware],
+  });
   if (refused) return { id, config: 'refused', results: [] };
   const world = new World(cluster, files);
   const started = new Map<string, Environment>();
-  const environmentOf = (job: JobRecord) => (): Environment => cached(started, job.key, () => startingEnvironment(world, job));
+  const environmentOf = (job: JobRecord) => (): Environment =>
+    cached(started, job.key, () => startingEnvironment(world, job));
 
   function describe(command: string): RecordedWork {
     const [job, step] = [world.records.get(`j:${command}`), world.records.get(`s:${command}`)];
@@ -41,13 +54,19 @@ export function replayCase({ id, files, hardware, commands, observe }: RecordedC
   const lastSeen = new Map<string, RecordedWork>();
   let looked = 0;
   function changesSince(ended: string | null): Record<string, RecordedWork> {
-    const touched = unique(world.events.slice(looked).flatMap(({ changed }) => changed.map((key) => world.records.get(key)?.origin.command.id ?? '')));
+    const touched = unique(
+      world.events
+        .slice(looked)
+        .flatMap(({ changed }) => changed.map((key) => world.records.get(key)?.origin.command.id ?? '')),
+    );
     looked = world.events.length;
-    return Object.fromEntries(touched.flatMap((command) => {
-      const [before, now] = [lastSeen.get(command), describe(command)];
-      lastSeen.set(command, now);
-      return before && command !== ended && placementOf(before) !== placementOf(now) ? [[command, now]] : [];
-    }));
+    return Object.fromEntries(
+      touched.flatMap((command) => {
+        const [before, now] = [lastSeen.get(command), describe(command)];
+        lastSeen.set(command, now);
+        return before && command !== ended && placementOf(before) !== placementOf(now) ? [[command, now]] : [];
+      }),
+    );
   }
 
   const results = commands.map((entry, index): RecordedResult => {
@@ -55,10 +74,16 @@ export function replayCase({ id, files, hardware, commands, observe }: RecordedC
     playCommand(world, command);
     const report = world.reports.get(command.id);
     const controls = command.kind === 'run' && /^\s*(scontrol|scancel)\b/.test(command.text);
-    const refusedByShell = command.kind === 'run' && !controls && report?.diagnostics.some(({ severity }) => severity === 'error');
-    const own = refusedByShell ? { [command.in === undefined && !/--jobid/.test(command.text) ? 'job' : 'step']: { state: 'rejected' } } : describe(command.id);
+    const refusedByShell =
+      command.kind === 'run' && !controls && report?.diagnostics.some(({ severity }) => severity === 'error');
+    const own = refusedByShell
+      ? { [command.in === undefined && !/--jobid/.test(command.text) ? 'job' : 'step']: { state: 'rejected' } }
+      : describe(command.id);
     lastSeen.set(command.id, own);
-    const changed = command.kind === 'end' || controls || own.step?.state === 'failed' ? changesSince(command.kind === 'end' ? command.target : null) : {};
+    const changed =
+      command.kind === 'end' || controls || own.step?.state === 'failed'
+        ? changesSince(command.kind === 'end' ? command.target : null)
+        : {};
     return { ...own, ...(controls && { ok: !report?.failed }), ...(Object.keys(changed).length > 0 && { changed }) };
   });
   return { id, config: 'accepted', results };

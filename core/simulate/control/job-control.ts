@@ -21,7 +21,9 @@ export function cancel(world: World, { targets, signal, batch, full, filter }: C
   if (signal !== null && HARMLESS_SIGNALS.has(signal)) return null;
   const ofSteps = targets.filter(({ step }) => step !== null && step !== 'batch');
   const ofJobs = targets.filter((id) => !ofSteps.includes(id));
-  const jobs = (targets.length > 0 ? ofJobs.flatMap((id) => jobsNamed(world, id)) : world.jobs).filter((job) => isLive(job) && passes(job, filter));
+  const jobs = (targets.length > 0 ? ofJobs.flatMap((id) => jobsNamed(world, id)) : world.jobs).filter(
+    (job) => isLive(job) && passes(job, filter),
+  );
   const steps = ofSteps.flatMap((id) => stepsNamed(world, id));
   for (const { key } of steps) endStep(world, key, 'cancelled');
   for (const job of jobs) {
@@ -39,7 +41,8 @@ function controlOne(world: World, job: JobRecord, action: JobControl['action']):
     world.reschedule();
   } else if (job.state === 'pending') return ERRORS.jobPending;
   else if (action === 'suspend' || action === 'resume') {
-    if ((job.state === 'suspended') === (action === 'suspend')) return action === 'suspend' ? NOT_RUNNING : 'Job is not suspended';
+    if ((job.state === 'suspended') === (action === 'suspend'))
+      return action === 'suspend' ? NOT_RUNNING : 'Job is not suspended';
     setSuspended(world, job.key, action === 'suspend');
     if (action === 'resume') wakeSteps(world, job.key);
   } else if (job.tool !== 'sbatch') return 'Only batch jobs are accepted or processed';
@@ -50,19 +53,26 @@ function controlOne(world: World, job: JobRecord, action: JobControl['action']):
 
 export function controlJobs(world: World, { action, targets }: JobControl): ControlError {
   const jobs = targets.flatMap((id) => jobsNamed(world, id));
-  return jobs.length === 0 ? ERRORS.jobId : (jobs.map((job) => controlOne(world, job, action)).find((error) => error !== null) ?? null);
+  return jobs.length === 0
+    ? ERRORS.jobId
+    : (jobs.map((job) => controlOne(world, job, action)).find((error) => error !== null) ?? null);
 }
 
 function resize(world: World, job: JobRecord, { nodeList, nodeCount }: JobUpdate): ControlError {
   const nodes = job.allocation?.nodes.map(({ node }) => node) ?? [];
-  if (job.state !== 'running') return job.state === 'pending' ? 'Resizing a pending job is not modelled: edit its command instead' : 'Job is no longer pending execution';
+  if (job.state !== 'running')
+    return job.state === 'pending'
+      ? 'Resizing a pending job is not modelled: edit its command instead'
+      : 'Job is no longer pending execution';
   const target = world.jobWithId(expandedJob(job) ?? 0);
-  if (nodeCount === 0 && target?.state === 'running') return expandJob(world, job, target), null;
+  if (nodeCount === 0 && target?.state === 'running') return (expandJob(world, job, target), null);
   if (nodeCount === 'all') return null;
   if (nodeCount === 0 || (nodeCount ?? 0) > nodes.length) return nodeCount === 0 ? ERRORS.nodeCount : UNSUPPORTED;
   if (nodeList?.some((name) => !nodes.some((node) => node.name === name))) return ERRORS.nodeName;
   if (nodeList && job.tool === 'sbatch' && !nodeList.includes(nodes[0]?.name ?? '')) return ERRORS.nodeName;
-  const lost = nodes.filter(({ name }, place) => (nodeList ? !nodeList.includes(name) : place >= (nodeCount ?? Infinity)));
+  const lost = nodes.filter(({ name }, place) =>
+    nodeList ? !nodeList.includes(name) : place >= (nodeCount ?? Infinity),
+  );
   if (lost.length > 0) shrinkJob(world, job.key, new Set(lost.map(({ index }) => index)), 'resized');
   return null;
 }
@@ -73,9 +83,18 @@ export function updateJob(world: World, update: JobUpdate): ControlError {
   if (!isLive(job)) return 'Job has already finished';
   if (update.timeLimit) {
     const { change, minutes } = update.timeLimit;
-    const timeLimit = Math.max(0, change === 'set' ? minutes || Infinity : job.timeLimit + (change === 'add' ? minutes : -minutes));
+    const timeLimit = Math.max(
+      0,
+      change === 'set' ? minutes || Infinity : job.timeLimit + (change === 'add' ? minutes : -minutes),
+    );
     const { submission } = job;
-    const changed = world.updateJob(job.key, { timeLimit, submission: submission && { ...submission, admitted: { ...submission.admitted, request: { ...submission.admitted.request, timeLimit } } } });
+    const changed = world.updateJob(job.key, {
+      timeLimit,
+      submission: submission && {
+        ...submission,
+        admitted: { ...submission.admitted, request: { ...submission.admitted.request, timeLimit } },
+      },
+    });
     if (job.state === 'running') world.setTimers(changed);
     else world.reschedule();
   }

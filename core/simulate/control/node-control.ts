@@ -14,8 +14,12 @@ function failNode(world: World, node: ClusterNode): void {
     const job = world.jobWithId(id);
     if (!job?.allocation) continue;
     const { request, nodes } = job.allocation;
-    if (request.noKill && nodes.length > 1) shrinkJob(world, job.key, new Set([node.index]), 'node-fail');
-    else if (job.tool === 'sbatch' && request.requeue) requeueJob(world, job.key, 'node-fail', false);
+    if (request.noKill && nodes.length > 1) {
+      // The node is told to kill the job's steps, and a node that was only set down answers.
+      const answers = job.liveSteps.some((key) => world.step(key).placement?.nodes.some((part) => part.node === node));
+      shrinkJob(world, job.key, new Set([node.index]), 'node-fail');
+      if (answers && world.cluster.settings.downNodesReturn) world.pool.setStates([node.index], () => 'up');
+    } else if (job.tool === 'sbatch' && request.requeue) requeueJob(world, job.key, 'node-fail', false);
     else endJob(world, job.key, 'node-fail');
   }
 }
@@ -25,13 +29,34 @@ function changeGres(world: World, nodes: readonly ClusterNode[], text: string): 
   const declared = parseGresList(text);
   const countOf = (name: string): number => sumBy(declared, (item) => (item.name === name ? item.count : 0));
   if (declared.some(({ name }) => !world.cluster.settings.gresTypes.includes(name))) return ERRORS.invalidGres;
-  if (nodes.some(({ type }) => type.gres.some(({ name, count, devices }) => devices.length > 0 && countOf(name) !== 0 && countOf(name) !== count))) return ERRORS.invalidGres;
+  if (
+    nodes.some(({ type }) =>
+      type.gres.some(
+        ({ name, count, devices }) => devices.length > 0 && countOf(name) !== 0 && countOf(name) !== count,
+      ),
+    )
+  )
+    return ERRORS.invalidGres;
   for (const { index, type } of nodes) {
-    const counted = unique(declared.map(({ name }) => name)).filter((name) => !type.gres.some((gres) => gres.name === name && gres.devices.length > 0));
+    const counted = unique(declared.map(({ name }) => name)).filter(
+      (name) => !type.gres.some((gres) => gres.name === name && gres.devices.length > 0),
+    );
     const blank = { devices: [], groups: [], sharing: null, noConsume: false, explicit: false, vendors: [] };
-    const types = (name: string): { name: string; count: number }[] => declared.flatMap((item) => (item.name === name && item.type !== null ? [{ name: item.type, count: item.count }] : []));
+    const types = (name: string): { name: string; count: number }[] =>
+      declared.flatMap((item) =>
+        item.name === name && item.type !== null ? [{ name: item.type, count: item.count }] : [],
+      );
     const kept = type.gres.filter(({ name, devices }) => devices.length > 0 && countOf(name) > 0);
-    world.pool.setGres(index, [...kept, ...counted.map((name) => ({ ...blank, ...type.gres.find((gres) => gres.name === name), name, count: countOf(name), types: types(name) }))]);
+    world.pool.setGres(index, [
+      ...kept,
+      ...counted.map((name) => ({
+        ...blank,
+        ...type.gres.find((gres) => gres.name === name),
+        name,
+        count: countOf(name),
+        types: types(name),
+      })),
+    ]);
   }
   return null;
 }
@@ -41,10 +66,15 @@ export function updateNodes(world: World, { nodes: names, state, reason, gres }:
   if (nodes.length < names.length || nodes.length === 0) return ERRORS.nodeName;
   const indexes = nodes.map(({ index }) => index);
   const { states } = world.pool;
-  if ((state === 'resume' && indexes.some((node) => states[node] === 'up')) || (state === 'undrain' && indexes.some((node) => states[node] !== 'drained'))) return 'Invalid node state specified';
+  if (
+    (state === 'resume' && indexes.some((node) => states[node] === 'up')) ||
+    (state === 'undrain' && indexes.some((node) => states[node] !== 'drained'))
+  )
+    return 'Invalid node state specified';
   const error = gres === null ? null : changeGres(world, nodes, gres);
   if (error !== null) return error;
-  const after = (before: NodeState): NodeState => (state === 'down' || (state === 'drained' && before === 'down') ? 'down' : state === 'drained' ? state : 'up');
+  const after = (before: NodeState): NodeState =>
+    state === 'down' || (state === 'drained' && before === 'down') ? 'down' : state === 'drained' ? state : 'up';
   if (state !== null) world.pool.setStates(indexes, after);
   for (const node of indexes) {
     if (reason !== null) world.nodeReasons.set(node, reason);

@@ -16,7 +16,10 @@ function reshape(world: World, key: WorkKey, nodes: readonly NodeAllocation[]): 
   const allocation: Allocation = { ...before, nodes, cpus: sumBy(nodes, ({ cpus }) => cpus) };
   const used = nodes.map((held) => {
     const kept = usedOn.get(held.node) ?? idleNode(held);
-    return { ...kept, gres: held.gres.map((grant) => kept.gres.find((other) => sameKind(grant, other)) ?? noneOf(grant)) };
+    return {
+      ...kept,
+      gres: held.gres.map((grant) => kept.gres.find((other) => sameKind(grant, other)) ?? noneOf(grant)),
+    };
   });
   world.pool.release(id, before);
   world.pool.hold(id, allocation, state === 'suspended');
@@ -26,7 +29,10 @@ function reshape(world: World, key: WorkKey, nodes: readonly NodeAllocation[]): 
 
 /** A step on a lost node is killed, unless it was started with `--no-kill` and the node failed. */
 export function shrinkJob(world: World, key: WorkKey, lost: ReadonlySet<NodeIndex>, ending: Ending): void {
-  const affected = world.job(key).liveSteps.map((step) => world.step(step)).filter(({ state, placement }) => state === 'running' && placement?.nodes.some(({ node }) => lost.has(node.index)));
+  const affected = world
+    .job(key)
+    .liveSteps.map((step) => world.step(step))
+    .filter(({ state, placement }) => state === 'running' && placement?.nodes.some(({ node }) => lost.has(node.index)));
   reshape(world, key, world.job(key).allocation?.nodes.filter(({ node }) => !lost.has(node.index)) ?? []);
   for (const step of affected) {
     if (step.request?.noKill && ending === 'node-fail') dropStepNodes(world, step.key, lost);
@@ -35,7 +41,9 @@ export function shrinkJob(world: World, key: WorkKey, lost: ReadonlySet<NodeInde
 }
 
 function mergeNode(own: NodeAllocation, other: NodeAllocation): NodeAllocation {
-  const gres = own.gres.map((grant) => other.gres.filter((more) => sameKind(grant, more)).reduce((sum, more) => combineGrants(sum, more, 1), grant));
+  const gres = own.gres.map((grant) =>
+    other.gres.filter((more) => sameKind(grant, more)).reduce((sum, more) => combineGrants(sum, more, 1), grant),
+  );
   return {
     node: own.node,
     cores: Bits.union(own.cores, other.cores),
@@ -54,5 +62,9 @@ export function expandJob(world: World, donor: JobRecord, target: JobRecord): vo
     merged.set(held.node, own ? mergeNode(own, held) : held);
   }
   endJob(world, donor.key, 'resized');
-  reshape(world, target.key, [...merged.values()].sort((a, b) => a.node.index - b.node.index));
+  reshape(
+    world,
+    target.key,
+    [...merged.values()].sort((a, b) => a.node.index - b.node.index),
+  );
 }

@@ -6,19 +6,23 @@ import type { World } from '../world';
 export function jobsNamed(world: World, { job: id, task, component }: WorkId): JobRecord[] {
   const job = world.jobWithId(id);
   if (!job) return [];
-  if (job.array?.job === id) return world.jobs.filter(({ array }) => array?.job === id && (task === null || array.index === task));
+  if (job.array?.job === id)
+    return world.jobs.filter(({ array }) => array?.job === id && (task === null || array.index === task));
   const components = job.components[0] === job.key ? job.components : [job.key];
   return components.filter((_, place) => component === null || place === component).map((key) => world.job(key));
 }
 
 export const stepsNamed = (world: World, id: WorkId): StepRecord[] =>
-  jobsNamed(world, id).flatMap(({ liveSteps }) => liveSteps.map((key) => world.step(key))).filter((step) => id.step === null || step.id === id.step);
+  jobsNamed(world, id)
+    .flatMap(({ liveSteps }) => liveSteps.map((key) => world.step(key)))
+    .filter((step) => id.step === null || step.id === id.step);
 
 export const partitionNames = ({ allocation, submission }: JobRecord): string[] =>
   allocation ? [allocation.partition.name] : (submission?.admitted.partitions.map(({ name }) => name) ?? []);
 
 export function passes(job: JobRecord, { nodes, partitions, names, states }: JobFilter): boolean {
-  const allows = (wanted: readonly string[], own: readonly string[]): boolean => wanted.length === 0 || own.some((item) => wanted.includes(item));
+  const allows = (wanted: readonly string[], own: readonly string[]): boolean =>
+    wanted.length === 0 || own.some((item) => wanted.includes(item));
   return (
     allows(nodes, job.allocation?.nodes.map(({ node }) => node.name) ?? []) &&
     allows(partitions, partitionNames(job)) &&

@@ -15,7 +15,9 @@ export function parseDependency(text: string): { conditions: Condition[]; any: b
   const conditions = text.split(/[,?]/).flatMap((item) => {
     const [type = '', ...ids] = /^\d+$/.test(item) ? ['afterany', item] : item.split(':');
     if (type === 'singleton') return [{ type, job: 0 }];
-    return ids.length > 0 && TYPES.test(type) ? ids.map((id) => ({ type, job: parseInt(id, 10) })) : [{ type, job: NaN }];
+    return ids.length > 0 && TYPES.test(type)
+      ? ids.map((id) => ({ type, job: parseInt(id, 10) }))
+      : [{ type, job: NaN }];
   });
   return conditions.some(({ job }) => Number.isNaN(job)) ? null : { conditions, any: text.includes('?') };
 }
@@ -27,12 +29,23 @@ function readinessOn(type: string, other: JobRecord): Readiness {
   return type === 'afterany' || (other.ending === 'completed') === (type !== 'afternotok') ? 'ready' : 'never';
 }
 
-const worst = (all: readonly Readiness[]): Readiness => (all.includes('never') ? 'never' : all.includes('waiting') ? 'waiting' : 'ready');
+const worst = (all: readonly Readiness[]): Readiness =>
+  all.includes('never') ? 'never' : all.includes('waiting') ? 'waiting' : 'ready';
 
 function readinessOf(world: World, job: JobRecord, { type, job: id }: Condition): Readiness {
-  if (type === 'singleton') return world.jobs.some((other) => other.id < job.id && other.name === job.name && isLive(other)) ? 'waiting' : 'ready';
+  if (type === 'singleton')
+    return world.jobs.some((other) => other.id < job.id && other.name === job.name && isLive(other))
+      ? 'waiting'
+      : 'ready';
   const named = world.jobWithId(id);
-  const all = named?.array?.job === id ? world.jobs.filter(({ array }) => array?.job === id && (type !== 'aftercorr' || array.index === job.array?.index)) : named ? [named] : [];
+  const all =
+    named?.array?.job === id
+      ? world.jobs.filter(
+          ({ array }) => array?.job === id && (type !== 'aftercorr' || array.index === job.array?.index),
+        )
+      : named
+        ? [named]
+        : [];
   return worst(all.map((other) => readinessOn(type, other)));
 }
 

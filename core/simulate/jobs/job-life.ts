@@ -13,7 +13,8 @@ import type { World } from '../world';
 import { startingEnvironment } from './job-shell';
 
 export function enqueue(world: World, { key, submission }: JobRecord): void {
-  for (const partition of submission?.admitted.partitions ?? []) cached(world.queues, partition, () => new Set()).add(key);
+  for (const partition of submission?.admitted.partitions ?? [])
+    cached(world.queues, partition, () => new Set()).add(key);
   world.needsScheduling = true;
 }
 
@@ -25,10 +26,20 @@ function runScript(world: World, job: JobRecord, script: string): void {
   const { command, path } = job.origin;
   const { actions, gaps, error } = interpret(script, Scope.of(startingEnvironment(world, job), command.given ?? {}));
   const report = world.report(command.id);
-  for (const gap of gaps) if (!report.gaps.some(({ line, expression }) => line === gap.line && expression === gap.expression)) report.gaps.push(gap);
-  if (error) report.scriptDiagnostics.push({ severity: 'error', code: 'shell', message: error.message, span: error.span });
+  for (const gap of gaps)
+    if (!report.gaps.some(({ line, expression }) => line === gap.line && expression === gap.expression))
+      report.gaps.push(gap);
+  if (error)
+    report.scriptDiagnostics.push({ severity: 'error', code: 'shell', message: error.message, span: error.span });
   // A script that neither starts a step nor sleeps runs its own program, for as long as the job lasts.
-  if (actions.length > 0 || error) startThread(world, { command, path: job.restarts > 0 ? `${path}~${job.restarts}` : path, job: job.key, actions, parent: null });
+  if (actions.length > 0 || error)
+    startThread(world, {
+      command,
+      path: job.restarts > 0 ? `${path}~${job.restarts}` : path,
+      job: job.key,
+      actions,
+      parent: null,
+    });
 }
 
 export interface Grant {
@@ -44,12 +55,21 @@ export function startJobs(world: World, grants: readonly Grant[]): void {
     dequeue(world, job);
     world.pool.hold(job.id, allocation);
     const timeLimit = job.timeLimit < Infinity ? job.timeLimit : (allocation.partition.maxTime ?? Infinity);
-    return world.updateJob(key, { state: 'running', reason: null, allocation, decisions, timeLimit, usage: idleUsage(allocation), clock: { ...job.clock, started: world.now } });
+    return world.updateJob(key, {
+      state: 'running',
+      reason: null,
+      allocation,
+      decisions,
+      timeLimit,
+      usage: idleUsage(allocation),
+      clock: { ...job.clock, started: world.now },
+    });
   });
   for (const job of started) {
     world.setTimers(job);
     const [ownStep] = job.liveSteps;
-    if (job.tool === 'srun' && job.submission && ownStep !== undefined) sendStep(world, ownStep, succeed(job.submission.intent));
+    if (job.tool === 'srun' && job.submission && ownStep !== undefined)
+      sendStep(world, ownStep, succeed(job.submission.intent));
   }
   const [leader] = started;
   if (!leader) return;
@@ -58,11 +78,13 @@ export function startJobs(world: World, grants: readonly Grant[]): void {
 }
 
 function vacate(world: World, key: WorkKey, ending: Ending): JobRecord {
-  for (const step of world.job(key).liveSteps) endStep(world, step, ending === 'completed' && world.job(key).script !== null ? 'script-ended' : 'job-ended');
+  for (const step of world.job(key).liveSteps)
+    endStep(world, step, ending === 'completed' && world.job(key).script !== null ? 'script-ended' : 'job-ended');
   const job = world.job(key);
   if (job.state === 'pending') dequeue(world, job);
   else if (job.allocation) world.pool.release(job.id, job.allocation);
-  if (job.script !== null) for (const thread of world.threads.values()) if (thread.job === key) world.threads.delete(thread.id);
+  if (job.script !== null)
+    for (const thread of world.threads.values()) if (thread.job === key) world.threads.delete(thread.id);
   world.reschedule();
   return job;
 }
@@ -84,7 +106,21 @@ export function requeueJob(world: World, key: WorkKey, ending: Ending, held: boo
   const clock = { submitted: world.now, started: null, paused: 0, pausedSince: null };
   const notBefore = world.now + REQUEUE_SECONDS;
   world.shells.delete(origin.command.id);
-  enqueue(world, world.updateJob(key, { state: 'pending', reason: 'BeginTime', allocation: null, usage: null, decisions: [], deferred: [], restarts: restarts + 1, clock, notBefore, held }));
+  enqueue(
+    world,
+    world.updateJob(key, {
+      state: 'pending',
+      reason: 'BeginTime',
+      allocation: null,
+      usage: null,
+      decisions: [],
+      deferred: [],
+      restarts: restarts + 1,
+      clock,
+      notBefore,
+      held,
+    }),
+  );
   world.timers.add(notBefore, { kind: 'schedule' });
 }
 
@@ -95,8 +131,16 @@ export function setSuspended(world: World, key: WorkKey, suspended: boolean): vo
   world.pool.hold(job.id, job.allocation, suspended);
   for (const record of [job, ...job.liveSteps.map((step) => world.step(step))]) {
     const { paused, pausedSince } = record.clock;
-    const clock = { ...record.clock, pausedSince: suspended ? world.now : null, paused: paused + world.now - (pausedSince ?? world.now) };
-    const changed = world.put(record.kind === 'job' ? { ...record, clock, state: suspended ? ('suspended' as const) : ('running' as const) } : { ...record, clock });
+    const clock = {
+      ...record.clock,
+      pausedSince: suspended ? world.now : null,
+      paused: paused + world.now - (pausedSince ?? world.now),
+    };
+    const changed = world.put(
+      record.kind === 'job'
+        ? { ...record, clock, state: suspended ? ('suspended' as const) : ('running' as const) }
+        : { ...record, clock },
+    );
     if (!suspended && changed.state === 'running') world.setTimers(changed);
   }
   world.reschedule();

@@ -10,25 +10,47 @@ import type { World } from '../world';
 function exported({ environment, submission }: JobRecord): Environment {
   const words = commaList(submission?.intent.options.export?.value ?? 'ALL');
   const all = words.some((word) => word.toUpperCase() === 'ALL');
-  const passed = Object.entries(environment).filter(([name]) => all || name.startsWith('SLURM_') || words.includes(name));
-  return Object.fromEntries([...passed, ...words.flatMap((word) => (word.includes('=') ? [[word.slice(0, word.indexOf('=')), word.slice(word.indexOf('=') + 1)] as const] : []))]);
+  const passed = Object.entries(environment).filter(
+    ([name]) => all || name.startsWith('SLURM_') || words.includes(name),
+  );
+  return Object.fromEntries([
+    ...passed,
+    ...words.flatMap((word) =>
+      word.includes('=') ? [[word.slice(0, word.indexOf('=')), word.slice(word.indexOf('=') + 1)] as const] : [],
+    ),
+  ]);
 }
 
 function ownVariables(world: World, { id, submission, allocation }: JobRecord): Environment {
-  return submission && allocation ? jobEnvironment(id, submission.intent, submission.sent, allocation, world.cluster.settings) : {};
+  return submission && allocation
+    ? jobEnvironment(id, submission.intent, submission.sent, allocation, world.cluster.settings)
+    : {};
 }
 
 function componentVariables(world: World, job: JobRecord): Environment {
   const each = job.components.map((key) => ownVariables(world, world.job(key)));
-  const suffixed = each.flatMap((variables, group) => Object.entries(variables).map(([name, value]) => [`${name}_HET_GROUP_${group}`, value] as const));
+  const suffixed = each.flatMap((variables, group) =>
+    Object.entries(variables).map(([name, value]) => [`${name}_HET_GROUP_${group}`, value] as const),
+  );
   const nodes = String(sumBy(job.components, (key) => world.job(key).allocation?.nodes.length ?? 0));
-  return { ...Object.fromEntries(suffixed), SLURM_JOB_ID: String(job.id), SLURM_HET_SIZE: String(each.length), ...(job.tool === 'sbatch' && { SLURM_NNODES: nodes }) };
+  return {
+    ...Object.fromEntries(suffixed),
+    SLURM_JOB_ID: String(job.id),
+    SLURM_HET_SIZE: String(each.length),
+    ...(job.tool === 'sbatch' && { SLURM_NNODES: nodes }),
+  };
 }
 
 function arrayVariables({ array }: JobRecord): Environment {
   if (!array) return {};
   const { job, index, indexes } = array;
-  const values = { JOB_ID: job, TASK_ID: index, TASK_COUNT: indexes.length, TASK_MIN: indexes[0], TASK_MAX: indexes.at(-1) };
+  const values = {
+    JOB_ID: job,
+    TASK_ID: index,
+    TASK_COUNT: indexes.length,
+    TASK_MIN: indexes[0],
+    TASK_MAX: indexes.at(-1),
+  };
   return Object.fromEntries(Object.entries(values).map(([name, value]) => [`SLURM_ARRAY_${name}`, String(value)]));
 }
 
@@ -43,4 +65,5 @@ export function startingEnvironment(world: World, job: JobRecord): Environment {
   };
 }
 
-export const hasShell = ({ tool, submission }: JobRecord): boolean => tool !== 'srun' && submission !== null && !submission.sent.noShell;
+export const hasShell = ({ tool, submission }: JobRecord): boolean =>
+  tool !== 'srun' && submission !== null && !submission.sent.noShell;

@@ -13,14 +13,23 @@ type Hindrance = { readonly reason: string; readonly decisions: readonly JobDeci
 /** What keeps a job from even looking for nodes. */
 export function hindrance(world: World, job: JobRecord): Hindrance | null {
   const { held, notBefore, array } = job;
-  if (held) return { reason: job.reason === 'BadConstraints' ? job.reason : 'JobHeldUser', decisions: job.reason === 'BadConstraints' ? job.decisions : [{ kind: 'held' }] };
+  if (held)
+    return {
+      reason: job.reason === 'BadConstraints' ? job.reason : 'JobHeldUser',
+      decisions: job.reason === 'BadConstraints' ? job.decisions : [{ kind: 'held' }],
+    };
   if (notBefore > world.now) return { reason: 'BeginTime', decisions: [] };
   const state = dependencyState(world, job);
   if (state !== 'ready') {
     const never = state === 'never';
-    return { reason: never ? 'DependencyNeverSatisfied' : 'Dependency', decisions: [{ kind: 'dependency', text: job.submission?.sent.dependency ?? '', never }] };
+    return {
+      reason: never ? 'DependencyNeverSatisfied' : 'Dependency',
+      decisions: [{ kind: 'dependency', text: job.submission?.sent.dependency ?? '', never }],
+    };
   }
-  const running = array?.atOnce ? array.indexes.filter((_, place) => world.jobWithId(array.job + place)?.state === 'running').length : 0;
+  const running = array?.atOnce
+    ? array.indexes.filter((_, place) => world.jobWithId(array.job + place)?.state === 'running').length
+    : 0;
   return array?.atOnce && running >= array.atOnce ? { reason: 'JobArrayTaskLimit', decisions: [] } : null;
 }
 
@@ -50,8 +59,13 @@ function tryComponents(world: World, leader: JobRecord, promises: Promises): voi
   for (const job of leader.components.map((key) => world.job(key))) {
     const admitted = job.submission?.admitted;
     if (!admitted) return;
-    const placement = bestPlacement(admitted.partitions.map((partition) => () => placeJob(admitted, partition, pool, { promised: promises.nodes })));
-    if (placement.outcome !== 'placed') return leader.components.forEach((key) => note(world, world.job(key), { reason: 'Resources', decisions: placement.decisions }));
+    const placement = bestPlacement(
+      admitted.partitions.map((partition) => () => placeJob(admitted, partition, pool, { promised: promises.nodes })),
+    );
+    if (placement.outcome !== 'placed')
+      return leader.components.forEach((key) =>
+        note(world, world.job(key), { reason: 'Resources', decisions: placement.decisions }),
+      );
     pool.hold(job.id, placement.allocation);
     grants.push({ key: job.key, ...placement });
   }
@@ -63,7 +77,11 @@ function tryJob(world: World, job: JobRecord, partition: Partition, promises: Pr
   const hindered = hindrance(world, job);
   if (hindered) note(world, job, hindered);
   else if (job.components[0] === job.key && job.components.length > 1) tryComponents(world, job, promises);
-  else if (admitted && job.components.length === 1) return placeJob(admitted, partition, world.pool, { promised: promises.nodes, knownToFit: admitted.partitions.length === 1 });
+  else if (admitted && job.components.length === 1)
+    return placeJob(admitted, partition, world.pool, {
+      promised: promises.nodes,
+      knownToFit: admitted.partitions.length === 1,
+    });
   return null;
 }
 
@@ -75,7 +93,9 @@ function* inOrder(world: World, partitions: readonly Partition[]): Generator<[Jo
   });
   const orderOf = (key: WorkKey | undefined): number => (key === undefined ? Infinity : world.job(key).order);
   for (;;) {
-    const [next] = cursors.filter(({ partition }) => !world.blockers.has(partition)).sort((a, b) => orderOf(a.key) - orderOf(b.key) || 0);
+    const [next] = cursors
+      .filter(({ partition }) => !world.blockers.has(partition))
+      .sort((a, b) => orderOf(a.key) - orderOf(b.key) || 0);
     if (next?.key === undefined) return;
     const job = world.job(next.key);
     if (job.state === 'pending') yield [job, next.partition];
@@ -97,7 +117,8 @@ export function schedule(world: World): void {
         note(world, job, placement);
         promises.add(placement.blocks);
         if (placement.blocks === partition.nodes) world.blockers.set(partition, job.id);
-      } else if (placement && job.submission?.admitted.partitions.length === 1) world.updateJob(job.key, { held: true, reason: 'BadConstraints', decisions: placement.decisions });
+      } else if (placement && job.submission?.admitted.partitions.length === 1)
+        world.updateJob(job.key, { held: true, reason: 'BadConstraints', decisions: placement.decisions });
     }
   }
 }

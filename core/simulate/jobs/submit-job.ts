@@ -36,7 +36,11 @@ interface Turndown {
   readonly usesId?: boolean;
 }
 
-const controllerSays = (error: string, decisions: readonly JobDecision[] = [], usesId = false): Result<never, Turndown> => fail({ refusal: { by: 'controller', error }, decisions, usesId });
+const controllerSays = (
+  error: string,
+  decisions: readonly JobDecision[] = [],
+  usesId = false,
+): Result<never, Turndown> => fail({ refusal: { by: 'controller', error }, decisions, usesId });
 
 function prepare(world: World, tool: Tool, options: Options): Result<Submission, Turndown> {
   const { settings } = world.cluster;
@@ -49,8 +53,12 @@ function prepare(world: World, tool: Tool, options: Options): Result<Submission,
   if (!admitted.ok) return controllerSays(admitted.problem.error, admitted.problem.decisions);
   const dependency = sent.value.dependency === null ? { conditions: [] } : parseDependency(sent.value.dependency);
   const mayExpand = settings.schedulerParameters.includes('permit_job_expansion');
-  const sound = dependency?.conditions.every(({ type, job }) => (type === 'expand' ? mayExpand && world.jobKeys.has(job) : !type.endsWith('ok') || world.jobKeys.has(job)));
-  return sound ? succeed({ intent: intent.value, sent: sent.value, admitted: admitted.value }) : controllerSays(ERRORS.dependency, [], true);
+  const sound = dependency?.conditions.every(({ type, job }) =>
+    type === 'expand' ? mayExpand && world.jobKeys.has(job) : !type.endsWith('ok') || world.jobKeys.has(job),
+  );
+  return sound
+    ? succeed({ intent: intent.value, sent: sent.value, admitted: admitted.value })
+    : controllerSays(ERRORS.dependency, [], true);
 }
 
 function blankJob(world: World, order: JobOrder, path: string, place: number): JobRecord {
@@ -63,7 +71,10 @@ function blankJob(world: World, order: JobOrder, path: string, place: number): J
     ...{ key, tool, environment, origin: { ...origin, path } },
     order: world.nextOrder++,
     clock: { submitted: world.now, started: null, paused: 0, pausedSince: null },
-    name: options['job-name']?.value ?? program[0]?.replace(/^.*\//, '') ?? (options.wrap ? 'wrap' : options['no-shell'] ? 'no-shell' : tool === 'salloc' ? 'interactive' : tool),
+    name:
+      options['job-name']?.value ??
+      program[0]?.replace(/^.*\//, '') ??
+      (options.wrap ? 'wrap' : options['no-shell'] ? 'no-shell' : tool === 'salloc' ? 'interactive' : tool),
     duration: tool === 'srun' ? null : order.duration,
     script: place === 0 ? order.script : null,
     state: 'rejected',
@@ -76,7 +87,16 @@ function blankJob(world: World, order: JobOrder, path: string, place: number): J
 function accept(world: World, blank: JobRecord, submission: Submission, change: Partial<JobRecord>): JobRecord {
   const id = world.nextJobId++;
   const { request } = submission.admitted;
-  const record = { ...blank, id, label: String(id), state: 'pending' as const, submission, held: request.hold, timeLimit: request.timeLimit ?? Infinity, warnings: submission.intent.counts.warnings };
+  const record = {
+    ...blank,
+    id,
+    label: String(id),
+    state: 'pending' as const,
+    submission,
+    held: request.hold,
+    timeLimit: request.timeLimit ?? Infinity,
+    warnings: submission.intent.counts.warnings,
+  };
   world.jobKeys.set(id, blank.key);
   return world.put({ ...record, ...change });
 }
@@ -87,20 +107,32 @@ function besideExpanded(world: World, job: JobRecord): void {
   if (!target?.allocation || !job.submission) return;
   const { admitted } = job.submission;
   const request = { ...admitted.request, gres: target.allocation.request.gres };
-  world.updateJob(job.key, { submission: { ...job.submission, admitted: { ...admitted, request, demands: target.submission?.admitted.demands ?? [] } } });
+  world.updateJob(job.key, {
+    submission: {
+      ...job.submission,
+      admitted: { ...admitted, request, demands: target.submission?.admitted.demands ?? [] },
+    },
+  });
 }
 
 function firstLook(world: World, { admitted, sent }: Submission, alone: boolean): JobPlacement {
   const queuesEmpty = [...world.queues.values()].every(({ size }) => size === 0);
   const testOnly = !(alone && queuesEmpty && sent.tool !== 'sbatch' && !sent.hold && sent.dependency === null);
-  return bestPlacement(admitted.partitions.map((partition) => () => placeJob(admitted, partition, world.pool, { testOnly })));
+  return bestPlacement(
+    admitted.partitions.map((partition) => () => placeJob(admitted, partition, world.pool, { testOnly })),
+  );
 }
 
 function queueUp(world: World, key: WorkKey, look: JobPlacement): void {
   besideExpanded(world, world.job(key));
   const job = world.job(key);
-  const blocker = job.submission?.admitted.partitions.map((partition) => world.blockers.get(partition)).find((id) => id !== undefined);
-  const inLine = look.outcome === 'pending' && look.reason !== 'Resources' ? look : { reason: 'Priority', decisions: blocker === undefined ? [] : [{ kind: 'behind', job: blocker } as const] };
+  const blocker = job.submission?.admitted.partitions
+    .map((partition) => world.blockers.get(partition))
+    .find((id) => id !== undefined);
+  const inLine =
+    look.outcome === 'pending' && look.reason !== 'Resources'
+      ? look
+      : { reason: 'Priority', decisions: blocker === undefined ? [] : [{ kind: 'behind', job: blocker } as const] };
   const { reason, decisions } = hindrance(world, job) ?? inLine;
   enqueue(world, world.updateJob(key, { reason, decisions }));
 }
@@ -111,11 +143,23 @@ function createJobs(world: World, order: JobOrder, submissions: readonly Submiss
   const array = order.components[0]?.options.array?.value;
   if (array) {
     world.arrayHeads.set(path, `j:${path}_${array.indexes[0]}`);
-    return array.indexes.map((index) => accept(world, blankJob(world, order, `${path}_${index}`, 0), at(submissions, 0), { label: `${leader}_${index}`, array: { job: leader, index, ...array } }));
+    return array.indexes.map((index) =>
+      accept(world, blankJob(world, order, `${path}_${index}`, 0), at(submissions, 0), {
+        label: `${leader}_${index}`,
+        array: { job: leader, index, ...array },
+      }),
+    );
   }
   const paths = submissions.map((_, place) => (place > 0 ? `${path}+${place}` : path));
   const components = paths.map((own) => `j:${own}`);
-  return submissions.map((submission, place) => accept(world, blankJob(world, order, at(paths, place), place), submission, paths.length > 1 ? { components, label: `${leader}+${place}` } : {}));
+  return submissions.map((submission, place) =>
+    accept(
+      world,
+      blankJob(world, order, at(paths, place), place),
+      submission,
+      paths.length > 1 ? { components, label: `${leader}+${place}` } : {},
+    ),
+  );
 }
 
 function turnDown(world: World, order: JobOrder, { refusal, decisions, usesId }: Turndown): void {
@@ -129,20 +173,30 @@ export function submitJob(world: World, order: JobOrder): JobRecord[] {
   const looks: JobPlacement[] = [];
   for (const { options } of order.components) {
     const prepared = prepare(world, order.tool, options);
-    if (!prepared.ok) return turnDown(world, order, prepared.problem), [];
+    if (!prepared.ok) return (turnDown(world, order, prepared.problem), []);
     const look = firstLook(world, prepared.value, order.components.length === 1);
-    if (look.outcome === 'rejected') return turnDown(world, order, { refusal: { by: 'controller', error: look.error }, decisions: look.decisions, usesId: true }), [];
+    if (look.outcome === 'rejected')
+      return (
+        turnDown(world, order, {
+          refusal: { by: 'controller', error: look.error },
+          decisions: look.decisions,
+          usesId: true,
+        }),
+        []
+      );
     submissions.push(prepared.value);
     looks.push(look);
   }
   const jobs = createJobs(world, order, submissions);
   for (const [place, job] of jobs.entries()) {
     const look = looks[place] ?? at(looks, 0);
-    if (order.tool === 'srun') announceStep(world, { ...order, ...at(order.components, place), origin: job.origin, job: job.key }, null);
+    if (order.tool === 'srun')
+      announceStep(world, { ...order, ...at(order.components, place), origin: job.origin, job: job.key }, null);
     if (look.outcome === 'placed') startJobs(world, [{ key: job.key, ...look }]);
     else queueUp(world, job.key, look);
   }
-  if (order.tool === 'sbatch') world.report(order.origin.command.id).output.push(`Submitted batch job ${at(jobs, 0).id}`);
+  if (order.tool === 'sbatch')
+    world.report(order.origin.command.id).output.push(`Submitted batch job ${at(jobs, 0).id}`);
   return jobs;
 }
 

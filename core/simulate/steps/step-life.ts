@@ -29,12 +29,18 @@ export function refuseStep(world: World, key: WorkKey, refusal: Refusal): void {
 function ask(world: World, step: StepRecord, job: JobRecord): StepOutcome | null {
   const { allocation, usage } = job;
   if (!step.request || !allocation || !usage) return null;
-  if (job.state === 'suspended') return { outcome: 'waiting', error: ERRORS.disabled, woken: false, usage, decisions: [{ kind: 'job-suspended' }] };
+  if (job.state === 'suspended')
+    return { outcome: 'waiting', error: ERRORS.disabled, woken: false, usage, decisions: [{ kind: 'job-suspended' }] };
   if (step.request.kind === 'interactive' && job.liveSteps.some((key) => world.step(key).id === 'interactive')) {
     return { outcome: 'rejected', error: ERRORS.duplicateStep, usage, decisions: [] };
   }
   const { states } = world.pool;
-  return createStep(step.request, { cluster: world.cluster, job: allocation, usage, isUp: (node) => states[node] !== 'down' });
+  return createStep(step.request, {
+    cluster: world.cluster,
+    job: allocation,
+    usage,
+    isUp: (node) => states[node] !== 'down',
+  });
 }
 
 /** One request to the controller, and the launch if it is granted. */
@@ -50,7 +56,11 @@ export function tryStep(world: World, key: WorkKey): void {
   if (answer.outcome === 'waiting' && !step.request?.immediate) {
     const queued = step.intent?.options.async && step.id === null;
     world.updateJob(job.key, { usage: queued ? { ...usage, nextStepId: usage.nextStepId + 1 } : usage });
-    world.updateStep(key, { decisions, id: queued ? usage.nextStepId : step.id, wait: { error: answer.error, since: world.now, woken: answer.woken } });
+    world.updateStep(key, {
+      decisions,
+      id: queued ? usage.nextStepId : step.id,
+      wait: { error: answer.error, since: world.now, woken: answer.woken },
+    });
     return;
   }
   world.updateJob(job.key, { usage });
@@ -60,7 +70,17 @@ export function tryStep(world: World, key: WorkKey): void {
   const { placement } = answer;
   const id = placement.request.kind === 'interactive' ? 'interactive' : (step.id ?? answer.id);
   const launch = launchStep(placement, job.allocation, settings);
-  if (launch.ok) return world.setTimers(world.updateStep(key, { id, placement, launch: launch.value, state: 'running', wait: null, clock: { ...step.clock, started: world.now } }));
+  if (launch.ok)
+    return world.setTimers(
+      world.updateStep(key, {
+        id,
+        placement,
+        launch: launch.value,
+        state: 'running',
+        wait: null,
+        clock: { ...step.clock, started: world.now },
+      }),
+    );
   world.updateJob(job.key, { usage: releaseStep(usage, placement, job.allocation, settings) });
   world.updateStep(key, { id, placement });
   refuseStep(world, key, launch.problem);
@@ -76,13 +96,20 @@ function schedulerNumber(world: World, name: string, fallback: number): number {
 export function wakeSteps(world: World, jobKey: WorkKey): void {
   let calls = schedulerNumber(world, 'step_retry_count', 8);
   const longAgo = world.now - schedulerNumber(world, 'step_retry_time', 60);
-  const waiting = world.job(jobKey).liveSteps.map((key) => world.step(key)).filter(({ wait }) => wait !== null);
+  const waiting = world
+    .job(jobKey)
+    .liveSteps.map((key) => world.step(key))
+    .filter(({ wait }) => wait !== null);
   for (const { key, wait, intent } of waiting) {
     if (!wait || world.step(key).state !== 'waiting' || world.job(jobKey).state !== 'running') continue;
     if (wait.woken && (calls > 0 || wait.since <= longAgo)) {
       if (!intent?.options.async) calls--;
       tryStep(world, key);
-    } else world.timers.add(wait.since + (Math.floor((world.now - wait.since) / RETRY_SECONDS) + 1) * RETRY_SECONDS, { kind: 'retry', key });
+    } else
+      world.timers.add(wait.since + (Math.floor((world.now - wait.since) / RETRY_SECONDS) + 1) * RETRY_SECONDS, {
+        kind: 'retry',
+        key,
+      });
   }
 }
 
@@ -92,7 +119,8 @@ export function endStep(world: World, key: WorkKey, ending: Ending): void {
   if (!isLive(step)) return;
   const { allocation, usage } = world.job(step.job);
   const ran = step.state === 'running' && step.placement;
-  if (ran && allocation && usage) world.updateJob(step.job, { usage: releaseStep(usage, step.placement, allocation, world.cluster.settings) });
+  if (ran && allocation && usage)
+    world.updateJob(step.job, { usage: releaseStep(usage, step.placement, allocation, world.cluster.settings) });
   retire(world, step, { state: 'ended', ending });
   if (ran && ending !== 'job-ended' && ending !== 'script-ended') wakeSteps(world, step.job);
 }
@@ -103,7 +131,10 @@ export function dropStepNodes(world: World, key: WorkKey, nodes: ReadonlySet<Nod
   if (!placement || !launch) return;
   const kept = placement.nodes.map(({ node }) => !nodes.has(node.index));
   if (!kept.includes(true)) return endStep(world, key, 'node-fail');
-  world.updateStep(key, { placement: { ...placement, nodes: placement.nodes.filter((_, place) => kept[place]) }, launch: { ...launch, tasks: launch.tasks.filter((_, place) => kept[place]) } });
+  world.updateStep(key, {
+    placement: { ...placement, nodes: placement.nodes.filter((_, place) => kept[place]) },
+    launch: { ...launch, tasks: launch.tasks.filter((_, place) => kept[place]) },
+  });
 }
 
 /** Slurm frees a step's resources only once its tasks have exited on every node. */

@@ -21,7 +21,8 @@ export interface StepOrder {
   readonly duration: Duration | null;
 }
 
-export const stepKey = ({ path }: Origin, component: number | null): WorkKey => `s:${path}${component ? `+${component}` : ''}`;
+export const stepKey = ({ path }: Origin, component: number | null): WorkKey =>
+  `s:${path}${component ? `+${component}` : ''}`;
 
 /** Lists a step as waiting, before the controller has heard of it. */
 export function announceStep(world: World, order: StepOrder, component: number | null): StepRecord {
@@ -40,14 +41,25 @@ export function announceStep(world: World, order: StepOrder, component: number |
     state: 'waiting',
     timeLimit: Infinity,
     firstRank: 0,
-    ...{ id: null, intent: null, request: null, placement: null, launch: null, wait: null, refusal: null, ending: null },
+    ...{
+      id: null,
+      intent: null,
+      request: null,
+      placement: null,
+      launch: null,
+      wait: null,
+      refusal: null,
+      ending: null,
+    },
     ...{ decisions: [], warnings: [], finishedOn: [] },
   });
 }
 
 function allocationOf({ state, allocation }: JobRecord): Result<Allocation, Refusal> {
   if (state === 'pending') return controllerRefuses(ERRORS.jobPending);
-  return allocation && state !== 'ended' ? succeed(allocation) : clientRefuses('Slurm job has expired or does not exist');
+  return allocation && state !== 'ended'
+    ? succeed(allocation)
+    : clientRefuses('Slurm job has expired or does not exist');
 }
 
 /** Builds the request of a step that is listed already, and sends it. */
@@ -58,7 +70,13 @@ export function sendStep(world: World, key: WorkKey, intent: Result<Intent, Refu
   if (!intent.ok) return refuseStep(world, key, intent.problem);
   if (!allocation.ok) return refuseStep(world, key, allocation.problem);
   const ownsJob = job.tool === 'srun' && job.origin.path === step.origin.path;
-  const context = { job: allocation.value, ownsJob, memoryGiven: Boolean(job.submission?.sent.memory), environment: step.environment, settings: world.cluster.settings };
+  const context = {
+    job: allocation.value,
+    ownsJob,
+    memoryGiven: Boolean(job.submission?.sent.memory),
+    environment: step.environment,
+    settings: world.cluster.settings,
+  };
   const request = buildStepRequest(intent.value, context);
   world.updateStep(key, { intent: intent.value, warnings: intent.value.counts.warnings });
   if (!request.ok) return refuseStep(world, key, request.problem);
@@ -71,9 +89,17 @@ function apartFrom(intent: Intent, job: JobRecord, taken: readonly string[]): In
   const { counts, cpusPerTask, common, options } = intent;
   let [nodes, tasks] = [0, 0];
   for (const { usableCpus } of options.nodes?.origin.from === 'flag' ? [] : (job.allocation?.nodes ?? [])) {
-    if (tasks < counts.tasks) [nodes, tasks] = [nodes + 1, tasks + Math.min(Math.floor(usableCpus / (cpusPerTask ?? 1)), counts.tasksPerNode ?? Infinity)];
+    if (tasks < counts.tasks)
+      [nodes, tasks] = [
+        nodes + 1,
+        tasks + Math.min(Math.floor(usableCpus / (cpusPerTask ?? 1)), counts.tasksPerNode ?? Infinity),
+      ];
   }
-  return { ...intent, counts: nodes > 0 ? { ...counts, minNodes: nodes, maxNodes: nodes, nodesSet: true } : counts, common: { ...common, excludedNodes: [...common.excludedNodes, ...taken] } };
+  return {
+    ...intent,
+    counts: nodes > 0 ? { ...counts, minNodes: nodes, maxNodes: nodes, nodesSet: true } : counts,
+    common: { ...common, excludedNodes: [...common.excludedNodes, ...taken] },
+  };
 }
 
 /** The components of a heterogeneous step share one id and one run of ranks. */
@@ -88,8 +114,12 @@ export function submitSteps(world: World, orders: readonly StepOrder[]): void {
     const leader = world.job(job.components[0] ?? job.key);
     if ((several || leader !== job) && leader.usage) {
       const id = earlier[0]?.id ?? leader.usage.nextStepId;
-      if (place === 0) world.updateJob(leader.key, { usage: { ...leader.usage, nextStepId: leader.usage.nextStepId + 1 } });
-      world.updateStep(key, { id, firstRank: sumBy(earlier, ({ placement }) => sumBy(placement?.nodes ?? [], ({ ranks }) => ranks.length)) });
+      if (place === 0)
+        world.updateJob(leader.key, { usage: { ...leader.usage, nextStepId: leader.usage.nextStepId + 1 } });
+      world.updateStep(key, {
+        id,
+        firstRank: sumBy(earlier, ({ placement }) => sumBy(placement?.nodes ?? [], ({ ranks }) => ranks.length)),
+      });
     }
     const intent = readIntent(order.options, 'srun', settings);
     const taken = earlier.flatMap(({ placement }) => placement?.nodes.map(({ node }) => node.name) ?? []);

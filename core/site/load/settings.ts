@@ -82,6 +82,7 @@ export function readSettings(pairs: readonly Pair[], cgroup: readonly Pair[], fi
     enforcePartLimits: partLimits === 'all' ? 'all' : /^(yes|up|true|1|any)$/.test(partLimits) ? 'any' : 'no',
     overTimeLimit: readOverTimeLimit(get('overtimelimit'), findings) ?? 0,
     jobRequeue: findings.number(get('jobrequeue')) !== 0,
+    downNodesReturn: findings.number(get('returntoservice')) === 2,
     schedulerType: get('schedulertype')?.value.endsWith('builtin') ? 'builtin' : 'backfill',
     reservedPorts: firstPort === undefined ? null : { first: Number(firstPort), last: Number(lastPort) },
     interactiveStepOptions: get('interactivestepoptions')?.value ?? null,

@@ -28,74 +28,137 @@ export interface CpuMasks {
   readonly choice: BindChoice;
 }
 
-export const maskOf = (type: NodeType, threads: Iterable<number>): Mask => Bits.of([...threads].map((thread) => at(type.hardware.osCpus, thread)));
+export const maskOf = (type: NodeType, threads: Iterable<number>): Mask =>
+  Bits.of([...threads].map((thread) => at(type.hardware.osCpus, thread)));
 
-export const domainOfThread = (type: NodeType, thread: number): number => at(type.hardware.numaOfCore, Math.floor(thread / type.threadsPerCore));
+export const domainOfThread = (type: NodeType, thread: number): number =>
+  at(type.hardware.numaOfCore, Math.floor(thread / type.threadsPerCore));
 
 export const domainCount = (type: NodeType): number => (type.hardware.numaOfCore.at(-1) ?? 0) + 1;
 
 function domainsMask(type: NodeType, domains: readonly number[]): Mask {
   const wanted = new Set(domains.map((domain) => domain % domainCount(type)));
-  return maskOf(type, upTo(type.hardware.osCpus.length).filter((thread) => wanted.has(domainOfThread(type, thread))));
+  return maskOf(
+    type,
+    upTo(type.hardware.osCpus.length).filter((thread) => wanted.has(domainOfThread(type, thread))),
+  );
 }
 
 /** Every thread of the step's cores, less those that `--thread-spec` keeps: the last threads of the last cores. */
 export function stepThreads({ part, job }: Pick<NodeLaunch, 'part' | 'job'>): number[] {
   const { sockets, coresPerSocket, threadsPerCore } = part.node.type;
   const { specialized } = job.request;
-  const turnOf = (core: number, thread: number): number => (thread * coresPerSocket + (core % coresPerSocket)) * sockets + Math.floor(core / coresPerSocket);
+  const turnOf = (core: number, thread: number): number =>
+    (thread * coresPerSocket + (core % coresPerSocket)) * sockets + Math.floor(core / coresPerSocket);
   const kept = sockets * coresPerSocket * threadsPerCore - (specialized?.unit === 'thread' ? specialized.count : 0);
-  return part.cores.toSorted((a, b) => a - b).flatMap((core) => upTo(threadsPerCore).filter((thread) => turnOf(core, thread) < kept).map((thread) => core * threadsPerCore + thread));
+  return part.cores
+    .toSorted((a, b) => a - b)
+    .flatMap((core) =>
+      upTo(threadsPerCore)
+        .filter((thread) => turnOf(core, thread) < kept)
+        .map((thread) => core * threadsPerCore + thread),
+    );
 }
 
 const cpusPerTaskOf = ({ part, request }: NodeLaunch): number => part.cpusPerTask || request.launch.cpusPerTask;
 
-function together(launch: NodeLaunch, threads: readonly number[], why: 'no-match' | 'none-on-part' | 'overcommitted'): CpuMasks {
+function together(
+  launch: NodeLaunch,
+  threads: readonly number[],
+  why: 'no-match' | 'none-on-part' | 'overcommitted',
+): CpuMasks {
   const { node, ranks } = launch.part;
-  const mask = launch.binding.level === 'ldoms' ? domainsMask(node.type, threads.map((thread) => domainOfThread(node.type, thread))) : maskOf(node.type, threads);
-  return { masks: filled(ranks.length, mask), choice: { kind: 'bound-together', why, cpus: ranks.length * cpusPerTaskOf(launch), threads: threads.length } };
+  const mask =
+    launch.binding.level === 'ldoms'
+      ? domainsMask(
+          node.type,
+          threads.map((thread) => domainOfThread(node.type, thread)),
+        )
+      : maskOf(node.type, threads);
+  return {
+    masks: filled(ranks.length, mask),
+    choice: { kind: 'bound-together', why, cpus: ranks.length * cpusPerTaskOf(launch), threads: threads.length },
+  };
 }
 
-function bindAsListed(launch: NodeLaunch, explicit: NonNullable<CpuBinding['explicit']>, threads: readonly number[]): Result<CpuMasks, string> {
-  const { node: { type }, ranks } = launch.part;
+function bindAsListed(
+  launch: NodeLaunch,
+  explicit: NonNullable<CpuBinding['explicit']>,
+  threads: readonly number[],
+): Result<CpuMasks, string> {
+  const {
+    node: { type },
+    ranks,
+  } = launch.part;
   const checked = launch.job.request.specialized === null;
   const onPartOfNode = checked && threads.length < type.hardware.osCpus.length;
-  if (explicit.form === 'none') return succeed(onPartOfNode ? together(launch, threads, 'none-on-part') : { masks: filled(ranks.length, null), choice: { kind: 'left-unbound' } });
+  if (explicit.form === 'none')
+    return succeed(
+      onPartOfNode
+        ? together(launch, threads, 'none-on-part')
+        : { masks: filled(ranks.length, null), choice: { kind: 'left-unbound' } },
+    );
   const byCpu = explicit.form.endsWith('_cpu');
   if (onPartOfNode && !byCpu) return fail(`Entire node must be allocated for ${explicit.form}`);
 
-  const lists = 'ids' in explicit ? explicit.ids.map((id) => [id]) : 'masks' in explicit ? explicit.masks.map((mask) => Bits.members(mask as Mask)) : ranks.map((_, task) => [task]);
+  const lists =
+    'ids' in explicit
+      ? explicit.ids.map((id) => [id])
+      : 'masks' in explicit
+        ? explicit.masks.map((mask) => Bits.members(mask as Mask))
+        : ranks.map((_, task) => [task]);
   const masks = lists.map((list) => (byCpu ? Bits.of(list.map(osCpu)) : domainsMask(type, list)));
   const allocated = together(launch, threads, 'no-match').masks[0] ?? Bits.EMPTY;
   if (checked && byCpu && masks.some((mask) => !Bits.isEmpty(Bits.without(mask, allocated)))) {
     return fail(`CPU binding outside of job step allocation, allocated CPUs are: ${Bits.toHex(allocated)}.`);
   }
-  const ofTasks = ranks.map((_, task) => at(masks, task % masks.length)).map((mask) => (Bits.isEmpty(mask) ? allocated : mask));
+  const ofTasks = ranks
+    .map((_, task) => at(masks, task % masks.length))
+    .map((mask) => (Bits.isEmpty(mask) ? allocated : mask));
   return succeed({ masks: ofTasks, choice: { kind: 'bound-as-listed', form: explicit.form } });
 }
 
 /** With no level given, Slurm binds to the largest unit of which the step has exactly as many as its tasks have CPUs. */
 function automaticLevel(launch: NodeLaunch, threads: readonly number[]): BindLevel | null {
-  const { node: { type }, ranks } = launch.part;
+  const {
+    node: { type },
+    ranks,
+  } = launch.part;
   const partsCount = launch.job.request.specialized?.unit === 'thread';
-  const sizes = [['sockets', type.coresPerSocket * type.threadsPerCore], ['cores', type.threadsPerCore], ['threads', 1]] as const;
+  const sizes = [
+    ['sockets', type.coresPerSocket * type.threadsPerCore],
+    ['cores', type.threadsPerCore],
+    ['threads', 1],
+  ] as const;
   const matching = sizes.find(([, size]) => {
     const units = [...groupBy(threads, (thread) => Math.floor(thread / size)).values()];
-    return units.length === ranks.length * cpusPerTaskOf(launch) && (partsCount || units.every(({ length }) => length === size));
+    return (
+      units.length === ranks.length * cpusPerTaskOf(launch) &&
+      (partsCount || units.every(({ length }) => length === size))
+    );
   });
   return matching?.[0] ?? null;
 }
 
 function socketOrder({ request: { distribution }, settings }: NodeLaunch): 'block' | 'cyclic' | 'fcyclic' {
-  return distribution.sockets ?? (distribution.nodes === 'plane' || settings.select.blockCoresByDefault ? 'block' : 'cyclic');
+  return (
+    distribution.sockets ?? (distribution.nodes === 'plane' || settings.select.blockCoresByDefault ? 'block' : 'cyclic')
+  );
 }
 
 function walkThreads(launch: NodeLaunch, level: BindLevel, threads: readonly number[]): number[][] | null {
-  const { node: { type }, ranks } = launch.part;
+  const {
+    node: { type },
+    ranks,
+  } = launch.part;
   const { tasksPerCore, tasksPerSocket, threadsPerCore } = launch.request.launch;
   const threadLimit = threadsPerCore ?? (launch.binding.oneThreadPerCore || type.cpus === coreCount(type) ? 1 : null);
   const asked = cpusPerTaskOf(launch);
-  if (threads.length < ranks.length || (threadLimit !== null && threads.length < asked * Math.floor(type.threadsPerCore / threadLimit))) return null;
+  if (
+    threads.length < ranks.length ||
+    (threadLimit !== null && threads.length < asked * Math.floor(type.threadsPerCore / threadLimit))
+  )
+    return null;
   const walk = {
     type,
     allowed: new Set(threads),
@@ -116,7 +179,10 @@ function widen(type: NodeType, level: BindLevel, own: readonly number[], threads
   if (level === 'threads') return maskOf(type, own);
   const size = type.threadsPerCore * (level === 'sockets' ? type.coresPerSocket : 1);
   const units = new Set(own.map((thread) => Math.floor(thread / size)));
-  return maskOf(type, threads.filter((thread) => units.has(Math.floor(thread / size))));
+  return maskOf(
+    type,
+    threads.filter((thread) => units.has(Math.floor(thread / size))),
+  );
 }
 
 /** What task/affinity does on one node. A failure is the node's reason for refusing the launch. */
@@ -128,10 +194,25 @@ export function bindCpus(launch: NodeLaunch): Result<CpuMasks, string> {
   const level = binding.level ?? automatic ?? settings.task.autoBinding;
   if (level === null) return succeed(together(launch, threads, 'no-match'));
   const walked = walkThreads(launch, level, threads);
-  if (!walked) return request.overcommit ? succeed(together(launch, threads, 'overcommitted')) : fail(`Unable to satisfy cpu bind request: the tasks do not fit on the step's ${threads.length} threads`);
-  const why = binding.level ? (request.launch.cpuBinding.level ? 'asked' : 'site-default') : automatic ? 'counts-match' : 'autobind';
+  if (!walked)
+    return request.overcommit
+      ? succeed(together(launch, threads, 'overcommitted'))
+      : fail(`Unable to satisfy cpu bind request: the tasks do not fit on the step's ${threads.length} threads`);
+  const why = binding.level
+    ? request.launch.cpuBinding.level
+      ? 'asked'
+      : 'site-default'
+    : automatic
+      ? 'counts-match'
+      : 'autobind';
   return succeed({
     masks: walked.map((own) => widen(part.node.type, level, own, threads)),
-    choice: { kind: 'bound-by-level', level, why, cpus: part.ranks.length * cpusPerTaskOf(launch), order: socketOrder(launch) },
+    choice: {
+      kind: 'bound-by-level',
+      level,
+      why,
+      cpus: part.ranks.length * cpusPerTaskOf(launch),
+      order: socketOrder(launch),
+    },
   });
 }

@@ -48,7 +48,8 @@ export const allVisible = (holding: Holding, renumbered: boolean): Visible => ({
   local: renumbered ? upTo(holding.devices.length) : holding.devices,
 });
 
-export const gpuPlugins = (settings: Settings): string[] => settings.gresTypes.filter((name) => name === 'gpu' || isSharedGres(name));
+export const gpuPlugins = (settings: Settings): string[] =>
+  settings.gresTypes.filter((name) => name === 'gpu' || isSharedGres(name));
 
 function variablesOf(type: NodeType, { holding, global, local }: Visible, listName: string): Record<string, string> {
   const { name, count, devices } = holding;
@@ -59,13 +60,19 @@ function variablesOf(type: NodeType, { holding, global, local }: Visible, listNa
     ...Object.fromEntries(vendors.map((vendor) => [VENDOR_VARIABLES[vendor], local.join(',')])),
     [listName]: global.join(','),
     SLURM_GPUS_ON_NODE: String(devices.length || ''),
-    ...(name === 'mps' && { CUDA_MPS_ACTIVE_THREAD_PERCENTAGE: count > 0 ? String(Math.max(1, Math.floor((count * 100) / sharesOnGpu))) : '' }),
+    ...(name === 'mps' && {
+      CUDA_MPS_ACTIVE_THREAD_PERCENTAGE: count > 0 ? String(Math.max(1, Math.floor((count * 100) / sharesOnGpu))) : '',
+    }),
     ...(name === 'shard' && { SLURM_SHARDS_ON_NODE: String(count || '') }),
   };
 }
 
 /** Each GRES in turn sets its variables or, holding nothing, clears them; but MPS and shards leave those of whole GPUs. */
-export function gresEnvironment(type: NodeType, visible: readonly Visible[], listName: 'SLURM_JOB_GPUS' | 'SLURM_STEP_GPUS'): Environment {
+export function gresEnvironment(
+  type: NodeType,
+  visible: readonly Visible[],
+  listName: 'SLURM_JOB_GPUS' | 'SLURM_STEP_GPUS',
+): Environment {
   const variables = new Map<string, string>();
   let protectedByGpus = false;
   for (const seen of visible) {
@@ -81,6 +88,8 @@ export function gresEnvironment(type: NodeType, visible: readonly Visible[], lis
 /** What a batch script sees on the job's first node. */
 export function jobGresEnvironment({ nodes: [first] }: Allocation, settings: Settings): Environment {
   if (!first) return {};
-  const visible = gpuPlugins(settings).map((name) => allVisible(holdingOf(first.gres, name), renumbersDevices(settings)));
+  const visible = gpuPlugins(settings).map((name) =>
+    allVisible(holdingOf(first.gres, name), renumbersDevices(settings)),
+  );
   return gresEnvironment(first.node.type, visible, 'SLURM_JOB_GPUS');
 }

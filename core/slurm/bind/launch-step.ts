@@ -10,7 +10,15 @@ import type { Refusal } from '../../model/refusal';
 import type { Settings } from '../../model/settings';
 import type { StepNode, StepPlacement } from '../../model/step';
 import type { Task } from '../../model/task';
-import { bindCpus, domainCount, domainOfThread, maskOf, stepThreads, type CpuMasks, type NodeLaunch } from './cpu-masks';
+import {
+  bindCpus,
+  domainCount,
+  domainOfThread,
+  maskOf,
+  stepThreads,
+  type CpuMasks,
+  type NodeLaunch,
+} from './cpu-masks';
 import { bindGres } from './task-gres';
 
 export interface Launch {
@@ -25,7 +33,8 @@ interface NodeResult {
   readonly nodes: NodeIndex[];
 }
 
-const saysNothing = ({ level, explicit, oneThreadPerCore }: CpuBinding): boolean => !level && !explicit && !oneThreadPerCore;
+const saysNothing = ({ level, explicit, oneThreadPerCore }: CpuBinding): boolean =>
+  !level && !explicit && !oneThreadPerCore;
 
 /** A step that names no binding takes its nodes' CpuBind if they agree, else its partition's, else TaskPluginParam. */
 function defaultBinding(job: Allocation, settings: Settings): CpuBinding {
@@ -35,43 +44,77 @@ function defaultBinding(job: Allocation, settings: Settings): CpuBinding {
   return level === 'none' ? { ...DEFAULT_CPU_BINDING, explicit: { form: 'none' } } : { ...DEFAULT_CPU_BINDING, level };
 }
 
-function memoryDomains(binding: MemoryBinding | null, type: NodeType, task: number, threads: readonly number[]): number[] | null {
+function memoryDomains(
+  binding: MemoryBinding | null,
+  type: NodeType,
+  task: number,
+  threads: readonly number[],
+): number[] | null {
   if (!binding || binding.form === 'none') return null;
   if (binding.form === 'map_mem') return [at(binding.ids, task % binding.ids.length)];
-  if (binding.form === 'mask_mem') return Bits.members(at(binding.masks, task % binding.masks.length) as Bits.Bitmap<number>);
-  return binding.form === 'rank' ? [task % domainCount(type)] : unique(threads.map((thread) => domainOfThread(type, thread)));
+  if (binding.form === 'mask_mem')
+    return Bits.members(at(binding.masks, task % binding.masks.length) as Bits.Bitmap<number>);
+  return binding.form === 'rank'
+    ? [task % domainCount(type)]
+    : unique(threads.map((thread) => domainOfThread(type, thread)));
 }
 
 function launchOnNode(launch: NodeLaunch): Result<NodeResult, string> {
   const { part, request, settings } = launch;
   const { type } = part.node;
   const confined = settings.task.cgroup && settings.task.constrainCores;
-  const unbound: CpuMasks = { masks: filled(part.ranks.length, null), choice: { kind: 'no-binding-plugin', requested: !saysNothing(request.launch.cpuBinding), confined } };
+  const unbound: CpuMasks = {
+    masks: filled(part.ranks.length, null),
+    choice: { kind: 'no-binding-plugin', requested: !saysNothing(request.launch.cpuBinding), confined },
+  };
   const bound = settings.task.affinity ? bindCpus(launch) : succeed(unbound);
   if (!bound.ok) return bound;
   const { masks, choice } = bound.value;
   const choices = [choice];
   const allThreads = upTo(type.hardware.osCpus.length);
-  const threadsIn = (mask: Task['cpus']): number[] => allThreads.filter((thread) => mask === null || Bits.has(mask, at(type.hardware.osCpus, thread)));
+  const threadsIn = (mask: Task['cpus']): number[] =>
+    allThreads.filter((thread) => mask === null || Bits.has(mask, at(type.hardware.osCpus, thread)));
   const coresByMask = new Map<Task['cpus'], Bits.Bitmap<ReturnType<typeof coreIndex>>>();
-  const taskCores = masks.map((mask) => cached(coresByMask, mask, () => Bits.of(part.gres.length > 0 ? threadsIn(mask).map((thread) => coreIndex(Math.floor(thread / type.threadsPerCore))) : [])));
+  const taskCores = masks.map((mask) =>
+    cached(coresByMask, mask, () =>
+      Bits.of(
+        part.gres.length > 0
+          ? threadsIn(mask).map((thread) => coreIndex(Math.floor(thread / type.threadsPerCore)))
+          : [],
+      ),
+    ),
+  );
   const gres = bindGres(launch, taskCores, choices);
   const cpuset = maskOf(type, confined ? stepThreads(launch) : allThreads);
   const { memoryBinding } = request.launch;
   const tasks = masks.map((cpus, task) => {
     const effectiveCpus = cpus !== null && Bits.overlaps(cpus, cpuset) ? Bits.intersect(cpus, cpuset) : cpuset;
-    const domains = settings.task.affinity && memoryBinding ? memoryDomains(memoryBinding, type, task, threadsIn(effectiveCpus)) : null;
+    const domains =
+      settings.task.affinity && memoryBinding
+        ? memoryDomains(memoryBinding, type, task, threadsIn(effectiveCpus))
+        : null;
     return { cpus, effectiveCpus, memoryDomains: domains, ...at(gres, task) };
   });
   return succeed({ tasks, choices, nodes: [] });
 }
 
 /** What each node's slurmd does with the step's tasks. */
-export function launchStep({ request, nodes }: StepPlacement, job: Allocation, settings: Settings): Result<Launch, Refusal> {
+export function launchStep(
+  { request, nodes }: StepPlacement,
+  job: Allocation,
+  settings: Settings,
+): Result<Launch, Refusal> {
   const binding = saysNothing(request.launch.cpuBinding) ? defaultBinding(job, settings) : request.launch.cpuBinding;
   const heldByJob = new Map(job.nodes.map(({ node, gres }) => [node, gres.map(({ devices }) => devices).join()]));
   const likeness = ({ node, ranks, cores, cpusPerTask, gres }: StepNode): string =>
-    [node.type.index, ranks.length, Bits.of(cores), cpusPerTask, heldByJob.get(node), ...gres.map(({ name, devices, shares }) => `${name}:${devices}:${shares?.join('+')}`)].join();
+    [
+      node.type.index,
+      ranks.length,
+      Bits.of(cores),
+      cpusPerTask,
+      heldByJob.get(node),
+      ...gres.map(({ name, devices, shares }) => `${name}:${devices}:${shares?.join('+')}`),
+    ].join();
   const results = new Map<string, Result<NodeResult, string>>();
   const tasks: (readonly Task[])[] = [];
   for (const part of nodes) {
@@ -80,6 +123,8 @@ export function launchStep({ request, nodes }: StepPlacement, job: Allocation, s
     result.value.nodes.push(part.node.index);
     tasks.push(result.value.tasks);
   }
-  const decisions = [...results.values()].flatMap((result) => (result.ok ? result.value.choices.map((choice) => ({ ...choice, nodes: result.value.nodes })) : []));
+  const decisions = [...results.values()].flatMap((result) =>
+    result.ok ? result.value.choices.map((choice) => ({ ...choice, nodes: result.value.nodes })) : [],
+  );
   return succeed({ tasks, decisions });
 }

@@ -23,8 +23,15 @@ const closest = (choice: DeviceChoice, among: readonly DeviceIndex[], cores: Cor
   among.filter((device) => Bits.overlaps(coresOf(choice, device) ?? cores, cores));
 
 /** The numbers that a map or mask gives a task; none where one is past the node's devices. */
-export function listedFor(binding: Extract<GresBinding, { form: 'map' | 'mask' }>, task: number, devices: number): number[] {
-  const numbers = binding.form === 'map' ? [at(binding.ids, task % binding.ids.length)] : Bits.members(at(binding.masks, task % binding.masks.length) as Bits.Bitmap<number>);
+export function listedFor(
+  binding: Extract<GresBinding, { form: 'map' | 'mask' }>,
+  task: number,
+  devices: number,
+): number[] {
+  const numbers =
+    binding.form === 'map'
+      ? [at(binding.ids, task % binding.ids.length)]
+      : Bits.members(at(binding.masks, task % binding.masks.length) as Bits.Bitmap<number>);
   return numbers.every((number) => number < devices) ? numbers : [];
 }
 
@@ -35,7 +42,10 @@ function singles(choice: DeviceChoice, count: number): DeviceIndex[][] {
   return taskCores.map((cores, task) => {
     const open = held.filter((device) => (places.get(device) ?? 0) > 0);
     const near = open.filter((device) => Bits.overlaps(coresOf(choice, device) ?? Bits.EMPTY, cores));
-    const best = near.find((device) => Bits.isEmpty(Bits.without(cores, coresOf(choice, device) ?? Bits.EMPTY))) ?? near[0] ?? open[0];
+    const best =
+      near.find((device) => Bits.isEmpty(Bits.without(cores, coresOf(choice, device) ?? Bits.EMPTY))) ??
+      near[0] ??
+      open[0];
     if (best !== undefined) places.set(best, (places.get(best) ?? 0) - 1);
     return [best ?? at(held, task % held.length)];
   });

@@ -5,7 +5,15 @@ import type { GresBinding } from '../../model/binding';
 import type { BindChoice } from '../../model/decision/bind';
 import type { Task } from '../../model/task';
 import type { NodeLaunch } from './cpu-masks';
-import { allVisible, gpuPlugins, gresEnvironment, holdingOf, renumbersDevices, type Holding, type Visible } from './gres-environment';
+import {
+  allVisible,
+  gpuPlugins,
+  gresEnvironment,
+  holdingOf,
+  renumbersDevices,
+  type Holding,
+  type Visible,
+} from './gres-environment';
 import { devicesOfTasks, listedFor, type DeviceChoice } from './task-devices';
 
 /** What one task gets of one GRES: the devices that it really uses, and what its variables say. */
@@ -15,21 +23,39 @@ type TaskView = Visible & { readonly used: readonly DeviceIndex[] };
  * In a device cgroup a task's devices are numbered from 0, so Slurm only counts them. It then names the step's first
  * devices in SLURM_STEP_GPUS, whichever the task has.
  */
-function confinedView(holding: Holding, choice: DeviceChoice, binding: GresBinding, task: number, used: readonly DeviceIndex[]): TaskView {
-  const listed = binding.form === 'map' || binding.form === 'mask' ? listedFor(binding, task, choice.gres.devices.length).length : used.length;
+function confinedView(
+  holding: Holding,
+  choice: DeviceChoice,
+  binding: GresBinding,
+  task: number,
+  used: readonly DeviceIndex[],
+): TaskView {
+  const listed =
+    binding.form === 'map' || binding.form === 'mask'
+      ? listedFor(binding, task, choice.gres.devices.length).length
+      : used.length;
   const count = binding.form === 'per_task' && !holding.shares ? binding.count : listed;
-  const local = binding.form === 'none' ? holding.devices.filter((device) => device < holding.devices.length) : upTo(Math.min(Math.max(1, count), holding.devices.length));
+  const local =
+    binding.form === 'none'
+      ? holding.devices.filter((device) => device < holding.devices.length)
+      : upTo(Math.min(Math.max(1, count), holding.devices.length));
   return { holding, used, local, global: local.map((place) => at(holding.devices, place)) };
 }
 
-function viewsOf({ part, request, settings }: NodeLaunch, name: string, taskCores: DeviceChoice['taskCores'], choices: BindChoice[]): TaskView[] {
+function viewsOf(
+  { part, request, settings }: NodeLaunch,
+  name: string,
+  taskCores: DeviceChoice['taskCores'],
+  choices: BindChoice[],
+): TaskView[] {
   const holding = holdingOf(part.gres, name);
   const renumbered = renumbersDevices(settings);
   const { gresBindings, acceleratorBinding } = request.launch;
   const binding = gresBindings.find((candidate) => candidate.name === name);
   const gres = part.node.type.gres.find((candidate) => candidate.name === name);
   const same = (visible: Visible): TaskView[] => taskCores.map(() => ({ ...visible, used: holding.devices }));
-  const perTask = request.kind !== 'interactive' && (gresBindings.length > 0 || acceleratorBinding.gpu || acceleratorBinding.nic);
+  const perTask =
+    request.kind !== 'interactive' && (gresBindings.length > 0 || acceleratorBinding.gpu || acceleratorBinding.nic);
   const unsupported = holding.shares && binding && binding.form !== 'per_task' && binding.form !== 'none';
   if (!perTask || !gres || holding.devices.length === 0 || unsupported) return same(allVisible(holding, renumbered));
   // Once any GRES is bound by the task, one that has no binding of its own loses its variables.
@@ -41,21 +67,36 @@ function viewsOf({ part, request, settings }: NodeLaunch, name: string, taskCore
   const choice = { gres, held, shares: holding.shares, taskCores, renumbered: renumbered && !sharing };
   return devicesOfTasks(choice, binding).map((own, task) => {
     if (choice.renumbered) return confinedView(holding, choice, binding, task, own);
-    return { holding, global: own, local: own, used: sharing && renumbered ? own.map((place) => at(holding.devices, place)) : own };
+    return {
+      holding,
+      global: own,
+      local: own,
+      used: sharing && renumbered ? own.map((place) => at(holding.devices, place)) : own,
+    };
   });
 }
 
 /** Each task's GPUs and GRES variables on one node. */
-export function bindGres(launch: NodeLaunch, taskCores: readonly Bits.Bitmap<CoreIndex>[], choices: BindChoice[]): Pick<Task, 'gpus' | 'environment'>[] {
+export function bindGres(
+  launch: NodeLaunch,
+  taskCores: readonly Bits.Bitmap<CoreIndex>[],
+  choices: BindChoice[],
+): Pick<Task, 'gpus' | 'environment'>[] {
   const { part, job, settings } = launch;
   const byName = gpuPlugins(settings).map((name) => viewsOf(launch, name, taskCores, choices));
   const ofJob = job.nodes.find(({ node }) => node === part.node)?.gres ?? [];
-  const jobGpus = Bits.members(Bits.unionAll(gpuPlugins(settings).map((name) => Bits.of(holdingOf(ofJob, name).devices))));
+  const jobGpus = Bits.members(
+    Bits.unionAll(gpuPlugins(settings).map((name) => Bits.of(holdingOf(ofJob, name).devices))),
+  );
   return taskCores.map((_, task) => {
     const views = byName.map((ofTasks) => at(ofTasks, task));
     const used = views.find((view) => view.used.length > 0)?.used ?? [];
     return {
-      gpus: used.map((node, place) => ({ node, job: jobDeviceIndex(jobGpus.indexOf(node)), task: taskDeviceIndex(place) })),
+      gpus: used.map((node, place) => ({
+        node,
+        job: jobDeviceIndex(jobGpus.indexOf(node)),
+        task: taskDeviceIndex(place),
+      })),
       environment: gresEnvironment(part.node.type, views, 'SLURM_STEP_GPUS'),
     };
   });

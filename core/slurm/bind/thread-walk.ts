@@ -45,7 +45,10 @@ class Dealer {
     const { type, allowed, tasksPerCore, tasksPerSocket, threadsPerCore, cpusPerTask } = this.walk;
     const core = Math.floor(thread / type.threadsPerCore);
     const socket = Math.floor(core / type.coresPerSocket);
-    const full = (this.tasksOnCore[core] ?? 0) >= tasksPerCore || (this.threadsOnCore[core] ?? 0) >= threadsPerCore || (this.tasksOnSocket[socket] ?? 0) >= tasksPerSocket;
+    const full =
+      (this.tasksOnCore[core] ?? 0) >= tasksPerCore ||
+      (this.threadsOnCore[core] ?? 0) >= threadsPerCore ||
+      (this.tasksOnSocket[socket] ?? 0) >= tasksPerSocket;
     if (full || !allowed.has(thread)) return 'passed';
     this.open.push(thread);
     bump(this.threadsOnCore, core);
@@ -58,7 +61,8 @@ class Dealer {
   }
 }
 
-const threadCount = ({ sockets, coresPerSocket, threadsPerCore }: NodeType): number => sockets * coresPerSocket * threadsPerCore;
+const threadCount = ({ sockets, coresPerSocket, threadsPerCore }: NodeType): number =>
+  sockets * coresPerSocket * threadsPerCore;
 
 /** Each task's threads, in the order of the node; null if a whole lap completes no task. */
 export function walkInBlocks(walk: ThreadWalk): number[][] | null {
@@ -84,7 +88,9 @@ export function walkSocketsInTurn(walk: ThreadWalk, everyThread: boolean): numbe
   while (!dealer.done) {
     const before = dealer.masks.length;
     for (let offers = 0; offers < perSocket * sockets && !dealer.done; offers++) {
-      const next = upTo(sockets).map((ahead) => (socket + ahead) % sockets).find((candidate) => at(offered, candidate) < perSocket);
+      const next = upTo(sockets)
+        .map((ahead) => (socket + ahead) % sockets)
+        .find((candidate) => at(offered, candidate) < perSocket);
       if (next === undefined) {
         offered = filled(sockets, 0);
         dealer.startOver();

@@ -28,16 +28,36 @@ export interface Multipliers {
 
 export function demandFor(demands: GresDemand[], { name, type }: Pick<GresAmount, 'name' | 'type'>): GresDemand {
   const known = demands.find((demand) => demand.name === name && demand.type === type);
-  const demand = known ?? { name, type, overall: 0, perNode: 0, perSocket: 0, perTask: 0, cpusEach: 0, memoryEach: 0, tasksEach: 0, total: 0 };
+  const demand = known ?? {
+    name,
+    type,
+    overall: 0,
+    perNode: 0,
+    perSocket: 0,
+    perTask: 0,
+    cpusEach: 0,
+    memoryEach: 0,
+    tasksEach: 0,
+    total: 0,
+  };
   if (!known) demands.push(demand);
   return demand;
 }
 
 export const ANY_GPU = { name: 'gpu', type: null } as const;
 
-export const amountsOf = ({ total, perNode, perSocket, perTask }: GresRequest): GresAmount[] => [...total, ...perNode, ...perSocket, ...perTask];
+export const amountsOf = ({ total, perNode, perSocket, perTask }: GresRequest): GresAmount[] => [
+  ...total,
+  ...perNode,
+  ...perSocket,
+  ...perTask,
+];
 
-export function gatherDemands(request: GresRequest, times: Multipliers, gresTypes: readonly string[]): Result<GresDemand[], string> {
+export function gatherDemands(
+  request: GresRequest,
+  times: Multipliers,
+  gresTypes: readonly string[],
+): Result<GresDemand[], string> {
   const demands: GresDemand[] = [];
   if (request.cpusPerGpu) demandFor(demands, ANY_GPU).cpusEach = request.cpusPerGpu;
   for (const [field, amounts, multiplier] of [
@@ -46,7 +66,7 @@ export function gatherDemands(request: GresRequest, times: Multipliers, gresType
     ['perSocket', request.perSocket, times.perSocket],
     ['perTask', request.perTask, times.perTask],
   ] as const) {
-    for (const amount of amounts) {
+    for (const amount of amounts.filter(({ count }) => count > 0)) {
       const demand = demandFor(demands, amount);
       demand[field] = amount.count;
       demand.total = Math.max(demand.total, amount.count * multiplier);
@@ -56,16 +76,22 @@ export function gatherDemands(request: GresRequest, times: Multipliers, gresType
   return demands.every(({ name }) => gresTypes.includes(name)) ? succeed(demands) : fail(ERRORS.invalidGres);
 }
 
-export const gpuTotal = (demands: readonly GresDemand[]): number => sumBy(demands, ({ name, total }) => (name === 'gpu' ? total : 0));
+export const gpuTotal = (demands: readonly GresDemand[]): number =>
+  sumBy(demands, ({ name, total }) => (name === 'gpu' ? total : 0));
 
 /** An untyped demand beside typed ones may only carry CPUs or memory for each device, which it hands to them. */
 export function foldUntyped(demands: readonly GresDemand[]): Result<GresDemand[], string> {
-  const folded = demands.filter((demand) => demand.type === null && demands.some(({ name, type }) => name === demand.name && type !== null));
-  if (folded.some(({ overall, perNode, perSocket, perTask }) => overall + perNode + perSocket + perTask > 0)) return fail(ERRORS.mixedGresTypes);
+  const folded = demands.filter(
+    (demand) => demand.type === null && demands.some(({ name, type }) => name === demand.name && type !== null),
+  );
+  if (folded.some(({ overall, perNode, perSocket, perTask }) => overall + perNode + perSocket + perTask > 0))
+    return fail(ERRORS.mixedGresTypes);
   return succeed(
-    demands.filter((demand) => !folded.includes(demand)).map((demand) => {
-      const general = folded.find(({ name }) => name === demand.name);
-      return general ? { ...demand, cpusEach: general.cpusEach, memoryEach: general.memoryEach } : demand;
-    }),
+    demands
+      .filter((demand) => !folded.includes(demand))
+      .map((demand) => {
+        const general = folded.find(({ name }) => name === demand.name);
+        return general ? { ...demand, cpusEach: general.cpusEach, memoryEach: general.memoryEach } : demand;
+      }),
   );
 }

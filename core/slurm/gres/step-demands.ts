@@ -10,17 +10,29 @@ export interface StepDemands {
 }
 
 /** srun works this out before it asks, and the controller does so again. */
-export function stepDemands(request: StepRequest, gresTypes: readonly string[], side: 'client' | 'controller'): Result<StepDemands, string> {
+export function stepDemands(
+  request: StepRequest,
+  gresTypes: readonly string[],
+  side: 'client' | 'controller',
+): Result<StepDemands, string> {
   const { tasksPerGpu, cpusPerGpu } = request.gres;
   let { tasks, minCpus } = request;
-  const gathered = gatherDemands(request.gres, { perNode: request.minNodes ?? 1, perSocket: 0, perTask: tasks ?? 1 }, gresTypes);
+  const gathered = gatherDemands(
+    request.gres,
+    { perNode: request.minNodes ?? 1, perSocket: 0, perTask: tasks ?? 1 },
+    gresTypes,
+  );
   if (!gathered.ok) return gathered;
   const demands = gathered.value;
 
   if (tasksPerGpu !== null && gpuTotal(demands) === 0) {
     if (tasks === null) return fail(ERRORS.unspecified);
     if (tasks % tasksPerGpu !== 0 || !gresTypes.includes('gpu')) return fail(ERRORS.invalidGres);
-    Object.assign(demandFor(demands, ANY_GPU), { overall: tasks / tasksPerGpu, total: tasks / tasksPerGpu, tasksEach: tasksPerGpu });
+    Object.assign(demandFor(demands, ANY_GPU), {
+      overall: tasks / tasksPerGpu,
+      total: tasks / tasksPerGpu,
+      tasksEach: tasksPerGpu,
+    });
   } else if (tasksPerGpu !== null && tasks !== null && tasks < gpuTotal(demands) * tasksPerGpu) {
     const cpusEach = Math.floor((minCpus ?? 0) / tasks);
     tasks = gpuTotal(demands) * tasksPerGpu;

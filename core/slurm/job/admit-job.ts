@@ -23,12 +23,15 @@ export interface Rejection {
   readonly decisions: readonly JobDecision[];
 }
 
-const reject = (error: string, cause?: string): Result<never, Rejection> => fail({ error, decisions: cause === undefined ? [] : [{ kind: 'bad-request', cause }] });
+const reject = (error: string, cause?: string): Result<never, Rejection> =>
+  fail({ error, decisions: cause === undefined ? [] : [{ kind: 'bad-request', cause }] });
 
 function findPartitions({ partitions: names }: JobRequest, cluster: Cluster): Result<Partition[], Rejection> {
   const missing = names.find((name) => !cluster.partitions.some((partition) => partition.name === name));
   if (missing !== undefined) return reject(ERRORS.partitionName, `there is no partition ${missing}`);
-  const named = cluster.partitions.filter(({ name, isDefault }) => (names.length > 0 ? names.includes(name) : isDefault));
+  const named = cluster.partitions.filter(({ name, isDefault }) =>
+    names.length > 0 ? names.includes(name) : isDefault,
+  );
   if (named.length === 0) return reject(ERRORS.noDefaultPartition);
   const open = named.filter(({ state }) => state === 'up' || state === 'down');
   if (open.length === 0) return reject(ERRORS.partitionUnavailable);
@@ -51,25 +54,35 @@ function withDefaults(sent: JobRequest, partitions: readonly Partition[], { sett
   };
 }
 
-function checkNames({ requiredNodes, excludedNodes, constraint, prefer, batchConstraint }: JobRequest, cluster: Cluster): Result<null, Rejection> {
+function checkNames(
+  { requiredNodes, excludedNodes, constraint, prefer, batchConstraint }: JobRequest,
+  cluster: Cluster,
+): Result<null, Rejection> {
   const stranger = [...requiredNodes, ...excludedNodes].find((name) => !cluster.nodesByName.has(name));
   if (stranger !== undefined) return reject(ERRORS.nodeName, `there is no node ${stranger}`);
   for (const text of [constraint, prefer, batchConstraint].filter((given) => given !== null)) {
     const expression = parseFeatures(text);
     if (!expression) return reject(ERRORS.feature, `${text} is not a list of features joined by & and |`);
-    const unknown = featureNames(expression).find((name) => !cluster.nodeTypes.some(({ features }) => features.includes(name)));
+    const unknown = featureNames(expression).find(
+      (name) => !cluster.nodeTypes.some(({ features }) => features.includes(name)),
+    );
     if (unknown !== undefined) return reject(ERRORS.feature, `no node has the feature ${unknown}`);
   }
   return succeed(null);
 }
 
 /** With EnforcePartLimits a job that breaks a limit is refused; without it, it waits for ever. */
-function enforceLimits(request: JobRequest, partitions: readonly Partition[], cluster: Cluster): Result<null, Rejection> {
+function enforceLimits(
+  request: JobRequest,
+  partitions: readonly Partition[],
+  cluster: Cluster,
+): Result<null, Rejection> {
   const { enforcePartLimits } = cluster.settings;
   if (enforcePartLimits === 'no') return succeed(null);
   const broken = partitions.flatMap((partition): Rejection[] => {
     const members = new Set(partition.nodes);
-    if (unique(request.requiredNodes).some((name) => !members.has(cluster.nodesByName.get(name)?.index as never))) return [{ error: ERRORS.nodesOutsidePartition, decisions: [] }];
+    if (unique(request.requiredNodes).some((name) => !members.has(cluster.nodesByName.get(name)?.index as never)))
+      return [{ error: ERRORS.nodesOutsidePartition, decisions: [] }];
     const memory = request.memory ? withinMemoryLimit(request, partition, cluster) : null;
     const limit = brokenLimit(request, partition, cluster) ?? (memory?.ok === false ? memory.problem : null);
     return limit ? [{ error: limit.error, decisions: [limit.decision] }] : [];
@@ -87,17 +100,25 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
   const defaulted = withDefaults(sent, found.value, cluster);
   const enforced = enforceLimits(defaulted, found.value, cluster);
   if (!enforced.ok) return enforced;
-  if ((sent.minTime ?? 0) > Math.min(defaulted.timeLimit ?? Infinity, Math.max(...found.value.map(({ maxTime }) => maxTime ?? Infinity)))) return reject(ERRORS.minTimeLimit);
+  if (
+    (sent.minTime ?? 0) >
+    Math.min(defaulted.timeLimit ?? Infinity, Math.max(...found.value.map(({ maxTime }) => maxTime ?? Infinity)))
+  )
+    return reject(ERRORS.minTimeLimit);
 
   const { gres } = sent;
-  const beyondPerNode = amountsOf(gres).length > gres.perNode.length || gres.cpusPerGpu !== null || gres.memoryPerGpu !== null;
-  if (cluster.settings.select.plugin === 'linear' && beyondPerNode) return reject(ERRORS.unsupportedGres, 'select/linear counts GRES only by the node');
+  const beyondPerNode =
+    amountsOf(gres).length > gres.perNode.length || gres.cpusPerGpu !== null || gres.memoryPerGpu !== null;
+  if (cluster.settings.select.plugin === 'linear' && beyondPerNode)
+    return reject(ERRORS.unsupportedGres, 'select/linear counts GRES only by the node');
   const checked = jobDemands(defaulted, cluster.settings.gresTypes, 'controller');
   if (!checked.ok) return reject(checked.problem.error, checked.problem.cause);
   const { request, demands } = checked.value;
-  const known = (name: string, type: string | null): boolean => type === null || cluster.nodeTypes.some((node) => node.gres.some((other) => other.name === name));
+  const known = (name: string, type: string | null): boolean =>
+    type === null || cluster.nodeTypes.some((node) => node.gres.some((other) => other.name === name));
   if (!demands.every(({ name, type }) => known(name, type))) return reject(ERRORS.invalidGres);
   if ((request.maxNodes ?? Infinity) < (request.minNodes ?? 1)) return reject(ERRORS.nodeCount);
-  if ((request.tasks ?? Infinity) < (request.minNodes ?? 1)) return reject(ERRORS.taskCount, 'there are fewer tasks than nodes');
+  if ((request.tasks ?? Infinity) < (request.minNodes ?? 1))
+    return reject(ERRORS.taskCount, 'there are fewer tasks than nodes');
   return succeed({ request, demands, partitions: found.value });
 }

@@ -14,7 +14,8 @@ export interface Candidates {
   readonly counts: NodeCounts;
 }
 
-const indexesOf = (names: readonly string[], { nodesByName }: Cluster): NodeIndex[] => names.flatMap((name) => nodesByName.get(name)?.index ?? []);
+const indexesOf = (names: readonly string[], { nodesByName }: Cluster): NodeIndex[] =>
+  names.flatMap((name) => nodesByName.get(name)?.index ?? []);
 
 function largeEnough({ request, memory, minCpusPerNode, tasksPerCore, cpusPerTask }: Shape, type: NodeType): boolean {
   return (
@@ -37,14 +38,27 @@ function countsOf({ minNodes, maxNodes, request, partition }: Shape): NodeCounts
 const typesIn = new WeakMap<Partition, Map<NodeType, number>>();
 
 function typeCounts(partition: Partition, { nodes }: Cluster): Map<NodeType, number> {
-  return cached(typesIn, partition, () => new Map([...groupBy(partition.nodes, (node) => at(nodes, node).type)].map(([type, own]) => [type, own.length])));
+  return cached(
+    typesIn,
+    partition,
+    () =>
+      new Map([...groupBy(partition.nodes, (node) => at(nodes, node).type)].map(([type, own]) => [type, own.length])),
+  );
 }
 
-export function findCandidates(shape: Shape, features: readonly FeatureExpression[], cluster: Cluster, decisions: JobDecision[]): Candidates {
+export function findCandidates(
+  shape: Shape,
+  features: readonly FeatureExpression[],
+  cluster: Cluster,
+  decisions: JobDecision[],
+): Candidates {
   const { request, partition } = shape;
   const unsuitable = new Set<NodeType>();
   for (const [why, suits] of [
-    ['features', (type: NodeType): boolean => features.every((expression) => matchesFeatures(expression, type.features))],
+    [
+      'features',
+      (type: NodeType): boolean => features.every((expression) => matchesFeatures(expression, type.features)),
+    ],
     ['too-small', (type: NodeType): boolean => largeEnough(shape, type)],
   ] as const) {
     let count = 0;
@@ -56,16 +70,26 @@ export function findCandidates(shape: Shape, features: readonly FeatureExpressio
     if (count > 0) decisions.push({ kind: 'nodes-unsuitable', why, count });
   }
 
-  const listed = groupBy(indexesOf(request.requiredNodes, cluster).sort((a, b) => a - b), (node) => node);
+  const listed = groupBy(
+    indexesOf(request.requiredNodes, cluster).sort((a, b) => a - b),
+    (node) => node,
+  );
   const [first = 0, last = -1] = [[...listed.keys()][0], [...listed.keys()].at(-1)];
-  const named = request.contiguous ? upTo(last - first + 1).map((offset) => (first + offset) as NodeIndex) : [...listed.keys()];
+  const named = request.contiguous
+    ? upTo(last - first + 1).map((offset) => (first + offset) as NodeIndex)
+    : [...listed.keys()];
   // A list longer than the job names the nodes to choose from, not nodes that it must have.
   const chooseAmong = named.length > shape.minNodes ? new Set(named) : null;
   const excluded = new Set(indexesOf(request.excludedNodes, cluster));
   if (excluded.size > 0) decisions.push({ kind: 'nodes-unsuitable', why: 'excluded', count: excluded.size });
   const everyNode = unsuitable.size === 0 && excluded.size === 0 && !chooseAmong;
   return {
-    nodes: everyNode ? partition.nodes : partition.nodes.filter((node) => !unsuitable.has(at(cluster.nodes, node).type) && !excluded.has(node) && (chooseAmong?.has(node) ?? true)),
+    nodes: everyNode
+      ? partition.nodes
+      : partition.nodes.filter(
+          (node) =>
+            !unsuitable.has(at(cluster.nodes, node).type) && !excluded.has(node) && (chooseAmong?.has(node) ?? true),
+        ),
     required: chooseAmong ? [] : named,
     listedTasks: request.distribution.nodes === 'arbitrary' ? [...listed.values()].map(({ length }) => length) : null,
     counts: countsOf(shape),

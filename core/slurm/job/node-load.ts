@@ -40,7 +40,8 @@ export interface NodeLoad {
   readonly gres: readonly GresGrant[];
 }
 
-const describeGrant = ({ name, type, count, devices, shares }: GresGrant): string => `${name}:${type}:${count}:${devices}:${shares?.join('+')}`;
+const describeGrant = ({ name, type, count, devices, shares }: GresGrant): string =>
+  `${name}:${type}:${count}:${devices}:${shares?.join('+')}`;
 
 function mergeGrants(grants: readonly GresGrant[]): GresGrant[] {
   const merged = new Map<string, GresGrant>();
@@ -48,7 +49,12 @@ function mergeGrants(grants: readonly GresGrant[]): GresGrant[] {
     const key = `${grant.name}:${grant.type}`;
     const sofar = merged.get(key);
     const shares = grant.shares?.map((count, device) => count + (sofar?.shares?.[device] ?? 0)) ?? null;
-    merged.set(key, sofar ? { ...grant, count: sofar.count + grant.count, devices: Bits.union(sofar.devices, grant.devices), shares } : grant);
+    merged.set(
+      key,
+      sofar
+        ? { ...grant, count: sofar.count + grant.count, devices: Bits.union(sofar.devices, grant.devices), shares }
+        : grant,
+    );
   }
   return [...merged.values()];
 }
@@ -61,9 +67,15 @@ export class NodeLoads {
     const rows: RowCores[] = [];
     for (const { partition, row, held } of running) {
       const place = rows.findIndex((other) => other.partition === partition && other.row === row);
-      rows[place < 0 ? rows.length : place] = { partition, row, cores: Bits.union(rows[place]?.cores ?? Bits.EMPTY, held.cores) };
+      rows[place < 0 ? rows.length : place] = {
+        partition,
+        row,
+        cores: Bits.union(rows[place]?.cores ?? Bits.EMPTY, held.cores),
+      };
     }
-    const consumed = tenants.flatMap(({ held }) => held.gres).filter((grant) => !type.gres.some(({ name, noConsume }) => noConsume && name === grant.name));
+    const consumed = tenants
+      .flatMap(({ held }) => held.gres)
+      .filter((grant) => !type.gres.some(({ name, noConsume }) => noConsume && name === grant.name));
     const load: NodeLoad = {
       type,
       emptied: tenants.length > 0 ? this.of(type, []) : null,
@@ -74,7 +86,18 @@ export class NodeLoads {
       memory: sumBy(tenants, ({ held }) => held.memory),
       gres: mergeGrants(consumed),
     };
-    const key = [tenants.length > 0, load.closed, load.tenancies, load.memory, rows.map(({ partition, row, cores }) => `${partition.name}:${row}:${cores}`), load.gres.map(describeGrant)].join(' ');
-    return cached(cached(this.known, type, () => new Map()), key, () => load);
+    const key = [
+      tenants.length > 0,
+      load.closed,
+      load.tenancies,
+      load.memory,
+      rows.map(({ partition, row, cores }) => `${partition.name}:${row}:${cores}`),
+      load.gres.map(describeGrant),
+    ].join(' ');
+    return cached(
+      cached(this.known, type, () => new Map()),
+      key,
+      () => load,
+    );
   }
 }

@@ -14,14 +14,19 @@ export class NodePool {
     private readonly tenants: (readonly Tenant[])[],
     private readonly nodeLoads: NodeLoad[],
     private nodeStates: readonly NodeState[],
-    
   ) {}
 
   static empty(cluster: Cluster): NodePool {
     const interned = new NodeLoads();
     const idle = cluster.nodeTypes.map((type) => interned.of(type, []));
     const { nodes } = cluster;
-    return new NodePool(cluster, interned, filled(nodes.length, []), nodes.map(({ type }) => at(idle, type.index)), nodes.map(({ initialState }) => initialState));
+    return new NodePool(
+      cluster,
+      interned,
+      filled(nodes.length, []),
+      nodes.map(({ type }) => at(idle, type.index)),
+      nodes.map(({ initialState }) => initialState),
+    );
   }
 
   clone(): NodePool {
@@ -55,19 +60,32 @@ export class NodePool {
   hold(job: number, allocation: Allocation, suspended = false): void {
     const { partition, request, wholeNodes } = allocation;
     const forced = partition.oversubscribe.mode === 'force' && partition.oversubscribe.jobs > 1;
-    const common = { job, partition, row: this.rowFor(allocation), tenancy: tenancyOf(request, partition), keepsOthersOff: wholeNodes && !forced, suspended };
-    for (const held of allocation.nodes) this.settle(held.node.index, [...at(this.tenants, held.node.index), { ...common, held }]);
+    const common = {
+      job,
+      partition,
+      row: this.rowFor(allocation),
+      tenancy: tenancyOf(request, partition),
+      keepsOthersOff: wholeNodes && !forced,
+      suspended,
+    };
+    for (const held of allocation.nodes)
+      this.settle(held.node.index, [...at(this.tenants, held.node.index), { ...common, held }]);
   }
 
   release(job: number, allocation: Allocation): void {
-    for (const { node } of allocation.nodes) this.settle(node.index, at(this.tenants, node.index).filter((tenant) => tenant.job !== job));
+    for (const { node } of allocation.nodes)
+      this.settle(
+        node.index,
+        at(this.tenants, node.index).filter((tenant) => tenant.job !== job),
+      );
   }
 
   /** How many cores each row of a partition holds. */
   rowSizes(partition: Cluster['partitions'][number]): number[] {
     const sizes = filled(partition.oversubscribe.jobs, 0);
     for (const node of partition.nodes) {
-      for (const { partition: owner, row, cores } of at(this.nodeLoads, node).rows) if (owner === partition) sizes[row] = at(sizes, row) + Bits.count(cores);
+      for (const { partition: owner, row, cores } of at(this.nodeLoads, node).rows)
+        if (owner === partition) sizes[row] = at(sizes, row) + Bits.count(cores);
     }
     return sizes;
   }
@@ -77,8 +95,16 @@ export class NodePool {
     if (partition.oversubscribe.jobs === 1) return 0;
     const sizes = this.rowSizes(partition);
     const clashes = (row: number): boolean =>
-      nodes.some(({ node, cores }) => at(this.nodeLoads, node.index).rows.some((other) => other.partition === partition && other.row === row && Bits.overlaps(other.cores, cores)));
-    return upTo(sizes.length).sort((a, b) => at(sizes, b) - at(sizes, a)).find((row) => !clashes(row)) ?? 0;
+      nodes.some(({ node, cores }) =>
+        at(this.nodeLoads, node.index).rows.some(
+          (other) => other.partition === partition && other.row === row && Bits.overlaps(other.cores, cores),
+        ),
+      );
+    return (
+      upTo(sizes.length)
+        .sort((a, b) => at(sizes, b) - at(sizes, a))
+        .find((row) => !clashes(row)) ?? 0
+    );
   }
 
   private settle(node: NodeIndex, tenants: readonly Tenant[]): void {

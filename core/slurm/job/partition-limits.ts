@@ -31,29 +31,42 @@ const sizes = new WeakMap<Partition, { cpus: number; mostCpus: number; mostMemor
 function sizeOf(partition: Partition, { nodes }: Cluster): { cpus: number; mostCpus: number; mostMemory: number } {
   return cached(sizes, partition, () => {
     const types = partition.nodes.map((node) => at(nodes, node).type);
-    return { cpus: sumBy(types, ({ cpus }) => cpus), mostCpus: maxBy(types, ({ cpus }) => cpus), mostMemory: maxBy(types, ({ memory }) => memory) };
+    return {
+      cpus: sumBy(types, ({ cpus }) => cpus),
+      mostCpus: maxBy(types, ({ cpus }) => cpus),
+      mostMemory: maxBy(types, ({ memory }) => memory),
+    };
   });
 }
 
 export function brokenLimit(request: JobRequest, partition: Partition, cluster: Cluster): BrokenLimit | null {
   if (partition.state !== 'up' && partition.state !== 'drain') return null;
   const { minCpus, minNodes, maxNodes, timeLimit } = request;
-  const cpus = Math.min(sizeOf(partition, cluster).cpus, (partition.maxCpusPerNode ?? Infinity) * partition.nodes.length || 0);
+  const cpus = Math.min(
+    sizeOf(partition, cluster).cpus,
+    (partition.maxCpusPerNode ?? Infinity) * partition.nodes.length || 0,
+  );
   if (minCpus > cpus) return broken(partition, 'cpus', minCpus, cpus);
-  if ((minNodes ?? 1) > partition.nodes.length) return broken(partition, 'nodes', minNodes ?? 1, partition.nodes.length);
+  if ((minNodes ?? 1) > partition.nodes.length)
+    return broken(partition, 'nodes', minNodes ?? 1, partition.nodes.length);
   if ((minNodes ?? 1) < partition.minNodes) return broken(partition, 'min-nodes', minNodes ?? 1, partition.minNodes);
   const most = maxNodes ?? minNodes ?? 1;
   if (most > (partition.maxNodes ?? Infinity)) return broken(partition, 'nodes', most, partition.maxNodes ?? 0);
   const minutes = request.minTime ?? timeLimit ?? 0;
-  return minutes > (partition.maxTime ?? Infinity) ? broken(partition, 'minutes', minutes, partition.maxTime ?? 0) : null;
+  return minutes > (partition.maxTime ?? Infinity)
+    ? broken(partition, 'minutes', minutes, partition.maxTime ?? 0)
+    : null;
 }
 
 export const memoryInForce = (request: JobRequest, partition: Partition, { settings }: Cluster): MemoryLimit =>
-  request.memory?.mebibytes === 0 ? { per: 'node', mebibytes: 0 } : (request.memory ?? partition.defaultMemory ?? settings.defaultMemory ?? { per: 'node', mebibytes: 0 });
+  request.memory?.mebibytes === 0
+    ? { per: 'node', mebibytes: 0 }
+    : (request.memory ?? partition.defaultMemory ?? settings.defaultMemory ?? { per: 'node', mebibytes: 0 });
 
 /** What a job's CPUs on one node are taken to be when a limit for each CPU meets a request for a node, or the reverse. */
 function cpusOnNode(request: JobRequest, partition: Partition, cluster: Cluster): number {
-  if (partition.oversubscribe.mode === 'exclusive' || request.sharing === 'exclusive') return sizeOf(partition, cluster).mostCpus;
+  if (partition.oversubscribe.mode === 'exclusive' || request.sharing === 'exclusive')
+    return sizeOf(partition, cluster).mostCpus;
   const { tasks, tasksPerNode, cpusPerTask, minCpusPerNode } = request;
   const tasksOnNode = Math.max(tasksPerNode ?? 1, Math.ceil((tasks ?? 0) / (request.maxNodes ?? tasks ?? 1)));
   return Math.max(tasksOnNode * (cpusPerTask ?? 1), minCpusPerNode ?? 1);
@@ -63,14 +76,20 @@ function withCpusForMemory(request: JobRequest, cpus: number): JobRequest {
   const { tasks, tasksPerNode } = request;
   const nodes = request.minNodes ?? 1;
   const minCpus = Math.max(request.minCpus, cpus);
-  if (tasksPerNode === null && tasks === null) return { ...request, minCpus, minCpusPerNode: cpus, cpusPerTask: Math.max(cpus, request.cpusPerTask ?? 1) };
+  if (tasksPerNode === null && tasks === null)
+    return { ...request, minCpus, minCpusPerNode: cpus, cpusPerTask: Math.max(cpus, request.cpusPerTask ?? 1) };
   const cpusPerTask = Math.ceil(tasksPerNode === null ? (cpus * nodes) / (tasks ?? 1) : cpus / tasksPerNode);
-  const minCpusPerNode = tasksPerNode === null ? Math.floor((cpusPerTask * (tasks ?? 1)) / nodes) : cpusPerTask * tasksPerNode;
+  const minCpusPerNode =
+    tasksPerNode === null ? Math.floor((cpusPerTask * (tasks ?? 1)) / nodes) : cpusPerTask * tasksPerNode;
   return { ...request, cpusPerTask, minCpusPerNode, minCpus: tasksPerNode === null ? minCpusPerNode : minCpus };
 }
 
 /** MaxMemPerCPU is met by giving the job more CPUs. The result carries the memory in force. */
-export function withinMemoryLimit(asked: JobRequest, partition: Partition, cluster: Cluster): Result<JobRequest, BrokenLimit> {
+export function withinMemoryLimit(
+  asked: JobRequest,
+  partition: Partition,
+  cluster: Cluster,
+): Result<JobRequest, BrokenLimit> {
   const memory = memoryInForce(asked, partition, cluster);
   const request = { ...asked, memory };
   const limit = partition.maxMemory ?? cluster.settings.maxMemory;
@@ -80,10 +99,19 @@ export function withinMemoryLimit(asked: JobRequest, partition: Partition, clust
     if (factor <= 1) return succeed(request);
     const cpusPerTask = (request.cpusPerTask ?? 1) * factor;
     const cpus = request.tasks === null ? { minCpusPerNode: cpusPerTask } : { minCpus: request.tasks * cpusPerTask };
-    return succeed({ ...request, ...cpus, cpusPerTask, memory: { per: 'cpu', mebibytes: Math.ceil(memory.mebibytes / factor) } });
+    return succeed({
+      ...request,
+      ...cpus,
+      cpusPerTask,
+      memory: { per: 'cpu', mebibytes: Math.ceil(memory.mebibytes / factor) },
+    });
   }
-  const onNode = memory.per === 'cpu' ? memory.mebibytes * cpusOnNode(request, partition, cluster) : memory.mebibytes || sizeOf(partition, cluster).mostMemory;
-  if (limit.per === 'node') return onNode <= limit.mebibytes ? succeed(request) : fail(broken(partition, 'memory', onNode, limit.mebibytes));
+  const onNode =
+    memory.per === 'cpu'
+      ? memory.mebibytes * cpusOnNode(request, partition, cluster)
+      : memory.mebibytes || sizeOf(partition, cluster).mostMemory;
+  if (limit.per === 'node')
+    return onNode <= limit.mebibytes ? succeed(request) : fail(broken(partition, 'memory', onNode, limit.mebibytes));
   const cpus = Math.ceil(onNode / limit.mebibytes);
   return succeed(cpus > (request.minCpusPerNode ?? 1) ? withCpusForMemory(request, cpus) : request);
 }

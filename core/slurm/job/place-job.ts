@@ -15,7 +15,12 @@ import { shapeOf, withCpusPerNode, type Shape } from './shape';
 export type JobPlacement = { readonly decisions: readonly JobDecision[] } & (
   | { readonly outcome: 'placed'; readonly allocation: Allocation }
   /** `blocks`: the nodes that no later job may take while this one waits for them. */
-  | { readonly outcome: 'pending'; readonly reason: string; readonly error: string; readonly blocks: readonly NodeIndex[] }
+  | {
+      readonly outcome: 'pending';
+      readonly reason: string;
+      readonly error: string;
+      readonly blocks: readonly NodeIndex[];
+    }
   | { readonly outcome: 'rejected'; readonly error: string }
 );
 
@@ -34,20 +39,37 @@ function onlyUp(selection: Selection): Selection {
   const { states } = selection.pool;
   if (cached(allUp, states, () => states.every((state) => state === 'up'))) return selection;
   const nodes = selection.nodes.filter((node) => states[node] === 'up');
-  if (nodes.length < selection.nodes.length) selection.decisions.push({ kind: 'nodes-unsuitable', why: 'down', count: selection.nodes.length - nodes.length });
+  if (nodes.length < selection.nodes.length)
+    selection.decisions.push({ kind: 'nodes-unsuitable', why: 'down', count: selection.nodes.length - nodes.length });
   return { ...selection, nodes };
 }
 
 function notPromised(selection: Selection, promised: PlaceOptions['promised']): Selection {
   if (!promised?.size) return selection;
   const nodes = selection.nodes.filter((node) => !promised.has(node));
-  if (nodes.length < selection.nodes.length) selection.decisions.push({ kind: 'nodes-unsuitable', why: 'promised', count: selection.nodes.length - nodes.length });
+  if (nodes.length < selection.nodes.length)
+    selection.decisions.push({
+      kind: 'nodes-unsuitable',
+      why: 'promised',
+      count: selection.nodes.length - nodes.length,
+    });
   return { ...selection, nodes };
 }
 
-function placeOn(shape: Shape, features: readonly FeatureExpression[], pool: NodePool, { testOnly, promised, knownToFit }: PlaceOptions): JobPlacement {
+function placeOn(
+  shape: Shape,
+  features: readonly FeatureExpression[],
+  pool: NodePool,
+  { testOnly, promised, knownToFit }: PlaceOptions,
+): JobPlacement {
   const decisions: JobDecision[] = [];
-  const selection: Selection = { ...findCandidates(shape, features, pool.cluster, decisions), shape, pool, featureCounts: features.flatMap(({ counts }) => counts), decisions };
+  const selection: Selection = {
+    ...findCandidates(shape, features, pool.cluster, decisions),
+    shape,
+    pool,
+    featureCounts: features.flatMap(({ counts }) => counts),
+    decisions,
+  };
   const whenIdle = (some: Selection): { fits: boolean; decisions: JobDecision[] } => {
     const own: JobDecision[] = [];
     return { fits: fitsWhenIdle({ ...some, decisions: own }), decisions: own };
@@ -57,14 +79,29 @@ function placeOn(shape: Shape, features: readonly FeatureExpression[], pool: Nod
   const allocation = testOnly ? null : selectNow(notPromised(up, promised));
   if (allocation) return { outcome: 'placed', allocation, decisions };
   const { required, counts } = selection;
-  const onNodesUp = knownToFit && up === selection && features.length === 0 ? { fits: true, decisions: [] } : whenIdle(up);
+  const onNodesUp =
+    knownToFit && up === selection && features.length === 0 ? { fits: true, decisions: [] } : whenIdle(up);
   if (onNodesUp.fits) {
-    return { outcome: 'pending', reason: 'Resources', error: ERRORS.busy, blocks: required.length >= counts.min ? required : shape.partition.nodes, decisions };
+    return {
+      outcome: 'pending',
+      reason: 'Resources',
+      error: ERRORS.busy,
+      blocks: required.length >= counts.min ? required : shape.partition.nodes,
+      decisions,
+    };
   }
   const onAll = up === selection ? onNodesUp : whenIdle(selection);
   if (onAll.fits) {
-    const someBusy = required.length === 0 && up.nodes.some((node) => (shape.joinsOthers ? pool.loads[node]?.closed : !pool.loads[node]?.idle));
-    return { outcome: 'pending', reason: someBusy ? 'Resources' : 'ReqNodeNotAvail', error: someBusy ? ERRORS.busy : ERRORS.nodeUnavailable, blocks: someBusy ? shape.partition.nodes : [], decisions };
+    const someBusy =
+      required.length === 0 &&
+      up.nodes.some((node) => (shape.joinsOthers ? pool.loads[node]?.closed : !pool.loads[node]?.idle));
+    return {
+      outcome: 'pending',
+      reason: someBusy ? 'Resources' : 'ReqNodeNotAvail',
+      error: someBusy ? ERRORS.busy : ERRORS.nodeUnavailable,
+      blocks: someBusy ? shape.partition.nodes : [],
+      decisions,
+    };
   }
   return { outcome: 'rejected', error: ERRORS.nodeConfiguration, decisions: [...ruledOut, ...onAll.decisions] };
 }
@@ -75,7 +112,9 @@ function featureSets({ request }: Shape): FeatureExpression[][] {
   return texts.flatMap((text) => {
     const expression = text === null ? null : parseFeatures(text);
     if (!expression) return [[]];
-    return expression.alternatives.length > 0 ? expression.alternatives.map((one) => [expression, one]) : [[expression]];
+    return expression.alternatives.length > 0
+      ? expression.alternatives.map((one) => [expression, one])
+      : [[expression]];
   });
 }
 
@@ -85,29 +124,51 @@ export function bestPlacement(attempts: Iterable<() => JobPlacement>): JobPlacem
   for (const attempt of attempts) {
     const placement = attempt();
     if (placement.outcome === 'placed') return placement;
-    const waitsItsTurn = best.outcome === 'pending' && (best.error === ERRORS.busy || placement.outcome === 'rejected' || placement.error !== ERRORS.busy);
+    const waitsItsTurn =
+      best.outcome === 'pending' &&
+      (best.error === ERRORS.busy || placement.outcome === 'rejected' || placement.error !== ERRORS.busy);
     if (!waitsItsTurn) best = placement;
   }
   return best;
 }
 
 /** What slurmctld would do with a job in one partition now. Leaves the pool as it is. */
-export function placeJob({ request: admitted, demands }: AdmittedJob, partition: Partition, pool: NodePool, options: PlaceOptions = {}): JobPlacement {
+export function placeJob(
+  { request: admitted, demands }: AdmittedJob,
+  partition: Partition,
+  pool: NodePool,
+  options: PlaceOptions = {},
+): JobPlacement {
   const { cluster } = pool;
   const asked = withCpusPerNode(admitted);
   const limited = withinMemoryLimit(asked, partition, cluster);
   const broken = brokenLimit(asked, partition, cluster) ?? (limited.ok ? null : limited.problem);
   const closed = partition.state !== 'up' && partition.state !== 'drain';
-  const waiting = (reason: string, decision: JobDecision): JobPlacement => ({ outcome: 'pending', reason, error: ERRORS.partitionConfiguration, blocks: [], decisions: [decision] });
-  if (broken && (broken.reason === 'PartitionConfig' || broken.reason === 'PartitionNodeLimit')) return waiting(broken.reason, broken.decision);
+  const waiting = (reason: string, decision: JobDecision): JobPlacement => ({
+    outcome: 'pending',
+    reason,
+    error: ERRORS.partitionConfiguration,
+    blocks: [],
+    decisions: [decision],
+  });
+  if (broken && (broken.reason === 'PartitionConfig' || broken.reason === 'PartitionNodeLimit'))
+    return waiting(broken.reason, broken.decision);
 
   const request = limited.ok ? limited.value : asked;
   const shape = shapeOf(asked, request, demands, partition, cluster);
   const testOnly = options.testOnly === true || closed || broken !== null;
-  const placement = bestPlacement(featureSets(shape).map((features) => () => placeOn(shape, features, pool, { ...options, testOnly })));
+  const placement = bestPlacement(
+    featureSets(shape).map((features) => () => placeOn(shape, features, pool, { ...options, testOnly })),
+  );
   if (placement.outcome === 'rejected') return placement;
   if (broken) return waiting(broken.reason, broken.decision);
   if (closed) return waiting('PartitionDown', { kind: 'partition-closed', partition: partition.name });
   if (request.cpusPerTask === asked.cpusPerTask && !shape.cpusRaised) return placement;
-  return { ...placement, decisions: [{ kind: 'cpus-raised', cpusPerTask: shape.cpusPerTask, cpusPerNode: shape.minCpusPerNode }, ...placement.decisions] };
+  return {
+    ...placement,
+    decisions: [
+      { kind: 'cpus-raised', cpusPerTask: shape.cpusPerTask, cpusPerNode: shape.minCpusPerNode },
+      ...placement.decisions,
+    ],
+  };
 }

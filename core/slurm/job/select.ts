@@ -47,7 +47,8 @@ function* outlooks({ shape: { tenancy, partition }, pool }: Selection): Generato
   yield (held) => held.partition.priorityTier <= partition.priorityTier;
   yield (held) => held.partition.priorityTier === partition.priorityTier;
   const sizes = pool.rowSizes(partition);
-  for (const row of upTo(sizes.length).sort((a, b) => at(sizes, b) - at(sizes, a))) yield (held) => held.partition === partition && held.row === row;
+  for (const row of upTo(sizes.length).sort((a, b) => at(sizes, b) - at(sizes, a)))
+    yield (held) => held.partition === partition && held.row === row;
 }
 
 /** A list of sizes is tried from the largest down. */
@@ -61,22 +62,37 @@ function withCountedFeatures(selection: Selection, whenIdle: boolean): Selection
   const { pool, shape, counts } = selection;
   let required: readonly NodeIndex[] = selection.required;
   for (const { expression, nodes: count } of selection.featureCounts) {
-    const nodes = selection.nodes.filter((node) => !required.includes(node) && matchesFeatures(expression, at(pool.cluster.nodes, node).type.features));
+    const nodes = selection.nodes.filter(
+      (node) => !required.includes(node) && matchesFeatures(expression, at(pool.cluster.nodes, node).type.features),
+    );
     const part = { ...shape, minNodes: count, minCpus: count, tasks: shape.tasksPerNode * count || shape.tasks };
-    const chosen = chooseWith({ ...selection, shape: part, nodes, required: [], decisions: [] }, { min: count, preferred: count, max: counts.max }, whenIdle, () => true);
+    const chosen = chooseWith(
+      { ...selection, shape: part, nodes, required: [], decisions: [] },
+      { min: count, preferred: count, max: counts.max },
+      whenIdle,
+      () => true,
+    );
     if (!chosen) return null;
     required = unique([...required, ...chosen.map(({ node }) => node)]).sort((a, b) => a - b);
   }
   if (required === selection.required) return selection;
   const min = Math.max(counts.min, required.length);
   const sized = { ...shape, minNodes: min, minCpus: Math.max(shape.minCpus, min) };
-  return { ...selection, shape: sized, required, counts: { min, preferred: Math.max(min, counts.preferred), max: counts.max } };
+  return {
+    ...selection,
+    shape: sized,
+    required,
+    counts: { min, preferred: Math.max(min, counts.preferred), max: counts.max },
+  };
 }
 
 /** Whether the job would start if no other were running. */
 export function fitsWhenIdle(given: Selection): boolean {
   const selection = withCountedFeatures(given, true);
-  return selection !== null && sizesToTry(selection).some((counts) => chooseWith(selection, counts, true, () => false) !== null);
+  return (
+    selection !== null &&
+    sizesToTry(selection).some((counts) => chooseWith(selection, counts, true, () => false) !== null)
+  );
 }
 
 /** What the job would be given now. */
@@ -92,8 +108,13 @@ export function selectNow(given: Selection): Allocation | null {
       if (!chosen) continue;
       const allocated = allocate(shape, chosen, listedTasks, pool.cluster);
       const last = decisions.at(-1);
-      if (pass > 0 && last?.kind === 'nodes-chosen') decisions[decisions.length - 1] = { ...last, oversubscribed: true };
-      decisions.push(allocated.ok ? { kind: 'cores-chosen', order: shape.wholeNodes ? 'whole-nodes' : coreOrder(shape) } : { kind: 'layout-failed', stage: allocated.problem });
+      if (pass > 0 && last?.kind === 'nodes-chosen')
+        decisions[decisions.length - 1] = { ...last, oversubscribed: true };
+      decisions.push(
+        allocated.ok
+          ? { kind: 'cores-chosen', order: shape.wholeNodes ? 'whole-nodes' : coreOrder(shape) }
+          : { kind: 'layout-failed', stage: allocated.problem },
+      );
       return allocated.ok ? allocated.value : null;
     }
   }

@@ -50,14 +50,32 @@ export function tenancyOf({ sharing }: JobRequest, { oversubscribe: { mode } }: 
 }
 
 /** The CPUs that `--cpus-per-gpu` or its default calls for, with all types of a GRES taken together. */
-function cpusForGres(demands: readonly JobDemand[], count: (amount: (field: 'overall' | 'perNode' | 'perSocket' | 'perTask') => number) => number): number {
-  return maxBy(groupBy(demands, ({ name }) => name).values(), (same) => (same[0]?.cpusOrDefault ?? 0) * count((field) => sumBy(same, (demand) => demand[field])));
+function cpusForGres(
+  demands: readonly JobDemand[],
+  count: (amount: (field: 'overall' | 'perNode' | 'perSocket' | 'perTask') => number) => number,
+): number {
+  return maxBy(
+    groupBy(demands, ({ name }) => name).values(),
+    (same) => (same[0]?.cpusOrDefault ?? 0) * count((field) => sumBy(same, (demand) => demand[field])),
+  );
 }
 
 export const gresCpusOver = (demands: readonly JobDemand[], nodes: number, sockets: number, tasks: number): number =>
-  cpusForGres(demands, (amount) => amount('overall') || amount('perNode') * nodes || amount('perSocket') * nodes * sockets || amount('perTask') * tasks);
+  cpusForGres(
+    demands,
+    (amount) =>
+      amount('overall') ||
+      amount('perNode') * nodes ||
+      amount('perSocket') * nodes * sockets ||
+      amount('perTask') * tasks,
+  );
 
-function withGpuDefaults(demands: readonly GresDemand[], asked: JobRequest, partition: Partition, { settings }: Cluster): JobDemand[] {
+function withGpuDefaults(
+  demands: readonly GresDemand[],
+  asked: JobRequest,
+  partition: Partition,
+  { settings }: Cluster,
+): JobDemand[] {
   const cpus = asked.cpusPerTask === null ? (partition.defaultCpusPerGpu ?? settings.defaultCpusPerGpu ?? 0) : 0;
   const memory = partition.defaultMemoryPerGpu ?? settings.defaultMemoryPerGpu ?? 0;
   return demands.map((demand) => ({
@@ -71,17 +89,38 @@ function withGpuDefaults(demands: readonly GresDemand[], asked: JobRequest, part
 export function withCpusPerNode(request: JobRequest): JobRequest {
   const { tasks, tasksPerNode, overcommit } = request;
   const tasksOnNode = tasksPerNode !== null && !overcommit && (tasks ?? 0) > 1 ? tasksPerNode : 1;
-  return { ...request, minCpusPerNode: Math.max(request.minCpusPerNode ?? 1, (request.cpusPerTask ?? 1) * tasksOnNode) };
+  return {
+    ...request,
+    minCpusPerNode: Math.max(request.minCpusPerNode ?? 1, (request.cpusPerTask ?? 1) * tasksOnNode),
+  };
 }
 
 /** `request` is `asked` within the partition's memory limit. */
-export function shapeOf(asked: JobRequest, request: JobRequest, given: readonly GresDemand[], partition: Partition, cluster: Cluster): Shape {
+export function shapeOf(
+  asked: JobRequest,
+  request: JobRequest,
+  given: readonly GresDemand[],
+  partition: Partition,
+  cluster: Cluster,
+): Shape {
   const { settings } = cluster;
   const { mode, jobs } = partition.oversubscribe;
   const demands = withGpuDefaults(given, asked, partition, cluster);
-  const wholeNodes = request.sharing === 'exclusive' || request.specialized !== null || mode === 'exclusive' || settings.select.plugin === 'linear';
-  const [minNodes, tasks, tasksPerNode, sockets] = [request.minNodes ?? 1, request.tasks ?? 0, request.tasksPerNode ?? 0, request.socketsPerNode ?? 1];
-  const layout = request.overcommit && request.minCpus === minNodes ? sockets * (request.coresPerSocket ?? 1) * (request.threadsPerCore ?? 1) : 1;
+  const wholeNodes =
+    request.sharing === 'exclusive' ||
+    request.specialized !== null ||
+    mode === 'exclusive' ||
+    settings.select.plugin === 'linear';
+  const [minNodes, tasks, tasksPerNode, sockets] = [
+    request.minNodes ?? 1,
+    request.tasks ?? 0,
+    request.tasksPerNode ?? 0,
+    request.socketsPerNode ?? 1,
+  ];
+  const layout =
+    request.overcommit && request.minCpus === minNodes
+      ? sockets * (request.coresPerSocket ?? 1) * (request.threadsPerCore ?? 1)
+      : 1;
   const { unit, tracksMemory } = (settings.select.unit === 'cpu' ? null : partition.select) ?? settings.select;
   return {
     request,
@@ -98,11 +137,21 @@ export function shapeOf(asked: JobRequest, request: JobRequest, given: readonly 
     tasks,
     tasksPerNode,
     tasksPerCore: request.tasksPerCore === UNLIMITED_TASKS_PER_CORE ? 0 : (request.tasksPerCore ?? 0),
-    cpusPerTask: maxBy(demands, ({ perTask, cpusEach, cpusOrDefault }) => (cpusEach ? 0 : perTask * cpusOrDefault), request.cpusPerTask ?? 1),
+    cpusPerTask: maxBy(
+      demands,
+      ({ perTask, cpusEach, cpusOrDefault }) => (cpusEach ? 0 : perTask * cpusOrDefault),
+      request.cpusPerTask ?? 1,
+    ),
     minCpus: request.minCpus * layout,
     minCpusPerNode: request.minCpusPerNode ?? 1,
     cpusRaised: (request.minCpusPerNode ?? 1) > (asked.minCpusPerNode ?? 1),
-    gresCpusPerNode: cpusForGres(demands, (amount) => amount('perNode') || amount('perSocket') * sockets || (amount('perTask') ? amount('perTask') * tasksPerNode : 1)),
+    gresCpusPerNode: cpusForGres(
+      demands,
+      (amount) =>
+        amount('perNode') ||
+        amount('perSocket') * sockets ||
+        (amount('perTask') ? amount('perTask') * tasksPerNode : 1),
+    ),
     gresCpus: gresCpusOver(demands, minNodes, sockets, Math.max(1, tasksPerNode) * minNodes),
     memory: request.memory ?? { per: 'node', mebibytes: 0 },
     memoryGiven: asked.memory !== null,
@@ -119,4 +168,5 @@ export function usableThreads(shape: Shape, type: NodeType): number {
 }
 
 /** With anything asked by the task, `--overcommit` still counts every task. */
-export const oneTaskPerNode = ({ request }: Shape): boolean => request.overcommit && !request.cpusPerTaskGiven && request.gres.perTask.length === 0;
+export const oneTaskPerNode = ({ request }: Shape): boolean =>
+  request.overcommit && !request.cpusPerTaskGiven && request.gres.perTask.length === 0;

@@ -27,17 +27,29 @@ function cpusOfTasks(attempt: Attempt, threads: number, tasks: number, byGpus: n
 }
 
 /** The CPUs that the step is counted as holding, and those that `--mem-per-cpu` is multiplied by. */
-function countCpus({ request, threadsPerCore, job, cluster }: Attempt, held: NodeAllocation, ofTasks: number): { held: number; forMemory: number } {
+function countCpus(
+  { request, threadsPerCore, job, cluster }: Attempt,
+  held: NodeAllocation,
+  ofTasks: number,
+): { held: number; forMemory: number } {
   const threads = cpusPerCore(held.node.type);
   const used = Math.min(threadsPerCore ?? threads, threads);
-  if (request.whole) return { held: held.cpus, forMemory: used < threads ? Math.ceil(held.cpus / threads) * used : held.cpus };
+  if (request.whole)
+    return { held: held.cpus, forMemory: used < threads ? Math.ceil(held.cpus / threads) * used : held.cpus };
   const wholeCores = used < threads && (job.unit !== 'cpu' || cluster.settings.select.plugin === 'linear');
   return { held: wholeCores ? Math.ceil(ofTasks / used) * threads : ofTasks, forMemory: ofTasks };
 }
 
 /** A step that names no memory may use all of the job's, and keeps none from other steps. */
-function memoryOn({ request, tracksMemory }: Attempt, held: NodeAllocation, cpus: number, byGpus: number): Pick<StepNode, 'memory' | 'chargedMemory'> {
-  const asked = request.memory?.mebibytes ? request.memory.mebibytes * (request.memory.per === 'cpu' ? cpus : 1) : byGpus;
+function memoryOn(
+  { request, tracksMemory }: Attempt,
+  held: NodeAllocation,
+  cpus: number,
+  byGpus: number,
+): Pick<StepNode, 'memory' | 'chargedMemory'> {
+  const asked = request.memory?.mebibytes
+    ? request.memory.mebibytes * (request.memory.per === 'cpu' ? cpus : 1)
+    : byGpus;
   if (!tracksMemory) return { memory: 0, chargedMemory: 0 };
   return { memory: request.memory?.mebibytes || byGpus ? asked : held.memory, chargedMemory: asked };
 }
@@ -45,7 +57,10 @@ function memoryOn({ request, tracksMemory }: Attempt, held: NodeAllocation, cpus
 export function claimResources(attempt: Attempt, picked: PickedNodes, ranks: readonly (readonly number[])[]): Claim {
   const { request, job, cluster, decisions } = attempt;
   // A step with as many CPUs as its job gets every core at once, and Slurm marks none of them as used.
-  const wholeJob = !request.overcommit && picked.cpus === job.cpus && (request.tasksPerCore === null || request.tasksPerCore === job.request.threadsPerCore);
+  const wholeJob =
+    !request.overcommit &&
+    picked.cpus === job.cpus &&
+    (request.tasksPerCore === null || request.tasksPerCore === job.request.threadsPerCore);
   const picker = new GresPicker(attempt);
   const usage = [...attempt.usage.nodes];
   const nodes: StepNode[] = [];
@@ -63,7 +78,8 @@ export function claimResources(attempt: Attempt, picked: PickedNodes, ranks: rea
     const ofTasks = cpusOfTasks(attempt, cpusPerCore(held.node.type), tasks, gres.cpus);
     const cpus = countCpus(attempt, held, ofTasks.all);
     let cores = wholeJob ? Bits.members(held.cores) : [];
-    if (wholeJob) decisions.push({ kind: 'cores-picked', node: held.node.index, cores, pass: 'whole-job', byGres: false });
+    if (wholeJob)
+      decisions.push({ kind: 'cores-picked', node: held.node.index, cores, pass: 'whole-job', byGres: false });
     else if (error === null) {
       const found = pickCores(attempt, index, { tasks, cpus: ofTasks.all, gres: gres.grants });
       [cores, error] = [[...found.cores], found.error];

@@ -24,9 +24,16 @@ export type StepOutcome = { readonly usage: JobUsage; readonly decisions: readon
 
 /** A step that names no GRES asks for all that its job asked for. */
 function inheritGres({ gres }: StepRequest, job: Allocation, decisions: StepDecision[]): GresRequest {
-  const kept = (amounts: readonly GresAmount[]): GresAmount[] => (gres.none ? [] : amounts.filter(({ count }) => count > 0));
+  const kept = (amounts: readonly GresAmount[]): GresAmount[] =>
+    gres.none ? [] : amounts.filter(({ count }) => count > 0);
   if (gres.none || amountsOf(gres).length > 0) {
-    return { ...gres, total: kept(gres.total), perNode: kept(gres.perNode), perSocket: kept(gres.perSocket), perTask: kept(gres.perTask) };
+    return {
+      ...gres,
+      total: kept(gres.total),
+      perNode: kept(gres.perNode),
+      perSocket: kept(gres.perSocket),
+      perTask: kept(gres.perTask),
+    };
   }
   const { total, perNode, perSocket, perTask } = job.request.gres;
   const amounts = amountsOf(job.request.gres);
@@ -38,12 +45,22 @@ function cpusPerTaskOf({ cpusPerTask, gres, tasks, minCpus }: StepRequest, job: 
   if (cpusPerTask !== null) return cpusPerTask;
   if (gres.cpusPerGpu || tasks === null || !minCpus || minCpus % tasks !== 0) return 0;
   const each = minCpus / tasks;
-  const fits = job.nodes.every(({ usableCpus }) => usableCpus >= each) && sumBy(job.nodes, ({ usableCpus }) => Math.floor(usableCpus / each)) >= tasks;
+  const fits =
+    job.nodes.every(({ usableCpus }) => usableCpus >= each) &&
+    sumBy(job.nodes, ({ usableCpus }) => Math.floor(usableCpus / each)) >= tasks;
   return fits ? each : 0;
 }
 
-function brokenLimit(request: StepRequest, { job, usage, cluster }: StepSite): { error: string; decision: StepDecision } | null {
-  const over = (error: string, resource: 'threads' | 'steps', needed: number, limit: number): ReturnType<typeof brokenLimit> =>
+function brokenLimit(
+  request: StepRequest,
+  { job, usage, cluster }: StepSite,
+): { error: string; decision: StepDecision } | null {
+  const over = (
+    error: string,
+    resource: 'threads' | 'steps',
+    needed: number,
+    limit: number,
+  ): ReturnType<typeof brokenLimit> =>
     needed > limit ? { error, decision: { kind: 'too-large', resource, needed, limit } } : null;
   return (
     over(ERRORS.threadsPerCore, 'threads', request.threadsPerCore ?? 0, job.request.threadsPerCore ?? Infinity) ??
@@ -53,14 +70,32 @@ function brokenLimit(request: StepRequest, { job, usage, cluster }: StepSite): {
 
 /** An interactive step or an MPI launcher's sees all that the job has on its nodes, and is charged nothing. */
 function besideTheJob(request: StepRequest, { job, cluster }: StepSite): StepPlacement {
-  const named = job.nodes.filter(({ node }) => request.requiredNodes.length === 0 || request.requiredNodes.includes(node.name));
+  const named = job.nodes.filter(
+    ({ node }) => request.requiredNodes.length === 0 || request.requiredNodes.includes(node.name),
+  );
   const chosen = request.kind === 'interactive' ? job.nodes.slice(0, 1) : named.slice(0, request.maxNodes ?? undefined);
   const rooms = chosen.map(({ node }) => ({ name: node.name, cpus: 1, cpusPerTask: 1 }));
   const ranks = layTasks({ ...request, tasks: chosen.length }, rooms, cluster.settings);
   const nodes = chosen.map(({ node, cores, cpus, memory, gres }, place) => {
-    return { node, ranks: ranks[place] ?? [], cores: Bits.members(cores), marksCores: false, cpus, cpusPerTask: 0, memory, chargedMemory: 0, gres };
+    return {
+      node,
+      ranks: ranks[place] ?? [],
+      cores: Bits.members(cores),
+      marksCores: false,
+      cpus,
+      cpusPerTask: 0,
+      memory,
+      chargedMemory: 0,
+      gres,
+    };
   });
-  return { request, nodes, cpus: sumBy(nodes, ({ cpus }) => cpus), memory: sumBy(nodes, ({ memory }) => memory), ports: 0 };
+  return {
+    request,
+    nodes,
+    cpus: sumBy(nodes, ({ cpus }) => cpus),
+    memory: sumBy(nodes, ({ memory }) => memory),
+    ports: 0,
+  };
 }
 
 function occupy(attempt: Attempt, picked: PickedNodes): StepOutcome {
@@ -73,7 +108,12 @@ function occupy(attempt: Attempt, picked: PickedNodes): StepOutcome {
     return { outcome: 'rejected', error: ERRORS.taskCount, usage: moved, decisions };
   }
   const usage = { ...moved, nextStepId: moved.nextStepId + 1 };
-  const refuse = (error: string, decision?: StepDecision): StepOutcome => ({ outcome: 'rejected', error, usage, decisions: decision ? [...decisions, decision] : decisions });
+  const refuse = (error: string, decision?: StepDecision): StepOutcome => ({
+    outcome: 'rejected',
+    error,
+    usage,
+    decisions: decision ? [...decisions, decision] : decisions,
+  });
   const [minutes, mostMinutes] = [request.timeLimit ?? Infinity, job.partition.maxTime ?? Infinity];
   if (settings.enforcePartLimits !== 'no' && minutes !== Infinity && minutes > mostMinutes) {
     return refuse(ERRORS.timeLimit, { kind: 'too-large', resource: 'minutes', needed: minutes, limit: mostMinutes });
@@ -83,19 +123,45 @@ function occupy(attempt: Attempt, picked: PickedNodes): StepOutcome {
 
   const allPorts = settings.reservedPorts ? settings.reservedPorts.last - settings.reservedPorts.first + 1 : 0;
   const automatic = allPorts > 0 ? maxBy(ranks, ({ length }) => length) + 1 : 0;
-  const ports = typeof request.reservedPorts === 'number' ? request.reservedPorts : request.reservedPorts === 'auto' ? 0 : automatic;
-  if (ports > allPorts) return refuse(ERRORS.tooManyPorts, { kind: 'too-large', resource: 'ports', needed: ports, limit: allPorts });
+  const ports =
+    typeof request.reservedPorts === 'number'
+      ? request.reservedPorts
+      : request.reservedPorts === 'auto'
+        ? 0
+        : automatic;
+  if (ports > allPorts)
+    return refuse(ERRORS.tooManyPorts, { kind: 'too-large', resource: 'ports', needed: ports, limit: allPorts });
   const claim = claimResources(attempt, picked, ranks);
   const portsInUse = maxBy(picked.nodes, (index) => attempt.usage.nodes[index]?.ports ?? 0);
   if (ports > allPorts - portsInUse) {
-    return { outcome: 'waiting', error: ERRORS.portsInUse, woken: true, usage, decisions: [{ kind: 'too-few', resource: 'ports', needed: ports, free: allPorts - portsInUse }] };
+    return {
+      outcome: 'waiting',
+      error: ERRORS.portsInUse,
+      woken: true,
+      usage,
+      decisions: [{ kind: 'too-few', resource: 'ports', needed: ports, free: allPorts - portsInUse }],
+    };
   }
-  const placement = { request, nodes: claim.nodes, cpus: sumBy(claim.nodes, ({ cpus }) => cpus), memory: sumBy(claim.nodes, ({ memory }) => memory), ports };
+  const placement = {
+    request,
+    nodes: claim.nodes,
+    cpus: sumBy(claim.nodes, ({ cpus }) => cpus),
+    memory: sumBy(claim.nodes, ({ memory }) => memory),
+    ports,
+  };
   const onStep = new Set(picked.nodes);
-  const charged = { ...usage, nodes: ports === 0 ? claim.usage : claim.usage.map((used, index) => (onStep.has(index) ? { ...used, ports: used.ports + ports } : used)) };
+  const charged = {
+    ...usage,
+    nodes:
+      ports === 0
+        ? claim.usage
+        : claim.usage.map((used, index) => (onStep.has(index) ? { ...used, ports: used.ports + ports } : used)),
+  };
   if (claim.error === null) return { outcome: 'created', id: moved.nextStepId, placement, usage: charged, decisions };
   const undone = releaseStep(charged, placement, job, settings);
-  return claim.error === ERRORS.busy ? { outcome: 'waiting', error: claim.error, woken: false, usage: undone, decisions } : { ...refuse(claim.error), usage: undone };
+  return claim.error === ERRORS.busy
+    ? { outcome: 'waiting', error: claim.error, woken: false, usage: undone, decisions }
+    : { ...refuse(claim.error), usage: undone };
 }
 
 /** What slurmctld does with one request to create a step in a running job. */
@@ -104,13 +170,23 @@ export function createStep(sent: StepRequest, site: StepSite): StepOutcome {
   const decisions: StepDecision[] = [];
   if (sent.kind !== 'tasks') {
     const numbered = sent.kind === 'external-launcher' ? { ...usage, nextStepId: usage.nextStepId + 1 } : usage;
-    return { outcome: 'created', id: usage.nextStepId, placement: besideTheJob(sent, site), usage: numbered, decisions };
+    return {
+      outcome: 'created',
+      id: usage.nextStepId,
+      placement: besideTheJob(sent, site),
+      usage: numbered,
+      decisions,
+    };
   }
   const broken = brokenLimit(sent, site);
   if (broken) return { outcome: 'rejected', error: broken.error, usage, decisions: [broken.decision] };
 
   const received = { ...sent, minCpus: sent.overcommit ? 0 : sent.minCpus };
-  const checked = stepDemands({ ...received, gres: inheritGres(sent, job, decisions) }, cluster.settings.gresTypes, 'controller');
+  const checked = stepDemands(
+    { ...received, gres: inheritGres(sent, job, decisions) },
+    cluster.settings.gresTypes,
+    'controller',
+  );
   if (!checked.ok) return { outcome: 'rejected', error: checked.problem, usage, decisions };
   const attempt: Attempt = {
     ...site,
@@ -123,5 +199,7 @@ export function createStep(sent: StepRequest, site: StepSite): StepOutcome {
   const picked = pickNodes(attempt);
   if (picked.ok) return occupy(attempt, picked.value);
   const error = picked.problem;
-  return error === ERRORS.busy ? { outcome: 'waiting', error, woken: true, usage, decisions } : { outcome: 'rejected', error, usage, decisions };
+  return error === ERRORS.busy
+    ? { outcome: 'waiting', error, woken: true, usage, decisions }
+    : { outcome: 'rejected', error, usage, decisions };
 }

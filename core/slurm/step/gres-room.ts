@@ -9,11 +9,14 @@ import type { NodeUsage } from './usage';
 export const serves = (grant: GresGrant, demand: GresDemand): boolean =>
   grant.name === demand.name && (demand.type === null || demand.type === grant.type);
 
-export const isNoConsume = ({ node }: NodeAllocation, name: string): boolean => node.type.gres.some((gres) => gres.name === name && gres.noConsume);
+export const isNoConsume = ({ node }: NodeAllocation, name: string): boolean =>
+  node.type.gres.some((gres) => gres.name === name && gres.noConsume);
 
 /** How much of a demand's GRES the job has on a node, less what steps hold if `used` is given; null if it has none. */
 export function gresCount(demand: GresDemand, held: NodeAllocation, used: NodeUsage | null): number | null {
-  const matching = held.gres.flatMap((grant, index) => (serves(grant, demand) ? [grant.count - (used ? at(used.gres, index).count : 0)] : []));
+  const matching = held.gres.flatMap((grant, index) =>
+    serves(grant, demand) ? [grant.count - (used ? at(used.gres, index).count : 0)] : [],
+  );
   return matching.length > 0 ? sumBy(matching, (count) => count) : null;
 }
 
@@ -30,7 +33,11 @@ export class GresSurvey {
   constructor(private readonly attempt: Attempt) {}
 
   /** `among` says whether what other steps hold counts as available. */
-  roomOn(index: number, among: 'all' | 'free', place: { first: boolean; last: boolean; testMemory: boolean }): GresRoom {
+  roomOn(
+    index: number,
+    among: 'all' | 'free',
+    place: { first: boolean; last: boolean; testMemory: boolean },
+  ): GresRoom {
     const { job, usage, demands, cpusPerTask } = this.attempt;
     const [held, used] = [at(job.nodes, index), at(usage.nodes, index)];
     let room: GresRoom = { cpus: Infinity, shortage: null };
@@ -47,10 +54,17 @@ export class GresSurvey {
 
       const freeMemory = held.memory - (among === 'free' ? used.memory : 0);
       if (place.testMemory && freeMemory >= 0 && freeMemory < needed * demand.memoryEach) {
-        return { cpus: 0, shortage: { resource: 'memory', needed: needed * demand.memoryEach, free: freeMemory, total: held.memory } };
+        return {
+          cpus: 0,
+          shortage: { resource: 'memory', needed: needed * demand.memoryEach, free: freeMemory, total: held.memory },
+        };
       }
       this.tallies.set(demand, { ...tally, [among]: tally[among] + count });
-      const cpus = demand.cpusEach ? demand.cpusEach * count : demand.perTask ? Math.ceil(count / demand.perTask) * Math.max(1, cpusPerTask) : Infinity;
+      const cpus = demand.cpusEach
+        ? demand.cpusEach * count
+        : demand.perTask
+          ? Math.ceil(count / demand.perTask) * Math.max(1, cpusPerTask)
+          : Infinity;
       if (cpus < room.cpus) room = { cpus, shortage: { ...shortage, needed: Math.max(needed, demand.total) } };
     }
     return room;

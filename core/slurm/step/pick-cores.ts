@@ -25,7 +25,12 @@ export interface PickedCores {
 }
 
 /** The order in which a distribution visits cores. By default each task gets its cores from one socket, the sockets in turn. */
-function inPickingOrder(cores: readonly CoreIndex[], coresPerSocket: number, spread: Spread | null, coresPerTask: number): readonly CoreIndex[] {
+function inPickingOrder(
+  cores: readonly CoreIndex[],
+  coresPerSocket: number,
+  spread: Spread | null,
+  coresPerTask: number,
+): readonly CoreIndex[] {
   if (spread === 'block') return cores;
   if (spread === 'fcyclic') return cores.toSorted((a, b) => (a % coresPerSocket) - (b % coresPerSocket));
   const sockets = [...groupBy(cores, (core) => Math.floor(core / coresPerSocket)).values()];
@@ -40,7 +45,9 @@ function inPickingOrder(cores: readonly CoreIndex[], coresPerSocket: number, spr
 function coresNear({ node, cores }: NodeAllocation, grants: readonly GresGrant[]): { all: Cores; some: Cores } {
   const affinities = grants.flatMap((grant) => {
     const groups = node.type.gres.find(({ name }) => name === grant.name)?.groups ?? [];
-    return groups.filter(({ devices }) => Bits.overlaps(devices, grant.devices)).map((group) => Bits.intersect(cores, group.cores ?? cores));
+    return groups
+      .filter(({ devices }) => Bits.overlaps(devices, grant.devices))
+      .map((group) => Bits.intersect(cores, group.cores ?? cores));
   });
   return { all: affinities.reduce(Bits.intersect, cores), some: Bits.unionAll(affinities) };
 }
@@ -56,7 +63,9 @@ export function pickCores(attempt: Attempt, index: number, need: CoreNeed): Pick
   const threads = threadsUsed(attempt, held);
   const jobCores = Math.ceil(held.cpus / threads);
   // As many tasks as the node has cores also take all of the job's, whatever --exact says.
-  const takesAll = (request.whole || need.tasks === coreCount(node.type)) && need.tasks <= coreCount(node.type) * (request.tasksPerCore ?? threads);
+  const takesAll =
+    (request.whole || need.tasks === coreCount(node.type)) &&
+    need.tasks <= coreCount(node.type) * (request.tasksPerCore ?? threads);
   const needed = takesAll ? jobCores : need.cpus > 0 ? Math.ceil(need.cpus / threads) : need.tasks;
   if (needed > jobCores && !request.overcommit) {
     decisions.push({ kind: 'too-large', resource: 'cpus', needed: needed * threads, limit: held.cpus });
@@ -65,17 +74,33 @@ export function pickCores(attempt: Attempt, index: number, need: CoreNeed): Pick
 
   const near = coresNear(held, need.gres);
   const enforced = job.request.gresFlags.includes('enforce-binding');
-  const passes: readonly (readonly [CorePass, Cores])[] = [['near-all-gres', near.all], ['near-some-gres', near.some], ['any', enforced ? Bits.EMPTY : held.cores]];
+  const passes: readonly (readonly [CorePass, Cores])[] = [
+    ['near-all-gres', near.all],
+    ['near-some-gres', near.some],
+    ['any', enforced ? Bits.EMPTY : held.cores],
+  ];
   const inUse: Cores = request.overlap || takesAll ? Bits.EMPTY : at(usage.nodes, index).cores;
   const cores: CoreIndex[] = [];
   for (const [pass, among] of passes) {
     const free = Bits.members(Bits.without(among, Bits.union(inUse, Bits.of(cores))));
-    const picked = inPickingOrder(free, node.type.coresPerSocket, request.distribution.sockets, Math.ceil(needed / need.tasks)).slice(0, needed - cores.length);
-    if (picked.length > 0) decisions.push({ kind: 'cores-picked', node: node.index, cores: picked, pass, byGres: near.all !== held.cores });
+    const picked = inPickingOrder(
+      free,
+      node.type.coresPerSocket,
+      request.distribution.sockets,
+      Math.ceil(needed / need.tasks),
+    ).slice(0, needed - cores.length);
+    if (picked.length > 0)
+      decisions.push({ kind: 'cores-picked', node: node.index, cores: picked, pass, byGres: near.all !== held.cores });
     cores.push(...picked);
     if (cores.length === needed) break;
   }
   if (cores.length === needed || takesAll || (request.overcommit && cores.length > 0)) return { cores, error: null };
-  decisions.push({ kind: 'cores-short', node: node.index, needed, found: cores.length, enforced: enforced && near.all !== held.cores });
+  decisions.push({
+    kind: 'cores-short',
+    node: node.index,
+    needed,
+    found: cores.length,
+    enforced: enforced && near.all !== held.cores,
+  });
   return { cores, error: ERRORS.busy };
 }

@@ -31,13 +31,19 @@ function quota(demand: GresDemand, tasks: number, nodesLeft: number, taken: numb
 
 function isNear({ node }: NodeAllocation, name: string, device: DeviceIndex, cores: Bits.Bitmap<CoreIndex>): boolean {
   const groups = node.type.gres.find((gres) => gres.name === name)?.groups ?? [];
-  return groups.length === 0 || groups.some((group) => Bits.has(group.devices, device) && (group.cores === null || Bits.overlaps(group.cores, cores)));
+  return (
+    groups.length === 0 ||
+    groups.some(
+      (group) => Bits.has(group.devices, device) && (group.cores === null || Bits.overlaps(group.cores, cores)),
+    )
+  );
 }
 
 /** Takes up to `wanted` from the lowest devices that `allowed` lets through. */
 function draw(free: GresGrant, wanted: number, allowed: (device: DeviceIndex) => boolean): GresGrant {
   const usable = Bits.members(free.devices).filter(allowed);
-  if (!free.shares) return { ...free, count: Math.min(wanted, usable.length), devices: Bits.of(usable.slice(0, wanted)) };
+  if (!free.shares)
+    return { ...free, count: Math.min(wanted, usable.length), devices: Bits.of(usable.slice(0, wanted)) };
   const shares = free.shares.map(() => 0);
   let left = wanted;
   for (const device of usable) left -= shares[device] = Math.min(left, at(free.shares, device));
@@ -58,7 +64,8 @@ export class GresPicker {
   pickOn(index: number, tasks: number, nodesLeft: number): PickedGres {
     const { job, usage, request, demands, decisions } = this.attempt;
     const [held, used] = [at(job.nodes, index), at(usage.nodes, index)];
-    const idleCores = Bits.without(held.cores, used.cores);
+    // Slurm compares a device's cores with those of the whole job, which match only when the job has one node.
+    const idleCores = job.nodes.length === 1 ? Bits.without(held.cores, used.cores) : Bits.EMPTY;
     const free = held.gres.map((grant, place) => (request.overlap ? grant : less(grant, at(used.gres, place))));
     const grants = held.gres.map(noneOf);
     const result = { cpus: 0, memory: 0, enough: true };
@@ -70,9 +77,15 @@ export class GresPicker {
       for (const nearFreeCores of [true, false]) {
         for (const [place, grant] of held.gres.entries()) {
           const available = at(free, place);
-          if (!serves(grant, demand) || least + most === 0 || available.count === 0) continue;
-          const wanted = Math.min(available.count, most || least);
-          const drawn = Bits.isEmpty(grant.devices) ? { ...available, count: wanted } : draw(available, wanted, (device) => !nearFreeCores || isNear(held, grant.name, device, idleCores));
+          if (!serves(grant, demand) || least + most === 0 || (available.count === 0 && !request.overlap)) continue;
+          const wanted = Math.min(request.overlap ? grant.count : available.count, most || least);
+          const found = draw(
+            available,
+            wanted,
+            (device) => !nearFreeCores || isNear(held, grant.name, device, idleCores),
+          );
+          // The second pass counts what it wants, even devices that an overlapping step took in the first.
+          const drawn = nearFreeCores && !Bits.isEmpty(grant.devices) ? found : { ...found, count: wanted };
           if (drawn.count === 0) continue;
           free[place] = less(available, drawn);
           grants[place] = combineGrants(at(grants, place), drawn, 1);
@@ -80,7 +93,14 @@ export class GresPicker {
           this.taken.set(demand, (this.taken.get(demand) ?? 0) + drawn.count);
           result.cpus += drawn.count * demand.cpusEach;
           result.memory += drawn.count * demand.memoryEach;
-          decisions.push({ kind: 'gres-picked', node: held.node.index, name: grant.name, count: drawn.count, devices: Bits.members(drawn.devices), nearFreeCores });
+          decisions.push({
+            kind: 'gres-picked',
+            node: held.node.index,
+            name: grant.name,
+            count: drawn.count,
+            devices: Bits.members(drawn.devices),
+            nearFreeCores,
+          });
         }
       }
       if (least === 0 || least === Infinity) continue;

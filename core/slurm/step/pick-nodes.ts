@@ -35,12 +35,17 @@ function stop({ decisions }: Attempt, error: string, decision: StepDecision): Fa
   return fail(error);
 }
 
-function take(search: Search, nodes: readonly number[], pass: Extract<StepDecision, { kind: 'nodes-picked' }>['pass']): void {
+function take(
+  search: Search,
+  nodes: readonly number[],
+  pass: Extract<StepDecision, { kind: 'nodes-picked' }>['pass'],
+): void {
   const { job, decisions } = search.attempt;
   const taken = new Set(nodes);
   search.picked = [...search.picked, ...nodes];
   search.available = search.available.filter((index) => !taken.has(index));
-  if (nodes.length > 0) decisions.push({ kind: 'nodes-picked', pass, nodes: nodes.map((index) => at(job.nodes, index).node.index) });
+  if (nodes.length > 0)
+    decisions.push({ kind: 'nodes-picked', pass, nodes: nodes.map((index) => at(job.nodes, index).node.index) });
 }
 
 function eligibleNodes(attempt: Attempt): Result<number[], string> {
@@ -49,11 +54,18 @@ function eligibleNodes(attempt: Attempt): Result<number[], string> {
   if (request.requiredNodes.some((name) => excluded.has(name))) return fail(ERRORS.nodeConfiguration);
   // A step can name one feature, or repeat its job's constraint.
   const feature = request.constraint === job.request.constraint ? null : request.constraint;
-  if (feature !== null && !cluster.nodeTypes.some(({ features }) => features.includes(feature))) return fail(ERRORS.feature);
+  if (feature !== null && !cluster.nodeTypes.some(({ features }) => features.includes(feature)))
+    return fail(ERRORS.feature);
   return succeed(
     upTo(job.nodes.length).filter((index) => {
       const { node } = at(job.nodes, index);
-      const why = !isUp(node.index) ? 'down' : excluded.has(node.name) ? 'excluded' : feature !== null && !node.type.features.includes(feature) ? 'feature' : null;
+      const why = !isUp(node.index)
+        ? 'down'
+        : excluded.has(node.name)
+          ? 'excluded'
+          : feature !== null && !node.type.features.includes(feature)
+            ? 'feature'
+            : null;
       if (why) decisions.push({ kind: 'node-unusable', node: node.index, why });
       return why === null;
     }),
@@ -64,15 +76,24 @@ const takeNamedNodes: Stage = (search) => {
   const { attempt, survey } = search;
   const { request, job } = attempt;
   // Naming just the nodes that the job named counts as naming none.
-  if (request.requiredNodes.length === 0 || request.requiredNodes.join() === job.request.requiredNodes.join()) return null;
+  if (request.requiredNodes.length === 0 || request.requiredNodes.join() === job.request.requiredNodes.join())
+    return null;
   const places = new Map(job.nodes.map(({ node }, index) => [node.name, index]));
   const stranger = request.requiredNodes.find((name) => !places.has(name));
-  if (stranger !== undefined) return stop(attempt, ERRORS.nodeConfiguration, { kind: 'node-not-in-job', name: stranger });
+  if (stranger !== undefined)
+    return stop(attempt, ERRORS.nodeConfiguration, { kind: 'node-not-in-job', name: stranger });
   const named = unique(request.requiredNodes.flatMap((name) => places.get(name) ?? [])).sort((a, b) => a - b);
   const available = new Set(search.available);
-  if (!named.every((index) => available.has(index))) return fail(survey.byCpus.nodes + survey.byOthers.nodes > 0 ? ERRORS.busy : ERRORS.taskMemory);
+  if (!named.every((index) => available.has(index)))
+    return fail(survey.byCpus.nodes + survey.byOthers.nodes > 0 ? ERRORS.busy : ERRORS.taskMemory);
   if (request.distribution.nodes === 'arbitrary') search.minNodes = named.length;
-  if (named.length > search.maxNodes) return stop(attempt, ERRORS.nodeConfiguration, { kind: 'too-large', resource: 'nodes', needed: named.length, limit: search.maxNodes });
+  if (named.length > search.maxNodes)
+    return stop(attempt, ERRORS.nodeConfiguration, {
+      kind: 'too-large',
+      resource: 'nodes',
+      needed: named.length,
+      limit: search.maxNodes,
+    });
   if (named.length > search.minNodes) search.available = named;
   else take(search, named, 'named');
   return null;
@@ -80,9 +101,11 @@ const takeNamedNodes: Stage = (search) => {
 
 const narrowDown: Stage = (search) => {
   const { attempt } = search;
-  for (const demand of attempt.demands.filter(({ overall }) => overall > 0)) search.available = narrowByGres(attempt, demand, search.available);
+  for (const demand of attempt.demands.filter(({ overall }) => overall > 0))
+    search.available = narrowByGres(attempt, demand, search.available);
   const { relative } = attempt.request;
-  if (relative !== null) Object.assign(search, { available: search.available.filter((index) => index >= relative), cursor: 0 });
+  if (relative !== null)
+    Object.assign(search, { available: search.available.filter((index) => index >= relative), cursor: 0 });
   return null;
 };
 
@@ -95,12 +118,29 @@ const fillWithTasks: Stage = (search) => {
   const { request, job, threadsPerCore, cpusPerTask } = attempt;
   if (request.tasks !== null) return null;
   const among = request.overlap || request.relative !== null ? search.available : idleNodes(search);
-  if (among.length < search.minNodes) return stop(attempt, ERRORS.busy, { kind: 'too-few', resource: 'idle nodes', needed: search.minNodes, free: among.length });
-  const sizes = among.map((index) => at(job.nodes, index)).map(({ node, cpus }) => (threadsPerCore === null ? cpus : Math.ceil(cpus / cpusPerCore(node.type)) * threadsPerCore));
+  if (among.length < search.minNodes)
+    return stop(attempt, ERRORS.busy, {
+      kind: 'too-few',
+      resource: 'idle nodes',
+      needed: search.minNodes,
+      free: among.length,
+    });
+  const sizes = among
+    .map((index) => at(job.nodes, index))
+    .map(({ node, cpus }) =>
+      threadsPerCore === null ? cpus : Math.ceil(cpus / cpusPerCore(node.type)) * threadsPerCore,
+    );
   const largest = sizes.sort((a, b) => b - a).slice(0, search.maxNodes);
   search.tasks = sumBy(largest, (cpus) => Math.floor(cpus / Math.max(1, cpusPerTask)));
   search.cpus = search.tasks * cpusPerTask;
-  return search.tasks > 0 ? null : stop(attempt, ERRORS.tooManyCpus, { kind: 'too-large', resource: 'cpus', needed: cpusPerTask, limit: largest[0] ?? 0 });
+  return search.tasks > 0
+    ? null
+    : stop(attempt, ERRORS.tooManyCpus, {
+        kind: 'too-large',
+        resource: 'cpus',
+        needed: cpusPerTask,
+        limit: largest[0] ?? 0,
+      });
 };
 
 /** Where the job's nodes are all the same size, the CPU count gives the least number of them at once. */
@@ -111,15 +151,28 @@ const sizeByCpus: Stage = (search) => {
   if (search.cpus === 0 || job.nodes.some((other) => other.usableCpus !== usableCpus)) return null;
   const threads = cpusPerCore(node.type);
   const fewerThreads = threadsPerCore !== null && threadsPerCore < (job.request.threadsPerCore ?? Infinity);
-  if (fewerThreads && threadsPerCore > threads) return stop(attempt, ERRORS.threadsPerCore, { kind: 'too-large', resource: 'threads', needed: threadsPerCore, limit: threads });
-  const cpus = fewerThreads && threadsPerCore < threads ? Math.ceil(search.cpus / threadsPerCore) * threads : search.cpus;
+  if (fewerThreads && threadsPerCore > threads)
+    return stop(attempt, ERRORS.threadsPerCore, {
+      kind: 'too-large',
+      resource: 'threads',
+      needed: threadsPerCore,
+      limit: threads,
+    });
+  const cpus =
+    fewerThreads && threadsPerCore < threads ? Math.ceil(search.cpus / threadsPerCore) * threads : search.cpus;
   search.minNodes = Math.max(search.minNodes, Math.ceil(cpus / usableCpus));
   if (request.distribution.pack) search.maxNodes = search.minNodes;
   if (search.minNodes <= search.maxNodes) return null;
-  return stop(attempt, ERRORS.tooManyCpus, { kind: 'too-large', resource: 'cpus', needed: cpus, limit: search.maxNodes * usableCpus });
+  return stop(attempt, ERRORS.tooManyCpus, {
+    kind: 'too-large',
+    resource: 'cpus',
+    needed: cpus,
+    limit: search.maxNodes * usableCpus,
+  });
 };
 
-const cpusOn = ({ survey }: Search, nodes: readonly number[]): number => unsigned(sumBy(nodes, (index) => signed(at(survey.usableCpus, index))));
+const cpusOn = ({ survey }: Search, nodes: readonly number[]): number =>
+  unsigned(sumBy(nodes, (index) => signed(at(survey.usableCpus, index))));
 
 function takeFrom(search: Search, among: readonly number[], pass: 'idle' | 'busy' | 'relative'): boolean {
   const { picked, survey, attempt } = search;
@@ -133,24 +186,44 @@ function takeFrom(search: Search, among: readonly number[], pass: 'idle' | 'busy
 }
 
 /** What the search says when it falls short and nothing is in its way. */
-const hopeless = ({ attempt }: Search): string => (attempt.job.nodes.every(({ node }) => attempt.isUp(node.index)) ? ERRORS.nodeConfiguration : ERRORS.busy);
+const hopeless = ({ attempt }: Search): string =>
+  attempt.job.nodes.every(({ node }) => attempt.isUp(node.index)) ? ERRORS.nodeConfiguration : ERRORS.busy;
 
 /** Nodes without steps come first. */
 const takeEnoughNodes: Stage = (search) => {
   const { attempt, survey, picked, available, minNodes, maxNodes } = search;
   const reachable = picked.length + available.length;
-  if (reachable < minNodes) return stop(attempt, ERRORS.busy, { kind: 'too-few', resource: 'nodes', needed: minNodes, free: reachable });
+  if (reachable < minNodes)
+    return stop(attempt, ERRORS.busy, { kind: 'too-few', resource: 'nodes', needed: minNodes, free: reachable });
   const needed = minNodes - picked.length;
   const idle = idleNodes(search);
   if (needed <= 0 || (idle.length >= needed && takeFrom(search, idle, 'idle'))) return null;
   // A failed try on the idle nodes leaves the count at what it aimed for.
   const aimedFor = idle.length >= needed ? Math.min(maxNodes - picked.length, idle.length) : needed;
-  if (available.length >= aimedFor && takeFrom(search, available, attempt.request.relative === null ? 'busy' : 'relative')) return null;
+  if (
+    available.length >= aimedFor &&
+    takeFrom(search, available, attempt.request.relative === null ? 'busy' : 'relative')
+  )
+    return null;
 
-  const best = [...picked, ...available.toSorted((a, b) => at(survey.usableCpus, b) - at(survey.usableCpus, a))].slice(0, maxNodes);
+  const best = [...picked, ...available.toSorted((a, b) => at(survey.usableCpus, b) - at(survey.usableCpus, a))].slice(
+    0,
+    maxNodes,
+  );
   const unhindered = survey.byOthers.cpus === 0 && survey.byCpus.cpus === 0;
-  if (unhindered && maxNodes <= reachable) return stop(attempt, ERRORS.tooManyCpus, { kind: 'too-large', resource: 'cpus', needed: search.cpus, limit: cpusOn(search, best) });
-  return stop(attempt, ERRORS.busy, { kind: 'too-few', resource: 'cpus', needed: search.cpus, free: cpusOn(search, best) });
+  if (unhindered && maxNodes <= reachable)
+    return stop(attempt, ERRORS.tooManyCpus, {
+      kind: 'too-large',
+      resource: 'cpus',
+      needed: search.cpus,
+      limit: cpusOn(search, best),
+    });
+  return stop(attempt, ERRORS.busy, {
+    kind: 'too-few',
+    resource: 'cpus',
+    needed: search.cpus,
+    free: cpusOn(search, best),
+  });
 };
 
 const takeEnoughCpus: Stage = (search) => {
@@ -165,18 +238,41 @@ const takeEnoughCpus: Stage = (search) => {
   take(search, more, 'more-cpus');
   if (cpus >= search.cpus) return null;
   const later = search.cpus <= cpus + survey.byOthers.cpus + survey.byCpus.cpus;
-  return stop(attempt, later ? ERRORS.busy : hopeless(search), { kind: 'too-few', resource: 'cpus', needed: search.cpus, free: cpus });
+  return stop(attempt, later ? ERRORS.busy : hopeless(search), {
+    kind: 'too-few',
+    resource: 'cpus',
+    needed: search.cpus,
+    free: cpus,
+  });
 };
 
-const STAGES: readonly Stage[] = [takeNamedNodes, narrowDown, fillWithTasks, sizeByCpus, takeEnoughNodes, takeEnoughCpus];
+const STAGES: readonly Stage[] = [
+  takeNamedNodes,
+  narrowDown,
+  fillWithTasks,
+  sizeByCpus,
+  takeEnoughNodes,
+  takeEnoughCpus,
+];
 
 export function pickNodes(attempt: Attempt): Result<PickedNodes, string> {
   const { request, job, usage } = attempt;
   const eligible = eligibleNodes(attempt);
   if (!eligible.ok) return eligible;
   const [asked, allowed] = [request.memory, job.memory];
-  if (attempt.tracksMemory && asked?.per === 'node' && allowed?.per === 'node' && allowed.mebibytes > 0 && asked.mebibytes > allowed.mebibytes) {
-    return stop(attempt, ERRORS.taskMemory, { kind: 'too-large', resource: 'memory', needed: asked.mebibytes, limit: allowed.mebibytes });
+  if (
+    attempt.tracksMemory &&
+    asked?.per === 'node' &&
+    allowed?.per === 'node' &&
+    allowed.mebibytes > 0 &&
+    asked.mebibytes > allowed.mebibytes
+  ) {
+    return stop(attempt, ERRORS.taskMemory, {
+      kind: 'too-large',
+      resource: 'memory',
+      needed: asked.mebibytes,
+      limit: allowed.mebibytes,
+    });
   }
   const surveyed = surveyNodes(attempt, eligible.value);
   if (!surveyed.ok) return surveyed;
@@ -195,5 +291,10 @@ export function pickNodes(attempt: Attempt): Result<PickedNodes, string> {
     const failure = stage(search);
     if (failure) return failure;
   }
-  return succeed({ nodes: search.picked.sort((a, b) => a - b), tasks: search.tasks, cpus: search.cpus, cursor: search.cursor });
+  return succeed({
+    nodes: search.picked.sort((a, b) => a - b),
+    tasks: search.tasks,
+    cpus: search.cpus,
+    cursor: search.cursor,
+  });
 }

@@ -8,13 +8,21 @@ export interface Turn {
   readonly cursor: number;
 }
 
-const startingAt = (nodes: readonly number[], isPast: (index: number) => boolean): number[] => rotate(nodes, Math.max(0, nodes.findIndex(isPast)));
+const startingAt = (nodes: readonly number[], isPast: (index: number) => boolean): number[] =>
+  rotate(nodes, Math.max(0, nodes.findIndex(isPast)));
 
 /** Beyond this many CPUs a node, Slurm stops weighing nodes and takes them as they come. */
 const MOST_CPUS_WEIGHED = 1024;
 
 /** Takes `count` nodes with `cpus` between them, going round from the cursor and preferring those with a full share. */
-export function takeInTurn(among: readonly number[], count: number, cpus: number, usableCpus: readonly number[], cursor: number, jobNodes: number): Turn | null {
+export function takeInTurn(
+  among: readonly number[],
+  count: number,
+  cpus: number,
+  usableCpus: readonly number[],
+  cursor: number,
+  jobNodes: number,
+): Turn | null {
   const order = startingAt(among, (index) => index >= cursor);
   const turn = (nodes: readonly number[]): Turn => ({ nodes, cursor: ((nodes.at(-1) ?? 0) + 1) % jobNodes });
   const share = Math.ceil(cpus / count);
@@ -29,14 +37,20 @@ export function takeInTurn(among: readonly number[], count: number, cpus: number
 }
 
 /** For GRES asked for the whole step: the first nodes that have enough between them, the best stocked first. */
-export function narrowByGres({ job, usage, request }: Attempt, demand: GresDemand, available: readonly number[]): readonly number[] {
+export function narrowByGres(
+  { job, usage, request }: Attempt,
+  demand: GresDemand,
+  available: readonly number[],
+): readonly number[] {
   const minNodes = request.minNodes ?? 1;
   // Slurm reads the cursor, a place in the job, as a place in the cluster here.
   const order = startingAt(available, (index) => at(job.nodes, index).node.index >= usage.cursor);
-  const free = new Map(order.map((index) => [index, gresCount(demand, at(job.nodes, index), at(usage.nodes, index)) ?? -1]));
+  const free = new Map(
+    order.map((index) => [index, gresCount(demand, at(job.nodes, index), at(usage.nodes, index)) ?? -1]),
+  );
   const picked = new Set<number>();
   let missing = demand.overall;
-  for (let least = Math.ceil(demand.overall / minNodes); least >= 0; ) {
+  for (let least = Math.ceil(demand.overall / minNodes); least >= 0;) {
     let nextBest = -1;
     for (const [index, count] of free) {
       if (picked.has(index)) continue;

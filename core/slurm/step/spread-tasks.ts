@@ -18,13 +18,25 @@ export function spreadTasks(attempt: Attempt, picked: PickedNodes): number[][] |
     const free = count(held.cpus) - (request.overlap ? 0 : count(used.cpus));
     // Memory that other steps hold counts here even against an overlapping step.
     const spare = held.memory - used.memory;
-    const byMemory = tracksMemory && request.memory?.per === 'cpu' && request.memory.mebibytes > 0 && spare >= 0 ? Math.floor(spare / request.memory.mebibytes) : Infinity;
-    const where = { first: place === 0, last: place === picked.nodes.length - 1, testMemory: tracksMemory && !request.memory?.mebibytes };
-    const cpus = free <= 0 ? 1 : Math.min(free, byMemory, gres.roomOn(index, request.overlap ? 'all' : 'free', where).cpus);
+    const byMemory =
+      tracksMemory && request.memory?.per === 'cpu' && request.memory.mebibytes > 0 && spare >= 0
+        ? Math.floor(spare / request.memory.mebibytes)
+        : Infinity;
+    const where = {
+      first: place === 0,
+      last: place === picked.nodes.length - 1,
+      testMemory: tracksMemory && !request.memory?.mebibytes,
+    };
+    const cpus =
+      free <= 0 ? 1 : Math.min(free, byMemory, gres.roomOn(index, request.overlap ? 'all' : 'free', where).cpus);
     if (cpus <= 0) return null;
     rooms.push({ name: held.node.name, cpus, cpusPerTask: Math.max(attempt.cpusPerTask, wholeCores) });
   }
   const ranks = layTasks({ ...request, tasks: picked.tasks }, rooms, cluster.settings);
-  attempt.decisions.push({ kind: 'tasks-laid', distribution: request.distribution, counts: ranks.map(({ length }) => length) });
+  attempt.decisions.push({
+    kind: 'tasks-laid',
+    distribution: request.distribution,
+    counts: ranks.map(({ length }) => length),
+  });
   return ranks;
 }

@@ -19,11 +19,20 @@ function freeCpus({ request, job, usage, threadsPerCore, decisions }: Attempt, i
   if (request.overlap || request.kind === 'external-launcher') return cpus;
   survey.byCpus.cpus += used;
   let free = request.whole && used > 0 ? 0 : unsigned(cpus - used);
-  if (request.threadsPerCore !== null && threadsPerCore !== null) free = unsigned(Math.floor(free / node.type.threadsPerCore) * threadsPerCore);
+  if (request.threadsPerCore !== null && threadsPerCore !== null)
+    free = unsigned(Math.floor(free / node.type.threadsPerCore) * threadsPerCore);
   if (free > 0) return free;
   survey.byCpus.nodes++;
   const needed = request.whole ? cpus : Math.max(1, request.cpusPerTask ?? 1);
-  decisions.push({ kind: 'node-ruled-out', node: node.index, whole: request.whole, resource: 'cpus', needed, free: Math.max(0, cpus - used), total: cpus });
+  decisions.push({
+    kind: 'node-ruled-out',
+    node: node.index,
+    whole: request.whole,
+    resource: 'cpus',
+    needed,
+    free: Math.max(0, cpus - used),
+    total: cpus,
+  });
   return 0;
 }
 
@@ -40,14 +49,27 @@ function memoryRoom({ request, job, usage, tracksMemory, cpusPerTask }: Attempt,
   const total = at(job.nodes, index).memory;
   const left = total - (request.overlap ? 0 : at(usage.nodes, index).memory);
   const free = left < 0 ? Infinity : left;
-  const cpusFor = (mebibytes: number): number => Math.min(cpus, memory.per === 'cpu' ? Math.floor(mebibytes / memory.mebibytes) : mebibytes < memory.mebibytes ? 0 : cpus);
+  const cpusFor = (mebibytes: number): number =>
+    Math.min(
+      cpus,
+      memory.per === 'cpu' ? Math.floor(mebibytes / memory.mebibytes) : mebibytes < memory.mebibytes ? 0 : cpus,
+    );
   const needed = memory.mebibytes * (memory.per === 'cpu' ? Math.max(1, cpusPerTask) : 1);
-  return { alone: cpusFor(total), now: cpusFor(free), shortage: cpusFor(free) < cpus ? { resource: 'memory', needed, free, total } : null };
+  return {
+    alone: cpusFor(total),
+    now: cpusFor(free),
+    shortage: cpusFor(free) < cpus ? { resource: 'memory', needed, free, total } : null,
+  };
 }
 
 export function surveyNodes(attempt: Attempt, candidates: readonly number[]): Result<Survey, string> {
   const { request, job, demands, tracksMemory, cpusPerTask, decisions } = attempt;
-  const survey: Survey = { available: [], usableCpus: filled(job.nodes.length, 0), byCpus: { nodes: 0, cpus: 0 }, byOthers: { nodes: 0, cpus: 0 } };
+  const survey: Survey = {
+    available: [],
+    usableCpus: filled(job.nodes.length, 0),
+    byCpus: { nodes: 0, cpus: 0 },
+    byOthers: { nodes: 0, cpus: 0 },
+  };
   const asksMemory = tracksMemory && Boolean(request.memory?.mebibytes);
   const gres = new GresSurvey(attempt);
   const place = { first: true, last: request.maxNodes === 1, testMemory: tracksMemory && !asksMemory };
@@ -83,7 +105,9 @@ export function surveyNodes(attempt: Attempt, candidates: readonly number[]): Re
     survey.byOthers.nodes++;
     if (request.minNodes !== job.nodes.length) continue;
     // Too little memory never refuses the step here, even where the job could not hold it: it waits for ever.
-    return fail(room.alone < perTask && room.shortage && room.shortage.resource !== 'memory' ? ERRORS.invalidGres : ERRORS.busy);
+    return fail(
+      room.alone < perTask && room.shortage && room.shortage.resource !== 'memory' ? ERRORS.invalidGres : ERRORS.busy,
+    );
   }
   return withoutGres > job.nodes.length - (request.minNodes ?? 1) ? fail(ERRORS.invalidGres) : succeed(survey);
 }

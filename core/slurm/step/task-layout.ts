@@ -17,7 +17,11 @@ export interface NodeRoom {
 }
 
 /** Deals tasks round the nodes, one a turn to each that `accepts` it. Gives each node's ranks. */
-function deal(tasks: number, slots: readonly number[], accepts: (turn: number, slots: number, full: boolean) => boolean): number[][] {
+function deal(
+  tasks: number,
+  slots: readonly number[],
+  accepts: (turn: number, slots: number, full: boolean) => boolean,
+): number[][] {
   const ranks = slots.map((): number[] => []);
   const turns = slots.reduce((most, room) => Math.max(most, room), 0);
   for (let turn = 0, rank = 0; rank < tasks; turn++) {
@@ -53,7 +57,11 @@ function planeCounts(tasks: number, slots: readonly number[], size: number): num
   for (let turn = 0, crowded = false; left > 0; turn++) {
     let roomLeft = false;
     for (const [node, room] of slots.entries()) {
-      for (let place = turn === 0 ? 1 : 0; place < size && left > 0 && (crowded || counts[node] !== room); place++, left--) {
+      for (
+        let place = turn === 0 ? 1 : 0;
+        place < size && left > 0 && (crowded || counts[node] !== room);
+        place++, left--
+      ) {
         bump(counts, node);
         roomLeft ||= at(counts, node) < room;
       }
@@ -67,7 +75,7 @@ function planeCounts(tasks: number, slots: readonly number[], size: number): num
 function numberInRuns(counts: readonly number[], size: number): number[][] {
   const ranks = counts.map((): number[] => []);
   const tasks = sum(counts);
-  for (let rank = 0; rank < tasks; ) {
+  for (let rank = 0; rank < tasks;) {
     ranks.forEach((own, node) => {
       for (let run = Math.min(size, at(counts, node) - own.length); run > 0; run--) own.push(rank++);
     });
@@ -76,7 +84,11 @@ function numberInRuns(counts: readonly number[], size: number): number[][] {
 }
 
 /** The ranks of each node. */
-export function layTasks({ tasks, tasksPerNode, distribution, requiredNodes }: LayoutRequest, nodes: readonly NodeRoom[], settings: Settings): number[][] {
+export function layTasks(
+  { tasks, tasksPerNode, distribution, requiredNodes }: LayoutRequest,
+  nodes: readonly NodeRoom[],
+  settings: Settings,
+): number[][] {
   const slots = nodes.map(({ cpus, cpusPerTask }) => {
     const each = Math.max(1, cpusPerTask);
     // Slurm compares a count of tasks with one of CPUs here, so the limit binds late under -c.
@@ -93,6 +105,9 @@ export function layTasks({ tasks, tasksPerNode, distribution, requiredNodes }: L
     case 'plane':
       return numberInRuns(planeCounts(tasks, slots, distribution.planeSize ?? 1), distribution.planeSize ?? 1);
     default:
-      return numberInRuns(((distribution.pack ?? settings.select.packNodes) ? packedCounts : evenCounts)(tasks, slots), Infinity);
+      return numberInRuns(
+        ((distribution.pack ?? settings.select.packNodes) ? packedCounts : evenCounts)(tasks, slots),
+        Infinity,
+      );
   }
 }

@@ -28,9 +28,21 @@ export interface JobUsage {
   readonly nextStepId: number;
 }
 
-export const noneOf = (grant: GresGrant): GresGrant => ({ ...grant, count: 0, devices: Bits.EMPTY, shares: grant.shares?.map(() => 0) ?? null });
+export const noneOf = (grant: GresGrant): GresGrant => ({
+  ...grant,
+  count: 0,
+  devices: Bits.EMPTY,
+  shares: grant.shares?.map(() => 0) ?? null,
+});
 
-export const idleNode = ({ gres }: NodeAllocation): NodeUsage => ({ cores: Bits.EMPTY, cpus: 0, memory: 0, gres: gres.map(noneOf), steps: 0, ports: 0 });
+export const idleNode = ({ gres }: NodeAllocation): NodeUsage => ({
+  cores: Bits.EMPTY,
+  cpus: 0,
+  memory: 0,
+  gres: gres.map(noneOf),
+  steps: 0,
+  ports: 0,
+});
 
 export const idleUsage = (job: Allocation): JobUsage => ({ nodes: job.nodes.map(idleNode), cursor: 0, nextStepId: 0 });
 
@@ -43,20 +55,42 @@ export function combineGrants(held: GresGrant, change: GresGrant, sign: 1 | -1):
 }
 
 const withGres = (used: readonly GresGrant[], step: StepNode, sign: 1 | -1): GresGrant[] =>
-  used.map((held) => step.gres.filter((grant) => sameKind(grant, held)).reduce((sofar, grant) => combineGrants(sofar, grant, sign), held));
+  used.map((held) =>
+    step.gres
+      .filter((grant) => sameKind(grant, held))
+      .reduce((sofar, grant) => combineGrants(sofar, grant, sign), held),
+  );
 
 /** Steps are charged in whole cores. Under CR_CPU a core counts for the threads that the job uses of it. */
-function coreCharge(job: Allocation, request: StepRequest, { node, cpus }: StepNode, settings: Settings): { cores: number; each: number; capped: boolean } {
+function coreCharge(
+  job: Allocation,
+  request: StepRequest,
+  { node, cpus }: StepNode,
+  settings: Settings,
+): { cores: number; each: number; capped: boolean } {
   const threads = cpusPerCore(node.type);
   const byCpu = job.unit === 'cpu' && settings.select.plugin !== 'linear';
   const asked = byCpu ? (request.threadsPerCore ?? job.request.threadsPerCore) : null;
-  return { cores: Math.ceil(cpus / (asked ?? threads)), each: (byCpu ? job.request.threadsPerCore : null) ?? threads, capped: byCpu && threads > 1 };
+  return {
+    cores: Math.ceil(cpus / (asked ?? threads)),
+    each: (byCpu ? job.request.threadsPerCore : null) ?? threads,
+    capped: byCpu && threads > 1,
+  };
 }
 
-export function chargeNode(used: NodeUsage, held: NodeAllocation, step: StepNode, request: StepRequest, job: Allocation, settings: Settings): NodeUsage {
+export function chargeNode(
+  used: NodeUsage,
+  held: NodeAllocation,
+  step: StepNode,
+  request: StepRequest,
+  job: Allocation,
+  settings: Settings,
+): NodeUsage {
   if (request.overlap) return { ...used, steps: used.steps + 1 };
   const { cores, each, capped } = coreCharge(job, request, step, settings);
-  return { ...used, cores: step.marksCores ? Bits.union(used.cores, Bits.of(step.cores)) : used.cores,
+  return {
+    ...used,
+    cores: step.marksCores ? Bits.union(used.cores, Bits.of(step.cores)) : used.cores,
     cpus: Math.min(used.cpus + cores * each, capped ? held.cpus : Infinity),
     memory: used.memory + step.chargedMemory,
     gres: withGres(used.gres, step, 1),
@@ -64,11 +98,20 @@ export function chargeNode(used: NodeUsage, held: NodeAllocation, step: StepNode
   };
 }
 
-function refundNode(used: NodeUsage, held: NodeAllocation, step: StepNode, request: StepRequest, job: Allocation, settings: Settings): NodeUsage {
+function refundNode(
+  used: NodeUsage,
+  held: NodeAllocation,
+  step: StepNode,
+  request: StepRequest,
+  job: Allocation,
+  settings: Settings,
+): NodeUsage {
   if (request.overlap) return { ...used, steps: used.steps - 1 };
   const { cores, each, capped } = coreCharge(job, request, step, settings);
   const cpus = capped ? Math.min((Math.ceil(used.cpus / each) - cores) * each, held.cpus) : used.cpus - cores * each;
-  return { ...used, cores: Bits.without(used.cores, Bits.of(step.cores)),
+  return {
+    ...used,
+    cores: Bits.without(used.cores, Bits.of(step.cores)),
     cpus: Math.max(0, cpus),
     memory: Math.max(0, used.memory - step.chargedMemory),
     gres: withGres(used.gres, step, -1),
@@ -77,13 +120,23 @@ function refundNode(used: NodeUsage, held: NodeAllocation, step: StepNode, reque
 }
 
 /** Gives back what a step holds, on all of its nodes or on some. */
-export function releaseStep(usage: JobUsage, step: StepPlacement, job: Allocation, settings: Settings, only?: ReadonlySet<NodeIndex>): JobUsage {
+export function releaseStep(
+  usage: JobUsage,
+  step: StepPlacement,
+  job: Allocation,
+  settings: Settings,
+  only?: ReadonlySet<NodeIndex>,
+): JobUsage {
   if (step.request.kind !== 'tasks') return usage;
-  const onNode = new Map(step.nodes.filter(({ node }) => only?.has(node.index) ?? true).map((part) => [part.node.index, part]));
+  const onNode = new Map(
+    step.nodes.filter(({ node }) => only?.has(node.index) ?? true).map((part) => [part.node.index, part]),
+  );
   const nodes = usage.nodes.map((used, index) => {
     const held = at(job.nodes, index);
     const part = onNode.get(held.node.index);
-    return part ? { ...refundNode(used, held, part, step.request, job, settings), ports: used.ports - step.ports } : used;
+    return part
+      ? { ...refundNode(used, held, part, step.request, job, settings), ports: used.ports - step.ports }
+      : used;
   });
   return { ...usage, nodes };
 }

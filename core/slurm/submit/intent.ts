@@ -26,12 +26,17 @@ const LEFT_TO_SLURM: Distribution = { nodes: null, sockets: null, cores: null, p
 
 function distributionOf(options: Options, tool: Tool, settings: Settings): Distribution {
   const given = options.distribution?.value ?? LEFT_TO_SLURM;
-  const packs = tool === 'srun' && settings.select.packNodes && given.pack === null && given.nodes !== 'cyclic' && given.nodes !== 'plane';
+  const packs =
+    tool === 'srun' &&
+    settings.select.packNodes &&
+    given.pack === null &&
+    given.nodes !== 'cyclic' &&
+    given.nodes !== 'plane';
   return packs ? { ...given, pack: true } : given;
 }
 
 function perTaskGres({ 'gpus-per-task': gpus, 'tres-per-task': tres }: Options): GresAmount[] {
-  const same = (a: GresAmount, b: GresAmount): boolean => a.name === b.name && a.type === b.type;
+  const same = (a: GresAmount, b: GresAmount): boolean => a.name === b.name && (a.type === b.type || b.type === null);
   const [strong = [], weak = []] = isTyped(gpus) ? [gpus?.value, tres?.value.gres] : [tres?.value.gres, gpus?.value];
   const fresh = strong.filter((amount) => amount.count > 0);
   return [...fresh, ...weak.filter((amount) => !strong.some((other) => same(amount, other)))];
@@ -54,8 +59,17 @@ function gresOf(options: Options): GresRequest {
 /** GRES asked for by the task is bound by the task, unless a binding names it, even an inherited one. */
 function bindingsOf(options: Options, perTask: readonly GresAmount[]): GresBinding[] {
   const written = options['tres-bind']?.value ?? [];
-  const unbound = unique(perTask.map(({ name }) => name)).filter((name) => !written.some((binding) => binding.name === name));
-  return [...written, ...unbound.map((name) => ({ name, form: 'per_task' as const, count: sumBy(perTask, (amount) => (amount.name === name ? amount.count : 0)) }))];
+  const unbound = unique(perTask.map(({ name }) => name)).filter(
+    (name) => !written.some((binding) => binding.name === name),
+  );
+  return [
+    ...written,
+    ...unbound.map((name) => ({
+      name,
+      form: 'per_task' as const,
+      count: sumBy(perTask, (amount) => (amount.name === name ? amount.count : 0)),
+    })),
+  ];
 }
 
 function gresFlagsOf(options: Options, { select }: Settings): GresFlag[] {
@@ -77,11 +91,18 @@ export function readIntent(given: Options, tool: Tool, settings: Settings): Resu
   const use = readThreadUse(options);
   const { tasksPerCore, threadsPerCore } = use;
   if (tasksPerCore !== null && threadsPerCore !== null && tasksPerCore > threadsPerCore) {
-    return clientRefuses(`--ntasks-per-core (${tasksPerCore}) can not be bigger than --threads-per-core (${threadsPerCore})`, options['ntasks-per-core']);
+    return clientRefuses(
+      `--ntasks-per-core (${tasksPerCore}) can not be bigger than --threads-per-core (${threadsPerCore})`,
+      options['ntasks-per-core'],
+    );
   }
   const distribution = distributionOf(options, tool, settings);
   const { planeSize } = distribution;
-  if (tool !== 'srun' && planeSize !== null && ((options.nodes?.value.min ?? 1) - 1) * planeSize >= (options.ntasks?.value ?? 1)) {
+  if (
+    tool !== 'srun' &&
+    planeSize !== null &&
+    ((options.nodes?.value.min ?? 1) - 1) * planeSize >= (options.ntasks?.value ?? 1)
+  ) {
     return clientRefuses('Too few processes for the requested {plane,node} distribution', options.distribution);
   }
   const { 'cpus-per-task': cpus, 'tres-per-task': tres } = options;

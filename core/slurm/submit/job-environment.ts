@@ -21,22 +21,36 @@ export function formatRepeats(counts: readonly number[]): string {
 }
 
 export function formatDistribution({ nodes, sockets, cores, pack }: Distribution): string {
-  return [[nodes, sockets, cores].filter(Boolean).join(':'), pack === null ? '' : pack ? 'pack' : 'nopack'].filter(Boolean).join(',');
+  return [[nodes, sockets, cores].filter(Boolean).join(':'), pack === null ? '' : pack ? 'pack' : 'nopack']
+    .filter(Boolean)
+    .join(',');
 }
 
 function formatBinding(binding: GresBinding): string {
-  const list = 'count' in binding ? [binding.count] : 'ids' in binding ? binding.ids : 'masks' in binding ? binding.masks.map((mask) => `0x${mask.toString(16)}`) : [];
+  const list =
+    'count' in binding
+      ? [binding.count]
+      : 'ids' in binding
+        ? binding.ids
+        : 'masks' in binding
+          ? binding.masks.map((mask) => `0x${mask.toString(16)}`)
+          : [];
   return [`gres/${binding.name}`, binding.form, list.join(',')].filter(Boolean).join(':');
 }
 
 export function formatTresPerTask({ gres, cpusPerTask, cpusPerTaskGiven }: JobRequest): string {
-  const amounts = gres.perTask.map(({ name, type, count }) => `gres/${name}${type === null ? '' : `:${type}`}=${count}`);
+  const amounts = gres.perTask.map(
+    ({ name, type, count }) => `gres/${name}${type === null ? '' : `:${type}`}=${count}`,
+  );
   return [...(cpusPerTaskGiven ? [`cpu=${cpusPerTask}`] : []), ...amounts].join(',');
 }
 
 function tasksOnNodes({ request, nodes }: Allocation, settings: Settings): number[] {
   const cpusPerTask = request.cpusPerTask ?? 1;
-  const filling = request.tasksPerNode === null ? sumBy(nodes, ({ usableCpus }) => Math.floor(usableCpus / cpusPerTask)) : request.tasksPerNode * nodes.length;
+  const filling =
+    request.tasksPerNode === null
+      ? sumBy(nodes, ({ usableCpus }) => Math.floor(usableCpus / cpusPerTask))
+      : request.tasksPerNode * nodes.length;
   const tasks = (request.tasksGiven ? request.tasks : null) ?? filling;
   const room = nodes.map(({ node, usableCpus }) => ({ name: node.name, cpus: usableCpus, cpusPerTask }));
   return layTasks({ ...request, tasks, tasksPerNode: null }, room, settings).map((ranks) => ranks.length);
@@ -50,7 +64,11 @@ function taskCountOf(sent: JobRequest, { request, nodes }: Allocation): number |
 }
 
 /** The options that come back as variables, for srun to inherit. */
-function optionVariables({ options, use, counts, gresBindings, tool }: Intent, sent: JobRequest, job: Allocation): Variables {
+function optionVariables(
+  { options, use, counts, gresBindings, tool }: Intent,
+  sent: JobRequest,
+  job: Allocation,
+): Variables {
   const memory = tool === 'sbatch' || sent.memory ? job.memory : null;
   const { distribution } = sent;
   return {
@@ -67,7 +85,8 @@ function optionVariables({ options, use, counts, gresBindings, tool }: Intent, s
     SLURM_OVERCOMMIT: sent.overcommit ? 1 : null,
     SLURM_DISTRIBUTION: formatDistribution(distribution) || null,
     SLURM_DIST_PLANESIZE: distribution.planeSize,
-    SLURM_ARBITRARY_NODELIST: distribution.nodes === 'arbitrary' && tool === 'salloc' ? formatHostlist(sent.requiredNodes) : null,
+    SLURM_ARBITRARY_NODELIST:
+      distribution.nodes === 'arbitrary' && tool === 'salloc' ? formatHostlist(sent.requiredNodes) : null,
     SLURM_MEM_PER_CPU: memory?.per === 'cpu' ? memory.mebibytes : null,
     SLURM_MEM_PER_NODE: memory?.per === 'node' ? memory.mebibytes || null : null,
     SLURM_MEM_PER_GPU: sent.gres.memoryPerGpu,
@@ -81,7 +100,13 @@ function optionVariables({ options, use, counts, gresBindings, tool }: Intent, s
 }
 
 /** The variables that salloc sets in its shell, or that a batch script starts with. */
-export function jobEnvironment(id: number, intent: Intent, sent: JobRequest, job: Allocation, settings: Settings): Environment {
+export function jobEnvironment(
+  id: number,
+  intent: Intent,
+  sent: JobRequest,
+  job: Allocation,
+  settings: Settings,
+): Environment {
   const nodeList = formatHostlist(job.nodes.map(({ node }) => node.name));
   const variables: Variables = {
     SLURM_JOB_ID: id,
@@ -98,5 +123,9 @@ export function jobEnvironment(id: number, intent: Intent, sent: JobRequest, job
     SLURM_CPUS_ON_NODE: sent.tool === 'sbatch' ? job.nodes[0]?.cpus : null,
     ...optionVariables(intent, sent, job),
   };
-  return Object.fromEntries(Object.entries(variables).flatMap(([name, value]) => (value === null || value === undefined ? [] : [[name, String(value)]])));
+  return Object.fromEntries(
+    Object.entries(variables).flatMap(([name, value]) =>
+      value === null || value === undefined ? [] : [[name, String(value)]],
+    ),
+  );
 }

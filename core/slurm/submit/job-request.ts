@@ -12,7 +12,8 @@ import type { Intent } from './intent';
 function minCpusOf({ counts, cpusPerTask, common }: Intent): number {
   const { minNodes, maxNodes, tasks, tasksSet, tasksPerNode } = counts;
   if (common.overcommit) return Math.max(1, minNodes);
-  const estimated = tasksPerNode !== null && !tasksSet && (maxNodes ?? minNodes) === minNodes ? minNodes * tasksPerNode : tasks;
+  const estimated =
+    tasksPerNode !== null && !tasksSet && (maxNodes ?? minNodes) === minNodes ? minNodes * tasksPerNode : tasks;
   return estimated * (cpusPerTask ?? 1);
 }
 
@@ -31,9 +32,13 @@ export function buildJobRequest(intent: Intent, settings: Settings): Result<JobR
   const { tool, options, counts, use, cpusPerTask, common } = intent;
   const arbitrary = common.distribution.nodes === 'arbitrary';
   if (arbitrary && common.requiredNodes.length === 0) {
-    return clientRefuses('With Arbitrary distribution you need to specify a nodelist or hostfile with the -w option', options.distribution);
+    return clientRefuses(
+      'With Arbitrary distribution you need to specify a nodelist or hostfile with the -w option',
+      options.distribution,
+    );
   }
-  const nodesForTasks = counts.tasksSet && counts.tasksPerNode !== null ? Math.ceil(counts.tasks / counts.tasksPerNode) : null;
+  const nodesForTasks =
+    counts.tasksSet && counts.tasksPerNode !== null ? Math.ceil(counts.tasks / counts.tasksPerNode) : null;
   const request: JobRequest = {
     ...common,
     tool,
@@ -70,5 +75,11 @@ export function buildJobRequest(intent: Intent, settings: Settings): Result<JobR
   };
   const checked = jobDemands(request, settings.gresTypes, 'client');
   if (checked.ok) return succeed(checked.value.request);
-  return clientRefuses(`${checked.problem.error}: ${checked.problem.cause}`, options.gres, options.gpus, options['gpus-per-node'], options['gpus-per-task']);
+  return clientRefuses(
+    `${checked.problem.error}: ${checked.problem.cause}`,
+    options.gres,
+    options.gpus,
+    options['gpus-per-node'],
+    options['gpus-per-task'],
+  );
 }

@@ -31,10 +31,14 @@ interface NodeChoice {
 /** Under `-x`, srun itself names the step's nodes: those of `-w`, and then the first that are left. */
 function nameNodes({ common, options }: Intent, usable: readonly string[], count: number): Result<string[], Refusal> {
   const clash = common.requiredNodes.find((name) => common.excludedNodes.includes(name));
-  if (clash !== undefined) return clientRefuses(`Requested node ${clash} is also in the excluded list.`, options.exclude);
+  if (clash !== undefined)
+    return clientRefuses(`Requested node ${clash} is also in the excluded list.`, options.exclude);
   if (usable.length === 0) return clientRefuses("Hostlist is empty! Can't run job.", options.exclude);
   const required = new Set(common.requiredNodes);
-  return succeed([...common.requiredNodes, ...usable.filter((name) => !required.has(name)).slice(0, Math.max(0, count - common.requiredNodes.length))]);
+  return succeed([
+    ...common.requiredNodes,
+    ...usable.filter((name) => !required.has(name)).slice(0, Math.max(0, count - common.requiredNodes.length)),
+  ]);
 }
 
 function chooseNodes(intent: Intent, { job, ownsJob, environment }: StepContext): Result<NodeChoice, Refusal> {
@@ -43,7 +47,10 @@ function chooseNodes(intent: Intent, { job, ownsJob, environment }: StepContext)
   const asked = ownsJob ? size : isInherited(options.nodes) ? Math.min(counts.minNodes, size) : counts.minNodes;
   if (options.relative && options.relative.value + asked > size) {
     const source = isInherited(options.nodes) ? 'SLURM_JOB_NUM_NODES' : '--nodes';
-    return clientRefuses(`--relative and ${source} option incompatible with count of allocated nodes (${options.relative.value}+${asked}>${size})`, options.relative);
+    return clientRefuses(
+      `--relative and ${source} option incompatible with count of allocated nodes (${options.relative.value}+${asked}>${size})`,
+      options.relative,
+    );
   }
   if (ownsJob) return succeed({ minNodes: size, maxNodes: size, required: common.requiredNodes });
 
@@ -51,13 +58,23 @@ function chooseNodes(intent: Intent, { job, ownsJob, environment }: StepContext)
   const usable = job.nodes.map(({ node }) => node.name).filter((name) => !excluded.has(name));
   const minNodes = counts.nodesSet ? asked : counts.tasksSet ? Math.min(counts.tasks, usable.length) : usable.length;
   const maxNodes = Math.min(counts.maxNodes ?? minNodes, usable.length);
-  const inheritedList = common.distribution.nodes === 'arbitrary' && common.requiredNodes.length === 0 && environment.SLURM_ARBITRARY_NODELIST;
-  const named = excluded.size > 0 ? nameNodes(intent, usable, maxNodes) : succeed(inheritedList ? job.request.requiredNodes : common.requiredNodes);
+  const inheritedList =
+    common.distribution.nodes === 'arbitrary' &&
+    common.requiredNodes.length === 0 &&
+    environment.SLURM_ARBITRARY_NODELIST;
+  const named =
+    excluded.size > 0
+      ? nameNodes(intent, usable, maxNodes)
+      : succeed(inheritedList ? job.request.requiredNodes : common.requiredNodes);
   if (!named.ok) return named;
   if (common.distribution.nodes === 'arbitrary' && named.value.length !== counts.tasks) {
-    return clientRefuses(`You asked for ${counts.tasks} tasks but hostlist specified ${named.value.length} nodes`, options.nodelist);
+    return clientRefuses(
+      `You asked for ${counts.tasks} tasks but hostlist specified ${named.value.length} nodes`,
+      options.nodelist,
+    );
   }
-  if (minNodes > maxNodes) return clientRefuses(`Only allocated ${maxNodes} nodes asked for ${minNodes}`, options.nodes);
+  if (minNodes > maxNodes)
+    return clientRefuses(`Only allocated ${maxNodes} nodes asked for ${minNodes}`, options.nodes);
   return succeed({ minNodes: minNodes || maxNodes, maxNodes, required: named.value });
 }
 
@@ -68,10 +85,16 @@ function countTasks({ counts, cpusPerTask }: Intent, nodes: number): number | nu
   return cpusPerTask === null ? nodes : null;
 }
 
-function countCpus(intent: Intent, { job, ownsJob }: StepContext, tasks: number | null, minNodes: number): number | null {
+function countCpus(
+  intent: Intent,
+  { job, ownsJob }: StepContext,
+  tasks: number | null,
+  minNodes: number,
+): number | null {
   const { cpusPerTask, common, counts } = intent;
   const { total, perNode, cpusPerGpu, tasksPerGpu } = common.gres;
-  const gpusIn = (amounts: readonly GresAmount[]): number => sumBy(amounts, ({ name, count }) => (name === 'gpu' ? count : 0));
+  const gpusIn = (amounts: readonly GresAmount[]): number =>
+    sumBy(amounts, ({ name, count }) => (name === 'gpu' ? count : 0));
   const forTasks = tasks === null ? null : tasks * (cpusPerTask ?? 1);
   const wholeJob = cpusPerTask === null ? sumBy(job.nodes, ({ usableCpus }) => usableCpus) : forTasks;
   if (common.overcommit) return ownsJob ? wholeJob : minNodes;
@@ -94,8 +117,14 @@ function bindingsOf({ gresBindings, common }: Intent): readonly GresBinding[] {
 }
 
 function isExact({ options, cpusPerTask, common }: Intent, settings: Settings): boolean {
-  const byExclusive = options.exclusive?.value === 'exclusive' && !settings.launchParameters.includes('srun_exclusive_allocation');
-  return options.exact !== undefined || byExclusive || common.gres.cpusPerGpu !== null || (cpusPerTask !== null && !common.overcommit);
+  const byExclusive =
+    options.exclusive?.value === 'exclusive' && !settings.launchParameters.includes('srun_exclusive_allocation');
+  return (
+    options.exact !== undefined ||
+    byExclusive ||
+    common.gres.cpusPerGpu !== null ||
+    (cpusPerTask !== null && !common.overcommit)
+  );
 }
 
 /** What srun sends to have a step created in a job that it has found or made. */
@@ -104,7 +133,8 @@ export function buildStepRequest(given: Intent, context: StepContext): Result<St
   // The controller may have raised a job's CPUs per task to stay within MaxMemPerCPU.
   const intent = ownsJob && given.cpusPerTask !== null ? { ...given, cpusPerTask: job.request.cpusPerTask } : given;
   const { options, common, counts, use, cpusPerTask } = intent;
-  if (options.exclusive?.value === 'exclusive' && options.whole) return clientRefuses('--exact and --whole are mutually exclusive.', options.exclusive, options.whole);
+  if (options.exclusive?.value === 'exclusive' && options.whole)
+    return clientRefuses('--exact and --whole are mutually exclusive.', options.exclusive, options.whole);
   const chosen = chooseNodes(intent, context);
   if (!chosen.ok) return chosen;
   const { minNodes, maxNodes, required } = chosen.value;

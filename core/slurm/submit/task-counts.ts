@@ -41,11 +41,18 @@ function startingCounts(options: Options, distribution: Distribution, tool: Tool
   return counts;
 }
 
-function oneTaskEach(counts: TaskCounts, { socketsPerNode, coresPerSocket, threadsPerCore }: ThreadUse, tool: Tool): void {
+function oneTaskEach(
+  counts: TaskCounts,
+  { socketsPerNode, coresPerSocket, threadsPerCore }: ThreadUse,
+  tool: Tool,
+): void {
   const factors = [socketsPerNode, coresPerSocket, threadsPerCore].filter((factor) => factor !== null);
   // srun multiplies only by a full layout; salloc and sbatch by any part of one.
   counts.tasksSet = factors.length >= (tool === 'srun' ? 3 : 1);
-  counts.tasks = (counts.tasksSet ? factors : []).reduce((product, factor) => product * factor, Math.max(1, counts.minNodes));
+  counts.tasks = (counts.tasksSet ? factors : []).reduce(
+    (product, factor) => product * factor,
+    Math.max(1, counts.minNodes),
+  );
 }
 
 /** Gives whether the node count had to be lowered. */
@@ -65,9 +72,13 @@ function settleTasksPerNode(counts: TaskCounts, options: Options, nodesInherited
     Object.assign(counts, { tasks: 1, tasksSet: false, tasksWritten: false });
     return;
   }
-  const tooMany = packed ? tasks !== minNodes * tasksPerNode && tasks > tasksPerNode : options.jobid && maxNodes !== null && tasks > maxNodes * tasksPerNode;
+  const tooMany = packed
+    ? tasks !== minNodes * tasksPerNode && tasks > tasksPerNode
+    : options.jobid && maxNodes !== null && tasks > maxNodes * tasksPerNode;
   if (!tooMany) return;
-  counts.warnings.push(`can't honor --ntasks-per-node set to ${tasksPerNode} which doesn't match the requested tasks ${tasks}`);
+  counts.warnings.push(
+    `can't honor --ntasks-per-node set to ${tasksPerNode} which doesn't match the requested tasks ${tasks}`,
+  );
   counts.tasksPerNode = null;
 }
 
@@ -76,7 +87,12 @@ export function reconcileCounts(options: Options, use: ThreadUse, distribution: 
   const packed = tool === 'srun' && distribution.pack === true && isInherited(options.nodes);
   if (packed) counts.minNodes = 1;
   const fixedSize = counts.maxNodes === null || counts.maxNodes === counts.minNodes;
-  if ((counts.nodesSet || options['extra-node-info']) && fixedSize && counts.tasksPerNode === null && !counts.tasksSet) {
+  if (
+    (counts.nodesSet || options['extra-node-info']) &&
+    fixedSize &&
+    counts.tasksPerNode === null &&
+    !counts.tasksSet
+  ) {
     oneTaskEach(counts, use, tool);
   } else if (counts.nodesSet && counts.tasksSet) {
     const lowered = noMoreNodesThanTasks(counts);

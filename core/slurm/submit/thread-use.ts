@@ -16,14 +16,24 @@ export interface ThreadUse {
   readonly hint: string | null;
 }
 
-const RIVALS = ['ntasks-per-core', 'cores-per-socket', 'sockets-per-node', 'threads-per-core', 'extra-node-info', 'cpu-bind'] as const;
+const RIVALS = [
+  'ntasks-per-core',
+  'cores-per-socket',
+  'sockets-per-node',
+  'threads-per-core',
+  'extra-node-info',
+  'cpu-bind',
+] as const;
 
-const bindsSomething = ({ level, explicit, oneThreadPerCore }: CpuBinding): boolean => level !== null || explicit !== null || oneThreadPerCore;
+const bindsSomething = ({ level, explicit, oneThreadPerCore }: CpuBinding): boolean =>
+  level !== null || explicit !== null || oneThreadPerCore;
 
 /** A hint gives way to any of its rivals that is as explicit as itself, and otherwise displaces them all. */
 function settleHint(options: Options): Options {
   if (!options.hint) return options;
-  const rivals = RIVALS.filter((name) => options[name] && (name !== 'cpu-bind' || bindsSomething(options[name]?.value ?? DEFAULT_CPU_BINDING)));
+  const rivals = RIVALS.filter(
+    (name) => options[name] && (name !== 'cpu-bind' || bindsSomething(options[name]?.value ?? DEFAULT_CPU_BINDING)),
+  );
   const yields = rivals.some((name) => isTyped(options[name]) || isInherited(options.hint));
   return yields ? omit(options, 'hint') : omit(options, ...RIVALS);
 }
@@ -40,7 +50,12 @@ function applyHint(use: ThreadUse, hint: Hint): ThreadUse {
     case 'memory_bound':
       return { ...use, coresPerSocket: 1, threadsPerCore: 1, cpuBinding: bound('cores') };
     case 'multithread':
-      return { ...use, threadsPerCore: null, tasksPerCore: UNLIMITED_TASKS_PER_CORE, cpuBinding: bound('threads', false) };
+      return {
+        ...use,
+        threadsPerCore: null,
+        tasksPerCore: UNLIMITED_TASKS_PER_CORE,
+        cpuBinding: bound('threads', false),
+      };
     case 'nomultithread':
       return { ...use, threadsPerCore: 1, cpuBinding: bound('threads', true) };
   }
@@ -61,6 +76,13 @@ export function readThreadUse(given: Options): ThreadUse {
     hint: options.hint?.text ?? null,
   };
   const use = (options.hint?.value ?? []).reduce(applyHint, plain);
-  const byTaskLimit = use.tasksPerCore === null ? (options['ntasks-per-socket'] ? 'sockets' : null) : use.tasksPerCore === 1 ? 'cores' : 'threads';
+  const byTaskLimit =
+    use.tasksPerCore === null
+      ? options['ntasks-per-socket']
+        ? 'sockets'
+        : null
+      : use.tasksPerCore === 1
+        ? 'cores'
+        : 'threads';
   return { ...use, cpuBinding: { ...use.cpuBinding, level: use.cpuBinding.level ?? byTaskLimit } };
 }

@@ -41,9 +41,26 @@ function cpuBindWord(word: string): Partial<CpuBinding> | null {
 }
 
 export const cpuBinding: ValueReader<CpuBinding> = {
-  expects: 'none, threads, cores, sockets, ldoms, rank_ldom, map_cpu:LIST, mask_cpu:LIST, map_ldom:LIST or mask_ldom:LIST',
-  choices: ['none', 'threads', 'cores', 'sockets', 'ldoms', 'rank_ldom', 'map_cpu:', 'mask_cpu:', 'map_ldom:', 'mask_ldom:', 'verbose'],
-  read: (text) => allOrNull(bindingWords(text).map(cpuBindWord))?.reduce<CpuBinding>((all, part) => ({ ...all, ...part }), DEFAULT_CPU_BINDING) ?? null,
+  expects:
+    'none, threads, cores, sockets, ldoms, rank_ldom, map_cpu:LIST, mask_cpu:LIST, map_ldom:LIST or mask_ldom:LIST',
+  choices: [
+    'none',
+    'threads',
+    'cores',
+    'sockets',
+    'ldoms',
+    'rank_ldom',
+    'map_cpu:',
+    'mask_cpu:',
+    'map_ldom:',
+    'mask_ldom:',
+    'verbose',
+  ],
+  read: (text) =>
+    allOrNull(bindingWords(text).map(cpuBindWord))?.reduce<CpuBinding>(
+      (all, part) => ({ ...all, ...part }),
+      DEFAULT_CPU_BINDING,
+    ) ?? null,
 };
 
 export const memoryBinding: ValueReader<MemoryBinding> = {
@@ -63,10 +80,14 @@ export const memoryBinding: ValueReader<MemoryBinding> = {
 };
 
 function gresBinding(name: string, text: string): GresBinding | null {
-  const [form, list] = text.toLowerCase().replace(/^verbose,?/, '').split(':');
+  const [form, list] = text
+    .toLowerCase()
+    .replace(/^verbose,?/, '')
+    .split(':');
   if (form === 'none' || form === 'closest') return { name, form };
   if (form === '') return { name, form: 'none' };
-  if (form === 'single' || form === 'per_task') return /^[1-9]\d{0,8}$/.test(list ?? '') ? { name, form, count: Number(list) } : null;
+  if (form === 'single' || form === 'per_task')
+    return /^[1-9]\d{0,8}$/.test(list ?? '') ? { name, form, count: Number(list) } : null;
   const ids = form === 'map' || form === 'map_gpu' ? repeated(list, readId) : null;
   const masks = form === 'mask' || form === 'mask_gpu' ? repeated(list, readMask) : null;
   return ids ? { name, form: 'map', ids } : masks && { name, form: 'mask', masks };
@@ -82,10 +103,12 @@ export const tresBinding: ValueReader<GresBinding[]> = {
   expects: 'gres/NAME:BINDING, such as gres/gpu:closest, joined by +',
   choices: gpuBinding.choices?.map((choice) => `gres/gpu:${choice.replace('_gpu', '')}`),
   read: (text) =>
-    allOrNull(text.split('+').map((part) => {
-      const [, name, binding = ''] = /^gres[/:]([\w.-]+):(.+)$/.exec(part) ?? [];
-      return name === undefined ? null : gresBinding(name, binding);
-    })),
+    allOrNull(
+      text.split('+').map((part) => {
+        const [, name, binding = ''] = /^gres[/:]([\w.-]+):(.+)$/.exec(part) ?? [];
+        return name === undefined ? null : gresBinding(name, binding);
+      }),
+    ),
 };
 
 export const acceleratorBinding: ValueReader<OptionValues['accel-bind']> = {

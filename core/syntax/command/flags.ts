@@ -26,14 +26,26 @@ export interface ReadFlags<Spec> {
   readonly problems: readonly Diagnostic[];
 }
 
-export const errorAt = (span: Span, code: string, message: string): Diagnostic => ({ severity: 'error', code, message, span });
+export const errorAt = (span: Span, code: string, message: string): Diagnostic => ({
+  severity: 'error',
+  code,
+  message,
+  span,
+});
 
 function findLong<Spec extends FlagSpec>(name: string, specs: readonly Spec[], program: string): Spec | string {
   const exact = specs.find((spec) => spec.name === name);
   const begun = exact ? [exact] : specs.filter((spec) => spec.name.startsWith(name));
   if (begun[0] && begun.length === 1) return begun[0];
-  if (begun.length > 1) return `--${name} could be ${begun.slice(0, 4).map((spec) => `--${spec.name}`).join(', ')}${begun.length > 4 ? '…' : '.'}`;
-  const meant = nearestWord(name, specs.map((spec) => spec.name));
+  if (begun.length > 1)
+    return `--${name} could be ${begun
+      .slice(0, 4)
+      .map((spec) => `--${spec.name}`)
+      .join(', ')}${begun.length > 4 ? '…' : '.'}`;
+  const meant = nearestWord(
+    name,
+    specs.map((spec) => spec.name),
+  );
   return `${program} has no option ${quoted(`--${name}`)}.${meant ? ` Did you mean --${meant}?` : ''}`;
 }
 
@@ -41,7 +53,12 @@ function findLong<Spec extends FlagSpec>(name: string, specs: readonly Spec[], p
  * Reads options as GNU getopt does, with bundled short forms and abbreviated long ones. It keeps each one's place,
  * which argument parsers do not. With `stopAtOperand`, all after the first operand belongs to another program.
  */
-export function readFlags<Spec extends FlagSpec>(program: string, words: readonly Word[], specs: readonly Spec[], stopAtOperand: boolean): ReadFlags<Spec> {
+export function readFlags<Spec extends FlagSpec>(
+  program: string,
+  words: readonly Word[],
+  specs: readonly Spec[],
+  stopAtOperand: boolean,
+): ReadFlags<Spec> {
   const flags: Flag<Spec>[] = [];
   const operands: Word[] = [];
   const problems: Diagnostic[] = [];
@@ -49,16 +66,24 @@ export function readFlags<Spec extends FlagSpec>(program: string, words: readonl
 
   function take(spec: Spec, attached: string | undefined, { span }: Word): void {
     const next = spec.argument === 'required' && attached === undefined ? rest.pop() : undefined;
-    if (spec.argument === 'none' && attached !== undefined) problems.push(errorAt(span, 'unexpected-value', `--${spec.name} takes no value.`));
-    else if (spec.argument === 'required' && attached === undefined && !next) problems.push(errorAt(span, 'missing-value', `--${spec.name} needs a value.`));
-    else flags.push({ spec, value: attached ?? next?.text ?? '', span: { start: span.start, end: (next?.span ?? span).end } });
+    if (spec.argument === 'none' && attached !== undefined)
+      problems.push(errorAt(span, 'unexpected-value', `--${spec.name} takes no value.`));
+    else if (spec.argument === 'required' && attached === undefined && !next)
+      problems.push(errorAt(span, 'missing-value', `--${spec.name} needs a value.`));
+    else
+      flags.push({
+        spec,
+        value: attached ?? next?.text ?? '',
+        span: { start: span.start, end: (next?.span ?? span).end },
+      });
   }
 
   function takeShort(word: Word): void {
     for (let position = 1; position < word.text.length; position++) {
       const letter = word.text.charAt(position);
       const spec = specs.find(({ short }) => short === letter);
-      if (!spec) return void problems.push(errorAt(word.span, 'unknown-option', `${program} has no option -${letter}.`));
+      if (!spec)
+        return void problems.push(errorAt(word.span, 'unknown-option', `${program} has no option -${letter}.`));
       if (spec.argument !== 'none') return take(spec, word.text.slice(position + 1) || undefined, word);
       take(spec, undefined, word);
     }
@@ -71,7 +96,13 @@ export function readFlags<Spec extends FlagSpec>(program: string, words: readonl
       if (typeof spec === 'string') problems.push(errorAt(word.span, 'unknown-option', spec));
       else take(spec, attached, word);
     } else if (/^[\u2010-\u2015\u2212]/.test(word.text)) {
-      problems.push(errorAt(word.span, 'typographic-dash', 'This starts with a typographic dash, as a word processor writes it. Type - or -- instead.'));
+      problems.push(
+        errorAt(
+          word.span,
+          'typographic-dash',
+          'This starts with a typographic dash, as a word processor writes it. Type - or -- instead.',
+        ),
+      );
     } else if (/^-[^-]/.test(word.text)) takeShort(word);
     else {
       if (word.text !== '--') operands.push(word);

@@ -20,11 +20,17 @@ const COMMON = `CLUSTERS CONSTRAINT CORE_SPEC CPUS_PER_GPU EXCLUSIVE GPUS GPU_BI
 /** The variables that stand in for an option which is not given. */
 export const INPUT_VARIABLES: Readonly<Record<Tool, readonly InputVariable[]>> = {
   salloc: [...variables('SALLOC_', `${COMMON} IMMEDIATE`), ...variables('SLURM_', 'HINT')],
-  sbatch: [...variables('SLURM_', 'HINT'), ...variables('SBATCH_', `${COMMON} ARRAY_INX=array BATCH DISTRIBUTION EXPORT JOB_NAME NO_REQUEUE REQUEUE`)],
+  sbatch: [
+    ...variables('SLURM_', 'HINT'),
+    ...variables('SBATCH_', `${COMMON} ARRAY_INX=array BATCH DISTRIBUTION EXPORT JOB_NAME NO_REQUEUE REQUEUE`),
+  ],
   srun: [
-    ...variables('SLURM_', `${COMMON} CPUS_PER_TASK CPU_BIND DEPENDENCY DISTRIBUTION EXACT EXTERNAL_LAUNCHER JOB_ID=jobid JOB_NUM_NODES=nodes
+    ...variables(
+      'SLURM_',
+      `${COMMON} CPUS_PER_TASK CPU_BIND DEPENDENCY DISTRIBUTION EXACT EXTERNAL_LAUNCHER JOB_ID=jobid JOB_NUM_NODES=nodes
       NCORES_PER_SOCKET=cores-per-socket NPROCS=ntasks NTASKS NSOCKETS_PER_NODE=sockets-per-node NTASKS_PER_CORE NTASKS_PER_NODE
-      NTASKS_PER_GPU NTASKS_PER_TRES OVERLAP RESV_PORTS EXPORT_ENV=export`),
+      NTASKS_PER_GPU NTASKS_PER_TRES OVERLAP RESV_PORTS EXPORT_ENV=export`,
+    ),
     ...variables('SRUN_', 'EXPORT_ENV=export'),
   ],
 };

@@ -16,16 +16,34 @@ export interface OptionSpec {
   readonly target: { readonly option: OptionName; readonly reader: ValueReader<unknown> } | null;
 }
 
-const TOOL_LETTERS = [['a', 'salloc'], ['b', 'sbatch'], ['r', 'srun']] as const;
+const TOOL_LETTERS = [
+  ['a', 'salloc'],
+  ['b', 'sbatch'],
+  ['r', 'srun'],
+] as const;
 
 /** A signature is `name/x=@ar`: the short form, `=` for a value or `?` for an optional one, and the tools if not all. */
 function spec(signature: string, status: OptionSpec['status'], help: string): OptionSpec {
-  const [, name = '', short = null, argument, letters = 'abr'] = /^([\w-]+)(?:\/(\w))?([=?])?(?:@(\w+))?$/.exec(signature) ?? [];
+  const [, name = '', short = null, argument, letters = 'abr'] =
+    /^([\w-]+)(?:\/(\w))?([=?])?(?:@(\w+))?$/.exec(signature) ?? [];
   const tools = TOOL_LETTERS.filter(([letter]) => letters.includes(letter)).map(([, tool]) => tool);
-  return { name, short, argument: argument === '=' ? 'required' : argument ? 'optional' : 'none', tools, status, help, target: null };
+  return {
+    name,
+    short,
+    argument: argument === '=' ? 'required' : argument ? 'optional' : 'none',
+    tools,
+    status,
+    help,
+    target: null,
+  };
 }
 
-function modelled<Name extends OptionName>(option: Name, form: string, reader: ValueReader<OptionValues[Name]>, help: string): OptionSpec {
+function modelled<Name extends OptionName>(
+  option: Name,
+  form: string,
+  reader: ValueReader<OptionValues[Name]>,
+  help: string,
+): OptionSpec {
   // A form that starts with a name of its own is another spelling of the option.
   return { ...spec(/^\w/.test(form) ? form : option + form, 'modelled', help), target: { option, reader } };
 }
@@ -45,7 +63,12 @@ const MODELLED: readonly OptionSpec[] = [
   modelled('whole', '@r', present, 'The step takes all of the job’s CPUs on its nodes'),
   modelled('exact', '@r', present, 'The step takes only the CPUs that it asks for'),
   modelled('overlap', '@r', present, 'The step shares CPUs, memory and GRES with other steps'),
-  modelled('exclusive', '?', values.oneOf(['exclusive', 'allocation', 'oversubscribe', 'user', 'mcs', 'topo'], 'exclusive'), 'A job takes whole nodes; in a step it implies --exact'),
+  modelled(
+    'exclusive',
+    '?',
+    values.oneOf(['exclusive', 'allocation', 'oversubscribe', 'user', 'mcs', 'topo'], 'exclusive'),
+    'A job takes whole nodes; in a step it implies --exact',
+  ),
   modelled('overcommit', '/O', present, 'More tasks than CPUs are allowed'),
   modelled('oversubscribe', '/s', present, 'The job may share CPUs, where the partition allows it'),
   modelled('mem', '=', memory, 'Memory on each node; 0 is all of it'),
@@ -58,14 +81,30 @@ const MODELLED: readonly OptionSpec[] = [
   modelled('gpus-per-task', '=', gpuCounts, 'GPUs for each task; binds each task to its own'),
   modelled('cpus-per-gpu', '=', smallCount, 'CPUs for each GPU; in a step it implies --exact'),
   modelled('tres-per-task', '=', values.tresPerTask, 'CPUs and GRES for each task'),
-  modelled('gres-flags', '=', values.severalOf(['enforce-binding', 'disable-binding', 'one-task-per-sharing', 'multiple-tasks-per-sharing', 'allow-task-sharing']), 'How strictly cores follow GRES'),
+  modelled(
+    'gres-flags',
+    '=',
+    values.severalOf([
+      'enforce-binding',
+      'disable-binding',
+      'one-task-per-sharing',
+      'multiple-tasks-per-sharing',
+      'allow-task-sharing',
+    ]),
+    'How strictly cores follow GRES',
+  ),
   modelled('tres-bind', 'gpu-bind=', bindings.gpuBinding, 'Which GPUs each task sees'),
   modelled('tres-bind', '=', bindings.tresBinding, 'Which devices of any GRES each task sees'),
   modelled('accel-bind', '=@r', bindings.acceleratorBinding, 'Binds tasks to the closest GPUs or NICs'),
   modelled('cpu-bind', '=@r', bindings.cpuBinding, 'Which CPUs each task is bound to'),
   modelled('cpu-bind', 'cpu_bind=@r', bindings.cpuBinding, 'The same as --cpu-bind'),
   modelled('mem-bind', '=', bindings.memoryBinding, 'Which NUMA domains hold each task’s memory'),
-  modelled('hint', '=', values.severalOf(['compute_bound', 'memory_bound', 'multithread', 'nomultithread']), 'Shorthand for thread use and binding'),
+  modelled(
+    'hint',
+    '=',
+    values.severalOf(['compute_bound', 'memory_bound', 'multithread', 'nomultithread']),
+    'Shorthand for thread use and binding',
+  ),
   modelled('distribution', '/m=', values.distribution, 'The order of tasks over nodes, sockets and cores'),
   modelled('threads-per-core', '=', values.leastCount, 'How many threads of each core to use'),
   modelled('cores-per-socket', '=', values.leastCount, 'The least cores on a socket'),
@@ -136,10 +175,16 @@ const NO_EFFECT = `account/A= acctg-freq= bcast?@r bcast-exclude=@r bell@a chdir
 /** Every option of salloc, sbatch and srun. It drives the parser, completion and the manual. */
 export const OPTIONS: readonly OptionSpec[] = [
   ...MODELLED,
-  ...Object.entries(NOT_MODELLED).flatMap(([signatures, help]) => words(signatures).map((signature) => spec(signature, 'not-modelled', help))),
+  ...Object.entries(NOT_MODELLED).flatMap(([signatures, help]) =>
+    words(signatures).map((signature) => spec(signature, 'not-modelled', help)),
+  ),
   ...words(NO_EFFECT).map((signature) => spec(signature, 'no-effect', 'Has no effect on placement')),
 ];
 
 const byTool = (tool: Tool): OptionSpec[] => OPTIONS.filter(({ tools }) => tools.includes(tool));
 
-export const OPTIONS_OF: Readonly<Record<Tool, readonly OptionSpec[]>> = { salloc: byTool('salloc'), sbatch: byTool('sbatch'), srun: byTool('srun') };
+export const OPTIONS_OF: Readonly<Record<Tool, readonly OptionSpec[]>> = {
+  salloc: byTool('salloc'),
+  sbatch: byTool('sbatch'),
+  srun: byTool('srun'),
+};

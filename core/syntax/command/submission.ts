@@ -43,7 +43,12 @@ const variableFor = (environment: Environment, name: string, group: number | nul
   [`${name}_HET_GROUP_${group}`, name].find((candidate) => environment[candidate] !== undefined);
 
 /** A flag beats an input variable, which beats a script's `#SBATCH` line. */
-export function readOptions(sources: OptionSources, context: ValueContext, diagnostics: Diagnostic[], ofScript: Diagnostic[] = []): Options {
+export function readOptions(
+  sources: OptionSources,
+  context: ValueContext,
+  diagnostics: Diagnostic[],
+  ofScript: Diagnostic[] = [],
+): Options {
   const { tool, flags, directives = [], group } = sources;
   const { environment } = context;
   const options: Record<string, Setting<unknown>> = {};
@@ -52,10 +57,12 @@ export function readOptions(sources: OptionSources, context: ValueContext, diagn
     const span = origin.from === 'variable' ? sources.span : origin.span;
     const list = origin.from === 'directive' ? ofScript : diagnostics;
     const subject = origin.from === 'variable' ? origin.variable : `--${name}`;
-    if (status === 'not-modelled') list.push({ severity: 'not-modelled', code: 'not-modelled', span, message: `${subject}: ${help}.` });
+    if (status === 'not-modelled')
+      list.push({ severity: 'not-modelled', code: 'not-modelled', span, message: `${subject}: ${help}.` });
     if (!target) return;
     const value = target.reader.read(text, context);
-    if (value === null) list.push(errorAt(span, 'bad-value', `${subject} takes ${target.reader.expects}, not ${quoted(text)}.`));
+    if (value === null)
+      list.push(errorAt(span, 'bad-value', `${subject} takes ${target.reader.expects}, not ${quoted(text)}.`));
     else options[target.option] = { value, text, origin };
   }
 
@@ -71,7 +78,14 @@ export function readOptions(sources: OptionSources, context: ValueContext, diagn
   if (hostfile === undefined || options.nodelist) return options;
   const origin = { from: 'variable', variable: 'SLURM_HOSTFILE' } as const;
   const listed = hostFile.read(hostfile, context);
-  if (!listed) diagnostics.push(errorAt(sources.span, 'bad-value', `SLURM_HOSTFILE takes ${hostFile.expects}, not ${quoted(hostfile)}.`));
+  if (!listed)
+    diagnostics.push(
+      errorAt(sources.span, 'bad-value', `SLURM_HOSTFILE takes ${hostFile.expects}, not ${quoted(hostfile)}.`),
+    );
   const arbitrary = { nodes: 'arbitrary', sockets: null, cores: null, planeSize: null, pack: null } as const;
-  return { ...options, nodelist: { value: listed ?? [], text: hostfile, origin }, distribution: { value: arbitrary, text: 'arbitrary', origin } };
+  return {
+    ...options,
+    nodelist: { value: listed ?? [], text: hostfile, origin },
+    distribution: { value: arbitrary, text: 'arbitrary', origin },
+  };
 }

@@ -21,7 +21,8 @@ export interface ValueReader<Value> {
   readonly choices?: readonly string[];
 }
 
-export const allOrNull = <T>(items: readonly (T | null)[]): T[] | null => (items.includes(null) || items.length === 0 ? null : (items as T[]));
+export const allOrNull = <T>(items: readonly (T | null)[]): T[] | null =>
+  items.includes(null) || items.length === 0 ? null : (items as T[]);
 
 const between = (least: number, most: number): ValueReader<number> => ({
   expects: `a whole number from ${least} to ${most}`,
@@ -56,10 +57,15 @@ export function severalOf<Word extends string>(choices: readonly Word[]): ValueR
 
 /** "1-7:2,10" gives 1, 3, 5, 7 and 10. */
 function steppedRanges(text: string, bound: number): number[] | null {
-  const parts = text.split(',').slice(0, 10_000).map((part) => {
-    const [range = '', step = '1'] = part.split(':');
-    return /^[1-9]\d*$/.test(step) && range !== '' ? (parseRanges(range, bound)?.filter((_, index) => index % Number(step) === 0) ?? null) : null;
-  });
+  const parts = text
+    .split(',')
+    .slice(0, 10_000)
+    .map((part) => {
+      const [range = '', step = '1'] = part.split(':');
+      return /^[1-9]\d*$/.test(step) && range !== ''
+        ? (parseRanges(range, bound)?.filter((_, index) => index % Number(step) === 0) ?? null)
+        : null;
+    });
   const all = allOrNull(parts);
   return all && unique(all.flat()).sort((a, b) => a - b);
 }
@@ -72,7 +78,9 @@ export const nodeCount: ValueReader<NodeCount> = {
       return sizes && { min: sizes[0] ?? 1, max: sizes.at(-1) ?? 1, sizes };
     }
     const [min = null, max = min, extra] = text.split('-').map(parseCount);
-    return min !== null && max !== null && extra === undefined && min <= max && max <= LIMITS.nodes ? { min, max, sizes: null } : null;
+    return min !== null && max !== null && extra === undefined && min <= max && max <= LIMITS.nodes
+      ? { min, max, sizes: null }
+      : null;
   },
 };
 
@@ -85,20 +93,31 @@ export const arrayIndexes: ValueReader<OptionValues['array']> = {
   },
 };
 
-export const components: ValueReader<number[]> = { expects: 'components such as 0 or 0-1', read: (text) => allOrNull(parseRanges(text, 128) ?? []) };
+export const components: ValueReader<number[]> = {
+  expects: 'components such as 0 or 0-1',
+  read: (text) => allOrNull(parseRanges(text, 128) ?? []),
+};
 
 export const jobId: ValueReader<OptionValues['jobid']> = {
   expects: 'a job id',
   read(text) {
     const [, job, component] = /^(\d{1,10})(?:\+(\d{1,3}))?$/.exec(text) ?? [];
-    return job === undefined ? null : { job: Number(job), component: component === undefined ? null : Number(component) };
+    return job === undefined
+      ? null
+      : { job: Number(job), component: component === undefined ? null : Number(component) };
   },
 };
 
-export const ports: ValueReader<number | 'auto'> = { ...offset, read: (text, context) => (text === '' ? 'auto' : offset.read(text, context)) };
+export const ports: ValueReader<number | 'auto'> = {
+  ...offset,
+  read: (text, context) => (text === '' ? 'auto' : offset.read(text, context)),
+};
 
 /** Reads `2`, `2-4` or `*` for its least value. */
-export const leastCount: ValueReader<number> = { ...smallCount, read: (text, context) => smallCount.read(text.replace(/-(\d+|\*)?$/, ''), context) };
+export const leastCount: ValueReader<number> = {
+  ...smallCount,
+  read: (text, context) => smallCount.read(text.replace(/-(\d+|\*)?$/, ''), context),
+};
 
 export const nodeLayout: ValueReader<(number | null)[]> = {
   expects: 'sockets[:cores[:threads]]',
@@ -135,7 +154,8 @@ function readAmount(item: string): GresAmount | null {
   const [name = '', ...rest] = item.replace(/^gres[/:]/, '').split(/[:=]/);
   const count = parseCount(rest.at(-1) ?? '');
   const [type = null, extra] = count === null ? rest : rest.slice(0, -1);
-  const malformed = !/^[\w.-]+$/.test(name) || extra !== undefined || type === '' || (count === null && /^-\d/.test(type ?? ''));
+  const malformed =
+    !/^[\w.-]+$/.test(name) || extra !== undefined || type === '' || (count === null && /^-\d/.test(type ?? ''));
   return malformed ? null : { name, type, count: count ?? 1 };
 }
 
@@ -157,23 +177,44 @@ export const tresPerTask: ValueReader<OptionValues['tres-per-task']> = {
     const amounts = items.map((item) => (/^(cpu[:=]|gres[/:])/.test(item) ? readAmount(item) : null));
     const valid = amounts.filter((amount) => amount !== null);
     const cpus = valid.find(({ name }) => name === 'cpu')?.count ?? null;
-    return valid.length < amounts.length || cpus === 0 ? null : { cpus, gres: valid.filter(({ name }) => name !== 'cpu') };
+    return valid.length < amounts.length || cpus === 0
+      ? null
+      : { cpus, gres: valid.filter(({ name }) => name !== 'cpu') };
   },
 };
 
-const DISTRIBUTION = /^(?:(\*|block|cyclic|arbitrary|hostfile)(?::(\*|block|cyclic|fcyclic)(?::(\*|block|cyclic|fcyclic))?)?|(plane)(?:=(\d{1,5}))?)?(?:(?:^|,)(pack|nopack))?$/;
+const DISTRIBUTION =
+  /^(?:(\*|block|cyclic|arbitrary|hostfile)(?::(\*|block|cyclic|fcyclic)(?::(\*|block|cyclic|fcyclic))?)?|(plane)(?:=(\d{1,5}))?)?(?:(?:^|,)(pack|nopack))?$/;
 
 export const distribution: ValueReader<Distribution> = {
   expects: 'block, cyclic, arbitrary or plane=N, then perhaps :sockets:cores and ,Pack or ,NoPack',
-  choices: ['block', 'cyclic', 'block:block', 'block:cyclic', 'block:fcyclic', 'cyclic:cyclic', 'plane=2', 'arbitrary', 'block,Pack'],
+  choices: [
+    'block',
+    'cyclic',
+    'block:block',
+    'block:cyclic',
+    'block:fcyclic',
+    'cyclic:cyclic',
+    'plane=2',
+    'arbitrary',
+    'block,Pack',
+  ],
   read(text, { environment }) {
     const match = DISTRIBUTION.exec(text.toLowerCase());
     if (!match || text === '') return null;
     const [, first, second, third, plane, size = environment.SLURM_DIST_PLANESIZE, pack] = match;
-    const nodes = (plane ?? (first === '*' ? 'block' : first === 'hostfile' ? 'arbitrary' : first) ?? null) as Distribution['nodes'];
+    const nodes = (plane ??
+      (first === '*' ? 'block' : first === 'hostfile' ? 'arbitrary' : first) ??
+      null) as Distribution['nodes'];
     const sockets = (second === '*' ? 'cyclic' : (second ?? null)) as Spread | null;
     if ((plane && !(Number(size) > 0)) || (nodes === 'arbitrary' && sockets)) return null;
     const cores = third === '*' ? sockets : ((third ?? null) as Spread | null);
-    return { nodes, sockets, cores, planeSize: plane ? Number(size) : null, pack: pack === undefined ? null : pack === 'pack' };
+    return {
+      nodes,
+      sockets,
+      cores,
+      planeSize: plane ? Number(size) : null,
+      pack: pack === undefined ? null : pack === 'pack',
+    };
   },
 };

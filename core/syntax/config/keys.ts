@@ -7,7 +7,7 @@ const keySet = (text: string): KeySet => new Map(words(text).map((key) => [key.t
 
 const READ = `AllowSpecResourcesUsage ClusterName DefCpuPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode DownNodes
   EnforcePartLimits FirstJobId GresTypes InteractiveStepOptions JobRequeue LaunchParameters MaxArraySize MaxMemPerCPU
-  MaxMemPerNode MaxStepCount MaxTasksPerNode MpiParams NodeName NodeSet OverTimeLimit PartitionName PrologFlags
+  MaxMemPerNode MaxStepCount MaxTasksPerNode MpiParams NodeName NodeSet OverTimeLimit PartitionName PrologFlags ReturnToService
   SchedulerParameters SchedulerType SelectType SelectTypeParameters SlurmctldParameters SlurmdParameters TaskPlugin
   TaskPluginParam`;
 
@@ -40,7 +40,7 @@ export const SLURM_KEYS = keySet(`${READ}
   PriorityWeightTRES PrivateData ProctrackType Prolog PrologEpilogTimeout PrologSlurmctld PrologTimeout
   PropagatePrioProcess PropagateResourceLimits PropagateResourceLimitsExcept RebootProgram ReconfigFlags RequeueExit
   RequeueExitHold ResumeFailProgram ResumeProgram ResumeRate ResumeTimeout ResvEpilog ResvOverRun ResvProlog
-  ReturnToService RoutePlugin SallocDefaultCommand SbcastParameters SchedulerTimeSlice ScronParameters SlurmctldAddr
+  RoutePlugin SallocDefaultCommand SbcastParameters SchedulerTimeSlice ScronParameters SlurmctldAddr
   SlurmctldDebug SlurmctldHost SlurmctldHttpAuthParameters SlurmctldLogFile SlurmctldPidFile SlurmctldPort
   SlurmctldPrimaryOffProg SlurmctldPrimaryOnProg SlurmctldSyslogDebug SlurmctldTimeout SlurmdDebug
   SlurmdHttpAuthParameters SlurmdLogFile SlurmdPidFile SlurmdPort SlurmdSpoolDir SlurmdSyslogDebug SlurmdTimeout

@@ -15,10 +15,26 @@ export function known(text: string): string {
 }
 
 const BINARY = new Map<string, (a: number, b: number) => number | boolean>([
-  ['+', (a, b) => a + b], ['-', (a, b) => a - b], ['*', (a, b) => a * b], ['/', (a, b) => Math.trunc(a / b)], ['%', (a, b) => a % b], ['**', (a, b) => a ** b],
-  ['<', (a, b) => a < b], ['<=', (a, b) => a <= b], ['>', (a, b) => a > b], ['>=', (a, b) => a >= b], ['==', (a, b) => a === b], ['!=', (a, b) => a !== b],
-  ['<<', (a, b) => a * 2 ** b], ['>>', (a, b) => Math.floor(a / 2 ** b)], ['&', (a, b) => a & b], ['|', (a, b) => a | b], ['^', (a, b) => a ^ b],
-  ['&&', (a, b) => a !== 0 && b !== 0], ['||', (a, b) => a !== 0 || b !== 0], [',', (_, b) => b],
+  ['+', (a, b) => a + b],
+  ['-', (a, b) => a - b],
+  ['*', (a, b) => a * b],
+  ['/', (a, b) => Math.trunc(a / b)],
+  ['%', (a, b) => a % b],
+  ['**', (a, b) => a ** b],
+  ['<', (a, b) => a < b],
+  ['<=', (a, b) => a <= b],
+  ['>', (a, b) => a > b],
+  ['>=', (a, b) => a >= b],
+  ['==', (a, b) => a === b],
+  ['!=', (a, b) => a !== b],
+  ['<<', (a, b) => a * 2 ** b],
+  ['>>', (a, b) => Math.floor(a / 2 ** b)],
+  ['&', (a, b) => a & b],
+  ['|', (a, b) => a | b],
+  ['^', (a, b) => a ^ b],
+  ['&&', (a, b) => a !== 0 && b !== 0],
+  ['||', (a, b) => a !== 0 || b !== 0],
+  [',', (_, b) => b],
 ]);
 
 export function applyOperator(operator: string, left: number, right: number): number {
@@ -27,7 +43,9 @@ export function applyOperator(operator: string, left: number, right: number): nu
   return result;
 }
 
-type Expand = (word: Extract<ArithmeticExpression, { type: 'ArithmeticWord' | 'ArithmeticCommandExpansion' }>) => string;
+type Expand = (
+  word: Extract<ArithmeticExpression, { type: 'ArithmeticWord' | 'ArithmeticCommandExpansion' }>,
+) => string;
 
 export function numberOf(text: string, scope: Scope): number {
   const word = known(text).trim();
@@ -44,17 +62,24 @@ export function evaluate(expression: ArithmeticExpression | undefined, scope: Sc
     return number;
   };
   // A counter that was never set starts from zero.
-  const counter = (target: ArithmeticExpression): number => (target.type === 'ArithmeticWord' && !scope.list(target.value) ? 0 : value(target));
-  switch (expression?.type) {
-    case undefined:
-      return 0;
+  const counter = (target: ArithmeticExpression): number =>
+    target.type === 'ArithmeticWord' && !scope.list(target.value) ? 0 : value(target);
+  if (!expression) return 0;
+  switch (expression.type) {
     case 'ArithmeticGroup':
       return value(expression.expression);
     case 'ArithmeticTernary':
       return value(value(expression.test) ? expression.consequent : expression.alternate);
     case 'ArithmeticUnary': {
       const { operator, operand, prefix } = expression;
-      if (operator.length === 1) return operator === '-' ? -value(operand) : operator === '!' ? Number(!value(operand)) : operator === '~' ? ~value(operand) : value(operand);
+      if (operator.length === 1)
+        return operator === '-'
+          ? -value(operand)
+          : operator === '!'
+            ? Number(!value(operand))
+            : operator === '~'
+              ? ~value(operand)
+              : value(operand);
       const before = counter(operand);
       const after = store(operand, before + (operator === '++' ? 1 : -1));
       return prefix ? after : before;
@@ -62,7 +87,10 @@ export function evaluate(expression: ArithmeticExpression | undefined, scope: Sc
     case 'ArithmeticBinary': {
       const { operator, left, right } = expression;
       if (BINARY.has(operator)) return applyOperator(operator, value(left), value(right));
-      return store(left, operator === '=' ? value(right) : applyOperator(operator.slice(0, -1), counter(left), value(right)));
+      return store(
+        left,
+        operator === '=' ? value(right) : applyOperator(operator.slice(0, -1), counter(left), value(right)),
+      );
     }
     default:
       return numberOf(expand(expression), scope);

@@ -25,17 +25,31 @@ export function readDirectives(script: string): Directives {
     if (lead === undefined) continue;
     if (started || lead !== '#SBATCH') {
       const cause = started ? 'it comes after the first command' : 'it does not start with exactly #SBATCH';
-      if (started || !/#\s/.test(lead)) diagnostics.push({ severity: 'warning', code: 'directive-ignored', span, message: `sbatch ignores this line: ${cause}.` });
+      if (started || !/#\s/.test(lead))
+        diagnostics.push({
+          severity: 'warning',
+          code: 'directive-ignored',
+          span,
+          message: `sbatch ignores this line: ${cause}.`,
+        });
       continue;
     }
     const all = splitWords(text.slice(lead.length), index + lead.length);
     const comment = all.findIndex((word) => script.charAt(word.span.start) === '#');
-    const { flags, operands, problems } = readFlags('sbatch', comment < 0 ? all : all.slice(0, comment), OPTIONS_OF.sbatch, false);
+    const { flags, operands, problems } = readFlags(
+      'sbatch',
+      comment < 0 ? all : all.slice(0, comment),
+      OPTIONS_OF.sbatch,
+      false,
+    );
     diagnostics.push(...problems);
     components.at(-1)?.push(...flags.map((flag) => ({ ...flag, line })));
     for (const operand of operands) {
       if (/^(het|pack)job$/.test(operand.text)) components.push([]);
-      else diagnostics.push(errorAt(operand.span, 'bad-directive', `Invalid directive found in batch script: ${operand.text}`));
+      else
+        diagnostics.push(
+          errorAt(operand.span, 'bad-directive', `Invalid directive found in batch script: ${operand.text}`),
+        );
     }
   }
   return { components, diagnostics };

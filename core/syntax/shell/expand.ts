@@ -18,7 +18,9 @@ function braces(text: string): string[] {
   const [, from, to, step = '1'] = /^\{(-?\d+)\.\.(-?\d+)(?:\.\.-?(\d+))?\}$/.exec(text) ?? [];
   if (from === undefined) return text.includes(',') ? text.slice(1, -1).split(',') : [text];
   const width = /^0\d/.test(from) ? from.length : 0;
-  return sequence(Number(from), Number(to), Number(step) * (Number(to) < Number(from) ? -1 : 1)).map((number) => String(number).padStart(width, '0'));
+  return sequence(Number(from), Number(to), Number(step) * (Number(to) < Number(from) ? -1 : 1)).map((number) =>
+    String(number).padStart(width, '0'),
+  );
 }
 
 /** What a few harmless programs would print; null for any other. */
@@ -26,9 +28,14 @@ function output([program, ...args]: readonly string[], scope: Scope): string | n
   if (program === 'echo') return args.join(' ');
   if (program === 'seq' && args.length > 0 && args.length < 4 && !args.some((arg) => /^-[a-z]/.test(arg))) {
     const numbers = args.map((arg) => numberOf(arg, scope));
-    return sequence(numbers.length > 1 ? (numbers[0] ?? 1) : 1, numbers.at(-1) ?? 0, numbers.length === 3 ? (numbers[1] ?? 1) : 1).join('\n');
+    return sequence(
+      numbers.length > 1 ? (numbers[0] ?? 1) : 1,
+      numbers.at(-1) ?? 0,
+      numbers.length === 3 ? (numbers[1] ?? 1) : 1,
+    ).join('\n');
   }
-  if (program === 'expr' && args.length === 3) return String(applyOperator(args[1] ?? '', numberOf(args[0] ?? '', scope), numberOf(args[2] ?? '', scope)));
+  if (program === 'expr' && args.length === 3)
+    return String(applyOperator(args[1] ?? '', numberOf(args[0] ?? '', scope), numberOf(args[2] ?? '', scope)));
   if (program !== 'scontrol' || args[0] !== 'show' || !args[1]?.startsWith('hostname')) return null;
   const hosts = expandHostlist(known(args[2] ?? scope.read('SLURM_JOB_NODELIST')));
   return hosts.ok ? hosts.value.join('\n') : null;
@@ -37,7 +44,11 @@ function output([program, ...args]: readonly string[], scope: Scope): string | n
 function substitute(text: string, script: ParsedScript | undefined, scope: Scope): string {
   const [statement, another] = script?.commands ?? [];
   const stages = statement?.command.type === 'Pipeline' ? statement.command.commands : [statement?.command];
-  const [first, filter, third] = stages.map((stage) => (stage?.type === 'Command' && stage.name ? [stage.name, ...stage.args].flatMap((word) => (word.type === 'Word' ? fields(word, scope) : [word.text])) : []));
+  const [first, filter, third] = stages.map((stage) =>
+    stage?.type === 'Command' && stage.name
+      ? [stage.name, ...stage.args].flatMap((word) => (word.type === 'Word' ? fields(word, scope) : [word.text]))
+      : [],
+  );
   const printed = another || third || !first ? null : output(first, scope);
   if (printed === null || !filter) return printed ?? scope.guess(text);
   const lines = printed.split('\n');
@@ -48,25 +59,35 @@ function substitute(text: string, script: ParsedScript | undefined, scope: Scope
 export function calculate(expression: ArithmeticExpression | undefined, scope: Scope): number {
   return evaluate(expression, scope, (word) => {
     if (word.type === 'ArithmeticCommandExpansion') return substitute(word.text, word.script, scope);
-    return word.parts ? word.parts.flatMap((part) => expandPart(part, scope)).join('') : word.value.replace(/^\$\{?(\w+)\}?$/, '$1');
+    return word.parts
+      ? word.parts.flatMap((part) => expandPart(part, scope)).join('')
+      : word.value.replace(/^\$\{?(\w+)\}?$/, '$1');
   });
 }
 
 export function indexOf(index: Word, scope: Scope): number {
   const text = expandText(index, scope);
   const [, left, operator, right] = /^([^-+*/%]+)([-+*/%])(.+)$/.exec(text) ?? [];
-  return operator ? applyOperator(operator, numberOf(left ?? '', scope), numberOf(right ?? '', scope)) : numberOf(text, scope);
+  return operator
+    ? applyOperator(operator, numberOf(left ?? '', scope), numberOf(right ?? '', scope))
+    : numberOf(text, scope);
 }
 
-function parameter({ parameter: name, prefix, index, operation, text }: ParameterExpansionPart, scope: Scope): string[] {
+function parameter(
+  { parameter: name, prefix, index, operation, text }: ParameterExpansionPart,
+  scope: Scope,
+): string[] {
   const list = scope.list(name);
   const whole = index?.text === '@' || index?.text === '*';
-  const values = whole ? [...(list ?? [scope.read(name)])] : [index && list ? (list.at(indexOf(index, scope)) ?? '') : scope.read(name)];
+  const values = whole
+    ? [...(list ?? [scope.read(name)])]
+    : [index && list ? (list.at(indexOf(index, scope)) ?? '') : scope.read(name)];
   const [value = ''] = values;
   if (prefix === '#') return [String(whole ? values.map(known).length : known(value).length)];
   if (prefix === '!') return whole ? values.map((_, place) => String(place)) : [scope.read(known(value))];
   if (!operation) return values;
-  if (operation.type === 'Remove' && !/[*?[]/.test(operation.operand.text.replace(/^\*|\*$/, ''))) return [trimmed(known(value), operation.operator, operation.operand.value)];
+  if (operation.type === 'Remove' && !/[*?[]/.test(operation.operand.text.replace(/^\*|\*$/, '')))
+    return [trimmed(known(value), operation.operator, operation.operand.value)];
   if (operation.type !== 'Default') return [scope.guess(text)];
   const missing = !list?.length || (operation.operator.startsWith(':') && value === '');
   if (operation.operator.endsWith('+')) return [missing ? '' : expandText(operation.operand, scope)];
@@ -80,7 +101,14 @@ function parameter({ parameter: name, prefix, index, operation, text }: Paramete
 function trimmed(value: string, operator: string, pattern: string): string {
   const literal = pattern.replace('*', '');
   const fromStart = operator.startsWith('#');
-  if (!pattern.includes('*')) return fromStart ? (value.startsWith(literal) ? value.slice(literal.length) : value) : value.endsWith(literal) ? value.slice(0, value.length - literal.length) : value;
+  if (!pattern.includes('*'))
+    return fromStart
+      ? value.startsWith(literal)
+        ? value.slice(literal.length)
+        : value
+      : value.endsWith(literal)
+        ? value.slice(0, value.length - literal.length)
+        : value;
   const place = fromStart === (operator.length === 1) ? value.indexOf(literal) : value.lastIndexOf(literal);
   return place < 0 ? value : fromStart ? value.slice(place + literal.length) : value.slice(0, place);
 }
@@ -90,7 +118,9 @@ function expandPart(part: WordPart, scope: Scope): string[] {
   try {
     switch (part.type) {
       case 'SimpleExpansion':
-        return part.text === '$@' || part.text === '$*' ? [...(scope.list('@') ?? [])] : [scope.read(part.text.slice(1))];
+        return part.text === '$@' || part.text === '$*'
+          ? [...(scope.list('@') ?? [])]
+          : [scope.read(part.text.slice(1))];
       case 'ParameterExpansion':
         return parameter(part, scope);
       case 'CommandExpansion':
@@ -114,7 +144,8 @@ function joinFields(groups: readonly (readonly string[])[]): string[] {
   const joined = [''];
   for (const [first = '', ...rest] of groups) {
     const head = (joined.pop() ?? '') + first;
-    if (head.length > LIMITS.commandCharacters * 10) throw new TooLarge(`a value of more than ${LIMITS.commandCharacters * 10} characters`);
+    if (head.length > LIMITS.commandCharacters * 10)
+      throw new TooLarge(`a value of more than ${LIMITS.commandCharacters * 10} characters`);
     joined.push(head);
     for (const item of rest) joined.push(item);
   }
@@ -122,7 +153,8 @@ function joinFields(groups: readonly (readonly string[])[]): string[] {
 }
 
 /** A word as one string, as in an assignment. */
-export const expandText = (word: Word, scope: Scope): string => (word.parts ? joinFields(word.parts.map((part) => [expandPart(part, scope).join(' ')])).join('') : word.value);
+export const expandText = (word: Word, scope: Scope): string =>
+  word.parts ? joinFields(word.parts.map((part) => [expandPart(part, scope).join(' ')])).join('') : word.value;
 
 const SPLIT = new Set(['SimpleExpansion', 'ParameterExpansion', 'CommandExpansion']);
 
@@ -132,8 +164,12 @@ export function fields(word: Word, scope: Scope): string[] {
   let variants: string[][][] = [[]];
   for (const part of word.parts) {
     const expanded = expandPart(part, scope);
-    const choices = part.type === 'BraceExpansion' ? braces(part.text).map((item) => [item]) : [SPLIT.has(part.type) ? expanded.join(' ').split(/\s+/) : expanded];
-    if (variants.length * choices.length > LIMITS.loopTurns) throw new TooLarge(`a list of more than ${LIMITS.loopTurns} items`);
+    const choices =
+      part.type === 'BraceExpansion'
+        ? braces(part.text).map((item) => [item])
+        : [SPLIT.has(part.type) ? expanded.join(' ').split(/\s+/) : expanded];
+    if (variants.length * choices.length > LIMITS.loopTurns)
+      throw new TooLarge(`a list of more than ${LIMITS.loopTurns} items`);
     variants = variants.flatMap((groups) => choices.map((choice) => [...groups, choice]));
   }
   const quoted = word.parts.some(({ type }) => type.endsWith('Quoted'));

@@ -59,7 +59,8 @@ class Interpreter {
   run(node: SyntaxNode | undefined, outer: Frame): boolean {
     if (!node) return true;
     this.current = { start: node.pos, end: node.end };
-    if (this.work++ > LIMITS.loopTurns * 10 || outer.depth > DEEPEST) throw new TooLarge(`more than ${LIMITS.loopTurns} turns of a loop, or calls nested ${DEEPEST} deep`);
+    if (this.work++ > LIMITS.loopTurns * 10 || outer.depth > DEEPEST)
+      throw new TooLarge(`more than ${LIMITS.loopTurns} turns of a loop, or calls nested ${DEEPEST} deep`);
     const frame = { ...outer, depth: outer.depth + 1 };
     try {
       return this.visit(node, frame);
@@ -75,7 +76,12 @@ class Interpreter {
     if (!/\b(srun|sleep|wait|sbatch|salloc)\b|^\w+=|^export /.test(text)) return;
     const line = this.lineOf(node.pos);
     const span = { start: node.pos, end: node.pos + (text.split('\n')[0]?.length ?? 0) };
-    this.gaps.set(`${line}:${expression}`, { line, span, expression, message: `${expression} is known only when the script runs, so this is left out.` });
+    this.gaps.set(`${line}:${expression}`, {
+      line,
+      span,
+      expression,
+      message: `${expression} is known only when the script runs, so this is left out.`,
+    });
   }
 
   private visit(node: SyntaxNode, frame: Frame): boolean {
@@ -85,12 +91,18 @@ class Interpreter {
       case 'CompoundList':
       case 'Pipeline': {
         const succeeded = node.commands.map((inner) => this.run(inner, frame)).at(-1) ?? true;
-        return node.type === 'Pipeline' && node.prefixes.some(({ type }) => type === 'Negation') ? !succeeded : succeeded;
+        return node.type === 'Pipeline' && node.prefixes.some(({ type }) => type === 'Negation')
+          ? !succeeded
+          : succeeded;
       }
       case 'Statement':
         return node.background ? this.fork(node, frame) : this.run(node.command, frame);
       case 'AndOr':
-        return node.commands.reduce((soFar, inner, place) => (place === 0 || soFar === (node.operators[place - 1] === '&&') ? this.run(inner, frame) : soFar), true);
+        return node.commands.reduce(
+          (soFar, inner, place) =>
+            place === 0 || soFar === (node.operators[place - 1] === '&&') ? this.run(inner, frame) : soFar,
+          true,
+        );
       case 'Command':
         return this.command(node, frame);
       case 'Redirected':
@@ -106,16 +118,35 @@ class Interpreter {
         return this.branch(node, frame);
       case 'Case': {
         const subject = known(expandText(node.word, scope));
-        return this.run(node.items.find(({ pattern }) => pattern.some((word) => matchesPattern(subject, expandText(word, scope))))?.body, frame);
+        return this.run(
+          node.items.find(({ pattern }) => pattern.some((word) => matchesPattern(subject, expandText(word, scope))))
+            ?.body,
+          frame,
+        );
       }
       case 'For': {
-        const items = (node.wordlist ?? []).flatMap((word) => (word.parts?.some(({ type }) => type === 'Glob') ? known(scope.guess(word.text)).split(/\s+/) : fields(word, scope))).map(known);
+        const items = (node.wordlist ?? [])
+          .flatMap((word) =>
+            word.parts?.some(({ type }) => type === 'Glob')
+              ? known(scope.guess(word.text)).split(/\s+/)
+              : fields(word, scope),
+          )
+          .map(known);
         let place = 0;
-        return this.loop(() => place < items.length && (scope.set(node.name.value, items.slice(place, ++place)), true), node.body, frame);
+        return this.loop(
+          () => place < items.length && (scope.set(node.name.value, items.slice(place, ++place)), true),
+          node.body,
+          frame,
+        );
       }
       case 'ArithmeticFor':
         calculate(node.initialize, scope);
-        return this.loop(() => !node.test || calculate(node.test, scope) !== 0, node.body, frame, () => calculate(node.update, scope));
+        return this.loop(
+          () => !node.test || calculate(node.test, scope) !== 0,
+          node.body,
+          frame,
+          () => calculate(node.update, scope),
+        );
       case 'While':
         return this.loop(() => this.holds(node.clause, frame) === (node.kind === 'while'), node.body, frame);
       case 'TestCommand':
@@ -190,7 +221,8 @@ class Interpreter {
       frame.actions.push({ kind: 'run', line, turn, span, words, environment: scope.variables('exported') });
     } else if (name === 'sleep') frame.actions.push({ kind: 'sleep', line, seconds: sleepTime(texts.map(known)) ?? 0 });
     else if (name === 'wait') frame.actions.push({ kind: 'wait', line, any: args.includes('-n') });
-    else if (!['true', 'false', ':'].includes(name)) this.others.set(node.pos, { name, line, span: words[0]?.span ?? span });
+    else if (!['true', 'false', ':'].includes(name))
+      this.others.set(node.pos, { name, line, span: words[0]?.span ?? span });
     return name !== 'false';
   }
 
@@ -205,20 +237,33 @@ class Interpreter {
 }
 
 /** Carriage returns and a byte order mark become spaces, so that offsets stay true and a line still ends in its backslash. */
-export const plainSource = (source: string): string => source.replace(/\\\r\n/g, '\\\n ').replace(/[\r\uFEFF\u00A0]/g, ' ');
+export const plainSource = (source: string): string =>
+  source.replace(/\\\r\n/g, '\\\n ').replace(/[\r\uFEFF\u00A0]/g, ' ');
 
 export function interpret(source: string, scope: Scope): Interpretation {
   const text = plainSource(source);
   const interpreter = new Interpreter(text);
   const actions: Action[] = [];
-  const failure = (span: Span, message: string): Interpretation => ({ actions: [], gaps: [], others: [], error: { line: interpreter.lineOf(span.start), span, expression: null, message } });
+  const failure = (span: Span, message: string): Interpretation => ({
+    actions: [],
+    gaps: [],
+    others: [],
+    error: { line: interpreter.lineOf(span.start), span, expression: null, message },
+  });
   try {
     const script = parse(text);
     const [problem] = script.errors ?? [];
-    if (problem) return failure({ start: Math.max(0, Math.min(problem.pos, text.length - 1)), end: Math.min(problem.pos + 1, text.length) }, `The shell could not read this: ${problem.message}.`);
-    interpreter.until(['exit', 'return', 'break', 'continue'], () => interpreter.run(script, { scope, actions, depth: 0 }));
+    if (problem)
+      return failure(
+        { start: Math.max(0, Math.min(problem.pos, text.length - 1)), end: Math.min(problem.pos + 1, text.length) },
+        `The shell could not read this: ${problem.message}.`,
+      );
+    interpreter.until(['exit', 'return', 'break', 'continue'], () =>
+      interpreter.run(script, { scope, actions, depth: 0 }),
+    );
   } catch (error) {
-    if (error instanceof TooLarge) return failure(interpreter.current, `This comes to ${error.message}, which is over Stepscope’s limit.`);
+    if (error instanceof TooLarge)
+      return failure(interpreter.current, `This comes to ${error.message}, which is over Stepscope’s limit.`);
     if (error instanceof RangeError) return failure(interpreter.current, 'This is nested too deeply to read.');
     throw error;
   }

@@ -6,7 +6,8 @@ export type GivenValues = Readonly<Record<string, string>>;
 /** A value that only running the script could tell travels inside strings, between these two private characters. */
 const [OPEN, CLOSE] = ['\uE000', '\uE001'];
 
-export const unknownValue = (expression: string): string => OPEN + encodeURIComponent(expression.toWellFormed()).replaceAll('-', '%2D') + CLOSE;
+export const unknownValue = (expression: string): string =>
+  OPEN + encodeURIComponent(expression.toWellFormed()).replaceAll('-', '%2D') + CLOSE;
 
 const UNKNOWN = new RegExp(`${OPEN}([^${CLOSE}]*)${CLOSE}`, 'g');
 
@@ -18,14 +19,20 @@ function decode(encoded: string): string {
   }
 }
 
-export const unknownsIn = (text: string): string[] => (text.includes(OPEN) ? [...text.matchAll(UNKNOWN)].map(([, encoded = '']) => decode(encoded)) : []);
+export const unknownsIn = (text: string): string[] =>
+  text.includes(OPEN) ? [...text.matchAll(UNKNOWN)].map(([, encoded = '']) => decode(encoded)) : [];
 
 /** For display: each unknown part as it was written. */
-export const showUnknowns = (text: string): string => (text.includes(OPEN) ? text.replace(UNKNOWN, (_, encoded: string) => decode(encoded)) : text);
+export const showUnknowns = (text: string): string =>
+  text.includes(OPEN) ? text.replace(UNKNOWN, (_, encoded: string) => decode(encoded)) : text;
 
 /** A shell's variables. Every value is a list, since a plain variable is an array of one. */
 export class Scope {
-  private constructor(private readonly values: Map<string, readonly string[]>, private readonly exported: Set<string>, readonly given: GivenValues) {}
+  private constructor(
+    private readonly values: Map<string, readonly string[]>,
+    private readonly exported: Set<string>,
+    readonly given: GivenValues,
+  ) {}
 
   static of(environment: Environment, given: GivenValues, locals: Environment = {}): Scope {
     const values = new Map(Object.entries({ ...locals, ...environment }).map(([name, value]) => [name, [value]]));

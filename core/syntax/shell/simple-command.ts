@@ -5,7 +5,8 @@ import type { Scope } from './scope';
 
 export function assign({ name, value, append, index }: Assignment, scope: Scope): void {
   const before = scope.list(name) ?? [];
-  if (value.type === 'ArrayValue') return scope.set(name, [...(append ? before : []), ...value.elements.flatMap((word) => fields(word, scope))]);
+  if (value.type === 'ArrayValue')
+    return scope.set(name, [...(append ? before : []), ...value.elements.flatMap((word) => fields(word, scope))]);
   const place = index ? Math.min(Math.max(0, indexOf(index, scope)), before.length) : 0;
   scope.set(name, before.toSpliced(place, 1, (append ? (before[place] ?? '') : '') + expandText(value, scope)));
 }
@@ -16,7 +17,8 @@ export function declareVariables({ name, args }: Command, scope: Scope): boolean
   if (!['export', 'declare', 'local', 'readonly', 'typeset', 'unset'].includes(program)) return false;
   const exports = program === 'export' || args.some(({ text }) => /^-\w*x/.test(text));
   for (const argument of args.filter(({ text }) => !text.startsWith('-'))) {
-    const [variable = '', ...value] = argument.type === 'Assignment' ? [argument.name] : expandText(argument, scope).split('=');
+    const [variable = '', ...value] =
+      argument.type === 'Assignment' ? [argument.name] : expandText(argument, scope).split('=');
     if (argument.type === 'Assignment') assign(argument, scope);
     else if (value.length > 0) scope.set(variable, [value.join('=')]);
     if (program === 'unset') scope.unset(variable);

@@ -35,14 +35,37 @@ export function readTypedLine(typed: string, shell: Shell, given: GivenValues): 
   // Most lines have nothing for a shell to do, and a large plan has many of them.
   const plain = /^[\w =:,./+@%*[\]-]*$/.test(text) ? splitWords(text) : [];
   if (isSlurmCommand(plain[0]?.text ?? '')) {
-    return { shell, diagnostics: [], actions: [{ kind: 'run', line: 1, turn: 0, span: { start: 0, end: text.length }, words: plain, environment: shell.environment }] };
+    return {
+      shell,
+      diagnostics: [],
+      actions: [
+        {
+          kind: 'run',
+          line: 1,
+          turn: 0,
+          span: { start: 0, end: text.length },
+          words: plain,
+          environment: shell.environment,
+        },
+      ],
+    };
   }
   const scope = Scope.of(shell.environment, given, shell.locals);
   const { actions, gaps, error, others } = interpret(text, scope);
   const diagnostics = [...(error ? [error] : []), ...gaps].map(({ span, message }) => errorAt(span, 'shell', message));
   for (const { name, span } of actions.length === 0 ? others : []) {
     const meant = nearestWord(name, SLURM_COMMANDS);
-    diagnostics.push(errorAt(span, 'unknown-command', `${quoted(name)} is not a Slurm command. ${meant ? `Did you mean ${meant}?` : 'Try salloc, sbatch or srun.'}`));
+    diagnostics.push(
+      errorAt(
+        span,
+        'unknown-command',
+        `${quoted(name)} is not a Slurm command. ${meant ? `Did you mean ${meant}?` : 'Try salloc, sbatch or srun.'}`,
+      ),
+    );
   }
-  return { actions, diagnostics, shell: { environment: scope.variables('exported'), locals: scope.variables('local') } };
+  return {
+    actions,
+    diagnostics,
+    shell: { environment: scope.variables('exported'), locals: scope.variables('local') },
+  };
 }

@@ -25,16 +25,37 @@ function settleWholeNodes(shape: Shape, offers: readonly Offer[]): Result<Settle
   const nodes = offers.map((offer) => {
     const { type } = offer.load;
     const cores = specialized ? offer.cores : cached(coresOf, type, () => bySocket(reachableCores(shape, type), type));
-    return { offer, cores, cpus: specialized ? offer.cpus : coreTotal(cores) * Math.min(cpusPerCore(type), threadsPerCore ?? Infinity) };
+    return {
+      offer,
+      cores,
+      cpus: specialized ? offer.cpus : coreTotal(cores) * Math.min(cpusPerCore(type), threadsPerCore ?? Infinity),
+    };
   });
-  const tasks = countTasksOnWholeNodes(shape, offers, nodes.map(({ cpus }) => cpus));
+  const tasks = countTasksOnWholeNodes(
+    shape,
+    offers,
+    nodes.map(({ cpus }) => cpus),
+  );
   if (!tasks) return fail('tasks');
   // Slurm scales the counts back up to whole cores, but steps to the next count only when it has scaled one.
-  const factors = threadsPerCore !== null && countsWholeCores(shape) ? offers.map(({ load }) => cpusPerCore(load.type)).filter((threads) => threads !== threadsPerCore) : [];
-  return succeed(nodes.map(({ offer, cores, cpus }, place) => ({ offer, cores, share: { tasks: at(tasks, place), cpus: cpus * (factors[place] ?? 1) } })));
+  const factors =
+    threadsPerCore !== null && countsWholeCores(shape)
+      ? offers.map(({ load }) => cpusPerCore(load.type)).filter((threads) => threads !== threadsPerCore)
+      : [];
+  return succeed(
+    nodes.map(({ offer, cores, cpus }, place) => ({
+      offer,
+      cores,
+      share: { tasks: at(tasks, place), cpus: cpus * (factors[place] ?? 1) },
+    })),
+  );
 }
 
-function settleParts(shape: Shape, offers: readonly Offer[], listedTasks: readonly number[] | null): Result<SettledNode[], Stage> {
+function settleParts(
+  shape: Shape,
+  offers: readonly Offer[],
+  listedTasks: readonly number[] | null,
+): Result<SettledNode[], Stage> {
   const shares = shareTasks(shape, offers, listedTasks);
   if (!shares) return fail('tasks');
   const nodes: SettledNode[] = [];
@@ -43,7 +64,11 @@ function settleParts(shape: Shape, offers: readonly Offer[], listedTasks: readon
     const { tasks, cpus } = at(shares, place);
     const kept = keepCores(shape, type, offer.cores, cpus);
     if (!kept) return fail('cores');
-    nodes.push({ offer, cores: bySocket(Bits.of(kept), type), share: { tasks, cpus: shape.unit === 'cpu' ? cpus : kept.length * cpusPerCore(type) } });
+    nodes.push({
+      offer,
+      cores: bySocket(Bits.of(kept), type),
+      share: { tasks, cpus: shape.unit === 'cpu' ? cpus : kept.length * cpusPerCore(type) },
+    });
   }
   return succeed(nodes);
 }
@@ -58,19 +83,40 @@ function memoryOn(shape: Shape, node: SettledNode, gres: readonly GresGrant[]): 
   const { type } = node.offer.load;
   const { memory, demands } = shape;
   if (!shape.tracksMemory) return 0;
-  if (!shape.memoryByGpus) return memory.mebibytes * (memory.per === 'cpu' ? usableCpus(shape, node) : 1) || type.memory - type.reservedMemory;
-  const serves = (demand: Shape['demands'][number], grant: GresGrant): boolean => grant.name === demand.name && (shape.wholeNodes || (demand.type ?? grant.type) === grant.type);
-  return sumBy(demands, (demand) => demand.memoryOrDefault * sumBy(gres, (grant) => (serves(demand, grant) ? grant.count : 0)));
+  if (!shape.memoryByGpus)
+    return memory.mebibytes * (memory.per === 'cpu' ? usableCpus(shape, node) : 1) || type.memory - type.reservedMemory;
+  const serves = (demand: Shape['demands'][number], grant: GresGrant): boolean =>
+    grant.name === demand.name && (shape.wholeNodes || (demand.type ?? grant.type) === grant.type);
+  return sumBy(
+    demands,
+    (demand) => demand.memoryOrDefault * sumBy(gres, (grant) => (serves(demand, grant) ? grant.count : 0)),
+  );
 }
 
 /** `NumCPUs`. */
-function countedCpus({ wholeNodes, unit }: Shape, { offer: { load: { type } }, cores, share }: SettledNode): number {
+function countedCpus(
+  { wholeNodes, unit }: Shape,
+  {
+    offer: {
+      load: { type },
+    },
+    cores,
+    share,
+  }: SettledNode,
+): number {
   if (wholeNodes) return type.cpus - Bits.count(type.reservedCores) * cpusPerCore(type);
-  return unit === 'socket' ? cores.filter(({ length }) => length > 0).length * type.coresPerSocket * cpusPerCore(type) : share.cpus;
+  return unit === 'socket'
+    ? cores.filter(({ length }) => length > 0).length * type.coresPerSocket * cpusPerCore(type)
+    : share.cpus;
 }
 
 /** Settles tasks, cores, GRES and memory on the chosen nodes. A failure names the stage at which they did not fit. */
-export function allocate(shape: Shape, chosen: readonly ChosenNode[], listedTasks: readonly number[] | null, cluster: Cluster): Result<Allocation, Stage> {
+export function allocate(
+  shape: Shape,
+  chosen: readonly ChosenNode[],
+  listedTasks: readonly number[] | null,
+  cluster: Cluster,
+): Result<Allocation, Stage> {
   const offers = chosen.map(({ offer }) => offer);
   const settled = shape.wholeNodes ? settleWholeNodes(shape, offers) : settleParts(shape, offers, listedTasks);
   if (!settled.ok) return settled;
@@ -85,10 +131,14 @@ export function allocate(shape: Shape, chosen: readonly ChosenNode[], listedTask
     memory: memoryOn(shape, node, at(grants, place)),
     gres: at(grants, place),
   }));
-  if (!shape.memoryByGpus && nodes.some(({ memory }, place) => memory > freeMemory(at(offers, place).load))) return fail('memory');
+  if (!shape.memoryByGpus && nodes.some(({ memory }, place) => memory > freeMemory(at(offers, place).load)))
+    return fail('memory');
   const { request, partition, unit, wholeNodes } = shape;
   return succeed({
-    request: { ...request, cpusPerTask: request.cpusPerTask === null && shape.cpusPerTask === 1 ? null : shape.cpusPerTask },
+    request: {
+      ...request,
+      cpusPerTask: request.cpusPerTask === null && shape.cpusPerTask === 1 ? null : shape.cpusPerTask,
+    },
     partition,
     nodes,
     cpus: sumBy(settled.value, (node) => countedCpus(shape, node)),

@@ -17,7 +17,10 @@ export class DevicePicker {
   private readonly order: DeviceIndex[];
   private readonly linksToPicked: number[];
 
-  constructor(readonly stock: GresOffer, readonly load: NodeLoad) {
+  constructor(
+    readonly stock: GresOffer,
+    readonly load: NodeLoad,
+  ) {
     const { devices, name } = stock.gres;
     this.inUse = usedDevices(load, name);
     this.order = devices.map(({ index }) => index);
@@ -50,7 +53,9 @@ export class DevicePicker {
   /** Slurm sorts by links to the devices picked so far, and does so with the fewest first. */
   private followLinks(devices: readonly DeviceIndex[]): void {
     for (const device of devices) {
-      for (const other of this.order) if (other !== device && !Bits.has(this.inUse, other)) bump(this.linksToPicked, other, this.linksBetween(device, other));
+      for (const other of this.order)
+        if (other !== device && !Bits.has(this.inUse, other))
+          bump(this.linksToPicked, other, this.linksBetween(device, other));
     }
     this.order.sort((a, b) => at(this.linksToPicked, a) - at(this.linksToPicked, b));
   }
@@ -73,14 +78,23 @@ export class DevicePicker {
   }
 
   /** Takes shares from the GPUs of `sources` in turn, and gives how many are still missing. */
-  takeShares(sources: readonly Source[], count: number, rules: { oneGpu: boolean; freshGpu: boolean; leastLoaded: boolean }): number {
+  takeShares(
+    sources: readonly Source[],
+    count: number,
+    rules: { oneGpu: boolean; freshGpu: boolean; leastLoaded: boolean },
+  ): number {
     const { gres } = this.stock;
     const free = (device: number): number => at(gres.devices, device).count - usedShares(this.load, gres.name, device);
-    const emptiness = (device: number): number => Math.floor((free(device) * gres.count) / (at(gres.devices, device).count || Infinity));
-    const order = upTo(gres.devices.length).sort((a, b) => (rules.leastLoaded ? emptiness(b) - emptiness(a) : 0)) as DeviceIndex[];
+    const emptiness = (device: number): number =>
+      Math.floor((free(device) * gres.count) / (at(gres.devices, device).count || Infinity));
+    const order = upTo(gres.devices.length).sort((a, b) =>
+      rules.leastLoaded ? emptiness(b) - emptiness(a) : 0,
+    ) as DeviceIndex[];
     const busyOnly = mustUseBusyGpu(this.load, gres);
     let missing = count;
-    for (const device of sources.flatMap((source) => order.filter((candidate) => Bits.has(this.devicesAt(source), candidate)))) {
+    for (const device of sources.flatMap((source) =>
+      order.filter((candidate) => Bits.has(this.devicesAt(source), candidate)),
+    )) {
       const left = free(device) - at(this.shares, device);
       const barred = (busyOnly && !Bits.has(this.inUse, device)) || (rules.freshGpu && this.picked.includes(device));
       if (missing === 0 || barred || left < (rules.oneGpu ? missing : 1)) continue;

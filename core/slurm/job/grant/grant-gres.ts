@@ -17,24 +17,44 @@ export interface SettledNode {
   readonly share: TaskShare;
 }
 
-const kindsOf = (gres: NodeGres): readonly { name: string | null; count: number }[] => (gres.types.length > 0 ? gres.types : [{ name: null, count: gres.count }]);
+const kindsOf = (gres: NodeGres): readonly { name: string | null; count: number }[] =>
+  gres.types.length > 0 ? gres.types : [{ name: null, count: gres.count }];
 
 /** One grant for each type among the devices. */
 function grantDevices(gres: NodeGres, devices: readonly DeviceIndex[], shares: readonly number[] | null): GresGrant[] {
   return kindsOf(gres).flatMap(({ name: type }) => {
     const own = devices.filter((device) => type === null || at(gres.devices, device).type === type);
     const count = shares ? sumBy(own, (device) => at(shares, device)) : own.length;
-    return count > 0 ? [{ name: gres.name, type, count, devices: Bits.of(own), shares: shares?.map((held, device) => (own.includes(device as DeviceIndex) ? held : 0)) ?? null }] : [];
+    return count > 0
+      ? [
+          {
+            name: gres.name,
+            type,
+            count,
+            devices: Bits.of(own),
+            shares: shares?.map((held, device) => (own.includes(device as DeviceIndex) ? held : 0)) ?? null,
+          },
+        ]
+      : [];
   });
 }
 
 /** Without topology a job gets the lowest free devices, or a bare count from the first types that have any. */
 function grantCount({ stock: { gres, demand }, load }: DevicePicker, count: number): GresGrant[] {
   const inUse = usedDevices(load, gres.name);
-  if (gres.devices.length > 0) return grantDevices(gres, gres.devices.map(({ index }) => index).filter((device) => !Bits.has(inUse, device)).slice(0, count), null);
+  if (gres.devices.length > 0)
+    return grantDevices(
+      gres,
+      gres.devices
+        .map(({ index }) => index)
+        .filter((device) => !Bits.has(inUse, device))
+        .slice(0, count),
+      null,
+    );
   let left = count;
   return kindsOf(gres).flatMap(({ name: type, count: all }) => {
-    const taken = demand.type === null || demand.type === type ? Math.min(left, all - usedCount(load, gres.name, type)) : 0;
+    const taken =
+      demand.type === null || demand.type === type ? Math.min(left, all - usedCount(load, gres.name, type)) : 0;
     left -= taken;
     return taken > 0 ? [{ name: gres.name, type, count: taken, devices: Bits.EMPTY, shares: null }] : [];
   });
@@ -47,8 +67,19 @@ function wholeNodeGres({ demands }: Shape, type: NodeType, asked: readonly GresG
     const shared = isSharedGres(gres.name);
     if (gres.explicit) return asked.filter(({ name }) => name === gres.name);
     if (shared ? !wants(gres.name) : gres.name === 'gpu' && (wants('mps') || wants('shard'))) return [];
-    if (gres.devices.length === 0) return kindsOf(gres).map(({ name, count }) => ({ name: gres.name, type: name, count, devices: Bits.EMPTY, shares: null }));
-    return grantDevices(gres, gres.devices.flatMap(({ index, count }) => (count > 0 ? [index] : [])), shared ? gres.devices.map(({ count }) => count) : null);
+    if (gres.devices.length === 0)
+      return kindsOf(gres).map(({ name, count }) => ({
+        name: gres.name,
+        type: name,
+        count,
+        devices: Bits.EMPTY,
+        shares: null,
+      }));
+    return grantDevices(
+      gres,
+      gres.devices.flatMap(({ index, count }) => (count > 0 ? [index] : [])),
+      shared ? gres.devices.map(({ count }) => count) : null,
+    );
   });
 }
 
@@ -65,29 +96,44 @@ function takeDevices(site: pick.DeviceSite, spare: number): boolean {
 
 /** One demand's grants on each node; null where the devices cannot be found after all. */
 function grantDemand(shape: Shape, demand: JobDemand, nodes: readonly SettledNode[]): GresGrant[][] | null {
-  const tasks = demand.perTask ? tasksBySocket(shape, nodes.map((node) => ({ ...node, type: node.offer.load.type }))) : null;
+  const tasks = demand.perTask
+    ? tasksBySocket(
+        shape,
+        nodes.map((node) => ({ ...node, type: node.offer.load.type })),
+      )
+    : null;
   if (demand.perTask && !tasks) return null;
   const sites = nodes.map(({ offer, cores }, place) => {
-    const stock = at(offer.gres.filter((candidate) => candidate.demand === demand), 0);
+    const stock = at(
+      offer.gres.filter((candidate) => candidate.demand === demand),
+      0,
+    );
     return { shape, cores, picker: new DevicePicker(stock, offer.load), tasks: tasks?.[place] ?? null };
   });
   let missing = demand.overall;
   const counts: (number | null)[] = [];
   for (const [place, site] of sites.entries()) {
-    const { stock: { gres }, load } = site.picker;
+    const {
+      stock: { gres },
+      load,
+    } = site.picker;
     const spare = missing - (sites.length - place - 1);
-    const count = gres.groups.length === 0 ? pick.countWithoutTopology(site, gres.count - usedCount(load, gres.name), spare) : null;
+    const count =
+      gres.groups.length === 0 ? pick.countWithoutTopology(site, gres.count - usedCount(load, gres.name), spare) : null;
     if (count === null && !takeDevices(site, spare)) return null;
     missing -= count ?? site.picker.picked.length;
     counts.push(count);
   }
   if (!demand.perNode && !demand.perSocket && !demand.perTask && counts.includes(null)) {
-    for (const [place, site] of sites.entries()) if (missing > 0 && counts[place] === null) missing = pick.takeRemainder(site, missing);
+    for (const [place, site] of sites.entries())
+      if (missing > 0 && counts[place] === null) missing = pick.takeRemainder(site, missing);
     if (missing > 0) return null;
   }
   return sites.map(({ picker }, place) => {
     const count = counts[place] ?? null;
-    return count === null ? grantDevices(picker.stock.gres, picker.picked, isSharedGres(demand.name) ? picker.shares : null) : grantCount(picker, count);
+    return count === null
+      ? grantDevices(picker.stock.gres, picker.picked, isSharedGres(demand.name) ? picker.shares : null)
+      : grantCount(picker, count);
   });
 }
 

@@ -17,7 +17,12 @@ class Picker {
   readonly ownCores: boolean;
   private leftOfTask: number;
 
-  constructor(readonly shape: Shape, type: NodeType, readonly cores: SocketCores, public cpus: number) {
+  constructor(
+    readonly shape: Shape,
+    type: NodeType,
+    readonly cores: SocketCores,
+    public cpus: number,
+  ) {
     this.taken = cores.map(() => 0);
     this.threads = usableThreads(shape, type);
     this.ownCores = shape.tasksPerCore === 1 && shape.cpusPerTask > this.threads;
@@ -43,19 +48,28 @@ const MOST_BOARDS = 8;
 /** The sockets of the fewest boards that hold enough cores; among those, the fewest sockets and then the fewest cores. */
 function socketsOnBestBoards(picker: Picker, { boards, sockets }: NodeType, needed: number): number[] {
   if (boards === 1 || boards > MOST_BOARDS) return upTo(sockets);
-  const options = upTo(2 ** boards).map((mask) => upTo(sockets).filter((socket) => (mask >> Math.floor(socket / (sockets / boards))) & 1)).map((own) => {
-    const sizes = own.map((socket) => picker.leftOn(socket)).sort((a, b) => b - a);
-    return { own, cores: sum(sizes), used: sizes.findIndex((_, index) => sum(sizes.slice(0, index + 1)) >= needed) };
-  });
+  const options = upTo(2 ** boards)
+    .map((mask) => upTo(sockets).filter((socket) => (mask >> Math.floor(socket / (sockets / boards))) & 1))
+    .map((own) => {
+      const sizes = own.map((socket) => picker.leftOn(socket)).sort((a, b) => b - a);
+      return { own, cores: sum(sizes), used: sizes.findIndex((_, index) => sum(sizes.slice(0, index + 1)) >= needed) };
+    });
   const enough = options.filter(({ cores }) => cores >= needed).reverse();
-  return enough.sort((a, b) => a.own.length - b.own.length || a.used - b.used || a.cores - b.cores)[0]?.own ?? upTo(sockets);
+  return (
+    enough.sort((a, b) => a.own.length - b.own.length || a.used - b.used || a.cores - b.cores)[0]?.own ?? upTo(sockets)
+  );
 }
 
 /** The smallest socket that holds the whole job, or else the largest, and so on. */
 function pickInBlocks(picker: Picker, type: NodeType): void {
   const { cpus, threads, shape } = picker;
-  const needed = picker.ownCores ? Math.floor(cpus / shape.cpusPerTask) * Math.ceil(shape.cpusPerTask / threads) : Math.ceil(cpus / threads);
-  const rank = (socket: number): number => (picker.leftOn(socket) >= needed ? picker.leftOn(socket) - type.coresPerSocket - 1 : type.coresPerSocket - picker.leftOn(socket));
+  const needed = picker.ownCores
+    ? Math.floor(cpus / shape.cpusPerTask) * Math.ceil(shape.cpusPerTask / threads)
+    : Math.ceil(cpus / threads);
+  const rank = (socket: number): number =>
+    picker.leftOn(socket) >= needed
+      ? picker.leftOn(socket) - type.coresPerSocket - 1
+      : type.coresPerSocket - picker.leftOn(socket);
   for (const socket of socketsOnBestBoards(picker, type, needed).sort((a, b) => rank(a) - rank(b))) {
     while (picker.cpus > 0 && picker.leftOn(socket) > 0) picker.takeFrom(socket, true);
   }
@@ -76,7 +90,11 @@ function spareSockets({ cores, threads, cpus, shape }: Picker, tasksPerSocket: n
 
 /** Whole tasks of several CPUs fill the sockets in order; what is left goes round them a core at a time. */
 function pickInTurn(picker: Picker): void {
-  const { cores, threads, shape: { request, cpusPerTask } } = picker;
+  const {
+    cores,
+    threads,
+    shape: { request, cpusPerTask },
+  } = picker;
   const spare = request.tasksPerSocket === null ? new Set<number>() : spareSockets(picker, request.tasksPerSocket);
   for (const socket of request.tasksPerSocket === null && cpusPerTask > 1 ? cores.keys() : []) {
     let room = Math.floor((picker.leftOn(socket) * threads) / cpusPerTask) * cpusPerTask;
@@ -85,7 +103,7 @@ function pickInTurn(picker: Picker): void {
       room = room < threads ? 0 : room - used;
     }
   }
-  for (let open = upTo(cores.length).filter((socket) => !spare.has(socket)); picker.cpus > 0 && open.length > 0; ) {
+  for (let open = upTo(cores.length).filter((socket) => !spare.has(socket)); picker.cpus > 0 && open.length > 0;) {
     open = open.filter((socket) => picker.leftOn(socket) > 0);
     for (const socket of open) if (picker.cpus > 0) picker.takeFrom(socket, false);
   }
@@ -103,6 +121,8 @@ export function keepCores(shape: Shape, type: NodeType, offered: SocketCores, cp
     if (shape.unit !== 'socket' || count === 0) return cores.slice(0, count);
     // Going round, Slurm fills up a socket only above the last core that it took.
     const whole = upTo(type.coresPerSocket).map((core) => coreIndex(socket * type.coresPerSocket + core));
-    return order === 'block' ? whole : [...cores.slice(0, count), ...whole.filter((core) => core > at(cores, count - 1))];
+    return order === 'block'
+      ? whole
+      : [...cores.slice(0, count), ...whole.filter((core) => core > at(cores, count - 1))];
   });
 }

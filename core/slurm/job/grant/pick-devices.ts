@@ -14,15 +14,24 @@ export interface DeviceSite {
   readonly tasks: SocketTasks | null;
 }
 
-const socketsWith = (counts: readonly number[]): number[] => upTo(counts.length).filter((socket) => at(counts, socket) > 0);
-const socketsWithout = (counts: readonly number[]): number[] => upTo(counts.length).filter((socket) => at(counts, socket) === 0);
+const socketsWith = (counts: readonly number[]): number[] =>
+  upTo(counts.length).filter((socket) => at(counts, socket) > 0);
+const socketsWithout = (counts: readonly number[]): number[] =>
+  upTo(counts.length).filter((socket) => at(counts, socket) === 0);
 const coreCounts = ({ cores }: DeviceSite): number[] => cores.map(({ length }) => length);
 
 /** Sockets without any of the job's cores, which enforced binding rules out. */
-const farSockets = ({ shape }: DeviceSite, counts: readonly number[]): number[] => (shape.enforceBinding ? [] : socketsWithout(counts));
+const farSockets = ({ shape }: DeviceSite, counts: readonly number[]): number[] =>
+  shape.enforceBinding ? [] : socketsWithout(counts);
 
 /** First each socket's own quota, then whatever is missing from `fallbacks` in turn. */
-function takeByQuota({ picker }: DeviceSite, wanted: number, quotas: readonly number[], fallbacks: readonly Source[], byLinks?: boolean): boolean {
+function takeByQuota(
+  { picker }: DeviceSite,
+  wanted: number,
+  quotas: readonly number[],
+  fallbacks: readonly Source[],
+  byLinks?: boolean,
+): boolean {
   const missing = (): number => wanted - picker.picked.length;
   quotas.forEach((quota, socket) => picker.take(socket, Math.min(quota, missing()), byLinks));
   for (const source of fallbacks) picker.take(source, missing(), byLinks);
@@ -33,20 +42,36 @@ function takeByQuota({ picker }: DeviceSite, wanted: number, quotas: readonly nu
 export function takeForRestrictedCores({ shape, picker, cores }: DeviceSite): void {
   const { restricted } = picker.stock;
   if (restricted === null || shape.wholeNodes) return;
-  cores.forEach((own, socket) => picker.take(socket, Math.ceil(own.filter((core) => Bits.has(restricted, core)).length / picker.load.type.restrictedCoresPerGpu)));
+  cores.forEach((own, socket) =>
+    picker.take(
+      socket,
+      Math.ceil(own.filter((core) => Bits.has(restricted, core)).length / picker.load.type.restrictedCoresPerGpu),
+    ),
+  );
 }
 
 /** Each socket gives devices in proportion to the job's cores on it. */
 export function takePerNode(site: DeviceSite): boolean {
-  const { stock: { demand }, picked } = site.picker;
+  const {
+    stock: { demand },
+    picked,
+  } = site.picker;
   const counts = coreCounts(site);
   const perCore = (demand.perNode - picked.length) / sum(counts);
-  return takeByQuota(site, demand.perNode, counts.map((count) => Math.floor(count * perCore)), ['anywhere', ...socketsWith(counts), ...farSockets(site, counts)]);
+  return takeByQuota(
+    site,
+    demand.perNode,
+    counts.map((count) => Math.floor(count * perCore)),
+    ['anywhere', ...socketsWith(counts), ...farSockets(site, counts)],
+  );
 }
 
 export function takePerSocket(site: DeviceSite): boolean {
   const { shape, picker } = site;
-  const { demand: { perSocket }, devicesBySocket } = picker.stock;
+  const {
+    demand: { perSocket },
+    devicesBySocket,
+  } = picker.stock;
   const asked = shape.request.socketsPerNode ?? 1;
   const counts = coreCounts(site);
   const held = socketsWith(counts).length;
@@ -58,7 +83,9 @@ export function takePerSocket(site: DeviceSite): boolean {
     if (asked < held) return count && free;
     return count || (held + added < asked && free >= perSocket ? ++added : 0);
   });
-  const already = upTo(used.length).map((socket) => picker.picked.filter((device) => Bits.has(at(devicesBySocket, socket), device)).length);
+  const already = upTo(used.length).map(
+    (socket) => picker.picked.filter((device) => Bits.has(at(devicesBySocket, socket), device)).length,
+  );
   const quotas = used.map((count, socket) => (count > 0 ? Math.max(0, perSocket - at(already, socket)) : 0));
   const sockets = asked < held && socketsWith(used).length < asked ? 0 : socketsWith(used).length;
   return takeByQuota(site, sockets * perSocket, quotas, ['anywhere', ...socketsWith(used), ...farSockets(site, used)]);
@@ -66,16 +93,25 @@ export function takePerSocket(site: DeviceSite): boolean {
 
 export function takePerTask(site: DeviceSite, tasks: SocketTasks): boolean {
   const { perTask } = site.picker.stock.demand;
-  return takeByQuota(site, tasks.total * perTask, tasks.bySocket.map((count) => count * perTask), ['anywhere', ...(site.shape.enforceBinding ? [] : tasks.bySocket.keys())]);
+  return takeByQuota(
+    site,
+    tasks.total * perTask,
+    tasks.bySocket.map((count) => count * perTask),
+    ['anywhere', ...(site.shape.enforceBinding ? [] : tasks.bySocket.keys())],
+  );
 }
 
 /** Keeps the best-linked pair's first device, and those with the most links to it. */
 function keepBestLinked(picker: DevicePicker, count: number): void {
   const all = picker.picked.toSorted((a, b) => a - b);
-  const pairs = all.flatMap((first) => all.filter((second) => second > first).map((second) => ({ first, links: picker.linksBetween(first, second) })));
+  const pairs = all.flatMap((first) =>
+    all.filter((second) => second > first).map((second) => ({ first, links: picker.linksBetween(first, second) })),
+  );
   const hub = pairs.sort((a, b) => b.links - a.links)[0]?.first;
   if (hub === undefined || all.length <= count) return;
-  const weakest = all.filter((device) => device !== hub).sort((a, b) => picker.linksBetween(hub, a) - picker.linksBetween(hub, b));
+  const weakest = all
+    .filter((device) => device !== hub)
+    .sort((a, b) => picker.linksBetween(hub, a) - picker.linksBetween(hub, b));
   const dropped = new Set(weakest.slice(0, all.length - count));
   picker.picked = all.filter((device) => !dropped.has(device));
 }
@@ -93,7 +129,13 @@ export function takeTowardsTotal(site: DeviceSite, spare: number): void {
   // With links to weigh, it takes every device in reach and then drops the worst.
   const wanted = most - before > 1 && picker.linked ? 65_534 : Math.max(1, most - before);
   const perCore = Math.fround(wanted / sum(counts));
-  takeByQuota(site, before + wanted, counts.map((count) => Math.floor(Math.fround(count * perCore))), ['anywhere', ...socketsWith(counts)], false);
+  takeByQuota(
+    site,
+    before + wanted,
+    counts.map((count) => Math.floor(Math.fround(count * perCore))),
+    ['anywhere', ...socketsWith(counts)],
+    false,
+  );
   for (const socket of farSockets(site, counts)) picker.take(socket, before + 1 - picker.picked.length, false);
   if (picker.linked) keepBestLinked(picker, most);
 }
@@ -111,11 +153,18 @@ export function takeShared(site: DeviceSite): boolean {
   const { shape, picker, tasks } = site;
   const { perNode, perTask } = picker.stock.demand;
   const { multipleSharingGres, leastLoadedSharedGres: leastLoaded } = shape.settings.select;
-  const sources = (counts: readonly number[]): Source[] => [...socketsWith(counts), 'anywhere', ...farSockets(site, counts)];
+  const sources = (counts: readonly number[]): Source[] => [
+    ...socketsWith(counts),
+    'anywhere',
+    ...farSockets(site, counts),
+  ];
   const oneGpu = { oneGpu: true, freshGpu: false, leastLoaded };
   if (perNode) {
     const missing = picker.takeShares(sources(coreCounts(site)), perNode, oneGpu);
-    return missing === 0 || (multipleSharingGres && picker.takeShares(sources(coreCounts(site)), missing, { ...oneGpu, oneGpu: false }) === 0);
+    return (
+      missing === 0 ||
+      (multipleSharingGres && picker.takeShares(sources(coreCounts(site)), missing, { ...oneGpu, oneGpu: false }) === 0)
+    );
   }
   if (!perTask || !tasks) return false;
   if (!multipleSharingGres) return picker.takeShares(sources(tasks.bySocket), perTask * tasks.total, oneGpu) === 0;
@@ -131,5 +180,10 @@ export function takeShared(site: DeviceSite): boolean {
 /** For a GRES without topology only the count is settled here. */
 export function countWithoutTopology(site: DeviceSite, free: number, spare: number): number {
   const { perNode, perSocket, perTask } = site.picker.stock.demand;
-  return perNode || perSocket * sumBy(site.cores, ({ length }) => Math.min(1, length)) || perTask * (site.tasks?.total ?? 0) || Math.min(free, spare < 0 ? Infinity : spare);
+  return (
+    perNode ||
+    perSocket * sumBy(site.cores, ({ length }) => Math.min(1, length)) ||
+    perTask * (site.tasks?.total ?? 0) ||
+    Math.min(free, spare < 0 ? Infinity : spare)
+  );
 }

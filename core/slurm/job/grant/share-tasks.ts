@@ -24,18 +24,32 @@ function taskCount(shape: Shape, offers: readonly Offer[]): number {
   if (tasksPerNode) return tasksPerNode * nodes;
   if (tasks && request.tasksGiven) return tasks;
   const sockets = request.socketsPerNode ?? 1;
-  const byGpus = maxBy(demands, (demand) => (demand.name === 'gpu' ? demand.tasksEach * (demand.overall || demand.perNode * nodes || demand.perSocket * nodes * sockets) : 0));
-  const cpus = request.overcommit && tasks ? Math.min(tasks, sum(offers.map((offer) => offer.cpus))) : Math.max(byGpus, shape.minCpus, nodes * shape.minCpusPerNode, gresCpusOver(demands, nodes, sockets, tasks));
+  const byGpus = maxBy(demands, (demand) =>
+    demand.name === 'gpu'
+      ? demand.tasksEach * (demand.overall || demand.perNode * nodes || demand.perSocket * nodes * sockets)
+      : 0,
+  );
+  const cpus =
+    request.overcommit && tasks
+      ? Math.min(tasks, sum(offers.map((offer) => offer.cpus)))
+      : Math.max(byGpus, shape.minCpus, nodes * shape.minCpusPerNode, gresCpusOver(demands, nodes, sockets, tasks));
   return Math.max(1, Math.floor(cpus / shape.cpusPerTask));
 }
 
 function tasksByGres({ demands }: Shape, { gres, gresMaxTasks }: Offer): number {
-  if (demands.some(({ perTask }) => perTask > 0)) return Math.min(...gres.map(({ demand, total }) => (demand.perTask ? Math.floor(total / demand.perTask) : Infinity)));
+  if (demands.some(({ perTask }) => perTask > 0))
+    return Math.min(
+      ...gres.map(({ demand, total }) => (demand.perTask ? Math.floor(total / demand.perTask) : Infinity)),
+    );
   return demands.length > 0 ? gresMaxTasks : Infinity;
 }
 
 class Dealer {
-  constructor(readonly shape: Shape, readonly slots: readonly Slot[], public left: number) {}
+  constructor(
+    readonly shape: Shape,
+    readonly slots: readonly Slot[],
+    public left: number,
+  ) {}
 
   give(slot: Slot): void {
     slot.tasks++;
@@ -47,7 +61,11 @@ class Dealer {
   fill(slot: Slot, count: number): boolean {
     const hasRoom = (): boolean => slot.room - slot.cpus >= this.shape.cpusPerTask;
     let roomLeft = false;
-    for (let given = 0; given < count && this.left > 0 && hasRoom() && slot.tasks < Math.min(slot.gresTasks, slot.mostTasks); given++) {
+    for (
+      let given = 0;
+      given < count && this.left > 0 && hasRoom() && slot.tasks < Math.min(slot.gresTasks, slot.mostTasks);
+      given++
+    ) {
       this.give(slot);
       roomLeft ||= hasRoom();
     }
@@ -56,7 +74,11 @@ class Dealer {
 
   /** A limit that only an estimate of the GRES set gives way, once. */
   liftGresLimits(): boolean {
-    if (this.shape.demands.some(({ perTask }) => perTask > 0) || this.slots.every(({ gresTasks }) => gresTasks === Infinity)) return false;
+    if (
+      this.shape.demands.some(({ perTask }) => perTask > 0) ||
+      this.slots.every(({ gresTasks }) => gresTasks === Infinity)
+    )
+      return false;
     for (const slot of this.slots) slot.gresTasks = Infinity;
     return true;
   }
@@ -68,18 +90,22 @@ function dealByCores(dealer: Dealer): boolean {
   for (const slot of slots) if (dealer.left > 0 && slot.room > 0) dealer.give(slot);
   for (const slot of slots) dealer.fill(slot, Math.floor((slot.cpus % slot.threads) / shape.cpusPerTask));
   while (dealer.left > 0 && !oneTaskPerNode(shape)) {
-    const roomLeft = slots.map((slot) => dealer.fill(slot, Math.max(1, Math.floor(slot.threads / shape.cpusPerTask)))).includes(true);
+    const roomLeft = slots
+      .map((slot) => dealer.fill(slot, Math.max(1, Math.floor(slot.threads / shape.cpusPerTask))))
+      .includes(true);
     if (!roomLeft && dealer.left > 0 && !dealer.liftGresLimits()) return false;
   }
   return true;
 }
 
 function dealByPlanes(dealer: Dealer, size: number): boolean {
-  for (let heedsGres = true; dealer.left > 0; ) {
+  for (let heedsGres = true; dealer.left > 0;) {
     for (const slot of dealer.slots) {
       const atLimit = (): boolean => heedsGres && slot.tasks >= slot.gresTasks;
       if (dealer.left > 0 && atLimit()) heedsGres = false;
-      else for (let given = 0; given < size && dealer.left > 0 && slot.cpus < slot.room && !atLimit(); given++) dealer.give(slot);
+      else
+        for (let given = 0; given < size && dealer.left > 0 && slot.cpus < slot.room && !atLimit(); given++)
+          dealer.give(slot);
     }
     if (dealer.left > 0 && dealer.slots.every(({ cpus, room }) => cpus >= room)) return false;
   }
@@ -87,7 +113,11 @@ function dealByPlanes(dealer: Dealer, size: number): boolean {
 }
 
 /** Shares out the tasks of a job on parts of nodes, and with them its CPUs; null if they do not fit. */
-export function shareTasks(shape: Shape, offers: readonly Offer[], listedTasks: readonly number[] | null): TaskShare[] | null {
+export function shareTasks(
+  shape: Shape,
+  offers: readonly Offer[],
+  listedTasks: readonly number[] | null,
+): TaskShare[] | null {
   const slots = offers.map((offer, place) => ({
     tasks: 0,
     cpus: 0,
@@ -98,19 +128,31 @@ export function shareTasks(shape: Shape, offers: readonly Offer[], listedTasks: 
   }));
   const dealer = new Dealer(shape, slots, taskCount(shape, offers));
   const { planeSize } = shape.request.distribution;
-  if (!(planeSize !== null && !oneTaskPerNode(shape) ? dealByPlanes(dealer, planeSize) : dealByCores(dealer))) return null;
-  return slots.map(({ tasks, cpus, room }, place) => ({ tasks, cpus: Math.max(cpus, Math.min(room, at(offers, place).gresMinCpus)) }));
+  if (!(planeSize !== null && !oneTaskPerNode(shape) ? dealByPlanes(dealer, planeSize) : dealByCores(dealer)))
+    return null;
+  return slots.map(({ tasks, cpus, room }, place) => ({
+    tasks,
+    cpus: Math.max(cpus, Math.min(room, at(offers, place).gresMinCpus)),
+  }));
 }
 
 /** A job on whole nodes keeps every CPU, and its tasks go round the nodes one at a time; null if they do not fit. */
-export function countTasksOnWholeNodes(shape: Shape, offers: readonly Offer[], cpus: readonly number[]): number[] | null {
+export function countTasksOnWholeNodes(
+  shape: Shape,
+  offers: readonly Offer[],
+  cpus: readonly number[],
+): number[] | null {
   const slots = cpus.map((count) => Math.max(1, Math.floor(count / shape.cpusPerTask)));
   const tasks = slots.map(() => 1);
   let left = taskCount(shape, offers) - slots.length;
   if (left > sum(slots) - slots.length) return null;
   while (left > 0) {
     slots.forEach((room, place) => {
-      const given = Math.min(Math.max(1, at(tasks, place) % (shape.request.distribution.planeSize ?? 1)), room - at(tasks, place), left);
+      const given = Math.min(
+        Math.max(1, at(tasks, place) % (shape.request.distribution.planeSize ?? 1)),
+        room - at(tasks, place),
+        left,
+      );
       tasks[place] = at(tasks, place) + given;
       left -= given;
     });

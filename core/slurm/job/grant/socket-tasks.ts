@@ -17,12 +17,17 @@ function onNode(shape: Shape, type: NodeType, cores: SocketCores, share: TaskSha
   const threads = Math.min(cpusPerCore(type), request.threadsPerCore ?? Infinity);
   const perCore = shape.tasksPerCore || (settings.select.oneTaskPerCore ? 1 : Math.floor(threads / cpusPerTask));
   const coresPerTask = Math.max(1, Math.floor(cpusPerTask / cpusPerCore(type)));
-  const bySocket = cores.map(({ length }) => Math.min(perCore > 0 ? length * perCore : Math.ceil(length / coresPerTask), request.tasksPerSocket ?? Infinity));
+  const bySocket = cores.map(({ length }) =>
+    Math.min(perCore > 0 ? length * perCore : Math.ceil(length / coresPerTask), request.tasksPerSocket ?? Infinity),
+  );
   return { bySocket, total: Math.min(sum(bySocket), limit) };
 }
 
 /** Where a job's tasks would sit, for GRES asked by the task; null if they do not all find a place. */
-export function tasksBySocket(shape: Shape, nodes: readonly { type: NodeType; cores: SocketCores; share: TaskShare }[]): SocketTasks[] | null {
+export function tasksBySocket(
+  shape: Shape,
+  nodes: readonly { type: NodeType; cores: SocketCores; share: TaskShare }[],
+): SocketTasks[] | null {
   const all = nodes.map(({ type, cores, share }) => onNode(shape, type, cores, share));
   let left = shape.tasks - sum(all.map(({ total }) => total));
   while (left > 0 && shape.request.overcommit) {

@@ -10,7 +10,8 @@ export const usedCount = ({ gres }: NodeLoad, name: string, type: string | null 
 export const usedDevices = ({ gres }: NodeLoad, name: string): Bits.Bitmap<DeviceIndex> =>
   Bits.unionAll(gres.flatMap((grant) => (grant.name === name ? [grant.devices] : [])));
 
-export const usedShares = ({ gres }: NodeLoad, name: string, device: number): number => sumBy(gres, (grant) => (grant.name === name ? (grant.shares?.[device] ?? 0) : 0));
+export const usedShares = ({ gres }: NodeLoad, name: string, device: number): number =>
+  sumBy(gres, (grant) => (grant.name === name ? (grant.shares?.[device] ?? 0) : 0));
 
 /** A GPU that is shared out cannot be had whole, nor the reverse. */
 export function takenTheOtherWay(load: NodeLoad, name: string): Bits.Bitmap<DeviceIndex> {
@@ -19,11 +20,13 @@ export function takenTheOtherWay(load: NodeLoad, name: string): Bits.Bitmap<Devi
 }
 
 /** Under `one_sharing`, once one GPU is shared out no other can be. */
-export const mustUseBusyGpu = (load: NodeLoad, gres: NodeGres): boolean => gres.sharing === 'one' && usedCount(load, gres.name) > 0;
+export const mustUseBusyGpu = (load: NodeLoad, gres: NodeGres): boolean =>
+  gres.sharing === 'one' && usedCount(load, gres.name) > 0;
 
 export function freeInGroup(load: NodeLoad, gres: NodeGres, group: GresGroup): number {
   const other = takenTheOtherWay(load, gres.name);
-  if (!isSharedGres(gres.name)) return Bits.count(Bits.without(group.devices, Bits.union(other, usedDevices(load, gres.name))));
+  if (!isSharedGres(gres.name))
+    return Bits.count(Bits.without(group.devices, Bits.union(other, usedDevices(load, gres.name))));
   const used = usedShares(load, gres.name, Bits.first(group.devices) ?? 0);
   return Bits.overlaps(group.devices, other) || (used === 0 && mustUseBusyGpu(load, gres)) ? 0 : group.count - used;
 }

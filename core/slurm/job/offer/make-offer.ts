@@ -20,11 +20,11 @@ export interface Outlook {
   readonly whenIdle: boolean;
   /** Whose cores are out of reach. Only an oversubscribing job reaches any. */
   readonly avoids: (row: RowCores) => boolean;
-  
 }
 
 function keptForSystem({ request: { specialized }, settings }: Shape, type: NodeType): Bits.Bitmap<CoreIndex> {
-  const count = specialized?.unit === 'core' || (specialized && type.cpus === coreCount(type)) ? specialized.count : null;
+  const count =
+    specialized?.unit === 'core' || (specialized && type.cpus === coreCount(type)) ? specialized.count : null;
   if (count === null) return type.reservedCores;
   const configured = Bits.of(Bits.members(type.reservedCores).slice(0, count));
   return Bits.union(configured, specializedCores(type, count - Bits.count(configured), settings, configured));
@@ -37,7 +37,8 @@ export function reachableCores(shape: Shape, type: NodeType): Bits.Bitmap<CoreIn
   return Bits.without(Bits.span<CoreIndex>(0, coreCount(type)), Bits.union(keptForSystem(shape, type), forGpus));
 }
 
-export const freeMemory = ({ type, memory }: NodeLoad): number => Math.max(0, type.memory - type.reservedMemory - memory);
+export const freeMemory = ({ type, memory }: NodeLoad): number =>
+  Math.max(0, type.memory - type.reservedMemory - memory);
 
 function leastMemory(shape: Shape): number {
   const { memory, tasksPerNode, minCpusPerNode, cpusPerTask } = shape;
@@ -47,12 +48,16 @@ function leastMemory(shape: Shape): number {
 
 /** Whether the jobs already there let this one join them at all. */
 function misfitOfNeighbours(shape: Shape, load: NodeLoad): Misfit | null {
-  if (load.closed || (!shape.joinsOthers && !load.idle) || (shape.wholeNodes && load.gres.length > 0)) return { resource: load.closed ? 'sharing' : 'whole node', needed: 1, free: 0 };
+  if (load.closed || (!shape.joinsOthers && !load.idle) || (shape.wholeNodes && load.gres.length > 0))
+    return { resource: load.closed ? 'sharing' : 'whole node', needed: 1, free: 0 };
   const needed = leastMemory(shape) || load.type.memory - load.type.reservedMemory;
   if (shape.tracksMemory && freeMemory(load) < needed) return { resource: 'memory', needed, free: freeMemory(load) };
   const { tenancies, rows } = load;
-  const othersShare = tenancies.includes('shared') && rows.some(({ partition }) => partition !== shape.partition && partition.oversubscribe.jobs > 1);
-  const barred = tenancies.includes('reserved') || (shape.tenancy === 'one-row' ? othersShare : tenancies.includes('one-row'));
+  const othersShare =
+    tenancies.includes('shared') &&
+    rows.some(({ partition }) => partition !== shape.partition && partition.oversubscribe.jobs > 1);
+  const barred =
+    tenancies.includes('reserved') || (shape.tenancy === 'one-row' ? othersShare : tenancies.includes('one-row'));
   return barred ? { resource: 'sharing', needed: 1, free: 0 } : null;
 }
 
@@ -65,9 +70,15 @@ function withinMemory({ shape, whenIdle }: Outlook, type: NodeType, cpus: number
   if (shape.wholeNodes && cpus > affordable) return 0;
   const threads = cpusPerCore(type);
   const unitSize = unit === 'socket' ? type.coresPerSocket * threads : unit === 'core' ? threads : 1;
-  const step = Math.min(unitSize, shape.tasksPerCore ? Math.min(threads, shape.tasksPerCore * cpusPerTask) : Infinity, request.threadsPerCore ?? Infinity);
+  const step = Math.min(
+    unitSize,
+    shape.tasksPerCore ? Math.min(threads, shape.tasksPerCore * cpusPerTask) : Infinity,
+    request.threadsPerCore ?? Infinity,
+  );
   const paysForCores = unit !== 'cpu' && shape.tasksPerCore === 1 && cpusPerTask === 1;
-  const served = paysForCores ? Math.min(cpus, Math.floor(affordable / threads)) : Math.max(0, cpus - Math.max(0, Math.ceil((cpus - affordable) / step)) * step);
+  const served = paysForCores
+    ? Math.min(cpus, Math.floor(affordable / threads))
+    : Math.max(0, cpus - Math.max(0, Math.ceil((cpus - affordable) / step)) * step);
   const inTasks = served - (served % cpusPerTask);
   return inTasks < shape.tasksPerNode ? 0 : inTasks;
 }
@@ -91,8 +102,13 @@ export function makeOffer(outlook: Outlook, load: NodeLoad): Result<Offer, Misfi
   const stocked = offerGres(ground);
   if (!stocked.ok) return stocked;
   const ownRows = load.rows.filter(({ partition }) => partition === shape.partition);
-  const { cores, cpus, freeCpus } = offerCpus({ ...ground, type, partitionCores: ownRows.length > 0 ? coresOf(ownRows) : null });
-  if (cpus < leastCpus(shape)) return fail({ resource: 'cpus', needed: Math.max(leastCpus(shape), shape.minCpusPerNode), free: freeCpus });
+  const { cores, cpus, freeCpus } = offerCpus({
+    ...ground,
+    type,
+    partitionCores: ownRows.length > 0 ? coresOf(ownRows) : null,
+  });
+  if (cpus < leastCpus(shape))
+    return fail({ resource: 'cpus', needed: Math.max(leastCpus(shape), shape.minCpusPerNode), free: freeCpus });
 
   const memory = shape.tracksMemory ? freeMemory(load) : Infinity;
   const gres: GresOffer[] = [];
@@ -104,7 +120,12 @@ export function makeOffer(outlook: Outlook, load: NodeLoad): Result<Offer, Misfi
     if (stock.demand.name === 'gpu') nearGpus += limited.value.near;
   }
   const served = withinMemory(outlook, type, cpus, memory);
-  if (served === 0) return fail({ resource: 'memory', needed: shape.memory.mebibytes * (shape.memory.per === 'node' ? 1 : shape.wholeNodes ? cpus : leastCpus(shape)), free: memory });
+  if (served === 0)
+    return fail({
+      resource: 'memory',
+      needed: shape.memory.mebibytes * (shape.memory.per === 'node' ? 1 : shape.wholeNodes ? cpus : leastCpus(shape)),
+      free: memory,
+    });
   const gpus = gres.filter(({ demand }) => demand.name === 'gpu');
   return succeed({
     load,

@@ -26,7 +26,8 @@ function countFree({ shape, type, cores, partitionCores }: CpuGround): { free: n
   const threads = cpusPerCore(type);
   const { maxCpusPerSocket, maxCpusPerNode } = shape.partition;
   const wholeSockets = shape.unit === 'socket' && shape.request.specialized === null;
-  const ofPartition = partitionCores === null ? null : bySocket(Bits.without(partitionCores, Bits.of(cores.flat())), type);
+  const ofPartition =
+    partitionCores === null ? null : bySocket(Bits.without(partitionCores, Bits.of(cores.flat())), type);
   let usedCpus = 0;
   const free = cores.map(({ length }, socket) => {
     const used = ofPartition ? at(ofPartition, socket).length : type.coresPerSocket - length;
@@ -45,7 +46,8 @@ function cpusForTasks({ shape, neededSockets }: CpuGround, cpusBySocket: readonl
   let cpus = sum(cpusBySocket);
   if (cpus < minCpusPerNode || [...neededSockets].some((socket) => cpusBySocket[socket] === 0)) return 0;
   let tasks = sumBy(cpusBySocket, (count) => Math.min(count, request.tasksPerSocket ?? count));
-  if (tasksPerNode && shape.joinsOthers && !demands.some(({ cpusOrDefault }) => cpusOrDefault > 0)) tasks = Math.min(tasks, tasksPerNode);
+  if (tasksPerNode && shape.joinsOthers && !demands.some(({ cpusOrDefault }) => cpusOrDefault > 0))
+    tasks = Math.min(tasks, tasksPerNode);
   if (demands.length === 0 && shape.tasksPerCore === 1 && cpusPerTask > threads) {
     cpus = Math.floor(cpus / (Math.ceil(cpusPerTask / threads) * threads)) * cpusPerTask;
   } else if (demands.length === 0) {
@@ -57,11 +59,20 @@ function cpusForTasks({ shape, neededSockets }: CpuGround, cpusBySocket: readonl
 }
 
 /** Sets aside cores for `wanted` CPUs: first on the sockets that the job's GRES need, then from the lowest up. */
-function gatherCores(ground: CpuGround, free: readonly number[], wanted: number, threads: number): { cores: CoreIndex[][]; cpus: number } {
+function gatherCores(
+  ground: CpuGround,
+  free: readonly number[],
+  wanted: number,
+  threads: number,
+): { cores: CoreIndex[][]; cpus: number } {
   const { shape, neededSockets } = ground;
   const { cpusPerTask, request } = shape;
-  const perSocket = request.tasksPerSocket === null ? Infinity : Math.ceil((request.tasksPerSocket * cpusPerTask) / threads);
-  const ownCores = shape.tasksPerCore === 1 && cpusPerTask > threads && !(shape.settings.select.oneTaskPerCore && shape.gresCpusPerNode > 0);
+  const perSocket =
+    request.tasksPerSocket === null ? Infinity : Math.ceil((request.tasksPerSocket * cpusPerTask) / threads);
+  const ownCores =
+    shape.tasksPerCore === 1 &&
+    cpusPerTask > threads &&
+    !(shape.settings.select.oneTaskPerCore && shape.gresCpusPerNode > 0);
   const taken = ground.cores.map(() => 0);
   let [left, leftOfTask] = [wanted, cpusPerTask];
   function takeOn(socket: number, enough: () => boolean): void {
@@ -73,7 +84,8 @@ function gatherCores(ground: CpuGround, free: readonly number[], wanted: number,
     }
   }
   const needed = [...neededSockets].sort((a, b) => a - b);
-  const share = sumBy(needed, (socket) => at(free, socket) * threads) > wanted ? Math.floor(wanted / needed.length) : Infinity;
+  const share =
+    sumBy(needed, (socket) => at(free, socket) * threads) > wanted ? Math.floor(wanted / needed.length) : Infinity;
   for (const socket of needed) if (left > 0) takeOn(socket, () => at(taken, socket) * threads > share);
   for (const socket of taken.keys()) takeOn(socket, () => left === 0);
   return { cores: ground.cores.map((cores, socket) => cores.slice(0, at(taken, socket))), cpus: wanted - left };
@@ -86,16 +98,31 @@ export function offerCpus(ground: CpuGround): CpuOffer {
   const counted = countFree(ground);
   const freeCpus = sum(counted.free) * cpusPerCore(type);
   const free = counted.free.map((count) => (count < (request.coresPerSocket ?? 1) ? 0 : count));
-  const perCore = Math.min(shape.tasksPerCore ? Math.min(cpusPerCore(type), shape.tasksPerCore * shape.cpusPerTask) : Infinity, request.threadsPerCore ?? Infinity);
-  const needsSeveral = Math.max(shape.tasksPerCore, request.tasksPerSocket ?? 0, perCore < Infinity ? perCore : 0, shape.cpusPerTask) > 1;
+  const perCore = Math.min(
+    shape.tasksPerCore ? Math.min(cpusPerCore(type), shape.tasksPerCore * shape.cpusPerTask) : Infinity,
+    request.threadsPerCore ?? Infinity,
+  );
+  const needsSeveral =
+    Math.max(shape.tasksPerCore, request.tasksPerSocket ?? 0, perCore < Infinity ? perCore : 0, shape.cpusPerTask) > 1;
   const impossible =
     (perCore < Infinity && perCore > cpusPerCore(type)) ||
     (request.tasksPerSocket ?? 0) > cpusPerCore(type) * type.coresPerSocket ||
     counted.allowance < (needsSeveral ? 2 : 1) ||
     free.filter((count) => count > 0).length < (request.socketsPerNode ?? 1);
   const threads = usableThreads(shape, type);
-  const wanted = impossible ? 0 : cpusForTasks(ground, free.map((count) => count * threads), threads);
+  const wanted = impossible
+    ? 0
+    : cpusForTasks(
+        ground,
+        free.map((count) => count * threads),
+        threads,
+      );
   const { cores, cpus } = gatherCores(ground, free, wanted, threads);
-  const kept = request.specialized?.unit === 'thread' && cpusPerCore(type) === type.threadsPerCore ? request.specialized.count : 0;
-  return { cores, freeCpus, cpus: Math.min(cpus + kept > type.cpus ? Math.max(0, cpus - kept) : cpus, counted.allowance) };
+  const kept =
+    request.specialized?.unit === 'thread' && cpusPerCore(type) === type.threadsPerCore ? request.specialized.count : 0;
+  return {
+    cores,
+    freeCpus,
+    cpus: Math.min(cpus + kept > type.cpus ? Math.max(0, cpus - kept) : cpus, counted.allowance),
+  };
 }

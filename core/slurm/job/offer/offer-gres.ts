@@ -26,7 +26,9 @@ const leastOnNode = ({ perNode, perSocket, perTask }: JobDemand): number => Math
 
 function countedStock(demand: JobDemand, gres: NodeGres, load: NodeLoad): Stock {
   const kinds = gres.types.length > 0 ? gres.types : [{ name: null, count: gres.count }];
-  const free = kinds.filter(({ name }) => demand.type === null || name === demand.type).map(({ name, count }) => count - usedCount(load, gres.name, name));
+  const free = kinds
+    .filter(({ name }) => demand.type === null || name === demand.type)
+    .map(({ name, count }) => count - usedCount(load, gres.name, name));
   const enough = sumBy(free, (count) => (count >= leastOnNode(demand) ? count : 0));
   return { bySocket: null, devicesBySocket: [], anywhere: enough, devicesAnywhere: Bits.EMPTY, total: enough, most: 0 };
 }
@@ -65,9 +67,15 @@ function stockBySocket(demand: JobDemand, gres: NodeGres, { shape, load, whenIdl
 }
 
 /** The best-stocked sockets with a free core, until they cover what the job needs on every node. */
-function markNeededSockets(demand: JobDemand, { bySocket, anywhere }: Stock, { cores, neededSockets }: GresGround): void {
+function markNeededSockets(
+  demand: JobDemand,
+  { bySocket, anywhere }: Stock,
+  { cores, neededSockets }: GresGround,
+): void {
   let missing = Math.max(demand.perNode, demand.perTask) - anywhere;
-  const stocked = [...(bySocket ?? []).entries()].filter(([socket, count]) => count > 0 && at(cores, socket).length > 0);
+  const stocked = [...(bySocket ?? []).entries()].filter(
+    ([socket, count]) => count > 0 && at(cores, socket).length > 0,
+  );
   for (const [socket, count] of stocked.sort((a, b) => b[1] - a[1])) {
     if (missing <= 0) return;
     neededSockets.add(socket);
@@ -91,15 +99,24 @@ function openedCores(demand: JobDemand, { load: { type }, cores }: GresGround): 
 export function offerGres(ground: GresGround): Result<GresOffer[], Misfit> {
   const { shape, load, cores } = ground;
   const opened = shape.demands.map((demand) => openedCores(demand, ground));
-  const closed = Bits.without(Bits.unionAll(restrictedCores(load.type) ?? []), Bits.unionAll(opened.filter((some) => some !== null)));
-  if (shape.demands.length > 0) cores.forEach((onSocket, socket) => (cores[socket] = onSocket.filter((core) => !Bits.has(closed, core))));
+  const closed = Bits.without(
+    Bits.unionAll(restrictedCores(load.type) ?? []),
+    Bits.unionAll(opened.filter((some) => some !== null)),
+  );
+  if (shape.demands.length > 0)
+    cores.forEach((onSocket, socket) => (cores[socket] = onSocket.filter((core) => !Bits.has(closed, core))));
   const offers: GresOffer[] = [];
   for (const [index, demand] of shape.demands.entries()) {
     const gres = load.type.gres.find(({ name }) => name === demand.name);
-    if (cores.every(({ length }) => length === 0)) return fail({ resource: 'cpus', needed: shape.minCpusPerNode, free: 0 });
-    const stock = gres && (gres.groups.length > 0 ? stockBySocket(demand, gres, ground) : countedStock(demand, gres, load));
+    if (cores.every(({ length }) => length === 0))
+      return fail({ resource: 'cpus', needed: shape.minCpusPerNode, free: 0 });
+    const stock =
+      gres && (gres.groups.length > 0 ? stockBySocket(demand, gres, ground) : countedStock(demand, gres, load));
     if (!gres || !stock || stock.total < Math.max(1, demand.perNode, demand.perTask)) {
-      const free = gres && !stock?.bySocket ? Math.min(gres.count - usedCount(load, gres.name), leastOnNode(demand) - 1) : (stock?.total ?? 0);
+      const free =
+        gres && !stock?.bySocket
+          ? Math.min(gres.count - usedCount(load, gres.name), leastOnNode(demand) - 1)
+          : (stock?.total ?? 0);
       return fail({ resource: demand.name, needed: leastOnNode(demand), free });
     }
     markNeededSockets(demand, stock, ground);
@@ -117,18 +134,30 @@ function likelySockets({ tasks, cpusPerTask, minCpus, minNodes, request }: Shape
 const lesser = (limit: number, other: number): number => (limit && other ? Math.min(limit, other) : limit || other);
 
 /** Cuts a GRES offer down to what the node's CPUs and memory can serve. `near` counts those beside a free core. */
-export function limitGres(offer: GresOffer, shape: Shape, load: NodeLoad, room: { cores: SocketCores; cpus: number; memory: number }): Result<{ offer: GresOffer; near: number }, Misfit> {
+export function limitGres(
+  offer: GresOffer,
+  shape: Shape,
+  load: NodeLoad,
+  room: { cores: SocketCores; cpus: number; memory: number },
+): Result<{ offer: GresOffer; near: number }, Misfit> {
   const { demand } = offer;
   const { perNode, perSocket, perTask, memoryOrDefault } = demand;
-  const least = Math.max(shape.wholeNodes ? offer.total : perNode || 1, perSocket * (likelySockets(shape) ?? 1), perTask * shape.tasksPerNode);
+  const least = Math.max(
+    shape.wholeNodes ? offer.total : perNode || 1,
+    perSocket * (likelySockets(shape) ?? 1),
+    perTask * shape.tasksPerNode,
+  );
   const cpusEach = demand.cpusEach || demand.tasksEach * shape.cpusPerTask || demand.cpusOrDefault;
-  if (room.cpus < cpusEach * leastOnNode(demand)) return fail({ resource: 'cpus', needed: cpusEach * leastOnNode(demand), free: room.cpus });
+  if (room.cpus < cpusEach * leastOnNode(demand))
+    return fail({ resource: 'cpus', needed: cpusEach * leastOnNode(demand), free: room.cpus });
   const byMemory = memoryOrDefault > 0 && room.memory < Infinity ? Math.floor(room.memory / memoryOrDefault) : null;
-  if (byMemory !== null && byMemory < least) return fail({ resource: 'memory', needed: memoryOrDefault * least, free: room.memory });
+  if (byMemory !== null && byMemory < least)
+    return fail({ resource: 'memory', needed: memoryOrDefault * least, free: room.memory });
 
   const coreless = (socket: number): boolean => at(room.cores, socket).length === 0;
   const far = sumBy((offer.bySocket ?? []).entries(), ([socket, count]) => (coreless(socket) ? count : 0));
-  const bySocket = offer.bySocket?.map((count, socket) => (shape.enforceBinding && coreless(socket) ? 0 : count)) ?? null;
+  const bySocket =
+    offer.bySocket?.map((count, socket) => (shape.enforceBinding && coreless(socket) ? 0 : count)) ?? null;
   const total = Math.min(offer.total - (shape.enforceBinding ? far : 0), byMemory ?? Infinity);
   let most = byMemory ?? offer.most;
   if (!shape.wholeNodes) most = perNode && (most === 0 || most > perNode) ? perNode : lesser(most, demand.overall);
@@ -137,6 +166,7 @@ export function limitGres(offer: GresOffer, shape: Shape, load: NodeLoad, room: 
     if (cpus < cpusEach * least) return fail({ resource: 'cpus', needed: cpusEach * least, free: cpus });
     most = lesser(most, Math.floor(cpus / cpusEach));
   }
-  if (lesser(total, most) < least || total === 0) return fail({ resource: demand.name, needed: least, free: total && lesser(total, most) });
+  if (lesser(total, most) < least || total === 0)
+    return fail({ resource: demand.name, needed: least, free: total && lesser(total, most) });
   return succeed({ offer: { ...offer, bySocket, total, most }, near: Math.min(offer.total - far, most || Infinity) });
 }

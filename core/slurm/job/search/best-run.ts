@@ -39,7 +39,11 @@ function findRuns(tally: Tally, among: readonly number[], cpusOf: number[]): Run
 
 function suffices(tally: Tally, { cpus, places }: Run): boolean {
   const { min, preferred } = tally.counts;
-  return cpus >= tally.cpusMissing && places.length >= tally.nodesMissing - Math.max(0, preferred - min) && tally.coveredBy(places);
+  return (
+    cpus >= tally.cpusMissing &&
+    places.length >= tally.nodesMissing - Math.max(0, preferred - min) &&
+    tally.coveredBy(places)
+  );
 }
 
 /** A run beside a required node, else the lightest; among equals the smallest that suffices, else the largest. */
@@ -62,12 +66,14 @@ function bestOf(tally: Tally, runs: readonly Run[]): { run: Run; enough: boolean
 
 /** Outwards from a required node; or, where one node will do, the smallest that does; or else from the start. */
 function orderWithin(tally: Tally, { places, anchor }: Run, cpusOf: readonly number[]): readonly number[] {
-  if (anchor !== null) return [...places.filter((place) => place > anchor), ...places.filter((place) => place < anchor).reverse()];
+  if (anchor !== null)
+    return [...places.filter((place) => place > anchor), ...places.filter((place) => place < anchor).reverse()];
   if (tally.nodesMissing > 1) return places;
   let smallest: number | null = null;
   for (const place of places) {
     const cpus = at(cpusOf, place);
-    if (cpus >= tally.cpusMissing && (smallest === null || cpus < at(cpusOf, smallest)) && tally.coveredBy([place])) smallest = place;
+    if (cpus >= tally.cpusMissing && (smallest === null || cpus < at(cpusOf, smallest)) && tally.coveredBy([place]))
+      smallest = place;
   }
   return smallest === null ? places : [smallest];
 }

@@ -32,14 +32,18 @@ const MOST_EXAMPLES = 8;
 
 /** Asks each distinct load once, and remembers who was turned away. */
 class Canvass {
-  private readonly answers = new Map<NodeLoad, { result: Result<Offer, Misfit>; count: number; examples: NodeIndex[] }>();
+  private readonly answers = new Map<
+    NodeLoad,
+    { result: Result<Offer, Misfit>; count: number; examples: NodeIndex[] }
+  >();
 
   constructor(private readonly quest: Quest) {}
 
   offerOf(node: NodeIndex): Offer | null {
     const load = this.quest.loadOf(node);
     let answer = this.answers.get(load);
-    if (!answer) this.answers.set(load, (answer = { result: makeOffer(this.quest.outlook, load), count: 0, examples: [] }));
+    if (!answer)
+      this.answers.set(load, (answer = { result: makeOffer(this.quest.outlook, load), count: 0, examples: [] }));
     if (answer.result.ok) return answer.result.value;
     if (answer.count++ < MOST_EXAMPLES) answer.examples.push(node);
     return null;
@@ -47,27 +51,51 @@ class Canvass {
 
   /** One decision for each resource that was short, with the nearest miss. */
   report(): void {
-    const refusals = [...this.answers.values()].flatMap(({ result, count, examples }) => (result.ok ? [] : [{ ...result.problem, count, examples }]));
+    const refusals = [...this.answers.values()].flatMap(({ result, count, examples }) =>
+      result.ok ? [] : [{ ...result.problem, count, examples }],
+    );
     for (const same of groupBy(refusals, ({ resource }) => resource).values()) {
-      const nearest = same.reduce((best, other) => (other.free - other.needed > best.free - best.needed ? other : best));
-      const examples = same.flatMap((refusal) => refusal.examples).sort((a, b) => a - b).slice(0, MOST_EXAMPLES);
-      this.quest.decisions.push({ kind: 'nodes-ruled-out', ...nearest, count: sumBy(same, ({ count }) => count), examples, whenIdle: this.quest.outlook.whenIdle });
+      const nearest = same.reduce((best, other) =>
+        other.free - other.needed > best.free - best.needed ? other : best,
+      );
+      const examples = same
+        .flatMap((refusal) => refusal.examples)
+        .sort((a, b) => a - b)
+        .slice(0, MOST_EXAMPLES);
+      this.quest.decisions.push({
+        kind: 'nodes-ruled-out',
+        ...nearest,
+        count: sumBy(same, ({ count }) => count),
+        examples,
+        whenIdle: this.quest.outlook.whenIdle,
+      });
     }
   }
 }
 
 /** A socket keeps its lowest cores, up to its limit. */
 const withinLimits = (offer: Offer): Offer =>
-  offer.gres.length === 0 ? offer : { ...offer, cores: offer.cores.map((cores, socket) => cores.slice(0, at(offer.limits, socket))) };
+  offer.gres.length === 0
+    ? offer
+    : { ...offer, cores: offer.cores.map((cores, socket) => cores.slice(0, at(offer.limits, socket))) };
 
 function announce({ outlook: { shape }, counts, decisions }: Quest, candidates: number, firstPass: boolean): void {
   const hasTopology = shape.demands.length > 0;
-  decisions.push({ kind: 'nodes-chosen', strategy: strategyFor(shape, counts), candidates, nearGres: hasTopology ? firstPass : null, oversubscribed: false });
+  decisions.push({
+    kind: 'nodes-chosen',
+    strategy: strategyFor(shape, counts),
+    candidates,
+    nearGres: hasTopology ? firstPass : null,
+    oversubscribed: false,
+  });
 }
 
 /** A job for one node takes the first that will do, lightest first. */
 function firstFit(quest: Quest): ChosenNode[] | null {
-  const { outlook: { shape }, required } = quest;
+  const {
+    outlook: { shape },
+    required,
+  } = quest;
   const nodes = required.length > 0 ? required : quest.byWeight();
   for (const firstPass of shape.demands.length > 0 ? [true, false] : [true]) {
     const canvass = new Canvass(quest);
@@ -94,15 +122,26 @@ function shortfall({ shape, offers }: Field, { min, max }: NodeCounts): Misfit |
   for (const offer of offers) times.set(offer, (times.get(offer) ?? 0) + 1);
   function best(amount: (offer: Offer) => number): number {
     let left = max;
-    return sumBy([...times].sort(([a], [b]) => amount(b) - amount(a)), ([offer, count]) => {
-      const taken = Math.min(left, count);
-      left -= taken;
-      return taken * amount(offer);
-    });
+    return sumBy(
+      [...times].sort(([a], [b]) => amount(b) - amount(a)),
+      ([offer, count]) => {
+        const taken = Math.min(left, count);
+        left -= taken;
+        return taken * amount(offer);
+      },
+    );
   }
   const totals = [
-    { resource: 'cpus', needed: shape.minCpus, free: best(({ cpus }) => Math.max(cpus, shape.minCpusPerNode, shape.gresCpusPerNode)) },
-    ...shape.demands.map((demand) => ({ resource: demand.name, needed: demand.overall, free: best(({ gres }) => gres.find((stock) => stock.demand === demand)?.total ?? 0) })),
+    {
+      resource: 'cpus',
+      needed: shape.minCpus,
+      free: best(({ cpus }) => Math.max(cpus, shape.minCpusPerNode, shape.gresCpusPerNode)),
+    },
+    ...shape.demands.map((demand) => ({
+      resource: demand.name,
+      needed: demand.overall,
+      free: best(({ gres }) => gres.find((stock) => stock.demand === demand)?.total ?? 0),
+    })),
   ];
   return totals.find(({ needed, free }) => free < needed) ?? null;
 }
@@ -110,7 +149,8 @@ function shortfall({ shape, offers }: Field, { min, max }: NodeCounts): Misfit |
 function restoreCores({ offers }: Field): void {
   const restored = new Map<Offer, Offer>();
   offers.forEach((offer, place) => {
-    if (offer.cores !== offer.allCores) offers[place] = cached(restored, offer, () => ({ ...offer, cores: offer.allCores }));
+    if (offer.cores !== offer.allCores)
+      offers[place] = cached(restored, offer, () => ({ ...offer, cores: offer.allCores }));
   });
 }
 
@@ -122,7 +162,10 @@ function search(field: Field, counts: NodeCounts, quest: Quest): Tally | null {
   const { shape, offers, required } = field;
   const strategy = strategyFor(shape, quest.counts);
   let among = upTo(offers.length);
-  const capped = shape.tasks && !shape.tasksPerNode && counts.max > shape.tasks ? { ...counts, max: Math.max(shape.tasks, counts.min) } : counts;
+  const capped =
+    shape.tasks && !shape.tasksPerNode && counts.max > shape.tasks
+      ? { ...counts, max: Math.max(shape.tasks, counts.min) }
+      : counts;
   const first = new Tally(field, capped, true);
   const initial = [...offers];
   if (runStrategy(strategy, first, among) === 'found') return first;
@@ -130,7 +173,9 @@ function search(field: Field, counts: NodeCounts, quest: Quest): Tally | null {
   if (lack) quest.decisions.push({ kind: 'too-little', ...lack, whenIdle: quest.outlook.whenIdle });
   if (lack) return null;
 
-  const poorestFirst = among.filter((place) => !required.includes(place)).sort((a, b) => at(offers, a).worth - at(offers, b).worth);
+  const poorestFirst = among
+    .filter((place) => !required.includes(place))
+    .sort((a, b) => at(offers, a).worth - at(offers, b).worth);
   for (let tries = 1; ; tries++) {
     restoreCores(field);
     const tally = new Tally(field, counts, false);
@@ -146,7 +191,11 @@ function search(field: Field, counts: NodeCounts, quest: Quest): Tally | null {
 
 /** The nodes for a job, ascending, each with what it gives; null where there are none. */
 export function chooseNodes(quest: Quest): ChosenNode[] | null {
-  const { outlook: { shape, whenIdle }, candidates, decisions } = quest;
+  const {
+    outlook: { shape, whenIdle },
+    candidates,
+    decisions,
+  } = quest;
   if (strategyFor(shape, quest.counts) === 'first-fit') return firstFit(quest);
   const canvass = new Canvass(quest);
   const nodes: NodeIndex[] = [];
@@ -159,7 +208,10 @@ export function chooseNodes(quest: Quest): ChosenNode[] | null {
   }
   canvass.report();
   const required = unique(quest.required).map((node) => nodes.indexOf(node));
-  const counts = { ...quest.counts, min: Math.max(quest.counts.min, shape.tasksPerNode && Math.ceil(shape.tasks / shape.tasksPerNode)) };
+  const counts = {
+    ...quest.counts,
+    min: Math.max(quest.counts.min, shape.tasksPerNode && Math.ceil(shape.tasks / shape.tasksPerNode)),
+  };
   if (required.includes(-1)) return null;
   if (nodes.length < counts.min) {
     decisions.push({ kind: 'too-little', resource: 'nodes', needed: counts.min, free: nodes.length, whenIdle });
@@ -168,9 +220,14 @@ export function chooseNodes(quest: Quest): ChosenNode[] | null {
   const tally = search({ shape, nodes, offers, required, listedTasks: quest.listedTasks }, counts, quest);
   if (!tally) return null;
   announce(quest, nodes.length, tally.firstPass);
-  return [...tally.chosen].sort((a, b) => a - b).flatMap((place) => {
-    const offer = withinLimits(at(offers, place));
-    const cpus = offer.gres.length === 0 ? offer.cpus : Math.min(offer.cpus, sumBy(offer.cores, ({ length }) => length) * cpusPerCore(offer.load.type));
-    return cpus > 0 ? [{ node: at(nodes, place), offer: cpus === offer.cpus ? offer : { ...offer, cpus } }] : [];
-  });
+  return [...tally.chosen]
+    .sort((a, b) => a - b)
+    .flatMap((place) => {
+      const offer = withinLimits(at(offers, place));
+      const cpus =
+        offer.gres.length === 0
+          ? offer.cpus
+          : Math.min(offer.cpus, sumBy(offer.cores, ({ length }) => length) * cpusPerCore(offer.load.type));
+      return cpus > 0 ? [{ node: at(nodes, place), offer: cpus === offer.cpus ? offer : { ...offer, cpus } }] : [];
+    });
 }

@@ -8,7 +8,12 @@ export class CoreBudget {
   readonly cores: CoreIndex[][];
   readonly limits: number[];
 
-  constructor(offer: Pick<Offer, 'cores'>, public cpus: number, readonly threads: number, limits?: readonly number[]) {
+  constructor(
+    offer: Pick<Offer, 'cores'>,
+    public cpus: number,
+    readonly threads: number,
+    limits?: readonly number[],
+  ) {
     this.cores = offer.cores.map((cores) => [...cores]);
     this.limits = limits ? [...limits] : this.cores.map(({ length }) => length);
   }
@@ -53,7 +58,12 @@ export class CoreBudget {
 
   /** As `shedLowest`, but from the top of the node. */
   shedHighest(restricted: Bits.Bitmap<CoreIndex>, keep: number): void {
-    const shed = new Set(this.cores.flat().filter((core) => Bits.has(restricted, core)).slice(keep));
+    const shed = new Set(
+      this.cores
+        .flat()
+        .filter((core) => Bits.has(restricted, core))
+        .slice(keep),
+    );
     this.cores.forEach((cores, socket) => {
       const kept = (this.cores[socket] = cores.filter((core) => !shed.has(core)));
       this.lowerLimit(socket, this.limitOf(socket) - kept.length);

@@ -48,7 +48,12 @@ function cpusPerDevice(demand: JobDemand, { shape: { tasks, cpusPerTask }, first
 }
 
 /** Goes through the sockets, those with the most cores first, and marks the ones whose devices are needed. */
-function chooseSockets(stock: Draft, fitting: Fitting, wanted: number, cpusEach: number): { count: number; sockets: number } {
+function chooseSockets(
+  stock: Draft,
+  fitting: Fitting,
+  wanted: number,
+  cpusEach: number,
+): { count: number; sockets: number } {
   const { budget, firstPass, shape, usedSockets } = fitting;
   const { perSocket, perNode } = stock.demand;
   const strict = firstPass || shape.enforceBinding;
@@ -56,10 +61,12 @@ function chooseSockets(stock: Draft, fitting: Fitting, wanted: number, cpusEach:
   let [count, sockets, enough] = [stock.anywhere, 0, false];
   for (const socket of upTo(budget.limits.length).sort((a, b) => budget.limitOf(b) - budget.limitOf(a))) {
     const own = stock.bySocket?.[socket] ?? 0;
-    const served = strict && cpusEach ? Math.min(own, Math.floor((budget.limitOf(socket) * budget.threads) / cpusEach)) : own;
+    const served =
+      strict && cpusEach ? Math.min(own, Math.floor((budget.limitOf(socket) * budget.threads) / cpusEach)) : own;
     const inReach = stock.anywhere + served;
     if (inReach < Math.max(1, perSocket)) {
-      if (stock.bySocket && (perSocket > inReach || shape.enforceBinding)) [stock.total, stock.bySocket[socket]] = [stock.total - own, 0];
+      if (stock.bySocket && (perSocket > inReach || shape.enforceBinding))
+        [stock.total, stock.bySocket[socket]] = [stock.total - own, 0];
       if (firstPass) budget.dropCores(socket, Math.max(0, Math.min(budget.limitOf(socket), budget.total - leastCores)));
     }
     if (strict && budget.limitOf(socket) === 0) continue;
@@ -76,8 +83,12 @@ function chooseSockets(stock: Draft, fitting: Fitting, wanted: number, cpusEach:
 function tasksOnShares({ demand, gres }: GresOffer, { offer: { load }, shape }: Fitting): number {
   const whole = takenTheOtherWay(load, gres.name);
   const oneEach = shape.request.gresFlags.includes('one-task-per-sharing');
-  const usable = gres.devices.filter(({ type, index }) => (demand.type === null || demand.type === type) && !Bits.has(whole, index));
-  const tasks = usable.map(({ count, index }) => Math.min(oneEach ? 1 : Infinity, Math.floor((count - usedShares(load, gres.name, index)) / demand.perTask)));
+  const usable = gres.devices.filter(
+    ({ type, index }) => (demand.type === null || demand.type === type) && !Bits.has(whole, index),
+  );
+  const tasks = usable.map(({ count, index }) =>
+    Math.min(oneEach ? 1 : Infinity, Math.floor((count - usedShares(load, gres.name, index)) / demand.perTask)),
+  );
   return (shape.settings.select.multipleSharingGres ? sumBy : maxBy)(tasks, (count) => count);
 }
 
@@ -89,10 +100,15 @@ function limitTasks(stock: GresOffer, fitting: Fitting, available: number, cpusE
   if (count < Math.max(1, perNode, perTask)) fitting.maxTasks = 0;
   if (cpusEach && count) {
     const tooFew = cpusEach * count < Math.max(minTasks * shape.cpusPerTask, shape.minCpusPerNode);
-    fitting.maxTasks = tooFew ? minTasks : Math.min(fitting.maxTasks, Math.floor((cpusEach * count) / shape.cpusPerTask));
+    fitting.maxTasks = tooFew
+      ? minTasks
+      : Math.min(fitting.maxTasks, Math.floor((cpusEach * count) / shape.cpusPerTask));
   }
   if (perTask) {
-    fitting.maxTasks = Math.min(fitting.maxTasks, isSharedGres(name) ? tasksOnShares(stock, fitting) : Math.floor(count / perTask));
+    fitting.maxTasks = Math.min(
+      fitting.maxTasks,
+      isSharedGres(name) ? tasksOnShares(stock, fitting) : Math.floor(count / perTask),
+    );
     if (!perNode) count = Math.min(count, fitting.maxTasks * perTask);
   }
   if (tasksEach) {
@@ -104,12 +120,16 @@ function limitTasks(stock: GresOffer, fitting: Fitting, available: number, cpusE
   return count;
 }
 
-const otherSockets = ({ budget, usedSockets }: Fitting): number[] => upTo(budget.limits.length).filter((socket) => !usedSockets.has(socket));
+const otherSockets = ({ budget, usedSockets }: Fitting): number[] =>
+  upTo(budget.limits.length).filter((socket) => !usedSockets.has(socket));
 
 function shedRestricted({ restricted }: GresOffer, fitting: Fitting, devices: number): void {
   const { budget, shape, firstPass, usedSockets, offer } = fitting;
   if (restricted === null || shape.unit === 'socket') return;
-  const sockets = [...(firstPass || shape.enforceBinding ? [] : otherSockets(fitting)), ...[...usedSockets].sort((a, b) => a - b)];
+  const sockets = [
+    ...(firstPass || shape.enforceBinding ? [] : otherSockets(fitting)),
+    ...[...usedSockets].sort((a, b) => a - b),
+  ];
   budget.shedLowest(restricted, devices * offer.load.type.restrictedCoresPerGpu, sockets);
 }
 
@@ -135,29 +155,48 @@ function coresForTasks(stock: GresOffer, fitting: Fitting, devices: number): { c
 /** Gives up the cores beyond `cores`: first on sockets without the job's devices, then from the fullest with them. */
 function trimCores(fitting: Fitting, cores: number): void {
   const { budget, usedSockets } = fitting;
-  for (const socket of otherSockets(fitting)) budget.lowerLimit(socket, Math.min(budget.total - cores, budget.limitOf(socket)));
+  for (const socket of otherSockets(fitting))
+    budget.lowerLimit(socket, Math.min(budget.total - cores, budget.limitOf(socket)));
   const used = [...usedSockets].sort((a, b) => a - b);
   while (budget.total > cores && used.some((socket) => budget.limitOf(socket) > 0)) {
-    budget.lowerLimit(at(used.toSorted((a, b) => budget.limitOf(b) - budget.limitOf(a)), 0), 1);
+    budget.lowerLimit(
+      at(
+        used.toSorted((a, b) => budget.limitOf(b) - budget.limitOf(a)),
+        0,
+      ),
+      1,
+    );
   }
 }
 
 /** Fits the node's cores and tasks to one GRES, of which the job already has `taken`. No tasks left means no fit. */
 export function fitGres(given: GresOffer, fitting: Fitting, taken: number): GresOffer {
   const { budget, shape, firstPass } = fitting;
-  const stock: Draft = { ...given, bySocket: given.bySocket && [...given.bySocket], total: given.untrimmed || given.total, untrimmed: given.untrimmed || (firstPass ? given.total : 0) };
+  const stock: Draft = {
+    ...given,
+    bySocket: given.bySocket && [...given.bySocket],
+    total: given.untrimmed || given.total,
+    untrimmed: given.untrimmed || (firstPass ? given.total : 0),
+  };
   const { demand } = stock;
   const { perNode, perSocket, perTask } = demand;
   const refuse = (): GresOffer => ((fitting.maxTasks = 0), stock);
   if (stock.gres.devices.length === 0) return stock;
 
   const wanted = mostWanted(stock, fitting, taken);
-  if (wanted === null || (wanted > 0 && Math.max(perNode, perSocket * (shape.request.socketsPerNode ?? 1)) > wanted)) return refuse();
-  if (perNode && perTask && (perNode / perTask > fitting.maxTasks || perNode / perTask < fitting.minTasks)) return refuse();
+  if (wanted === null || (wanted > 0 && Math.max(perNode, perSocket * (shape.request.socketsPerNode ?? 1)) > wanted))
+    return refuse();
+  if (perNode && perTask && (perNode / perTask > fitting.maxTasks || perNode / perTask < fitting.minTasks))
+    return refuse();
   const cpusEach = cpusPerDevice(demand, fitting);
   fitting.cpusByGres ||= demand.cpusEach > 0 || (!demand.tasksEach && demand.cpusOrDefault > 0);
   const chosen = chooseSockets(stock, fitting, wanted, cpusEach);
-  const available = Math.min(chosen.count, wanted || Infinity, perNode || Infinity, cpusEach ? Math.floor(budget.cpus / cpusEach) : Infinity);
+  const available = Math.min(
+    chosen.count,
+    wanted || Infinity,
+    perNode || Infinity,
+    cpusEach ? Math.floor(budget.cpus / cpusEach) : Infinity,
+  );
   const usable = limitTasks(stock, fitting, available, cpusEach);
   if (fitting.maxTasks === 0) return stock;
   if (firstPass || shape.enforceBinding) for (const socket of otherSockets(fitting)) budget.dropCores(socket, Infinity);
@@ -166,7 +205,8 @@ export function fitGres(given: GresOffer, fitting: Fitting, taken: number): Gres
   if (fitting.maxTasks === Infinity) return { ...stock, total: Math.min(stock.total, servedByCpus()) };
 
   const { cores: forTasks, count } = coresForTasks(stock, fitting, usable);
-  const forDevices = cpusEach * (perNode || perSocket * chosen.sockets || (perTask ? perTask * fitting.maxTasks : count || 1));
+  const forDevices =
+    cpusEach * (perNode || perSocket * chosen.sockets || (perTask ? perTask * fitting.maxTasks : count || 1));
   if (cpusEach) fitting.maxTasks = Math.min(fitting.maxTasks, forDevices);
   const cores = Math.max(forTasks, Math.ceil(forDevices / budget.threads), shape.enforceBinding ? chosen.sockets : 0);
   if (cores > budget.total || (shape.enforceBinding && cores * budget.threads > budget.cpus)) return refuse();

@@ -26,7 +26,8 @@ function taskRange(shape: Shape, type: NodeType): readonly [number, number] {
   if (tasksPerNode) return [tasksPerNode, tasksPerNode];
   if (request.tasksPerSocket) return [request.tasksPerSocket, request.tasksPerSocket * type.sockets];
   if (perCore) return [perCore, perCore * (coreCount(type) - Bits.count(type.reservedCores))];
-  if (perGpu) return minNodes === maxNodes ? [Math.floor(tasks / minNodes), Math.floor(tasks / minNodes)] : [perGpu, tasks];
+  if (perGpu)
+    return minNodes === maxNodes ? [Math.floor(tasks / minNodes), Math.floor(tasks / minNodes)] : [perGpu, tasks];
   if (maxNodes === 1 && tasks) return [tasks, tasks];
   return [1, tasks === 1 || (tasks === minNodes && tasks === maxNodes) ? 1 : Infinity];
 }
@@ -42,15 +43,42 @@ export function fitNode(shape: Shape, offer: Offer, { firstPass, nodesLeft, take
   const maxTasks = byCpus < minTasks ? 0 : Math.min(allowed, byCpus, shape.tasks || Infinity);
   if (maxTasks === 0 || offer.gres.length === 0) return { offer, cpus: maxTasks === 0 ? 0 : offer.cpus };
 
-  const budget = new CoreBudget(offer, offer.cpus, Math.min(cpusPerCore(type), shape.request.threadsPerCore ?? Infinity));
-  const fitting: Fitting = { shape, offer, budget, firstPass, nodesLeft: Math.max(1, nodesLeft), usedSockets: new Set(), minTasks, maxTasks, minCores: Infinity, cpusByGres: false };
-  const gres = offer.gres.toSorted((a, b) => urgency(a) - urgency(b)).map((stock) => (fitting.maxTasks > 0 ? fitGres(stock, fitting, taken.get(stock.demand) ?? 0) : stock));
+  const budget = new CoreBudget(
+    offer,
+    offer.cpus,
+    Math.min(cpusPerCore(type), shape.request.threadsPerCore ?? Infinity),
+  );
+  const fitting: Fitting = {
+    shape,
+    offer,
+    budget,
+    firstPass,
+    nodesLeft: Math.max(1, nodesLeft),
+    usedSockets: new Set(),
+    minTasks,
+    maxTasks,
+    minCores: Infinity,
+    cpusByGres: false,
+  };
+  const gres = offer.gres
+    .toSorted((a, b) => urgency(a) - urgency(b))
+    .map((stock) => (fitting.maxTasks > 0 ? fitGres(stock, fitting, taken.get(stock.demand) ?? 0) : stock));
   const fits = fitting.maxTasks > 0;
   const minCores = fits && fitting.minCores < Infinity ? fitting.minCores : 0;
   const countsTasks = !fitting.cpusByGres && (shape.cpusPerTask > 1 || !shape.settings.select.oneTaskPerCore);
-  const cpus = Math.min(budget.cpus, countsTasks ? Math.max(fitting.maxTasks * shape.cpusPerTask, minCores * budget.threads) : Infinity);
+  const cpus = Math.min(
+    budget.cpus,
+    countsTasks ? Math.max(fitting.maxTasks * shape.cpusPerTask, minCores * budget.threads) : Infinity,
+  );
   return {
     cpus: fits ? cpus : 0,
-    offer: { ...offer, gres, cores: budget.cores, limits: fits ? budget.limits : offer.limits, gresMinCpus: minCores * usableThreads(shape, type), gresMaxTasks: fitting.maxTasks },
+    offer: {
+      ...offer,
+      gres,
+      cores: budget.cores,
+      limits: fits ? budget.limits : offer.limits,
+      gresMinCpus: minCores * usableThreads(shape, type),
+      gresMaxTasks: fitting.maxTasks,
+    },
   };
 }

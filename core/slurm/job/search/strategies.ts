@@ -6,10 +6,13 @@ import type { NodeCounts, Tally } from './tally';
 
 export function strategyFor({ request, settings, partition, minCpus }: Shape, counts: NodeCounts): NodeStrategy {
   if (settings.select.plugin === 'linear') return 'best-run';
-  if (counts.max === 1) return 'first-fit';
+  const leastLoaded = settings.select.leastLoadedNodes || partition.leastLoadedNodes;
+  if (counts.max === 1 && !leastLoaded) return 'first-fit';
   if (request.spread) return 'spread';
-  if (settings.select.leastLoadedNodes || partition.leastLoadedNodes) return 'least-loaded';
-  return settings.schedulerParameters.includes('pack_serial_at_end') && minCpus === 1 && counts.preferred === 1 ? 'from-the-end' : 'best-run';
+  if (leastLoaded) return 'least-loaded';
+  return settings.schedulerParameters.includes('pack_serial_at_end') && minCpus === 1 && counts.preferred === 1
+    ? 'from-the-end'
+    : 'best-run';
 }
 
 function byWeight(tally: Tally, among: readonly number[]): number[][] {
@@ -25,7 +28,7 @@ function takeLeastLoaded(tally: Tally, among: readonly number[]): void {
   const { offers } = tally.field;
   const share = (place: number): number => at(offers, place).freeCpus / at(offers, place).load.type.cpus;
   for (const places of byWeight(tally, among)) {
-    for (let lastFree = -1; !finished(tally); ) {
+    for (let lastFree = -1; !finished(tally);) {
       let best: number | null = null;
       // Slurm goes on with the CPUs of the last node that it looked at, not of the one that it picked.
       let cpus = 0;
@@ -52,14 +55,16 @@ function takeFromTheEnd(tally: Tally, among: readonly number[]): void {
 function spread(tally: Tally, among: readonly number[]): void {
   const { shape, required } = tally.field;
   const room = new Map(among.map((place) => [place, tally.fit(place)]));
-  const queue = byWeight(tally, among).flat().filter((place) => room.get(place) && !required.includes(place));
+  const queue = byWeight(tally, among)
+    .flat()
+    .filter((place) => room.get(place) && !required.includes(place));
   const used = new Map(required.map((place) => [place, shape.cpusPerTask]));
   const missing = (): number => [...used.values()].reduce((left, cpus) => left - cpus, shape.minCpus);
   for (let wanted = Math.max(1, tally.nodesMissing - used.size); ; wanted = 1) {
     const joining = queue.splice(0, Math.max(0, Math.min(wanted, tally.nodesAllowed - used.size)));
     for (const place of joining) used.set(place, shape.cpusPerTask);
     let open = [...used.keys()].sort((a, b) => a - b);
-    for (let left = missing(); left > 0 && open.length > 0; ) {
+    for (let left = missing(); left > 0 && open.length > 0;) {
       open = open.filter((place) => (used.get(place) ?? 0) < (room.get(place) ?? 0));
       for (const place of open.slice(0, Math.ceil(left / shape.cpusPerTask))) {
         used.set(place, (used.get(place) ?? 0) + shape.cpusPerTask);
@@ -68,7 +73,8 @@ function spread(tally: Tally, among: readonly number[]): void {
     }
     if (joining.length === 0 || (missing() <= 0 && tally.hasGres)) break;
   }
-  for (const [place, cpus] of [...used].sort(([a], [b]) => a - b)) tally.take(place, Math.max(cpus, shape.minCpusPerNode));
+  for (const [place, cpus] of [...used].sort(([a], [b]) => a - b))
+    tally.take(place, Math.max(cpus, shape.minCpusPerNode));
 }
 
 function takeRequired(tally: Tally): boolean {
@@ -86,14 +92,21 @@ function takeRequired(tally: Tally): boolean {
 }
 
 /** `hopeless`: the required nodes are at fault, so trying again with fewer others cannot help. */
-export function runStrategy(strategy: NodeStrategy, tally: Tally, among: readonly number[]): 'found' | 'failed' | 'hopeless' {
+export function runStrategy(
+  strategy: NodeStrategy,
+  tally: Tally,
+  among: readonly number[],
+): 'found' | 'failed' | 'hopeless' {
   const { shape, required } = tally.field;
   if (strategy !== 'best-run') tally.nodesAllowed = Math.min(tally.nodesAllowed, shape.tasks || Infinity);
   if (strategy === 'spread') spread(tally, among);
   else {
     if (!takeRequired(tally)) return 'hopeless';
     if (required.length > 0 && finished(tally)) return tally.complete ? 'found' : 'hopeless';
-    (strategy === 'least-loaded' ? takeLeastLoaded : strategy === 'from-the-end' ? takeFromTheEnd : takeBestRuns)(tally, among);
+    (strategy === 'least-loaded' ? takeLeastLoaded : strategy === 'from-the-end' ? takeFromTheEnd : takeBestRuns)(
+      tally,
+      among,
+    );
   }
   return tally.acceptable ? 'found' : 'failed';
 }

@@ -38,7 +38,11 @@ export class Tally {
   /** Fits hold until the tally changes. */
   private fits = new Map<Offer, Fit>();
 
-  constructor(readonly field: Field, readonly counts: NodeCounts, readonly firstPass: boolean) {
+  constructor(
+    readonly field: Field,
+    readonly counts: NodeCounts,
+    readonly firstPass: boolean,
+  ) {
     this.byJob = field.shape.demands.filter(({ overall }) => overall > 0);
     this.startOver();
   }
@@ -52,7 +56,10 @@ export class Tally {
     this.nodesAllowed = counts.max;
     this.nodesMissing = (this.byJob.length > 0 ? Math.min : Math.max)(counts.min, counts.preferred);
     this.cpusToGive = Math.max(minCpus, gresCpus, gresCpusPerNode * this.nodesMissing);
-    this.tasksToGive = request.overcommit || cpusPerTask === 1 ? this.cpusToGive : tasksPerNode * counts.max || Math.floor(this.cpusToGive / cpusPerTask);
+    this.tasksToGive =
+      request.overcommit || cpusPerTask === 1
+        ? this.cpusToGive
+        : tasksPerNode * counts.max || Math.floor(this.cpusToGive / cpusPerTask);
     return this;
   }
 
@@ -85,7 +92,15 @@ export class Tally {
     const { offers, shape } = this.field;
     const offer = at(offers, place);
     let fit = this.fits.get(offer);
-    if (!fit) this.fits.set(offer, (fit = fitNode(shape, offer, { firstPass: this.firstPass, nodesLeft: this.leastNodesMissing, taken: this.taken })));
+    if (!fit)
+      this.fits.set(
+        offer,
+        (fit = fitNode(shape, offer, {
+          firstPass: this.firstPass,
+          nodesLeft: this.leastNodesMissing,
+          taken: this.taken,
+        })),
+      );
     offers[place] = fit.offer;
     return fit.cpus;
   }
@@ -95,7 +110,10 @@ export class Tally {
     const { offers, shape } = this.field;
     const offer = at(offers, place);
     const { type } = offer.load;
-    const keptBack = Math.max(0, this.leastNodesMissing - 1) * usableThreads(shape, type) * (shape.unit === 'socket' ? type.coresPerSocket : 1);
+    const keptBack =
+      Math.max(0, this.leastNodesMissing - 1) *
+      usableThreads(shape, type) *
+      (shape.unit === 'socket' ? type.coresPerSocket : 1);
     let used = cpus;
     if (!shape.wholeNodes && listedTasks === Infinity && cpus > this.cpusToGive - keptBack) {
       used = Math.max(this.cpusToGive - keptBack, shape.minCpusPerNode, offer.gresMinCpus || shape.gresCpusPerNode);
@@ -124,9 +142,16 @@ export class Tally {
   private tasksFor(cpus: number, listedTasks: number): number {
     const { shape } = this.field;
     const spare = this.tasksToGive - Math.max(0, this.leastNodesMissing - 1);
-    const tasks = Math.min(spare < 0 ? Infinity : spare, shape.request.overcommit ? Infinity : Math.floor(cpus / shape.cpusPerTask));
+    const tasks = Math.min(
+      spare < 0 ? Infinity : spare,
+      shape.request.overcommit ? Infinity : Math.floor(cpus / shape.cpusPerTask),
+    );
     if (tasks === 0) this.tasksToGive++;
-    return Math.min(Math.max(1, tasks), listedTasks, oneTaskPerNode(shape) ? Infinity : (shape.request.distribution.planeSize ?? Infinity));
+    return Math.min(
+      Math.max(1, tasks),
+      listedTasks,
+      oneTaskPerNode(shape) ? Infinity : (shape.request.distribution.planeSize ?? Infinity),
+    );
   }
 
   private claimGres(place: number, cpus: number, listedTasks: number): number {
@@ -134,7 +159,8 @@ export class Tally {
     const offer = at(offers, place);
     const budget = new CoreBudget(offer, cpus, cpusPerCore(offer.load.type), offer.limits);
     const shed = ({ restricted }: GresOffer, devices: number): void => {
-      if (restricted !== null && shape.unit !== 'socket') budget.shedHighest(restricted, devices * offer.load.type.restrictedCoresPerGpu);
+      if (restricted !== null && shape.unit !== 'socket')
+        budget.shedHighest(restricted, devices * offer.load.type.restrictedCoresPerGpu);
     };
     let tasks = this.tasksFor(cpus, listedTasks);
     const fewerTasks = tasks < offer.gresMaxTasks && shape.unit !== 'socket';
@@ -156,7 +182,10 @@ export class Tally {
       const offered = Math.min(stock.total, demand.cpusEach ? Math.floor(budget.cpus / demand.cpusEach) : Infinity);
       cpusForGres = Math.max(cpusForGres, offered * demand.cpusEach);
       const sofar = this.taken.get(demand) ?? 0;
-      const total = demand.perTask || demand.tasksEach ? offered : Math.max(1, demand.perNode, Math.min(offered, sofar < demand.overall ? demand.overall - sofar : Infinity));
+      const total =
+        demand.perTask || demand.tasksEach
+          ? offered
+          : Math.max(1, demand.perNode, Math.min(offered, sofar < demand.overall ? demand.overall - sofar : Infinity));
       shed(stock, total);
       this.taken.set(demand, sofar + total);
       return { ...stock, total };
