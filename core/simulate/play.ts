@@ -57,11 +57,11 @@ function foresee(world: World, order: JobOrder): string {
 function carryOut(
   world: World,
   invocation: Invocation,
-  origin: Omit<Origin, 'text' | 'turn'>,
+  origin: Omit<Origin, 'text' | 'turn' | 'span'>,
   problems: Diagnostic[],
 ): Invoked {
   const text = invocation.words.map((word) => showUnknowns(word.text)).join(' ');
-  const invoked = invoke(world, invocation, { ...origin, text, turn: invocation.turn }, problems);
+  const invoked = invoke(world, invocation, { ...origin, text, turn: invocation.turn, span: invocation.span }, problems);
   if (invoked.testOnly) world.report(origin.command.id).output.push(foresee(world, invoked.testOnly));
   settle(world);
   for (const job of invoked.jobs ?? []) giveUp(world, job);
@@ -98,7 +98,7 @@ function runTyped(world: World, command: RunCommand): void {
   if (host?.state === 'pending') {
     world.updateJob(host.key, { deferred: [...host.deferred, command] });
     const step = {
-      origin: { ...origin, text: command.text, turn: 0 },
+      origin: { ...origin, text: command.text, turn: 0, span: { start: 0, end: command.text.length } },
       job: host.key,
       options: {},
       environment: {},

@@ -1,6 +1,8 @@
 import type { Allocation } from '../model/allocation';
 import type { JobDecision } from '../model/decision/job';
 import type { StepDecision } from '../model/decision/step';
+import type { NodeState } from '../model/cluster';
+import type { Span } from '../model/diagnostic';
 import type { Refusal } from '../model/refusal';
 import type { Environment, JobRequest, StepRequest, Tool } from '../model/request';
 import type { StepPlacement } from '../model/step';
@@ -25,6 +27,8 @@ export interface Origin {
   /** In the command's script; null where it was typed. */
   readonly line: number | null;
   readonly turn: number;
+  /** Where it is written, in the script or else in the command's text. */
+  readonly span: Span;
   /** The command as Slurm received it. */
   readonly text: string;
   /** The script thread that waits for it to end. */
@@ -147,6 +151,7 @@ export interface SimEvent {
   /** Whether the user typed it, as against the clock or a script bringing it about. */
   readonly typed: boolean;
   readonly line: number | null;
+  readonly nodeStates: readonly NodeState[];
   /** In the order in which they were first touched. */
   readonly changed: readonly WorkKey[];
 }

@@ -142,9 +142,9 @@ export class World {
   }
 
   /** Closes the current event. One that the user did not type and that changed nothing is dropped. */
-  endEvent(event: Omit<SimEvent, 'time' | 'changed'>): void {
+  endEvent(event: Omit<SimEvent, 'time' | 'changed' | 'nodeStates'>): void {
     if (this.touched.size > 0 || event.typed)
-      this.events.push({ ...event, time: this.now, changed: [...this.touched] });
+      this.events.push({ ...event, time: this.now, nodeStates: this.pool.states, changed: [...this.touched] });
     this.touched = new Set();
   }
 

@@ -1,0 +1,122 @@
+import * as Bits from '../../base/bitmap';
+import { expandHostlist, formatHostlist } from '../../base/hostlist';
+import { at, sumBy, upTo } from '../../base/lists';
+import { formatDuration } from '../../base/quantities';
+import { formatRanges } from '../../base/ranges';
+import type { NodeAllocation } from '../../model/allocation';
+import type { ClusterNode, Partition } from '../../model/cluster';
+import type { Show } from '../../model/command';
+import { formatTresPerTask } from '../../slurm/submit/job-environment';
+import { parseWorkId } from '../../syntax/command/control';
+import { jobsNamed, partitionNames } from '../control/targets';
+import { elapsed, type JobRecord } from '../records';
+import type { World } from '../world';
+import { nodeFacts } from './node-facts';
+import { amountsText, grantsText, hostsOf, memoryText, nodeGresText, totalsText, tresText, usedGresText } from './resource-text';
+import { cpuCountOf, jobStateText, limitOf, listedSteps, memoryOf, nodeCountOf, type ListedStep } from './work-facts';
+
+type Lines = (string | false | null | undefined)[];
+
+const orNull = (text: string | null | undefined): string => text || '(null)';
+const ifAny = (key: string, text: string): string | false => text !== '' && `${key}=${text}`;
+
+/** Neighbouring nodes that are alike share a line. */
+function detailLines(nodes: readonly NodeAllocation[]): string[] {
+  const runs: { names: string[]; text: string }[] = [];
+  for (const { node: { name, type }, cores, memory, gres } of nodes) {
+    const cpus = Bits.members(cores).flatMap((core) => upTo(type.threadsPerCore).map((thread) => core * type.threadsPerCore + thread));
+    const text = `CPU_IDs=${formatRanges(cpus)} Mem=${memory} GRES=${grantsText(gres, type)}`;
+    if (runs.at(-1)?.text === text) runs.at(-1)?.names.push(name);
+    else runs.push({ names: [name], text });
+  }
+  return [`JOB_GRES=${orNull(totalsText(nodes.flatMap(({ gres }) => gres)))}`, ...runs.map(({ names, text }) => `  Nodes=${formatHostlist(names)} ${text}`)];
+}
+
+function jobLines(world: World, job: JobRecord, details: boolean): Lines {
+  const { allocation, submission, array } = job;
+  if (!submission) return [];
+  const request = allocation?.request ?? submission.admitted.request;
+  const [memory, nodes] = [memoryOf(world, job), request.minNodes ?? 1];
+  const askedCpus = Math.max(request.minCpus, nodes);
+  const range = allocation || request.maxNodes === null ? nodeCountOf(job) : `${nodes}-${request.maxNodes}`;
+  return [
+    `JobId=${job.id} ${array ? `ArrayJobId=${array.job} ArrayTaskId=${array.index} ` : ''}JobName=${job.name}`,
+    `JobState=${jobStateText(job)} Reason=${job.reason ?? 'None'} Dependency=${orNull(request.dependency)}`,
+    `Requeue=${Number(request.requeue)} Restarts=${job.restarts} BatchFlag=${Number(job.tool === 'sbatch')}`,
+    `RunTime=${formatDuration(elapsed(job.clock, world.now), true)} TimeLimit=${formatDuration(limitOf(job), true)}`,
+    `Partition=${partitionNames(job).join(',')}`,
+    `ReqNodeList=${orNull(formatHostlist(request.requiredNodes))} ExcNodeList=${orNull(formatHostlist(request.excludedNodes))}`,
+    `NodeList=${hostsOf(allocation?.nodes ?? [])}`,
+    allocation && `BatchHost=${allocation.nodes[0]?.node.name}`,
+    `NumNodes=${range} NumCPUs=${cpuCountOf(job)} NumTasks=${request.tasks ?? nodes} CPUs/Task=${request.cpusPerTask ?? 1}`,
+    `ReqTRES=${tresText(askedCpus, memory.mebibytes * (memory.per === 'cpu' ? askedCpus : nodes), nodes, true)}`,
+    `AllocTRES=${allocation ? tresText(allocation.cpus, sumBy(allocation.nodes, (node) => node.memory), allocation.nodes.length, true) : '(null)'}`,
+    ...(details && allocation ? detailLines(allocation.nodes) : []),
+    `MinMemory${memory.per === 'cpu' ? 'CPU' : 'Node'}=${memoryText(memory.mebibytes)}`,
+    `Features=${orNull(request.constraint)}`,
+    ifAny('TresPerJob', amountsText(request.gres.total)),
+    ifAny('TresPerNode', amountsText(request.gres.perNode)),
+    ifAny('TresPerSocket', amountsText(request.gres.perSocket)),
+    ifAny('TresPerTask', formatTresPerTask(request)),
+  ];
+}
+
+function stepLines({ label, job, nodes, nodeCount, cpus, tasks, name, memory, record }: ListedStep): Lines {
+  return [
+    `StepId=${label} TimeLimit=${formatDuration((record?.timeLimit ?? Infinity) * 60, true)}`,
+    `State=RUNNING Partition=${partitionNames(job).join(',')} NodeList=${nodes}`,
+    `Nodes=${nodeCount} CPUs=${cpus} Tasks=${tasks} Name=${name}`,
+    `TRES=${tresText(cpus, memory, nodeCount, false)}`,
+    ifAny('TresPerNode', amountsText(record?.placement?.request.gres.perNode ?? [])),
+  ];
+}
+
+function nodeLines(world: World, node: ClusterNode, details: boolean): Lines {
+  const { load, usedCpus, effectiveCpus, use, state, reason } = nodeFacts(world, node);
+  const { type } = load;
+  const partitions = world.cluster.partitions.filter(({ nodes }) => nodes.includes(node.index));
+  return [
+    `NodeName=${node.name} CoresPerSocket=${type.coresPerSocket}`,
+    `CPUAlloc=${usedCpus} CPUEfctv=${effectiveCpus} CPUTot=${type.cpus}`,
+    `AvailableFeatures=${orNull(type.features.join(','))}`,
+    `Gres=${nodeGresText(type)}`,
+    details && `GresUsed=${usedGresText(load)}`,
+    `RealMemory=${type.memory} AllocMem=${load.memory} Sockets=${type.sockets} Boards=${type.boards}`,
+    `State=${state === 'down' ? 'DOWN' : use.toUpperCase() + (state === use ? '' : '+DRAIN')} ThreadsPerCore=${type.threadsPerCore} TmpDisk=${type.tmpDisk} Weight=${type.weight}`,
+    `Partitions=${partitions.map(({ name }) => name).join(',')}`,
+    `CfgTRES=${tresText(effectiveCpus, type.memory, null, true)}`,
+    `AllocTRES=${usedCpus > 0 ? tresText(usedCpus, load.memory, null, false) : ''}`,
+    state !== use && `Reason=${reason}`,
+  ];
+}
+
+function partitionLines({ cluster }: World, partition: Partition): Lines {
+  const nodes = partition.nodes.map((node) => at(cluster.nodes, node));
+  const { mode, jobs } = partition.oversubscribe;
+  return [
+    `PartitionName=${partition.name}`,
+    `Default=${partition.isDefault ? 'YES' : 'NO'}`,
+    `MaxNodes=${partition.maxNodes ?? 'UNLIMITED'} MaxTime=${formatDuration((partition.maxTime ?? Infinity) * 60, true)} MinNodes=${partition.minNodes} MaxCPUsPerNode=${partition.maxCpusPerNode ?? 'UNLIMITED'}`,
+    `Nodes=${formatHostlist(nodes.map(({ name }) => name))}`,
+    `PriorityTier=${partition.priorityTier} OverSubscribe=${mode.toUpperCase()}${mode === 'yes' || mode === 'force' ? `:${jobs}` : ''}`,
+    `State=${partition.state.toUpperCase()} TotalCPUs=${sumBy(nodes, ({ type }) => type.cpus)} TotalNodes=${nodes.length}`,
+  ];
+}
+
+function blocksOf(world: World, { entity, subject, details }: Show): Lines[] {
+  const { cluster } = world;
+  const id = subject === null ? null : parseWorkId(subject);
+  const jobs = subject === null ? world.jobs : id ? jobsNamed(world, id) : [];
+  if (entity === 'job') return jobs.map((job) => jobLines(world, job, details));
+  if (entity === 'step') return jobs.flatMap((job) => listedSteps(world, job)).filter(({ label }) => (id?.step ?? null) === null || label.split(/[.+]/).includes(String(id?.step), 1)).map(stepLines);
+  if (entity === 'partition') return cluster.partitions.filter(({ name }) => subject === null || name === subject).map((partition) => partitionLines(world, partition));
+  const names = subject === null ? null : expandHostlist(subject);
+  return (names ? (names.ok ? names.value : []).flatMap((name) => cluster.nodesByName.get(name) ?? []) : cluster.nodes).map((node) => nodeLines(world, node, details));
+}
+
+/** `scontrol show`, with the fields that are modelled. */
+export function show(world: World, query: Show): string {
+  const blocks = blocksOf(world, query).map((lines) => lines.filter(Boolean).join(query.oneLine ? ' ' : '\n   '));
+  if (blocks.length > 0) return blocks.join(query.oneLine ? '\n' : '\n\n');
+  return query.subject === null ? `No ${query.entity}s in the system` : `${query.entity} ${query.subject} not found`;
+}

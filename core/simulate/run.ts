@@ -1,0 +1,58 @@
+import type { Plan } from '../plan/plan';
+import type { LoadedCluster } from '../site/load/load-cluster';
+import { playCommand, runClock } from './play';
+import type { AnyRecord, JobRecord, Phase, StepRecord, WorkKey } from './records';
+import { World } from './world';
+
+/** A plan played to its end. A position counts the events that have happened. */
+export interface Run {
+  readonly plan: Plan;
+  readonly loaded: LoadedCluster;
+  readonly world: World;
+  /** Just after the last command, before the clock runs on. */
+  readonly restPosition: number;
+}
+
+export function runPlan(plan: Plan, loaded: LoadedCluster): Run {
+  const world = new World(loaded.cluster, plan.cluster.files);
+  for (const command of plan.commands) playCommand(world, command);
+  const restPosition = world.events.length;
+  runClock(world, Infinity);
+  return { plan, loaded, world, restPosition };
+}
+
+/** The world as it stood at a position, to try something on. */
+export function worldAt({ plan, loaded }: Pick<Run, 'plan' | 'loaded'>, position: number): World {
+  const world = new World(loaded.cluster, plan.cluster.files);
+  const arrived = (): boolean => world.events.length >= position;
+  for (const command of plan.commands) if (!arrived()) playCommand(world, command, arrived);
+  runClock(world, Infinity, arrived);
+  return world;
+}
+
+/** Every job and step as it stood at one position of a world's history. */
+export class Moment {
+  constructor(readonly world: World, readonly position: number) {}
+
+  phase(key: WorkKey): Phase | undefined {
+    return this.world.history.get(key)?.findLast(({ event }) => event < this.position);
+  }
+
+  record(key: WorkKey): AnyRecord | undefined {
+    // A cloned world has no history of what it was cloned with.
+    return this.world.history.has(key) ? this.phase(key)?.record : this.world.records.get(key);
+  }
+
+  job(key: WorkKey): JobRecord | undefined {
+    const record = this.record(key);
+    return record?.kind === 'job' ? record : undefined;
+  }
+
+  stepsOf({ liveSteps }: JobRecord): StepRecord[] {
+    return liveSteps.flatMap((key) => this.record(key) ?? []).filter((record) => record.kind === 'step');
+  }
+
+  get jobs(): JobRecord[] {
+    return [...this.world.jobKeys.values()].flatMap((key) => this.job(key) ?? []);
+  }
+}

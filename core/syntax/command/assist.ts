@@ -1,0 +1,82 @@
+import type { Cluster } from '../../model/cluster';
+import type { Tool } from '../../model/request';
+import { SLURM_COMMANDS } from '../shell/actions';
+import { changeFlags, findCommand } from './edit-flags';
+import { OPTIONS_OF, type OptionSpec } from './option-table';
+
+export interface Completion {
+  readonly label: string;
+  readonly detail: string;
+}
+
+export interface Completions {
+  /** Where the word that they would replace starts. */
+  readonly from: number;
+  readonly options: readonly Completion[];
+}
+
+const COMMAND_HELP: Readonly<Record<(typeof SLURM_COMMANDS)[number], string>> = {
+  salloc: 'Get a job and a shell in it',
+  sbatch: 'Submit a batch job',
+  srun: 'Start a step',
+  scancel: 'Cancel a job or a step',
+  scontrol: 'Show or change jobs and nodes',
+  squeue: 'List jobs',
+  sinfo: 'List nodes',
+};
+
+const CONTROL_LINES = ['show job', '-d show job', 'show step', 'show node', 'show partition', 'suspend', 'resume', 'requeue', 'hold', 'release', 'update JobId=', 'update NodeName='];
+
+function valuesOf({ name, target }: OptionSpec, cluster: Cluster): readonly string[] {
+  if (name === 'partition') return cluster.partitions.map((partition) => partition.name);
+  if (name === 'nodelist' || name === 'exclude') return cluster.nodes.slice(0, 200).map((node) => node.name);
+  if (name === 'constraint' || name === 'prefer') return [...new Set(cluster.nodeTypes.flatMap(({ features }) => features))];
+  if (name !== 'gres') return target?.reader.choices ?? [];
+  const kinds = cluster.nodeTypes.flatMap(({ gres }) => gres.flatMap((own) => [`${own.name}:1`, ...own.types.map((type) => `${own.name}:${type.name}:1`)]));
+  return [...new Set(kinds), 'none'];
+}
+
+const plain = (labels: readonly string[]): Completion[] => labels.map((label) => ({ label, detail: '' }));
+
+/** What could follow the text before the cursor. */
+export function complete(before: string, cluster: Cluster): Completions {
+  const word = /\S*$/.exec(before.slice(-200))?.[0] ?? '';
+  const from = before.length - word.length;
+  const lead = before.slice(0, from);
+  if (/^\s*(\w+=\S*\s+)*$/.test(lead)) return { from, options: SLURM_COMMANDS.map((label) => ({ label, detail: COMMAND_HELP[label] })) };
+  if (/^\s*scontrol\s+$/.test(lead)) return { from, options: plain(CONTROL_LINES) };
+  const command = findCommand(lead);
+  if (!command) return { from, options: [] };
+  const specs = OPTIONS_OF[command.tool];
+  const [, name] = /^--([\w-]+)=/.exec(word) ?? [];
+  const [, short] = /\s-(\w)\s+$/.exec(lead) ?? [];
+  const spec = specs.find((candidate) => (name === undefined ? candidate.short === short && candidate.argument === 'required' : candidate.name === name));
+  if (spec) return { from: from + (name === undefined ? 0 : name.length + 3), options: plain(valuesOf(spec, cluster)) };
+  const shown = word.startsWith('--') ? specs.filter(({ status }) => status === 'modelled' || word.length > 4) : [];
+  return { from, options: shown.map((option) => ({ label: `--${option.name}${option.argument === 'required' ? '=' : ''}`, detail: option.help })) };
+}
+
+export interface Toggle {
+  readonly name: string;
+  readonly help: string;
+  readonly on: boolean;
+  /** The command once it is clicked. */
+  readonly text: string;
+}
+
+const STEP_TOGGLES = ['whole', 'exact', 'overlap', 'exclusive', 'overcommit'];
+const JOB_TOGGLES = ['exclusive', 'oversubscribe', 'overcommit', 'spread-job', 'contiguous'];
+const RIVALS: Readonly<Record<string, readonly string[]>> = { whole: ['exact', 'exclusive'], exact: ['whole'], overlap: ['exclusive'], exclusive: ['overlap', 'whole', 'oversubscribe'], oversubscribe: ['exclusive'] };
+
+/** The switches beside the command bar. They are read from the text, so the two cannot disagree. */
+export function togglesFor(typed: string, inJob: boolean): Toggle[] {
+  const fallback: Tool = inJob ? 'srun' : 'salloc';
+  const text = typed.trim() === '' ? fallback : typed;
+  const command = findCommand(text);
+  if (!command) return [];
+  return (command.tool === 'srun' && inJob ? STEP_TOGGLES : JOB_TOGGLES).map((name) => {
+    const on = command.flags.some(({ spec }) => spec.name === name);
+    const changes = on ? { [name]: null } : { ...Object.fromEntries((RIVALS[name] ?? []).map((rival) => [rival, null])), [name]: true as const };
+    return { name, on, help: OPTIONS_OF[command.tool].find((spec) => spec.name === name)?.help ?? '', text: changeFlags(text, command, changes) };
+  });
+}
