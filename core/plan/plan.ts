@@ -69,6 +69,33 @@ export interface ClusterSource {
   readonly hardware: readonly HardwareFacts[];
 }
 
+/** One kind of job in a workload. */
+export interface JobKind {
+  /** Options of sbatch. */
+  readonly flags: string;
+  /** How often it comes, against the other kinds. */
+  readonly weight: number;
+  /** Each job runs for between half and one and a half times this. */
+  readonly minutes: number;
+}
+
+/** A mix of jobs. The same seed always gives the same jobs. */
+export interface Workload {
+  readonly seed: number;
+  readonly jobs: number;
+  /** Zero submits them all at once. */
+  readonly arrivalSeconds: number;
+  readonly kinds: readonly JobKind[];
+}
+
+/** The plan with other flags or another cluster. What it leaves out is the plan's. */
+export interface Variant {
+  readonly name: string;
+  readonly cluster?: ClusterSource;
+  /** These take the place of the plan's commands with the same ids. */
+  readonly commands?: readonly PlanCommand[];
+}
+
 /** Inputs only. Everything else is derived. */
 export interface Plan {
   readonly title: string;
@@ -76,4 +103,8 @@ export interface Plan {
   readonly slurm: '26.05';
   readonly cluster: ClusterSource;
   readonly commands: readonly PlanCommand[];
+  /** The site's files as they were imported, to compare with. */
+  readonly siteFiles?: Files;
+  readonly variants?: readonly Variant[];
+  readonly workload?: Workload;
 }

@@ -1,0 +1,63 @@
+import { LIMITS } from '../../base/limits';
+import { at, groupBy, unique } from '../../base/lists';
+import { fail, succeed, type Result } from '../../base/result';
+
+export interface ListedGpu {
+  /** The kernel's ids of the CPUs beside it; null where the listing does not say. */
+  readonly cpus: readonly number[] | null;
+  readonly type: string | null;
+  readonly links: readonly number[] | null;
+}
+
+/** What a tool says of one node. Whatever it does not say is absent. */
+export interface Listing {
+  readonly name?: string;
+  readonly sockets?: number;
+  readonly coresPerSocket?: number;
+  readonly threadsPerCore?: number;
+  readonly numaPerSocket?: number;
+  readonly l3PerSocket?: number;
+  readonly memory?: number;
+  /** By core × threads per core + thread. */
+  readonly osCpus?: readonly number[];
+  readonly gpus?: readonly ListedGpu[];
+  /** What could not be taken over. */
+  readonly notes: readonly string[];
+}
+
+export interface ListedCpu {
+  readonly id: number;
+  readonly core: string;
+  readonly socket: string;
+  readonly numa: string;
+  readonly l3: string;
+}
+
+/** Orders CPUs as hwloc does, which is how Slurm counts cores: by socket, then NUMA domain, cache and core. */
+export function describeCpus(cpus: readonly ListedCpu[]): Result<Listing, string> {
+  if (cpus.length === 0 || cpus.length > LIMITS.cpusPerNode) return fail(`it lists ${cpus.length} CPUs, and Stepscope takes from 1 to ${LIMITS.cpusPerNode}`);
+  const nested = (['socket', 'numa', 'l3', 'core'] as const).reduce<ListedCpu[][]>((groups, level) => groups.flatMap((group) => [...groupBy(group, (cpu) => cpu[level]).values()]), [[...cpus]]);
+  const count = (level: 'socket' | 'numa' | 'l3'): number => unique(cpus.map((cpu) => `${cpu.socket} ${cpu[level]}`)).length;
+  const [sockets, threadsPerCore] = [count('socket'), at(nested, 0).length];
+  if (nested.some(({ length }) => length !== threadsPerCore) || nested.length % sockets !== 0) return fail('its sockets or cores differ in size, which Slurm cannot describe');
+  const coresPerSocket = nested.length / sockets;
+  const even = (parts: number): boolean => Number.isInteger(parts) && coresPerSocket % parts === 0;
+  const [numa, l3] = [count('numa') / sockets, count('l3') / sockets];
+  return succeed({
+    ...{ sockets, coresPerSocket, threadsPerCore, osCpus: nested.flat().map(({ id }) => id) },
+    numaPerSocket: even(numa) ? numa : 1,
+    l3PerSocket: even(l3) ? l3 : 1,
+    notes: even(numa) && even(l3) ? [] : ['Its NUMA domains or L3 groups differ in size, so they are left out.'],
+  });
+}
+
+/** "0-3,8" or "0-62:2". */
+export function parseCpuList(text: string): number[] | null {
+  const cpus: number[] = [];
+  for (const part of text.split(',')) {
+    const [, first, last = first, step = '1'] = /^(\d{1,5})(?:-(\d{1,5})(?::([1-9]\d?))?)?$/.exec(part) ?? [];
+    if (first === undefined || cpus.length > LIMITS.cpusPerNode) return null;
+    for (let cpu = Number(first); cpu <= Number(last); cpu += Number(step)) cpus.push(cpu);
+  }
+  return cpus;
+}
