@@ -1,0 +1,16 @@
+export { createService, type Service } from './service/service';
+export { LIMITS } from './base/limits';
+export type { Result } from './base/result';
+export { counted, formatMemory } from './base/units';
+export { formatDuration, parseDuration } from './base/quantities';
+export { decodeText } from './syntax/saved-text';
+export type * from './model/diagnostic';
+export type * from './plan/plan';
+export type { CommandEdit } from './plan/command-edits';
+export type { Preset } from './plan/catalogue';
+export type { OpenedPlan, PlanProblem } from './plan/plan-file';
+export type * from './service/views/cluster-view';
+export type * from './service/views/picture';
+export type * from './service/views/work-view';
+export { caseSchema, type CaseAnswer, type RecordedCase } from './service/replay/case-format';
+export { replayCase } from './service/replay/replay-case';
