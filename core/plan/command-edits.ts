@@ -1,12 +1,15 @@
 import { LIMITS } from '../base/limits';
 import { fail, succeed, type Result } from '../base/result';
-import type { CommandId, Plan, PlanCommand } from './plan';
+import type { CommandId, EndCommand, Plan, PlanCommand, RunCommand } from './plan';
+
+type Fields<Command> = Omit<Command, 'kind' | 'id'>;
 
 /** `position` counts the commands that come before; without it a new command goes last. */
 export type CommandEdit =
-  | { readonly kind: 'add'; readonly text: string; readonly in?: CommandId; readonly position?: number }
-  | { readonly kind: 'end'; readonly target: CommandId; readonly position?: number }
-  | { readonly kind: 'edit'; readonly id: CommandId; readonly text: string }
+  | ({ readonly kind: 'add'; readonly position?: number } & Fields<RunCommand>)
+  | ({ readonly kind: 'end'; readonly position?: number } & Fields<EndCommand>)
+  /** A field that is given as undefined is removed. */
+  | ({ readonly kind: 'edit'; readonly id: CommandId } & Partial<Omit<Fields<RunCommand>, 'in'>>)
   | { readonly kind: 'move'; readonly id: CommandId; readonly position: number }
   | { readonly kind: 'delete'; readonly id: CommandId };
 
@@ -23,23 +26,27 @@ export const prerequisiteOf = (command: PlanCommand): CommandId | undefined =>
   command.kind === 'run' ? command.in : command.target;
 
 export function editCommands(plan: Plan, edit: CommandEdit): Result<EditedCommands, string> {
-  if ('text' in edit && edit.text.length > LIMITS.commandCharacters) {
+  if ('text' in edit && (edit.text?.length ?? 0) > LIMITS.commandCharacters) {
     return fail(`A command can have at most ${LIMITS.commandCharacters} characters.`);
   }
-  if (edit.kind === 'add') {
-    const shell = edit.in === undefined ? {} : { in: edit.in };
-    return add(plan, { kind: 'run', id: freshId(plan), text: edit.text, ...shell }, edit.position);
+  if (edit.kind === 'add' || edit.kind === 'end') {
+    const { position, ...fields } = edit;
+    const id = freshId(plan);
+    return add(plan, withoutGaps(fields.kind === 'add' ? { ...fields, kind: 'run', id } : { ...fields, id }), position);
   }
-  if (edit.kind === 'end') return add(plan, { kind: 'end', id: freshId(plan), target: edit.target }, edit.position);
 
   const command = plan.commands.find(({ id }) => id === edit.id);
   if (!command) return fail('That command is no longer in the plan.');
   if (edit.kind === 'move') return succeed(move(plan, command, edit.position));
   if (edit.kind === 'delete') return succeed(remove(plan, command));
-  if (command.kind !== 'run') return fail('Only a typed line has text to edit.');
-  const commands = plan.commands.map((other) => (other === command ? { ...command, text: edit.text } : other));
+  if (command.kind !== 'run' && edit.text !== undefined) return fail('Only a typed line has text to edit.');
+  const changed = withoutGaps({ ...command, ...edit, kind: command.kind } as PlanCommand);
+  const commands = plan.commands.map((other) => (other === command ? changed : other));
   return succeed({ plan: { ...plan, commands }, id: command.id, carried: [] });
 }
+
+const withoutGaps = (command: PlanCommand): PlanCommand =>
+  Object.fromEntries(Object.entries(command).filter(([, value]) => value !== undefined)) as unknown as PlanCommand;
 
 function freshId({ commands }: Plan): CommandId {
   const highest = commands.reduce((most, { id }) => Math.max(most, Number(/^c(\d{1,15})$/.exec(id)?.[1] ?? 0)), 0);

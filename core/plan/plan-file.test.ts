@@ -36,7 +36,7 @@ describe('the plan file', () => {
   it('names the fields that it does not know, and saves them again', () => {
     const later = changed({ variants: [{ name: 'b' }], commands: [{ ...sample.commands[0], duration: 60 }] });
     const { plan, unknownFields } = readPlan(later).value;
-    expect(unknownFields).toEqual(['variants', 'commands[].duration']);
+    expect(unknownFields).toEqual(['variants', 'commands[].colour']);
     expect(JSON.parse(writePlan(plan))).toEqual(JSON.parse(later));
   });
 

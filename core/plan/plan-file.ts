@@ -3,7 +3,7 @@ import { LIMITS } from '../base/limits';
 import { unique } from '../base/lists';
 import { fail, succeed, type Result } from '../base/result';
 import { prerequisiteOf } from './command-edits';
-import type { Plan } from './plan';
+import type { Files, Plan } from './plan';
 import {
   clusterSchema,
   documentSchema,
@@ -15,6 +15,7 @@ import {
   runCommandSchema,
   UPGRADERS,
   type PlanDocument,
+  type SavedFiles,
 } from './plan-schema';
 
 export interface PlanProblem {
@@ -24,7 +25,7 @@ export interface PlanProblem {
 
 export interface OpenedPlan {
   readonly plan: Plan;
-  /** Fields that this release does not know, such as `commands[].duration`. They do nothing, and are saved again. */
+  /** Fields that this release does not know, such as `commands[].colour`. They do nothing, and are saved again. */
   readonly unknownFields: readonly string[];
 }
 
@@ -63,14 +64,40 @@ export function planFromJson(json: unknown): Result<OpenedPlan, PlanProblem> {
   const conflict = findRepeatedFile(document) ?? findBrokenReference(document);
   if (conflict) return fail(damaged(conflict));
 
-  const files = Object.fromEntries(document.cluster.files.map(({ name, lines }) => [name, lines.join('\n')]));
-  const plan = { ...document, cluster: { ...document.cluster, files } };
+  const { cluster, siteFiles, variants, ...rest } = document;
+  const plan: Plan = {
+    ...rest,
+    cluster: { ...cluster, files: joinLines(cluster.files) },
+    ...(siteFiles && { siteFiles: joinLines(siteFiles) }),
+    ...(variants && {
+      variants: variants.map(({ cluster: own, ...variant }) => ({
+        ...variant,
+        ...(own && { cluster: { ...own, files: joinLines(own.files) } }),
+      })),
+    }),
+  };
   return succeed({ plan, unknownFields: findUnknownFields(document) });
 }
 
+const joinLines = (files: SavedFiles): Files =>
+  Object.fromEntries(files.map(({ name, lines }) => [name, lines.join('\n')]));
+
+const splitLines = (files: Files): SavedFiles =>
+  Object.entries(files).map(([name, text]) => ({ name, lines: text.split('\n') }));
+
 export function writePlan(plan: Plan): string {
-  const files = Object.entries(plan.cluster.files).map(([name, text]) => ({ name, lines: text.split('\n') }));
-  const document = { format: PLAN_FORMAT, version: PLAN_VERSION, ...plan, cluster: { ...plan.cluster, files } };
+  const { title, description, slurm, cluster, commands, siteFiles, variants, ...rest } = plan;
+  const document = {
+    ...{ format: PLAN_FORMAT, version: PLAN_VERSION, title, description, slurm },
+    cluster: { ...cluster, files: splitLines(cluster.files) },
+    commands,
+    siteFiles: siteFiles && splitLines(siteFiles),
+    variants: variants?.map((variant) => ({
+      ...variant,
+      cluster: variant.cluster && { ...variant.cluster, files: splitLines(variant.cluster.files) },
+    })),
+    ...rest,
+  };
   return `${JSON.stringify(document, null, 2)}\n`;
 }
 
@@ -89,11 +116,13 @@ function describeIssues({ issues }: z.ZodError): string {
   return described.join('; ') + (issues.length > 3 ? `; and ${issues.length - 3} more` : '');
 }
 
-function findRepeatedFile({ cluster }: PlanDocument): string | null {
-  const names = new Set<string>();
-  for (const { name } of cluster.files) {
-    if (names.has(name)) return `it holds two files named "${name}"`;
-    names.add(name);
+function findRepeatedFile({ cluster, siteFiles = [], variants = [] }: PlanDocument): string | null {
+  for (const files of [cluster.files, siteFiles, ...variants.map((variant) => variant.cluster?.files ?? [])]) {
+    const names = new Set<string>();
+    for (const { name } of files) {
+      if (names.has(name)) return `it holds two files named "${name}"`;
+      names.add(name);
+    }
   }
   return null;
 }

@@ -63,10 +63,26 @@ export const hardwareSchema = z.looseObject({
   gpuCores: z.array(z.string().nullable()).max(LIMITS.devicesPerNode).optional(),
 });
 
-export const clusterSchema = z.looseObject({
-  /** A file is a list of lines so that a plan reads and diffs well. */
-  files: z.array(z.strictObject({ name: z.string().min(1), lines: z.array(z.string()) })),
-  hardware: z.array(hardwareSchema).default([]),
+/** A file is a list of lines so that a plan reads and diffs well. */
+const filesSchema = z.array(z.strictObject({ name: z.string().min(1), lines: z.array(z.string()) }));
+
+export const clusterSchema = z.looseObject({ files: filesSchema, hardware: z.array(hardwareSchema).default([]) });
+
+const commandsSchema = z.array(z.discriminatedUnion('kind', [runCommandSchema, endCommandSchema])).max(LIMITS.commands);
+
+const variantSchema = z.looseObject({
+  name: z.string(),
+  cluster: clusterSchema.optional(),
+  commands: commandsSchema.optional(),
+});
+
+const workloadSchema = z.looseObject({
+  seed: z.int(),
+  jobs: z.int().min(0).max(LIMITS.commands),
+  arrivalSeconds: seconds,
+  kinds: z.array(
+    z.looseObject({ flags: z.string().max(LIMITS.commandCharacters), weight: z.number().min(0), minutes: seconds }),
+  ),
 });
 
 export const documentSchema = z.looseObject({
@@ -74,10 +90,12 @@ export const documentSchema = z.looseObject({
   description: z.string().optional(),
   slurm: z.literal('26.05'),
   cluster: clusterSchema,
-  commands: z
-    .array(z.discriminatedUnion('kind', [runCommandSchema, endCommandSchema]))
-    .max(LIMITS.commands)
-    .default([]),
+  commands: commandsSchema.default([]),
+  siteFiles: filesSchema.optional(),
+  variants: z.array(variantSchema).optional(),
+  workload: workloadSchema.optional(),
 });
+
+export type SavedFiles = z.infer<typeof filesSchema>;
 
 export type PlanDocument = z.infer<typeof documentSchema>;

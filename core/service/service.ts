@@ -1,5 +1,16 @@
-import type { PlanService } from './plan-service';
-import type { SimulationService } from './simulation-service';
+import { createPlanService, type PlanService } from './plan-service';
+import { createSimulationService, type SimulationService } from './simulation-service';
+import { createSiteService, type SiteService } from './site-service';
+import { createTeachingService, type TeachingService } from './teaching-service';
+import { createWhatIfService, type WhatIfService } from './whatif-service';
 
 /** Every method takes one plain value and returns one, so a host can carry calls across threads unchanged. */
-export type Service = SimulationService & PlanService;
+export type Service = SimulationService & PlanService & SiteService & TeachingService & WhatIfService;
+
+export const createService = (): Service => ({
+  ...createSimulationService(),
+  ...createPlanService(),
+  ...createSiteService(),
+  ...createTeachingService(),
+  ...createWhatIfService(),
+});

@@ -1,9 +1,52 @@
-import type { Plan, RunCommand } from '../plan/plan';
-import type { Preview, Simulation } from './views/picture';
+import { suggestFixes, type Fix } from '../explain/fixes/suggest';
+import type { ClusterSource, Plan, RunCommand } from '../plan/plan';
+import type { WorkKey } from '../simulate/records';
+import { Moment } from '../simulate/run';
+import { complete, togglesFor, type Completions, type Toggle } from '../syntax/command/assist';
+import { RunCache } from './run-cache';
+import { bitmapsOf, type JobBitmaps } from './views/bitmap-view';
+import { inspectionOf, type Inspection } from './views/inspection';
+import { previewOf, type Preview } from './views/preview';
+import { simulationView, type Simulation } from './views/simulation-view';
+
+/** One job or step of a plan, after `position` events. */
+export interface WorkAt {
+  readonly plan: Plan;
+  readonly key: WorkKey;
+  readonly position: number;
+}
 
 export interface SimulationService {
-  /** Plays the first `position` commands: all of them by default. */
-  simulate(request: { plan: Plan; position?: number }): Simulation;
-  /** Tries `command` after the first `position` commands. Null where the cluster cannot be loaded. */
-  preview(request: { plan: Plan; command: RunCommand; position?: number }): Preview | null;
+  simulate(request: { plan: Plan }): Simulation;
+  /** Null where it has not been submitted by then. */
+  inspect(request: WorkAt): Inspection | null;
+  /** For a job, or the job of a step. Null where that holds nothing. */
+  bitmaps(request: WorkAt): JobBitmaps | null;
+  /** Tries a command after `position` events. */
+  preview(request: { plan: Plan; command: RunCommand; position: number }): Preview;
+  suggestFixes(request: { plan: Plan; key: WorkKey }): Fix[];
+  complete(request: { cluster: ClusterSource; before: string }): Completions;
+  toggles(request: { text: string; inJob: boolean }): Toggle[];
+}
+
+export function createSimulationService(cache = new RunCache()): SimulationService {
+  const momentOf = ({ plan, position }: WorkAt): Moment => new Moment(cache.run(plan).world, position);
+  return {
+    simulate: ({ plan }) => simulationView(cache.run(plan)),
+    inspect(request) {
+      const moment = momentOf(request);
+      const record = moment.record(request.key);
+      return record ? inspectionOf(moment, record) : null;
+    },
+    bitmaps(request) {
+      const moment = momentOf(request);
+      const record = moment.record(request.key);
+      const job = record?.kind === 'step' ? moment.job(record.job) : record;
+      return job?.state === 'running' || job?.state === 'suspended' ? bitmapsOf(moment, job) : null;
+    },
+    preview: ({ plan, command, position }) => previewOf(cache.world(plan, position), command),
+    suggestFixes: ({ plan, key }) => suggestFixes(cache.run(plan), key),
+    complete: ({ cluster, before }) => complete(before, cache.cluster(cluster).cluster),
+    toggles: ({ text, inJob }) => togglesFor(text, inJob),
+  };
 }

@@ -1,107 +1,133 @@
-import type { Environment, Tool } from '../../model/request';
+import * as Bits from '../../base/bitmap';
+import { cached } from '../../base/lists';
+import type { Span } from '../../model/diagnostic';
+import type { GresGrant } from '../../model/gres';
 import type { CommandId } from '../../plan/plan';
+import { hasShell } from '../../simulate/jobs/job-shell';
+import { stepLabel } from '../../simulate/queries/work-facts';
+import type { AnyRecord, Duration, Ending, Phase, WorkKey } from '../../simulate/records';
+import type { World } from '../../simulate/world';
 
-/** Names a job or a step for as long as its command exists, whatever ids Slurm hands out. */
-export type WorkKey = string;
+export type WorkState = AnyRecord['state'];
 
-/** Why a job or a step is where it is, in words. */
-export interface Account {
-  /** One sentence. */
-  readonly summary: string;
-  /** One for each decision that mattered, in order. */
-  readonly reasons: readonly string[];
-  /** Slurm's own words, for an error or a wait. */
-  readonly slurmSays: string | null;
-  /** Those who hold what it waits for. */
-  readonly holders: readonly WorkKey[];
-}
-
-interface WorkView {
-  readonly key: WorkKey;
-  readonly command: CommandId;
-  /** Slurm's id, such as "1", "1+0", "1.0" or "1.batch"; null until it has one. */
-  readonly id: string | null;
-  readonly name: string | null;
-  /** Its place in submission order, which picks its colour. Jobs and steps share one count. */
-  readonly order: number;
-  readonly cpus: number;
-  readonly memory: number;
-  readonly account: Account;
-}
-
-export interface JobView extends WorkView {
-  readonly tool: Tool;
-  readonly state: 'running' | 'pending' | 'suspended' | 'rejected' | 'ended';
-  readonly partition: string | null;
-  /** Whether steps can be typed into it: a live salloc shell or batch script. */
-  readonly hasShell: boolean;
-  /** Empty unless it is running or suspended. */
-  readonly nodes: readonly JobNodeView[];
-  readonly environment: Environment;
-  readonly steps: readonly StepView[];
-}
-
-export interface JobNodeView {
-  readonly node: number;
-  /** `core_bitmap`. */
-  readonly cores: readonly number[];
-  /** `core_bitmap_used`. */
-  readonly usedCores: readonly number[];
-  readonly cpus: number;
-  readonly usedCpus: number;
-  readonly memory: number;
-  readonly usedMemory: number;
-  /** `gres_bit_alloc`. */
-  readonly gres: readonly GresView[];
-  /** `gres_bit_step_alloc`. */
-  readonly usedGres: readonly GresView[];
-}
-
-/** One entry for each GRES name. */
-export interface GresView {
+export interface GresHeld {
   readonly name: string;
   readonly count: number;
   readonly devices: readonly number[];
-  /** For MPS and shards, the shares on each of `devices`. */
+  /** For MPS and shards, the shares on each GPU. */
   readonly shares: readonly number[] | null;
 }
 
-export interface StepView extends WorkView {
-  readonly job: WorkKey;
-  /** Only `tasks` steps take resources from the job; the others run beside them and are not painted. */
-  readonly kind: 'tasks' | 'batch' | 'extern' | 'interactive' | 'external-launcher';
-  readonly state: 'running' | 'waiting' | 'rejected' | 'failed' | 'ended';
-  readonly overlap: boolean;
-  readonly whole: boolean;
-  /** Empty unless it is running. */
-  readonly nodes: readonly StepNodeView[];
-}
-
-export interface StepNodeView {
+/** What a job or a step holds on one node. */
+export interface Holding {
   readonly node: number;
-  /** `core_bitmap_job`, in the order in which Slurm picked them. */
+  /** A step's are in the order in which Slurm picked them. */
   readonly cores: readonly number[];
   readonly memory: number;
-  readonly gres: readonly GresView[];
-  readonly tasks: readonly TaskView[];
+  readonly gres: readonly GresHeld[];
+  readonly tasks: number;
 }
 
-export interface TaskView {
-  readonly rank: number;
-  /** OS CPU ids; null where the task is unbound. */
-  readonly cpus: readonly number[] | null;
-  readonly mask: string | null;
-  /** Where it can really run, after `ConstrainCores`. */
-  readonly effectiveCpus: readonly number[];
-  readonly memoryDomains: readonly number[] | null;
-  readonly gpus: readonly TaskGpuView[];
-  readonly environment: Environment;
+/** How a job or step stood from one event until its next phase. */
+export interface WorkPhase {
+  readonly event: number;
+  readonly state: WorkState;
+  readonly ending: Ending | null;
+  /** "7" or "7.0"; null until Slurm has numbered it. */
+  readonly label: string | null;
+  /** Kept after it ends. */
+  readonly nodes: readonly Holding[];
 }
 
-export interface TaskGpuView {
-  readonly file: string;
-  /** Its node-wide, job and task numbers. */
-  readonly node: number;
-  readonly job: number;
-  readonly task: number;
+export interface WorkView {
+  readonly key: WorkKey;
+  readonly kind: 'job' | 'step';
+  /** A step's job; a job's own key. */
+  readonly job: WorkKey;
+  /** Its place in submission order, which gives its colour. */
+  readonly order: number;
+  readonly name: string;
+  readonly text: string;
+  readonly command: CommandId;
+  /** Where a script ran it. */
+  readonly line: number | null;
+  readonly turn: number;
+  readonly span: Span;
+  readonly hasShell: boolean;
+  readonly duration: Duration | null;
+  readonly phases: readonly WorkPhase[];
+}
+
+const hasSamePlace = (a: AnyRecord, b: AnyRecord): boolean =>
+  a.kind === 'job'
+    ? b.kind === 'job' && a.allocation === b.allocation && a.label === b.label
+    : b.kind === 'step' && a.placement === b.placement && a.finishedOn === b.finishedOn && a.id === b.id;
+
+/** Turns records into plain views. Equal bitmaps share one list, which keeps a large cluster's views small. */
+export class WorkViewer {
+  private readonly lists = new Map<bigint, number[]>();
+  private readonly holdings = new Map<object, Holding[]>();
+
+  constructor(private readonly world: World) {}
+
+  view(history: readonly Phase[], record: AnyRecord): WorkView {
+    const { key, kind, order, name, origin, duration } = record;
+    const changes = history.filter(({ record: now }, index) => {
+      const before = history[index - 1]?.record;
+      return !before || before.state !== now.state || !hasSamePlace(before, now);
+    });
+    return {
+      ...{ key, kind, order, name, duration },
+      ...{ text: origin.text, command: origin.command.id, line: origin.line, turn: origin.turn, span: origin.span },
+      job: record.kind === 'step' ? record.job : key,
+      hasShell: record.kind === 'job' && hasShell(record),
+      phases: changes.map((phase) => this.phase(phase)),
+    };
+  }
+
+  private phase({ event, record }: Phase): WorkPhase {
+    const label =
+      record.kind === 'step' ? stepLabel(this.world.job(record.job), record) : record.id > 0 ? record.label : null;
+    return { event, state: record.state, ending: record.ending, label, nodes: this.held(record) };
+  }
+
+  private held(record: AnyRecord): Holding[] {
+    const holding = (
+      node: number,
+      cores: readonly number[],
+      memory: number,
+      gres: readonly GresGrant[],
+      tasks: number,
+    ): Holding => ({
+      ...{ node, cores, memory, tasks },
+      gres: gres.map(({ name, count, devices, shares }) => ({ name, count, shares, devices: this.members(devices) })),
+    });
+    if (record.kind === 'job') {
+      const nodes = record.allocation?.nodes ?? [];
+      return cached(this.holdings, nodes, () =>
+        nodes.map(({ node, cores, memory, gres }) => holding(node.index, this.members(cores), memory, gres, 0)),
+      );
+    }
+    const nodes = record.placement?.nodes ?? [];
+    return cached(this.holdings, nodes, () =>
+      nodes.map(({ node, cores, chargedMemory, gres, ranks }) =>
+        holding(node.index, cores, chargedMemory, gres, ranks.length),
+      ),
+    );
+  }
+
+  private members(bits: Bits.Bitmap<number>): number[] {
+    return cached(this.lists, bits, () => Bits.members(bits));
+  }
+}
+
+/** Everything that has changed since the world was made or cloned, in submission order. */
+export function workViews(world: World): WorkView[] {
+  const viewer = new WorkViewer(world);
+  return [...world.history]
+    .flatMap(([key, history]) => {
+      const record = world.records.get(key);
+      return record ? [viewer.view(history, record)] : [];
+    })
+    .sort((a, b) => a.order - b.order);
 }

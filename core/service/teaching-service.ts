@@ -1,0 +1,3 @@
+export type TeachingService = object;
+
+export const createTeachingService = (): TeachingService => ({});

@@ -1,0 +1,79 @@
+import { cached } from '../../base/lists';
+import type { NodeState } from '../../model/cluster';
+import type { Diagnostic, Finding } from '../../model/diagnostic';
+import type { CommandId } from '../../plan/plan';
+import type { WorkKey } from '../../simulate/records';
+import type { Run } from '../../simulate/run';
+import type { Report } from '../../simulate/world';
+import type { Gap } from '../../syntax/shell/actions';
+import { clusterView, type ClusterView } from './cluster-view';
+import { workViews, type WorkView } from './work-view';
+
+export interface OfflineNode {
+  readonly node: number;
+  readonly state: Exclude<NodeState, 'up'>;
+}
+
+export interface EventView {
+  /** In seconds from the start. */
+  readonly time: number;
+  readonly command: CommandId | null;
+  /** Whether the user typed it, as against the clock or a script bringing it about. */
+  readonly typed: boolean;
+  readonly line: number | null;
+  readonly changed: readonly WorkKey[];
+  readonly offline: readonly OfflineNode[];
+}
+
+export interface CommandReport {
+  /** Spans are into the command's text. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** Spans are into its script. */
+  readonly scriptDiagnostics: readonly Diagnostic[];
+  readonly gaps: readonly Gap[];
+  readonly output: readonly string[];
+}
+
+/** A whole plan, played. A position counts the events that have happened, from 0 to `events.length`. */
+export interface Simulation {
+  /** Slurm would not start with this configuration: the rest is for the cluster that it most likely means. */
+  readonly refused: boolean;
+  readonly findings: readonly Finding[];
+  readonly cluster: ClusterView;
+  readonly offlineAtStart: readonly OfflineNode[];
+  readonly events: readonly EventView[];
+  readonly work: readonly WorkView[];
+  readonly reports: ReadonlyMap<CommandId, CommandReport>;
+  /** Just after the last command, before the clock runs on. */
+  readonly restPosition: number;
+  /** The clock was stopped at the limit on events. */
+  readonly cutShort: boolean;
+}
+
+export const reportView = ({ diagnostics, scriptDiagnostics, gaps, output }: Report): CommandReport => ({
+  diagnostics,
+  scriptDiagnostics,
+  gaps,
+  output,
+});
+
+const offlineIn = (states: readonly NodeState[]): OfflineNode[] =>
+  states.flatMap((state, node) => (state === 'up' ? [] : [{ node, state }]));
+
+export function simulationView({ loaded, world, restPosition }: Run): Simulation {
+  const offline = new Map<readonly NodeState[], OfflineNode[]>();
+  return {
+    refused: loaded.refused,
+    findings: loaded.findings,
+    cluster: clusterView(loaded.cluster),
+    offlineAtStart: offlineIn(loaded.cluster.nodes.map(({ initialState }) => initialState)),
+    events: world.events.map(({ time, command, typed, line, changed, nodeStates }) => ({
+      ...{ time, command, typed, line, changed },
+      offline: cached(offline, nodeStates, () => offlineIn(nodeStates)),
+    })),
+    work: workViews(world),
+    reports: new Map([...world.reports].map(([id, report]) => [id, reportView(report)])),
+    restPosition,
+    cutShort: world.cutShort,
+  };
+}

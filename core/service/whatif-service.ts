@@ -1,0 +1,3 @@
+export type WhatIfService = object;
+
+export const createWhatIfService = (): WhatIfService => ({});
