@@ -7,6 +7,16 @@ import { fileText } from './load/config-files';
 export function configDiff(before: Files, after: Files): string {
   return unique([...Object.keys(after), ...Object.keys(before)])
     .filter((name) => (fileText(before, name) ?? '') !== (fileText(after, name) ?? ''))
-    .map((name) => createTwoFilesPatch(`a/${name}`, `b/${name}`, fileText(before, name) ?? '', fileText(after, name) ?? '', undefined, undefined, { context: 2, headerOptions: FILE_HEADERS_ONLY }))
+    .map((name) =>
+      createTwoFilesPatch(
+        `a/${name}`,
+        `b/${name}`,
+        fileText(before, name) ?? '',
+        fileText(after, name) ?? '',
+        undefined,
+        undefined,
+        { context: 2, headerOptions: FILE_HEADERS_ONLY },
+      ),
+    )
     .join('');
 }

@@ -11,10 +11,18 @@ const COLOUR_CODES = new RegExp(`${ESCAPE}\\[[\\d;?]*[A-Za-z]`, 'g');
 const PROMPT = /^[ \t]*(?:\([\w-]+\) *)?(?:\[?[\w.-]+@[\w.-]+[^\n=]*?[$#%]|PS [^\n>]*>|[$%])(?: [^\n]*)?(?:\n|$)/;
 
 /** Takes away what an editor or a terminal adds: a byte order mark, carriage returns, colours, and prompts above and below. */
-export function cleanText(saved: string): string {
-  const lines = saved.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n').replace(COLOUR_CODES, '').replace(/\u00A0/g, ' ').split('\n');
+export function cleanText(saved: string, prompts: 'drop-lines' | 'keep-lines' = 'drop-lines'): string {
+  const lines = saved
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n')
+    .replace(COLOUR_CODES, '')
+    .replace(/\u00A0/g, ' ')
+    .split('\n');
   const isPrompt = (line: string | undefined): boolean => line !== undefined && line.length < 300 && PROMPT.test(line);
   const first = lines.findIndex((line) => line.trim() !== '');
   const last = lines.findLastIndex((line) => line.trim() !== '');
-  return lines.filter((line, place) => !((place === first || place === last) && isPrompt(line))).join('\n');
+  const blank = prompts === 'keep-lines' ? [''] : [];
+  return lines
+    .flatMap((line, place) => ((place === first || place === last) && isPrompt(line) ? blank : [line]))
+    .join('\n');
 }

@@ -15,37 +15,57 @@ function slurmSockets(draft: NodeDraft): { sockets: number; coresPerSocket: numb
   return { sockets: draft.sockets * parts, coresPerSocket: draft.coresPerSocket / parts };
 }
 
-const FILE_STEMS = new Map([['gpu', '/dev/nvidia'], ['nic', '/dev/infiniband/uverbs']]);
+const FILE_STEMS = new Map([
+  ['gpu', '/dev/nvidia'],
+  ['nic', '/dev/infiniband/uverbs'],
+]);
 
 /** Slurm numbers devices type by type, so the draft is put in that order. New devices get the lowest free file names. */
 export function inSlurmOrder(draft: NodeDraft): NodeDraft {
-  const places = [...groupBy(upTo(draft.devices.length), (place) => at(draft.devices, place).name).values()].flatMap((same) => [...groupBy(same, (place) => at(draft.devices, place).type).values()].flat());
+  const places = [...groupBy(upTo(draft.devices.length), (place) => at(draft.devices, place).name).values()].flatMap(
+    (same) => [...groupBy(same, (place) => at(draft.devices, place).type).values()].flat(),
+  );
   const used = new Set(draft.devices.flatMap(({ files }) => files));
   function withFile(device: DeviceDraft): DeviceDraft {
-    const [, stem = FILE_STEMS.get(device.name) ?? `/dev/${device.name}`, first = '0'] = /^(.*?)(\d+)$/.exec(draft.devices.find(({ name, files }) => name === device.name && files.length > 0)?.files[0] ?? '') ?? [];
+    const [, stem = FILE_STEMS.get(device.name) ?? `/dev/${device.name}`, first = '0'] =
+      /^(.*?)(\d+)$/.exec(
+        draft.devices.find(({ name, files }) => name === device.name && files.length > 0)?.files[0] ?? '',
+      ) ?? [];
     let number = Number(first) >= 128 ? 128 : 0;
     while (device.files.length === 0 && used.has(stem + number)) number++;
     if (device.files.length === 0) used.add(stem + number);
     return device.files.length > 0 ? device : { ...device, files: [stem + number] };
   }
-  return rearrange(draft, places.map((place) => withFile(at(draft.devices, place))), places);
+  return rearrange(
+    draft,
+    places.map((place) => withFile(at(draft.devices, place))),
+    places,
+  );
 }
 
 export function nodeValues(draft: NodeDraft): Values {
   const { sockets, coresPerSocket } = slurmSockets(draft);
   const { threadsPerCore } = draft;
-  const kinds = [...groupBy(draft.devices, ({ name, type }) => `${name}:${type}`).values()].map((same) => ({ ...at(same, 0), count: same.length }));
-  const shared = draft.sharing.map(({ name, shares }) => ({ name, type: null, count: sum(shares) })).filter(({ count }) => count > 0);
+  const kinds = [...groupBy(draft.devices, ({ name, type }) => `${name}:${type}`).values()].map((same) => ({
+    ...at(same, 0),
+    count: same.length,
+  }));
+  const shared = draft.sharing
+    .map(({ name, shares }) => ({ name, type: null, count: sum(shares) }))
+    .filter(({ count }) => count > 0);
   const reserved = draft.reservedCores.filter((core) => core < sockets * coresPerSocket);
   return {
     Sockets: String(sockets),
     CoresPerSocket: String(coresPerSocket),
     ThreadsPerCore: String(threadsPerCore),
     RealMemory: String(draft.memory),
-    CpuSpecList: formatRanges(reserved.flatMap((core) => upTo(threadsPerCore).map((thread) => core * threadsPerCore + thread))) || null,
+    CpuSpecList:
+      formatRanges(reserved.flatMap((core) => upTo(threadsPerCore).map((thread) => core * threadsPerCore + thread))) ||
+      null,
     Weight: draft.weight === 1 ? null : String(draft.weight),
     Features: draft.features.replace(/\s/g, '') || null,
-    Gres: formatGresList([...kinds, ...shared, ...draft.counted].map((item) => ({ ...item, noConsume: false }))) || null,
+    Gres:
+      formatGresList([...kinds, ...shared, ...draft.counted].map((item) => ({ ...item, noConsume: false }))) || null,
   };
 }
 
@@ -54,8 +74,16 @@ const NO_DEVICE: Values = { Type: null, File: null, MultipleFiles: null, Cores: 
 function deviceLines(draft: NodeDraft): Values[] {
   const runs: { values: Values; files: string[] }[] = [];
   for (const { name, type, files, seat, tied, links } of draft.devices) {
-    const cores = seat && tied ? formatRanges(Bits.members(widenToSocket(seatCores(draft, seat), slurmSockets(draft)))) : null;
-    const values = { Name: name, ...NO_DEVICE, Type: type, MultipleFiles: files.length > 1 ? files.join(',') : null, Cores: cores, Links: links?.join(',') ?? null };
+    const cores =
+      seat && tied ? formatRanges(Bits.members(widenToSocket(seatCores(draft, seat), slurmSockets(draft)))) : null;
+    const values = {
+      Name: name,
+      ...NO_DEVICE,
+      Type: type,
+      MultipleFiles: files.length > 1 ? files.join(',') : null,
+      Cores: cores,
+      Links: links?.join(',') ?? null,
+    };
     const last = runs.at(-1);
     if (last && files.length === 1 && JSON.stringify(last.values) === JSON.stringify(values)) last.files.push(...files);
     else runs.push({ values, files: files.length === 1 ? [...files] : [] });
@@ -67,15 +95,39 @@ function deviceLines(draft: NodeDraft): Values[] {
 export function gresValues(draft: NodeDraft): Values[] {
   const gpus = draft.devices.filter(({ name }) => name === 'gpu');
   const shared = draft.sharing.flatMap(({ name, shares }): Values[] => {
-    if (unique(shares).length === 1) return sum(shares) > 0 ? [{ Name: name, ...NO_DEVICE, Count: String(sum(shares)) }] : [];
-    return gpus.flatMap(({ files }, gpu) => (shares[gpu] ? [{ Name: name, ...NO_DEVICE, [files.length > 1 ? 'MultipleFiles' : 'File']: files.join(','), Count: String(shares[gpu]) }] : []));
+    if (unique(shares).length === 1)
+      return sum(shares) > 0 ? [{ Name: name, ...NO_DEVICE, Count: String(sum(shares)) }] : [];
+    return gpus.flatMap(({ files }, gpu) =>
+      shares[gpu]
+        ? [
+            {
+              Name: name,
+              ...NO_DEVICE,
+              [files.length > 1 ? 'MultipleFiles' : 'File']: files.join(','),
+              Count: String(shares[gpu]),
+            },
+          ]
+        : [],
+    );
   });
-  return [...deviceLines(draft), ...shared, ...draft.counted.map(({ name, type, count }) => ({ Name: name, ...NO_DEVICE, Type: type, Count: String(count), Flags: 'CountOnly' }))];
+  return [
+    ...deviceLines(draft),
+    ...shared,
+    ...draft.counted.map(({ name, type, count }) => ({
+      Name: name,
+      ...NO_DEVICE,
+      Type: type,
+      Count: String(count),
+      Flags: 'CountOnly',
+    })),
+  ];
 }
 
 export function factsOf(draft: NodeDraft, nodes: string): HardwareFacts {
   const { cpuNumbering, sockets, numaPerSocket, l3PerSocket, osCpus } = draft;
-  const gpuCores = draft.devices.flatMap(({ name, seat }) => (name === 'gpu' ? [seat && formatRanges(Bits.members(seatCores(draft, seat)))] : []));
+  const gpuCores = draft.devices.flatMap(({ name, seat }) =>
+    name === 'gpu' ? [seat && formatRanges(Bits.members(seatCores(draft, seat)))] : [],
+  );
   const numbered = osCpus?.length === sockets * draft.coresPerSocket * draft.threadsPerCore;
   return { nodes, cpuNumbering, sockets, numaPerSocket, l3PerSocket, gpuCores, ...(numbered && { osCpus }) };
 }

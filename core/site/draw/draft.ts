@@ -55,12 +55,16 @@ export const SOCKET_SWITCHES = { numa: 'numa_node_as_socket', l3: 'l3cache_as_so
 
 type Geometry = Pick<NodeDraft, 'sockets' | 'coresPerSocket' | 'numaPerSocket' | 'l3PerSocket'>;
 
-export const partsPerSocket = (draft: Geometry, level: SocketsAs): number => (level === 'numa' ? draft.numaPerSocket : level === 'l3' ? draft.l3PerSocket : 1);
+export const partsPerSocket = (draft: Geometry, level: SocketsAs): number =>
+  level === 'numa' ? draft.numaPerSocket : level === 'l3' ? draft.l3PerSocket : 1;
 
 export function seatCores(draft: Geometry, { socket, within }: Seat): Bits.Bitmap<CoreIndex> {
   const parts = partsPerSocket(draft, within?.level ?? 'sockets');
   const size = Math.floor(draft.coresPerSocket / parts);
-  return Bits.span(Math.min(socket, draft.sockets - 1) * draft.coresPerSocket + Math.min(within?.index ?? 0, parts - 1) * size, size);
+  return Bits.span(
+    Math.min(socket, draft.sockets - 1) * draft.coresPerSocket + Math.min(within?.index ?? 0, parts - 1) * size,
+    size,
+  );
 }
 
 /** The smallest part of a socket that holds these cores; null where they span sockets. */
@@ -68,22 +72,42 @@ export function seatOf(draft: Geometry, cores: Bits.Bitmap<CoreIndex> | null): S
   const first = cores === null ? undefined : Bits.first(cores);
   if (cores === null || first === undefined) return null;
   const socket = Math.floor(first / draft.coresPerSocket);
-  const levels = (['l3', 'numa'] as const).filter((level) => partsPerSocket(draft, level) > (level === 'l3' ? draft.numaPerSocket : 1));
-  const seats = [...levels.map((level) => ({ socket, within: { level, index: Math.floor(((first % draft.coresPerSocket) * partsPerSocket(draft, level)) / draft.coresPerSocket) } })), { socket, within: null }];
+  const levels = (['l3', 'numa'] as const).filter(
+    (level) => partsPerSocket(draft, level) > (level === 'l3' ? draft.numaPerSocket : 1),
+  );
+  const seats = [
+    ...levels.map((level) => ({
+      socket,
+      within: {
+        level,
+        index: Math.floor(((first % draft.coresPerSocket) * partsPerSocket(draft, level)) / draft.coresPerSocket),
+      },
+    })),
+    { socket, within: null },
+  ];
   return seats.find((seat) => Bits.isEmpty(Bits.without(cores, seatCores(draft, seat)))) ?? null;
 }
 
 function socketsAsOf({ type, record }: LoadedType, { settings }: Cluster): SocketsAs {
   const words = `${findPair(record.pairs, 'parameters')?.value.toLowerCase() ?? ''},${settings.slurmdParameters.join()}`;
   const said = words.includes(SOCKET_SWITCHES.l3) ? 'l3' : words.includes(SOCKET_SWITCHES.numa) ? 'numa' : 'sockets';
-  return said !== 'sockets' || type.hardware.sockets === type.sockets ? said : (type.hardware.numaOfCore.at(-1) ?? 0) + 1 === type.sockets ? 'numa' : 'l3';
+  return said !== 'sockets' || type.hardware.sockets === type.sockets
+    ? said
+    : (type.hardware.numaOfCore.at(-1) ?? 0) + 1 === type.sockets
+      ? 'numa'
+      : 'l3';
 }
 
 export function draftOf(loaded: LoadedType, cluster: Cluster): NodeDraft {
   const { type, names, facts } = loaded;
   const { hardware } = type;
   const numaPerSocket = facts.numaPerSocket ?? 1;
-  const geometry = { sockets: hardware.sockets, coresPerSocket: coreCount(type) / hardware.sockets, numaPerSocket, l3PerSocket: facts.l3PerSocket ?? numaPerSocket };
+  const geometry = {
+    sockets: hardware.sockets,
+    coresPerSocket: coreCount(type) / hardware.sockets,
+    numaPerSocket,
+    l3PerSocket: facts.l3PerSocket ?? numaPerSocket,
+  };
   const first = cluster.nodesByName.get(at(names, 0))?.index;
   return {
     hostlist: formatHostlist(names),
@@ -97,15 +121,53 @@ export function draftOf(loaded: LoadedType, cluster: Cluster): NodeDraft {
     weight: type.weight,
     features: type.features.join(','),
     devices: type.gres.flatMap(({ name, devices, sharing }) =>
-      (sharing ? [] : devices).map(({ index, type: kind, files, cores, links }) => ({ name, type: kind, files, links, tied: cores !== null, seat: seatOf(geometry, (name === 'gpu' ? hardware.gpuCores[index] : null) ?? cores) })),
+      (sharing ? [] : devices).map(({ index, type: kind, files, cores, links }) => ({
+        name,
+        type: kind,
+        files,
+        links,
+        tied: cores !== null,
+        seat: seatOf(geometry, (name === 'gpu' ? hardware.gpuCores[index] : null) ?? cores),
+      })),
     ),
-    sharing: type.gres.flatMap(({ name, sharing, devices }) => (sharing ? [{ name, shares: devices.map(({ count }) => count) }] : [])),
-    counted: type.gres.flatMap(({ name, devices, types, count }) => (devices.length > 0 ? [] : (types.length > 0 ? types : [{ name: null, count }]).map((kind) => ({ name, type: kind.name, count: kind.count })))),
-    partitions: cluster.partitions.filter(({ nodes }) => first !== undefined && nodes.includes(first)).map(({ name }) => name),
+    sharing: type.gres.flatMap(({ name, sharing, devices }) =>
+      sharing ? [{ name, shares: devices.map(({ count }) => count) }] : [],
+    ),
+    counted: type.gres.flatMap(({ name, devices, types, count }) =>
+      devices.length > 0
+        ? []
+        : (types.length > 0 ? types : [{ name: null, count }]).map((kind) => ({
+            name,
+            type: kind.name,
+            count: kind.count,
+          })),
+    ),
+    partitions: cluster.partitions
+      .filter(({ nodes }) => first !== undefined && nodes.includes(first))
+      .map(({ name }) => name),
   };
 }
 
 export const PLAIN_NODE: NodeDraft = {
-  ...{ hostlist: 'node1', sockets: 2, coresPerSocket: 8, threadsPerCore: 1, numaPerSocket: 1, l3PerSocket: 1, socketsAs: 'sockets', cpuNumbering: 'threads-last' },
-  ...{ osCpus: null, memory: 131_072, reservedCores: [], weight: 1, features: '', devices: [], sharing: [], counted: [], partitions: [] },
+  ...{
+    hostlist: 'node1',
+    sockets: 2,
+    coresPerSocket: 8,
+    threadsPerCore: 1,
+    numaPerSocket: 1,
+    l3PerSocket: 1,
+    socketsAs: 'sockets',
+    cpuNumbering: 'threads-last',
+  },
+  ...{
+    osCpus: null,
+    memory: 131_072,
+    reservedCores: [],
+    weight: 1,
+    features: '',
+    devices: [],
+    sharing: [],
+    counted: [],
+    partitions: [],
+  },
 };

@@ -13,13 +13,22 @@ export function setSetting(files: Files, file: ConfigFile, key: string, value: s
   const own = statements.filter((statement) => statement.file === file);
   const firstRecord = own.findIndex((statement) => /^(nodename|partitionname)$/.test(subjectOf(statement) ?? ''));
   const after = firstRecord < 0 ? own.at(-1) : own[firstRecord - 1];
-  return value === null ? files : applyEdits(files, [insertAt(file, after?.span.end ?? 0, writeLine({ [key]: value }))]);
+  return value === null
+    ? files
+    : applyEdits(files, [insertAt(file, after?.span.end ?? 0, writeLine({ [key]: value }))]);
 }
 
-export const settingText = (files: Files, file: ConfigFile, key: string): string | null => findPair(settingsOf(statementsOf(files, file)), key.toLowerCase())?.value ?? null;
+export const settingText = (files: Files, file: ConfigFile, key: string): string | null =>
+  findPair(settingsOf(statementsOf(files, file)), key.toLowerCase())?.value ?? null;
 
 /** Changes the words of a list such as `SelectTypeParameters`. */
-export function setWords(files: Files, key: string, remove: RegExp | null, add: readonly string[], fallback = ''): Files {
+export function setWords(
+  files: Files,
+  key: string,
+  remove: RegExp | null,
+  add: readonly string[],
+  fallback = '',
+): Files {
   const kept = commaList(settingText(files, 'slurm.conf', key) ?? fallback).filter((word) => !remove?.test(word));
   const words = [...kept, ...add.filter((word) => !kept.includes(word))];
   return setSetting(files, 'slurm.conf', key, words.join(',') || null);

@@ -4,7 +4,19 @@ import { isLscpu } from '../../syntax/hardware/lscpu';
 import { isNodeReport } from '../../syntax/hardware/node-report';
 import { isNvidiaTopo } from '../../syntax/hardware/nvidia-topo';
 
-export type FileKind = 'slurm.conf' | 'gres.conf' | 'cgroup.conf' | 'included' | 'node report' | 'hwloc' | 'lscpu' | 'nvidia-smi topo' | 'script' | 'plan' | 'host file' | 'unknown';
+export type FileKind =
+  | 'slurm.conf'
+  | 'gres.conf'
+  | 'cgroup.conf'
+  | 'included'
+  | 'node report'
+  | 'hwloc'
+  | 'lscpu'
+  | 'nvidia-smi topo'
+  | 'script'
+  | 'plan'
+  | 'host file'
+  | 'unknown';
 
 export const baseName = (path: string): string => path.replace(/^.*[/\\]/, '');
 

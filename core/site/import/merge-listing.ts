@@ -9,14 +9,40 @@ import { seatOf, type NodeDraft } from '../draw/draft';
 /** The kernel's id of each thread. */
 function numberingOf({ sockets, coresPerSocket, threadsPerCore, cpuNumbering, osCpus }: NodeDraft): readonly number[] {
   const cores = sockets * coresPerSocket;
-  return osCpus ?? upTo(cores * threadsPerCore).map((thread) => (cpuNumbering === 'threads-adjacent' ? thread : (thread % threadsPerCore) * cores + Math.floor(thread / threadsPerCore)));
+  return (
+    osCpus ??
+    upTo(cores * threadsPerCore).map((thread) =>
+      cpuNumbering === 'threads-adjacent'
+        ? thread
+        : (thread % threadsPerCore) * cores + Math.floor(thread / threadsPerCore),
+    )
+  );
 }
 
 function withCpus(draft: NodeDraft, listing: Listing): NodeDraft {
   if (listing.coresPerSocket === undefined) return draft;
-  const { sockets = 1, coresPerSocket, threadsPerCore = 1, numaPerSocket = 1, l3PerSocket = numaPerSocket, memory = draft.memory, osCpus } = listing;
-  const shaped = { ...draft, sockets, coresPerSocket, threadsPerCore, numaPerSocket, l3PerSocket, memory, osCpus: null };
-  const regular = (['threads-last', 'threads-adjacent'] as const).find((cpuNumbering) => numberingOf({ ...shaped, cpuNumbering }).join() === osCpus?.join());
+  const {
+    sockets = 1,
+    coresPerSocket,
+    threadsPerCore = 1,
+    numaPerSocket = 1,
+    l3PerSocket = numaPerSocket,
+    memory = draft.memory,
+    osCpus,
+  } = listing;
+  const shaped = {
+    ...draft,
+    sockets,
+    coresPerSocket,
+    threadsPerCore,
+    numaPerSocket,
+    l3PerSocket,
+    memory,
+    osCpus: null,
+  };
+  const regular = (['threads-last', 'threads-adjacent'] as const).find(
+    (cpuNumbering) => numberingOf({ ...shaped, cpuNumbering }).join() === osCpus?.join(),
+  );
   return regular ? { ...shaped, cpuNumbering: regular } : { ...shaped, osCpus: osCpus ?? null };
 }
 
@@ -30,19 +56,39 @@ export function mergeListing(given: NodeDraft, listing: Listing): { draft: NodeD
   const typed = listing.gpus.every(({ type }) => type !== null);
   const gpus = listing.gpus.map(({ cpus, type, links }, place) => {
     const threads = cpus?.map((cpu) => threadOf.get(cpu) ?? -1) ?? [-1];
-    const seat = threads.includes(-1) ? null : seatOf(draft, Bits.of(threads.map((thread) => coreIndex(Math.floor(thread / draft.threadsPerCore)))));
-    return { name: 'gpu', type: (old[place] ?? old[0])?.type ?? (typed ? type : null), files: old.length === listing.gpus?.length ? (old[place]?.files ?? []) : [], seat, tied: seat !== null, links };
+    const seat = threads.includes(-1)
+      ? null
+      : seatOf(draft, Bits.of(threads.map((thread) => coreIndex(Math.floor(thread / draft.threadsPerCore)))));
+    return {
+      name: 'gpu',
+      type: (old[place] ?? old[0])?.type ?? (typed ? type : null),
+      files: old.length === listing.gpus?.length ? (old[place]?.files ?? []) : [],
+      seat,
+      tied: seat !== null,
+      links,
+    };
   });
   const unseated = gpus.filter(({ seat }) => seat === null).length;
-  if (unseated > 0) notes.push(`The CPUs beside ${counted(unseated, 'GPU')} are not those of one socket of this node, so ${unseated === 1 ? 'its socket is' : 'their sockets are'} unknown. Import lscpu -p first, or set the sockets and cores.`);
+  if (unseated > 0)
+    notes.push(
+      `The CPUs beside ${counted(unseated, 'GPU')} are not those of one socket of this node, so ${unseated === 1 ? 'its socket is' : 'their sockets are'} unknown. Import lscpu -p first, or set the sockets and cores.`,
+    );
   const devices = [...gpus, ...draft.devices.filter(({ name }) => name !== 'gpu')];
   const sharing = draft.sharing.map(({ name, shares }) => ({ name, shares: gpus.map(() => shares[0] ?? 1) }));
   return { draft: rearrange({ ...draft, devices, sharing }, devices, upTo(devices.length)), notes };
 }
 
-export function describeListing({ sockets, coresPerSocket, threadsPerCore, numaPerSocket, memory, gpus }: Listing): string {
+export function describeListing({
+  sockets,
+  coresPerSocket,
+  threadsPerCore,
+  numaPerSocket,
+  memory,
+  gpus,
+}: Listing): string {
   const parts = [
-    coresPerSocket && `${counted(sockets ?? 1, 'socket')} of ${counted(coresPerSocket, 'core')}, ${counted(threadsPerCore ?? 1, 'thread')} a core`,
+    coresPerSocket &&
+      `${counted(sockets ?? 1, 'socket')} of ${counted(coresPerSocket, 'core')}, ${counted(threadsPerCore ?? 1, 'thread')} a core`,
     (numaPerSocket ?? 1) > 1 && `${numaPerSocket} NUMA domains a socket`,
     memory && formatMemory(memory),
     gpus && counted(gpus.length, 'GPU'),

@@ -15,23 +15,37 @@ interface HwlocObject {
   readonly object?: readonly HwlocObject[];
 }
 
-export const isHwloc = (text: string): boolean => /<topology[\s>]/.test(text.slice(0, 2000)) || /<!DOCTYPE topology/.test(text.slice(0, 2000));
+export const isHwloc = (text: string): boolean =>
+  /<topology[\s>]/.test(text.slice(0, 2000)) || /<!DOCTYPE topology/.test(text.slice(0, 2000));
 
 /** A cpuset is 32-bit words, highest first, of which the empty ones may be left blank. */
 function cpusOf(cpuset = ''): number[] {
-  return cpuset.split(',').reverse().slice(0, 2048).flatMap((word, place) => [...(Number(word) >>> 0).toString(2)].reverse().flatMap((digit, bit) => (digit === '1' ? [place * 32 + bit] : [])));
+  return cpuset
+    .split(',')
+    .reverse()
+    .slice(0, 2048)
+    .flatMap((word, place) =>
+      [...(Number(word) >>> 0).toString(2)]
+        .reverse()
+        .flatMap((digit, bit) => (digit === '1' ? [place * 32 + bit] : [])),
+    );
 }
 
-function* walk(object: HwlocObject, above: readonly HwlocObject[]): Generator<{ object: HwlocObject; above: readonly HwlocObject[] }> {
+function* walk(
+  object: HwlocObject,
+  above: readonly HwlocObject[],
+): Generator<{ object: HwlocObject; above: readonly HwlocObject[] }> {
   yield { object, above };
   for (const child of object.object ?? []) yield* walk(child, [...above, object]);
 }
 
-const infoOf = (object: HwlocObject, name: string): string | undefined => object.info?.find((entry) => entry.name === name)?.value;
+const infoOf = (object: HwlocObject, name: string): string | undefined =>
+  object.info?.find((entry) => entry.name === name)?.value;
 
 /** A display or compute device of NVIDIA or AMD, or anything that a GPU runtime has claimed. */
 const isGpu = ({ type, pci_type: pci = '', object }: HwlocObject): boolean =>
-  type === 'PCIDev' && (/^03\w\w \[(10de|1002)/.test(pci) || (object ?? []).some(({ name = '' }) => /^(nvml|rsmi|cuda|ze)\d/.test(name)));
+  type === 'PCIDev' &&
+  (/^03\w\w \[(10de|1002)/.test(pci) || (object ?? []).some(({ name = '' }) => /^(nvml|rsmi|cuda|ze)\d/.test(name)));
 
 function modelOf({ object }: HwlocObject): string | null {
   const model = (object ?? []).map((device) => infoOf(device, 'GPUModel')).find(Boolean) ?? '';
@@ -39,7 +53,12 @@ function modelOf({ object }: HwlocObject): string | null {
 }
 
 function parseXml(text: string): HwlocObject | undefined {
-  const parser = new XMLParser({ ignoreAttributes: false, attributeNamePrefix: '', processEntities: false, isArray: (name) => name === 'object' || name === 'info' });
+  const parser = new XMLParser({
+    ignoreAttributes: false,
+    attributeNamePrefix: '',
+    processEntities: false,
+    isArray: (name) => name === 'object' || name === 'info',
+  });
   return (parser.parse(text, true) as { topology?: HwlocObject }).topology?.object?.[0];
 }
 
@@ -54,17 +73,42 @@ export function readHwloc(text: string): Result<Listing, string> {
     return fail(`it is not well-formed XML (${error instanceof Error ? error.message : 'unreadable'})`);
   }
   const places = new Map(all.map(({ object }, place) => [object, String(place)]));
-  const domains = all.filter(({ object }) => object.type === 'NUMANode').map(({ object }) => ({ object, cpus: new Set(cpusOf(object.cpuset)) })).filter(({ cpus }) => cpus.size > 0);
-  const cpus = all.filter(({ object }) => object.type === 'PU').map(({ object, above }): ListedCpu => {
-    const within = (test: (outer: HwlocObject) => boolean): string => places.get(above.findLast(test) as HwlocObject) ?? '';
-    const id = Number(object.os_index);
-    const l3 = within(({ type, depth }) => type === 'L3Cache' || (type === 'Cache' && depth === '3'));
-    return { id, l3, core: within(({ type }) => type === 'Core') || String(id), socket: within(({ type }) => type === 'Package' || type === 'Socket'), numa: String(domains.findIndex((domain) => domain.cpus.has(id))) };
-  });
+  const domains = all
+    .filter(({ object }) => object.type === 'NUMANode')
+    .map(({ object }) => ({ object, cpus: new Set(cpusOf(object.cpuset)) }))
+    .filter(({ cpus }) => cpus.size > 0);
+  const cpus = all
+    .filter(({ object }) => object.type === 'PU')
+    .map(({ object, above }): ListedCpu => {
+      const within = (test: (outer: HwlocObject) => boolean): string =>
+        places.get(above.findLast(test) as HwlocObject) ?? '';
+      const id = Number(object.os_index);
+      const l3 = within(({ type, depth }) => type === 'L3Cache' || (type === 'Cache' && depth === '3'));
+      return {
+        id,
+        l3,
+        core: within(({ type }) => type === 'Core') || String(id),
+        socket: within(({ type }) => type === 'Package' || type === 'Socket'),
+        numa: String(domains.findIndex((domain) => domain.cpus.has(id))),
+      };
+    });
   const described = describeCpus(cpus.filter(({ id }) => Number.isInteger(id) && id >= 0));
   if (!described.ok) return described;
-  const gpus = all.filter(({ object }) => isGpu(object)).sort((a, b) => ((a.object.pci_busid ?? '') < (b.object.pci_busid ?? '') ? -1 : 1))
-    .map(({ object, above }): ListedGpu => ({ type: modelOf(object), links: null, cpus: cpusOf(above.findLast(({ cpuset }) => cpuset !== undefined)?.cpuset) }));
-  const memory = Math.floor(domains.reduce((bytes, { object }) => bytes + (Number(object.local_memory) || 0), 0) / 2 ** 20);
-  return succeed({ ...described.value, gpus, ...(memory > 0 && { memory }), name: all[0] && infoOf(all[0].object, 'HostName') });
+  const gpus = all
+    .filter(({ object }) => isGpu(object))
+    .sort((a, b) => ((a.object.pci_busid ?? '') < (b.object.pci_busid ?? '') ? -1 : 1))
+    .map(({ object, above }): ListedGpu => ({
+      type: modelOf(object),
+      links: null,
+      cpus: cpusOf(above.findLast(({ cpuset }) => cpuset !== undefined)?.cpuset),
+    }));
+  const memory = Math.floor(
+    domains.reduce((bytes, { object }) => bytes + (Number(object.local_memory) || 0), 0) / 2 ** 20,
+  );
+  return succeed({
+    ...described.value,
+    gpus,
+    ...(memory > 0 && { memory }),
+    name: all[0] && infoOf(all[0].object, 'HostName'),
+  });
 }

@@ -35,11 +35,17 @@ export interface ListedCpu {
 
 /** Orders CPUs as hwloc does, which is how Slurm counts cores: by socket, then NUMA domain, cache and core. */
 export function describeCpus(cpus: readonly ListedCpu[]): Result<Listing, string> {
-  if (cpus.length === 0 || cpus.length > LIMITS.cpusPerNode) return fail(`it lists ${cpus.length} CPUs, and Stepscope takes from 1 to ${LIMITS.cpusPerNode}`);
-  const nested = (['socket', 'numa', 'l3', 'core'] as const).reduce<ListedCpu[][]>((groups, level) => groups.flatMap((group) => [...groupBy(group, (cpu) => cpu[level]).values()]), [[...cpus]]);
-  const count = (level: 'socket' | 'numa' | 'l3'): number => unique(cpus.map((cpu) => `${cpu.socket} ${cpu[level]}`)).length;
+  if (cpus.length === 0 || cpus.length > LIMITS.cpusPerNode)
+    return fail(`it lists ${cpus.length} CPUs, and Stepscope takes from 1 to ${LIMITS.cpusPerNode}`);
+  const nested = (['socket', 'numa', 'l3', 'core'] as const).reduce<ListedCpu[][]>(
+    (groups, level) => groups.flatMap((group) => [...groupBy(group, (cpu) => cpu[level]).values()]),
+    [[...cpus]],
+  );
+  const count = (level: 'socket' | 'numa' | 'l3'): number =>
+    unique(cpus.map((cpu) => `${cpu.socket} ${cpu[level]}`)).length;
   const [sockets, threadsPerCore] = [count('socket'), at(nested, 0).length];
-  if (nested.some(({ length }) => length !== threadsPerCore) || nested.length % sockets !== 0) return fail('its sockets or cores differ in size, which Slurm cannot describe');
+  if (nested.some(({ length }) => length !== threadsPerCore) || nested.length % sockets !== 0)
+    return fail('its sockets or cores differ in size, which Slurm cannot describe');
   const coresPerSocket = nested.length / sockets;
   const even = (parts: number): boolean => Number.isInteger(parts) && coresPerSocket % parts === 0;
   const [numa, l3] = [count('numa') / sockets, count('l3') / sockets];

@@ -6,13 +6,18 @@ export const isNvidiaTopo = (text: string): boolean => /^[ \t]*GPU0[ \t]+X\b/im.
 
 /** `nvidia-smi topo -m`: a row for each GPU, with its links and then its CPUs. */
 export function readNvidiaTopo(text: string): Result<Listing, string> {
-  const rows = text.split('\n').map((line) => line.trim().split(/\s+/)).filter(([name = '', first = '']) => /^GPU\d+$/i.test(name) && !/^(GPU\d+|CPU|NIC\d+|mlx\w+)$/i.test(first));
+  const rows = text
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/))
+    .filter(([name = '', first = '']) => /^GPU\d+$/i.test(name) && !/^(GPU\d+|CPU|NIC\d+|mlx\w+)$/i.test(first));
   if (rows.length > LIMITS.devicesPerNode) return fail(`it lists more than ${LIMITS.devicesPerNode} GPUs`);
   const linked = rows.some((row) => row.slice(1, rows.length + 1).some((cell) => /^NV\d/i.test(cell)));
   const gpus = rows.map(([, ...cells], own) => ({
     type: null,
     cpus: parseCpuList(cells.slice(rows.length).find((cell) => /^(\d|N\/A)/i.test(cell)) ?? ''),
-    links: linked ? rows.map((_, other) => (other === own ? -1 : Number(/^NV(\d+)$/i.exec(cells[other] ?? '')?.[1] ?? 0))) : null,
+    links: linked
+      ? rows.map((_, other) => (other === own ? -1 : Number(/^NV(\d+)$/i.exec(cells[other] ?? '')?.[1] ?? 0)))
+      : null,
   }));
   return succeed({ gpus, notes: [] });
 }
