@@ -1,8 +1,20 @@
-import { readFileSync } from 'node:fs';
-import { caseSchema } from '../core/service/replay/case-format';
-import { replayCase } from '../core/service/replay/replay-case';
+import { createProgram } from './program';
+import { EXIT, InputError, warn } from './output';
+import { CommanderError } from 'commander';
 
-for (const line of readFileSync(process.argv[3] ?? '', 'utf8')
-  .trim()
-  .split('\n'))
-  console.log(JSON.stringify(replayCase(caseSchema.parse(JSON.parse(line)))));
+// A reader such as `head` may leave before we have finished.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+createProgram()
+  .parseAsync()
+  .catch((error: unknown) => {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.badUsage;
+    } else if (error instanceof InputError) {
+      warn(`stepscope: ${error.message}`);
+      process.exitCode = EXIT.badInput;
+    } else throw error;
+  });

@@ -6,7 +6,11 @@ import type { BindChoice, BindDecision } from '../model/decision/bind';
 import type { Reason } from './account';
 import { nodeNames, resourceName } from './phrases';
 
-const ORDERS = { block: 'filling one socket before the next', cyclic: 'the sockets taking turns', fcyclic: 'each task spread over the sockets' } as const;
+const ORDERS = {
+  block: 'filling one socket before the next',
+  cyclic: 'the sockets taking turns',
+  fcyclic: 'each task spread over the sockets',
+} as const;
 
 function gresBinding(binding: GresBinding): string {
   const devices = resourceName(binding.name);
@@ -29,11 +33,20 @@ function describe(choice: BindChoice): string {
     case 'no-binding-plugin':
       return `TaskPlugin has no task/affinity, so ${choice.requested ? '--cpu-bind does nothing and ' : ''}the tasks ${choice.confined ? 'roam over the step’s cores, to which ConstrainCores keeps them' : 'may run on any CPU of the node'}`;
     case 'bound-by-level': {
-      const why = { asked: 'as asked', 'site-default': 'the site’s default', autobind: 'by TaskPluginParam=autobind', 'counts-match': `because the tasks’ ${counted(choice.cpus, 'CPU')} match the step’s ${choice.level}` }[choice.why];
+      const why = {
+        asked: 'as asked',
+        'site-default': 'the site’s default',
+        autobind: 'by TaskPluginParam=autobind',
+        'counts-match': `because the tasks’ ${counted(choice.cpus, 'CPU')} match the step’s ${choice.level}`,
+      }[choice.why];
       return `tasks are bound to ${choice.level === 'ldoms' ? 'NUMA domains' : choice.level}, ${why}, ${ORDERS[choice.order]}`;
     }
     case 'bound-together': {
-      const why = { 'no-match': `their ${counted(choice.cpus, 'CPU')} match neither its sockets, cores nor threads`, 'none-on-part': '--cpu-bind=none on part of a node means just that', overcommitted: 'they outnumber them' }[choice.why];
+      const why = {
+        'no-match': `their ${counted(choice.cpus, 'CPU')} match neither its sockets, cores nor threads`,
+        'none-on-part': '--cpu-bind=none on part of a node means just that',
+        overcommitted: 'they outnumber them',
+      }[choice.why];
       return `all tasks share the step’s ${counted(choice.threads, 'thread')}: ${why}`;
     }
     case 'bound-as-listed':
@@ -41,13 +54,19 @@ function describe(choice: BindChoice): string {
     case 'left-unbound':
       return 'tasks are left unbound';
     case 'gres-bound':
-      return gresBinding(choice.binding) + (choice.renumbered ? '; ConstrainDevices numbers them from 0 in each task' : '');
+      return (
+        gresBinding(choice.binding) + (choice.renumbered ? '; ConstrainDevices numbers them from 0 in each task' : '')
+      );
   }
 }
 
 export function describeBindDecisions(decisions: readonly BindDecision[], cluster: Cluster): Reason[] {
   return [...groupBy(decisions, describe)].map(([text, same]) => {
     const nodes = same.flatMap((decision) => decision.nodes);
-    return { stage: at(same, 0).kind === 'gres-bound' ? 'gres' : 'binding', nodes, text: `On ${nodeNames(cluster, nodes)} ${text}.` };
+    return {
+      stage: at(same, 0).kind === 'gres-bound' ? 'gres' : 'binding',
+      nodes,
+      text: `On ${nodeNames(cluster, nodes)} ${text}.`,
+    };
   });
 }

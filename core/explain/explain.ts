@@ -11,4 +11,5 @@ export function accountOf(moment: Moment, record: AnyRecord): Account {
   return job ? stepAccount(moment, record, job) : plainAccount('Waits for its job', 'Its job has not started yet.');
 }
 
-export const hazardsOf = (moment: Moment, record: AnyRecord): Hazard[] => (record.kind === 'job' ? jobHazards(moment, record) : stepHazards(moment, record));
+export const hazardsOf = (moment: Moment, record: AnyRecord): Hazard[] =>
+  record.kind === 'job' ? jobHazards(moment, record) : stepHazards(moment, record);

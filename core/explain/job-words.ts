@@ -12,7 +12,13 @@ const STRATEGIES: Readonly<Record<NodeStrategy, string>> = {
   'from-the-end': 'the last node that will do, as pack_serial_at_end asks',
 };
 
-const UNSUITABLE = { features: 'without the features that it asks for', excluded: 'excluded by -x', 'too-small': 'too small for it even when empty', down: 'drained or down', promised: 'kept for a job ahead of it' } as const;
+const UNSUITABLE = {
+  features: 'without the features that it asks for',
+  excluded: 'excluded by -x',
+  'too-small': 'too small for it even when empty',
+  down: 'drained or down',
+  promised: 'kept for a job ahead of it',
+} as const;
 
 const CORE_ORDERS = {
   'whole-nodes': 'It takes whole nodes, with all their cores and GRES.',
@@ -20,13 +26,23 @@ const CORE_ORDERS = {
   cyclic: 'Its tasks’ cores come from the sockets in turn.',
 } as const;
 
-const PARTITION_LIMITS = { cpus: 'cpus', nodes: 'nodes', 'min-nodes': 'nodes', minutes: 'minutes', memory: 'memory' } as const;
+const PARTITION_LIMITS = {
+  cpus: 'cpus',
+  nodes: 'nodes',
+  'min-nodes': 'nodes',
+  minutes: 'minutes',
+  memory: 'memory',
+} as const;
 
-function ruledOut({ resource, needed, free, count, examples, whenIdle }: Extract<JobDecision, { kind: 'nodes-ruled-out' }>, cluster: Cluster): string {
+function ruledOut(
+  { resource, needed, free, count, examples, whenIdle }: Extract<JobDecision, { kind: 'nodes-ruled-out' }>,
+  cluster: Cluster,
+): string {
   const who = nodeNames(cluster, examples) + (count > examples.length ? ` and ${count - examples.length} more` : '');
   if (resource === 'whole node') return `${who} ruled out: it needs whole nodes, and other jobs are there.`;
   if (resource === 'sharing') return `${who} ruled out: the jobs there do not share their nodes with it.`;
-  if (free >= needed) return `${who} ruled out: the free ${resource === 'cpus' ? 'CPUs' : resource} there do not fit its sockets, cores or GPUs.`;
+  if (free >= needed)
+    return `${who} ruled out: the free ${resource === 'cpus' ? 'CPUs' : resource} there do not fit its sockets, cores or GPUs.`;
   return `${who} ruled out: it needs ${amountOf(resource, needed)} on a node, and ${whenIdle ? 'the best has' : 'the most free is'} ${bareAmount(resource, free)}.`;
 }
 
@@ -37,32 +53,58 @@ export function describeJobDecision(decision: JobDecision, cluster: Cluster): Re
     case 'nodes-ruled-out':
       return { stage: 'nodes', against: true, nodes: decision.examples, text: ruledOut(decision, cluster) };
     case 'too-little':
-      return { stage: 'nodes', text: `It needs ${amountOf(decision.resource, decision.needed)}, and can have ${bareAmount(decision.resource, decision.free)}${decision.whenIdle ? ' even on an idle cluster' : ' now'}.` };
+      return {
+        stage: 'nodes',
+        text: `It needs ${amountOf(decision.resource, decision.needed)}, and can have ${bareAmount(decision.resource, decision.free)}${decision.whenIdle ? ' even on an idle cluster' : ' now'}.`,
+      };
     case 'no-combination':
-      return { stage: 'nodes', text: `No choice among the ${counted(decision.candidates, 'node')} with room gives all that it asks for.` };
+      return {
+        stage: 'nodes',
+        text: `No choice among the ${counted(decision.candidates, 'node')} with room gives all that it asks for.`,
+      };
     case 'nodes-chosen': {
       const near = decision.nearGres === false ? ' Cores beside its GRES were too few, so it takes others too.' : '';
-      return { stage: 'nodes', text: `It takes ${STRATEGIES[decision.strategy]}.${near}${decision.oversubscribed ? ' It shares cores with other jobs, as OverSubscribe allows.' : ''}` };
+      return {
+        stage: 'nodes',
+        text: `It takes ${STRATEGIES[decision.strategy]}.${near}${decision.oversubscribed ? ' It shares cores with other jobs, as OverSubscribe allows.' : ''}`,
+      };
     }
     case 'cores-chosen':
       return { stage: 'cores', text: CORE_ORDERS[decision.order] };
     case 'layout-failed':
-      return { stage: 'cores', text: `Slurm finds nodes for it, but then cannot fit its ${decision.stage === 'gres' ? 'GRES' : decision.stage} on them.` };
+      return {
+        stage: 'cores',
+        text: `Slurm finds nodes for it, but then cannot fit its ${decision.stage === 'gres' ? 'GRES' : decision.stage} on them.`,
+      };
     case 'partition-limit': {
       const resource = PARTITION_LIMITS[decision.limit];
-      return { stage: 'request', text: `It asks for ${amountOf(resource, decision.needed)}, and partition ${decision.partition} ${decision.limit === 'min-nodes' ? 'needs at least' : 'allows'} ${bareAmount(resource, decision.allowed)}.` };
+      return {
+        stage: 'request',
+        text: `It asks for ${amountOf(resource, decision.needed)}, and partition ${decision.partition} ${decision.limit === 'min-nodes' ? 'needs at least' : 'allows'} ${bareAmount(resource, decision.allowed)}.`,
+      };
     }
     case 'partition-closed':
       return { stage: 'request', text: `Partition ${decision.partition} is down.` };
     case 'cpus-raised':
-      return { stage: 'request', text: `To stay within MaxMemPerCPU, it is given ${counted(decision.cpusPerTask, 'CPU')} a task, and at least ${decision.cpusPerNode} a node.` };
+      return {
+        stage: 'request',
+        text: `To stay within MaxMemPerCPU, it is given ${counted(decision.cpusPerTask, 'CPU')} a task, and at least ${decision.cpusPerNode} a node.`,
+      };
     case 'bad-request':
       return { stage: 'request', text: `${capitalised(decision.cause)}.` };
     case 'behind':
-      return { stage: 'request', text: `It is behind job ${decision.job}. Jobs start first in, first out here; backfill is not modelled.` };
+      return {
+        stage: 'request',
+        text: `It is behind job ${decision.job}. Jobs start first in, first out here; backfill is not modelled.`,
+      };
     case 'held':
       return { stage: 'request', text: 'It is held until scontrol release.' };
     case 'dependency':
-      return { stage: 'request', text: decision.never ? `Its dependency ${decision.text} can no longer be met.` : `It waits for ${decision.text}.` };
+      return {
+        stage: 'request',
+        text: decision.never
+          ? `Its dependency ${decision.text} can no longer be met.`
+          : `It waits for ${decision.text}.`,
+      };
   }
 }

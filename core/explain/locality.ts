@@ -10,8 +10,17 @@ const known = new WeakMap<NodeType, Map<Task['effectiveCpus'], Cores>>();
 
 /** The cores that a task can run on. */
 export function coresOfTask(type: NodeType, { effectiveCpus }: Task): Cores {
-  const find = (): Cores => Bits.of(type.hardware.osCpus.flatMap((cpu, thread) => (Bits.has(effectiveCpus, cpu) ? [coreIndex(Math.floor(thread / type.threadsPerCore))] : [])));
-  return cached(cached(known, type, () => new Map()), effectiveCpus, find);
+  const find = (): Cores =>
+    Bits.of(
+      type.hardware.osCpus.flatMap((cpu, thread) =>
+        Bits.has(effectiveCpus, cpu) ? [coreIndex(Math.floor(thread / type.threadsPerCore))] : [],
+      ),
+    );
+  return cached(
+    cached(known, type, () => new Map()),
+    effectiveCpus,
+    find,
+  );
 }
 
 /** Where a GPU really sits, or else where gres.conf says; null where neither tells. */

@@ -4,21 +4,40 @@ import { counted, formatMemory } from '../base/units';
 import type { Cluster } from '../model/cluster';
 import type { Ending } from '../simulate/records';
 
-const NOUNS: Readonly<Record<string, string>> = { cpus: 'CPU', gpu: 'GPU', mps: 'MPS share', shard: 'shard', nic: 'NIC', nodes: 'node', 'idle nodes': 'idle node', tasks: 'task', threads: 'thread', steps: 'step', ports: 'port', minutes: 'minute' };
+const NOUNS: Readonly<Record<string, string>> = {
+  cpus: 'CPU',
+  gpu: 'GPU',
+  mps: 'MPS share',
+  shard: 'shard',
+  nic: 'NIC',
+  nodes: 'node',
+  'idle nodes': 'idle node',
+  tasks: 'task',
+  threads: 'thread',
+  steps: 'step',
+  ports: 'port',
+  minutes: 'minute',
+};
 
 const nounOf = (resource: string): string | undefined => (Object.hasOwn(NOUNS, resource) ? NOUNS[resource] : undefined);
 
 /** "2 GPUs", "16 GiB of memory", "5 of bw". */
 export function amountOf(resource: string, count: number): string {
   const noun = nounOf(resource);
-  return resource === 'memory' ? `${formatMemory(count)} of memory` : noun ? counted(count, noun) : `${count} of ${resource}`;
+  return resource === 'memory'
+    ? `${formatMemory(count)} of memory`
+    : noun
+      ? counted(count, noun)
+      : `${count} of ${resource}`;
 }
 
-export const bareAmount = (resource: string, count: number): string => (count === 0 ? 'none' : resource === 'memory' ? formatMemory(count) : String(count));
+export const bareAmount = (resource: string, count: number): string =>
+  count === 0 ? 'none' : resource === 'memory' ? formatMemory(count) : String(count);
 
 export const resourceName = (resource: string): string => (nounOf(resource) ? `${nounOf(resource)}s` : resource);
 
-export const nodeNames = ({ nodes }: Cluster, indexes: readonly number[]): string => formatHostlist(indexes.toSorted((a, b) => a - b).map((index) => at(nodes, index).name));
+export const nodeNames = ({ nodes }: Cluster, indexes: readonly number[]): string =>
+  formatHostlist(indexes.toSorted((a, b) => a - b).map((index) => at(nodes, index).name));
 
 export function listed(items: readonly string[], most = 4): string {
   const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
@@ -34,6 +53,9 @@ export const ENDINGS: Readonly<Record<Ending, readonly [headline: string, summar
   'node-fail': ['Lost a node', 'One of its nodes failed.'],
   failed: ['Failed', 'It failed.'],
   'job-ended': ['Killed with its job', 'Its job ended first.'],
-  'script-ended': ['Killed with its script', 'The batch script ended without waiting for it. Add wait after steps that end in &.'],
+  'script-ended': [
+    'Killed with its script',
+    'The batch script ended without waiting for it. Add wait after steps that end in &.',
+  ],
   resized: ['Ended by a resize', 'Its nodes were given up or handed to another job.'],
 };

@@ -7,7 +7,9 @@ function sourceOf({ intent }: StepRecord, ...names: OptionName[]): string | null
   for (const name of names) {
     const setting = intent?.options[name];
     if (!setting) continue;
-    return setting.origin.from === 'variable' ? `${setting.origin.variable}=${setting.text}, inherited from the job` : `--${name}${setting.text && `=${setting.text}`}`;
+    return setting.origin.from === 'variable'
+      ? `${setting.origin.variable}=${setting.text}, inherited from the job`
+      : `--${name}${setting.text && `=${setting.text}`}`;
   }
   return null;
 }
@@ -16,18 +18,23 @@ function memoryCause(step: StepRecord): string | null {
   const source = sourceOf(step, 'mem', 'mem-per-cpu', 'mem-per-gpu');
   const { memory, gres } = step.request ?? {};
   if (!source) return null;
-  if (memory?.per === 'cpu' && step.request?.whole) return `takes ${formatMemory(memory.mebibytes)} for every CPU of the job (${source})`;
+  if (memory?.per === 'cpu' && step.request?.whole)
+    return `takes ${formatMemory(memory.mebibytes)} for every CPU of the job (${source})`;
   return `takes ${formatMemory(memory?.mebibytes ?? gres?.memoryPerGpu ?? 0)} ${memory ? (memory.per === 'cpu' ? 'for each CPU' : 'on each node') : 'for each GPU'} (${source})`;
 }
 
 function cpuCause(step: StepRecord): string | null {
-  if (step.request?.whole) return `takes all of the job’s CPUs on its nodes, having ${step.intent?.options.whole ? '--whole' : 'neither --exact nor -c'}`;
-  const inherited = (['ntasks', 'cpus-per-task', 'nodes'] as const).filter((name) => step.intent?.options[name]?.origin.from === 'variable');
+  if (step.request?.whole)
+    return `takes all of the job’s CPUs on its nodes, having ${step.intent?.options.whole ? '--whole' : 'neither --exact nor -c'}`;
+  const inherited = (['ntasks', 'cpus-per-task', 'nodes'] as const).filter(
+    (name) => step.intent?.options[name]?.origin.from === 'variable',
+  );
   return inherited.length > 0 ? `is sized by ${sourceOf(step, ...inherited)}` : null;
 }
 
 function gresCause(step: StepRecord): string | null {
-  if (step.decisions.some(({ kind }) => kind === 'gres-inherited')) return 'names no GRES, so it takes what the job asked for (--gres=none takes none)';
+  if (step.decisions.some(({ kind }) => kind === 'gres-inherited'))
+    return 'names no GRES, so it takes what the job asked for (--gres=none takes none)';
   const source = sourceOf(step, 'gres', 'gpus', 'gpus-per-node', 'gpus-per-task', 'tres-per-task', 'ntasks-per-gpu');
   return source && `asks with ${source}`;
 }
@@ -40,7 +47,11 @@ export function holds({ state, placement }: StepRecord, resource: string, nodes:
   if (state !== 'running' || !placement || placement.request.kind !== 'tasks') return false;
   const parts = placement.nodes.filter(({ node }) => nodes?.has(node.index) ?? true);
   if (resource === 'idle nodes' || resource === 'ports') return parts.length > 0;
-  return !placement.request.overlap && parts.some(({ chargedMemory, gres }) => resource === 'cpus' || (resource === 'memory' ? chargedMemory > 0 : gres.some(({ name }) => name === resource)));
+  return (
+    !placement.request.overlap &&
+    parts.some(
+      ({ chargedMemory, gres }) =>
+        resource === 'cpus' || (resource === 'memory' ? chargedMemory > 0 : gres.some(({ name }) => name === resource)),
+    )
+  );
 }
-
-

@@ -18,55 +18,101 @@ const NODE_PASSES = {
 const UNUSABLE = { down: 'down', excluded: 'excluded by -x', feature: 'without the feature that -C names' } as const;
 
 const LIMITS = {
-  cpus: 'the job has', memory: 'the job has on a node only', nodes: 'it may have', tasks: 'MaxTasksPerNode allows', threads: 'the job uses of each core only',
-  steps: 'MaxStepCount allows', ports: 'MpiParams reserves', minutes: 'the partition allows',
+  cpus: 'the job has',
+  memory: 'the job has on a node only',
+  nodes: 'it may have',
+  tasks: 'MaxTasksPerNode allows',
+  threads: 'the job uses of each core only',
+  steps: 'MaxStepCount allows',
+  ports: 'MpiParams reserves',
+  minutes: 'the partition allows',
 } as const;
 
 function corePass(pass: CorePass, byGres: boolean): string {
   if (pass === 'whole-job') return 'all of the job’s, since the step has as many CPUs as the job';
   if (!byGres) return 'the first that are free in the order of its distribution';
-  return pass === 'near-all-gres' ? 'near all of its GPUs' : pass === 'near-some-gres' ? 'near some of its GPUs' : 'far from its GPUs, since none nearer is free';
+  return pass === 'near-all-gres'
+    ? 'near all of its GPUs'
+    : pass === 'near-some-gres'
+      ? 'near some of its GPUs'
+      : 'far from its GPUs, since none nearer is free';
 }
 
 /** `on` names the nodes that this decision, and others just like it, were about. */
 function describe(decision: StepDecision, on: string, cluster: Cluster): Reason {
   switch (decision.kind) {
     case 'gres-inherited':
-      return { stage: 'request', text: `It names no GRES, so it asks for what its job asked for: ${listed(decision.amounts.map(({ name, count }) => amountOf(name, count)))}.` };
+      return {
+        stage: 'request',
+        text: `It names no GRES, so it asks for what its job asked for: ${listed(decision.amounts.map(({ name, count }) => amountOf(name, count)))}.`,
+      };
     case 'job-suspended':
       return { stage: 'request', text: 'Its job is suspended.' };
     case 'node-ruled-out': {
       const { resource, needed, free, total, whole } = decision;
-      const text = whole ? `it takes all of the job’s ${amountOf('cpus', total)} there, and ${total - free} ${total - free === 1 ? 'is' : 'are'} in use` : `it needs ${amountOf(resource, needed)}, and ${bareAmount(resource, free)} of the job’s ${bareAmount(resource, total).replace('none', '0')} ${free > 1 && resource !== 'memory' ? 'are' : 'is'} free`;
+      const text = whole
+        ? `it takes all of the job’s ${amountOf('cpus', total)} there, and ${total - free} ${total - free === 1 ? 'is' : 'are'} in use`
+        : `it needs ${amountOf(resource, needed)}, and ${bareAmount(resource, free)} of the job’s ${bareAmount(resource, total).replace('none', '0')} ${free > 1 && resource !== 'memory' ? 'are' : 'is'} free`;
       return { stage: 'nodes', against: true, text: `${on} ruled out: ${text}.` };
     }
     case 'node-limited':
-      return { stage: 'nodes', text: `On ${on}, ${amountOf(decision.resource, decision.free)} free ${decision.free === 1 ? 'limits' : 'limit'} how many tasks fit.` };
+      return {
+        stage: 'nodes',
+        text: `On ${on}, ${amountOf(decision.resource, decision.free)} free ${decision.free === 1 ? 'limits' : 'limit'} how many tasks fit.`,
+      };
     case 'node-unusable':
       return { stage: 'nodes', against: true, text: `${on} ruled out: ${UNUSABLE[decision.why]}.` };
     case 'node-not-in-job':
       return { stage: 'nodes', text: `${decision.name} is not one of the job’s nodes.` };
     case 'too-large':
-      return { stage: 'request', text: `It needs ${amountOf(decision.resource, decision.needed)}, and ${LIMITS[decision.resource]} ${bareAmount(decision.resource, decision.limit)}.` };
+      return {
+        stage: 'request',
+        text: `It needs ${amountOf(decision.resource, decision.needed)}, and ${LIMITS[decision.resource]} ${bareAmount(decision.resource, decision.limit)}.`,
+      };
     case 'too-few':
-      return { stage: 'nodes', text: `It needs ${amountOf(decision.resource, decision.needed)}, and can have ${bareAmount(decision.resource, decision.free)} now.` };
+      return {
+        stage: 'nodes',
+        text: `It needs ${amountOf(decision.resource, decision.needed)}, and can have ${bareAmount(decision.resource, decision.free)} now.`,
+      };
     case 'nodes-picked':
-      return { stage: 'nodes', nodes: decision.nodes, text: `It takes ${nodeNames(cluster, decision.nodes)} ${NODE_PASSES[decision.pass]}.` };
+      return {
+        stage: 'nodes',
+        nodes: decision.nodes,
+        text: `It takes ${nodeNames(cluster, decision.nodes)} ${NODE_PASSES[decision.pass]}.`,
+      };
     case 'tasks-laid': {
       const { counts, distribution } = decision;
-      return { stage: 'tasks', text: `${counted(sum(counts), 'task')} ${counts.length > 1 ? `laid out as ${formatRepeats(counts)}` : 'on one node'}, distribution ${formatDistribution(distribution)}.` };
+      return {
+        stage: 'tasks',
+        text: `${counted(sum(counts), 'task')} ${counts.length > 1 ? `laid out as ${formatRepeats(counts)}` : 'on one node'}, distribution ${formatDistribution(distribution)}.`,
+      };
     }
     case 'gres-picked': {
       const { name, devices, count, nearFreeCores } = decision;
-      const which = devices.length > 0 ? ` (index ${formatRanges(devices)}), the lowest free${nearFreeCores ? ' beside a free core' : ''}` : '';
+      const which =
+        devices.length > 0
+          ? ` (index ${formatRanges(devices)}), the lowest free${nearFreeCores ? ' beside a free core' : ''}`
+          : '';
       return { stage: 'gres', gres: { name, devices }, text: `On ${on} it gets ${amountOf(name, count)}${which}.` };
     }
     case 'gres-short':
-      return { stage: 'gres', against: true, text: `On ${on} its tasks need ${decision.missing} more ${resourceName(decision.name)} than are free.` };
+      return {
+        stage: 'gres',
+        against: true,
+        text: `On ${on} its tasks need ${decision.missing} more ${resourceName(decision.name)} than are free.`,
+      };
     case 'cores-picked':
-      return { stage: 'cores', cores: decision.cores, text: `On ${on} it gets ${decision.cores.length === 1 ? 'core' : 'cores'} ${formatRanges(decision.cores)}: ${corePass(decision.pass, decision.byGres)}.` };
+      return {
+        stage: 'cores',
+        cores: decision.cores,
+        text: `On ${on} it gets ${decision.cores.length === 1 ? 'core' : 'cores'} ${formatRanges(decision.cores)}: ${corePass(decision.pass, decision.byGres)}.`,
+      };
     case 'cores-short':
-      return { stage: 'cores', against: true, text: `On ${on} it needs ${counted(decision.needed, 'core')} and finds ${decision.found}${decision.enforced ? ' near its GPUs, which enforce-binding insists on' : ''}.` };
+      return {
+        stage: 'cores',
+        against: true,
+        text: `On ${on} it needs ${counted(decision.needed, 'core')} and finds ${decision.found}${decision.enforced ? ' near its GPUs, which enforce-binding insists on' : ''}.`,
+      };
   }
 }
 

@@ -5,24 +5,36 @@ import type { JobRecord, StepRecord } from '../../simulate/records';
 import { findCommand, type FlagChanges } from '../../syntax/command/edit-flags';
 import type { HazardKind } from '../hazards';
 
-const size = (mebibytes: number): string => (mebibytes >= 4096 ? `${Math.floor(mebibytes / 1024)}G` : `${Math.max(1, Math.floor(mebibytes))}M`);
+const size = (mebibytes: number): string =>
+  mebibytes >= 4096 ? `${Math.floor(mebibytes / 1024)}G` : `${Math.max(1, Math.floor(mebibytes))}M`;
 
-const least = ({ nodes }: Allocation, amount: (node: Allocation['nodes'][number]) => number): number => -maxBy(nodes, (node) => -amount(node), -Infinity);
+const least = ({ nodes }: Allocation, amount: (node: Allocation['nodes'][number]) => number): number =>
+  -maxBy(nodes, (node) => -amount(node), -Infinity);
 
-const gpusOn = ({ gres }: Allocation['nodes'][number]): number => sumBy(gres, ({ name, count }) => (name === 'gpu' ? count : 0));
+const gpusOn = ({ gres }: Allocation['nodes'][number]): number =>
+  sumBy(gres, ({ name, count }) => (name === 'gpu' ? count : 0));
 
 /** Ways for `sharers` steps to fit in one job, by the resource that each saves. At most one of a group is used at a time. */
 export function waysToShare(job: Allocation, step: StepRecord, sharers: number): FlagChanges[][] {
   const perNode = Math.ceil(sharers / job.nodes.length);
   const shares = [...new Set([sharers, perNode])];
-  const [memory, gpus, cpus] = [least(job, (node) => node.memory), least(job, gpusOn), least(job, (node) => node.usableCpus)];
+  const [memory, gpus, cpus] = [
+    least(job, (node) => node.memory),
+    least(job, gpusOn),
+    least(job, (node) => node.usableCpus),
+  ];
   const sized = (name: 'ntasks' | 'nodes'): boolean => step.intent?.options[name]?.origin.from === 'flag';
   const tasks = Math.max(1, Math.floor((step.request?.tasks ?? 1) / sharers));
   const each = Math.floor((cpus * (step.request?.minNodes ?? 1)) / sharers / (step.request?.tasks ?? 1));
   return [
     [{ exact: true }, ...(each >= 1 && each < (step.request?.cpusPerTask ?? 0) ? [{ 'cpus-per-task': each }] : [])],
     memory > 0 ? shares.map((count) => ({ mem: size(memory / count) })) : [],
-    gpus > 0 ? [...shares.filter((count) => gpus >= count).map((count) => ({ 'gpus-per-node': Math.floor(gpus / count) })), { 'gpus-per-task': 1 }] : [],
+    gpus > 0
+      ? [
+          ...shares.filter((count) => gpus >= count).map((count) => ({ 'gpus-per-node': Math.floor(gpus / count) })),
+          { 'gpus-per-task': 1 },
+        ]
+      : [],
     sized('nodes') || job.nodes.length === 1 ? [] : [{ nodes: Math.max(1, Math.floor(job.nodes.length / sharers)) }],
     sized('ntasks') ? [] : [{ ntasks: tasks }],
   ];
@@ -34,7 +46,9 @@ export function waysToGrow({ nodes, request, memory }: Allocation, step: StepRec
   const asked = step.request?.memory;
   const gpus = type?.gres.find(({ name }) => name === 'gpu')?.count ?? 0;
   return [
-    ...(asked?.per === 'node' && memory && asked.mebibytes * sharers <= (type?.memory ?? 0) ? [{ mem: size(asked.mebibytes * sharers) }] : []),
+    ...(asked?.per === 'node' && memory && asked.mebibytes * sharers <= (type?.memory ?? 0)
+      ? [{ mem: size(asked.mebibytes * sharers) }]
+      : []),
     { mem: 0 },
     ...(gpus > 0 ? [{ gres: `gpu:${gpus}` }] : []),
     ...(request.tasks === null ? [] : [{ ntasks: request.tasks * sharers }]),
@@ -45,7 +59,9 @@ export function waysToGrow({ nodes, request, memory }: Allocation, step: StepRec
 
 /** Each typed option taken away in turn. */
 export const waysToDrop = ({ origin }: JobRecord | StepRecord): FlagChanges[] =>
-  (findCommand(origin.text)?.flags ?? []).filter(({ spec }) => spec.target && spec.name !== 'job-name').map(({ spec }) => ({ [spec.name]: null }));
+  (findCommand(origin.text)?.flags ?? [])
+    .filter(({ spec }) => spec.target && spec.name !== 'job-name')
+    .map(({ spec }) => ({ [spec.name]: null }));
 
 /** A step cut down to what its job has. */
 export function waysToShrink(job: Allocation, { request }: StepRecord): FlagChanges[] {
@@ -65,13 +81,30 @@ export function waysToBind(kind: HazardKind, job: Allocation, { placement, envir
   const [first] = placement?.nodes ?? [];
   if (!first) return [];
   const threads = cpusPerCore(first.node.type);
-  const fair = Math.max(threads, Math.floor(least(job, ({ usableCpus }) => usableCpus) / maxBy(placement?.nodes ?? [], ({ ranks }) => ranks.length) / threads) * threads);
-  const pinned: FlagChanges[] = [{ 'cpu-bind': 'cores' }, { hint: 'nomultithread' }, { 'cpus-per-task': fair }, { distribution: 'block:block' }, { 'cpu-bind': 'cores', distribution: 'block:block' }, { 'cpus-per-task': fair, distribution: 'block:block' }];
+  const fair = Math.max(
+    threads,
+    Math.floor(
+      least(job, ({ usableCpus }) => usableCpus) / maxBy(placement?.nodes ?? [], ({ ranks }) => ranks.length) / threads,
+    ) * threads,
+  );
+  const pinned: FlagChanges[] = [
+    { 'cpu-bind': 'cores' },
+    { hint: 'nomultithread' },
+    { 'cpus-per-task': fair },
+    { distribution: 'block:block' },
+    { 'cpu-bind': 'cores', distribution: 'block:block' },
+    { 'cpus-per-task': fair, distribution: 'block:block' },
+  ];
   if (kind === 'isolated-gpus') return [{ 'gres-flags': 'allow-task-sharing' }, { 'gpu-bind': 'none' }];
   if (kind === 'too-many-threads') return [{ 'cpus-per-task': parseInt(environment.OMP_NUM_THREADS ?? '1', 10) }];
   if (kind !== 'far-gpu') return pinned;
   const near: FlagChanges[] = [{ 'gpu-bind': 'closest' }, { 'gpu-bind': 'single:1' }];
-  return [...near, ...pinned, { distribution: 'block:cyclic' }, ...near.flatMap((binding) => pinned.map((pin) => ({ ...pin, ...binding })))];
+  return [
+    ...near,
+    ...pinned,
+    { distribution: 'block:cyclic' },
+    ...near.flatMap((binding) => pinned.map((pin) => ({ ...pin, ...binding }))),
+  ];
 }
 
 /** A job that asks for less, or one in its way that does. */
@@ -79,7 +112,9 @@ export function waysToAskLess({ allocation, submission }: JobRecord): FlagChange
   const type = allocation?.nodes[0]?.node.type;
   const { minNodes = 1, memory = null } = submission?.sent ?? {};
   return [
-    ...(memory?.mebibytes ? [{ [memory.per === 'cpu' ? 'mem-per-cpu' : 'mem']: size(memory.mebibytes / 2) }] : [{ 'mem-per-cpu': size(type ? type.memory / type.cpus : 1000) }]),
+    ...(memory?.mebibytes
+      ? [{ [memory.per === 'cpu' ? 'mem-per-cpu' : 'mem']: size(memory.mebibytes / 2) }]
+      : [{ 'mem-per-cpu': size(type ? type.memory / type.cpus : 1000) }]),
     ...((minNodes ?? 1) > 1 ? [{ nodes: (minNodes ?? 1) - 1 }] : []),
   ];
 }

@@ -23,7 +23,11 @@ const DISPLACES: Readonly<Record<string, readonly string[]>> = {
 };
 
 const withDisplaced = (changes: FlagChanges): FlagChanges => ({
-  ...Object.fromEntries(Object.entries(changes).flatMap(([name, value]) => (value === null ? [] : (DISPLACES[name] ?? []).map((other) => [other, null])))),
+  ...Object.fromEntries(
+    Object.entries(changes).flatMap(([name, value]) =>
+      value === null ? [] : (DISPLACES[name] ?? []).map((other) => [other, null]),
+    ),
+  ),
   ...changes,
 });
 
@@ -32,14 +36,23 @@ function rewriteDirectives(command: RunCommand, script: string, changes: FlagCha
   const [directives = []] = readDirectives(script).components;
   const last = directives.at(-1);
   const typed = findCommand(command.text);
-  const stripped = typed ? changeFlags(command.text, typed, Object.fromEntries(Object.keys(changes).map((name) => [name, null]))) : command.text;
-  if (last) return { ...command, text: stripped, script: changeFlags(script, { tool: 'sbatch', flags: directives, end: last.span.end }, changes) };
+  const stripped = typed
+    ? changeFlags(command.text, typed, Object.fromEntries(Object.keys(changes).map((name) => [name, null])))
+    : command.text;
+  if (last)
+    return {
+      ...command,
+      text: stripped,
+      script: changeFlags(script, { tool: 'sbatch', flags: directives, end: last.span.end }, changes),
+    };
   return typed ? { ...command, text: changeFlags(command.text, typed, changes) } : command;
 }
 
 function rewriteCommand(command: RunCommand, rewrites: readonly Rewrite[]): RunCommand {
   // The turns of a loop share their text. Later places go first, so that earlier ones stay where they are.
-  const places = [...groupBy(rewrites, ({ record: { origin } }) => (origin.line === null ? -1 : origin.span.start))].sort(([a], [b]) => b - a);
+  const places = [
+    ...groupBy(rewrites, ({ record: { origin } }) => (origin.line === null ? -1 : origin.span.start)),
+  ].sort(([a], [b]) => b - a);
   return places.reduce((edited, [, same]) => {
     const changes = withDisplaced(Object.assign({}, ...same.map((rewrite) => rewrite.changes)) as FlagChanges);
     const { line = null, span } = same[0]?.record.origin ?? {};
@@ -47,13 +60,22 @@ function rewriteCommand(command: RunCommand, rewrites: readonly Rewrite[]): RunC
     const field = line !== null && edited.script !== undefined ? 'script' : 'text';
     const source = edited[field] ?? '';
     const written = findCommand(source, line === null ? undefined : span);
-    return written && (line === null || written.tool === 'srun') ? { ...edited, [field]: changeFlags(source, written, changes) } : edited;
+    return written && (line === null || written.tool === 'srun')
+      ? { ...edited, [field]: changeFlags(source, written, changes) }
+      : edited;
   }, command);
 }
 
 export function applyRewrites(plan: Plan, rewrites: readonly Rewrite[]): Plan {
   const byCommand = groupBy(rewrites, ({ record }) => record.origin.command.id);
-  return { ...plan, commands: plan.commands.map((command) => (command.kind === 'run' && byCommand.has(command.id) ? rewriteCommand(command, byCommand.get(command.id) ?? []) : command)) };
+  return {
+    ...plan,
+    commands: plan.commands.map((command) =>
+      command.kind === 'run' && byCommand.has(command.id)
+        ? rewriteCommand(command, byCommand.get(command.id) ?? [])
+        : command,
+    ),
+  };
 }
 
 export function describeChanges(changes: FlagChanges): string {

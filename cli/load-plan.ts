@@ -1,0 +1,72 @@
+import { readdirSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { InvalidArgumentError, type Command } from 'commander';
+import type { Plan, RunCommand, Service } from '../core/index';
+import { readText } from './files';
+import { InputError, warn } from './output';
+
+/** What `addPlanOptions` parses. */
+export interface PlanOptions {
+  readonly cluster?: string;
+  readonly sbatch?: string;
+  readonly set?: Readonly<Record<string, string>>;
+}
+
+function addValue(pair: string, earlier: PlanOptions['set']): PlanOptions['set'] {
+  const split = pair.lastIndexOf('=');
+  if (split < 1) throw new InvalidArgumentError("Write it as EXPRESSION=VALUE, such as '$(nproc)=16'.");
+  const name = pair.slice(0, split);
+  return { ...earlier, [/^\w+$/.test(name) ? `$${name}` : name]: pair.slice(split + 1) };
+}
+
+/** The options by which a command takes a batch script in place of a plan. */
+export const addPlanOptions = (command: Command): Command =>
+  command
+    .option('-c, --cluster <folder|preset>', 'a folder with slurm.conf, a preset, or a plan whose cluster to use')
+    .option('--sbatch <options>', 'options to submit the script with, such as "-N2 --gres=gpu:4"')
+    .option('--set <expression=value>', 'a value for what only running the script could tell (repeatable)', addValue);
+
+function parsePlan(service: Service, path: string, text: string): Plan {
+  const opened = service.readPlan({ text });
+  if (!opened.ok) {
+    const hint = opened.problem.code === 'not-a-plan' ? ' For a batch script, name a cluster with --cluster.' : '';
+    throw new InputError(`${path}: ${opened.problem.message}${hint}`);
+  }
+  const { plan, unknownFields } = opened.value;
+  if (unknownFields.length > 0) warn(`${path}: warning: these fields do nothing here: ${unknownFields.join(', ')}`);
+  return plan;
+}
+
+function folderPlan(folder: string): Plan {
+  const names = readdirSync(folder).filter((name) => name.endsWith('.conf'));
+  if (!names.includes('slurm.conf')) throw new InputError(`${folder}: there is no slurm.conf in this folder`);
+  const files = Object.fromEntries(names.map((name) => [name, readText(join(folder, name))]));
+  return { title: basename(folder), slurm: '26.05', cluster: { files, hardware: [] }, commands: [] };
+}
+
+/** A plan with no commands, on the cluster of a folder, a plan file or a preset. */
+export function loadCluster(service: Service, source: string): Plan {
+  const found = statSync(source, { throwIfNoEntry: false });
+  if (found?.isDirectory()) return folderPlan(source);
+  if (found) return { ...parsePlan(service, source, readText(source)), commands: [] };
+  const preset = service.openPreset({ id: source });
+  if (!preset.ok) throw new InputError(`There is no folder "${source}". ${preset.problem}`);
+  return { ...preset.value, commands: [] };
+}
+
+/** A plan file; or, with `--cluster`, a batch script or a plan's commands on that cluster. */
+export function loadPlan(service: Service, path: string, { cluster, sbatch, set }: PlanOptions = {}): Plan {
+  const text = readText(path);
+  if (cluster === undefined) return parsePlan(service, path, text);
+  const site = loadCluster(service, cluster);
+  if (/^\s*\{\s*"/.test(text)) return { ...parsePlan(service, path, text), cluster: site.cluster };
+  const name = path === '-' ? 'job.sh' : basename(path).replace(/[^\w.+-]|^-/g, '_');
+  const command: RunCommand = {
+    kind: 'run',
+    id: 'c1',
+    text: ['sbatch', sbatch, name].filter(Boolean).join(' '),
+    script: text,
+    ...(set && { given: set }),
+  };
+  return { ...site, title: `${name} on ${site.title}`, commands: [command] };
+}

@@ -1,0 +1,41 @@
+import type { Command } from 'commander';
+import { caseSchema, replayCase, type RecordedCase } from '../core/index';
+import { readText } from './files';
+import { EXIT, print, warn } from './output';
+
+/** A file of cases holds many plans' worth. */
+const MOST_BYTES = 500_000_000;
+
+function readCase(line: string): RecordedCase | string {
+  let json: unknown;
+  try {
+    json = JSON.parse(line);
+  } catch {
+    return 'this line is not JSON';
+  }
+  const { data, error } = caseSchema.safeParse(json);
+  const [issue] = error?.issues ?? [];
+  return data ?? `this is not a case: ${issue?.path.join('.')} (${issue?.message})`;
+}
+
+function replay(file: string): void {
+  for (const [index, line] of readText(file, MOST_BYTES).split('\n').entries()) {
+    if (line.trim() === '') continue;
+    const read = readCase(line);
+    if (typeof read !== 'string') print(JSON.stringify(replayCase(read)));
+    else {
+      warn(`${file}:${index + 1}: error: ${read}`);
+      process.exitCode = EXIT.badInput;
+    }
+  }
+}
+
+export function addReplayCommand(program: Command): void {
+  program
+    .command('replay')
+    .summary('play cases in the form in which real Slurm was recorded')
+    .description('Play recorded cases, one JSON object a line, and print one line of JSON results for each.')
+    .argument('<file>', 'the cases, or - for standard input')
+    .option('--json', 'accepted for symmetry: the results are always JSON')
+    .action(replay);
+}

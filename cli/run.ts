@@ -1,0 +1,53 @@
+import type { Command } from 'commander';
+import { createService, type PlanReport } from '../core/index';
+import { addPlanOptions, loadPlan, type PlanOptions } from './load-plan';
+import { EXIT, print, printJson, warn } from './output';
+import { reportLines } from './run-text';
+
+interface RunOptions extends PlanOptions {
+  readonly json?: boolean;
+  readonly why?: boolean;
+  readonly allTasks?: boolean;
+  readonly fixes: boolean;
+}
+
+const TASKS_SHOWN = 16;
+
+function tellProblems(file: string, { findings, problems }: PlanReport, inScript: boolean): void {
+  for (const { file: name, line, severity, message } of findings) {
+    if (severity !== 'info') warn(`${name}:${line}: ${severity}: ${message}`);
+  }
+  for (const { command, line, severity, message } of problems) {
+    const place = inScript ? `${file}${line === null ? '' : `:${line}`}` : `${file}: command ${command}`;
+    warn(`${place}${!inScript && line !== null ? `, line ${line}` : ''}: ${severity}: ${message}`);
+  }
+}
+
+function run(file: string, options: RunOptions): void {
+  const service = createService();
+  const plan = loadPlan(service, file, options);
+  const mostTasks = options.json || options.allTasks ? undefined : TASKS_SHOWN;
+  const report = service.reportPlan({ plan, fixes: options.fixes, mostTasks });
+  const [only, another] = plan.commands;
+  tellProblems(file, report, options.cluster !== undefined && only?.kind === 'run' && !another);
+  if (options.json) printJson(report);
+  else if (!report.refused) print(reportLines(report, options.why ?? false).join('\n'));
+  if (report.refused || report.problems.some(({ severity }) => severity === 'error')) process.exitCode = EXIT.badInput;
+}
+
+export function addRunCommand(program: Command): void {
+  const command = program
+    .command('run')
+    .summary('play a batch script or a plan: placements, waits, hazards and fixes')
+    .description(
+      'Play a batch script or a plan, and print where each job and step lands, why any waits, and what would fix it. ' +
+        'Nothing is executed.',
+    )
+    .argument('<file>', 'a plan; or with --cluster a batch script (- for standard input)');
+  addPlanOptions(command)
+    .option('--why', "list each of the allocator's decisions")
+    .option('--all-tasks', `list every task, not just the first ${TASKS_SHOWN} of a step`)
+    .option('--no-fixes', 'do not search for fixes')
+    .option('--json', 'print the whole report as JSON')
+    .action(run);
+}

@@ -1,0 +1,10 @@
+import { Moment } from '../simulate/run';
+import type { World } from '../simulate/world';
+
+/** The moment when all that follows at once from an event has happened: before time passes or the next line is typed. */
+export function endOfInstant(world: World, event: number): Moment {
+  const { events } = world;
+  let next = event + 1;
+  while (events[next]?.typed === false && events[next]?.time === events[event]?.time) next++;
+  return new Moment(world, next);
+}

@@ -1,0 +1,220 @@
+import * as Bits from '../../base/bitmap';
+import { expandHostlist } from '../../base/hostlist';
+import { LIMITS } from '../../base/limits';
+import { groupBy, unique } from '../../base/lists';
+import { formatRanges, parseRanges } from '../../base/ranges';
+import { fail, succeed, type Result } from '../../base/result';
+import { counted } from '../../base/units';
+import type { NodeAllocation } from '../../model/allocation';
+import type { StepRecord } from '../../simulate/records';
+import { cleanText } from '../../syntax/saved-text';
+import type { CheckPlan } from './check-plan';
+import { fingerprint } from './check-script';
+import { tasksOf } from './task-rows';
+
+/** Where a task was, or was expected. */
+export interface Sighting {
+  readonly node: string;
+  readonly cpus: string;
+  /** `SLURM_STEP_GPUS`. */
+  readonly gpus: string;
+  /** `CUDA_VISIBLE_DEVICES`, or another vendor's like it. */
+  readonly visible: string;
+}
+
+export interface CheckedTask {
+  readonly rank: number;
+  readonly predicted: Sighting | null;
+  readonly real: Sighting | null;
+  readonly differs: readonly (keyof Sighting)[];
+}
+
+type Outcome = 'running' | 'waiting' | 'refused';
+
+export interface CheckedStep {
+  readonly text: string;
+  readonly predicted: Outcome;
+  /** `missing` where the output ends before it. */
+  readonly real: Outcome | 'missing';
+  /** What srun complained of. */
+  readonly error: string | null;
+  readonly same: boolean;
+  readonly tasks: readonly CheckedTask[];
+}
+
+export interface CheckResult {
+  /** The release that the cluster runs. */
+  readonly slurm: string;
+  readonly verdict: string;
+  /** What may account for a difference. */
+  readonly notes: readonly string[];
+  readonly steps: readonly CheckedStep[];
+}
+
+interface Entry {
+  readonly kind: string;
+  readonly fields: ReadonlyMap<string, string>;
+  /** The lines after it that are not ours. */
+  readonly after: string[];
+}
+
+function readEntries(output: string): Entry[] {
+  const entries: Entry[] = [];
+  for (const line of cleanText(output).split('\n')) {
+    const [, kind, rest = ''] = /^\s*(?:\d+: )?stepscope[ \t]+(check|nodes|job|step|task|done)\b(.*)/.exec(line) ?? [];
+    const pairs = rest
+      .split(/\s+/)
+      .map((word): [string, string] => [word.split('=', 1).join(), word.slice(word.indexOf('=') + 1)]);
+    if (kind) entries.push({ kind, fields: new Map(pairs), after: [] });
+    else entries.at(-1)?.after.push(line);
+  }
+  // A file that was appended to holds several runs; the last one counts.
+  return entries.slice(
+    Math.max(
+      0,
+      entries.findLastIndex(({ kind }) => kind === 'check'),
+    ),
+  );
+}
+
+const field = (entry: Entry | undefined, name: string): string => entry?.fields.get(name) ?? '';
+
+/** taskset writes two neighbours as 0,1 and the kernel as 0-1. */
+const numbersIn = (text: string): number[] | null => parseRanges(text, LIMITS.cpusPerNode * 8);
+const tidy = (text: string): string => formatRanges(numbersIn(text) ?? []) || text;
+
+function hostsIn(text: string): string[] {
+  const hosts = expandHostlist(text);
+  return hosts.ok ? hosts.value : [];
+}
+
+function compareTasks(
+  step: StepRecord | undefined,
+  seen: readonly Entry[],
+  standsFor: ReadonlyMap<string, string>,
+): CheckedTask[] {
+  const predicted = new Map(
+    (step?.state === 'running' ? tasksOf(step) : []).map(({ rank, node, effectiveCpus, stepGpus, visibleDevices }) => [
+      rank,
+      { node, cpus: effectiveCpus, gpus: stepGpus ?? '', visible: visibleDevices ?? '' },
+    ]),
+  );
+  const real = new Map(
+    seen.map((entry) => [
+      Number(field(entry, 'rank')),
+      {
+        node: field(entry, 'node'),
+        cpus: tidy(field(entry, 'cpus')),
+        gpus: field(entry, 'gpus'),
+        visible: field(entry, 'visible'),
+      },
+    ]),
+  );
+  return unique([...predicted.keys(), ...real.keys()])
+    .filter(Number.isInteger)
+    .sort((a, b) => a - b)
+    .map((rank) => {
+      const [ours = null, theirs = null] = [predicted.get(rank), real.get(rank)];
+      const renamed = theirs && { ...theirs, node: standsFor.get(theirs.node) ?? theirs.node };
+      const differs = (['node', 'cpus', 'gpus', 'visible'] as const).filter((name) => ours?.[name] !== renamed?.[name]);
+      return { rank, predicted: ours, real: theirs, differs };
+    });
+}
+
+/** Whether `scontrol -d show job` gave a node other cores or GPUs than we did. */
+function heldOtherwise({ node, cores, gres }: NodeAllocation, entry: Entry): boolean {
+  const realCores = (numbersIn(field(entry, 'CPU_IDs')) ?? []).map((cpu) => Math.floor(cpu / node.type.threadsPerCore));
+  const realGpus = [...field(entry, 'GRES').matchAll(/gpu[^,(]*\(IDX:([\d,-]+)\)/g)].flatMap(
+    ([, ids = '']) => numbersIn(ids) ?? [],
+  );
+  const gpus = gres.flatMap(({ name, devices }) => (name === 'gpu' ? Bits.members(devices) : []));
+  return formatRanges(realCores) !== formatRanges(Bits.members(cores)) || formatRanges(realGpus) !== formatRanges(gpus);
+}
+
+function notesOn(
+  entries: readonly Entry[],
+  held: readonly NodeAllocation[],
+  hosts: readonly string[],
+  release: string,
+): string[] {
+  const slurm = field(entries[0], 'slurm');
+  const lines = new Map(
+    entries
+      .filter(({ kind }) => kind === 'job')
+      .flatMap((entry) => hostsIn(field(entry, 'Nodes')).map((host) => [host, entry])),
+  );
+  const otherShare = held.some((part, place) => {
+    const entry = lines.get(hosts[place] ?? '');
+    return entry && heldOtherwise(part, entry);
+  });
+  const notes: [boolean, string][] = [
+    [
+      !slurm.startsWith(release),
+      `Your cluster runs Slurm ${slurm || 'of an unknown release'}, and the prediction is for ${release}.`,
+    ],
+    [
+      hosts.length !== held.length,
+      `The job got ${counted(hosts.length, 'node')}, and ${held.length} on the plan’s idle cluster.`,
+    ],
+    [
+      held.some(({ node }, place) => node.name !== hosts[place]),
+      'The job ran on other nodes than in the plan, so nodes are matched by their order in the job.',
+    ],
+    [
+      otherShare,
+      'The job itself got other cores or GPUs than on the plan’s idle cluster, and its steps inherit that. Other jobs may have been on its nodes, or the plan’s configuration may not be your cluster’s.',
+    ],
+    [entries.every(({ kind }) => kind !== 'done'), 'The output stops before the end of the check.'],
+  ];
+  return notes.flatMap(([applies, note]) => (applies ? [note] : []));
+}
+
+const OUTCOMES: readonly Outcome[] = ['running', 'waiting', 'refused'];
+
+export function compareOutput(check: CheckPlan, output: string, release: string): Result<CheckResult, string> {
+  if (output.length > LIMITS.fileBytes) return fail(`The output can be at most ${LIMITS.fileBytes / 1e6} MB.`);
+  const entries = readEntries(output);
+  if (entries[0]?.kind !== 'check')
+    return fail(
+      'This is not the output of a check: it has no line that starts with "stepscope check". Look for stepscope-check-JOBID.out.',
+    );
+  if (field(entries[0], 'plan') !== fingerprint(check))
+    return fail('This output is from a check of other commands. Export the script again, and run that.');
+  const { prediction, actions } = check;
+  const held = prediction.job('j:job').allocation?.nodes ?? [];
+  const hosts = hostsIn(
+    field(
+      entries.find(({ kind }) => kind === 'nodes'),
+      'list',
+    ),
+  );
+  const standsFor = new Map(hosts.map((host, place) => [host, held[place]?.node.name ?? '']));
+  const byStep = groupBy(entries, (entry) => `${entry.kind} ${field(entry, 'step')}`);
+
+  const steps = actions
+    .filter((action) => 'start' in action)
+    .map(({ start, command }): CheckedStep => {
+      const record = prediction.history.get(`s:${start}`)?.[0]?.record;
+      const step = record?.kind === 'step' ? record : undefined;
+      const [entry] = byStep.get(`step ${start}`) ?? [];
+      const predicted = OUTCOMES.find((outcome) => outcome === step?.state) ?? 'refused';
+      const real = OUTCOMES.find((outcome) => outcome === field(entry, 'state')) ?? 'missing';
+      const tasks = compareTasks(step, byStep.get(`task ${start}`) ?? [], standsFor);
+      const error = entry?.after.find((line) => /error|fatal/.test(line))?.trim() ?? null;
+      return {
+        text: command,
+        predicted,
+        real,
+        error,
+        tasks,
+        same: predicted === real && tasks.every(({ differs }) => differs.length === 0),
+      };
+    });
+  const slurm = field(entries[0], 'slurm');
+  const wrong = steps.filter(({ same }) => !same).length;
+  const verdict =
+    wrong === 0
+      ? `Slurm ${slurm} did as predicted in ${steps.length === 1 ? 'the one step' : `all ${steps.length} steps`}.`
+      : `Slurm ${slurm} differs from the prediction in ${wrong} of ${counted(steps.length, 'step')}.`;
+  return succeed({ slurm, verdict, steps, notes: notesOn(entries, held, hosts, release) });
+}

@@ -1,0 +1,147 @@
+import { fail, succeed, type Result } from '../../base/result';
+import { isTyped } from '../../model/options';
+import type { Plan, PlanCommand } from '../../plan/plan';
+import { startingEnvironment } from '../../simulate/jobs/job-shell';
+import { isLive, type JobRecord, type StepRecord, type WorkKey } from '../../simulate/records';
+import { runPlan, type Run } from '../../simulate/run';
+import type { World } from '../../simulate/world';
+import { loadCluster } from '../../site/load/load-cluster';
+import { findCommand } from '../../syntax/command/edit-flags';
+import { OPTIONS_OF } from '../../syntax/command/option-table';
+import { readDirectives } from '../../syntax/shell/directives';
+import { flagWord, namedFlags, shellWord, type NamedFlag } from './shell-text';
+
+export interface CheckableJob {
+  readonly key: WorkKey;
+  readonly id: string;
+  readonly text: string;
+}
+
+/** Starts a step with a probe for its program, or ends one. Steps are numbered from 1. */
+export type CheckAction = { readonly start: number; readonly command: string } | { readonly end: number };
+
+/** One job of a plan, made fit to be repeated on a real cluster: a batch job in which no two steps race. */
+export interface CheckPlan {
+  readonly flags: readonly NamedFlag[];
+  readonly actions: readonly CheckAction[];
+  /** Just those actions played on an idle cluster; a step's command has its number for an id. */
+  readonly prediction: World;
+}
+
+const MOST_STEPS = 200;
+
+/** Options about when and how often a job runs, and where its output goes. */
+const NOT_FOR_THE_JOB = new Set([
+  'array',
+  'dependency',
+  'hold',
+  'begin',
+  'wrap',
+  'output',
+  'error',
+  'input',
+  'job-name',
+  'time',
+  'time-min',
+  'wait',
+  'immediate',
+  'chdir',
+  'mail-type',
+  'mail-user',
+]);
+const NOT_FOR_A_STEP = new Set(['jobid', 'job-name', 'time', 'async', 'dependency', 'hold', 'immediate']);
+
+function stepsOf(world: World, job: WorkKey): StepRecord[] {
+  return [...world.records.values()]
+    .filter((record) => record.kind === 'step')
+    .filter((step) => step.job === job && step.intent !== null);
+}
+
+function checkable({ world }: Run): JobRecord[] {
+  const withSteps = new Set(
+    [...world.records.values()].flatMap((record) => (record.kind === 'step' && record.intent ? [record.job] : [])),
+  );
+  return world.jobs.filter(
+    ({ key, allocation, components }) => allocation && components.length === 1 && withSteps.has(key),
+  );
+}
+
+function play(plan: Plan): Run {
+  const loaded = loadCluster(plan.cluster);
+  return runPlan(loaded.refused ? { ...plan, commands: [] } : plan, loaded);
+}
+
+export const listCheckableJobs = (plan: Plan): CheckableJob[] =>
+  checkable(play(plan)).map(({ key, label, origin }) => ({ key, id: label, text: origin.text }));
+
+function jobFlags({ origin, script }: JobRecord): NamedFlag[] {
+  const asTyped = origin.line === null && !origin.command.text.includes('$');
+  const typed = findCommand(asTyped ? origin.command.text : origin.text)?.flags ?? [];
+  const written = namedFlags([...(readDirectives(script ?? '').components[0] ?? []), ...typed]);
+  return written.filter(
+    ({ name }) => !NOT_FOR_THE_JOB.has(name) && OPTIONS_OF.sbatch.some((spec) => spec.name === name),
+  );
+}
+
+/** The step's options as Slurm read them, and the input variables that the script had set for it. */
+function stepCommand(world: World, job: JobRecord, { intent, environment }: StepRecord): string {
+  const inherited = job.tool === 'srun' ? environment : startingEnvironment(world, job);
+  const variables = Object.entries(environment).filter(
+    ([name, value]) => /^(SLURM|SRUN)_\w+$/.test(name) && inherited[name] !== value,
+  );
+  // For a lone srun, --exclusive was about its job.
+  const skipped = (name: string): boolean => NOT_FOR_A_STEP.has(name) || (job.tool === 'srun' && name === 'exclusive');
+  const flags = Object.entries(intent?.options ?? {}).flatMap(([name, setting]) =>
+    isTyped(setting) && !skipped(name) ? [flagWord({ name, value: setting.text })] : [],
+  );
+  return [...variables.map(([name, value]) => `${name}=${shellWord(value)}`), 'srun', ...flags].join(' ');
+}
+
+/** A step that has to wait is withdrawn, and asked for again at the point where it started. */
+function actionsOf(world: World, job: JobRecord): CheckAction[] {
+  let count = 0;
+  const changes = stepsOf(world, job.key).flatMap((step) => {
+    const phases = world.history.get(step.key) ?? [];
+    const [tried, started] = [
+      phases.find(({ record }) => record.kind === 'step' && record.intent),
+      phases.find(({ record }) => record.state === 'running'),
+    ];
+    const ended = started && phases.find(({ event, record }) => event > started.event && !isLive(record));
+    return [
+      ...(tried && tried !== started ? [{ step, event: tried.event, change: 'try' }] : []),
+      ...(started ? [{ step, event: started.event, change: 'start' }] : []),
+      ...(ended ? [{ step, event: ended.event, change: 'end' }] : []),
+    ];
+  });
+  const numbers = new Map<WorkKey, number>();
+  const actions = changes
+    .sort((a, b) => a.event - b.event || Number(b.change === 'end') - Number(a.change === 'end'))
+    .flatMap(({ step, change }): CheckAction[] => {
+      if (change === 'end') return [{ end: numbers.get(step.key) ?? 0 }];
+      numbers.set(step.key, ++count);
+      const start = { start: count, command: stepCommand(world, job, step) };
+      return change === 'try' ? [start, { end: count }] : [start];
+    });
+  return actions.slice(0, actions.findLastIndex((action) => 'start' in action) + 1);
+}
+
+export function planCheck(plan: Plan, key?: WorkKey): Result<CheckPlan, string> {
+  const run = play(plan);
+  if (run.loaded.refused) return fail('Slurm would not start with this configuration, so there is nothing to check.');
+  const job = checkable(run).find((other) => key === undefined || other.key === key);
+  if (!job) return fail('There is nothing to check: it takes a job that starts, has a step, and is not heterogeneous.');
+  const [flags, actions] = [jobFlags(job), actionsOf(run.world, job)];
+  const steps = actions.filter((action) => 'start' in action).length;
+  if (steps > MOST_STEPS) return fail(`A check can hold at most ${MOST_STEPS} steps, and this job makes ${steps}.`);
+  const commands = actions.map((action): PlanCommand =>
+    'start' in action
+      ? { kind: 'run', id: String(action.start), text: action.command, in: 'job' }
+      : { kind: 'end', id: `end ${action.end}`, target: String(action.end) },
+  );
+  const submit: PlanCommand = { kind: 'run', id: 'job', text: ['sbatch', ...flags.map(flagWord)].join(' ') };
+  return succeed({
+    flags,
+    actions,
+    prediction: runPlan({ ...plan, commands: [submit, ...commands] }, run.loaded).world,
+  });
+}

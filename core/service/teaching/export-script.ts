@@ -1,0 +1,129 @@
+import { groupBy } from '../../base/lists';
+import type { CommandId, Plan, PlanCommand, RunCommand } from '../../plan/plan';
+import { changeFlags, findCommand, type WrittenCommand } from '../../syntax/command/edit-flags';
+import { OPTIONS_OF } from '../../syntax/command/option-table';
+import { readDirectives } from '../../syntax/shell/directives';
+import { withoutPrompt } from '../../syntax/shell/typed-line';
+import { comment, directive, namedFlags, shellWord } from './shell-text';
+
+/** How long a job or step that names no program holds its resources. */
+const STAND_IN_SECONDS = 60;
+
+const typedText = ({ text }: RunCommand): string => withoutPrompt(text).trim();
+
+const programOf = (text: string, written: WrittenCommand): string => text.slice(written.end).trim();
+
+/** A line that is one Slurm command and no more, so that we may add to either end. */
+function simpleCommand(text: string): WrittenCommand | null {
+  const written = findCommand(text);
+  const bare = text.replace(/'[^']*'|"[^"]*"/g, '').replace(/&\s*$/, '');
+  return written && /^(\w+=\S*\s+)*(salloc|sbatch|srun)\b/.test(text) && !/[;&|#\n]/.test(bare) ? written : null;
+}
+
+/** A name is text: `-J $(x)` must not run x. */
+function withQuotedName(text: string): string {
+  const written = findCommand(text);
+  const name = written?.flags.findLast(({ spec }) => spec.name === 'job-name');
+  if (!written || !name) return text;
+  const source = text.slice(name.span.start, name.span.end).replace(/^(--[\w-]+[= ]|-J)\s*/, '');
+  const isLive = /\$\(|`/.test(source) && !source.startsWith("'");
+  return isLive ? changeFlags(text, written, { 'job-name': shellWord(source.replace(/^"(.*)"$/s, '$1')) }) : text;
+}
+
+function withProgram(text: string, { duration = STAND_IN_SECONDS }: RunCommand): string {
+  const written = findCommand(text);
+  return written && programOf(text, written) === '' ? `${text} sleep ${Math.ceil(duration)}` : text;
+}
+
+class ScriptWriter {
+  private readonly inShell: Map<CommandId | undefined, PlanCommand[]>;
+  private readonly awaited: Set<CommandId>;
+  /** The variable that holds each background process's id. */
+  private readonly processes = new Map<CommandId, string>();
+
+  constructor({ commands }: Plan) {
+    const shells = new Map(commands.map((command) => [command.id, command.kind === 'run' ? command.in : undefined]));
+    this.inShell = groupBy(commands, (command) => shells.get(command.kind === 'run' ? command.id : command.target));
+    this.awaited = new Set(commands.flatMap((command) => (command.kind === 'end' ? [command.target] : [])));
+  }
+
+  commandsIn(shell?: CommandId): readonly PlanCommand[] {
+    return this.inShell.get(shell) ?? [];
+  }
+
+  /** The lines of one shell. Each srun runs in the background, since the next line was typed while it ran. */
+  shell(shell?: CommandId): string[] {
+    const commands = this.commandsIn(shell);
+    let now = shell === undefined ? 0 : commands[0]?.at;
+    const lines = commands.flatMap((command) => {
+      const pause =
+        command.at !== undefined && now !== undefined && command.at > now ? [`sleep ${command.at - now}`] : [];
+      now = Math.max(now ?? 0, command.at ?? 0);
+      const process = command.kind === 'end' ? this.processes.get(command.target) : undefined;
+      return [...pause, ...(command.kind === 'run' ? this.line(command) : process ? [`wait "$${process}"`] : [])];
+    });
+    return lines.some((line) => /&( \w+=\$!)?$/.test(line)) ? [...lines, 'wait'] : lines;
+  }
+
+  private line(command: RunCommand): string[] {
+    const text = withQuotedName(typedText(command));
+    const batch = this.batchScript(command);
+    if (batch) {
+      let end = 'JOB';
+      while (batch.includes(end)) end += '_';
+      return [`sbatch <<'${end}'`, ...batch, end, ''];
+    }
+    if (/^(scontrol|scancel)\b.*[ =]\d/.test(text))
+      return ['# Job and step ids will differ on your cluster:', ...comment(text)];
+    if (simpleCommand(text)?.tool !== 'srun') return [text];
+    const background = `${withProgram(text.replace(/\s*&$/, ''), command)} &`;
+    if (!this.awaited.has(command.id)) return [background, 'sleep 1'];
+    this.processes.set(command.id, `step${this.processes.size + 1}`);
+    return [`${background} step${this.processes.size}=$!`, 'sleep 1'];
+  }
+
+  /** A salloc or sbatch with all that runs in it; null for any other line. */
+  batchScript(command: RunCommand, heading: readonly string[] = []): string[] | null {
+    const text = typedText(command);
+    const written = simpleCommand(text);
+    if (!written || written.tool === 'srun' || /\s:\s/.test(text) || /^\w+=/.test(text)) return null;
+    const flags = namedFlags(written.flags).filter(({ name }) => OPTIONS_OF.sbatch.some((spec) => spec.name === name));
+    // #SBATCH lines expand no variables.
+    if (flags.some(({ name, value }) => name !== 'job-name' && name !== 'wrap' && value.includes('$'))) return null;
+    const directives = flags.filter(({ name }) => name !== 'wrap').map(directive);
+    const typed = this.shell(command.id);
+    if (command.script === undefined) {
+      const program = flags.find(({ name }) => name === 'wrap')?.value ?? programOf(text, written);
+      const body = typed.length > 0 ? typed : [program || `sleep ${Math.ceil(command.duration ?? STAND_IN_SECONDS)}`];
+      return ['#!/bin/bash', ...heading, ...directives, '', ...body];
+    }
+    // Typed options beat the script's own, as later directives beat earlier ones.
+    const lines = command.script
+      .replace(/^\uFEFF/, '')
+      .trimEnd()
+      .split(/\r?\n/);
+    const shebang = lines[0]?.startsWith('#!') ? 1 : 0;
+    const split = readDirectives(command.script).components[0]?.at(-1)?.line ?? shebang;
+    return [
+      ...(shebang ? [] : ['#!/bin/bash']),
+      ...lines.slice(0, split),
+      ...directives,
+      ...lines.slice(split),
+      ...typed,
+    ];
+  }
+}
+
+/** A plan of one job gives a batch script. Any other gives a script for the login node, which submits each job. */
+export function exportScript(plan: Plan): string {
+  const writer = new ScriptWriter(plan);
+  const [only, another] = writer.commandsIn().filter((command) => command.kind === 'run');
+  const batch = only && !another ? writer.batchScript(only, comment(`${plan.title}. Submit this with sbatch.`)) : null;
+  const lines = batch ?? [
+    '#!/bin/bash',
+    ...comment(`${plan.title}. Run this with bash on a login node.`),
+    '',
+    ...writer.shell(),
+  ];
+  return `${lines.join('\n').trimEnd()}\n`;
+}
