@@ -4,17 +4,26 @@ import { hardwareSchema } from '../../plan/plan-schema';
 
 const index = z.int().min(0);
 
+/** Asks for each task's `--mem-bind` domains. */
+export const MEMORY_DOMAINS = 'memory-domains';
+/** Asks for the components of a heterogeneous job or step after the first. */
+export const COMPONENTS = 'components';
+
 /** One recorded case, as a question: any `expect` is ignored. */
 export const caseSchema = z.object({
   id: z.union([z.string(), z.number()]),
   files: z.record(z.string(), z.string()),
   hardware: hardwareSchema.default({}),
-  /** Variables to report besides the usual ones. */
-  observe: z.array(z.string()).default([]),
+
   commands: z
     .array(
       z.union([
-        z.object({ run: z.string().max(LIMITS.commandCharacters), in: index.optional() }),
+        z.object({
+          run: z.string().max(LIMITS.commandCharacters),
+          in: index.optional(),
+          /** What to report besides the usual: names of variables, `MEMORY_DOMAINS` or `COMPONENTS`. */
+          observe: z.array(z.string()).optional(),
+        }),
         z.object({ end: index }),
       ]),
     )
@@ -38,11 +47,14 @@ export interface RecordedJob {
 export interface RecordedTask {
   readonly rank: number;
   readonly cpus: string | null;
+  readonly memoryDomains?: string | null;
   readonly env?: Record<string, string>;
 }
 
 export interface RecordedStep {
   readonly state: string;
+  /** What the client printed. It is never compared. */
+  readonly note?: string;
   readonly error?: string;
   readonly cpus?: number;
   readonly memory?: number;
@@ -52,6 +64,7 @@ export interface RecordedStep {
 export interface RecordedWork {
   readonly job?: RecordedJob;
   readonly step?: RecordedStep;
+  readonly components?: readonly RecordedWork[];
 }
 
 export interface RecordedResult extends RecordedWork {

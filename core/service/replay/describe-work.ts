@@ -6,7 +6,7 @@ import type { Environment } from '../../model/request';
 import { hasShell } from '../../simulate/jobs/job-shell';
 import type { AnyRecord, JobRecord, StepRecord } from '../../simulate/records';
 import { holdingOf } from '../../slurm/bind/gres-environment';
-import type { RecordedGres, RecordedJob, RecordedStep } from './case-format';
+import { MEMORY_DOMAINS, type RecordedGres, type RecordedJob, type RecordedStep } from './case-format';
 
 /** Empty objects are left out. */
 function unlessEmpty<Key extends string, Value extends object>(key: Key, value: Value): { [Name in Key]?: Value } {
@@ -28,7 +28,11 @@ function describeGres(grants: readonly GresGrant[], withCounts: boolean): Record
 const stateOf = ({ state, refusal }: AnyRecord): { state: string; error?: string } =>
   state === 'rejected' && refusal?.by === 'controller' ? { state, error: refusal.error } : { state };
 
-export function describeJob(job: JobRecord, environment: () => Environment, variables: readonly string[]): RecordedJob {
+export function describeJob(
+  job: JobRecord,
+  environment: (() => Environment) | null,
+  variables: readonly string[],
+): RecordedJob {
   if (job.state !== 'running' || !job.allocation) return stateOf(job);
   const nodes = job.allocation.nodes.map(
     ({ node, cores, memory, gres }) =>
@@ -41,7 +45,7 @@ export function describeJob(job: JobRecord, environment: () => Environment, vari
     state: job.state,
     cpus: job.allocation.cpus,
     nodes: Object.fromEntries(nodes),
-    ...(hasShell(job) && { env: only(environment(), variables) }),
+    ...(environment && hasShell(job) && { env: only(environment(), variables) }),
   };
 }
 
@@ -49,9 +53,10 @@ export function describeStep(step: StepRecord, variables: readonly string[]): Re
   const { placement, launch } = step;
   if (step.state !== 'running' || !placement || !launch) return stateOf(step);
   const nodes = placement.nodes.map(({ node, cores, gres, ranks }, place) => {
-    const tasks = at(launch.tasks, place).map(({ cpus, environment }, task) => ({
+    const tasks = at(launch.tasks, place).map(({ cpus, memoryDomains, environment }, task) => ({
       rank: step.firstRank + at(ranks, task),
       cpus: cpus === null ? null : formatRanges(Bits.members(cpus)),
+      ...(variables.includes(MEMORY_DOMAINS) && { memoryDomains: memoryDomains && formatRanges(memoryDomains) }),
       ...unlessEmpty('env', only(environment, variables)),
     }));
     return [

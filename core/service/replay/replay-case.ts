@@ -7,6 +7,7 @@ import type { JobRecord } from '../../simulate/records';
 import { World } from '../../simulate/world';
 import { loadCluster } from '../../site/load/load-cluster';
 import {
+  COMPONENTS,
   JOB_VARIABLES,
   RECORDING_SETTINGS,
   TASK_VARIABLES,
@@ -30,7 +31,7 @@ const placementOf = ({ job, step }: RecordedWork): string =>
   JSON.stringify([job?.state, job?.nodes, step?.state, step?.nodes]);
 
 /** Plays a recorded case and answers in the form in which it was recorded. No time passes. */
-export function replayCase({ id, files, hardware, commands, observe }: RecordedCase): CaseAnswer {
+export function replayCase({ id, files, hardware, commands }: RecordedCase): CaseAnswer {
   const { cluster, refused } = loadCluster({
     files: { ...files, 'slurm.conf': RECORDING_SETTINGS + (files['slurm.conf'] ?? '').replace(/^\uFEFF/, '') },
     hardware: [hardware],
@@ -41,14 +42,25 @@ export function replayCase({ id, files, hardware, commands, observe }: RecordedC
   const environmentOf = (job: JobRecord) => (): Environment =>
     cached(started, job.key, () => startingEnvironment(world, job));
 
-  function describe(command: string): RecordedWork {
-    const [job, step] = [world.records.get(`j:${command}`), world.records.get(`s:${command}`)];
+  function describePart(path: string, observe: readonly string[], leads: boolean): RecordedWork {
+    const [job, step] = [world.records.get(`j:${path}`), world.records.get(`s:${path}`)];
     // A lone srun has no step until its job has started.
     const shown = step?.kind === 'step' && (job?.kind !== 'job' || job.clock.started !== null);
     return {
-      ...(job?.kind === 'job' && { job: describeJob(job, environmentOf(job), [...JOB_VARIABLES, ...observe]) }),
+      ...(job?.kind === 'job' && {
+        job: describeJob(job, leads ? environmentOf(job) : null, [...JOB_VARIABLES, ...observe]),
+      }),
       ...(shown && { step: describeStep(step, [...TASK_VARIABLES, ...observe]) }),
     };
+  }
+
+  function describe(command: string): RecordedWork {
+    const entry = commands[Number(command)];
+    const observe = (entry && 'run' in entry ? entry.observe : null) ?? [];
+    const first = describePart(command, observe, true);
+    if (!observe.includes(COMPONENTS)) return first;
+    const others = unique(world.report(command).submitted.flatMap((key) => /\+\d+$/.exec(key) ?? []));
+    return { ...first, components: others.map((suffix) => describePart(command + suffix, observe, false)) };
   }
 
   const lastSeen = new Map<string, RecordedWork>();
