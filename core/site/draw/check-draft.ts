@@ -7,7 +7,7 @@ import type { NodeDraft } from './draft';
 
 /** Why a word cannot name a node, a partition or a GRES; null where it can. */
 export const nameProblem = (word: string): string | null =>
-  /^(all|default)$/i.test(word)
+  /^default$/i.test(word)
     ? `Slurm keeps the name ${word} for itself.`
     : /^[\w.+-]+$/.test(word)
       ? null
@@ -55,6 +55,7 @@ export function checkDraft(draft: NodeDraft, taken: (name: string) => boolean): 
   ];
   if (names.length === 0) return fail('A kind of node needs at least one name.');
   if (odd !== undefined) return fail(odd);
+  if (names.some((name) => name.toUpperCase() === 'ALL')) return fail('ALL cannot name a node.');
   if (clash !== undefined) return fail(`There is a node ${clash} already.`);
   if (!counts.every((count) => Number.isSafeInteger(count) && count > 0))
     return fail('Counts must be whole numbers above zero.');

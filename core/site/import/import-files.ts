@@ -1,28 +1,25 @@
-import { LIMITS } from '../../base/limits';
 import { unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
-import { counted } from '../../base/units';
 import type { ClusterSource, Files } from '../../plan/plan';
 import { PLACEMENT_KEYS, SLURM_KEYS } from '../../syntax/config/keys';
 import { readHwloc } from '../../syntax/hardware/hwloc';
 import type { Listing } from '../../syntax/hardware/listing';
 import { readLscpu } from '../../syntax/hardware/lscpu';
-import { readNodeReport } from '../../syntax/hardware/node-report';
 import { readNvidiaTopo } from '../../syntax/hardware/nvidia-topo';
-import { cleanText } from '../../syntax/saved-text';
 import { totalsOf, type Totals } from '../describe';
-import { draftOf } from '../draw/draft';
+import { draftOf, type NodeDraft } from '../draw/draft';
 import { editCluster } from '../draw/edit-cluster';
 import { settingsOf } from '../load/config-files';
 import { loadCluster } from '../load/load-cluster';
-import { baseName, kindOf, type FileKind } from './file-kind';
-import { draftsFromReport } from './from-report';
+import { baseName, type FileKind } from './file-kind';
+import { impliedShape } from './implied-shape';
 import { describeListing, mergeListing } from './merge-listing';
+import { CONFIGURATION, sortFiles, type GivenFile, type SortedFile } from './sort-files';
+import { takeGresConfAlone } from './take-gres-conf';
+import { takeReport } from './take-report';
+import { BARE_CLUSTER, withFile, type Taken } from './taken';
 
-export interface GivenFile {
-  readonly name: string;
-  readonly text: string;
-}
+export type { GivenFile };
 
 export interface FileOutcome {
   readonly name: string;
@@ -42,8 +39,10 @@ export interface Imported {
   readonly notModelled: readonly string[];
 }
 
-type Sorted = GivenFile & { readonly kind: FileKind };
-type Step = Result<{ cluster: ClusterSource; notes: string[] }, string>;
+interface Batch {
+  readonly target: number;
+  readonly kinds: ReadonlySet<FileKind>;
+}
 
 const LISTING_READERS = new Map<FileKind, (text: string) => Result<Listing, string>>([
   ['hwloc', readHwloc],
@@ -51,140 +50,63 @@ const LISTING_READERS = new Map<FileKind, (text: string) => Result<Listing, stri
   ['nvidia-smi topo', readNvidiaTopo],
 ]);
 
-/** CPUs come before the GPUs that are placed by their ids. */
-const ORDER: readonly FileKind[] = [
-  'slurm.conf',
-  'included',
-  'gres.conf',
-  'cgroup.conf',
-  'host file',
-  'node report',
-  'lscpu',
-  'hwloc',
-  'nvidia-smi topo',
-];
+/** nvidia-smi lists no cores. Where its CPU ids cannot be this node's, and nothing better came, they give the shape. */
+function withShape(
+  listing: Listing,
+  { sockets, coresPerSocket, threadsPerCore }: NodeDraft,
+  { kinds }: Batch,
+): Listing {
+  const described = (['slurm.conf', 'node report', 'lscpu', 'hwloc'] as const).some((kind) => kinds.has(kind));
+  const fits = (listing.gpus ?? []).every(({ cpus }) =>
+    (cpus ?? []).every((cpu) => cpu < sockets * coresPerSocket * threadsPerCore),
+  );
+  const shape = described || fits ? null : impliedShape(listing);
+  const caution =
+    'The sockets and cores are inferred from the CPUs beside its GPUs, where a NUMA domain can pass for a socket and a thread for a core. Import lscpu -p to be sure.';
+  return shape ? { ...listing, ...shape, notes: [...listing.notes, caution] } : listing;
+}
 
-const CONFIGURATION_KINDS = ORDER.indexOf('host file');
-
-const BARE_SLURM_CONF =
-  'ClusterName=cluster\nSelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nTaskPlugin=task/cgroup,task/affinity\n\n';
-
-const withFile = (cluster: ClusterSource, name: string, text: string): ClusterSource => ({
-  ...cluster,
-  files: { ...cluster.files, [name]: text },
-});
-
-function takeListing(cluster: ClusterSource, listing: Listing, target: number): Step {
+function takeListing(cluster: ClusterSource, given: Listing, batch: Batch): Taken {
   const loaded = loadCluster(cluster);
-  const type =
-    loaded.cluster.nodesByName.get(listing.name ?? '')?.type.index ?? Math.min(target, loaded.types.length - 1);
+  const named = loaded.cluster.nodesByName.get(given.name ?? '')?.type.index;
+  const type = named ?? Math.min(batch.target, loaded.types.length - 1);
   const origin = loaded.types[type];
   if (!origin) return fail('there is no node to describe yet');
-  const { draft, notes } = mergeListing(draftOf(origin, loaded.cluster), listing);
+  const old = draftOf(origin, loaded.cluster);
+  const listing = withShape(given, old, batch);
+  const { draft, notes } = mergeListing(old, listing);
   const edited = editCluster(cluster, { kind: 'nodes', type, change: draft }, loaded);
   return edited.ok
     ? succeed({ cluster: edited.value, notes: [`For ${draft.hostlist}: ${describeListing(listing)}.`, ...notes] })
     : edited;
 }
 
-/** A report of several nodes is the cluster. One of a single node describes the kind that has that node, or adds it. */
-function takeReport(given: ClusterSource, text: string, keepsConfiguration: boolean): Step {
-  const nodes = readNodeReport(text);
-  if (!nodes.ok) return nodes;
-  const drafts = draftsFromReport(nodes.value);
-  if (drafts.length === 0 || drafts.length > 200)
-    return fail(drafts.length === 0 ? 'it lists no node' : 'it has more than 200 kinds of node');
-  const fresh = !keepsConfiguration && nodes.value.some(({ partitions }) => partitions.length > 0);
-  let cluster: ClusterSource = fresh
-    ? { files: { 'slurm.conf': BARE_SLURM_CONF, 'gres.conf': '', 'cgroup.conf': '' }, hardware: [] }
-    : given;
-  for (const [place, draft] of drafts.entries()) {
-    const { sockets, coresPerSocket, threadsPerCore, memory, partitions, ...rest } = draft;
-    const first = nodes.value.find(({ name }) => draft.hostlist.startsWith(name.replace(/\d+$/, '')))?.name ?? '';
-    const type = fresh ? undefined : loadCluster(cluster).cluster.nodesByName.get(first)?.type.index;
-    const measured = { sockets, coresPerSocket, threadsPerCore, memory };
-    const edited = editCluster(
-      cluster,
-      type === undefined
-        ? { kind: 'add-type', change: { ...rest, ...measured, ...(partitions.length > 0 && { partitions }) } }
-        : { kind: 'nodes', type, change: measured },
-    );
-    if (!edited.ok) return fail(`${edited.problem} (kind ${place + 1})`);
-    cluster = edited.value;
-  }
-  const unseated = drafts.some(({ devices }) => devices.some(({ seat }) => seat === null));
-  const notes = [
-    `${counted(nodes.value.length, 'node')} of ${counted(drafts.length, 'kind')}.`,
-    ...(fresh ? ['It does not show the site’s settings, so usual ones stand in.'] : []),
-    ...(unseated ? ['It does not say which GPU sits on which socket.'] : []),
-  ];
-  return succeed({ cluster, notes });
-}
-
-function takeFile(cluster: ClusterSource, { name, text, kind }: Sorted, target: number, hasSlurmConf: boolean): Step {
-  const reader = LISTING_READERS.get(kind);
-  if (text.length > LIMITS.fileBytes) return fail(`it is over the limit of ${LIMITS.fileBytes / 1e6} MB`);
-  if (reader) {
-    const listing = reader(text);
-    return listing.ok ? takeListing(cluster, listing.value, target) : listing;
-  }
-  if (kind === 'node report') return takeReport(cluster, text, hasSlurmConf);
-  if (kind === 'slurm.conf')
-    return succeed({
-      cluster: { files: { 'slurm.conf': text, 'gres.conf': '', 'cgroup.conf': '' }, hardware: [] },
-      notes: [],
-    });
-  if (kind === 'gres.conf' || kind === 'cgroup.conf')
-    return succeed({ cluster: withFile(cluster, kind, text), notes: [] });
-  if (kind === 'included' || kind === 'host file')
-    return succeed({ cluster: withFile(cluster, baseName(name), text), notes: [] });
-  return fail(
-    kind === 'unknown'
-      ? 'it is none of the kinds of file that Stepscope reads'
-      : `it is a ${kind}, not part of a cluster`,
-  );
-}
-
-/** Pasted or renamed settings stand for slurm.conf, unless there is one or it includes them. */
-function sortFiles(files: readonly GivenFile[], cluster: ClusterSource): Sorted[] {
-  const sorted = files.map(({ name, text: saved }) => {
-    const text = saved.length > LIMITS.fileBytes ? saved : cleanText(saved);
-    return { name, text, kind: saved.length > LIMITS.fileBytes ? 'unknown' : kindOf(name, text) } satisfies Sorted;
-  });
-  const texts = [...sorted.map(({ text }) => text), ...Object.values(cluster.files)];
-  const isIncluded = ({ name }: Sorted): boolean =>
-    texts.some((text) =>
-      [...text.matchAll(/^[ \t]*include[ \t]+(\S+)/gim)].some(([, path = '']) => baseName(path) === baseName(name)),
-    );
-  const main = sorted.some(({ kind }) => kind === 'slurm.conf')
-    ? undefined
-    : sorted.find((file) => file.kind === 'included' && !isIncluded(file));
-  const settled = sorted.map((file): Sorted =>
-    file === main
-      ? { ...file, kind: 'slurm.conf' }
-      : file.kind !== baseName(file.name) && isIncluded(file)
-        ? { ...file, kind: 'included' }
-        : file,
-  );
-  return settled.sort((a, b) => (ORDER.indexOf(a.kind) >>> 0) - (ORDER.indexOf(b.kind) >>> 0));
+function takeFile(cluster: ClusterSource, { name, text, kind, passedOver }: SortedFile, batch: Batch): Taken {
+  if (passedOver !== null) return fail(passedOver);
+  const listing = LISTING_READERS.get(kind)?.(text);
+  if (listing) return listing.ok ? takeListing(cluster, listing.value, batch) : listing;
+  if (kind === 'node report') return takeReport(cluster, text, batch.kinds.has('slurm.conf'));
+  if (kind === 'gres.conf' && !batch.kinds.has('slurm.conf')) return takeGresConfAlone(cluster, text);
+  const ownName = kind === 'included' || kind === 'host file' ? baseName(name) : kind;
+  return succeed({ cluster: withFile(kind === 'slurm.conf' ? BARE_CLUSTER : cluster, ownName, text), notes: [] });
 }
 
 /** Brings files of any kind into a cluster. A listing of one node's hardware describes the node type at `target`. */
 export function importFiles(start: ClusterSource, given: readonly GivenFile[], target = 0): Imported {
-  const sorted = sortFiles(given, start);
-  const hasSlurmConf = sorted.some(({ kind }) => kind === 'slurm.conf');
+  const sorted = sortFiles(given, start.files);
+  const batch = {
+    target,
+    kinds: new Set(sorted.flatMap(({ kind, passedOver }) => (passedOver === null ? [kind] : []))),
+  };
+  const hasSlurmConf = batch.kinds.has('slurm.conf');
   let cluster = start;
   let siteFiles: Files | null = null;
   const files = sorted.map((file): FileOutcome => {
-    const taken = takeFile(cluster, file, target, hasSlurmConf);
+    const taken = takeFile(cluster, file, batch);
     if (taken.ok) cluster = taken.value.cluster;
-    if (hasSlurmConf && ORDER.slice(0, CONFIGURATION_KINDS).includes(file.kind)) siteFiles = cluster.files;
-    return {
-      name: file.name,
-      kind: file.kind,
-      used: taken.ok,
-      notes: taken.ok ? taken.value.notes : [`Not read: ${taken.problem.replace(/\.$/, '')}.`],
-    };
+    if (hasSlurmConf && CONFIGURATION.includes(file.kind)) siteFiles = cluster.files;
+    const notes = taken.ok ? taken.value.notes : [`Not read: ${taken.problem.replace(/\.$/, '')}.`];
+    return { name: file.name, kind: file.kind, used: taken.ok, notes };
   });
   const loaded = loadCluster(cluster);
   const reported = new Set(loaded.findings.map(({ file, span }) => `${file}:${span.start}`));
@@ -198,6 +120,8 @@ export function importFiles(start: ClusterSource, given: readonly GivenFile[], t
     siteFiles,
     totals: totalsOf(loaded.cluster),
     irrelevant: hasSlurmConf ? unique(idle.map(({ name }) => SLURM_KEYS.get(name) ?? name)) : [],
-    notModelled: loaded.findings.flatMap(({ severity, message }) => (severity === 'not-modelled' ? [message] : [])),
+    notModelled: unique(
+      loaded.findings.flatMap(({ severity, message }) => (severity === 'not-modelled' ? [message] : [])),
+    ),
   };
 }

@@ -12,7 +12,7 @@ export const fileText = (files: Files, name: string): string | undefined =>
   Object.hasOwn(files, name) ? files[name] : undefined;
 
 /** A plan holds no folders, so `Include /etc/slurm/nodes.conf` finds `nodes.conf`. */
-function includedFiles(files: Files, path: string): string[] {
+export function includedFiles(files: Files, path: string): string[] {
   if (fileText(files, path) !== undefined) return [path];
   const baseName = (name: string): string => name.slice(name.lastIndexOf('/') + 1);
   const [before = '', after] = baseName(path).split(/\*|%c/);

@@ -8,7 +8,7 @@ import type { NodeHardware } from '../../model/hardware';
 import type { Settings } from '../../model/settings';
 import { formatGresList, parseGresList, type DeclaredGres } from '../../syntax/config/gres-list';
 import type { Pair } from '../../syntax/config/statements';
-import { insertAt, replaceValue, writeLine } from '../../syntax/config/text-edits';
+import { insertAt, replaceValue, setPairs, writeLine } from '../../syntax/config/text-edits';
 import { fixWith, type Findings } from './findings';
 import { readAffinity, widenToSocket } from './gres-affinity';
 import { checkGresLines, checkLinks } from './gres-checks';
@@ -78,13 +78,12 @@ function unlistedGpus(
       item.name === 'gpu' && item.type === type ? { ...item, count: found } : item,
     );
     const line = writeLine({ NodeName: site.hostlist, Name: 'gpu', Type: type, File: `/dev/nvidia${range}` });
-    const fix = listed
-      ? found > 0
-        ? fixWith(`Declare ${found}`, replaceValue(declaration, formatGresList(fewer)))
-        : retype(site, declaration, listed)
-      : site.lines.some(({ name }) => name === 'gpu')
-        ? undefined
-        : fixWith('List them in gres.conf', insertAt('gres.conf', 0, line));
+    const fileless = site.lines.find(({ name }) => name === 'gpu');
+    const addFiles = fileless
+      ? fixWith('Add File', ...setPairs(fileless.statement, { Type: type, File: `/dev/nvidia${range}`, Count: null }))
+      : fixWith('List them in gres.conf', insertAt('gres.conf', 0, line));
+    const declareFewer = fixWith(`Declare ${found}`, replaceValue(declaration, formatGresList(fewer)));
+    const fix = !listed ? addFiles : found > 0 ? declareFewer : retype(site, declaration, listed);
     const message = `${site.hostlist} declares ${counted(count, `${type ?? ''} GPU`.trim())}, and gres.conf gives a File for ${found}. Slurm marks the node invalid.`;
     site.findings.error('gres-count-low', declaration, message, fix);
   }

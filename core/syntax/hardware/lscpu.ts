@@ -1,3 +1,4 @@
+import { LIMITS } from '../../base/limits';
 import { fail, succeed, type Result } from '../../base/result';
 import { describeCpus, parseCpuList, type Listing } from './listing';
 
@@ -8,7 +9,8 @@ export const isLscpu = (text: string): boolean =>
 
 function readTable(text: string, head: string): Result<Listing, string> {
   const columns = head.toLowerCase().trim().split(',');
-  const rows = text
+  // A second table repeats the same CPUs.
+  const rows = (text.split(TABLE_HEAD)[2] ?? '')
     .split('\n')
     .filter((line) => /^\d+,/.test(line))
     .map((line) => line.trim().split(','));
@@ -35,6 +37,11 @@ function readSummary(text: string): Result<Listing, string> {
     'NUMA node\\(s\\)',
   ].map((name) => parseInt(field(name), 10) || undefined);
   if (!coresPerSocket) return fail('it gives no count of cores');
+  if (
+    Math.min(sockets, coresPerSocket, threadsPerCore) < 1 ||
+    sockets * coresPerSocket * threadsPerCore > LIMITS.cpusPerNode
+  )
+    return fail(`its CPUs are not within the limit of 1 to ${LIMITS.cpusPerNode} on a node`);
   const domains = [...text.matchAll(/^[ \t]*NUMA node\d+ CPU\(s\):[ \t]*(\S+)/gim)].map(
     ([, list = '']) => parseCpuList(list) ?? [],
   );

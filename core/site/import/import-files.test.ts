@@ -1,0 +1,205 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { LIMITS } from '../../base/limits';
+import { newPlan } from '../../plan/catalogue';
+import { decodeText } from '../../syntax/saved-text';
+import { describeCluster } from '../describe';
+import { modernise } from '../draw/modernise';
+import { importFiles } from './import-files';
+import * as Sample from './samples.fixture';
+
+const bring = (files: Record<string, string>) =>
+  importFiles(
+    newPlan().cluster,
+    Object.entries(files).map(([name, text]) => ({ name, text })),
+  );
+const kindsOf = (files: Record<string, string>) => describeCluster(bring(files).cluster).kinds;
+const codesOf = (files: Record<string, string>) =>
+  describeCluster(bring(files).cluster).findings.map(({ code }) => code);
+const SITE = { 'slurm.conf': Sample.SLURM_CONF, 'gres.conf': Sample.GRES_CONF, 'cgroup.conf': Sample.CGROUP_CONF };
+
+describe('configuration', () => {
+  it('is kept as written, and summed up', () => {
+    expect(bring(SITE)).toMatchObject({
+      siteFiles: SITE,
+      cluster: { files: SITE },
+      totals: { nodes: 3, cores: 12, gpus: 6, partitions: 1 },
+      irrelevant: ['KillWait'],
+    });
+  });
+
+  it('is known by what it holds when it is pasted', () => {
+    expect(bring({ a: Sample.CGROUP_CONF, b: Sample.GRES_CONF, c: Sample.SLURM_CONF }).cluster.files).toEqual(SITE);
+  });
+
+  it('takes what is included, and leaves backups and passwords out', () => {
+    const { cluster, totals, files } = bring({
+      'old/slurm.conf': 'NodeName=x\n',
+      'slurm.conf': 'Include /etc/slurm/nodes.d/*.nodes\n',
+      'nodes.d/a.nodes': Sample.SLURM_CONF,
+      'gres.conf.bak': 'Name=gpu File=/dev/nvidia9\n',
+      'gres.conf': Sample.GRES_CONF,
+      'slurmdbd.conf': 'AuthType=auth/munge\nStoragePass=secret\n',
+    });
+    expect(totals.gpus).toBe(6);
+    expect(JSON.stringify(cluster)).not.toMatch(/secret|nvidia9|NodeName=x/);
+    expect(files.flatMap(({ name, used }) => (used ? [] : [name])).sort()).toEqual([
+      'gres.conf.bak',
+      'old/slurm.conf',
+      'slurmdbd.conf',
+    ]);
+  });
+
+  it('draws the nodes of a gres.conf that comes alone', () => {
+    const files = {
+      'gres.conf': 'NodeName=desk Name=gpu Type=rtx File=/dev/nvidia0\nNodeName=desk Name=shard Count=12\n',
+    };
+    expect(kindsOf(files).map(({ draft }) => draft)).toMatchObject([
+      { hostlist: 'desk', devices: [{ type: 'rtx' }], sharing: [{ name: 'shard', shares: [12] }] },
+    ]);
+  });
+
+  it('opens when it is old, and can be modernised', () => {
+    const { cluster } = bring({
+      'slurm.conf': `SelectType=select/cons_res\nFastSchedule=0\nCacheGroups=0\n${Sample.SLURM_CONF}`,
+      'gres.conf': 'NodeName=g[01-03] Name=gpu Count=2\n',
+    });
+    expect(describeCluster(cluster)).toMatchObject({ refused: true, canModernise: true, totals: { gpus: 6 } });
+    expect(describeCluster(modernise(cluster))).toMatchObject({
+      refused: false,
+      canModernise: false,
+      totals: { gpus: 6 },
+    });
+  });
+});
+
+describe('hardware listings', () => {
+  const shape = { sockets: 2, coresPerSocket: 2, threadsPerCore: 2 };
+  const osCpus = [0, 4, 2, 6, 1, 5, 3, 7];
+  const seats = (...sockets: number[]) => sockets.map((socket) => ({ seat: { socket } }));
+
+  it.each([Sample.SCONTROL, Sample.SCONTROL.replace(/\n +/g, ' '), Sample.SCONTROL_JSON])(
+    'scontrol gives the cluster (%#)',
+    (text) => {
+      expect(kindsOf({ text })).toMatchObject([
+        { draft: { hostlist: 'g01', ...shape, memory: 8000, devices: seats(0, 1), partitions: ['all'] } },
+      ]);
+    },
+  );
+
+  it('slurmd -C adds a kind of node', () => {
+    expect(kindsOf({ text: Sample.SLURMD_C })).toMatchObject([
+      { draft: { hostlist: 'g01', ...shape, memory: 8000 } },
+      { count: 2 },
+    ]);
+  });
+
+  it.each([Sample.LSCPU, Sample.LSCPU_P, Sample.LSCPU + Sample.LSCPU_P + Sample.LSCPU_P])(
+    'lscpu and nvidia-smi turn CPU ids into cores (%#)',
+    (lscpu) => {
+      const files = { topo: Sample.NVIDIA_TOPO, lscpu };
+      expect(kindsOf(files)).toMatchObject([{ osCpus, draft: { ...shape, devices: seats(1, 0) } }]);
+      expect(bring(files).cluster.files['gres.conf']).toContain('File=/dev/nvidia0 Cores=2-3 Links=-1,4');
+    },
+  );
+
+  it.each([Sample.HWLOC_1, Sample.HWLOC_2])('hwloc gives cores, memory and GPUs in bus order (%#)', (xml) => {
+    expect(kindsOf({ xml })).toMatchObject([{ osCpus, draft: { ...shape, memory: 8000, devices: seats(1, 0) } }]);
+  });
+
+  it('nvidia-smi alone implies a shape, and says so', () => {
+    const topo = Sample.NVIDIA_TOPO.replace('1,3,5,7', '0-11,24-35').replace('0,2,4,6', '12-23,36-47');
+    expect(kindsOf({ topo })).toMatchObject([
+      { draft: { sockets: 2, coresPerSocket: 12, threadsPerCore: 2, devices: seats(0, 1) } },
+    ]);
+    expect(bring({ topo }).files[0]?.notes.join()).toContain('inferred');
+  });
+});
+
+const SAMPLES = Object.entries(Sample);
+
+const utf16 = (text: string, order: 'little' | 'big'): string =>
+  decodeText(
+    Uint8Array.from(
+      [...text]
+        .flatMap((letter) => [letter.charCodeAt(0) & 255, letter.charCodeAt(0) >> 8])
+        .map((_, place, bytes) => bytes[order === 'little' ? place : place ^ 1] ?? 0),
+    ),
+  );
+
+describe.each<[string, (text: string) => string]>([
+  ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
+  ['a byte order mark', (text) => `\uFEFF${text}`],
+  ['UTF-16', (text) => utf16(`\uFEFF${text}`, 'little')],
+  ['big-endian UTF-16 without a mark', (text) => utf16(text, 'big')],
+  [
+    'tabs',
+    (text) =>
+      text.replace(/ +/g, (spaces, place: number) => (/^\w+=/.test(text.slice(place + spaces.length)) ? '\t' : spaces)),
+  ],
+  ['colour codes', (text) => text.replace(/^\w+/gm, '\u001b[1;4m$&\u001b[0m')],
+  ['prompts', (text) => `[root@head ~]# cat it\n${text}\n[root@head ~]# `],
+])('saved with %s', (_, save) => {
+  it.each(SAMPLES)('%s reads the same', (__, text) => {
+    const [saved, clean] = [save(text), text].map((pasted) => kindsOf({ pasted }).map(({ draft }) => draft));
+    expect(bring({ pasted: save(text) }).files).toMatchObject([{ used: true }]);
+    expect(saved).toEqual(clean);
+  });
+});
+
+describe('limits', () => {
+  it('refuses a vast host list, and an Include loop', () => {
+    expect(codesOf({ 'slurm.conf': 'NodeName=n[0-999999999]\n' })).toContain('bad-list');
+    expect(
+      codesOf({ 'slurm.conf': `Include a.conf\n${Sample.SLURM_CONF}`, 'a.conf': 'Include slurm.conf\n' }),
+    ).toContain('include-loop');
+  });
+
+  it.each([
+    ['entities', '<!DOCTYPE topology [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><topology>&b;</topology>'],
+    ['over the limit', '#'.repeat(LIMITS.fileBytes + 1)],
+    ['limit', Sample.LSCPU.replace('Socket(s):           2', 'Socket(s): 999999999')],
+  ])('says "%s" of a file, and keeps the cluster', (cause, text) => {
+    const { cluster, files } = bring({ text });
+    expect(files).toMatchObject([{ used: false, notes: [expect.stringContaining(cause)] }]);
+    expect(cluster).toEqual(newPlan().cluster);
+  });
+});
+
+it('survives damaged files, and keeps every finding inside its file', () => {
+  const scrap = fc.constantFrom(
+    '',
+    '0',
+    '-1',
+    '99999999999',
+    '=',
+    ',',
+    '[',
+    ']',
+    '"',
+    '\\',
+    '\n',
+    ' ',
+    ':',
+    '<',
+    '#',
+    '__proto__',
+    'gpu',
+    'Include slurm.conf\n',
+  );
+  const damage = fc.array(fc.tuple(fc.noBias(fc.nat(2000)), fc.nat(6), scrap), { minLength: 1, maxLength: 4 });
+  fc.assert(
+    fc.property(fc.constantFrom(...SAMPLES), damage, fc.boolean(), ([, clean], cuts, withSite) => {
+      const text = cuts.reduce(
+        (all, [where, length, put]) =>
+          all.slice(0, where % (all.length + 1)) + put + all.slice((where % (all.length + 1)) + length),
+        clean,
+      );
+      const own = Object.entries(SITE).find(([, sample]) => sample === clean)?.[0] ?? 'pasted';
+      const cluster = modernise(bring({ ...(withSite && SITE), [own]: text }).cluster);
+      for (const { file, span } of describeCluster(cluster).findings)
+        expect(span.end).toBeLessThanOrEqual(cluster.files[file]?.length ?? 0);
+    }),
+    { seed: 11, numRuns: 600 },
+  );
+});
