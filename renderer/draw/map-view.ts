@@ -1,0 +1,164 @@
+import {
+  easeCubicOut,
+  pointer,
+  select,
+  zoom,
+  zoomIdentity,
+  zoomTransform,
+  type D3ZoomEvent,
+  type ZoomTransform,
+} from 'd3';
+import { maxBy, type ClusterView } from '../../core';
+import { canvasSurface } from './canvas-surface';
+import { layOutCluster, type ClusterLayout } from './cluster-layout';
+import { hitAt, type Hit } from './hit';
+import { paintScene } from './paint-scene';
+import type { Picture } from './picture';
+import type { Scene } from './scene';
+import type { Box } from './surface';
+import { FILL_MILLISECONDS } from './tokens';
+
+export type MapScene = Omit<Scene, 'layout' | 'change'> & { readonly cluster: ClusterView };
+
+const [MARGIN, LARGEST_FIT, LARGEST] = [20, 2.1, 6];
+
+const isStill = (): boolean => matchMedia('(prefers-reduced-motion: reduce)').matches;
+
+const shapeOf = ({ types, nodes }: ClusterView): string => JSON.stringify([types, nodes]);
+
+/** A scene on a canvas, with pan, zoom and the motion between pictures. It paints at most once a frame. */
+export class MapView {
+  private scene: MapScene | null = null;
+  private layout: ClusterLayout | null = null;
+  private shape = '';
+  private change: { readonly from: Picture; readonly since: number } | null = null;
+  private frame = 0;
+  private size = { width: 0, height: 0 };
+  /** Once the user has moved the map, a change of size leaves it where they put it. */
+  private moved = false;
+  private readonly zoomer = zoom<HTMLCanvasElement, unknown>().clickDistance(4);
+  private readonly resizes = new ResizeObserver(() => this.resize());
+
+  /** `onBusy` hears when painting starts and stops. */
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly onBusy: (busy: boolean) => void,
+  ) {
+    this.zoomer.on('zoom', ({ sourceEvent }: D3ZoomEvent<HTMLCanvasElement, unknown>) => {
+      if (sourceEvent) this.moved = true;
+      this.repaint();
+    });
+    select(canvas).call(this.zoomer).on('dblclick.zoom', null);
+    this.resizes.observe(canvas);
+    void document.fonts.ready.then(() => this.repaint());
+  }
+
+  show(scene: MapScene): void {
+    const before = this.scene;
+    this.scene = scene;
+    const shape = before?.cluster === scene.cluster ? this.shape : shapeOf(scene.cluster);
+    if (shape !== this.shape) {
+      [this.shape, this.moved, this.change] = [shape, false, null];
+      this.resize();
+    } else if (before && before.picture !== scene.picture && !isStill())
+      this.change = { from: before.picture, since: performance.now() };
+    this.repaint();
+  }
+
+  /** Brings some nodes into view, or all of them. */
+  fit(nodes?: readonly number[], animate = true): void {
+    const { layout } = this;
+    if (!layout) return;
+    const boxes: Box[] = nodes?.length
+      ? nodes.flatMap((node) => layout.nodes[node] ?? [])
+      : [{ x: 0, y: 0, width: layout.width, height: layout.height }];
+    const [left, top] = [-maxBy(boxes, ({ x }) => -x, -Infinity), -maxBy(boxes, ({ y }) => -y, -Infinity)];
+    const [right, bottom] = [maxBy(boxes, ({ x, width }) => x + width), maxBy(boxes, ({ y, height }) => y + height)];
+    const { width, height } = this.size;
+    const k = Math.max(
+      1e-4,
+      Math.min(LARGEST_FIT, (width - 2 * MARGIN) / (right - left), (height - 2 * MARGIN) / (bottom - top)),
+    );
+    if (!nodes?.length) this.zoomer.scaleExtent([k * 0.6, LARGEST]);
+    this.moved = Boolean(nodes?.length);
+    this.moveTo(
+      zoomIdentity.translate((width - k * (left + right)) / 2, (height - k * (top + bottom)) / 2).scale(k),
+      animate,
+    );
+  }
+
+  nudge(factor: number, right = 0, down = 0): void {
+    const { x, y, k } = zoomTransform(this.canvas);
+    const [least, most] = this.zoomer.scaleExtent();
+    const by = Math.min(most, Math.max(least, k * factor)) / k;
+    const [middle, centre] = [this.size.width / 2, this.size.height / 2];
+    this.moved = true;
+    this.moveTo(
+      zoomIdentity.translate(middle + (x - middle) * by - right, centre + (y - centre) * by - down).scale(k * by),
+      true,
+    );
+  }
+
+  hit(event: MouseEvent): Hit | null {
+    const transform = zoomTransform(this.canvas);
+    const [x, y] = transform.invert(pointer(event, this.canvas));
+    return this.layout && this.scene && hitAt(this.layout, this.scene.picture, { x, y }, transform.k);
+  }
+
+  dispose(): void {
+    this.resizes.disconnect();
+    select(this.canvas).interrupt().on('.zoom', null);
+    cancelAnimationFrame(this.frame);
+    if (this.frame) this.onBusy(false);
+    this.scene = null;
+  }
+
+  private moveTo(transform: ZoomTransform, animate: boolean): void {
+    const canvas = select(this.canvas).interrupt();
+    this.zoomer.transform(
+      animate && !isStill() ? canvas.transition().duration(320).ease(easeCubicOut) : canvas,
+      transform,
+    );
+  }
+
+  private resize(): void {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    this.size = { width, height };
+    if (!this.scene || width === 0 || height === 0) return;
+    if (!this.moved) {
+      this.layout = layOutCluster(this.scene.cluster, width / height);
+      this.fit(undefined, false);
+    }
+    // At once, as a canvas that waits for the next frame shows stretched in this one.
+    this.paint();
+  }
+
+  private repaint(): void {
+    if (this.frame || !this.scene) return;
+    this.onBusy(true);
+    this.frame = requestAnimationFrame(() => {
+      this.frame = 0;
+      this.paint();
+      if (this.change) this.repaint();
+      this.onBusy(false);
+    });
+  }
+
+  private paint(): void {
+    const { canvas, scene, layout, size } = this;
+    const progress = this.change ? (performance.now() - this.change.since) / FILL_MILLISECONDS : 1;
+    if (progress >= 1) this.change = null;
+    const context = canvas.getContext('2d');
+    if (!scene || !layout || !context) return;
+    const [width, height] = [Math.round(size.width * devicePixelRatio), Math.round(size.height * devicePixelRatio)];
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    context.reset();
+    context.scale(devicePixelRatio, devicePixelRatio);
+    const { x, y, k } = zoomTransform(canvas);
+    paintScene(
+      canvasSurface(context),
+      { ...scene, layout, change: this.change && { from: this.change.from, progress } },
+      { x, y, k, ...size },
+    );
+  }
+}

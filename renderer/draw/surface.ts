@@ -1,0 +1,63 @@
+import { FONTS } from './tokens';
+
+export interface Box {
+  readonly x: number;
+  readonly y: number;
+  readonly width: number;
+  readonly height: number;
+}
+
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
+export interface Paint {
+  readonly fill?: string;
+  readonly stroke?: string;
+  readonly strokeWidth?: number;
+  readonly dashed?: boolean;
+  readonly radius?: number;
+  readonly alpha?: number;
+}
+
+export interface Lettering {
+  readonly colour: string;
+  readonly size: number;
+  readonly weight?: number;
+  readonly mono?: boolean;
+  readonly align?: 'left' | 'center' | 'right';
+  readonly alpha?: number;
+}
+
+/** What the painter draws on, in screen pixels: a canvas or an SVG document. */
+export interface Surface {
+  box(box: Box, paint: Paint): void;
+  /** `at.y` is the middle of the line. */
+  text(text: string, at: Point, lettering: Lettering): void;
+  /** SVG path data, which a canvas reads too. */
+  path(data: string, paint: Paint): void;
+}
+
+export const fontOf = ({ mono }: Lettering): string => (mono ? FONTS.mono : FONTS.sans);
+
+export const inset = ({ x, y, width, height }: Box, by: number): Box => ({
+  x: x + by,
+  y: y + by,
+  width: width - 2 * by,
+  height: height - 2 * by,
+});
+
+export const centreOf = ({ x, y, width, height }: Box): Point => ({ x: x + width / 2, y: y + height / 2 });
+
+export const contains = ({ x, y, width, height }: Box, point: Point): boolean =>
+  point.x >= x && point.x <= x + width && point.y >= y && point.y <= y + height;
+
+export function hatch(surface: Surface, { x, y, width, height }: Box, stroke: string, spacing = 6): void {
+  let data = '';
+  for (let along = spacing; along < width + height; along += spacing) {
+    const [right, down] = [Math.min(along, width), Math.min(along, height)];
+    data += `M${x + right} ${y + along - right}L${x + along - down} ${y + down}`;
+  }
+  surface.path(data, { stroke });
+}

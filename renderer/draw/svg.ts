@@ -1,0 +1,93 @@
+import type { Simulation } from '../../core';
+import { layOutCluster } from './cluster-layout';
+import { paintLegend, legendHeight } from './legend';
+import { paintScene } from './paint-scene';
+import { pictureAt } from './picture';
+import type { Scene } from './scene';
+import { fontOf, type Paint, type Surface } from './surface';
+import { THEMES } from './tokens';
+
+const MARGIN = 24;
+const WIDEST = 4000;
+
+const escaped = (text: string): string =>
+  text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`).replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, ' ');
+
+const attributes = (values: Record<string, string | number | undefined>): string =>
+  Object.entries(values)
+    .flatMap(([name, value]) =>
+      value === undefined ? [] : [` ${name}="${typeof value === 'number' ? +value.toFixed(2) : escaped(value)}"`],
+    )
+    .join('');
+
+const painted = ({ fill = 'none', stroke, strokeWidth, dashed, alpha }: Paint): string =>
+  attributes({
+    fill,
+    stroke,
+    'stroke-width': strokeWidth,
+    'stroke-dasharray': dashed ? '4 3' : undefined,
+    opacity: alpha === 1 ? undefined : alpha,
+  });
+
+function svgSurface(parts: string[]): Surface {
+  return {
+    box(box, paint) {
+      if (box.width > 0 && box.height > 0)
+        parts.push(`<rect${attributes({ ...box, rx: paint.radius })}${painted(paint)}/>`);
+    },
+    text(text, { x, y }, lettering) {
+      const { colour, size, weight, align = 'left', alpha } = lettering;
+      const anchor = { left: undefined, center: 'middle', right: 'end' }[align];
+      const font = { 'font-size': size, 'font-weight': weight, 'font-family': fontOf(lettering) };
+      parts.push(
+        `<text${attributes({ x, y: y + size * 0.35, fill: colour, opacity: alpha, 'text-anchor': anchor, ...font })}>${escaped(text)}</text>`,
+      );
+    },
+    path: (d, paint) => void parts.push(`<path${attributes({ d })}${painted(paint)}/>`),
+  };
+}
+
+export interface PictureOptions extends Partial<Pick<Scene, 'theme' | 'osIds' | 'selected' | 'tasks'>> {
+  readonly position?: number;
+  readonly title?: string;
+}
+
+export interface Drawing {
+  readonly width: number;
+  readonly height: number;
+  paint(surface: Surface): void;
+}
+
+/** The whole cluster with a legend, for a file. */
+export function drawingOf(
+  simulation: Simulation,
+  { position = simulation.restPosition, theme = THEMES.light, ...rest }: PictureOptions,
+): Drawing {
+  const layout = layOutCluster(simulation.cluster, 1.6);
+  const picture = pictureAt(simulation, position);
+  const scale = Math.min(1.25, WIDEST / layout.width);
+  const width = Math.ceil(Math.max(720, layout.width * scale + 2 * MARGIN));
+  const mapHeight = Math.ceil(layout.height * scale + 2 * MARGIN);
+  const height = mapHeight + legendHeight(picture);
+  return {
+    width,
+    height,
+    paint(surface) {
+      surface.box({ x: 0, y: 0, width, height }, { fill: theme.ground });
+      paintScene(
+        surface,
+        { ...rest, theme, layout, picture },
+        { x: MARGIN, y: MARGIN, k: scale, width, height: mapHeight },
+      );
+      paintLegend(surface, picture, theme, { x: MARGIN, y: mapHeight, width: width - 2 * MARGIN });
+    },
+  };
+}
+
+export function pictureSvg(simulation: Simulation, options: PictureOptions = {}): string {
+  const drawing = drawingOf(simulation, options);
+  const { width, height } = drawing;
+  const parts = [`<title>${escaped(options.title ?? 'Placement')}</title>`];
+  drawing.paint(svgSurface(parts));
+  return `<svg xmlns="http://www.w3.org/2000/svg" role="img"${attributes({ width, height, viewBox: `0 0 ${width} ${height}` })}>\n${parts.join('\n')}\n</svg>\n`;
+}

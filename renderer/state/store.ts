@@ -1,0 +1,104 @@
+import { create } from 'zustand';
+import type { CommandId, Finding, Inspection, Plan, Preview, Simulation, WorkKey } from '../../core';
+import type { Spotlight } from '../draw/scene';
+import type { ThemeName } from '../draw/tokens';
+import type { FilePlace } from '../host/host';
+
+export type Tab = 'cluster' | 'run' | 'compare' | 'lessons';
+
+export type DialogName = 'palette' | 'finder' | 'verify' | 'about' | 'shortcuts';
+
+export interface Notice {
+  readonly id: number;
+  readonly tone: 'info' | 'error';
+  readonly text: string;
+  readonly action?: { readonly label: string; readonly run: () => void };
+}
+
+export interface Choice {
+  readonly title: string;
+  readonly text: string;
+  readonly options: readonly string[];
+  /** Null where the user backs out. */
+  readonly answer: (option: string | null) => void;
+}
+
+/** What is in the command bar. */
+export interface Draft {
+  readonly text: string;
+  /** The command that it will replace; null for a new one. */
+  readonly editing: CommandId | null;
+  /** The salloc or sbatch whose shell it is typed in; null for the login prompt; undefined to follow the newest job. */
+  readonly shell?: CommandId | null;
+}
+
+/** A plan with its simulation. The two always belong together. */
+export interface Played {
+  readonly plan: Plan;
+  readonly simulation: Simulation;
+}
+
+export interface AppState {
+  readonly plan: Plan;
+  readonly past: readonly Plan[];
+  readonly future: readonly Plan[];
+  /** The plan as it was opened or last saved; null where it is recovered work. */
+  readonly saved: Plan | null;
+  readonly place: FilePlace;
+
+  /** The last good picture: it stays while the configuration has errors. */
+  readonly played: Played | null;
+  /** These two are for `plan` itself. */
+  readonly findings: readonly Finding[];
+  readonly refused: boolean;
+
+  /** Events played; null stays just after the last command. */
+  readonly playhead: number | null;
+  /** Seconds on the simulated clock, where that is between two events. */
+  readonly clock: number | null;
+  readonly playing: boolean;
+  readonly speed: number;
+
+  readonly selected: WorkKey | null;
+  readonly hovered: WorkKey | null;
+  readonly inspection: Inspection | null;
+  readonly spotlight: Spotlight | null;
+  readonly draft: Draft;
+  readonly preview: Preview | null;
+  /** The sbatch whose script is open beside the map. */
+  readonly script: CommandId | null;
+
+  readonly tab: Tab;
+  readonly dialog: DialogName | null;
+  readonly choice: Choice | null;
+  readonly notices: readonly Notice[];
+  readonly presenting: boolean;
+  readonly osIds: boolean;
+  readonly theme: ThemeName;
+}
+
+const NO_PLAN: Plan = { title: '', slurm: '26.05', cluster: { files: {}, hardware: [] }, commands: [] };
+
+export const EMPTY_DRAFT: Draft = { text: '', editing: null };
+
+export const useApp = create<AppState>(() => ({
+  ...{ plan: NO_PLAN, past: [], future: [], saved: NO_PLAN, place: { name: '', handle: null } },
+  ...{ played: null, findings: [], refused: false },
+  ...{ playhead: null, clock: null, playing: false, speed: 1 },
+  ...{
+    selected: null,
+    hovered: null,
+    inspection: null,
+    spotlight: null,
+    draft: EMPTY_DRAFT,
+    preview: null,
+    script: null,
+  },
+  ...{ tab: 'run', dialog: null, choice: null, notices: [], presenting: false, osIds: false, theme: 'light' },
+}));
+
+export const getApp = useApp.getState;
+export const setApp = useApp.setState;
+
+export const positionOf = ({ played, playhead }: Pick<AppState, 'played' | 'playhead'>): number =>
+  played ? Math.min(playhead ?? played.simulation.restPosition, played.simulation.events.length) : 0;

@@ -1,0 +1,95 @@
+import type { Simulation } from '../../core';
+import { host } from '../host';
+import { insertionPoint, takeAwaited } from './commands';
+import { currentShell, shownPosition } from './derived';
+import { notify } from './notices';
+import { positionBefore } from './playback';
+import { latestOnly, service } from './service';
+import { getApp, setApp, useApp, type AppState } from './store';
+
+/** Goes to a command that has just been entered, and selects what it made. */
+function arriveAt(simulation: Simulation, { plan }: Pick<AppState, 'plan'>): Partial<AppState> {
+  const awaited = takeAwaited(plan.commands);
+  if (!awaited) return {};
+  const { events, work, restPosition } = simulation;
+  const typed = positionBefore(simulation, awaited.command);
+  const next = events.findIndex(
+    (event, index) => index > typed && (event.typed || event.time > (events[typed]?.time ?? 0)),
+  );
+  const position = next < 0 ? events.length : next;
+  const made = awaited.select
+    ? work.findLast(({ command, line }) => command === awaited.command && line === null)
+    : undefined;
+  return {
+    playhead: awaited.inserted && position !== restPosition ? position : null,
+    clock: null,
+    ...(made && { selected: made.key }),
+  };
+}
+
+async function simulate(): Promise<void> {
+  const { plan } = getApp();
+  const simulation = await service.simulate({ plan });
+  const { played, plan: current, past, future } = getApp();
+  // Another plan has been opened meanwhile.
+  if (current !== plan && !past.includes(plan) && !future.includes(plan)) return;
+  const { findings, refused, cutShort } = simulation;
+  const keepsLastGood = refused && played && !played.simulation.refused;
+  setApp({
+    findings,
+    refused,
+    ...(!keepsLastGood && { played: { plan, simulation }, spotlight: null, ...arriveAt(simulation, { plan }) }),
+  });
+  if (cutShort) notify('The clock was stopped at the limit on events; what follows is not shown.', 'error');
+}
+
+async function inspect(): Promise<void> {
+  const state = getApp();
+  const { played, selected: key } = state;
+  const inspection =
+    played && key !== null ? await service.inspect({ plan: played.plan, key, position: shownPosition(state) }) : null;
+  if (getApp().selected === key) setApp({ inspection });
+}
+
+async function preview(): Promise<void> {
+  const state = getApp();
+  const { played, draft } = state;
+  if (!played || draft.text.trim() === '') return setApp({ preview: null });
+  const edited = played.plan.commands.find(({ id }) => id === draft.editing);
+  const command = {
+    ...(edited ?? { at: insertionPoint(state).at }),
+    kind: 'run',
+    id: edited?.id ?? 'preview',
+    text: draft.text,
+    in: currentShell(state),
+  } as const;
+  const answer = await service.preview({ plan: played.plan, command, position: shownPosition(state) });
+  if (getApp().draft.text === draft.text) setApp({ preview: answer });
+}
+
+async function keepSafe(): Promise<void> {
+  const { plan, saved, place } = getApp();
+  const unsaved = plan === saved ? null : await service.writePlan({ plan });
+  host.setDocument({ ...place, name: place.name || plan.title }, unsaved);
+}
+
+function follow(inputs: (state: AppState) => readonly unknown[], task: () => Promise<void>): void {
+  const enqueue = latestOnly();
+  let last: readonly unknown[] = [];
+  const check = (state: AppState): void => {
+    const now = inputs(state);
+    if (now.every((input, place) => input === last[place])) return;
+    last = now;
+    enqueue(task);
+  };
+  useApp.subscribe(check);
+  check(getApp());
+}
+
+/** Keeps everything that is derived from the plan up to date. */
+export function startSync(): void {
+  follow(({ plan, played }) => [plan, played === null], simulate);
+  follow((state) => [state.played, state.selected, shownPosition(state)], inspect);
+  follow((state) => [state.played, state.draft, state.selected, shownPosition(state)], preview);
+  follow(({ plan, saved, place }) => [plan, saved, place], keepSafe);
+}

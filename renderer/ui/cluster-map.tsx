@@ -1,0 +1,120 @@
+import {
+  useEffect,
+  useImperativeHandle,
+  useRef,
+  useState,
+  type ComponentProps,
+  type MouseEvent,
+  type ReactElement,
+  type Ref,
+} from 'react';
+import { formatRanges } from '../../core';
+import type { Hit } from '../draw/hit';
+import { MapView, type MapScene } from '../draw/map-view';
+import { setBusy } from '../state/activity';
+
+export type MapHandle = Pick<MapView, 'fit' | 'nudge' | 'hit'>;
+
+interface ClusterMapProps extends Omit<ComponentProps<'div'>, 'ref'> {
+  /** Memoise it. */
+  readonly scene: MapScene;
+  readonly label: string;
+  readonly onPick?: (hit: Hit | null) => void;
+  readonly onHover?: (hit: Hit | null) => void;
+  readonly handle?: Ref<MapHandle>;
+}
+
+const PAN = 120;
+const KEYS: Readonly<Record<string, Parameters<MapView['nudge']>>> = {
+  '+': [1.5],
+  '=': [1.5],
+  '-': [1 / 1.5],
+  ArrowLeft: [1, -PAN],
+  ArrowRight: [1, PAN],
+  ArrowUp: [1, 0, -PAN],
+  ArrowDown: [1, 0, PAN],
+};
+
+function describe({ node, core, device, holders }: Hit): string[] {
+  const { threadsPerCore, osCpus, numaOfCore, reservedCores, gres } = node.layout.type;
+  const holding =
+    holders
+      .slice(0, 6)
+      .map(({ work, phase }) => `${work.kind} ${phase.label}`)
+      .join(', ') || 'free';
+  if (core !== null) {
+    const cpus = osCpus.slice(core * threadsPerCore, (core + 1) * threadsPerCore).join(', ');
+    return [
+      `${node.name} · core ${core}`,
+      `OS CPU ${cpus} · NUMA ${numaOfCore[core]}`,
+      reservedCores.includes(core) ? 'reserved for the system' : holding,
+    ];
+  }
+  const facts = device && gres.find(({ name }) => name === device.name)?.devices[device.index];
+  if (!device || !facts) return [node.name, holding];
+  const near = facts.cores
+    ? `beside cores ${formatRanges(facts.cores)}${facts.hasAffinity ? '' : ', but gres.conf does not say so'}`
+    : 'no known affinity';
+  return [`${node.name} · ${device.name} ${device.index}${facts.type ? ` (${facts.type})` : ''}`, near, holding];
+}
+
+/** The cluster on a canvas that fills its flex parent. */
+export function ClusterMap({
+  scene,
+  label,
+  onPick,
+  onHover,
+  handle,
+  children,
+  ...rest
+}: ClusterMapProps): ReactElement {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const view = useRef<MapView>(null);
+  const [tip, setTip] = useState<{ lines: string[]; left: number; top: number } | null>(null);
+  useEffect(() => {
+    const made = canvas.current && new MapView(canvas.current, setBusy);
+    view.current = made;
+    return () => made?.dispose();
+  }, []);
+  useEffect(() => view.current?.show(scene), [scene]);
+  useImperativeHandle(handle, () => ({
+    fit: (...how) => view.current?.fit(...how),
+    nudge: (...how) => view.current?.nudge(...how),
+    hit: (event) => view.current?.hit(event) ?? null,
+  }));
+
+  const hitOf = (event: MouseEvent): Hit | null => view.current?.hit(event.nativeEvent) ?? null;
+  function hover(event: MouseEvent | null): void {
+    const hit = event && event.buttons === 0 ? hitOf(event) : null;
+    setTip(event && hit ? { lines: describe(hit), left: event.clientX + 14, top: event.clientY + 16 } : null);
+    onHover?.(hit);
+  }
+
+  return (
+    <div className="map" {...rest}>
+      <canvas
+        ref={canvas}
+        role="img"
+        aria-label={label}
+        tabIndex={0}
+        onClick={(event) => onPick?.(hitOf(event))}
+        onDoubleClick={(event) => view.current?.fit([hitOf(event)].flatMap((hit) => hit?.node.index ?? []))}
+        onMouseMove={hover}
+        onMouseLeave={() => hover(null)}
+        onKeyDown={({ key, ctrlKey, metaKey, altKey }) => {
+          const move = ctrlKey || metaKey || altKey ? undefined : KEYS[key];
+          if (move) view.current?.nudge(...move);
+          else if (key === '0') view.current?.fit();
+        }}
+      />
+      {tip && (
+        <div className="tip" style={{ left: tip.left, top: tip.top }}>
+          {tip.lines.map((line, place) =>
+            place === 0 ? <strong key={place}>{line}</strong> : <div key={place}>{line}</div>,
+          )}
+        </div>
+      )}
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,17 @@
+import type { CSSProperties, ReactElement } from 'react';
+import type { WorkPhase, WorkView } from '../../core';
+import { holdsResources, isWaiting } from '../draw/picture';
+import { colourOf } from '../draw/tokens';
+
+/** Sets `--work` and `--ink` to a job's or a step's colours. */
+export const workStyle = ({ order }: Pick<WorkView, 'order'>): CSSProperties =>
+  ({ '--work': colourOf(order).fill, '--ink': colourOf(order).ink }) as CSSProperties;
+
+/** As on the map: a job is outlined, a running step filled, and what waits is dashed. */
+export function Swatch({ work, phase }: { work: WorkView; phase: WorkPhase | undefined }): ReactElement {
+  const look =
+    phase && isWaiting(phase)
+      ? 'waiting'
+      : `${work.kind === 'step' ? 'filled' : ''} ${phase && holdsResources(phase) ? '' : 'over'}`;
+  return <span className={`swatch ${look}`} style={workStyle(work)} aria-hidden />;
+}
