@@ -6,7 +6,7 @@ import { configDiff } from '../config-diff';
 import { describeCluster } from '../describe';
 import { importFiles } from '../import/import-files';
 import { loadCluster } from '../load/load-cluster';
-import { drawings } from './drawings.fixture';
+import { drawings } from '../testing/drawings';
 import { editCluster, kindAfter, type ClusterEdit } from './edit-cluster';
 
 function edited(source: ClusterSource, ...edits: ClusterEdit[]): ClusterSource {

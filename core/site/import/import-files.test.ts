@@ -6,7 +6,7 @@ import { decodeText } from '../../syntax/saved-text';
 import { describeCluster } from '../describe';
 import { modernise } from '../draw/modernise';
 import { importFiles } from './import-files';
-import * as Sample from './samples.fixture';
+import * as Sample from '../testing/samples';
 
 const bring = (files: Record<string, string>) =>
   importFiles(

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { newPlan } from '../../plan/catalogue';
 import type { ClusterSource } from '../../plan/plan';
 import { describeCluster } from '../describe';
-import type { NodeDraft } from './draft';
-import { editCluster, type ClusterEdit } from './edit-cluster';
+import type { NodeDraft } from '../draw/draft';
+import { editCluster, type ClusterEdit } from '../draw/edit-cluster';
 
 /** A gesture of the editor. `pick(n)` stands for the user's choice among n things. */
 type Gesture = (type: number, draft: NodeDraft, pick: (count: number) => number) => ClusterEdit | null;
