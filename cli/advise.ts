@@ -1,0 +1,119 @@
+import { statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { Option, type Command } from 'commander';
+import { counted, createService, formatMetric, METRICS, type Advice, type Goal, type Ranked } from '../core/index';
+import { answerTrials, tryOnWorkers, WORKER_COMMAND } from './advise-workers';
+import {
+  addWorkloadOptions,
+  describeWorkload,
+  orFail,
+  wholeNumber,
+  workloadOf,
+  type WorkloadOptions,
+} from './compare-options';
+import { writeText } from './files';
+import { loadCluster, loadPlan } from './load-plan';
+import { paint, print, printable, printJson, table, warn } from './output';
+
+interface AdviseOptions extends WorkloadOptions {
+  readonly cluster?: string;
+  readonly goal: Goal;
+  readonly top: number;
+  readonly threads: number;
+  readonly diff?: string;
+  readonly json?: boolean;
+}
+
+const COLUMNS = new Map([
+  ['local', 'Local'],
+  ['gpu', 'GPU use'],
+  ['stranded', 'Stranded'],
+  ['meanWait', 'Mean wait'],
+  ['finish', 'Finish'],
+  ['notRun', 'Not run'],
+]);
+
+function adviceLines({ ranking, tried, refused, winner, note }: Advice, top: number): string[] {
+  const specs = METRICS.filter(({ key }) => COLUMNS.has(key));
+  const row = ({ rank, score, metrics, changes }: Ranked): string[] => [
+    String(rank),
+    score.toFixed(1),
+    ...specs.map((spec) => formatMetric(spec, metrics[spec.key])),
+    changes.join('; ') || 'As it is today',
+  ];
+  const [best] = ranking;
+  const verdict = winner.diff
+    ? [
+        paint('bold', 'The winner, against today'),
+        ...(best?.gains ?? []).map((text) => paint('green', `  + ${text}`)),
+        ...(best?.costs ?? []).map((text) => paint('yellow', `  - ${text}`)),
+        '',
+        printable(winner.diff),
+      ]
+    : ['No change beats the configuration as it is.', ''];
+  return [
+    `${counted(tried, 'configuration')} tried${refused > 0 ? `, of which Slurm would refuse ${refused}` : ''}.`,
+    '',
+    ...table([
+      ['#', 'Score', ...specs.map(({ key }) => COLUMNS.get(key) ?? key), 'Changes'],
+      ...ranking.filter(({ rank, changes }) => rank <= top || changes.length === 0).map(row),
+    ]),
+    '',
+    ...verdict,
+    paint('dim', note),
+  ];
+}
+
+/** A terminal gets one line that is written over, and a log a line for each quarter. */
+function showProgress(done: number, total: number): void {
+  const text = `Tried ${done} of ${counted(total, 'configuration')}`;
+  if (process.stderr.isTTY) process.stderr.write(done === total ? `\r${' '.repeat(text.length)}\r` : `\r${text}`);
+  else if (Math.floor((done * 4) / total) > Math.floor(((done - 1) * 4) / total)) warn(text);
+}
+
+async function advise(given: string | undefined, options: AdviseOptions, command: Command): Promise<void> {
+  const service = createService();
+  const source = options.cluster ?? given ?? command.error('error: give a folder with slurm.conf, a preset or a plan');
+  const plan =
+    given !== undefined && statSync(given, { throwIfNoEntry: false })?.isFile()
+      ? loadPlan(service, given, options)
+      : loadCluster(service, source);
+  const study = { cluster: plan.cluster, workload: workloadOf(service, plan, options) };
+  const { candidates, skipped } = orFail(service.planSweep(study));
+  for (const reason of skipped) warn(`not swept: ${reason}`);
+  const trials = await tryOnWorkers(study, candidates, options.threads, (done) =>
+    showProgress(done, candidates.length),
+  );
+  const advice = orFail(service.rankTrials({ ...study, trials, goal: options.goal }));
+  for (const caveat of advice.ranking[0]?.caveats ?? []) warn(`warning: ${caveat}`);
+  if (options.diff !== undefined) writeText(options.diff, advice.winner.diff);
+  if (options.json) printJson({ workload: study.workload, skipped, ...advice });
+  else print([...describeWorkload(study.workload).map(printable), '', ...adviceLines(advice, options.top)].join('\n'));
+}
+
+export function addAdviseCommand(program: Command): void {
+  const command = program
+    .command('advise')
+    .summary("rank a cluster's possible configurations for a workload, and give the best as a diff")
+    .description(
+      'Sweep GPU affinity, NUMA or L3 as socket, enforced binding, RestrictedCoresPerGPU, DefCpuPerGPU, default memory and GPU sharing. Ctrl+C cancels.',
+    )
+    .argument('[cluster]', 'a folder with slurm.conf, a preset, or a plan')
+    .option('-c, --cluster <folder|preset>', "the same; with a plan, use this cluster for the plan's workload");
+  addWorkloadOptions(command)
+    .addOption(
+      new Option('--goal <goal>', 'what matters most')
+        .choices(['balanced', 'locality', 'throughput'])
+        .default('balanced'),
+    )
+    .option('--top <count>', 'how many to list', wholeNumber(1), 5)
+    .addOption(
+      new Option('--threads <count>', 'worker threads')
+        .argParser(wholeNumber(1))
+        .default(Math.min(8, availableParallelism()), 'one a core, up to 8'),
+    )
+    .option('--diff <file>', 'write the winner as a patch for "patch -p1"')
+    .option('--json', 'print the whole ranking as JSON')
+    .action(advise);
+  program.command(WORKER_COMMAND, { hidden: true }).action(answerTrials);
+}

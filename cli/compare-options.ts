@@ -1,0 +1,69 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import type { JobKind, Plan, Result, Service, Workload } from '../core/index';
+import { readText } from './files';
+import { InputError, warn } from './output';
+
+export function orFail<Value>(result: Result<Value, string>, place?: string): Value {
+  if (!result.ok) throw new InputError(place ? `${place}: ${result.problem}` : result.problem);
+  return result.value;
+}
+
+export const wholeNumber =
+  (least: number) =>
+  (text: string): number => {
+    if (!/^\d{1,9}$/.test(text) || Number(text) < least)
+      throw new InvalidArgumentError(`Give a whole number from ${least}.`);
+    return Number(text);
+  };
+
+export interface WorkloadOptions {
+  readonly sacct?: string;
+  readonly kind?: readonly JobKind[];
+  readonly jobs?: number;
+  readonly seed?: number;
+  readonly every?: number;
+}
+
+function addKind(text: string, earlier: readonly JobKind[] = []): JobKind[] {
+  const [, weight, minutes, flags] = /^\s*(\d+(?:\.\d+)?)\s*x\s*(\d+(?:\.\d+)?)\s*m(?:in)?\s*:(.*)$/is.exec(text) ?? [];
+  if (flags === undefined)
+    throw new InvalidArgumentError('Write it as WEIGHTxMINUTESm:FLAGS, such as "3x40m: -c8 --gpus=1".');
+  return [...earlier, { flags: flags.trim(), weight: Number(weight), minutes: Number(minutes) }];
+}
+
+export const addWorkloadOptions = (command: Command): Command =>
+  command
+    .option('--sacct <file>', 'take the workload from the output of sacct -P')
+    .option(
+      '--kind <kind>',
+      'a kind of job, such as "3x40m: -c8 --gpus=1": weight, minutes, flags (repeatable)',
+      addKind,
+    )
+    .option('--jobs <count>', 'how many jobs to draw', wholeNumber(1))
+    .option('--every <seconds>', 'the mean time between submissions; 0 for all at once', wholeNumber(0))
+    .option('--seed <number>', 'the same seed gives the same jobs', wholeNumber(0));
+
+export const namesWorkload = ({ sacct, kind, jobs, seed, every }: WorkloadOptions): boolean =>
+  (sacct ?? kind ?? jobs ?? seed ?? every) !== undefined;
+
+/** The options come first, then the plan's workload, then a mix that suits the cluster. */
+export function workloadOf(service: Service, { cluster, workload }: Plan, options: WorkloadOptions): Workload {
+  const { sacct, kind } = options;
+  const imported = sacct === undefined ? null : orFail(service.importSacct({ text: readText(sacct), cluster }), sacct);
+  for (const note of imported?.notes ?? []) warn(`${sacct}: note: ${note}`);
+  const base = imported?.workload ?? workload ?? orFail(service.suggestWorkload({ cluster }));
+  if (!imported && !workload && !kind)
+    warn('note: this is a made-up mix of jobs. Give your own with --sacct or --kind.');
+  const { jobs = base.jobs, seed = base.seed, every = base.arrivalSeconds } = options;
+  return {
+    jobs,
+    seed,
+    arrivalSeconds: every,
+    kinds: kind ? [...(imported?.workload.kinds ?? []), ...kind] : base.kinds,
+  };
+}
+
+export const describeWorkload = ({ jobs, seed, arrivalSeconds, kinds }: Workload): string[] => [
+  `Workload: ${jobs} jobs, ${arrivalSeconds > 0 ? `one every ${arrivalSeconds} s` : 'all at once'}, seed ${seed}`,
+  ...kinds.map(({ weight, minutes, flags }) => `  ${weight}x${minutes}m: ${flags}`),
+];

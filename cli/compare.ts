@@ -1,0 +1,109 @@
+import type { Command } from 'commander';
+import {
+  createService,
+  formatMetric,
+  METRICS,
+  type Comparison,
+  type Plan,
+  type Service,
+  type StartChance,
+} from '../core/index';
+import {
+  addWorkloadOptions,
+  describeWorkload,
+  namesWorkload,
+  orFail,
+  workloadOf,
+  type WorkloadOptions,
+} from './compare-options';
+import { addPlanOptions, loadCluster, loadPlan, type PlanOptions } from './load-plan';
+import { EXIT, paint, print, printable, printJson, table, warn } from './output';
+
+interface CompareOptions extends PlanOptions, WorkloadOptions {
+  readonly with?: readonly string[];
+  readonly first?: string;
+  readonly json?: boolean;
+}
+
+const DIFFERENCES_SHOWN = 8;
+
+function comparisonLines({ variants, differences, differenceCount }: Comparison): string[] {
+  const figures = METRICS.filter(({ key }) => variants.some(({ metrics }) => typeof metrics?.[key] === 'number')).map(
+    (spec) => [spec.label, ...variants.map(({ metrics }) => formatMetric(spec, metrics?.[spec.key] ?? null))],
+  );
+  const width = Math.max(...variants.map(({ name }) => name.length));
+  const shown = differences
+    .slice(0, DIFFERENCES_SHOWN)
+    .flatMap(({ text, outcomes }) => [
+      paint('bold', text),
+      ...variants.map(({ name }, place) => printable(`  ${name.padEnd(width)}  ${outcomes[place]}`)),
+    ]);
+  const heading =
+    differenceCount > DIFFERENCES_SHOWN
+      ? `The first ${DIFFERENCES_SHOWN} of ${differenceCount} differences:`
+      : differenceCount > 0
+        ? 'Differences:'
+        : 'Every job and step lands alike.';
+  return [
+    ...table([['', ...variants.map(({ name }) => name)], ...figures]),
+    ...(variants.length > 1 ? ['', heading, ...shown] : []),
+  ];
+}
+
+const chanceLines = (chances: readonly StartChance[]): string[] =>
+  table([
+    ['Cluster', 'Partition', 'The job', 'Where'],
+    ...chances.map(({ variant, partition, summary, place }) => [variant, partition, summary, place]),
+  ]);
+
+function planOf(service: Service, file: string | undefined, options: CompareOptions, command: Command): Plan {
+  if (file === undefined && options.cluster === undefined)
+    command.error('error: give a plan, or a cluster with --cluster');
+  const plan = file === undefined ? loadCluster(service, options.cluster ?? '') : loadPlan(service, file, options);
+  const others = (options.with ?? []).map((name) => ({ name, cluster: loadCluster(service, name).cluster }));
+  const needsWorkload = namesWorkload(options) || (file === undefined && options.first === undefined);
+  return {
+    ...plan,
+    variants: [...(plan.variants ?? []), ...others],
+    ...(needsWorkload && { workload: workloadOf(service, plan, options) }),
+  };
+}
+
+function compare(file: string | undefined, options: CompareOptions, command: Command): void {
+  const service = createService();
+  const plan = planOf(service, file, options, command);
+  const comparison = service.compare({ plan });
+  const firstStart = options.first === undefined ? undefined : orFail(service.firstStart({ plan, job: options.first }));
+  for (const { name, problem, caveats } of comparison.variants) {
+    for (const caveat of caveats) warn(`${name}: warning: ${caveat}`);
+    if (problem !== null) warn(`${name}: error: ${problem}`);
+  }
+  if (comparison.variants.some(({ problem }) => problem !== null)) process.exitCode = EXIT.badInput;
+  if (options.json) return printJson({ workload: plan.workload, ...comparison, firstStart });
+  const workload = plan.workload ? [...describeWorkload(plan.workload).map(printable), ''] : [];
+  print(
+    [
+      ...workload,
+      ...(firstStart ? chanceLines(firstStart) : comparisonLines(comparison)),
+      '',
+      paint('dim', comparison.note),
+    ].join('\n'),
+  );
+}
+
+export function addCompareCommand(program: Command): void {
+  const command = program
+    .command('compare')
+    .summary('play the same work on variants or other clusters, side by side')
+    .description(
+      "Play a plan's commands, a batch script or a workload on each variant, and print the figures and what lands differently.",
+    )
+    .argument('[file]', 'a plan; or with --cluster a batch script')
+    .option(
+      '-w, --with <folder|preset>',
+      'another cluster to compare with (repeatable)',
+      (name, earlier: string[] = []) => [...earlier, name],
+    )
+    .option('--first <job>', 'say which cluster and partition would start this sbatch line first');
+  addWorkloadOptions(addPlanOptions(command)).option('--json', 'print the comparison as JSON').action(compare);
+}

@@ -1,0 +1,161 @@
+import { maxBy, sumBy } from '../../base/lists';
+import { fail, succeed, type Result } from '../../base/result';
+import type { ClusterSource, Workload } from '../../plan/plan';
+import { configDiff } from '../../site/config-diff';
+import { loadCluster } from '../../site/load/load-cluster';
+import { caveatsOf, loadAccepted, runVariant } from '../compare/variants';
+import { formatMetric, judgeMetric, METRICS, QUEUE_NOTE, type Verdict } from '../measure/metric-table';
+import { measure, type Metrics } from '../measure/metrics';
+import { sampleWorld } from '../measure/samples';
+import { workloadProblem } from '../workload/workload';
+import { applyCandidate } from './apply-candidate';
+import { describeCandidate, largestShare, listCandidates, type Candidate, type Sweep } from './choices';
+
+export interface Study {
+  readonly cluster: ClusterSource;
+  readonly workload: Workload;
+}
+
+export interface Trial {
+  readonly candidate: Candidate;
+  /** Null where Slurm would refuse the files. */
+  readonly metrics: Metrics | null;
+  readonly caveats: readonly string[];
+}
+
+export type Goal = 'balanced' | 'locality' | 'throughput';
+
+export interface Ranked {
+  readonly candidate: Candidate;
+  /** Empty for the site as it is. */
+  readonly changes: readonly string[];
+  readonly rank: number;
+  /** Out of 100. */
+  readonly score: number;
+  readonly metrics: Metrics;
+  /** Against the site as it is. */
+  readonly gains: readonly string[];
+  readonly costs: readonly string[];
+  readonly caveats: readonly string[];
+}
+
+export interface Advice {
+  /** Best first. Of candidates with the same outcome, only the one with the fewest changes is here. */
+  readonly ranking: readonly Ranked[];
+  readonly tried: number;
+  readonly refused: number;
+  readonly winner: Proposal;
+  readonly note: string;
+}
+
+export interface Proposal {
+  readonly cluster: ClusterSource;
+  readonly diff: string;
+}
+
+export function propose({ cluster, workload }: Study, candidate: Candidate): Result<Proposal, string> {
+  const changed = applyCandidate(
+    cluster,
+    candidate,
+    candidate.sharing ? largestShare(workload, loadCluster(cluster).cluster) : 0,
+  );
+  return changed.ok
+    ? succeed({ cluster: changed.value, diff: configDiff(cluster.files, changed.value.files) })
+    : changed;
+}
+
+export function planSweep(study: Study): Result<Sweep, string> {
+  const [loaded, problem] = [loadAccepted(study.cluster), workloadProblem(study.workload)];
+  if (!loaded.ok) return loaded;
+  if (problem !== null) return fail(problem);
+  const changes = (candidate: Candidate): boolean => {
+    const proposal = propose(study, candidate);
+    return !proposal.ok || proposal.value.diff !== '';
+  };
+  return succeed(listCandidates(loaded.value, study.workload, changes));
+}
+
+export function tryCandidate(study: Study, candidate: Candidate): Trial {
+  const proposal = propose(study, candidate);
+  const run = proposal.ok
+    ? runVariant({ ...study, title: '', slurm: '26.05', commands: [] }, { name: '', cluster: proposal.value.cluster })
+    : proposal;
+  if (!run.ok) return { candidate, metrics: null, caveats: [run.problem] };
+  return { candidate, metrics: measure(run.value.world, sampleWorld(run.value.world)), caveats: caveatsOf(run.value) };
+}
+
+type Merit = 'local' | 'finish' | 'wait' | 'stranded' | 'cpusPerGpu';
+
+const WEIGHTS: Readonly<Record<Goal, Readonly<Record<Merit, number>>>> = {
+  balanced: { local: 35, finish: 30, wait: 20, stranded: 10, cpusPerGpu: 5 },
+  locality: { local: 70, finish: 10, wait: 5, stranded: 5, cpusPerGpu: 10 },
+  throughput: { local: 5, finish: 50, wait: 35, stranded: 10, cpusPerGpu: 0 },
+};
+
+/** A change has to earn this many points to be worth making. */
+const PRICE_OF_A_CHANGE = 0.5;
+
+/** More is better in each. Waits are set against run times, so that seconds do not count in a workload of hours. */
+function meritsOf(metrics: Metrics, { kinds }: Workload): Record<Merit, number> {
+  const runTime = (60 * sumBy(kinds, ({ weight, minutes }) => weight * minutes)) / sumBy(kinds, ({ weight }) => weight);
+  return {
+    local: metrics.local ?? 1,
+    finish: 1 / (metrics.finish ?? Infinity),
+    wait: 1 / (runTime + (metrics.meanWait ?? 0)),
+    stranded: 1 / (1 + (metrics.stranded ?? 0)),
+    cpusPerGpu: metrics.cpusPerGpu ?? 1,
+  };
+}
+
+function tradeOffs(today: Metrics, metrics: Metrics, verdict: Verdict): string[] {
+  return METRICS.filter((spec) => judgeMetric(spec, today, metrics) === verdict).map(
+    (spec) => `${spec.label}: ${formatMetric(spec, today[spec.key])} → ${formatMetric(spec, metrics[spec.key])}`,
+  );
+}
+
+/** Whatever leaves fewer jobs unstarted comes first; the score decides among equals. */
+export function rankTrials(study: Study, trials: readonly Trial[], goal: Goal): Result<Advice, string> {
+  const played = trials.flatMap(({ metrics, ...trial }) =>
+    metrics
+      ? [{ ...trial, metrics, changes: describeCandidate(trial.candidate), merits: meritsOf(metrics, study.workload) }]
+      : [],
+  );
+  const today = played.find(({ changes }) => changes.length === 0);
+  if (!today) return fail('The cluster as it is has not been played, so there is nothing to compare with.');
+  if (played.every(({ metrics }) => metrics.finish === null))
+    return fail(`No job of the workload runs on this cluster. ${today.caveats.at(-1) ?? ''}`.trim());
+  const fewest = played.reduce((low, { metrics }) => Math.min(low, metrics.notRun), Infinity);
+  const complete = played.filter(({ metrics }) => metrics.notRun === fewest);
+  const scales = (Object.entries(WEIGHTS[goal]) as [Merit, number][]).map(([merit, weight]) => ({
+    merit,
+    weight,
+    best: merit === 'local' ? 1 : maxBy(complete, ({ merits }) => merits[merit]) || 1,
+  }));
+  const scored = played
+    .map(({ merits, ...trial }) => ({
+      ...trial,
+      score:
+        sumBy(scales, ({ merit, weight, best }) => weight * Math.min(1, merits[merit] / best)) -
+        trial.changes.length * PRICE_OF_A_CHANGE,
+    }))
+    .sort((a, b) => a.metrics.notRun - b.metrics.notRun || b.score - a.score);
+  const outcomes = new Set<string>();
+  const ranking = scored
+    .filter(({ metrics }) => outcomes.size < outcomes.add(JSON.stringify(metrics)).size)
+    .map((trial, place) => ({
+      ...trial,
+      rank: place + 1,
+      gains: tradeOffs(today.metrics, trial.metrics, 'better'),
+      costs: tradeOffs(today.metrics, trial.metrics, 'worse'),
+    }));
+  const winner = propose(study, ranking[0]?.candidate ?? {});
+  return winner.ok
+    ? succeed({
+        ranking,
+        tried: trials.length,
+        refused: trials.length - played.length,
+        winner: winner.value,
+        note: QUEUE_NOTE,
+      })
+    : winner;
+}

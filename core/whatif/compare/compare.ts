@@ -1,0 +1,62 @@
+import type { Result } from '../../base/result';
+import type { Plan } from '../../plan/plan';
+import type { Run } from '../../simulate/run';
+import { configDiff } from '../../site/config-diff';
+import { QUEUE_NOTE } from '../measure/metric-table';
+import { measure, type Metrics } from '../measure/metrics';
+import { sampleWorld, type Sample, type Stop } from '../measure/samples';
+import { findDifferences, type Difference } from './differences';
+import { mergeStops } from './stops';
+import { caveatsOf, runVariant, variantsOf } from './variants';
+
+export interface VariantOutcome {
+  readonly name: string;
+  /** Why it cannot be played; it then has no metrics. */
+  readonly problem: string | null;
+  readonly metrics: Metrics | null;
+  readonly samples: readonly Sample[];
+  readonly caveats: readonly string[];
+  /** From the plan's configuration to its own. */
+  readonly configDiff: string;
+}
+
+export interface Comparison {
+  /** The plan itself, then its variants. */
+  readonly variants: readonly VariantOutcome[];
+  /** The places of the shared playhead. */
+  readonly stops: readonly Stop[];
+  /** The first few of `differenceCount`. */
+  readonly differences: readonly Difference[];
+  readonly differenceCount: number;
+  readonly note: string;
+}
+
+const MOST_DIFFERENCES = 200;
+
+export const runVariants = (plan: Plan): Result<Run, string>[] =>
+  variantsOf(plan).map((variant) => runVariant(plan, variant));
+
+export function compareVariants(plan: Plan, runs = runVariants(plan)): Comparison {
+  const variants = variantsOf(plan).map(({ name, cluster }, place): VariantOutcome => {
+    const run = runs[place];
+    const common = { name, configDiff: cluster ? configDiff(plan.cluster.files, cluster.files) : '' };
+    if (!run?.ok) return { ...common, problem: run?.problem ?? null, metrics: null, samples: [], caveats: [] };
+    const samples = sampleWorld(run.value.world);
+    return {
+      ...common,
+      problem: null,
+      metrics: measure(run.value.world, samples),
+      samples,
+      caveats: caveatsOf(run.value),
+    };
+  });
+  const stops = mergeStops(variants.flatMap(({ samples }) => samples));
+  const differences = findDifferences(runs.map((run) => (run.ok ? run.value.world : null)));
+  return {
+    variants,
+    stops,
+    differences: differences.slice(0, MOST_DIFFERENCES),
+    differenceCount: differences.length,
+    note: QUEUE_NOTE,
+  };
+}

@@ -1,0 +1,57 @@
+import { unique } from '../../base/lists';
+import { fail, succeed, type Result } from '../../base/result';
+import type { ClusterSource, Plan, Variant } from '../../plan/plan';
+import { runPlan, type Run } from '../../simulate/run';
+import { loadCluster, type LoadedCluster } from '../../site/load/load-cluster';
+import { workloadCommands, workloadProblem } from '../workload/workload';
+
+export const BASE_NAME = 'Plan';
+
+/** The plan itself comes first. */
+export const variantsOf = ({ variants = [] }: Plan): Variant[] => [{ name: BASE_NAME }, ...variants];
+
+export function loadAccepted(source: ClusterSource): Result<LoadedCluster, string> {
+  const loaded = loadCluster(source);
+  if (!loaded.refused) return succeed(loaded);
+  const error = loaded.findings.find(({ severity }) => severity === 'error');
+  return fail(error ? `${error.file}:${error.line}: ${error.message}` : 'Slurm would not start with these files.');
+}
+
+/** A plan with a workload plays that in place of its commands. */
+export function runVariant(plan: Plan, variant: Variant): Result<Run, string> {
+  const { title, slurm, workload } = plan;
+  const cluster = variant.cluster ?? plan.cluster;
+  const loaded = loadAccepted(cluster);
+  if (!loaded.ok) return loaded;
+  const problem = workload ? workloadProblem(workload) : null;
+  if (problem !== null) return fail(problem);
+  const own = new Map(variant.commands?.map((command) => [command.id, command]));
+  const home = workload && variant.cluster ? loadCluster(plan.cluster) : loaded.value;
+  const commands = workload
+    ? workloadCommands(workload, home.cluster, loaded.value.cluster)
+    : plan.commands.map((command) => own.get(command.id) ?? command);
+  return succeed(runPlan({ title, slurm, cluster, commands }, loaded.value));
+}
+
+/** What the figures of a run leave out: errors, refusals and whatever is not modelled, each said once. */
+export function caveatsOf({ plan, loaded, world }: Run): string[] {
+  const settings = loaded.findings
+    .filter(({ severity }) => severity === 'not-modelled')
+    .map(({ file, line, message }) => `${file}:${line}: ${message}`);
+  const commands = plan.commands.flatMap((command) => {
+    const { diagnostics = [], scriptDiagnostics = [] } = world.reports.get(command.id) ?? {};
+    const serious = [...diagnostics, ...scriptDiagnostics].filter(
+      ({ severity }) => severity === 'error' || severity === 'not-modelled',
+    );
+    return command.kind === 'run' ? serious.map(({ message }) => `${command.text}: ${message}`) : [];
+  });
+  const refusals = [...world.records.values()].flatMap(({ refusal, origin }) =>
+    refusal ? `${origin.command.text}: ${refusal.error}` : [],
+  );
+  return unique([
+    ...settings,
+    ...commands,
+    ...refusals,
+    ...(world.cutShort ? ['The run was stopped at the limit on events.'] : []),
+  ]);
+}

@@ -1,0 +1,119 @@
+import { formatHostlist } from '../../base/hostlist';
+import { at } from '../../base/lists';
+import { fail, succeed, type Result } from '../../base/result';
+import { counted } from '../../base/units';
+import type { Cluster, NodeType } from '../../model/cluster';
+import type { CommandId, Plan } from '../../plan/plan';
+import { hostOf, playCommand } from '../../simulate/play';
+import type { StepRecord } from '../../simulate/records';
+import { World } from '../../simulate/world';
+import { loadAccepted } from '../compare/variants';
+import { gpusOf } from '../measure/occupancy';
+import { mappedLines, plainLines } from './lines';
+import { grants, layOut, seatOfTask, type RankSeat, type Wish } from './wish';
+
+export interface FlagQuestion {
+  readonly plan: Plan;
+  readonly wish: Wish;
+  /** The salloc or sbatch to find a step for, with none of its steps running. Without it, a job on the idle cluster. */
+  readonly in?: CommandId;
+  /** A node of the kind that is meant. By default the first of the job's, or the first with GPUs if the wish has any. */
+  readonly node?: string;
+}
+
+export interface FlagAnswer {
+  readonly line: string;
+  /** No line did it without a map or a mask. */
+  readonly lastResort: boolean;
+  /** How many lines were simulated. */
+  readonly tried: number;
+  /** What the line gave on its first node. */
+  readonly node: string;
+  readonly ranks: readonly RankSeat[];
+}
+
+const ID = 'flag-finder';
+
+function steeringTo({ nodes, nodeTypes, partitions }: Cluster, type: NodeType, hosts: readonly string[]): string[] {
+  if (nodeTypes.length === 1 && partitions.some(({ isDefault }) => isDefault)) return [''];
+  const own = partitions.filter((partition) => partition.nodes.some((index) => at(nodes, index).type === type));
+  const partition = own.find(({ isDefault }) => isDefault) ?? own[0];
+  const named = !partition || partition.isDefault ? '' : `-p ${partition.name}`;
+  return [named, `${named} -w ${formatHostlist(hosts).replace(/^.*\[.*$/, "'$&'")}`.trim()];
+}
+
+function isGranted({ state, placement, launch }: StepRecord, wish: Wish, type: NodeType): boolean {
+  if (state !== 'running' || placement?.nodes.length !== wish.nodes) return false;
+  return placement.nodes.every(
+    ({ node, ranks }, place) =>
+      node.type === type &&
+      ranks.every((rank, turn) => rank === place * ranks.length + turn) &&
+      grants(wish, type, launch?.tasks[place] ?? []),
+  );
+}
+
+/** Simulates lines from the shortest up, and gives the first that does exactly what is wished. */
+export function findFlags({ plan, wish, in: shell, node }: FlagQuestion): Result<FlagAnswer, string> {
+  const loaded = loadAccepted(plan.cluster);
+  if (!loaded.ok) return loaded;
+  const { cluster } = loaded.value;
+  const present = new World(cluster, plan.cluster.files);
+  const leadUp =
+    shell === undefined ? [] : plan.commands.slice(0, plan.commands.findIndex(({ id }) => id === shell) + 1);
+  for (const command of leadUp)
+    playCommand(
+      present,
+      command.kind === 'run' && command.id === shell
+        ? { ...command, script: command.script?.replace(/^(?!#).*$/gm, '') }
+        : command,
+    );
+  const job = shell === undefined ? null : hostOf(present, shell);
+  if (job !== null && job?.state !== 'running')
+    return fail('That job does not start when it is submitted, so no step can be tried in it.');
+
+  const pool = job?.allocation?.nodes.map((part) => part.node) ?? cluster.nodes;
+  const wantsGpus = wish.kind === 'described' ? wish.gpusPerRank > 0 : wish.ranks.some(({ gpus }) => gpus.length > 0);
+  const model =
+    node === undefined
+      ? (pool.find((some) => !wantsGpus || gpusOf(some.type).length > 0) ?? pool[0])
+      : cluster.nodesByName.get(node);
+  if (!model) return fail(`The cluster has no node "${node}".`);
+  const { type } = model;
+  const hosts = pool.filter((some) => some.type === type).map(({ name }) => name);
+  if (!Number.isInteger(wish.nodes) || wish.nodes < 1 || wish.nodes > hosts.length)
+    return fail(
+      `The ${job ? 'job' : 'cluster'} has ${counted(hosts.length, 'node')} of this kind, so it cannot give ${wish.nodes}.`,
+    );
+  const layouts = layOut(wish, type);
+  if (!layouts.ok) return layouts;
+
+  const steering =
+    job && hosts.length === pool.length
+      ? ['']
+      : steeringTo(job ? { ...cluster, partitions: [] } : cluster, type, hosts.slice(0, wish.nodes));
+  const target = { type, nodes: wish.nodes, layouts: layouts.value, insideJob: job !== null, steering };
+  let tried = 0;
+  for (const lines of [plainLines, mappedLines]) {
+    for (const line of lines(target)) {
+      const world = present.clone();
+      playCommand(world, { kind: 'run', id: ID, text: `${line} ./app`, ...(shell !== undefined && { in: shell }) });
+      tried++;
+      const step = world.records.get(`s:${ID}`);
+      if (step?.kind !== 'step' || !isGranted(step, wish, type)) continue;
+      const ranks = (step.launch?.tasks[0] ?? []).map((task) => seatOfTask(type, task));
+      return succeed({
+        line,
+        lastResort: lines === mappedLines,
+        tried,
+        node: step.placement?.nodes[0]?.node.name ?? '',
+        ranks,
+      });
+    }
+  }
+  const hint = !cluster.settings.task.affinity
+    ? ' Without task/affinity in TaskPlugin, Slurm does not bind ranks to CPUs.'
+    : job
+      ? ' Maps and masks need a job that holds whole nodes with all their GPUs.'
+      : '';
+  return fail(`None of the ${tried} lines that were tried gives that.${hint}`);
+}

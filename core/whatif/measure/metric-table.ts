@@ -1,0 +1,51 @@
+import type { Metrics } from './metrics';
+
+export interface MetricSpec {
+  readonly key: keyof Metrics;
+  readonly label: string;
+  /** Null where neither way is better in itself. */
+  readonly better: 'more' | 'less' | null;
+  readonly unit: 'share' | 'seconds' | 'count';
+}
+
+export const METRICS: readonly MetricSpec[] = [
+  { key: 'local', label: 'Ranks beside their GPU', better: 'more', unit: 'share' },
+  { key: 'gpu', label: 'GPU utilisation', better: null, unit: 'share' },
+  { key: 'cpu', label: 'CPU utilisation', better: null, unit: 'share' },
+  { key: 'memory', label: 'Memory utilisation', better: null, unit: 'share' },
+  { key: 'stranded', label: 'Stranded GPUs', better: 'less', unit: 'count' },
+  { key: 'cpusPerGpu', label: 'CPUs for each GPU', better: 'more', unit: 'count' },
+  { key: 'meanWait', label: 'Mean wait', better: 'less', unit: 'seconds' },
+  { key: 'longestWait', label: 'Longest wait', better: 'less', unit: 'seconds' },
+  { key: 'finish', label: 'Finish time', better: 'less', unit: 'seconds' },
+  { key: 'notRun', label: 'Never started', better: 'less', unit: 'count' },
+];
+
+export const QUEUE_NOTE =
+  'The queue is first-in first-out, with no backfill or priorities, and a job runs equally long wherever it lands.';
+
+/** "45 s", "12 min" or "3 h 05 min". */
+export function formatSpan(seconds: number): string {
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 120) return `${Math.round(seconds)} s`;
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${String(minutes % 60).padStart(2, '0')} min`;
+}
+
+export function formatMetric({ unit }: Pick<MetricSpec, 'unit'>, value: number | null): string {
+  if (value === null) return '–';
+  return unit === 'share'
+    ? `${Math.round(value * 100)}%`
+    : unit === 'seconds'
+      ? formatSpan(value)
+      : String(Number(value.toFixed(1)));
+}
+
+export type Verdict = 'better' | 'worse' | 'other' | 'same';
+
+/** Figures that print alike count as the same. */
+export function judgeMetric(spec: MetricSpec, base: Metrics, other: Metrics): Verdict {
+  const [before, after] = [base[spec.key], other[spec.key]];
+  if (formatMetric(spec, before) === formatMetric(spec, after)) return 'same';
+  if (before === null || after === null || spec.better === null) return 'other';
+  return after > before === (spec.better === 'more') ? 'better' : 'worse';
+}

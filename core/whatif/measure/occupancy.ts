@@ -1,0 +1,80 @@
+import * as Bits from '../../base/bitmap';
+import { sum, sumBy } from '../../base/lists';
+import type { NodeAllocation } from '../../model/allocation';
+import { coreCount, type Cluster, type ClusterNode, type NodeType } from '../../model/cluster';
+import type { GresDevice } from '../../model/gres';
+import { gpusHeld, strandedGpus } from '../../explain/hazards';
+
+export const gpusOf = (type: NodeType): readonly GresDevice[] =>
+  type.gres.find(({ name }) => name === 'gpu')?.devices ?? [];
+
+/** The MIG instances of one card together count as one GPU. */
+function partOfCard(type: NodeType, index: number): number {
+  const gpus = gpusOf(type);
+  const files = gpus[index]?.files ?? [];
+  return files.length > 1 ? 1 / gpus.filter((other) => other.files[0] === files[0]).length : 1;
+}
+
+export const cardCount = (type: NodeType): number => sumBy(gpusOf(type), ({ index }) => partOfCard(type, index));
+
+/** In whole cards: a share or a MIG instance counts for its part. */
+export function cardsHeld({ node: { type }, gres }: NodeAllocation): number {
+  return sumBy(gres, ({ name, devices, shares }) => {
+    if (name === 'gpu') return sumBy(Bits.members(devices), (index) => partOfCard(type, index));
+    const offered = type.gres.find((own) => own.name === name)?.devices ?? [];
+    return sum(
+      (shares ?? []).map((count, index) => count / (offered.find((gpu) => gpu.index === index)?.count || Infinity)),
+    );
+  });
+}
+
+export const usableCores = (type: NodeType): number => coreCount(type) - Bits.count(type.reservedCores);
+
+export interface Amounts {
+  cores: number;
+  gpus: number;
+  memory: number;
+  stranded: number;
+}
+
+const NOTHING: Readonly<Amounts> = { cores: 0, gpus: 0, memory: 0, stranded: 0 };
+
+/** What running jobs hold, kept up to date one node at a time. */
+export class Occupancy {
+  readonly held: Amounts = { ...NOTHING };
+  readonly capacity: Amounts;
+  private readonly nodes = new Map<ClusterNode, { parts: Set<NodeAllocation>; amounts: Amounts }>();
+
+  constructor(private readonly cluster: Cluster) {
+    const perType = cluster.nodeTypes.map((type) => ({
+      ...NOTHING,
+      cores: usableCores(type),
+      gpus: cardCount(type),
+      memory: type.memory - type.reservedMemory,
+    }));
+    const total = (what: keyof Amounts): number => sumBy(cluster.nodes, ({ type }) => perType[type.index]?.[what] ?? 0);
+    this.capacity = { ...NOTHING, cores: total('cores'), gpus: Math.round(total('gpus')), memory: total('memory') };
+  }
+
+  change(part: NodeAllocation, holds: boolean): void {
+    const { parts, amounts: before } = this.nodes.get(part.node) ?? { parts: new Set(), amounts: NOTHING };
+    if (holds) parts.add(part);
+    else parts.delete(part);
+    const amounts = this.add(part.node.type, [...parts]);
+    for (const what of ['cores', 'gpus', 'memory', 'stranded'] as const)
+      this.held[what] += amounts[what] - before[what];
+    this.nodes.set(part.node, { parts, amounts });
+  }
+
+  private add(type: NodeType, parts: readonly NodeAllocation[]): Amounts {
+    const cores = Bits.count(Bits.unionAll(parts.map((part) => part.cores)));
+    const memory = sumBy(parts, (part) => part.memory);
+    const taken = Bits.unionAll(parts.map(gpusHeld));
+    const isStranding =
+      strandedGpus(type, { cores, memory, gpus: Bits.count(taken) }, this.cluster.settings.select.tracksMemory) > 0;
+    const stranded = isStranding
+      ? sumBy(gpusOf(type), ({ index }) => (Bits.has(taken, index) ? 0 : partOfCard(type, index)))
+      : 0;
+    return { cores, memory, gpus: sumBy(parts, cardsHeld), stranded };
+  }
+}

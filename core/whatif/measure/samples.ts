@@ -1,0 +1,101 @@
+import { cached, sumBy } from '../../base/lists';
+import { isLocal } from '../../explain/locality';
+import type { Task } from '../../model/task';
+import type { AnyRecord, StepRecord, WorkKey } from '../../simulate/records';
+import type { World } from '../../simulate/world';
+import { Occupancy } from './occupancy';
+
+/** A point that every variant of a plan passes: a time, and how many commands have been typed by then. */
+export interface Stop {
+  readonly time: number;
+  readonly typed: number;
+}
+
+/** The cluster once all that happens at a stop has happened. Shares run from 0 to 1. */
+export interface Sample extends Stop {
+  /** Of the variant's own run. */
+  readonly position: number;
+  readonly cpu: number;
+  readonly gpu: number;
+  readonly memory: number;
+  /** The share of running ranks with a GPU that are beside it; null where there are none. */
+  readonly local: number | null;
+  readonly stranded: number;
+  /** Jobs and steps. */
+  readonly waiting: number;
+}
+
+export interface RankCount {
+  /** Those with a GPU whose place is known. */
+  readonly judged: number;
+  readonly local: number;
+}
+
+const verdicts = new WeakMap<readonly Task[], readonly (boolean | null)[]>();
+
+export function countRanks({ placement, launch }: StepRecord): RankCount {
+  const all = (placement?.nodes ?? []).flatMap(({ node }, place) => {
+    const tasks = launch?.tasks[place] ?? [];
+    return cached(verdicts, tasks, () => tasks.map((task) => isLocal(node.type, task)));
+  });
+  return {
+    judged: sumBy(all, (verdict) => Number(verdict !== null)),
+    local: sumBy(all, (verdict) => Number(verdict === true)),
+  };
+}
+
+// Adding and taking away fractions of a GPU leaves dust.
+const tidy = (value: number): number => Math.round(value * 1e6) / 1e6 + 0;
+const share = (part: number, whole: number): number => (whole > 0 ? tidy(part / whole) : 0);
+
+export function sampleWorld(world: World): Sample[] {
+  const occupancy = new Occupancy(world.cluster);
+  const counts = { judged: 0, local: 0, waiting: 0 };
+  const seen = new Map<WorkKey, number>();
+
+  function count(record: AnyRecord | undefined, sign: 1 | -1): void {
+    if (record?.state === 'pending' || record?.state === 'waiting') counts.waiting += sign;
+    if (record?.state !== 'running') return;
+    if (record.kind === 'job') return record.allocation?.nodes.forEach((part) => occupancy.change(part, sign > 0));
+    const { judged, local } = countRanks(record);
+    counts.judged += sign * judged;
+    counts.local += sign * local;
+  }
+
+  function advance(key: WorkKey, event: number): void {
+    const phases = world.history.get(key) ?? [];
+    let place = seen.get(key) ?? -1;
+    const before = phases[place]?.record;
+    while ((phases[place + 1]?.event ?? Infinity) <= event) place++;
+    seen.set(key, place);
+    const after = phases[place]?.record;
+    if (
+      before?.kind === 'job' &&
+      after?.kind === 'job' &&
+      before.state === after.state &&
+      before.allocation === after.allocation
+    )
+      return;
+    count(before, -1);
+    count(after, 1);
+  }
+
+  const samples: Sample[] = [];
+  let typed = 0;
+  world.events.forEach((event, place) => {
+    for (const key of event.changed) advance(key, place);
+    if (event.typed) typed++;
+    const { held, capacity } = occupancy;
+    if (samples.at(-1)?.time === event.time && samples.at(-1)?.typed === typed) samples.pop();
+    samples.push({
+      ...{ time: event.time, typed, position: place + 1 },
+      cpu: share(held.cores, capacity.cores),
+      gpu: share(held.gpus, capacity.gpus),
+      memory: share(held.memory, capacity.memory),
+      local: counts.judged > 0 ? counts.local / counts.judged : null,
+      stranded: tidy(held.stranded),
+      waiting: counts.waiting,
+    });
+  });
+  return samples;
+}

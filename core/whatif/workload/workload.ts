@@ -1,0 +1,88 @@
+import { randomExponential, randomLcg } from 'd3-random';
+import { at, maxBy, sumBy, upTo } from '../../base/lists';
+import type { Cluster } from '../../model/cluster';
+import type { JobKind, RunCommand, Workload } from '../../plan/plan';
+import { cardCount, usableCores } from '../measure/occupancy';
+import { fitGpuRequest } from './gpu-shares';
+
+export const WORKLOAD_LIMITS = { jobs: 100_000, kinds: 100, minutes: 525_600 } as const;
+
+const within = (value: number, least: number, most: number): boolean => value >= least && value <= most;
+
+/** What is wrong with a workload's figures; null where nothing is. */
+export function workloadProblem({ seed, jobs, arrivalSeconds, kinds }: Workload): string | null {
+  if (!Number.isSafeInteger(seed) || seed < 0) return 'The seed must be a whole number, zero or more.';
+  if (!Number.isInteger(jobs) || !within(jobs, 1, WORKLOAD_LIMITS.jobs))
+    return `A workload has from 1 to ${WORKLOAD_LIMITS.jobs} jobs.`;
+  if (!within(arrivalSeconds, 0, WORKLOAD_LIMITS.minutes * 60))
+    return 'The time between jobs must be from zero to a year.';
+  if (!within(kinds.length, 1, WORKLOAD_LIMITS.kinds))
+    return `A workload has from 1 to ${WORKLOAD_LIMITS.kinds} kinds of job.`;
+  const odd = kinds.findIndex(
+    ({ weight, minutes }) => !within(weight, 0, 1e9) || minutes === 0 || !within(minutes, 0, WORKLOAD_LIMITS.minutes),
+  );
+  if (odd >= 0) return `Kind ${odd + 1} needs a weight of zero or more, and a run time above zero and within a year.`;
+  return kinds.some(({ weight }) => weight > 0) ? null : 'At least one kind of job needs a weight above zero.';
+}
+
+const SCRIPT = '#!/bin/bash\nsrun ./app\n';
+
+/** The same jobs at the same times on any cluster. `home` is the one that the flags were written for. */
+export function workloadCommands(
+  { seed, jobs, arrivalSeconds, kinds }: Workload,
+  home: Cluster,
+  cluster = home,
+): RunCommand[] {
+  // Seeds that are close together would start the generator with nearly the same numbers.
+  const random = randomLcg((Math.imul(seed, 0x9e3779b1) >>> 0) / 2 ** 32);
+  const gap = randomExponential.source(random)(1);
+  const texts = kinds.map(
+    ({ flags }) => `sbatch ${fitGpuRequest(flags.trim().replace(/^sbatch\b\s*/, ''), home, cluster)}`,
+  );
+  const total = sumBy(kinds, ({ weight }) => weight);
+  let time = 0;
+  return upTo(jobs).map((place) => {
+    let left = random() * total;
+    const kind = Math.max(
+      0,
+      kinds.findIndex(({ weight }) => (left -= weight) < 0),
+    );
+    const seconds = Math.max(1, Math.round(at(kinds, kind).minutes * 60 * (0.5 + random())));
+    const command = {
+      kind: 'run',
+      id: `w${place + 1}`,
+      text: at(texts, kind),
+      at: Math.round(time),
+      script: SCRIPT,
+      durations: { 2: seconds },
+    } as const;
+    time += gap() * arrivalSeconds;
+    return command;
+  });
+}
+
+/** A mix to start from, sized so that it keeps the cluster busy. */
+export function suggestWorkload({ nodes, nodeTypes }: Cluster): Workload {
+  const most = maxBy(nodeTypes, cardCount);
+  const type = nodeTypes.find((some) => cardCount(some) === most) ?? at(nodeTypes, 0);
+  const [gpus, cpus] = [
+    Math.round(most),
+    usableCores(type) * Math.max(1, Math.floor(type.cpus / (type.sockets * type.coresPerSocket))),
+  ];
+  const part = (parts: number): number => Math.max(1, Math.floor(cpus / parts));
+  const kinds: JobKind[] =
+    gpus > 0
+      ? [
+          { flags: `-n1 -c${part(gpus * 2)} --gpus=1`, weight: 5, minutes: 40 },
+          ...(gpus > 1 ? [{ flags: `-N1 -n2 -c${part(gpus * 2)} --gpus-per-task=1`, weight: 3, minutes: 60 }] : []),
+          { flags: '-n1 --gpus=1', weight: 2, minutes: 20 },
+          { flags: `-N1 -n${part(4)}`, weight: 3, minutes: 30 },
+        ]
+      : [
+          { flags: '-n1', weight: 4, minutes: 20 },
+          { flags: `-n1 -c${part(4)}`, weight: 4, minutes: 40 },
+          { flags: `-n${part(1)}`, weight: 1, minutes: 60 },
+        ];
+  const atOnce = nodes.length * Math.max(gpus, 3);
+  return { seed: 1, jobs: Math.min(400, Math.max(60, atOnce * 4)), arrivalSeconds: Math.round(2400 / atOnce), kinds };
+}
