@@ -8,6 +8,7 @@ const coreLayers = {
   site: ['slurm', 'plan', 'syntax', 'model', 'base'],
   simulate: ['site', 'slurm', 'plan', 'syntax', 'model', 'base'],
   explain: ['simulate', 'site', 'slurm', 'plan', 'syntax', 'model', 'base'],
+  whatif: ['explain', 'simulate', 'site', 'slurm', 'plan', 'syntax', 'model', 'base'],
 };
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
@@ -34,6 +35,12 @@ module.exports = {
       'renderer-imports-downwards',
       { path: '^renderer/(state|draw|ui|host)/' },
       { path: '^renderer/(app|features)/' },
+    ),
+    forbid('only-the-host-knows-electron', { path: '^renderer/', pathNot: '^renderer/host/' }, { path: '^electron/' }),
+    forbid(
+      'electron-shares-only-the-contract',
+      { path: '^electron/' },
+      { path: '^renderer/', pathNot: '^renderer/host/(host.ts|shared/)' },
     ),
     forbid('renderer-needs-no-node', { path: '^renderer/' }, { dependencyTypes: ['core'] }),
   ],

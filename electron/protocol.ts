@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import type { FilePlace, OpenedFile, Startup } from '../renderer/host/host';
+import type { Reply } from '../renderer/host/shared/service-calls';
+
+const word = z.string().max(4096);
+const place = z.object({ name: word, handle: word.nullable() });
+const menuEntry = z.object({
+  id: word,
+  label: word,
+  menu: z.enum(['File', 'Edit', 'View', 'Run', 'Help']),
+  group: word,
+  keys: word.optional(),
+  enabled: z.boolean(),
+});
+
+/** All that the page may ask of the main process. No request names a path. */
+export const REQUESTS = {
+  start: z.object({}),
+  call: z.object({ thread: z.int(), method: word, request: z.unknown().optional() }),
+  stopThread: z.object({ thread: z.int() }),
+  openFiles: z.object({ what: z.enum(['plan', 'files', 'folder']) }),
+  savePlan: z.object({ text: z.string(), place }),
+  exportFiles: z.object({
+    files: z.array(z.object({ name: word, data: z.union([z.string(), z.instanceof(Uint8Array)]) })).max(1000),
+  }),
+  setDocument: z.object({ place, unsaved: z.string().nullable() }),
+  setMenu: z.object({ entries: z.array(menuEntry).max(500) }),
+  copy: z.object({ text: z.string() }),
+};
+
+export type RequestName = keyof typeof REQUESTS;
+export type Payload<Name extends RequestName> = z.infer<(typeof REQUESTS)[Name]>;
+
+export interface Responses {
+  start: Startup;
+  call: Reply;
+  stopThread: void;
+  openFiles: OpenedFile[];
+  savePlan: FilePlace | null;
+  exportFiles: boolean;
+  setDocument: void;
+  setMenu: void;
+  copy: void;
+}
+
+export type Handlers = {
+  readonly [Name in RequestName]: (payload: Payload<Name>) => Responses[Name] | Promise<Responses[Name]>;
+};
+
+/** What the main process tells the page unasked. */
+export interface Events {
+  command: string;
+  open: OpenedFile;
+  problem: string;
+}
+
+export type Emit = <Name extends keyof Events>(name: Name, value: Events[Name]) => void;
+
+/** `window.stepscope`. */
+export interface Bridge {
+  request<Name extends RequestName>(name: Name, payload: Payload<Name>): Promise<Reply<Responses[Name]>>;
+  /** Null for a file that is not on disk. */
+  openDropped(file: File): Promise<Reply<OpenedFile | null>>;
+  /** Takes the place of the listener before. What came while there was none is delivered now. */
+  listen<Name extends keyof Events>(name: Name, listener: (value: Events[Name]) => void): void;
+}

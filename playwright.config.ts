@@ -1,0 +1,20 @@
+import { defineConfig } from '@playwright/test';
+import { DIST } from './scripts/paths';
+
+const inNoWindow = ['install*', 'packaged*'];
+
+export default defineConfig({
+  testDir: 'e2e/journeys',
+  testMatch: '*.spec.ts',
+  outputDir: process.env.STEPSCOPE_DIST ? `${DIST}/test-results` : 'test-results',
+  timeout: 90_000,
+  expect: { timeout: 15_000 },
+  forbidOnly: Boolean(process.env.CI),
+  reporter: 'list',
+  projects: [
+    { name: 'electron', testIgnore: inNoWindow },
+    { name: 'page', testIgnore: [...inNoWindow, 'desktop*'] },
+    { name: 'packaged', testMatch: 'packaged*.spec.ts', timeout: 300_000 },
+    { name: 'install', testMatch: 'install*.spec.ts', timeout: 400_000 },
+  ],
+});

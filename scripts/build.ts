@@ -1,0 +1,71 @@
+import { execFileSync } from 'node:child_process';
+import { chmod, copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { build as bundle, type BuildOptions } from 'esbuild';
+import manifest from '../package.json' with { type: 'json' };
+import { DIST, ROOT } from './paths';
+
+const FOR_NODE: BuildOptions = {
+  absWorkingDir: ROOT,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.dirname': '__dirname' },
+  logLevel: 'warning',
+};
+
+const writeJson = (path: string, value: object): Promise<void> => writeFile(path, JSON.stringify(value, null, 2));
+
+async function cli(): Promise<void> {
+  const outfile = join(DIST, 'stepscope.cjs');
+  const { outputFiles } = await bundle({ ...FOR_NODE, entryPoints: ['cli/main.ts'], outfile, write: false });
+  const code = outputFiles.map(({ text }) => text).join('');
+  await writeFile(outfile, code.startsWith('#!') ? code : `#!/usr/bin/env node\n${code}`);
+  await chmod(outfile, 0o755);
+}
+
+async function page(): Promise<void> {
+  const vite = await import('vite');
+  await vite.build({ configFile: join(ROOT, 'vite.config.ts'), logLevel: 'warn' });
+}
+
+/** A folder that Electron runs as it is, and that the installers pack. */
+async function electron(): Promise<void> {
+  const outdir = join(DIST, 'electron');
+  const entryPoints = ['electron/main.ts', 'electron/preload.ts', 'electron/worker.ts'];
+  await bundle({ ...FOR_NODE, entryPoints, outdir, external: ['electron'] });
+  await copyFile(join(DIST, 'stepscope.html'), join(outdir, 'stepscope.html'));
+  await copyFile(join(ROOT, 'assets/icons/icon.png'), join(outdir, 'icon.png'));
+  await copyFile(join(ROOT, 'LICENSE'), join(outdir, 'LICENSE'));
+  const { name, version, description, license } = manifest;
+  const app = { name, version, description, license, productName: 'Stepscope', main: 'main.cjs' };
+  await writeJson(join(outdir, 'package.json'), { ...app, author: 'The Stepscope contributors' });
+}
+
+async function library(): Promise<void> {
+  const outdir = join(DIST, 'library');
+  await rm(outdir, { recursive: true, force: true });
+  await bundle({ ...FOR_NODE, entryPoints: ['core/index.ts'], outdir });
+  const tsc = [join(ROOT, 'node_modules/typescript/bin/tsc'), '-p', 'tsconfig.library.json', '--outDir', outdir];
+  execFileSync(process.execPath, tsc, { cwd: ROOT, stdio: 'inherit' });
+  // As CommonJS, the declarations' imports need no file extensions under any of TypeScript's resolution modes.
+  await writeJson(join(outdir, 'package.json'), { type: 'commonjs' });
+}
+
+const TARGETS = { cli, page, electron, library };
+
+const wanted = new Set(process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TARGETS));
+const unknown = [...wanted].find((name) => !Object.hasOwn(TARGETS, name));
+if (unknown) {
+  console.error(`There is no target "${unknown}". The targets are ${Object.keys(TARGETS).join(', ')}.`);
+  process.exit(2);
+}
+if (wanted.has('electron')) wanted.add('page');
+await mkdir(DIST, { recursive: true });
+for (const [name, build] of Object.entries(TARGETS)) {
+  if (!wanted.has(name)) continue;
+  await build();
+  console.error(`Built ${name}.`);
+}
