@@ -1,9 +1,10 @@
-import { readdirSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { statSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { Plan, RunCommand, Service } from '../core/index';
 import { readText } from './files';
 import { InputError, warn } from './output';
+import { readSiteFolder } from './read-folder';
 
 /** What `addPlanOptions` parses. */
 export interface PlanOptions {
@@ -37,17 +38,19 @@ function parsePlan(service: Service, path: string, text: string): Plan {
   return plan;
 }
 
-function folderPlan(folder: string): Plan {
-  const names = readdirSync(folder).filter((name) => name.endsWith('.conf'));
-  if (!names.includes('slurm.conf')) throw new InputError(`${folder}: there is no slurm.conf in this folder`);
-  const files = Object.fromEntries(names.map((name) => [name, readText(join(folder, name))]));
-  return { title: basename(folder), slurm: '26.05', cluster: { files, hardware: [] }, commands: [] };
+function folderPlan(service: Service, folder: string): Plan {
+  const read = readSiteFolder(folder);
+  if (!read.ok) throw new InputError(read.problem);
+  const blank = service.newPlan({ from: 'blank' });
+  const { cluster, siteFiles } = service.importFiles({ cluster: blank.cluster, files: read.value });
+  if (!siteFiles) throw new InputError(`${folder}: there is no slurm.conf here`);
+  return { ...blank, title: basename(resolve(folder)), cluster, siteFiles };
 }
 
 /** A plan with no commands, on the cluster of a folder, a plan file or a preset. */
 export function loadCluster(service: Service, source: string): Plan {
   const found = statSync(source, { throwIfNoEntry: false });
-  if (found?.isDirectory()) return folderPlan(source);
+  if (found?.isDirectory() || (found && /\.conf$/i.test(source))) return folderPlan(service, source);
   if (found) return { ...parsePlan(service, source, readText(source)), commands: [] };
   const preset = service.openPreset({ id: source });
   if (!preset.ok) throw new InputError(`There is no folder "${source}". ${preset.problem}`);

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { version } from '../package.json';
+import { addCheckCommand } from './check';
 import { addListCommand } from './list';
 import { addReplayCommand } from './replay';
 import { addRunCommand } from './run';
@@ -22,6 +23,7 @@ export function createProgram(): Command {
     .addHelpText('after', EXAMPLES)
     .exitOverride();
   addRunCommand(program);
+  addCheckCommand(program);
   addScriptCommand(program);
   addVerifyCommand(program);
   addListCommand(program);

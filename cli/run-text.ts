@@ -67,7 +67,7 @@ function workLines(work: WorkReport, why: boolean, once: Once): string[] {
     ...hazards.flatMap((hazard) =>
       labelled('hazard', 'yellow', `${hazard.title}. ${once(hazard.text) ? hazard.text : ''}`.trim()),
     ),
-    ...fixes.flatMap(({ label, outcome }) => labelled('fix', 'green', `${label}. Simulated: ${outcome}.`)),
+    ...fixes.flatMap(({ label, outcome }) => labelled('fix', 'green', `${label}. ${outcome}.`)),
   ];
   const lines = [`${paint('bold', title)}  ${timing(work)}`, ...indented(body), ''];
   return kind === 'step' ? indented(lines) : lines;

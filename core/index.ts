@@ -37,3 +37,4 @@ export { sampleAt } from './whatif/compare/stops';
 export { spreadOver } from './whatif/advise/spread';
 export { SACCT_COMMAND } from './whatif/workload/sacct-rows';
 export { parseRanges } from './base/ranges';
+export type { Lesson } from './plan/lessons';

@@ -7,7 +7,7 @@ import type { Task } from '../model/task';
 import type { JobRecord, StepRecord } from '../simulate/records';
 import type { Moment } from '../simulate/run';
 import { renumbersDevices } from '../slurm/bind/gres-environment';
-import { coresOfTask, isLocal } from './locality';
+import { coresOfTask, gpuCount, isLocal } from './locality';
 import { amountOf, listed, nodeNames } from './phrases';
 
 export type HazardKind =
@@ -92,7 +92,7 @@ export function stepHazards({ world }: Moment, step: StepRecord): Hazard[] {
       'More threads than CPUs',
       (_, task) => threads > Bits.count(task.effectiveCpus),
       (ranks) =>
-        `OMP_NUM_THREADS is ${threads}, and ${subject(ranks, 'has', 'have').toLowerCase()} fewer CPUs than that.`,
+        `OMP_NUM_THREADS is ${threads}, and ${subject(ranks, 'has', 'have').toLowerCase()} fewer CPUs than that. Raise -c, or set it to $SLURM_CPUS_PER_TASK.`,
     ],
     [
       'isolated-gpus',
@@ -144,7 +144,7 @@ export function strandedGpus(
   const full =
     held.cores >= coreCount(type) - Bits.count(type.reservedCores) ||
     (tracksMemory && held.memory >= type.memory - type.reservedMemory);
-  return full ? Math.max(0, (type.gres.find(({ name }) => name === 'gpu')?.count ?? 0) - held.gpus) : 0;
+  return full ? Math.max(0, gpuCount(type) - held.gpus) : 0;
 }
 
 /** GPUs that a job holds whole or has a share of. */

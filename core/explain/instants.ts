@@ -1,3 +1,4 @@
+import type { WorkKey } from '../simulate/records';
 import { Moment } from '../simulate/run';
 import type { World } from '../simulate/world';
 
@@ -8,3 +9,7 @@ export function endOfInstant(world: World, event: number): Moment {
   while (events[next]?.typed === false && events[next]?.time === events[event]?.time) next++;
   return new Moment(world, next);
 }
+
+/** The end of the instant in which a job or step was submitted. */
+export const onArrival = (world: World, key: WorkKey): Moment =>
+  endOfInstant(world, world.history.get(key)?.[0]?.event ?? 0);

@@ -1,143 +1,105 @@
 import * as Bits from '../base/bitmap';
-import { groupBy, sumBy } from '../base/lists';
+import { at, groupBy, maxBy, sumBy } from '../base/lists';
 import { formatRanges } from '../base/ranges';
 import { counted } from '../base/units';
 import type { Allocation } from '../model/allocation';
+import { gpuCount } from './locality';
+import type { Refusal } from '../model/refusal';
 import { hostsOf } from '../simulate/queries/resource-text';
 import { ownSteps } from '../simulate/queries/work-facts';
 import type { JobRecord } from '../simulate/records';
 import type { Moment } from '../simulate/run';
+import { ERRORS } from '../slurm/errors';
 import { plainAccount, type Account, type Reason } from './account';
-import { describeJobDecision } from './job-words';
-import { amountOf, capitalised, ENDINGS, listed, resourceName } from './phrases';
-import { gresAmounts } from './step-account';
+import { pendingAccount, takesAllMemory } from './job-wait';
+import { describeJobDecision, jobObstacle } from './job-words';
+import { amountOf, capitalised, ENDINGS, gresAmounts, listed } from './phrases';
+import { refusalWords } from './refusal-words';
 
 const MOST_NODE_KINDS = 12;
 
 /** What the job got, with nodes that got the same together. */
 function grantReasons({ nodes }: Allocation): Reason[] {
-  const alike = [
-    ...groupBy(
-      nodes,
-      ({ cores, gres }) => `${cores} ${gres.map(({ name, devices }) => name + devices).join()}`,
-    ).values(),
-  ].slice(0, MOST_NODE_KINDS);
-  return alike.flatMap((same) => {
-    const [{ cores, gres } = { cores: Bits.EMPTY, gres: [] }] = same;
-    const [indexes, on] = [same.map(({ node }) => node.index), hostsOf(same)];
+  const alike = groupBy(
+    nodes,
+    ({ cores, gres }) => `${cores} ${gres.map(({ name, devices }) => name + devices).join()}`,
+  );
+  return [...alike.values()].slice(0, MOST_NODE_KINDS).flatMap((same): Reason[] => {
+    const [cores, indexes, on] = [Bits.members(at(same, 0).cores), same.map(({ node }) => node.index), hostsOf(same)];
     return [
       {
-        stage: 'cores' as const,
+        stage: 'cores',
         nodes: indexes,
-        cores: Bits.members(cores),
-        text: `On ${on} it gets cores ${formatRanges(Bits.members(cores))}.`,
+        cores,
+        text: `On ${on} it gets ${cores.length === 1 ? 'core' : 'cores'} ${formatRanges(cores)}.`,
       },
-      ...gres.map(({ name, count, devices }) => {
+      ...at(same, 0).gres.map(({ name, count, devices }): Reason => {
         const own = Bits.members(devices);
+        const which = own.length > 0 ? ` (index ${formatRanges(own)})` : '';
         return {
-          stage: 'gres' as const,
+          stage: 'gres',
           nodes: indexes,
           gres: { name, devices: own },
-          text: `On ${on} it gets ${amountOf(name, count)}${own.length > 0 ? ` (index ${formatRanges(own)})` : ''}.`,
+          text: `On ${on} it gets ${amountOf(name, count)}${which}.`,
         };
       }),
     ];
   });
 }
 
-/** A job that names no memory can take all of it, which is the commonest reason why a node seems full. */
-function memoryCause({ submission, allocation }: JobRecord, { world }: Moment): boolean {
-  return world.cluster.settings.select.tracksMemory && !submission?.sent.memory && allocation?.memory?.mebibytes === 0;
-}
-
-function pendingAccount(moment: Moment, job: JobRecord, reasons: Reason[]): Account {
-  const { reason, decisions } = job;
-  const ruledOut = decisions.filter((decision) => decision.kind === 'nodes-ruled-out');
-  const nodes = new Set(ruledOut.flatMap(({ examples }) => examples));
-  const ahead = decisions.find((decision) => decision.kind === 'behind')?.job;
-  const holders = moment.jobs
-    .filter(
-      ({ id, state, allocation }) =>
-        id === ahead || (state !== 'ended' && allocation?.nodes.some(({ node }) => nodes.has(node.index))),
-    )
-    .slice(0, 8);
-  const short = [
-    ...ruledOut,
-    ...decisions.filter((decision) => decision.kind === 'too-little' && ruledOut.length === 0),
-  ].flatMap((decision) => ('resource' in decision ? [decision.resource] : []));
-  const wanted = short.map((resource) =>
-    resource === 'whole node' || resource === 'sharing' ? 'nodes' : resourceName(resource),
-  );
-  const nothingRuns =
-    reason === 'Resources' && moment.jobs.every(({ state }) => state !== 'running' && state !== 'suspended');
-  const never =
-    /^(Partition(Config|NodeLimit|TimeLimit)|MaxMemPerLimit|BadConstraints|DependencyNeverSatisfied)$/.test(
-      reason ?? '',
-    ) ||
-    (nothingRuns && decisions.some(({ kind }) => kind === 'layout-failed' || kind === 'nodes-ruled-out'));
-  const fallback =
-    reason === 'BeginTime'
-      ? 'It was requeued, and may start again after two minutes.'
-      : reason === 'JobArrayTaskLimit'
-        ? 'Its array’s limit on running tasks is reached.'
-        : 'It is behind earlier jobs. Jobs start first in, first out here; backfill is not modelled.';
-  const inTheWay =
-    ahead === undefined && holders.length > 0
-      ? ` ${holders.length > 1 ? 'Jobs' : 'Job'} ${listed(holders.map(({ label }) => label))} ${holders.length > 1 ? 'are' : 'is'} in its way.`
-      : '';
-  const greedy = short.includes('memory') ? holders.filter((holder) => memoryCause(holder, moment)) : [];
-  return plainAccount(
-    never
-      ? 'Can never start'
-      : wanted.length > 0
-        ? `Waits for ${listed([...new Set(wanted)])}`
-        : reason === 'Priority'
-          ? 'Waits its turn'
-          : 'Waits',
-    (reasons
-      .slice(-2)
-      .map(({ text }) => text)
-      .join(' ') || fallback) + inTheWay,
-    {
-      reasons,
-      never,
-      slurmSays: `Pending (${reason ?? 'None'})`,
-      holders: holders.map(({ key }) => key),
-      causes:
-        greedy.length > 0
-          ? [
-              `Job ${listed(greedy.map(({ label }) => label))} names no memory and the site has no default, so it takes all of each node’s.`,
-            ]
-          : [],
-    },
-  );
+function ownStepReasons({ world }: Moment, job: JobRecord): Reason[] {
+  const own = ownSteps(world, job);
+  const [see, keep] = own.length > 1 ? ['steps see', 'keep'] : ['step sees', 'keeps'];
+  return own.length > 0
+    ? [{ stage: 'tasks', text: `Its ${listed(own)} ${see} the job’s resources and ${keep} none from other steps.` }]
+    : [];
 }
 
 function holdingAccount(moment: Moment, job: JobRecord, allocation: Allocation, reasons: Reason[]): Account {
   const { nodes, cpus, partition } = allocation;
-  const memory = sumBy(nodes, (node) => node.memory);
-  const gres = gresAmounts(nodes.flatMap((node) => node.gres));
-  const held = `${counted(nodes.length, 'node')} in ${partition.name} (${hostsOf(nodes)}), with ${listed([amountOf('cpus', cpus), ...gres, ...(memory > 0 ? [amountOf('memory', memory)] : [])])}`;
-  const own = ownSteps(moment.world, job);
-  const causes = [
-    ...(memoryCause(job, moment)
-      ? ['It names no memory and the site has no default, so it takes all of each node’s.']
-      : []),
-    ...(own.length > 0
-      ? [
-          `Its ${listed(own)} ${own.length > 1 ? 'steps see' : 'step sees'} the job’s resources and ${own.length > 1 ? 'keep' : 'keeps'} none from other steps.`,
-        ]
-      : []),
-    ...job.warnings.map((warning) => `${job.tool} warns: ${warning}.`),
-  ];
-  if (job.state === 'suspended')
-    return plainAccount('Suspended', `It has given up its cores, and keeps its memory and GRES on ${hostsOf(nodes)}.`, {
+  const hosts = hostsOf(nodes);
+  if (job.state === 'suspended') {
+    return plainAccount('Suspended', `It has given up its cores, and keeps its memory and GRES on ${hosts}.`, {
       reasons,
     });
-  return plainAccount([amountOf('cpus', cpus), ...gres].join(', ') + ` on ${hostsOf(nodes)}`, `${capitalised(held)}.`, {
-    reasons,
-    causes,
+  }
+  const memory = sumBy(nodes, (node) => node.memory);
+  const amounts = [amountOf('cpus', cpus), ...gresAmounts(nodes.flatMap((node) => node.gres))];
+  const held = listed([...amounts, ...(memory > 0 ? [amountOf('memory', memory)] : [])]);
+  const summary = `${capitalised(counted(nodes.length, 'node'))} in ${partition.name} (${hosts}), with ${held}.`;
+  return plainAccount(`${amounts.join(', ')} on ${hosts}`, summary, {
+    reasons: [...reasons, ...ownStepReasons(moment, job)],
+    causes: [
+      ...(takesAllMemory(moment, job)
+        ? ['It names no memory and the site has no default, so it takes all of each node’s.']
+        : []),
+      ...job.warnings.map((warning) => `${job.tool} warns: ${warning}.`),
+    ],
   });
+}
+
+/** What a job that fits nowhere has to go by. */
+function largestNode({ world: { cluster } }: Moment): string {
+  const types = cluster.nodeTypes;
+  const gpus = maxBy(types, gpuCount);
+  const amounts = [
+    amountOf(
+      'cpus',
+      maxBy(types, ({ cpus }) => cpus),
+    ),
+    ...(gpus > 0 ? [amountOf('gpu', gpus)] : []),
+    amountOf(
+      'memory',
+      maxBy(types, ({ memory, reservedMemory }) => memory - reservedMemory),
+    ),
+  ];
+  return `The cluster has ${counted(cluster.nodes.length, 'node')}, with ${types.length > 1 ? 'at most ' : ''}${listed(amounts)} on each.`;
+}
+
+function refusedAccount(moment: Moment, job: JobRecord, refusal: Refusal, reasons: Reason[]): Account {
+  const summary = refusalWords(job.tool, refusal, jobObstacle(job.decisions, moment.world.cluster));
+  const causes = refusal.error === ERRORS.nodeConfiguration ? [largestNode(moment)] : [];
+  return plainAccount('Refused', summary, { reasons, causes, slurmSays: refusal.error });
 }
 
 export function jobAccount(moment: Moment, job: JobRecord): Account {
@@ -148,10 +110,6 @@ export function jobAccount(moment: Moment, job: JobRecord): Account {
   ];
   if (state === 'pending') return pendingAccount(moment, job, reasons);
   if (allocation && state !== 'ended') return holdingAccount(moment, job, allocation, reasons);
-  if (!refusal) return plainAccount(...ENDINGS[job.ending ?? 'completed'], { reasons });
-  const who = refusal.by === 'client' ? `${job.tool} refuses it before asking Slurm.` : 'Slurm refuses it.';
-  return plainAccount('Refused', [who, ...reasons.slice(-2).map(({ text }) => text)].join(' '), {
-    reasons,
-    slurmSays: refusal.error,
-  });
+  if (refusal) return refusedAccount(moment, job, refusal, reasons);
+  return plainAccount(...ENDINGS[job.ending ?? 'completed'], { reasons });
 }

@@ -4,6 +4,8 @@ import type { JobDecision, NodeStrategy } from '../model/decision/job';
 import type { Reason } from './account';
 import { amountOf, bareAmount, capitalised, nodeNames } from './phrases';
 
+export const FIRST_IN_FIRST_OUT = 'Jobs start first in, first out here; backfill is not modelled.';
+
 const STRATEGIES: Readonly<Record<NodeStrategy, string>> = {
   'first-fit': 'the first node that will do, lowest weight first',
   'best-run': 'the smallest run of neighbouring nodes that will do, lowest weight first',
@@ -43,7 +45,12 @@ function ruledOut(
   if (resource === 'sharing') return `${who} ruled out: the jobs there do not share their nodes with it.`;
   if (free >= needed)
     return `${who} ruled out: the free ${resource === 'cpus' ? 'CPUs' : resource} there do not fit its sockets, cores or GPUs.`;
-  return `${who} ruled out: it needs ${amountOf(resource, needed)} on a node, and ${whenIdle ? 'the best has' : 'the most free is'} ${bareAmount(resource, free)}.`;
+  const best = whenIdle
+    ? `the best has ${bareAmount(resource, free)}`
+    : free > 0
+      ? `only ${bareAmount(resource, free)} ${free > 1 && resource !== 'memory' ? 'are' : 'is'} free`
+      : 'none is free';
+  return `${who} ruled out: it needs ${amountOf(resource, needed)} on a node, and ${best}.`;
 }
 
 export function describeJobDecision(decision: JobDecision, cluster: Cluster): Reason {
@@ -60,7 +67,7 @@ export function describeJobDecision(decision: JobDecision, cluster: Cluster): Re
     case 'no-combination':
       return {
         stage: 'nodes',
-        text: `No choice among the ${counted(decision.candidates, 'node')} with room gives all that it asks for.`,
+        text: `${counted(decision.candidates, 'node has', 'nodes have')} some room, but cannot give it its CPUs, memory and GRES together.`,
       };
     case 'nodes-chosen': {
       const near = decision.nearGres === false ? ' Cores beside its GRES were too few, so it takes others too.' : '';
@@ -95,7 +102,7 @@ export function describeJobDecision(decision: JobDecision, cluster: Cluster): Re
     case 'behind':
       return {
         stage: 'request',
-        text: `It is behind job ${decision.job}. Jobs start first in, first out here; backfill is not modelled.`,
+        text: `It is behind job ${decision.job}. ${FIRST_IN_FIRST_OUT}`,
       };
     case 'held':
       return { stage: 'request', text: 'It is held until scontrol release.' };
@@ -107,4 +114,17 @@ export function describeJobDecision(decision: JobDecision, cluster: Cluster): Re
           : `It waits for ${decision.text}.`,
       };
   }
+}
+
+/** Why a job did not start, in a few sentences; nothing where the allocator did not say. */
+export function jobObstacle(decisions: readonly JobDecision[], cluster: Cluster): string {
+  const someRuledOut = decisions.some(({ kind }) => kind === 'nodes-ruled-out');
+  const telling = decisions.filter((decision) => {
+    if (decision.kind === 'too-little') return !(someRuledOut && decision.resource === 'nodes' && decision.free === 0);
+    return !['nodes-chosen', 'cores-chosen', 'cpus-raised'].includes(decision.kind);
+  });
+  return telling
+    .slice(-3)
+    .map((decision) => describeJobDecision(decision, cluster).text)
+    .join(' ');
 }

@@ -33,3 +33,5 @@ export function isLocal(type: NodeType, task: Task): boolean | null {
   if (near.length === 0 || near.includes(null)) return null;
   return Bits.isEmpty(Bits.without(coresOfTask(type, task), Bits.unionAll(near.filter((cores) => cores !== null))));
 }
+
+export const gpuCount = ({ gres }: NodeType): number => gres.find(({ name }) => name === 'gpu')?.count ?? 0;

@@ -1,7 +1,8 @@
 import { formatHostlist } from '../base/hostlist';
-import { at } from '../base/lists';
+import { at, groupBy, sumBy } from '../base/lists';
 import { counted, formatMemory } from '../base/units';
 import type { Cluster } from '../model/cluster';
+import type { GresGrant } from '../model/gres';
 import type { Ending } from '../simulate/records';
 
 const NOUNS: Readonly<Record<string, string>> = {
@@ -43,6 +44,20 @@ export function listed(items: readonly string[], most = 4): string {
   const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
 }
+
+/** "Step 1.0 is in its way."; nothing where none is. */
+export function inItsWay(kind: 'Job' | 'Step', labels: readonly string[]): string {
+  if (labels.length === 0) return '';
+  return labels.length > 1 ? `${kind}s ${listed(labels)} are in its way.` : `${kind} ${listed(labels)} is in its way.`;
+}
+
+export const gresAmounts = (grants: readonly GresGrant[]): string[] =>
+  [...groupBy(grants, ({ name }) => name)].map(([name, same]) =>
+    amountOf(
+      name,
+      sumBy(same, ({ count }) => count),
+    ),
+  );
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 

@@ -2,7 +2,7 @@ import { at, groupBy, sum } from '../base/lists';
 import { formatRanges } from '../base/ranges';
 import { counted } from '../base/units';
 import type { Cluster } from '../model/cluster';
-import type { CorePass, StepDecision } from '../model/decision/step';
+import type { CorePass, Shortage, StepDecision } from '../model/decision/step';
 import { formatDistribution, formatRepeats } from '../slurm/submit/job-environment';
 import type { Reason } from './account';
 import { amountOf, bareAmount, listed, nodeNames, resourceName } from './phrases';
@@ -18,8 +18,8 @@ const NODE_PASSES = {
 const UNUSABLE = { down: 'down', excluded: 'excluded by -x', feature: 'without the feature that -C names' } as const;
 
 const LIMITS = {
-  cpus: 'the job has',
-  memory: 'the job has on a node only',
+  cpus: 'the most that the job can give it is',
+  memory: 'the most that the job has on a node is',
   nodes: 'it may have',
   tasks: 'MaxTasksPerNode allows',
   threads: 'the job uses of each core only',
@@ -38,6 +38,19 @@ function corePass(pass: CorePass, byGres: boolean): string {
       : 'far from its GPUs, since none nearer is free';
 }
 
+/** "1 of the job’s 4 GPUs is free". */
+const freeShare = ({ resource, free, total }: Shortage): string =>
+  `${bareAmount(resource, free)} of the job’s ${amountOf(resource, total).replace(' of memory', '')} ${free > 1 && resource !== 'memory' ? 'are' : 'is'} free`;
+
+function shortfall(shortage: Shortage & { readonly whole: boolean }): string {
+  const { resource, needed, free, total, whole } = shortage;
+  if (whole)
+    return `it takes all of the job’s ${amountOf('cpus', total)}, and ${counted(total - free, 'is', 'are')} in use`;
+  const supply =
+    needed > total ? `the job has ${total > 0 ? 'only ' : ''}${bareAmount(resource, total)}` : freeShare(shortage);
+  return `it needs ${amountOf(resource, needed)}, and ${supply}`;
+}
+
 /** `on` names the nodes that this decision, and others just like it, were about. */
 function describe(decision: StepDecision, on: string, cluster: Cluster): Reason {
   switch (decision.kind) {
@@ -48,18 +61,10 @@ function describe(decision: StepDecision, on: string, cluster: Cluster): Reason 
       };
     case 'job-suspended':
       return { stage: 'request', text: 'Its job is suspended.' };
-    case 'node-ruled-out': {
-      const { resource, needed, free, total, whole } = decision;
-      const text = whole
-        ? `it takes all of the job’s ${amountOf('cpus', total)} there, and ${total - free} ${total - free === 1 ? 'is' : 'are'} in use`
-        : `it needs ${amountOf(resource, needed)}, and ${bareAmount(resource, free)} of the job’s ${bareAmount(resource, total).replace('none', '0')} ${free > 1 && resource !== 'memory' ? 'are' : 'is'} free`;
-      return { stage: 'nodes', against: true, text: `${on} ruled out: ${text}.` };
-    }
+    case 'node-ruled-out':
+      return { stage: 'nodes', against: true, text: `${on} ruled out: ${shortfall(decision)}.` };
     case 'node-limited':
-      return {
-        stage: 'nodes',
-        text: `On ${on}, ${amountOf(decision.resource, decision.free)} free ${decision.free === 1 ? 'limits' : 'limit'} how many tasks fit.`,
-      };
+      return { stage: 'nodes', text: `On ${on} only ${freeShare(decision)}, which limits how many of its tasks fit.` };
     case 'node-unusable':
       return { stage: 'nodes', against: true, text: `${on} ruled out: ${UNUSABLE[decision.why]}.` };
     case 'node-not-in-job':
@@ -111,7 +116,7 @@ function describe(decision: StepDecision, on: string, cluster: Cluster): Reason 
       return {
         stage: 'cores',
         against: true,
-        text: `On ${on} it needs ${counted(decision.needed, 'core')} and finds ${decision.found}${decision.enforced ? ' near its GPUs, which enforce-binding insists on' : ''}.`,
+        text: `On ${on} it needs ${counted(decision.needed, 'core')} and finds ${decision.found || 'none'} free${decision.enforced ? ' near its GPUs, which enforce-binding insists on' : ''}.`,
       };
   }
 }

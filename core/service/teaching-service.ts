@@ -1,4 +1,5 @@
 import { succeed, type Result } from '../base/result';
+import { lessons, type Lesson } from '../plan/lessons';
 import type { Plan } from '../plan/plan';
 import type { WorkKey } from '../simulate/records';
 import { compareOutput, type CheckResult } from './teaching/check-output';
@@ -14,6 +15,7 @@ interface CheckRequest {
 }
 
 export interface TeachingService {
+  listLessons(request?: object): Lesson[];
   /** Plays a plan to its end, and tells what became of each job and step, and why. */
   reportPlan(request: ReportRequest): PlanReport;
   /** The plan's commands as a script that runs on a cluster. */
@@ -26,6 +28,7 @@ export interface TeachingService {
 }
 
 export const createTeachingService = (): TeachingService => ({
+  listLessons: lessons,
   reportPlan,
   exportScript: ({ plan }) => exportScript(plan),
   listCheckableJobs: ({ plan }) => listCheckableJobs(plan),

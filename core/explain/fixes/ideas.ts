@@ -1,9 +1,11 @@
 import { maxBy, sumBy } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
-import { cpusPerCore } from '../../model/cluster';
+import { cpusPerCore, type Cluster } from '../../model/cluster';
 import type { JobRecord, StepRecord } from '../../simulate/records';
 import { findCommand, type FlagChanges } from '../../syntax/command/edit-flags';
 import type { HazardKind } from '../hazards';
+import { gpuCount } from '../locality';
+import { inheritsGres } from '../step-causes';
 
 const size = (mebibytes: number): string =>
   mebibytes >= 4096 ? `${Math.floor(mebibytes / 1024)}G` : `${Math.max(1, Math.floor(mebibytes))}M`;
@@ -14,8 +16,11 @@ const least = ({ nodes }: Allocation, amount: (node: Allocation['nodes'][number]
 const gpusOn = ({ gres }: Allocation['nodes'][number]): number =>
   sumBy(gres, ({ name, count }) => (name === 'gpu' ? count : 0));
 
-/** Ways for `sharers` steps to fit in one job, by the resource that each saves. At most one of a group is used at a time. */
-export function waysToShare(job: Allocation, step: StepRecord, sharers: number): FlagChanges[][] {
+/** Ways for some steps to fit in one job, by the resource that each saves. At most one of a group is used at a time. */
+export function waysToShare(job: Allocation, step: StepRecord, steps: readonly StepRecord[]): FlagChanges[][] {
+  const sharers = steps.length;
+  // A count of GPUs that the user wrote is what their program needs.
+  const takesGpusUnasked = steps.some(inheritsGres);
   const perNode = Math.ceil(sharers / job.nodes.length);
   const shares = [...new Set([sharers, perNode])];
   const [memory, gpus, cpus] = [
@@ -29,7 +34,7 @@ export function waysToShare(job: Allocation, step: StepRecord, sharers: number):
   return [
     [{ exact: true }, ...(each >= 1 && each < (step.request?.cpusPerTask ?? 0) ? [{ 'cpus-per-task': each }] : [])],
     memory > 0 ? shares.map((count) => ({ mem: size(memory / count) })) : [],
-    gpus > 0
+    gpus > 0 && takesGpusUnasked
       ? [
           ...shares.filter((count) => gpus >= count).map((count) => ({ 'gpus-per-node': Math.floor(gpus / count) })),
           { 'gpus-per-task': 1 },
@@ -44,7 +49,7 @@ export function waysToShare(job: Allocation, step: StepRecord, sharers: number):
 export function waysToGrow({ nodes, request, memory }: Allocation, step: StepRecord, sharers: number): FlagChanges[] {
   const type = nodes[0]?.node.type;
   const asked = step.request?.memory;
-  const gpus = type?.gres.find(({ name }) => name === 'gpu')?.count ?? 0;
+  const gpus = type ? gpuCount(type) : 0;
   return [
     ...(asked?.per === 'node' && memory && asked.mebibytes * sharers <= (type?.memory ?? 0)
       ? [{ mem: size(asked.mebibytes * sharers) }]
@@ -107,14 +112,41 @@ export function waysToBind(kind: HazardKind, job: Allocation, { placement, envir
   ];
 }
 
-/** A job that asks for less, or one in its way that does. */
-export function waysToAskLess({ allocation, submission }: JobRecord): FlagChanges[] {
-  const type = allocation?.nodes[0]?.node.type;
-  const { minNodes = 1, memory = null } = submission?.sent ?? {};
+/** A waiting step made small enough for what is left. */
+export function waysToSqueezeIn({ request }: StepRecord): FlagChanges[] {
+  const [tasks, each] = [request?.tasks ?? 1, request?.cpusPerTask ?? 1];
   return [
-    ...(memory?.mebibytes
-      ? [{ [memory.per === 'cpu' ? 'mem-per-cpu' : 'mem']: size(memory.mebibytes / 2) }]
-      : [{ 'mem-per-cpu': size(type ? type.memory / type.cpus : 1000) }]),
-    ...((minNodes ?? 1) > 1 ? [{ nodes: (minNodes ?? 1) - 1 }] : []),
+    ...(each > 1 ? [{ 'cpus-per-task': Math.floor(each / 2) }] : []),
+    ...(tasks > 1 ? [{ ntasks: Math.floor(tasks / 2) }] : []),
   ];
+}
+
+/** A job that asks for less, or one in its way that does. */
+export function waysToAskLess({ allocation, submission }: JobRecord, { nodeTypes }: Cluster): FlagChanges[] {
+  const type = allocation?.nodes[0]?.node.type ?? nodeTypes[0];
+  const { minNodes, memory, tasks, cpusPerTask } = submission?.sent ?? {};
+  if (!type) return [];
+  return [
+    memory?.mebibytes
+      ? { [memory.per === 'cpu' ? 'mem-per-cpu' : 'mem']: size(memory.mebibytes / 2) }
+      : { 'mem-per-cpu': size(type.memory / type.cpus) },
+    ...(memory?.per === 'node' && memory.mebibytes > type.memory
+      ? [{ mem: size(type.memory - type.reservedMemory) }]
+      : []),
+    ...(minNodes && minNodes > 1 ? [{ nodes: minNodes - 1 }] : []),
+    ...(cpusPerTask && cpusPerTask > 1 ? [{ 'cpus-per-task': Math.floor(cpusPerTask / 2) }] : []),
+    ...(tasks && tasks > 1 ? [{ ntasks: Math.floor(tasks / 2) }] : []),
+  ];
+}
+
+/** A job that leaves cores and memory for the GPUs that it does not take. */
+export function waysToSpare(job: Allocation): FlagChanges[] {
+  const [first] = job.nodes;
+  if (!first) return [];
+  const { type } = first.node;
+  const share = Math.max(1, gpusOn(first)) / Math.max(1, gpuCount(type));
+  const memory = { mem: size(type.memory * share) };
+  const each = Math.floor((type.cpus * share * job.nodes.length) / (job.request.tasks ?? job.nodes.length));
+  const cpus = each >= 1 ? [{ 'cpus-per-task': each }, { 'cpus-per-task': each, ...memory }] : [];
+  return [memory, { exclusive: null }, ...cpus];
 }

@@ -183,7 +183,10 @@ export function reportPlan({ plan, fixes = true, mostTasks = Infinity }: ReportR
     problems: problemsOf(run),
     work: fixes ? withFixes(run, work) : work,
     outputs: plan.commands.flatMap((command) => {
-      const output = reports.get(command.id)?.output.join('\n');
+      const output = reports
+        .get(command.id)
+        ?.output.filter((line) => !/^Submitted batch job/.test(line))
+        .join('\n');
       return output && command.kind === 'run' ? [{ text: command.text, output }] : [];
     }),
     assumesDurations: [...records.values()].some(({ duration }) => duration?.source === 'assumed'),

@@ -1,0 +1,92 @@
+import { unique } from '../base/lists';
+import { memoryOf } from '../simulate/queries/work-facts';
+import type { JobRecord } from '../simulate/records';
+import type { Moment } from '../simulate/run';
+import { plainAccount, type Account, type Reason } from './account';
+import { FIRST_IN_FIRST_OUT, jobObstacle } from './job-words';
+import { inItsWay, listed, resourceName } from './phrases';
+
+const MOST_HOLDERS = 8;
+
+/** Slurm's reasons that no job's end will change. */
+const LASTING = /^(Partition(Config|NodeLimit|TimeLimit)|MaxMemPerLimit|BadConstraints|DependencyNeverSatisfied)$/;
+
+/** By Slurm's reason: a headline, and a summary for where the allocator had nothing to say. */
+const WAITS = new Map<string | null, readonly [string, string]>([
+  ['Resources', ['Waits for room', 'What is free now cannot hold it.']],
+  ['Priority', ['Waits its turn', `It is behind earlier jobs. ${FIRST_IN_FIRST_OUT}`]],
+  ['BeginTime', ['Waits to restart', 'It was requeued, and may start again after two minutes.']],
+  ['JobArrayTaskLimit', ['Waits its turn', 'Its array’s limit on running tasks is reached.']],
+  ['ReqNodeNotAvail', ['Waits for a node to return', 'A node that it needs is drained or down.']],
+  ['Dependency', ['Waits for another job', 'Its dependency is not met yet.']],
+  ['JobHeldUser', ['Held', 'It is held until scontrol release.']],
+  ['JobHeldAdmin', ['Held', 'It is held until scontrol release.']],
+]);
+
+/** A job that names no memory can take all of it, which is the commonest reason why a node seems full. */
+export const takesAllMemory = ({ world }: Moment, job: JobRecord): boolean =>
+  world.cluster.settings.select.tracksMemory &&
+  !job.submission?.sent.memory &&
+  !job.submission?.sent.gres.memoryPerGpu &&
+  memoryOf(world, job).mebibytes === 0;
+
+const holdsNodes = ({ state }: JobRecord): boolean => state === 'running' || state === 'suspended';
+
+function holdersOf({ decisions, reason, submission }: JobRecord, active: readonly JobRecord[]): JobRecord[] {
+  const nodes = new Set(
+    decisions.flatMap((decision) => (decision.kind === 'nodes-ruled-out' ? decision.examples : [])),
+  );
+  if (nodes.size > 0)
+    return active.filter(({ allocation }) => allocation?.nodes.some(({ node }) => nodes.has(node.index)));
+  const partitions = reason === 'Resources' ? (submission?.admitted.partitions ?? []) : [];
+  return active.filter(({ allocation }) => allocation && partitions.includes(allocation.partition));
+}
+
+function shortOf({ decisions }: JobRecord): string[] {
+  const ruledOut = decisions.filter((decision) => decision.kind === 'nodes-ruled-out');
+  const short = ruledOut.length > 0 ? ruledOut : decisions.filter((decision) => decision.kind === 'too-little');
+  return unique(
+    short.map(({ resource }) => (resource === 'whole node' || resource === 'sharing' ? 'nodes' : resource)),
+  );
+}
+
+function memoryCauses(moment: Moment, job: JobRecord, holders: readonly JobRecord[]): string[] {
+  const greedy = holders.filter((holder) => takesAllMemory(moment, holder)).map(({ label }) => label);
+  const cause = 'names no memory and the site has no default, so it takes all of each node’s.';
+  return [
+    ...(takesAllMemory(moment, job) ? [`This job ${cause}`] : []),
+    ...(greedy.length > 0 ? [`${greedy.length > 1 ? 'Each of jobs' : 'Job'} ${listed(greedy)} ${cause}`] : []),
+  ];
+}
+
+export function pendingAccount(moment: Moment, job: JobRecord, reasons: Reason[]): Account {
+  const { reason, decisions } = job;
+  const jobs = moment.jobs;
+  const active = jobs.filter(holdsNodes);
+  const ahead = decisions.find((decision) => decision.kind === 'behind')?.job;
+  const inTheWay = ahead === undefined ? holdersOf(job, active) : [];
+  const holders = [...jobs.filter(({ id }) => id === ahead), ...inTheWay.slice(0, MOST_HOLDERS)];
+  const nodesAreOut = decisions.some(
+    (decision) => decision.kind === 'nodes-unsuitable' && /down|promised/.test(decision.why),
+  );
+  const misfit = decisions.some(({ kind }) => kind === 'layout-failed' || kind === 'nodes-ruled-out');
+  const never = LASTING.test(reason ?? '') || (reason === 'Resources' && active.length === 0 && misfit && !nodesAreOut);
+  const short = shortOf(job);
+  const [headline, fallback] = WAITS.get(reason) ?? ['Waits', `Slurm gives the reason ${reason ?? 'None'}.`];
+  const summary = [
+    jobObstacle(decisions, moment.world.cluster) || fallback,
+    inItsWay(
+      'Job',
+      inTheWay.map(({ label }) => label),
+    ),
+  ];
+  return plainAccount(
+    never ? 'Can never start' : short.length > 0 ? `Waits for ${listed(short.map(resourceName))}` : headline,
+    summary.join(' ').trim(),
+    {
+      ...{ reasons, never, slurmSays: `Pending (${reason ?? 'None'})` },
+      holders: holders.map(({ key }) => key),
+      causes: short.includes('memory') ? memoryCauses(moment, job, inTheWay) : [],
+    },
+  );
+}
