@@ -1,5 +1,5 @@
 import { at } from '../base/lists';
-import type { Diagnostic } from '../model/diagnostic';
+import type { Diagnostic, Span } from '../model/diagnostic';
 import type { Options } from '../model/options';
 import type { Tool } from '../model/request';
 import { fileText } from '../site/load/config-files';
@@ -42,6 +42,12 @@ function durationOf({ command, line, turn }: Origin, program: readonly string[],
   );
   if (slept !== null) return { seconds: slept, source: 'sleep' };
   return line !== null && tool === 'srun' ? { seconds: ASSUMED_SECONDS, source: 'assumed' } : null;
+}
+
+function markGap(world: World, { command, line }: Origin, span: Span, expression: string, message: string): void {
+  const { gaps } = world.report(command.id);
+  if (line !== null && !gaps.some((gap) => gap.line === line && gap.expression === expression))
+    gaps.push({ line, span, expression, message });
 }
 
 function contextFor({ files }: World, { environment }: Invocation): ValueContext {
@@ -107,12 +113,21 @@ function runSubmission(
     const [expression = ''] = unknownsIn(unknown.value);
     const message = `${expression} is known only when the script runs, so this is left out.`;
     if (origin.line === null) problems.push(errorAt(unknown.span, 'unknown-value', `${expression} has no value here.`));
-    else world.report(origin.command.id).gaps.push({ line: origin.line, span: unknown.span, expression, message });
+    markGap(world, origin, unknown.span, expression, message);
     return AT_ONCE;
   }
   const context = contextFor(world, invocation);
   const typed = origin.line === null;
   const { flags, program } = at(parts, parts.length - 1);
+  const [unread] = program.length > 1 && !/[/.]/.test(program[0]?.text ?? '') ? unknownsIn(program[0]?.text ?? '') : [];
+  if (tool === 'srun' && unread !== undefined && program[0])
+    markGap(
+      world,
+      origin,
+      program[0].span,
+      unread,
+      `${unread} is taken to be the program. If it holds options, give its value.`,
+    );
   const file =
     tool === 'sbatch'
       ? ((typed ? origin.command.script : undefined) ?? (program[0] && context.readFile(program[0].text)))

@@ -134,8 +134,11 @@ export interface Thread {
   readonly actions: readonly Action[];
   readonly next: number;
   readonly parent: number | null;
-  readonly children: number;
-  readonly waitsFor: 'all' | 'any' | null;
+  /** What `$!` gave for it. */
+  readonly pid: number;
+  /** The process ids of those that still run. */
+  readonly children: readonly number[];
+  readonly waitsFor: 'all' | 'any' | readonly number[] | null;
 }
 
 export type Timer =

@@ -5,20 +5,25 @@ import type { World } from './world';
 export function startThread(
   world: World,
   thread: Pick<Thread, 'command' | 'path' | 'job' | 'actions' | 'parent'>,
+  pid = 0,
 ): void {
   const id = world.nextThread++;
-  world.threads.set(id, { ...thread, id, next: 0, children: 0, waitsFor: null });
+  world.threads.set(id, { ...thread, id, pid, next: 0, children: [], waitsFor: null });
   world.wake(id);
 }
 
-function finishThread(world: World, { id, parent, job }: Thread): void {
+const stillWaits = (children: Thread['children'], waitsFor: Thread['waitsFor']): boolean =>
+  typeof waitsFor === 'string' ? children.length > 0 : (waitsFor ?? []).some((pid) => children.includes(pid));
+
+function finishThread(world: World, { id, pid, parent, job }: Thread): void {
   world.threads.delete(id);
   const above = parent === null ? undefined : world.threads.get(parent);
   // A batch job ends with its script, and takes the steps that the script did not wait for with it.
   if (parent === null && job !== null) world.finished.push(job);
   if (!above) return;
-  const released = above.waitsFor === 'any' || (above.waitsFor === 'all' && above.children === 1);
-  world.threads.set(above.id, { ...above, children: above.children - 1, waitsFor: released ? null : above.waitsFor });
+  const children = above.children.filter((other) => other !== pid);
+  const released = above.waitsFor === 'any' || (above.waitsFor !== null && !stillWaits(children, above.waitsFor));
+  world.threads.set(above.id, { ...above, children, waitsFor: released ? null : above.waitsFor });
   if (released) world.wake(above.id);
 }
 
@@ -28,16 +33,16 @@ export function advanceThread(world: World, id: number): { thread: Thread; invoc
   const action = before?.actions[before.next];
   if (!before) return null;
   if (!action) return (finishThread(world, before), null);
-  const waits = action.kind === 'wait' && before.children > 0;
+  const waits = action.kind === 'wait' && stillWaits(before.children, action.children);
   const thread = {
     ...before,
     next: before.next + 1,
-    children: before.children + (action.kind === 'fork' ? 1 : 0),
-    waitsFor: waits ? (action.any ? ('any' as const) : ('all' as const)) : null,
+    children: action.kind === 'fork' ? [...before.children, action.pid] : before.children,
+    waitsFor: waits ? action.children : null,
   };
   world.threads.set(id, thread);
   if (action.kind === 'run') return { thread, invocation: action };
-  if (action.kind === 'fork') startThread(world, { ...thread, actions: action.actions, parent: id });
+  if (action.kind === 'fork') startThread(world, { ...thread, actions: action.actions, parent: id }, action.pid);
   if (!waits)
     world.timers.add(world.now + (action.kind === 'sleep' ? action.seconds : 0), { kind: 'resume-thread', thread: id });
   return null;

@@ -25,14 +25,30 @@ const COMMAND_HELP: Readonly<Record<(typeof SLURM_COMMANDS)[number], string>> = 
   sinfo: 'List nodes',
 };
 
-const CONTROL_LINES = ['show job', '-d show job', 'show step', 'show node', 'show partition', 'suspend', 'resume', 'requeue', 'hold', 'release', 'update JobId=', 'update NodeName='];
+const CONTROL_LINES = [
+  'show job',
+  '-d show job',
+  'show step',
+  'show node',
+  'show partition',
+  'suspend',
+  'resume',
+  'requeue',
+  'hold',
+  'release',
+  'update JobId=',
+  'update NodeName=',
+];
 
 function valuesOf({ name, target }: OptionSpec, cluster: Cluster): readonly string[] {
   if (name === 'partition') return cluster.partitions.map((partition) => partition.name);
   if (name === 'nodelist' || name === 'exclude') return cluster.nodes.slice(0, 200).map((node) => node.name);
-  if (name === 'constraint' || name === 'prefer') return [...new Set(cluster.nodeTypes.flatMap(({ features }) => features))];
+  if (name === 'constraint' || name === 'prefer')
+    return [...new Set(cluster.nodeTypes.flatMap(({ features }) => features))];
   if (name !== 'gres') return target?.reader.choices ?? [];
-  const kinds = cluster.nodeTypes.flatMap(({ gres }) => gres.flatMap((own) => [`${own.name}:1`, ...own.types.map((type) => `${own.name}:${type.name}:1`)]));
+  const kinds = cluster.nodeTypes.flatMap(({ gres }) =>
+    gres.flatMap((own) => [`${own.name}:1`, ...own.types.map((type) => `${own.name}:${type.name}:1`)]),
+  );
   return [...new Set(kinds), 'none'];
 }
 
@@ -43,17 +59,26 @@ export function complete(before: string, cluster: Cluster): Completions {
   const word = /\S*$/.exec(before.slice(-200))?.[0] ?? '';
   const from = before.length - word.length;
   const lead = before.slice(0, from);
-  if (/^\s*(\w+=\S*\s+)*$/.test(lead)) return { from, options: SLURM_COMMANDS.map((label) => ({ label, detail: COMMAND_HELP[label] })) };
+  if (/^\s*(\w+=\S*\s+)*$/.test(lead))
+    return { from, options: SLURM_COMMANDS.map((label) => ({ label, detail: COMMAND_HELP[label] })) };
   if (/^\s*scontrol\s+$/.test(lead)) return { from, options: plain(CONTROL_LINES) };
   const command = findCommand(lead);
   if (!command) return { from, options: [] };
   const specs = OPTIONS_OF[command.tool];
   const [, name] = /^--([\w-]+)=/.exec(word) ?? [];
   const [, short] = /\s-(\w)\s+$/.exec(lead) ?? [];
-  const spec = specs.find((candidate) => (name === undefined ? candidate.short === short && candidate.argument === 'required' : candidate.name === name));
+  const spec = specs.find((candidate) =>
+    name === undefined ? candidate.short === short && candidate.argument === 'required' : candidate.name === name,
+  );
   if (spec) return { from: from + (name === undefined ? 0 : name.length + 3), options: plain(valuesOf(spec, cluster)) };
   const shown = word.startsWith('--') ? specs.filter(({ status }) => status === 'modelled' || word.length > 4) : [];
-  return { from, options: shown.map((option) => ({ label: `--${option.name}${option.argument === 'required' ? '=' : ''}`, detail: option.help })) };
+  return {
+    from,
+    options: shown.map((option) => ({
+      label: `--${option.name}${option.argument === 'required' ? '=' : ''}`,
+      detail: option.help,
+    })),
+  };
 }
 
 export interface Toggle {
@@ -66,7 +91,13 @@ export interface Toggle {
 
 const STEP_TOGGLES = ['whole', 'exact', 'overlap', 'exclusive', 'overcommit'];
 const JOB_TOGGLES = ['exclusive', 'oversubscribe', 'overcommit', 'spread-job', 'contiguous'];
-const RIVALS: Readonly<Record<string, readonly string[]>> = { whole: ['exact', 'exclusive'], exact: ['whole'], overlap: ['exclusive'], exclusive: ['overlap', 'whole', 'oversubscribe'], oversubscribe: ['exclusive'] };
+const RIVALS: Readonly<Record<string, readonly string[]>> = {
+  whole: ['exact', 'exclusive'],
+  exact: ['whole'],
+  overlap: ['exclusive'],
+  exclusive: ['overlap', 'whole', 'oversubscribe'],
+  oversubscribe: ['exclusive'],
+};
 
 /** The switches beside the command bar. They are read from the text, so the two cannot disagree. */
 export function togglesFor(typed: string, inJob: boolean): Toggle[] {
@@ -76,7 +107,14 @@ export function togglesFor(typed: string, inJob: boolean): Toggle[] {
   if (!command) return [];
   return (command.tool === 'srun' && inJob ? STEP_TOGGLES : JOB_TOGGLES).map((name) => {
     const on = command.flags.some(({ spec }) => spec.name === name);
-    const changes = on ? { [name]: null } : { ...Object.fromEntries((RIVALS[name] ?? []).map((rival) => [rival, null])), [name]: true as const };
-    return { name, on, help: OPTIONS_OF[command.tool].find((spec) => spec.name === name)?.help ?? '', text: changeFlags(text, command, changes) };
+    const changes = on
+      ? { [name]: null }
+      : { ...Object.fromEntries((RIVALS[name] ?? []).map((rival) => [rival, null])), [name]: true as const };
+    return {
+      name,
+      on,
+      help: OPTIONS_OF[command.tool].find((spec) => spec.name === name)?.help ?? '',
+      text: changeFlags(text, command, changes),
+    };
   });
 }

@@ -17,9 +17,9 @@ export interface Invocation {
 export type Action =
   | Invocation
   | { readonly kind: 'sleep'; readonly line: number; readonly seconds: number }
-  /** `wait -n` waits for any one child. */
-  | { readonly kind: 'wait'; readonly line: number; readonly any: boolean }
-  | { readonly kind: 'fork'; readonly line: number; readonly actions: readonly Action[] };
+  /** For all children, any one, or those with these process ids. */
+  | { readonly kind: 'wait'; readonly line: number; readonly children: 'all' | 'any' | readonly number[] }
+  | { readonly kind: 'fork'; readonly line: number; readonly pid: number; readonly actions: readonly Action[] };
 
 /** Something on a line that only running the script could tell. The user can give `expression` a value. */
 export interface Gap {

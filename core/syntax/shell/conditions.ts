@@ -12,24 +12,35 @@ const COMPARISONS = new Map([
   ['-ge', '>='],
 ]);
 
-/** Shell patterns with stars and question marks, matched without backtracking. */
+function fits(symbol: string, character: string): boolean {
+  if (symbol.length < 3) return symbol === '?' || symbol === character;
+  const negated = /^\[[!^]/.test(symbol);
+  const ranges = [...symbol.slice(negated ? 2 : 1, -1).matchAll(/(.)(?:-(.))?/g)];
+  return negated !== ranges.some(([, first = '', last = first]) => first <= character && character <= last);
+}
+
+/** Shell patterns, matched without backtracking. */
 export function matchesPattern(text: string, pattern: string): boolean {
   let reached = new Set([0]);
-  for (const symbol of pattern) {
+  for (const symbol of pattern.match(/\[[^\]]{1,99}\]|./gs) ?? []) {
     const next = new Set<number>();
-    const first = Math.min(...reached);
+    const [first = Infinity] = reached;
     if (symbol === '*') for (let place = first; place <= text.length; place++) next.add(place);
-    else
-      for (const place of reached)
-        if (place < text.length && (symbol === '?' || symbol === text[place])) next.add(place + 1);
+    else for (const place of reached) if (place < text.length && fits(symbol, text.charAt(place))) next.add(place + 1);
     reached = next;
   }
   return reached.has(text.length);
 }
 
 /** The arguments of `test` or `[`. */
-export function testWords(words: readonly string[], scope: Scope): boolean {
+export function testWords(words: readonly string[], scope: Scope, compare: typeof matchesPattern = Object.is): boolean {
   const [first = '', second, third] = words;
+  const joint = words.length > 3 ? ['-o', '-a'].find((word) => words.indexOf(word) > 0) : undefined;
+  if (joint) {
+    const place = words.indexOf(joint);
+    const left = testWords(words.slice(0, place), scope);
+    return left === (joint === '-o') ? left : testWords(words.slice(place + 1), scope);
+  }
   if (first === '!' && words.length > 1) return !testWords(words.slice(1), scope);
   if (second === undefined) return known(first) !== '';
   if (third === undefined && (first === '-z' || first === '-n')) return (known(second) === '') === (first === '-z');
@@ -37,7 +48,7 @@ export function testWords(words: readonly string[], scope: Scope): boolean {
   if (words.length === 3 && comparison)
     return applyOperator(comparison, numberOf(first, scope), numberOf(third ?? '', scope)) === 1;
   if (words.length === 3 && /^(==?|!=)$/.test(second))
-    return matchesPattern(known(first), known(third ?? '')) === (second !== '!=');
+    return compare(known(first), known(third ?? '')) === (second !== '!=');
   throw new Undecidable(`[ ${words.join(' ')} ]`);
 }
 
@@ -50,6 +61,7 @@ export function testExpression(expression: TestExpression, scope: Scope): boolea
       return testWords(
         [expandText(expression.left, scope), expression.operator, expandText(expression.right, scope)],
         scope,
+        matchesPattern,
       );
     case 'TestLogical':
       return expression.operator === '&&' ? expression.operands.every(holds) : expression.operands.some(holds);

@@ -3,7 +3,7 @@ import { errorAt, readFlags } from '../command/flags';
 import { OPTIONS_OF } from '../command/option-table';
 import type { Directive } from '../command/submission';
 import { plainSource } from './interpret';
-import { splitWords } from './typed-line';
+import { splitWords } from './words';
 
 export interface Directives {
   /** One list for each component of a heterogeneous job. */

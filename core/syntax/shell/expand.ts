@@ -1,18 +1,8 @@
 import type { ArithmeticExpression, ParameterExpansionPart, ParsedScript, Word, WordPart } from 'unbash';
-import { expandHostlist } from '../../base/hostlist';
 import { LIMITS } from '../../base/limits';
-import { upTo } from '../../base/lists';
 import { applyOperator, evaluate, known, numberOf, Undecidable } from './arithmetic';
+import { filteredBy, printedBy, sequence, TooLarge } from './programs';
 import { unknownValue, type Scope } from './scope';
-
-/** Thrown where a script grows past a stated limit. */
-export class TooLarge extends Error {}
-
-function sequence(first: number, last: number, step: number): number[] {
-  const count = step === 0 ? 0 : Math.max(0, Math.floor((last - first) / step) + 1);
-  if (count > LIMITS.loopTurns) throw new TooLarge(`a list of more than ${LIMITS.loopTurns} items`);
-  return upTo(count).map((index) => first + index * step);
-}
 
 function braces(text: string): string[] {
   const [, from, to, step = '1'] = /^\{(-?\d+)\.\.(-?\d+)(?:\.\.-?(\d+))?\}$/.exec(text) ?? [];
@@ -23,37 +13,17 @@ function braces(text: string): string[] {
   );
 }
 
-/** What a few harmless programs would print; null for any other. */
-function output([program, ...args]: readonly string[], scope: Scope): string | null {
-  if (program === 'echo') return args.join(' ');
-  if (program === 'seq' && args.length > 0 && args.length < 4 && !args.some((arg) => /^-[a-z]/.test(arg))) {
-    const numbers = args.map((arg) => numberOf(arg, scope));
-    return sequence(
-      numbers.length > 1 ? (numbers[0] ?? 1) : 1,
-      numbers.at(-1) ?? 0,
-      numbers.length === 3 ? (numbers[1] ?? 1) : 1,
-    ).join('\n');
-  }
-  if (program === 'expr' && args.length === 3)
-    return String(applyOperator(args[1] ?? '', numberOf(args[0] ?? '', scope), numberOf(args[2] ?? '', scope)));
-  if (program !== 'scontrol' || args[0] !== 'show' || !args[1]?.startsWith('hostname')) return null;
-  const hosts = expandHostlist(known(args[2] ?? scope.read('SLURM_JOB_NODELIST')));
-  return hosts.ok ? hosts.value.join('\n') : null;
-}
-
-function substitute(text: string, script: ParsedScript | undefined, scope: Scope): string {
+/** What a command substitution would print. */
+export function substitute(text: string, script: ParsedScript | undefined, scope: Scope): string {
   const [statement, another] = script?.commands ?? [];
   const stages = statement?.command.type === 'Pipeline' ? statement.command.commands : [statement?.command];
-  const [first, filter, third] = stages.map((stage) =>
+  const [first = [], ...filters] = stages.map((stage) =>
     stage?.type === 'Command' && stage.name
       ? [stage.name, ...stage.args].flatMap((word) => (word.type === 'Word' ? fields(word, scope) : [word.text]))
       : [],
   );
-  const printed = another || third || !first ? null : output(first, scope);
-  if (printed === null || !filter) return printed ?? scope.guess(text);
-  const lines = printed.split('\n');
-  if (filter.join(' ') === 'wc -l') return String(lines.length);
-  return /^head -(n ?)?1$/.test(filter.join(' ')) ? (lines[0] ?? '') : scope.guess(text);
+  const printed = another ? null : printedBy(first, scope);
+  return filters.reduce((lines, words) => lines && filteredBy(words, lines), printed)?.join('\n') ?? scope.guess(text);
 }
 
 export function calculate(expression: ArithmeticExpression | undefined, scope: Scope): number {
@@ -66,7 +36,7 @@ export function calculate(expression: ArithmeticExpression | undefined, scope: S
 }
 
 export function indexOf(index: Word, scope: Scope): number {
-  const text = expandText(index, scope);
+  const text = expandText(index, scope).trim();
   const [, left, operator, right] = /^([^-+*/%]+)([-+*/%])(.+)$/.exec(text) ?? [];
   return operator
     ? applyOperator(operator, numberOf(left ?? '', scope), numberOf(right ?? '', scope))
@@ -85,9 +55,27 @@ function parameter(
   const [value = ''] = values;
   if (prefix === '#') return [String(whole ? values.map(known).length : known(value).length)];
   if (prefix === '!') return whole ? values.map((_, place) => String(place)) : [scope.read(known(value))];
-  if (!operation) return values;
+  if (!operation) return index?.text === '*' ? [values.join(' ')] : values;
+  if (operation.type === 'Slice') {
+    const start = indexOf(operation.offset, scope);
+    const length = operation.length && indexOf(operation.length, scope);
+    return whole ? values.map(known).slice(start).slice(0, length) : [known(value).slice(start).slice(0, length)];
+  }
+  if (operation.type === 'CaseModification' && operation.operator.length === 2)
+    return values.map(known).map((item) => (operation.operator === '^^' ? item.toUpperCase() : item.toLowerCase()));
+  if (operation.type === 'Replace' && /^\/+$/.test(operation.operator) && /^[^*?[]+$/.test(operation.pattern.text)) {
+    const [pattern, replacement] = [
+      known(expandText(operation.pattern, scope)),
+      expandText(operation.replacement, scope),
+    ];
+    return values.map((item) => {
+      const [head = '', ...rest] = known(item).split(pattern);
+      const tail = operation.operator === '//' || rest.length === 0 ? rest : [rest.join(pattern)];
+      return joinFields([[head], ...tail.map((piece) => [replacement + piece])]).join('');
+    });
+  }
   if (operation.type === 'Remove' && !/[*?[]/.test(operation.operand.text.replace(/^\*|\*$/, '')))
-    return [trimmed(known(value), operation.operator, operation.operand.value)];
+    return [trimmed(known(value), operation.operator, known(expandText(operation.operand, scope)))];
   if (operation.type !== 'Default') return [scope.guess(text)];
   const missing = !list?.length || (operation.operator.startsWith(':') && value === '');
   if (operation.operator.endsWith('+')) return [missing ? '' : expandText(operation.operand, scope)];
@@ -128,8 +116,10 @@ function expandPart(part: WordPart, scope: Scope): string[] {
       case 'ArithmeticExpansion':
         return [String(calculate(part.expression, scope))];
       case 'DoubleQuoted':
-      case 'LocaleString':
-        return joinFields(part.parts.map((inner) => expandPart(inner, scope)));
+      case 'LocaleString': {
+        const groups = part.parts.map((inner) => expandPart(inner, scope));
+        return groups.length === 1 ? groups.flat() : joinFields(groups);
+      }
       default:
         return ['value' in part ? part.value : part.text];
     }
@@ -172,6 +162,7 @@ export function fields(word: Word, scope: Scope): string[] {
       throw new TooLarge(`a list of more than ${LIMITS.loopTurns} items`);
     variants = variants.flatMap((groups) => choices.map((choice) => [...groups, choice]));
   }
-  const quoted = word.parts.some(({ type }) => type.endsWith('Quoted'));
+  // An empty array gives no argument, even in quotes.
+  const quoted = word.parts.some(({ type, text }) => type.endsWith('Quoted') && !/^"\$(@|\{\w+\[@\]\})"$/.test(text));
   return variants.flatMap(joinFields).filter((field) => quoted || field !== '');
 }

@@ -4,9 +4,11 @@ import type { Span } from '../../model/diagnostic';
 import { isSlurmCommand, sleepTime, type Action, type Gap } from './actions';
 import { known, Undecidable } from './arithmetic';
 import { matchesPattern, testExpression, testWords } from './conditions';
-import { calculate, expandText, fields, TooLarge } from './expand';
-import { unknownsIn, type Scope } from './scope';
-import { assign, declareVariables, resolveCommand } from './simple-command';
+import { forgetAssigned, runBuiltin, setArguments, startsSteps, substitutedScripts } from './builtins';
+import { calculate, expandText, fields } from './expand';
+import { TooLarge } from './programs';
+import { showUnknowns, unknownsIn, type Scope } from './scope';
+import { assign, declareVariables, resolveCommand, type Shadowed } from './simple-command';
 
 export interface Interpretation {
   readonly actions: readonly Action[];
@@ -18,7 +20,10 @@ export interface Interpretation {
 }
 
 class Jump extends Error {
-  constructor(readonly word: string) {
+  constructor(
+    readonly word: string,
+    /** How many loops it leaves. */ readonly levels = 1,
+  ) {
     super(word);
   }
 }
@@ -27,9 +32,15 @@ interface Frame {
   readonly scope: Scope;
   readonly actions: Action[];
   readonly depth: number;
+  readonly shadowed: Shadowed | null;
 }
 
 const DEEPEST = 200;
+
+function childrenIn(args: readonly string[]): 'all' | 'any' | number[] {
+  if (args.includes('-n')) return 'any';
+  return args.length > 0 && args.every((word) => /^\d+$/.test(word)) ? args.map(Number) : 'all';
+}
 
 /** Works out what a script would ask of Slurm. It reads the text and runs nothing. */
 class Interpreter {
@@ -39,6 +50,7 @@ class Interpreter {
   private readonly turns = new Map<number, number>();
   private readonly lineStarts: number[];
   private work = 0;
+  private lastPid = 0;
   current: Span = { start: 0, end: 0 };
 
   constructor(private readonly source: string) {
@@ -66,14 +78,19 @@ class Interpreter {
       return this.visit(node, frame);
     } catch (error) {
       if (!(error instanceof Undecidable) || node.type !== 'Statement') throw error;
-      this.leaveOut(node, error.expression);
+      this.leaveOut(node, error.expression, frame.scope);
       return true;
     }
   }
 
-  private leaveOut(node: Statement, expression: string): void {
+  private leaveOut(node: Statement, expression: string, scope: Scope): void {
     const text = this.source.slice(node.pos, node.end);
-    if (!/\b(srun|sleep|wait|sbatch|salloc)\b|^\w+=|^export /.test(text)) return;
+    forgetAssigned(text, scope, expression);
+    const matters = (word: string): boolean =>
+      ['srun', 'sleep', 'wait', 'sbatch', 'salloc'].includes(word) ||
+      this.functions.has(word) ||
+      /^\S*srun\b/.test(scope.read(word));
+    if (!text.match(/[\w-]+/g)?.some(matters)) return;
     const line = this.lineOf(node.pos);
     const span = { start: node.pos, end: node.pos + (text.split('\n')[0]?.length ?? 0) };
     this.gaps.set(`${line}:${expression}`, {
@@ -125,13 +142,15 @@ class Interpreter {
         );
       }
       case 'For': {
-        const items = (node.wordlist ?? [])
-          .flatMap((word) =>
+        const items = (
+          node.wordlist?.flatMap((word) =>
             word.parts?.some(({ type }) => type === 'Glob')
               ? known(scope.guess(word.text)).split(/\s+/)
               : fields(word, scope),
-          )
-          .map(known);
+          ) ??
+          scope.list('@') ??
+          scope.guess('$@').split(/\s+/)
+        ).map(known);
         let place = 0;
         return this.loop(
           () => place < items.length && (scope.set(node.name.value, items.slice(place, ++place)), true),
@@ -147,8 +166,13 @@ class Interpreter {
           frame,
           () => calculate(node.update, scope),
         );
-      case 'While':
-        return this.loop(() => this.holds(node.clause, frame) === (node.kind === 'while'), node.body, frame);
+      case 'While': {
+        // A loop that reads a file can be given its number of turns.
+        let turns = Number(scope.guess(this.textOf(node.clause)));
+        const counted = (): boolean => (this.run(node.clause, frame), turns-- > 0);
+        const tested = (): boolean => this.holds(node.clause, frame) === (node.kind === 'while');
+        return this.loop(Number.isNaN(turns) ? tested : counted, node.body, frame);
+      }
       case 'TestCommand':
         return testExpression(node.expression, scope);
       case 'ArithmeticCommand':
@@ -158,9 +182,13 @@ class Interpreter {
     }
   }
 
+  private textOf({ pos, end }: If['clause']): string {
+    return this.source.slice(pos, end).trimEnd().replace(/;$/, '').trimEnd();
+  }
+
   /** A condition that rests on a program's result, or on a file, can be given as true or false. */
   private holds(clause: If['clause'], frame: Frame): boolean {
-    const text = this.source.slice(clause.pos, clause.end).replace(/[;\s]+$/, '');
+    const text = this.textOf(clause);
     const given = frame.scope.guess(text);
     if (unknownsIn(given).length === 0) return /^(true|yes|1)$/i.test(given);
     const [othersBefore, last] = [this.others.size, clause.commands.at(-1)?.command];
@@ -178,67 +206,86 @@ class Interpreter {
   }
 
   private loop(goesOn: () => boolean, body: SyntaxNode, frame: Frame, afterTurn?: () => void): boolean {
-    return this.until(['break'], () => {
-      for (let turn = 0; goesOn(); turn++, afterTurn?.()) {
-        if (turn >= LIMITS.loopTurns) throw new TooLarge(`more than ${LIMITS.loopTurns} turns of a loop`);
-        this.until(['continue'], () => this.run(body, frame));
+    for (let turn = 0; goesOn(); turn++, afterTurn?.()) {
+      if (turn >= LIMITS.loopTurns) throw new TooLarge(`more than ${LIMITS.loopTurns} turns of a loop`);
+      try {
+        this.run(body, frame);
+      } catch (error) {
+        if (!(error instanceof Jump) || !['break', 'continue'].includes(error.word)) throw error;
+        if (error.levels > 1) throw new Jump(error.word, error.levels - 1);
+        if (error.word === 'break') break;
       }
-      return true;
-    });
+    }
+    return true;
   }
 
   until(words: readonly string[], body: () => boolean): boolean {
     try {
       return body();
     } catch (error) {
-      if (error instanceof Jump && words.includes(error.word)) return true;
-      throw error;
+      if (!(error instanceof Jump) || !words.includes(error.word)) throw error;
+      return true;
     }
   }
 
   private fork(node: Statement, frame: Frame): boolean {
     const actions: Action[] = [];
     this.until(['exit'], () => this.run(node.command, { ...frame, actions, scope: frame.scope.fork() }));
-    if (actions.length > 0) frame.actions.push({ kind: 'fork', line: this.lineOf(node.pos), actions });
-    frame.scope.set('!', ['1']);
+    const pid = ++this.lastPid;
+    if (actions.length > 0) frame.actions.push({ kind: 'fork', line: this.lineOf(node.pos), pid, actions });
+    frame.scope.set('!', [String(pid)]);
     return true;
   }
 
   private command(node: Command, frame: Frame): boolean {
+    for (const script of substitutedScripts(node))
+      this.until(['exit'], () => this.run(script, { ...frame, scope: frame.scope.fork() }));
     if (!node.name) for (const item of node.prefix) if (item.type === 'Assignment') assign(item, frame.scope);
-    if (!node.name || declareVariables(node, frame.scope)) return true;
+    if (!node.name || declareVariables(node, frame.scope, frame.shadowed)) return true;
     const { words, scope } = resolveCommand(node, frame.scope);
     const texts = words.map(({ text }) => text);
     const [name = '', ...args] = texts;
     const [line, span] = [this.lineOf(node.pos), { start: node.pos, end: node.end }];
     const body = this.functions.get(name);
     if (body) return this.call(body, args, frame);
-    if (['break', 'continue', 'return', 'exit'].includes(name)) throw new Jump(name);
+    if (['break', 'continue', 'return', 'exit'].includes(name)) throw new Jump(name, Number(args[0]) || 1);
+    if (runBuiltin(texts, node, frame.scope)) return true;
+    if (['command', 'which', 'type'].includes(name) && isSlurmCommand(args.at(-1) ?? '')) return true;
     if (name === '[' || name === 'test') return testWords(name === '[' ? args.slice(0, -1) : args, scope);
     if (isSlurmCommand(name)) {
       const turn = this.turns.get(line) ?? 0;
       this.turns.set(line, turn + 1);
       frame.actions.push({ kind: 'run', line, turn, span, words, environment: scope.variables('exported') });
     } else if (name === 'sleep') frame.actions.push({ kind: 'sleep', line, seconds: sleepTime(texts.map(known)) ?? 0 });
-    else if (name === 'wait') frame.actions.push({ kind: 'wait', line, any: args.includes('-n') });
-    else if (!['true', 'false', ':'].includes(name))
-      this.others.set(node.pos, { name, line, span: words[0]?.span ?? span });
+    else if (name === 'wait') frame.actions.push({ kind: 'wait', line, children: childrenIn(args) });
+    else if (!['true', 'false', ':'].includes(name)) this.passOver(name, args, words[0]?.span ?? span, node.pos);
     return name !== 'false';
   }
 
+  private passOver(name: string, args: readonly string[], span: Span, place: number): void {
+    const line = this.lineOf(place);
+    this.others.set(place, { name, line, span });
+    const message = `${showUnknowns(name)} starts steps of its own, which are not shown.`;
+    if (startsSteps(name, args)) this.gaps.set(`${line}:`, { line, span, expression: null, message });
+  }
+
   private call(body: SyntaxNode, args: readonly string[], frame: Frame): boolean {
-    const names = ['@', '1', '2', '3', '4', '5', '6', '7', '8', '9'];
-    const before = names.map((name) => frame.scope.list(name));
-    names.forEach((name, place) => frame.scope.set(name, place === 0 ? args : args.slice(place - 1, place)));
-    const result = this.until(['return'], () => this.run(body, frame));
-    names.forEach((name, place) => frame.scope.set(name, before[place] ?? []));
+    const before = frame.scope.list('@');
+    const shadowed: Shadowed = new Map();
+    setArguments(args, frame.scope);
+    const result = this.until(['return'], () => this.run(body, { ...frame, shadowed }));
+    setArguments(before, frame.scope);
+    for (const [name, values] of shadowed) frame.scope.restore(name, values);
     return result;
   }
 }
 
 /** Carriage returns and a byte order mark become spaces, so that offsets stay true and a line still ends in its backslash. */
 export const plainSource = (source: string): string =>
-  source.replace(/\\\r\n/g, '\\\n ').replace(/[\r\uFEFF\u00A0]/g, ' ');
+  source
+    .replace(/\r(?!\n)/g, '\n')
+    .replace(/\\\r\n/g, '\\\n ')
+    .replace(/[\r\uFEFF\u00A0]/g, ' ');
 
 export function interpret(source: string, scope: Scope): Interpretation {
   const text = plainSource(source);
@@ -259,7 +306,7 @@ export function interpret(source: string, scope: Scope): Interpretation {
         `The shell could not read this: ${problem.message}.`,
       );
     interpreter.until(['exit', 'return', 'break', 'continue'], () =>
-      interpreter.run(script, { scope, actions, depth: 0 }),
+      interpreter.run(script, { scope, actions, depth: 0, shadowed: null }),
     );
   } catch (error) {
     if (error instanceof TooLarge)

@@ -28,6 +28,9 @@ export const showUnknowns = (text: string): string =>
 
 /** A shell's variables. Every value is a list, since a plain variable is an array of one. */
 export class Scope {
+  /** As after `set -a`. */
+  exportsAll = false;
+
   private constructor(
     private readonly values: Map<string, readonly string[]>,
     private readonly exported: Set<string>,
@@ -52,6 +55,7 @@ export class Scope {
   /** Slurm's own variables are known to be unset. Any other might come from the user's login or a module. */
   read(name: string): string {
     const list = this.list(name);
+    if (name === '?') return '0';
     return list ? (list[0] ?? '') : name.startsWith('SLURM_') ? '' : unknownValue(`$${name}`);
   }
 
@@ -62,6 +66,13 @@ export class Scope {
 
   set(name: string, values: readonly string[]): void {
     this.values.set(name, values);
+    if (this.exportsAll) this.exported.add(name);
+  }
+
+  /** Puts back what `list` gave. */
+  restore(name: string, values: readonly string[] | undefined): void {
+    if (values) this.values.set(name, values);
+    else this.values.delete(name);
   }
 
   export(name: string): void {

@@ -1,5 +1,6 @@
 import type { Assignment, Command } from 'unbash';
 import type { Word } from '../command/flags';
+import { splitWords } from './words';
 import { expandText, fields, indexOf } from './expand';
 import type { Scope } from './scope';
 
@@ -11,14 +12,18 @@ export function assign({ name, value, append, index }: Assignment, scope: Scope)
   scope.set(name, before.toSpliced(place, 1, (append ? (before[place] ?? '') : '') + expandText(value, scope)));
 }
 
+/** What a function's local variables hide. */
+export type Shadowed = Map<string, readonly string[] | undefined>;
+
 /** `export`, `unset` and their kin; false for any other command. */
-export function declareVariables({ name, args }: Command, scope: Scope): boolean {
+export function declareVariables({ name, args }: Command, scope: Scope, shadowed: Shadowed | null): boolean {
   const program = name?.value ?? '';
   if (!['export', 'declare', 'local', 'readonly', 'typeset', 'unset'].includes(program)) return false;
   const exports = program === 'export' || args.some(({ text }) => /^-\w*x/.test(text));
   for (const argument of args.filter(({ text }) => !text.startsWith('-'))) {
     const [variable = '', ...value] =
       argument.type === 'Assignment' ? [argument.name] : expandText(argument, scope).split('=');
+    if (program === 'local' && !shadowed?.has(variable)) shadowed?.set(variable, scope.list(variable));
     if (argument.type === 'Assignment') assign(argument, scope);
     else if (value.length > 0) scope.set(variable, [value.join('=')]);
     if (program === 'unset') scope.unset(variable);
@@ -27,12 +32,15 @@ export function declareVariables({ name, args }: Command, scope: Scope): boolean
   return true;
 }
 
+const MOST_WRAPPER_WORDS = 100;
 const WRAPPERS = new Set(['env', 'exec', 'time', 'nohup', 'command', 'eval', 'stdbuf', 'nice', 'sudo']);
+
+const splitAgain = ({ text, span }: Word): Word[] => splitWords(text).map((word) => ({ ...word, span }));
 
 /** The program that a command runs and its arguments, past wrappers such as `time` and `env`, and the variables that it sees. */
 export function resolveCommand(command: Command, outer: Scope): { words: Word[]; scope: Scope } {
   const prefixes = command.prefix.filter((item) => item.type === 'Assignment');
-  const words = [...(command.name ? [command.name] : []), ...command.args].flatMap((word) => {
+  let words = [...(command.name ? [command.name] : []), ...command.args].flatMap((word) => {
     const span = { start: word.pos, end: word.end };
     return (word.type === 'Word' ? fields(word, outer) : [word.text]).map((text) => ({ text, span }));
   });
@@ -41,8 +49,10 @@ export function resolveCommand(command: Command, outer: Scope): { words: Word[];
     assign(assignment, scope);
     scope.export(assignment.name);
   }
-  for (let wrapped = false; words[0]; words.shift()) {
+  for (let wrapped = false, left = MOST_WRAPPER_WORDS; words[0] && left-- > 0; words.shift()) {
     const { text } = words[0];
+    if (text === 'command' && /^-[vV]$/.test(words[1]?.text ?? '')) break;
+    if (text === 'eval') words = [words[0], ...words.slice(1).flatMap(splitAgain)];
     const [, name, value = ''] = (wrapped && /^(\w+)=(.*)$/s.exec(text)) || [];
     if (name !== undefined) {
       scope.set(name, [value]);

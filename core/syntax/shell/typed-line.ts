@@ -1,10 +1,13 @@
 import { nearestWord, quoted } from '../../base/spelling';
 import type { Diagnostic } from '../../model/diagnostic';
 import type { Environment } from '../../model/request';
-import { errorAt, type Word } from '../command/flags';
+import { errorAt } from '../command/flags';
 import { isSlurmCommand, SLURM_COMMANDS, type Action } from './actions';
 import { interpret } from './interpret';
 import { Scope, type GivenValues } from './scope';
+import { splitWords } from './words';
+
+export { splitWords };
 
 export interface Shell {
   readonly environment: Environment;
@@ -22,12 +25,6 @@ const PROMPT = /^\s*(?:\[?[\w.-]+@[\w.-]+[^$#\n]{0,200}[$#]|[$%>])\s+/;
 
 /** Blanks out a prompt that was pasted with the command, keeping every offset. */
 export const withoutPrompt = (text: string): string => text.replace(PROMPT, (prompt) => ' '.repeat(prompt.length));
-
-export const splitWords = (text: string, offset = 0): Word[] =>
-  [...text.matchAll(/(?:[^\s"']+|"[^"]*"?|'[^']*'?)+/g)].map(({ 0: word, index }) => ({
-    text: word.replace(/"([^"]*)"?|'([^']*)'?/g, '$1$2'),
-    span: { start: offset + index, end: offset + index + word.length },
-  }));
 
 /** What a line of the command bar does in a shell. */
 export function readTypedLine(typed: string, shell: Shell, given: GivenValues): TypedLine {

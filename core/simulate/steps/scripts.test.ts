@@ -1,0 +1,128 @@
+import { describe, expect, it } from 'vitest';
+import { loadCluster } from '../../site/load/load-cluster';
+import { runPlan } from '../run';
+
+const cluster = {
+  hardware: [],
+  files: {
+    'slurm.conf': `SelectTypeParameters=CR_Core_Memory
+TaskPlugin=task/affinity
+NodeName=n[1-2] Sockets=2 CoresPerSocket=2 RealMemory=8000
+PartitionName=all Nodes=ALL Default=YES`,
+  },
+};
+
+function play(script, more = {}) {
+  const commands = [{ kind: 'run', id: 'a', text: 'sbatch job.sh', script, ...more }];
+  const { world } = runPlan({ title: '', slurm: '26.05', cluster, commands }, loadCluster(cluster));
+  const records = [...world.records.values()];
+  const endOf = ({ key }) => world.events[world.history.get(key).at(-1).event].time;
+  const spans = (kind) =>
+    records.filter((record) => record.kind === kind).map((record) => [record.clock.started, endOf(record)]);
+  const steps = records.filter(({ kind }) => kind === 'step');
+  const { gaps, scriptDiagnostics } = world.report('a');
+  return { steps, times: spans('step').join(' '), jobs: spans('job').join(' '), gaps, scriptDiagnostics };
+}
+
+const HEAD = '#!/bin/bash\n#SBATCH -N1 -n4\n#SBATCH --mem=4000 # in all\n';
+const loop = (flags) => `${HEAD}for i in {1..4}; do\n  srun -n1 --exact ${flags} \\\n    sleep 10 &\ndone\nwait\n`;
+
+describe('a batch script over time', () => {
+  it('runs steps one after another when each inherits all the memory', () => {
+    expect(play(loop(''))).toMatchObject({ times: '0,10 10,20 20,30 30,40', jobs: '0,40' });
+  });
+
+  it('runs them together when each names its share', () => {
+    expect(play(loop('--mem=1000'))).toMatchObject({ times: '0,10 0,10 0,10 0,10', jobs: '0,10' });
+  });
+
+  it.each([
+    ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
+    ['CR', (text) => text.replaceAll('\n', '\r')],
+    ['a byte order mark', (text) => `\uFEFF${text}`],
+    ['tabs', (text) => text.replaceAll(' ', '\t')],
+    ['no-break spaces', (text) => text.replaceAll(' ', '\u00A0')],
+    ['no last newline', (text) => text.trimEnd()],
+  ])('reads the same with %s', (_, save) => {
+    expect(play(save(loop('')))).toMatchObject({ times: '0,10 10,20 20,30 30,40', scriptDiagnostics: [] });
+  });
+
+  it('kills the steps that it does not wait for', () => {
+    const { times, steps } = play(`${HEAD}srun -n1 sleep 100 &\nsleep 5`);
+    expect([times, steps[0].ending]).toEqual(['0,5', 'script-ended']);
+  });
+
+  it('waits for the child that is named, or for any', () => {
+    const start = `${HEAD}srun --overlap sleep 100 &\nsrun --overlap sleep 30 & work=$!\nsrun --overlap sleep 10 &\n`;
+    expect(play(`${start}wait $work`).jobs).toBe('0,30');
+    expect(play(`${start}wait -n`).jobs).toBe('0,10');
+    expect(play(`${start}sleep 40; wait $work $!`).jobs).toBe('0,40');
+  });
+
+  it('is killed at its time limit', () => {
+    expect(play(`${HEAD}#SBATCH -t 1\nsrun sleep 1h`).jobs).toBe('0,60');
+  });
+
+  it('goes on after a step that is refused', () => {
+    const { steps, jobs } = play(`${HEAD}srun -n99 a\nsrun sleep 5`);
+    expect([steps[0].state, jobs]).toEqual(['rejected', '0,5']);
+  });
+
+  it('takes durations by line and by turn', () => {
+    const script = `${HEAD}for i in 1 2 3; do srun ./work; done`;
+    expect(play(script, { durations: { 4: 5, '4#1': 20 } }).times).toBe('0,5 5,25 25,30');
+  });
+
+  it('gives each task of an array its own index', () => {
+    const { times } = play(`${HEAD}#SBATCH --array=1-3\nsrun sleep $((SLURM_ARRAY_TASK_ID * 10))`);
+    expect(times).toBe('0,10 0,20 10,40');
+  });
+
+  it('knows its nodes', () => {
+    const { steps } = play('#SBATCH -N2\nhosts=($(scontrol show hostnames))\nsrun -N1 -w ${hosts[1]} a');
+    expect(steps[0].placement.nodes[0].node.name).toBe('n2');
+  });
+});
+
+describe('what only running a script could tell', () => {
+  it.each([
+    ['srun -n $(nproc) a', '$(nproc)', '2', 1],
+    ['srun -n $RANKS a', '$RANKS', '2', 1],
+    ['for f in *.dat; do srun a $f; done', '*.dat', 'x y z', 3],
+    ['if [ -f done ]; then srun a; fi', '[ -f done ]', 'true', 1],
+    ['while read line; do srun a $line; done < list', 'read line', '3', 3],
+    ['n=1; if grep -q x y; then n=2; fi; srun -n $n a', 'grep -q x y', 'true', 1],
+  ])('is marked in %s, and can be given', (line, expression, value, steps) => {
+    expect(play(HEAD + line)).toMatchObject({ steps: [], gaps: [{ line: 4, expression }] });
+    const given = play(HEAD + line, { given: { [expression]: value } });
+    expect([given.steps.length, given.gaps]).toEqual([steps, []]);
+  });
+
+  it('may be options, where a variable stands before the program', () => {
+    expect(play(`${HEAD}srun $FLAGS ./a`)).toMatchObject({ times: '0,60', gaps: [{ expression: '$FLAGS' }] });
+  });
+
+  it.each(['mpirun ./a', 'parallel srun -n1 ./a ::: 1 2', 'bash -c "srun ./a"'])('includes the steps of %s', (line) => {
+    expect(play(HEAD + line).gaps).toMatchObject([{ line: 4, expression: null }]);
+  });
+
+  it('does not include what has no bearing on placement', () => {
+    const script = `${HEAD}module load gcc\ncd $HOME || exit\n[ -d out ] || mkdir out\nsrun -o $HOME/log ./a $RANDOM`;
+    expect(play(script)).toMatchObject({ times: '0,60', gaps: [] });
+  });
+});
+
+describe('a faulty script', () => {
+  it.each([
+    ['srun --ntask-per-node=2 a', 'Did you mean --ntasks-per-node'],
+    ['for i in 1 2; do srun a', 'could not read'],
+    ['while true; do srun a; done', 'limit'],
+    ['cd work\n#SBATCH -N2', 'ignores this line'],
+  ])('has its fault named: %s', (line, words) => {
+    expect(
+      play(HEAD + line)
+        .scriptDiagnostics.map(({ message }) => message)
+        .join(),
+    ).toContain(words);
+  });
+});
