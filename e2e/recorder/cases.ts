@@ -1,0 +1,49 @@
+import { readFileSync } from 'node:fs';
+import { caseSchema, type RecordedCase, type RecordedResult } from '../../core/service/replay/case-format';
+import { replayCase } from '../../core/service/replay/replay-case';
+
+export type CaseEntry = RecordedCase['commands'][number];
+
+/** A case with what Slurm made of it. */
+export interface Recording extends Omit<RecordedCase, 'commands'> {
+  readonly slurm: string;
+  readonly config?: 'accepted' | 'refused';
+  readonly commands: (CaseEntry & { readonly expect: RecordedResult })[];
+}
+
+export const readCases = (path: string): Recording[] =>
+  readFileSync(path, 'utf8')
+    .split('\n')
+    .filter((line) => line.trim() !== '')
+    .map((line) => JSON.parse(line) as Recording);
+
+type Json = Partial<Record<string, unknown>>;
+
+const isNested = (value: unknown): value is Json => typeof value === 'object' && value !== null;
+const isBlank = (value: unknown): boolean =>
+  value === undefined || (isNested(value) && !Array.isArray(value) && Object.keys(value).length === 0);
+
+export const formatCase = (recording: Recording): string =>
+  JSON.stringify(recording, (key, value: unknown) => (isBlank(value) ? undefined : value));
+
+/** The first place where two answers differ. Notes never count, nor the words of a client that refused by itself. */
+export function difference(wanted: unknown, found: unknown, path = ''): string | null {
+  if (wanted === found || (isBlank(wanted) && isBlank(found))) return null;
+  if (!isNested(wanted) || !isNested(found))
+    return `${path}: Slurm ${JSON.stringify(wanted)}, Stepscope ${JSON.stringify(found)}`;
+  for (const key of new Set([...Object.keys(wanted), ...Object.keys(found)])) {
+    const ignored = key === 'note' || (key === 'error' && wanted.state === 'rejected' && wanted.error === undefined);
+    const inner = ignored ? null : difference(wanted[key], found[key], `${path}.${key}`);
+    if (inner !== null) return inner;
+  }
+  return null;
+}
+
+/** Replays a recording without its answers. Null if Stepscope agrees on every field. */
+export function disagreement(recording: Recording): string | null {
+  const { config, results } = replayCase(caseSchema.parse(recording));
+  const misses = recording.commands.map(({ expect, ...entry }, index) =>
+    difference(expect, results[index], `command ${index} (${'run' in entry ? entry.run : `end ${entry.end}`}) `),
+  );
+  return difference(recording.config ?? 'accepted', config, 'config') ?? misses.find((miss) => miss !== null) ?? null;
+}

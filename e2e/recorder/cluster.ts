@@ -1,0 +1,105 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { upTo } from '../../core/base/lists';
+import { RECORDING_SETTINGS, type RecordedCase } from '../../core/service/replay/case-format';
+import { eventually, type Sandbox } from './sandbox';
+import { fieldsOf, hostsIn, linesOf, type Fields } from './slurm-text';
+
+/** Where the daemons keep things, and what makes them quick and talkative. None of it bears on placement. */
+const DAEMON_SETTINGS = `ClusterName=recorder
+SlurmctldHost=login
+SlurmUser=root
+StateSaveLocation=/run/state
+SlurmdSpoolDir=/run/spool-%n
+SlurmdPidFile=/run/%n.pid
+SlurmctldLogFile=/run/case/logs/controller
+SlurmdLogFile=/run/case/logs/node-%n
+SlurmctldDebug=verbose
+SlurmdDebug=verbose
+DebugFlags=Steps,CPU_Bind,Gres
+CommunicationParameters=NoInAddrAny
+SlurmdParameters=config_overrides
+ProctrackType=proctrack/pgid
+MailProg=/usr/bin/true
+KillWait=1
+SchedulerParameters=sched_interval=1,sched_min_interval=0,batch_sched_delay=0
+`;
+
+/** A major number that Linux keeps for local use, so that no driver answers. */
+const UNUSED_MAJOR = 120;
+
+/** The variables that make hwloc and the preloaded library describe a node as the case does. */
+function machineVariables(node: Fields, hardware: RecordedCase['hardware']): string {
+  const threads = Number(node.ThreadsPerCore);
+  const cores = Number(node.Sockets) * Number(node.CoresPerSocket);
+  const { sockets = Number(node.Sockets), numaPerSocket = 1, l3PerSocket = numaPerSocket } = hardware;
+  const ids = upTo(cores * threads).map((place) =>
+    hardware.cpuNumbering === 'threads-adjacent' ? place : (place % threads) * cores + Math.floor(place / threads),
+  );
+  const domains = upTo(ids.length).map((id) => Math.floor((ids.indexOf(id) * sockets * numaPerSocket) / ids.length));
+  const levels = `package:${sockets} numa:${numaPerSocket} l3:${l3PerSocket / numaPerSocket} core:${cores / sockets / l3PerSocket}`;
+  return `HWLOC_SYNTHETIC='${levels} pu:${threads}(indexes=${ids.join()})' MACHINE_DOMAINS='${domains.join(' ')}'`;
+}
+
+/** A real slurmctld, and a real slurmd for each node. */
+export class Cluster {
+  nodes = new Map<string, Fields>();
+
+  constructor(readonly sandbox: Sandbox) {}
+
+  async start({ files, hardware }: RecordedCase): Promise<void> {
+    const { sandbox } = this;
+    const own = (files['slurm.conf'] ?? '').replaceAll('task/cgroup', 'task/pretend_cgroup');
+    const all = {
+      ...files,
+      'slurm.conf': DAEMON_SETTINGS + RECORDING_SETTINGS + own,
+      'cgroup.conf': `CgroupPlugin=disabled\n${files['cgroup.conf'] ?? ''}`,
+    };
+    for (const [name, text] of Object.entries(all))
+      writeFileSync(join(sandbox.folder, 'etc', basename(name)), `${text}\n`);
+    const names = [...own.matchAll(/^NodeName=(\S+)/gim)].flatMap(([, list]) => hostsIn(list));
+    const addresses = names.map((name, place) => `127.1.${place >> 7}.${(place % 128) + 1} ${name}\n`);
+    writeFileSync(join(sandbox.folder, 'hosts'), `127.0.0.1 login localhost\n${addresses.join('')}`);
+    const paths = [...(files['gres.conf'] ?? '').matchAll(/Files?=(\S+)/gi)].flatMap(([, list]) => hostsIn(list));
+    const devices = [...new Set(paths)].filter((path) => /^\/dev\/[\w/-]+$/.test(path));
+    await sandbox.run(
+      devices.map((path, minor) => `mkdir -p $(dirname ${path}); mknod ${path} c ${UNUSED_MAJOR} ${minor}`).join(';'),
+    );
+
+    const daemons = [sandbox.start('exec slurmctld -D')];
+    const alive = (): void => {
+      const dead = daemons.find(({ status }) => status !== null);
+      if (dead) throw new Error(`A daemon stopped: ${dead.output.match(/(fatal|error): .*/g)?.join('; ')}`);
+    };
+    await eventually('slurmctld', () => (alive(), daemons[0]?.output.includes('Running as primary') || null));
+    await this.readNodes();
+    for (const [name, node] of this.nodes) {
+      const slurmd = `${machineVariables(node, hardware)} LD_PRELOAD=/opt/recorder/machine.so exec slurmd -D`;
+      daemons.push(sandbox.start(`mkdir /run/spool-${name}; unshare --uts sh -c "hostname ${name}; ${slurmd}"`));
+    }
+    await eventually('the nodes to register', async () => {
+      alive();
+      await this.readNodes();
+      return [...this.nodes.values()].every(({ SlurmdStartTime }) => SlurmdStartTime !== 'None') || null;
+    });
+  }
+
+  async show(what: string): Promise<string[]> {
+    return linesOf((await this.sandbox.run(`scontrol --oneliner --details show ${what}`)).output);
+  }
+
+  private async readNodes(): Promise<void> {
+    this.nodes = new Map((await this.show('nodes')).map(fieldsOf).map((node) => [node.NodeName ?? '', node]));
+  }
+
+  /** Gives a reader of all that is logged from now on. A job's steps are logged on its node if it has a step manager. */
+  watchLogs(): () => string {
+    const read = (): [string, string][] =>
+      readdirSync(join(this.sandbox.folder, 'logs')).map((name) => [name, this.sandbox.read(`logs/${name}`)]);
+    const before = new Map(read().map(([name, text]) => [name, text.length]));
+    return () =>
+      read()
+        .map(([name, text]) => text.slice(before.get(name)).replace(/^\[[^\]]*\] (\[[^\]]*\] )?/gm, ''))
+        .join('');
+  }
+}

@@ -1,0 +1,44 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, copyFileSync, existsSync, readdirSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const GUEST = fileURLToPath(new URL('guest', import.meta.url));
+
+const RELEASE = '26.05';
+const PACKAGES = 'slurmctld,slurmd,slurm-client,munge,iproute2';
+/** Every suite is installed by the same script, and an older debootstrap knows only this name for it. */
+const BOOTSTRAP_SCRIPT = '/usr/share/debootstrap/scripts/sid';
+
+const run = (program: string, ...words: string[]): string => execFileSync(program, words, { encoding: 'utf8' });
+
+/** Puts Debian's Slurm in a root of its own unless it is there already, and gives its version. */
+export function installSlurm(root: string, suite: string): string {
+  if (process.getuid?.() !== 0) throw new Error('Recording needs root on Linux, for namespaces and chroot.');
+  const tools = join(root, 'opt/recorder');
+  if (!existsSync(tools)) {
+    if (!existsSync(BOOTSTRAP_SCRIPT)) throw new Error('Recording needs debootstrap and gcc. Install them first.');
+    console.error(`Installing the Slurm of Debian ${suite} in ${root}`);
+    run('debootstrap', '--variant=minbase', `--include=${PACKAGES}`, suite, root, '', BOOTSTRAP_SCRIPT);
+    writeFileSync(join(root, 'etc/hosts'), '');
+    mkdirSync(tools);
+  }
+  const [version = ''] = /[\d.]+/.exec(run('chroot', root, 'slurmd', '-V')) ?? [];
+  if (!version.startsWith(RELEASE)) console.error(`This is Slurm ${version}. Stepscope models ${RELEASE}.`);
+  if (!existsSync(join(tools, 'probe'))) buildTools(root, tools, version);
+  return version;
+}
+
+function buildTools(root: string, tools: string, version: string): void {
+  const plugins =
+    readdirSync(join(root, 'usr/lib'))
+      .map((name) => join(root, 'usr/lib', name, 'slurm-wlm'))
+      .find(existsSync) ?? '';
+  const packed = version.split('.').reduce((number, part) => number * 256 + Number(part), 0);
+  const compile = (source: string, target: string): string =>
+    run('gcc', '-shared', '-fPIC', `-DSLURM_VERSION=${packed}`, '-o', target, join(GUEST, source));
+  compile('machine.c', join(tools, 'machine.so'));
+  compile('task-plugin.c', join(plugins, 'task_pretend_cgroup.so'));
+  copyFileSync(join(GUEST, 'probe.sh'), join(tools, 'probe'));
+  chmodSync(join(tools, 'probe'), 0o755);
+}

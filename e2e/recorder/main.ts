@@ -1,0 +1,82 @@
+import { appendFileSync, writeFileSync } from 'node:fs';
+import { Command, Argument } from 'commander';
+import { upTo } from '../../core/base/lists';
+import { caseSchema, type RecordedCase } from '../../core/service/replay/case-format';
+import { disagreement, formatCase, readCases } from './cases';
+import { FAMILIES, generateCase, type Family } from './generate';
+import { installSlurm } from './install';
+import { recordCase } from './record';
+
+interface RecordingOptions {
+  readonly out: string;
+  readonly suite: string;
+  readonly root?: string;
+  readonly once?: true;
+  readonly log?: true;
+}
+
+function score(paths: readonly string[]): void {
+  for (const path of paths) {
+    const cases = readCases(path);
+    const misses = cases.flatMap((recording) => {
+      const found = disagreement(recording);
+      return found === null ? [] : [`  ${recording.id}: ${found}`];
+    });
+    console.log([...misses, `${path}: ${cases.length - misses.length} of ${cases.length} cases exact`].join('\n'));
+    if (misses.length > 0 || cases.length === 0) process.exitCode = 1;
+  }
+}
+
+async function recordAndScore(questions: readonly RecordedCase[], options: RecordingOptions): Promise<void> {
+  const { out, suite, root = `/var/tmp/stepscope-slurm-${suite}` } = options;
+  const slurm = { root, version: installSlurm(root, suite), showsLog: options.log === true };
+  writeFileSync(out, '');
+  for (const question of questions) {
+    try {
+      appendFileSync(out, `${formatCase(await recordCase(question, slurm, !options.once))}\n`);
+    } catch (error) {
+      console.error(`${question.id} was not recorded: ${String(error)}`);
+      process.exitCode = 1;
+    }
+  }
+  score([out]);
+}
+
+const program = new Command('npm run slurm --').description(
+  'Records what real Slurm does, and scores Stepscope on it.',
+);
+
+const recording = (name: string): Command =>
+  program
+    .command(name)
+    .requiredOption('--out <file>', 'where the recorded cases go')
+    .option('--suite <name>', 'the Debian suite whose Slurm to install', 'forky')
+    .option('--root <folder>', 'where to install it')
+    .option('--once', 'do not confirm each case by recording it again')
+    .option('--log', 'print the daemons’ logs');
+
+recording('record')
+  .description('record and score the cases of a file')
+  .argument('<file>')
+  .action((file: string, options: RecordingOptions) =>
+    recordAndScore(
+      readCases(file).map((written) => caseSchema.parse(written)),
+      options,
+    ),
+  );
+
+recording('generate')
+  .description('make random cases from seeds, and record and score them')
+  .addArgument(new Argument('<family>').choices(FAMILIES))
+  .option('--first <seed>', 'the first seed', Number, 1)
+  .option('--count <cases>', 'how many', Number, 20)
+  .action((family: Family, options: RecordingOptions & { first: number; count: number }) =>
+    recordAndScore(
+      upTo(options.count).map((place) => generateCase(family, options.first + place)),
+      options,
+    ),
+  );
+
+program.command('score').description('score recorded cases; needs no Slurm').argument('<files...>').action(score);
+
+await program.parseAsync();

@@ -1,0 +1,99 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import type { RecordedCase, RecordedResult, RecordedWork } from '../../core/service/replay/case-format';
+import { difference, type CaseEntry, type Recording } from './cases';
+import { Cluster } from './cluster';
+import { Sandbox } from './sandbox';
+import { Submission } from './submission';
+
+/** Long enough for a step that was told to try again to do so, and for the scheduler to make two passes. */
+const SETTLING_MS = { step: 1000, job: 3000 };
+
+const placementOf = ({ job, step }: RecordedWork): string =>
+  JSON.stringify([job?.state, job?.nodes, step?.state, step?.nodes]);
+
+/** Plays one case's commands on a cluster. */
+class Player {
+  private readonly submissions = new Map<number, Submission>();
+
+  constructor(private readonly cluster: Cluster) {}
+
+  count(state: string): number {
+    return [...this.submissions.values()].filter(({ work }) => [work.job?.state, work.step?.state].includes(state))
+      .length;
+  }
+
+  async play(entry: CaseEntry, index: number): Promise<RecordedResult> {
+    if ('end' in entry) {
+      await this.submissions.get(entry.end)?.end();
+      return this.changes(false);
+    }
+    const line = entry.run.replace(/@(\d+)/g, (_, other) => this.submissions.get(Number(other))?.jobIds[0] ?? '0');
+    if (/^(scontrol|scancel)\b/.test(line)) {
+      const { status } = await this.cluster.sandbox.run(line);
+      return { ok: status === 0, ...(await this.changes(true)) };
+    }
+    const owner = this.submissions.get(Number(/--jobid=@(\d+)/.exec(entry.run)?.[1] ?? entry.in));
+    const host = owner ? { owner, inherits: entry.in !== undefined } : null;
+    const submission = new Submission(this.cluster, `command${index}`, line, entry.observe ?? [], host);
+    await submission.begin();
+    const { work } = submission;
+    const changes = work.step?.state === 'failed' && (await this.changes(false));
+    this.submissions.set(index, submission);
+    return { ...work, ...changes };
+  }
+
+  private async changes(byOperator: boolean): Promise<RecordedResult> {
+    if (byOperator || this.count('pending') > 0) await pause(SETTLING_MS.job);
+    else if (this.count('waiting') > 0) await pause(SETTLING_MS.step);
+    const changed: Record<string, RecordedWork> = {};
+    for (const [index, submission] of this.submissions) {
+      const before = placementOf(submission.work);
+      await submission.refresh();
+      if (placementOf(submission.work) !== before) changed[index] = submission.work;
+    }
+    return { changed };
+  }
+}
+
+export interface Slurm {
+  readonly root: string;
+  readonly version: string;
+  readonly showsLog: boolean;
+}
+
+/** Waiting steps race each other in Slurm, but queued `--async` ones do not. A case stops where a race would begin. */
+async function recordOnce(question: RecordedCase, { root, version, showsLog }: Slurm): Promise<Recording> {
+  const sandbox = await Sandbox.open(root);
+  const cluster = new Cluster(sandbox);
+  const log = cluster.watchLogs();
+  try {
+    await cluster.start(question);
+    const player = new Player(cluster);
+    const commands: Recording['commands'] = [];
+    for (const [index, entry] of question.commands.entries()) {
+      const expect = await player.play(entry, index);
+      commands.push({ ...entry, expect });
+      const races = player.count('waiting') > 1 && 'run' in entry && !entry.run.includes('--async');
+      if (
+        races ||
+        (expect.job?.state !== 'running' && question.commands.some((later) => 'in' in later && later.in === index))
+      )
+        break;
+    }
+    return { ...question, slurm: version, commands };
+  } finally {
+    if (showsLog) console.error(log());
+    await sandbox.close();
+  }
+}
+
+/** A recording can catch a race, so it counts only once Slurm has done the same twice. */
+export async function recordCase(question: RecordedCase, slurm: Slurm, confirms: boolean): Promise<Recording> {
+  const earlier: Recording[] = [];
+  while (earlier.length < 3) {
+    const latest = await recordOnce(question, slurm);
+    if (!confirms || earlier.some((other) => difference(other, latest) === null)) return latest;
+    earlier.push(latest);
+  }
+  throw new Error('Slurm answered differently three times.');
+}
