@@ -53,7 +53,7 @@ export function checkDraft(draft: NodeDraft, taken: (name: string) => boolean): 
     ...counted.map(({ count }) => count),
     ...sharing.flatMap(({ shares }) => shares.map((count) => count + 1)),
   ];
-  if (names.length === 0) return fail('A kind of node needs at least one name.');
+  if (names.length === 0) return fail('A node type needs at least one name.');
   if (odd !== undefined) return fail(odd);
   if (names.some((name) => name.toUpperCase() === 'ALL')) return fail('ALL cannot name a node.');
   if (clash !== undefined) return fail(`There is a node ${clash} already.`);

@@ -59,7 +59,7 @@ function changedValues(old: NodeDraft | null, draft: NodeDraft): Values {
 /** Writes one kind of node into the files: a new one without `type`, and none without `given`. */
 function redraw(source: ClusterSource, loaded: LoadedCluster, type: number | null, given: NodeDraft | null): Edited {
   const origin = type === null ? null : loaded.types[type];
-  if (origin === undefined) return fail('That kind of node is no longer in the cluster.');
+  if (origin === undefined) return fail('That node type is no longer in the cluster.');
   const before = new Set(origin?.names);
   const checked = given
     ? checkDraft(given, (name) => !before.has(name) && loaded.cluster.nodesByName.has(name))
@@ -148,7 +148,7 @@ function changeNodes(
   change: (draft: NodeDraft) => NodeDraft,
 ): Edited {
   const origin = loaded.types[type];
-  if (!origin) return fail('That kind of node is no longer in the cluster.');
+  if (!origin) return fail('That node type is no longer in the cluster.');
   const old = draftOf(origin, loaded.cluster);
   const draft = change(old);
   const base = draft.socketsAs === old.socketsAs ? source : withoutSiteSwitch(source, loaded);
@@ -203,7 +203,7 @@ export function editCluster(source: ClusterSource, edit: ClusterEdit, loaded = l
       return changeNodes(source, loaded, edit.type, (draft) => editDevices(draft, edit.edit));
     case 'count':
       if (!Number.isInteger(edit.count) || edit.count < 1 || edit.count > LIMITS.nodes)
-        return fail(`A kind of node has from 1 to ${LIMITS.nodes} nodes.`);
+        return fail(`A node type has from 1 to ${LIMITS.nodes} nodes.`);
       return changeNodes(source, loaded, edit.type, (draft) => ({
         ...draft,
         hostlist: resized(loaded.types[edit.type]?.names ?? [], edit.count),
@@ -217,7 +217,7 @@ export function editCluster(source: ClusterSource, edit: ClusterEdit, loaded = l
     case 'remove-type':
       return loaded.types.length > 1
         ? redraw(source, loaded, edit.type, null)
-        : fail('A cluster needs at least one kind of node.');
+        : fail('A cluster needs at least one node type.');
     case 'sockets-as': {
       const redrawn = redrawAll(withoutSiteSwitch(source, loaded), () => ({ socketsAs: edit.socketsAs }));
       if (!redrawn.ok) return redrawn;

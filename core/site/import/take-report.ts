@@ -45,7 +45,7 @@ export function takeReport(given: ClusterSource, text: string, keepsConfiguratio
   if (!nodes.ok) return nodes;
   const drafts = draftsFromReport(nodes.value);
   if (drafts.length === 0) return fail('it lists no node');
-  if (drafts.length > MOST_KINDS) return fail(`it has more than ${MOST_KINDS} kinds of node`);
+  if (drafts.length > MOST_KINDS) return fail(`it has more than ${MOST_KINDS} node types`);
   const { nodesByName } = loadCluster(given).cluster;
   const fresh =
     !keepsConfiguration &&
@@ -60,7 +60,7 @@ export function takeReport(given: ClusterSource, text: string, keepsConfiguratio
   }
   const unseated = drafts.some(({ devices }) => devices.some(({ seat }) => seat === null));
   const notes = [
-    `${counted(nodes.value.length, 'node')} of ${counted(drafts.length, 'kind')}.`,
+    `${counted(nodes.value.length, 'node')} of ${counted(drafts.length, 'type')}.`,
     ...(fresh ? ['It does not show the site’s settings, so usual ones stand in.'] : []),
     ...(unseated ? ['It does not say which GPU sits on which socket.'] : []),
   ];

@@ -1,0 +1,64 @@
+import { useCallback, useEffect, type ReactElement } from 'react';
+import { Plus } from 'lucide-react';
+import { service, useAnswer } from '../../state/service';
+import { useApp } from '../../state/store';
+import { Button } from '../../ui/button';
+import { Empty } from '../../ui/fields';
+import { ExportDialog } from './dialogs/export-dialog';
+import { GresDialog } from './dialogs/gres-dialog';
+import { ImportSummary, PasteDialog } from './dialogs/import-dialogs';
+import { PresetsDialog } from './dialogs/presets-dialog';
+import { Sheet } from './drawing/sheet';
+import { edit, importFiles, useEditor } from './editor-state';
+import { FilesPane } from './files/files-pane';
+import { KindList } from './side/kind-list';
+import { Partitions } from './side/partitions';
+import { Settings } from './side/settings';
+import { ShapeFields } from './side/shape-fields';
+import { isTyping } from './typing';
+import './cluster.css';
+
+/** Text that is pasted outside any field is imported. */
+function importPasted(event: ClipboardEvent): void {
+  const text = event.clipboardData?.getData('text/plain') ?? '';
+  if (text.trim() !== '' && !isTyping(event)) void importFiles([{ name: 'pasted text', text }]);
+}
+
+export function ClusterTab(): ReactElement | null {
+  const cluster = useApp(({ plan }) => plan.cluster);
+  const { kind: wanted, dialog, imported } = useEditor();
+  const { value: description, fresh } = useAnswer(useCallback(() => service.describeCluster({ cluster }), [cluster]));
+  useEffect(() => {
+    document.addEventListener('paste', importPasted);
+    return () => document.removeEventListener('paste', importPasted);
+  }, []);
+  if (!description) return null;
+
+  const type = Math.min(wanted, description.kinds.length - 1);
+  const kind = description.kinds[type];
+  return (
+    <div className="cluster">
+      <aside className="cluster-side" aria-label="Cluster properties">
+        <KindList description={description} type={type} />
+        {kind && <ShapeFields kind={kind} type={type} />}
+        {kind && <Partitions partitions={description.partitions} draft={kind.draft} type={type} />}
+        <Settings description={description} />
+      </aside>
+      {kind ? (
+        <Sheet kind={kind} type={type} />
+      ) : (
+        <Empty text="slurm.conf defines no nodes.">
+          <Button look="primary" icon={Plus} onClick={() => void edit({ kind: 'add-type' })}>
+            Draw a node type
+          </Button>
+        </Empty>
+      )}
+      <FilesPane description={description} fresh={fresh} kind={kind} />
+      {dialog === 'presets' && <PresetsDialog />}
+      {dialog === 'paste' && <PasteDialog />}
+      {dialog === 'export' && <ExportDialog refused={description.refused} />}
+      {dialog === 'gres' && kind && <GresDialog draft={kind.draft} type={type} />}
+      {imported && <ImportSummary imported={imported} description={fresh ? description : null} />}
+    </div>
+  );
+}

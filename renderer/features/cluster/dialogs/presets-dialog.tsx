@@ -1,0 +1,43 @@
+import { useState, type ReactElement } from 'react';
+import type { Plan, Preset } from '../../../../core';
+import { changePlan } from '../../../state/document';
+import { service, useAnswer } from '../../../state/service';
+import { getApp } from '../../../state/store';
+import { Dialog } from '../../../ui/dialog';
+import { closeDialog, NOTHING_SELECTED, setEditor } from '../editor-state';
+
+const askForPresets = (): Promise<Preset[]> => service.listPresets({});
+
+function adopt({ cluster, commands }: Plan, withCommands: boolean): void {
+  changePlan({ ...getApp().plan, cluster, siteFiles: undefined, ...(withCommands && { commands }) });
+  setEditor({ kind: 0, ...NOTHING_SELECTED, dialog: null });
+}
+
+export function PresetsDialog(): ReactElement {
+  const { value: presets = [] } = useAnswer(askForPresets);
+  const [withCommands, setWithCommands] = useState(() => getApp().plan.commands.length === 0);
+  return (
+    <Dialog wide title="Start from a known machine" onClose={closeDialog}>
+      <div className="stack">
+        <p className="muted">
+          Each is a model of the hardware, not any site’s Slurm settings. It replaces this plan’s cluster, which you can
+          undo.
+        </p>
+        <ul className="cluster-presets">
+          {presets.map(({ id, plan }) => (
+            <li key={id}>
+              <button type="button" className="card" onClick={() => adopt(plan, withCommands)}>
+                <strong>{plan.title}</strong>
+                <span className="muted">{plan.description?.replace(/ A model of the hardware.*/, '')}</span>
+              </button>
+            </li>
+          ))}
+        </ul>
+        <label className="row">
+          <input type="checkbox" checked={withCommands} onChange={({ target }) => setWithCommands(target.checked)} />
+          Replace the commands with its example too
+        </label>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,42 @@
+import { Boxes, EthernetPort, Gpu, TriangleAlert } from 'lucide-react';
+import type { ComponentProps, ReactElement } from 'react';
+import type { NodeDraft } from '../../../../core';
+import { deviceLabel, rankOf } from './seats';
+
+const ICONS = new Map([
+  ['gpu', Gpu],
+  ['nic', EthernetPort],
+]);
+
+export function DeviceChip({
+  draft,
+  place,
+  ...rest
+}: ComponentProps<'button'> & { draft: NodeDraft; place: number }): ReactElement | null {
+  const { devices, sharing, sockets } = draft;
+  const device = devices[place];
+  if (!device) return null;
+  const Icon = ICONS.get(device.name) ?? Boxes;
+  const shares =
+    device.name === 'gpu'
+      ? sharing.map(({ name, shares: each }) => `${each[rankOf(devices, place)] ?? 0} ${name}`)
+      : [];
+  const detail = [device.files.length > 1 ? 'MIG' : null, device.type, ...shares].filter(Boolean).join(' · ');
+  const untold = device.seat !== null && !device.tied && sockets > 1;
+  return (
+    <button
+      type="button"
+      className="cluster-device"
+      data-device={place}
+      data-untold={untold}
+      title={untold ? 'gres.conf does not tell Slurm that it sits here' : undefined}
+      {...rest}
+    >
+      <span className="row">
+        {untold ? <TriangleAlert aria-label="Slurm is not told of its socket" /> : <Icon aria-hidden />}
+        {deviceLabel(devices, place)}
+      </span>
+      {detail && <small className="clip">{detail}</small>}
+    </button>
+  );
+}

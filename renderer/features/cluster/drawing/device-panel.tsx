@@ -1,0 +1,131 @@
+import { ChevronDown, Trash2 } from 'lucide-react';
+import type { ReactElement } from 'react';
+import type { DeviceEdit, NodeDraft } from '../../../../core';
+import { Button, IconButton } from '../../../ui/button';
+import { CommitInput, Field } from '../../../ui/fields';
+import { Menu } from '../../../ui/menu';
+import { editDevices, editNodes } from '../editor-state';
+import { Stepper } from '../stepper';
+import { deviceLabel, flatten, linkCount, rankOf, regionOf, regionsOf } from './seats';
+
+/** The even splits of an 80 GB A100 or H100. Slurm sees only the name, which can be changed afterwards. */
+const MIG_SPLITS = [
+  { instances: 2, profile: '3g.40gb' },
+  { instances: 3, profile: '2g.20gb' },
+  { instances: 7, profile: '1g.10gb' },
+];
+
+const USUAL_SHARES = { shard: 4, mps: 100 };
+
+export function DevicePanel({
+  draft,
+  type,
+  device,
+}: {
+  draft: NodeDraft;
+  type: number;
+  device: number;
+}): ReactElement | null {
+  const { devices } = draft;
+  const own = devices[device];
+  if (!own) return null;
+  const change = (how: DeviceEdit): void => editDevices(type, how);
+  const regions = flatten(regionsOf(draft));
+  const [sharing] = draft.sharing;
+  const rank = rankOf(devices, device);
+  const peers = devices.flatMap((_, other) => (linkCount(devices, device, other) > 0 ? [other] : []));
+  const share = (name: string): void =>
+    change(
+      name === 'shard' || name === 'mps'
+        ? { kind: 'share', name, each: USUAL_SHARES[name] }
+        : { kind: 'share', name: null, each: 0 },
+    );
+  return (
+    <section className="cluster-panel" aria-label="Selected device">
+      <header className="row">
+        <h2>{deviceLabel(devices, device)}</h2>
+        <code className="muted clip grow">{own.files[0]}</code>
+        {own.seat && draft.sockets > 1 && (
+          <label className="row">
+            <input
+              type="checkbox"
+              checked={own.tied}
+              onChange={({ target }) =>
+                editNodes(type, { devices: devices.with(device, { ...own, tied: target.checked }) })
+              }
+            />
+            Tell Slurm where it sits
+          </label>
+        )}
+        {own.name === 'gpu' && own.files.length === 1 && (
+          <Menu
+            groups={() => [
+              MIG_SPLITS.map((split) => ({
+                label: `${split.instances} × ${split.profile}`,
+                run: () => change({ kind: 'split', device, ...split }),
+              })),
+            ]}
+          >
+            <Button small>
+              Split into MIG <ChevronDown aria-hidden />
+            </Button>
+          </Menu>
+        )}
+        <IconButton small label="Delete this device" icon={Trash2} onClick={() => change({ kind: 'remove', device })} />
+      </header>
+      <div className="cluster-panel-fields">
+        <Field label="Type">
+          <CommitInput
+            value={own.type ?? ''}
+            placeholder="none"
+            onCommit={(text) => change({ kind: 'retype', device, type: text.trim() })}
+          />
+        </Field>
+        <Field label="Sits on">
+          <select
+            className="input"
+            value={regionOf(regions, own.seat)?.label ?? ''}
+            onChange={({ target }) =>
+              change({ kind: 'move', device, seat: regions.find(({ label }) => label === target.value)?.seat ?? null })
+            }
+          >
+            <option value="">Unknown</option>
+            {regions.map(({ label }) => (
+              <option key={label}>{label}</option>
+            ))}
+          </select>
+        </Field>
+        {own.name === 'gpu' && (
+          <Field label="GPUs are shared">
+            <select className="input" value={sharing?.name ?? ''} onChange={({ target }) => share(target.value)}>
+              <option value="">No</option>
+              <option value="shard">As shards</option>
+              <option value="mps">By MPS</option>
+            </select>
+          </Field>
+        )}
+        {own.name === 'gpu' && sharing && (
+          <Stepper
+            label="Shares on this GPU"
+            least={0}
+            value={sharing.shares[rank] ?? 0}
+            onChange={(count) =>
+              editNodes(type, {
+                sharing: draft.sharing.with(0, { ...sharing, shares: sharing.shares.with(rank, count) }),
+              })
+            }
+          />
+        )}
+        {peers.map((other) => (
+          <Stepper
+            key={other}
+            label={`Links to ${deviceLabel(devices, other)}`}
+            least={0}
+            value={linkCount(devices, device, other)}
+            onChange={(count) => change({ kind: 'link', device, other, count })}
+          />
+        ))}
+      </div>
+    </section>
+  );
+}

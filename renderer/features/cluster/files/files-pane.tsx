@@ -1,0 +1,95 @@
+import { EditorView } from '@codemirror/view';
+import { Download, LayoutGrid, Upload } from 'lucide-react';
+import { Tabs } from 'radix-ui';
+import { useMemo, type ReactElement } from 'react';
+import { unique, type ClusterDescription, type NodeKind } from '../../../../core';
+import { host } from '../../../host';
+import { attempt } from '../../../state/notices';
+import { getApp, useApp } from '../../../state/store';
+import { Button } from '../../../ui/button';
+import { CodeEditor } from '../../../ui/code-editor';
+import { Menu, type MenuGroups } from '../../../ui/menu';
+import { importFiles, setCluster, setEditor, useEditor } from '../editor-state';
+import { FindingList } from './finding-list';
+
+interface FilesPaneProps {
+  readonly description: ClusterDescription;
+  /** Whether the description is of the text on show, so that its spans can be trusted. */
+  readonly fresh: boolean;
+  readonly kind: NodeKind | undefined;
+}
+
+const open = (what: 'files' | 'folder'): void =>
+  attempt(async () => {
+    const files = await host.openFiles(what);
+    if (files.length > 0) await importFiles(files);
+  });
+
+const IMPORTS: MenuGroups = () => [
+  [
+    { label: 'A folder…', hint: '/etc/slurm', run: () => open('folder') },
+    { label: 'Files…', hint: 'configuration or hardware', run: () => open('files') },
+    { label: 'Pasted text…', hint: 'scontrol, lscpu, nvidia-smi', run: () => setEditor({ dialog: 'paste' }) },
+  ],
+];
+
+function retype(file: string, text: string): void {
+  const { cluster } = getApp().plan;
+  setCluster({ ...cluster, files: { ...cluster.files, [file]: text } }, `typing in ${file}`);
+}
+
+export function FilesPane({ description, fresh, kind }: FilesPaneProps): ReactElement {
+  const files = useApp(({ plan }) => plan.cluster.files);
+  const { file: wanted, line, device } = useEditor();
+  const names = unique(['slurm.conf', 'gres.conf', 'cgroup.conf', ...Object.keys(files)]);
+  const file = names.includes(wanted) ? wanted : 'slurm.conf';
+  const diagnostics = useMemo(
+    () => description.findings.filter((finding) => finding.file === file),
+    [description, file],
+  );
+  const place = device === null ? kind?.line : kind?.deviceLines[device];
+  const marked = line ?? (place?.file === file ? place.line : null);
+  const markedLines = useMemo(() => (marked === null ? [] : [marked]), [marked]);
+  const hasErrors = (name: string): boolean =>
+    description.findings.some((finding) => finding.file === name && finding.severity === 'error');
+
+  return (
+    <section className="cluster-files" aria-label="Configuration">
+      <header className="pane-head">
+        <h2 className="eyebrow grow">Files</h2>
+        <Button small look="quiet" icon={LayoutGrid} onClick={() => setEditor({ dialog: 'presets' })}>
+          Presets
+        </Button>
+        <Menu groups={IMPORTS}>
+          <Button small look="quiet" icon={Upload}>
+            Import
+          </Button>
+        </Menu>
+        <Button small icon={Download} onClick={() => setEditor({ dialog: 'export' })}>
+          Export
+        </Button>
+      </header>
+      <Tabs.Root className="cluster-texts" value={file} onValueChange={(name) => setEditor({ file: name, line: null })}>
+        <Tabs.List aria-label="Files">
+          {names.map((name) => (
+            <Tabs.Trigger key={name} value={name} data-errors={hasErrors(name)}>
+              {name}
+            </Tabs.Trigger>
+          ))}
+        </Tabs.List>
+        <Tabs.Content value={file} tabIndex={-1}>
+          <CodeEditor
+            key={file}
+            label={file}
+            value={files[file] ?? ''}
+            placeholder="Empty"
+            extensions={EditorView.lineWrapping}
+            {...{ diagnostics, markedLines }}
+            onChange={(text) => retype(file, text)}
+          />
+        </Tabs.Content>
+      </Tabs.Root>
+      <FindingList description={description} fresh={fresh} />
+    </section>
+  );
+}

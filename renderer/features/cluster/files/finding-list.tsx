@@ -1,0 +1,88 @@
+import { CircleCheck, CircleDashed, CircleX, Info, TriangleAlert, WandSparkles } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { counted, type ClusterDescription, type Finding, type Severity } from '../../../../core';
+import { Button } from '../../../ui/button';
+import { edit, setEditor } from '../editor-state';
+
+const LOOKS = {
+  error: { rank: 0, Icon: CircleX, tone: 'danger', word: 'Error' },
+  warning: { rank: 1, Icon: TriangleAlert, tone: 'warning', word: 'Warning' },
+  'not-modelled': { rank: 2, Icon: CircleDashed, tone: 'muted', word: 'Not modelled' },
+  info: { rank: 3, Icon: Info, tone: 'muted', word: 'Note' },
+} satisfies Record<Severity, object>;
+
+function FindingRow({
+  finding: { severity, file, line, message, fix },
+  fresh,
+}: {
+  finding: Finding;
+  fresh: boolean;
+}): ReactElement {
+  const { Icon, tone, word } = LOOKS[severity];
+  return (
+    <li>
+      <Icon className={tone} role="img" aria-label={word} />
+      <div className="grow">
+        <button type="button" className="cluster-finding" onClick={() => setEditor({ file, line })}>
+          <code className="muted">
+            {file}:{line}
+          </code>{' '}
+          {message}
+        </button>
+        {fix && (
+          <Button small onClick={() => fresh && void edit({ kind: 'text', edits: fix.edits })}>
+            <span className="clip">{fix.label}</span>
+          </Button>
+        )}
+      </div>
+    </li>
+  );
+}
+
+export function ModerniseButton({ onDone }: { onDone?: () => void }): ReactElement {
+  return (
+    <Button
+      small
+      icon={WandSparkles}
+      title="Apply the fix of every error, and remove obsolete keys"
+      onClick={() => void edit({ kind: 'modernise' }).then(onDone)}
+    >
+      Modernise
+    </Button>
+  );
+}
+
+export function Verdict({ description: { findings, refused } }: { description: ClusterDescription }): ReactElement {
+  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  return (
+    <p role="status" className={`row grow ${refused ? 'danger' : 'good'}`}>
+      {refused ? <CircleX aria-hidden /> : <CircleCheck aria-hidden />}
+      {refused ? `Slurm would refuse this: ${counted(errors, 'error')}` : 'No errors'}
+    </p>
+  );
+}
+
+export function FindingList({ description, fresh }: { description: ClusterDescription; fresh: boolean }): ReactElement {
+  const { findings, canModernise, totals } = description;
+  return (
+    <section className="cluster-findings" aria-label="Findings">
+      <header className="pane-head">
+        <Verdict description={description} />
+        {canModernise ? (
+          <ModerniseButton />
+        ) : (
+          <span className="muted">
+            {counted(totals.nodes, 'node')} · {counted(totals.cores, 'core')} · {counted(totals.gpus, 'GPU')}
+          </span>
+        )}
+      </header>
+      <ul>
+        {findings
+          .toSorted((a, b) => LOOKS[a.severity].rank - LOOKS[b.severity].rank)
+          .map((finding, place) => (
+            <FindingRow key={place} finding={finding} fresh={fresh} />
+          ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,58 @@
+import { Copy, Plus, Trash2 } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { counted, type ClusterDescription, type NodeKind } from '../../../../core';
+import { IconButton } from '../../../ui/button';
+import { edit, NOTHING_SELECTED, setEditor } from '../editor-state';
+
+function summaryOf({ draft: { sockets, coresPerSocket, devices } }: NodeKind): string {
+  const gpus = devices.filter(({ name }) => name === 'gpu').length;
+  return `${sockets} × ${counted(coresPerSocket, 'core')}${gpus > 0 ? `, ${counted(gpus, 'GPU')}` : ''}`;
+}
+
+export function KindList({
+  description: { kinds },
+  type,
+}: {
+  description: ClusterDescription;
+  type: number;
+}): ReactElement {
+  return (
+    <section>
+      <header className="pane-head">
+        <h2 className="eyebrow grow">Node types</h2>
+        <IconButton small label="Add a node type" icon={Plus} onClick={() => void edit({ kind: 'add-type' })} />
+        <IconButton
+          small
+          label="Duplicate this node type"
+          icon={Copy}
+          disabled={type < 0}
+          onClick={() => void edit({ kind: 'add-type', copyOf: type })}
+        />
+        <IconButton
+          small
+          label="Delete this node type"
+          icon={Trash2}
+          disabled={kinds.length < 2}
+          onClick={() => void edit({ kind: 'remove-type', type })}
+        />
+      </header>
+      <ul className="cluster-kinds" aria-label="Node types">
+        {kinds.map((kind, place) => (
+          <li key={place}>
+            <button
+              type="button"
+              aria-current={place === type}
+              onClick={() => setEditor({ kind: place, ...NOTHING_SELECTED, file: kind.line.file })}
+            >
+              <span className="grow">
+                <strong className="clip">{kind.draft.hostlist}</strong>
+                <span className="muted clip">{summaryOf(kind)}</span>
+              </span>
+              <span className="badge muted">× {kind.count}</span>
+            </button>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
