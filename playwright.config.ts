@@ -1,7 +1,7 @@
 import { defineConfig } from '@playwright/test';
 import { DIST } from './scripts/paths';
 
-const inNoWindow = ['install*', 'packaged*'];
+const ofReleases = ['install*', 'packaged*'];
 
 export default defineConfig({
   testDir: 'e2e/journeys',
@@ -12,8 +12,8 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   projects: [
-    { name: 'electron', testIgnore: inNoWindow },
-    { name: 'page', testIgnore: [...inNoWindow, 'desktop*'] },
+    { name: 'electron', testIgnore: [...ofReleases, 'page-recovery*'] },
+    { name: 'page', testIgnore: [...ofReleases, 'desktop*'] },
     { name: 'packaged', testMatch: 'packaged*.spec.ts', timeout: 300_000 },
     { name: 'install', testMatch: 'install*.spec.ts', timeout: 400_000 },
   ],

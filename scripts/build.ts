@@ -3,6 +3,7 @@ import { chmod, copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build as bundle, type BuildOptions } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
+import { licencesFor } from './licences';
 import { DIST, ROOT } from './paths';
 
 const FOR_NODE: BuildOptions = {
@@ -24,18 +25,22 @@ async function cli(): Promise<void> {
   const code = outputFiles.map(({ text }) => text).join('');
   await writeFile(outfile, code.startsWith('#!') ? code : `#!/usr/bin/env node\n${code}`);
   await chmod(outfile, 0o755);
+  await writeFile(join(DIST, 'THIRD-PARTY.txt'), await licencesFor(['cli/main.ts']));
 }
 
 async function page(): Promise<void> {
   const vite = await import('vite');
-  await vite.build({ configFile: join(ROOT, 'vite.config.ts'), logLevel: 'warn' });
+  const children = await licencesFor(['renderer/app/main.tsx', 'renderer/host/browser/worker.ts']);
+  const tag = { tag: 'script', attrs: { type: 'text/plain', id: 'licences' }, children, injectTo: 'body' } as const;
+  const plugins = [{ name: 'licences', transformIndexHtml: () => [tag] }];
+  await vite.build({ configFile: join(ROOT, 'vite.config.ts'), logLevel: 'warn', plugins });
 }
 
 /** A folder that Electron runs as it is, and that the installers pack. */
 async function electron(): Promise<void> {
   const outdir = join(DIST, 'electron');
   const entryPoints = ['electron/main.ts', 'electron/preload.ts', 'electron/worker.ts'];
-  await bundle({ ...FOR_NODE, entryPoints, outdir, external: ['electron'] });
+  await bundle({ ...FOR_NODE, entryPoints, outdir, external: ['electron'], minify: true });
   await copyFile(join(DIST, 'stepscope.html'), join(outdir, 'stepscope.html'));
   await copyFile(join(ROOT, 'assets/icons/icon.png'), join(outdir, 'icon.png'));
   await copyFile(join(ROOT, 'LICENSE'), join(outdir, 'LICENSE'));

@@ -16,7 +16,11 @@ const BROWSER_PATHS = [
   'C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe',
 ];
 
-export const ELECTRON_FOLDER = process.env.ELECTRON_OVERRIDE_DIST_PATH ?? join(ROOT, 'node_modules/electron/dist');
+export const TEST_ELECTRON_FOLDER = join(ROOT, '.cache/electron');
+const { ELECTRON_OVERRIDE_DIST_PATH: chosenFolder } = process.env;
+const ELECTRON_FOLDERS = chosenFolder
+  ? [chosenFolder]
+  : [join(ROOT, 'node_modules/electron/dist'), TEST_ELECTRON_FOLDER];
 
 /** Chromium will not start as root with its sandbox on. Nobody else loses it. */
 export const ROOT_FLAGS = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
@@ -27,7 +31,8 @@ export const findOnPath = (name: string): string | undefined =>
     .map((folder) => join(folder, name))
     .find(existsSync);
 
-export const findElectron = (): string | undefined => [join(ELECTRON_FOLDER, ELECTRON_BINARY)].find(existsSync);
+export const findElectron = (): string | undefined =>
+  ELECTRON_FOLDERS.map((folder) => join(folder, ELECTRON_BINARY)).find(existsSync);
 
 export const findChromium = (): string | undefined =>
   process.env.STEPSCOPE_CHROMIUM ?? BROWSER_NAMES.map(findOnPath).find(Boolean) ?? BROWSER_PATHS.find(existsSync);

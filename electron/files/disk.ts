@@ -1,7 +1,7 @@
-import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
-import { basename, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { basename, dirname, join } from 'node:path';
 import type * as z from 'zod';
 import type { OpenedFile } from '../../renderer/host/host';
 import { isHidden, readChosen, type FoundFile } from '../../renderer/host/shared/file-rules';
@@ -21,17 +21,29 @@ const CAUSES: Readonly<Record<string, string>> = {
 export const causeOf = (error: unknown): string =>
   CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
 
-/** The file holds all of the old content or all of the new, whenever the app or the disk gives out. */
+/**
+ * The file holds all of the old content or all of the new, whenever the app or the disk gives out. The usual package
+ * for this, write-file-atomic, ignores a short write, and so puts half a file in place when the disk fills.
+ */
 export function writeWhole(path: string, data: string | Uint8Array): void {
+  const old = fs.statSync(path, { throwIfNoEntry: false });
   // Renaming would replace a file that its owner has made read-only.
-  if (existsSync(path)) accessSync(path, constants.W_OK);
-  writeFileAtomic.sync(path, Buffer.from(data));
+  if (old) fs.accessSync(path, fs.constants.W_OK);
+  const target = old ? fs.realpathSync(path) : path;
+  const draft = join(dirname(target), `.stepscope-${randomUUID()}`);
+  try {
+    fs.writeFileSync(draft, Buffer.from(data), { flag: 'wx', flush: true, mode: old?.mode });
+    if (old && fs.statSync(draft).mode !== old.mode) fs.chmodSync(draft, old.mode);
+    fs.renameSync(draft, target);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
 }
 
 /** For the app's own files: null where there is none, or it is not what the schema says. */
 export function readJson<Value>(path: string, schema: z.ZodType<Value>): Value | null {
   try {
-    return schema.parse(JSON.parse(readFileSync(path, 'utf8')));
+    return schema.parse(JSON.parse(fs.readFileSync(path, 'utf8')));
   } catch {
     return null;
   }

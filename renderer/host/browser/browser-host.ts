@@ -3,7 +3,7 @@ import { readDropped } from '../dropped-files';
 import type { Host, OpenedFile } from '../host';
 import { createAutosave } from '../shared/autosave';
 import { planFileName } from '../shared/file-rules';
-import { PATIENCE_SECONDS, supervise } from '../shared/supervisor';
+import { supervise, windowService } from '../shared/supervisor';
 import { download, openFiles } from './browser-files';
 import { spawnWebThread } from './web-thread';
 
@@ -37,7 +37,7 @@ export function createBrowserHost(): Host {
 
   return {
     kind: 'browser',
-    service: supervise(spawnWebThread, PATIENCE_SECONDS).service,
+    service: windowService(spawnWebThread),
     startWorker: () => supervise(spawnWebThread),
     start: () => Promise.resolve({ opened: carriedPlan(), recovered: recover() }),
     openFiles,

@@ -4,7 +4,7 @@ import { found, readDropped } from '../dropped-files';
 import type { Host } from '../host';
 import { readChosen } from '../shared/file-rules';
 import { messageOf, unwrap } from '../shared/service-calls';
-import { PATIENCE_SECONDS, supervise, type Thread } from '../shared/supervisor';
+import { supervise, windowService, type Thread } from '../shared/supervisor';
 
 declare global {
   interface Window {
@@ -35,7 +35,7 @@ export function createDesktopHost(bridge: Bridge): Host {
 
   return {
     kind: 'desktop',
-    service: supervise(spawnThread, PATIENCE_SECONDS).service,
+    service: windowService(spawnThread),
     startWorker: () => supervise(spawnThread),
     start: () => ask('start', {}),
     openFiles: (what) => ask('openFiles', { what }),

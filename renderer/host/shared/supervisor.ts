@@ -8,7 +8,7 @@ export interface Thread {
 }
 
 /** How long one call may hold up the window's own worker. */
-export const PATIENCE_SECONDS = 30;
+const PATIENCE_SECONDS = 30;
 
 const CRASHED = 'The calculation stopped unexpectedly, perhaps for lack of memory. Your plan is unchanged.';
 const STOPPED = 'The calculation was stopped.';
@@ -58,6 +58,16 @@ export function supervise(spawn: () => Thread, patienceSeconds?: number): SideWo
       discardThread();
     },
   };
+}
+
+/** The window's own service. Plans are written on a second worker, so no long calculation holds up a save. */
+export function windowService(spawn: () => Thread): RemoteService {
+  const calculator = supervise(spawn, PATIENCE_SECONDS).service;
+  let writer: RemoteService | undefined;
+  return remoteService(({ method, request }) => {
+    const service = method === 'writePlan' ? (writer ??= supervise(spawn, PATIENCE_SECONDS).service) : calculator;
+    return (service[method as keyof RemoteService] as (request: unknown) => Promise<unknown>)(request);
+  });
 }
 
 function remoteService(send: (call: ServiceCall) => Promise<unknown>): RemoteService {
