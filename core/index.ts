@@ -38,3 +38,5 @@ export { spreadOver } from './whatif/advise/spread';
 export { SACCT_COMMAND } from './whatif/workload/sacct-rows';
 export { parseRanges } from './base/ranges';
 export type { Lesson } from './plan/lessons';
+export { kindOf } from './site/import/file-kind';
+export { cleanText } from './syntax/saved-text';

@@ -75,3 +75,17 @@ export function addScript(name: string, script: string): void {
   const command = enter({ kind: 'add', text: `sbatch ${name.replace(/[^\w.+-]+/g, '_').replace(/^-+/, '')}`, script });
   if (command !== null) setApp({ tab: 'run', script: command });
 }
+
+/** Undefined takes back what the user set. */
+export function setDuration({ command: id, line, turn }: WorkView, seconds: number | undefined): void {
+  const command = getApp().plan.commands.find((other) => other.id === id);
+  if (command?.kind !== 'run') return;
+  if (line === null) return void changeCommands({ kind: 'edit', id, duration: seconds });
+  const place = `${line}#${turn}`;
+  const others = Object.entries(command.durations ?? {}).filter(([key]) => key !== place);
+  changeCommands({
+    kind: 'edit',
+    id,
+    durations: Object.fromEntries(seconds === undefined ? others : [...others, [place, seconds]]),
+  });
+}

@@ -6,7 +6,7 @@ import type { FilePlace } from '../host/host';
 
 export type Tab = 'cluster' | 'run' | 'compare' | 'lessons';
 
-export type DialogName = 'palette' | 'finder' | 'verify' | 'about' | 'shortcuts';
+export type DialogName = 'palette' | 'finder' | 'verify' | 'about';
 
 export interface Notice {
   readonly id: number;
@@ -64,7 +64,8 @@ export interface AppState {
   readonly inspection: Inspection | null;
   readonly spotlight: Spotlight | null;
   readonly draft: Draft;
-  readonly preview: Preview | null;
+  /** Of `text`, which may be a keystroke behind the draft. */
+  readonly preview: (Preview & { readonly text: string }) | null;
   /** The sbatch whose script is open beside the map. */
   readonly script: CommandId | null;
 

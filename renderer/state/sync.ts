@@ -64,7 +64,7 @@ async function preview(): Promise<void> {
     in: currentShell(state),
   } as const;
   const answer = await service.preview({ plan: played.plan, command, position: shownPosition(state) });
-  if (getApp().draft.text === draft.text) setApp({ preview: answer });
+  if (getApp().draft.text.trim() !== '') setApp({ preview: { ...answer, text: draft.text } });
 }
 
 async function keepSafe(): Promise<void> {

@@ -1,0 +1,131 @@
+import { isLive, phaseAt } from '../draw/picture';
+import { host } from '../host';
+import type { MenuEntry } from '../host/host';
+import { addScript, draftCommand, endWork } from '../state/commands';
+import { selectedWork } from '../state/derived';
+import { openPlan, redo, savePlan, undo } from '../state/document';
+import { attempt } from '../state/notices';
+import { stepBy, togglePlay } from '../state/playback';
+import { service } from '../state/service';
+import { getApp, positionOf, setApp, type AppState, type Tab } from '../state/store';
+import { applyTheme } from '../state/theme';
+import { exportCsv, exportPage, exportPng, exportScript, exportSvg } from './exports';
+import { takeFiles } from './open-files';
+
+/** One record feeds the menus, the palette and the shortcuts. */
+export interface Action extends Omit<MenuEntry, 'enabled'> {
+  readonly run: () => unknown;
+  readonly when?: (state: AppState) => boolean;
+}
+
+export const TAB_NAMES: readonly (readonly [Tab, string])[] = [
+  ['cluster', 'Cluster'],
+  ['run', 'Run'],
+  ['compare', 'Compare'],
+  ['lessons', 'Lessons'],
+];
+
+const NEW_SCRIPT =
+  '#!/bin/bash\n#SBATCH --nodes=1\n#SBATCH --ntasks=2\n\nsrun -n1 --exact sleep 60 &\nsrun -n1 --exact sleep 90 &\nwait\n';
+
+const open = (what: 'plan' | 'files' | 'folder') => async () => takeFiles(await host.openFiles(what));
+
+const fresh = (from: 'blank' | 'example', tab: Tab) => async () => openPlan(await service.newPlan({ from }), { tab });
+
+function canEnd(state: AppState): boolean {
+  const work = selectedWork(state);
+  const phase = work && phaseAt(work, positionOf(state));
+  return phase !== undefined && isLive(phase);
+}
+
+const group = (menu: Action['menu'], name: string, actions: readonly Omit<Action, 'menu' | 'group'>[]): Action[] =>
+  actions.map((action) => ({ ...action, menu, group: name }));
+
+export const ACTIONS: readonly Action[] = [
+  ...group('File', 'new', [
+    { id: 'new', label: 'New plan', keys: 'CmdOrCtrl+N', run: fresh('blank', 'cluster') },
+    { id: 'example', label: 'Open the example', run: fresh('example', 'run') },
+    { id: 'open', label: 'Open plan…', keys: 'CmdOrCtrl+O', run: open('plan') },
+  ]),
+  ...group('File', 'import', [
+    { id: 'open-folder', label: 'Import configuration folder…', keys: 'CmdOrCtrl+Shift+O', run: open('folder') },
+    { id: 'open-files', label: 'Import script or files…', keys: 'CmdOrCtrl+I', run: open('files') },
+  ]),
+  ...group('File', 'save', [
+    { id: 'save', label: 'Save', keys: 'CmdOrCtrl+S', run: () => savePlan() },
+    { id: 'save-as', label: 'Save as…', keys: 'CmdOrCtrl+Shift+S', run: () => savePlan(true) },
+  ]),
+  ...group('File', 'export', [
+    { id: 'export-svg', label: 'Export picture as SVG…', run: exportSvg },
+    { id: 'export-png', label: 'Export picture as PNG…', run: exportPng },
+    { id: 'export-csv', label: 'Export tasks as CSV…', run: exportCsv },
+    { id: 'export-page', label: 'Export as a web page…', run: exportPage },
+    { id: 'export-script', label: 'Export as a script…', run: exportScript },
+  ]),
+  ...group('File', 'verify', [
+    { id: 'verify', label: 'Check on my cluster…', run: () => setApp({ dialog: 'verify' }) },
+  ]),
+  ...group('Edit', 'history', [
+    { id: 'undo', label: 'Undo', keys: 'CmdOrCtrl+Z', run: undo, when: ({ past }) => past.length > 0 },
+    { id: 'redo', label: 'Redo', keys: 'CmdOrCtrl+Shift+Z', run: redo, when: ({ future }) => future.length > 0 },
+  ]),
+  ...group(
+    'View',
+    'tabs',
+    TAB_NAMES.map(([tab, label], place) => ({
+      id: `tab-${tab}`,
+      label: `Go to ${label}`,
+      keys: `CmdOrCtrl+${place + 1}`,
+      run: () => setApp({ tab }),
+    })),
+  ),
+  ...group('View', 'look', [
+    {
+      id: 'os-ids',
+      label: 'Switch between core ids and OS CPU ids',
+      run: () => setApp(({ osIds }) => ({ osIds: !osIds })),
+    },
+    {
+      id: 'theme',
+      label: 'Switch between light and dark',
+      run: () => applyTheme(getApp().theme === 'dark' ? 'light' : 'dark'),
+    },
+    {
+      id: 'present',
+      label: 'Present',
+      keys: 'F5',
+      run: () => setApp(({ presenting }) => ({ presenting: !presenting, tab: 'run' })),
+    },
+    { id: 'palette', label: 'Search actions…', keys: 'CmdOrCtrl+K', run: () => setApp({ dialog: 'palette' }) },
+  ]),
+  ...group('Run', 'submit', [
+    {
+      id: 'type',
+      label: 'Type a command',
+      keys: 'CmdOrCtrl+L',
+      run: () => draftCommand(getApp().draft.text, getApp().draft.editing),
+    },
+    { id: 'script', label: 'New batch script', run: () => addScript('job.sh', NEW_SCRIPT) },
+    { id: 'finder', label: 'Find the flags…', keys: 'CmdOrCtrl+Shift+F', run: () => setApp({ dialog: 'finder' }) },
+    {
+      id: 'end',
+      label: 'End the selected job or step',
+      keys: 'CmdOrCtrl+E',
+      when: canEnd,
+      run: () => [selectedWork(getApp())].forEach((work) => work && endWork(work)),
+    },
+  ]),
+  ...group('Run', 'play', [
+    { id: 'play', label: 'Play or pause', keys: 'CmdOrCtrl+P', run: togglePlay },
+    { id: 'previous', label: 'Previous event', keys: 'CmdOrCtrl+[', run: () => stepBy(-1) },
+    { id: 'next', label: 'Next event', keys: 'CmdOrCtrl+]', run: () => stepBy(1) },
+  ]),
+  ...group('Help', 'about', [{ id: 'about', label: 'About Stepscope', run: () => setApp({ dialog: 'about' }) }]),
+];
+
+export const isEnabled = ({ when }: Action): boolean => when?.(getApp()) ?? true;
+
+export function runAction(id: string): void {
+  const action = ACTIONS.find((other) => other.id === id);
+  if (action && isEnabled(action)) attempt(async () => await action.run());
+}

@@ -1,0 +1,33 @@
+import '@fontsource-variable/inter/wght.css';
+import '@fontsource-variable/jetbrains-mono/wght.css';
+import '../ui/base.css';
+import './app.css';
+import { createRoot } from 'react-dom/client';
+import { host } from '../host';
+import { whileBusy } from '../state/activity';
+import { showPlan } from '../state/document';
+import { attempt, notify } from '../state/notices';
+import { service } from '../state/service';
+import { startSync } from '../state/sync';
+import { followSystemTheme } from '../state/theme';
+import { App } from './app';
+import { listenForDrops, openPlanFile, recover, takeFiles } from './open-files';
+import { listenForKeys, publishMenu } from './shortcuts';
+
+async function start(): Promise<void> {
+  const [{ opened, recovered }, example] = await Promise.all([host.start(), service.newPlan({ from: 'example' })]);
+  showPlan(example, { selected: 's:c2' });
+  if (recovered) await recover(recovered);
+  startSync();
+  publishMenu();
+  listenForKeys();
+  listenForDrops();
+  host.onOpen((file) => attempt(() => takeFiles([file])));
+  if (opened) attempt(() => openPlanFile(opened));
+}
+
+followSystemTheme();
+host.onProblem((message) => notify(message, 'error'));
+attempt(() => whileBusy(start()));
+const root = document.getElementById('root');
+if (root) createRoot(root).render(<App />);

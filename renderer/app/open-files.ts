@@ -1,0 +1,84 @@
+import { cleanText, counted, kindOf, type OpenedPlan } from '../../core';
+import { host } from '../host';
+import type { OpenedFile } from '../host/host';
+import { addScript } from '../state/commands';
+import { changePlan, openPlan, showPlan, undo } from '../state/document';
+import { attempt, notify } from '../state/notices';
+import { service } from '../state/service';
+import { getApp, setApp } from '../state/store';
+
+async function read({ name, text }: OpenedFile): Promise<OpenedPlan | null> {
+  const opened = await service.readPlan({ text });
+  if (!opened.ok) return (notify(`${name}: ${opened.problem.message}`, 'error'), null);
+  const { unknownFields } = opened.value;
+  if (unknownFields.length > 0) notify(`This release does not use ${unknownFields.join(', ')}; saving keeps them.`);
+  return opened.value;
+}
+
+export async function openPlanFile(file: OpenedFile): Promise<void> {
+  const opened = await read(file);
+  if (!opened) return;
+  const isLesson = opened.plan.commands.some(({ caption, question }) => caption ?? question);
+  await openPlan(opened.plan, {
+    tab: 'run',
+    place: { name: file.name, handle: file.handle },
+    playhead: isLesson ? 0 : null,
+  });
+}
+
+export async function recover(file: OpenedFile): Promise<void> {
+  const opened = await read(file);
+  if (!opened) return;
+  showPlan(opened.plan, { saved: null, place: { name: file.handle === null ? '' : file.name, handle: file.handle } });
+  notify('Recovered your unsaved work.');
+}
+
+async function importIntoCluster(files: readonly OpenedFile[]): Promise<void> {
+  const imported = await service.importFiles({
+    cluster: getApp().plan.cluster,
+    files: files.map(({ name, text }) => ({ name, text })),
+  });
+  const used = imported.files.filter((file) => file.used);
+  if (used.length === 0)
+    return notify(
+      imported.files
+        .map(({ name, notes }) => `${name}: ${notes.join(' ')}`)
+        .slice(0, 3)
+        .join('\n'),
+      'error',
+    );
+  const { plan } = getApp();
+  changePlan({ ...plan, cluster: imported.cluster, siteFiles: imported.siteFiles ?? plan.siteFiles });
+  setApp({ tab: 'cluster', played: null });
+  notify(`Read ${used.map(({ name }) => name).join(', ')}: ${counted(imported.totals.nodes, 'node')}.`, 'info', {
+    label: 'Undo',
+    run: undo,
+  });
+}
+
+/** Whatever is opened or dropped: a plan, batch scripts, or files that describe a cluster. */
+export async function takeFiles(files: readonly OpenedFile[]): Promise<void> {
+  const kinds = new Map(
+    files.map((file) => [file, /\.stepscope$/i.test(file.name) ? 'plan' : kindOf(file.name, file.text)]),
+  );
+  const [only] = files.length === 1 ? files : [];
+  if (only && (kinds.get(only) === 'plan' || (kinds.get(only) === 'unknown' && /\.json$/i.test(only.name))))
+    return openPlanFile(only);
+  // A site's folder holds prologs and epilogs, which are not jobs.
+  const isSite = [...kinds.values()].includes('slurm.conf');
+  const scripts = files.filter((file) => kinds.get(file) === 'script' && (!isSite || /^#SBATCH/m.test(file.text)));
+  const others = files.filter((file) => !scripts.includes(file));
+  if (others.length > 0) await importIntoCluster(others);
+  for (const { name, text } of scripts) addScript(name, cleanText(text, 'keep-lines'));
+}
+
+export function listenForDrops(): void {
+  const hasFiles = ({ dataTransfer }: DragEvent): boolean => dataTransfer?.types.includes('Files') ?? false;
+  window.addEventListener('dragover', (event) => hasFiles(event) && event.preventDefault());
+  window.addEventListener('drop', (event) => {
+    if (!event.dataTransfer || !hasFiles(event) || event.defaultPrevented) return;
+    event.preventDefault();
+    const reading = host.readDropped(event.dataTransfer);
+    attempt(async () => takeFiles(await reading));
+  });
+}

@@ -1,0 +1,73 @@
+import { X } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { version } from '../../package.json';
+import { dismiss } from '../state/notices';
+import { setApp, useApp } from '../state/store';
+import { Button } from '../ui/button';
+import { Dialog } from '../ui/dialog';
+
+export function Notices(): ReactElement {
+  const notices = useApp((state) => state.notices);
+  return (
+    <div className="notices" aria-live="polite">
+      {notices.map(({ id, tone, text, action }) => (
+        <div key={id} className={`notice row ${tone}`} role={tone === 'error' ? 'alert' : undefined}>
+          <p className="grow">{text}</p>
+          {action && (
+            <Button small onClick={() => (dismiss(id), action.run())}>
+              {action.label}
+            </Button>
+          )}
+          <Button look="quiet" small className="icon" icon={X} aria-label="Dismiss" onClick={() => dismiss(id)} />
+        </div>
+      ))}
+    </div>
+  );
+}
+
+export function ChoiceDialog(): ReactElement | null {
+  const choice = useApp((state) => state.choice);
+  if (!choice) return null;
+  const { title, text, options, answer } = choice;
+  const buttons = options.map((option) => (
+    <Button key={option} look={option === options.at(-1) ? 'primary' : 'plain'} onClick={() => answer(option)}>
+      {option}
+    </Button>
+  ));
+  return (
+    <Dialog
+      title={title}
+      onClose={() => answer(null)}
+      footer={[
+        <Button key="" look="quiet" onClick={() => answer(null)}>
+          Cancel
+        </Button>,
+        ...buttons,
+      ]}
+    >
+      <p>{text}</p>
+    </Dialog>
+  );
+}
+
+export function About(): ReactElement {
+  return (
+    <Dialog title={`Stepscope ${version}`} onClose={() => setApp({ dialog: null })}>
+      <div className="stack">
+        <p>
+          Stepscope predicts where Slurm 26.05 puts jobs, steps and tasks. Other releases can decide differently; File →
+          Check on my cluster shows whether yours does.
+        </p>
+        <p>
+          Pending jobs start first in, first out, and waiting steps wake in the order of submission, where real Slurm
+          races. Switch topology, backfill, fair-share, QOS limits, reservations and preemption are not modelled; a plan
+          that relies on one says so.
+        </p>
+        <p className="muted">
+          Free software under the GPL, version 2 or later. It makes no network requests. It is not affiliated with
+          Slurm’s makers.
+        </p>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,54 @@
+import { TriangleAlert } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { BitmapStrip } from '../features/bitmaps/bitmap-strip';
+import { CommandBar } from '../features/command-bar/command-bar';
+import { History } from '../features/history/history';
+import { Inspector } from '../features/inspector/inspector';
+import { LessonBar } from '../features/lessons/lesson-bar';
+import { MapPane } from '../features/map/map-pane';
+import { ScriptPane } from '../features/script/script-pane';
+import { Timeline } from '../features/timeline/timeline';
+import { setApp, useApp } from '../state/store';
+import { Button } from '../ui/button';
+import { runAction } from './actions';
+
+function Refusal(): ReactElement | null {
+  const error = useApp(({ refused, findings }) =>
+    refused ? findings.find(({ severity }) => severity === 'error') : undefined,
+  );
+  const kept = useApp(({ played }) => played?.simulation.refused === false);
+  if (!error) return null;
+  return (
+    <div className="refusal row" role="alert">
+      <TriangleAlert className="danger" aria-hidden />
+      <p className="grow">
+        <strong>Slurm would refuse this configuration.</strong> {error.file}:{error.line}: {error.message}{' '}
+        {kept ? 'This is the last good picture.' : 'The picture shows what it most likely means.'}
+      </p>
+      <Button small onClick={() => setApp({ tab: 'cluster' })}>
+        Show
+      </Button>
+    </div>
+  );
+}
+
+export function RunTab(): ReactElement {
+  const scriptOpen = useApp(({ script, plan }) => plan.commands.some(({ id }) => id === script));
+  return (
+    <div className={`run-tab ${scriptOpen ? 'with-script' : ''}`}>
+      <div className="run-left">
+        <History onNewScript={() => runAction('script')} />
+        {scriptOpen && <ScriptPane />}
+      </div>
+      <div className="run-centre">
+        <Refusal />
+        <LessonBar />
+        <MapPane />
+        <BitmapStrip />
+        <CommandBar />
+      </div>
+      <Inspector />
+      <Timeline />
+    </div>
+  );
+}

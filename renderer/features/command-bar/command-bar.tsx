@@ -1,0 +1,121 @@
+import './command-bar.css';
+import { ChevronDown, CornerDownLeft, Pencil, WandSparkles } from 'lucide-react';
+import { useEffect, useMemo, useRef, type ReactElement } from 'react';
+import { onCommandFocus } from '../../state/commands';
+import { currentShell, openShells, shownPicture } from '../../state/derived';
+import { service, useAnswer } from '../../state/service';
+import { getApp, setApp, useApp, type AppState } from '../../state/store';
+import { stateTone } from '../../state/work-words';
+import { Button, IconButton, Tip } from '../../ui/button';
+import { CodeEditor, type EditorHandle } from '../../ui/code-editor';
+import { Menu, type MenuGroups } from '../../ui/menu';
+import { barExtensions, clearDraft, setText, submit } from './editor-keys';
+import { Output } from './output';
+
+function shellLabel(state: AppState): string {
+  const shell = currentShell(state);
+  const job = state.played?.simulation.work.find(({ command, kind }) => command === shell && kind === 'job');
+  return shell === undefined ? 'login' : `job ${job?.phases.at(-1)?.label ?? ''}`;
+}
+
+const shells: MenuGroups = () => {
+  const use = (shell: string | null) => () => setApp(({ draft }) => ({ draft: { ...draft, shell } }));
+  const jobs = openShells(shownPicture(getApp())).slice(-30);
+  return [
+    jobs.map(({ command, phases, name }) => ({
+      label: `In job ${phases.at(-1)?.label}`,
+      hint: name,
+      run: use(command),
+    })),
+    [{ label: 'At the login prompt', run: use(null) }],
+  ];
+};
+
+/** What the line would do, or what is wrong with it. */
+function Forecast(): ReactElement {
+  const preview = useApp((state) => state.preview);
+  const inJob = useApp((state) => currentShell(state) !== undefined);
+  if (!preview)
+    return (
+      <>{inJob ? 'The map previews a step as you type it.' : 'Type salloc, sbatch or srun, or paste a batch script.'}</>
+    );
+  const { outcome, diagnostics } = preview;
+  const error = diagnostics.find(({ severity }) => severity === 'error');
+  if (error) return <span className="danger">{error.message}</span>;
+  const notes = [
+    ...diagnostics.filter(({ severity }) => severity !== 'info').map(({ message }) => message),
+    ...(outcome?.hazards ?? []).map(({ title }) => `${title}.`),
+  ];
+  return (
+    <>
+      {outcome && <strong className={stateTone(outcome)}>{outcome.account.headline}. </strong>}
+      {notes.length > 0 && <span className="warning">{notes.join(' ')} </span>}
+      {outcome?.state !== 'running' && outcome?.account.summary}
+    </>
+  );
+}
+
+export function CommandBar(): ReactElement {
+  const { text, editing } = useApp((state) => state.draft);
+  const diagnostics = useApp(({ preview }) => preview?.diagnostics);
+  const shell = useApp(shellLabel);
+  const inJob = shell !== 'login';
+  const editor = useRef<EditorHandle>(null);
+  useEffect(() => onCommandFocus(() => editor.current?.focus()), []);
+  const { value: toggles } = useAnswer(useMemo(() => () => service.toggles({ text, inJob }), [text, inJob]));
+  function toggle(changed: string): void {
+    setText(changed);
+    requestAnimationFrame(() => editor.current?.focus());
+  }
+  return (
+    <section className="command-bar" aria-label="Prompt">
+      <Output />
+      <div className={`command-line ${editing === null ? '' : 'editing'}`}>
+        {editing === null ? (
+          <Menu groups={shells}>
+            <Button look="quiet" small className="mono" aria-label={`Shell: ${shell}`}>
+              {shell}
+              <ChevronDown aria-hidden />
+            </Button>
+          </Menu>
+        ) : (
+          <Button look="quiet" small icon={Pencil} onClick={clearDraft}>
+            Cancel
+          </Button>
+        )}
+        <CodeEditor
+          ref={editor}
+          className="grow"
+          label="Command"
+          value={text}
+          onChange={setText}
+          diagnostics={diagnostics}
+          numbered={false}
+          placeholder="srun -n2 --exact --gpus-per-task=1"
+          extensions={barExtensions}
+        />
+        <IconButton
+          small
+          look={text.trim() === '' ? 'quiet' : 'primary'}
+          label={editing === null ? 'Run' : 'Replace'}
+          icon={CornerDownLeft}
+          onClick={submit}
+        />
+      </div>
+      <div className="row command-toggles" role="group" aria-label="Flags">
+        {toggles?.map(({ name, help, on, text: changed }) => (
+          <Tip key={name} text={help}>
+            <Button small className="mono" aria-pressed={on} onClick={() => toggle(changed)}>
+              --{name}
+            </Button>
+          </Tip>
+        ))}
+        <span className="grow" />
+        <IconButton small label="Find the flags" icon={WandSparkles} onClick={() => setApp({ dialog: 'finder' })} />
+      </div>
+      <p className="forecast muted" role="status" aria-label="Preview">
+        <Forecast />
+      </p>
+    </section>
+  );
+}

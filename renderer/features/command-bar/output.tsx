@@ -1,0 +1,33 @@
+import { X } from 'lucide-react';
+import { useState, type ReactElement } from 'react';
+import { shownPosition } from '../../state/derived';
+import { useApp, type AppState } from '../../state/store';
+import { IconButton } from '../../ui/button';
+
+const MOST_LINES = 2000;
+
+function latestOutput(state: AppState): string {
+  const simulation = state.played?.simulation;
+  const position = shownPosition(state);
+  const last = simulation?.events.findLast(({ typed }, event) => typed && event < position);
+  const lines = (state.preview ?? simulation?.reports.get(last?.command ?? ''))?.output ?? [];
+  return (
+    lines.slice(0, MOST_LINES).join('\n') +
+    (lines.length > MOST_LINES ? `\n… and ${lines.length - MOST_LINES} more lines` : '')
+  );
+}
+
+/** What squeue, sinfo or scontrol printed. */
+export function Output(): ReactElement | null {
+  const text = useApp(latestOutput);
+  const [dismissed, setDismissed] = useState('');
+  if (text === '' || text === dismissed) return null;
+  return (
+    <div className="command-output">
+      <pre role="region" aria-label="Output" tabIndex={0}>
+        {text}
+      </pre>
+      <IconButton small label="Hide the output" icon={X} onClick={() => setDismissed(text)} />
+    </div>
+  );
+}

@@ -1,0 +1,160 @@
+import { CornerDownRight, FileCode2, Pencil, Square, Trash2 } from 'lucide-react';
+import { useState, type DragEvent, type KeyboardEvent, type ReactElement } from 'react';
+import { formatDuration, type EndCommand, type Simulation } from '../../../core';
+import { isLive, phaseAt } from '../../draw/picture';
+import { deleteCommand, editCommand, endWork } from '../../state/commands';
+import { workByKey } from '../../state/derived';
+import { changeCommands, undo } from '../../state/document';
+import { pause, seek } from '../../state/playback';
+import { getApp, setApp, useApp } from '../../state/store';
+import { workItems } from '../../state/work-menu';
+import { stateTone, stateWord, titleOf } from '../../state/work-words';
+import { IconButton } from '../../ui/button';
+import { ContextMenu, type MenuItem } from '../../ui/menu';
+import { Swatch, workStyle } from '../../ui/swatch';
+import type { Row } from './rows';
+
+const DRAGGED = 'application/x-stepscope-command';
+
+function describeEnd({ target, part, nodes }: EndCommand, simulation: Simulation | undefined): string {
+  const work =
+    simulation && [part ?? '', `s:${target}`, `j:${target}`].flatMap((key) => workByKey(simulation).get(key) ?? [])[0];
+  return `${work ? titleOf(work, work.phases.at(-1)) : 'It'} ends${nodes === undefined ? '' : ` on ${nodes}`}`;
+}
+
+export function HistoryRow({
+  row,
+  position,
+  simulation,
+}: {
+  row: Row;
+  position: number;
+  simulation: Simulation | undefined;
+}): ReactElement {
+  const { command, index, work, isPart, depth, event } = row;
+  const { id } = command;
+  const chosen = useApp(({ selected, draft }) =>
+    draft.editing === null ? work !== undefined && work.key === selected : draft.editing === id && !isPart,
+  );
+  const [dropSide, setDropSide] = useState<'above' | 'below' | null>(null);
+  const phase = work && phaseAt(work, position);
+  const typed = command.kind === 'run' ? command : null;
+  const problem = isPart
+    ? undefined
+    : simulation?.reports.get(id)?.diagnostics.find(({ severity }) => severity !== 'info');
+  const move = (to: number): void => void changeCommands({ kind: 'move', id, position: Math.max(0, to) });
+  const remove = (): void => deleteCommand(id, undo);
+
+  function pick(): void {
+    if (event >= position || !work) {
+      pause();
+      seek(event + 1);
+    }
+    setApp({ selected: work?.key ?? null, spotlight: null, ...(typed?.script !== undefined && { script: id }) });
+  }
+
+  function onKeyDown(pressed: KeyboardEvent): void {
+    const step = { ArrowUp: -1, ArrowDown: 1 }[pressed.key];
+    if (step && pressed.altKey && !isPart) {
+      move(index + step);
+      setTimeout(() => document.querySelector<HTMLElement>(`.history-main[data-command="${CSS.escape(id)}"]`)?.focus());
+    } else if (step) {
+      const all = [...document.querySelectorAll<HTMLElement>('.history-main')];
+      all[all.indexOf(pressed.currentTarget as HTMLElement) + step]?.focus();
+    } else if (pressed.key === 'Delete' && !isPart) remove();
+    else if (pressed.key === 'F2' && !isPart) editCommand(id);
+    else return;
+    pressed.preventDefault();
+  }
+
+  function onDragOver(drag: DragEvent): void {
+    if (!drag.dataTransfer.types.includes(DRAGGED)) return;
+    drag.preventDefault();
+    const { top, height } = drag.currentTarget.getBoundingClientRect();
+    setDropSide(drag.clientY < top + height / 2 && !isPart ? 'above' : 'below');
+  }
+
+  function onDrop({ dataTransfer }: DragEvent): void {
+    const dragged = dataTransfer.getData(DRAGGED);
+    const from = getApp().plan.commands.findIndex((other) => other.id === dragged);
+    const to = index + (dropSide === 'below' ? 1 : 0);
+    setDropSide(null);
+    if (from >= 0 && dragged !== id) changeCommands({ kind: 'move', id: dragged, position: to > from ? to - 1 : to });
+  }
+
+  const edits: MenuItem[] = [
+    ...(typed ? [{ label: 'Edit', hint: 'F2', run: () => editCommand(id) }] : []),
+    ...(typed && /^\s*sbatch\b/.test(typed.text) && typed.script === undefined
+      ? [
+          {
+            label: 'Add a script',
+            run: () => (changeCommands({ kind: 'edit', id, script: '#!/bin/bash\n' }), setApp({ script: id })),
+          },
+        ]
+      : []),
+    { label: 'Move up', hint: 'Alt+↑', disabled: index === 0, run: () => move(index - 1) },
+    { label: 'Move down', hint: 'Alt+↓', run: () => move(index + 1) },
+    { label: 'Delete', hint: 'Del', run: remove },
+  ];
+
+  return (
+    <ContextMenu groups={() => [work && simulation ? workItems(work, simulation.cluster) : [], isPart ? [] : edits]}>
+      <div
+        className={`history-row depth-${depth} ${event >= position ? 'ahead' : ''} ${chosen ? 'chosen' : ''} ${dropSide ?? ''}`}
+        style={work && workStyle(work)}
+        draggable={!isPart}
+        onDragStart={({ dataTransfer }) => dataTransfer.setData(DRAGGED, id)}
+        onDragOver={onDragOver}
+        onDragLeave={() => setDropSide(null)}
+        onDrop={onDrop}
+        onMouseEnter={() => setApp({ hovered: phase?.state === 'running' ? (work?.key ?? null) : null })}
+      >
+        <button
+          type="button"
+          className="history-main"
+          data-command={isPart ? undefined : id}
+          aria-current={chosen}
+          onClick={pick}
+          onDoubleClick={() => !isPart && editCommand(id)}
+          onKeyDown={onKeyDown}
+        >
+          {work && (
+            <span className="row">
+              <Swatch work={work} phase={phase} />
+              <strong>{titleOf(work, phase)}</strong>
+              {phase && <span className={`state ${stateTone(phase)}`}>{stateWord(phase)}</span>}
+              {work.line !== null && <span className="muted state">line {work.line}</span>}
+              {!isPart && typed?.script !== undefined && <FileCode2 className="muted" aria-label="has a script" />}
+            </span>
+          )}
+          {command.kind === 'end' ? (
+            <span className="row muted">
+              <CornerDownRight aria-hidden />
+              {describeEnd(command, simulation)}
+            </span>
+          ) : (
+            <code className={isPart ? 'clip' : ''}>{isPart ? work?.text : command.text}</code>
+          )}
+          {!isPart && command.at !== undefined && <span className="muted state">at {formatDuration(command.at)}</span>}
+          {problem && (
+            <span className={`state ${problem.severity === 'error' ? 'danger' : 'warning'}`}>{problem.message}</span>
+          )}
+        </button>
+        <span className="history-tools">
+          {work && phase && isLive(phase) && (
+            <IconButton
+              small
+              label={`End ${titleOf(work, phase).toLowerCase()}`}
+              icon={Square}
+              onClick={() => endWork(work)}
+            />
+          )}
+          {typed && !isPart && (
+            <IconButton small label="Edit" icon={Pencil} tabIndex={-1} onClick={() => editCommand(id)} />
+          )}
+          {!isPart && <IconButton small label="Delete" icon={Trash2} tabIndex={-1} onClick={remove} />}
+        </span>
+      </div>
+    </ContextMenu>
+  );
+}

@@ -1,0 +1,45 @@
+import { csvFormatRows } from 'd3';
+import { formatRanges, type ClusterView, type TaskView } from '../../../core';
+
+const threeDigits = (value: number | string): string => String(value).padStart(3, '0');
+
+const nodeName = ({ nodes }: ClusterView, { node }: TaskView): string => nodes[node]?.name ?? '';
+
+export const gpuNumbers = ({ gpus }: TaskView, level: keyof TaskView['gpus'][number]): string =>
+  gpus.map((gpu) => gpu[level]).join(',');
+
+/** As OLCF's hello_jobstep prints it. A thread may run on any CPU of its task, so HWT lists them all; no bus id is known. */
+export const helloJobstep = (tasks: readonly TaskView[], cluster: ClusterView): string =>
+  tasks
+    .map((task) => {
+      const place = `MPI ${threeDigits(task.rank)} - OMP 000 - HWT ${formatRanges(task.cpus).replace(/\d+/g, threeDigits)} - Node ${nodeName(cluster, task)}`;
+      const runtime = task.gpus.map((_, index) => index).join(',');
+      return `${place} - RT_GPU_ID ${runtime || 'N/A'} - GPU_ID ${gpuNumbers(task, 'node') || 'N/A'} - Bus_ID N/A\n`;
+    })
+    .join('');
+
+/** A spreadsheet would run a cell that starts like a formula. */
+const asText = (cell: string): string => (/^\s*[=+\-@]|^[\t\r]/.test(cell) ? `'${cell}` : cell);
+
+export function tasksCsv(
+  steps: readonly { label: string; text: string; tasks: readonly TaskView[] }[],
+  cluster: ClusterView,
+): string {
+  const rows = steps.flatMap(({ label, text, tasks }) =>
+    tasks.map((task) =>
+      [
+        label,
+        text,
+        String(task.rank),
+        nodeName(cluster, task),
+        formatRanges(task.cpus),
+        task.mask ?? '',
+        gpuNumbers(task, 'node'),
+        gpuNumbers(task, 'job'),
+        gpuNumbers(task, 'task'),
+        task.environment.CUDA_VISIBLE_DEVICES ?? '',
+      ].map(asText),
+    ),
+  );
+  return `${csvFormatRows([['step', 'command', 'rank', 'node', 'cpus', 'mask', 'gpus_on_node', 'gpus_in_job', 'gpus_in_task', 'CUDA_VISIBLE_DEVICES'], ...rows])}\n`;
+}

@@ -1,0 +1,144 @@
+import './map.css';
+import { Maximize, Minus, Plus } from 'lucide-react';
+import { useEffect, useMemo, useRef, useState, type ReactElement } from 'react';
+import type { Hit } from '../../draw/hit';
+import type { MapScene } from '../../draw/map-view';
+import { pictureOf } from '../../draw/picture';
+import { shownPicture, useTheme } from '../../state/derived';
+import { getApp, setApp, useApp } from '../../state/store';
+import { nodeItems, workItems } from '../../state/work-menu';
+import { IconButton } from '../../ui/button';
+import { ClusterMap, type MapHandle } from '../../ui/cluster-map';
+import { Segmented } from '../../ui/fields';
+import { ContextMenu, type MenuGroups } from '../../ui/menu';
+import { search } from './search';
+
+/** Beyond this many nodes, a fitted map is too small to show cores. */
+const FEW_NODES = 12;
+
+function useScene(): MapScene | null {
+  const cluster = useApp(({ played }) => played?.simulation.cluster);
+  const picture = useApp(shownPicture);
+  const preview = useApp((state) => state.preview);
+  const selected = useApp((state) => state.selected);
+  const hovered = useApp((state) => state.hovered);
+  const inspection = useApp((state) => state.inspection);
+  const spotlight = useApp((state) => state.spotlight);
+  const osIds = useApp((state) => state.osIds);
+  const theme = useTheme();
+  const ghost = useMemo(() => (preview?.work.length ? pictureOf(preview.work, Infinity) : null), [preview]);
+  return useMemo(() => {
+    if (!cluster || !picture) return null;
+    const focus = ghost ? null : selected;
+    const tasks =
+      inspection?.key === focus && picture.live.get(focus ?? '')?.phase.state === 'running'
+        ? inspection?.tasks
+        : undefined;
+    const holders = ghost
+      ? preview?.outcome?.account.holders
+      : inspection?.key === selected
+        ? inspection?.account.holders
+        : undefined;
+    const shown = picture.live.get(hovered ?? '');
+    return {
+      cluster,
+      picture,
+      theme,
+      ghost,
+      selected: focus,
+      tasks,
+      spotlight,
+      osIds,
+      emphasis: shown ? [shown.work.key] : holders,
+    };
+  }, [cluster, picture, theme, ghost, preview, selected, hovered, inspection, spotlight, osIds]);
+}
+
+/** A click selects the step there; further clicks go through the others that share it, and then the job. */
+function pick(hit: Hit | null): void {
+  const keys = hit?.holders.map(({ work }) => work.key) ?? [];
+  const order = [...keys.filter((key) => key.startsWith('s:')), ...keys.filter((key) => !key.startsWith('s:'))];
+  setApp(({ selected }) => ({
+    selected: order[(order.indexOf(selected ?? '') + 1) % order.length] ?? null,
+    spotlight: null,
+  }));
+}
+
+export function MapPane(): ReactElement {
+  const scene = useScene();
+  const map = useRef<MapHandle>(null);
+  const pointed = useRef<Hit | null>(null);
+  const [note, setNote] = useState('');
+  const spotlight = scene?.spotlight;
+  const many = (scene?.cluster.nodes.length ?? 0) > FEW_NODES;
+  useEffect(() => {
+    if (many && spotlight?.nodes?.length) map.current?.fit(spotlight.nodes);
+  }, [many, spotlight]);
+  if (!scene) return <div className="map" />;
+  const { cluster, picture } = scene;
+
+  function find(text: string): void {
+    const near = picture.live.get(getApp().selected ?? '')?.phase.nodes[0]?.node ?? 0;
+    const found = text.trim() === '' ? null : search(text, cluster, picture, near);
+    setNote(found?.note ?? '');
+    setApp({ spotlight: found?.spotlight ?? null, ...(found?.work !== undefined && { selected: found.work }) });
+    if (many && !found?.spotlight) map.current?.fit(found?.nodes);
+  }
+
+  const menu: MenuGroups = () => {
+    const hit = pointed.current;
+    if (!hit) return [[{ label: 'Fit the cluster', run: () => map.current?.fit() }]];
+    const works = [
+      hit.holders.find(({ work }) => work.kind === 'step'),
+      hit.holders.find(({ work }) => work.kind === 'job'),
+    ];
+    return [
+      ...works.map((held) => (held ? workItems(held.work, cluster) : [])),
+      nodeItems(hit.node.name, picture.offline.has(hit.node.index)),
+    ];
+  };
+
+  return (
+    <section className="map-pane" aria-label="Map">
+      <div className="map-tools row">
+        <input
+          className="input"
+          type="search"
+          aria-label="Find a node, a job or a mask"
+          placeholder="Node, job or 0x mask"
+          maxLength={3000}
+          spellCheck={false}
+          onChange={({ target }) => find(target.value)}
+        />
+        <output className="grow clip muted">{note}</output>
+        <Segmented
+          label="Numbering"
+          value={scene.osIds ? 'os' : 'slurm'}
+          options={[
+            ['slurm', 'Cores'],
+            ['os', 'OS CPUs'],
+          ]}
+          onChange={(ids) => setApp({ osIds: ids === 'os' })}
+        />
+        <span className="row map-zoom">
+          <IconButton small label="Zoom out" icon={Minus} onClick={() => map.current?.nudge(1 / 1.6)} />
+          <IconButton small label="Zoom in" icon={Plus} onClick={() => map.current?.nudge(1.6)} />
+          <IconButton small label="Fit the cluster" icon={Maximize} onClick={() => map.current?.fit()} />
+        </span>
+      </div>
+      <ContextMenu groups={menu}>
+        <div
+          className="map-frame"
+          onContextMenuCapture={({ nativeEvent }) => (pointed.current = map.current?.hit(nativeEvent) ?? null)}
+        >
+          <ClusterMap
+            scene={scene}
+            handle={map}
+            label="The cluster’s nodes, cores and GPUs. The bitmaps and the task table give the same facts."
+            onPick={pick}
+          />
+        </div>
+      </ContextMenu>
+    </section>
+  );
+}
