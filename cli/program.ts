@@ -1,9 +1,13 @@
 import { Command } from 'commander';
 import { version } from '../package.json';
+import { addAdviseCommand } from './advise';
 import { addCheckCommand } from './check';
+import { addCompareCommand } from './compare';
+import { addFindCommand } from './find';
 import { addListCommand } from './list';
 import { addReplayCommand } from './replay';
 import { addRunCommand } from './run';
+import { addServeCommand } from './serve';
 import { addScriptCommand, addVerifyCommand } from './verify';
 
 const EXAMPLES = `
@@ -24,9 +28,13 @@ export function createProgram(): Command {
     .exitOverride();
   addRunCommand(program);
   addCheckCommand(program);
+  addCompareCommand(program);
+  addAdviseCommand(program);
+  addFindCommand(program);
   addScriptCommand(program);
   addVerifyCommand(program);
   addListCommand(program);
   addReplayCommand(program);
+  addServeCommand(program);
   return program;
 }

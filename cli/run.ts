@@ -1,11 +1,15 @@
 import type { Command } from 'commander';
-import { createService, type PlanReport } from '../core/index';
+import { createService, type PlanReport, type Simulation } from '../core/index';
+import { pictureAt } from '../renderer/draw/picture';
+import { pictureSvg } from '../renderer/draw/svg';
+import { writeText } from './files';
 import { addPlanOptions, loadPlan, type PlanOptions } from './load-plan';
 import { EXIT, print, printJson, warn } from './output';
 import { reportLines } from './run-text';
 
 interface RunOptions extends PlanOptions {
   readonly json?: boolean;
+  readonly svg?: string;
   readonly why?: boolean;
   readonly allTasks?: boolean;
   readonly fixes: boolean;
@@ -23,6 +27,18 @@ function tellProblems(file: string, { findings, problems }: PlanReport, inScript
   }
 }
 
+/** A script's job is over by the time the clock stops, so it is drawn as it stood once its first steps had started. */
+function positionToDraw(simulation: Simulation): number {
+  const { events, restPosition } = simulation;
+  const hasSteps = (position: number): boolean =>
+    [...pictureAt(simulation, position).live.values()].some(({ work }) => work.kind === 'step');
+  if (hasSteps(restPosition)) return restPosition;
+  const later = events.findIndex(
+    ({ time }, event) => event >= restPosition && events[event + 1]?.time !== time && hasSteps(event + 1),
+  );
+  return later < 0 ? restPosition : later + 1;
+}
+
 function run(file: string, options: RunOptions): void {
   const service = createService();
   const plan = loadPlan(service, file, options);
@@ -32,6 +48,10 @@ function run(file: string, options: RunOptions): void {
   tellProblems(file, report, options.cluster !== undefined && only?.kind === 'run' && !another);
   if (options.json) printJson(report);
   else if (!report.refused) print(reportLines(report, options.why ?? false).join('\n'));
+  if (options.svg !== undefined && !report.refused) {
+    const simulation = service.simulate({ plan });
+    writeText(options.svg, pictureSvg(simulation, { title: plan.title, position: positionToDraw(simulation) }));
+  }
   if (report.refused || report.problems.some(({ severity }) => severity === 'error')) process.exitCode = EXIT.badInput;
 }
 
@@ -45,6 +65,7 @@ export function addRunCommand(program: Command): void {
     )
     .argument('<file>', 'a plan; or with --cluster a batch script (- for standard input)');
   addPlanOptions(command)
+    .option('--svg <file>', 'also draw the placement')
     .option('--why', "list each of the allocator's decisions")
     .option('--all-tasks', `list every task, not just the first ${TASKS_SHOWN} of a step`)
     .option('--no-fixes', 'do not search for fixes')

@@ -84,15 +84,20 @@ function jobFlags({ origin, script }: JobRecord): NamedFlag[] {
 }
 
 /** The step's options as Slurm read them, and the input variables that the script had set for it. */
-function stepCommand(world: World, job: JobRecord, { intent, environment }: StepRecord): string {
+function stepCommand(world: World, job: JobRecord, { intent, environment, origin }: StepRecord): string {
   const inherited = job.tool === 'srun' ? environment : startingEnvironment(world, job);
   const variables = Object.entries(environment).filter(
     ([name, value]) => /^(SLURM|SRUN)_\w+$/.test(name) && inherited[name] !== value,
   );
+  // Options such as --gpu-bind are read into another, which would not take the same text.
+  const source = (origin.line === null ? undefined : origin.command.script) ?? origin.command.text;
+  const written = [findCommand(origin.text), findCommand(source, origin.span)].flatMap((found) => found?.flags ?? []);
+  const spelling = (name: string): string =>
+    written.findLast(({ spec }) => spec.target?.option === name)?.spec.name ?? name;
   // For a lone srun, --exclusive was about its job.
   const skipped = (name: string): boolean => NOT_FOR_A_STEP.has(name) || (job.tool === 'srun' && name === 'exclusive');
   const flags = Object.entries(intent?.options ?? {}).flatMap(([name, setting]) =>
-    isTyped(setting) && !skipped(name) ? [flagWord({ name, value: setting.text })] : [],
+    isTyped(setting) && !skipped(name) ? [flagWord({ name: spelling(name), value: setting.text })] : [],
   );
   return [...variables.map(([name, value]) => `${name}=${shellWord(value)}`), 'srun', ...flags].join(' ');
 }

@@ -11,7 +11,7 @@ export function fingerprint({ flags, actions }: CheckPlan): string {
 // A probe holds its step until its input is closed, so the nodes need share no files.
 const MACHINERY = `patience=\${STEPSCOPE_PATIENCE:-20}
 work=$(mktemp -d) || exit 1
-trap 'rm -rf "$work"' EXIT
+trap ': >"$work/all.end"; wait; rm -rf "$work"' EXIT
 
 probe='cpus=$(taskset -cp $$ 2>/dev/null || grep Cpus_allowed_list /proc/$$/status)
 visible=\${CUDA_VISIBLE_DEVICES:-\${ROCR_VISIBLE_DEVICES:-$ZE_AFFINITY_MASK}}
@@ -23,7 +23,7 @@ start() {
   local step=$1 state=waiting until=$((SECONDS + patience)) tasks
   shift
   : >"$work/$step"
-  while [ -d "$work" ] && [ ! -e "$work/$step.end" ]; do sleep 0.2; done |
+  until [ -e "$work/$step.end" ] || [ -e "$work/all.end" ]; do sleep 0.2; done |
     { env "$@" sh -c "$probe" "$step" <&0 >>"$work/$step" 2>&1 & echo $! >"$work/$step.pid"; wait; : >"$work/$step.done"; } &
   while [ $state = waiting ] && [ $SECONDS -lt $until ]; do
     sleep 0.2

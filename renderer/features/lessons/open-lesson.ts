@@ -1,0 +1,18 @@
+import type { Lesson, Plan } from '../../../core';
+import { openPlan } from '../../state/document';
+import { attempt } from '../../state/notices';
+import { service } from '../../state/service';
+import { setApp } from '../../state/store';
+
+let catalogue: Promise<Lesson[]> | undefined;
+
+export const askLessons = (): Promise<Lesson[]> => (catalogue ??= service.listLessons({}));
+
+export const hasCaptions = ({ commands }: Plan): boolean =>
+  commands.some(({ caption, question }) => caption || question);
+
+export const openLesson = ({ plan }: Lesson): void => attempt(() => openPlan(plan, { tab: 'run', playhead: 0 }));
+
+/** Plays the plan in the window from its start. */
+export const rehearse = (presenting: boolean): void =>
+  setApp({ tab: 'run', playhead: 0, clock: null, playing: false, selected: null, presenting });
