@@ -1,0 +1,98 @@
+import { Compass } from 'lucide-react';
+import { useMemo, useState, type ReactElement } from 'react';
+import { counted, type Goal } from '../../../../core';
+import { attempt } from '../../../state/notices';
+import { service, useAnswer } from '../../../state/service';
+import { useApp } from '../../../state/store';
+import { Button } from '../../../ui/button';
+import { Empty, Segmented } from '../../../ui/fields';
+import { Proposal } from './proposal';
+import { Ranking } from './ranking';
+import { cancelSweep, startSweep, useSweep, type Swept } from './sweep';
+import { TradeOffChart } from './trade-off-chart';
+import './advisor.css';
+
+const GOALS = [
+  ['balanced', 'Balanced'],
+  ['locality', 'Locality'],
+  ['throughput', 'Throughput'],
+] as const;
+
+function Results({ swept: { study, trials, skipped } }: { swept: Swept }): ReactElement {
+  const [goal, setGoal] = useState<Goal>('balanced');
+  const [rank, setRank] = useState(1);
+  const advice = useAnswer(
+    useMemo(() => () => service.rankTrials({ ...study, trials, goal }), [study, trials, goal]),
+  ).value;
+  const current = useApp(({ plan }) => plan.cluster === study.cluster && plan.workload === study.workload);
+  const again = (
+    <Button look={current ? 'plain' : 'primary'} icon={Compass} onClick={() => attempt(startSweep)}>
+      Sweep again
+    </Button>
+  );
+  if (!advice) return <Empty text="Ranking…" />;
+  if (!advice.ok) return <Empty text={advice.problem}>{again}</Empty>;
+  const { ranking, tried, refused, note } = advice.value;
+  const picked = ranking[rank - 1] ?? ranking[0];
+  return (
+    <div className="advisor">
+      <div className="row advisor-head">
+        <span className="muted">Rank by</span>
+        <Segmented
+          label="Goal"
+          value={goal}
+          options={GOALS}
+          onChange={(next) => {
+            setGoal(next);
+            setRank(1);
+          }}
+        />
+        <span className={`grow clip ${current ? 'muted' : 'warning'}`} role="status">
+          {current
+            ? `${counted(tried, 'configuration')} tried${refused > 0 ? `; Slurm would refuse ${refused}` : ''}`
+            : 'The cluster or the workload has changed since this sweep.'}
+        </span>
+        {again}
+      </div>
+      <div className="stack advisor-left">
+        <TradeOffChart ranking={ranking} picked={rank} onPick={setRank} />
+        <Ranking ranking={ranking} picked={rank} onPick={setRank} />
+      </div>
+      <div className="stack advisor-right">
+        {picked && <Proposal study={study} ranked={picked} current={current} />}
+        {[note, ...skipped.map((reason) => `Not swept. ${reason}`)].map((text) => (
+          <p key={text} className="muted compare-note">
+            {text}
+          </p>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function AdvisorView(): ReactElement {
+  const { progress, swept } = useSweep();
+  if (progress) {
+    const { done, total } = progress;
+    return (
+      <Empty
+        text={
+          total > 0
+            ? `Playing the workload on configuration ${Math.min(total, done + 1)} of ${total}…`
+            : 'Listing the choices…'
+        }
+      >
+        <progress className="advisor-progress" aria-label="Sweep" max={total || 1} value={done} />
+        <Button onClick={cancelSweep}>Cancel</Button>
+      </Empty>
+    );
+  }
+  if (swept) return <Results swept={swept} />;
+  return (
+    <Empty text="The advisor plays a workload on each way to configure this cluster (GPU affinity, NUMA or L3 as socket, enforced binding, restricted cores, defaults and GPU sharing) and ranks the outcomes.">
+      <Button look="primary" icon={Compass} onClick={() => attempt(startSweep)}>
+        Find the best configuration
+      </Button>
+    </Empty>
+  );
+}

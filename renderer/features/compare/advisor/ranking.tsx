@@ -1,0 +1,55 @@
+import type { ReactElement } from 'react';
+import { formatMetric, type Ranked } from '../../../../core';
+
+export interface RankingProps {
+  readonly ranking: readonly Ranked[];
+  readonly picked: number;
+  readonly onPick: (rank: number) => void;
+}
+
+export const nameOf = ({ changes }: Ranked): string => changes.join(' · ') || 'As it is today';
+
+const COLUMNS = [
+  { key: 'local', label: 'Local', unit: 'share' },
+  { key: 'meanWait', label: 'Mean wait', unit: 'seconds' },
+  { key: 'finish', label: 'Finish', unit: 'seconds' },
+] as const;
+
+export function Ranking({ ranking, picked, onPick }: RankingProps): ReactElement {
+  return (
+    <div className="card ranking">
+      <table className="table" aria-label="Ranking">
+        <thead>
+          <tr>
+            {['#', 'Changes', 'Score', ...COLUMNS.map(({ label }) => label)].map((label) => (
+              <th key={label} scope="col">
+                {label}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {ranking.map((ranked) => (
+            <tr
+              key={ranked.rank}
+              className={ranked.rank === picked ? 'picked' : ''}
+              onClick={() => onPick(ranked.rank)}
+            >
+              <td className="muted">{ranked.rank}</td>
+              <td>
+                <button type="button" aria-current={ranked.rank === picked}>
+                  {nameOf(ranked)}
+                </button>
+                {ranked.metrics.notRun > 0 && <span className="badge danger">{ranked.metrics.notRun} never start</span>}
+              </td>
+              <td>{ranked.score.toFixed(1)}</td>
+              {COLUMNS.map((column) => (
+                <td key={column.key}>{formatMetric(column, ranked.metrics[column.key])}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

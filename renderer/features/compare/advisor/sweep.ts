@@ -1,0 +1,63 @@
+import { create } from 'zustand';
+import { spreadOver, upTo, type Candidate, type Study, type Trial } from '../../../../core';
+import { host, type SideWorker } from '../../../host';
+import { notify } from '../../../state/notices';
+import { getApp } from '../../../state/store';
+import { ensureWorkload } from '../compare-state';
+
+export interface Swept {
+  readonly study: Study;
+  readonly trials: readonly Trial[];
+  readonly skipped: readonly string[];
+}
+
+interface SweepState {
+  /** Null unless a sweep is under way. The total is zero until it is known. */
+  readonly progress: { readonly done: number; readonly total: number } | null;
+  readonly swept: Swept | null;
+}
+
+export const useSweep = create<SweepState>(() => ({ progress: null, swept: null }));
+
+const MOST_WORKERS = 6;
+let crew: SideWorker[] = [];
+
+export function cancelSweep(): void {
+  for (const worker of crew) worker.stop();
+  crew = [];
+  useSweep.setState({ progress: null });
+}
+
+export async function startSweep(): Promise<void> {
+  await ensureWorkload();
+  const { cluster, workload } = getApp().plan;
+  if (!workload) return;
+  cancelSweep();
+  // One core is left for the window.
+  const own = upTo(Math.max(1, Math.min(MOST_WORKERS, navigator.hardwareConcurrency - 1))).map(() =>
+    host.startWorker(),
+  );
+  const study = { cluster, workload };
+  const report = (done: number, total: number): void =>
+    void (crew === own && useSweep.setState({ progress: { done, total } }));
+  crew = own;
+  report(0, 0);
+  try {
+    const sweep = await own[0]?.service.planSweep(study);
+    if (!sweep?.ok) return sweep && notify(sweep.problem, 'error');
+    const { candidates, skipped } = sweep.value;
+    report(0, candidates.length);
+    const workers = own.map(
+      ({ service }) =>
+        (candidate: Candidate) =>
+          service.tryCandidate({ ...study, candidate }),
+    );
+    const trials = await spreadOver(workers, candidates, (done) => report(done, candidates.length));
+    if (crew === own) useSweep.setState({ swept: { study, trials, skipped } });
+  } catch (error) {
+    // Cancelling rejects the calls under way, which is no fault.
+    if (crew === own) throw error;
+  } finally {
+    if (crew === own) cancelSweep();
+  }
+}

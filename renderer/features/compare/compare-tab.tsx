@@ -1,0 +1,54 @@
+import type { ReactElement } from 'react';
+import { attempt } from '../../state/notices';
+import { useApp } from '../../state/store';
+import { Segmented } from '../../ui/fields';
+import { AdvisorView } from './advisor/advisor-view';
+import { ensureWorkload, setCompare, useCompare } from './compare-state';
+import { ForkMenu } from './fork-menu';
+import { VariantEditor } from './variant-editor';
+import { VariantsView } from './variants-view';
+import { WorkloadEditor } from './workload-editor';
+import './compare.css';
+
+const VIEWS = [
+  ['variants', 'Side by side'],
+  ['advisor', 'Advisor'],
+] as const;
+const WORK = [
+  ['commands', 'Commands'],
+  ['workload', 'Workload'],
+] as const;
+
+export function CompareTab(): ReactElement {
+  const { view, playsCommands, editing } = useCompare();
+  const workload = useApp(({ plan }) => plan.workload);
+  const playsWorkload = workload !== undefined && (view === 'advisor' || !playsCommands);
+  return (
+    <div className="compare">
+      <div className="compare-bar">
+        <Segmented label="View" value={view} options={VIEWS} onChange={(next) => setCompare({ view: next })} />
+        {view === 'variants' && (
+          <>
+            <span className="grow" />
+            <span className="muted">Play</span>
+            <Segmented
+              label="Work to play"
+              value={playsWorkload ? 'workload' : 'commands'}
+              options={WORK}
+              onChange={(work) => {
+                setCompare({ playsCommands: work === 'commands' });
+                if (work === 'workload') attempt(ensureWorkload);
+              }}
+            />
+            <ForkMenu />
+          </>
+        )}
+      </div>
+      <div className="compare-body">
+        {playsWorkload && <WorkloadEditor workload={workload} />}
+        {view === 'advisor' ? <AdvisorView /> : <VariantsView playsWorkload={playsWorkload} />}
+        {view === 'variants' && editing && <VariantEditor {...editing} />}
+      </div>
+    </div>
+  );
+}

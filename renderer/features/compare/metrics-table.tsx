@@ -1,0 +1,48 @@
+import type { ReactElement } from 'react';
+import { formatMetric, judgeMetric, METRICS, type VariantOutcome } from '../../../core';
+import { VariantName } from './variant-card';
+
+export function MetricsTable({ variants }: { variants: readonly VariantOutcome[] }): ReactElement {
+  const base = variants[0]?.metrics;
+  return (
+    <div className="compare-metrics" tabIndex={0}>
+      <table className="table" aria-label="Figures for the whole run">
+        <thead>
+          <tr>
+            <th scope="col">Whole run</th>
+            {variants.map(({ name }, column) => (
+              <th key={column} scope="col">
+                <VariantName column={column} name={name} />
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {METRICS.filter(({ key }) => variants.some(({ metrics }) => typeof metrics?.[key] === 'number')).map(
+            (spec) => (
+              <tr key={spec.key}>
+                <th scope="row">{spec.label}</th>
+                {variants.map(({ metrics }, column) => {
+                  const value = metrics?.[spec.key] ?? null;
+                  const verdict = base && metrics && value !== null ? judgeMetric(spec, base, metrics) : 'same';
+                  return (
+                    <td
+                      key={column}
+                      className={verdict}
+                      title={verdict === 'better' || verdict === 'worse' ? `${verdict} than the plan` : undefined}
+                    >
+                      {verdict !== 'same' && (
+                        <small aria-hidden>{(value ?? 0) > (base?.[spec.key] ?? 0) ? '▲' : '▼'} </small>
+                      )}
+                      {formatMetric(spec, value)}
+                    </td>
+                  );
+                })}
+              </tr>
+            ),
+          )}
+        </tbody>
+      </table>
+    </div>
+  );
+}

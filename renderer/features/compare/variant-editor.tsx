@@ -1,0 +1,107 @@
+import { X } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { unique, type Plan, type Variant } from '../../../core';
+import { useApp } from '../../state/store';
+import { IconButton } from '../../ui/button';
+import { CodeEditor } from '../../ui/code-editor';
+import { CommitInput, Segmented } from '../../ui/fields';
+import { changeVariant, commandsOf, setCompare } from './compare-state';
+import { HardwareFields } from './hardware-fields';
+
+interface PartProps {
+  readonly plan: Plan;
+  readonly variant: Variant;
+  readonly place: number;
+}
+
+const MOST_COMMANDS = 60;
+
+function Flags({ plan, variant, place }: PartProps): ReactElement {
+  const commands = commandsOf(plan, variant).filter((command) => command.kind === 'run');
+  function change(id: string, edit: { text: string } | { script: string }): void {
+    const others = variant.commands?.filter((command) => command.id !== id) ?? [];
+    const changed = commands.filter((command) => command.id === id).map((command) => ({ ...command, ...edit }));
+    changeVariant(place, { commands: [...others, ...changed] }, `variant ${place} ${id}`);
+  }
+  return (
+    <div className="stack compare-scroll">
+      {commands.slice(0, MOST_COMMANDS).map((command, turn) => {
+        const original = plan.commands.find(({ id }) => id === command.id);
+        const changed =
+          original?.kind === 'run' && (original.text !== command.text || original.script !== command.script);
+        return (
+          <div key={command.id} className={`variant-command ${changed ? 'changed' : ''} ${command.in ? 'nested' : ''}`}>
+            <textarea
+              className="input mono"
+              spellCheck={false}
+              aria-label={`Command ${turn + 1} of the variant`}
+              value={command.text}
+              onChange={({ target }) => change(command.id, { text: target.value.replace(/\n/g, '') })}
+            />
+            {command.script !== undefined && (
+              <CodeEditor
+                label={`Script ${turn + 1} of the variant`}
+                value={command.script}
+                onChange={(script) => change(command.id, { script })}
+              />
+            )}
+          </div>
+        );
+      })}
+      {commands.length > MOST_COMMANDS && (
+        <p className="muted">Only the first {MOST_COMMANDS} commands can be changed here.</p>
+      )}
+    </div>
+  );
+}
+
+/** Beside the maps, which follow each keystroke. */
+export function VariantEditor({ place, part }: { place: number; part: string }): ReactElement | null {
+  const plan = useApp((state) => state.plan);
+  const variant = plan.variants?.[place];
+  if (!variant) return null;
+  const cluster = variant.cluster ?? plan.cluster;
+  const parts = [
+    ['flags', 'Flags'],
+    ['hardware', 'Hardware'],
+    ...unique(['slurm.conf', 'gres.conf', ...Object.keys(cluster.files)]).map((name) => [name, name] as const),
+  ] as const;
+  const write = (text: string): void =>
+    changeVariant(
+      place,
+      { cluster: { ...cluster, files: { ...cluster.files, [part]: text } } },
+      `variant ${place} ${part}`,
+    );
+  return (
+    <aside className="variant-editor stack" aria-label="Variant">
+      <div className="row">
+        <CommitInput
+          className="grow"
+          aria-label="Name of the variant"
+          value={variant.name}
+          onCommit={(name) => changeVariant(place, { name: name.trim() || variant.name })}
+        />
+        <IconButton label="Close the editor" icon={X} onClick={() => setCompare({ editing: null })} />
+      </div>
+      <Segmented
+        label="What differs"
+        value={part}
+        options={parts}
+        onChange={(next) => setCompare({ editing: { place, part: next } })}
+      />
+      {part === 'flags' ? (
+        <Flags plan={plan} variant={variant} place={place} />
+      ) : part === 'hardware' ? (
+        <HardwareFields cluster={cluster} onChange={(changed) => changeVariant(place, { cluster: changed })} />
+      ) : (
+        <CodeEditor
+          key={`${place} ${part}`}
+          className="variant-file"
+          label={`${part} of the variant`}
+          value={(cluster.files[part] ?? '').replace(/\r\n/g, '\n')}
+          onChange={write}
+        />
+      )}
+    </aside>
+  );
+}

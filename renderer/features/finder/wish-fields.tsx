@@ -1,0 +1,142 @@
+import { Plus, X } from 'lucide-react';
+import { useState, type ReactElement } from 'react';
+import { formatRanges, LIMITS, type DescribedWish, type RankSeat } from '../../../core';
+import { Button, IconButton } from '../../ui/button';
+import { rankStyle } from './node-board';
+
+export function Count({
+  label,
+  value,
+  least = 1,
+  onChange,
+}: {
+  label: string;
+  value: number;
+  least?: number;
+  onChange: (value: number) => void;
+}): ReactElement {
+  const [typed, setTyped] = useState<string | null>(null);
+  return (
+    <label className="row">
+      <span className="grow">{label}</span>
+      <input
+        type="number"
+        className="input"
+        min={least}
+        max={LIMITS.nodes}
+        value={typed ?? value}
+        onBlur={() => setTyped(null)}
+        onChange={({ target }) => {
+          setTyped(target.value);
+          if (target.value !== '' && target.validity.valid) onChange(target.valueAsNumber);
+        }}
+      />
+    </label>
+  );
+}
+
+interface DescriptionProps {
+  readonly wish: DescribedWish;
+  readonly hasGpus: boolean;
+  readonly hasThreads: boolean;
+  readonly onChange: (change: Partial<DescribedWish>) => void;
+}
+
+export function Description({ wish, hasGpus, hasThreads, onChange }: DescriptionProps): ReactElement {
+  const check = (key: 'smt' | 'nearGpu', label: string): ReactElement => (
+    <label className="row">
+      <input type="checkbox" checked={wish[key]} onChange={({ target }) => onChange({ [key]: target.checked })} />
+      {label}
+    </label>
+  );
+  return (
+    <>
+      <Count label="Ranks a node" value={wish.ranksPerNode} onChange={(ranksPerNode) => onChange({ ranksPerNode })} />
+      <Count
+        label="Threads a rank"
+        value={wish.threadsPerRank}
+        onChange={(threadsPerRank) => onChange({ threadsPerRank })}
+      />
+      {hasGpus && (
+        <Count
+          label="GPUs a rank"
+          least={0}
+          value={wish.gpusPerRank}
+          onChange={(gpusPerRank) => onChange({ gpusPerRank, ranksPerGpu: 1 })}
+        />
+      )}
+      {wish.gpusPerRank === 1 && (
+        <Count
+          label="Ranks sharing a GPU"
+          value={wish.ranksPerGpu}
+          onChange={(ranksPerGpu) => onChange({ ranksPerGpu })}
+        />
+      )}
+      {wish.gpusPerRank > 0 && check('nearGpu', 'Each rank beside its GPU')}
+      {hasThreads && check('smt', 'Use every hardware thread')}
+    </>
+  );
+}
+
+interface RankListProps {
+  readonly ranks: readonly RankSeat[];
+  readonly active: number;
+  readonly onActivate: (rank: number) => void;
+  readonly onChange: (ranks: readonly RankSeat[]) => void;
+}
+
+export const EMPTY_SEAT: RankSeat = { cores: [], gpus: [] };
+
+export function RankList({ ranks, active, onActivate, onChange }: RankListProps): ReactElement {
+  function change(next: readonly RankSeat[]): void {
+    onChange(next);
+    onActivate(next.length - 1);
+  }
+  return (
+    <>
+      <div className="rank-list">
+        {ranks.map(({ cores, gpus }, rank) => (
+          <div key={rank} className={`row rank ${rank === active ? 'active' : ''}`} style={rankStyle(rank)}>
+            <button
+              type="button"
+              className="row grow"
+              draggable
+              aria-label={`Rank ${rank}`}
+              aria-pressed={rank === active}
+              onClick={() => onActivate(rank)}
+              onDragStart={({ dataTransfer }) => {
+                dataTransfer.setData('application/x-rank', String(rank));
+                onActivate(rank);
+              }}
+            >
+              <b>{rank}</b>
+              <span className="clip">
+                {[
+                  cores.length > 0 ? `cores ${formatRanges(cores)}` : 'no cores',
+                  gpus.length > 0 && `GPU ${formatRanges(gpus)}`,
+                ]
+                  .filter(Boolean)
+                  .join(' · ')}
+              </span>
+            </button>
+            <IconButton
+              small
+              label={`Remove rank ${rank}`}
+              icon={X}
+              disabled={ranks.length === 1}
+              onClick={() => change(ranks.toSpliced(rank, 1))}
+            />
+          </div>
+        ))}
+      </div>
+      <div className="row">
+        <Button small icon={Plus} onClick={() => change([...ranks, EMPTY_SEAT])}>
+          Add a rank
+        </Button>
+        <Button small look="quiet" onClick={() => change([EMPTY_SEAT])}>
+          Clear
+        </Button>
+      </div>
+    </>
+  );
+}
