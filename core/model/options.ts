@@ -26,6 +26,7 @@ export type Hint = 'compute_bound' | 'memory_bound' | 'multithread' | 'nomultith
 
 export type Switch =
   | 'async'
+  | 'stepmgr'
   | 'contiguous'
   | 'exact'
   | 'external-launcher'

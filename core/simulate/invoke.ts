@@ -1,6 +1,6 @@
 import { at } from '../base/lists';
 import type { Diagnostic, Span } from '../model/diagnostic';
-import type { Options } from '../model/options';
+import { isInherited, type Options } from '../model/options';
 import type { Tool } from '../model/request';
 import { fileText } from '../site/load/config-files';
 import { readControl } from '../syntax/command/control';
@@ -54,6 +54,18 @@ function contextFor({ files }: World, { environment }: Invocation): ValueContext
   return { environment, readFile: (name) => fileText(files, name) ?? fileText(files, name.replace(/^.*\//, '')) };
 }
 
+/** A quirk: srun remembers that SLURM_CPUS_PER_TASK was set for the component before, and takes it to be 0 for this one. */
+function withStaleCpus(options: Options, before: Options | undefined): Options {
+  const stale = before?.['cpus-per-task'];
+  return stale &&
+    isInherited(stale) &&
+    !options['cpus-per-task'] &&
+    isInherited(options['tres-per-task']) &&
+    options['tres-per-task']?.value.cpus
+    ? { ...options, 'cpus-per-task': { ...stale, value: 0 } }
+    : options;
+}
+
 /** The steps of an srun inside a job: each component in the job's components that it names, or else in the next one. */
 function runSteps(
   world: World,
@@ -78,6 +90,18 @@ function runSteps(
       AT_ONCE
     );
   const groups = named.components[0] === named.key ? named.components : [named.key];
+  if (
+    groups.length > 1 &&
+    parts.length === 1 &&
+    component === null &&
+    !first['het-group'] &&
+    !environment.SLURM_HET_SIZE
+  ) {
+    problems.push(
+      errorAt(span, 'no-component', `Job ${id} is heterogeneous. From outside it, name a component with --het-group.`),
+    );
+    return AT_ONCE;
+  }
   const context = contextFor(world, invocation);
   const orders = parts.flatMap(({ flags }, place) => {
     const plain = place === 0 ? first : readOptions({ tool: 'srun', flags, group: null, span }, context, problems);
@@ -93,7 +117,10 @@ function runSteps(
     });
   });
   if (problems.some(({ severity }) => severity === 'error')) return AT_ONCE;
-  submitSteps(world, orders);
+  submitSteps(
+    world,
+    orders.map((order, place) => ({ ...order, options: withStaleCpus(order.options, orders[place - 1]?.options) })),
+  );
   return { blocks: !first.async };
 }
 

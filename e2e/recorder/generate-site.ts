@@ -41,12 +41,18 @@ export function generateSite(dice: Dice, withDevices: boolean): Site {
   const [nodes, perSocket, threads] = [dice.between(1, 3), dice.oneOf(2, 4, 4), dice.oneOf(1, 2)];
   const [gpus, nics] = withDevices ? [dice.oneOf(2, 4), dice.oneOf(0, 2)] : [0, 0];
   const linear = !withDevices && dice.chance(0.2);
+  const resource = dice.oneOf('CR_Core', 'CR_Core', 'CR_CPU', 'CR_Socket');
   const unit = linear
     ? dice.maybe(0.5, 'CR_Memory', 'CR_ONE_TASK_PER_CORE')
     : joined(
         ',',
-        dice.oneOf('CR_Core', 'CR_Core', 'CR_CPU', 'CR_Socket') + dice.maybe(0.5, '_Memory'),
-        dice.maybe(0.3, 'CR_ONE_TASK_PER_CORE', 'CR_CORE_DEFAULT_DIST_BLOCK', 'CR_Pack_Nodes'),
+        resource + dice.maybe(0.5, '_Memory'),
+        dice.maybe(
+          0.3,
+          resource === 'CR_CPU' ? '' : 'CR_ONE_TASK_PER_CORE',
+          'CR_CORE_DEFAULT_DIST_BLOCK',
+          'CR_Pack_Nodes',
+        ),
       );
   const node = joined(
     ' ',

@@ -3,11 +3,19 @@ import type { CaseEntry } from './cases';
 import { Dice } from './dice';
 import { generateSite, joined, type Site } from './generate-site';
 
-export const FAMILIES = ['sharing', 'binding', 'devices'] as const;
+export const FAMILIES = ['sharing', 'binding', 'devices', 'inheritance'] as const;
 export type Family = (typeof FAMILIES)[number];
 
 const OBSERVED: Readonly<Record<Family, string[]>> = {
   sharing: [],
+  inheritance: [
+    'SLURM_CPUS_PER_TASK',
+    'SLURM_TRES_PER_TASK',
+    'SLURM_NTASKS_PER_NODE',
+    'SLURM_TRES_BIND',
+    'SLURM_MEM_PER_NODE',
+    'SLURM_MEM_PER_CPU',
+  ],
   binding: [MEMORY_DOMAINS],
   devices: [
     'ROCR_VISIBLE_DEVICES',
@@ -45,7 +53,50 @@ function jobLine(dice: Dice, { nodes, cores, gpus, nics }: Site): string {
   );
 }
 
+/** Sizes as users write them: any two of nodes, tasks and GPUs, with the rest implied. */
+function impliedJobLine(dice: Dice, { nodes }: Site): string {
+  const [count, each] = [dice.between(1, nodes), dice.between(1, 2)];
+  const tasks = [`-n${count * each}`, `--ntasks-per-node=${each}`, `-n${count * each} --ntasks-per-node=${each}`];
+  const gpus = [`--gpus=${count * each}`, `--gpus-per-node=${each}`, `--gres=gpu:${each}`];
+  return joined(
+    ' ',
+    dice.oneOf('salloc', 'sbatch'),
+    dice.maybe(0.7, `-N${count}`, `-N${count}`, `-N${count}`, `-N1-${nodes}`),
+    dice.oneOf(
+      `${dice.oneOf(...tasks)} ${dice.oneOf(...gpus, '--gpus-per-task=1', '--gpus-per-task=1')}`,
+      `${dice.oneOf(...gpus)} --ntasks-per-gpu=${dice.between(1, 2)}`,
+      dice.oneOf(...gpus),
+    ),
+    dice.maybe(0.5, '-c1', '-c2', '--cpus-per-gpu=2'),
+    dice.maybe(0.4, '--mem=4000', '--mem=0', '--mem-per-cpu=200', '--mem-per-gpu=1000'),
+    dice.maybe(
+      0.4,
+      '--exclusive',
+      '--hint=nomultithread',
+      '--gpu-bind=closest',
+      '--gpu-bind=none',
+      '-m cyclic',
+      '--ntasks-per-socket=1',
+    ),
+  );
+}
+
 function stepFlags(dice: Dice, family: Family, { nics }: Site): string[] {
+  if (family === 'inheritance')
+    return [
+      dice.maybe(0.4, '-N1', '--ntasks-per-node=1', '-c1', '--exact'),
+      dice.maybe(
+        0.4,
+        '--gpus=1',
+        '--gpus-per-task=1',
+        '--gpus-per-node=1',
+        '--gres=gpu:1',
+        '--gres=none',
+        '--ntasks-per-gpu=1',
+        '--cpus-per-gpu=1',
+        '--mem-per-gpu=100',
+      ),
+    ];
   if (family === 'sharing')
     return [
       dice.maybe(0.7, '--exact', '--exact', '-c1', '-c2', '--overlap', '--whole', '--exclusive'),
@@ -90,21 +141,24 @@ function stepFlags(dice: Dice, family: Family, { nics }: Site): string[] {
       '--gres=none',
       ...(nics > 0 ? ['--tres-per-task=gres/nic=1', '--gres=nic:1'] : []),
     ),
-    dice.maybe(0.7, `--tres-bind=${bind('gpu')}`, '--gpu-bind=closest', '--accel-bind=g', '--accel-bind=n', ...ofNics),
+    dice.maybe(0.7, `--tres-bind=${bind('gpu')}`, '--gpu-bind=closest', ...ofNics),
     dice.maybe(0.1, '--gres-flags=allow-task-sharing'),
   ];
 }
 
 /** One job and its steps. The same family and seed always give the same case. */
 export function generateCase(family: Family, seed: number): RecordedCase {
-  const dice = new Dice(seed * FAMILIES.length + FAMILIES.indexOf(family));
-  const site = generateSite(dice, family === 'devices');
+  const dice = new Dice(seed * 16 + FAMILIES.indexOf(family));
+  const site = generateSite(dice, family === 'devices' || family === 'inheritance');
   const observe = OBSERVED[family];
-  const commands: CaseEntry[] = [{ run: jobLine(dice, site), observe }];
+  const commands: CaseEntry[] = [{ run: (family === 'inheritance' ? impliedJobLine : jobLine)(dice, site), observe }];
   const open: number[] = [];
   for (let left = dice.between(4, 6); left > 0; left--) {
     const outside = dice.chance(0.2);
-    const flags = [dice.maybe(0.85, '-n1', '-n2', '-n2', '-n3', '-n4'), ...stepFlags(dice, family, site)];
+    const flags = [
+      dice.maybe(family === 'inheritance' ? 0.3 : 0.85, '-n1', '-n2', '-n2', '-n3', '-n4'),
+      ...stepFlags(dice, family, site),
+    ];
     open.push(commands.length);
     commands.push({
       run: joined(' ', 'srun', outside ? '--jobid=@0' : '', ...flags),

@@ -20,15 +20,15 @@ export interface StepEvidence {
   readonly observe: readonly string[];
 }
 
-const escaped = (text: string): string => text.replace(/[.+]/g, '\\$&');
-
 /** No command shows a step's cores or devices, so they come from the debug log. */
 function loggedCores(log: string, id: string, place: number, perSocket: number): string {
-  const [job, step = ''] = id.split('.');
+  const [job, step] = id.split(/[.+]/);
   const dumps = log.matchAll(
-    new RegExp(`^JobId=(?:${job}|\\S+\\(${job}\\)) StepId=${escaped(step)}\\n((?:JobNode.*\\n)*)`, 'gm'),
+    new RegExp(`^JobId=(?:${job}|\\S+\\(${job}\\)) StepId=${step}\\n((?:JobNode.*\\n)*)`, 'gm'),
   );
-  const picked = ([...dumps].at(-1)?.[1] ?? '').matchAll(/JobNode\[(\d+)\] Socket\[(\d+)\] Core\[(\d+)\]/g);
+  const picked = ([...dumps].findLast(([dump]) => dump.includes(`JobNode[${place}]`))?.[1] ?? '').matchAll(
+    /JobNode\[(\d+)\] Socket\[(\d+)\] Core\[(\d+)\]/g,
+  );
   return formatRanges(
     [...picked].flatMap(([, node, socket, core]) =>
       Number(node) === place ? [Number(socket) * perSocket + Number(core)] : [],

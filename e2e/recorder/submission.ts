@@ -18,7 +18,7 @@ import { fieldsOf, pick } from './slurm-text';
 const REFUSAL =
   /(?:Job submit\/allocate failed|job submission failed|Unable to allocate resources|Unable to create step for job \d+): (.*)/;
 const TOLD_TO_WAIT =
-  /step_create_from_msg (queued async|for .*: (Requested nodes are busy|Requested operation is pres|Requires more ports))/;
+  /step_create_from_msg (queued async|for .*: (Requested nodes are busy|Requested operation is pres|Required ports are in use))/;
 
 export const isLive = (part?: { readonly state: string }): boolean =>
   ['running', 'waiting', 'pending', 'suspended'].includes(part?.state ?? '');
@@ -69,10 +69,11 @@ export class Submission {
 
   /** Looks again, after something else has happened. */
   async refresh(): Promise<void> {
+    const wasPending = this.jobs[0]?.state === 'pending';
     if (isLive(this.jobs[0])) this.jobs = await eventually(`the job of ${this.line}`, () => this.lookAtJobs());
     const [step] = this.steps;
-    if (!step) return this.beginStep();
-    if (!isLive(step)) return;
+    if (wasPending) return this.beginStep();
+    if (!step || !isLive(step)) return;
     if (!isLive((this.host?.owner ?? this).jobs[0])) this.steps = [{ state: 'ended' }];
     else if (step.state === 'waiting') await this.beginStep();
     else if (!(await this.listedSteps()).length) this.steps = [{ state: 'ended' }];
@@ -81,7 +82,7 @@ export class Submission {
   async end(): Promise<void> {
     const { sandbox } = this.cluster;
     if (this.steps[0]?.state === 'running') {
-      await sandbox.run(`kill -USR1 ${this.probes.map(({ pid }) => pid).join(' ')}`);
+      await this.releaseTasks();
       await eventually(`steps ${this.stepIds.join()} to end`, async () => !(await this.listedSteps()).length || null);
     } else if (this.steps[0]?.state === 'waiting') await this.process.kill();
     for (const id of this.jobIds) {
@@ -90,6 +91,10 @@ export class Submission {
     }
     this.jobs = this.jobs.map(() => ({ state: 'ended' }));
     this.steps = this.steps.map(() => ({ state: 'ended' }));
+  }
+
+  private async releaseTasks(): Promise<void> {
+    await this.cluster.sandbox.run(`kill -USR1 ${this.probes.map(({ pid }) => pid).join(' ')}`);
   }
 
   private refusal(state: string): RecordedStep {
@@ -102,7 +107,9 @@ export class Submission {
     const records = (await this.cluster.show('job')).filter((record) => fieldsOf(record).JobName === this.name);
     const jobs = records.map((record) => readJob(record, this.cluster));
     const granted = /_slurm_rpc_\w+:? JobId=|Submitted batch job/.test(this.log() + this.process.output);
-    if (this.jobs.length === 0 && status && !granted) return [{ ...this.refusal('rejected'), nodes: undefined }];
+    // A job that is refused is listed too, as failed.
+    if (this.jobs.length === 0 && !granted && !isLive(jobs[0]))
+      return status ? [{ ...this.refusal('rejected'), nodes: undefined }] : null;
     this.jobIds = records.map((record) => fieldsOf(record).JobId ?? '');
     const [first] = jobs;
     if (!first || (first.state === 'pending' && fieldsOf(records[0] ?? '').Reason === 'None')) return null;
@@ -129,14 +136,20 @@ export class Submission {
   }
 
   private async lookAtSteps(): Promise<RecordedStep[] | null> {
-    const created = /step_create_from_msg: JobId/.test(this.log());
+    const launched = /^launch task /m.test(this.log());
+    // A task that cannot be bound exits, and the step counts as failed even if others run on.
+    if (this.process.output.includes('Exited with exit code')) await this.releaseTasks();
     const exited = this.line.includes('--async') ? Boolean(this.process.status) : this.process.status !== null;
-    if (exited) return [this.refusal(created && !REFUSAL.test(this.process.output) ? 'failed' : 'rejected')];
+    if (exited) return [this.refusal(launched ? 'failed' : 'rejected')];
     const listed = await this.listedSteps();
     if (listed.length === 0) return TOLD_TO_WAIT.test(this.log()) ? [{ state: 'waiting' }] : null;
     const { probes, observe, cluster } = this;
     const steps = listed.map(({ job, record }) => ({ job, step: fieldsOf(record) }));
-    if (probes.length !== sumBy(steps, ({ step }) => Number(step.Tasks))) return null;
+    if (
+      this.process.output.includes('Exited with exit code') ||
+      probes.length !== sumBy(steps, ({ step }) => Number(step.Tasks))
+    )
+      return null;
     this.stepIds = steps.map(({ step }) => step.StepId ?? '');
     const { jobs } = this.host?.owner ?? this;
     return steps.map(({ job, step }) =>

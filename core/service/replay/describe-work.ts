@@ -57,7 +57,7 @@ export function describeStep(step: StepRecord, variables: readonly string[]): Re
       rank: step.firstRank + at(ranks, task),
       cpus: cpus === null ? null : formatRanges(Bits.members(cpus)),
       ...(variables.includes(MEMORY_DOMAINS) && { memoryDomains: memoryDomains && formatRanges(memoryDomains) }),
-      ...unlessEmpty('env', only(environment, variables)),
+      ...unlessEmpty('env', only({ ...environment, SLURMD_NODENAME: node.name }, variables)),
     }));
     return [
       node.name,

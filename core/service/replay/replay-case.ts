@@ -59,7 +59,12 @@ export function replayCase({ id, files, hardware, commands }: RecordedCase): Cas
     const observe = (entry && 'run' in entry ? entry.observe : null) ?? [];
     const first = describePart(command, observe, true);
     if (!observe.includes(COMPONENTS)) return first;
-    const others = unique(world.report(command).submitted.flatMap((key) => /\+\d+$/.exec(key) ?? []));
+    // A command that is refused is refused as a whole.
+    const others = unique(
+      first.step?.state === 'rejected'
+        ? []
+        : world.report(command).submitted.flatMap((key) => /\+\d+$/.exec(key) ?? []),
+    );
     return { ...first, components: others.map((suffix) => describePart(command + suffix, observe, false)) };
   }
 

@@ -26,6 +26,17 @@ export function refuseStep(world: World, key: WorkKey, refusal: Refusal): void {
   retire(world, world.step(key), { state: refusal.by === 'node' ? 'failed' : 'rejected', refusal });
 }
 
+/** Whether the job's first node manages its steps, in place of the controller. */
+function hasStepManager({ cluster: { settings } }: World, { submission, components }: JobRecord): boolean {
+  const asked =
+    settings.slurmctldParameters.includes('enable_stepmgr') || submission?.intent.options.stepmgr !== undefined;
+  return (
+    asked &&
+    components.length <= 1 &&
+    settings.prologFlags.some((flag) => ['contain', 'x11', 'runinjob'].includes(flag))
+  );
+}
+
 function ask(world: World, step: StepRecord, job: JobRecord): StepOutcome | null {
   const { allocation, usage } = job;
   if (!step.request || !allocation || !usage) return null;
@@ -34,13 +45,23 @@ function ask(world: World, step: StepRecord, job: JobRecord): StepOutcome | null
   if (step.request.kind === 'interactive' && job.liveSteps.some((key) => world.step(key).id === 'interactive')) {
     return { outcome: 'rejected', error: ERRORS.duplicateStep, usage, decisions: [] };
   }
+  const managedByJob = hasStepManager(world, job);
+  if (step.intent?.options.async && !managedByJob)
+    return { outcome: 'rejected', error: ERRORS.feature, usage, decisions: [] };
   const { states } = world.pool;
   return createStep(step.request, {
     cluster: world.cluster,
     job: allocation,
     usage,
+    managedByJob,
     isUp: (node) => states[node] !== 'down',
   });
+}
+
+/** srun gives up all of a heterogeneous step if one component is refused. */
+export function abandonStep(world: World, key: WorkKey, refusal: Refusal): void {
+  endStep(world, key, 'failed');
+  world.updateStep(key, { state: 'rejected', ending: null, refusal });
 }
 
 /** One request to the controller, and the launch if it is granted. */

@@ -9,7 +9,7 @@ import { readIntent, type Intent } from '../../slurm/submit/intent';
 import { buildStepRequest } from '../../slurm/submit/step-request';
 import type { Duration, JobRecord, Origin, StepRecord, WorkKey } from '../records';
 import type { World } from '../world';
-import { refuseStep, tryStep } from './step-life';
+import { abandonStep, refuseStep, tryStep } from './step-life';
 
 /** One component of an srun line. */
 export interface StepOrder {
@@ -63,7 +63,12 @@ function allocationOf({ state, allocation }: JobRecord): Result<Allocation, Refu
 }
 
 /** Builds the request of a step that is listed already, and sends it. */
-export function sendStep(world: World, key: WorkKey, intent: Result<Intent, Refusal>): void {
+export function sendStep(
+  world: World,
+  key: WorkKey,
+  intent: Result<Intent, Refusal>,
+  taken: readonly string[] = [],
+): void {
   const step = world.step(key);
   const job = world.job(step.job);
   const allocation = allocationOf(job);
@@ -80,13 +85,22 @@ export function sendStep(world: World, key: WorkKey, intent: Result<Intent, Refu
   const request = buildStepRequest(intent.value, context);
   world.updateStep(key, { intent: intent.value, warnings: intent.value.counts.warnings });
   if (!request.ok) return refuseStep(world, key, request.problem);
-  world.updateStep(key, { request: request.value, timeLimit: request.value.timeLimit ?? Infinity });
+  const { minNodes, excludedNodes } = request.value;
+  if (taken.length > 0 && allocation.value.nodes.length - taken.length < (minNodes ?? 1))
+    return refuseStep(world, key, {
+      by: 'client',
+      error: `Allocation failure of ${minNodes} nodes: job size of ${allocation.value.nodes.length}, already allocated ${taken.length} nodes to previous components.`,
+    });
+  world.updateStep(key, {
+    request: { ...request.value, excludedNodes: [...excludedNodes, ...taken] },
+    timeLimit: request.value.timeLimit ?? Infinity,
+  });
   tryStep(world, key);
 }
 
-/** Components of one srun in one job keep off each other's nodes, and each takes only as many as its tasks need. */
-function apartFrom(intent: Intent, job: JobRecord, taken: readonly string[]): Intent {
-  const { counts, cpusPerTask, common, options } = intent;
+/** Components of one srun in one job each take only as many nodes as their tasks need. */
+function onFewestNodes(intent: Intent, job: JobRecord): Intent {
+  const { counts, cpusPerTask, options } = intent;
   let [nodes, tasks] = [0, 0];
   for (const { usableCpus } of options.nodes?.origin.from === 'flag' ? [] : (job.allocation?.nodes ?? [])) {
     if (tasks < counts.tasks)
@@ -98,7 +112,6 @@ function apartFrom(intent: Intent, job: JobRecord, taken: readonly string[]): In
   return {
     ...intent,
     counts: nodes > 0 ? { ...counts, minNodes: nodes, maxNodes: nodes, nodesSet: true } : counts,
-    common: { ...common, excludedNodes: [...common.excludedNodes, ...taken] },
   };
 }
 
@@ -123,7 +136,14 @@ export function submitSteps(world: World, orders: readonly StepOrder[]): void {
     }
     const intent = readIntent(order.options, 'srun', settings);
     const taken = earlier.flatMap(({ placement }) => placement?.nodes.map(({ node }) => node.name) ?? []);
-    sendStep(world, key, inOneJob && intent.ok ? succeed(apartFrom(intent.value, job, taken)) : intent);
+    sendStep(
+      world,
+      key,
+      inOneJob && intent.ok ? succeed(onFewestNodes(intent.value, job)) : intent,
+      inOneJob ? taken : [],
+    );
+    const { refusal } = world.step(key);
+    if (refusal) return earlier.forEach((other) => abandonStep(world, other.key, refusal));
     earlier.push(world.step(key));
   }
 }

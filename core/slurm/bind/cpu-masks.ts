@@ -189,7 +189,7 @@ function widen(type: NodeType, level: BindLevel, own: readonly number[], threads
 export function bindCpus(launch: NodeLaunch): Result<CpuMasks, string> {
   const { binding, part, request, settings } = launch;
   const threads = stepThreads(launch);
-  if (binding.explicit && request.kind !== 'interactive') return bindAsListed(launch, binding.explicit, threads);
+  if (binding.explicit) return bindAsListed(launch, binding.explicit, threads);
   const automatic = binding.level ? null : automaticLevel(launch, threads);
   const level = binding.level ?? automatic ?? settings.task.autoBinding;
   if (level === null) return succeed(together(launch, threads, 'no-match'));

@@ -6,6 +6,7 @@ import type { NodeType } from '../../model/cluster';
 import { isSharedGres, type GpuVendor, type GresGrant } from '../../model/gres';
 import type { Environment } from '../../model/request';
 import type { Settings } from '../../model/settings';
+import { batchNode } from '../step/batch-node';
 
 const VENDOR_VARIABLES: Readonly<Record<GpuVendor, string>> = {
   nvidia: 'CUDA_VISIBLE_DEVICES',
@@ -40,10 +41,13 @@ export interface Visible {
   readonly holding: Holding;
   readonly global: readonly DeviceIndex[];
   readonly local: readonly number[];
+  /** Whether `local` counts from 0 in a device cgroup. */
+  readonly renumbered: boolean;
 }
 
 export const allVisible = (holding: Holding, renumbered: boolean): Visible => ({
   holding,
+  renumbered,
   global: holding.devices,
   local: renumbered ? upTo(holding.devices.length) : holding.devices,
 });
@@ -51,7 +55,30 @@ export const allVisible = (holding: Holding, renumbered: boolean): Visible => ({
 export const gpuPlugins = (settings: Settings): string[] =>
   settings.gresTypes.filter((name) => name === 'gpu' || isSharedGres(name));
 
-function variablesOf(type: NodeType, { holding, global, local }: Visible, listName: string): Record<string, string> {
+/** The GRES that set variables. */
+export const variablePlugins = (settings: Settings): string[] => [
+  ...gpuPlugins(settings),
+  ...settings.gresTypes.filter((name) => name === 'nic'),
+];
+
+/** A NIC goes by the number that ends its file's name. */
+function nicVariables(
+  type: NodeType,
+  { global, local, renumbered }: Visible,
+  listName: string,
+): Record<string, string> {
+  const devices = type.gres.find(({ name }) => name === 'nic')?.devices;
+  const numberOf = (device: number): number => Number(/\d+$/.exec(devices?.[device]?.files[0] ?? '')?.[0] ?? device);
+  const list = (numbers: readonly number[]): string => numbers.map((number) => `mlx4_${number}`).join(',');
+  return {
+    [listName.replace('GPUS', 'NICS')]: list(global.map(numberOf)),
+    OMPI_MCA_btl_openib_if_include: list(renumbered ? local : local.map(numberOf)),
+  };
+}
+
+function variablesOf(type: NodeType, visible: Visible, listName: string): Record<string, string> {
+  const { holding, global, local } = visible;
+  if (holding.name === 'nic') return nicVariables(type, visible, listName);
   const { name, count, devices } = holding;
   const gres = type.gres.find((candidate) => candidate.name === name);
   const vendors = name === 'mps' ? (['nvidia'] as const) : (gres?.vendors ?? []);
@@ -85,10 +112,11 @@ export function gresEnvironment(
   return Object.fromEntries(variables);
 }
 
-/** What a batch script sees on the job's first node. */
-export function jobGresEnvironment({ nodes: [first] }: Allocation, settings: Settings): Environment {
-  if (!first) return {};
-  const visible = gpuPlugins(settings).map((name) =>
+/** What a batch script sees on its node. */
+export function jobGresEnvironment(job: Allocation, settings: Settings): Environment {
+  if (job.nodes.length === 0) return {};
+  const first = batchNode(job);
+  const visible = variablePlugins(settings).map((name) =>
     allVisible(holdingOf(first.gres, name), renumbersDevices(settings)),
   );
   return gresEnvironment(first.node.type, visible, 'SLURM_JOB_GPUS');

@@ -54,9 +54,7 @@ function memoryDomains(
   if (binding.form === 'map_mem') return [at(binding.ids, task % binding.ids.length)];
   if (binding.form === 'mask_mem')
     return Bits.members(at(binding.masks, task % binding.masks.length) as Bits.Bitmap<number>);
-  return binding.form === 'rank'
-    ? [task % domainCount(type)]
-    : unique(threads.map((thread) => domainOfThread(type, thread)));
+  return binding.form === 'rank' ? [task] : unique(threads.map((thread) => domainOfThread(type, thread)));
 }
 
 function launchOnNode(launch: NodeLaunch): Result<NodeResult, string> {
@@ -67,7 +65,12 @@ function launchOnNode(launch: NodeLaunch): Result<NodeResult, string> {
     masks: filled(part.ranks.length, null),
     choice: { kind: 'no-binding-plugin', requested: !saysNothing(request.launch.cpuBinding), confined },
   };
-  const bound = settings.task.affinity ? bindCpus(launch) : succeed(unbound);
+  const free: CpuMasks = { ...unbound, choice: { kind: 'left-unbound' } };
+  const bound = !settings.task.affinity
+    ? succeed(unbound)
+    : request.kind === 'interactive'
+      ? succeed(free)
+      : bindCpus(launch);
   if (!bound.ok) return bound;
   const { masks, choice } = bound.value;
   const choices = [choice];
@@ -95,7 +98,20 @@ function launchOnNode(launch: NodeLaunch): Result<NodeResult, string> {
         : null;
     return { cpus, effectiveCpus, memoryDomains: domains, ...at(gres, task) };
   });
-  return succeed({ tasks, choices, nodes: [] });
+  const asked = tasks.flatMap(({ memoryDomains: domains }) => (domains?.length === 0 ? [-1] : (domains ?? [])));
+  const missing = asked.find((domain) => domain < 0 || domain >= domainCount(type));
+  if (missing !== undefined)
+    return fail(
+      missing < 0 ? 'NUMA node mask is NULL (--mem-bind)' : `NUMA node ${missing} does not exist (--mem-bind)`,
+    );
+  const preferred = (task: Task): Task => ({ ...task, memoryDomains: task.memoryDomains?.slice(0, 1) ?? null });
+  return succeed({ tasks: memoryBinding?.prefer ? tasks.map(preferred) : tasks, choices, nodes: [] });
+}
+
+/** An interactive step or an MPI launcher's is charged nothing, and sees all that the job has on its node. */
+function withJobsResources(part: StepNode, job: Allocation): StepNode {
+  const held = job.nodes.find(({ node }) => node === part.node);
+  return held ? { ...part, cores: Bits.members(held.cores), cpus: held.cpus, gres: held.gres } : part;
 }
 
 /** What each node's slurmd does with the step's tasks. */
@@ -117,7 +133,8 @@ export function launchStep(
     ].join();
   const results = new Map<string, Result<NodeResult, string>>();
   const tasks: (readonly Task[])[] = [];
-  for (const part of nodes) {
+  for (const placed of nodes) {
+    const part = request.kind === 'tasks' ? placed : withJobsResources(placed, job);
     const result = cached(results, likeness(part), () => launchOnNode({ part, request, job, binding, settings }));
     if (!result.ok) return fail({ by: 'node', error: result.problem });
     result.value.nodes.push(part.node.index);

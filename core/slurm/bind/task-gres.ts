@@ -11,6 +11,7 @@ import {
   gresEnvironment,
   holdingOf,
   renumbersDevices,
+  variablePlugins,
   type Holding,
   type Visible,
 } from './gres-environment';
@@ -39,7 +40,7 @@ function confinedView(
     binding.form === 'none'
       ? holding.devices.filter((device) => device < holding.devices.length)
       : upTo(Math.min(Math.max(1, count), holding.devices.length));
-  return { holding, used, local, global: local.map((place) => at(holding.devices, place)) };
+  return { holding, used, local, renumbered: true, global: local.map((place) => at(holding.devices, place)) };
 }
 
 function viewsOf(
@@ -54,21 +55,25 @@ function viewsOf(
   const binding = gresBindings.find((candidate) => candidate.name === name);
   const gres = part.node.type.gres.find((candidate) => candidate.name === name);
   const same = (visible: Visible): TaskView[] => taskCores.map(() => ({ ...visible, used: holding.devices }));
-  const perTask =
-    request.kind !== 'interactive' && (gresBindings.length > 0 || acceleratorBinding.gpu || acceleratorBinding.nic);
+  // In 26.05 --accel-bind binds nothing. It only counts as a binding, and only among several devices.
+  const accelerated = (['gpu', 'nic'] as const).some(
+    (kind) => acceleratorBinding[kind] && holdingOf(part.gres, kind).count > 1,
+  );
+  const perTask = request.kind !== 'interactive' && (gresBindings.length > 0 || accelerated);
   const unsupported = holding.shares && binding && binding.form !== 'per_task' && binding.form !== 'none';
   if (!perTask || !gres || holding.devices.length === 0 || unsupported) return same(allVisible(holding, renumbered));
   // Once any GRES is bound by the task, one that has no binding of its own loses its variables.
-  if (!binding) return same({ holding, global: [], local: [] });
+  if (!binding) return same({ holding, global: [], local: [], renumbered });
 
   const sharing = request.gresFlags.includes('allow-task-sharing');
-  choices.push({ kind: 'gres-bound', binding, renumbered: renumbered && !sharing });
+  if (name !== 'nic') choices.push({ kind: 'gres-bound', binding, renumbered: renumbered && !sharing });
   const held = sharing ? upTo(holding.devices.length).map(deviceIndex) : holding.devices;
   const choice = { gres, held, shares: holding.shares, taskCores, renumbered: renumbered && !sharing };
   return devicesOfTasks(choice, binding).map((own, task) => {
     if (choice.renumbered) return confinedView(holding, choice, binding, task, own);
     return {
       holding,
+      renumbered: false,
       global: own,
       local: own,
       used: sharing && renumbered ? own.map((place) => at(holding.devices, place)) : own,
@@ -83,21 +88,25 @@ export function bindGres(
   choices: BindChoice[],
 ): Pick<Task, 'gpus' | 'environment'>[] {
   const { part, job, settings } = launch;
-  const byName = gpuPlugins(settings).map((name) => viewsOf(launch, name, taskCores, choices));
+  const byName = variablePlugins(settings).map((name) => viewsOf(launch, name, taskCores, choices));
   const ofJob = job.nodes.find(({ node }) => node === part.node)?.gres ?? [];
   const jobGpus = Bits.members(
     Bits.unionAll(gpuPlugins(settings).map((name) => Bits.of(holdingOf(ofJob, name).devices))),
   );
   return taskCores.map((_, task) => {
     const views = byName.map((ofTasks) => at(ofTasks, task));
-    const used = views.find((view) => view.used.length > 0)?.used ?? [];
+    const used = views.find((view) => view.holding.name !== 'nic' && view.used.length > 0)?.used ?? [];
     return {
       gpus: used.map((node, place) => ({
         node,
         job: jobDeviceIndex(jobGpus.indexOf(node)),
         task: taskDeviceIndex(place),
       })),
-      environment: gresEnvironment(part.node.type, views, 'SLURM_STEP_GPUS'),
+      environment: gresEnvironment(
+        part.node.type,
+        views,
+        launch.request.kind === 'interactive' ? 'SLURM_JOB_GPUS' : 'SLURM_STEP_GPUS',
+      ),
     };
   });
 }

@@ -143,6 +143,7 @@ export function jobDemands(
   }
   if (demands.some(({ name }) => name === 'gpu') && demands.some(({ name }) => isSharedGres(name)))
     return invalid('a job takes whole GPUs or shares of them, not both');
+  if (tasksPerGpu !== null && !job.overcommit) job.minCpus = Math.max(job.minCpus, job.tasks ?? 0);
   job.minCpus = Math.max(job.minCpus, (cpusPerGpu ?? 0) * gpuTotal(demands), (job.cpusPerTask ?? 0) * (job.tasks ?? 0));
   const folded = foldUntyped(demands);
   return folded.ok

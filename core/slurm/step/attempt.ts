@@ -12,6 +12,8 @@ export interface StepSite {
   readonly job: Allocation;
   readonly usage: JobUsage;
   readonly isUp: (node: NodeIndex) => boolean;
+  /** The job has a step manager of its own, which hands out the job's ports. */
+  readonly managedByJob?: boolean;
 }
 
 /** One try at creating a step: what every stage reads, and where it writes down what it decides. */

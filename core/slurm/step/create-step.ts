@@ -1,6 +1,5 @@
-import * as Bits from '../../base/bitmap';
-import { maxBy, sumBy } from '../../base/lists';
-import type { Allocation } from '../../model/allocation';
+import { at, maxBy, sumBy } from '../../base/lists';
+import type { Allocation, NodeAllocation } from '../../model/allocation';
 import type { StepDecision } from '../../model/decision/step';
 import type { GresAmount, GresRequest, StepRequest } from '../../model/request';
 import type { StepPlacement } from '../../model/step';
@@ -8,10 +7,11 @@ import { ERRORS } from '../errors';
 import { amountsOf } from '../gres/demand';
 import { stepDemands } from '../gres/step-demands';
 import type { Attempt, StepSite } from './attempt';
+import { batchNode } from './batch-node';
 import { claimResources } from './claim-resources';
 import { pickNodes, type PickedNodes } from './pick-nodes';
 import { spreadTasks } from './spread-tasks';
-import { layTasks } from './task-layout';
+
 import { releaseStep, type JobUsage } from './usage';
 
 /** Even a step that fails can move the job's cursor and use up an id, so every outcome carries the job's usage. */
@@ -68,34 +68,44 @@ function brokenLimit(
   );
 }
 
-/** An interactive step or an MPI launcher's sees all that the job has on its nodes, and is charged nothing. */
-function besideTheJob(request: StepRequest, { job, cluster }: StepSite): StepPlacement {
-  const named = job.nodes.filter(
-    ({ node }) => request.requiredNodes.length === 0 || request.requiredNodes.includes(node.name),
-  );
-  const chosen = request.kind === 'interactive' ? job.nodes.slice(0, 1) : named.slice(0, request.maxNodes ?? undefined);
-  const rooms = chosen.map(({ node }) => ({ name: node.name, cpus: 1, cpusPerTask: 1 }));
-  const ranks = layTasks({ ...request, tasks: chosen.length }, rooms, cluster.settings);
-  const nodes = chosen.map(({ node, cores, cpus, memory, gres }, place) => {
-    return {
-      node,
-      ranks: ranks[place] ?? [],
-      cores: Bits.members(cores),
-      marksCores: false,
-      cpus,
-      cpusPerTask: 0,
-      memory,
-      chargedMemory: 0,
-      gres,
-    };
-  });
+/** An interactive step or an MPI launcher's has one task a node, and holds nothing. */
+function besideTheJob(request: StepRequest, held: readonly NodeAllocation[]): StepPlacement {
+  const nothing = { cores: [], marksCores: false, cpus: 0, cpusPerTask: 0, memory: 0, chargedMemory: 0, gres: [] };
   return {
     request,
-    nodes,
-    cpus: sumBy(nodes, ({ cpus }) => cpus),
-    memory: sumBy(nodes, ({ memory }) => memory),
+    nodes: held.map(({ node }, rank) => ({ ...nothing, node, ranks: [rank] })),
+    cpus: 0,
+    memory: 0,
     ports: 0,
   };
+}
+
+const waitOrRefuse = (error: string, usage: JobUsage, decisions: readonly StepDecision[]): StepOutcome =>
+  error === ERRORS.busy
+    ? { outcome: 'waiting', error, woken: true, usage, decisions }
+    : { outcome: 'rejected', error, usage, decisions };
+
+/** A launcher's nodes are picked like any step's, as if it needed nothing on them. */
+function createLauncher(sent: StepRequest, site: StepSite): StepOutcome {
+  const { job, usage } = site;
+  const decisions: StepDecision[] = [];
+  const request = { ...sent, minCpus: 0, memory: null, whole: false, overcommit: false, threadsPerCore: null };
+  const picked = pickNodes({
+    ...site,
+    request,
+    demands: [],
+    cpusPerTask: 0,
+    threadsPerCore: null,
+    tracksMemory: false,
+    decisions,
+  });
+  if (!picked.ok) return waitOrRefuse(picked.problem, usage, decisions);
+  const placement = besideTheJob(
+    sent,
+    picked.value.nodes.map((place) => at(job.nodes, place)),
+  );
+  const moved = { ...usage, cursor: picked.value.cursor, nextStepId: usage.nextStepId + 1 };
+  return { outcome: 'created', id: usage.nextStepId, placement, usage: moved, decisions };
 }
 
 function occupy(attempt: Attempt, picked: PickedNodes): StepOutcome {
@@ -121,7 +131,9 @@ function occupy(attempt: Attempt, picked: PickedNodes): StepOutcome {
   const ranks = spreadTasks(attempt, picked);
   if (!ranks) return refuse(request.memory?.mebibytes ? ERRORS.taskMemory : ERRORS.unspecified);
 
-  const allPorts = settings.reservedPorts ? settings.reservedPorts.last - settings.reservedPorts.first + 1 : 0;
+  const ofCluster = settings.reservedPorts ? settings.reservedPorts.last - settings.reservedPorts.first + 1 : 0;
+  const { reservedPorts: ofJob } = job.request;
+  const allPorts = attempt.managedByJob && typeof ofJob === 'number' ? ofJob : ofCluster;
   const automatic = allPorts > 0 ? maxBy(ranks, ({ length }) => length) + 1 : 0;
   const ports =
     typeof request.reservedPorts === 'number'
@@ -168,18 +180,17 @@ function occupy(attempt: Attempt, picked: PickedNodes): StepOutcome {
 export function createStep(sent: StepRequest, site: StepSite): StepOutcome {
   const { job, usage, cluster } = site;
   const decisions: StepDecision[] = [];
-  if (sent.kind !== 'tasks') {
-    const numbered = sent.kind === 'external-launcher' ? { ...usage, nextStepId: usage.nextStepId + 1 } : usage;
+  if (sent.kind === 'interactive')
     return {
       outcome: 'created',
       id: usage.nextStepId,
-      placement: besideTheJob(sent, site),
-      usage: numbered,
+      placement: besideTheJob(sent, [batchNode(job)]),
+      usage,
       decisions,
     };
-  }
   const broken = brokenLimit(sent, site);
   if (broken) return { outcome: 'rejected', error: broken.error, usage, decisions: [broken.decision] };
+  if (sent.kind === 'external-launcher') return createLauncher(sent, site);
 
   const received = { ...sent, minCpus: sent.overcommit ? 0 : sent.minCpus };
   const checked = stepDemands(
@@ -197,9 +208,5 @@ export function createStep(sent: StepRequest, site: StepSite): StepOutcome {
     decisions,
   };
   const picked = pickNodes(attempt);
-  if (picked.ok) return occupy(attempt, picked.value);
-  const error = picked.problem;
-  return error === ERRORS.busy
-    ? { outcome: 'waiting', error, woken: true, usage, decisions }
-    : { outcome: 'rejected', error, usage, decisions };
+  return picked.ok ? occupy(attempt, picked.value) : waitOrRefuse(picked.problem, usage, decisions);
 }

@@ -87,6 +87,11 @@ export function settleConflicts(given: Options, tool: Tool, settings: Settings):
       options[second],
     );
   }
+  const { 'cpus-per-task': cpus, 'tres-per-task': tres } = options;
+  if (isInherited(cpus) && isInherited(tres) && (tres?.value.cpus ?? cpus?.value) !== cpus?.value)
+    return clientRefuses(
+      `cpus-per-task set by two different environment variables SLURM_CPUS_PER_TASK=${cpus?.value} != SLURM_TRES_PER_TASK=cpu=${tres?.value.cpus}`,
+    );
   const problem = gresFlagProblem(options, tool, settings);
   if (problem) return clientRefuses(problem, options['gres-flags']);
 

@@ -5,7 +5,7 @@ import { isTyped, type Options } from '../../model/options';
 import type { Refusal } from '../../model/refusal';
 import type { Distribution, GresAmount, GresFlag, GresRequest, ResourceRequest, Tool } from '../../model/request';
 import type { MemoryLimit, Settings } from '../../model/settings';
-import { clientRefuses } from '../errors';
+import { clientRefuses, controllerRefuses, ERRORS } from '../errors';
 import { settleConflicts } from './conflicts';
 import { reconcileCounts, type TaskCounts } from './task-counts';
 import { readThreadUse, type ThreadUse } from './thread-use';
@@ -84,10 +84,26 @@ function memoryOf({ mem, 'mem-per-cpu': perCpu }: Options): MemoryLimit | null {
   return perCpu ? { per: 'cpu', mebibytes: perCpu.value } : null;
 }
 
+const BATCH_OUTSIDE_CONSTRAINT = 'Job --batch option is invalid or not a subset of --constraint';
+
+/** Faults that the command passes on unseen. The controller wants `gres/` before a name that is sent as it was written. */
+function faultForController({ batch, constraint, gres, 'tres-bind': binding }: Options): string | null {
+  const features = constraint?.value.split(/[&|,*()[\]]/) ?? [];
+  if (batch?.value.split(/[&|]/).some((feature) => !features.includes(feature))) return BATCH_OUTSIDE_CONSTRAINT;
+  const bareBinding = binding?.value.some(({ name }) =>
+    binding.text.split('+').some((part) => part.startsWith(`${name}:`)),
+  );
+  const bareGres =
+    gres?.origin.from === 'variable' && gres.origin.variable === 'SLURM_STEP_GRES' && !/^(gres|none$)/i.test(gres.text);
+  return bareBinding || bareGres ? ERRORS.invalidTres : null;
+}
+
 export function readIntent(given: Options, tool: Tool, settings: Settings): Result<Intent, Refusal> {
   const settled = settleConflicts(given, tool, settings);
   if (!settled.ok) return settled;
   const options = settled.value;
+  const fault = faultForController(options);
+  if (fault) return controllerRefuses(fault);
   const use = readThreadUse(options);
   const { tasksPerCore, threadsPerCore } = use;
   if (tasksPerCore !== null && threadsPerCore !== null && tasksPerCore > threadsPerCore) {

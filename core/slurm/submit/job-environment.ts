@@ -4,6 +4,7 @@ import type { Allocation } from '../../model/allocation';
 import type { GresBinding } from '../../model/binding';
 import type { Distribution, Environment, JobRequest } from '../../model/request';
 import type { Settings } from '../../model/settings';
+import { batchNode } from '../step/batch-node';
 import { layTasks } from '../step/task-layout';
 import type { Intent } from './intent';
 
@@ -120,7 +121,12 @@ export function jobEnvironment(
     SLURM_NODELIST: nodeList,
     SLURM_JOB_CPUS_PER_NODE: formatRepeats(job.nodes.map(({ usableCpus }) => usableCpus)),
     SLURM_TASKS_PER_NODE: formatRepeats(tasksOnNodes(job, settings)),
-    SLURM_CPUS_ON_NODE: sent.tool === 'sbatch' ? job.nodes[0]?.cpus : null,
+    ...(sent.tool === 'sbatch' && {
+      SLURM_CPUS_ON_NODE: batchNode(job).cpus,
+      SLURMD_NODENAME: batchNode(job).node.name,
+      SLURM_PROCID: 0,
+      SLURM_LOCALID: 0,
+    }),
     ...optionVariables(intent, sent, job),
   };
   return Object.fromEntries(

@@ -105,7 +105,7 @@ export const tresBinding: ValueReader<GresBinding[]> = {
   read: (text) =>
     allOrNull(
       text.split('+').map((part) => {
-        const [, name, binding = ''] = /^gres[/:]([\w.-]+):(.+)$/.exec(part) ?? [];
+        const [, name, binding = ''] = /^(?:gres[/:])?([\w.-]+):(.+)$/.exec(part) ?? [];
         return name === undefined ? null : gresBinding(name, binding);
       }),
     ),

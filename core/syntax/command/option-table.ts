@@ -114,7 +114,7 @@ const MODELLED: readonly OptionSpec[] = [
   modelled('core-spec', '/S=', values.offset, 'Cores on each node that are kept for the system'),
   modelled('thread-spec', '=', values.offset, 'Threads on each node that are kept for the system'),
   modelled('nodelist', '/w=', values.hosts, 'Nodes that must be used'),
-  modelled('nodelist', 'nodefile/F=', values.hostFile, 'A file of nodes that must be used'),
+  modelled('nodelist', 'nodefile/F=', values.nodeFile, 'A file of nodes that must be used'),
   modelled('exclude', '/x=', values.hosts, 'Nodes that must not be used'),
   modelled('relative', '/r=@r', values.offset, 'Starts the step at this node of the job'),
   modelled('partition', '/p=', values.names, 'The partition, or several to try'),
@@ -139,6 +139,7 @@ const MODELLED: readonly OptionSpec[] = [
   modelled('het-group', '=@r', values.components, 'The components of a heterogeneous job to run in'),
   modelled('het-group', 'pack-group=@r', values.components, 'The same as --het-group'),
   modelled('async', '@r', present, 'Queues the step and returns at once'),
+  modelled('stepmgr', '', present, 'The job’s first node manages its steps; --async needs this'),
   modelled('interactive', '@r', present, 'The job’s interactive step, which takes no resources'),
   modelled('external-launcher', '?@r', present, 'A step for an MPI launcher, which takes no resources'),
   modelled('resv-ports', '?', values.ports, 'Ports to reserve for the step'),
@@ -169,7 +170,7 @@ const NO_EFFECT = `account/A= acctg-freq= bcast?@r bcast-exclude=@r bell@a chdir
   gpu-freq= help/h ignore-pbs@b ignore-signals=@r input/i=@br kill-command/K?@a kill-on-bad-exit/K?@r kill-on-invalid-dep=@b
   label/l@r mail-type= mail-user= mpi=@r msg-timeout=@r multi-prog@r no-bell@a oom-kill-step? open-mode=@br output/o=@br
   parsable@br preserve-env/E@r profile= prolog=@r propagate?@br pty?@r quiet/Q quit-on-interrupt@r reboot send-libs?@r signal=
-  slurmd-debug=@r stepmgr task-epilog=@r task-prolog=@r threads/T=@r treewidth=@r uid=@b unbuffered/u@r usage verbose/v
+  slurmd-debug=@r task-epilog=@r task-prolog=@r threads/T=@r treewidth=@r uid=@b unbuffered/u@r usage verbose/v
   version/V wait/W@b wait/W=@r wait-all-nodes=@ab wait-for-children@r wckey= x11?@ar`;
 
 /** Every option of salloc, sbatch and srun. It drives the parser, completion and the manual. */

@@ -1,6 +1,6 @@
 import { quoted } from '../../base/spelling';
 import type { Diagnostic, Span } from '../../model/diagnostic';
-import type { OptionOrigin, Options, Setting } from '../../model/options';
+import { isTyped, type OptionOrigin, type Options, type Setting } from '../../model/options';
 import type { Environment, Tool } from '../../model/request';
 import { errorAt, readFlags, type Flag, type Word } from './flags';
 import { INPUT_VARIABLES } from './input-variables';
@@ -74,14 +74,34 @@ export function readOptions(
   }
   for (const { spec, value, span } of flags) apply(spec, value, { from: 'flag', span });
 
-  const hostfile = environment.SLURM_HOSTFILE;
+  const { 'accel-bind': accelerators, 'tres-bind': bindings, 'gpus-per-task': perTask }: Options = options;
+  if ((accelerators?.value.gpu || accelerators?.value.nic) && (bindings ?? perTask))
+    diagnostics.push({
+      severity: 'not-modelled',
+      code: 'not-modelled',
+      span: accelerators.origin.from === 'flag' ? accelerators.origin.span : sources.span,
+      message:
+        '--accel-bind with another GRES binding: Slurm 26.05 garbles that binding, so the devices shown may be wrong. Leave --accel-bind out.',
+    });
+  return withoutSpareHosts(withHostFile(options, sources.span, context, diagnostics));
+}
+
+/** An arbitrary distribution reads only as many names from a file as it has tasks. */
+function withoutSpareHosts(options: Options): Options {
+  const { nodelist, distribution, ntasks } = options;
+  const fromFile = nodelist?.origin.from === 'variable' || nodelist?.text.includes('/');
+  return nodelist && fromFile && distribution?.value.nodes === 'arbitrary' && isTyped(ntasks)
+    ? { ...options, nodelist: { ...nodelist, value: nodelist.value.slice(0, ntasks?.value) } }
+    : options;
+}
+
+function withHostFile(options: Options, span: Span, context: ValueContext, diagnostics: Diagnostic[]): Options {
+  const hostfile = context.environment.SLURM_HOSTFILE;
   if (hostfile === undefined || options.nodelist) return options;
   const origin = { from: 'variable', variable: 'SLURM_HOSTFILE' } as const;
   const listed = hostFile.read(hostfile, context);
   if (!listed)
-    diagnostics.push(
-      errorAt(sources.span, 'bad-value', `SLURM_HOSTFILE takes ${hostFile.expects}, not ${quoted(hostfile)}.`),
-    );
+    diagnostics.push(errorAt(span, 'bad-value', `SLURM_HOSTFILE takes ${hostFile.expects}, not ${quoted(hostfile)}.`));
   const arbitrary = { nodes: 'arbitrary', sockets: null, cores: null, planeSize: null, pack: null } as const;
   return {
     ...options,

@@ -144,6 +144,12 @@ export const hostFile: ValueReader<string[]> = {
   read: (name, { readFile }) => expandHosts((readFile(name) ?? '').replace(/#.*/g, '')),
 };
 
+/** `--nodefile` stops reading, with nothing, if the first line has no name on it. */
+export const nodeFile: ValueReader<string[]> = {
+  expects: `${hostFile.expects}, with a node on its first line`,
+  read: (name, context) => (/^\uFEFF?\w/.test(context.readFile(name) ?? '') ? hostFile.read(name, context) : null),
+};
+
 /** As in Slurm, a list with a slash in it names a file. */
 export const hosts: ValueReader<string[]> = {
   expects: 'a host list such as n[1-4], or the path of one of the plan’s files',
