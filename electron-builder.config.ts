@@ -11,6 +11,8 @@ export default {
   // Everything is bundled, and the app never looks for updates.
   files: ['*', '!node_modules'],
   publish: null,
+  // The deb target insists on a home page, and the project has none.
+  extraMetadata: { homepage: 'about:blank' },
   electronLanguages: ['en', 'en-US'],
   electronFuses: {
     runAsNode: false,

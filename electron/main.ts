@@ -26,11 +26,6 @@ function run(firstPath: string | undefined): void {
   });
   app.on('window-all-closed', () => app.quit());
   void app.whenReady().then(() => {
-    app.setAboutPanelOptions({
-      applicationName: 'Stepscope',
-      applicationVersion: app.getVersion(),
-      copyright: 'Free software under the GNU GPL, version 2 or later. Not affiliated with the makers of Slurm.',
-    });
     serveOnly(join(app.getAppPath(), 'stepscope.html'));
     planner = openPlanner(threads, firstPath);
   });

@@ -65,6 +65,6 @@ export function menuTemplate(source: MenuSource): Item[] {
     ),
     extended('Run'),
     ...(isMac ? roles('windowMenu') : []),
-    extended('Help', isMac ? [] : roles('about')),
+    extended('Help'),
   ];
 }

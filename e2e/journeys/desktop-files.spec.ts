@@ -20,7 +20,7 @@ test('a plan is saved from the menu, and is among the recent files next time', a
   await desktop.exited();
 
   await desktop.launch();
-  await expect(desktop.page.getByText(JOB)).toHaveCount(0);
+  expect(await desktop.title()).not.toContain(saved.name);
   await desktop.app.evaluate(({ Menu }) =>
     Menu.getApplicationMenu().getMenuItemById('recent').submenu.items[0].click(),
   );

@@ -95,14 +95,13 @@ test('a page that crashes comes back with its edits', async ({ desktop, scratch 
   const { app, page } = await desktop.launch({ args: [path] });
   await addCommand(page);
   await expect.poll(() => desktop.title()).toMatch(/^• /);
+  // Playwright cannot follow a page through a crash, so the title tells when it is back.
   await app.evaluate(({ BrowserWindow }) => {
-    process.kill(BrowserWindow.getAllWindows()[0].webContents.getOSProcessId(), 'SIGKILL');
+    const [window] = BrowserWindow.getAllWindows();
+    window.setTitle('crashed');
+    process.kill(window.webContents.getOSProcessId(), 'SIGKILL');
   });
-  // Playwright cannot follow a page through a crash, so the main process looks instead.
-  const shown = () =>
-    app.evaluate(({ BrowserWindow }) => {
-      const { webContents } = BrowserWindow.getAllWindows()[0];
-      return webContents.isCrashed() ? '' : webContents.executeJavaScript('document.body.innerText');
-    });
-  await expect.poll(shown).toContain('./my-own-program');
+  await expect.poll(() => desktop.title()).toBe('• plan.stepscope – Stepscope');
+  await desktop.clickMenu('save');
+  await expect.poll(() => read(path)).toContain(JOB);
 });

@@ -5,6 +5,7 @@ test('unsaved work survives a reload, and saving clears its copy', async ({ page
   await addCommand(page);
   await page.reload();
   await idle(page);
+  await expect(page.getByText('./my-own-program').first()).toBeVisible();
   const [saved] = await files.saved(() => page.keyboard.press('ControlOrMeta+s'));
   expect(saved.text).toContain(JOB);
   await idle(page);
