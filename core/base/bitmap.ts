@@ -1,3 +1,5 @@
+import { countBits, lowestBit } from './packed-set';
+
 /**
  * An immutable set of small indexes. Being a bigint, it compares with `===` and can key a cache,
  * which is how nodes in the same state come to share one answer.
@@ -9,10 +11,19 @@ export const EMPTY = 0n as Bitmap<never>;
 const singleBits: bigint[] = [];
 const bit = (index: number): bigint => (singleBits[index] ??= 1n << BigInt(index));
 
+const lowWord = (bits: bigint): number => Number(BigInt.asIntN(32, bits));
+
 export function of<I extends number>(indexes: Iterable<I>): Bitmap<I> {
-  let bits = 0n;
-  for (const index of indexes) bits |= bit(index);
-  return bits as Bitmap<I>;
+  // Each operation makes a new bigint, and indexes mostly come in runs.
+  let [bits, first, end] = [0n, 0, 0];
+  for (const index of indexes) {
+    if (index !== end) {
+      if (end > first) bits |= bit(end) - bit(first);
+      first = index;
+    }
+    end = index + 1;
+  }
+  return (end > first ? bits | (bit(end) - bit(first)) : bits) as Bitmap<I>;
 }
 
 export function span<I extends number>(first: number, length: number): Bitmap<I> {
@@ -36,17 +47,16 @@ export function unionAll<I extends number>(bitmaps: Iterable<Bitmap<I>>): Bitmap
 
 /** Lowest first. */
 export function members<I extends number>(bits: Bitmap<I>): I[] {
-  const digits = bits.toString(2);
   const found: I[] = [];
-  for (let index = 0; index < digits.length; index++) {
-    if (digits[digits.length - 1 - index] === '1') found.push(index as I);
+  for (let rest: bigint = bits, base = 0; rest !== 0n; rest >>= 32n, base += 32) {
+    for (let word = lowWord(rest); word !== 0; word &= word - 1) found.push((base + lowestBit(word)) as I);
   }
   return found;
 }
 
 export function count(bits: Bitmap<number>): number {
   let total = 0;
-  for (const digit of bits.toString(2)) if (digit === '1') total++;
+  for (let rest: bigint = bits; rest !== 0n; rest >>= 32n) total += countBits(lowWord(rest));
   return total;
 }
 

@@ -5,7 +5,11 @@ export function at<T>(list: ArrayLike<T>, index: number): T {
   return item;
 }
 
-export const upTo = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
+export function upTo(count: number): number[] {
+  const numbers: number[] = [];
+  for (let number = 0; number + 1 <= count; number++) numbers.push(number);
+  return numbers;
+}
 
 export function sum(values: Iterable<number>): number {
   let total = 0;

@@ -30,4 +30,6 @@ export interface NodeAllocation {
   readonly memory: number;
   /** One entry for each name and type, in the order in which steps draw on them. */
   readonly gres: readonly GresGrant[];
+  /** Counted against the node, though Slurm never hands it to the job. */
+  readonly lostGres?: readonly GresGrant[];
 }

@@ -27,20 +27,18 @@ function settle(world: World): void {
   }
 }
 
-/** `--immediate` gives up on a job that the scheduler has just passed over. */
+/** `--immediate` gives up on a job that the controller took but has not started. */
 function giveUp(world: World, { key }: JobRecord): void {
   const job = world.job(key);
   if (job.state !== 'pending' || !job.submission?.sent.immediate) return;
   endJob(world, key, 'cancelled');
-  const error =
-    job.reason === 'Priority'
-      ? ERRORS.notImmediately
-      : job.reason?.startsWith('Partition')
-        ? ERRORS.partitionConfiguration
-        : job.reason === 'ReqNodeNotAvail'
-          ? ERRORS.nodeUnavailable
-          : ERRORS.busy;
-  world.updateJob(key, { state: 'rejected', ending: null, refusal: { by: 'controller', error } });
+  if (job.reason?.startsWith('Dependency'))
+    world.updateJob(key, { state: 'rejected', ending: null, refusal: { by: 'controller', error: ERRORS.dependency } });
+}
+
+function seeThrough(world: World, submitted: readonly JobRecord[]): void {
+  settle(world);
+  for (const job of submitted) giveUp(world, job);
 }
 
 /** Submits the job in a copy of the world, and runs that on until the job starts. */
@@ -61,10 +59,14 @@ function carryOut(
   problems: Diagnostic[],
 ): Invoked {
   const text = invocation.words.map((word) => showUnknowns(word.text)).join(' ');
-  const invoked = invoke(world, invocation, { ...origin, text, turn: invocation.turn, span: invocation.span }, problems);
+  const invoked = invoke(
+    world,
+    invocation,
+    { ...origin, text, turn: invocation.turn, span: invocation.span },
+    problems,
+  );
   if (invoked.testOnly) world.report(origin.command.id).output.push(foresee(world, invoked.testOnly));
-  settle(world);
-  for (const job of invoked.jobs ?? []) giveUp(world, job);
+  seeThrough(world, invoked.jobs ?? []);
   return invoked;
 }
 
@@ -109,14 +111,20 @@ function runTyped(world: World, command: RunCommand): void {
     return;
   }
   const before = shellOf(world, command.in);
+  const pristine = before === LOGIN_SHELL && !host && command.given === undefined;
+  const repeated = pristine && world.repeats.recall(command);
+  if (repeated) return seeThrough(world, submitJob(world, repeated));
   const line = readTypedLine(command.text, before, command.given ?? {});
   diagnostics.push(...line.diagnostics);
   if (line.diagnostics.length > 0) return;
   if (line.shell !== before) world.shells.set(command.in ?? '', line.shell);
   const [first] = line.actions;
   const [only, another] = first?.kind === 'fork' && line.actions.length === 1 ? first.actions : line.actions;
-  if (only?.kind === 'run' && !another) carryOut(world, only, origin, diagnostics);
-  else if (first) startThread(world, { command, path: command.id, job: null, actions: line.actions, parent: null });
+  if (only?.kind === 'run' && !another) {
+    const { jobs } = carryOut(world, only, origin, diagnostics);
+    const remarks = diagnostics.length + world.report(command.id).scriptDiagnostics.length;
+    if (pristine && line.shell === before && jobs && remarks === 0) world.repeats.remember(command);
+  } else if (first) startThread(world, { command, path: command.id, job: null, actions: line.actions, parent: null });
 }
 
 function runEnd(world: World, { target, part, nodes }: EndCommand): void {
@@ -132,6 +140,7 @@ function runEnd(world: World, { target, part, nodes }: EndCommand): void {
 
 function runThread(world: World, id: number): Pick<SimEvent, 'command' | 'line'> {
   const { command, job } = world.threads.get(id) ?? {};
+  if (job && !isLive(world.job(job))) world.threads.delete(id);
   const next = advanceThread(world, id);
   if (!next || !command) return { command: command?.id ?? null, line: null };
   const { invocation, thread } = next;
@@ -186,7 +195,7 @@ export function runClock(world: World, until: number, done: () => boolean = () =
     if (!timer) return;
     const cause = fire(world, timer);
     settle(world);
-    world.endEvent({ ...cause, typed: false });
+    world.endEvent(cause, false);
   }
 }
 
@@ -198,6 +207,6 @@ export function playCommand(world: World, command: PlanCommand, done?: () => boo
   if (command.kind === 'run') runTyped(world, command);
   else runEnd(world, command);
   settle(world);
-  world.endEvent({ command: command.id, line: null, typed: true });
+  world.endEvent({ command: command.id, line: null }, true);
   runClock(world, world.now, done);
 }

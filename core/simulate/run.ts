@@ -32,7 +32,10 @@ export function worldAt({ plan, loaded }: Pick<Run, 'plan' | 'loaded'>, position
 
 /** Every job and step as it stood at one position of a world's history. */
 export class Moment {
-  constructor(readonly world: World, readonly position: number) {}
+  constructor(
+    readonly world: World,
+    readonly position: number,
+  ) {}
 
   phase(key: WorkKey): Phase | undefined {
     return this.world.history.get(key)?.findLast(({ event }) => event < this.position);

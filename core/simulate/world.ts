@@ -7,6 +7,8 @@ import type { CommandId, Files } from '../plan/plan';
 import { NodePool } from '../slurm/job/node-pool';
 import type { Gap } from '../syntax/shell/actions';
 import type { Shell } from '../syntax/shell/typed-line';
+import type { JobQueue } from './jobs/job-queue';
+import { Repeats } from './jobs/repeats';
 import {
   elapsed,
   type AnyRecord,
@@ -43,7 +45,9 @@ export class World {
   records = new Map<WorkKey, AnyRecord>();
   jobKeys = new Map<number, WorkKey>();
   /** Each partition's pending jobs, in order of arrival. */
-  queues = new Map<Partition, Set<WorkKey>>();
+  queues = new Map<Partition, JobQueue>();
+  /** How many tasks of each array have nodes, by the array's id. */
+  runningTasks = new Map<number, number>();
   /** The job that each partition's queue is stuck behind, until something is freed. */
   blockers = new Map<Partition, number>();
   /** By the command that opened each; the login shell is under the empty string. */
@@ -62,12 +66,13 @@ export class World {
   readonly events: SimEvent[] = [];
   readonly history = new Map<WorkKey, Phase[]>();
   readonly reports = new Map<CommandId, Report>();
-  private touched = new Set<WorkKey>();
+  private readonly touched: WorkKey[] = [];
 
   constructor(
     readonly cluster: Cluster,
     readonly files: Files,
     pool = NodePool.empty(cluster),
+    readonly repeats = new Repeats(),
   ) {
     this.nextJobId = cluster.settings.firstJobId;
     this.pool = pool;
@@ -75,14 +80,15 @@ export class World {
 
   /** The same present with no past, to try something on. */
   clone(): World {
-    const copy = new World(this.cluster, this.files, this.pool.clone());
+    const copy = new World(this.cluster, this.files, this.pool.clone(), this.repeats);
     const { now, nextJobId, nextOrder, nextThread, needsScheduling } = this;
     return Object.assign(copy, {
       ...{ now, nextJobId, nextOrder, nextThread, needsScheduling },
       timers: this.timers.clone(),
       records: new Map(this.records),
       jobKeys: new Map(this.jobKeys),
-      queues: new Map([...this.queues].map(([partition, keys]) => [partition, new Set(keys)])),
+      queues: new Map([...this.queues].map(([partition, keys]) => [partition, keys.clone()])),
+      runningTasks: new Map(this.runningTasks),
       blockers: new Map(this.blockers),
       shells: new Map(this.shells),
       threads: new Map(this.threads),
@@ -108,17 +114,24 @@ export class World {
     return key === undefined ? undefined : this.job(key);
   }
 
+  /** An array's tasks, by their index. The last has the array's own id, and the others those after it. */
+  tasksOf({ job, indexes }: NonNullable<JobRecord['array']>): JobRecord[] {
+    return indexes.flatMap((_, place) => this.jobWithId(job + ((place + 1) % indexes.length)) ?? []);
+  }
+
   /** Every job that got an id, in order. */
   get jobs(): JobRecord[] {
     return [...this.jobKeys.values()].map((key) => this.job(key));
   }
 
   put<Record extends AnyRecord>(record: Record): Record {
-    const phases = cached(this.history, record.key, () => []);
-    if (phases.at(-1)?.event === this.events.length) phases.pop();
-    phases.push({ event: this.events.length, record });
+    const phase = { event: this.events.length, record };
+    const phases = this.history.get(record.key);
+    const again = phases?.at(-1)?.event === phase.event;
+    if (phases) phases[phases.length - Number(again)] = phase;
+    else this.history.set(record.key, [phase]);
+    if (!again) this.touched.push(record.key);
     this.records.set(record.key, record);
-    this.touched.add(record.key);
     return record;
   }
 
@@ -142,10 +155,17 @@ export class World {
   }
 
   /** Closes the current event. One that the user did not type and that changed nothing is dropped. */
-  endEvent(event: Omit<SimEvent, 'time' | 'changed' | 'nodeStates'>): void {
-    if (this.touched.size > 0 || event.typed)
-      this.events.push({ ...event, time: this.now, nodeStates: this.pool.states, changed: [...this.touched] });
-    this.touched = new Set();
+  endEvent({ command, line }: Pick<SimEvent, 'command' | 'line'>, typed: boolean): void {
+    if (this.touched.length === 0 && !typed) return;
+    this.events.push({
+      command,
+      line,
+      typed,
+      time: this.now,
+      nodeStates: this.pool.states,
+      changed: this.touched.slice(),
+    });
+    this.touched.length = 0;
   }
 
   /** When a running record's program exits and when its limit strikes; Infinity for never. */

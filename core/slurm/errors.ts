@@ -17,6 +17,8 @@ export const ERRORS = {
   invalidTres: 'Invalid Trackable RESource (TRES) specification',
   nodeConfiguration: 'Requested node configuration is not available',
   partitionConfiguration: 'Requested partition configuration not available now',
+  partitionDown: 'Partition in DOWN state',
+  unsupported: 'Requested operation not supported on this system',
   partitionUnavailable: 'Required partition not available (inactive or drain)',
   nodeUnavailable: 'Required node not available (down, drained or reserved)',
   nodesOutsidePartition: 'Requested nodes not in this partition',

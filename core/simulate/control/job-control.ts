@@ -11,9 +11,6 @@ import { jobsNamed, passes, stepsNamed } from './targets';
 /** Slurm's error, or null where the command did its work. */
 export type ControlError = string | null;
 
-const NOT_RUNNING = 'Job is not running';
-const UNSUPPORTED = 'Requested operation not supported on this system';
-
 /** A program that has no handler for a signal dies of it, but for these. */
 const HARMLESS_SIGNALS = new Set(['CONT', 'STOP', 'TSTP', 'CHLD', 'URG', 'WINCH', '0']);
 
@@ -42,7 +39,7 @@ function controlOne(world: World, job: JobRecord, action: JobControl['action']):
   } else if (job.state === 'pending') return ERRORS.jobPending;
   else if (action === 'suspend' || action === 'resume') {
     if ((job.state === 'suspended') === (action === 'suspend'))
-      return action === 'suspend' ? NOT_RUNNING : 'Job is not suspended';
+      return action === 'suspend' ? null : 'Job is not suspended';
     setSuspended(world, job.key, action === 'suspend');
     if (action === 'resume') wakeSteps(world, job.key);
   } else if (job.tool !== 'sbatch') return 'Only batch jobs are accepted or processed';
@@ -65,9 +62,15 @@ function resize(world: World, job: JobRecord, { nodeList, nodeCount }: JobUpdate
       ? 'Resizing a pending job is not modelled: edit its command instead'
       : 'Job is no longer pending execution';
   const target = world.jobWithId(expandedJob(job) ?? 0);
-  if (nodeCount === 0 && target?.state === 'running') return (expandJob(world, job, target), null);
+  if (nodeCount === 0 && target?.state === 'running') {
+    if ([job, target].some(({ allocation }) => allocation?.nodes.some(({ gres }) => gres.length > 0)))
+      return `${ERRORS.unspecified}: Slurm cannot merge jobs that hold GRES`;
+    expandJob(world, job, target);
+    return null;
+  }
   if (nodeCount === 'all') return null;
-  if (nodeCount === 0 || (nodeCount ?? 0) > nodes.length) return nodeCount === 0 ? ERRORS.nodeCount : UNSUPPORTED;
+  if (nodeCount === 0 || (nodeCount ?? 0) > nodes.length)
+    return nodeCount === 0 ? ERRORS.nodeCount : ERRORS.unsupported;
   if (nodeList?.some((name) => !nodes.some((node) => node.name === name))) return ERRORS.nodeName;
   if (nodeList && job.tool === 'sbatch' && !nodeList.includes(nodes[0]?.name ?? '')) return ERRORS.nodeName;
   const lost = nodes.filter(({ name }, place) =>

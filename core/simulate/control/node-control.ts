@@ -1,3 +1,4 @@
+import type { NodeIndex } from '../../base/indexes';
 import { sumBy, unique } from '../../base/lists';
 import type { ClusterNode, NodeState } from '../../model/cluster';
 import type { NodeUpdate } from '../../model/command';
@@ -14,21 +15,22 @@ function failNode(world: World, node: ClusterNode): void {
     const job = world.jobWithId(id);
     if (!job?.allocation) continue;
     const { request, nodes } = job.allocation;
-    if (request.noKill && nodes.length > 1) {
-      // The node is told to kill the job's steps, and a node that was only set down answers.
-      const answers = job.liveSteps.some((key) => world.step(key).placement?.nodes.some((part) => part.node === node));
-      shrinkJob(world, job.key, new Set([node.index]), 'node-fail');
-      if (answers && world.cluster.settings.downNodesReturn) world.pool.setStates([node.index], () => 'up');
-    } else if (job.tool === 'sbatch' && request.requeue) requeueJob(world, job.key, 'node-fail', false);
-    else endJob(world, job.key, 'node-fail');
+    const survives = request.noKill && nodes.length > 1;
+    // The node is told to kill what ran there, and one that was only set down answers.
+    const answers =
+      !survives || job.liveSteps.some((key) => world.step(key).placement?.nodes.some((part) => part.node === node));
+    if (answers && world.cluster.settings.downNodesReturn) world.pool.setStates([node.index], () => 'up');
+    if (survives) shrinkJob(world, job.key, new Set([node.index]), 'node-fail');
+    else if (job.tool === 'sbatch' && request.requeue)
+      for (const key of job.components) requeueJob(world, key, 'node-fail', false);
+    else endJob(world, job.components[0] ?? job.key, 'node-fail');
   }
 }
 
 /** Only a GRES without device files can be given another count while Slurm runs. */
 function changeGres(world: World, nodes: readonly ClusterNode[], text: string): ControlError {
-  const declared = parseGresList(text);
+  const declared = parseGresList(text).filter(({ name }) => world.cluster.settings.gresTypes.includes(name));
   const countOf = (name: string): number => sumBy(declared, (item) => (item.name === name ? item.count : 0));
-  if (declared.some(({ name }) => !world.cluster.settings.gresTypes.includes(name))) return ERRORS.invalidGres;
   if (
     nodes.some(({ type }) =>
       type.gres.some(
@@ -66,15 +68,17 @@ export function updateNodes(world: World, { nodes: names, state, reason, gres }:
   if (nodes.length < names.length || nodes.length === 0) return ERRORS.nodeName;
   const indexes = nodes.map(({ index }) => index);
   const { states } = world.pool;
-  if (
-    (state === 'resume' && indexes.some((node) => states[node] === 'up')) ||
-    (state === 'undrain' && indexes.some((node) => states[node] !== 'drained'))
-  )
-    return 'Invalid node state specified';
+  const contradicts = (node: NodeIndex): boolean =>
+    states[node] === 'up' && (state === 'resume' || (state === 'idle' && world.pool.jobsOn(node).length > 0));
+  if (indexes.some(contradicts)) return 'Invalid node state specified';
   const error = gres === null ? null : changeGres(world, nodes, gres);
   if (error !== null) return error;
   const after = (before: NodeState): NodeState =>
-    state === 'down' || (state === 'drained' && before === 'down') ? 'down' : state === 'drained' ? state : 'up';
+    state === 'down' || ((state === 'drained' || state === 'undrain') && before === 'down')
+      ? 'down'
+      : state === 'drained'
+        ? state
+        : 'up';
   if (state !== null) world.pool.setStates(indexes, after);
   for (const node of indexes) {
     if (reason !== null) world.nodeReasons.set(node, reason);

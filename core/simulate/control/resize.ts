@@ -1,17 +1,22 @@
 import * as Bits from '../../base/bitmap';
 import type { NodeIndex } from '../../base/indexes';
-import { at, sumBy } from '../../base/lists';
+import { at, sumBy, unique } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
-import { combineGrants, idleNode, noneOf, sameKind } from '../../slurm/step/usage';
+import { idleNode, noneOf, sameKind } from '../../slurm/step/usage';
 import { endJob } from '../jobs/job-life';
+import { hasShell, startingEnvironment } from '../jobs/job-shell';
 import type { Ending, JobRecord, WorkKey } from '../records';
-import { dropStepNodes, endStep } from '../steps/step-life';
+import { endStep } from '../steps/step-life';
 import type { World } from '../world';
 
 /** Gives a running job another set of nodes. Its steps keep what they hold on those that stay. */
 function reshape(world: World, key: WorkKey, nodes: readonly NodeAllocation[]): void {
-  const { id, allocation: before, usage, state } = world.job(key);
+  const job = world.job(key);
+  const { id, allocation: before, usage, state, origin } = job;
   if (!before || !usage) return;
+  // The job's shell keeps the variables that it started with.
+  if (hasShell(job) && origin.path === origin.command.id && !world.shells.has(origin.path))
+    world.shells.set(origin.path, { environment: startingEnvironment(world, job), locals: {} });
   const usedOn = new Map(before.nodes.map(({ node }, place) => [node, at(usage.nodes, place)]));
   const allocation: Allocation = { ...before, nodes, cpus: sumBy(nodes, ({ cpus }) => cpus) };
   const used = nodes.map((held) => {
@@ -27,32 +32,28 @@ function reshape(world: World, key: WorkKey, nodes: readonly NodeAllocation[]): 
   world.reschedule();
 }
 
-/** A step on a lost node is killed, unless it was started with `--no-kill` and the node failed. */
+/** A step loses its tasks on a lost node. If the node failed it is killed everywhere, unless it has `--no-kill`. */
 export function shrinkJob(world: World, key: WorkKey, lost: ReadonlySet<NodeIndex>, ending: Ending): void {
-  const affected = world
-    .job(key)
-    .liveSteps.map((step) => world.step(step))
-    .filter(({ state, placement }) => state === 'running' && placement?.nodes.some(({ node }) => lost.has(node.index)));
+  const steps = world.job(key).liveSteps.map((step) => world.step(step));
   reshape(world, key, world.job(key).allocation?.nodes.filter(({ node }) => !lost.has(node.index)) ?? []);
-  for (const step of affected) {
-    if (step.request?.noKill && ending === 'node-fail') dropStepNodes(world, step.key, lost);
-    else endStep(world, step.key, ending);
+  for (const step of steps) {
+    const nodes = step.state === 'running' ? (step.placement?.nodes.map(({ node }) => node) ?? []) : [];
+    const gone = nodes.filter(({ index }) => lost.has(index)).map(({ name }) => name);
+    if (gone.length === 0) continue;
+    const finishedOn = unique([...step.finishedOn, ...gone]);
+    if (finishedOn.length === nodes.length || (ending === 'node-fail' && !step.request?.noKill))
+      endStep(world, step.key, ending);
+    else world.updateStep(step.key, { finishedOn });
   }
 }
 
-function mergeNode(own: NodeAllocation, other: NodeAllocation): NodeAllocation {
-  const gres = own.gres.map((grant) =>
-    other.gres.filter((more) => sameKind(grant, more)).reduce((sum, more) => combineGrants(sum, more, 1), grant),
-  );
-  return {
-    node: own.node,
-    cores: Bits.union(own.cores, other.cores),
-    cpus: own.cpus + other.cpus,
-    usableCpus: own.usableCpus + other.usableCpus,
-    memory: own.memory + other.memory,
-    gres: [...gres, ...other.gres.filter((more) => !gres.some((grant) => sameKind(grant, more)))],
-  };
-}
+const mergeNode = (own: NodeAllocation, other: NodeAllocation): NodeAllocation => ({
+  ...own,
+  cores: Bits.union(own.cores, other.cores),
+  cpus: own.cpus + other.cpus,
+  usableCpus: own.usableCpus + other.usableCpus,
+  memory: own.memory + other.memory,
+});
 
 /** Hands all that a job holds to the one that it was submitted to expand, and ends it. */
 export function expandJob(world: World, donor: JobRecord, target: JobRecord): void {

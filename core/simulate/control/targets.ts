@@ -7,7 +7,7 @@ export function jobsNamed(world: World, { job: id, task, component }: WorkId): J
   const job = world.jobWithId(id);
   if (!job) return [];
   if (job.array?.job === id)
-    return world.jobs.filter(({ array }) => array?.job === id && (task === null || array.index === task));
+    return world.tasksOf(job.array).filter(({ array }) => task === null || array?.index === task);
   const components = job.components[0] === job.key ? job.components : [job.key];
   return components.filter((_, place) => component === null || place === component).map((key) => world.job(key));
 }

@@ -40,9 +40,7 @@ function readinessOf(world: World, job: JobRecord, { type, job: id }: Condition)
   const named = world.jobWithId(id);
   const all =
     named?.array?.job === id
-      ? world.jobs.filter(
-          ({ array }) => array?.job === id && (type !== 'aftercorr' || array.index === job.array?.index),
-        )
+      ? world.tasksOf(named.array).filter(({ array }) => type !== 'aftercorr' || array?.index === job.array?.index)
       : named
         ? [named]
         : [];

@@ -10,11 +10,12 @@ import { endStep } from '../steps/step-life';
 import { sendStep } from '../steps/submit-step';
 import { startThread } from '../threads';
 import type { World } from '../world';
+import { JobQueue } from './job-queue';
 import { startingEnvironment } from './job-shell';
 
 export function enqueue(world: World, { key, submission }: JobRecord): void {
   for (const partition of submission?.admitted.partitions ?? [])
-    cached(world.queues, partition, () => new Set()).add(key);
+    cached(world.queues, partition, () => new JobQueue()).add(key);
   world.needsScheduling = true;
 }
 
@@ -42,6 +43,17 @@ function runScript(world: World, job: JobRecord, script: string): void {
     });
 }
 
+function countTask({ runningTasks }: World, { array }: JobRecord, change: number): void {
+  if (array) runningTasks.set(array.job, (runningTasks.get(array.job) ?? 0) + change);
+}
+
+function gresWarnings({ cluster }: World, { submission, restarts }: JobRecord, { nodes }: Allocation): string[] {
+  const asked = restarts === 0 && cluster.settings.select.plugin === 'linear' && submission?.admitted.demands.length;
+  return asked && nodes.every(({ gres }) => gres.length === 0)
+    ? ['Under select/linear, Slurm 26.05 finds nodes that have the GRES but gives the job none of it.']
+    : [];
+}
+
 export interface Grant {
   readonly key: WorkKey;
   readonly allocation: Allocation;
@@ -54,13 +66,15 @@ export function startJobs(world: World, grants: readonly Grant[]): void {
     const job = world.job(key);
     dequeue(world, job);
     world.pool.hold(job.id, allocation);
-    const timeLimit = job.timeLimit < Infinity ? job.timeLimit : (allocation.partition.maxTime ?? Infinity);
+    countTask(world, job, 1);
+    const timeLimit = Math.min(job.timeLimit, allocation.partition.maxTime ?? Infinity);
     return world.updateJob(key, {
       state: 'running',
       reason: null,
       allocation,
       decisions,
       timeLimit,
+      warnings: [...job.warnings, ...gresWarnings(world, job, allocation)],
       usage: idleUsage(allocation),
       clock: { ...job.clock, started: world.now },
     });
@@ -82,9 +96,10 @@ function vacate(world: World, key: WorkKey, ending: Ending): JobRecord {
     endStep(world, step, ending === 'completed' && world.job(key).script !== null ? 'script-ended' : 'job-ended');
   const job = world.job(key);
   if (job.state === 'pending') dequeue(world, job);
-  else if (job.allocation) world.pool.release(job.id, job.allocation);
-  if (job.script !== null)
-    for (const thread of world.threads.values()) if (thread.job === key) world.threads.delete(thread.id);
+  else if (job.allocation) {
+    world.pool.release(job.id, job.allocation);
+    countTask(world, job, -1);
+  }
   world.reschedule();
   return job;
 }
@@ -106,6 +121,7 @@ export function requeueJob(world: World, key: WorkKey, ending: Ending, held: boo
   const clock = { submitted: world.now, started: null, paused: 0, pausedSince: null };
   const notBefore = world.now + REQUEUE_SECONDS;
   world.shells.delete(origin.command.id);
+  for (const thread of world.threads.values()) if (thread.job === key) world.threads.delete(thread.id);
   enqueue(
     world,
     world.updateJob(key, {

@@ -2,7 +2,7 @@ import type { NodeIndex } from '../../base/indexes';
 import { groupBy } from '../../base/lists';
 import type { Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
-import { bestPlacement, placeJob, type JobPlacement } from '../../slurm/job/place-job';
+import { apartFrom, bestPlacement, placeJob, type JobPlacement } from '../../slurm/job/place-job';
 import type { JobRecord, WorkKey } from '../records';
 import type { World } from '../world';
 import { dependencyState } from './dependencies';
@@ -27,30 +27,34 @@ export function hindrance(world: World, job: JobRecord): Hindrance | null {
       decisions: [{ kind: 'dependency', text: job.submission?.sent.dependency ?? '', never }],
     };
   }
-  const running = array?.atOnce
-    ? array.indexes.filter((_, place) => world.jobWithId(array.job + place)?.state === 'running').length
-    : 0;
-  return array?.atOnce && running >= array.atOnce ? { reason: 'JobArrayTaskLimit', decisions: [] } : null;
+  return array?.atOnce && (world.runningTasks.get(array.job) ?? 0) >= array.atOnce
+    ? { reason: 'JobArrayTaskLimit', decisions: [] }
+    : null;
+}
+
+/** Jobs that wait for these reasons are in nobody's way. */
+const SIDELINED = new Set(['PartitionNodeLimit', 'PartitionTimeLimit', 'PartitionDown', 'ReqNodeNotAvail']);
+
+/** A job that arrives now may start by itself only if none waits, in its tier or above, for any of the same nodes. */
+export function jobAhead(world: World, partitions: readonly Partition[]): JobRecord | null {
+  const tier = Math.min(...partitions.map(({ priorityTier }) => priorityTier));
+  for (const [other, queue] of world.queues) {
+    if (queue.size === 0 || other.priorityTier < tier) continue;
+    if (partitions.every(({ nodes }) => apartFrom(nodes, other.nodes) === nodes)) continue;
+    for (const key of queue.values()) {
+      const job = world.job(key);
+      if (!SIDELINED.has(job.reason ?? '') && !hindrance(world, job)) return job;
+    }
+  }
+  return null;
 }
 
 function note(world: World, job: JobRecord, { reason, decisions }: Hindrance): void {
   if (job.reason !== reason || reason === 'Resources') world.updateJob(job.key, { reason, decisions });
 }
 
-/** The nodes that earlier jobs are waiting for, gathered only if a later job has to know. */
-class Promises {
-  private readonly lists: (readonly NodeIndex[])[] = [];
-  private readonly gathered = new Set<NodeIndex>();
-
-  add(nodes: readonly NodeIndex[]): void {
-    this.lists.push(nodes);
-  }
-
-  get nodes(): ReadonlySet<NodeIndex> {
-    for (const node of this.lists.splice(0).flat()) this.gathered.add(node);
-    return this.gathered;
-  }
-}
+/** The nodes that earlier jobs are waiting for. */
+type Promises = (readonly NodeIndex[])[];
 
 /** The components of a heterogeneous job start together or not at all. */
 function tryComponents(world: World, leader: JobRecord, promises: Promises): void {
@@ -59,8 +63,8 @@ function tryComponents(world: World, leader: JobRecord, promises: Promises): voi
   for (const job of leader.components.map((key) => world.job(key))) {
     const admitted = job.submission?.admitted;
     if (!admitted) return;
-    const placement = bestPlacement(
-      admitted.partitions.map((partition) => () => placeJob(admitted, partition, pool, { promised: promises.nodes })),
+    const placement = bestPlacement(admitted.partitions, (partition) =>
+      placeJob(admitted, partition, pool, { promised: promises }),
     );
     if (placement.outcome !== 'placed')
       return leader.components.forEach((key) =>
@@ -78,10 +82,7 @@ function tryJob(world: World, job: JobRecord, partition: Partition, promises: Pr
   if (hindered) note(world, job, hindered);
   else if (job.components[0] === job.key && job.components.length > 1) tryComponents(world, job, promises);
   else if (admitted && job.components.length === 1)
-    return placeJob(admitted, partition, world.pool, {
-      promised: promises.nodes,
-      knownToFit: admitted.partitions.length === 1,
-    });
+    return placeJob(admitted, partition, world.pool, { promised: promises });
   return null;
 }
 
@@ -106,16 +107,16 @@ function* inOrder(world: World, partitions: readonly Partition[]): Generator<[Jo
 /** First in, first out, higher tiers first. A job that waits for nodes keeps later jobs off all that it could use. */
 export function schedule(world: World): void {
   world.needsScheduling = false;
-  const promises = new Promises();
-  for (const { nodes } of world.blockers.keys()) promises.add(nodes);
+  const promises: Promises = [];
   const tiers = [...groupBy(world.queues.keys(), ({ priorityTier }) => priorityTier)].sort(([a], [b]) => b - a);
   for (const [, partitions] of tiers) {
+    for (const partition of partitions) if (world.blockers.has(partition)) promises.push(partition.nodes);
     for (const [job, partition] of inOrder(world, partitions)) {
       const placement = tryJob(world, job, partition, promises);
       if (placement?.outcome === 'placed') startJobs(world, [{ key: job.key, ...placement }]);
       else if (placement?.outcome === 'pending') {
         note(world, job, placement);
-        promises.add(placement.blocks);
+        if (placement.blocks.length > 0) promises.push(placement.blocks);
         if (placement.blocks === partition.nodes) world.blockers.set(partition, job.id);
       } else if (placement && job.submission?.admitted.partitions.length === 1)
         world.updateJob(job.key, { held: true, reason: 'BadConstraints', decisions: placement.decisions });

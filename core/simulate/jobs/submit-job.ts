@@ -14,9 +14,9 @@ import { buildJobRequest } from '../../slurm/submit/job-request';
 import type { Duration, JobRecord, Origin, WorkKey } from '../records';
 import { announceStep } from '../steps/submit-step';
 import type { World } from '../world';
-import { expandedJob, parseDependency } from './dependencies';
+import { parseDependency } from './dependencies';
 import { enqueue, startJobs } from './job-life';
-import { hindrance } from './scheduler';
+import { hindrance, jobAhead } from './scheduler';
 
 export interface JobOrder {
   readonly origin: Origin;
@@ -42,7 +42,11 @@ const controllerSays = (
   usesId = false,
 ): Result<never, Turndown> => fail({ refusal: { by: 'controller', error }, decisions, usesId });
 
+const readBefore = new WeakMap<Options, Submission>();
+
 function prepare(world: World, tool: Tool, options: Options): Result<Submission, Turndown> {
+  const known = readBefore.get(options);
+  if (known) return succeed(known);
   const { settings } = world.cluster;
   const intent = readIntent(options, tool, settings);
   if (!intent.ok) return fail({ refusal: intent.problem, decisions: [] });
@@ -52,80 +56,96 @@ function prepare(world: World, tool: Tool, options: Options): Result<Submission,
   const admitted = admitJob(sent.value, world.cluster);
   if (!admitted.ok) return controllerSays(admitted.problem.error, admitted.problem.decisions);
   const dependency = sent.value.dependency === null ? { conditions: [] } : parseDependency(sent.value.dependency);
-  const mayExpand = settings.schedulerParameters.includes('permit_job_expansion');
-  const sound = dependency?.conditions.every(({ type, job }) =>
-    type === 'expand' ? mayExpand && world.jobKeys.has(job) : !type.endsWith('ok') || world.jobKeys.has(job),
-  );
-  return sound
-    ? succeed({ intent: intent.value, sent: sent.value, admitted: admitted.value })
-    : controllerSays(ERRORS.dependency, [], true);
+  const expands = dependency?.conditions.some(({ type }) => type === 'expand');
+  if (expands && !settings.schedulerParameters.includes('permit_job_expansion'))
+    return controllerSays(
+      ERRORS.unsupported,
+      [{ kind: 'bad-request', cause: 'SchedulerParameters lacks permit_job_expansion' }],
+      true,
+    );
+  const sound = dependency?.conditions.every(({ type, job }) => world.jobKeys.has(job) || !/ok$|expand/.test(type));
+  if (!sound) return controllerSays(ERRORS.dependency, [], true);
+  const submission = { intent: intent.value, sent: sent.value, admitted: admitted.value };
+  if (sent.value.dependency === null) readBefore.set(options, submission);
+  return succeed(submission);
 }
+
+function nameOf({ tool, components }: JobOrder, place: number): string {
+  const { options, program } = at(components, place);
+  return (
+    options['job-name']?.value ??
+    at(components, 0).options['job-name']?.value ??
+    program[0]?.replace(/^.*\//, '') ??
+    (options.wrap ? 'wrap' : options['no-shell'] ? 'no-shell' : tool === 'salloc' ? 'interactive' : tool)
+  );
+}
+
+const NONE: readonly never[] = [];
 
 function blankJob(world: World, order: JobOrder, path: string, place: number): JobRecord {
   const { origin, tool, environment } = order;
-  const { options, program } = at(order.components, place);
   const key = `j:${path}`;
   world.report(origin.command.id).submitted.push(key);
   return {
     kind: 'job',
-    ...{ key, tool, environment, origin: { ...origin, path } },
+    key,
+    tool,
+    environment,
+    origin: path === origin.path ? origin : { ...origin, path },
     order: world.nextOrder++,
     clock: { submitted: world.now, started: null, paused: 0, pausedSince: null },
-    name:
-      options['job-name']?.value ??
-      program[0]?.replace(/^.*\//, '') ??
-      (options.wrap ? 'wrap' : options['no-shell'] ? 'no-shell' : tool === 'salloc' ? 'interactive' : tool),
+    name: nameOf(order, place),
     duration: tool === 'srun' ? null : order.duration,
     script: place === 0 ? order.script : null,
     state: 'rejected',
-    ...{ id: 0, label: '', timeLimit: Infinity, notBefore: 0, restarts: 0, held: false, components: [key] },
-    ...{ submission: null, reason: null, allocation: null, usage: null, array: null, refusal: null, ending: null },
-    ...{ decisions: [], warnings: [], liveSteps: [], deferred: [] },
+    id: 0,
+    label: '',
+    timeLimit: Infinity,
+    notBefore: 0,
+    restarts: 0,
+    held: false,
+    components: [key],
+    submission: null,
+    reason: null,
+    allocation: null,
+    usage: null,
+    array: null,
+    refusal: null,
+    ending: null,
+    decisions: NONE,
+    warnings: NONE,
+    liveSteps: NONE,
+    deferred: NONE,
   };
 }
 
 function accept(world: World, blank: JobRecord, submission: Submission, change: Partial<JobRecord>): JobRecord {
-  const id = world.nextJobId++;
-  const { request } = submission.admitted;
-  const record = {
-    ...blank,
+  const id = change.id ?? world.nextJobId;
+  const { hold, timeLimit } = submission.admitted.request;
+  const { warnings } = submission.intent.counts;
+  const accepted = {
     id,
     label: String(id),
-    state: 'pending' as const,
+    state: 'pending',
     submission,
-    held: request.hold,
-    timeLimit: request.timeLimit ?? Infinity,
-    warnings: submission.intent.counts.warnings,
+    held: hold,
+    timeLimit: timeLimit ?? Infinity,
+    warnings,
   };
+  world.nextJobId++;
   world.jobKeys.set(id, blank.key);
-  return world.put({ ...record, ...change });
-}
-
-/** A job that expands another may use only other nodes, and has that job's GRES. */
-function besideExpanded(world: World, job: JobRecord): void {
-  const target = world.jobWithId(expandedJob(job) ?? 0);
-  if (!target?.allocation || !job.submission) return;
-  const { admitted } = job.submission;
-  const request = { ...admitted.request, gres: target.allocation.request.gres };
-  world.updateJob(job.key, {
-    submission: {
-      ...job.submission,
-      admitted: { ...admitted, request, demands: target.submission?.admitted.demands ?? [] },
-    },
-  });
+  return world.put(Object.assign(blank, accepted, change));
 }
 
 function firstLook(world: World, { admitted, sent }: Submission, alone: boolean): JobPlacement {
-  const queuesEmpty = [...world.queues.values()].every(({ size }) => size === 0);
-  const testOnly = !(alone && queuesEmpty && sent.tool !== 'sbatch' && !sent.hold && sent.dependency === null);
-  return bestPlacement(
-    admitted.partitions.map((partition) => () => placeJob(admitted, partition, world.pool, { testOnly })),
+  const mayStart =
+    alone && sent.tool !== 'sbatch' && !sent.hold && sent.dependency === null && !jobAhead(world, admitted.partitions);
+  return bestPlacement(admitted.partitions, (partition) =>
+    placeJob(admitted, partition, world.pool, { testOnly: !mayStart }),
   );
 }
 
-function queueUp(world: World, key: WorkKey, look: JobPlacement): void {
-  besideExpanded(world, world.job(key));
-  const job = world.job(key);
+function queueUp(world: World, job: JobRecord, look: JobPlacement): void {
   const blocker = job.submission?.admitted.partitions
     .map((partition) => world.blockers.get(partition))
     .find((id) => id !== undefined);
@@ -134,7 +154,23 @@ function queueUp(world: World, key: WorkKey, look: JobPlacement): void {
       ? look
       : { reason: 'Priority', decisions: blocker === undefined ? [] : [{ kind: 'behind', job: blocker } as const] };
   const { reason, decisions } = hindrance(world, job) ?? inLine;
-  enqueue(world, world.updateJob(key, { reason, decisions }));
+  enqueue(world, world.updateJob(job.key, { reason, decisions }));
+}
+
+/** Why `--immediate` is refused on the spot. A job past a time or memory limit is taken, and given up by its command. */
+function immediateRefusal(world: World, { sent, admitted }: Submission, look: JobPlacement): Turndown | null {
+  const says = (error: string, decisions = look.decisions): Turndown => ({
+    refusal: { by: 'controller', error },
+    decisions,
+    usesId: true,
+  });
+  if (!sent.immediate || look.outcome === 'placed') return null;
+  if (sent.hold) return says(ERRORS.dependency, [{ kind: 'held' }]);
+  const ahead = jobAhead(world, admitted.partitions);
+  if (ahead) return says(ERRORS.notImmediately, [{ kind: 'behind', job: ahead.id }]);
+  if (look.outcome === 'rejected' || sent.dependency !== null) return null;
+  if (look.reason === 'PartitionDown') return says(ERRORS.partitionDown);
+  return look.reason === 'PartitionTimeLimit' || look.reason === 'MaxMemPerLimit' ? null : says(look.error);
 }
 
 function createJobs(world: World, order: JobOrder, submissions: readonly Submission[]): JobRecord[] {
@@ -143,8 +179,9 @@ function createJobs(world: World, order: JobOrder, submissions: readonly Submiss
   const array = order.components[0]?.options.array?.value;
   if (array) {
     world.arrayHeads.set(path, `j:${path}_${array.indexes[0]}`);
-    return array.indexes.map((index) =>
+    return array.indexes.map((index, place) =>
       accept(world, blankJob(world, order, `${path}_${index}`, 0), at(submissions, 0), {
+        id: leader + ((place + 1) % array.indexes.length),
         label: `${leader}_${index}`,
         array: { job: leader, index, ...array },
       }),
@@ -169,12 +206,15 @@ function turnDown(world: World, order: JobOrder, { refusal, decisions, usesId }:
 }
 
 export function submitJob(world: World, order: JobOrder): JobRecord[] {
+  world.repeats.last = order;
   const submissions: Submission[] = [];
   const looks: JobPlacement[] = [];
   for (const { options } of order.components) {
     const prepared = prepare(world, order.tool, options);
     if (!prepared.ok) return (turnDown(world, order, prepared.problem), []);
     const look = firstLook(world, prepared.value, order.components.length === 1);
+    const impatient = order.components.length === 1 ? immediateRefusal(world, prepared.value, look) : null;
+    if (impatient) return (turnDown(world, order, impatient), []);
     if (look.outcome === 'rejected')
       return (
         turnDown(world, order, {
@@ -193,10 +233,12 @@ export function submitJob(world: World, order: JobOrder): JobRecord[] {
     if (order.tool === 'srun')
       announceStep(world, { ...order, ...at(order.components, place), origin: job.origin, job: job.key }, null);
     if (look.outcome === 'placed') startJobs(world, [{ key: job.key, ...look }]);
-    else queueUp(world, job.key, look);
+    else queueUp(world, job, look);
   }
   if (order.tool === 'sbatch')
-    world.report(order.origin.command.id).output.push(`Submitted batch job ${at(jobs, 0).id}`);
+    world
+      .report(order.origin.command.id)
+      .output.push(`Submitted batch job ${at(jobs, 0).array?.job ?? at(jobs, 0).id}`);
   return jobs;
 }
 

@@ -6,14 +6,36 @@ import { formatRanges } from '../../base/ranges';
 import type { NodeAllocation } from '../../model/allocation';
 import type { ClusterNode, Partition } from '../../model/cluster';
 import type { Show } from '../../model/command';
+import { ERRORS } from '../../slurm/errors';
 import { formatTresPerTask } from '../../slurm/submit/job-environment';
 import { parseWorkId } from '../../syntax/command/control';
 import { jobsNamed, partitionNames } from '../control/targets';
 import { elapsed, type JobRecord } from '../records';
 import type { World } from '../world';
 import { nodeFacts } from './node-facts';
-import { amountsText, grantsText, hostsOf, memoryText, nodeGresText, totalsText, tresText, usedGresText } from './resource-text';
-import { cpuCountOf, jobStateText, limitOf, listedSteps, memoryOf, nodeCountOf, type ListedStep } from './work-facts';
+import {
+  amountsText,
+  grantsText,
+  hostsOf,
+  memoryText,
+  nodeGresText,
+  oversubscribeText,
+  totalsText,
+  tresText,
+  usedGresText,
+} from './resource-text';
+import {
+  askedTres,
+  heldTres,
+  reasonText,
+  cpuCountOf,
+  jobStateText,
+  limitOf,
+  listedSteps,
+  memoryOf,
+  nodeCountOf,
+  type ListedStep,
+} from './work-facts';
 
 type Lines = (string | false | null | undefined)[];
 
@@ -23,13 +45,23 @@ const ifAny = (key: string, text: string): string | false => text !== '' && `${k
 /** Neighbouring nodes that are alike share a line. */
 function detailLines(nodes: readonly NodeAllocation[]): string[] {
   const runs: { names: string[]; text: string }[] = [];
-  for (const { node: { name, type }, cores, memory, gres } of nodes) {
-    const cpus = Bits.members(cores).flatMap((core) => upTo(type.threadsPerCore).map((thread) => core * type.threadsPerCore + thread));
+  for (const {
+    node: { name, type },
+    cores,
+    memory,
+    gres,
+  } of nodes) {
+    const cpus = Bits.members(cores).flatMap((core) =>
+      upTo(type.threadsPerCore).map((thread) => core * type.threadsPerCore + thread),
+    );
     const text = `CPU_IDs=${formatRanges(cpus)} Mem=${memory} GRES=${grantsText(gres, type)}`;
     if (runs.at(-1)?.text === text) runs.at(-1)?.names.push(name);
     else runs.push({ names: [name], text });
   }
-  return [`JOB_GRES=${orNull(totalsText(nodes.flatMap(({ gres }) => gres)))}`, ...runs.map(({ names, text }) => `  Nodes=${formatHostlist(names)} ${text}`)];
+  return [
+    `JOB_GRES=${orNull(totalsText(nodes.flatMap(({ gres }) => gres)))}`,
+    ...runs.map(({ names, text }) => `  Nodes=${formatHostlist(names)} ${text}`),
+  ];
 }
 
 function jobLines(world: World, job: JobRecord, details: boolean): Lines {
@@ -37,11 +69,20 @@ function jobLines(world: World, job: JobRecord, details: boolean): Lines {
   if (!submission) return [];
   const request = allocation?.request ?? submission.admitted.request;
   const [memory, nodes] = [memoryOf(world, job), request.minNodes ?? 1];
-  const askedCpus = Math.max(request.minCpus, nodes);
-  const range = allocation || request.maxNodes === null ? nodeCountOf(job) : `${nodes}-${request.maxNodes}`;
+  const range = allocation || request.maxNodes === null ? nodeCountOf(job) : `${request.maxNodes}-${request.maxNodes}`;
+  const offset = job.components.indexOf(job.key);
+  const group = array
+    ? `ArrayJobId=${array.job} ArrayTaskId=${array.index} ${array.atOnce ? `ArrayTaskThrottle=${array.atOnce} ` : ''}`
+    : job.components.length > 1
+      ? `HetJobId=${job.id - offset} HetJobOffset=${offset} `
+      : '';
+  const dependency =
+    job.state === 'pending' && request.dependency && job.reason?.startsWith('Dependency')
+      ? `${request.dependency}(${job.reason === 'Dependency' ? 'unfulfilled' : 'failed'})`
+      : null;
   return [
-    `JobId=${job.id} ${array ? `ArrayJobId=${array.job} ArrayTaskId=${array.index} ` : ''}JobName=${job.name}`,
-    `JobState=${jobStateText(job)} Reason=${job.reason ?? 'None'} Dependency=${orNull(request.dependency)}`,
+    `JobId=${job.id} ${group}JobName=${job.name}`,
+    `JobState=${jobStateText(job)} Reason=${reasonText(job).replaceAll(' ', '_')} Dependency=${orNull(dependency)}`,
     `Requeue=${Number(request.requeue)} Restarts=${job.restarts} BatchFlag=${Number(job.tool === 'sbatch')}`,
     `RunTime=${formatDuration(elapsed(job.clock, world.now), true)} TimeLimit=${formatDuration(limitOf(job), true)}`,
     `Partition=${partitionNames(job).join(',')}`,
@@ -49,10 +90,10 @@ function jobLines(world: World, job: JobRecord, details: boolean): Lines {
     `NodeList=${hostsOf(allocation?.nodes ?? [])}`,
     allocation && `BatchHost=${allocation.nodes[0]?.node.name}`,
     `NumNodes=${range} NumCPUs=${cpuCountOf(job)} NumTasks=${request.tasks ?? nodes} CPUs/Task=${request.cpusPerTask ?? 1}`,
-    `ReqTRES=${tresText(askedCpus, memory.mebibytes * (memory.per === 'cpu' ? askedCpus : nodes), nodes, true)}`,
-    `AllocTRES=${allocation ? tresText(allocation.cpus, sumBy(allocation.nodes, (node) => node.memory), allocation.nodes.length, true) : '(null)'}`,
+    `ReqTRES=${askedTres(world, job)}`,
+    `AllocTRES=${orNull(heldTres(job))}`,
     ...(details && allocation ? detailLines(allocation.nodes) : []),
-    `MinMemory${memory.per === 'cpu' ? 'CPU' : 'Node'}=${memoryText(memory.mebibytes)}`,
+    `MinMemory${{ cpu: 'CPU', node: 'Node', gpu: 'TRES' }[memory.per]}=${memoryText(memory.mebibytes)}`,
     `Features=${orNull(request.constraint)}`,
     ifAny('TresPerJob', amountsText(request.gres.total)),
     ifAny('TresPerNode', amountsText(request.gres.perNode)),
@@ -66,7 +107,7 @@ function stepLines({ label, job, nodes, nodeCount, cpus, tasks, name, memory, re
     `StepId=${label} TimeLimit=${formatDuration((record?.timeLimit ?? Infinity) * 60, true)}`,
     `State=RUNNING Partition=${partitionNames(job).join(',')} NodeList=${nodes}`,
     `Nodes=${nodeCount} CPUs=${cpus} Tasks=${tasks} Name=${name}`,
-    `TRES=${tresText(cpus, memory, nodeCount, false)}`,
+    `TRES=${record ? tresText(cpus, memory, nodeCount, false) : '(null)'}`,
     ifAny('TresPerNode', amountsText(record?.placement?.request.gres.perNode ?? [])),
   ];
 }
@@ -80,7 +121,7 @@ function nodeLines(world: World, node: ClusterNode, details: boolean): Lines {
     `CPUAlloc=${usedCpus} CPUEfctv=${effectiveCpus} CPUTot=${type.cpus}`,
     `AvailableFeatures=${orNull(type.features.join(','))}`,
     `Gres=${nodeGresText(type)}`,
-    details && `GresUsed=${usedGresText(load)}`,
+    details && type.gres.length > 0 && `GresUsed=${usedGresText(load)}`,
     `RealMemory=${type.memory} AllocMem=${load.memory} Sockets=${type.sockets} Boards=${type.boards}`,
     `State=${state === 'down' ? 'DOWN' : use.toUpperCase() + (state === use ? '' : '+DRAIN')} ThreadsPerCore=${type.threadsPerCore} TmpDisk=${type.tmpDisk} Weight=${type.weight}`,
     `Partitions=${partitions.map(({ name }) => name).join(',')}`,
@@ -92,13 +133,12 @@ function nodeLines(world: World, node: ClusterNode, details: boolean): Lines {
 
 function partitionLines({ cluster }: World, partition: Partition): Lines {
   const nodes = partition.nodes.map((node) => at(cluster.nodes, node));
-  const { mode, jobs } = partition.oversubscribe;
   return [
     `PartitionName=${partition.name}`,
     `Default=${partition.isDefault ? 'YES' : 'NO'}`,
     `MaxNodes=${partition.maxNodes ?? 'UNLIMITED'} MaxTime=${formatDuration((partition.maxTime ?? Infinity) * 60, true)} MinNodes=${partition.minNodes} MaxCPUsPerNode=${partition.maxCpusPerNode ?? 'UNLIMITED'}`,
     `Nodes=${formatHostlist(nodes.map(({ name }) => name))}`,
-    `PriorityTier=${partition.priorityTier} OverSubscribe=${mode.toUpperCase()}${mode === 'yes' || mode === 'force' ? `:${jobs}` : ''}`,
+    `PriorityTier=${partition.priorityTier} OverSubscribe=${oversubscribeText(partition)}`,
     `State=${partition.state.toUpperCase()} TotalCPUs=${sumBy(nodes, ({ type }) => type.cpus)} TotalNodes=${nodes.length}`,
   ];
 }
@@ -108,15 +148,27 @@ function blocksOf(world: World, { entity, subject, details }: Show): Lines[] {
   const id = subject === null ? null : parseWorkId(subject);
   const jobs = subject === null ? world.jobs : id ? jobsNamed(world, id) : [];
   if (entity === 'job') return jobs.map((job) => jobLines(world, job, details));
-  if (entity === 'step') return jobs.flatMap((job) => listedSteps(world, job)).filter(({ label }) => (id?.step ?? null) === null || label.split(/[.+]/).includes(String(id?.step), 1)).map(stepLines);
-  if (entity === 'partition') return cluster.partitions.filter(({ name }) => subject === null || name === subject).map((partition) => partitionLines(world, partition));
+  if (entity === 'step')
+    return jobs
+      .flatMap((job) => listedSteps(world, job))
+      .filter(({ label }) => (id?.step ?? null) === null || label.split(/[.+]/).includes(String(id?.step), 1))
+      .map(stepLines);
+  if (entity === 'partition')
+    return cluster.partitions
+      .filter(({ name }) => subject === null || name === subject)
+      .map((partition) => partitionLines(world, partition));
   const names = subject === null ? null : expandHostlist(subject);
-  return (names ? (names.ok ? names.value : []).flatMap((name) => cluster.nodesByName.get(name) ?? []) : cluster.nodes).map((node) => nodeLines(world, node, details));
+  return (
+    names ? (names.ok ? names.value : []).flatMap((name) => cluster.nodesByName.get(name) ?? []) : cluster.nodes
+  ).map((node) => nodeLines(world, node, details));
 }
 
 /** `scontrol show`, with the fields that are modelled. */
 export function show(world: World, query: Show): string {
   const blocks = blocksOf(world, query).map((lines) => lines.filter(Boolean).join(query.oneLine ? ' ' : '\n   '));
   if (blocks.length > 0) return blocks.join(query.oneLine ? '\n' : '\n\n');
-  return query.subject === null ? `No ${query.entity}s in the system` : `${query.entity} ${query.subject} not found`;
+  const { entity, subject } = query;
+  if (subject === null) return `No ${entity}s in the system`;
+  if (entity === 'job') return `slurm_load_jobs error: ${ERRORS.jobId}`;
+  return `${{ step: 'Job step', node: 'Node', partition: 'Partition' }[entity]} ${subject} not found`;
 }

@@ -1,4 +1,3 @@
-import { unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
@@ -7,7 +6,8 @@ import { ERRORS } from '../errors';
 import { featureNames, parseFeatures } from '../features';
 import { amountsOf, type GresDemand } from '../gres/demand';
 import { jobDemands } from '../gres/job-demands';
-import { brokenLimit, withinMemoryLimit } from './partition-limits';
+import { brokenLimit, exceedsSize, withinMemoryLimit } from './partition-limits';
+import { apartFrom } from './place-job';
 
 /** A job that slurmctld has found well formed. */
 export interface AdmittedJob {
@@ -71,24 +71,25 @@ function checkNames(
   return succeed(null);
 }
 
-/** With EnforcePartLimits a job that breaks a limit is refused; without it, it waits for ever. */
-function enforceLimits(
-  request: JobRequest,
-  partitions: readonly Partition[],
-  cluster: Cluster,
-): Result<null, Rejection> {
+/** With EnforcePartLimits a job that breaks a limit, as it was sent, is refused; without it, it waits for ever. */
+function enforceLimits(sent: JobRequest, partitions: readonly Partition[], cluster: Cluster): Result<null, Rejection> {
   const { enforcePartLimits } = cluster.settings;
   if (enforcePartLimits === 'no') return succeed(null);
+  const required = sent.requiredNodes.flatMap((name) => cluster.nodesByName.get(name)?.index ?? []);
   const broken = partitions.flatMap((partition): Rejection[] => {
-    const members = new Set(partition.nodes);
-    if (unique(request.requiredNodes).some((name) => !members.has(cluster.nodesByName.get(name)?.index as never)))
+    const limit = brokenLimit({ ...sent, minTime: null }, partition, cluster);
+    const outside = required.length > 0 && apartFrom(required, partition.nodes).length > 0;
+    if (outside && !(limit && exceedsSize(sent, partition, cluster)))
       return [{ error: ERRORS.nodesOutsidePartition, decisions: [] }];
-    const memory = request.memory ? withinMemoryLimit(request, partition, cluster) : null;
-    const limit = brokenLimit(request, partition, cluster) ?? (memory?.ok === false ? memory.problem : null);
-    return limit ? [{ error: limit.error, decisions: [limit.decision] }] : [];
+    const memory = sent.memory ? withinMemoryLimit(sent, partition, cluster) : null;
+    const first = limit ?? (memory?.ok === false ? memory.problem : null);
+    return first ? [{ error: first.error, decisions: [first.decision] }] : [];
   });
-  const last = broken.at(-1);
-  return last && (enforcePartLimits === 'all' || broken.length === partitions.length) ? fail(last) : succeed(null);
+  const told = broken.at(enforcePartLimits === 'all' ? 0 : -1);
+  if (told && (enforcePartLimits === 'all' || broken.length === partitions.length)) return fail(told);
+  return partitions.every(({ minNodes }) => (sent.tasks ?? Infinity) < minNodes)
+    ? reject(ERRORS.taskCount, 'there are fewer tasks than the partition’s MinNodes')
+    : succeed(null);
 }
 
 export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob, Rejection> {
@@ -98,7 +99,7 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
   const found = findPartitions(sent, cluster);
   if (!found.ok) return found;
   const defaulted = withDefaults(sent, found.value, cluster);
-  const enforced = enforceLimits(defaulted, found.value, cluster);
+  const enforced = enforceLimits(sent, found.value, cluster);
   if (!enforced.ok) return enforced;
   if (
     (sent.minTime ?? 0) >

@@ -96,10 +96,11 @@ export function findCandidates(
   };
 }
 
-const sortedByWeight = new WeakMap<readonly NodeIndex[], readonly NodeIndex[]>();
+const weightGroups = new WeakMap<readonly NodeIndex[], (readonly NodeIndex[])[]>();
 
-export function lightestFirst(nodes: readonly NodeIndex[], cluster: Cluster): readonly NodeIndex[] {
-  const weightOf = (node: NodeIndex): number => at(cluster.nodes, node).type.weight;
-  if (cluster.nodeTypes.every(({ weight }) => weight === cluster.nodeTypes[0]?.weight)) return nodes;
-  return cached(sortedByWeight, nodes, () => nodes.toSorted((a, b) => weightOf(a) - weightOf(b)));
+/** The nodes of each weight. */
+export function lightestFirst(nodes: readonly NodeIndex[], cluster: Cluster): (readonly NodeIndex[])[] {
+  return cached(weightGroups, nodes, () =>
+    [...groupBy(nodes, (node) => at(cluster.nodes, node).type.weight)].sort(([a], [b]) => a - b).map(([, own]) => own),
+  );
 }

@@ -1,6 +1,7 @@
 import * as Bits from '../../base/bitmap';
 import type { CoreIndex } from '../../base/indexes';
-import { cached, sumBy } from '../../base/lists';
+import { at, cached } from '../../base/lists';
+import { Recent } from '../../base/recent';
 import type { NodeAllocation } from '../../model/allocation';
 import type { NodeType, Partition } from '../../model/cluster';
 import type { GresGrant } from '../../model/gres';
@@ -13,8 +14,8 @@ export interface Tenant {
   readonly job: number;
   readonly held: NodeAllocation;
   readonly partition: Partition;
-  /** An oversubscribed partition stacks its jobs in rows, within each of which no core is shared. */
-  readonly row: number;
+  /** Its row in the partition; null where its cores are not counted. */
+  readonly row: number | null;
   readonly tenancy: Tenancy;
   readonly keepsOthersOff: boolean;
   /** A suspended job gives up its cores, and keeps its memory and GRES. */
@@ -30,8 +31,6 @@ export interface RowCores {
 /** A node type with what jobs hold of it. Nodes in the same state share one object, and so every answer about it. */
 export interface NodeLoad {
   readonly type: NodeType;
-  /** The same node with no job on it; null where this is that load. */
-  readonly emptied: NodeLoad | null;
   readonly idle: boolean;
   readonly closed: boolean;
   readonly tenancies: readonly Tenancy[];
@@ -40,63 +39,54 @@ export interface NodeLoad {
   readonly gres: readonly GresGrant[];
 }
 
-const describeGrant = ({ name, type, count, devices, shares }: GresGrant): string =>
-  `${name}:${type}:${count}:${devices}:${shares?.join('+')}`;
+/** Past so many states of one kind of node, the rarer ones are forgotten, and only sharing is lost. */
+const MOST_LOADS = 8192;
 
-function mergeGrants(grants: readonly GresGrant[]): GresGrant[] {
-  const merged = new Map<string, GresGrant>();
-  for (const grant of grants) {
-    const key = `${grant.name}:${grant.type}`;
-    const sofar = merged.get(key);
-    const shares = grant.shares?.map((count, device) => count + (sofar?.shares?.[device] ?? 0)) ?? null;
-    merged.set(
-      key,
-      sofar
-        ? { ...grant, count: sofar.count + grant.count, devices: Bits.union(sofar.devices, grant.devices), shares }
-        : grant,
-    );
+function mergeGrant(merged: GresGrant[], grant: GresGrant): void {
+  const place = merged.findIndex(({ name, type }) => name === grant.name && type === grant.type);
+  const sofar = merged[place];
+  if (!sofar) return void merged.push(grant);
+  const shares = grant.shares?.map((count, device) => count + (sofar.shares?.[device] ?? 0)) ?? null;
+  const devices = Bits.union(sofar.devices, grant.devices);
+  merged[place] = { name: grant.name, type: grant.type, count: sofar.count + grant.count, devices, shares };
+}
+
+function loadOf(type: NodeType, tenants: readonly Tenant[]): NodeLoad {
+  const [rows, gres, tenancies]: [RowCores[], GresGrant[], Tenancy[]] = [[], [], []];
+  let [memory, closed] = [0, false];
+  for (const { partition, row, held, suspended, tenancy, keepsOthersOff } of tenants) {
+    memory += held.memory;
+    for (const grant of held.lostGres ? [...held.gres, ...held.lostGres] : held.gres)
+      if (!type.gres.some(({ name, noConsume }) => noConsume && name === grant.name)) mergeGrant(gres, grant);
+    if (suspended) continue;
+    closed ||= keepsOthersOff;
+    if (!tenancies.includes(tenancy)) tenancies.push(tenancy);
+    if (row === null) continue;
+    const place = rows.findIndex((other) => other.partition === partition && other.row === row);
+    const cores = place < 0 ? held.cores : Bits.union(at(rows, place).cores, held.cores);
+    rows[place < 0 ? rows.length : place] = { partition, row, cores };
   }
-  return [...merged.values()];
+  return { type, idle: tenancies.length === 0, closed, tenancies, rows, memory, gres };
+}
+
+function keyOf({ closed, tenancies, memory, rows, gres }: NodeLoad): string {
+  let key = `${closed} ${tenancies.join()} ${memory}`;
+  for (const { partition, row, cores } of rows) key += ` ${partition.name}:${row}:${Bits.toHex(cores)}`;
+  for (const { name, type, count, devices, shares } of gres)
+    key += ` ${name}:${type}:${count}:${Bits.toHex(devices)}:${shares?.join('+')}`;
+  return key;
 }
 
 export class NodeLoads {
-  private readonly known = new Map<NodeType, Map<string, NodeLoad>>();
+  private readonly empty = new Map<NodeType, NodeLoad>();
+  private readonly known = new Map<NodeType, Recent<string, NodeLoad>>();
 
   of(type: NodeType, tenants: readonly Tenant[]): NodeLoad {
-    const running = tenants.filter(({ suspended }) => !suspended);
-    const rows: RowCores[] = [];
-    for (const { partition, row, held } of running) {
-      const place = rows.findIndex((other) => other.partition === partition && other.row === row);
-      rows[place < 0 ? rows.length : place] = {
-        partition,
-        row,
-        cores: Bits.union(rows[place]?.cores ?? Bits.EMPTY, held.cores),
-      };
-    }
-    const consumed = tenants
-      .flatMap(({ held }) => held.gres)
-      .filter((grant) => !type.gres.some(({ name, noConsume }) => noConsume && name === grant.name));
-    const load: NodeLoad = {
-      type,
-      emptied: tenants.length > 0 ? this.of(type, []) : null,
-      idle: running.length === 0,
-      closed: running.some(({ keepsOthersOff }) => keepsOthersOff),
-      tenancies: [...new Set(running.map(({ tenancy }) => tenancy))],
-      rows,
-      memory: sumBy(tenants, ({ held }) => held.memory),
-      gres: mergeGrants(consumed),
-    };
-    const key = [
-      tenants.length > 0,
-      load.closed,
-      load.tenancies,
-      load.memory,
-      rows.map(({ partition, row, cores }) => `${partition.name}:${row}:${cores}`),
-      load.gres.map(describeGrant),
-    ].join(' ');
+    if (tenants.length === 0) return cached(this.empty, type, () => loadOf(type, []));
+    const load = loadOf(type, tenants);
     return cached(
-      cached(this.known, type, () => new Map()),
-      key,
+      cached(this.known, type, () => new Recent(MOST_LOADS)),
+      keyOf(load),
       () => load,
     );
   }

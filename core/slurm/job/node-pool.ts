@@ -1,10 +1,18 @@
 import * as Bits from '../../base/bitmap';
 import type { NodeIndex } from '../../base/indexes';
-import { at, filled, upTo } from '../../base/lists';
+import { at, filled } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
-import type { Cluster, NodeState, NodeType } from '../../model/cluster';
+import type { Cluster, NodeState, NodeType, Partition } from '../../model/cluster';
 import { NodeLoads, type NodeLoad, type Tenant } from './node-load';
-import { tenancyOf } from './shape';
+import { emptyRows, fullestFirst, repacked, withJob, withoutJob, type Row } from './partition-rows';
+import { admitsOthers, tenancyOf } from './shape';
+import { Vacancies } from './vacancies';
+
+/** The nodes with no job on them. It is replaced when an admin changes one, so it can key a cache. */
+export interface Estate {
+  readonly states: readonly NodeState[];
+  readonly loads: readonly NodeLoad[];
+}
 
 /** What the jobs hold of a cluster's nodes. */
 export class NodePool {
@@ -13,24 +21,32 @@ export class NodePool {
     private readonly interned: NodeLoads,
     private readonly tenants: (readonly Tenant[])[],
     private readonly nodeLoads: NodeLoad[],
-    private nodeStates: readonly NodeState[],
+    readonly vacancies: Vacancies,
+    private readonly rows: Map<Partition, readonly Row[]>,
+    public estate: Estate,
   ) {}
 
   static empty(cluster: Cluster): NodePool {
-    const interned = new NodeLoads();
-    const idle = cluster.nodeTypes.map((type) => interned.of(type, []));
     const { nodes } = cluster;
-    return new NodePool(
-      cluster,
-      interned,
-      filled(nodes.length, []),
-      nodes.map(({ type }) => at(idle, type.index)),
-      nodes.map(({ initialState }) => initialState),
-    );
+    const interned = new NodeLoads();
+    const loads = nodes.map(({ type }) => interned.of(type, []));
+    const vacancies = Vacancies.forNodes(nodes.length);
+    for (const { index } of nodes) vacancies.note(index, at(loads, index));
+    const estate = { loads, states: nodes.map(({ initialState }) => initialState) };
+    return new NodePool(cluster, interned, filled(nodes.length, []), [...loads], vacancies, new Map(), estate);
   }
 
   clone(): NodePool {
-    return new NodePool(this.cluster, this.interned, [...this.tenants], [...this.nodeLoads], this.nodeStates);
+    const { cluster, interned, tenants, nodeLoads, vacancies, rows, estate } = this;
+    return new NodePool(
+      cluster,
+      interned,
+      tenants.slice(),
+      nodeLoads.slice(),
+      vacancies.clone(),
+      new Map(rows),
+      estate,
+    );
   }
 
   get loads(): readonly NodeLoad[] {
@@ -38,77 +54,102 @@ export class NodePool {
   }
 
   get states(): readonly NodeState[] {
-    return this.nodeStates;
+    return this.estate.states;
   }
 
   setStates(nodes: readonly NodeIndex[], state: (before: NodeState) => NodeState): void {
-    const states = [...this.nodeStates];
+    const states = [...this.states];
     for (const node of nodes) states[node] = state(at(states, node));
-    this.nodeStates = states;
+    this.estate = { ...this.estate, states };
   }
 
   /** From now on the node is a type of its own. */
   setGres(node: NodeIndex, gres: NodeType['gres']): void {
     const type = { ...at(this.nodeLoads, node).type, gres };
-    this.nodeLoads[node] = this.interned.of(type, at(this.tenants, node));
+    this.estate = { ...this.estate, loads: this.estate.loads.with(node, this.interned.of(type, [])) };
+    this.settle(node, this.tenantsOn(node));
+  }
+
+  tenantsOn(node: NodeIndex): readonly Tenant[] {
+    return at(this.tenants, node);
   }
 
   jobsOn(node: NodeIndex): number[] {
-    return at(this.tenants, node).map(({ job }) => job);
+    return this.tenantsOn(node).map(({ job }) => job);
   }
 
   hold(job: number, allocation: Allocation, suspended = false): void {
     const { partition, request, wholeNodes } = allocation;
-    const forced = partition.oversubscribe.mode === 'force' && partition.oversubscribe.jobs > 1;
-    const common = {
-      job,
-      partition,
-      row: this.rowFor(allocation),
-      tenancy: tenancyOf(request, partition),
-      keepsOthersOff: wholeNodes && !forced,
-      suspended,
-    };
-    for (const held of allocation.nodes)
-      this.settle(held.node.index, [...at(this.tenants, held.node.index), { ...common, held }]);
+    const row = suspended ? null : this.joinRow(job, allocation);
+    const tenancy = tenancyOf(request, partition);
+    const keepsOthersOff = wholeNodes && !admitsOthers(request, partition, this.cluster.settings);
+    for (const held of allocation.nodes) {
+      const tenant = { job, held, partition, row, tenancy, keepsOthersOff, suspended };
+      this.settle(held.node.index, [...this.tenantsOn(held.node.index), tenant]);
+    }
   }
 
-  release(job: number, allocation: Allocation): void {
-    for (const { node } of allocation.nodes)
+  release(job: number, { nodes, partition }: Allocation): void {
+    for (const { node } of nodes)
       this.settle(
         node.index,
-        at(this.tenants, node.index).filter((tenant) => tenant.job !== job),
+        this.tenantsOn(node.index).filter((tenant) => tenant.job !== job),
       );
+    const before = this.rows.get(partition);
+    if (before) this.moveTo(partition, repacked(before.map((row) => withoutJob(row, job))));
   }
 
-  /** How many cores each row of a partition holds. */
-  rowSizes(partition: Cluster['partitions'][number]): number[] {
-    const sizes = filled(partition.oversubscribe.jobs, 0);
-    for (const node of partition.nodes) {
-      for (const { partition: owner, row, cores } of at(this.nodeLoads, node).rows)
-        if (owner === partition) sizes[row] = at(sizes, row) + Bits.count(cores);
-    }
-    return sizes;
+  /** Puts a partition's rows fullest first. Slurm does so as it looks at them, and they stay so. */
+  sortRows(partition: Partition): number[] {
+    if (partition.oversubscribe.jobs === 1) return [0];
+    const sorted = fullestFirst(this.rowsOf(partition));
+    this.rows.set(partition, sorted);
+    return sorted.map(({ id }) => id);
   }
 
-  /** The fullest row in which the job's cores are free. */
-  private rowFor({ partition, nodes }: Allocation): number {
-    if (partition.oversubscribe.jobs === 1) return 0;
-    const sizes = this.rowSizes(partition);
-    const clashes = (row: number): boolean =>
-      nodes.some(({ node, cores }) =>
-        at(this.nodeLoads, node.index).rows.some(
-          (other) => other.partition === partition && other.row === row && Bits.overlaps(other.cores, cores),
+  private rowsOf(partition: Partition): readonly Row[] {
+    return this.rows.get(partition) ?? emptyRows(partition.oversubscribe.jobs);
+  }
+
+  /** The first row in which the job's cores are free. One that resumes on cores since given away may find none. */
+  private joinRow(job: number, allocation: Allocation): number | null {
+    const { partition, nodes } = allocation;
+    const isFree = (id: number): boolean =>
+      nodes.every(({ node, cores }) =>
+        at(this.nodeLoads, node.index).rows.every(
+          (other) => other.partition !== partition || other.row !== id || !Bits.overlaps(other.cores, cores),
         ),
       );
-    return (
-      upTo(sizes.length)
-        .sort((a, b) => at(sizes, b) - at(sizes, a))
-        .find((row) => !clashes(row)) ?? 0
+    if (partition.oversubscribe.jobs === 1) return isFree(0) ? 0 : null;
+    const rows = this.rowsOf(partition);
+    const chosen = rows.find(({ id }) => isFree(id));
+    this.rows.set(
+      partition,
+      rows.map((row) => (row === chosen ? withJob(row, { job, allocation }) : row)),
     );
+    return chosen?.id ?? null;
+  }
+
+  private moveTo(partition: Partition, rows: readonly Row[]): void {
+    this.rows.set(partition, rows);
+    for (const { id: row, jobs } of rows) {
+      for (const { job, allocation } of jobs) {
+        for (const { node } of allocation.nodes) {
+          const tenants = this.tenantsOn(node.index);
+          if (tenants.some((tenant) => tenant.job === job && tenant.row !== row))
+            this.settle(
+              node.index,
+              tenants.map((tenant) => (tenant.job === job ? { ...tenant, row } : tenant)),
+            );
+        }
+      }
+    }
   }
 
   private settle(node: NodeIndex, tenants: readonly Tenant[]): void {
+    const load = this.interned.of(at(this.estate.loads, node).type, tenants);
     this.tenants[node] = tenants;
-    this.nodeLoads[node] = this.interned.of(at(this.nodeLoads, node).type, tenants);
+    this.nodeLoads[node] = load;
+    this.vacancies.note(node, load);
   }
 }

@@ -34,25 +34,33 @@ function sizeOf(partition: Partition, { nodes }: Cluster): { cpus: number; mostC
     return {
       cpus: sumBy(types, ({ cpus }) => cpus),
       mostCpus: maxBy(types, ({ cpus }) => cpus),
-      mostMemory: maxBy(types, ({ memory }) => memory),
+      mostMemory: maxBy(types, ({ memory, reservedMemory }) => memory - reservedMemory),
     };
   });
 }
 
+/** The job wants more CPUs or nodes than the partition has at all. */
+export function exceedsSize(
+  { minCpus, minNodes }: JobRequest,
+  partition: Partition,
+  cluster: Cluster,
+): BrokenLimit | null {
+  const { length } = partition.nodes;
+  const cpus = Math.min(sizeOf(partition, cluster).cpus, (partition.maxCpusPerNode ?? Infinity) * length || 0);
+  if (minCpus > cpus) return broken(partition, 'cpus', minCpus, cpus);
+  return (minNodes ?? 1) > length ? broken(partition, 'nodes', minNodes ?? 1, length) : null;
+}
+
 export function brokenLimit(request: JobRequest, partition: Partition, cluster: Cluster): BrokenLimit | null {
   if (partition.state !== 'up' && partition.state !== 'drain') return null;
-  const { minCpus, minNodes, maxNodes, timeLimit } = request;
-  const cpus = Math.min(
-    sizeOf(partition, cluster).cpus,
-    (partition.maxCpusPerNode ?? Infinity) * partition.nodes.length || 0,
-  );
-  if (minCpus > cpus) return broken(partition, 'cpus', minCpus, cpus);
-  if ((minNodes ?? 1) > partition.nodes.length)
-    return broken(partition, 'nodes', minNodes ?? 1, partition.nodes.length);
+  const { minNodes, maxNodes, timeLimit } = request;
+  const tooLarge = exceedsSize(request, partition, cluster);
+  if (tooLarge) return tooLarge;
   if ((minNodes ?? 1) < partition.minNodes) return broken(partition, 'min-nodes', minNodes ?? 1, partition.minNodes);
   const most = maxNodes ?? minNodes ?? 1;
   if (most > (partition.maxNodes ?? Infinity)) return broken(partition, 'nodes', most, partition.maxNodes ?? 0);
-  const minutes = request.minTime ?? timeLimit ?? 0;
+  // Only the backfill scheduler shortens a job to its `--time-min`.
+  const minutes = (cluster.settings.schedulerType === 'backfill' ? request.minTime : null) ?? timeLimit ?? 0;
   return minutes > (partition.maxTime ?? Infinity)
     ? broken(partition, 'minutes', minutes, partition.maxTime ?? 0)
     : null;

@@ -1,174 +1,177 @@
 import type { NodeIndex } from '../../base/indexes';
-import { cached } from '../../base/lists';
+import { at, cached } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
 import type { NodeState, Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
 import { ERRORS } from '../errors';
-import { parseFeatures, type FeatureExpression } from '../features';
 import type { AdmittedJob } from './admit-job';
-import { findCandidates } from './candidates';
 import type { NodePool } from './node-pool';
-import { brokenLimit, withinMemoryLimit } from './partition-limits';
-import { fitsWhenIdle, selectNow, type Selection } from './select';
-import { shapeOf, withCpusPerNode, type Shape } from './shape';
+import { prospectOf, type Avenue, type Feasibility, type Prospect } from './prospect';
+import { countedFeaturesBusy, fitsWhenIdle, selectNow, type Selection } from './select';
+
+type Nodes = readonly NodeIndex[];
 
 export type JobPlacement = { readonly decisions: readonly JobDecision[] } & (
   | { readonly outcome: 'placed'; readonly allocation: Allocation }
   /** `blocks`: the nodes that no later job may take while this one waits for them. */
-  | {
-      readonly outcome: 'pending';
-      readonly reason: string;
-      readonly error: string;
-      readonly blocks: readonly NodeIndex[];
-    }
+  | { readonly outcome: 'pending'; readonly reason: string; readonly error: string; readonly blocks: Nodes }
   | { readonly outcome: 'rejected'; readonly error: string }
 );
 
 export interface PlaceOptions {
-  /** Only find out whether it could ever run, as at submission. */
+  /** Only find out whether it could ever run. */
   readonly testOnly?: boolean;
-  /** It passed that test already, so with every node up there is no need to repeat it. */
-  readonly knownToFit?: boolean;
-  /** Nodes that an earlier job is waiting for. */
-  readonly promised?: ReadonlySet<NodeIndex>;
+  /** For a job in the queue, the nodes that earlier ones are waiting for. Absent at submission. */
+  readonly promised?: readonly Nodes[];
 }
 
-const allUp = new WeakMap<readonly NodeState[], boolean>();
+/** With these limits broken, Slurm does not look at the partition's nodes. */
+const NEVER_TRIED = ['PartitionConfig', 'PartitionNodeLimit'];
 
-function onlyUp(selection: Selection): Selection {
-  const { states } = selection.pool;
-  if (cached(allUp, states, () => states.every((state) => state === 'up'))) return selection;
-  const nodes = selection.nodes.filter((node) => states[node] === 'up');
-  if (nodes.length < selection.nodes.length)
-    selection.decisions.push({ kind: 'nodes-unsuitable', why: 'down', count: selection.nodes.length - nodes.length });
-  return { ...selection, nodes };
+const narrowed = new WeakMap<object, WeakMap<Nodes, Nodes>>();
+
+/** Filters a list once for each `cause`. Where nothing goes, it is the same list. */
+function narrow(nodes: Nodes, cause: object, makeTest: () => (node: NodeIndex) => boolean): Nodes {
+  return cached(
+    cached(narrowed, cause, () => new WeakMap()),
+    nodes,
+    () => {
+      const kept = nodes.filter(makeTest());
+      return kept.length === nodes.length ? nodes : kept;
+    },
+  );
 }
 
-function notPromised(selection: Selection, promised: PlaceOptions['promised']): Selection {
-  if (!promised?.size) return selection;
-  const nodes = selection.nodes.filter((node) => !promised.has(node));
-  if (nodes.length < selection.nodes.length)
-    selection.decisions.push({
-      kind: 'nodes-unsuitable',
-      why: 'promised',
-      count: selection.nodes.length - nodes.length,
-    });
-  return { ...selection, nodes };
+const onlyUp = (nodes: Nodes, states: readonly NodeState[]): Nodes =>
+  narrow(nodes, states, () => (node) => states[node] === 'up');
+
+export const apartFrom = (nodes: Nodes, others: Nodes): Nodes =>
+  narrow(nodes, others, () => {
+    const barred = new Set(others);
+    return (node) => !barred.has(node);
+  });
+
+function available(nodes: Nodes, pool: NodePool, promised: readonly Nodes[], decisions: JobDecision[]): Nodes {
+  const up = onlyUp(nodes, pool.states);
+  const open = promised.reduce(apartFrom, up);
+  if (up !== nodes) decisions.push({ kind: 'nodes-unsuitable', why: 'down', count: nodes.length - up.length });
+  if (open !== up) decisions.push({ kind: 'nodes-unsuitable', why: 'promised', count: up.length - open.length });
+  return open;
 }
 
-function placeOn(
-  shape: Shape,
-  features: readonly FeatureExpression[],
+function selectionOf(
+  { shape }: Prospect,
+  avenue: Avenue,
   pool: NodePool,
-  { testOnly, promised, knownToFit }: PlaceOptions,
-): JobPlacement {
-  const decisions: JobDecision[] = [];
-  const selection: Selection = {
-    ...findCandidates(shape, features, pool.cluster, decisions),
-    shape,
-    pool,
-    featureCounts: features.flatMap(({ counts }) => counts),
-    decisions,
-  };
-  const whenIdle = (some: Selection): { fits: boolean; decisions: JobDecision[] } => {
-    const own: JobDecision[] = [];
-    return { fits: fitsWhenIdle({ ...some, decisions: own }), decisions: own };
-  };
-  const ruledOut = [...decisions];
-  const up = onlyUp(selection);
-  const allocation = testOnly ? null : selectNow(notPromised(up, promised));
-  if (allocation) return { outcome: 'placed', allocation, decisions };
-  const { required, counts } = selection;
-  const onNodesUp =
-    knownToFit && up === selection && features.length === 0 ? { fits: true, decisions: [] } : whenIdle(up);
-  if (onNodesUp.fits) {
-    return {
-      outcome: 'pending',
-      reason: 'Resources',
-      error: ERRORS.busy,
-      blocks: required.length >= counts.min ? required : shape.partition.nodes,
-      decisions,
-    };
-  }
-  const onAll = up === selection ? onNodesUp : whenIdle(selection);
-  if (onAll.fits) {
-    const someBusy =
-      required.length === 0 &&
-      up.nodes.some((node) => (shape.joinsOthers ? pool.loads[node]?.closed : !pool.loads[node]?.idle));
-    return {
-      outcome: 'pending',
-      reason: someBusy ? 'Resources' : 'ReqNodeNotAvail',
-      error: someBusy ? ERRORS.busy : ERRORS.nodeUnavailable,
-      blocks: someBusy ? shape.partition.nodes : [],
-      decisions,
-    };
-  }
-  return { outcome: 'rejected', error: ERRORS.nodeConfiguration, decisions: [...ruledOut, ...onAll.decisions] };
+  nodes: Nodes,
+  decisions: JobDecision[],
+): Selection {
+  const { required, listedTasks, counts, featureCounts } = avenue;
+  return { shape, pool, nodes, required, listedTasks, counts, featureCounts, decisions };
 }
 
-/** `--prefer` is tried before `--constraint`, and each feature of `[a|b]` by itself. */
-function featureSets({ request }: Shape): FeatureExpression[][] {
-  const texts = request.prefer === null ? [request.constraint] : [request.prefer, request.constraint];
-  return texts.flatMap((text) => {
-    const expression = text === null ? null : parseFeatures(text);
-    if (!expression) return [[]];
-    return expression.alternatives.length > 0
-      ? expression.alternatives.map((one) => [expression, one])
-      : [[expression]];
+function feasibilityOf(prospect: Prospect, avenue: Avenue, pool: NodePool): Feasibility {
+  return cached(avenue.feasibility, pool.estate, (): Feasibility => {
+    const up = onlyUp(avenue.nodes, pool.states);
+    if (up !== avenue.nodes && fitsWhenIdle(selectionOf(prospect, avenue, pool, up, [])))
+      return { on: 'nodes-up', decisions: [] };
+    const decisions = [...avenue.ruledOut];
+    const fits = fitsWhenIdle(selectionOf(prospect, avenue, pool, avenue.nodes, decisions));
+    return { on: !fits ? 'none' : up === avenue.nodes ? 'nodes-up' : 'all-nodes', decisions };
   });
 }
 
-/** A start beats a wait, and a wait a refusal; among equals the first. */
-export function bestPlacement(attempts: Iterable<() => JobPlacement>): JobPlacement {
-  let best: JobPlacement = { outcome: 'rejected', error: ERRORS.nodeConfiguration, decisions: [] };
-  for (const attempt of attempts) {
-    const placement = attempt();
-    if (placement.outcome === 'placed') return placement;
-    const waitsItsTurn =
-      best.outcome === 'pending' &&
-      (best.error === ERRORS.busy || placement.outcome === 'rejected' || placement.error !== ERRORS.busy);
-    if (!waitsItsTurn) best = placement;
-  }
-  return best;
+const busy = (blocks: Nodes, decisions: readonly JobDecision[]): JobPlacement => ({
+  outcome: 'pending',
+  reason: 'Resources',
+  error: ERRORS.busy,
+  blocks,
+  decisions,
+});
+
+function placeOn(prospect: Prospect, avenue: Avenue, pool: NodePool, options: PlaceOptions): JobPlacement {
+  const { shape, request } = prospect;
+  const { required, counts } = avenue;
+  const decisions = [...avenue.ruledOut];
+  const nodes = available(avenue.nodes, pool, options.promised ?? [], decisions);
+  const allocation = options.testOnly ? null : selectNow(selectionOf(prospect, avenue, pool, nodes, decisions));
+  if (allocation) return { outcome: 'placed', allocation: { ...allocation, request }, decisions };
+
+  const feasible = feasibilityOf(prospect, avenue, pool);
+  if (
+    feasible.on === 'none' &&
+    !options.testOnly &&
+    countedFeaturesBusy(selectionOf(prospect, avenue, pool, nodes, []))
+  )
+    return busy(shape.partition.nodes, decisions);
+  if (feasible.on === 'none')
+    return { outcome: 'rejected', error: ERRORS.nodeConfiguration, decisions: feasible.decisions };
+  if (feasible.on === 'nodes-up')
+    return busy(required.length >= counts.min ? required : shape.partition.nodes, decisions);
+  const isBusy = (node: NodeIndex): boolean =>
+    shape.joinsOthers ? at(pool.loads, node).closed : !at(pool.loads, node).idle;
+  if (required.length === 0 && nodes.some(isBusy)) return busy(shape.partition.nodes, decisions);
+  return { outcome: 'pending', reason: 'ReqNodeNotAvail', error: ERRORS.nodeUnavailable, blocks: [], decisions };
 }
 
-/** What slurmctld would do with a job in one partition now. Leaves the pool as it is. */
+function merit(placement: JobPlacement): number {
+  if (placement.outcome !== 'pending') return placement.outcome === 'placed' ? 4 : 1;
+  return placement.error === ERRORS.busy ? 3 : NEVER_TRIED.includes(placement.reason) ? 0 : 2;
+}
+
+/** A start beats a wait, a wait a refusal, and a refusal a partition that was not even tried; among equals the first. */
+export function bestPlacement<Choice>(
+  choices: readonly Choice[],
+  attempt: (choice: Choice) => JobPlacement,
+): JobPlacement {
+  let best: JobPlacement | null = null;
+  for (const choice of choices) {
+    const placement = attempt(choice);
+    if (placement.outcome === 'placed') return placement;
+    if (!best || merit(placement) > merit(best)) best = placement;
+  }
+  return best ?? { outcome: 'rejected', error: ERRORS.nodeConfiguration, decisions: [] };
+}
+
+/** A queued job holds up its whole partition if that has too few nodes in service, unless it names one that is out. */
+function shortOfNodes({ shape, avenues }: Prospect, pool: NodePool, promised: readonly Nodes[]): JobPlacement | null {
+  const decisions: JobDecision[] = [];
+  const free = available(shape.partition.nodes, pool, promised, decisions).length;
+  if (free >= shape.minNodes || at(avenues, 0).required.some((node) => pool.states[node] !== 'up')) return null;
+  decisions.push({ kind: 'too-little', resource: 'nodes', needed: shape.minNodes, free, whenIdle: false });
+  return busy(shape.partition.nodes, decisions);
+}
+
+const barred = (reason: string, decision: JobDecision): JobPlacement => ({
+  outcome: 'pending',
+  reason,
+  error: ERRORS.partitionConfiguration,
+  blocks: [],
+  decisions: [decision],
+});
+
+/** What slurmctld would do with a job in one partition now. It takes nothing from the pool. */
 export function placeJob(
-  { request: admitted, demands }: AdmittedJob,
+  job: AdmittedJob,
   partition: Partition,
   pool: NodePool,
-  options: PlaceOptions = {},
+  { testOnly, promised }: PlaceOptions = {},
 ): JobPlacement {
-  const { cluster } = pool;
-  const asked = withCpusPerNode(admitted);
-  const limited = withinMemoryLimit(asked, partition, cluster);
-  const broken = brokenLimit(asked, partition, cluster) ?? (limited.ok ? null : limited.problem);
+  const prospect = prospectOf(job, partition, pool.cluster);
+  const { broken, shape, avenues } = prospect;
+  if (broken && NEVER_TRIED.includes(broken.reason)) return barred(broken.reason, broken.decision);
   const closed = partition.state !== 'up' && partition.state !== 'drain';
-  const waiting = (reason: string, decision: JobDecision): JobPlacement => ({
-    outcome: 'pending',
-    reason,
-    error: ERRORS.partitionConfiguration,
-    blocks: [],
-    decisions: [decision],
-  });
-  if (broken && (broken.reason === 'PartitionConfig' || broken.reason === 'PartitionNodeLimit'))
-    return waiting(broken.reason, broken.decision);
+  const options = { testOnly: testOnly === true || closed || broken !== null, promised };
+  const short = promised && !options.testOnly ? shortOfNodes(prospect, pool, promised) : null;
+  if (short) return short;
 
-  const request = limited.ok ? limited.value : asked;
-  const shape = shapeOf(asked, request, demands, partition, cluster);
-  const testOnly = options.testOnly === true || closed || broken !== null;
-  const placement = bestPlacement(
-    featureSets(shape).map((features) => () => placeOn(shape, features, pool, { ...options, testOnly })),
-  );
+  // At submission `--prefer` counts as a constraint. Only the queue falls back on the real one.
+  const open = promised ? avenues : avenues.filter(({ preferred }) => preferred);
+  const placement = bestPlacement(open, (avenue) => placeOn(prospect, avenue, pool, options));
   if (placement.outcome === 'rejected') return placement;
-  if (broken) return waiting(broken.reason, broken.decision);
-  if (closed) return waiting('PartitionDown', { kind: 'partition-closed', partition: partition.name });
-  if (request.cpusPerTask === asked.cpusPerTask && !shape.cpusRaised) return placement;
-  return {
-    ...placement,
-    decisions: [
-      { kind: 'cpus-raised', cpusPerTask: shape.cpusPerTask, cpusPerNode: shape.minCpusPerNode },
-      ...placement.decisions,
-    ],
-  };
+  if (broken) return barred(broken.reason, broken.decision);
+  if (closed) return barred('PartitionDown', { kind: 'partition-closed', partition: partition.name });
+  if (!prospect.raised) return placement;
+  const raised = { kind: 'cpus-raised', cpusPerTask: shape.cpusPerTask, cpusPerNode: shape.minCpusPerNode } as const;
+  return { ...placement, decisions: [raised, ...placement.decisions] };
 }

@@ -1,11 +1,12 @@
 import type { NodeIndex } from '../../base/indexes';
-import { at, unique, upTo } from '../../base/lists';
+import { at, unique } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
 import type { JobDecision } from '../../model/decision/job';
 import { matchesFeatures, type FeatureExpression } from '../features';
 import { lightestFirst, type Candidates } from './candidates';
 import { allocate } from './grant/allocate';
 import { coreOrder } from './grant/keep-cores';
+import { fitsWholeNodes, selectWholeNodes } from './linear';
 import type { NodePool } from './node-pool';
 import type { Outlook } from './offer/make-offer';
 import { chooseNodes, type ChosenNode } from './search/choose-nodes';
@@ -23,16 +24,19 @@ export interface Selection extends Candidates {
 
 type Avoids = Outlook['avoids'];
 
+/** Up to so many nodes, each is asked however full it is, which gives the closest account of what it lacks. */
+const ASK_EVERY_NODE = 64;
+
 function chooseWith(selection: Selection, counts: NodeCounts, whenIdle: boolean, avoids: Avoids): ChosenNode[] | null {
   const { shape, pool, nodes, required, listedTasks, decisions } = selection;
-  const { loads, cluster } = pool;
   const among = required.length > 0 ? new Set(nodes) : null;
   if (among && !required.every((node) => among.has(node))) return null;
   return chooseNodes({
     outlook: { shape, whenIdle, avoids },
+    loads: whenIdle ? pool.estate.loads : pool.loads,
+    vacancies: !whenIdle && avoids === null && nodes.length > ASK_EVERY_NODE ? pool.vacancies : null,
     candidates: nodes,
-    byWeight: () => lightestFirst(nodes, cluster),
-    loadOf: whenIdle ? (node) => at(loads, node).emptied ?? at(loads, node) : (node) => at(loads, node),
+    byWeight: () => lightestFirst(nodes, pool.cluster),
     required,
     listedTasks,
     counts,
@@ -40,15 +44,13 @@ function chooseWith(selection: Selection, counts: NodeCounts, whenIdle: boolean,
   });
 }
 
-/** Idle cores first. A job that may oversubscribe then tries other tiers' cores, and then its partition's rows, fullest first. */
+/** Idle cores first. A job that may oversubscribe then tries other tiers' cores, and then its partition's rows. */
 function* outlooks({ shape: { tenancy, partition }, pool }: Selection): Generator<Avoids> {
-  yield () => true;
+  yield null;
   if (tenancy !== 'shared') return;
   yield (held) => held.partition.priorityTier <= partition.priorityTier;
   yield (held) => held.partition.priorityTier === partition.priorityTier;
-  const sizes = pool.rowSizes(partition);
-  for (const row of upTo(sizes.length).sort((a, b) => at(sizes, b) - at(sizes, a)))
-    yield (held) => held.partition === partition && held.row === row;
+  for (const row of pool.sortRows(partition)) yield (held) => held.partition === partition && held.row === row;
 }
 
 /** A list of sizes is tried from the largest down. */
@@ -58,7 +60,7 @@ function sizesToTry({ shape, counts }: Selection): NodeCounts[] {
 }
 
 /** Each `feature*count` finds its nodes first, which the job as a whole must then include. */
-function withCountedFeatures(selection: Selection, whenIdle: boolean): Selection | null {
+function gatherCounted(selection: Selection, whenIdle: boolean): readonly NodeIndex[] | null {
   const { pool, shape, counts } = selection;
   let required: readonly NodeIndex[] = selection.required;
   for (const { expression, nodes: count } of selection.featureCounts) {
@@ -70,13 +72,25 @@ function withCountedFeatures(selection: Selection, whenIdle: boolean): Selection
       { ...selection, shape: part, nodes, required: [], decisions: [] },
       { min: count, preferred: count, max: counts.max },
       whenIdle,
-      () => true,
+      null,
     );
-    if (!chosen) return null;
+    // Slurm lays all the job's tasks out on these few nodes, so a job with more tasks than that never starts.
+    if (!chosen || (!whenIdle && !allocate(part, chosen, null, pool.cluster).ok)) return null;
     required = unique([...required, ...chosen.map(({ node }) => node)]).sort((a, b) => a - b);
   }
-  if (required === selection.required) return selection;
+  return required;
+}
+
+/** Slurm reports this before it finds that the job as a whole could never run. */
+export const countedFeaturesBusy = (selection: Selection): boolean =>
+  gatherCounted(selection, false) === null && gatherCounted(selection, true) !== null;
+
+function withCountedFeatures(selection: Selection, whenIdle: boolean): Selection | null {
+  const { shape, counts } = selection;
+  const required = gatherCounted(selection, whenIdle);
+  if (required === null || required === selection.required) return required && selection;
   const min = Math.max(counts.min, required.length);
+  if (min > counts.max) return null;
   const sized = { ...shape, minNodes: min, minCpus: Math.max(shape.minCpus, min) };
   return {
     ...selection,
@@ -89,10 +103,9 @@ function withCountedFeatures(selection: Selection, whenIdle: boolean): Selection
 /** Whether the job would start if no other were running. */
 export function fitsWhenIdle(given: Selection): boolean {
   const selection = withCountedFeatures(given, true);
-  return (
-    selection !== null &&
-    sizesToTry(selection).some((counts) => chooseWith(selection, counts, true, () => false) !== null)
-  );
+  if (!selection) return false;
+  if (given.shape.settings.select.plugin === 'linear') return fitsWholeNodes(selection);
+  return sizesToTry(selection).some((counts) => chooseWith(selection, counts, true, null) !== null);
 }
 
 /** What the job would be given now. */
@@ -100,16 +113,16 @@ export function selectNow(given: Selection): Allocation | null {
   const selection = withCountedFeatures(given, false);
   if (!selection) return null;
   const { shape, decisions, pool, listedTasks } = selection;
+  if (shape.settings.select.plugin === 'linear') return selectWholeNodes(selection);
   const start = decisions.length;
   for (const counts of sizesToTry(selection)) {
-    for (const [pass, avoids] of [...outlooks(selection)].entries()) {
+    for (const avoids of outlooks(selection)) {
       decisions.length = start;
       const chosen = chooseWith(selection, counts, false, avoids);
       if (!chosen) continue;
       const allocated = allocate(shape, chosen, listedTasks, pool.cluster);
       const last = decisions.at(-1);
-      if (pass > 0 && last?.kind === 'nodes-chosen')
-        decisions[decisions.length - 1] = { ...last, oversubscribed: true };
+      if (avoids && last?.kind === 'nodes-chosen') decisions[decisions.length - 1] = { ...last, oversubscribed: true };
       decisions.push(
         allocated.ok
           ? { kind: 'cores-chosen', order: shape.wholeNodes ? 'whole-nodes' : coreOrder(shape) }

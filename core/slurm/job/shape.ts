@@ -49,6 +49,15 @@ export function tenancyOf({ sharing }: JobRequest, { oversubscribe: { mode } }: 
   return mode === 'force' || (mode === 'yes' && sharing === 'oversubscribe') ? 'shared' : 'one-row';
 }
 
+/** Whether a job on whole nodes shares them all the same. */
+export function admitsOthers(
+  { sharing }: JobRequest,
+  { oversubscribe: { mode, jobs } }: Partition,
+  { select }: Settings,
+): boolean {
+  return jobs > 1 && (mode === 'force' || (select.plugin === 'linear' && sharing === 'oversubscribe'));
+}
+
 /** The CPUs that `--cpus-per-gpu` or its default calls for, with all types of a GRES taken together. */
 function cpusForGres(
   demands: readonly JobDemand[],
@@ -104,7 +113,7 @@ export function shapeOf(
   cluster: Cluster,
 ): Shape {
   const { settings } = cluster;
-  const { mode, jobs } = partition.oversubscribe;
+  const { mode } = partition.oversubscribe;
   const demands = withGpuDefaults(given, asked, partition, cluster);
   const wholeNodes =
     request.sharing === 'exclusive' ||
@@ -131,7 +140,7 @@ export function shapeOf(
     tracksMemory,
     wholeNodes,
     tenancy: tenancyOf(request, partition),
-    joinsOthers: !wholeNodes || (mode === 'force' && jobs > 1),
+    joinsOthers: !wholeNodes || admitsOthers(request, partition, settings),
     minNodes,
     maxNodes: request.maxNodes ?? (request.spread ? Math.min(tasks, cluster.nodes.length) : tasks),
     tasks,

@@ -1,7 +1,7 @@
 import * as Bits from '../../../base/bitmap';
 import { at, cached, sumBy } from '../../../base/lists';
 import { fail, succeed, type Result } from '../../../base/result';
-import type { Allocation } from '../../../model/allocation';
+import type { Allocation, NodeAllocation } from '../../../model/allocation';
 import { cpusPerCore, type Cluster, type NodeType } from '../../../model/cluster';
 import type { JobDecision } from '../../../model/decision/job';
 import type { GresGrant } from '../../../model/gres';
@@ -9,13 +9,13 @@ import { freeMemory, reachableCores } from '../offer/make-offer';
 import { bySocket, type Offer, type SocketCores } from '../offer/offer';
 import type { ChosenNode } from '../search/choose-nodes';
 import type { Shape } from '../shape';
-import { grantGres, type SettledNode } from './grant-gres';
+import { grantGres, isLost, type SettledNode } from './grant-gres';
 import { keepCores } from './keep-cores';
 import { countTasksOnWholeNodes, shareTasks } from './share-tasks';
 
 type Stage = Extract<JobDecision, { kind: 'layout-failed' }>['stage'];
 
-const countsWholeCores = ({ unit, settings }: Shape): boolean => unit !== 'cpu' || settings.select.plugin === 'linear';
+const countsWholeCores = ({ unit }: Shape): boolean => unit !== 'cpu';
 
 const coreTotal = (cores: SocketCores): number => sumBy(cores, ({ length }) => length);
 
@@ -66,8 +66,8 @@ function settleParts(
     if (!kept) return fail('cores');
     nodes.push({
       offer,
-      cores: bySocket(Bits.of(kept), type),
-      share: { tasks, cpus: shape.unit === 'cpu' ? cpus : kept.length * cpusPerCore(type) },
+      cores: kept,
+      share: { tasks, cpus: shape.unit === 'cpu' ? cpus : coreTotal(kept) * cpusPerCore(type) },
     });
   }
   return succeed(nodes);
@@ -123,22 +123,24 @@ export function allocate(
   const grants = grantGres(shape, settled.value);
   if (!grants) return fail('gres');
   const bitmaps = new Map<SocketCores, Allocation['nodes'][number]['cores']>();
-  const nodes = settled.value.map((node, place) => ({
-    node: at(cluster.nodes, at(chosen, place).node),
-    cores: cached(bitmaps, node.cores, () => Bits.of(node.cores.flat())),
-    cpus: node.share.cpus,
-    usableCpus: usableCpus(shape, node),
-    memory: memoryOn(shape, node, at(grants, place)),
-    gres: at(grants, place),
-  }));
+  const nodes = settled.value.map((node, place): NodeAllocation => {
+    const gres = at(grants, place);
+    const held = {
+      node: at(cluster.nodes, at(chosen, place).node),
+      cores: cached(bitmaps, node.cores, () => Bits.unionAll(node.cores.map((cores) => Bits.of(cores)))),
+      cpus: node.share.cpus,
+      usableCpus: usableCpus(shape, node),
+      memory: memoryOn(shape, node, gres),
+      gres,
+    };
+    const lostGres = gres.filter((grant) => isLost(grant, node.offer.load.type));
+    return lostGres.length > 0 ? { ...held, gres: gres.filter((grant) => !lostGres.includes(grant)), lostGres } : held;
+  });
   if (!shape.memoryByGpus && nodes.some(({ memory }, place) => memory > freeMemory(at(offers, place).load)))
     return fail('memory');
   const { request, partition, unit, wholeNodes } = shape;
   return succeed({
-    request: {
-      ...request,
-      cpusPerTask: request.cpusPerTask === null && shape.cpusPerTask === 1 ? null : shape.cpusPerTask,
-    },
+    request,
     partition,
     nodes,
     cpus: sumBy(settled.value, (node) => countedCpus(shape, node)),

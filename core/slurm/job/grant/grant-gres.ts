@@ -3,6 +3,7 @@ import type { DeviceIndex } from '../../../base/indexes';
 import { at, sumBy } from '../../../base/lists';
 import type { NodeType } from '../../../model/cluster';
 import { isSharedGres, type GresGrant, type NodeGres } from '../../../model/gres';
+import type { NodeLoad } from '../node-load';
 import { usedCount, usedDevices } from '../offer/free-gres';
 import type { Offer, SocketCores } from '../offer/offer';
 import type { JobDemand, Shape } from '../shape';
@@ -40,17 +41,20 @@ function grantDevices(gres: NodeGres, devices: readonly DeviceIndex[], shares: r
 }
 
 /** Without topology a job gets the lowest free devices, or a bare count from the first types that have any. */
-function grantCount({ stock: { gres, demand }, load }: DevicePicker, count: number): GresGrant[] {
+export function grantCount(gres: NodeGres, demand: JobDemand, load: NodeLoad, count: number): GresGrant[] {
   const inUse = usedDevices(load, gres.name);
   if (gres.devices.length > 0)
     return grantDevices(
       gres,
       gres.devices
+        .filter(({ index, type }) => !Bits.has(inUse, index) && (demand.type ?? type) === type)
         .map(({ index }) => index)
-        .filter((device) => !Bits.has(inUse, device))
         .slice(0, count),
       null,
     );
+  if (gres.noConsume) return [{ name: gres.name, type: demand.type, count: 0, devices: Bits.EMPTY, shares: null }];
+  if (demand.type === null && gres.types.length > 0 && !demand.perNode)
+    return [{ name: gres.name, type: null, count, devices: Bits.EMPTY, shares: null }];
   let left = count;
   return kindsOf(gres).flatMap(({ name: type, count: all }) => {
     const taken =
@@ -60,12 +64,16 @@ function grantCount({ stock: { gres, demand }, load }: DevicePicker, count: numb
   });
 }
 
+/** Of a typed count, Slurm gives an untyped demand only what it asks by the node. The rest is used up to no end. */
+export const isLost = ({ name, type, count, devices }: GresGrant, { gres }: NodeType): boolean =>
+  type === null && count > 0 && Bits.isEmpty(devices) && gres.some((own) => own.name === name && own.types.length > 0);
+
 /** A job on whole nodes gets all their GRES, except the explicit ones; and shares instead of GPUs if it asked for shares. */
 function wholeNodeGres({ demands }: Shape, type: NodeType, asked: readonly GresGrant[]): GresGrant[] {
   const wants = (name: string): boolean => demands.some((demand) => demand.name === name);
   return type.gres.flatMap((gres) => {
     const shared = isSharedGres(gres.name);
-    if (gres.explicit) return asked.filter(({ name }) => name === gres.name);
+    if (gres.explicit || gres.noConsume) return asked.filter(({ name }) => name === gres.name);
     if (shared ? !wants(gres.name) : gres.name === 'gpu' && (wants('mps') || wants('shard'))) return [];
     if (gres.devices.length === 0)
       return kindsOf(gres).map(({ name, count }) => ({
@@ -133,7 +141,7 @@ function grantDemand(shape: Shape, demand: JobDemand, nodes: readonly SettledNod
     const count = counts[place] ?? null;
     return count === null
       ? grantDevices(picker.stock.gres, picker.picked, isSharedGres(demand.name) ? picker.shares : null)
-      : grantCount(picker, count);
+      : grantCount(picker.stock.gres, demand, picker.load, count);
   });
 }
 

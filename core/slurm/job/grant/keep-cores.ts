@@ -1,4 +1,4 @@
-import { coreIndex, type CoreIndex } from '../../../base/indexes';
+import { coreIndex } from '../../../base/indexes';
 import { at, sum, sumBy, upTo } from '../../../base/lists';
 import type { NodeType } from '../../../model/cluster';
 import type { SocketCores } from '../offer/offer';
@@ -110,13 +110,13 @@ function pickInTurn(picker: Picker): void {
 }
 
 /** Which of the offered cores a job keeps for `cpus` CPUs; null if they are too few. */
-export function keepCores(shape: Shape, type: NodeType, offered: SocketCores, cpus: number): CoreIndex[] | null {
+export function keepCores(shape: Shape, type: NodeType, offered: SocketCores, cpus: number): SocketCores | null {
   const picker = new Picker(shape, type, offered, cpus);
   const order = coreOrder(shape);
   if (order === 'block') pickInBlocks(picker, type);
   else pickInTurn(picker);
   if (picker.cpus > 0 && order === 'cyclic' && !shape.request.overcommit) return null;
-  return offered.flatMap((cores, socket) => {
+  return offered.map((cores, socket) => {
     const count = at(picker.taken, socket);
     if (shape.unit !== 'socket' || count === 0) return cores.slice(0, count);
     // Going round, Slurm fills up a socket only above the last core that it took.

@@ -1,6 +1,7 @@
 import * as Bits from '../../../base/bitmap';
 import type { CoreIndex } from '../../../base/indexes';
-import { maxBy, sumBy } from '../../../base/lists';
+import { cached, maxBy, sumBy } from '../../../base/lists';
+import { Recent } from '../../../base/recent';
 import { fail, succeed, type Result } from '../../../base/result';
 import { coreCount, cpusPerCore, type NodeType } from '../../../model/cluster';
 import type { Misfit } from '../../../model/decision/job';
@@ -18,8 +19,8 @@ export interface Outlook {
   readonly shape: Shape;
   /** As if no job were running: could the job ever start? */
   readonly whenIdle: boolean;
-  /** Whose cores are out of reach. Only an oversubscribing job reaches any. */
-  readonly avoids: (row: RowCores) => boolean;
+  /** Whose cores are out of reach; null for everyone's. Only an oversubscribing job reaches any. */
+  readonly avoids: ((row: RowCores) => boolean) | null;
 }
 
 function keptForSystem({ request: { specialized }, settings }: Shape, type: NodeType): Bits.Bitmap<CoreIndex> {
@@ -83,19 +84,35 @@ function withinMemory({ shape, whenIdle }: Outlook, type: NodeType, cpus: number
   return inTasks < shape.tasksPerNode ? 0 : inTasks;
 }
 
-function leastCpus({ tasksPerNode, request, maxNodes, tasks, cpusPerTask }: Shape): number {
+export function leastCpus({ tasksPerNode, request, maxNodes, tasks, cpusPerTask }: Shape): number {
   return cpusPerTask * (tasksPerNode || (!request.overcommit && maxNodes === 1 && tasks) || 1);
 }
 
-/** What a node under this load can give the job, or why it can give nothing. */
-export function makeOffer(outlook: Outlook, load: NodeLoad): Result<Offer, Misfit> {
+/** What a node under a load can give the job, or why it can give nothing. */
+export type Offering = (load: NodeLoad) => Result<Offer, Misfit>;
+
+const MOST_OFFERS = 4096;
+
+const usualOfferings = new WeakMap<Shape, Offering>();
+
+function askingOnce(outlook: Outlook): Offering {
+  const known = new Recent<NodeLoad, Result<Offer, Misfit>>(MOST_OFFERS);
+  return (load) => known.get(load) ?? cached(known, load, () => makeOffer(outlook, load));
+}
+
+export const offersTo = (outlook: Outlook): Offering =>
+  outlook.whenIdle || outlook.avoids
+    ? askingOnce(outlook)
+    : cached(usualOfferings, outlook.shape, () => askingOnce(outlook));
+
+function makeOffer(outlook: Outlook, load: NodeLoad): Result<Offer, Misfit> {
   const { shape, whenIdle } = outlook;
   const { type } = load;
   const misfit = whenIdle ? null : misfitOfNeighbours(shape, load);
   if (misfit) return fail(misfit);
   const reachable = reachableCores(shape, type);
   const coresOf = (rows: readonly RowCores[]): Bits.Bitmap<CoreIndex> => Bits.unionAll(rows.map(({ cores }) => cores));
-  const free = Bits.without(reachable, coresOf(load.rows.filter(outlook.avoids)));
+  const free = Bits.without(reachable, coresOf(outlook.avoids ? load.rows.filter(outlook.avoids) : load.rows));
   if (shape.wholeNodes && free !== reachable) return fail({ resource: 'whole node', needed: 1, free: 0 });
 
   const ground = { shape, load, whenIdle, cores: bySocket(free, type), neededSockets: new Set<number>() };

@@ -27,7 +27,9 @@ function countFree({ shape, type, cores, partitionCores }: CpuGround): { free: n
   const { maxCpusPerSocket, maxCpusPerNode } = shape.partition;
   const wholeSockets = shape.unit === 'socket' && shape.request.specialized === null;
   const ofPartition =
-    partitionCores === null ? null : bySocket(Bits.without(partitionCores, Bits.of(cores.flat())), type);
+    partitionCores === null || (!wholeSockets && maxCpusPerSocket === null && maxCpusPerNode === null)
+      ? null
+      : bySocket(Bits.without(partitionCores, Bits.of(cores.flat())), type);
   let usedCpus = 0;
   const free = cores.map(({ length }, socket) => {
     const used = ofPartition ? at(ofPartition, socket).length : type.coresPerSocket - length;

@@ -1,10 +1,10 @@
 import * as Bits from '../../../base/bitmap';
 import type { CoreIndex, DeviceIndex } from '../../../base/indexes';
-import { at, bump, filled, sumBy, unique, upTo } from '../../../base/lists';
+import { at, bump, cached, filled, sumBy, unique, upTo } from '../../../base/lists';
 import { fail, succeed, type Result } from '../../../base/result';
 import { cpusPerCore } from '../../../model/cluster';
 import type { Misfit } from '../../../model/decision/job';
-import { isSharedGres, type NodeGres } from '../../../model/gres';
+import { isSharedGres, type GresGroup, type NodeGres } from '../../../model/gres';
 import { restrictedCores } from '../../restricted-cores';
 import type { NodeLoad } from '../node-load';
 import type { JobDemand, Shape } from '../shape';
@@ -29,9 +29,15 @@ function countedStock(demand: JobDemand, gres: NodeGres, load: NodeLoad): Stock 
   const free = kinds
     .filter(({ name }) => demand.type === null || name === demand.type)
     .map(({ name, count }) => count - usedCount(load, gres.name, name));
-  const enough = sumBy(free, (count) => (count >= leastOnNode(demand) ? count : 0));
+  const inAll = gres.count - usedCount(load, gres.name);
+  const enough = Math.min(
+    inAll,
+    sumBy(free, (count) => (count >= leastOnNode(demand) ? count : 0)),
+  );
   return { bySocket: null, devicesBySocket: [], anywhere: enough, devicesAnywhere: Bits.EMPTY, total: enough, most: 0 };
 }
+
+const socketsNear = new WeakMap<GresGroup, readonly number[]>();
 
 function stockBySocket(demand: JobDemand, gres: NodeGres, { shape, load, whenIdle, cores }: GresGround): Stock {
   const { sockets, coresPerSocket, restrictedCoresPerGpu } = load.type;
@@ -44,7 +50,9 @@ function stockBySocket(demand: JobDemand, gres: NodeGres, { shape, load, whenIdl
     const free = demand.type === null || demand.type === group.type ? freeInGroup(load, gres, group) : 0;
     if (free <= 0 || (shared && demand.perTask > free)) continue;
     if (shared && !shape.settings.select.multipleSharingGres && !whenIdle) most = Math.max(most, free);
-    const near = unique(Bits.members(group.cores ?? Bits.EMPTY).map((core) => Math.floor(core / coresPerSocket)));
+    const near = cached(socketsNear, group, () =>
+      unique(Bits.members(group.cores ?? Bits.EMPTY).map((core) => Math.floor(core / coresPerSocket))),
+    );
     if (group.cores === null || (near.length === sockets && restrictedCoresPerGpu === 0)) {
       anywhere += free;
       devicesAnywhere = Bits.union(devicesAnywhere, group.devices);
@@ -103,7 +111,7 @@ export function offerGres(ground: GresGround): Result<GresOffer[], Misfit> {
     Bits.unionAll(restrictedCores(load.type) ?? []),
     Bits.unionAll(opened.filter((some) => some !== null)),
   );
-  if (shape.demands.length > 0)
+  if (shape.demands.length > 0 && !Bits.isEmpty(closed))
     cores.forEach((onSocket, socket) => (cores[socket] = onSocket.filter((core) => !Bits.has(closed, core))));
   const offers: GresOffer[] = [];
   for (const [index, demand] of shape.demands.entries()) {

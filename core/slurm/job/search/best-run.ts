@@ -4,6 +4,7 @@ import type { Tally } from './tally';
 /** Neighbouring nodes of one weight. Required nodes link a run together but are not among its `places`. */
 interface Run {
   readonly places: number[];
+  size: number;
   cpus: number;
   weight: number | null;
   /** The first required node in it. */
@@ -11,10 +12,10 @@ interface Run {
 }
 
 function findRuns(tally: Tally, among: readonly number[], cpusOf: number[]): Run[] {
-  const { nodes, offers, shape } = tally.field;
+  const { nodes, offers, unlisted, shape } = tally.field;
   const hasRequired = tally.chosen.size > 0;
   const runs: Run[] = [];
-  let run: Run = { places: [], cpus: 0, weight: null, anchor: null };
+  let run: Run = { places: [], size: 0, cpus: 0, weight: null, anchor: null };
   let previous = -2;
   for (const place of among) {
     const required = hasRequired && tally.chosen.has(place);
@@ -24,25 +25,25 @@ function findRuns(tally: Tally, among: readonly number[], cpusOf: number[]): Run
     const node = at(nodes, place);
     if (node !== previous + 1 || (run.weight !== null && run.weight !== weight && !shape.request.contiguous)) {
       if (run.places.length > 0) runs.push(run);
-      run = { places: [], cpus: 0, weight: required && node === previous + 1 ? -1 : null, anchor: null };
+      run = { places: [], size: 0, cpus: 0, weight: required && node === previous + 1 ? -1 : null, anchor: null };
     }
-    previous = node;
+    const more = at(unlisted, place);
+    previous = node + more;
     if (required) run.anchor ??= place;
     else {
       run.places.push(place);
-      run.cpus += cpus;
+      run.size += 1 + more;
+      run.cpus += cpus * (1 + more);
       run.weight = weight;
     }
   }
   return run.places.length > 0 ? [...runs, run] : runs;
 }
 
-function suffices(tally: Tally, { cpus, places }: Run): boolean {
+function suffices(tally: Tally, { cpus, size, places }: Run): boolean {
   const { min, preferred } = tally.counts;
   return (
-    cpus >= tally.cpusMissing &&
-    places.length >= tally.nodesMissing - Math.max(0, preferred - min) &&
-    tally.coveredBy(places)
+    cpus >= tally.cpusMissing && size >= tally.nodesMissing - Math.max(0, preferred - min) && tally.coveredBy(places)
   );
 }
 
@@ -78,24 +79,26 @@ function orderWithin(tally: Tally, { places, anchor }: Run, cpusOf: readonly num
   return smallest === null ? places : [smallest];
 }
 
-/** Slurm's default: as few runs of neighbouring nodes as possible. */
-export function takeBestRuns(tally: Tally, among: readonly number[]): void {
-  const { shape, required, nodes } = tally.field;
+/** Slurm's default: as few runs of neighbouring nodes as possible. False where it came to nodes that are not listed. */
+export function takeBestRuns(tally: Tally, among: readonly number[]): boolean {
+  const { shape, required, nodes, unlisted } = tally.field;
   const cpusOf = new Array<number>(nodes.length).fill(0);
   let runs = findRuns(tally, among, cpusOf);
   if (shape.request.contiguous && required.length > 0) {
     runs = runs.filter(({ anchor }) => anchor !== null);
-    if (runs.length > 1) return;
+    if (runs.length > 1) return true;
   }
   while (tally.nodesAllowed > 0) {
     const best = bestOf(tally, runs);
-    if (!best || (shape.request.contiguous && !best.enough)) return;
+    if (!best || (shape.request.contiguous && !best.enough)) break;
     for (const place of orderWithin(tally, best.run, cpusOf)) {
       if (tally.nodesAllowed === 0 || tally.complete) break;
+      if (at(unlisted, place) > 0) return false;
       const lastChance = tally.nodesAllowed === 1 && best.run.anchor === null;
       if (!lastChance || at(cpusOf, place) >= tally.cpusMissing) tally.take(place, at(cpusOf, place));
     }
-    if (tally.complete) return;
+    if (tally.complete) break;
     runs.splice(runs.indexOf(best.run), 1);
   }
+  return true;
 }

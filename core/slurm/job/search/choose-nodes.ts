@@ -1,21 +1,17 @@
-import type { NodeIndex } from '../../../base/indexes';
-import { at, cached, groupBy, sumBy, unique, upTo } from '../../../base/lists';
-import type { Result } from '../../../base/result';
+import { nodeIndex, type NodeIndex } from '../../../base/indexes';
+import { at, cached, sum, sumBy, unique, upTo } from '../../../base/lists';
 import { cpusPerCore } from '../../../model/cluster';
 import type { JobDecision, Misfit } from '../../../model/decision/job';
-import type { NodeLoad } from '../node-load';
-import { makeOffer, type Outlook } from '../offer/make-offer';
 import type { Offer } from '../offer/offer';
+import { Canvass, NO_NODE, type Ground } from './canvass';
 import { runStrategy, strategyFor } from './strategies';
 import { Tally, type Field, type NodeCounts } from './tally';
 
-export interface Quest {
-  readonly outlook: Outlook;
+export interface Quest extends Ground {
   /** Ascending. */
   readonly candidates: readonly NodeIndex[];
-  /** `candidates`, lightest first. */
-  readonly byWeight: () => readonly NodeIndex[];
-  readonly loadOf: (node: NodeIndex) => NodeLoad;
+  /** `candidates` by their weight, lightest first. */
+  readonly byWeight: () => readonly (readonly NodeIndex[])[];
   /** Ascending. */
   readonly required: readonly NodeIndex[];
   readonly listedTasks: readonly number[] | null;
@@ -26,51 +22,6 @@ export interface Quest {
 export interface ChosenNode {
   readonly node: NodeIndex;
   readonly offer: Offer;
-}
-
-const MOST_EXAMPLES = 8;
-
-/** Asks each distinct load once, and remembers who was turned away. */
-class Canvass {
-  private readonly answers = new Map<
-    NodeLoad,
-    { result: Result<Offer, Misfit>; count: number; examples: NodeIndex[] }
-  >();
-
-  constructor(private readonly quest: Quest) {}
-
-  offerOf(node: NodeIndex): Offer | null {
-    const load = this.quest.loadOf(node);
-    let answer = this.answers.get(load);
-    if (!answer)
-      this.answers.set(load, (answer = { result: makeOffer(this.quest.outlook, load), count: 0, examples: [] }));
-    if (answer.result.ok) return answer.result.value;
-    if (answer.count++ < MOST_EXAMPLES) answer.examples.push(node);
-    return null;
-  }
-
-  /** One decision for each resource that was short, with the nearest miss. */
-  report(): void {
-    const refusals = [...this.answers.values()].flatMap(({ result, count, examples }) =>
-      result.ok ? [] : [{ ...result.problem, count, examples }],
-    );
-    for (const same of groupBy(refusals, ({ resource }) => resource).values()) {
-      const nearest = same.reduce((best, other) =>
-        other.free - other.needed > best.free - best.needed ? other : best,
-      );
-      const examples = same
-        .flatMap((refusal) => refusal.examples)
-        .sort((a, b) => a - b)
-        .slice(0, MOST_EXAMPLES);
-      this.quest.decisions.push({
-        kind: 'nodes-ruled-out',
-        ...nearest,
-        count: sumBy(same, ({ count }) => count),
-        examples,
-        whenIdle: this.quest.outlook.whenIdle,
-      });
-    }
-  }
 }
 
 /** A socket keeps its lowest cores, up to its limit. */
@@ -92,58 +43,54 @@ function announce({ outlook: { shape }, counts, decisions }: Quest, candidates: 
 
 /** A job for one node takes the first that will do, lightest first. */
 function firstFit(quest: Quest): ChosenNode[] | null {
-  const {
-    outlook: { shape },
-    required,
-  } = quest;
-  const nodes = required.length > 0 ? required : quest.byWeight();
-  for (const firstPass of shape.demands.length > 0 ? [true, false] : [true]) {
+  const { outlook, required, candidates, decisions } = quest;
+  const { shape } = outlook;
+  for (const firstPass of [true, false]) {
     const canvass = new Canvass(quest);
-    const field: Field = { shape, nodes: [], offers: [], required: [], listedTasks: null };
+    const field: Field = { shape, nodes: [], offers: [], unlisted: [], required: [], listedTasks: null };
     const tally = new Tally(field, { min: 1, preferred: 1, max: 1 }, firstPass);
-    for (const node of nodes) {
-      const offer = canvass.offerOf(node);
-      if (!offer) continue;
-      field.offers[0] = offer;
-      if (tally.startOver().claim(0, tally.fit(0)) < Math.max(1, shape.minCpus) || !tally.hasGres) continue;
-      canvass.report();
-      announce(quest, nodes.length, firstPass);
-      return [{ node, offer: withinLimits(at(field.offers, 0)) }];
+    for (const nodes of required.length > 0 ? [required] : quest.byWeight()) {
+      for (let node = canvass.startOn(nodes).next(); canvass.offer && node !== NO_NODE; node = canvass.next()) {
+        field.offers[0] = canvass.offer;
+        if (tally.startOver().claim(0, tally.fit(0)) < Math.max(1, shape.minCpus) || !tally.hasGres) continue;
+        canvass.report(decisions);
+        announce(quest, required.length || candidates.length, firstPass);
+        return [{ node, offer: withinLimits(at(field.offers, 0)) }];
+      }
     }
-    if (!firstPass || shape.demands.length === 0) canvass.report();
+    if (firstPass && shape.demands.length > 0 && canvass.offer) continue;
+    canvass.report(decisions);
+    break;
   }
   return null;
 }
 
 /** What the best `most` nodes together still lack. No search can succeed then, however long it takes. */
-function shortfall({ shape, offers }: Field, { min, max }: NodeCounts): Misfit | null {
-  if (offers.length < min) return { resource: 'nodes', needed: min, free: offers.length };
-  const times = new Map<Offer, number>();
-  for (const offer of offers) times.set(offer, (times.get(offer) ?? 0) + 1);
-  function best(amount: (offer: Offer) => number): number {
-    let left = max;
-    return sumBy(
-      [...times].sort(([a], [b]) => amount(b) - amount(a)),
-      ([offer, count]) => {
-        const taken = Math.min(left, count);
-        left -= taken;
-        return taken * amount(offer);
-      },
+function shortfall({ shape, offers, unlisted }: Field, { min, max }: NodeCounts): Misfit | null {
+  const nodes = offers.length + sum(unlisted);
+  if (nodes < min) return { resource: 'nodes', needed: min, free: nodes };
+  const most = shape.request.spread ? Infinity : max;
+  function lack(resource: string, needed: number, amount: (offer: Offer) => number): Misfit | null {
+    // Nearly always the first few nodes settle it.
+    for (let place = 0, sofar = 0; place < Math.min(most, offers.length); place++)
+      if ((sofar += amount(at(offers, place))) >= needed) return null;
+    const times = new Map<number, number>();
+    offers.forEach((offer, place) =>
+      times.set(amount(offer), (times.get(amount(offer)) ?? 0) + 1 + at(unlisted, place)),
     );
+    let [left, free] = [most, 0];
+    for (const [each, count] of [...times].sort(([a], [b]) => b - a)) {
+      free += each * Math.min(left, count);
+      left -= Math.min(left, count);
+    }
+    return free < needed ? { resource, needed, free } : null;
   }
-  const totals = [
-    {
-      resource: 'cpus',
-      needed: shape.minCpus,
-      free: best(({ cpus }) => Math.max(cpus, shape.minCpusPerNode, shape.gresCpusPerNode)),
-    },
-    ...shape.demands.map((demand) => ({
-      resource: demand.name,
-      needed: demand.overall,
-      free: best(({ gres }) => gres.find((stock) => stock.demand === demand)?.total ?? 0),
-    })),
-  ];
-  return totals.find(({ needed, free }) => free < needed) ?? null;
+  return shape.demands.reduce(
+    (found, demand) =>
+      found ??
+      lack(demand.name, demand.overall, ({ gres }) => gres.find((stock) => stock.demand === demand)?.total ?? 0),
+    lack('cpus', shape.minCpus, ({ cpus }) => Math.max(cpus, shape.minCpusPerNode, shape.gresCpusPerNode)),
+  );
 }
 
 function restoreCores({ offers }: Field): void {
@@ -154,34 +101,35 @@ function restoreCores({ offers }: Field): void {
   });
 }
 
-/** Dropping one node at a time is quadratic; on a large cluster the later tries drop more at once. */
-const TRIES_ONE_BY_ONE = 64;
+/** Slurm drops one node at a time, which is quadratic. Past so many looks at a node, each try here drops an eighth. */
+const LOOKS_ONE_BY_ONE = 500_000;
 
-/** Tries with cores beside the GRES, then with any, and then without the poorest nodes, which can mislead the search. */
-function search(field: Field, counts: NodeCounts, quest: Quest): Tally | null {
-  const { shape, offers, required } = field;
-  const strategy = strategyFor(shape, quest.counts);
-  let among = upTo(offers.length);
+function firstTry(field: Field, counts: NodeCounts, quest: Quest): Tally | null {
+  const { shape, offers } = field;
   const capped =
     shape.tasks && !shape.tasksPerNode && counts.max > shape.tasks
       ? { ...counts, max: Math.max(shape.tasks, counts.min) }
       : counts;
-  const first = new Tally(field, capped, true);
-  const initial = [...offers];
-  if (runStrategy(strategy, first, among) === 'found') return first;
-  const lack = shortfall({ ...field, offers: initial }, counts);
-  if (lack) quest.decisions.push({ kind: 'too-little', ...lack, whenIdle: quest.outlook.whenIdle });
-  if (lack) return null;
+  const tally = new Tally(field, capped, true);
+  return runStrategy(strategyFor(shape, quest.counts), tally, upTo(offers.length)) === 'found' ? tally : null;
+}
 
+/** Tries with cores beside the GRES, then with any, and then without the poorest nodes, which can mislead the search. */
+function search(field: Field, counts: NodeCounts, quest: Quest): Tally | null {
+  const { shape, offers, required } = field;
+  const first = firstTry(field, counts, quest);
+  if (first) return first;
+
+  let among = upTo(offers.length);
   const poorestFirst = among
     .filter((place) => !required.includes(place))
     .sort((a, b) => at(offers, a).worth - at(offers, b).worth);
-  for (let tries = 1; ; tries++) {
+  for (let looks = 0; ; looks += among.length) {
     restoreCores(field);
     const tally = new Tally(field, counts, false);
-    const outcome = runStrategy(strategy, tally, among);
+    const outcome = runStrategy(strategyFor(shape, quest.counts), tally, among);
     if (outcome === 'found') return tally;
-    const dropped = new Set(poorestFirst.splice(0, tries < TRIES_ONE_BY_ONE ? 1 : Math.ceil(poorestFirst.length / 8)));
+    const dropped = new Set(poorestFirst.splice(0, looks < LOOKS_ONE_BY_ONE ? 1 : Math.ceil(poorestFirst.length / 8)));
     if (outcome === 'hopeless' || among.length - dropped.size < counts.min || poorestFirst.length === 0) break;
     among = among.filter((place) => !dropped.has(place));
   }
@@ -189,38 +137,35 @@ function search(field: Field, counts: NodeCounts, quest: Quest): Tally | null {
   return null;
 }
 
-/** The nodes for a job, ascending, each with what it gives; null where there are none. */
-export function chooseNodes(quest: Quest): ChosenNode[] | null {
-  const {
-    outlook: { shape, whenIdle },
-    candidates,
-    decisions,
-  } = quest;
-  if (strategyFor(shape, quest.counts) === 'first-fit') return firstFit(quest);
-  const canvass = new Canvass(quest);
-  const nodes: NodeIndex[] = [];
-  const offers: Offer[] = [];
-  for (const node of candidates) {
-    const offer = canvass.offerOf(node);
-    if (!offer) continue;
-    nodes.push(node);
-    offers.push(offer);
+/** The nodes that make an offer. Of neighbours in one state only the first `listed` are named, and the rest counted. */
+function survey(quest: Quest, listed: number, decisions: JobDecision[]): Field {
+  const { outlook, candidates, listedTasks } = quest;
+  const canvass = new Canvass(quest).startOn(candidates);
+  const [nodes, offers, unlisted]: [NodeIndex[], Offer[], number[]] = [[], [], []];
+  for (let node = canvass.next(); canvass.offer && node !== NO_NODE; node = canvass.next()) {
+    const alike = 1 + canvass.skipAlike();
+    for (let offset = 0; offset < Math.min(alike, listed); offset++) {
+      nodes.push(nodeIndex(node + offset));
+      offers.push(canvass.offer);
+      unlisted.push(offset === listed - 1 ? alike - listed : 0);
+    }
   }
-  canvass.report();
-  const required = unique(quest.required).map((node) => nodes.indexOf(node));
-  const counts = {
-    ...quest.counts,
-    min: Math.max(quest.counts.min, shape.tasksPerNode && Math.ceil(shape.tasks / shape.tasksPerNode)),
-  };
-  if (required.includes(-1)) return null;
-  if (nodes.length < counts.min) {
-    decisions.push({ kind: 'too-little', resource: 'nodes', needed: counts.min, free: nodes.length, whenIdle });
-    return null;
-  }
-  const tally = search({ shape, nodes, offers, required, listedTasks: quest.listedTasks }, counts, quest);
-  if (!tally) return null;
-  announce(quest, nodes.length, tally.firstPass);
-  return [...tally.chosen]
+  canvass.report(decisions);
+  const places = quest.required.length > 0 ? new Map(nodes.map((node, place) => [node, place])) : null;
+  const required = unique(quest.required).map((node) => places?.get(node) ?? -1);
+  return { shape: outlook.shape, nodes, offers, unlisted, required, listedTasks };
+}
+
+/** The usual search takes neighbours from the front, so it need not know more of them by name than it could take. */
+function worthListing({ outlook, counts, required, vacancies }: Quest, least: number): number {
+  const fromTheFront = strategyFor(outlook.shape, counts) === 'best-run' && required.length === 0;
+  return fromTheFront && (vacancies || outlook.whenIdle)
+    ? 1 + Math.min(counts.max, Math.max(least, counts.preferred, 32))
+    : Infinity;
+}
+
+function chosenBy({ chosen, field: { nodes, offers } }: Tally): ChosenNode[] {
+  return [...chosen]
     .sort((a, b) => a - b)
     .flatMap((place) => {
       const offer = withinLimits(at(offers, place));
@@ -230,4 +175,27 @@ export function chooseNodes(quest: Quest): ChosenNode[] | null {
           : Math.min(offer.cpus, sumBy(offer.cores, ({ length }) => length) * cpusPerCore(offer.load.type));
       return cpus > 0 ? [{ node: at(nodes, place), offer: cpus === offer.cpus ? offer : { ...offer, cpus } }] : [];
     });
+}
+
+/** The nodes for a job, ascending, each with what it gives; null where there are none. */
+export function chooseNodes(quest: Quest): ChosenNode[] | null {
+  const { shape, whenIdle } = quest.outlook;
+  if (strategyFor(shape, quest.counts) === 'first-fit') return firstFit(quest);
+  const min = Math.max(quest.counts.min, shape.tasksPerNode && Math.ceil(shape.tasks / shape.tasksPerNode));
+  const counts = { ...quest.counts, min };
+  const field = survey(quest, worthListing(quest, min), quest.decisions);
+  if (field.required.includes(-1)) return null;
+  const lack = shortfall(field, counts);
+  if (lack) {
+    quest.decisions.push({ kind: 'too-little', ...lack, whenIdle });
+    return null;
+  }
+  const unlisted = sum(field.unlisted);
+  const tally =
+    unlisted === 0
+      ? search(field, counts, quest)
+      : (firstTry(field, counts, quest) ?? search(survey(quest, Infinity, []), counts, quest));
+  if (!tally) return null;
+  announce(quest, field.nodes.length + unlisted, tally.firstPass);
+  return chosenBy(tally);
 }

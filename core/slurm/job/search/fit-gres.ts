@@ -22,6 +22,9 @@ export interface Fitting {
   cpusByGres: boolean;
 }
 
+/** Slurm has no plugin for any other GRES, and fits no cores to one even if it has device files. */
+const KNOWN_DEVICES = ['gpu', 'mps', 'shard', 'nic'];
+
 type Draft = { -readonly [Field in keyof GresOffer]: GresOffer[Field] } & { bySocket: number[] | null };
 
 /** The most of a GRES worth taking here, leaving one for each node still to come; null if its least tasks cannot have theirs. */
@@ -181,7 +184,7 @@ export function fitGres(given: GresOffer, fitting: Fitting, taken: number): Gres
   const { demand } = stock;
   const { perNode, perSocket, perTask } = demand;
   const refuse = (): GresOffer => ((fitting.maxTasks = 0), stock);
-  if (stock.gres.devices.length === 0) return stock;
+  if (stock.gres.devices.length === 0 || !KNOWN_DEVICES.includes(demand.name)) return stock;
 
   const wanted = mostWanted(stock, fitting, taken);
   if (wanted === null || (wanted > 0 && Math.max(perNode, perSocket * (shape.request.socketsPerNode ?? 1)) > wanted))

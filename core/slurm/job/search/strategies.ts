@@ -5,7 +5,6 @@ import { takeBestRuns } from './best-run';
 import type { NodeCounts, Tally } from './tally';
 
 export function strategyFor({ request, settings, partition, minCpus }: Shape, counts: NodeCounts): NodeStrategy {
-  if (settings.select.plugin === 'linear') return 'best-run';
   const leastLoaded = settings.select.leastLoadedNodes || partition.leastLoadedNodes;
   if (counts.max === 1 && !leastLoaded) return 'first-fit';
   if (request.spread) return 'spread';
@@ -55,14 +54,19 @@ function takeFromTheEnd(tally: Tally, among: readonly number[]): void {
 function spread(tally: Tally, among: readonly number[]): void {
   const { shape, required } = tally.field;
   const room = new Map(among.map((place) => [place, tally.fit(place)]));
-  const queue = byWeight(tally, among)
-    .flat()
-    .filter((place) => room.get(place) && !required.includes(place));
+  const queues = byWeight(tally, among).map((places) =>
+    places.filter((place) => room.get(place) && !required.includes(place)),
+  );
   const used = new Map(required.map((place) => [place, shape.cpusPerTask]));
   const missing = (): number => [...used.values()].reduce((left, cpus) => left - cpus, shape.minCpus);
-  for (let wanted = Math.max(1, tally.nodesMissing - used.size); ; wanted = 1) {
-    const joining = queue.splice(0, Math.max(0, Math.min(wanted, tally.nodesAllowed - used.size)));
-    for (const place of joining) used.set(place, shape.cpusPerTask);
+  for (let wanted = tally.nodesMissing; used.size !== tally.nodesAllowed || wanted > 0;) {
+    const before = used.size;
+    // Slurm takes a node of every weight even when it has enough, and so can pass the most that the job allows.
+    for (const queue of before === tally.nodesAllowed ? [] : queues) {
+      const short = Math.min(wanted, tally.nodesAllowed) - used.size;
+      for (const place of queue.splice(0, Math.max(1, short))) used.set(place, shape.cpusPerTask);
+    }
+    wanted = 0;
     let open = [...used.keys()].sort((a, b) => a - b);
     for (let left = missing(); left > 0 && open.length > 0;) {
       open = open.filter((place) => (used.get(place) ?? 0) < (room.get(place) ?? 0));
@@ -71,7 +75,7 @@ function spread(tally: Tally, among: readonly number[]): void {
         left -= shape.cpusPerTask;
       }
     }
-    if (joining.length === 0 || (missing() <= 0 && tally.hasGres)) break;
+    if (used.size === before || (missing() <= 0 && tally.hasGres)) break;
   }
   for (const [place, cpus] of [...used].sort(([a], [b]) => a - b))
     tally.take(place, Math.max(cpus, shape.minCpusPerNode));
@@ -103,10 +107,9 @@ export function runStrategy(
   else {
     if (!takeRequired(tally)) return 'hopeless';
     if (required.length > 0 && finished(tally)) return tally.complete ? 'found' : 'hopeless';
-    (strategy === 'least-loaded' ? takeLeastLoaded : strategy === 'from-the-end' ? takeFromTheEnd : takeBestRuns)(
-      tally,
-      among,
-    );
+    if (strategy === 'least-loaded') takeLeastLoaded(tally, among);
+    else if (strategy === 'from-the-end') takeFromTheEnd(tally, among);
+    else if (!takeBestRuns(tally, among)) return 'failed';
   }
   return tally.acceptable ? 'found' : 'failed';
 }

@@ -1,5 +1,6 @@
 import type { NodeIndex } from '../../../base/indexes';
-import { at } from '../../../base/lists';
+import { at, cached } from '../../../base/lists';
+import { Recent } from '../../../base/recent';
 import { cpusPerCore } from '../../../model/cluster';
 import type { GresOffer, Offer } from '../offer/offer';
 import { oneTaskPerNode, usableThreads, type JobDemand, type Shape } from '../shape';
@@ -18,10 +19,17 @@ export interface Field {
   readonly shape: Shape;
   readonly nodes: readonly NodeIndex[];
   readonly offers: Offer[];
+  /** How many more neighbours in the same state follow each one. A search that comes to them must start again. */
+  readonly unlisted: readonly number[];
   readonly required: readonly number[];
   /** Under the arbitrary distribution, the tasks of each required node. */
   readonly listedTasks: readonly number[] | null;
 }
+
+const MOST_FITS = 4096;
+
+/** By the pass and the least number of nodes. */
+const firstFits = new WeakMap<Shape, Map<number, Recent<Offer, Fit>>>();
 
 /** One try at choosing nodes: what has been taken, and what is still missing. */
 export class Tally {
@@ -35,8 +43,8 @@ export class Tally {
   private tasksToGive = 0;
   private readonly taken = new Map<JobDemand, number>();
   private readonly byJob: readonly JobDemand[];
-  /** Fits hold until the tally changes. */
-  private fits = new Map<Offer, Fit>();
+  /** Fits depend on the tally only through GRES asked for the whole job, and so hold until some of that is taken. */
+  private fits: { get(offer: Offer): Fit | undefined; set(offer: Offer, fit: Fit): unknown };
 
   constructor(
     readonly field: Field,
@@ -44,6 +52,11 @@ export class Tally {
     readonly firstPass: boolean,
   ) {
     this.byJob = field.shape.demands.filter(({ overall }) => overall > 0);
+    this.fits = cached(
+      cached(firstFits, field.shape, () => new Map()),
+      firstPass ? counts.min : -counts.min,
+      () => new Recent(MOST_FITS),
+    );
     this.startOver();
   }
 
@@ -81,7 +94,9 @@ export class Tally {
     return this.byJob.every((demand) => {
       let missing = demand.overall - (this.taken.get(demand) ?? 0);
       for (let index = 0; index < places.length && missing > 0; index++) {
-        missing -= at(this.field.offers, at(places, index)).gres.find((stock) => stock.demand === demand)?.total ?? 0;
+        const place = at(places, index);
+        const stock = at(this.field.offers, place).gres.find((candidate) => candidate.demand === demand);
+        missing -= (stock?.total ?? 0) * (1 + at(this.field.unlisted, place));
       }
       return missing <= 0;
     });
@@ -129,7 +144,7 @@ export class Tally {
     this.nodesMissing--;
     this.leastNodesMissing--;
     this.nodesAllowed--;
-    if (this.field.shape.demands.length > 0) this.fits = new Map();
+    if (this.byJob.length > 0) this.fits = new Map();
   }
 
   /** Takes a node if the job can use any of `cpus` there. */

@@ -1,0 +1,25 @@
+/** A set of many small numbers, 32 to a word, for loops that must pass over thousands of them at a time. */
+export type PackedSet = Int32Array;
+
+export const emptySet = (size: number): PackedSet => new Int32Array((size + 31) >> 5);
+
+export function setMember(set: PackedSet, index: number, member: boolean): void {
+  const word = set[index >> 5] ?? 0;
+  set[index >> 5] = member ? word | (1 << index) : word & ~(1 << index);
+}
+
+export const isMember = (set: PackedSet, index: number): boolean => ((set[index >> 5] ?? 0) & (1 << index)) !== 0;
+
+export function pack(indexes: Iterable<number>, size: number): PackedSet {
+  const set = emptySet(size);
+  for (const index of indexes) setMember(set, index, true);
+  return set;
+}
+
+export const lowestBit = (word: number): number => 31 - Math.clz32(word & -word);
+
+export function countBits(word: number): number {
+  const pairs = word - ((word >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}

@@ -1,0 +1,33 @@
+import { Recent } from '../../base/recent';
+import type { RunCommand } from '../../plan/plan';
+import type { JobOrder } from './submit-job';
+
+const MOST_LINES = 1024;
+
+/** A workload submits the same few lines over and over, and reading one costs more than placing its job. */
+export class Repeats {
+  /** What was last submitted, by whatever means. */
+  last: JobOrder | null = null;
+  private readonly orders = new Recent<string, JobOrder>(MOST_LINES);
+
+  /** For a line that submitted a job from an untouched login shell, and drew no remark. */
+  remember({ text }: RunCommand): void {
+    if (this.last?.origin.command.text === text) this.orders.set(text, this.last);
+  }
+
+  recall(command: RunCommand): JobOrder | null {
+    const known = this.orders.get(command.text);
+    const { script, duration } = command;
+    if (!known || known.origin.command.script !== script) return null;
+    if (duration === undefined && known.origin.command.duration !== undefined) return null;
+    const { turn, span, text } = known.origin;
+    return {
+      origin: { command, path: command.id, line: null, thread: null, text, turn, span },
+      tool: known.tool,
+      components: known.components,
+      environment: known.environment,
+      script: known.script,
+      duration: duration === undefined ? known.duration : { seconds: duration, source: 'given' },
+    };
+  }
+}

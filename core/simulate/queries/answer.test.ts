@@ -1,0 +1,68 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { loadCluster } from '../../site/load/load-cluster';
+import { playCommand } from '../play';
+import { World } from '../world';
+
+// Each transcript is what Slurm 26.05 printed for the lines that start with "$", on the cluster beside it.
+const recorded = (name: string) => readFileSync(new URL(`recorded/${name}`, import.meta.url), 'utf8');
+
+function replay(transcript: string, settings: string) {
+  const files = {
+    'slurm.conf': `ReturnToService=2\n${settings}\n${recorded('slurm.conf')}`,
+    'gres.conf': recorded('gres.conf'),
+  };
+  const world = new World(loadCluster({ files, hardware: [] }).cluster, files);
+  let at = 0;
+  return recorded(transcript)
+    .split(/^\$ /m)
+    .slice(1)
+    .flatMap((entry, place) => {
+      const [line = '', ...printed] = entry.trimEnd().split('\n');
+      const [, slept] = /^sleep (\d+)/.exec(line) ?? [];
+      at += Number(slept ?? 0);
+      if (slept) return [];
+      playCommand(world, { kind: 'run', id: String(place), text: line, at });
+      const { output, submitted } = world.report(String(place));
+      const refusals = submitted.flatMap((key) => world.records.get(key)?.refusal?.error ?? []);
+      return line.endsWith('>/dev/null')
+        ? []
+        : [{ line, slurm: printed.join('\n'), ours: [...output, ...refusals].join('\n') }];
+    });
+}
+
+/** The time of day and the time that the recording took are not ours to predict. */
+const timeless = (text: string) =>
+  text
+    .replace(/^\w{3} \w{3} +\d+ [\d:]+ \d{4}\n/, '')
+    .replace(/RunTime=\S+/g, 'RunTime=')
+    .replace(/Job \d+ to start at \S+( a)?/, 'Job to start');
+
+const fields = (text: string) => timeless(text).split(/\s+/).filter(Boolean);
+
+/** Slurm lists jobs that tie in the order of its own table, which is not modelled. */
+const rows = (text: string) =>
+  timeless(text)
+    .split('\n')
+    .map((row) => row.trimEnd());
+
+describe.each([
+  ['busy-cluster.txt', 'SchedulerType=sched/builtin'],
+  ['life-cycle.txt', 'SchedulerType=sched/backfill'],
+])('%s', (transcript, settings) => {
+  test.each(replay(transcript, settings))('$line', ({ line, slurm, ours }) => {
+    if (line.startsWith('squeue')) return expect(rows(ours).sort()).toEqual(rows(slurm).sort());
+    if (!line.includes(' show ') || !slurm.includes('=')) return expect(rows(ours)).toEqual(rows(slurm));
+    // We print only the fields that are modelled, in Slurm's order.
+    const theirs = fields(slurm);
+    let from = 0;
+    const astray = fields(ours).filter((field) => {
+      const place = theirs.indexOf(field, from);
+      if (place >= 0) from = place + 1;
+      return place < 0;
+    });
+    expect(astray).toEqual([]);
+    expect(fields(ours).length).toBeGreaterThan(8);
+    expect(ours.match(/CPU_IDs=.*/g)).toEqual(slurm.match(/CPU_IDs=.*/g));
+  });
+});

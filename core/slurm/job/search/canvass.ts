@@ -1,0 +1,165 @@
+import type { NodeIndex } from '../../../base/indexes';
+import { at, cached, maxBy } from '../../../base/lists';
+import { countBits, isMember, lowestBit, pack, type PackedSet } from '../../../base/packed-set';
+import type { JobDecision, Misfit } from '../../../model/decision/job';
+import type { NodeLoad } from '../node-load';
+import { leastCpus, offersTo, type Offering, type Outlook } from '../offer/make-offer';
+import type { Offer } from '../offer/offer';
+import type { Shape } from '../shape';
+import type { Vacancies } from '../vacancies';
+
+/** How the nodes stand. */
+export interface Ground {
+  readonly outlook: Outlook;
+  readonly loads: readonly NodeLoad[];
+  /** Null where every node is to be asked, however full. */
+  readonly vacancies: Vacancies | null;
+}
+
+/** The nodes that were short of one resource, with the nearest miss. */
+interface TurnedAway {
+  readonly resource: string;
+  needed: number;
+  free: number;
+  count: number;
+  readonly examples: NodeIndex[];
+}
+
+const MOST_EXAMPLES = 8;
+
+export const NO_NODE = -1 as NodeIndex;
+
+const leastGpus = ({ demands, tasksPerNode }: Shape): number =>
+  maxBy(demands, ({ name, perNode, perTask }) =>
+    name === 'gpu' ? Math.max(1, perNode, perTask * Math.max(1, tasksPerNode)) : 0,
+  );
+
+const packed = new WeakMap<readonly NodeIndex[], PackedSet>();
+
+/** Goes up through some nodes for their offers, and remembers who was turned away. */
+export class Canvass {
+  /** The offer of the node that `next` last gave. */
+  offer: Offer | null = null;
+  private readonly turnedAway: TurnedAway[] = [];
+  private readonly offering: Offering;
+  private readonly leastCpus: number;
+  private readonly leastGpus: number;
+  private members: PackedSet = new Int32Array();
+  private from = 0;
+
+  constructor(private readonly ground: Ground) {
+    this.offering = offersTo(ground.outlook);
+    this.leastCpus = leastCpus(ground.outlook.shape);
+    this.leastGpus = leastGpus(ground.outlook.shape);
+  }
+
+  startOn(nodes: readonly NodeIndex[]): this {
+    this.countPassedOver();
+    this.members = cached(packed, nodes, () => pack(nodes, this.ground.loads.length));
+    this.from = 0;
+    return this;
+  }
+
+  /** The next node that makes an offer. This is the innermost loop of a search on a large cluster. */
+  next(): NodeIndex {
+    const { members, ground, leastCpus } = this;
+    const { vacancies, loads } = ground;
+    const joinable = vacancies ? this.joinable(vacancies) : members;
+    const stocked = vacancies ? vacancies.withGpus(this.leastGpus) : members;
+    const withCpus = vacancies ? vacancies.withCpus : members;
+    for (let word = this.from >> 5, ahead = -1 << this.from; word < members.length; word++, ahead = -1) {
+      let bits = ahead & (members[word] ?? 0) & (joinable[word] ?? 0) & (stocked[word] ?? 0) & (withCpus[word] ?? 0);
+      for (; bits !== 0; bits &= bits - 1) {
+        const node = (word * 32 + lowestBit(bits)) as NodeIndex;
+        const free = vacancies?.cpus[node] ?? leastCpus;
+        const answer = free < leastCpus ? null : this.offering(at(loads, node));
+        if (answer?.ok) {
+          this.offer = answer.value;
+          this.from = node + 1;
+          return node;
+        }
+        const group = this.groupFor(answer?.problem ?? { resource: 'cpus', needed: leastCpus, free });
+        if (group.count++ < MOST_EXAMPLES) group.examples.push(node);
+      }
+    }
+    this.from = members.length * 32;
+    return NO_NODE;
+  }
+
+  /** Steps over the neighbours that are in the very state of the last node, and gives how many they were. */
+  skipAlike(): number {
+    const { members, from } = this;
+    const { loads } = this.ground;
+    const load = loads[from - 1];
+    let end = from;
+    while (end < loads.length && loads[end] === load && isMember(members, end)) end++;
+    this.from = end;
+    return end - from;
+  }
+
+  /** One decision for each resource that was short. */
+  report(decisions: JobDecision[]): void {
+    this.countPassedOver();
+    const { whenIdle } = this.ground.outlook;
+    for (const { resource, needed, free, count, examples } of this.turnedAway) {
+      if (count === 0) continue;
+      const first = examples.sort((a, b) => a - b).slice(0, MOST_EXAMPLES);
+      decisions.push({ kind: 'nodes-ruled-out', resource, needed, free, count, examples: first, whenIdle });
+    }
+  }
+
+  private joinable({ open, idle }: Vacancies): PackedSet {
+    return this.ground.outlook.shape.joinsOthers ? open : idle;
+  }
+
+  private groupFor({ resource, needed, free }: Misfit): TurnedAway {
+    for (const group of this.turnedAway) {
+      if (group.resource !== resource) continue;
+      if (group.count === 0 || free - needed > group.free - group.needed) [group.needed, group.free] = [needed, free];
+      return group;
+    }
+    const group = { resource, needed, free, count: 0, examples: [] };
+    this.turnedAway.push(group);
+    return group;
+  }
+
+  /** Accounts for the nodes so far that were too full to be asked. */
+  private countPassedOver(): void {
+    const { members, ground, leastGpus } = this;
+    const { vacancies, outlook } = ground;
+    if (!vacancies || this.from === 0) return;
+    const [joinable, stocked] = [this.joinable(vacancies), vacancies.withGpus(leastGpus)];
+    const resource = outlook.shape.joinsOthers ? 'sharing' : 'whole node';
+    this.countAmong({ resource, needed: 1, free: 0 }, members, members, joinable);
+    let free = Math.min(leastGpus, 8) - 1;
+    while (free > 0 && !this.any(joinable, vacancies.withGpus(free), stocked)) free--;
+    if (leastGpus > 0) this.countAmong({ resource: 'gpu', needed: leastGpus, free }, joinable, joinable, stocked);
+    this.countAmong({ resource: 'cpus', needed: this.leastCpus, free: 0 }, joinable, stocked, vacancies.withCpus);
+  }
+
+  /** One word of the members so far that are in two sets and not in a third. */
+  private wordOf(word: number, first: PackedSet, second: PackedSet, not: PackedSet): number {
+    const passed = word < this.from >> 5 ? -1 : ~(-1 << this.from);
+    return passed & (this.members[word] ?? 0) & (first[word] ?? 0) & (second[word] ?? 0) & ~(not[word] ?? 0);
+  }
+
+  private any(first: PackedSet, second: PackedSet, not: PackedSet): boolean {
+    for (let word = 0; word * 32 < this.from; word++) if (this.wordOf(word, first, second, not) !== 0) return true;
+    return false;
+  }
+
+  private countAmong(misfit: Misfit, first: PackedSet, second: PackedSet, not: PackedSet): void {
+    const examples: NodeIndex[] = [];
+    let count = 0;
+    for (let word = 0; word * 32 < this.from; word++) {
+      let bits = this.wordOf(word, first, second, not);
+      count += countBits(bits);
+      for (; bits !== 0 && examples.length < MOST_EXAMPLES; bits &= bits - 1)
+        examples.push((word * 32 + lowestBit(bits)) as NodeIndex);
+    }
+    if (count === 0) return;
+    const group = this.groupFor(misfit);
+    group.count += count;
+    group.examples.push(...examples);
+  }
+}
