@@ -99,7 +99,12 @@ export function editDevices(draft: NodeDraft, edit: DeviceEdit): NodeDraft {
     case 'move':
       return {
         ...draft,
-        devices: devices.with(edit.device, { ...at(devices, edit.device), seat: edit.seat, tied: edit.seat !== null }),
+        devices: devices.with(edit.device, {
+          ...at(devices, edit.device),
+          seat: edit.seat,
+          misplaced: undefined,
+          tied: edit.seat !== null,
+        }),
       };
     case 'remove':
       return rearrange(draft, devices.toSpliced(edit.device, 1), places.toSpliced(edit.device, 1));

@@ -73,9 +73,11 @@ const NO_DEVICE: Values = { Type: null, File: null, MultipleFiles: null, Cores: 
 
 function deviceLines(draft: NodeDraft): Values[] {
   const runs: { values: Values; files: string[] }[] = [];
-  for (const { name, type, files, seat, tied, links } of draft.devices) {
+  for (const { name, type, files, seat, misplaced, tied, links } of draft.devices) {
     const cores =
-      seat && tied ? formatRanges(Bits.members(widenToSocket(seatCores(draft, seat), slurmSockets(draft)))) : null;
+      seat && tied
+        ? formatRanges(Bits.members(widenToSocket(seatCores(draft, misplaced ?? seat), slurmSockets(draft))))
+        : null;
     const values = {
       Name: name,
       ...NO_DEVICE,

@@ -3,6 +3,7 @@ import { formatHostlist } from '../../base/hostlist';
 import type { CoreIndex } from '../../base/indexes';
 import { at } from '../../base/lists';
 import { coreCount, type Cluster } from '../../model/cluster';
+import type { GresDevice } from '../../model/gres';
 import { findPair } from '../../syntax/config/statements';
 import type { LoadedType } from '../load/nodes';
 
@@ -24,6 +25,8 @@ export interface DeviceDraft {
   readonly seat: Seat | null;
   /** Whether gres.conf tells Slurm where it sits. */
   readonly tied: boolean;
+  /** Where gres.conf puts it, if that is not where it sits. */
+  readonly misplaced?: Seat;
   /** To each device of the same name, in order; -1 for itself. */
   readonly links: readonly number[] | null;
 }
@@ -98,6 +101,24 @@ function socketsAsOf({ type, record }: LoadedType, { settings }: Cluster): Socke
       : 'l3';
 }
 
+function deviceDraftOf(
+  name: string,
+  { type, files, cores, links }: GresDevice,
+  geometry: Geometry,
+  near: Bits.Bitmap<CoreIndex> | null,
+): DeviceDraft {
+  const misplaced = near !== null && cores !== null && !Bits.overlaps(near, cores) ? seatOf(geometry, cores) : null;
+  return {
+    name,
+    type,
+    files,
+    links,
+    tied: cores !== null,
+    seat: seatOf(geometry, near ?? cores),
+    ...(misplaced && { misplaced }),
+  };
+}
+
 export function draftOf(loaded: LoadedType, cluster: Cluster): NodeDraft {
   const { type, names, facts } = loaded;
   const { hardware } = type;
@@ -121,14 +142,9 @@ export function draftOf(loaded: LoadedType, cluster: Cluster): NodeDraft {
     weight: type.weight,
     features: type.features.join(','),
     devices: type.gres.flatMap(({ name, devices, sharing }) =>
-      (sharing ? [] : devices).map(({ index, type: kind, files, cores, links }) => ({
-        name,
-        type: kind,
-        files,
-        links,
-        tied: cores !== null,
-        seat: seatOf(geometry, (name === 'gpu' ? hardware.gpuCores[index] : null) ?? cores),
-      })),
+      (sharing ? [] : devices).map((device) =>
+        deviceDraftOf(name, device, geometry, name === 'gpu' ? (hardware.gpuCores[device.index] ?? null) : null),
+      ),
     ),
     sharing: type.gres.flatMap(({ name, sharing, devices }) =>
       sharing ? [{ name, shares: devices.map(({ count }) => count) }] : [],

@@ -74,6 +74,24 @@ describe('drawing', () => {
     expect(errorsOf(after)).toEqual([]);
   });
 
+  it('leaves a GPU where gres.conf misplaces it, until that GPU is moved', () => {
+    const wrong = {
+      ...fourGpus,
+      files: { ...fourGpus.files, 'gres.conf': 'Name=gpu File=/dev/nvidia[0-3] Cores=8-15\n' },
+    };
+    expect(describeCluster(wrong).kinds[0]?.draft.devices[0]).toMatchObject({
+      seat: { socket: 0 },
+      misplaced: { socket: 1 },
+    });
+    expect(edited(wrong, gpuOn(1)).files['gres.conf']).toBe('Name=gpu File=/dev/nvidia[0-4] Cores=8-15\n');
+    const moved = edited(wrong, {
+      kind: 'devices',
+      type: 0,
+      edit: { kind: 'move', device: 0, seat: { socket: 0, within: null } },
+    });
+    expect(moved.files['gres.conf']).toContain('File=/dev/nvidia0 Cores=0-7');
+  });
+
   it('counts on from the last name, keeping its zeros', () => {
     const grown = edited(site('NodeName=gpu[08-09]\nPartitionName=p Nodes=gpu[08-09]\n'), {
       kind: 'count',

@@ -1,6 +1,7 @@
 import { counted } from '../../base/units';
 import { isSharedGres } from '../../model/gres';
-import { replaceText, setPairs } from '../../syntax/config/text-edits';
+import { findPair } from '../../syntax/config/statements';
+import { replaceText, replaceValue, setPairs } from '../../syntax/config/text-edits';
 import { fixWith, type Findings } from './findings';
 import type { GresLine } from './gres-lines';
 
@@ -78,6 +79,18 @@ export function checkGresLines(name: string, lines: readonly GresLine[], finding
   checkUniform(name, lines, findings);
   if (!isSharedGres(name)) checkFilesOnce(lines, findings);
   if (name === 'gpu') checkVendors(lines, findings);
+}
+
+/** Slurm passes over such a line, and then misses the devices that slurm.conf declares. */
+export function checkNameCase({ statement, name }: GresLine, findings: Findings): void {
+  const pair = findPair(statement.pairs, 'name');
+  if (!pair || name === null || pair.value === name) return;
+  findings.error(
+    'name-case',
+    pair,
+    `Slurm does not take ${pair.value} for ${name}: a GRES name must match in letter case.`,
+    fixWith(`Change to ${name}`, replaceValue(pair, name)),
+  );
 }
 
 export function checkLinks(line: GresLine, devices: number, findings: Findings): void {

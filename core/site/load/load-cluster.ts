@@ -10,6 +10,7 @@ import { readNodes, type LoadedType } from './nodes';
 import { readPartitions } from './partitions';
 import { checkSettings } from './setting-checks';
 import { readSettings } from './settings';
+import { checkClashes, checkGresOpening, checkValues } from './value-checks';
 
 export interface LoadedCluster {
   /** Where Slurm would refuse the files, this is the cluster that they most likely mean. */
@@ -29,10 +30,13 @@ export function loadCluster({ files, hardware }: ClusterSource): LoadedCluster {
     const statements = statementsOf(files, root, findings);
     checkSpelling(root, statements, findings);
     checkSettings(statements, findings);
+    checkValues(statements, findings);
+    if (root === 'gres.conf') for (const statement of statements) checkGresOpening(statement, findings);
     return statements;
   }
   const statements = read('slurm.conf');
   const pairs = settingsOf(statements);
+  checkClashes(pairs, findings);
   const settings = readSettings(pairs, settingsOf(read('cgroup.conf')), findings);
   const gresLines = readGresLines(read('gres.conf'), settings, findings);
   const { nodes, types } = readNodes({ statements, gresLines, hardware, settings, findings });

@@ -11,7 +11,7 @@ import type { Pair } from '../../syntax/config/statements';
 import { insertAt, replaceValue, setPairs, writeLine } from '../../syntax/config/text-edits';
 import { fixWith, type Findings } from './findings';
 import { readAffinity, widenToSocket } from './gres-affinity';
-import { checkGresLines, checkLinks } from './gres-checks';
+import { checkGresLines, checkLinks, checkNameCase } from './gres-checks';
 import type { GresLine } from './gres-lines';
 import type { NodeShape } from './node-shape';
 import { shareGpus } from './shared-gres';
@@ -131,6 +131,9 @@ function matchLines(site: GresSite, declaration: Pair, name: string, declared: r
       if (found === item.count) break;
       unused.splice(unused.indexOf(line), 1);
       const files = line.devices.slice(0, item.count - found);
+      checkNameCase(line, site.findings);
+      if (item.type !== null && line.type !== item.type && autoDetectOf(site) === null)
+        reportTypeCase(site, line, item.type);
       if (files.length < line.devices.length) warnUnused(site, line);
       found += files.length;
       const cores = line.cores && readAffinity(line.cores, site.shape, site.hardware, site.findings);
@@ -148,14 +151,24 @@ function matchLines(site: GresSite, declaration: Pair, name: string, declared: r
         ),
       );
     else if (hasFiles)
-      site.findings.error(
-        'gres-count-low',
+      site.findings.warn(
+        'devices-missing',
         declaration,
-        `${site.hostlist} declares ${item.count} of ${name}, and gres.conf lists ${found}.`,
+        `${site.hostlist} declares ${item.count} of ${name}, and gres.conf gives a File for ${found}.`,
       );
   }
   for (const line of unused) warnUnused(site, line);
   return batches;
+}
+
+function reportTypeCase({ findings }: GresSite, { statement, type }: GresLine, declared: string): void {
+  const fix = fixWith(`Set Type=${declared}`, ...setPairs(statement, { Type: declared }));
+  findings.error(
+    'type-case',
+    statement,
+    `Type=${type} must match ${declared} in slurm.conf in letter case too, or Slurm marks the node invalid.`,
+    fix,
+  );
 }
 
 function warnUnused({ findings, hostlist }: GresSite, line: GresLine): void {

@@ -14,9 +14,9 @@ export function selectUnitOf(word: string): { unit: SelectUnit; tracksMemory: bo
 }
 
 function readPlugin(pair: Pair | undefined, findings: Findings): SelectSettings['plugin'] {
-  const name = pair?.value.replace(/^select\//, '') ?? 'cons_tres';
-  if (name === 'linear') return name;
-  if (pair && name !== 'cons_tres') {
+  const name = pair?.value ?? 'select/cons_tres';
+  if (name === 'select/linear') return 'linear';
+  if (pair && name !== 'select/cons_tres') {
     const fix = fixWith('Use select/cons_tres', replaceValue(pair, 'select/cons_tres'));
     findings.error(
       'plugin-removed',

@@ -37,12 +37,6 @@ const REMOVED: readonly Rule[] = [
     says: 'slurmctld now keeps accounts only through slurmdbd.',
     use: 'accounting_storage/slurmdbd',
   },
-  {
-    key: 'schedulertype',
-    when: /wiki|hold/,
-    says: 'Slurm 26.05 has only sched/backfill and sched/builtin.',
-    use: 'sched/backfill',
-  },
 ];
 
 /** Slurm reads past these with a complaint. */
@@ -84,7 +78,7 @@ const NOT_MODELLED: readonly Rule[] = [
   { key: 'suspendprogram', when: ANY, says: 'Power saving is not modelled: every node counts as powered up.' },
   { key: 'alternate', when: ANY, says: 'Alternate partitions are not modelled.' },
   { key: 'gresconf', when: ANY, says: 'GresConf is not modelled: put these devices in gres.conf.' },
-  { key: 'schedulerparameters', when: /bf_busy_nodes|spec_cores_second/i, says: 'bf_busy_nodes is not modelled.' },
+  { key: 'schedulerparameters', when: /bf_busy_nodes/i, says: 'bf_busy_nodes is not modelled.' },
   ...['allowaccounts', 'allowgroups', 'allowqos', 'denyaccounts', 'denyqos'].map((key) => ({
     key,
     when: /^(?!all$)./i,

@@ -46,7 +46,7 @@ function readTaskSettings(pairs: readonly Pair[], cgroup: readonly Pair[], findi
     findings,
   );
   const known =
-    /^(none|sockets|cores|threads|ldoms|verbose|sched|cpusets|oomkillstep|slurmd(offspec|specoverride)|autobind=(none|sockets|cores|threads))$/i;
+    /^(none|sockets|cores|threads|verbose|oomkillstep|slurmd(offspec|specoverride)|autobind=(none|sockets|cores|threads))$/i;
   const parameters = dropUnknownWords(findPair(pairs, 'taskpluginparam'), known, 'None', findings);
   const autoBinding = bindLevelOf(parameters.find((word) => word.startsWith('autobind='))?.slice(9));
   return {

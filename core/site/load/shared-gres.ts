@@ -45,7 +45,16 @@ export function shareGpus(
     );
     return [];
   }
-  const lines = allLines.filter((line) => line.name === name);
+  // Where slurm.conf gives the shares a type, Slurm passes over the lines without it.
+  const isDeclared = ({ type }: GresLine): boolean =>
+    shared.types.length === 0 || shared.types.some((declared) => declared.name === type);
+  const lines = allLines.filter((line) => line.name === name && isDeclared(line));
+  if (shared.types.length > 1 && lines.length === 0)
+    findings.error(
+      'shared-types',
+      declaration,
+      `Several types of ${name} each need a line of gres.conf with Type and File.`,
+    );
   const byFile = lines.some(({ devices }) => devices.length > 0);
   const shares = byFile ? sharesByFile(lines, gpus.devices) : spreadEvenly(shared.count, gpus.devices);
   const listed = byFile || lines.length === 0 ? sum(shares) : sumBy(lines, ({ count }) => count);
@@ -59,6 +68,15 @@ export function shareGpus(
     );
   }
   const devices = gpus.devices.map((gpu, index) => ({ ...gpu, links: null, count: at(shares, index) }));
+  for (const { name: type, count } of shared.types) {
+    const found = sumBy(devices, (device) => (device.type === type ? device.count : 0));
+    if (found < count)
+      findings.error(
+        'gres-count-low',
+        declaration,
+        `Gres= declares ${count} of ${name}:${type}, and the node’s ${type} GPUs get ${found}.`,
+      );
+  }
   const flags = lines.flatMap((line) => line.flags ?? []);
   const oneAtATime =
     flags.includes('one_sharing') || (name === 'mps' && lines.length > 0 && !flags.includes('all_sharing'));

@@ -4,7 +4,7 @@ import { whileBusy } from '../../state/activity';
 import { changePlan } from '../../state/document';
 import { notify, reportError } from '../../state/notices';
 import { service } from '../../state/service';
-import { getApp } from '../../state/store';
+import { getApp, setApp } from '../../state/store';
 
 export type Tool = 'select' | 'reserve' | 'link';
 
@@ -91,6 +91,8 @@ export const importFiles = (files: readonly GivenFile[]): Promise<unknown> =>
       const { cluster, siteFiles } = imported;
       if (imported.files.some(({ used }) => used))
         changePlan({ ...getApp().plan, cluster, ...(siteFiles && { siteFiles }) });
+      // The last good picture is of another cluster.
+      if (siteFiles) setApp({ played: null });
       setEditor({ ...NOTHING_SELECTED, ...(siteFiles && { kind: 0, file: 'slurm.conf' }), dialog: null, imported });
     },
   );

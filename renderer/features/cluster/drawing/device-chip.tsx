@@ -23,17 +23,22 @@ export function DeviceChip({
       : [];
   const detail = [device.files.length > 1 ? 'MIG' : null, device.type, ...shares].filter(Boolean).join(' · ');
   const untold = device.seat !== null && !device.tied && sockets > 1;
+  const gap = device.misplaced
+    ? `gres.conf puts it here, but it is wired to socket ${device.seat?.socket}`
+    : untold
+      ? 'gres.conf does not tell Slurm that it sits here'
+      : undefined;
   return (
     <button
       type="button"
       className="cluster-device"
       data-device={place}
-      data-untold={untold}
-      title={untold ? 'gres.conf does not tell Slurm that it sits here' : undefined}
+      data-gap={gap !== undefined}
+      title={gap}
       {...rest}
     >
       <span className="row">
-        {untold ? <TriangleAlert aria-label="Slurm is not told of its socket" /> : <Icon aria-hidden />}
+        {gap ? <TriangleAlert aria-hidden /> : <Icon aria-hidden />}
         {deviceLabel(devices, place)}
       </span>
       {detail && <small className="clip">{detail}</small>}

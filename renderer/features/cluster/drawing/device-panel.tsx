@@ -45,7 +45,12 @@ export function DevicePanel({
       <header className="row">
         <h2>{deviceLabel(devices, device)}</h2>
         <code className="muted clip grow">{own.files[0]}</code>
-        {own.seat && draft.sockets > 1 && (
+        {own.misplaced && (
+          <Button small onClick={() => change({ kind: 'move', device, seat: own.misplaced ?? null })}>
+            It really sits here
+          </Button>
+        )}
+        {own.seat && !own.misplaced && draft.sockets > 1 && (
           <label className="row">
             <input
               type="checkbox"

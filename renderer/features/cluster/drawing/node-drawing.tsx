@@ -58,7 +58,13 @@ export function NodeDrawing({ kind, type, moving, target, onDragStart }: NodeDra
 
   function onDeviceKey(event: KeyboardEvent, device: number): void {
     const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
-    const next = step && all[all.findIndex((region) => region === regionOf(all, devices[device]?.seat ?? null)) + step];
+    const next =
+      step &&
+      all[
+        all.findIndex(
+          (region) => region === regionOf(all, devices[device]?.misplaced ?? devices[device]?.seat ?? null),
+        ) + step
+      ];
     if (event.key === 'Delete' || event.key === 'Backspace') editDevices(type, { kind: 'remove', device });
     else if (step === undefined) return;
     else if (next) {
@@ -70,8 +76,8 @@ export function NodeDrawing({ kind, type, moving, target, onDragStart }: NodeDra
   }
 
   const devicesIn = (region: Region | undefined): ReactElement[] =>
-    devices.flatMap(({ name, seat: own }, place) =>
-      regionOf(all, own ?? (all.length === 1 ? { socket: 0, within: null } : null)) === region
+    devices.flatMap(({ name, seat: own, misplaced }, place) =>
+      regionOf(all, misplaced ?? own ?? (all.length === 1 ? { socket: 0, within: null } : null)) === region
         ? [
             <DeviceChip
               key={place}
@@ -105,7 +111,8 @@ export function NodeDrawing({ kind, type, moving, target, onDragStart }: NodeDra
       <header>
         <h2 className="clip">{draft.hostlist}</h2>
         <span className="muted">
-          {counted(cores, 'core')} · {counted(cores * threadsPerCore, 'thread')} · {formatMemory(draft.memory)}
+          {counted(cores, 'core')} · {counted(cores * threadsPerCore, 'thread')} ·{' '}
+          {formatMemory(draft.memory > 10_240 ? Math.round(draft.memory / 1024) * 1024 : draft.memory)}
         </span>
       </header>
       <div className="cluster-sockets">

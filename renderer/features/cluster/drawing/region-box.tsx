@@ -87,7 +87,7 @@ export function RegionBox({ region, drawn }: { region: Region; drawn: Drawn }): 
       {(isSocket || devices.length > 0) && (
         <div className="cluster-tray">
           {devices}
-          {isSocket && (
+          {devices.length === 0 && (
             <button
               type="button"
               className="cluster-slot"
@@ -96,7 +96,7 @@ export function RegionBox({ region, drawn }: { region: Region; drawn: Drawn }): 
               onClick={() => drawn.onAddGpu(seat)}
             >
               <Plus aria-hidden />
-              {devices.length === 0 && 'GPU'}
+              GPU
             </button>
           )}
         </div>

@@ -13,7 +13,7 @@ export interface Region {
 
 type Level = NonNullable<Seat['within']>['level'];
 
-const LEVEL_NAMES = { numa: 'NUMA', l3: 'L3' } as const;
+const LEVEL_NAMES = { numa: 'NUMA ', l3: 'L3 #' } as const;
 
 export const seatKey = (seat: Seat | null): string =>
   seat ? `${seat.socket}${seat.within ? `/${seat.within.level}/${seat.within.index}` : ''}` : 'none';
@@ -44,7 +44,7 @@ export function regionsOf(draft: NodeDraft): Region[] {
       const within = { level: level ?? 'numa', index: (first % coresPerSocket) / size };
       return region(
         { socket: seat.socket, within },
-        `${LEVEL_NAMES[within.level]} ${first / size}`,
+        `${LEVEL_NAMES[within.level]}${first / size}`,
         first,
         size,
         deeper,

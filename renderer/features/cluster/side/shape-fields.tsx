@@ -122,7 +122,7 @@ export function ShapeFields({ kind: { draft, count }, type }: { kind: NodeKind; 
               value={draft.osCpus ? 'listed' : draft.cpuNumbering}
               onChange={({ target }) => set({ cpuNumbering: target.value as NodeDraft['cpuNumbering'], osCpus: null })}
             >
-              <option value="threads-last">Every core, then second threads</option>
+              <option value="threads-last">First threads, then second</option>
               <option value="threads-adjacent">A core’s threads side by side</option>
               {draft.osCpus && <option value="listed">As imported</option>}
             </select>

@@ -1,0 +1,189 @@
+import type { Page } from '@playwright/test';
+import { applyPatch } from 'diff';
+import { drawGpuNode, gpusIn, openClusterTab, region, setNumber, tool } from './cluster-steps';
+import { expect, expectAccessible, idle, test } from './fixtures';
+
+const button = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true });
+const gpu = (page: Page, number: number) => button(page, new RegExp(`^GPU ${number}\\b`));
+const core = (page: Page, number: number) => page.getByRole('checkbox', { name: `Core ${number}`, exact: true });
+const findings = (page: Page) => page.getByRole('region', { name: 'Findings' });
+
+async function fileOf(page: Page, name: string) {
+  await idle(page);
+  await page.getByRole('tab', { name }).click();
+  return page.getByRole('textbox', { name });
+}
+
+test.beforeEach(async ({ page }) => {
+  await button(page, 'File').click();
+  await page.getByRole('menuitem', { name: /^New/ }).click();
+  await idle(page);
+});
+
+test('each gesture of a drawing rewrites the files, and is one step to undo', async ({ page }) => {
+  await drawGpuNode(page);
+  await expect(await fileOf(page, 'slurm.conf')).toContainText(
+    'NodeName=node1 Sockets=2 CoresPerSocket=8 ThreadsPerCore=1 RealMemory=65536 Gres=gpu:4',
+  );
+
+  await gpu(page, 1).dragTo(region(page, 'Socket 1'));
+  await expect(gpusIn(region(page, 'Socket 1'))).toHaveCount(3);
+  await expect(page.locator('.cm-marked')).toHaveText('NodeName=node1 Name=gpu File=/dev/nvidia[1-3] Cores=8-15');
+  await expectAccessible(page);
+  await button(page, 'Undo').click();
+  await expect(gpusIn(region(page, 'Socket 1'))).toHaveCount(2);
+
+  await tool(page, 'Reserve cores').click();
+  await core(page, 0).dragTo(core(page, 2));
+  await expect(await fileOf(page, 'slurm.conf')).toContainText('CpuSpecList=0-2');
+  await button(page, 'Undo').click();
+  await expect(page.getByRole('checkbox', { name: /^Core/, checked: true })).toHaveCount(0);
+
+  await tool(page, 'Link GPUs').click();
+  await gpu(page, 0).dragTo(gpu(page, 3));
+  await expect(await fileOf(page, 'gres.conf')).toContainText('/dev/nvidia0 Cores=0-7 Links=-1,0,0,1');
+  await expect(page.locator('.cluster-links path')).toHaveCount(1);
+
+  await tool(page, 'Select').click();
+  await page.getByLabel('NUMA per socket').selectOption('2');
+  await gpu(page, 3).dragTo(region(page, 'NUMA 3'));
+  await expect(gpusIn(region(page, 'NUMA 3'))).toHaveCount(1);
+  await page.getByLabel('Slurm counts as sockets').selectOption('numa');
+  await expect(await fileOf(page, 'slurm.conf')).toContainText('Sockets=4 CoresPerSocket=4');
+  await expect(await fileOf(page, 'gres.conf')).toContainText('/dev/nvidia3 Cores=12-15');
+  await expect(findings(page)).toContainText('No errors');
+});
+
+test('the keyboard alone adds, moves, links and removes GPUs, and reserves a core', async ({ page }) => {
+  await openClusterTab(page);
+  for (const key of ['s', 'g', 'g']) {
+    await page.keyboard.press(key);
+    await idle(page);
+  }
+  await gpu(page, 0).press('ArrowRight');
+  await expect(gpusIn(region(page, 'Socket 1'))).toHaveCount(2);
+  await expect(gpu(page, 0)).toBeFocused();
+  await page.keyboard.press('l');
+  await gpu(page, 0).press('Enter');
+  await gpu(page, 1).press('Enter');
+  await expect(await fileOf(page, 'gres.conf')).toContainText('Links=-1,1');
+  await gpu(page, 1).press('Delete');
+  await expect(gpusIn(page)).toHaveCount(1);
+  await core(page, 0).press('ArrowDown');
+  await page.keyboard.press('Space');
+  await expect(core(page, 4)).toBeChecked();
+  await expect(await fileOf(page, 'slurm.conf')).toContainText('CpuSpecList=4');
+});
+
+test('GPUs are split and shared, and node types are copied, renamed and grouped', async ({ page }) => {
+  await drawGpuNode(page);
+  await gpu(page, 3).click();
+  await page.getByLabel('GPUs are shared').selectOption('shard');
+  await expect(await fileOf(page, 'slurm.conf')).toContainText('Gres=gpu:4,shard:16');
+  await button(page, 'Split into MIG').click();
+  await page.getByRole('menuitem', { name: /^2 ×/ }).click();
+  await expect(gpusIn(page)).toHaveCount(5);
+  await tool(page, 'GRES').click();
+  await page.getByRole('dialog').getByLabel('Name').fill('scratch');
+  await button(page, 'Add').click();
+  await expect(await fileOf(page, 'gres.conf')).toContainText('Name=scratch Count=1');
+
+  await button(page, 'Duplicate this node type').click();
+  await expect(page.getByLabel('Names')).toHaveValue('nodea1');
+  await page.getByLabel('Names').fill('big[1-3]');
+  await page.getByLabel('Names').press('Enter');
+  await idle(page);
+  await setNumber(page, 'Memory (GiB)', 512);
+  await page.getByLabel('New partition').fill('large');
+  await page.getByLabel('New partition').press('Enter');
+  const slurmConf = await fileOf(page, 'slurm.conf');
+  await expect(slurmConf).toContainText(
+    'NodeName=big[1-3] Sockets=2 CoresPerSocket=8 ThreadsPerCore=1 RealMemory=524288',
+  );
+  await expect(slurmConf).toContainText('PartitionName=large Nodes=big[1-3]');
+  await expect(findings(page)).toContainText('4 nodes · 64 cores · 20 GPUs');
+});
+
+test('typing in a file redraws the node, and a fault is underlined with its fix', async ({ page }) => {
+  await drawGpuNode(page);
+  const gresConf = await fileOf(page, 'gres.conf');
+  await gresConf.fill('Name=gpu File=/dev/nvidia[0-3] Cores=8-11');
+  await expect(page.locator('.cm-lintRange-error').first()).toContainText('Cores=');
+  await expect(findings(page)).toContainText('must be one whole socket');
+  await idle(page);
+  await button(page, 'Set Cores=8-15').click();
+  await expect(gresConf).toHaveText('Name=gpu File=/dev/nvidia[0-3] Cores=8-15');
+  await expect(gpusIn(region(page, 'Socket 1'))).toHaveCount(4);
+  await expect(findings(page)).toContainText('No errors');
+  await expect(gpu(page, 0)).toHaveAttribute('title', /wired to socket 0/);
+  await gpu(page, 0).click();
+  await button(page, 'It really sits here').click();
+  await expect(gpu(page, 0)).not.toHaveAttribute('title');
+});
+
+const OLD_SLURM_CONF = `# Our cluster
+SelectType=select/cons_res
+KillWait=30
+PriorityType=priority/multifactor
+GresTypes=gpu
+Include /etc/slurm/nodes.conf
+PartitionName=all Nodes=ALL Default=YES
+`;
+
+test('an old site is imported, modernised, given its hardware, and exported as files and a diff', async ({
+  page,
+  files,
+}) => {
+  const folder = await files.folder({
+    'slurm.conf': OLD_SLURM_CONF,
+    'nodes.conf': 'NodeName=g[01-03] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=8000 Gres=gpu:2\n',
+    'gres.conf': 'Name=gpu File=/dev/nvidia[0-1]\n',
+  });
+  await openClusterTab(page);
+  await button(page, 'Import').click();
+  await files.choose(folder, () => page.getByRole('menuitem', { name: /^A folder/ }).click());
+  const dialog = page.getByRole('dialog');
+  await expect(dialog).toContainText('3 nodes, 24 cores, 6 GPUs, 1 partition');
+  await expect(dialog).toContainText('Fair-share');
+  await expectAccessible(page);
+  await dialog.getByRole('button', { name: 'Modernise' }).click();
+  await expect(dialog).toContainText('No errors');
+  await button(page, 'Done').click();
+  await expect(gpusIn(region(page, 'Socket unknown'))).toHaveCount(2);
+
+  await button(page, 'Import').click();
+  await page.getByRole('menuitem', { name: /^Pasted text/ }).click();
+  await page
+    .getByLabel('Text to import')
+    .fill('$ nvidia-smi topo -m\n\tGPU0\tGPU1\tCPU Affinity\nGPU0\t X \tSYS\t4-7,12-15\nGPU1\tSYS\t X \t0-3,8-11\n');
+  await dialog.getByRole('button', { name: 'Import' }).click();
+  await button(page, 'Done').click();
+  await expect(gpusIn(region(page, 'Socket 1'))).toHaveText(['GPU 0']);
+
+  await button(page, 'Export').click();
+  const [diff] = await files.saved(() => button(page, 'Save the diff').click());
+  await button(page, 'Export').click();
+  const saved = await files.saved(() => button(page, 'Save 3 files').click(), 3);
+  const textOf = (name: string) => saved.find((file) => file.name === name)?.text;
+  expect(textOf('slurm.conf')).toBe(OLD_SLURM_CONF.replace('cons_res', 'cons_tres'));
+  expect(textOf('gres.conf')).toContain('File=/dev/nvidia0 Cores=4-7');
+  expect(
+    applyPatch(OLD_SLURM_CONF, diff?.text.split(/^(?=--- )/m).find((part) => part.includes('a/slurm.conf')) ?? ''),
+  ).toBe(textOf('slurm.conf'));
+});
+
+test('a listing is dropped on the drawing, and a preset replaces it', async ({ page }) => {
+  await openClusterTab(page);
+  const dataTransfer = await page.evaluateHandle(() => {
+    const data = new DataTransfer();
+    data.items.add(new File(['Thread(s) per core: 2\nCore(s) per socket: 6\nSocket(s): 4\n'], 'lscpu.txt'));
+    return data;
+  });
+  await page.getByRole('region', { name: 'Drawing' }).dispatchEvent('drop', { dataTransfer });
+  await expect(page.getByRole('dialog')).toContainText('4 sockets of 6 cores');
+  await button(page, 'Done').click();
+  await button(page, 'Presets').click();
+  await button(page, /^Frontier/).click();
+  await expect(gpusIn(region(page, 'L3 #6'))).toHaveText([/^GPU 0/]);
+  await expect(page.getByText('what the plan’s commands hold on node1')).toBeVisible();
+});
