@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import {
   createService,
   formatMetric,
-  METRICS,
+  metricsWorthShowing,
   type Comparison,
   type Plan,
   type Service,
@@ -28,9 +28,10 @@ interface CompareOptions extends PlanOptions, WorkloadOptions {
 const DIFFERENCES_SHOWN = 8;
 
 function comparisonLines({ variants, differences, differenceCount }: Comparison): string[] {
-  const figures = METRICS.filter(({ key }) => variants.some(({ metrics }) => typeof metrics?.[key] === 'number')).map(
-    (spec) => [spec.label, ...variants.map(({ metrics }) => formatMetric(spec, metrics?.[spec.key] ?? null))],
-  );
+  const figures = metricsWorthShowing(variants).map((spec) => [
+    spec.label,
+    ...variants.map(({ metrics }) => formatMetric(spec, metrics?.[spec.key] ?? null)),
+  ]);
   const width = Math.max(...variants.map(({ name }) => name.length));
   const shown = differences
     .slice(0, DIFFERENCES_SHOWN)

@@ -32,7 +32,14 @@ export type { PlanReport, WorkReport } from './service/teaching/report';
 export type { CheckableJob } from './service/teaching/check-plan';
 export type { CheckedStep, CheckedTask, CheckResult, Sighting } from './service/teaching/check-output';
 export type * from './service/whatif-service';
-export { formatMetric, formatSpan, judgeMetric, METRICS, type MetricSpec } from './whatif/measure/metric-table';
+export {
+  formatMetric,
+  formatSpan,
+  judgeMetric,
+  METRICS,
+  metricsWorthShowing,
+  type MetricSpec,
+} from './whatif/measure/metric-table';
 export { sampleAt } from './whatif/compare/stops';
 export { spreadOver } from './whatif/advise/spread';
 export { SACCT_COMMAND } from './whatif/workload/sacct-rows';

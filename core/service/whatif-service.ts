@@ -1,3 +1,4 @@
+import { cached } from '../base/lists';
 import { succeed, type Result } from '../base/result';
 import type { ClusterSource, Plan, Workload } from '../plan/plan';
 import { loadCluster } from '../site/load/load-cluster';
@@ -20,6 +21,7 @@ import { findFlags, type FlagAnswer, type FlagQuestion } from '../whatif/find/fi
 import { importSacct, type ImportedWorkload } from '../whatif/workload/sacct';
 import { suggestWorkload } from '../whatif/workload/workload';
 import { simulationView, type Simulation } from './views/simulation-view';
+import type { WorkView } from './views/work-view';
 
 export type { Advice, Goal, Ranked, Study, Trial } from '../whatif/advise/advisor';
 export type { Candidate } from '../whatif/advise/choices';
@@ -50,13 +52,20 @@ export interface WhatIfService {
   findFlags(request: FlagQuestion): Result<FlagAnswer, string>;
 }
 
+/** Steps are submitted in another order where jobs start at other times, and would change colour between variants. */
+function colouredAlike(simulations: readonly (Simulation | null)[]): (Simulation | null)[] {
+  const orders = new Map<string, number>();
+  const recolour = (work: WorkView): WorkView => ({ ...work, order: cached(orders, work.key, () => work.order) });
+  return simulations.map((simulation) => simulation && { ...simulation, work: simulation.work.map(recolour) });
+}
+
 export const createWhatIfService = (): WhatIfService => ({
   compare: ({ plan }) => compareVariants(plan),
   compareWithPictures({ plan }) {
     const runs = runVariants(plan);
     return {
       ...compareVariants(plan, runs),
-      simulations: runs.map((run) => (run.ok ? simulationView(run.value) : null)),
+      simulations: colouredAlike(runs.map((run) => (run.ok ? simulationView(run.value) : null))),
     };
   },
   firstStart: ({ plan, job }) => firstStart(plan, runVariants(plan), job),

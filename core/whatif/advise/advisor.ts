@@ -122,7 +122,7 @@ export function rankTrials(study: Study, trials: readonly Trial[], goal: Goal): 
   );
   const today = played.find(({ changes }) => changes.length === 0);
   if (!today) return fail('The cluster as it is has not been played, so there is nothing to compare with.');
-  if (played.every(({ metrics }) => metrics.finish === null))
+  if (played.every(({ metrics }) => metrics.notRun >= study.workload.jobs))
     return fail(`No job of the workload runs on this cluster. ${today.caveats.at(-1) ?? ''}`.trim());
   const fewest = played.reduce((low, { metrics }) => Math.min(low, metrics.notRun), Infinity);
   const complete = played.filter(({ metrics }) => metrics.notRun === fewest);

@@ -13,6 +13,8 @@ export const METRICS: readonly MetricSpec[] = [
   { key: 'gpu', label: 'GPU utilisation', better: null, unit: 'share' },
   { key: 'cpu', label: 'CPU utilisation', better: null, unit: 'share' },
   { key: 'memory', label: 'Memory utilisation', better: null, unit: 'share' },
+  { key: 'stepGpu', label: 'GPUs in steps', better: null, unit: 'share' },
+  { key: 'stepCpu', label: 'Cores in steps', better: null, unit: 'share' },
   { key: 'stranded', label: 'Stranded GPUs', better: 'less', unit: 'count' },
   { key: 'cpusPerGpu', label: 'CPUs for each GPU', better: 'more', unit: 'count' },
   { key: 'meanWait', label: 'Mean wait', better: 'less', unit: 'seconds' },
@@ -48,4 +50,16 @@ export function judgeMetric(spec: MetricSpec, base: Metrics, other: Metrics): Ve
   if (formatMetric(spec, before) === formatMetric(spec, after)) return 'same';
   if (before === null || after === null || spec.better === null) return 'other';
   return after > before === (spec.better === 'more') ? 'better' : 'worse';
+}
+
+/** The figures that say something about these runs. Use by steps is left out where it only repeats what jobs hold. */
+export function metricsWorthShowing(variants: readonly { readonly metrics: Metrics | null }[]): MetricSpec[] {
+  const all = variants.flatMap(({ metrics }) => metrics ?? []);
+  const stepsDiffer = all.some(
+    ({ cpu, gpu, stepCpu, stepGpu }) => Math.max(cpu - (stepCpu ?? cpu), (gpu ?? 0) - (stepGpu ?? gpu ?? 0)) >= 0.005,
+  );
+  return METRICS.filter(
+    ({ key }) =>
+      all.some((metrics) => metrics[key] !== null) && (stepsDiffer || (key !== 'stepCpu' && key !== 'stepGpu')),
+  );
 }

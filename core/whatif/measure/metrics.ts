@@ -1,7 +1,10 @@
+import * as Bits from '../../base/bitmap';
 import { maxBy, sumBy } from '../../base/lists';
+import { gpusHeld } from '../../explain/hazards';
+import type { NodeAllocation } from '../../model/allocation';
 import type { AnyRecord } from '../../simulate/records';
 import type { World } from '../../simulate/world';
-import { cardsHeld, gpusOf } from './occupancy';
+import { gpusOf } from './occupancy';
 import { countRanks, type Sample } from './samples';
 
 /** A run in a few figures. Null stands for one that does not apply. Times are in seconds. */
@@ -11,9 +14,12 @@ export interface Metrics {
   readonly gpu: number | null;
   readonly memory: number | null;
   readonly stranded: number | null;
+  /** Averaged likewise. Null where no step ran. */
+  readonly stepCpu: number | null;
+  readonly stepGpu: number | null;
   /** Of every rank that ran with a GPU. */
   readonly local: number | null;
-  /** What jobs with GPUs were given. */
+  /** What jobs were given for each GPU that they held or had a share of. */
   readonly cpusPerGpu: number | null;
   readonly meanWait: number | null;
   readonly longestWait: number | null;
@@ -22,7 +28,10 @@ export interface Metrics {
   readonly notRun: number;
 }
 
-function average(samples: readonly Sample[], what: 'cpu' | 'gpu' | 'memory' | 'stranded'): number {
+function average(
+  samples: readonly Sample[],
+  what: 'cpu' | 'gpu' | 'memory' | 'stranded' | 'stepCpu' | 'stepGpu',
+): number {
   const last = samples.at(-1);
   if (!last || last.time === 0) return last?.[what] ?? 0;
   return (
@@ -33,6 +42,7 @@ function average(samples: readonly Sample[], what: 'cpu' | 'gpu' | 'memory' | 's
   );
 }
 
+const gpuCount = (part: NodeAllocation): number => Bits.count(gpusHeld(part));
 const ran = ({ clock, state }: AnyRecord): boolean => clock.started !== null && state !== 'failed';
 const waitOf = ({ clock }: AnyRecord): number => (clock.started ?? clock.submitted) - clock.submitted;
 
@@ -42,7 +52,7 @@ export function measure(world: World, samples: readonly Sample[]): Metrics {
   const jobs = started.filter((record) => record.kind === 'job');
   const ranks = started.filter((record) => record.kind === 'step').map(countRanks);
   const judged = sumBy(ranks, (count) => count.judged);
-  const withGpus = jobs.flatMap(({ allocation }) => allocation?.nodes ?? []).filter((part) => cardsHeld(part) > 0);
+  const withGpus = jobs.flatMap(({ allocation }) => allocation?.nodes ?? []).filter((part) => gpuCount(part) > 0);
   const hasGpus = world.cluster.nodeTypes.some((type) => gpusOf(type).length > 0);
   const finish = samples.at(-1)?.time ?? 0;
   // A step that waits inside a job is a wait too; one that starts at once would only water the mean down.
@@ -61,8 +71,10 @@ export function measure(world: World, samples: readonly Sample[]): Metrics {
     gpu: hasGpus ? average(samples, 'gpu') : null,
     memory: world.cluster.settings.select.tracksMemory ? average(samples, 'memory') : null,
     stranded: hasGpus ? average(samples, 'stranded') : null,
+    stepCpu: ranks.length > 0 ? average(samples, 'stepCpu') : null,
+    stepGpu: ranks.length > 0 && hasGpus ? average(samples, 'stepGpu') : null,
     local: judged > 0 ? sumBy(ranks, (count) => count.local) / judged : null,
-    cpusPerGpu: withGpus.length > 0 ? sumBy(withGpus, ({ cpus }) => cpus) / sumBy(withGpus, cardsHeld) : null,
+    cpusPerGpu: withGpus.length > 0 ? sumBy(withGpus, ({ cpus }) => cpus) / sumBy(withGpus, gpuCount) : null,
     meanWait: timed ? sumBy(waits, (wait) => wait) / waits.length : null,
     longestWait: timed ? maxBy(waits, (wait) => wait) : null,
     finish: finish > 0 ? finish : null,

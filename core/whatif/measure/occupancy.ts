@@ -3,6 +3,7 @@ import { sum, sumBy } from '../../base/lists';
 import type { NodeAllocation } from '../../model/allocation';
 import { coreCount, type Cluster, type ClusterNode, type NodeType } from '../../model/cluster';
 import type { GresDevice } from '../../model/gres';
+import type { StepNode } from '../../model/step';
 import { gpusHeld, strandedGpus } from '../../explain/hazards';
 
 export const gpusOf = (type: NodeType): readonly GresDevice[] =>
@@ -18,7 +19,7 @@ function partOfCard(type: NodeType, index: number): number {
 export const cardCount = (type: NodeType): number => sumBy(gpusOf(type), ({ index }) => partOfCard(type, index));
 
 /** In whole cards: a share or a MIG instance counts for its part. */
-export function cardsHeld({ node: { type }, gres }: NodeAllocation): number {
+function cardsHeld({ node: { type }, gres }: NodeAllocation | StepNode): number {
   return sumBy(gres, ({ name, devices, shares }) => {
     if (name === 'gpu') return sumBy(Bits.members(devices), (index) => partOfCard(type, index));
     const offered = type.gres.find((own) => own.name === name)?.devices ?? [];
@@ -76,5 +77,26 @@ export class Occupancy {
       ? sumBy(gpusOf(type), ({ index }) => (Bits.has(taken, index) ? 0 : partOfCard(type, index)))
       : 0;
     return { cores, memory, gpus: sumBy(parts, cardsHeld), stranded };
+  }
+}
+
+/** What running steps use. A core or a GPU that several of them overlap on counts once. */
+export class StepUse {
+  readonly used = { cores: 0, gpus: 0 };
+  private readonly nodes = new Map<ClusterNode, { parts: Set<StepNode>; cores: number; gpus: number }>();
+
+  change(part: StepNode, runs: boolean): void {
+    const { parts, ...before } = this.nodes.get(part.node) ?? { parts: new Set<StepNode>(), cores: 0, gpus: 0 };
+    if (runs) parts.add(part);
+    else parts.delete(part);
+    const grants = [...parts].flatMap(({ gres }) => gres);
+    const whole = Bits.unionAll(grants.flatMap(({ name, devices }) => (name === 'gpu' ? [devices] : [])));
+    const cores = new Set([...parts].flatMap((some) => some.cores)).size;
+    const gpus =
+      sumBy(Bits.members(whole), (index) => partOfCard(part.node.type, index)) +
+      cardsHeld({ ...part, gres: grants.filter(({ shares }) => shares) });
+    this.used.cores += cores - before.cores;
+    this.used.gpus += gpus - before.gpus;
+    this.nodes.set(part.node, { parts, cores, gpus });
   }
 }

@@ -3,7 +3,7 @@ import { isLocal } from '../../explain/locality';
 import type { Task } from '../../model/task';
 import type { AnyRecord, StepRecord, WorkKey } from '../../simulate/records';
 import type { World } from '../../simulate/world';
-import { Occupancy } from './occupancy';
+import { Occupancy, StepUse } from './occupancy';
 
 /** A point that every variant of a plan passes: a time, and how many commands have been typed by then. */
 export interface Stop {
@@ -18,6 +18,9 @@ export interface Sample extends Stop {
   readonly cpu: number;
   readonly gpu: number;
   readonly memory: number;
+  /** The three above are held by jobs; these two are in use by steps. */
+  readonly stepCpu: number;
+  readonly stepGpu: number;
   /** The share of running ranks with a GPU that are beside it; null where there are none. */
   readonly local: number | null;
   readonly stranded: number;
@@ -50,6 +53,7 @@ const share = (part: number, whole: number): number => (whole > 0 ? tidy(part / 
 
 export function sampleWorld(world: World): Sample[] {
   const occupancy = new Occupancy(world.cluster);
+  const steps = new StepUse();
   const counts = { judged: 0, local: 0, waiting: 0 };
   const seen = new Map<WorkKey, number>();
 
@@ -57,6 +61,8 @@ export function sampleWorld(world: World): Sample[] {
     if (record?.state === 'pending' || record?.state === 'waiting') counts.waiting += sign;
     if (record?.state !== 'running') return;
     if (record.kind === 'job') return record.allocation?.nodes.forEach((part) => occupancy.change(part, sign > 0));
+    if (record.placement?.request.kind === 'tasks')
+      record.placement.nodes.forEach((part) => steps.change(part, sign > 0));
     const { judged, local } = countRanks(record);
     counts.judged += sign * judged;
     counts.local += sign * local;
@@ -92,6 +98,8 @@ export function sampleWorld(world: World): Sample[] {
       cpu: share(held.cores, capacity.cores),
       gpu: share(held.gpus, capacity.gpus),
       memory: share(held.memory, capacity.memory),
+      stepCpu: share(steps.used.cores, capacity.cores),
+      stepGpu: share(steps.used.gpus, capacity.gpus),
       local: counts.judged > 0 ? counts.local / counts.judged : null,
       stranded: tidy(held.stranded),
       waiting: counts.waiting,

@@ -15,7 +15,8 @@ export interface SacctTable {
 
 export const SACCT_COMMAND = 'sacct -aP -o JobID,Partition,Submit,Elapsed,NNodes,NTasks,ReqTRES';
 
-const HEADER = /(^|\|)\s*jobid(raw)?\s*(\||$)/i;
+/** `--delimiter` can put another mark in place of the bar. A comma would not do, as TRES lists are full of them. */
+const HEADER = /([|;\t]) *jobid(?:raw)?\b|^ *jobid(?:raw)? *([|;\t])/i;
 /** Free text, in which sacct does not escape its own delimiter. */
 const FREE_TEXT = ['jobname', 'constraints', 'submitline', 'comment', 'workdir'];
 
@@ -23,8 +24,9 @@ export function readSacctTable(text: string): Result<SacctTable, string> {
   if (text.length > LIMITS.fileBytes)
     return fail(`The listing is over ${LIMITS.fileBytes / 1e6} MB. Take a shorter period with sacct -S and -E.`);
   const lines = cleanText(text).split('\n');
-  const start = lines.findIndex((line) => line.includes('|') && HEADER.test(line));
-  const cellsOf = (line: string): string[] => line.split('|').map((cell) => cell.trim());
+  const start = lines.findIndex((line) => HEADER.test(line));
+  const [, before, after] = HEADER.exec(lines[start] ?? '') ?? [];
+  const cellsOf = (line: string): string[] => line.split(before ?? after ?? '|').map((cell) => cell.trim());
   if (start < 0)
     return fail(`No header line with JobID and other columns parted by "|" was found. Use: ${SACCT_COMMAND}`);
   const columns = cellsOf(lines[start] ?? '').map((name) => name.toLowerCase());

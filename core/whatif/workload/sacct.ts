@@ -1,6 +1,7 @@
 import { groupBy, maxBy, sumBy } from '../../base/lists';
 import { parseDuration } from '../../base/quantities';
 import { fail, succeed, type Result } from '../../base/result';
+import { quoted } from '../../base/spelling';
 import { counted } from '../../base/units';
 import type { Workload } from '../../plan/plan';
 import { readSacctTable, SACCT_COMMAND, type SacctRow } from './sacct-rows';
@@ -81,17 +82,36 @@ function flagsOf(row: SacctRow, stepTasks: number, partitions: readonly string[]
 }
 
 /** Only differences between times are used, so the time zone does not matter. */
+// eslint-disable-next-line no-restricted-globals -- this reads a date, not the clock.
+const secondsOfDate = (text: string): number => Date.parse(`${text.replace(/[t ]/, 'T')}Z`) / 1000;
+
 const secondsAt = (text: string): number =>
-  /^\d{9,10}$/.test(text)
-    ? Number(text)
-    : /^\d{4}-\d\d-\d\dT[\d:]{8}$/i.test(text)
-      ? Date.parse(`${text.toUpperCase()}Z`) / 1000
-      : NaN;
+  /^\d{9,10}$/.test(text) ? Number(text) : /^\d{4}-\d\d-\d\d[T ][\d:]{8}$/i.test(text) ? secondsOfDate(text) : NaN;
 
 function secondsRun(row: SacctRow): number | null {
   const between = secondsAt(row.get('end')) - secondsAt(row.get('start'));
   if (row.get('elapsed')) return parseDuration(row.get('elapsed')) ?? NaN;
   return row.get('elapsedraw') ? Number(row.get('elapsedraw')) : Number.isNaN(between) ? null : between;
+}
+
+const COUNTS = ['reqcpus', 'ncpus', 'alloccpus', 'nnodes', 'allocnodes', 'ntasks'];
+
+/** A figure that cannot be read would otherwise change the mix without a word. */
+function problemOf(row: SacctRow): string | null {
+  const seconds = secondsRun(row);
+  if (seconds !== null && !(seconds >= 0 && seconds < Infinity))
+    return 'the elapsed time is not a time such as 1-02:03:04.';
+  const date = ['submit', 'start', 'end']
+    .map((name) => row.get(name))
+    .find((text) => /\d/.test(text) && Number.isNaN(secondsAt(text)));
+  if (date !== undefined)
+    return `${quoted(date)} is not a time such as 2026-03-01T08:00:00. Run sacct without SLURM_TIME_FORMAT.`;
+  const counts = [
+    ...COUNTS.map((name) => row.get(name).replace(/(?<=\d)-\d+$/, '')),
+    ...[...tresOf(row)].flatMap(([name, value]) => (/^(cpu|node|mem|gres\/.*)$/.test(name) ? value : [])),
+  ];
+  const count = counts.find((text) => text !== '' && Number.isNaN(amount(text)));
+  return count === undefined ? null : `${quoted(count)} is not an amount.`;
 }
 
 /** Turns a site's history into a mix of its commonest job shapes. `partitions` are the ones that the cluster has. */
@@ -113,8 +133,10 @@ export function importSacct(text: string, partitions: readonly string[]): Result
       partitions,
     ),
   }));
-  const odd = read.find(({ seconds }) => seconds !== null && !Number.isFinite(seconds));
-  if (odd) return fail(`Line ${odd.row.line}: the elapsed time is not a time such as 1-02:03:04.`);
+  for (const row of rows) {
+    const problem = problemOf(row);
+    if (problem !== null) return fail(`Line ${row.line}: ${problem}`);
+  }
   const jobs = read.filter(({ seconds, flags }) => flags !== null && (seconds === null || seconds > 0));
   if (jobs.length === 0)
     return fail(`The listing has no job that ran and says how many CPUs it had. Use: ${SACCT_COMMAND}`);
@@ -144,5 +166,13 @@ export function importSacct(text: string, partitions: readonly string[]): Result
       'Jobs of partitions that this cluster lacks go to its default one.',
     'sacct keeps totals, so GPU types and binding flags are not carried over, and task counts come from steps where it lists them.',
   ].filter((note) => note !== false);
-  return succeed({ workload: { seed: 1, jobs: Math.min(jobs.length, MOST_JOBS), arrivalSeconds, kinds }, notes });
+  return succeed({
+    workload: {
+      seed: 1,
+      jobs: Math.min(jobs.length, MOST_JOBS),
+      arrivalSeconds: Math.min(arrivalSeconds, WORKLOAD_LIMITS.minutes * 60),
+      kinds,
+    },
+    notes,
+  });
 }

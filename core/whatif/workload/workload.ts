@@ -61,7 +61,7 @@ export function workloadCommands(
   });
 }
 
-/** A mix to start from, sized so that it keeps the cluster busy. */
+/** A mix to start from, sized to the cluster's nodes. */
 export function suggestWorkload({ nodes, nodeTypes }: Cluster): Workload {
   const most = maxBy(nodeTypes, cardCount);
   const type = nodeTypes.find((some) => cardCount(some) === most) ?? at(nodeTypes, 0);

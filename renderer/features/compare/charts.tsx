@@ -1,12 +1,23 @@
 import { area, bisectCenter, curveStepAfter, line, scaleLinear } from 'd3';
 import { useMemo, type PointerEvent, type ReactElement } from 'react';
-import { formatMetric, formatSpan, maxBy, sampleAt, type Comparison, type Sample, type Stop } from '../../../core';
+import {
+  formatMetric,
+  formatSpan,
+  maxBy,
+  metricsWorthShowing,
+  sampleAt,
+  type Comparison,
+  type Sample,
+  type Stop,
+} from '../../../core';
 import { variantColour } from './compare-state';
 
 const SERIES = [
   { key: 'gpu', label: 'GPUs held', unit: 'share' },
   { key: 'cpu', label: 'Cores held', unit: 'share' },
   { key: 'memory', label: 'Memory held', unit: 'share' },
+  { key: 'stepGpu', label: 'GPUs in steps', unit: 'share' },
+  { key: 'stepCpu', label: 'Cores in steps', unit: 'share' },
   { key: 'local', label: 'Beside their GPU', unit: 'share' },
   { key: 'stranded', label: 'Stranded GPUs', unit: 'count' },
   { key: 'waiting', label: 'Waiting', unit: 'count' },
@@ -112,9 +123,14 @@ function Chart({
 }
 
 export function Charts(props: ChartsProps): ReactElement {
+  const useful = new Set<string>(['waiting', ...metricsWorthShowing(props.comparison.variants).map(({ key }) => key)]);
+  const shown = SERIES.filter(({ key }) => useful.has(key));
   return (
-    <div className="charts">
-      {SERIES.map((series) => (
+    <div
+      className={`charts ${shown.length > 6 ? 'many' : ''}`}
+      style={{ gridTemplateColumns: `repeat(${Math.ceil(shown.length / 2)}, minmax(0, 1fr))` }}
+    >
+      {shown.map((series) => (
         <Chart key={series.key} series={series} {...props} />
       ))}
     </div>

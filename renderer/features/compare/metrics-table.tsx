@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { formatMetric, judgeMetric, METRICS, type VariantOutcome } from '../../../core';
+import { formatMetric, judgeMetric, metricsWorthShowing, type VariantOutcome } from '../../../core';
 import { VariantName } from './variant-card';
 
 export function MetricsTable({ variants }: { variants: readonly VariantOutcome[] }): ReactElement {
@@ -18,29 +18,27 @@ export function MetricsTable({ variants }: { variants: readonly VariantOutcome[]
           </tr>
         </thead>
         <tbody>
-          {METRICS.filter(({ key }) => variants.some(({ metrics }) => typeof metrics?.[key] === 'number')).map(
-            (spec) => (
-              <tr key={spec.key}>
-                <th scope="row">{spec.label}</th>
-                {variants.map(({ metrics }, column) => {
-                  const value = metrics?.[spec.key] ?? null;
-                  const verdict = base && metrics && value !== null ? judgeMetric(spec, base, metrics) : 'same';
-                  return (
-                    <td
-                      key={column}
-                      className={verdict}
-                      title={verdict === 'better' || verdict === 'worse' ? `${verdict} than the plan` : undefined}
-                    >
-                      {verdict !== 'same' && (
-                        <small aria-hidden>{(value ?? 0) > (base?.[spec.key] ?? 0) ? '▲' : '▼'} </small>
-                      )}
-                      {formatMetric(spec, value)}
-                    </td>
-                  );
-                })}
-              </tr>
-            ),
-          )}
+          {metricsWorthShowing(variants).map((spec) => (
+            <tr key={spec.key}>
+              <th scope="row">{spec.label}</th>
+              {variants.map(({ metrics }, column) => {
+                const value = metrics?.[spec.key] ?? null;
+                const verdict = base && metrics && value !== null ? judgeMetric(spec, base, metrics) : 'same';
+                return (
+                  <td
+                    key={column}
+                    className={verdict}
+                    title={verdict === 'better' || verdict === 'worse' ? `${verdict} than the plan` : undefined}
+                  >
+                    {verdict !== 'same' && (
+                      <small aria-hidden>{(value ?? 0) > (base?.[spec.key] ?? 0) ? '▲' : '▼'} </small>
+                    )}
+                    {formatMetric(spec, value)}
+                  </td>
+                );
+              })}
+            </tr>
+          ))}
         </tbody>
       </table>
     </div>

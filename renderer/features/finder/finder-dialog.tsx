@@ -104,7 +104,7 @@ function Search({ played: { plan }, type, node, shell }: SearchProps): ReactElem
         <p className="muted">
           {placed
             ? `Drag a rank onto cores and GPUs, or sweep over them to give them to rank ${rank}.`
-            : 'Each node, with the number of the rank on every core and GPU.'}
+            : 'Where each node’s ranks land. Click a core or a GPU to place them yourself.'}
         </p>
       </div>
       <div className="finder-answer" aria-busy={!fresh}>
@@ -118,7 +118,7 @@ function Search({ played: { plan }, type, node, shell }: SearchProps): ReactElem
             <p className="row muted">
               <CircleCheck className="good" aria-hidden />
               {fresh
-                ? `Confirmed by simulation on an idle ${shell === undefined ? 'cluster' : 'job'}: the shortest that fits, after ${counted(answer.tried, 'try', 'tries')}.${answer.lastResort ? ' Only a map or a mask gives this.' : ''}`
+                ? `Confirmed by simulation on an idle ${shell === undefined ? 'cluster' : 'job'}: the shortest that fits, after ${counted(answer.tried, 'try', 'tries')}.${answer.lastResort ? ' It takes a map or a mask.' : ''}`
                 : 'Searching…'}
             </p>
           )}

@@ -54,10 +54,12 @@ export function NodeBoard({ type, ranks, active, onPlace }: NodeBoardProps): Rea
         {part === 'gpus' ? (
           <>
             {name}
-            {first !== undefined && <b>{holders.length > 2 ? `${first}…` : holders.join(' ')}</b>}
+            {first !== undefined && <b>{holders.length > 2 ? `r${first}…` : `r${holders.join(' r')}`}</b>}
           </>
+        ) : first === undefined ? (
+          index
         ) : (
-          (first ?? index)
+          `r${first}`
         )}
       </button>
     );

@@ -3,7 +3,7 @@ import type { ReactElement } from 'react';
 import { formatMetric, formatSpan, unique, type Ranked } from '../../../../core';
 import { nameOf, type RankingProps } from './ranking';
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [560, 190, 62, 34, 18, 24];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [560, 190, 62, 34, 28, 24];
 
 function scaleOf(values: readonly number[], range: readonly number[]): ScaleLinear<number, number> {
   const [low = 0, high = 1] = extent(values);

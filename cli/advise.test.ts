@@ -1,0 +1,63 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+
+// The advisor's workers start from the bundled file, so these tests run that.
+const folder = mkdtempSync(join(tmpdir(), 'stepscope-what-if-'));
+const program = join(folder, 'stepscope.cjs');
+const stepscope = (...words: string[]) =>
+  spawnSync(process.execPath, [program, ...words], { encoding: 'utf8', cwd: folder });
+
+beforeAll(() => {
+  buildSync({ entryPoints: ['cli/main.ts'], bundle: true, platform: 'node', outfile: program, logLevel: 'silent' });
+  writeFileSync(
+    join(folder, 'slurm.conf'),
+    'SelectTypeParameters=CR_Core_Memory\nNodeName=n1 CPUs=8 RealMemory=8000\nPartitionName=p Nodes=ALL Default=YES\n',
+  );
+});
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const WORKLOAD = ['--kind', '1x10m: -n1', '--jobs', '8', '--every', '0'];
+
+describe('stepscope advise', () => {
+  it('gives the winner as a patch, the same on any number of threads', () => {
+    const [one, two] = ['1', '2'].map((threads) =>
+      stepscope('advise', '.', ...WORKLOAD, '--threads', threads, '--diff', 'best.diff', '--json'),
+    );
+    expect(JSON.parse(two?.stdout ?? '').ranking[0]).toMatchObject({
+      changes: ['DefMemPerCPU=1000'],
+      metrics: { meanWait: 0 },
+    });
+    expect(one?.stdout).toBe(two?.stdout);
+    expect(two?.stderr).toContain('Tried 2 of 2');
+    expect(readFileSync(join(folder, 'best.diff'), 'utf8')).toContain('+DefMemPerCPU=1000');
+  });
+});
+
+describe('stepscope compare', () => {
+  it('prints a column for each cluster, and who starts a job first', () => {
+    const words = ['compare', '-c', '.', '--with', 'two-socket-cpu', ...WORKLOAD];
+    expect(stepscope(...words).stdout).toMatch(/Mean wait +\d+ min +0 s\n[^]*first-in first-out/);
+    expect(stepscope(...words, '--first', 'sbatch -n1').stdout).toMatch(
+      /two-socket-cpu.*at once.*\nPlan.*Starts after/,
+    );
+  });
+});
+
+describe('stepscope find', () => {
+  it('prints the line first', () =>
+    expect(stepscope('find', '-c', 'frontier', '-r8', '-t7', '--near').stdout).toMatch(
+      /^srun -N1 -n8 -c14 --gpus-per-task=1\n/,
+    ));
+
+  it('tells the impossible from wrong usage', () => {
+    expect(stepscope('find', '-c', 'frontier', '--place', '0:0')).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('reserved'),
+    });
+    expect(stepscope('find', '-c', 'frontier', '--place', 'x').status).toBe(2);
+  });
+});

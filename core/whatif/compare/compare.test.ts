@@ -1,0 +1,103 @@
+import { describe, expect, it } from 'vitest';
+import type { Plan, RunCommand } from '../../plan/plan';
+import { sure } from '../testing/cases';
+import { presetPlan } from '../testing/studies';
+import { compareVariants, runVariants } from './compare';
+import { firstStart } from './first-start';
+import { sampleAt } from './stops';
+
+// Two nodes, each with 16 cores of two threads, 256 GiB and 4 GPUs.
+const base = presetPlan('example');
+const run = (id: string, text: string, more: Partial<RunCommand> = {}): RunCommand => ({
+  kind: 'run',
+  id,
+  text,
+  ...more,
+});
+const withConf = (change: (text: string) => string) => ({
+  ...base.cluster,
+  files: { ...base.cluster.files, 'slurm.conf': change(base.cluster.files['slurm.conf'] ?? '') },
+});
+
+const queued: Plan = {
+  ...base,
+  commands: [
+    run('a', 'sbatch -N2 --exclusive --mem=0', { duration: 100 }),
+    run('b', 'sbatch -N1 -c8 --gpus=2 --mem=64G', { duration: 300 }),
+  ],
+  variants: [{ name: 'Narrow', commands: [run('a', 'sbatch -N1 --exclusive --mem=0', { duration: 100 })] }],
+};
+
+describe('a comparison', () => {
+  it('averages what is held over time, and counts the waits', () => {
+    expect(compareVariants(queued).variants[0]?.metrics).toMatchObject({
+      cpu: (100 * 1 + 300 * (4 / 32)) / 400,
+      gpu: (100 * 1 + 300 * (2 / 8)) / 400,
+      memory: (100 * 1 + 300 * (64 / 512)) / 400,
+      ...{ meanWait: 50, longestWait: 100, finish: 400, notRun: 0 },
+    });
+  });
+
+  it('puts variants on one playhead, and lists what fares differently', () => {
+    const { stops, variants, differences, note } = compareVariants(queued);
+    expect(stops.map(({ time }) => time)).toEqual([0, 0, 100, 300, 400]);
+    expect(variants.map(({ samples }) => sampleAt(samples, { time: 0, typed: 2 })?.waiting)).toEqual([1, 0]);
+    expect(variants[1]?.metrics).toMatchObject({ meanWait: 0, finish: 300 });
+    expect(differences.map(({ key }) => key)).toEqual(['j:a', 'j:b']);
+    expect(differences[1]?.outcomes[0]).toContain('starts at 100 s');
+    expect(note).toContain('first-in first-out');
+  });
+
+  it('counts GPUs as stranded where the cores have run out', () => {
+    const { metrics } =
+      compareVariants({ ...base, commands: [run('a', 'salloc -N1 -c32 --gpus=1 --mem=1G')] }).variants[0] ?? {};
+    expect(metrics).toMatchObject({ stranded: 3, gpu: 1 / 8, finish: null, meanWait: null });
+  });
+
+  it('tells what steps use from what their job holds, and counts an overlap once', () => {
+    const step = (id: string) => run(id, 'srun -N1 -w gpu1 --overlap --whole --gpus=2', { in: 'a' });
+    const commands = [run('a', 'salloc -N2 --exclusive --mem=0 --gres=gpu:4'), step('b'), step('c')];
+    const { metrics } = compareVariants({ ...base, commands }).variants[0] ?? {};
+    expect(metrics).toMatchObject({ cpu: 1, gpu: 1, stepCpu: 0.5, notRun: 0 });
+    expect(compareVariants({ ...base, commands: commands.slice(0, 2) }).variants[0]?.metrics?.stepGpu).toBe(2 / 8);
+  });
+
+  it('names what it cannot play, and plays the rest', () => {
+    const variants = [
+      { name: 'Broken', cluster: withConf((text) => `${text}Nonsense=1\n`) },
+      { name: 'Typo', commands: [run('b', 'sbatch --gpsu=2')] },
+    ];
+    const [plan, broken, typo] = compareVariants({ ...queued, variants }).variants;
+    expect(plan?.problem).toBeNull();
+    expect(broken).toMatchObject({
+      metrics: null,
+      problem: expect.stringMatching(/^slurm\.conf:\d+: /),
+      configDiff: expect.stringContaining('+Nonsense=1'),
+    });
+    expect(typo).toMatchObject({ metrics: { notRun: 1 }, caveats: [expect.stringContaining('--gpsu')] });
+  });
+});
+
+describe('which starts a job first', () => {
+  it('tries each partition of each variant', () => {
+    const cluster = withConf((text) =>
+      text.replace(/PartitionName.*/, 'PartitionName=left Nodes=gpu1 Default=YES\nPartitionName=right Nodes=gpu2'),
+    );
+    const plan = {
+      ...base,
+      cluster,
+      commands: [run('a', 'sbatch --exclusive', { duration: 600 })],
+      variants: [{ name: 'CPUs', cluster: presetPlan('two-socket-cpu').cluster }],
+    };
+    const chances = sure(firstStart(plan, runVariants(plan), '-p left --gpus=1'));
+    expect(chances.slice(0, 2)).toMatchObject([
+      { partition: 'right', wait: 0 },
+      { partition: 'left', wait: 600 },
+    ]);
+    expect(chances[2]).toMatchObject({ variant: 'CPUs', wait: null, summary: expect.stringMatching(/^Refused/) });
+  });
+
+  it.each(['ls', 'sbatch --nonsense'])('refuses %s', (job) =>
+    expect(firstStart(queued, runVariants(queued), job).ok).toBe(false),
+  );
+});

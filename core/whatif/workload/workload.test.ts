@@ -1,0 +1,64 @@
+import { describe, expect, it } from 'vitest';
+import { presets } from '../../plan/catalogue';
+import type { Workload } from '../../plan/plan';
+import { loadCluster } from '../../site/load/load-cluster';
+import { applyCandidate } from '../advise/apply-candidate';
+import { compareVariants } from '../compare/compare';
+import { sure } from '../testing/cases';
+import { presetPlan } from '../testing/studies';
+import { fitGpuRequest } from './gpu-shares';
+import { suggestWorkload, workloadCommands, workloadProblem } from './workload';
+
+const source = presetPlan('example').cluster;
+const home = loadCluster(source).cluster;
+const kind = (flags: string, weight: number) => ({ flags, weight, minutes: 10 });
+const workload: Workload = {
+  seed: 7,
+  jobs: 4000,
+  arrivalSeconds: 60,
+  kinds: [kind('-n1', 3), kind('-n2', 1), kind('-n3', 0)],
+};
+
+describe('a workload', () => {
+  it('is the same for the same seed only', () => {
+    expect(workloadCommands(workload, home)).toEqual(workloadCommands(workload, home));
+    expect(workloadCommands({ ...workload, seed: 8 }, home)[0]).not.toEqual(workloadCommands(workload, home)[0]);
+  });
+
+  it('follows its weights, run times and rate of arrival', () => {
+    const commands = workloadCommands(workload, home);
+    const share = (text: string) => commands.filter((command) => command.text === text).length / commands.length;
+    expect(share('sbatch -n1')).toBeCloseTo(0.75, 1);
+    expect(share('sbatch -n3')).toBe(0);
+    expect((commands.at(-1)?.at ?? 0) / 4000 / 60).toBeCloseTo(1, 1);
+    expect(commands.filter(({ durations }) => !(Math.abs((durations?.[2] ?? 0) - 600) <= 300))).toEqual([]);
+  });
+
+  it.each([
+    { jobs: 0 },
+    { jobs: 1e9 },
+    { seed: 0.5 },
+    { arrivalSeconds: NaN },
+    { kinds: [] },
+    { kinds: [kind('', 0)] },
+  ])('is refused with %o', (change) => expect(workloadProblem({ ...workload, ...change })).toEqual(expect.any(String)));
+
+  it.each(presets())('as suggested for $id has only jobs that run', ({ plan }) => {
+    const suggested = { ...suggestWorkload(loadCluster(plan.cluster).cluster), jobs: 16 };
+    expect(compareVariants({ ...plan, workload: suggested }).variants[0]).toMatchObject({
+      metrics: { notRun: 0 },
+      caveats: [],
+    });
+  });
+
+  it.each([
+    ['whole', '--gres=gpu:1', '-G2'],
+    ['shard', '--gres=shard:1', '-G2'],
+    ['mps', '--gres=mps:25', '-G2'],
+    ['mig', '--gres=gpu:2g:1', '--gpus=a100:2'],
+  ] as const)('asks for part of a GPU as a cluster with %s allows', (sharing, part, whole) => {
+    const { cluster, refused } = loadCluster(sure(applyCandidate(source, { sharing }, 0.25)));
+    expect(refused).toBe(false);
+    expect(['--gres=mps:25', '-G2'].map((flags) => fitGpuRequest(flags, home, cluster))).toEqual([part, whole]);
+  });
+});

@@ -1,0 +1,145 @@
+import { join } from 'node:path';
+import type { Page } from '@playwright/test';
+import { expect, expectAccessible, idle, test } from './fixtures';
+
+const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
+const figure = (page: Page, name: string) => page.getByRole('row', { name }).getByRole('cell');
+
+/** Checks a screen's accessibility, and keeps a picture of it with the results. */
+async function look(page: Page, name: string) {
+  await idle(page);
+  await page.screenshot({ path: test.info().outputPath(`${name}.png`), animations: 'disabled' });
+  await expectAccessible(page);
+}
+
+async function fork(page: Page, how: string) {
+  await page.getByRole('tab', { name: 'Compare' }).click();
+  await button(page, 'Fork').click();
+  await page.getByRole('menuitem', { name: how }).click();
+}
+
+async function commit(page: Page, label: string, text: string, place = 0) {
+  const field = page.getByRole('textbox', { name: label, exact: true }).nth(place);
+  await field.fill(text);
+  await field.press('Enter');
+}
+
+test('a variant with other flags plays beside the plan, and can take its place', async ({ page }) => {
+  await page.getByRole('tab', { name: 'Compare' }).click();
+  await look(page, 'alone');
+  await fork(page, 'With other flags');
+  await page
+    .getByRole('textbox', { name: 'Command 6 of the variant' })
+    .fill('srun -N1 -n2 -c2 --gpus-per-task=1 --mem=32G ./infer');
+  await expect(figure(page, 'Never started')).toHaveText(['1', /0$/]);
+  await look(page, 'flags');
+  await button(page, 'Close the editor').click();
+  await page.getByRole('radio', { name: 'Differences' }).click();
+  await expect(page.getByRole('region', { name: 'Differences' })).toContainText('never starts');
+  await look(page, 'differences');
+
+  await page.getByRole('slider', { name: 'Playhead of all variants' }).press('Home');
+  await expect(page.getByText('Command 1 of 6')).toBeVisible();
+  await expect(page.getByText('Highlight differences')).toContainText('0');
+
+  await button(page, 'Play').click();
+  await expect(page.getByText('Command 6 of 6')).toBeVisible();
+
+  await button(page, 'Make this the plan').click();
+  await expect(page.getByRole('region', { name: 'Before' })).toBeVisible();
+  await expect(figure(page, 'Never started')).toHaveText(['0', /1$/]);
+});
+
+test('a broken configuration is named, and other hardware is played', async ({ page }) => {
+  await fork(page, 'With another slurm.conf');
+  await page.getByRole('textbox', { name: 'slurm.conf of the variant' }).press('Control+End');
+  await page.keyboard.insertText('Nonsense=1');
+  await expect(page.getByRole('region', { name: 'Other slurm.conf' }).getByRole('alert')).toContainText('slurm.conf:');
+  await button(page, 'Remove this variant').click();
+  await fork(page, 'With other hardware');
+  await commit(page, 'Nodes', 'gpu[1-4]');
+  await expect(figure(page, 'GPU utilisation')).toHaveText(['100%', /50%$/]);
+  await look(page, 'hardware');
+});
+
+test('a workload plays on two clusters, and comes from sacct', async ({ page, files }) => {
+  await fork(page, 'On Perlmutter');
+  await page.getByRole('radio', { name: 'Workload' }).click();
+  await expect(figure(page, 'Finish time')).toHaveText([/\d h/, /\d h/]);
+  await expect(page.getByText('first-in first-out')).toBeVisible();
+  await look(page, 'workload');
+
+  const folder = await files.folder({ 'jobs.txt': 'JobID|Elapsed|ReqTRES\r\n1|01:00:00|cpu=64,gres/gpu=2,node=1\r\n' });
+  await files.choose([join(folder, 'jobs.txt')], () => button(page, 'From sacct…').click());
+  await expect(page.getByRole('textbox', { name: 'Flags' })).toHaveValue('-N1 -n2 -c32 --gpus-per-task=1');
+  await expect(figure(page, 'Never started')).toHaveText(['1', /0$/]);
+
+  await page.getByRole('radio', { name: 'Who starts it first?' }).click();
+  await page.getByRole('textbox', { name: 'Job to start' }).fill('sbatch -N3');
+  await expect(page.getByRole('table', { name: 'Where the job starts first' }).getByRole('row')).toHaveText([
+    /Perlmutter.*at once first/,
+    /Plan/,
+  ]);
+  await look(page, 'first');
+});
+
+test('the advisor can be cancelled, and its winner applied', async ({ page }) => {
+  test.slow();
+  await page.getByRole('tab', { name: 'Compare' }).click();
+  await page.getByRole('radio', { name: 'Advisor' }).click();
+  await button(page, 'Find the best configuration').click();
+  await expect(page.getByRole('progressbar', { name: 'Sweep' })).toBeVisible();
+  await button(page, 'Cancel').click();
+
+  await commit(page, 'Jobs', '20');
+  await commit(page, 'Every (s)', '0');
+  await commit(page, 'Flags', '-c2 --gres=mps:25 --mem=4G', 0);
+  await commit(page, 'Flags', '-c2 --gres=mps:25 --mem=4G', 1);
+  await commit(page, 'Flags', '-c4 --gpus=1 --mem=4G', 2);
+  await commit(page, 'Flags', '-n2 --mem=4G', 3);
+  await button(page, 'Find the best configuration').click();
+  await expect(page.getByRole('figure', { name: 'Changes to the configuration' })).toContainText(/Name=(shard|mps)/, {
+    timeout: 120_000,
+  });
+  await expect(page.getByRole('table', { name: 'Ranking' })).toContainText('As it is today');
+  await look(page, 'advisor');
+
+  await button(page, 'Apply').click();
+  await expect(page.getByText('has changed since this sweep')).toBeVisible();
+  await button(page, 'Undo').first().click();
+  await button(page, 'See side by side').click();
+  await expect(page.getByRole('region', { name: 'Advised' })).toBeVisible();
+  await button(page, 'Dark theme').click();
+  await look(page, 'advised');
+});
+
+test('the flag finder answers a description and a drawing', async ({ page }) => {
+  await page.keyboard.press('ControlOrMeta+Shift+F');
+  const answer = page.getByRole('dialog').getByRole('status');
+  await expect(answer).toContainText('srun -N1 -n4 -c8 --gpus-per-task=1');
+  await look(page, 'finder');
+  await page.getByRole('spinbutton', { name: 'Threads a rank' }).fill('5');
+  await expect(answer).toContainText('20 cores');
+
+  await page.getByRole('radio', { name: 'Place the ranks' }).click();
+  await button(page, 'Rank 0').dragTo(button(page, 'Core 13'));
+  await button(page, 'Rank 0').dragTo(button(page, 'GPU 1'));
+  await button(page, 'Add a rank').click();
+  await button(page, 'Core 2').click();
+  await button(page, 'GPU 3').press('Enter');
+  await expect(answer).toContainText('--cpu-bind=map_cpu:13,2 --gpu-bind=map_gpu:1,3');
+  await look(page, 'placed');
+  await button(page, 'Put in the command bar').click();
+  await expect(page.getByRole('textbox', { name: 'Command', exact: true })).toContainText('map_gpu:1,3 ./app');
+});
+
+test('the flag finder follows the wiring of a large node', async ({ page }) => {
+  await fork(page, 'On Frontier');
+  await button(page, 'Make this the plan').click();
+  await idle(page);
+  await page.keyboard.press('ControlOrMeta+Shift+F');
+  await page.getByRole('radio', { name: 'A job of its own' }).click();
+  await expect(page.getByRole('dialog').getByRole('status')).toContainText('srun -N1 -n8 -c14 --gpus-per-task=1');
+  await expect(button(page, 'Core 8')).toBeDisabled();
+  await look(page, 'frontier');
+});
