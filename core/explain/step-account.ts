@@ -114,7 +114,11 @@ function runningAccount(step: StepRecord, reasons: Reason[]): Account {
   const resources =
     step.key.slice(1) === step.job.slice(1)
       ? []
-      : ['cpus', ...(memory > 0 ? ['memory'] : []), ...(gres.length > 0 ? ['gres'] : [])];
+      : [
+          'cpus',
+          ...(memory > 0 && request?.memory?.per === 'node' ? ['memory'] : []),
+          ...(gres.length > 0 ? ['gres'] : []),
+        ];
   const unwritten = resources.flatMap((resource) => causeOf(step, resource) ?? []).filter((cause) => cause.unwritten);
   return plainAccount(`${[tasks, ...gres].join(', ')} on ${hostsOf(nodes)}`, summary.filter(Boolean).join(' '), {
     reasons,

@@ -3,9 +3,11 @@ import type { Allocation } from '../../model/allocation';
 import { cpusPerCore, type Cluster } from '../../model/cluster';
 import type { JobRecord, StepRecord } from '../../simulate/records';
 import { findCommand, type FlagChanges } from '../../syntax/command/edit-flags';
+import type { OptionSpec } from '../../syntax/command/option-table';
+import { readDirectives } from '../../syntax/shell/directives';
 import type { HazardKind } from '../hazards';
 import { gpuCount } from '../locality';
-import { inheritsGres } from '../step-causes';
+import { causeOf } from '../step-causes';
 
 const size = (mebibytes: number): string =>
   mebibytes >= 4096 ? `${Math.floor(mebibytes / 1024)}G` : `${Math.max(1, Math.floor(mebibytes))}M`;
@@ -20,7 +22,7 @@ const gpusOn = ({ gres }: Allocation['nodes'][number]): number =>
 export function waysToShare(job: Allocation, step: StepRecord, steps: readonly StepRecord[]): FlagChanges[][] {
   const sharers = steps.length;
   // A count of GPUs that the user wrote is what their program needs.
-  const takesGpusUnasked = steps.some(inheritsGres);
+  const takesGpusUnasked = steps.some((other) => causeOf(other, 'gpu')?.unwritten);
   const perNode = Math.ceil(sharers / job.nodes.length);
   const shares = [...new Set([sharers, perNode])];
   const [memory, gpus, cpus] = [
@@ -38,6 +40,7 @@ export function waysToShare(job: Allocation, step: StepRecord, steps: readonly S
       ? [
           ...shares.filter((count) => gpus >= count).map((count) => ({ 'gpus-per-node': Math.floor(gpus / count) })),
           { 'gpus-per-task': 1 },
+          { gpus: Math.max(1, Math.floor(sumBy(job.nodes, gpusOn) / sharers)) },
         ]
       : [],
     sized('nodes') || job.nodes.length === 1 ? [] : [{ nodes: Math.max(1, Math.floor(job.nodes.length / sharers)) }],
@@ -62,11 +65,28 @@ export function waysToGrow({ nodes, request, memory }: Allocation, step: StepRec
   ];
 }
 
-/** Each typed option taken away in turn. */
-export const waysToDrop = ({ origin }: JobRecord | StepRecord): FlagChanges[] =>
-  (findCommand(origin.text)?.flags ?? [])
-    .filter(({ spec }) => spec.target && spec.name !== 'job-name')
-    .map(({ spec }) => ({ [spec.name]: null }));
+/** The options on a command's line, and for a batch job those of its script. */
+function writtenFlags({ kind, origin }: JobRecord | StepRecord): OptionSpec[] {
+  const script = kind === 'job' && origin.line === null ? origin.command.script : undefined;
+  const [directives = []] = readDirectives(script ?? '').components;
+  return [...directives, ...(findCommand(origin.text)?.flags ?? [])].map(({ spec }) => spec);
+}
+
+/** Each written option taken away in turn. */
+export const waysToDrop = (record: JobRecord | StepRecord): FlagChanges[] =>
+  writtenFlags(record).flatMap(({ target, name }) => (target && name !== 'job-name' ? [{ [name]: null }] : []));
+
+/** Each of a refused job's written amounts cut down to the most that there is. */
+export function waysToFit(job: JobRecord, { nodes, nodeTypes }: Cluster): FlagChanges[] {
+  const most = new Map<string, string | number>([
+    ['nodes', nodes.length],
+    ['mem', size(maxBy(nodeTypes, ({ memory, reservedMemory }) => memory - reservedMemory))],
+    ['gpus-per-node', maxBy(nodeTypes, gpuCount)],
+    ['gres', `gpu:${maxBy(nodeTypes, gpuCount)}`],
+    ['cpus-per-task', maxBy(nodeTypes, ({ cpus }) => cpus)],
+  ]);
+  return writtenFlags(job).flatMap(({ name }) => (most.get(name) ? [{ [name]: most.get(name) ?? null }] : []));
+}
 
 /** A step cut down to what its job has. */
 export function waysToShrink(job: Allocation, { request }: StepRecord): FlagChanges[] {
@@ -130,9 +150,6 @@ export function waysToAskLess({ allocation, submission }: JobRecord, { nodeTypes
     memory?.mebibytes
       ? { [memory.per === 'cpu' ? 'mem-per-cpu' : 'mem']: size(memory.mebibytes / 2) }
       : { 'mem-per-cpu': size(type.memory / type.cpus) },
-    ...(memory?.per === 'node' && memory.mebibytes > type.memory
-      ? [{ mem: size(type.memory - type.reservedMemory) }]
-      : []),
     ...(minNodes && minNodes > 1 ? [{ nodes: minNodes - 1 }] : []),
     ...(cpusPerTask && cpusPerTask > 1 ? [{ 'cpus-per-task': Math.floor(cpusPerTask / 2) }] : []),
     ...(tasks && tasks > 1 ? [{ ntasks: Math.floor(tasks / 2) }] : []),

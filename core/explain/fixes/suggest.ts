@@ -1,7 +1,7 @@
 import { unique } from '../../base/lists';
 import { stepLabel } from '../../simulate/queries/work-facts';
 import type { AnyRecord, JobRecord, StepRecord, WorkKey } from '../../simulate/records';
-import type { Moment, Run } from '../../simulate/run';
+import { runPlan, type Moment, type Run } from '../../simulate/run';
 import type { FlagChanges } from '../../syntax/command/edit-flags';
 import { accountOf, hazardsOf } from '../explain';
 import { onArrival } from '../instants';
@@ -10,6 +10,7 @@ import {
   waysToAskLess,
   waysToBind,
   waysToDrop,
+  waysToFit,
   waysToGrow,
   waysToShare,
   waysToShrink,
@@ -84,7 +85,7 @@ function ideasForJob(moment: Moment, job: JobRecord): Idea[] {
     .holders.slice(0, 2)
     .flatMap((key) => moment.job(key) ?? []);
   return [
-    ...waysToAskLess(job, cluster).map(on('this job', [job])),
+    ...(job.state === 'rejected' ? waysToFit(job, cluster) : waysToAskLess(job, cluster)).map(on('this job', [job])),
     ...holders.flatMap((holder) =>
       [...waysToAskLess(holder, cluster), { exclusive: null }].map(on(`job ${holder.label}`, [holder])),
     ),
@@ -109,11 +110,32 @@ function cures(run: Run, moment: Moment, record: AnyRecord, job: JobRecord): Fix
   });
 }
 
+/** For a step that is killed because its script ends first. */
+function addWait({ plan, loaded, world }: Run, key: WorkKey): Fix[] {
+  const { command } = world.step(key).origin;
+  if (command.script === undefined) return [];
+  const newline = command.script.includes('\r\n') ? '\r\n' : '\n';
+  const changed = { ...command, script: `${command.script.trimEnd()}${newline}wait${newline}` };
+  const commands = plan.commands.map((other) => (other.id === command.id ? changed : other));
+  const works = runPlan({ ...plan, commands }, loaded).world.records.get(key)?.ending === 'completed';
+  return works
+    ? [
+        {
+          label: 'Add wait to the end of the script',
+          outcome: 'The step runs to its end',
+          cures: null,
+          commands: [changed],
+        },
+      ]
+    : [];
+}
+
 /** The smallest changes of flags that make a job or step start as soon as it is submitted, or rid it of a hazard. */
 export function suggestFixes(run: Run, key: WorkKey): Fix[] {
   const moment = onArrival(run.world, key);
   const record = moment.record(key);
   const job = record?.kind === 'step' ? moment.job(record.job) : record;
+  if (run.world.records.get(key)?.ending === 'script-ended') return addWait(run, key);
   if (!record || !job || record.state === 'ended') return [];
   if (record.state === 'running') return cures(run, moment, record, job);
   return verify(

@@ -3,8 +3,8 @@ import type { CommandId, Plan, PlanCommand, RunCommand } from '../../plan/plan';
 import { changeFlags, findCommand, type WrittenCommand } from '../../syntax/command/edit-flags';
 import { OPTIONS_OF } from '../../syntax/command/option-table';
 import { readDirectives } from '../../syntax/shell/directives';
-import { withoutPrompt } from '../../syntax/shell/typed-line';
-import { comment, directive, namedFlags, shellWord } from './shell-text';
+import { splitWords, withoutPrompt } from '../../syntax/shell/typed-line';
+import { comment, directive, shellWord, type NamedFlag } from './shell-text';
 
 /** How long a job or step that names no program holds its resources. */
 const STAND_IN_SECONDS = 60;
@@ -19,6 +19,15 @@ function simpleCommand(text: string): WrittenCommand | null {
   const bare = text.replace(/'[^']*'|"[^"]*"/g, '').replace(/&\s*$/, '');
   return written && /^(\w+=\S*\s+)*(salloc|sbatch|srun)\b/.test(text) && !/[;&|#\n]/.test(bare) ? written : null;
 }
+
+/** `findCommand` hides the spaces inside `$(…)`, and a name must keep them. */
+const flagsAsTyped = (text: string, { flags }: WrittenCommand): NamedFlag[] =>
+  flags.map(({ spec, value, span }) => {
+    const typed = splitWords(text.slice(span.start, span.end))
+      .map((word) => word.text)
+      .join(' ');
+    return { name: spec.name, value: value.includes('$(') ? typed.slice(-value.length) : value };
+  });
 
 /** A name is text: `-J $(x)` must not run x. */
 function withQuotedName(text: string): string {
@@ -87,7 +96,9 @@ class ScriptWriter {
     const text = typedText(command);
     const written = simpleCommand(text);
     if (!written || written.tool === 'srun' || /\s:\s/.test(text) || /^\w+=/.test(text)) return null;
-    const flags = namedFlags(written.flags).filter(({ name }) => OPTIONS_OF.sbatch.some((spec) => spec.name === name));
+    const flags = flagsAsTyped(text, written).filter(({ name }) =>
+      OPTIONS_OF.sbatch.some((spec) => spec.name === name),
+    );
     // #SBATCH lines expand no variables.
     if (flags.some(({ name, value }) => name !== 'job-name' && name !== 'wrap' && value.includes('$'))) return null;
     const directives = flags.filter(({ name }) => name !== 'wrap').map(directive);

@@ -145,9 +145,9 @@ function describeWork(run: Run, phases: readonly Phase[], mostTasks: number): Wo
 function withFixes(run: Run, work: readonly WorkReport[]): WorkReport[] {
   const searched = new Set<string>();
   return work.map((one) => {
-    const { command, line } = run.world.records.get(one.key)?.origin ?? {};
-    const stuck = one.wait !== null || one.started === null;
-    const place = `${one.kind} ${command?.id} ${line} ${stuck}`;
+    const { origin, ending } = run.world.records.get(one.key) ?? {};
+    const stuck = one.wait !== null || one.started === null || ending === 'script-ended';
+    const place = `${one.kind} ${origin?.command.id} ${one.line} ${stuck}`;
     if ((!stuck && one.hazards.length === 0) || searched.has(place) || searched.size >= MOST_SEARCHES) return one;
     searched.add(place);
     return { ...one, fixes: suggestFixes(run, one.key) };

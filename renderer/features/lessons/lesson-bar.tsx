@@ -1,5 +1,5 @@
 import { ArrowRight, Check, ChevronLeft, Minimize2, Presentation, X } from 'lucide-react';
-import { useState, type ReactElement } from 'react';
+import { useEffect, useRef, useState, type ReactElement } from 'react';
 import type { CommandId, Plan, Question } from '../../../core';
 import { stepBy } from '../../state/playback';
 import { useAnswer } from '../../state/service';
@@ -91,10 +91,17 @@ function Slides({ played }: { played: Played }): ReactElement {
   }
   usePresenterKeys(presenting, { next, previous, answer });
 
+  // A choice's button goes when it is pressed, and the keyboard's place must not go with it.
+  const header = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (kept !== FRESH && !presenting && document.activeElement === document.body)
+      header.current?.querySelector<HTMLElement>(':scope > button:last-child')?.focus();
+  }, [kept, presenting]);
+
   const shown = question ? coming : last;
   return (
     <section className={`lesson-bar ${presenting ? 'presenting' : ''}`} aria-label="Lesson">
-      <header className="row">
+      <header ref={header} className="row">
         <h2 className="eyebrow clip">{plan.title}</h2>
         <span className="lesson-dots" aria-hidden>
           {plan.commands.length <= MOST_DOTS &&

@@ -36,7 +36,7 @@ function Cell({
   outline: boolean;
 }): ReactElement {
   const step = holders.find(({ work }) => work.kind === 'step');
-  const colours = (step ? [step] : holders).map(({ work }) => colourOf(order ?? work.order).fill);
+  const colours = (step ? [step] : holders).map(({ work }) => colourOf((step && order) ?? work.order).fill);
   const stops = colours.map((colour, place) => `${colour} 0 ${((place + 1) * 100) / colours.length}%`);
   const filled = colours.length > 0 && (step !== undefined || !outline);
   return (
@@ -62,8 +62,16 @@ function NodeSketch({
   const held = picture.nodes.get(node) ?? [];
   const outline = held.some(({ work }) => work.kind === 'step');
   const ranks = tasks.filter((task) => task.node === node);
-  const rankOrder = (owners: readonly TaskView[]): number | undefined =>
-    owners.length === 1 ? owners[0]?.rank : undefined;
+  // Ranks that share all their cores are drawn side by side, so that their order shows.
+  function rankOn(core: number): number | undefined {
+    const owners = ranks.filter(({ threads }) => threads.includes(core * (type?.threadsPerCore ?? 1)));
+    return owners[Math.floor(core / 2) % owners.length]?.rank;
+  }
+  const holdersOf = (core: number): Held[] =>
+    held.filter(
+      ({ work, holding }) =>
+        holding.cores.includes(core) && (work.kind === 'job' || ranks.length === 0 || rankOn(core) !== undefined),
+    );
   const cores = Array.from({ length: type.sockets }, (_, socket) =>
     Array.from({ length: type.coresPerSocket }, (_, core) => socket * type.coresPerSocket + core),
   );
@@ -77,8 +85,8 @@ function NodeSketch({
               <Cell
                 {...{ kind: `core threads-${type.threadsPerCore}`, outline }}
                 key={core}
-                holders={held.filter(({ holding }) => holding.cores.includes(core))}
-                order={rankOrder(ranks.filter(({ threads }) => threads.includes(core * type.threadsPerCore)))}
+                holders={holdersOf(core)}
+                order={rankOn(core)}
               />
             ))}
           </span>
@@ -86,7 +94,7 @@ function NodeSketch({
       </span>
       {gpus.length > 0 && (
         <span className="sketch-row">
-          {gpus.map(({ index }) => (
+          {gpus.map((_, index) => (
             <Cell
               {...{ kind: 'gpu', outline }}
               key={index}

@@ -98,7 +98,7 @@ function Check({ plan, jobs }: { plan: Plan; jobs: readonly CheckableJob[] }): R
   );
 }
 
-function OpenDialog(): ReactElement {
+export function VerifyDialog(): ReactElement {
   const plan = useApp((state) => state.plan);
   const jobs = useAnswer(useCallback(() => service.listCheckableJobs({ plan }), [plan])).value;
   return (
@@ -114,8 +114,4 @@ function OpenDialog(): ReactElement {
       )}
     </Dialog>
   );
-}
-
-export function VerifyDialog(): ReactElement | null {
-  return useApp(({ dialog }) => dialog === 'verify') ? <OpenDialog /> : null;
 }

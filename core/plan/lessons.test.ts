@@ -1,0 +1,151 @@
+import { describe, expect, it } from 'vitest';
+import { readCases } from '../explain/testing/play';
+import { lessons } from './lessons';
+
+const recordings = new Map(readCases('lessons').map((recording) => [recording.id, recording]));
+
+const state = (kind: string, name: string) => ({ [kind]: { state: name } });
+const on = (kind: string, node: string, facts: object) => ({ [kind]: { nodes: { [node]: facts } } });
+const cpus = (...lists: string[]) => on('step', 'node1', { tasks: lists.map((list) => ({ cpus: list })) });
+const ranks = (node: string, ...list: number[]) => on('step', node, { tasks: list.map((rank) => ({ rank })) });
+const sees = (...lists: string[]) =>
+  on('step', 'gpu1', { tasks: lists.map((list) => ({ env: { CUDA_VISIBLE_DEVICES: list } })) });
+const gres = (kind: string, held: object) => on(kind, 'gpu1', { gres: held });
+const changed = (index: number, now: object) => ({ changed: { [index]: now } });
+const [waits, pends, runs] = [state('step', 'waiting'), state('job', 'pending'), state('step', 'running')];
+
+/** What each lesson says will happen, by command: what the recording must show, and the right answer if it asks. */
+const CLAIMS: Record<string, Record<number, [object, string?]>> = {
+  'whole-exact-overlap': {
+    1: [{ step: { cpus: 8 } }, '8 CPUs'],
+    2: [waits, 'It waits'],
+    3: [changed(2, runs)],
+    5: [on('step', 'node1', { cores: '0,4' })],
+    6: [runs],
+    7: [on('step', 'node1', { cores: '0,4' }), 'The same as the first step'],
+  },
+  'memory-serialises': {
+    1: [{ step: { cpus: 2, memory: 16384 } }],
+    2: [waits, 'No, it waits'],
+    5: [{ step: { memory: 8192 } }],
+    6: [runs, 'It runs beside the first'],
+  },
+  'inherited-gpus': {
+    1: [gres('step', { gpu: '0-3' }), '4 GPUs'],
+    2: [waits],
+    4: [
+      { step: { nodes: { gpu1: expect.not.objectContaining({ gres: expect.anything() }) }, state: 'running' } },
+      'It starts, with no GPU',
+    ],
+    6: [gres('step', { gpu: '0' })],
+    7: [gres('step', { gpu: '1' })],
+  },
+  'cpus-cores-threads': {
+    0: [{ job: { cpus: 2 } }, '2 CPUs'],
+    2: [on('job', 'node1', { cores: '0-1,4-5' }), '4 cores'],
+    3: [cpus('0', '4', '8', '12', '1', '5', '9', '13')],
+    5: [cpus('0,8', '4,12', '1,9', '5,13')],
+    7: [{ job: { cpus: 16 } }],
+    8: [cpus('0', '4', '1', '5', '2', '6', '3', '7')],
+  },
+  'ranks-over-nodes': {
+    1: [ranks('node2', 4, 5, 6, 7), '4 and 4'],
+    3: [ranks('node2', 1, 3, 5, 7), 'On node2'],
+    5: [ranks('node1', 0, 1, 4, 5)],
+    7: [ranks('node2', 8, 9)],
+  },
+  'ranks-over-sockets': {
+    1: [cpus('0-1', '4-5', '2-3', '6-7'), 'CPUs 4 and 5'],
+    3: [cpus('0-1', '2-3', '4-5', '6-7')],
+    5: [cpus('0,4', '1,5', '2,6', '3,7'), 'CPUs 0 and 4'],
+  },
+  'cpu-masks': {
+    1: [cpus('0', '7')],
+    3: [cpus('0-3', '4-7'), 'CPUs 4 to 7'],
+    5: [on('job', 'node1', { cores: '0-3' })],
+    6: [
+      { step: { state: 'failed', note: expect.stringContaining('CPU binding outside of job step allocation') } },
+      'The step fails to launch',
+    ],
+  },
+  'closest-gpus': {
+    1: [sees('0,1,2,3', '0,1,2,3', '0,1,2,3', '0,1,2,3'), 'All four'],
+    3: [sees('0', '1', '2', '3')],
+    5: [sees('3', '2', '1', '0'), 'GPU 3'],
+  },
+  'gpu-numberings': {
+    0: [gres('job', { gpu: '0-1' })],
+    1: [{ job: { env: { SLURM_JOB_GPUS: '2,3' } } }],
+    2: [sees('0,1', '0,1'), '0,1'],
+    4: [sees('0', '0'), '0'],
+  },
+  'enforce-binding': {
+    0: [on('job', 'gpu1', { cores: '0-3', gres: { gpu: '0' } })],
+    1: [gres('job', { gpu: '2-3' })],
+    2: [on('job', 'gpu1', { cores: '5', gres: { gpu: '1' } }), 'It starts on a far core'],
+    4: [pends, 'It waits'],
+    5: [changed(4, on('job', 'gpu1', { cores: '0', gres: { gpu: '0' } }))],
+  },
+  mps: {
+    0: [gres('job', { mps: { 0: 50 } })],
+    1: [gres('job', { mps: { 0: 30 } }), 'GPU 0'],
+    2: [gres('job', { gpu: '1' })],
+    3: [pends, 'It waits'],
+    4: [changed(3, gres('job', { mps: { 0: 40 } }))],
+  },
+  shards: {
+    0: [gres('job', { shard: { 0: 1 } })],
+    1: [gres('job', { shard: { 0: 2 } })],
+    2: [gres('job', { shard: { 1: 2 } }), 'Both from GPU 1'],
+    3: [pends, 'No, it waits'],
+    4: [changed(3, gres('job', { gpu: '1' }))],
+  },
+  mig: {
+    0: [gres('job', { gpu: '1' })],
+    1: [gres('job', { gpu: '0' }), 'The large one'],
+    2: [pends, 'It waits'],
+    3: [changed(2, gres('job', { gpu: '0' }))],
+  },
+  'stranded-gpus': {
+    1: [pends, 'No, it waits'],
+    2: [changed(1, state('job', 'running'))],
+    4: [on('job', 'gpu1', { memory: 32768 }), '32 GiB'],
+    5: [pends],
+  },
+  'node-failure': {
+    4: [changed(0, state('job', 'ended')), 'It is killed'],
+    5: [
+      { changed: { 1: { job: { state: 'running', cpus: 4, nodes: { node3: {} } } }, 3: state('step', 'ended') } },
+      'It goes on with node3',
+    ],
+    6: [expect.not.objectContaining({ changed: expect.anything() })],
+  },
+};
+
+it('ships at least twelve lessons', () => expect(lessons().length).toBeGreaterThanOrEqual(12));
+
+// The conformance tests hold the simulation to these same recordings.
+describe.each(lessons())('$id', ({ id, plan }) => {
+  const recording = recordings.get(`lessons/${id}`);
+
+  it('was recorded as it is shipped', () => {
+    const indexOf = (other?: string) =>
+      other === undefined ? undefined : plan.commands.findIndex((command) => command.id === other);
+    const shipped = plan.commands.map((command) =>
+      command.kind === 'end'
+        ? { end: indexOf(command.target) }
+        : { run: command.text.replace(/ \.\/\S+$/, ''), in: indexOf(command.in) },
+    );
+    expect(recording?.commands.map((entry) => ({ ...entry, expect: undefined }))).toEqual(shipped);
+    expect(recording?.files).toEqual(plan.cluster.files);
+  });
+
+  it('says what real Slurm did', () => {
+    for (const [index, { question, caption }] of plan.commands.entries()) {
+      const [facts = {}, answer] = CLAIMS[id]?.[index] ?? [];
+      expect(caption).toBeTruthy();
+      expect(question?.choices[question.answer], `the answer to command ${index}`).toBe(answer);
+      expect(recording?.commands[index], `command ${index}`).toMatchObject({ expect: facts });
+    }
+  });
+});

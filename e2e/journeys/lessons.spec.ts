@@ -1,0 +1,106 @@
+import { readFileSync } from 'node:fs';
+import type { Page } from '@playwright/test';
+import { expect, expectAccessible, idle, test } from './fixtures';
+
+const bar = (page: Page) => page.getByRole('region', { name: 'Lesson' });
+
+async function press(page: Page, name: string | RegExp) {
+  await bar(page).getByRole('button', { name, exact: true }).click();
+}
+
+async function openLesson(page: Page, title: string) {
+  await page.getByRole('tab', { name: 'Lessons' }).click();
+  await page.getByRole('button', { name: title }).click();
+  await expect(bar(page)).toContainText('0 of');
+}
+
+test('a lesson from start to end', async ({ page }) => {
+  await expect(bar(page)).toBeHidden();
+  await page.getByRole('tab', { name: 'Lessons' }).click();
+  await expect(page.getByRole('list', { name: 'Lessons' }).getByRole('listitem').nth(11)).toBeAttached();
+  await idle(page);
+  await expectAccessible(page);
+  await openLesson(page, 'Memory makes steps queue');
+  await expect(bar(page)).toContainText('There are cores to spare');
+
+  await press(page, 'Start');
+  await press(page, 'Next');
+  await expect(bar(page)).toContainText('it inherits --mem=16G');
+  await press(page, 'Next');
+  await expect(bar(page)).toContainText('Does the second step start?');
+  await expect(page.getByText('Waits for memory')).toHaveCount(0);
+  await expectAccessible(page);
+  await press(page, 'Yes, at once');
+  await expect(bar(page)).toContainText('Not quite. The answer: No, it waits');
+  await expect(page.getByText('Waits for memory').first()).toBeVisible();
+
+  await press(page, 'Previous');
+  await expect(bar(page)).toContainText('2 of 7');
+  for (const name of ['Next', 'Reveal', 'Next', 'Next', 'Next', 'Next', 'It runs beside the first'])
+    await press(page, name);
+  await expect(bar(page)).toContainText('Right: It runs beside the first');
+  await expect(bar(page)).toContainText('7 of 7');
+  await press(page, 'Next lesson');
+  await expect(bar(page)).toContainText('A step inherits all the GPUs');
+});
+
+test('presenting has large type and works from the keys', async ({ page }) => {
+  await openLesson(page, 'Closest and reversed GPUs');
+  const size = () =>
+    bar(page)
+      .getByText('On some machines')
+      .evaluate((words) => parseFloat(getComputedStyle(words).fontSize));
+  const usual = await size();
+  await press(page, 'Present');
+  await expect.poll(size).toBeGreaterThan(usual * 1.3);
+  await page.keyboard.press('ArrowRight');
+  await expect(bar(page)).toContainText('1 of 6');
+  await page.keyboard.press('ArrowRight');
+  await expect(bar(page)).toContainText('Which GPUs does rank 0 see?');
+  await page.keyboard.press('3');
+  await expect(bar(page)).toContainText('Right: All four');
+  await page.keyboard.press('ArrowLeft');
+  await expect(bar(page)).toContainText('1 of 6');
+  await page.keyboard.press('Escape');
+  await expect(bar(page).getByRole('button', { name: 'Present', exact: true })).toBeVisible();
+});
+
+test('a trainer writes a lesson, and its words stay text', async ({ page, files }) => {
+  await page.getByRole('tab', { name: 'Lessons' }).click();
+  await page.getByRole('radio', { name: 'Write your own' }).click();
+  await page.getByLabel('Title').fill('My lesson');
+  await page.getByLabel('Caption').first().fill('<b>Two nodes</b>, all ours.');
+  await page.getByRole('button', { name: 'Ask a question first' }).first().click();
+  await page.getByLabel('Question, asked').fill('Does it start?');
+  await page.getByLabel('Choice 1', { exact: true }).fill('Of course');
+  await expectAccessible(page);
+  const [saved] = await files.saved(() => page.getByRole('button', { name: 'Export a page for students' }).click());
+  expect(saved?.text).toContain('Does it start?');
+
+  await page.getByRole('button', { name: 'Try it from the start' }).click();
+  await press(page, 'Start');
+  await press(page, 'Of course');
+  await expect(bar(page)).toContainText('Right: Of course');
+  await expect(bar(page)).toContainText('<b>Two nodes</b>, all ours.');
+});
+
+test('a check from a real cluster stands beside the prediction', async ({ page, files }) => {
+  const output = readFileSync('core/service/teaching/samples/closest-gpus.out', 'utf8');
+  await openLesson(page, 'Closest and reversed GPUs');
+  await page.keyboard.press('ControlOrMeta+K');
+  await page.keyboard.type('Check on my');
+  await page.keyboard.press('Enter');
+  const dialog = page.getByRole('dialog', { name: 'Check on my cluster' });
+  const [script] = await files.saved(() => dialog.getByRole('button', { name: 'Save the script' }).click());
+  expect(script?.text).toContain('--gpu-bind=closest');
+
+  const folder = await files.folder({ 'stepscope-check-1.out': output });
+  await files.choose(`${folder}/stepscope-check-1.out`, () =>
+    dialog.getByRole('button', { name: 'Open the output' }).click(),
+  );
+  await expect(dialog.getByRole('status')).toHaveText('Slurm 26.05.5 did as predicted in all 3 steps.');
+  await dialog.getByLabel('Output of the check').fill(output.replace('cpus=6,7 gpus=0 ', 'cpus=5,7 gpus=0 '));
+  await expect(dialog.getByRole('status')).toContainText('differs from the prediction in 1 of 3 steps');
+  await expect(dialog.locator('mark')).toHaveText(['6-7', '5,7']);
+  await expectAccessible(page);
+});
