@@ -34,9 +34,9 @@ describe('the plan file', () => {
   });
 
   it('names the fields that it does not know, and saves them again', () => {
-    const later = changed({ variants: [{ name: 'b' }], commands: [{ ...sample.commands[0], duration: 60 }] });
+    const later = changed({ notes: [{ name: 'b' }], commands: [{ ...sample.commands[0], colour: 'red' }] });
     const { plan, unknownFields } = readPlan(later).value;
-    expect(unknownFields).toEqual(['variants', 'commands[].colour']);
+    expect(unknownFields).toEqual(['notes', 'commands[].colour']);
     expect(JSON.parse(writePlan(plan))).toEqual(JSON.parse(later));
   });
 
@@ -63,4 +63,18 @@ describe('the plan file', () => {
   ])('refuses bad file %#', (bad, code, cause) => {
     expect(readPlan(bad).problem).toEqual({ code, message: expect.stringContaining(cause) });
   });
+});
+
+it('keeps a site’s files, variants and a workload', () => {
+  const { plan } = readPlan(JSON.stringify(sample)).value;
+  const whole = {
+    ...plan,
+    siteFiles: { 'slurm.conf': '# as imported\nNodeName=a\n' },
+    variants: [
+      { name: 'flags', commands: plan.commands.slice(0, 1) },
+      { name: 'files', cluster: plan.cluster },
+    ],
+    workload: { seed: 7, jobs: 20, arrivalSeconds: 30, kinds: [{ flags: '-n4', weight: 1, minutes: 10 }] },
+  };
+  expect(readPlan(writePlan(whole)).value).toEqual({ plan: whole, unknownFields: [] });
 });

@@ -1,11 +1,12 @@
-import { cleanText, counted, kindOf, type OpenedPlan } from '../../core';
+import { cleanText, kindOf, type OpenedPlan } from '../../core';
+import { importFiles } from '../features/cluster/editor-state';
 import { host } from '../host';
 import type { OpenedFile } from '../host/host';
 import { addScript } from '../state/commands';
-import { changePlan, openPlan, showPlan, undo } from '../state/document';
+import { openPlan, showPlan } from '../state/document';
 import { attempt, notify } from '../state/notices';
 import { service } from '../state/service';
-import { getApp, setApp } from '../state/store';
+import { setApp } from '../state/store';
 
 async function read({ name, text }: OpenedFile): Promise<OpenedPlan | null> {
   const opened = await service.readPlan({ text });
@@ -33,29 +34,6 @@ export async function recover(file: OpenedFile): Promise<void> {
   notify('Recovered your unsaved work.');
 }
 
-async function importIntoCluster(files: readonly OpenedFile[]): Promise<void> {
-  const imported = await service.importFiles({
-    cluster: getApp().plan.cluster,
-    files: files.map(({ name, text }) => ({ name, text })),
-  });
-  const used = imported.files.filter((file) => file.used);
-  if (used.length === 0)
-    return notify(
-      imported.files
-        .map(({ name, notes }) => `${name}: ${notes.join(' ')}`)
-        .slice(0, 3)
-        .join('\n'),
-      'error',
-    );
-  const { plan } = getApp();
-  changePlan({ ...plan, cluster: imported.cluster, siteFiles: imported.siteFiles ?? plan.siteFiles });
-  setApp({ tab: 'cluster', played: null });
-  notify(`Read ${used.map(({ name }) => name).join(', ')}: ${counted(imported.totals.nodes, 'node')}.`, 'info', {
-    label: 'Undo',
-    run: undo,
-  });
-}
-
 /** Whatever is opened or dropped: a plan, batch scripts, or files that describe a cluster. */
 export async function takeFiles(files: readonly OpenedFile[]): Promise<void> {
   const kinds = new Map(
@@ -68,7 +46,10 @@ export async function takeFiles(files: readonly OpenedFile[]): Promise<void> {
   const isSite = [...kinds.values()].includes('slurm.conf');
   const scripts = files.filter((file) => kinds.get(file) === 'script' && (!isSite || /^#SBATCH/m.test(file.text)));
   const others = files.filter((file) => !scripts.includes(file));
-  if (others.length > 0) await importIntoCluster(others);
+  if (others.length > 0) {
+    setApp({ tab: 'cluster' });
+    await importFiles(others);
+  }
   for (const { name, text } of scripts) addScript(name, cleanText(text, 'keep-lines'));
 }
 

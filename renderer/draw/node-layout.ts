@@ -4,6 +4,8 @@ import type { Box } from './surface';
 export const CORE = 34;
 const [GAP, PAD, SOCKET_TITLE, DEVICE_HEIGHT, DEVICE_WIDTH, METER] = [4, 9, 22, 42, 68, 20];
 export const NODE_TITLE = 32;
+/** Between cores, and between cores and their devices: the lines from ranks to GPUs run in these. */
+export const [GUTTER, CHANNEL] = [GAP, 15];
 
 export interface DeviceBox extends Box {
   readonly name: string;
@@ -55,12 +57,12 @@ function placeDevices(loose: readonly Loose[], x: number, y: number, width: numb
       name,
       index,
       x: x + (place % columns) * (each + GAP),
-      y: y + 2 * GAP + Math.floor(place / columns) * (DEVICE_HEIGHT + GAP),
+      y: y + CHANNEL + Math.floor(place / columns) * (DEVICE_HEIGHT + GAP),
       width: each,
       height: DEVICE_HEIGHT,
     });
   });
-  return loose.length === 0 ? 0 : 2 * GAP + spanOf(Math.ceil(loose.length / columns), DEVICE_HEIGHT);
+  return loose.length === 0 ? 0 : CHANNEL + spanOf(Math.ceil(loose.length / columns), DEVICE_HEIGHT);
 }
 
 export function layOutNode(type: NodeTypeView): NodeLayout {

@@ -6,7 +6,9 @@ import { filledShare, fillOf, isIn, type NodeFrame } from './scene';
 import { centreOf, hatch, inset, type Box } from './surface';
 
 /** The least zoom at which cores and devices are lettered. */
-const LETTERED_FROM = 0.7;
+const LETTERED_FROM = 0.6;
+
+const NUMBERED_FROM = 0.72;
 
 const deviceKey = (name: string, index: number): string => `${name}/${index}`;
 
@@ -56,7 +58,7 @@ function paintFrame({ surface, scene: { theme, picture }, node, k, held, toScree
       { x: box.x + box.width - 12 * k, y: middle },
       { colour: theme.muted, size: size * 0.84, align: 'right' },
     );
-  const small = { colour: theme.muted, size: 9.5 * k };
+  const small = { colour: theme.muted, size: Math.max(8, 9.5 * k) };
   sockets.forEach((socket, index) => {
     const { x, y, ...extent } = toScreen(socket);
     surface.box({ x, y, ...extent }, { fill: theme.ground, radius: Math.min(10, 7 * k) });
@@ -90,7 +92,8 @@ function paintCores(
     const colour = paintSlot(frame, box, slot);
     if (reservedCores.includes(core)) hatch(surface, inset(box, 1.5), theme.edge, 5 * Math.max(1, k));
     const pointed = lit && spotlight?.cores?.includes(core);
-    if (pointed || (!spotlight && slot.steps.some(({ work }) => work.key === selected)))
+    const marksSelection = !spotlight && (k < LETTERED_FROM || !ranks.has(core));
+    if (pointed || (marksSelection && slot.steps.some(({ work }) => work.key === selected)))
       surface.box(inset(box, -0.5), { stroke: theme.text, strokeWidth: pointed ? 2.5 : 1.5, radius: slotRadius(k) });
     if (k < LETTERED_FROM) return;
     const first = core * threadsPerCore;
@@ -100,7 +103,8 @@ function paintCores(
           .slice(0, threadsPerCore)
           .join(',')
       : String(core);
-    surface.text(id, { x: box.x + 3.5 * k, y: box.y + 7.5 * k }, { colour, size: 7.5 * k, alpha: 0.72 });
+    if (k >= NUMBERED_FROM)
+      surface.text(id, { x: box.x + 3.5 * k, y: box.y + 7.5 * k }, { colour, size: 8 * k, alpha: 0.75 });
     const own = [...(ranks.get(core) ?? [])];
     const label =
       own.length === 0
@@ -114,7 +118,7 @@ function paintCores(
     surface.text(
       label,
       { x: centreOf(box).x + shift, y: box.y + 19 * k },
-      { colour, size: 10.5 * k, weight: 620, align: 'center' },
+      { colour, size: Math.max(8.5, 10.5 * k), weight: 620, align: 'center' },
     );
     if (threadsPerCore === 1 && !busy.has(first)) return;
     const pitch = (box.width - 6 * k) / threadsPerCore;

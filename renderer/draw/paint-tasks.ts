@@ -1,12 +1,44 @@
+import { pathRound } from 'd3';
 import { sumBy, type TaskView } from '../../core';
+import { CHANNEL, GUTTER } from './node-layout';
 import type { NodeFrame } from './scene';
-import type { Point } from './surface';
+import { centreOf, type Box, type Point } from './surface';
 
 /** More lines than this on one node would hide it. */
 const MOST_LINES = 64;
+const TRACKS = 3;
 
-const dot = ({ x, y }: Point, radius: number): string =>
-  `M${x - radius} ${y}a${radius} ${radius} 0 1 0 ${2 * radius} 0a${radius} ${radius} 0 1 0 ${-2 * radius} 0`;
+function dots(points: readonly Point[], radius: number): string {
+  const path = pathRound(2);
+  for (const { x, y } of points) {
+    path.moveTo(x + radius, y);
+    path.arc(x, y, radius, 0, 2 * Math.PI);
+  }
+  return path.toString();
+}
+
+/** Down the gutter beside a core and along the channel above the devices, so that it crosses no label. */
+function route(core: Box, device: Box, track: number, k: number): Point[] {
+  const to = { x: centreOf(device).x, y: device.y };
+  const channel = device.y - (CHANNEL * k * (track + 1)) / (TRACKS + 1);
+  const bottom = core.y + core.height;
+  const adjoins = bottom < device.y && device.y - bottom <= (CHANNEL + 1) * k;
+  const from = adjoins
+    ? { x: centreOf(core).x, y: bottom }
+    : { x: core.x + core.width + (GUTTER * k) / 2, y: centreOf(core).y };
+  return [from, { x: from.x, y: channel }, { x: to.x, y: channel }, to];
+}
+
+function rounded([from, ...rest]: readonly Point[], radius: number): string {
+  const path = pathRound(2);
+  if (from) path.moveTo(from.x, from.y);
+  rest.forEach(({ x, y }, place) => {
+    const next = rest[place + 1];
+    if (next) path.arcTo(x, y, next.x, next.y, Math.min(radius, Math.abs((rest[1]?.x ?? 0) - (from?.x ?? 0)) / 2));
+    else path.lineTo(x, y);
+  });
+  return path.toString();
+}
 
 /** A line from each rank to its GPUs; dashed, in the colour of danger, where it runs far from them. */
 export function paintTasks(
@@ -14,20 +46,18 @@ export function paintTasks(
   tasks: readonly TaskView[],
 ): void {
   if (change || spotlight || sumBy(tasks, ({ gpus }) => gpus.length) > MOST_LINES) return;
-  for (const { threads, gpus, local } of tasks) {
+  tasks.forEach(({ threads, gpus, local }, turn) => {
     const core = layout.cores[Math.floor((threads.at(-1) ?? 0) / layout.type.threadsPerCore)];
+    const colour = local === false ? theme.danger : theme.text;
     for (const gpu of gpus) {
       const device = layout.devices.find(({ name, index }) => name === 'gpu' && index === gpu.node);
       if (!core || !device) continue;
-      const [source, target] = [toScreen(core), toScreen(device)];
-      const from = { x: source.x + source.width / 2, y: source.y + source.height };
-      const to = { x: target.x + target.width / 2, y: target.y };
-      const bend = Math.max(5 * k, Math.abs(to.y - from.y) / 2);
-      const curve = `M${from.x} ${from.y}C${from.x} ${from.y + bend} ${to.x} ${to.y - bend} ${to.x} ${to.y}`;
-      const colour = local === false ? theme.danger : theme.text;
-      surface.path(curve, { stroke: theme.panel, strokeWidth: 4, alpha: 0.8 });
-      surface.path(curve, { stroke: colour, strokeWidth: 1.6, dashed: local === false });
-      surface.path(dot(from, 2.4 * k) + dot(to, 2.4 * k), { fill: colour, stroke: theme.panel });
+      const points = route(toScreen(core), toScreen(device), turn % TRACKS, k);
+      const line = rounded(points, 3 * k);
+      surface.path(line, { stroke: theme.ground, strokeWidth: 3 });
+      surface.path(line, { stroke: colour, strokeWidth: Math.max(1.2, 1.1 * k), dashed: local === false });
+      const [start, , , end] = points;
+      if (start && end) surface.path(dots([start, end], Math.max(2.2, 2.6 * k)), { fill: colour, stroke: theme.panel });
     }
-  }
+  });
 }

@@ -1,7 +1,7 @@
 import type { CommandEdit, CommandId, WorkView } from '../../core';
 import { timeAt } from '../draw/picture';
 import { shownTime } from './derived';
-import { changeCommands } from './document';
+import { changeCommands, changePlan } from './document';
 import { notify } from './notices';
 import { EMPTY_DRAFT, getApp, positionOf, setApp, type AppState } from './store';
 
@@ -73,7 +73,20 @@ export function deleteCommand(id: CommandId, undo: () => void): void {
 
 export function addScript(name: string, script: string): void {
   const command = enter({ kind: 'add', text: `sbatch ${name.replace(/[^\w.+-]+/g, '_').replace(/^-+/, '')}`, script });
-  if (command !== null) setApp({ tab: 'run', script: command });
+  if (command === null) return;
+  setApp({ tab: 'run', script: command });
+  const alone = (): void =>
+    changePlan({
+      ...getApp().plan,
+      commands: getApp()
+        .plan.commands.filter(({ id }) => id === command)
+        .map((own) => ({ ...own, at: undefined })),
+    });
+  if (getApp().plan.commands.length > 1)
+    notify('The script shares the cluster with the plan’s other commands.', 'info', {
+      label: 'Run it alone',
+      run: alone,
+    });
 }
 
 /** Undefined takes back what the user set. */

@@ -7,7 +7,7 @@ interface VirtualListProps<Item> extends Omit<ComponentProps<'div'>, 'children'>
   readonly rowHeight: number;
   /** The index of a row to bring into view. */
   readonly reveal?: number;
-  readonly rowRole?: string;
+
   readonly children: (item: Item, index: number) => ReactNode;
 }
 
@@ -16,7 +16,7 @@ export function VirtualList<Item>({
   items,
   rowHeight,
   reveal = -1,
-  rowRole = 'listitem',
+
   children,
   style,
   ...rest
@@ -31,7 +31,9 @@ export function VirtualList<Item>({
     useFlushSync: false,
   });
   useEffect(() => {
-    if (reveal >= 0) rows.scrollToIndex(reveal);
+    const { startIndex = 0, endIndex = 0 } = rows.range ?? {};
+    // What follows a row, such as a job's steps, is wanted too; a row already in view stays under the pointer.
+    if (reveal >= 0) rows.scrollToIndex(reveal, { align: reveal < startIndex || reveal > endIndex ? 'start' : 'auto' });
   }, [reveal, rows]);
   const shown = rows.getVirtualItems();
   const padding = { paddingTop: shown[0]?.start ?? 0, paddingBottom: rows.getTotalSize() - (shown.at(-1)?.end ?? 0) };
@@ -39,7 +41,7 @@ export function VirtualList<Item>({
     <div ref={scroller} role="list" tabIndex={0} style={{ overflowY: 'auto', ...style }} {...rest}>
       <div role="presentation" style={padding}>
         {shown.map(({ index, key }) => (
-          <div key={key} role={rowRole} data-index={index} ref={rows.measureElement}>
+          <div key={key} role="listitem" data-index={index} ref={rows.measureElement}>
             {children(items[index] as Item, index)}
           </div>
         ))}

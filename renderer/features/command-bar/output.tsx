@@ -10,7 +10,9 @@ function latestOutput(state: AppState): string {
   const simulation = state.played?.simulation;
   const position = shownPosition(state);
   const last = simulation?.events.findLast(({ typed }, event) => typed && event < position);
-  const lines = (state.preview ?? simulation?.reports.get(last?.command ?? ''))?.output ?? [];
+  // What sbatch prints is plain from the list of jobs.
+  const submitted = state.preview ? state.preview.work.length > 0 : (last?.changed.length ?? 0) > 0;
+  const lines = (!submitted && (state.preview ?? simulation?.reports.get(last?.command ?? ''))?.output) || [];
   return (
     lines.slice(0, MOST_LINES).join('\n') +
     (lines.length > MOST_LINES ? `\n… and ${lines.length - MOST_LINES} more lines` : '')

@@ -1,5 +1,5 @@
-import { CornerDownRight, FileCode2, Pencil, Square, Trash2 } from 'lucide-react';
-import { useState, type DragEvent, type KeyboardEvent, type ReactElement } from 'react';
+import { CornerDownRight, FileCode2, Pencil, CircleStop, Trash2 } from 'lucide-react';
+import { useState, type DragEvent, type KeyboardEvent, type ReactElement, type ReactNode } from 'react';
 import { formatDuration, type EndCommand, type Simulation } from '../../../core';
 import { isLive, phaseAt } from '../../draw/picture';
 import { deleteCommand, editCommand, endWork } from '../../state/commands';
@@ -15,6 +15,13 @@ import { Swatch, workStyle } from '../../ui/swatch';
 import type { Row } from './rows';
 
 const DRAGGED = 'application/x-stepscope-command';
+
+/** A line would otherwise break at the hyphens of a flag. */
+const unbrokenWords = (text: string): ReactNode[] =>
+  text
+    .slice(0, 400)
+    .split(/(\s+)/)
+    .map((word, place) => (place % 2 === 0 ? <span key={place}>{word}</span> : ' '));
 
 function describeEnd({ target, part, nodes }: EndCommand, simulation: Simulation | undefined): string {
   const work =
@@ -133,7 +140,7 @@ export function HistoryRow({
               {describeEnd(command, simulation)}
             </span>
           ) : (
-            <code className={isPart ? 'clip' : ''}>{isPart ? work?.text : command.text}</code>
+            <code className={isPart ? 'clip' : ''}>{isPart ? work?.text : unbrokenWords(command.text)}</code>
           )}
           {!isPart && command.at !== undefined && <span className="muted state">at {formatDuration(command.at)}</span>}
           {problem && (
@@ -145,7 +152,7 @@ export function HistoryRow({
             <IconButton
               small
               label={`End ${titleOf(work, phase).toLowerCase()}`}
-              icon={Square}
+              icon={CircleStop}
               onClick={() => endWork(work)}
             />
           )}

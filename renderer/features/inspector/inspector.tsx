@@ -1,5 +1,5 @@
 import './inspector.css';
-import { Square } from 'lucide-react';
+import { CircleStop } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
 import type { Inspection, Simulation, WorkPhase, WorkView } from '../../../core';
 import { isLive, phaseAt } from '../../draw/picture';
@@ -93,7 +93,7 @@ function Selection(inspected: Inspected): ReactElement {
         </span>
         <span className="grow" />
         {isLive(phase) && (
-          <Button small look="quiet" icon={Square} onClick={() => endWork(work)}>
+          <Button small look="quiet" icon={CircleStop} onClick={() => endWork(work)}>
             End
           </Button>
         )}

@@ -39,7 +39,7 @@ export function axisOf(simulation: Simulation): Axis {
     at,
     ticks: marks.map((seconds) => ({
       seconds,
-      at: at(seconds === 0 ? 0 : positionAtTime(simulation, seconds), seconds),
+      at: at(positionAtTime(simulation, seconds), seconds),
     })),
     invert(place) {
       const position = Math.max(0, bisectRight(places, place + perEvent / 2) - 1);

@@ -90,9 +90,11 @@ const Lanes = memo(function Lanes({ simulation, axis, kind }: Drawn & { kind: La
     () => (kind === 'work' ? workLanes(simulation) : resourceLanes(simulation, kind, job)),
     [simulation, kind, job],
   );
+  const selected = useApp((state) => state.selected);
+  const reveal = useMemo(() => lanes.findIndex(({ work }) => work?.key === selected), [lanes, selected]);
   return (
     <div className="lanes">
-      <VirtualList className="lane-rows" aria-label="Lanes" items={lanes} rowHeight={20}>
+      <VirtualList className="lane-rows" aria-label="Lanes" items={lanes} rowHeight={18} reveal={reveal}>
         {({ label, work, bars }) => (
           <div className="lane">
             <span className={`lane-label clip ${work?.kind ?? ''}`}>{label}</span>

@@ -1,0 +1,106 @@
+import { pathToFileURL } from 'node:url';
+import { expect, idle, test } from './fixtures';
+import { addCommand } from './fixtures/planner';
+import { fromMenu, inspector, paste, pictureOf, rowOf } from './run-steps';
+
+const SERIAL = [
+  '#!/bin/bash',
+  '#SBATCH -N1 --exclusive --mem=0 --gres=gpu:4',
+  'for i in 1 2; do',
+  '  srun -n1 -c4 sleep 60 &',
+  'done',
+  'wait',
+  '',
+].join('\r\n');
+
+async function runAlone(page, script) {
+  await paste(page, script);
+  await page.getByRole('button', { name: 'Run it alone' }).click();
+  await idle(page);
+}
+
+test('steps that run one after another are explained, and a fix runs them together', async ({ page }) => {
+  await runAlone(page, SERIAL);
+  await expect(rowOf(page, 'waiting')).toHaveCount(1);
+  await rowOf(page, 'waiting').click();
+  await expect(inspector(page)).toContainText('step creation temporarily disabled');
+  await expect(inspector(page)).toContainText('Waits for GPUs');
+  await expect(page.locator('.cm-marked')).toContainText('srun -n1');
+
+  const playhead = page.getByRole('slider', { name: 'Playhead' });
+  await playhead.press('End');
+  await expect(page.getByRole('timer')).toHaveText('2:00');
+  await page.getByRole('button', { name: 'Undo', exact: true }).click();
+  await page.getByRole('button', { name: 'Redo', exact: true }).click();
+  await inspector(page)
+    .getByRole('button', { name: /^Apply/ })
+    .first()
+    .click();
+  await expect(rowOf(page, 'waiting')).toHaveCount(0);
+  await playhead.press('End');
+  await expect(page.getByRole('timer')).toHaveText('1:00');
+});
+
+test('a rank far from its GPU is flagged, stepped through and fixed', async ({ page }) => {
+  await runAlone(
+    page,
+    '#!/bin/bash\n#SBATCH -N1 --exclusive --gres=gpu:4\nsrun -n4 -c8 --gpu-bind=map_gpu:3,2,1,0 ./app\n',
+  );
+  await rowOf(page, './app').click();
+  await expect(inspector(page)).toContainText('Far from its GPU');
+  const before = await pictureOf(page);
+  await inspector(page).getByRole('radio', { name: 'Why' }).click();
+  await inspector(page).getByRole('button', { name: 'Step through' }).click();
+  await inspector(page).getByRole('button', { name: 'Next decision' }).click();
+  await expect(inspector(page)).toContainText(/2 of \d/);
+  expect(await pictureOf(page)).not.toBe(before);
+  await inspector(page)
+    .getByRole('button', { name: /^Apply/ })
+    .first()
+    .click();
+  await expect(inspector(page)).not.toContainText('Far from its GPU');
+});
+
+test('an unknown value can be given, a bar dragged, and the clock played to its end', async ({ page }) => {
+  await runAlone(page, '#!/bin/bash\n#SBATCH -N1 -n4\nsrun -n$(wc -l < inputs) ./solve\n');
+  const value = page.getByRole('textbox', { name: /^Value of/ });
+  await value.fill('3');
+  await value.press('Enter');
+  await rowOf(page, './solve').click();
+  await expect(inspector(page).getByRole('list', { name: 'Tasks' }).getByRole('listitem')).toHaveCount(3);
+
+  const bar = page.locator('.lane-bar.step');
+  await bar.locator('.lane-grip').dragTo(bar);
+  await page.getByRole('button', { name: /^Speed/ }).click({ clickCount: 2 });
+  await page.getByRole('button', { name: 'Play', exact: true }).click();
+  await expect(rowOf(page, 'sbatch')).toContainText('done');
+  await expect(page.getByRole('timer')).toHaveText(/^0:(29|30|31)$/);
+});
+
+test('exports keep a user’s text as text', async ({ page, files, chromiumOnce }) => {
+  const hostile = '</text></script><img src=x onerror=alert(1)>';
+  await addCommand(page, `srun -n1 -N1 --overlap echo '${hostile}'`);
+  const exported = async (label) => (await files.saved(() => fromMenu(page, label)))[0];
+
+  const { text: svg } = await exported('Export picture as SVG');
+  const parsed = await page.evaluate((source) => {
+    const picture = new DOMParser().parseFromString(source.replace(/^[^]*?<svg /, '<svg '), 'image/svg+xml');
+    return {
+      strays: picture.querySelectorAll('parsererror, img, script').length,
+      text: picture.documentElement.textContent,
+    };
+  }, svg);
+  expect(parsed.strays).toBe(0);
+  expect(parsed.text).toContain(hostile);
+
+  expect((await exported('Export picture as PNG')).bytes.subarray(1, 4).toString()).toBe('PNG');
+  expect((await exported('Export tasks as CSV')).text.trim().split('\n')).toHaveLength(1 + 4 + 2 + 2 + 2 + 1);
+  expect((await exported('Export as a script')).text).toContain('./train');
+
+  const { path } = await exported('Export as a web page');
+  const student = await (await chromiumOnce()).newPage();
+  await student.goto(pathToFileURL(path).href);
+  await expect(rowOf(student, 'echo')).toContainText('onerror');
+  await expect(student.locator('img')).toHaveCount(0);
+  await student.close();
+});
