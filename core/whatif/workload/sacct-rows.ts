@@ -35,7 +35,7 @@ export function readSacctTable(text: string): Result<SacctTable, string> {
   for (let place = start + 1; place < lines.length; place++) {
     const line = lines[place] ?? '';
     const cells = cellsOf(line);
-    if (line.trim() === '' || cells.join('|').toLowerCase() === columns.join('|')) continue;
+    if (/^\s*(```)?\s*$/.test(line) || cells.join('|').toLowerCase() === columns.join('|')) continue;
     if (free !== undefined && cells.length > columns.length) cells.splice(free + 1, cells.length - columns.length);
     if (cells.length !== columns.length)
       return fail(`Line ${place + 1} has ${cells.length} of the header’s ${columns.length} columns.`);

@@ -34,6 +34,8 @@ describe('sacct output', () => {
     ['the closing bar of sacct -p', LISTING.replace(/\n/g, '|\n')],
     ['a header in capitals', LISTING.replace(/^.*/, (header) => header.toUpperCase())],
     ['a bar in a job’s name', LISTING.replace('mesh', 'a|b')],
+    ['a partition in capitals', LISTING.replace('|gpu|', '|GPU|')],
+    ['rules, a total and a fence', `\`\`\`\n${LISTING}--|--|--|--|--|--|--|--\nTotal|||||5||\n\`\`\`\n`],
     ['a repeated header', `${LISTING}\n${LISTING.split('\n')[0]}`],
     ['tabs, from --delimiter', LISTING.replace(/\|/g, '\t')],
     ['semicolons, from --delimiter', LISTING.replace(/\|/g, ';')],

@@ -1,4 +1,4 @@
-import { groupBy, maxBy, sumBy } from '../../base/lists';
+import { groupBy, maxBy, sumBy, unique } from '../../base/lists';
 import { parseDuration } from '../../base/quantities';
 import { fail, succeed, type Result } from '../../base/result';
 import { quoted } from '../../base/spelling';
@@ -47,6 +47,10 @@ function memoryFlag(row: SacctRow, nodes: number): string[] {
     : [];
 }
 
+const partitionOf = (row: SacctRow, partitions: readonly string[]): string | undefined =>
+  partitions.find((name) => name === row.get('partition')) ??
+  partitions.find((name) => name.toLowerCase() === row.get('partition').toLowerCase());
+
 function flagsOf(row: SacctRow, stepTasks: number, partitions: readonly string[]): string | null {
   const tres = tresOf(row);
   const cpus = amount(tres.get('cpu')) || amount(row.get('reqcpus', 'ncpus', 'alloccpus'));
@@ -68,7 +72,7 @@ function flagsOf(row: SacctRow, stepTasks: number, partitions: readonly string[]
       : shared
         ? `--gres=${shared.name}:${Math.ceil(shared.count / nodes)}`
         : '';
-  const partition = partitions.find((name) => name === row.get('partition'));
+  const partition = partitionOf(row, partitions);
   return [
     partition && `-p ${partition}`,
     givenNodes > 0 && `-N${nodes}`,
@@ -119,7 +123,7 @@ export function importSacct(text: string, partitions: readonly string[]): Result
   const table = readSacctTable(text);
   if (!table.ok) return table;
   const idOf = (row: SacctRow): string => row.get('jobid', 'jobidraw');
-  const rows = table.value.rows.filter((row) => !idOf(row).includes('.'));
+  const rows = table.value.rows.filter((row) => /^\d[^.]*$/.test(idOf(row)));
   const steps = groupBy(
     table.value.rows.filter((row) => /\.\d+$/.test(idOf(row))),
     (row) => idOf(row).replace(/\..*/, ''),
@@ -153,6 +157,9 @@ export function importSacct(text: string, partitions: readonly string[]): Result
   const arrivalSeconds =
     times.length > 1 ? Math.round(((times.at(-1) ?? 0) - (times[0] ?? 0)) / (times.length - 1)) : 0;
   const rare = jobs.length - sumBy(kinds, ({ weight }) => weight);
+  const lacking = unique(jobs.map(({ row }) => (partitionOf(row, partitions) ? '' : row.get('partition')))).filter(
+    Boolean,
+  );
   const notes = [
     `${counted(jobs.length, 'job')} in ${counted(shapes.length, 'shape')}.`,
     rows.length > jobs.length && `Left out: ${counted(rows.length - jobs.length, 'job')} that never ran.`,
@@ -162,8 +169,8 @@ export function importSacct(text: string, partitions: readonly string[]): Result
       `With no Elapsed column, a job is taken to run for ${ASSUMED_MINUTES} minutes.`,
     times.length < 2 && 'With no submit times, the jobs all arrive at once.',
     !table.value.columns.some((name) => /(tres|gres)$/.test(name)) && 'With no ReqTRES column, GPUs are unknown.',
-    jobs.some(({ row }) => row.get('partition') !== '' && !partitions.includes(row.get('partition'))) &&
-      'Jobs of partitions that this cluster lacks go to its default one.',
+    lacking.length > 0 &&
+      `Jobs of partitions that this cluster lacks go to its default one: ${lacking.slice(0, 8).map(quoted).join(', ')}.`,
     'sacct keeps totals, so GPU types and binding flags are not carried over, and task counts come from steps where it lists them.',
   ].filter((note) => note !== false);
   return succeed({
