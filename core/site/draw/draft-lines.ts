@@ -1,5 +1,6 @@
 import * as Bits from '../../base/bitmap';
 import { formatHostlist } from '../../base/hostlist';
+import type { CoreIndex } from '../../base/indexes';
 import { at, groupBy, sum, unique, upTo } from '../../base/lists';
 import { formatRanges } from '../../base/ranges';
 import type { HardwareFacts } from '../../plan/plan';
@@ -74,10 +75,10 @@ const NO_DEVICE: Values = { Type: null, File: null, MultipleFiles: null, Cores: 
 function deviceLines(draft: NodeDraft): Values[] {
   const runs: { values: Values; files: string[] }[] = [];
   for (const { name, type, files, seat, misplaced, tied, links } of draft.devices) {
-    const cores =
-      seat && tied
-        ? formatRanges(Bits.members(widenToSocket(seatCores(draft, misplaced ?? seat), slurmSockets(draft))))
-        : null;
+    const near = seat
+      ? seatCores(draft, misplaced ?? seat)
+      : Bits.span<CoreIndex>(0, draft.sockets * draft.coresPerSocket);
+    const cores = tied ? formatRanges(Bits.members(widenToSocket(near, slurmSockets(draft)))) : null;
     const values = {
       Name: name,
       ...NO_DEVICE,

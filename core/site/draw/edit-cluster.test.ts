@@ -101,6 +101,21 @@ describe('drawing', () => {
     expect(grown.files['slurm.conf']).toBe('NodeName=gpu[08-11]\nPartitionName=p Nodes=gpu[08-11]\n');
   });
 
+  it('counts past the names of other nodes', () => {
+    const grown = edited(site('NodeName=n1\nNodeName=n2 CPUs=2\n'), { kind: 'count', type: 0, count: 2 });
+    expect(grown.files['slurm.conf']).toContain('NodeName=n[1,3]');
+  });
+
+  it('keeps an affinity to the whole node as the node grows', () => {
+    const before = site(
+      'GresTypes=gpu\nNodeName=n1 Sockets=2 CoresPerSocket=2 Gres=gpu:1\n',
+      'Name=gpu File=/dev/nvidia0 Cores=0-3\n',
+    );
+    expect(edited(before, { kind: 'nodes', type: 0, change: { sockets: 3 } }).files['gres.conf']).toContain(
+      'Cores=0-5',
+    );
+  });
+
   it('follows a kind that a new name moves', () => {
     const two = edited(newPlan().cluster, { kind: 'add-type' });
     const rename: ClusterEdit = { kind: 'nodes', type: 1, change: { hostlist: 'a[1-2]' } };

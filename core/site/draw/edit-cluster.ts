@@ -1,6 +1,6 @@
 import { formatHostlist } from '../../base/hostlist';
 import { LIMITS } from '../../base/limits';
-import { unique, upTo } from '../../base/lists';
+import { unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { TextEdit } from '../../model/diagnostic';
 import type { ClusterSource, HardwareFacts } from '../../plan/plan';
@@ -177,13 +177,15 @@ function addType(
   });
 }
 
-/** Keeps the first names, or goes on counting from the last. */
-function resized(names: readonly string[], count: number): string {
+/** Keeps the first names, or goes on counting from the last, past the names that other nodes have. */
+function resized({ types, cluster }: LoadedCluster, type: number, count: number): string {
+  const names = types[type]?.names.slice(0, count) ?? [];
   const [, stem = '', digits = ''] = /^(.*?)(\d{0,9})$/.exec(names.at(-1) ?? '') ?? [];
-  const more = upTo(Math.max(0, count - names.length)).map(
-    (step) => stem + String(Number(digits || 1) + step + 1).padStart(digits.length, '0'),
-  );
-  return formatHostlist([...names.slice(0, count), ...more]);
+  for (let number = Number(digits || 1) + 1; names.length < count; number++) {
+    const name = stem + String(number).padStart(digits.length, '0');
+    if (!cluster.nodesByName.has(name)) names.push(name);
+  }
+  return formatHostlist(names);
 }
 
 /** Where the kind that an edit made or changed stands afterwards. */
@@ -206,7 +208,7 @@ export function editCluster(source: ClusterSource, edit: ClusterEdit, loaded = l
         return fail(`A node type has from 1 to ${LIMITS.nodes} nodes.`);
       return changeNodes(source, loaded, edit.type, (draft) => ({
         ...draft,
-        hostlist: resized(loaded.types[edit.type]?.names ?? [], edit.count),
+        hostlist: resized(loaded, edit.type, edit.count),
       }));
     case 'partition': {
       const edits = editPartition(loaded.statements, edit.name, edit.edit);

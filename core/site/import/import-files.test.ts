@@ -107,6 +107,11 @@ describe('hardware listings', () => {
     expect(kindsOf({ xml })).toMatchObject([{ osCpus, draft: { ...shape, memory: 8000, devices: seats(1, 0) } }]);
   });
 
+  it('lscpu -p may have its columns in any order', () => {
+    const lscpu = Sample.LSCPU_P.replace(/^(# )?(\w+),(\w+),(\w+)/gm, '$1$4,$3,$2');
+    expect(kindsOf({ lscpu })).toMatchObject([{ osCpus }]);
+  });
+
   it('nvidia-smi alone implies a shape, and says so', () => {
     const topo = Sample.NVIDIA_TOPO.replace('1,3,5,7', '0-11,24-35').replace('0,2,4,6', '12-23,36-47');
     expect(kindsOf({ topo })).toMatchObject([
@@ -157,6 +162,7 @@ describe('limits', () => {
 
   it.each([
     ['entities', '<!DOCTYPE topology [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><topology>&b;</topology>'],
+    ['empty', ' \n'],
     ['over the limit', '#'.repeat(LIMITS.fileBytes + 1)],
     ['limit', Sample.LSCPU.replace('Socket(s):           2', 'Socket(s): 999999999')],
   ])('says "%s" of a file, and keeps the cluster', (cause, text) => {

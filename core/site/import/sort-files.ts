@@ -46,7 +46,7 @@ function detect({ name, text: saved }: GivenFile): SortedFile {
     kind,
     passedOver:
       kind === 'unknown'
-        ? 'it is none of the kinds of file that Stepscope reads'
+        ? `it is ${text.trim() === '' ? 'empty' : 'none of the kinds of file that Stepscope reads'}`
         : isForeign
           ? `it is a ${kind}, not part of a cluster`
           : null,

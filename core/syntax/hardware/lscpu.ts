@@ -2,7 +2,7 @@ import { LIMITS } from '../../base/limits';
 import { fail, succeed, type Result } from '../../base/result';
 import { describeCpus, parseCpuList, type Listing } from './listing';
 
-const TABLE_HEAD = /^#[ \t]*(CPU,.*)$/im;
+const TABLE_HEAD = /^#[ \t]*((?=.*,)(?:\w*,)*CPU(?:,\w*)*)[ \t]*$/im;
 
 export const isLscpu = (text: string): boolean =>
   TABLE_HEAD.test(text) || /^[ \t]*Core\(s\) per (socket|cluster):/im.test(text);
@@ -12,13 +12,13 @@ function readTable(text: string, head: string): Result<Listing, string> {
   // A second table repeats the same CPUs.
   const rows = (text.split(TABLE_HEAD)[2] ?? '')
     .split('\n')
-    .filter((line) => /^\d+,/.test(line))
+    .filter((line) => /^\d*,/.test(line))
     .map((line) => line.trim().split(','));
   const cell = (row: readonly string[], name: string): string => row[columns.indexOf(name)] ?? '';
   if (!columns.includes('core')) return fail('it has no Core column');
   return describeCpus(
     rows.map((row) => ({
-      id: Number(row[0]),
+      id: Number(cell(row, 'cpu')),
       core: cell(row, 'core'),
       socket: cell(row, 'socket'),
       numa: cell(row, 'node'),
