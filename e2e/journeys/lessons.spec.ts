@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { expect, expectAccessible, idle, test } from './fixtures';
+import { openInBrowser } from './fixtures/browser';
 
 const bar = (page: Page) => page.getByRole('region', { name: 'Lesson' });
 
@@ -65,23 +66,31 @@ test('presenting has large type and works from the keys', async ({ page }) => {
   await expect(bar(page).getByRole('button', { name: 'Present', exact: true })).toBeVisible();
 });
 
-test('a trainer writes a lesson, and its words stay text', async ({ page, files }) => {
+test('a trainer writes a lesson, and a student opens it from disk', async ({
+  page,
+  files,
+  chromiumOnce,
+  pageErrors,
+}) => {
   await page.getByRole('tab', { name: 'Lessons' }).click();
   await page.getByRole('radio', { name: 'Write your own' }).click();
-  await page.getByLabel('Title').fill('My lesson');
-  await page.getByLabel('Caption').first().fill('<b>Two nodes</b>, all ours.');
+  await page.getByLabel('Title', { exact: true }).fill('My lesson');
+  await page.getByLabel('Caption').first().fill('</script><b>Two nodes</b>, all ours.');
   await page.getByRole('button', { name: 'Ask a question first' }).first().click();
   await page.getByLabel('Question, asked').fill('Does it start?');
   await page.getByLabel('Choice 1', { exact: true }).fill('Of course');
   await expectAccessible(page);
   const [saved] = await files.saved(() => page.getByRole('button', { name: 'Export a page for students' }).click());
-  expect(saved?.text).toContain('Does it start?');
-
   await page.getByRole('button', { name: 'Try it from the start' }).click();
-  await press(page, 'Start');
-  await press(page, 'Of course');
-  await expect(bar(page)).toContainText('Right: Of course');
-  await expect(bar(page)).toContainText('<b>Two nodes</b>, all ours.');
+  await expect(bar(page)).toContainText('0 of');
+
+  const folder = await files.folder({ 'lesson.html': saved?.text ?? '' });
+  const { page: student } = await openInBrowser(await chromiumOnce(), pageErrors, `${folder}/lesson.html`);
+  await press(student, 'Start');
+  await press(student, 'Of course');
+  await expect(bar(student)).toContainText('Right: Of course');
+  await expect(bar(student)).toContainText('</script><b>Two nodes</b>, all ours.');
+  await student.context().close();
 });
 
 test('a check from a real cluster stands beside the prediction', async ({ page, files }) => {
