@@ -31,6 +31,12 @@ export function canvasSurface(context: CanvasRenderingContext2D): Surface {
       if (paint.fill) context.fill();
       stroked(paint, () => context.stroke());
     },
+    boxes(numbers, fill, alpha) {
+      context.globalAlpha = alpha;
+      fillWith(fill);
+      for (let at = 0; at < numbers.length; at += 4)
+        context.fillRect(numbers[at] ?? 0, numbers[at + 1] ?? 0, numbers[at + 2] ?? 0, numbers[at + 3] ?? 0);
+    },
     text(text, { x, y }, lettering) {
       const wanted = `${lettering.weight ?? 450} ${lettering.size.toFixed(1)}px ${fontOf(lettering)}`;
       if (wanted !== font) context.font = font = wanted;

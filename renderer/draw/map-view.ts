@@ -15,12 +15,12 @@ import { hitAt, type Hit } from './hit';
 import { paintScene } from './paint-scene';
 import type { Picture } from './picture';
 import type { Scene } from './scene';
-import type { Box } from './surface';
+import { contains, type Box } from './surface';
 import { FILL_MILLISECONDS } from './tokens';
 
 export type MapScene = Omit<Scene, 'layout' | 'change'> & { readonly cluster: ClusterView };
 
-const [MARGIN, LARGEST_FIT, LARGEST] = [20, 2.1, 6];
+const [MARGIN, LEGIBLE_FROM, LARGEST_FIT, LARGEST] = [20, 0.6, 2.1, 6];
 
 const isStill = (): boolean => matchMedia('(prefers-reduced-motion: reduce)').matches;
 
@@ -85,6 +85,15 @@ export class MapView {
       zoomIdentity.translate((width - k * (left + right)) / 2, (height - k * (top + bottom)) / 2).scale(k),
       animate,
     );
+  }
+
+  /** Goes to some nodes, unless the first of them can be read already. */
+  reveal(nodes: readonly number[]): void {
+    const first = this.layout?.nodes[nodes[0] ?? -1];
+    if (!first) return;
+    const transform = zoomTransform(this.canvas);
+    const [x, y] = transform.apply([first.x + first.width / 2, first.y + first.height / 2]);
+    if (transform.k < LEGIBLE_FROM || !contains({ x: 0, y: 0, ...this.size }, { x, y })) this.fit(nodes);
   }
 
   nudge(factor: number, right = 0, down = 0): void {

@@ -82,20 +82,26 @@ function paintCores(
   const { surface, scene, node, k, toScreen } = frame;
   const { theme, spotlight, selected } = scene;
   const { threadsPerCore, osCpus, reservedCores } = node.layout.type;
+  const isShared = frame.held.filter(({ work }) => work.kind === 'job').length > 1;
   const ranks = new Map<number, Set<number>>();
   const busy = new Set([...tasks.flatMap(({ threads }) => threads), ...((lit && spotlight?.threads) || [])]);
   for (const { rank, threads } of tasks)
     for (const thread of threads) cached(ranks, Math.floor(thread / threadsPerCore), () => new Set()).add(rank);
   node.layout.cores.forEach((place, core) => {
     const box = toScreen(place);
+    if (!frame.isInView(box)) return;
     const slot = slots.get(core) ?? emptySlot();
     const colour = paintSlot(frame, box, slot);
     if (reservedCores.includes(core)) hatch(surface, inset(box, 1.5), theme.edge, 5 * Math.max(1, k));
     const pointed = lit && spotlight?.cores?.includes(core);
     const marksSelection = !spotlight && (k < LETTERED_FROM || !ranks.has(core));
     if (pointed || (marksSelection && slot.steps.some(({ work }) => work.key === selected)))
-      surface.box(inset(box, -0.5), { stroke: theme.text, strokeWidth: pointed ? 2.5 : 1.5, radius: slotRadius(k) });
-    if (k < LETTERED_FROM) return;
+      surface.box(inset(box, -0.5), {
+        stroke: theme.text,
+        strokeWidth: pointed ? 2.5 : Math.min(1.5, 2 * k),
+        radius: slotRadius(k),
+      });
+    if (k < LETTERED_FROM || frame.plain) return;
     const first = core * threadsPerCore;
     const id = scene.osIds
       ? osCpus
@@ -108,7 +114,7 @@ function paintCores(
     const own = [...(ranks.get(core) ?? [])];
     const label =
       own.length === 0
-        ? slot.steps.length > 0
+        ? slot.steps.length > 0 || isShared
           ? labelOf(slot, 4)
           : ''
         : own.length === 1
@@ -147,7 +153,7 @@ function paintAmounts(
     if (isJob) taken += amount;
     const width = (Math.min(amount, total - start) / total) * bar.width * (isGhost ? 1 : filledShare(scene, one));
     const part = { ...bar, x: bar.x + (start / total) * bar.width, width: width - 1 };
-    surface.box(part, { fill: fillOf(scene, one), alpha: isJob || isGhost ? 0.35 : 1, radius: 2 });
+    surface.box(part, { fill: fillOf(scene, one), alpha: isJob || isGhost ? 0.45 : 1, radius: 2 });
     if (isGhost) surface.box(part, { stroke: scene.theme.text, dashed: true, radius: 2 });
   }
   return sumBy(held, (one) => (one.work.kind === 'job' ? amountOf(one) : 0));
@@ -173,7 +179,7 @@ function paintDevice(frame: NodeFrame, place: DeviceBox, slot: Slot, lit: boolea
   if (pointed || (!scene.spotlight && slot.steps.some(({ work }) => work.key === scene.selected)))
     surface.box(inset(box, -0.5), {
       stroke: scene.theme.text,
-      strokeWidth: pointed ? 2.5 : 1.5,
+      strokeWidth: pointed ? 2.5 : Math.min(1.5, 2 * k),
       radius: slotRadius(k),
     });
   if (k < LETTERED_FROM * 0.8) return;
@@ -181,15 +187,17 @@ function paintDevice(frame: NodeFrame, place: DeviceBox, slot: Slot, lit: boolea
   const { x } = centreOf(box);
   surface.text(
     `${name.length <= 4 ? name.toUpperCase() : name.slice(0, room - 4)} ${index}`,
-    { x, y: box.y + (shared ? 11 : 15) * k },
-    { colour, size: 11 * k, weight: 620, align: 'center' },
+    { x, y: box.y + (shared ? 11 : k < LETTERED_FROM ? 21 : 15) * k },
+    { colour, size: Math.max(8.5, 11 * k), weight: 620, align: 'center' },
   );
   const type = gres.find((own) => own.name === name)?.devices[index]?.type ?? '';
   const note = shared
     ? `${used}/${total} ${shared.name}`
     : slot.steps.length > 0
       ? `step ${labelOf(slot, room - 5)}`
-      : type;
+      : slot.jobs.length > 0
+        ? `job ${labelOf(slot, room - 4)}`
+        : type;
   if (k >= LETTERED_FROM)
     surface.text(
       note.slice(0, room),

@@ -1,3 +1,4 @@
+import { IDLE_ALPHA } from './paint-bars';
 import type { Held } from './picture';
 import { fillOf, inkOf, isGreyed, type NodeFrame } from './scene';
 import { inset, type Box } from './surface';
@@ -17,14 +18,19 @@ export const emptySlot = (): Slot => ({ jobs: [], steps: [] });
 export const slotRadius = (k: number): number => (k < 0.5 ? 0 : Math.min(8, 5 * k));
 
 /** Free is empty, held but idle is outlined, running is filled, and overlapped is split. Gives the ink that reads on it. */
-export function paintSlot({ surface, scene, k }: NodeFrame, box: Box, { jobs, steps, ghost, leaving }: Slot): string {
+export function paintSlot(
+  { surface, scene, k, plain }: NodeFrame,
+  box: Box,
+  { jobs, steps, ghost, leaving }: Slot,
+): string {
   const { theme, change } = scene;
-  const radius = slotRadius(k);
+  const radius = plain ? 0 : slotRadius(k);
   const [job] = jobs;
   const [step] = steps;
-  if (!step) {
+  if (!step && plain) surface.box(box, job ? { fill: fillOf(scene, job), alpha: IDLE_ALPHA } : { fill: theme.panel });
+  else if (!step) {
     surface.box(box, { fill: theme.panel, stroke: job ? undefined : theme.line, radius });
-    jobs.forEach((one, place) => {
+    (ghost ? [] : jobs).forEach((one, place) => {
       const [colour, part] = [fillOf(scene, one), inset(box, 0.5 + place * 2.5)];
       surface.box(part, { fill: colour, alpha: k < 0.5 ? 0.3 : 0.12, radius });
       surface.box(part, {
@@ -49,7 +55,7 @@ export function paintSlot({ surface, scene, k }: NodeFrame, box: Box, { jobs, st
   });
   if (ghost) {
     const { fill } = colourOf(ghost.work.order);
-    if (!step) surface.box(box, { fill, alpha: ghost.work.kind === 'step' ? 0.38 : 0.14, radius });
+    if (!step) surface.box(box, { fill, alpha: ghost.work.kind === 'step' ? 0.5 : 0.14, radius });
     surface.box(inset(box, 0.5), { stroke: step || job ? theme.text : fill, strokeWidth: 1.5, dashed: true, radius });
   }
   return step && step.phase.state !== 'suspended'

@@ -1,4 +1,4 @@
-import { pathRound } from 'd3';
+import { least, pathRound } from 'd3';
 import { sumBy, type TaskView } from '../../core';
 import { CHANNEL, GUTTER } from './node-layout';
 import type { NodeFrame } from './scene';
@@ -19,13 +19,14 @@ function dots(points: readonly Point[], radius: number): string {
 
 /** Down the gutter beside a core and along the channel above the devices, so that it crosses no label. */
 function route(core: Box, device: Box, track: number, k: number): Point[] {
-  const to = { x: centreOf(device).x, y: device.y };
   const channel = device.y - (CHANNEL * k * (track + 1)) / (TRACKS + 1);
   const bottom = core.y + core.height;
   const adjoins = bottom < device.y && device.y - bottom <= (CHANNEL + 1) * k;
   const from = adjoins
     ? { x: centreOf(core).x, y: bottom }
     : { x: core.x + core.width + (GUTTER * k) / 2, y: centreOf(core).y };
+  const margin = 10 * k;
+  const to = { x: Math.min(Math.max(from.x, device.x + margin), device.x + device.width - margin), y: device.y };
   return [from, { x: from.x, y: channel }, { x: to.x, y: channel }, to];
 }
 
@@ -47,10 +48,11 @@ export function paintTasks(
 ): void {
   if (change || spotlight || sumBy(tasks, ({ gpus }) => gpus.length) > MOST_LINES) return;
   tasks.forEach(({ threads, gpus, local }, turn) => {
-    const core = layout.cores[Math.floor((threads.at(-1) ?? 0) / layout.type.threadsPerCore)];
+    const cores = threads.flatMap((thread) => layout.cores[Math.floor(thread / layout.type.threadsPerCore)] ?? []);
     const colour = local === false ? theme.danger : theme.text;
     for (const gpu of gpus) {
       const device = layout.devices.find(({ name, index }) => name === 'gpu' && index === gpu.node);
+      const core = device && least(cores, (own) => Math.hypot(centreOf(own).x - centreOf(device).x, own.y - device.y));
       if (!core || !device) continue;
       const points = route(toScreen(core), toScreen(device), turn % TRACKS, k);
       const line = rounded(points, 3 * k);

@@ -1,12 +1,4 @@
-import {
-  cached,
-  type Holding,
-  type OfflineNode,
-  type Simulation,
-  type WorkKey,
-  type WorkPhase,
-  type WorkView,
-} from '../../core';
+import type { Holding, OfflineNode, Simulation, WorkKey, WorkPhase, WorkView } from '../../core';
 
 export interface Shown {
   readonly work: WorkView;
@@ -39,20 +31,42 @@ export const isLive = (phase: WorkPhase): boolean => holdsResources(phase) || is
 
 export const timeAt = ({ events }: Simulation, position: number): number => events[position - 1]?.time ?? 0;
 
-export function pictureOf(works: readonly WorkView[], position: number, offline: readonly OfflineNode[] = []): Picture {
-  const nodes = new Map<number, Held[]>();
+const NO_ONE: Pick<Picture, 'nodes' | 'live'> = { nodes: new Map(), live: new Map() };
+
+/** `near` is any earlier picture of the same work. Only the nodes that differ from it are worked out again. */
+export function pictureOf(
+  works: readonly WorkView[],
+  position: number,
+  offline: readonly OfflineNode[] = [],
+  near = NO_ONE,
+): Picture {
+  const nodes = new Map(near.nodes);
   const live = new Map<WorkKey, Shown>();
   for (const work of works) {
     const phase = phaseAt(work, position);
-    if (!phase || !isLive(phase)) continue;
-    live.set(work.key, { work, phase });
-    if (holdsResources(phase))
-      phase.nodes.forEach((holding, place) =>
-        cached(nodes, holding.node, () => []).push({ work, phase, holding, place }),
-      );
+    const before = near.live.get(work.key);
+    const now = phase && isLive(phase) ? (before?.phase === phase ? before : { work, phase }) : undefined;
+    if (now) live.set(work.key, now);
+    if (now === before) continue;
+    for (const { node } of before?.phase.nodes ?? [])
+      nodes.set(node, nodes.get(node)?.filter((held) => held.work !== work) ?? []);
+    if (!now || !holdsResources(now.phase)) continue;
+    now.phase.nodes.forEach((holding, place) => {
+      const held = [...(nodes.get(holding.node) ?? []), { work, phase: now.phase, holding, place }];
+      nodes.set(holding.node, near === NO_ONE ? held : held.sort((a, b) => a.work.order - b.work.order));
+    });
   }
   return { nodes, live, offline: new Map(offline.map(({ node, state }) => [node, state])) };
 }
 
-export const pictureAt = (simulation: Simulation, position: number): Picture =>
-  pictureOf(simulation.work, position, simulation.events[position - 1]?.offline ?? simulation.offlineAtStart);
+const latest = new WeakMap<Simulation, { position: number; picture: Picture }>();
+
+/** Asking again for the same position gives the same object. */
+export function pictureAt(simulation: Simulation, position: number): Picture {
+  const last = latest.get(simulation);
+  if (last?.position === position) return last.picture;
+  const offline = simulation.events[position - 1]?.offline ?? simulation.offlineAtStart;
+  const picture = pictureOf(simulation.work, position, offline, last?.picture);
+  latest.set(simulation, { position, picture });
+  return picture;
+}

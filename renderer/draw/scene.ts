@@ -25,6 +25,8 @@ export interface Scene {
   readonly emphasis?: readonly WorkKey[];
   readonly spotlight?: Spotlight | null;
   readonly osIds?: boolean;
+  /** For a file: every core gets its outline and labels, however many there are. */
+  readonly unhurried?: boolean;
 }
 
 /** The map's pan and zoom, and the size of the view in pixels. */
@@ -43,19 +45,25 @@ export interface NodeFrame {
   readonly node: PlacedNode;
   /** Pixels to a unit of layout. */
   readonly k: number;
+  /** Too many cores are in view to outline and letter each within a frame. */
+  readonly plain: boolean;
   readonly held: readonly Held[];
+  readonly isInView: (onScreen: Box) => boolean;
   /** From the node's own units to the screen. */
   readonly toScreen: (box: Box) => Box;
 }
 
-export const isGreyed = ({ emphasis }: Scene, { work }: Shown): boolean =>
-  emphasis !== undefined && emphasis.length > 0 && !emphasis.includes(work.key) && !emphasis.includes(work.job);
+/** A job stands out with its steps, and a step with its job. */
+export const isGreyed = ({ emphasis, picture }: Scene, { work }: Shown): boolean =>
+  emphasis !== undefined &&
+  emphasis.length > 0 &&
+  !emphasis.some((key) => key === work.key || key === work.job || picture.live.get(key)?.work.job === work.key);
 
 export const fillOf = (scene: Scene, shown: Shown): string =>
-  isGreyed(scene, shown) ? scene.theme.line : colourOf(shown.work.order).fill;
+  isGreyed(scene, shown) ? scene.theme.edge : colourOf(shown.work.order).fill;
 
 export const inkOf = (scene: Scene, shown: Shown): string =>
-  isGreyed(scene, shown) ? scene.theme.muted : colourOf(shown.work.order).ink;
+  isGreyed(scene, shown) ? scene.theme.text : colourOf(shown.work.order).ink;
 
 /** An edit makes every view anew, so work is the same where it was asked for alike and started at the same event. */
 export function isIn(picture: Picture, { work, phase }: Shown): boolean {

@@ -33,6 +33,8 @@ export interface Lettering {
 /** What the painter draws on, in screen pixels: a canvas or an SVG document. */
 export interface Surface {
   box(box: Box, paint: Paint): void;
+  /** Many plain boxes of one colour, each as x, y, width and height. */
+  boxes(numbers: readonly number[], fill: string, alpha: number): void;
   /** `at.y` is the middle of the line. */
   text(text: string, at: Point, lettering: Lettering): void;
   /** SVG path data, which a canvas reads too. */

@@ -35,6 +35,15 @@ function svgSurface(parts: string[]): Surface {
       if (box.width > 0 && box.height > 0)
         parts.push(`<rect${attributes({ ...box, rx: paint.radius })}${painted(paint)}/>`);
     },
+    boxes(numbers, fill, alpha) {
+      const d = numbers
+        .map(
+          (value, at) =>
+            `${['M', ' ', 'h', 'v'][at % 4]}${+value.toFixed(2)}${at % 4 === 3 ? `h-${+(numbers[at - 1] ?? 0).toFixed(2)}z` : ''}`,
+        )
+        .join('');
+      parts.push(`<path${attributes({ d })}${painted({ fill, alpha })}/>`);
+    },
     text(text, { x, y }, lettering) {
       const { colour, size, weight, align = 'left', alpha } = lettering;
       const anchor = { left: undefined, center: 'middle', right: 'end' }[align];
@@ -76,7 +85,7 @@ export function drawingOf(
       surface.box({ x: 0, y: 0, width, height }, { fill: theme.ground });
       paintScene(
         surface,
-        { ...rest, theme, layout, picture },
+        { ...rest, theme, layout, picture, unhurried: true },
         { x: MARGIN, y: MARGIN, k: scale, width, height: mapHeight },
       );
       paintLegend(surface, picture, theme, { x: MARGIN, y: mapHeight, width: width - 2 * MARGIN });

@@ -5,7 +5,6 @@ import { positionBefore } from './playback';
 import { positionOf, useApp, type AppState } from './store';
 
 const indexes = new WeakMap<Simulation, Map<WorkKey, WorkView>>();
-const pictures = new WeakMap<Simulation, { position: number; picture: Picture }>();
 
 export const workByKey = (simulation: Simulation): ReadonlyMap<WorkKey, WorkView> =>
   cached(indexes, simulation, () => new Map(simulation.work.map((work) => [work.key, work])));
@@ -19,14 +18,8 @@ export const shownPosition = (state: AppState): number =>
     ? positionBefore(state.played.simulation, state.draft.editing)
     : positionOf(state);
 
-export function shownPicture(state: AppState): Picture | null {
-  const simulation = state.played?.simulation;
-  if (!simulation) return null;
-  const position = shownPosition(state);
-  if (pictures.get(simulation)?.position !== position)
-    pictures.set(simulation, { position, picture: pictureAt(simulation, position) });
-  return pictures.get(simulation)?.picture ?? null;
-}
+export const shownPicture = (state: AppState): Picture | null =>
+  state.played && pictureAt(state.played.simulation, shownPosition(state));
 
 export const shownTime = (state: AppState): number =>
   state.clock ?? (state.played ? timeAt(state.played.simulation, shownPosition(state)) : 0);

@@ -13,7 +13,7 @@ import type { Hit } from '../draw/hit';
 import { MapView, type MapScene } from '../draw/map-view';
 import { setBusy } from '../state/activity';
 
-export type MapHandle = Pick<MapView, 'fit' | 'nudge' | 'hit'>;
+export type MapHandle = Pick<MapView, 'fit' | 'reveal' | 'nudge' | 'hit'>;
 
 interface ClusterMapProps extends Omit<ComponentProps<'div'>, 'ref'> {
   /** Memoise it. */
@@ -79,6 +79,7 @@ export function ClusterMap({
   useEffect(() => view.current?.show(scene), [scene]);
   useImperativeHandle(handle, () => ({
     fit: (...how) => view.current?.fit(...how),
+    reveal: (nodes) => view.current?.reveal(nodes),
     nudge: (...how) => view.current?.nudge(...how),
     hit: (event) => view.current?.hit(event) ?? null,
   }));

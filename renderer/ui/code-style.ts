@@ -43,7 +43,7 @@ export const codeStyle: Extension = [
     '.cm-scroller': { fontFamily: 'var(--mono)', lineHeight: '1.65', fontVariantLigatures: 'none' },
     '.cm-content': { caretColor: 'var(--text)' },
     '.cm-gutters': { border: 'none', background: 'var(--panel)', color: 'var(--muted)' },
-    '.cm-placeholder': { color: 'var(--muted)' },
+    '.cm-placeholder': { color: 'var(--muted)', fontFamily: 'var(--sans)' },
     '.cm-marked': { background: 'color-mix(in srgb, var(--work, var(--accent)) 15%, transparent)' },
     '.cm-lintRange-error': underline('danger'),
     '.cm-lintRange-warning': underline('warning'),

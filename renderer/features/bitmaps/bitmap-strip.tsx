@@ -57,6 +57,8 @@ export function BitmapStrip(): ReactElement | null {
     [played, key, position, open],
   );
   const { value: bitmaps } = useAnswer(ask);
+  // With steps the strip keeps one height, so that the map stays still as they come and go.
+  const hasSteps = useMemo(() => played?.simulation.work.some(({ kind }) => kind === 'step'), [played]);
   if (!played) return null;
   const { nodes } = played.simulation.cluster;
 
@@ -96,7 +98,11 @@ export function BitmapStrip(): ReactElement | null {
     .join(', ');
   const label = bitmaps && picture?.live.get(bitmaps.job)?.phase.label;
   return (
-    <section className={`bitmaps ${open ? 'open' : ''}`} aria-label="Bitmaps" tabIndex={open ? 0 : undefined}>
+    <section
+      className={`bitmaps ${open && hasSteps ? 'open' : ''}`}
+      aria-label="Bitmaps"
+      tabIndex={open ? 0 : undefined}
+    >
       <table>
         <thead>
           <tr>

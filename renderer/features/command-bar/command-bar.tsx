@@ -37,7 +37,11 @@ function Forecast(): ReactElement {
   const inJob = useApp((state) => currentShell(state) !== undefined);
   if (!preview)
     return (
-      <>{inJob ? 'The map previews a step as you type it.' : 'Type salloc, sbatch or srun, or paste a batch script.'}</>
+      <>
+        {inJob
+          ? 'Try srun -n1 --overlap: the map previews it as you type.'
+          : 'Try salloc -N1 --exclusive, or paste a batch script.'}
+      </>
     );
   const { outcome, diagnostics } = preview;
   const error = diagnostics.find(({ severity }) => severity === 'error');
@@ -91,7 +95,7 @@ export function CommandBar(): ReactElement {
           onChange={setText}
           diagnostics={diagnostics}
           numbered={false}
-          placeholder="srun -n2 --exact --gpus-per-task=1"
+          placeholder="Type a Slurm command"
           extensions={barExtensions}
         />
         <IconButton

@@ -6,6 +6,13 @@ import { Button } from '../../ui/button';
 
 const gpusOf = ({ gres }: NodeTypeView): number => gres.find(({ name }) => name === 'gpu')?.count ?? 0;
 
+const grouped = (count: number): string => count.toLocaleString('en');
+
+function roundedMemory(mebibytes: number): string {
+  const unit = [1024 ** 2, 1024].find((size) => mebibytes >= 10 * size) ?? 1;
+  return formatMemory(Math.round(mebibytes / unit) * unit);
+}
+
 const LEGEND = [
   ['free', 'Free'],
   ['held', 'Held by a job, idle'],
@@ -33,19 +40,19 @@ export function Overview({
       name: 'Cores',
       used: sumBy(held, ({ cores }) => cores.length),
       all: total(({ sockets, coresPerSocket }) => sockets * coresPerSocket),
-      show: String,
+      show: grouped,
     },
     {
       name: 'GPUs',
       used: sumBy(held, ({ gres }) => sumBy(gres, ({ name, count }) => (name === 'gpu' ? count : 0))),
       all: total(gpusOf),
-      show: String,
+      show: grouped,
     },
     {
       name: 'Memory',
       used: sumBy(held, ({ memory }) => memory),
       all: total(({ memory }) => memory),
-      show: (size: number) => formatMemory(size > 9999 ? Math.round(size / 1024) * 1024 : size),
+      show: roundedMemory,
     },
   ];
   const leftOut = findings.filter(({ severity }) => severity === 'not-modelled');

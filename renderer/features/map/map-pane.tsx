@@ -13,9 +13,6 @@ import { Segmented } from '../../ui/fields';
 import { ContextMenu, type MenuGroups } from '../../ui/menu';
 import { search } from './search';
 
-/** Beyond this many nodes, a fitted map is too small to show cores. */
-const FEW_NODES = 12;
-
 function useScene(): MapScene | null {
   const cluster = useApp(({ played }) => played?.simulation.cluster);
   const picture = useApp(shownPicture);
@@ -70,10 +67,13 @@ export function MapPane(): ReactElement {
   const pointed = useRef<Hit | null>(null);
   const [note, setNote] = useState('');
   const spotlight = scene?.spotlight;
-  const many = (scene?.cluster.nodes.length ?? 0) > FEW_NODES;
+  const selected = useApp((state) => state.selected);
+  const pickedHere = useRef<string | null>(null);
+  useEffect(() => map.current?.reveal(spotlight?.nodes ?? []), [spotlight]);
   useEffect(() => {
-    if (many && spotlight?.nodes?.length) map.current?.fit(spotlight.nodes);
-  }, [many, spotlight]);
+    const nodes = shownPicture(getApp())?.live.get(selected ?? '')?.phase.nodes ?? [];
+    if (selected !== pickedHere.current) map.current?.reveal(nodes.map(({ node }) => node));
+  }, [selected]);
   if (!scene) return <div className="map" />;
   const { cluster, picture } = scene;
 
@@ -82,7 +82,7 @@ export function MapPane(): ReactElement {
     const found = text.trim() === '' ? null : search(text, cluster, picture, near);
     setNote(found?.note ?? '');
     setApp({ spotlight: found?.spotlight ?? null, ...(found?.work !== undefined && { selected: found.work }) });
-    if (many && !found?.spotlight) map.current?.fit(found?.nodes);
+    if (!found) map.current?.fit();
   }
 
   const menu: MenuGroups = () => {
@@ -135,7 +135,10 @@ export function MapPane(): ReactElement {
             scene={scene}
             handle={map}
             label="The cluster’s nodes, cores and GPUs. The bitmaps and the task table give the same facts."
-            onPick={pick}
+            onPick={(hit) => {
+              pick(hit);
+              pickedHere.current = getApp().selected;
+            }}
           />
         </div>
       </ContextMenu>

@@ -3,28 +3,7 @@ import { filledShare, fillOf, type NodeFrame } from './scene';
 import { inset, type Box } from './surface';
 
 /** Beside its running steps, what a job merely holds is pale. */
-const IDLE_ALPHA = 0.4;
-
-/** A node as one cell that fills from the left. */
-export function paintCell({ surface, scene, node, held }: NodeFrame, box: Box): void {
-  const { cores } = node.layout;
-  const whole = held[0]?.holding.cores.length === cores.length && held.length === 1 && !scene.change;
-  if (!whole) surface.box(box, { fill: scene.theme.line });
-  const taken = { job: 0, step: 0 };
-  const alpha = held.some(({ work }) => work.kind === 'step') ? IDLE_ALPHA : 1;
-  for (const one of held) {
-    const { kind } = one.work;
-    const width = Math.min(
-      box.width - taken[kind],
-      (box.width * one.holding.cores.length * filledShare(scene, one)) / cores.length,
-    );
-    surface.box(
-      { x: box.x + taken[kind], y: box.y, width, height: box.height },
-      { fill: fillOf(scene, one), alpha: kind === 'job' ? alpha : 1 },
-    );
-    taken[kind] += width;
-  }
-}
+export const IDLE_ALPHA = 0.4;
 
 /** A node as a bar for each socket and one for its GPUs. */
 export function paintBars({ surface, scene, node, held }: NodeFrame, box: Box): void {
