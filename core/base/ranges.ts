@@ -16,7 +16,9 @@ export function toRanges(numbers: Iterable<number>): Range[] {
 
 /** [5, 0, 1, 2] gives "0-2,5". */
 export function formatRanges(numbers: Iterable<number>): string {
-  return toRanges([...new Set(numbers)].sort((a, b) => a - b))
+  const given = [...numbers];
+  const ascending = given.every((number, place) => number > (given[place - 1] ?? -Infinity));
+  return toRanges(ascending ? given : [...new Set(given)].sort((a, b) => a - b))
     .map(({ first, last }) => (first === last ? `${first}` : `${first}-${last}`))
     .join(',');
 }

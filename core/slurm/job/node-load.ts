@@ -69,12 +69,17 @@ function loadOf(type: NodeType, tenants: readonly Tenant[]): NodeLoad {
   return { type, idle: tenancies.length === 0, closed, tenancies, rows, memory, gres };
 }
 
+export function grantsKey(grants: readonly GresGrant[]): string {
+  let key = '';
+  for (const { name, type, count, devices, shares } of grants)
+    key += ` ${name}:${type}:${count}:${Bits.toHex(devices)}:${shares?.join('+')}`;
+  return key;
+}
+
 function keyOf({ closed, tenancies, memory, rows, gres }: NodeLoad): string {
   let key = `${closed} ${tenancies.join()} ${memory}`;
   for (const { partition, row, cores } of rows) key += ` ${partition.name}:${row}:${Bits.toHex(cores)}`;
-  for (const { name, type, count, devices, shares } of gres)
-    key += ` ${name}:${type}:${count}:${Bits.toHex(devices)}:${shares?.join('+')}`;
-  return key;
+  return key + grantsKey(gres);
 }
 
 export class NodeLoads {

@@ -1,7 +1,7 @@
 import * as Bits from '../../base/bitmap';
 import type { NodeIndex } from '../../base/indexes';
 import { at, filled } from '../../base/lists';
-import type { Allocation } from '../../model/allocation';
+import type { Allocation, NodeAllocation } from '../../model/allocation';
 import type { Cluster, NodeState, NodeType, Partition } from '../../model/cluster';
 import { NodeLoads, type NodeLoad, type Tenant } from './node-load';
 import { emptyRows, fullestFirst, repacked, withJob, withoutJob, type Row } from './partition-rows';
@@ -13,6 +13,9 @@ export interface Estate {
   readonly states: readonly NodeState[];
   readonly loads: readonly NodeLoad[];
 }
+
+const holdsAlike = (a: NodeAllocation, b: NodeAllocation): boolean =>
+  a.cores === b.cores && a.memory === b.memory && a.gres === b.gres && a.lostGres === b.lostGres;
 
 /** What the jobs hold of a cluster's nodes. */
 export class NodePool {
@@ -83,9 +86,13 @@ export class NodePool {
     const row = suspended ? null : this.joinRow(job, allocation);
     const tenancy = tenancyOf(request, partition);
     const keepsOthersOff = wholeNodes && !admitsOthers(request, partition, this.cluster.settings);
+    let last: { held: NodeAllocation; before: NodeLoad; after: NodeLoad } | undefined;
     for (const held of allocation.nodes) {
-      const tenant = { job, held, partition, row, tenancy, keepsOthersOff, suspended };
-      this.settle(held.node.index, [...this.tenantsOn(held.node.index), tenant]);
+      const { index } = held.node;
+      const before = at(this.nodeLoads, index);
+      const tenants = this.tenantsOn(index).concat({ job, held, partition, row, tenancy, keepsOthersOff, suspended });
+      const known = last?.before === before && holdsAlike(last.held, held) ? last.after : undefined;
+      last = { held, before, after: this.settle(index, tenants, known) };
     }
   }
 
@@ -146,10 +153,11 @@ export class NodePool {
     }
   }
 
-  private settle(node: NodeIndex, tenants: readonly Tenant[]): void {
-    const load = this.interned.of(at(this.estate.loads, node).type, tenants);
+  private settle(node: NodeIndex, tenants: readonly Tenant[], known?: NodeLoad): NodeLoad {
+    const load = known ?? this.interned.of(at(this.estate.loads, node).type, tenants);
     this.tenants[node] = tenants;
     this.nodeLoads[node] = load;
     this.vacancies.note(node, load);
+    return load;
   }
 }

@@ -9,8 +9,23 @@ import { usedCount } from './offer/free-gres';
 /** Nodes with more free GPUs than this are not told apart. */
 const MOST_GPUS = 8;
 
+interface Room {
+  readonly load: NodeLoad;
+  readonly cpus: number;
+  readonly gpus: number;
+}
+
+function roomOn(load: NodeLoad): Room {
+  const { type, rows } = load;
+  const used = Bits.count(Bits.unionAll(rows.map(({ cores }) => cores)));
+  const gpus = sumBy(type.gres, ({ name, count }) => (name === 'gpu' ? count - usedCount(load, name) : 0));
+  return { load, cpus: (coreCount(type) - used) * cpusPerCore(type), gpus };
+}
+
 /** Upper bounds on what each node has left, packed so that a search can pass over full nodes quickly. */
 export class Vacancies {
+  /** Nodes mostly change several at a time, and alike. */
+  private last: Room | null = null;
   private constructor(
     readonly idle: PackedSet,
     /** Not kept to itself by a job on whole nodes. */
@@ -22,7 +37,7 @@ export class Vacancies {
   ) {}
 
   static forNodes(count: number): Vacancies {
-    const byGpus = upTo(MOST_GPUS + 1).map(() => emptySet(count));
+    const byGpus = upTo(MOST_GPUS + 1).map((least) => emptySet(count).fill(least === 0 ? -1 : 0));
     return new Vacancies(emptySet(count), emptySet(count), emptySet(count), byGpus, new Uint32Array(count));
   }
 
@@ -36,13 +51,12 @@ export class Vacancies {
   }
 
   note(node: NodeIndex, load: NodeLoad): void {
-    const { type, rows, closed, idle } = load;
-    const cpus = (coreCount(type) - Bits.count(Bits.unionAll(rows.map(({ cores }) => cores)))) * cpusPerCore(type);
-    const gpus = sumBy(type.gres, ({ name, count }) => (name === 'gpu' ? count - usedCount(load, name) : 0));
-    setMember(this.idle, node, idle);
-    setMember(this.open, node, !closed);
+    if (this.last?.load !== load) this.last = roomOn(load);
+    const { cpus, gpus } = this.last;
+    setMember(this.idle, node, load.idle);
+    setMember(this.open, node, !load.closed);
     setMember(this.withCpus, node, cpus > 0);
-    this.byGpus.forEach((set, least) => setMember(set, node, least === 0 || gpus >= least));
+    for (let least = 1; least <= MOST_GPUS; least++) setMember(at(this.byGpus, least), node, gpus >= least);
     this.cpus[node] = cpus;
   }
 }

@@ -8,9 +8,9 @@ import type { GresGrant } from '../../../model/gres';
 import { freeMemory, reachableCores } from '../offer/make-offer';
 import { bySocket, type Offer, type SocketCores } from '../offer/offer';
 import type { ChosenNode } from '../search/choose-nodes';
-import type { Shape } from '../shape';
+import { usableThreads, type Shape } from '../shape';
 import { grantGres, isLost, type SettledNode } from './grant-gres';
-import { keepCores } from './keep-cores';
+import { coreOrder, keepCores } from './keep-cores';
 import { countTasksOnWholeNodes, shareTasks } from './share-tasks';
 
 type Stage = Extract<JobDecision, { kind: 'layout-failed' }>['stage'];
@@ -19,9 +19,11 @@ const countsWholeCores = ({ unit }: Shape): boolean => unit !== 'cpu';
 
 const coreTotal = (cores: SocketCores): number => sumBy(cores, ({ length }) => length);
 
+const wholeNodeCores = new WeakMap<Shape, Map<NodeType, SocketCores>>();
+
 function settleWholeNodes(shape: Shape, offers: readonly Offer[]): Result<SettledNode[], Stage> {
   const { specialized, threadsPerCore } = shape.request;
-  const coresOf = new Map<NodeType, SocketCores>();
+  const coresOf = cached(wholeNodeCores, shape, () => new Map<NodeType, SocketCores>());
   const nodes = offers.map((offer) => {
     const { type } = offer.load;
     const cores = specialized ? offer.cores : cached(coresOf, type, () => bySocket(reachableCores(shape, type), type));
@@ -59,15 +61,23 @@ function settleParts(
   const shares = shareTasks(shape, offers, listedTasks);
   if (!shares) return fail('tasks');
   const nodes: SettledNode[] = [];
+  let gaveUp = false;
   for (const [place, offer] of offers.entries()) {
     const { type } = offer.load;
     const { tasks, cpus } = at(shares, place);
-    const kept = keepCores(shape, type, offer.cores, cpus);
+    if (gaveUp) {
+      nodes.push({ offer, cores: offer.cores, share: { tasks, cpus } });
+      continue;
+    }
+    const twin = offers[place - 1]?.cores === offer.cores && shares[place - 1]?.cpus === cpus;
+    const kept = twin ? at(nodes, place - 1).cores : keepCores(shape, type, offer.cores, cpus);
     if (!kept) return fail('cores');
+    // Where Slurm finds too few cores it stops, leaving the count unrounded and the later nodes' offers uncut.
+    gaveUp = coreOrder(shape) === 'block' && coreTotal(kept) * usableThreads(shape, type) < cpus;
     nodes.push({
       offer,
       cores: kept,
-      share: { tasks, cpus: shape.unit === 'cpu' ? cpus : coreTotal(kept) * cpusPerCore(type) },
+      share: { tasks, cpus: shape.unit === 'cpu' || cpus === 0 || gaveUp ? cpus : coreTotal(kept) * cpusPerCore(type) },
     });
   }
   return succeed(nodes);
@@ -84,7 +94,9 @@ function memoryOn(shape: Shape, node: SettledNode, gres: readonly GresGrant[]): 
   const { memory, demands } = shape;
   if (!shape.tracksMemory) return 0;
   if (!shape.memoryByGpus)
-    return memory.mebibytes * (memory.per === 'cpu' ? usableCpus(shape, node) : 1) || type.memory - type.reservedMemory;
+    return memory.per === 'cpu'
+      ? memory.mebibytes * usableCpus(shape, node)
+      : memory.mebibytes || type.memory - type.reservedMemory;
   const serves = (demand: Shape['demands'][number], grant: GresGrant): boolean =>
     grant.name === demand.name && (shape.wholeNodes || (demand.type ?? grant.type) === grant.type);
   return sumBy(

@@ -1,9 +1,10 @@
 import * as Bits from '../../../base/bitmap';
 import type { DeviceIndex } from '../../../base/indexes';
-import { at, sumBy } from '../../../base/lists';
+import { at, cached, sumBy } from '../../../base/lists';
+import { Recent } from '../../../base/recent';
 import type { NodeType } from '../../../model/cluster';
 import { isSharedGres, type GresGrant, type NodeGres } from '../../../model/gres';
-import type { NodeLoad } from '../node-load';
+import { grantsKey, type NodeLoad } from '../node-load';
 import { usedCount, usedDevices } from '../offer/free-gres';
 import type { Offer, SocketCores } from '../offer/offer';
 import type { JobDemand, Shape } from '../shape';
@@ -102,6 +103,9 @@ function takeDevices(site: pick.DeviceSite, spare: number): boolean {
   return true;
 }
 
+/** What is asked by the node comes out the same on a node with the same load and cores. */
+const repeats = (a: SettledNode, b: SettledNode): boolean => a.cores === b.cores && a.offer.gres === b.offer.gres;
+
 /** One demand's grants on each node; null where the devices cannot be found after all. */
 function grantDemand(shape: Shape, demand: JobDemand, nodes: readonly SettledNode[]): GresGrant[][] | null {
   const tasks = demand.perTask
@@ -121,6 +125,12 @@ function grantDemand(shape: Shape, demand: JobDemand, nodes: readonly SettledNod
   let missing = demand.overall;
   const counts: (number | null)[] = [];
   for (const [place, site] of sites.entries()) {
+    const twin = sites[place - 1];
+    if (twin && repeats(at(nodes, place - 1), at(nodes, place)) && demand.perNode && !demand.perTask) {
+      site.picker = twin.picker;
+      counts.push(counts[place - 1] ?? null);
+      continue;
+    }
     const {
       stock: { gres },
       load,
@@ -137,20 +147,39 @@ function grantDemand(shape: Shape, demand: JobDemand, nodes: readonly SettledNod
       if (missing > 0 && counts[place] === null) missing = pick.takeRemainder(site, missing);
     if (missing > 0) return null;
   }
+  const granted = new Map<DevicePicker, GresGrant[]>();
   return sites.map(({ picker }, place) => {
     const count = counts[place] ?? null;
-    return count === null
-      ? grantDevices(picker.stock.gres, picker.picked, isSharedGres(demand.name) ? picker.shares : null)
-      : grantCount(picker.stock.gres, demand, picker.load, count);
+    return cached(granted, picker, () =>
+      count === null
+        ? grantDevices(picker.stock.gres, picker.picked, isSharedGres(demand.name) ? picker.shares : null)
+        : grantCount(picker.stock.gres, demand, picker.load, count),
+    );
   });
 }
 
+const NO_GRES: readonly GresGrant[] = [];
+
+const MOST_KEPT = 4096;
+
+const grantsSeen = new Recent<string, readonly GresGrant[]>(MOST_KEPT);
+
+/** A long run keeps every allocation, and few of their grants differ. */
+const sharedCopy = (grants: readonly GresGrant[]): readonly GresGrant[] =>
+  cached(grantsSeen, grantsKey(grants), () => grants);
+
 /** Each node's GRES for a job whose cores are settled. */
-export function grantGres(shape: Shape, nodes: readonly SettledNode[]): GresGrant[][] | null {
+export function grantGres(shape: Shape, nodes: readonly SettledNode[]): (readonly GresGrant[])[] | null {
   const byDemand = shape.demands.map((demand) => grantDemand(shape, demand, nodes));
   if (byDemand.includes(null)) return null;
+  let previous = NO_GRES;
   return nodes.map(({ offer }, place) => {
-    const asked = byDemand.flatMap((grants) => grants?.[place] ?? []);
-    return shape.wholeNodes ? wholeNodeGres(shape, offer.load.type, asked) : asked;
+    const alike =
+      nodes[place - 1]?.offer.load === offer.load &&
+      byDemand.every((grants) => grants?.[place] === grants?.[place - 1]);
+    if (alike) return previous;
+    const asked = NO_GRES.concat(...byDemand.map((grants) => grants?.[place] ?? NO_GRES));
+    const granted = shape.wholeNodes ? wholeNodeGres(shape, offer.load.type, asked) : asked;
+    return (previous = granted.length > 0 ? sharedCopy(granted) : NO_GRES);
   });
 }

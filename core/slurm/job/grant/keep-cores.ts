@@ -12,6 +12,8 @@ export function coreOrder({ unit, request: { distribution }, settings }: Shape):
 /** Takes cores from the bottom of sockets until a count of CPUs is met. */
 class Picker {
   readonly taken: number[];
+  /** Sockets that were searched to their end for one more core. */
+  readonly searched = new Set<number>();
   readonly threads: number;
   /** Under `--ntasks-per-core=1` a task's last core may be only partly used. */
   readonly ownCores: boolean;
@@ -104,8 +106,12 @@ function pickInTurn(picker: Picker): void {
     }
   }
   for (let open = upTo(cores.length).filter((socket) => !spare.has(socket)); picker.cpus > 0 && open.length > 0;) {
-    open = open.filter((socket) => picker.leftOn(socket) > 0);
-    for (const socket of open) if (picker.cpus > 0) picker.takeFrom(socket, false);
+    for (const socket of open) {
+      if (picker.cpus === 0) break;
+      if (picker.leftOn(socket) > 0) picker.takeFrom(socket, false);
+      else picker.searched.add(socket);
+    }
+    open = open.filter((socket) => !picker.searched.has(socket));
   }
 }
 
@@ -113,12 +119,14 @@ function pickInTurn(picker: Picker): void {
 export function keepCores(shape: Shape, type: NodeType, offered: SocketCores, cpus: number): SocketCores | null {
   const picker = new Picker(shape, type, offered, cpus);
   const order = coreOrder(shape);
+  // A node that got no task keeps all that it offered.
+  if (order === 'block' && cpus === 0) return offered;
   if (order === 'block') pickInBlocks(picker, type);
   else pickInTurn(picker);
   if (picker.cpus > 0 && order === 'cyclic' && !shape.request.overcommit) return null;
   return offered.map((cores, socket) => {
     const count = at(picker.taken, socket);
-    if (shape.unit !== 'socket' || count === 0) return cores.slice(0, count);
+    if (shape.unit !== 'socket' || count === 0 || picker.searched.has(socket)) return cores.slice(0, count);
     // Going round, Slurm fills up a socket only above the last core that it took.
     const whole = upTo(type.coresPerSocket).map((core) => coreIndex(socket * type.coresPerSocket + core));
     return order === 'block'

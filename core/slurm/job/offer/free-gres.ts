@@ -7,8 +7,11 @@ import type { NodeLoad } from '../node-load';
 export const usedCount = ({ gres }: NodeLoad, name: string, type: string | null = null): number =>
   sumBy(gres, (grant) => (grant.name === name && (type === null || grant.type === type) ? grant.count : 0));
 
-export const usedDevices = ({ gres }: NodeLoad, name: string): Bits.Bitmap<DeviceIndex> =>
-  Bits.unionAll(gres.flatMap((grant) => (grant.name === name ? [grant.devices] : [])));
+export function usedDevices({ gres }: NodeLoad, name: string): Bits.Bitmap<DeviceIndex> {
+  let used: Bits.Bitmap<DeviceIndex> = Bits.EMPTY;
+  for (const grant of gres) if (grant.name === name) used = Bits.union(used, grant.devices);
+  return used;
+}
 
 export const usedShares = ({ gres }: NodeLoad, name: string, device: number): number =>
   sumBy(gres, (grant) => (grant.name === name ? (grant.shares?.[device] ?? 0) : 0));

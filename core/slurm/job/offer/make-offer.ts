@@ -120,7 +120,9 @@ function makeOffer(outlook: Outlook, load: NodeLoad): Result<Offer, Misfit> {
   if (!stocked.ok) return stocked;
   const ownRows = load.rows.filter(({ partition }) => partition === shape.partition);
   const { cores, cpus, freeCpus } = offerCpus({
-    ...ground,
+    shape,
+    cores: ground.cores,
+    neededSockets: ground.neededSockets,
     type,
     partitionCores: ownRows.length > 0 ? coresOf(ownRows) : null,
   });

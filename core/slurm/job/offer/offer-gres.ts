@@ -128,7 +128,20 @@ export function offerGres(ground: GresGround): Result<GresOffer[], Misfit> {
       return fail({ resource: demand.name, needed: leastOnNode(demand), free });
     }
     markNeededSockets(demand, stock, ground);
-    offers.push({ ...stock, demand, gres, untrimmed: 0, restricted: opened[index] ?? null });
+    const { bySocket, devicesBySocket, anywhere, devicesAnywhere, total, most } = stock;
+    const restricted = opened[index] ?? null;
+    offers.push({
+      demand,
+      gres,
+      bySocket,
+      devicesBySocket,
+      anywhere,
+      devicesAnywhere,
+      total,
+      untrimmed: 0,
+      most,
+      restricted,
+    });
   }
   return succeed(offers);
 }

@@ -16,16 +16,32 @@ export interface Ground {
   readonly vacancies: Vacancies | null;
 }
 
-/** The nodes that were short of one resource, with the nearest miss. */
-interface TurnedAway {
-  readonly resource: string;
-  needed: number;
-  free: number;
+interface Crowd {
   count: number;
   readonly examples: NodeIndex[];
 }
 
+/** The nodes that were short of one resource, with the nearest miss. */
+interface TurnedAway extends Crowd {
+  readonly resource: string;
+  needed: number;
+  free: number;
+}
+
 const MOST_EXAMPLES = 8;
+
+const nobody = (): Crowd => ({ count: 0, examples: [] });
+
+function gather(crowd: Crowd, word: number, bits: number): void {
+  if (bits === 0) return;
+  for (
+    let rest = crowd.count < MOST_EXAMPLES ? bits : 0;
+    rest !== 0 && crowd.examples.length < MOST_EXAMPLES;
+    rest &= rest - 1
+  )
+    crowd.examples.push((word * 32 + lowestBit(rest)) as NodeIndex);
+  crowd.count += countBits(bits);
+}
 
 export const NO_NODE = -1 as NodeIndex;
 
@@ -102,8 +118,8 @@ export class Canvass {
     this.countPassedOver();
     const { whenIdle } = this.ground.outlook;
     for (const { resource, needed, free, count, examples } of this.turnedAway) {
-      if (count === 0) continue;
-      const first = examples.sort((a, b) => a - b).slice(0, MOST_EXAMPLES);
+      const ascending = examples.every((node, place) => node > (examples[place - 1] ?? -1));
+      const first = (ascending ? examples : examples.sort((a, b) => a - b)).slice(0, MOST_EXAMPLES);
       decisions.push({ kind: 'nodes-ruled-out', resource, needed, free, count, examples: first, whenIdle });
     }
   }
@@ -125,38 +141,28 @@ export class Canvass {
 
   /** Accounts for the nodes so far that were too full to be asked. */
   private countPassedOver(): void {
-    const { members, ground, leastGpus } = this;
+    const { members, from, ground, leastGpus } = this;
     const { vacancies, outlook } = ground;
-    if (!vacancies || this.from === 0) return;
-    const [joinable, stocked] = [this.joinable(vacancies), vacancies.withGpus(leastGpus)];
-    const resource = outlook.shape.joinsOthers ? 'sharing' : 'whole node';
-    this.countAmong({ resource, needed: 1, free: 0 }, members, members, joinable);
-    let free = Math.min(leastGpus, 8) - 1;
-    while (free > 0 && !this.any(joinable, vacancies.withGpus(free), stocked)) free--;
-    if (leastGpus > 0) this.countAmong({ resource: 'gpu', needed: leastGpus, free }, joinable, joinable, stocked);
-    this.countAmong({ resource: 'cpus', needed: this.leastCpus, free: 0 }, joinable, stocked, vacancies.withCpus);
-  }
-
-  /** One word of the members so far that are in two sets and not in a third. */
-  private wordOf(word: number, first: PackedSet, second: PackedSet, not: PackedSet): number {
-    const passed = word < this.from >> 5 ? -1 : ~(-1 << this.from);
-    return passed & (this.members[word] ?? 0) & (first[word] ?? 0) & (second[word] ?? 0) & ~(not[word] ?? 0);
-  }
-
-  private any(first: PackedSet, second: PackedSet, not: PackedSet): boolean {
-    for (let word = 0; word * 32 < this.from; word++) if (this.wordOf(word, first, second, not) !== 0) return true;
-    return false;
-  }
-
-  private countAmong(misfit: Misfit, first: PackedSet, second: PackedSet, not: PackedSet): void {
-    const examples: NodeIndex[] = [];
-    let count = 0;
-    for (let word = 0; word * 32 < this.from; word++) {
-      let bits = this.wordOf(word, first, second, not);
-      count += countBits(bits);
-      for (; bits !== 0 && examples.length < MOST_EXAMPLES; bits &= bits - 1)
-        examples.push((word * 32 + lowestBit(bits)) as NodeIndex);
+    if (!vacancies || from === 0) return;
+    const [joinable, stocked, { withCpus }] = [this.joinable(vacancies), vacancies.withGpus(leastGpus), vacancies];
+    const [taken, noGpus, noCpus] = [nobody(), nobody(), nobody()];
+    let freeGpus = 0;
+    let richer = vacancies.withGpus(1);
+    for (let word = 0; word * 32 < from; word++) {
+      const passed = (members[word] ?? 0) & (word < from >> 5 ? -1 : ~(-1 << from));
+      const open = passed & (joinable[word] ?? 0);
+      const short = open & ~(stocked[word] ?? 0);
+      gather(taken, word, passed & ~open);
+      gather(noGpus, word, short);
+      gather(noCpus, word, open & ~short & ~(withCpus[word] ?? 0));
+      while ((short & (richer[word] ?? 0)) !== 0) richer = vacancies.withGpus(++freeGpus + 1);
     }
+    this.add({ resource: outlook.shape.joinsOthers ? 'sharing' : 'whole node', needed: 1, free: 0 }, taken);
+    this.add({ resource: 'gpu', needed: leastGpus, free: freeGpus }, noGpus);
+    this.add({ resource: 'cpus', needed: this.leastCpus, free: 0 }, noCpus);
+  }
+
+  private add(misfit: Misfit, { count, examples }: Crowd): void {
     if (count === 0) return;
     const group = this.groupFor(misfit);
     group.count += count;

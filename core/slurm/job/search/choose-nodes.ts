@@ -26,7 +26,7 @@ export interface ChosenNode {
 
 /** A socket keeps its lowest cores, up to its limit. */
 const withinLimits = (offer: Offer): Offer =>
-  offer.gres.length === 0
+  offer.gres.length === 0 || offer.cores.every(({ length }, socket) => length <= at(offer.limits, socket))
     ? offer
     : { ...offer, cores: offer.cores.map((cores, socket) => cores.slice(0, at(offer.limits, socket))) };
 
@@ -165,10 +165,17 @@ function worthListing({ outlook, counts, required, vacancies }: Quest, least: nu
 }
 
 function chosenBy({ chosen, field: { nodes, offers } }: Tally): ChosenNode[] {
+  const limited = new Map<Offer['limits'], { from: Offer['cores']; to: Offer['cores'] }>();
+  function trimmed(offer: Offer): Offer {
+    const known = limited.get(offer.limits);
+    const to = known?.from === offer.cores ? known.to : withinLimits(offer).cores;
+    limited.set(offer.limits, { from: offer.cores, to });
+    return to === offer.cores ? offer : { ...offer, cores: to };
+  }
   return [...chosen]
     .sort((a, b) => a - b)
     .flatMap((place) => {
-      const offer = withinLimits(at(offers, place));
+      const offer = trimmed(at(offers, place));
       const cpus =
         offer.gres.length === 0
           ? offer.cpus
