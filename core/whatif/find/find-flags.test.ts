@@ -32,6 +32,16 @@ describe('the flag finder', () => {
     ).toBe(true);
   });
 
+  it('answers for many nodes as for few', () => {
+    const files = Object.fromEntries(
+      Object.entries(plan.cluster.files).map(([name, text]) => [name, text.replaceAll('gpu[1-2]', 'gpu[1-40]')]),
+    );
+    const large = { ...plan, cluster: { files, hardware: [] } };
+    expect(sure(findFlags({ plan: large, wish: described(30, 4, 4) })).line).toBe(
+      'srun -N30 -n120 -c8 --gpus-per-task=1',
+    );
+  });
+
   it('steers to the kind of node that is meant', () => {
     const conf = `${plan.cluster.files['slurm.conf']?.replace('Nodes=ALL', 'Nodes=gpu[1-2]')}NodeName=big1 CPUs=64 RealMemory=900000\nPartitionName=big Nodes=big1\n`;
     const mixed = { ...plan, cluster: { ...plan.cluster, files: { ...plan.cluster.files, 'slurm.conf': conf } } };

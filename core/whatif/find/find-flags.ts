@@ -9,7 +9,7 @@ import type { StepRecord } from '../../simulate/records';
 import { World } from '../../simulate/world';
 import { loadAccepted } from '../compare/variants';
 import { gpusOf } from '../measure/occupancy';
-import { mappedLines, plainLines } from './lines';
+import { mappedLines, plainLines, type Target } from './lines';
 import { grants, layOut, seatOfTask, type RankSeat, type Wish } from './wish';
 
 export interface FlagQuestion {
@@ -33,6 +33,13 @@ export interface FlagAnswer {
 }
 
 const ID = 'flag-finder';
+const FEW_NODES = 4;
+
+const onFewNodes = (line: string, { layouts }: Target, hosts: readonly string[]): string =>
+  line
+    .replace(/ -N\d+/, ` -N${FEW_NODES}`)
+    .replace(/ -n\d+/, ` -n${FEW_NODES * layouts.length}`)
+    .replace(/ -w \S+/, ` -w ${hosts.slice(0, FEW_NODES).join(',')}`);
 
 function steeringTo({ nodes, nodeTypes, partitions }: Cluster, type: NodeType, hosts: readonly string[]): string[] {
   if (nodeTypes.length === 1 && partitions.some(({ isDefault }) => isDefault)) return [''];
@@ -92,14 +99,20 @@ export function findFlags({ plan, wish, in: shell, node }: FlagQuestion): Result
       ? ['']
       : steeringTo(job ? { ...cluster, partitions: [] } : cluster, type, hosts.slice(0, wish.nodes));
   const target = { type, nodes: wish.nodes, layouts: layouts.value, insideJob: job !== null, steering };
+  function confirm(line: string, nodes: number): StepRecord | null {
+    const world = present.clone();
+    playCommand(world, { kind: 'run', id: ID, text: `${line} ./app`, ...(shell !== undefined && { in: shell }) });
+    const step = world.records.get(`s:${ID}`);
+    return step?.kind === 'step' && isGranted(step, { ...wish, nodes }, type) ? step : null;
+  }
   let tried = 0;
   for (const lines of [plainLines, mappedLines]) {
     for (const line of lines(target)) {
-      const world = present.clone();
-      playCommand(world, { kind: 'run', id: ID, text: `${line} ./app`, ...(shell !== undefined && { in: shell }) });
       tried++;
-      const step = world.records.get(`s:${ID}`);
-      if (step?.kind !== 'step' || !isGranted(step, wish, type)) continue;
+      // Every node is laid out alike, so a line for thousands is worth trying only if it works on a few.
+      const passes = wish.nodes <= FEW_NODES || confirm(onFewNodes(line, target, hosts), FEW_NODES) !== null;
+      const step = passes ? confirm(line, wish.nodes) : null;
+      if (!step) continue;
       const ranks = (step.launch?.tasks[0] ?? []).map((task) => seatOfTask(type, task));
       return succeed({
         line,

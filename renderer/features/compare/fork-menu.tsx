@@ -11,8 +11,11 @@ import { addVariant, setCompare } from './compare-state';
 
 const listPresets = (): Promise<Preset[]> => service.listPresets({});
 
-function fork(name: string, part: string): void {
-  setCompare({ editing: { place: addVariant({ name }), part }, ...(part === 'flags' && { playsCommands: true }) });
+export function forkToEdit(part: string): void {
+  setCompare({
+    editing: { place: addVariant({ name: `Other ${part}` }), part },
+    ...(part === 'flags' && { playsCommands: true }),
+  });
 }
 
 async function forkFromPlan(): Promise<void> {
@@ -38,12 +41,12 @@ export function ForkMenu(): ReactElement {
     [
       {
         label: 'With other flags',
-        run: () => fork('Other flags', 'flags'),
+        run: () => forkToEdit('flags'),
         disabled: getApp().plan.commands.length === 0,
       },
-      { label: 'With another gres.conf', run: () => fork('Other gres.conf', 'gres.conf') },
-      { label: 'With another slurm.conf', run: () => fork('Other slurm.conf', 'slurm.conf') },
-      { label: 'With other hardware', run: () => fork('Other hardware', 'hardware') },
+      { label: 'With another gres.conf', run: () => forkToEdit('gres.conf') },
+      { label: 'With another slurm.conf', run: () => forkToEdit('slurm.conf') },
+      { label: 'With other hardware', run: () => forkToEdit('hardware') },
     ],
     presets.map(({ plan: { title, cluster } }) => ({
       label: `On ${title}`,

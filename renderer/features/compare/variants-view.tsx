@@ -4,11 +4,13 @@ import { sampleAt, type PicturedComparison, type WorkKey } from '../../../core';
 import { pictureAt } from '../../draw/picture';
 import { service, useAnswer } from '../../state/service';
 import { useApp } from '../../state/store';
+import { Button } from '../../ui/button';
 import { Empty, Segmented } from '../../ui/fields';
 import { Charts } from './charts';
 import { DifferenceList } from './difference-list';
 import { differingWork } from './differing-work';
 import { FirstStart } from './first-start';
+import { forkToEdit } from './fork-menu';
 import { MetricsTable } from './metrics-table';
 import { Playhead } from './playhead';
 import { VariantCard } from './variant-card';
@@ -65,7 +67,11 @@ export function VariantsView({ playsWorkload }: { playsWorkload: boolean }): Rea
         ))}
         {columns.length === 1 && (
           <div className="variant-card vacant">
-            <Empty text="Fork the plan with other flags, another configuration or another cluster, and see both on one playhead." />
+            <Empty text="Fork the plan with other flags, another configuration or another cluster, and see both on one playhead.">
+              <Button onClick={() => forkToEdit(playsWorkload || plan.commands.length === 0 ? 'slurm.conf' : 'flags')}>
+                Try a change
+              </Button>
+            </Empty>
           </div>
         )}
       </div>

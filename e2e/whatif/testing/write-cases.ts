@@ -1,7 +1,7 @@
 // Prints the advisor's or the flag finder's predictions as cases, to be recorded with real Slurm.
-import { findFlags } from '../../core/whatif/find/find-flags';
-import { adviseNow, caseOfAnswer, caseOfRun, runStudy, sure, type Case } from '../../core/whatif/testing/cases';
-import { flagQuestions, STUDIES } from '../../core/whatif/testing/studies';
+import { findFlags } from '../../../core/whatif/find/find-flags';
+import { adviseNow, caseOfAnswer, caseOfRun, runStudy, sure, type Case } from '../../../core/whatif/testing/cases';
+import { flagQuestions, STUDIES } from '../../../core/whatif/testing/studies';
 
 const advisorCases = (): Case[] =>
   Object.entries(STUDIES).flatMap(([name, study]) => [
