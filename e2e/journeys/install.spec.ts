@@ -1,4 +1,4 @@
-import { execSync, spawn } from 'node:child_process';
+import { execSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -43,7 +43,9 @@ for (const [name, source] of Object.entries(SOURCES)) {
 
     writeFileSync(join(project, 'use.mts'), USES_THE_LIBRARY);
     const tsc = join(ROOT, 'node_modules/typescript/bin/tsc');
-    shell(`node "${tsc}" --strict --module nodenext --target es2023 use.mts`, project);
+    const options = ['--strict', '--module', 'nodenext', '--target', 'es2023', 'use.mts'];
+    const compiled = spawnSync(process.execPath, [tsc, ...options], { cwd: project, encoding: 'utf8' });
+    expect([compiled.stdout, compiled.status]).toEqual(['', 0]);
     writeFileSync(join(project, 'example.stepscope'), shell('node use.mjs', project));
     expect(shell('npx --no stepscope run example.stepscope', project)).toContain('gpu1');
 
