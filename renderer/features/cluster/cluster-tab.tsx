@@ -1,7 +1,5 @@
-import { useCallback, useEffect, type DragEvent, type ReactElement } from 'react';
+import { useCallback, useEffect, type ReactElement } from 'react';
 import { Plus } from 'lucide-react';
-import { host } from '../../host';
-import { attempt } from '../../state/notices';
 import { service, useAnswer } from '../../state/service';
 import { useApp } from '../../state/store';
 import { Button } from '../../ui/button';
@@ -26,16 +24,6 @@ function importPasted(event: ClipboardEvent): void {
   if (text.trim() !== '' && !isTyping(event)) void importFiles([{ name: 'pasted text', text }]);
 }
 
-/** Plans and batch scripts are left to the window. */
-function importDropped(event: DragEvent): void {
-  const { files } = event.dataTransfer;
-  if (files.length === 0 || [...files].some(({ name }) => /\.(stepscope|json|sh|sbatch|slurm|job)$/i.test(name)))
-    return;
-  event.preventDefault();
-  const reading = host.readDropped(event.dataTransfer);
-  attempt(async () => importFiles(await reading));
-}
-
 export function ClusterTab(): ReactElement | null {
   const cluster = useApp(({ plan }) => plan.cluster);
   const { kind: wanted, dialog, imported } = useEditor();
@@ -49,7 +37,7 @@ export function ClusterTab(): ReactElement | null {
   const type = Math.min(wanted, description.kinds.length - 1);
   const kind = description.kinds[type];
   return (
-    <div className="cluster" onDrop={importDropped}>
+    <div className="cluster">
       <aside className="cluster-side" aria-label="Cluster properties">
         <KindList description={description} type={type} />
         {kind && <ShapeFields kind={kind} type={type} />}

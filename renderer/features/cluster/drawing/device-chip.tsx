@@ -4,8 +4,8 @@ import type { NodeDraft } from '../../../../core';
 import { deviceLabel, rankOf } from './seats';
 
 const ICONS = new Map([
-  ['gpu', Gpu],
-  ['nic', EthernetPort],
+  ['gpu', <Gpu aria-hidden />],
+  ['nic', <EthernetPort aria-hidden />],
 ]);
 
 export function DeviceChip({
@@ -16,7 +16,7 @@ export function DeviceChip({
   const { devices, sharing, sockets } = draft;
   const device = devices[place];
   if (!device) return null;
-  const Icon = ICONS.get(device.name) ?? Boxes;
+  const icon = ICONS.get(device.name) ?? <Boxes aria-hidden />;
   const shares =
     device.name === 'gpu'
       ? sharing.map(({ name, shares: each }) => `${each[rankOf(devices, place)] ?? 0} ${name}`)
@@ -38,7 +38,7 @@ export function DeviceChip({
       {...rest}
     >
       <span className="row">
-        {gap ? <TriangleAlert aria-hidden /> : <Icon aria-hidden />}
+        {gap ? <TriangleAlert aria-hidden /> : icon}
         {deviceLabel(devices, place)}
       </span>
       {detail && <small className="clip">{detail}</small>}
