@@ -18,7 +18,9 @@ export function paintCells(
   view: Box,
   { x, y, k }: Pick<Viewport, 'x' | 'y' | 'k'>,
 ): void {
-  const [free, solid, pale]: [number[], Batches, Batches] = [[], new Map(), new Map()];
+  const free: number[] = [];
+  const solid: Batches = new Map();
+  const pale: Batches = new Map();
   forEachNodeIn(scene.layout, view, (node) => {
     const left = x + node.x * k;
     const top = y + node.y * k;

@@ -59,14 +59,16 @@ export function pictureOf(
   return { nodes, live, offline: new Map(offline.map(({ node, state }) => [node, state])) };
 }
 
-const latest = new WeakMap<Simulation, { position: number; picture: Picture }>();
+const MOST_KEPT = 4;
+const recent = new WeakMap<Simulation, readonly { position: number; picture: Picture }[]>();
 
-/** Asking again for the same position gives the same object. */
+/** Asking again for a recent position gives the same object. */
 export function pictureAt(simulation: Simulation, position: number): Picture {
-  const last = latest.get(simulation);
-  if (last?.position === position) return last.picture;
+  const kept = recent.get(simulation) ?? [];
+  const known = kept.find((entry) => entry.position === position);
+  if (known) return known.picture;
   const offline = simulation.events[position - 1]?.offline ?? simulation.offlineAtStart;
-  const picture = pictureOf(simulation.work, position, offline, last?.picture);
-  latest.set(simulation, { position, picture });
+  const picture = pictureOf(simulation.work, position, offline, kept[0]?.picture);
+  recent.set(simulation, [{ position, picture }, ...kept].slice(0, MOST_KEPT));
   return picture;
 }

@@ -33,17 +33,25 @@ export function openShells(picture: Picture | null): WorkView[] {
   return [...shells.values()];
 }
 
+/** After any prompt and variables. */
+export const ASKS_FOR_JOB = /^\s*((\[[^\]]*\]|\S*)[$#%>]\s+)?(\w+=\S*\s+)*(salloc|sbatch)\b/;
+
 /** The command whose shell the command bar types into; undefined at the login prompt. */
 export function currentShell(state: AppState): CommandId | undefined {
   const { draft, plan } = state;
   const edited = plan.commands.find(({ id }) => id === draft.editing);
   if (edited?.kind === 'run') return edited.in;
   // A new job is asked for at the login prompt, unless the user has picked a shell on purpose.
+  if (draft.shell === null || (draft.shell === undefined && ASKS_FOR_JOB.test(draft.text))) return undefined;
+  // A fast typist's next line can come before the job that they asked for has been simulated.
+  const last = plan.commands.at(-1);
   if (
-    draft.shell === null ||
-    (draft.shell === undefined && /^\s*(\S*[$#%>]\s+)?(\w+=\S*\s+)*(salloc|sbatch)\b/.test(draft.text))
+    last?.kind === 'run' &&
+    ASKS_FOR_JOB.test(last.text) &&
+    state.played?.plan !== plan &&
+    !state.played?.plan.commands.some(({ id }) => id === last.id)
   )
-    return undefined;
+    return last.id;
   const picture = shownPicture(state);
   const shells = openShells(picture);
   const running = shells.filter(({ key }) =>

@@ -37,7 +37,7 @@ const marked = Decoration.line({ class: 'cm-marked' });
 const marks = StateField.define({
   create: () => Decoration.none,
   update(now, { effects, changes, state }) {
-    const lines = effects.find((effect) => effect.is(markLines))?.value as readonly number[] | undefined;
+    const lines = effects.find((effect) => effect.is(markLines))?.value;
     return lines
       ? Decoration.set(
           lines.map((line) => marked.range(state.doc.line(line).from)),

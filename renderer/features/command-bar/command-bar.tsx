@@ -19,15 +19,15 @@ function shellLabel(state: AppState): string {
 }
 
 const shells: MenuGroups = () => {
-  const use = (shell: string | null) => () => setApp(({ draft }) => ({ draft: { ...draft, shell } }));
+  const typeIn = (shell: string | null) => () => setApp(({ draft }) => ({ draft: { ...draft, shell } }));
   const jobs = openShells(shownPicture(getApp())).slice(-30);
   return [
     jobs.map(({ command, phases, name }) => ({
       label: `In job ${phases.at(-1)?.label}`,
       hint: name,
-      run: use(command),
+      run: typeIn(command),
     })),
-    [{ label: 'At the login prompt', run: use(null) }],
+    [{ label: 'At the login prompt', run: typeIn(null) }],
   ];
 };
 

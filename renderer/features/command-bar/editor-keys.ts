@@ -11,7 +11,7 @@ import { Prec, type Extension } from '@codemirror/state';
 import { EditorView, keymap, type Command } from '@codemirror/view';
 import { cleanText } from '../../../core';
 import { addScript, enter } from '../../state/commands';
-import { currentShell } from '../../state/derived';
+import { ASKS_FOR_JOB, currentShell } from '../../state/derived';
 import { service } from '../../state/service';
 import { getApp, setApp } from '../../state/store';
 
@@ -28,7 +28,7 @@ function enterLine(text: string): boolean {
   if (id === null) return false;
   clearDraft();
   // As in a terminal, a new job's shell is the one that is typed in next.
-  if (editing === null && /^\s*(salloc|sbatch)\b/.test(text)) setApp({ draft: { text: '', editing: null } });
+  if (editing === null && ASKS_FOR_JOB.test(text)) setApp({ draft: { text: '', editing: null } });
   return true;
 }
 
@@ -86,7 +86,7 @@ function takeLines(pasted: string): boolean {
   else {
     let shell = currentShell(getApp());
     for (const line of lines.map((one) => one.trim()).filter((one) => !one.startsWith('#'))) {
-      const opensShell = /^(\S*[$#%>]\s+)?salloc\b/.test(line);
+      const opensShell = ASKS_FOR_JOB.test(line);
       const id = enter({ kind: 'add', text: line, in: opensShell ? undefined : shell });
       if (opensShell) shell = id ?? undefined;
     }

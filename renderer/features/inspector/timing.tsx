@@ -13,12 +13,12 @@ const SOURCES = {
 } as const;
 
 const withTime =
-  (use: (seconds: number | undefined) => void) =>
+  (take: (seconds: number | undefined) => void) =>
   (text: string): void => {
     const seconds = text.trim() === '' ? Infinity : parseDuration(text.trim());
     if (seconds === null || (seconds > 1e10 && seconds < Infinity))
       notify(`“${text}” is not a time. Write minutes, M:SS or H:MM:SS.`, 'error');
-    else use(seconds === Infinity ? undefined : seconds);
+    else take(seconds === Infinity ? undefined : seconds);
   };
 
 export function Timing({ work }: { work: WorkView }): ReactElement {
