@@ -59,7 +59,14 @@ export function generateSite(dice: Dice, withDevices: boolean): Site {
     `NodeName=n[1-${nodes}] Sockets=2 CoresPerSocket=${perSocket} ThreadsPerCore=${threads} RealMemory=16000`,
     gpus > 0 ? joined(',', `Gres=gpu:${gpus}`, nics > 0 ? `nic:${nics}` : '') : '',
     dice.maybe(0.2, ...LEVELS.map((level) => `CpuBind=${level}`)),
-    linear ? '' : dice.maybe(0.25, 'CoreSpecCount=1', 'CoreSpecCount=2', `CpuSpecList=0-${threads - 1}`),
+    linear
+      ? ''
+      : dice.maybe(
+          0.25,
+          'CoreSpecCount=1',
+          resource === 'CR_Socket' ? '' : 'CoreSpecCount=2',
+          `CpuSpecList=0-${threads - 1}`,
+        ),
   );
   const slurm = joined(
     '\n',

@@ -150,8 +150,11 @@ function stepFlags(dice: Dice, family: Family, { nics }: Site): string[] {
 export function generateCase(family: Family, seed: number): RecordedCase {
   const dice = new Dice(seed * 16 + FAMILIES.indexOf(family));
   const site = generateSite(dice, family === 'devices' || family === 'inheritance');
-  const observe = OBSERVED[family];
-  const commands: CaseEntry[] = [{ run: (family === 'inheritance' ? impliedJobLine : jobLine)(dice, site), observe }];
+  // A task's copies of its job's variables are not modelled.
+  const observe = family === 'inheritance' ? [] : OBSERVED[family];
+  const commands: CaseEntry[] = [
+    { run: (family === 'inheritance' ? impliedJobLine : jobLine)(dice, site), observe: OBSERVED[family] },
+  ];
   const open: number[] = [];
   for (let left = dice.between(4, 6); left > 0; left--) {
     const outside = dice.chance(0.2);

@@ -3,6 +3,7 @@ import type { RecordedCase, RecordedResult, RecordedWork } from '../../core/serv
 import { difference, type CaseEntry, type Recording } from './cases';
 import { Cluster } from './cluster';
 import { Sandbox } from './sandbox';
+import { hostsIn } from './slurm-text';
 import { Submission } from './submission';
 
 /** Long enough for a step that was told to try again to do so, and for the scheduler to make two passes. */
@@ -24,8 +25,9 @@ class Player {
 
   async play(entry: CaseEntry, index: number): Promise<RecordedResult> {
     if ('end' in entry) {
-      await this.submissions.get(entry.end)?.end();
-      return this.changes(false);
+      const target = this.submissions.get(entry.end);
+      await (entry.nodes === undefined ? target?.end() : target?.releaseTasks(hostsIn(entry.nodes)));
+      return this.changes(entry.nodes !== undefined);
     }
     const line = entry.run.replace(/@(\d+)/g, (_, other) => this.submissions.get(Number(other))?.jobIds[0] ?? '0');
     if (/^(scontrol|scancel)\b/.test(line)) {
@@ -42,8 +44,8 @@ class Player {
     return { ...work, ...changes };
   }
 
-  private async changes(byOperator: boolean): Promise<RecordedResult> {
-    if (byOperator || this.count('pending') > 0) await pause(SETTLING_MS.job);
+  private async changes(takesLong: boolean): Promise<RecordedResult> {
+    if (takesLong || this.count('pending') > 0) await pause(SETTLING_MS.job);
     else if (this.count('waiting') > 0) await pause(SETTLING_MS.step);
     const changed: Record<string, RecordedWork> = {};
     for (const [index, submission] of this.submissions) {

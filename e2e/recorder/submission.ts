@@ -93,8 +93,10 @@ export class Submission {
     this.steps = this.steps.map(() => ({ state: 'ended' }));
   }
 
-  private async releaseTasks(): Promise<void> {
-    await this.cluster.sandbox.run(`kill -USR1 ${this.probes.map(({ pid }) => pid).join(' ')}`);
+  /** Lets the tasks exit: all, or those on some nodes. */
+  async releaseTasks(nodes?: readonly string[]): Promise<void> {
+    const tasks = this.probes.filter(({ environment }) => nodes?.includes(environment.SLURMD_NODENAME ?? '') ?? true);
+    await this.cluster.sandbox.run(`kill -USR1 ${tasks.map(({ pid }) => pid).join(' ')}`);
   }
 
   private refusal(state: string): RecordedStep {

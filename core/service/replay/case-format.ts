@@ -24,7 +24,8 @@ export const caseSchema = z.object({
           /** What to report besides the usual: names of variables, `MEMORY_DOMAINS` or `COMPONENTS`. */
           observe: z.array(z.string()).optional(),
         }),
-        z.object({ end: index }),
+        /** With `nodes`, the step's tasks exit only there. */
+        z.object({ end: index, nodes: z.string().optional() }),
       ]),
     )
     .max(LIMITS.commands)

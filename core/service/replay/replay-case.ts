@@ -19,7 +19,7 @@ import {
 import { describeJob, describeStep } from './describe-work';
 
 function commandOf(world: World, entry: RecordedCase['commands'][number], index: number): PlanCommand {
-  if ('end' in entry) return { kind: 'end', id: String(index), target: String(entry.end) };
+  if ('end' in entry) return { kind: 'end', id: String(index), target: String(entry.end), nodes: entry.nodes };
   const text = entry.run.replace(/@(\d+)/g, (written, other: string) => {
     const job = world.records.get(`j:${other}`);
     return job?.kind === 'job' ? String(job.id) : written;

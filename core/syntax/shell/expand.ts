@@ -1,8 +1,8 @@
 import type { ArithmeticExpression, ParameterExpansionPart, ParsedScript, Word, WordPart } from 'unbash';
 import { LIMITS } from '../../base/limits';
 import { applyOperator, evaluate, known, numberOf, Undecidable } from './arithmetic';
-import { filteredBy, printedBy, sequence, TooLarge } from './programs';
-import { unknownValue, type Scope } from './scope';
+import { filteredBy, printedBy, sequence } from './programs';
+import { TooLarge, unknownValue, type Scope } from './scope';
 
 function braces(text: string): string[] {
   const [, from, to, step = '1'] = /^\{(-?\d+)\.\.(-?\d+)(?:\.\.-?(\d+))?\}$/.exec(text) ?? [];

@@ -6,8 +6,8 @@ import { known, Undecidable } from './arithmetic';
 import { matchesPattern, testExpression, testWords } from './conditions';
 import { forgetAssigned, runBuiltin, setArguments, startsSteps, substitutedScripts } from './builtins';
 import { calculate, expandText, fields } from './expand';
-import { TooLarge } from './programs';
-import { showUnknowns, unknownsIn, type Scope } from './scope';
+
+import { showUnknowns, TooLarge, unknownsIn, type Scope } from './scope';
 import { assign, declareVariables, resolveCommand, type Shadowed } from './simple-command';
 
 export interface Interpretation {

@@ -2,10 +2,7 @@ import { expandHostlist } from '../../base/hostlist';
 import { LIMITS } from '../../base/limits';
 import { upTo } from '../../base/lists';
 import { applyOperator, known, numberOf } from './arithmetic';
-import { unknownsIn, type Scope } from './scope';
-
-/** Thrown where a script grows past a stated limit. */
-export class TooLarge extends Error {}
+import { TooLarge, unknownsIn, type Scope } from './scope';
 
 export function sequence(first: number, last: number, step: number): number[] {
   const count = step === 0 ? 0 : Math.max(0, Math.floor((last - first) / step) + 1);

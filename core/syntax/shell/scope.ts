@@ -1,3 +1,5 @@
+import { LIMITS } from '../../base/limits';
+import { sumBy } from '../../base/lists';
 import type { Environment } from '../../model/request';
 
 /** What the user has said that an expression stands for, by its text: `$(nproc)` or `$RANKS`. */
@@ -26,10 +28,17 @@ export const unknownsIn = (text: string): string[] =>
 export const showUnknowns = (text: string): string =>
   text.includes(OPEN) ? text.replace(UNKNOWN, (_, encoded: string) => decode(encoded)) : text;
 
+/** Thrown where a script grows past a stated limit. */
+export class TooLarge extends Error {}
+
+const LONGEST_VALUE = LIMITS.commandCharacters * 10;
+
 /** A shell's variables. Every value is a list, since a plain variable is an array of one. */
 export class Scope {
   /** As after `set -a`. */
   exportsAll = false;
+  /** A loop's commands share one copy of the environment until it changes. */
+  private environment: Environment | null = null;
 
   private constructor(
     private readonly values: Map<string, readonly string[]>,
@@ -65,26 +74,34 @@ export class Scope {
   }
 
   set(name: string, values: readonly string[]): void {
-    this.values.set(name, values);
+    if (values.length > LIMITS.loopTurns * 2 || sumBy(values, ({ length }) => length) > LONGEST_VALUE)
+      throw new TooLarge(`a value of more than ${LONGEST_VALUE} characters or ${LIMITS.loopTurns * 2} items`);
     if (this.exportsAll) this.exported.add(name);
+    this.restore(name, values);
   }
 
   /** Puts back what `list` gave. */
   restore(name: string, values: readonly string[] | undefined): void {
+    if (this.exported.has(name)) this.environment = null;
     if (values) this.values.set(name, values);
     else this.values.delete(name);
   }
 
   export(name: string): void {
+    this.environment = null;
     this.exported.add(name);
   }
 
   unset(name: string): void {
-    this.values.set(name, []);
+    this.restore(name, []);
     this.exported.delete(name);
   }
 
   variables(which: 'exported' | 'local'): Environment {
+    return which === 'local' ? this.listed(which) : (this.environment ??= this.listed(which));
+  }
+
+  private listed(which: 'exported' | 'local'): Environment {
     const wanted = [...this.values].filter(([name]) => this.exported.has(name) === (which === 'exported'));
     return Object.fromEntries(wanted.flatMap(([name, [value]]) => (value === undefined ? [] : [[name, value]])));
   }

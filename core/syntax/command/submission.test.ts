@@ -1,0 +1,95 @@
+import { describe, expect, it } from 'vitest';
+import { readDirectives } from '../shell/directives';
+import { readTypedLine } from '../shell/typed-line';
+import { splitWords } from '../shell/words';
+import { togglesFor } from './assist';
+import { changeFlags, findCommand } from './edit-flags';
+import { INPUT_VARIABLES } from './input-variables';
+import { OPTIONS_OF } from './option-table';
+import { readOptions, splitComponents } from './submission';
+
+function read(text, { environment = {}, script = '', files = {} } = {}) {
+  const [{ text: tool }, ...words] = splitWords(text);
+  const problems = [];
+  const [{ flags, program }] = splitComponents(tool, words, problems);
+  const sources = {
+    tool,
+    flags,
+    directives: readDirectives(script).components[0],
+    group: null,
+    span: { start: 0, end: 0 },
+  };
+  const options = readOptions(sources, { environment, readFile: (name) => files[name] }, problems);
+  return {
+    values: Object.fromEntries(Object.entries(options).map(([name, { value }]) => [name, value])),
+    program: program.map((word) => word.text),
+    problems: problems.map(({ severity, span, message }) => [severity, text.slice(span.start, span.end), message]),
+  };
+}
+
+describe('options', () => {
+  it.each(['-n4 -O', '-n 4 -O', '-On4', '--ntasks=4 --overcommit', '--ntasks 4 --overc', '-n1 -O -n4'])(
+    'reads %s',
+    (flags) => {
+      expect(read(`srun ${flags}`)).toEqual({ values: { ntasks: 4, overcommit: true }, program: [], problems: [] });
+    },
+  );
+
+  it('leaves what follows the program to the program', () => {
+    expect(read('srun -n2 ./a -n9')).toMatchObject({ values: { ntasks: 2 }, program: ['./a', '-n9'] });
+  });
+
+  it('prefers a flag to a variable, and a variable to a directive', () => {
+    const sources = { environment: { SBATCH_PARTITION: 'b', SBATCH_JOB_NAME: 'b' }, script: '#SBATCH -p c -J c -C c' };
+    expect(read('sbatch -p a', sources).values).toEqual({ partition: ['a'], 'job-name': 'b', constraint: 'c' });
+  });
+
+  it('reads a host file as Windows saves it', () => {
+    const files = { hosts: '\uFEFFn2*2\r\n# spare\r\nn1\r\n' };
+    expect(read('srun -F hosts', { files }).values.nodelist).toEqual(['n2', 'n2', 'n1']);
+  });
+
+  it.each([
+    ['--ntask-per-node=2', 'error', 'Did you mean --ntasks-per-node?'],
+    ['--gpu=1', 'error', 'could be'],
+    ['-n four', 'error', 'a whole number'],
+    ['--mem=2X', 'error', 'a size'],
+    ['--exact=yes', 'error', 'takes no value'],
+    ['--cpus-per-task', 'error', 'needs a value'],
+    ['–n', 'error', 'typographic dash'],
+    ['--nodelist=n[1-99999999]', 'error', 'a host list'],
+    ['--switches=1', 'not-modelled', 'topology'],
+    ['--accel-bind=g', 'not-modelled', 'garbles'],
+  ])('underlines %s', (flag, severity, words) => {
+    expect(read(`srun --gpu-bind=closest ${flag}`).problems).toEqual([
+      [severity, flag, expect.stringContaining(words)],
+    ]);
+  });
+
+  it.each(['salloc', 'sbatch', 'srun'])('of %s have one meaning each, and cover its variables', (tool) => {
+    const names = OPTIONS_OF[tool].map(({ name }) => name);
+    const letters = OPTIONS_OF[tool].flatMap(({ short }) => short ?? []);
+    expect([new Set(names).size, new Set(letters).size]).toEqual([names.length, letters.length]);
+    expect(INPUT_VARIABLES[tool].filter(({ option }) => !names.includes(option))).toEqual([]);
+  });
+});
+
+describe('a typed line', () => {
+  it.each(['$ srun -n2', '[me@login1 ~]$ srun -n2', 'me@login:~/work$ srun -n2 # why', '/usr/bin/srun \\\r\n -n2'])(
+    'reads %j',
+    (text) => {
+      const { actions } = readTypedLine(text, { environment: {}, locals: {} }, {});
+      expect(actions[0].words.map((word) => word.text)).toEqual(['srun', '-n2']);
+    },
+  );
+
+  it('has its flags changed in place', () => {
+    const text = 'time srun -n $((2 * N)) -Ol --whole ./a --whole';
+    const changed = changeFlags(text, findCommand(text), { whole: null, overcommit: null, exact: true });
+    expect(changed).toBe('time srun -n $((2 * N)) --label --exact ./a --whole');
+  });
+
+  it('loses --whole when --exact is switched on', () => {
+    expect(togglesFor('srun --whole -n2', true).find(({ name }) => name === 'exact').text).toBe('srun -n2 --exact');
+  });
+});
