@@ -52,6 +52,7 @@ describe('the plan file', () => {
     ['null', 'not-a-plan', 'not a Stepscope plan'],
     ['{"name": "x"}', 'not-a-plan', 'not a Stepscope plan'],
     [text.slice(0, 90), 'damaged', 'cut short'],
+    [`Here it is:\n${text}`, 'damaged', 'before its opening brace'],
     [text.replace('"One step",', '"One step"'), 'damaged', 'line 5'],
     [changed({ version: 2 }), 'newer', 'format 2'],
     [changed({ version: 'one' }), 'damaged', 'version'],

@@ -102,6 +102,7 @@ export function writePlan(plan: Plan): string {
 }
 
 function describeBadJson(text: string, error: unknown): string {
+  if (!text.trimStart().startsWith('{')) return 'there is text before its opening brace';
   if (!text.trimEnd().endsWith('}')) return 'it is cut short';
   const position = /position (\d+)/.exec(String(error))?.[1];
   if (position === undefined) return 'it is not valid JSON';
