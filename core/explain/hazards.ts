@@ -155,7 +155,7 @@ function stranded(moment: Moment, job: JobRecord): Hazard[] {
   const own = new Map(
     job.allocation?.nodes
       .filter(({ node }) => node.type.gres.length > 0)
-      .map(({ node }) => [node, { cores: 0, memory: 0, gpus: Bits.EMPTY as Bits.Bitmap<number> }]),
+      .map(({ node }) => [node, { cores: 0, memory: 0, gpus: Bits.of<number>([]) }]),
   );
   for (const held of own.size > 0
     ? moment.jobs.flatMap(({ state, allocation }) => (state === 'running' ? (allocation?.nodes ?? []) : []))

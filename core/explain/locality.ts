@@ -17,7 +17,7 @@ export function coresOfTask(type: NodeType, { effectiveCpus }: Task): Cores {
       ),
     );
   return cached(
-    cached(known, type, () => new Map()),
+    cached(known, type, () => new Map<Task['effectiveCpus'], Cores>()),
     effectiveCpus,
     find,
   );

@@ -3,8 +3,10 @@ import { sumBy } from '../../base/lists';
 import { counted } from '../../base/units';
 import type { StepNode } from '../../model/step';
 import type { Plan, PlanCommand } from '../../plan/plan';
+import { playCommand, runClock } from '../../simulate/play';
 import type { AnyRecord, StepRecord, WorkKey } from '../../simulate/records';
-import { runPlan, type Moment, type Run } from '../../simulate/run';
+import type { Moment, Run } from '../../simulate/run';
+import { World } from '../../simulate/world';
 import type { FlagChanges } from '../../syntax/command/edit-flags';
 import { accountOf, hazardsOf } from '../explain';
 import type { HazardKind } from '../hazards';
@@ -92,6 +94,15 @@ function isCured(
   return tasksOf(now) === tasksOf(was) && hazardsOf(after, now).every((hazard) => tolerated.has(hazard.kind));
 }
 
+/** What comes after the work's arrival has no bearing on a fix, and is most of a long script's cost. */
+function playUntilArrival({ loaded }: Run, plan: Plan, key: WorkKey): Moment {
+  const world = new World(loaded.cluster, plan.cluster.files);
+  for (const command of plan.commands) playCommand(world, command);
+  runClock(world, Infinity, () => world.history.has(key));
+  runClock(world, world.now);
+  return onArrival(world, key);
+}
+
 /** Tries ideas by simulating them, and keeps the best few that work and are not a longer form of one that does. */
 export function verify(run: Run, key: WorkKey, ideas: readonly Idea[], cures: HazardKind | null): Fix[] {
   const before = onArrival(run.world, key);
@@ -101,9 +112,7 @@ export function verify(run: Run, key: WorkKey, ideas: readonly Idea[], cures: Ha
   const plan: Plan = { ...run.plan, commands: run.plan.commands.slice(0, last + 1) };
   const running = [...run.world.history.keys()].filter((other) => before.record(other)?.state === 'running');
   // Each try plays the plan again, so a large plan gets fewer. The last idea is the last resort, and always tried.
-  const cost =
-    (last + 1 < run.plan.commands.length ? before.position : run.world.events.length) *
-    (run.loaded.cluster.nodes.length + 200);
+  const cost = before.position * (run.loaded.cluster.nodes.length + 200);
   const tries = Math.max(6, Math.min(200, Math.floor(2_000_000 / cost)));
   const kept: { readonly fix: Fix; readonly changes: FlagChanges; readonly flaws: number }[] = [];
   const tried = new Set<string>();
@@ -122,7 +131,7 @@ export function verify(run: Run, key: WorkKey, ideas: readonly Idea[], cures: Ha
         command !== plan.commands[place] && JSON.stringify(command) !== JSON.stringify(plan.commands[place]),
     );
     if (commands.length === 0 || tried.size === tried.add(JSON.stringify(commands)).size) continue;
-    const after = onArrival(runPlan(changed, run.loaded).world, key);
+    const after = playUntilArrival(run, changed, key);
     const now = after.record(key);
     if (now?.state !== 'running' || running.some((other) => after.record(other)?.state !== 'running')) continue;
     if (cures && !isCured(cures, [before, was], [after, now])) continue;
