@@ -31,16 +31,17 @@ export const REQUESTS = {
 export type RequestName = keyof typeof REQUESTS;
 export type Payload<Name extends RequestName> = z.infer<(typeof REQUESTS)[Name]>;
 
+/** `unknown` where the page waits only for success. */
 export interface Responses {
   start: Startup;
   call: Reply;
-  stopThread: void;
+  stopThread: unknown;
   openFiles: OpenedFile[];
   savePlan: FilePlace | null;
   exportFiles: boolean;
-  setDocument: void;
-  setMenu: void;
-  copy: void;
+  setDocument: unknown;
+  setMenu: unknown;
+  copy: unknown;
 }
 
 export type Handlers = {

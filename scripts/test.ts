@@ -25,6 +25,7 @@ const journeys = (project: string) => (): boolean =>
       '--project',
       project,
       '--workers=2',
+      `--output=test-results/${project}`,
     ],
     { env: { ...process.env, STEPSCOPE_CHROMIUM: chromium.ok ? chromium.value : undefined } },
   );

@@ -60,6 +60,6 @@ export function createDesktopHost(bridge: Bridge): Host {
     },
     onOpen: (listener) => bridge.listen('open', listener),
     onProblem: (listener) => (report = listener),
-    copy: (text) => ask('copy', { text }),
+    copy: async (text) => void (await ask('copy', { text })),
   };
 }

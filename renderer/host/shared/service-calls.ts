@@ -19,8 +19,7 @@ export function unwrap<Value>(reply: Reply<Value>): Value {
 export function answer(service: Service, { method, request }: ServiceCall, send: (reply: Reply) => void): void {
   try {
     if (!Object.hasOwn(service, method)) throw new Error(`there is no method "${method}"`);
-    const run = service[method as keyof Service] as (request: unknown) => unknown;
-    send({ value: run(request) });
+    send({ value: service[method as keyof Service](request as never) });
   } catch (error) {
     send({ error: `Stepscope could not work this out (${messageOf(error)}). Your plan is unchanged.` });
   }
