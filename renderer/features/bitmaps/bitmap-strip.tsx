@@ -46,7 +46,10 @@ function Bits({ column: { size, group }, set }: { column: BitmapColumn; set: rea
 }
 
 export function BitmapStrip(): ReactElement | null {
-  const [open, setOpen] = useState(true);
+  const [chosen, setOpen] = useState<boolean | null>(null);
+  // A lesson's captions need the room.
+  const isLesson = useApp(({ plan }) => plan.commands.some(({ caption }) => caption !== undefined));
+  const open = chosen ?? !isLesson;
   const played = useApp((state) => state.played);
   const key = useApp(shownJob);
   const position = useApp(shownPosition);

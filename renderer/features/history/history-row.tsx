@@ -23,10 +23,15 @@ const unbrokenWords = (text: string): ReactNode[] =>
     .split(/(\s+)/)
     .map((word, place) => (place % 2 === 0 ? <span key={place}>{word}</span> : ' '));
 
-function describeEnd({ target, part, nodes }: EndCommand, simulation: Simulation | undefined): string {
+function describeEnd(
+  { target, part, nodes }: EndCommand,
+  simulation: Simulation | undefined,
+  position: number,
+): string {
   const work =
     simulation && [part ?? '', `s:${target}`, `j:${target}`].flatMap((key) => workByKey(simulation).get(key) ?? [])[0];
-  return `${work ? titleOf(work, work.phases.at(-1)) : 'It'} ends${nodes === undefined ? '' : ` on ${nodes}`}`;
+  const phase = work && phaseAt(work, position);
+  return `${work ? (phase?.label ? titleOf(work, phase) : work.name) : 'It'} ends${nodes === undefined ? '' : ` on ${nodes}`}`;
 }
 
 export function HistoryRow({
@@ -137,7 +142,7 @@ export function HistoryRow({
           {command.kind === 'end' ? (
             <span className="row muted">
               <CornerDownRight aria-hidden />
-              {describeEnd(command, simulation)}
+              {describeEnd(command, simulation, position)}
             </span>
           ) : (
             <code className={isPart ? 'clip' : ''}>{isPart ? work?.text : unbrokenWords(command.text)}</code>

@@ -51,7 +51,7 @@ export function Overview({
     {
       name: 'Memory',
       used: sumBy(held, ({ memory }) => memory),
-      all: total(({ memory }) => memory),
+      all: cluster.tracksMemory ? total(({ memory }) => memory) : 0,
       show: roundedMemory,
     },
   ];
