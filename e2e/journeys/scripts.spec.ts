@@ -97,9 +97,9 @@ test('exports keep a user’s text as text', async ({ page, files, chromiumOnce 
   expect((await exported('Export tasks as CSV')).text.trim().split('\n')).toHaveLength(1 + 4 + 2 + 2 + 2 + 1);
   expect((await exported('Export as a script')).text).toContain('./train');
 
-  const { path } = await exported('Export as a web page');
+  const folder = await files.folder({ 'plan.html': (await exported('Export as a web page')).bytes });
   const student = await (await chromiumOnce()).newPage();
-  await student.goto(pathToFileURL(path).href);
+  await student.goto(pathToFileURL(`${folder}/plan.html`).href);
   await expect(rowOf(student, 'echo')).toContainText('onerror');
   await expect(student.locator('img')).toHaveCount(0);
   await student.close();
