@@ -11,7 +11,7 @@ import { admitJob } from '../../slurm/job/admit-job';
 import { bestPlacement, placeJob, type JobPlacement } from '../../slurm/job/place-job';
 import { readIntent } from '../../slurm/submit/intent';
 import { buildJobRequest } from '../../slurm/submit/job-request';
-import type { Duration, JobRecord, Origin, WorkKey } from '../records';
+import type { Duration, JobRecord, Origin } from '../records';
 import { announceStep } from '../steps/submit-step';
 import type { World } from '../world';
 import { parseDependency } from './dependencies';

@@ -88,7 +88,7 @@ function workOut({ request: admitted, demands }: AdmittedJob, partition: Partiti
 
 export const prospectOf = (job: AdmittedJob, partition: Partition, cluster: Cluster): Prospect =>
   cached(
-    cached(prospects, job, () => new Map()),
+    cached(prospects, job, () => new Map<Partition, Prospect>()),
     partition,
     () => workOut(job, partition, cluster),
   );

@@ -59,17 +59,14 @@ class Dealer {
 
   /** Gives up to `count` whole tasks, and says whether the node had room for another after one of them. */
   fill(slot: Slot, count: number): boolean {
-    const hasRoom = (): boolean => slot.room - slot.cpus >= this.shape.cpusPerTask;
-    let roomLeft = false;
-    for (
-      let given = 0;
-      given < count && this.left > 0 && hasRoom() && slot.tasks < Math.min(slot.gresTasks, slot.mostTasks);
-      given++
-    ) {
-      this.give(slot);
-      roomLeft ||= hasRoom();
-    }
-    return roomLeft;
+    const { cpusPerTask } = this.shape;
+    const room = Math.floor((slot.room - slot.cpus) / cpusPerTask);
+    const given = Math.min(count, this.left, room, Math.min(slot.gresTasks, slot.mostTasks) - slot.tasks);
+    if (given <= 0) return false;
+    slot.tasks += given;
+    slot.cpus += given * cpusPerTask;
+    this.left -= given;
+    return room > 1;
   }
 
   /** A limit that only an estimate of the GRES set gives way, once. */
@@ -90,9 +87,9 @@ function dealByCores(dealer: Dealer): boolean {
   for (const slot of slots) if (dealer.left > 0 && slot.room > 0) dealer.give(slot);
   for (const slot of slots) dealer.fill(slot, Math.floor((slot.cpus % slot.threads) / shape.cpusPerTask));
   while (dealer.left > 0 && !oneTaskPerNode(shape)) {
-    const roomLeft = slots
-      .map((slot) => dealer.fill(slot, Math.max(1, Math.floor(slot.threads / shape.cpusPerTask))))
-      .includes(true);
+    let roomLeft = false;
+    for (const slot of slots)
+      if (dealer.fill(slot, Math.max(1, Math.floor(slot.threads / shape.cpusPerTask)))) roomLeft = true;
     if (!roomLeft && dealer.left > 0 && !dealer.liftGresLimits()) return false;
   }
   return true;

@@ -53,7 +53,7 @@ export class Tally {
   ) {
     this.byJob = field.shape.demands.filter(({ overall }) => overall > 0);
     this.fits = cached(
-      cached(firstFits, field.shape, () => new Map()),
+      cached(firstFits, field.shape, () => new Map<number, Recent<Offer, Fit>>()),
       firstPass ? counts.min : -counts.min,
       () => new Recent(MOST_FITS),
     );

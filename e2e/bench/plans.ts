@@ -1,0 +1,56 @@
+import { randomInt, randomLcg } from 'd3-random';
+import { at, upTo } from '../../core/base/lists';
+import type { ClusterSource, Plan, RunCommand } from '../../core/index';
+
+/** Nodes of 128 cores and 8 GPUs. */
+export function gpuCluster(nodes: number): ClusterSource {
+  const slurmConf = [
+    'SelectType=select/cons_tres',
+    'SelectTypeParameters=CR_Core_Memory',
+    'TaskPlugin=task/affinity',
+    'DefMemPerCPU=2000',
+    'GresTypes=gpu',
+    `NodeName=n[1-${nodes}] Sockets=2 CoresPerSocket=64 ThreadsPerCore=1 RealMemory=1024000 Gres=gpu:h100:8`,
+    'PartitionName=main Nodes=ALL Default=YES',
+  ];
+  const gresConf = [
+    'Name=gpu Type=h100 File=/dev/nvidia[0-3] Cores=0-63',
+    'Name=gpu Type=h100 File=/dev/nvidia[4-7] Cores=64-127',
+  ];
+  return { files: { 'slurm.conf': slurmConf.join('\n'), 'gres.conf': gresConf.join('\n') }, hardware: [] };
+}
+
+/** Mostly parts of one node, as on real GPU clusters, with a tail of jobs on up to 16. */
+const SHAPES = [
+  '-N1 -c8 --gres=gpu:1',
+  '-N1 -c8 --gres=gpu:1',
+  '-N1 -c16 --gres=gpu:1 --mem=64G',
+  '-n1 -c4 --gpus=1',
+  '-N1 -n2 -c8 --gpus-per-task=1',
+  '-N1 -c24 --gres=gpu:2 --gres-flags=enforce-binding',
+  '-N1 -n4 -c16 --gres=gpu:4',
+  '-n4 -c8 --gpus-per-task=1',
+  '-N1 --exclusive --gres=gpu:8',
+  '-N2 --ntasks-per-node=4 -c8 --gpus-per-node=4',
+  '-N4 --ntasks-per-node=8 -c16 --gpus-per-node=8',
+  '-N16 --exclusive --ntasks-per-node=8 --gpus-per-node=8',
+];
+
+/** Jobs that all arrive at once, and run for up to four hours each unless they are `endless`. */
+export function gpuJobs(nodes: number, jobs: number, endless = false): Plan {
+  const random = randomInt.source(randomLcg(0.7));
+  const [shape, seconds] = [random(SHAPES.length), random(60, 14_400)];
+  const commands = upTo(jobs).map((place): RunCommand => ({
+    kind: 'run',
+    id: `c${place}`,
+    text: `sbatch ${at(SHAPES, shape())} train.sh`,
+    ...(!endless && { duration: seconds() }),
+  }));
+  return { title: 'Benchmark', slurm: '26.05', cluster: gpuCluster(nodes), commands };
+}
+
+export const percentile95 = (values: readonly number[]): number =>
+  at(
+    values.toSorted((a, b) => a - b),
+    Math.ceil(values.length * 0.95) - 1,
+  );
