@@ -159,6 +159,7 @@ function runSubmission(
     tool === 'sbatch'
       ? ((typed ? origin.command.script : undefined) ?? (program[0] && context.readFile(program[0].text)))
       : undefined;
+  if (file?.trim() === '') problems.push(errorAt(span, 'empty-script', 'The batch script is empty.'));
   const directives = file === undefined ? { components: [], diagnostics: [] } : readDirectives(file);
   const { scriptDiagnostics } = world.report(origin.command.id);
   if (typed) scriptDiagnostics.push(...directives.diagnostics);

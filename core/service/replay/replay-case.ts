@@ -93,9 +93,10 @@ export function replayCase({ id, files, hardware, commands }: RecordedCase): Cas
     const controls = command.kind === 'run' && /^\s*(scontrol|scancel)\b/.test(command.text);
     const refusedByShell =
       command.kind === 'run' && !controls && report?.diagnostics.some(({ severity }) => severity === 'error');
-    const own = refusedByShell
+    const refused = refusedByShell
       ? { [command.in === undefined && !/--jobid/.test(command.text) ? 'job' : 'step']: { state: 'rejected' } }
-      : describe(command.id);
+      : null;
+    const own: RecordedWork = { ...describe(command.id), ...refused };
     lastSeen.set(command.id, own);
     const changed =
       command.kind === 'end' || controls || own.step?.state === 'failed'

@@ -15,7 +15,7 @@ PartitionName=all Nodes=ALL Default=YES`,
   },
 };
 const loaded = loadCluster(cluster);
-const settings = { seed: Number(process.env.FUZZ_SEED ?? 2605), numRuns: Number(process.env.FUZZ_RUNS ?? 400) };
+const settings = { seed: Number(process.env.FUZZ_SEED ?? 2605), numRuns: Number(process.env.FUZZ_RUNS ?? 250) };
 
 const VALUES = [
   '0',

@@ -113,6 +113,10 @@ describe('what only running a script could tell', () => {
 });
 
 describe('a faulty script', () => {
+  it('is not submitted if it is empty', () => {
+    expect(play(' \n').jobs).toBe('');
+  });
+
   it.each([
     ['srun --ntask-per-node=2 a', 'Did you mean --ntasks-per-node'],
     ['for i in 1 2; do srun a', 'could not read'],
