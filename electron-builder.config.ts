@@ -31,6 +31,7 @@ export default {
     target: ['tar.gz', 'AppImage', 'deb'],
     category: 'Science',
     executableName: 'stepscope-desktop',
+    syncDesktopName: true,
     maintainer: 'The Stepscope contributors',
     synopsis: 'A planner for Slurm jobs and steps',
   },

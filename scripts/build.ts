@@ -46,7 +46,11 @@ async function electron(): Promise<void> {
   await copyFile(join(ROOT, 'LICENSE'), join(outdir, 'LICENSE'));
   const { name, version, description, license } = manifest;
   const app = { name, version, description, license, productName: 'Stepscope', main: 'main.cjs' };
-  await writeJson(join(outdir, 'package.json'), { ...app, author: 'The Stepscope contributors' });
+  await writeJson(join(outdir, 'package.json'), {
+    ...app,
+    author: 'The Stepscope contributors',
+    desktopName: 'stepscope.desktop',
+  });
 }
 
 async function library(): Promise<void> {
