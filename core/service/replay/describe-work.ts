@@ -20,7 +20,7 @@ function describeGres(grants: readonly GresGrant[], withCounts: boolean): Record
   const entries = unique(grants.map(({ name }) => name)).flatMap((name): [string, RecordedGres[string]][] => {
     const { count, devices, shares } = holdingOf(grants, name);
     if (shares) return [[name, Object.fromEntries(devices.map((device) => [device, at(shares, device)]))]];
-    return devices.length > 0 ? [[name, formatRanges(devices)]] : withCounts ? [[name, count]] : [];
+    return devices.length > 0 ? [[name, formatRanges(devices)]] : withCounts && count > 0 ? [[name, count]] : [];
   });
   return Object.fromEntries(entries);
 }
@@ -34,13 +34,16 @@ export function describeJob(
   variables: readonly string[],
 ): RecordedJob {
   if (job.state !== 'running' || !job.allocation) return stateOf(job);
-  const nodes = job.allocation.nodes.map(
-    ({ node, cores, memory, gres }) =>
-      [
-        node.name,
-        { cores: formatRanges(Bits.members(cores)), memory, ...unlessEmpty('gres', describeGres(gres, true)) },
-      ] as const,
-  );
+  // scontrol's detail, which recordings are read from, leaves out a node on which the job has no cores.
+  const nodes = job.allocation.nodes
+    .filter(({ cores }) => !Bits.isEmpty(cores))
+    .map(
+      ({ node, cores, memory, gres }) =>
+        [
+          node.name,
+          { cores: formatRanges(Bits.members(cores)), memory, ...unlessEmpty('gres', describeGres(gres, true)) },
+        ] as const,
+    );
   return {
     state: job.state,
     cpus: job.allocation.cpus,

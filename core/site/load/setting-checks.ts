@@ -77,6 +77,13 @@ const NOT_MODELLED: readonly Rule[] = [
   { key: 'licenses', when: ANY, says: 'Licences are not modelled.' },
   { key: 'suspendprogram', when: ANY, says: 'Power saving is not modelled: every node counts as powered up.' },
   { key: 'alternate', when: ANY, says: 'Alternate partitions are not modelled.' },
+  { key: 'exclusiveuser', when: /^y/i, says: 'ExclusiveUser is not modelled: every job is taken to be one user’s.' },
+  { key: 'exclusivetopo', when: /^y/i, says: 'ExclusiveTopo is not modelled.' },
+  {
+    key: 'priorityjobfactor',
+    when: /^(?!1$)./,
+    says: 'PriorityJobFactor is not modelled: jobs of one tier start first in, first out.',
+  },
   { key: 'gresconf', when: ANY, says: 'GresConf is not modelled: put these devices in gres.conf.' },
   { key: 'schedulerparameters', when: /bf_busy_nodes/i, says: 'bf_busy_nodes is not modelled.' },
   ...['allowaccounts', 'allowgroups', 'allowqos', 'denyaccounts', 'denyqos'].map((key) => ({
