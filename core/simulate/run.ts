@@ -38,7 +38,15 @@ export class Moment {
   ) {}
 
   phase(key: WorkKey): Phase | undefined {
-    return this.world.history.get(key)?.findLast(({ event }) => event < this.position);
+    // A job has a phase for every step that it runs, so its history is searched by halves.
+    const phases = this.world.history.get(key) ?? [];
+    let [low, high] = [0, phases.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((phases[middle]?.event ?? Infinity) < this.position) low = middle + 1;
+      else high = middle;
+    }
+    return phases[low - 1];
   }
 
   record(key: WorkKey): AnyRecord | undefined {

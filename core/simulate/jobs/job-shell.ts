@@ -33,7 +33,13 @@ function componentVariables(world: World, job: JobRecord): Environment {
     Object.entries(variables).map(([name, value]) => [`${name}_HET_GROUP_${group}`, value] as const),
   );
   const nodes = String(sumBy(job.components, (key) => world.job(key).allocation?.nodes.length ?? 0));
+  const tasks = sumBy(each, ({ SLURM_NTASKS }) => Number(SLURM_NTASKS));
+  // A batch script also gets, with no suffix, what the node sets for the first component.
+  const plain = Object.entries(each[0] ?? {}).filter(([name]) =>
+    /^SLURMD?_(JOB_|NTASKS$|NPROCS|TASKS_PER|TRES_PER_TASK|MEM_PER_(CPU|NODE)|CPUS_ON|NODE)/.test(name),
+  );
   return {
+    ...(job.tool === 'sbatch' ? Object.fromEntries(plain) : tasks > 0 && { SLURM_NTASKS: String(tasks) }),
     ...Object.fromEntries(suffixed),
     SLURM_JOB_ID: String(job.id),
     SLURM_HET_SIZE: String(each.length),

@@ -60,17 +60,20 @@ type Promises = (readonly NodeIndex[])[];
 function tryComponents(world: World, leader: JobRecord, promises: Promises): void {
   const pool = world.pool.clone();
   const grants: Grant[] = [];
+  // No two components share a node.
+  const taken: Promises = [];
   for (const job of leader.components.map((key) => world.job(key))) {
     const admitted = job.submission?.admitted;
     if (!admitted) return;
     const placement = bestPlacement(admitted.partitions, (partition) =>
-      placeJob(admitted, partition, pool, { promised: promises }),
+      placeJob(admitted, partition, pool, { promised: [...promises, ...taken] }),
     );
     if (placement.outcome !== 'placed')
       return leader.components.forEach((key) =>
         note(world, world.job(key), { reason: 'Resources', decisions: placement.decisions }),
       );
     pool.hold(job.id, placement.allocation);
+    taken.push(placement.allocation.nodes.map(({ node }) => node.index));
     grants.push({ key: job.key, ...placement });
   }
   startJobs(world, grants);
