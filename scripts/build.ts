@@ -21,7 +21,14 @@ const writeJson = (path: string, value: object): Promise<void> => writeFile(path
 
 async function cli(): Promise<void> {
   const outfile = join(DIST, 'stepscope.cjs');
-  const { outputFiles } = await bundle({ ...FOR_NODE, entryPoints: ['cli/main.ts'], outfile, write: false });
+  const { outputFiles } = await bundle({
+    ...FOR_NODE,
+    entryPoints: ['cli/main.ts'],
+    outfile,
+    write: false,
+    minifyWhitespace: true,
+    minifySyntax: true,
+  });
   const code = outputFiles.map(({ text }) => text).join('');
   await writeFile(outfile, code.startsWith('#!') ? code : `#!/usr/bin/env node\n${code}`);
   await chmod(outfile, 0o755);

@@ -10,6 +10,7 @@ import type { Environment } from '../../model/request';
 import type { Task } from '../../model/task';
 import { startingEnvironment } from '../../simulate/jobs/job-shell';
 import type { AnyRecord, StepRecord, WorkKey } from '../../simulate/records';
+import { prologEnvironment } from '../../slurm/bind/gres-environment';
 import type { Moment } from '../../simulate/run';
 
 /** More than any table can show; `taskCount` says how many there are. */
@@ -45,6 +46,8 @@ export interface Inspection {
   readonly nodes: string;
   readonly tasks: readonly TaskView[];
   readonly taskCount: number;
+  /** The GRES variables of the prolog and epilog on a job's first node. */
+  readonly prolog: Environment;
   /** What a job gives its shell, or what a step's srun found there. */
   readonly environment: Environment;
 }
@@ -79,12 +82,14 @@ function tasksOf({ placement, launch, firstRank }: StepRecord): TaskView[] {
 
 export function inspectionOf(moment: Moment, record: AnyRecord): Inspection {
   const isStep = record.kind === 'step';
+  const first = isStep ? undefined : record.allocation?.nodes[0];
   const nodes = (isStep ? record.placement?.nodes : record.allocation?.nodes) ?? [];
   return {
     key: record.key,
     account: accountOf(moment, record),
     hazards: hazardsOf(moment, record),
     warnings: record.warnings,
+    prolog: first ? prologEnvironment(first, moment.world.cluster.settings) : {},
     nodes: formatHostlist(nodes.map(({ node }) => node.name)),
     tasks: isStep ? tasksOf(record) : [],
     taskCount: isStep ? sumBy(record.placement?.nodes ?? [], ({ ranks }) => ranks.length) : 0,

@@ -1,6 +1,5 @@
 import { expandHostlist } from '../../base/hostlist';
 import { unique } from '../../base/lists';
-import type { NodeIndex } from '../../base/indexes';
 import type { Refusal } from '../../model/refusal';
 import { launchStep } from '../../slurm/bind/launch-step';
 import { ERRORS } from '../../slurm/errors';
@@ -144,18 +143,6 @@ export function endStep(world: World, key: WorkKey, ending: Ending): void {
     world.updateJob(step.job, { usage: releaseStep(usage, step.placement, allocation, world.cluster.settings) });
   retire(world, step, { state: 'ended', ending });
   if (ran && ending !== 'job-ended' && ending !== 'script-ended') wakeSteps(world, step.job);
-}
-
-/** A `--no-kill` step goes on without the nodes that its job has lost. */
-export function dropStepNodes(world: World, key: WorkKey, nodes: ReadonlySet<NodeIndex>): void {
-  const { placement, launch } = world.step(key);
-  if (!placement || !launch) return;
-  const kept = placement.nodes.map(({ node }) => !nodes.has(node.index));
-  if (!kept.includes(true)) return endStep(world, key, 'node-fail');
-  world.updateStep(key, {
-    placement: { ...placement, nodes: placement.nodes.filter((_, place) => kept[place]) },
-    launch: { ...launch, tasks: launch.tasks.filter((_, place) => kept[place]) },
-  });
 }
 
 /** Slurm frees a step's resources only once its tasks have exited on every node. */

@@ -1,7 +1,7 @@
 import * as Bits from '../../base/bitmap';
 import type { DeviceIndex } from '../../base/indexes';
 import { sumBy, upTo } from '../../base/lists';
-import type { Allocation } from '../../model/allocation';
+import type { Allocation, NodeAllocation } from '../../model/allocation';
 import type { NodeType } from '../../model/cluster';
 import { isSharedGres, type GpuVendor, type GresGrant } from '../../model/gres';
 import type { Environment } from '../../model/request';
@@ -110,6 +110,17 @@ export function gresEnvironment(
     protectedByGpus ||= seen.holding.name === 'gpu' && seen.holding.count > 0;
   }
   return Object.fromEntries(variables);
+}
+
+/** What a node's prolog and epilog see. They run outside the job's cgroup, so GPUs go by their node-wide numbers. */
+export function prologEnvironment({ node, gres }: NodeAllocation, settings: Settings): Environment {
+  const held = gpuPlugins(settings)
+    .map((name) => holdingOf(gres, name))
+    .filter(({ devices }) => devices.length > 0);
+  const variables = held.flatMap((holding) =>
+    Object.entries(variablesOf(node.type, allVisible(holding, false), 'SLURM_JOB_GPUS')),
+  );
+  return Object.fromEntries(variables.filter(([name]) => !name.endsWith('_ON_NODE')));
 }
 
 /** What a batch script sees on its node. */

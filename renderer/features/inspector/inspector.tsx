@@ -82,6 +82,7 @@ function Selection(inspected: Inspected): ReactElement {
   const [wanted, setWanted] = useState<Detail>('tasks');
   const options = DETAILS.filter(([name]) => name !== 'tasks' || inspection.tasks.length > 0);
   const detail = options.some(([name]) => name === wanted) ? wanted : 'why';
+  const prolog = Object.entries(inspection.prolog);
   const variables = Object.entries(inspection.environment).sort(([a], [b]) => a.localeCompare(b));
   return (
     <>
@@ -125,6 +126,12 @@ function Selection(inspected: Inspected): ReactElement {
           </p>
         )}
         {detail === 'variables' && <Facts entries={variables} />}
+        {detail === 'variables' && prolog.length > 0 && (
+          <>
+            <p className="muted">What the prolog and epilog see on its first node.</p>
+            <Facts entries={prolog} />
+          </>
+        )}
         {detail === 'time' && <Timing work={work} />}
       </div>
     </>
