@@ -72,20 +72,23 @@ const scripts = some(
   14,
 );
 
-function play(text, commands) {
+function play(commands) {
+  const { text, script = text } = commands.at(-1);
   const { world } = runPlan({ title: '', slurm: '26.05', cluster, commands }, loaded);
   const { diagnostics, scriptDiagnostics, gaps } = world.report('x');
-  for (const { span, message } of [...diagnostics, ...scriptDiagnostics, ...gaps]) {
+  for (const fault of [...diagnostics, ...scriptDiagnostics, ...gaps]) {
+    const { span, message } = fault;
+    const source = diagnostics.includes(fault) ? text : script;
     expect(message).not.toMatch(/undefined|NaN|\[object/);
-    expect(span.start >= 0 && span.start <= span.end && span.end <= text.length).toBe(true);
+    expect(span.start >= 0 && span.start <= span.end && span.end <= source.length).toBe(true);
   }
 }
 
 it('answers any command line, at the prompt or in a job, and places each fault in its text', () => {
   const job = { kind: 'run', id: 'job', text: 'salloc -N2 -n4 --gres=gpu:2' };
   const property = fc.property(fc.oneof(commandLines, commandLines, commandLines, scripts), (text) => {
-    play(text, [{ kind: 'run', id: 'x', text }]);
-    play(text, [job, { kind: 'run', id: 'x', text, in: 'job' }]);
+    play([{ kind: 'run', id: 'x', text }]);
+    play([job, { kind: 'run', id: 'x', text, in: 'job' }]);
     expect(complete(text, loaded.cluster).from).toBeLessThanOrEqual(text.length);
     togglesFor(text, true);
   });
@@ -93,9 +96,7 @@ it('answers any command line, at the prompt or in a job, and places each fault i
 });
 
 it('answers any batch script, and places each fault in its text', () => {
-  const property = fc.property(scripts, (script) =>
-    play(script, [{ kind: 'run', id: 'x', text: 'sbatch -n2', script }]),
-  );
+  const property = fc.property(scripts, (script) => play([{ kind: 'run', id: 'x', text: 'sbatch -n2', script }]));
   fc.assert(property, settings);
 });
 
