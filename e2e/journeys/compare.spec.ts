@@ -71,6 +71,7 @@ test('a workload plays on two clusters, and comes from sacct', async ({ page, fi
 
   const folder = await files.folder({ 'jobs.txt': 'JobID|Elapsed|ReqTRES\r\n1|01:00:00|cpu=64,gres/gpu=2,node=1\r\n' });
   await files.choose([join(folder, 'jobs.txt')], () => button(page, 'From sacct…').click());
+  await expect(page.getByRole('textbox', { name: 'Flags' })).toHaveCount(1);
   await expect(page.getByRole('textbox', { name: 'Flags' })).toHaveValue('-N1 -n2 -c32 --gpus-per-task=1');
   await expect(figure(page, 'Never started')).toHaveText(['1', /0$/]);
 

@@ -101,6 +101,6 @@ test('exports keep a user’s text as text', async ({ page, files, chromiumOnce 
   const student = await (await chromiumOnce()).newPage();
   await student.goto(pathToFileURL(`${folder}/plan.html`).href);
   await expect(rowOf(student, 'echo')).toContainText('onerror');
-  await expect(student.locator('img')).toHaveCount(0);
+  await expect(student.locator('img[src], [onerror]')).toHaveCount(0);
   await student.close();
 });
