@@ -104,3 +104,18 @@ test('exports keep a user’s text as text', async ({ page, files, chromiumOnce 
   await expect(student.locator('img[src], [onerror]')).toHaveCount(0);
   await student.close();
 });
+
+test('four steps that take turns for memory run together after one click', async ({ page }) => {
+  const step = 'srun -n1 -c2 --exact sleep 60 &\n';
+  await runAlone(page, `#!/bin/bash\n#SBATCH -N1 -n4 -c2 --mem=16G\n${step.repeat(4)}wait\n`);
+  await rowOf(page, 'waiting').first().click();
+  await expect(inspector(page)).toContainText('Waits for memory');
+  await expect(page.locator('.lane-bar.waiting')).toHaveCount(3);
+  await inspector(page)
+    .getByRole('button', { name: /^Apply/ })
+    .first()
+    .click();
+  await expect(page.locator('.lane-bar.waiting')).toHaveCount(0);
+  await page.getByRole('slider', { name: 'Playhead' }).press('End');
+  await expect(page.getByRole('timer')).toHaveText('1:00');
+});
