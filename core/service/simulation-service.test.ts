@@ -38,3 +38,13 @@ test.each(steps)('a preview of command $place is what entering it gives, and lea
 test('nothing is said of a step before it is typed', () => {
   expect(service.inspect({ plan, key: 's:c2', position: 2 })).toBeNull();
 });
+
+test.each([
+  ['--immediate=30', ['not-modelled']],
+  ['--immediate', []],
+])('a preview of %s says %j', (flag, severities) => {
+  const command = { kind: 'run', id: 'x', text: `salloc -n1 ${flag}` };
+  expect(service.preview({ plan, command, position: 0 }).diagnostics.map(({ severity }) => severity)).toEqual(
+    severities,
+  );
+});

@@ -206,6 +206,6 @@ it('survives damaged files, and keeps every finding inside its file', () => {
       for (const { file, span } of describeCluster(cluster).findings)
         expect(span.end).toBeLessThanOrEqual(cluster.files[file]?.length ?? 0);
     }),
-    { seed: 11, numRuns: 600 },
+    { seed: Number(process.env.FUZZ_SEED ?? 11), numRuns: Number(process.env.FUZZ_RUNS ?? 600) },
   );
 });

@@ -59,6 +59,13 @@ export function readOptions(
     const subject = origin.from === 'variable' ? origin.variable : `--${name}`;
     if (status === 'not-modelled')
       list.push({ severity: 'not-modelled', code: 'not-modelled', span, message: `${subject}: ${help}.` });
+    if (name === 'immediate' && Number(text) > 1)
+      list.push({
+        severity: 'not-modelled',
+        code: 'not-modelled',
+        span,
+        message: `${subject}: the wait of ${Number(text)} seconds is not modelled, so it gives up at once.`,
+      });
     if (!target) return;
     const value = target.reader.read(text, context);
     if (value === null)
