@@ -3,8 +3,6 @@ type Index<Space extends string> = number & { readonly space: Space };
 
 /** A node's place in the cluster's node table. */
 export type NodeIndex = Index<'cluster node'>;
-/** A node's place among one job's nodes. */
-export type JobNodeIndex = Index<'job node'>;
 /** Slurm's core number on a node: socket × cores per socket + core. */
 export type CoreIndex = Index<'core'>;
 /** The number that the kernel gives a hardware thread. */
@@ -17,7 +15,6 @@ export type JobDeviceIndex = Index<'job device'>;
 export type TaskDeviceIndex = Index<'task device'>;
 
 export const nodeIndex = (value: number): NodeIndex => value as NodeIndex;
-export const jobNodeIndex = (value: number): JobNodeIndex => value as JobNodeIndex;
 export const coreIndex = (value: number): CoreIndex => value as CoreIndex;
 export const osCpu = (value: number): OsCpu => value as OsCpu;
 export const deviceIndex = (value: number): DeviceIndex => value as DeviceIndex;

@@ -29,7 +29,8 @@ export interface SimulationService {
   toggles(request: { text: string; inJob: boolean }): Toggle[];
 }
 
-export function createSimulationService(cache = new RunCache()): SimulationService {
+export function createSimulationService(): SimulationService {
+  const cache = new RunCache();
   const momentOf = ({ plan, position }: WorkAt): Moment => new Moment(cache.run(plan).world, position);
   return {
     simulate: ({ plan }) => simulationView(cache.run(plan)),

@@ -1,4 +1,4 @@
-import { counted, sumBy, type WorkPhase, type WorkView } from '../../core';
+import type { WorkPhase, WorkView } from '../../core';
 
 const ENDINGS: Readonly<Record<NonNullable<WorkPhase['ending']>, string>> = {
   completed: 'done',
@@ -29,16 +29,3 @@ export const stateTone = ({
 /** "Job 7" or "Step 7.0". A step has no number until it starts. */
 export const titleOf = ({ kind }: WorkView, phase: WorkPhase | undefined): string =>
   `${kind === 'job' ? 'Job' : 'Step'}${phase?.label ? ` ${phase.label}` : ''}`;
-
-export function sizeOf({ nodes }: WorkPhase): string {
-  const gpus = sumBy(nodes, ({ gres }) => sumBy(gres, ({ name, count }) => (name === 'gpu' ? count : 0)));
-  const parts = [
-    counted(nodes.length, 'node'),
-    counted(
-      sumBy(nodes, ({ cores }) => cores.length),
-      'core',
-    ),
-    ...(gpus > 0 ? [counted(gpus, 'GPU')] : []),
-  ];
-  return nodes.length === 0 ? '' : parts.join(' · ');
-}

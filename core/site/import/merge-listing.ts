@@ -5,18 +5,11 @@ import { counted, formatMemory } from '../../base/units';
 import type { Listing } from '../../syntax/hardware/listing';
 import { rearrange } from '../draw/device-edits';
 import { seatOf, type NodeDraft } from '../draw/draft';
+import { regularNumbering } from '../load/hardware';
 
 /** The kernel's id of each thread. */
 function numberingOf({ sockets, coresPerSocket, threadsPerCore, cpuNumbering, osCpus }: NodeDraft): readonly number[] {
-  const cores = sockets * coresPerSocket;
-  return (
-    osCpus ??
-    upTo(cores * threadsPerCore).map((thread) =>
-      cpuNumbering === 'threads-adjacent'
-        ? thread
-        : (thread % threadsPerCore) * cores + Math.floor(thread / threadsPerCore),
-    )
-  );
+  return osCpus ?? regularNumbering(sockets * coresPerSocket, threadsPerCore, cpuNumbering);
 }
 
 function withCpus(draft: NodeDraft, listing: Listing): NodeDraft {

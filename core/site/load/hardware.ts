@@ -17,12 +17,8 @@ export function buildHardware(
   const physical = facts.sockets !== undefined && cores % facts.sockets === 0 ? facts.sockets : sockets;
   const evenGroups = (perSocket: number): number[] =>
     upTo(cores).map((core) => Math.floor((core * Math.min(cores, physical * perSocket)) / cores));
-  const threads = upTo(cores * threadsPerCore);
-  const numbered =
-    facts.cpuNumbering === 'threads-adjacent'
-      ? threads
-      : threads.map((id) => (id % threadsPerCore) * cores + Math.floor(id / threadsPerCore));
-  const listed = facts.osCpus?.length === threads.length ? facts.osCpus : numbered;
+  const numbered = regularNumbering(cores, threadsPerCore, facts.cpuNumbering);
+  const listed = facts.osCpus?.length === numbered.length ? facts.osCpus : numbered;
   return {
     sockets: physical,
     osCpus: listed.map(osCpu),
@@ -33,4 +29,16 @@ export function buildHardware(
       return near?.length ? Bits.of(near.map(coreIndex)) : null;
     }),
   };
+}
+
+/** The kernel's id of each thread, by core × threads per core + thread. */
+export function regularNumbering(
+  cores: number,
+  threadsPerCore: number,
+  numbering: HardwareFacts['cpuNumbering'],
+): number[] {
+  const threads = upTo(cores * threadsPerCore);
+  return numbering === 'threads-adjacent'
+    ? threads
+    : threads.map((id) => (id % threadsPerCore) * cores + Math.floor(id / threadsPerCore));
 }
