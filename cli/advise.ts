@@ -78,7 +78,7 @@ async function advise(given: string | undefined, options: AdviseOptions, command
     given !== undefined && statSync(given, { throwIfNoEntry: false })?.isFile()
       ? loadPlan(service, given, options)
       : loadCluster(service, source);
-  const study = { cluster: plan.cluster, workload: workloadOf(service, plan, options) };
+  const study = { cluster: plan.cluster, siteFiles: plan.siteFiles, workload: workloadOf(service, plan, options) };
   const { candidates, skipped } = orFail(service.planSweep(study));
   for (const reason of skipped) warn(`not swept: ${reason}`);
   const trials = await tryOnWorkers(study, candidates, options.threads, (done) =>

@@ -31,7 +31,9 @@ function tellProblems(file: string, { findings, problems }: PlanReport, inScript
 function positionToDraw(simulation: Simulation): number {
   const { events, restPosition } = simulation;
   const hasSteps = (position: number): boolean =>
-    [...pictureAt(simulation, position).live.values()].some(({ work }) => work.kind === 'step');
+    pictureAt(simulation, position)
+      .live.values()
+      .some(({ work }) => work.kind === 'step');
   if (hasSteps(restPosition)) return restPosition;
   const later = events.findIndex(
     ({ time }, event) => event >= restPosition && events[event + 1]?.time !== time && hasSteps(event + 1),

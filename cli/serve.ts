@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { createServer, type IncomingMessage, type Server } from 'node:http';
+import type { IncomingMessage, Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
@@ -24,6 +24,8 @@ function statusOf({ method, url = '', headers }: IncomingMessage): number {
 
 /** Serves one page from memory; no request ever reaches the disk. */
 export async function servePage(page: Uint8Array, port: number): Promise<Server> {
+  // Loading it would slow the start of every other command.
+  const { createServer } = await import('node:http');
   const server = createServer((request, response) => {
     const status = statusOf(request);
     if (status === 200) response.writeHead(status, PAGE_HEADERS).end(page);

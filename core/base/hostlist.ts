@@ -2,6 +2,9 @@ import { LIMITS } from './limits';
 import { at } from './lists';
 import { fail, succeed, type Result } from './result';
 
+/** Longer than any host's name, or any device's path. */
+const LONGEST_NAME = 255;
+
 export type HostlistProblem = 'malformed' | 'too-many';
 
 /** "n[01-02],m" gives n01, n02 and m. Order and repeats are kept. */
@@ -22,6 +25,7 @@ function expandItem(item: string, limit: number): Result<string[], HostlistProbl
     const endings = part.startsWith('[') ? expandBracket(part.slice(1, -1), limit) : succeed([part]);
     if (!endings.ok) return endings;
     if (names.length * endings.value.length > limit) return fail('too-many');
+    if (at(names, 0).length + at(endings.value, 0).length > LONGEST_NAME) return fail('malformed');
     names = names.flatMap((name) => endings.value.map((ending) => name + ending));
   }
   return succeed(names);
@@ -40,6 +44,8 @@ function expandBracket(ranges: string, limit: number): Result<string[], Hostlist
   return succeed(numbers);
 }
 
+const isDigit = (text: string, place: number): boolean => text.charCodeAt(place) >= 48 && text.charCodeAt(place) <= 57;
+
 interface NumberedName {
   readonly prefix: string;
   readonly digits: string;
@@ -47,7 +53,7 @@ interface NumberedName {
 
 function splitNumber(name: string): NumberedName {
   let start = name.length;
-  while (start > 0 && /\d/.test(name.charAt(start - 1))) start--;
+  while (isDigit(name, start - 1)) start--;
   return { prefix: name.slice(0, start), digits: name.slice(start) };
 }
 
@@ -73,14 +79,23 @@ export function formatHostlist(names: readonly string[]): string {
 
 /** Slurm's order of names: runs of digits compare as numbers, so n2 comes before n10. */
 export function compareNames(a: string, b: string): number {
-  const left = a.match(/\d+|\D/g) ?? [];
-  const right = b.match(/\d+|\D/g) ?? [];
-  for (const [index, part] of left.entries()) {
-    const other = right[index];
-    if (other === undefined) return 1;
-    if (part === other) continue;
-    const numeric = /^[1-9]/.test(part) && /^[1-9]/.test(other);
-    return numeric ? Number(part) - Number(other) : part < other ? -1 : 1;
-  }
-  return left.length - right.length;
+  let start = 0;
+  while (start < a.length && a.charCodeAt(start) === b.charCodeAt(start)) start++;
+  if (start === a.length || start === b.length) return a.length - b.length;
+  // Most neighbours differ in their last character alone.
+  if (start === a.length - 1 && start === b.length - 1 && isDigit(a, start) === isDigit(b, start))
+    return a < b ? -1 : 1;
+  while (isDigit(a, start - 1)) start--;
+  const [left, right] = [partAt(a, start), partAt(b, start)];
+  // Where two numbers are the same, the names differ in what follows them.
+  if (left === right) return a < b ? -1 : 1;
+  const numeric = left >= '1' && right >= '1' && isDigit(left, 0) && isDigit(right, 0);
+  return numeric ? Number(left) - Number(right) : left < right ? -1 : 1;
+}
+
+/** A run of digits, or any other character by itself. */
+function partAt(name: string, start: number): string {
+  let end = start + 1;
+  if (isDigit(name, start)) while (isDigit(name, end)) end++;
+  return name.slice(start, end);
 }

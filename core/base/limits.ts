@@ -10,3 +10,6 @@ export const LIMITS = {
   commandCharacters: 100_000,
   fileBytes: 20_000_000,
 } as const;
+
+/** The kernel's ids can have gaps. */
+export const HIGHEST_CPU = LIMITS.cpusPerNode * 8;

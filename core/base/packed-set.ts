@@ -23,3 +23,12 @@ export function countBits(word: number): number {
   const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
+
+/** The first index from `from` on that is missing from one of two sets of the same size. */
+export function firstOutsideEither(a: PackedSet, b: PackedSet, from: number): number {
+  for (let word = from >> 5, ahead = -1 << from; word < a.length; word++, ahead = -1) {
+    const missing = ahead & ~((a[word] ?? 0) & (b[word] ?? 0));
+    if (missing !== 0) return word * 32 + lowestBit(missing);
+  }
+  return a.length * 32;
+}

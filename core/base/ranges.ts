@@ -14,25 +14,48 @@ export function toRanges(numbers: Iterable<number>): Range[] {
   return ranges;
 }
 
+const formatRange = ({ first, last }: Range): string => (first === last ? `${first}` : `${first}-${last}`);
+
 /** [5, 0, 1, 2] gives "0-2,5". */
 export function formatRanges(numbers: Iterable<number>): string {
   const given = [...numbers];
   const ascending = given.every((number, place) => number > (given[place - 1] ?? -Infinity));
   return toRanges(ascending ? given : [...new Set(given)].sort((a, b) => a - b))
-    .map(({ first, last }) => (first === last ? `${first}` : `${first}-${last}`))
+    .map(formatRange)
     .join(',');
 }
 
-/** "0-2,5" gives [0, 1, 2, 5]; null if it is malformed or reaches `bound`. */
-export function parseRanges(text: string, bound: number): number[] | null {
-  const numbers: number[] = [];
+function readRanges(text: string): Range[] | null {
+  const ranges: Range[] = [];
   for (const part of text === '' ? [] : text.split(',')) {
-    const match = /^(\d+)(?:-(\d+))?$/.exec(part);
-    if (!match) return null;
-    const first = Number(match[1]);
-    const last = Number(match[2] ?? first);
-    if (last < first || last >= bound) return null;
+    const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(part) ?? [];
+    if (!(Number(first) <= Number(last))) return null;
+    ranges.push({ first: Number(first), last: Number(last) });
+  }
+  return ranges;
+}
+
+/** "4,0-2,3" gives "0-4", without listing every number on the way; null if it is malformed. */
+export function tidyRanges(text: string): string | null {
+  const ranges = readRanges(text);
+  const joined: { first: number; last: number }[] = [];
+  for (const { first, last } of ranges?.sort((a, b) => a.first - b.first) ?? []) {
+    const open = joined.at(-1);
+    if (open && first <= open.last + 1) open.last = Math.max(open.last, last);
+    else joined.push({ first, last });
+  }
+  return ranges && joined.map(formatRange).join(',');
+}
+
+const MOST_REPEATS = 10_000;
+
+/** "0-2,5" gives [0, 1, 2, 5]; null if it is malformed, reaches `bound`, or repeats itself without end. */
+export function parseRanges(text: string, bound: number): number[] | null {
+  const ranges = readRanges(text);
+  const numbers: number[] = [];
+  for (const { first, last } of ranges ?? []) {
+    if (last >= bound || numbers.length > bound + MOST_REPEATS) return null;
     for (let number = first; number <= last; number++) numbers.push(number);
   }
-  return numbers;
+  return ranges && numbers;
 }

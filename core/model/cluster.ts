@@ -76,7 +76,9 @@ export interface Partition {
   readonly overTimeLimit: number | null;
 }
 
-export const coreCount = (type: NodeType): number => type.sockets * type.coresPerSocket;
+export const coreCount = (type: Pick<NodeType, 'sockets' | 'coresPerSocket'>): number =>
+  type.sockets * type.coresPerSocket;
 
 /** How many of Slurm's CPUs one core counts for: 1 where `CPUs=` leaves the threads out. */
-export const cpusPerCore = (type: NodeType): number => Math.max(1, Math.floor(type.cpus / coreCount(type)));
+export const cpusPerCore = (type: Pick<NodeType, 'cpus' | 'sockets' | 'coresPerSocket'>): number =>
+  Math.max(1, Math.floor(type.cpus / coreCount(type)));

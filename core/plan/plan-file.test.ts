@@ -27,6 +27,11 @@ describe('the plan file', () => {
     expect(readPlan(`\uFEFF${text.replaceAll('\n', '\r\n')}`)).toEqual(readPlan(text));
   });
 
+  it('reads the same between prompts or code fences', () => {
+    expect(readPlan(`me@login:~> cat a.stepscope\n${text}\nme@login:~> `)).toEqual(readPlan(text));
+    expect(readPlan(`\`\`\`json\n${text}\n\`\`\`\n`)).toEqual(readPlan(text));
+  });
+
   it('reads back every plan that ships', () => {
     for (const plan of [newPlan(), firstExample(), ...presets().map((preset) => preset.plan)]) {
       expect(readPlan(writePlan(plan)).value).toEqual({ plan, unknownFields: [] });
@@ -54,12 +59,15 @@ describe('the plan file', () => {
     [text.slice(0, 90), 'damaged', 'cut short'],
     [`Here it is:\n${text}`, 'damaged', 'before its opening brace'],
     [text.replace('"One step",', '"One step"'), 'damaged', 'line 5'],
+    [text.replace('"One step"', 'NaN'), 'damaged', 'line 4'],
     [changed({ version: 2 }), 'newer', 'format 2'],
     [changed({ version: 'one' }), 'damaged', 'version'],
     [changed({ commands: [{ ...job, text: 4 }] }), 'damaged', 'commands[0].text'],
     [changed({ commands: [job, job] }), 'damaged', 'repeats the id "c1"'],
     [changed({ commands: [step, job] }), 'damaged', 'refers to "c1"'],
     [changed({ cluster: { files: [file, file] } }), 'damaged', 'two files named "slurm.conf"'],
+    [text.replace('{', `{"notes": ${'['.repeat(50_000)}${']'.repeat(50_000)},`), 'damaged', 'nested'],
+    [changed({ cluster: { files: [], hardware: Array(3000).fill({ nodes: 'n[1-199999]' }) } }), 'damaged', 'limit'],
     [' '.repeat(LIMITS.fileBytes + 1), 'too-large', '20 MB'],
   ])('refuses bad file %#', (bad, code, cause) => {
     expect(readPlan(bad).problem).toEqual({ code, message: expect.stringContaining(cause) });

@@ -1,7 +1,11 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
+import { expandHostlist } from '../base/hostlist';
 import { LIMITS } from '../base/limits';
 import { unique } from '../base/lists';
 import { fail, succeed, type Result } from '../base/result';
+import { quoted } from '../base/spelling';
+import { parseJsonObject } from '../syntax/json-text';
+import { withoutSurroundings } from '../syntax/saved-text';
 import { prerequisiteOf } from './command-edits';
 import type { Files, Plan } from './plan';
 import {
@@ -29,6 +33,10 @@ export interface OpenedPlan {
   readonly unknownFields: readonly string[];
 }
 
+const DEEPEST = 100;
+/** Later entries override earlier ones, so a node may be named a few times. */
+const MOST_HARDWARE_NAMES = LIMITS.nodes * 5;
+
 const NOT_A_PLAN: PlanProblem = { code: 'not-a-plan', message: 'This is not a Stepscope plan.' };
 const damaged = (cause: string): PlanProblem => ({ code: 'damaged', message: `This plan is damaged: ${cause}.` });
 
@@ -36,13 +44,9 @@ export function readPlan(text: string): Result<OpenedPlan, PlanProblem> {
   if (text.length > LIMITS.fileBytes) {
     return fail({ code: 'too-large', message: `A plan can be at most ${LIMITS.fileBytes / 1e6} MB.` });
   }
-  let json: unknown;
-  try {
-    json = JSON.parse(text.replace(/^\uFEFF/, ''));
-  } catch (error) {
-    return fail(text.includes(PLAN_FORMAT) ? damaged(describeBadJson(text, error)) : NOT_A_PLAN);
-  }
-  return planFromJson(json);
+  const json = parseJsonObject(withoutSurroundings(text.replace(/^\uFEFF/, ''), 'keep-lines'));
+  if (json.ok) return planFromJson(json.value);
+  return fail(text.includes(PLAN_FORMAT) ? damaged(json.problem) : NOT_A_PLAN);
 }
 
 export function planFromJson(json: unknown): Result<OpenedPlan, PlanProblem> {
@@ -56,12 +60,13 @@ export function planFromJson(json: unknown): Result<OpenedPlan, PlanProblem> {
     const versions = `it has format ${version}, and this release reads up to ${PLAN_VERSION}`;
     return fail({ code: 'newer', message: `A newer Stepscope saved this plan: ${versions}. Update to open it.` });
   }
+  if (isTooDeep(json)) return fail(damaged(`it is nested deeper than the limit of ${DEEPEST}`));
   const body = Object.fromEntries(Object.entries(json as object).filter(([key]) => !isIn(headerSchema, key)));
   const upgraded = UPGRADERS.slice(version - 1).reduce<object>((older, upgrade) => upgrade(older), body);
   const parsed = documentSchema.safeParse(upgraded);
   if (!parsed.success) return fail(damaged(describeIssues(parsed.error)));
   const document = parsed.data;
-  const conflict = findRepeatedFile(document) ?? findBrokenReference(document);
+  const conflict = findRepeatedFile(document) ?? findBrokenReference(document) ?? findVastHardware(document);
   if (conflict) return fail(damaged(conflict));
 
   const { cluster, siteFiles, variants, ...rest } = document;
@@ -101,12 +106,23 @@ export function writePlan(plan: Plan): string {
   return `${JSON.stringify(document, null, 2)}\n`;
 }
 
-function describeBadJson(text: string, error: unknown): string {
-  if (!text.trimStart().startsWith('{')) return 'there is text before its opening brace';
-  if (!text.trimEnd().endsWith('}')) return 'it is cut short';
-  const position = /position (\d+)/.exec(String(error))?.[1];
-  if (position === undefined) return 'it is not valid JSON';
-  return `it is not valid JSON at line ${text.slice(0, Number(position)).split('\n').length}`;
+/** A field that this release does not know can hold anything, and saving it again takes stack for each level. */
+function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth >= DEEPEST || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
+}
+
+function findVastHardware({ cluster, variants = [] }: PlanDocument): string | null {
+  for (const { hardware } of [cluster, ...variants.flatMap((variant) => variant.cluster ?? [])]) {
+    let left = MOST_HARDWARE_NAMES;
+    for (const { nodes = '' } of hardware) {
+      const names = expandHostlist(nodes, Math.min(left, LIMITS.nodes));
+      if (!names.ok && names.problem === 'too-many')
+        return `its hardware names more nodes than the limit allows, at ${quoted(nodes)}`;
+      left -= names.ok ? names.value.length : 0;
+    }
+  }
+  return null;
 }
 
 function describeIssues({ issues }: z.ZodError): string {

@@ -6,7 +6,7 @@ import { describeCluster, type ClusterDescription } from '../site/describe';
 import { editCluster, kindAfter, type ClusterEdit } from '../site/draw/edit-cluster';
 import { importFiles, type GivenFile, type Imported } from '../site/import/import-files';
 import { applyEdits } from '../syntax/config/text-edits';
-import { cleanText } from '../syntax/saved-text';
+import { withoutSurroundings } from '../syntax/saved-text';
 
 export type { ClusterDescription, FileLine, NodeKind, PartitionSummary, SettingChoice, Totals } from '../site/describe';
 export type { DeviceEdit } from '../site/draw/device-edits';
@@ -41,7 +41,7 @@ export const createSiteService = (): SiteService => ({
   describeCluster: ({ cluster }) => describeCluster(cluster),
   checkFiles: ({ files }) =>
     describeCluster({
-      files: Object.fromEntries(files.map(({ name, text }) => [name, cleanText(text, 'keep-lines')])),
+      files: Object.fromEntries(files.map(({ name, text }) => [name, withoutSurroundings(text, 'keep-lines')])),
       hardware: [],
     }),
   editCluster({ cluster, edit }) {

@@ -1,6 +1,7 @@
 import { cached } from '../base/lists';
 import { succeed, type Result } from '../base/result';
 import type { ClusterSource, Plan, Workload } from '../plan/plan';
+import type { Run } from '../simulate/run';
 import { loadCluster } from '../site/load/load-cluster';
 import {
   planSweep,
@@ -14,14 +15,14 @@ import {
   type Trial,
 } from '../whatif/advise/advisor';
 import type { Candidate, Sweep } from '../whatif/advise/choices';
-import { compareVariants, runVariants, type Comparison } from '../whatif/compare/compare';
+import { compareVariants, type Comparison, type ComparisonDetail } from '../whatif/compare/compare';
 import { firstStart, type StartChance } from '../whatif/compare/first-start';
+import { VariantRuns } from '../whatif/compare/variant-runs';
 import { loadAccepted } from '../whatif/compare/variants';
 import { findFlags, type FlagAnswer, type FlagQuestion } from '../whatif/find/find-flags';
 import { importSacct, type ImportedWorkload } from '../whatif/workload/sacct';
 import { suggestWorkload } from '../whatif/workload/workload';
 import { simulationView, type Simulation } from './views/simulation-view';
-import type { WorkView } from './views/work-view';
 
 export type { Advice, Goal, Ranked, Study, Trial } from '../whatif/advise/advisor';
 export type { Candidate } from '../whatif/advise/choices';
@@ -37,10 +38,25 @@ export interface PicturedComparison extends Comparison {
   readonly simulations: readonly (Simulation | null)[];
 }
 
+/** A stretch of a variant's work and events, with the rest of its simulation but for the reports. */
+export interface SimulationPart extends Simulation {
+  readonly isLast: boolean;
+}
+
+/** The plan itself is in column 0, and its variants follow. */
+interface VariantAt {
+  readonly plan: Plan;
+  readonly column: number;
+}
+
 export interface WhatIfService {
   /** Plays the plan and each of its variants: its workload if it has one, or else its commands. */
-  compare(request: { plan: Plan }): Comparison;
+  compare(request: { plan: Plan } & ComparisonDetail): Comparison;
   compareWithPictures(request: { plan: Plan }): PicturedComparison;
+  /** Plays one variant ahead of the calls around it, so that a host can show progress. Counts its jobs and steps. */
+  playVariant(request: VariantAt): number;
+  /** Pictures in parts, as a long run in one message would hold up the thread that receives it. */
+  variantPart(request: VariantAt & { from: number; count: number }): SimulationPart | null;
   firstStart(request: { plan: Plan; job: string }): Result<StartChance[], string>;
   suggestWorkload(request: { cluster: ClusterSource }): Result<Workload, string>;
   importSacct(request: { text: string; cluster: ClusterSource }): Result<ImportedWorkload, string>;
@@ -52,23 +68,36 @@ export interface WhatIfService {
   findFlags(request: FlagQuestion): Result<FlagAnswer, string>;
 }
 
-/** Steps are submitted in another order where jobs start at other times, and would change colour between variants. */
-function colouredAlike(simulations: readonly (Simulation | null)[]): (Simulation | null)[] {
-  const orders = new Map<string, number>();
-  const recolour = (work: WorkView): WorkView => ({ ...work, order: cached(orders, work.key, () => work.order) });
-  return simulations.map((simulation) => simulation && { ...simulation, work: simulation.work.map(recolour) });
+const views = new WeakMap<Run, Simulation>();
+
+function pictured(runs: readonly Result<Run, string>[], column: number, from = 0, to = Infinity): Simulation | null {
+  const run = runs[column];
+  if (!run?.ok) return null;
+  const whole = cached(views, run.value, () => simulationView(run.value));
+  // Steps are submitted in another order where jobs start at other times, and would change colour between variants.
+  const records = runs.flatMap((other) => (other.ok ? [other.value.world.records] : []));
+  const work = whole.work.slice(from, to).map((one) => ({
+    ...one,
+    order: records.find((some) => some.has(one.key))?.get(one.key)?.order ?? one.order,
+  }));
+  return { ...whole, work, events: whole.events.slice(from, to) };
 }
 
-export const createWhatIfService = (): WhatIfService => ({
-  compare: ({ plan }) => compareVariants(plan),
+export const createWhatIfService = (played = new VariantRuns()): WhatIfService => ({
+  compare: ({ plan, ...detail }) => compareVariants(plan, played.all(plan), detail),
   compareWithPictures({ plan }) {
-    const runs = runVariants(plan);
-    return {
-      ...compareVariants(plan, runs),
-      simulations: colouredAlike(runs.map((run) => (run.ok ? simulationView(run.value) : null))),
-    };
+    const runs = played.all(plan);
+    return { ...compareVariants(plan, runs), simulations: runs.map((_, column) => pictured(runs, column)) };
   },
-  firstStart: ({ plan, job }) => firstStart(plan, runVariants(plan), job),
+  playVariant({ plan, column }) {
+    const run = played.one(plan, column);
+    return run.ok ? run.value.world.records.size : 0;
+  },
+  variantPart({ plan, column, from, count }) {
+    const part = pictured(played.all(plan), column, from, from + count);
+    return part && { ...part, reports: new Map(), isLast: Math.max(part.work.length, part.events.length) < count };
+  },
+  firstStart: ({ plan, job }) => firstStart(plan, played.all(plan), job),
   suggestWorkload({ cluster }) {
     const loaded = loadAccepted(cluster);
     return loaded.ok ? succeed(suggestWorkload(loaded.value.cluster)) : loaded;

@@ -190,6 +190,7 @@ function runSubmission(
     components,
     environment,
     script: file ?? first.wrap?.value ?? null,
+    scriptArguments: file === undefined ? [] : program.slice(1).map(({ text }) => text),
     duration: durationOf(origin, at(components, 0).program, tool),
   };
   return first['test-only']

@@ -91,6 +91,8 @@ export interface JobRecord extends WorkRecord {
     readonly atOnce: number | null;
   } | null;
   readonly script: string | null;
+  /** What followed the script's name. */
+  readonly scriptArguments: readonly string[];
   readonly held: boolean;
   /** After a requeue, it may not start before this time. */
   readonly notBefore: number;

@@ -1,3 +1,4 @@
+import { bisector } from 'd3-array';
 import type { Plan } from '../plan/plan';
 import type { LoadedCluster } from '../site/load/load-cluster';
 import { playCommand, runClock } from './play';
@@ -30,6 +31,8 @@ export function worldAt({ plan, loaded }: Pick<Run, 'plan' | 'loaded'>, position
   return world;
 }
 
+const byEvent = bisector(({ event }: Phase) => event);
+
 /** Every job and step as it stood at one position of a world's history. */
 export class Moment {
   constructor(
@@ -40,13 +43,7 @@ export class Moment {
   phase(key: WorkKey): Phase | undefined {
     // A job has a phase for every step that it runs, so its history is searched by halves.
     const phases = this.world.history.get(key) ?? [];
-    let [low, high] = [0, phases.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((phases[middle]?.event ?? Infinity) < this.position) low = middle + 1;
-      else high = middle;
-    }
-    return phases[low - 1];
+    return phases[byEvent.left(phases, this.position) - 1];
   }
 
   record(key: WorkKey): AnyRecord | undefined {

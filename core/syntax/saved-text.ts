@@ -8,21 +8,37 @@ export function decodeText(bytes: Uint8Array): string {
 
 const ESCAPE = String.fromCharCode(27);
 const COLOUR_CODES = new RegExp(`${ESCAPE}\\[[\\d;?]*[A-Za-z]`, 'g');
-const PROMPT = /^[ \t]*(?:\([\w-]+\) *)?(?:\[?[\w.-]+@[\w.-]+[^\n=]*?[$#%]|PS [^\n>]*>|[$%])(?: [^\n]*)?(?:\n|$)/;
+const PROMPTS = [
+  /^(?:\([\w-]+\) *)?\[?[\w.-]+@[\w.-][^=]*?[$#%>](?:\s|$)/,
+  /^(?:[\w.-]+:[~/]\S* #|PS [^>]*>|(?:ba|z)?sh-[\d.]+[$#]|[$%])(?:\s|$)/,
+  /^```\w*$/,
+];
 
-/** Takes away what an editor or a terminal adds: a byte order mark, carriage returns, colours, and prompts above and below. */
-export function cleanText(saved: string, prompts: 'drop-lines' | 'keep-lines' = 'drop-lines'): string {
-  const lines = saved
-    .replace(/^\uFEFF/, '')
-    .replace(/\r\n?/g, '\n')
-    .replace(COLOUR_CODES, '')
-    .replace(/\u00A0/g, ' ')
-    .split('\n');
-  const isPrompt = (line: string | undefined): boolean => line !== undefined && line.length < 300 && PROMPT.test(line);
-  const first = lines.findIndex((line) => line.trim() !== '');
-  const last = lines.findLastIndex((line) => line.trim() !== '');
-  const blank = prompts === 'keep-lines' ? [''] : [];
+/** Rewrites the prompts and code fences that stand above and below some copied text. */
+export function mapSurroundings(copied: string, rewrite: (line: string) => string): string {
+  const lines = copied.split(/(?<=\n|\r(?!\n))/);
+  const isOwn = (line: string): boolean =>
+    line.trim() !== '' && !(line.length < 300 && PROMPTS.some((prompt) => prompt.test(line.trim())));
+  const [first, last] = [lines.findIndex(isOwn), lines.findLastIndex(isOwn)];
   return lines
-    .flatMap((line, place) => ((place === first || place === last) && isPrompt(line) ? blank : [line]))
-    .join('\n');
+    .map((line, place) => ((place < first || place > last) && line.trim() !== '' ? rewrite(line) : line))
+    .join('');
 }
+
+type Prompts = 'drop-lines' | 'keep-lines';
+
+/** Takes away what comes with copied text and never was in the file: colours, prompts and code fences. */
+export const withoutSurroundings = (copied: string, prompts: Prompts = 'drop-lines'): string =>
+  mapSurroundings(copied.replace(COLOUR_CODES, ''), (line) =>
+    prompts === 'keep-lines' ? line.replace(/[^\r\n]+/, '') : '',
+  );
+
+/** Also takes away what an editor adds: a byte order mark, carriage returns and no-break spaces. */
+export const cleanText = (saved: string, prompts: Prompts = 'drop-lines'): string =>
+  withoutSurroundings(
+    saved
+      .replace(/^\uFEFF/, '')
+      .replace(/\r\n?/g, '\n')
+      .replace(/\u00A0/g, ' '),
+    prompts,
+  );

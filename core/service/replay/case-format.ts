@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from '../../base/limits';
 import { hardwareSchema } from '../../plan/plan-schema';
 

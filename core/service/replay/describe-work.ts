@@ -1,6 +1,7 @@
 import * as Bits from '../../base/bitmap';
-import { at, unique } from '../../base/lists';
+import { at, cached, unique } from '../../base/lists';
 import { formatRanges } from '../../base/ranges';
+import { Recent } from '../../base/recent';
 import type { GresGrant } from '../../model/gres';
 import type { Environment } from '../../model/request';
 import { hasShell } from '../../simulate/jobs/job-shell';
@@ -15,6 +16,12 @@ function unlessEmpty<Key extends string, Value extends object>(key: Key, value: 
 
 const only = (environment: Environment, names: readonly string[]): Record<string, string> =>
   Object.fromEntries(names.flatMap((name) => (environment[name] === undefined ? [] : [[name, environment[name]]])));
+
+/** Most nodes of most jobs hold one of a few sets of cores. */
+const written = new Recent<bigint, string>(4096);
+
+const describeBits = (bits: Bits.Bitmap<number>): string =>
+  cached(written, bits, () => formatRanges(Bits.members(bits)));
 
 function describeGres(grants: readonly GresGrant[], withCounts: boolean): RecordedGres {
   const entries = unique(grants.map(({ name }) => name)).flatMap((name): [string, RecordedGres[string]][] => {
@@ -41,7 +48,7 @@ export function describeJob(
       ({ node, cores, memory, gres }) =>
         [
           node.name,
-          { cores: formatRanges(Bits.members(cores)), memory, ...unlessEmpty('gres', describeGres(gres, true)) },
+          { cores: describeBits(cores), memory, ...(gres.length > 0 && unlessEmpty('gres', describeGres(gres, true))) },
         ] as const,
     );
   return {
@@ -58,7 +65,7 @@ export function describeStep(step: StepRecord, variables: readonly string[]): Re
   const nodes = placement.nodes.map(({ node, cores, gres, ranks }, place) => {
     const tasks = at(launch.tasks, place).map(({ cpus, memoryDomains, environment }, task) => ({
       rank: step.firstRank + at(ranks, task),
-      cpus: cpus === null ? null : formatRanges(Bits.members(cpus)),
+      cpus: cpus === null ? null : describeBits(cpus),
       ...(variables.includes(MEMORY_DOMAINS) && { memoryDomains: memoryDomains && formatRanges(memoryDomains) }),
       ...unlessEmpty('env', only({ ...environment, SLURMD_NODENAME: node.name }, variables)),
     }));

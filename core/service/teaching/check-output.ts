@@ -2,12 +2,12 @@ import * as Bits from '../../base/bitmap';
 import { expandHostlist } from '../../base/hostlist';
 import { LIMITS } from '../../base/limits';
 import { groupBy, unique } from '../../base/lists';
-import { formatRanges, parseRanges } from '../../base/ranges';
+import { formatRanges, parseRanges, tidyRanges } from '../../base/ranges';
 import { fail, succeed, type Result } from '../../base/result';
 import { counted } from '../../base/units';
 import type { NodeAllocation } from '../../model/allocation';
 import type { StepRecord } from '../../simulate/records';
-import { cleanText } from '../../syntax/saved-text';
+import { field, readEntries, type Entry } from './check-entries';
 import type { CheckPlan } from './check-plan';
 import { fingerprint } from './check-script';
 import { tasksOf } from './task-rows';
@@ -51,40 +51,8 @@ export interface CheckResult {
   readonly steps: readonly CheckedStep[];
 }
 
-interface Entry {
-  readonly kind: string;
-  readonly fields: ReadonlyMap<string, string>;
-  /** The lines after it that are not ours. */
-  readonly after: string[];
-}
-
-function readEntries(output: string): Entry[] {
-  const entries: Entry[] = [];
-  for (const line of cleanText(output).split('\n')) {
-    const [, kind, rest = ''] = /^\s*(?:\d+: )?stepscope[ \t]+(check|nodes|job|step|task|done)\b(.*)/.exec(line) ?? [];
-    const pairs = rest
-      .split(/\s+/)
-      .map((word): [string, string] => [word.split('=', 1).join(), word.slice(word.indexOf('=') + 1)]);
-    if (kind) entries.push({ kind, fields: new Map(pairs), after: [] });
-    else entries.at(-1)?.after.push(line);
-  }
-  // A file that was appended to holds several runs; the last one counts.
-  return entries.slice(
-    Math.max(
-      0,
-      entries.findLastIndex(({ kind }) => kind === 'check'),
-    ),
-  );
-}
-
-const field = (entry: Entry | undefined, name: string): string => entry?.fields.get(name) ?? '';
-
-/** taskset writes two neighbours as 0,1 and the kernel as 0-1. */
-const numbersIn = (text: string): number[] | null => parseRanges(text, LIMITS.cpusPerNode * 8);
-const tidy = (text: string): string => formatRanges(numbersIn(text) ?? []) || text;
-
-function hostsIn(text: string): string[] {
-  const hosts = expandHostlist(text);
+function hostsIn(text: string, limit?: number): string[] {
+  const hosts = expandHostlist(text, limit);
   return hosts.ok ? hosts.value : [];
 }
 
@@ -104,14 +72,14 @@ function compareTasks(
       Number(field(entry, 'rank')),
       {
         node: field(entry, 'node'),
-        cpus: tidy(field(entry, 'cpus')),
+        // taskset writes two neighbours as 0,1 and the kernel as 0-1.
+        cpus: tidyRanges(field(entry, 'cpus')) ?? field(entry, 'cpus'),
         gpus: field(entry, 'gpus'),
         visible: field(entry, 'visible'),
       },
     ]),
   );
   return unique([...predicted.keys(), ...real.keys()])
-    .filter(Number.isInteger)
     .sort((a, b) => a - b)
     .map((rank) => {
       const [ours = null, theirs = null] = [predicted.get(rank), real.get(rank)];
@@ -123,12 +91,13 @@ function compareTasks(
 
 /** Whether `scontrol -d show job` gave a node other cores or GPUs than we did. */
 function heldOtherwise({ node, cores, gres }: NodeAllocation, entry: Entry): boolean {
-  const realCores = (numbersIn(field(entry, 'CPU_IDs')) ?? []).map((cpu) => Math.floor(cpu / node.type.threadsPerCore));
-  const realGpus = [...field(entry, 'GRES').matchAll(/gpu[^,(]*\(IDX:([\d,-]+)\)/g)].flatMap(
-    ([, ids = '']) => numbersIn(ids) ?? [],
-  );
+  const realCpus = parseRanges(field(entry, 'cpu_ids'), LIMITS.cpusPerNode) ?? [];
+  const realCores = realCpus.map((cpu) => Math.floor(cpu / node.type.threadsPerCore));
+  const realGpus = [...field(entry, 'gres').matchAll(/(?:^|,)gpu[^,(]*\(IDX:([\d,-]+)\)/gi)].map(([, ids]) => ids);
   const gpus = gres.flatMap(({ name, devices }) => (name === 'gpu' ? Bits.members(devices) : []));
-  return formatRanges(realCores) !== formatRanges(Bits.members(cores)) || formatRanges(realGpus) !== formatRanges(gpus);
+  return (
+    formatRanges(realCores) !== formatRanges(Bits.members(cores)) || tidyRanges(realGpus.join()) !== formatRanges(gpus)
+  );
 }
 
 function notesOn(
@@ -138,11 +107,14 @@ function notesOn(
   release: string,
 ): string[] {
   const slurm = field(entries[0], 'slurm');
-  const lines = new Map(
-    entries
-      .filter(({ kind }) => kind === 'job')
-      .flatMap((entry) => hostsIn(field(entry, 'Nodes')).map((host) => [host, entry])),
-  );
+  // scontrol lists each of the job's nodes once.
+  const lines = new Map<string, Entry>();
+  let listed = 0;
+  for (const entry of entries.filter(({ kind }) => kind === 'job')) {
+    const names = hostsIn(field(entry, 'nodes'), hosts.length - listed);
+    listed += names.length;
+    for (const name of names) lines.set(name, entry);
+  }
   const otherShare = held.some((part, place) => {
     const entry = lines.get(hosts[place] ?? '');
     return entry && heldOtherwise(part, entry);
@@ -172,13 +144,10 @@ function notesOn(
 const OUTCOMES: readonly Outcome[] = ['running', 'waiting', 'refused'];
 
 export function compareOutput(check: CheckPlan, output: string, release: string): Result<CheckResult, string> {
-  if (output.length > LIMITS.fileBytes) return fail(`The output can be at most ${LIMITS.fileBytes / 1e6} MB.`);
-  const entries = readEntries(output);
-  if (entries[0]?.kind !== 'check')
-    return fail(
-      'This is not the output of a check: it has no line that starts with "stepscope check". Look for stepscope-check-JOBID.out.',
-    );
-  if (field(entries[0], 'plan') !== fingerprint(check))
+  const read = readEntries(output);
+  if (!read.ok) return read;
+  const entries = read.value;
+  if (field(entries[0], 'plan').toLowerCase() !== fingerprint(check))
     return fail('This output is from a check of other commands. Export the script again, and run that.');
   const { prediction, actions } = check;
   const held = prediction.job('j:job').allocation?.nodes ?? [];
@@ -198,7 +167,7 @@ export function compareOutput(check: CheckPlan, output: string, release: string)
       const step = record?.kind === 'step' ? record : undefined;
       const [entry] = byStep.get(`step ${start}`) ?? [];
       const predicted = OUTCOMES.find((outcome) => outcome === step?.state) ?? 'refused';
-      const real = OUTCOMES.find((outcome) => outcome === field(entry, 'state')) ?? 'missing';
+      const real = OUTCOMES.find((outcome) => outcome === field(entry, 'state').toLowerCase()) ?? 'missing';
       const tasks = compareTasks(step, byStep.get(`task ${start}`) ?? [], standsFor);
       const error = entry?.after.find((line) => /error|fatal/.test(line))?.trim() ?? null;
       return {

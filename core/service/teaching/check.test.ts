@@ -69,6 +69,18 @@ describe('the output of a check', () => {
     expect(notes).toEqual(['The output stops before the end of the check.']);
   });
 
+  it('leaves out half a line at its end, and names a line that is garbled', () => {
+    const cut = output.indexOf(' cpus=8,9,24');
+    expect(compared(output.slice(0, cut)).steps[2]?.tasks.map(({ real }) => real)).toEqual([null, null]);
+    const problemOf = (text: string) => service.importCheck({ plan, output: text });
+    expect(problemOf(output.replace(' cpus=8,9,24', '\n$&'))).toMatchObject({
+      problem: expect.stringMatching(/^Line 13 has no cpus=/),
+    });
+    expect(problemOf(output.replace('rank=3', 'rank=x'))).toMatchObject({
+      problem: expect.stringMatching(/^Line 5.*rank=x/),
+    });
+  });
+
   it('is refused if it is something else, or of another plan', () => {
     expect(service.importCheck({ plan, output: 'hello' })).toMatchObject({
       problem: expect.stringContaining('not the output'),

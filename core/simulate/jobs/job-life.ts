@@ -3,6 +3,7 @@ import { succeed } from '../../base/result';
 import type { Allocation } from '../../model/allocation';
 import type { JobDecision } from '../../model/decision/job';
 import { idleUsage } from '../../slurm/step/usage';
+import { setArguments } from '../../syntax/shell/builtins';
 import { interpret } from '../../syntax/shell/interpret';
 import { Scope } from '../../syntax/shell/scope';
 import { isLive, type Ending, type JobRecord, type WorkKey } from '../records';
@@ -25,7 +26,10 @@ function dequeue(world: World, { key, submission }: JobRecord): void {
 
 function runScript(world: World, job: JobRecord, script: string): void {
   const { command, path } = job.origin;
-  const { actions, gaps, error } = interpret(script, Scope.of(startingEnvironment(world, job), command.given ?? {}));
+  const scope = Scope.of(startingEnvironment(world, job), command.given ?? {});
+  // A pasted script comes with no arguments, though it may expect some: they are then asked for.
+  if (job.scriptArguments.length > 0) setArguments(job.scriptArguments, scope);
+  const { actions, gaps, error } = interpret(script, scope);
   const report = world.report(command.id);
   for (const gap of gaps)
     if (!report.gaps.some(({ line, expression }) => line === gap.line && expression === gap.expression))

@@ -27,6 +27,7 @@ export class Repeats {
       components: known.components,
       environment: known.environment,
       script: known.script,
+      scriptArguments: known.scriptArguments,
       duration: duration === undefined ? known.duration : { seconds: duration, source: 'given' },
     };
   }

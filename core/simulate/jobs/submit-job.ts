@@ -25,6 +25,7 @@ export interface JobOrder {
   readonly environment: Environment;
   readonly duration: Duration | null;
   readonly script: string | null;
+  readonly scriptArguments: readonly string[];
 }
 
 type Submission = NonNullable<JobRecord['submission']>;
@@ -97,6 +98,7 @@ function blankJob(world: World, order: JobOrder, path: string, place: number): J
     name: nameOf(order, place),
     duration: tool === 'srun' ? null : order.duration,
     script: place === 0 ? order.script : null,
+    scriptArguments: order.scriptArguments,
     state: 'rejected',
     id: 0,
     label: '',

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { loadCluster } from '../../site/load/load-cluster';
 import { complete, togglesFor } from '../../syntax/command/assist';
 import { OPTIONS } from '../../syntax/command/option-table';
+import { fuzzSettings, LOST_VALUE } from '../../syntax/testing/fuzz';
 import { runPlan } from '../run';
 
 const cluster = {
@@ -15,7 +16,7 @@ PartitionName=all Nodes=ALL Default=YES`,
   },
 };
 const loaded = loadCluster(cluster);
-const settings = { seed: Number(process.env.FUZZ_SEED ?? 2605), numRuns: Number(process.env.FUZZ_RUNS ?? 250) };
+const settings = fuzzSettings(2605, 250);
 
 const VALUES = [
   '0',
@@ -79,7 +80,7 @@ function play(commands) {
   for (const fault of [...diagnostics, ...scriptDiagnostics, ...gaps]) {
     const { span, message } = fault;
     const source = diagnostics.includes(fault) ? text : script;
-    expect(message).not.toMatch(/undefined|NaN|\[object/);
+    expect(message).not.toMatch(LOST_VALUE);
     expect(span.start >= 0 && span.start <= span.end && span.end <= source.length).toBe(true);
   }
 }
@@ -106,6 +107,13 @@ it.each([
   ['doubles an array', 'x=(a); for i in {1..99}; do x=("${x[@]}" "${x[@]}"); done'],
   ['calls itself', 'f() { f & f; }; f'],
   ['expands braces without end', `srun ${'{1..999}'.repeat(4)}`],
+  ['lists a long sequence on every turn', 'while :; do x=$(seq 99999 | wc -l); done'],
+  ['counts a long array on every turn', 'x=({1..99999}); while :; do n=${#x[@]}; done'],
+  ['runs a long line on every turn', 'x=$(seq 99999); while :; do srun "$x"; done'],
+  ['matches a long value against many stars', `x=$(seq 99999); [[ $x == ${'*?'.repeat(40_000)} ]]`],
+  ['nests substitutions along one vast line', `x=${'$('.repeat(1_000_000)}`],
+  ['has components without end', '#SBATCH hetjob\n'.repeat(1000)],
+  ['has options without end', '#SBATCH --array=0-199999\n'.repeat(50_000)],
   ['loops for ever', 'while :; do :; done'],
 ])('refuses a script that %s', (_, script) => {
   const { world } = runPlan(

@@ -36,6 +36,14 @@ describe('a batch script over time', () => {
     expect(play(loop('--mem=1000'))).toMatchObject({ times: '0,10 0,10 0,10 0,10', jobs: '0,10' });
   });
 
+  it('takes its arguments from the command line, and asks for them where there are none', () => {
+    const script = `${HEAD}for seconds in "$@"; do srun sleep $seconds; done\nsrun -n$# sleep $2\n`;
+    const given = play(script, { text: 'sbatch job.sh 5 20' });
+    expect(given).toMatchObject({ times: '0,5 5,25 25,45', gaps: [] });
+    expect(given.steps.at(-1).origin.text).toBe('srun -n2 sleep 20');
+    expect(play(`${HEAD}srun -n$1 true\n`).gaps).toMatchObject([{ expression: '$1' }]);
+  });
+
   it.each([
     ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
     ['CR', (text) => text.replaceAll('\n', '\r')],

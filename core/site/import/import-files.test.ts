@@ -2,7 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { LIMITS } from '../../base/limits';
 import { newPlan } from '../../plan/catalogue';
+import { readPlan, writePlan } from '../../plan/plan-file';
 import { decodeText } from '../../syntax/saved-text';
+import { damaged, fuzzSettings, LOST_VALUE } from '../../syntax/testing/fuzz';
 import { describeCluster } from '../describe';
 import { modernise } from '../draw/modernise';
 import { importFiles } from './import-files';
@@ -112,6 +114,35 @@ describe('hardware listings', () => {
     expect(kindsOf({ lscpu })).toMatchObject([{ osCpus }]);
   });
 
+  it.each<[string, (text: string) => string]>([
+    ['semicolons', (text) => text.replaceAll(',', ';')],
+    ['tabs', (text) => text.replaceAll(',', '\t')],
+    ['every cell quoted', (text) => text.replace(/^.+$/gm, (line) => `"${line.replaceAll(',', '","')}"`)],
+    ['padded comments and empty rows', (text) => `"# The following, for programs",,,,\n,,,,\n${text},,,,\n`],
+    ['no comment mark', (text) => text.slice(2)],
+  ])('lscpu -p may come from a spreadsheet, with %s', (_, save) => {
+    expect(kindsOf({ lscpu: save(Sample.LSCPU_P) })).toEqual(kindsOf({ lscpu: Sample.LSCPU_P }));
+  });
+
+  it.each([
+    ['\n3,3,', '\nx,3,', 'line 5 has "x" where the number of a CPU belongs'],
+    ['\n3,3,1,1,,0,0,0,1', '\n3,3', 'line 5 has fewer columns'],
+    ['\n3,3,', '\n2,3,', 'CPU 2 twice'],
+    ['\n3,3,', '\n99999999,3,', 'over the limit'],
+  ])('lscpu -p with %j as %j is refused', (sound, faulty, cause) => {
+    const { files } = bring({ lscpu: Sample.LSCPU_P.replace(sound, faulty) });
+    expect(files).toMatchObject([{ used: false, notes: [expect.stringContaining(cause)] }]);
+  });
+
+  it.each([
+    [Sample.SCONTROL.slice(0, Sample.SCONTROL.indexOf('RealMemory')), 'node "g01" has no number for Sockets'],
+    [Sample.SCONTROL_JSON.replace('"cores": 2,', '"cores": 2'), 'not valid JSON at line 7'],
+    [Sample.HWLOC_2.replace('?>', '? >'), 'XML at line 1 (Start tag expected.)'],
+    [Sample.NVIDIA_TOPO.replace(/^GPU1.*\n/m, ''), 'names 2 GPUs, and it has rows for 1'],
+  ])('a listing with a part missing is refused (%#)', (text, cause) => {
+    expect(bring({ text }).files).toMatchObject([{ used: false, notes: [expect.stringContaining(cause)] }]);
+  });
+
   it('nvidia-smi alone implies a shape, and says so', () => {
     const topo = Sample.NVIDIA_TOPO.replace('1,3,5,7', '0-11,24-35').replace('0,2,4,6', '12-23,36-47');
     expect(kindsOf({ topo })).toMatchObject([
@@ -144,6 +175,9 @@ describe.each<[string, (text: string) => string]>([
   ],
   ['colour codes', (text) => text.replace(/^\w+/gm, '\u001b[1;4m$&\u001b[0m')],
   ['prompts', (text) => `[root@head ~]# cat it\n${text}\n[root@head ~]# `],
+  ['other prompts', (text) => `me@pc:~> ssh head\nhead:/etc/slurm # cat it\n${text}\nbash-5.1$ `],
+  ['code fences', (text) => `\`\`\`text\n${text}\n\`\`\`\n`],
+  ['an indent', (text) => text.replace(/^/gm, '    ')],
 ])('saved with %s', (_, save) => {
   it.each(SAMPLES)('%s reads the same', (__, text) => {
     const [saved, clean] = [save(text), text].map((pasted) => kindsOf({ pasted }).map(({ draft }) => draft));
@@ -165,6 +199,9 @@ describe('limits', () => {
     ['empty', ' \n'],
     ['over the limit', '#'.repeat(LIMITS.fileBytes + 1)],
     ['limit', Sample.LSCPU.replace('Socket(s):           2', 'Socket(s): 999999999')],
+    ['Gres of "g01"', Sample.SCONTROL.replace('gpu:a100:1', 'gpu:1000,'.repeat(30_000))],
+    ['1024 GPUs', Sample.HWLOC_2.replace(/<object type="PCIDev".*?>/, (gpu) => gpu.repeat(2000))],
+    ['1024 NUMA', Sample.HWLOC_2.replace(/<object type="NUMANode".*?>/, (domain) => domain.repeat(2000))],
   ])('says "%s" of a file, and keeps the cluster', (cause, text) => {
     const { cluster, files } = bring({ text });
     expect(files).toMatchObject([{ used: false, notes: [expect.stringContaining(cause)] }]);
@@ -172,40 +209,30 @@ describe('limits', () => {
   });
 });
 
-it('survives damaged files, and keeps every finding inside its file', () => {
-  const scrap = fc.constantFrom(
-    '',
-    '0',
-    '-1',
-    '99999999999',
-    '=',
-    ',',
-    '[',
-    ']',
-    '"',
-    '\\',
-    '\n',
-    ' ',
-    ':',
-    '<',
-    '#',
-    '__proto__',
+it('survives damaged files, keeps every finding inside its file, and gives a plan that opens again', () => {
+  const scraps = [
     'gpu',
     'Include slurm.conf\n',
-  );
-  const damage = fc.array(fc.tuple(fc.noBias(fc.nat(2000)), fc.nat(6), scrap), { minLength: 1, maxLength: 4 });
-  fc.assert(
-    fc.property(fc.constantFrom(...SAMPLES), damage, fc.boolean(), ([, clean], cuts, withSite) => {
-      const text = cuts.reduce(
-        (all, [where, length, put]) =>
-          all.slice(0, where % (all.length + 1)) + put + all.slice((where % (all.length + 1)) + length),
-        clean,
-      );
-      const own = Object.entries(SITE).find(([, sample]) => sample === clean)?.[0] ?? 'pasted';
-      const cluster = modernise(bring({ ...(withSite && SITE), [own]: text }).cluster);
-      for (const { file, span } of describeCluster(cluster).findings)
-        expect(span.end).toBeLessThanOrEqual(cluster.files[file]?.length ?? 0);
+    ' Cores=',
+    ' Links=-1,1',
+    ',shard:8',
+    ' Boards=2',
+    'NodeSet=s ',
+    '(S:1)',
+  ];
+  const files = fc.oneof(
+    ...SAMPLES.map(([, clean]) => {
+      const name = Object.entries(SITE).find(([, sample]) => sample === clean)?.[0] ?? 'pasted';
+      return damaged(clean, scraps).map((text) => ({ [name]: text }));
     }),
-    { seed: Number(process.env.FUZZ_SEED ?? 11), numRuns: Number(process.env.FUZZ_RUNS ?? 600) },
   );
+  const property = fc.property(files, fc.boolean(), (file, withSite) => {
+    const imported = bring({ ...(withSite && SITE), ...file });
+    const cluster = modernise(imported.cluster);
+    const { findings } = describeCluster(cluster);
+    for (const { file: name, span } of findings) expect(span.end).toBeLessThanOrEqual(cluster.files[name]?.length ?? 0);
+    expect(JSON.stringify([imported, findings])).not.toMatch(LOST_VALUE);
+    expect(readPlan(writePlan({ ...newPlan(), cluster }))).toMatchObject({ ok: true });
+  });
+  fc.assert(property, fuzzSettings(11, 400));
 });

@@ -6,6 +6,7 @@ import { readHwloc } from '../../syntax/hardware/hwloc';
 import type { Listing } from '../../syntax/hardware/listing';
 import { readLscpu } from '../../syntax/hardware/lscpu';
 import { readNvidiaTopo } from '../../syntax/hardware/nvidia-topo';
+import { withoutSurroundings } from '../../syntax/saved-text';
 import { totalsOf, type Totals } from '../describe';
 import { draftOf, type NodeDraft } from '../draw/draft';
 import { editCluster } from '../draw/edit-cluster';
@@ -91,6 +92,15 @@ function takeFile(cluster: ClusterSource, { name, text, kind, passedOver }: Sort
   return succeed({ cluster: withFile(kind === 'slurm.conf' ? BARE_CLUSTER : cluster, ownName, text), notes: [] });
 }
 
+/** The files as they are on the site's disk, for a diff to apply there. Pasted text has the clipboard's line breaks. */
+function asSaved(files: Files, given: readonly SortedFile[]): Files {
+  const read = given.filter(({ passedOver }) => passedOver === null);
+  const saved = new Map(read.map(({ name, saved: text }) => [baseName(name), text]));
+  return Object.fromEntries(
+    Object.entries(files).map(([name, text]) => [name, withoutSurroundings(saved.get(name) ?? text)]),
+  );
+}
+
 /** Brings files of any kind into a cluster. A listing of one node's hardware describes the node type at `target`. */
 export function importFiles(start: ClusterSource, given: readonly GivenFile[], target = 0): Imported {
   const sorted = sortFiles(given, start.files);
@@ -100,7 +110,7 @@ export function importFiles(start: ClusterSource, given: readonly GivenFile[], t
   };
   const hasSlurmConf = batch.kinds.has('slurm.conf');
   let cluster = start;
-  let siteFiles: Files | null = null;
+  let siteFiles = null as Files | null;
   const files = sorted.map((file): FileOutcome => {
     const taken = takeFile(cluster, file, batch);
     if (taken.ok) cluster = taken.value.cluster;
@@ -117,7 +127,7 @@ export function importFiles(start: ClusterSource, given: readonly GivenFile[], t
   return {
     cluster,
     files,
-    siteFiles,
+    siteFiles: siteFiles && asSaved(siteFiles, sorted),
     totals: totalsOf(loaded.cluster),
     irrelevant: hasSlurmConf ? unique(idle.map(({ name }) => SLURM_KEYS.get(name) ?? name)) : [],
     notModelled: unique(

@@ -10,6 +10,8 @@ export interface GivenFile {
 }
 
 export interface SortedFile extends GivenFile {
+  /** As it came, where `text` is cleaned. */
+  readonly saved: string;
   readonly kind: FileKind;
   /** Why it is left out; null where it is to be read. */
   readonly passedOver: string | null;
@@ -36,12 +38,19 @@ const depthOf = ({ name }: GivenFile): number => name.split(/[/\\]/).length;
 
 function detect({ name, text: saved }: GivenFile): SortedFile {
   if (saved.length > LIMITS.fileBytes)
-    return { name, text: '', kind: 'unknown', passedOver: `it is over the limit of ${LIMITS.fileBytes / 1e6} MB` };
+    return {
+      name,
+      saved,
+      text: '',
+      kind: 'unknown',
+      passedOver: `it is over the limit of ${LIMITS.fileBytes / 1e6} MB`,
+    };
   const text = cleanText(saved);
   const kind = kindOf(name, text);
   const isForeign = kind === 'script' || kind === 'plan';
   return {
     name,
+    saved,
     text,
     kind,
     passedOver:

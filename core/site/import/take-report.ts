@@ -1,5 +1,6 @@
 import { expandHostlist } from '../../base/hostlist';
 import { fail, succeed } from '../../base/result';
+import { quoted } from '../../base/spelling';
 import { counted } from '../../base/units';
 import type { ClusterSource } from '../../plan/plan';
 import { readNodeReport } from '../../syntax/hardware/node-report';
@@ -10,6 +11,7 @@ import { draftsFromReport } from './from-report';
 import { BARE_CLUSTER, type Taken } from './taken';
 
 const MOST_KINDS = 200;
+const LONGEST_GRES = 2000;
 
 /** The configuration's devices stay, and learn their sockets from the report. */
 function seated(devices: readonly DeviceDraft[], reported: readonly DeviceDraft[]): readonly DeviceDraft[] {
@@ -43,6 +45,8 @@ function editFor(draft: NodeDraft, { cluster, types }: LoadedCluster): ClusterEd
 export function takeReport(given: ClusterSource, text: string, keepsConfiguration: boolean): Taken {
   const nodes = readNodeReport(text);
   if (!nodes.ok) return nodes;
+  const overfull = nodes.value.find(({ gres }) => gres.length > LONGEST_GRES);
+  if (overfull) return fail(`the Gres of ${quoted(overfull.name)} is over the limit of ${LONGEST_GRES} characters`);
   const drafts = draftsFromReport(nodes.value);
   if (drafts.length === 0) return fail('it lists no node');
   if (drafts.length > MOST_KINDS) return fail(`it has more than ${MOST_KINDS} node types`);

@@ -50,7 +50,7 @@ function adviseOnAffinity({ type, names, gresLines }: LoadedType, findings: Find
         'Without Cores=, Slurm does not know which socket these GPUs sit on, and gives a job any cores.',
         fix,
       );
-    } else if (cores !== null && real.some((near) => !Bits.overlaps(near, cores))) {
+    } else if (cores !== null && cores !== Bits.EMPTY && real.some((near) => !Bits.overlaps(near, cores))) {
       findings.warn(
         'affinity-wrong',
         statement,

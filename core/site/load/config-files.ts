@@ -1,9 +1,9 @@
 import { LIMITS } from '../../base/limits';
-import { nearestWord, quoted } from '../../base/spelling';
+import { quoted } from '../../base/spelling';
 import type { Files } from '../../plan/plan';
 import { CGROUP_KEYS, GRES_KEYS, NODE_KEYS, PARTITION_KEYS, SLURM_KEYS, type KeySet } from '../../syntax/config/keys';
 import { readStatements, subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
-import { removePair, replaceText } from '../../syntax/config/text-edits';
+import { replaceText } from '../../syntax/config/text-edits';
 import { Findings, fixWith, startOf } from './findings';
 
 export type ConfigFile = 'slurm.conf' | 'gres.conf' | 'cgroup.conf';
@@ -37,6 +37,10 @@ export function statementsOf(files: Files, root: ConfigFile, findings = new Find
     }
     return readStatements(file, text).flatMap((statement) => {
       if (statement.include === null) return [statement];
+      if (/[ \t]/.test(text.charAt(statement.span.start))) {
+        const fix = fixWith('Remove the indent', replaceText(statement, `Include ${statement.include}\n`));
+        findings.error('include-indented', statement, 'Slurm takes Include only at the very start of a line.', fix);
+      }
       const included = includedFiles(files, statement.include);
       if (included.length === 0) {
         findings.warn(
@@ -72,39 +76,9 @@ const RECORD_KEYS = new Map<string, KeySet | null>([
 export const settingsOf = (statements: readonly Statement[]): Pair[] =>
   statements.flatMap((statement) => (RECORD_KEYS.has(subjectOf(statement) ?? '') ? [] : statement.pairs));
 
-function keysFor(root: ConfigFile, statement: Statement): KeySet | null {
+/** The keys that a line may hold; null where they are not checked. */
+export function keysFor(root: ConfigFile, statement: Statement): KeySet | null {
   if (root !== 'slurm.conf') return root === 'gres.conf' ? GRES_KEYS : CGROUP_KEYS;
   const keys = RECORD_KEYS.get(subjectOf(statement) ?? '');
   return keys === undefined ? SLURM_KEYS : keys;
-}
-
-/** Slurm stops at the first word that it does not know. */
-export function checkSpelling(root: ConfigFile, statements: readonly Statement[], findings: Findings): void {
-  for (const statement of statements) {
-    const { unreadable } = statement;
-    if (unreadable) {
-      const commentOut = fixWith('Make it a comment', replaceText(unreadable, `# ${unreadable.text}`));
-      findings.error(
-        'not-a-setting',
-        unreadable,
-        `${quoted(unreadable.text)} is not of the form Key=value.`,
-        commentOut,
-      );
-    }
-    const keys = keysFor(root, statement);
-    for (const pair of statement.pairs) {
-      if (!keys || keys.has(pair.name)) continue;
-      const meant = nearestWord(pair.key, keys.values());
-      const keySpan = { start: pair.span.start, end: pair.span.start + pair.key.length };
-      const fix = meant
-        ? fixWith(`Change to ${meant}`, replaceText({ ...pair, span: keySpan }, meant))
-        : fixWith(`Remove ${pair.key}`, removePair(statement, pair));
-      findings.error(
-        'unknown-key',
-        pair,
-        `Slurm 26.05 has no key ${quoted(pair.key)} here.${meant ? ` Did you mean ${meant}?` : ''}`,
-        fix,
-      );
-    }
-  }
 }

@@ -1,11 +1,14 @@
 import * as Bits from '../../base/bitmap';
-import { coreIndex, type CoreIndex } from '../../base/indexes';
-import { LIMITS } from '../../base/limits';
+import { coreIndex, type CoreIndex, type OsCpu } from '../../base/indexes';
+import { HIGHEST_CPU } from '../../base/limits';
 import { unique } from '../../base/lists';
-import { formatRanges, parseRanges } from '../../base/ranges';
+import { formatRanges, type Range } from '../../base/ranges';
+import { coreCount } from '../../model/cluster';
 import type { NodeHardware } from '../../model/hardware';
+import { parseIdRanges } from '../../syntax/config/numbers';
 import type { Pair } from '../../syntax/config/statements';
 import { replaceValue } from '../../syntax/config/text-edits';
+import { bitsIn, readCoreRanges } from './core-ranges';
 import { fixWith, type Findings } from './findings';
 import type { NodeShape } from './node-shape';
 
@@ -22,6 +25,18 @@ export function widenToSocket(
     : Bits.span(0, sockets * coresPerSocket);
 }
 
+/** Ids past the last core are most likely the kernel's. */
+function coresOfCpus(
+  ranges: readonly Range[],
+  { threadsPerCore }: NodeShape,
+  { osCpus }: NodeHardware,
+): Bits.Bitmap<CoreIndex> {
+  const cpus = bitsIn<OsCpu>(ranges.map(({ first, last }) => ({ first, last: Math.min(last, HIGHEST_CPU) })));
+  return Bits.of(
+    osCpus.flatMap((cpu, thread) => (Bits.has(cpus, cpu) ? coreIndex(Math.floor(thread / threadsPerCore)) : [])),
+  );
+}
+
 /** Reads `Cores=`. Where Slurm would refuse it, gives what was most likely meant. */
 export function readAffinity(
   pair: Pair,
@@ -29,15 +44,13 @@ export function readAffinity(
   hardware: NodeHardware,
   findings: Findings,
 ): Bits.Bitmap<CoreIndex> | null {
-  const ids = parseRanges(pair.value.replace(/^\[(.*)\]$/, '$1'), LIMITS.cpusPerNode * 8);
-  if (!ids?.length) return findings.badValue(pair, 'core ranges such as 0-15');
-  const total = shape.sockets * shape.coresPerSocket;
-  const pastTheEnd = ids.some((id) => id >= total);
-  const coreOfCpu = (id: number): number =>
-    Math.floor(hardware.osCpus.findIndex((cpu) => cpu === id) / shape.threadsPerCore);
-  const cores = Bits.of((pastTheEnd ? ids.map(coreOfCpu).filter((core) => core >= 0) : ids).map(coreIndex));
+  const ranges = parseIdRanges(pair.value, HIGHEST_CPU);
+  if (!ranges) return findings.badValue(pair, 'core ranges such as 0-15');
+  const total = coreCount(shape);
+  const pastTheEnd = ranges.some(({ first, last }) => Math.max(first, last) >= total);
+  const cores = pastTheEnd ? coresOfCpus(ranges, shape, hardware) : readCoreRanges(pair, ranges, findings);
   const accepted = widenToSocket(cores, shape);
-  if (!pastTheEnd && cores === accepted) return cores;
+  if (!pastTheEnd && (cores === accepted || cores === Bits.EMPTY)) return cores;
 
   const range = formatRanges(Bits.members(accepted));
   const fix = fixWith(`Set ${pair.key}=${range}`, replaceValue(pair, range));

@@ -38,7 +38,8 @@ function checkFilesOnce(lines: readonly GresLine[], findings: Findings): void {
   const seen = new Set<string>();
   for (const line of lines) {
     const files = line.devices.flatMap((device) => (device.length === 1 ? device : []));
-    const repeated = files.find((file, index) => seen.has(file) || files.indexOf(file) < index);
+    const lastPlace = new Map(files.map((file, place) => [file, place]));
+    const repeated = files.find((file, place) => seen.has(file) || lastPlace.get(file) !== place);
     if (repeated !== undefined) {
       const rest = [...new Set(files)].filter((file) => !seen.has(file));
       const edits =

@@ -1,4 +1,6 @@
+import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
+import { disagreement, readCases } from '../../../e2e/recorder/cases';
 import { applyEdits } from '../../syntax/config/text-edits';
 import verdicts from '../testing/verdicts.json';
 import { loadCluster } from './load-cluster';
@@ -6,6 +8,15 @@ import { loadCluster } from './load-cluster';
 // Each verdict is what Slurm 26.05's own daemons did when started on these files.
 it.each(verdicts)('agrees with Slurm that $id is $config', ({ files, config }) => {
   expect(loadCluster({ files: files as Record<string, string>, hardware: [] }).refused).toBe(config === 'refused');
+});
+
+// Odd ways to write a value or a line, with Slurm's verdict, or with what its jobs then got.
+describe.each(readCases(fileURLToPath(new URL('../testing/spellings.jsonl', import.meta.url))))('$id', (recording) => {
+  const { config, files } = recording;
+  it('is read as Slurm reads it', () => {
+    if (config) expect(loadCluster({ files, hardware: [] }).refused).toBe(config === 'refused');
+    else expect(disagreement(recording)).toBeNull();
+  });
 });
 
 const SLURM_CONF =
@@ -28,6 +39,10 @@ describe('a fix settles its finding', () => {
     ['no-default-memory', 'slurm.conf', 'DefMemPerCPU=1\n', ''],
     ['unknown-key', 'slurm.conf', 'RealMemory', 'RealMemroy'],
     ['bad-value', 'slurm.conf', 'DefMem', 'DebugFlags=Gres,Stepz\nDefMem'],
+    ['two-settings', 'slurm.conf', '\nDefMem', ' DefMem'],
+    ['false-space', 'slurm.conf', ' Gres=', '\u00A0Gres='],
+    ['quoted-keys', 'slurm.conf', 'p Nodes=ALL Default=YES', '"p Nodes=ALL Default=YES"'],
+    ['quoted-keys', 'gres.conf', 'gpu File=/dev/nvidia0 Cores=0-1', '"gpu File=/dev/nvidia0 Cores=0-1"'],
   ] as const)('%s', (code, file, sound, faulty) => {
     const hardware = [{ gpuCores: ['0-1', '2-3'] }];
     const clean = { 'slurm.conf': SLURM_CONF, 'gres.conf': GRES_CONF };
@@ -36,4 +51,33 @@ describe('a fix settles its finding', () => {
     expect(finding?.file).toBe(file);
     expect(loadCluster({ files: applyEdits(files, finding?.fix?.edits ?? []), hardware }).findings).toEqual([]);
   });
+});
+
+it.each([
+  ['gres.conf', 'Cores=0-1', 'Cores=1-0', 'Slurm reads Cores="1-0" as no cores at all.'],
+  ['slurm.conf', 'Gres=', 'CpuSpecList=2, Gres=', 'Slurm reads CpuSpecList="2," as cores 0-1.'],
+  ['slurm.conf', 'RealMemory=64', 'RealMemory=0100', 'Slurm reads 0100 as 64.'],
+] as const)('warns where %s has, for %s, %s', (file, sound, odd, words) => {
+  const clean = { 'slurm.conf': SLURM_CONF, 'gres.conf': GRES_CONF };
+  const { findings } = loadCluster({ files: { ...clean, [file]: clean[file].replace(sound, odd) }, hardware: [] });
+  expect(findings).toMatchObject([{ severity: 'warning', file, message: expect.stringContaining(words) }]);
+});
+
+it('reads an indented Include, and says that Slurm does not', () => {
+  const files = { 'slurm.conf': '  Include site.conf\n', 'site.conf': SLURM_CONF, 'gres.conf': GRES_CONF };
+  const { cluster, findings } = loadCluster({ files, hardware: [] });
+  expect([cluster.nodes.length, findings]).toMatchObject([1, [{ code: 'include-indented' }]]);
+  expect(loadCluster({ files: applyEdits(files, findings[0]?.fix?.edits ?? []), hardware: [] }).findings).toEqual([]);
+});
+
+it.each([
+  ['line-too-long', `NodeName=n1${' Weight=1'.repeat(100_000)}`],
+  [
+    'too-many-names',
+    `NodeName=n[1-10000]\n${'PartitionName=p# Nodes=ALL\n'.repeat(50_000).replace(/#/g, (_, place) => place)}`,
+  ],
+  ['bad-list', `NodeName=n[1-100000]${'[1]'.repeat(30_000)}`],
+])('says %s of a small file that stands for a vast one', (code, text) => {
+  const { findings } = loadCluster({ files: { 'slurm.conf': text }, hardware: [] });
+  expect(findings.map((finding) => finding.code)).toContain(code);
 });

@@ -3,14 +3,15 @@ import type { Finding } from '../../model/diagnostic';
 import type { ClusterSource } from '../../plan/plan';
 import type { Statement } from '../../syntax/config/statements';
 import { advise } from './advice';
-import { checkSpelling, settingsOf, statementsOf, type ConfigFile } from './config-files';
+import { settingsOf, statementsOf, type ConfigFile } from './config-files';
 import { Findings, startOf } from './findings';
 import { readGresLines, type GresLine } from './gres-lines';
+import { checkLines } from './line-checks';
 import { readNodes, type LoadedType } from './nodes';
 import { readPartitions } from './partitions';
 import { checkSettings } from './setting-checks';
 import { readSettings } from './settings';
-import { checkClashes, checkGresOpening, checkValues } from './value-checks';
+import { checkClashes, checkValues } from './value-checks';
 
 export interface LoadedCluster {
   /** Where Slurm would refuse the files, this is the cluster that they most likely mean. */
@@ -28,10 +29,9 @@ export function loadCluster({ files, hardware }: ClusterSource): LoadedCluster {
   const findings = new Findings();
   function read(root: ConfigFile): Statement[] {
     const statements = statementsOf(files, root, findings);
-    checkSpelling(root, statements, findings);
+    checkLines(root, statements, findings);
     checkSettings(statements, findings);
     checkValues(statements, findings);
-    if (root === 'gres.conf') for (const statement of statements) checkGresOpening(statement, findings);
     return statements;
   }
   const statements = read('slurm.conf');

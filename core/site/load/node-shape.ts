@@ -1,13 +1,14 @@
 import * as Bits from '../../base/bitmap';
-import { coreIndex, type CoreIndex } from '../../base/indexes';
+import type { CoreIndex } from '../../base/indexes';
 import { LIMITS } from '../../base/limits';
-import { parseRanges } from '../../base/ranges';
 import { commaList } from '../../base/spelling';
-import type { NodeType } from '../../model/cluster';
+import { coreCount, cpusPerCore, type NodeType } from '../../model/cluster';
 import type { Settings } from '../../model/settings';
 import { specializedCores } from '../../slurm/specialized-cores';
+import { parseIdRanges } from '../../syntax/config/numbers';
 import { findPair, type Pair } from '../../syntax/config/statements';
 import { replaceValue } from '../../syntax/config/text-edits';
+import { readCoreRanges } from './core-ranges';
 import { fixWith, type Findings } from './findings';
 import type { ConfigRecord } from './records';
 import { bindLevelOf } from './settings';
@@ -63,15 +64,29 @@ function readReservedCores(
   settings: Settings,
   findings: Findings,
 ): Bits.Bitmap<CoreIndex> {
-  const cores = geometry.sockets * geometry.coresPerSocket;
+  const cores = coreCount(geometry);
   const list = findPair(pairs, 'cpuspeclist');
-  const listed = list && parseRanges(list.value, geometry.cpus);
-  const perCore = Math.max(1, Math.floor(geometry.cpus / cores));
-  if (listed) return Bits.of(listed.map((cpu) => coreIndex(Math.floor(cpu / perCore))));
+  const listed = list && parseIdRanges(list.value, geometry.cpus);
+  const perCore = cpusPerCore(geometry);
+  if (list && listed?.every(({ first, last }) => Math.max(first, last) < geometry.cpus)) {
+    const reserved = listed.map(({ first, last }) => ({
+      first: Math.floor(first / perCore),
+      last: Math.floor(last / perCore),
+    }));
+    return readCoreRanges(list, reserved, findings);
+  }
   if (list)
     findings.warn('bad-spec-list', list, `Slurm ignores this list: the node’s CPUs are 0-${geometry.cpus - 1}.`);
   const count = findings.number(findPair(pairs, 'corespeccount')) ?? 0;
   return specializedCores(geometry, count >= cores ? Math.min(1, cores - 1) : count, settings);
+}
+
+/** Slurm looks for a socket's CPUs by its count of threads, even on a node whose CPUs are cores. */
+function reservesEverySocket(reserved: Bits.Bitmap<CoreIndex>, geometry: Geometry): boolean {
+  const { sockets, coresPerSocket, threadsPerCore } = geometry;
+  const socketOf = (core: number): number =>
+    Math.floor((core * cpusPerCore(geometry)) / (coresPerSocket * threadsPerCore));
+  return new Set(Bits.members(reserved).map(socketOf)).size === sockets;
 }
 
 export function readNodeShape(record: ConfigRecord, settings: Settings, findings: Findings): NodeShape {
@@ -80,11 +95,22 @@ export function readNodeShape(record: ConfigRecord, settings: Settings, findings
   const geometry = readGeometry(record, findings);
   const memory = number('realmemory') ?? 1;
   const reservedMemory = number('memspeclimit') ?? 0;
+  const reservedCores = readReservedCores(pairs, geometry, settings, findings);
+  if (
+    settings.select.unit === 'socket' &&
+    !settings.allowSpecResourcesUsage &&
+    reservesEverySocket(reservedCores, geometry)
+  )
+    findings.error(
+      'no-whole-socket',
+      findPair(pairs, 'cpuspeclist', 'corespeccount') ?? record.head,
+      'Every socket has a reserved core, so CR_Socket has none to give and slurmctld stops. List the reserved CPUs of one socket in CpuSpecList, or use CR_Core.',
+    );
   return {
     ...geometry,
     memory,
     reservedMemory: reservedMemory < memory ? reservedMemory : 0,
-    reservedCores: readReservedCores(pairs, geometry, settings, findings),
+    reservedCores,
     restrictedCoresPerGpu: number('restrictedcorespergpu') ?? 0,
     tmpDisk: number('tmpdisk') ?? 0,
     weight: number('weight') ?? 1,

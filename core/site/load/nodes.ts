@@ -1,7 +1,7 @@
 import { compareNames, expandHostlist, formatHostlist } from '../../base/hostlist';
 import { nodeIndex } from '../../base/indexes';
 import { LIMITS } from '../../base/limits';
-import { at, cached, groupBy } from '../../base/lists';
+import { at, cached, unique } from '../../base/lists';
 import type { ClusterNode, NodeState, NodeType } from '../../model/cluster';
 import type { Settings } from '../../model/settings';
 import type { HardwareFacts } from '../../plan/plan';
@@ -63,7 +63,15 @@ function indexByNode<T>(items: readonly T[], nodesOf: (item: T) => Iterable<stri
     if (!names) general.push(index);
     for (const name of names ?? []) cached(named, name, () => []).push(index);
   });
-  return (name) => [...general, ...(named.get(name) ?? [])].sort((a, b) => a - b).map((index) => at(items, index));
+  const itemsAt = (own: readonly number[]): T[] =>
+    [...general, ...own].sort((a, b) => a - b).map((index) => at(items, index));
+  // Nodes with the same items share one list, so that a large cluster is told apart by identity.
+  const lists = new Map<string, T[]>();
+  const common = itemsAt([]);
+  return (name) => {
+    const own = named.get(name);
+    return own ? cached(lists, own.join(), () => itemsAt(own)) : common;
+  };
 }
 
 export function nodesOfFacts({ nodes }: HardwareFacts): string[] | null {
@@ -77,7 +85,10 @@ function buildType(index: number, origin: Omit<LoadedType, 'type'>, { settings, 
   const hardware = buildHardware(shape, facts);
   const declaration = findPair(record.pairs, 'gres');
   const gres = buildNodeGres({
-    hostlist: formatHostlist(names),
+    // Only a finding needs it.
+    get hostlist() {
+      return formatHostlist(names);
+    },
     shape,
     hardware,
     declaration,
@@ -94,46 +105,61 @@ function buildType(index: number, origin: Omit<LoadedType, 'type'>, { settings, 
   return type;
 }
 
-export function readNodes(sources: NodeSources): { nodes: ClusterNode[]; types: LoadedType[] } {
-  const recordOf = nameNodes(sources);
-  const names = [...recordOf.keys()].sort(compareNames);
+type Origin = Omit<LoadedType, 'type'> & { readonly names: string[] };
+
+/** The kinds of node, and each node's. Nodes are of a kind where their lines say the same. */
+function sortIntoKinds(
+  names: readonly string[],
+  records: readonly ConfigRecord[],
+  sources: NodeSources,
+): { kinds: Origin[]; kindOf: number[] } {
   const linesOf = indexByNode(sources.gresLines, (line) => line.nodes);
   const factsOf = indexByNode(sources.hardware, nodesOfFacts);
   const descriptions = new Map<object, string>();
   const ids = new Map<string, number>();
   const idOf = (part: object, describe: () => string): number =>
     cached(ids, cached(descriptions, part, describe), () => ids.size);
-  const record = (name: string): ConfigRecord => recordOf.get(name) as ConfigRecord;
-  const kinds = groupBy(names, (name) =>
-    [
-      idOf(record(name), () => describePairs(record(name).pairs)),
-      ...linesOf(name).map((line) => idOf(line, () => describePairs(line.statement.pairs))),
-      ...factsOf(name).map((facts) => idOf(facts, () => JSON.stringify({ ...facts, nodes: '' }))),
-    ].join(),
-  );
-  const types = [...kinds.values()].map((alike, index) => {
-    const first = at(alike, 0);
-    const origin = {
-      names: alike,
-      record: record(first),
-      gresLines: linesOf(first),
-      facts: mergeFacts(factsOf(first)),
-    };
-    return { ...origin, type: buildType(index, origin, sources) };
+  const kinds: Origin[] = [];
+  const known = new Map<string, number>();
+  function findKind(record: ConfigRecord, gresLines: readonly GresLine[], facts: readonly HardwareFacts[]): number {
+    const key = [
+      idOf(record, () => describePairs(record.pairs)),
+      ...gresLines.map((line) => idOf(line, () => describePairs(line.statement.pairs))),
+      ...facts.map((own) => idOf(own, () => JSON.stringify({ ...own, nodes: '' }))),
+    ].join();
+    return cached(known, key, () => kinds.push({ names: [], record, gresLines, facts: mergeFacts(facts) }) - 1);
+  }
+  let last: { record: ConfigRecord; lines: GresLine[]; facts: HardwareFacts[]; kind: number } | undefined;
+  const kindOf = names.map((name, place) => {
+    const record = at(records, place);
+    const lines = linesOf(name);
+    const facts = factsOf(name);
+    if (last?.record !== record || last.lines !== lines || last.facts !== facts)
+      last = { record, lines, facts, kind: findKind(record, lines, facts) };
+    at(kinds, last.kind).names.push(name);
+    return last.kind;
   });
+  return { kinds, kindOf };
+}
 
-  const typeOf = new Map(types.flatMap(({ type, names: alike }) => alike.map((name) => [name, type] as const)));
+export function readNodes(sources: NodeSources): { nodes: ClusterNode[]; types: LoadedType[] } {
+  const recordOf = nameNodes(sources);
+  const names = [...recordOf.keys()].sort(compareNames);
+  const records = names.map((name) => recordOf.get(name) as ConfigRecord);
+  const { kinds, kindOf } = sortIntoKinds(names, records, sources);
+  const types = kinds.map((origin, index) => ({ ...origin, type: buildType(index, origin, sources) }));
   const downed = new Map(
     recordsOf(sources.statements, 'downnodes').flatMap(({ head, pairs }) => {
       const state = findPair(pairs, 'state');
       return readHostlist(head, sources.findings).map((name) => [name, state ? stateOf(state) : 'down'] as const);
     }),
   );
+  const states = new Map(unique(records).map((record) => [record, stateOf(findPair(record.pairs, 'state'))]));
   const nodes = names.map((name, index) => ({
     index: nodeIndex(index),
     name,
-    type: typeOf.get(name) as NodeType,
-    initialState: downed.get(name) ?? stateOf(findPair(record(name).pairs, 'state')),
+    type: at(types, at(kindOf, index)).type,
+    initialState: downed.get(name) ?? states.get(at(records, index)) ?? 'up',
   }));
   return { nodes, types };
 }

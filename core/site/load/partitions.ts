@@ -16,7 +16,8 @@ type NodeSets = ReadonlyMap<string, readonly NodeIndex[]>;
 
 function resolveNodes(pair: Pair | undefined, nodes: NodesByName, sets: NodeSets, findings: Findings): NodeIndex[] {
   if (!pair) return [];
-  if (pair.value.toUpperCase() === 'ALL') return [...nodes.values()].map(({ index }) => index);
+  if (pair.value.toUpperCase() === 'ALL')
+    return findings.countNames(pair, nodes.size) ? [...nodes.values()].map(({ index }) => index) : [];
   const names = readHostlist(pair, findings);
   const known = (name: string): boolean => nodes.has(name) || sets.has(name);
   const unknown = names.filter((name) => !known(name));

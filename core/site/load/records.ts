@@ -26,10 +26,13 @@ export function recordsOf(statements: readonly Statement[], subject: string): Co
 }
 
 export function readHostlist(pair: Pair, findings: Findings, limit: number = LIMITS.nodes): string[] {
+  if (!findings.countNames(pair, 0)) return [];
   const names = expandHostlist(pair.value, limit);
-  if (names.ok) return names.value;
+  if (names.ok) return findings.countNames(pair, names.value.length) ? names.value : [];
   const cause =
-    names.problem === 'malformed' ? 'is not a list such as n[01-04],m7' : 'names more than Stepscope’s limit allows';
+    names.problem === 'malformed'
+      ? 'is not a list such as n[01-04],m7'
+      : `names more than the ${limit} that Stepscope’s limit leaves room for`;
   findings.error('bad-list', pair, `${quoted(pair.value)} ${cause}.`);
   return [];
 }

@@ -1,4 +1,6 @@
+import { unique } from '../../base/lists';
 import { commaList, nearestWord, quoted, words } from '../../base/spelling';
+import { isUnlimited, parseConfigNumber } from '../../syntax/config/numbers';
 import { findPair, subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
 import { removePair, replaceValue } from '../../syntax/config/text-edits';
 import { fixWith, type Findings } from './findings';
@@ -14,9 +16,9 @@ interface Form {
 
 function wholeNumber(keys: string, most: number, least = 0): Form {
   const accepts = (value: string): boolean => {
-    const digits = most > 0xffff ? value.replace(/k$/i, '') : value;
-    const number = /^\+?(\d+|0x[\da-f]+)$/i.test(digits) ? parseInt(digits) : NaN;
-    return /^(unlimited|infinite)$/i.test(value) || (number >= least && number <= most);
+    // Only the wider numbers take a k.
+    const number = most <= 0xffff && /k$/i.test(value) ? null : parseConfigNumber(value);
+    return isUnlimited(value) || (number !== null && number >= least && number <= most);
   };
   return { keys, accepts, takes: `a whole number from ${least} to ${most}` };
 }
@@ -102,17 +104,6 @@ const NODE_STATE = anyOf(
 
 const PARTITION_UNIT = anyOf('SelectTypeParameters', 'CR_Core CR_Core_Memory CR_Socket CR_Socket_Memory');
 
-/** A line of gres.conf is known by its first key. */
-export function checkGresOpening(statement: Statement, findings: Findings): void {
-  const [first] = statement.pairs;
-  if (!first || /^(name|nodename|autodetect)$/.test(first.name)) return;
-  findings.error(
-    'bad-line-start',
-    first,
-    `A line of gres.conf starts with Name, NodeName or AutoDetect, not ${first.key}.`,
-  );
-}
-
 function formOf(statement: Statement, { name }: Pair): Form | undefined {
   const subject = subjectOf(statement);
   if (subject === 'nodename' && name === 'state') return NODE_STATE;
@@ -130,8 +121,8 @@ function checkValue(statement: Statement, pair: Pair, findings: Findings): void 
       `${pair.key} has no value.`,
       fixWith(`Remove ${pair.key}`, removePair(statement, pair)),
     );
-  if (!form || form.accepts(pair.value)) return;
-  const mended = commaList(pair.value)
+  if (!form || findings.settled || form.accepts(pair.value)) return;
+  const mended = unique(commaList(pair.value))
     .flatMap((word) => (form.accepts(word) ? word : (nearestWord(word, form.choices ?? []) ?? [])))
     .join(',');
   const fix =

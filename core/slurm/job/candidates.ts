@@ -37,7 +37,7 @@ function countsOf({ minNodes, maxNodes, request, partition }: Shape): NodeCounts
 
 const typesIn = new WeakMap<Partition, Map<NodeType, number>>();
 
-function typeCounts(partition: Partition, { nodes }: Cluster): Map<NodeType, number> {
+export function typeCounts(partition: Partition, { nodes }: Cluster): Map<NodeType, number> {
   return cached(
     typesIn,
     partition,

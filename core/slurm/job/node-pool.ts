@@ -32,9 +32,9 @@ export class NodePool {
   static empty(cluster: Cluster): NodePool {
     const { nodes } = cluster;
     const interned = new NodeLoads();
-    const loads = nodes.map(({ type }) => interned.of(type, []));
-    const vacancies = Vacancies.forNodes(nodes.length);
-    for (const { index } of nodes) vacancies.note(index, at(loads, index));
+    const idle = new Map(cluster.nodeTypes.map((type) => [type, interned.of(type, [])]));
+    const loads = nodes.map(({ type }) => idle.get(type) ?? interned.of(type, []));
+    const vacancies = Vacancies.of(loads);
     const estate = { loads, states: nodes.map(({ initialState }) => initialState) };
     return new NodePool(cluster, interned, filled(nodes.length, []), [...loads], vacancies, new Map(), estate);
   }
@@ -157,7 +157,7 @@ export class NodePool {
     const load = known ?? this.interned.of(at(this.estate.loads, node).type, tenants);
     this.tenants[node] = tenants;
     this.nodeLoads[node] = load;
-    this.vacancies.note(node, load);
+    this.vacancies.note(node, this.nodeLoads);
     return load;
   }
 }

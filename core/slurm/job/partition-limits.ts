@@ -1,10 +1,11 @@
-import { at, cached, maxBy, sumBy } from '../../base/lists';
+import { cached, maxBy, sumBy } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobDecision, PartitionLimit } from '../../model/decision/job';
 import type { JobRequest } from '../../model/request';
 import type { MemoryLimit } from '../../model/settings';
 import { ERRORS } from '../errors';
+import { typeCounts } from './candidates';
 
 export interface BrokenLimit {
   /** What the job is refused with under EnforcePartLimits, and its reason for waiting otherwise. */
@@ -28,13 +29,13 @@ function broken({ name }: Partition, limit: PartitionLimit, needed: number, allo
 
 const sizes = new WeakMap<Partition, { cpus: number; mostCpus: number; mostMemory: number }>();
 
-function sizeOf(partition: Partition, { nodes }: Cluster): { cpus: number; mostCpus: number; mostMemory: number } {
+function sizeOf(partition: Partition, cluster: Cluster): { cpus: number; mostCpus: number; mostMemory: number } {
   return cached(sizes, partition, () => {
-    const types = partition.nodes.map((node) => at(nodes, node).type);
+    const types = typeCounts(partition, cluster);
     return {
-      cpus: sumBy(types, ({ cpus }) => cpus),
-      mostCpus: maxBy(types, ({ cpus }) => cpus),
-      mostMemory: maxBy(types, ({ memory, reservedMemory }) => memory - reservedMemory),
+      cpus: sumBy(types, ([{ cpus }, count]) => cpus * count),
+      mostCpus: maxBy(types.keys(), ({ cpus }) => cpus),
+      mostMemory: maxBy(types.keys(), ({ memory, reservedMemory }) => memory - reservedMemory),
     };
   });
 }

@@ -1,7 +1,7 @@
 import * as Bits from '../../base/bitmap';
-import type { NodeIndex } from '../../base/indexes';
+import { nodeIndex, type NodeIndex } from '../../base/indexes';
 import { at, sumBy, upTo } from '../../base/lists';
-import { emptySet, setMember, type PackedSet } from '../../base/packed-set';
+import { emptySet, isMember, setMember, type PackedSet } from '../../base/packed-set';
 import { coreCount, cpusPerCore } from '../../model/cluster';
 import type { NodeLoad } from './node-load';
 import { usedCount } from './offer/free-gres';
@@ -34,29 +34,43 @@ export class Vacancies {
     /** With at least no free GPU, one, two and so on. */
     private readonly byGpus: readonly PackedSet[],
     readonly cpus: Uint32Array,
+    /** In the very state of the node before. */
+    readonly likeNeighbour: PackedSet,
   ) {}
 
-  static forNodes(count: number): Vacancies {
-    const byGpus = upTo(MOST_GPUS + 1).map((least) => emptySet(count).fill(least === 0 ? -1 : 0));
-    return new Vacancies(emptySet(count), emptySet(count), emptySet(count), byGpus, new Uint32Array(count));
+  static of(loads: readonly NodeLoad[]): Vacancies {
+    const none = (): PackedSet => emptySet(loads.length);
+    const byGpus = upTo(MOST_GPUS + 1).map((least) => none().fill(least === 0 ? -1 : 0));
+    const vacancies = new Vacancies(none(), none(), none(), byGpus, new Uint32Array(loads.length), none());
+    for (let node = 0; node < loads.length; node++) vacancies.note(nodeIndex(node), loads);
+    return vacancies;
   }
 
   clone(): Vacancies {
+    const { idle, open, withCpus, cpus, likeNeighbour } = this;
     const byGpus = this.byGpus.map((set) => set.slice());
-    return new Vacancies(this.idle.slice(), this.open.slice(), this.withCpus.slice(), byGpus, this.cpus.slice());
+    return new Vacancies(idle.slice(), open.slice(), withCpus.slice(), byGpus, cpus.slice(), likeNeighbour.slice());
   }
 
   withGpus(least: number): PackedSet {
     return at(this.byGpus, Math.min(least, MOST_GPUS));
   }
 
-  note(node: NodeIndex, load: NodeLoad): void {
+  /** Takes in that one node's load has changed. */
+  note(node: NodeIndex, loads: readonly NodeLoad[]): void {
+    const load = at(loads, node);
     if (this.last?.load !== load) this.last = roomOn(load);
     const { cpus, gpus } = this.last;
     setMember(this.idle, node, load.idle);
     setMember(this.open, node, !load.closed);
     setMember(this.withCpus, node, cpus > 0);
-    for (let least = 1; least <= MOST_GPUS; least++) setMember(at(this.byGpus, least), node, gpus >= least);
+    for (let least = 1; least <= MOST_GPUS; least++) {
+      const stocked = at(this.byGpus, least);
+      if (gpus < least && !isMember(stocked, node)) break;
+      setMember(stocked, node, gpus >= least);
+    }
     this.cpus[node] = cpus;
+    if (node > 0) setMember(this.likeNeighbour, node, loads[node - 1] === load);
+    if (node + 1 < loads.length) setMember(this.likeNeighbour, node + 1, loads[node + 1] === load);
   }
 }

@@ -34,3 +34,11 @@ export const INPUT_VARIABLES: Readonly<Record<Tool, readonly InputVariable[]>> =
     ...variables('SRUN_', 'EXPORT_ENV=export'),
   ],
 };
+
+const NAMES = new Set([
+  ...Object.values(INPUT_VARIABLES).flatMap((inputs) => inputs.map(({ variable }) => variable)),
+  ...words('SLURM_HOSTFILE SLURM_DIST_PLANESIZE'),
+]);
+
+/** Whether salloc, sbatch or srun takes an option from it. */
+export const isInputVariable = (name: string): boolean => NAMES.has(name.replace(/_HET_GROUP_\d+$/, ''));

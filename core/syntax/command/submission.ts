@@ -1,3 +1,4 @@
+import { at } from '../../base/lists';
 import { quoted } from '../../base/spelling';
 import type { Diagnostic, Span } from '../../model/diagnostic';
 import { isTyped, type OptionOrigin, type Options, type Setting } from '../../model/options';
@@ -16,13 +17,20 @@ export interface WrittenComponent {
 /** An option of a batch script's `#SBATCH` lines. */
 export type Directive = Flag<OptionSpec> & { readonly line: number };
 
+/** As many as Slurm can number. */
+export const MOST_COMPONENTS = 128;
+
+export const tooManyComponents = (span: Span): Diagnostic =>
+  errorAt(span, 'too-many-components', `The limit is ${MOST_COMPONENTS} heterogeneous components.`);
+
 export function splitComponents(tool: Tool, words: readonly Word[], diagnostics: Diagnostic[]): WrittenComponent[] {
   const parts: Word[][] = [[]];
   for (const word of words) {
     if (word.text === ':') parts.push([]);
     else parts.at(-1)?.push(word);
   }
-  return parts.map((part) => {
+  if (parts.length > MOST_COMPONENTS) diagnostics.push(tooManyComponents(at(words, words.length - 1).span));
+  return parts.slice(0, MOST_COMPONENTS).map((part) => {
     const { flags, operands, problems } = readFlags(tool, part, OPTIONS_OF[tool], true);
     diagnostics.push(...problems);
     return { flags, program: operands };

@@ -1,6 +1,6 @@
 import { expandHostlist } from '../../base/hostlist';
 import { LIMITS } from '../../base/limits';
-import { filled, unique } from '../../base/lists';
+import { at, filled } from '../../base/lists';
 import { parseCount, parseMebibytes, parseMinutes } from '../../base/quantities';
 import { parseRanges } from '../../base/ranges';
 import { commaList } from '../../base/spelling';
@@ -55,19 +55,20 @@ export function severalOf<Word extends string>(choices: readonly Word[]): ValueR
   return { ...one, read: (text, context) => allOrNull(commaList(text).map((word) => one.read(word, context))) };
 }
 
+const MOST_OVERLAPS = 10;
+
 /** "1-7:2,10" gives 1, 3, 5, 7 and 10. */
 function steppedRanges(text: string, bound: number): number[] | null {
-  const parts = text
-    .split(',')
-    .slice(0, 10_000)
-    .map((part) => {
-      const [range = '', step = '1'] = part.split(':');
-      return /^[1-9]\d*$/.test(step) && range !== ''
-        ? (parseRanges(range, bound)?.filter((_, index) => index % Number(step) === 0) ?? null)
-        : null;
-    });
-  const all = allOrNull(parts);
-  return all && unique(all.flat()).sort((a, b) => a - b);
+  const numbers = new Set<number>();
+  let read = 0;
+  for (const part of text.split(',')) {
+    const [range = '', step = '1'] = part.split(':');
+    const listed = /^[1-9]\d*$/.test(step) && range !== '' ? parseRanges(range, bound) : null;
+    read += listed?.length ?? 0;
+    if (!listed || read > bound * MOST_OVERLAPS) return null;
+    for (let place = 0; place < listed.length; place += Number(step)) numbers.add(at(listed, place));
+  }
+  return [...numbers].sort((a, b) => a - b);
 }
 
 export const nodeCount: ValueReader<NodeCount> = {

@@ -1,5 +1,5 @@
-import { at } from '../../base/lists';
 import type { Span } from '../../model/diagnostic';
+import { joinedLines, locate, type JoinedLine } from './joined-lines';
 
 /** Somewhere in a configuration file. */
 export interface Place {
@@ -21,58 +21,39 @@ export interface Pair extends Place {
 export interface Statement extends Place {
   readonly pairs: readonly Pair[];
   readonly include: string | null;
+  /** A no-break space or byte order mark, which is read as a space here and not by Slurm. */
+  readonly falseSpace: Place | null;
   /** Where the line stops being `Key=value` pairs. */
   readonly unreadable: (Place & { readonly text: string }) | null;
 }
 
-/** A line's text without comments or continuations, and where each character stood in the file. */
-interface JoinedLine {
-  text: string;
-  readonly offsets: number[];
-  readonly lines: number[];
-  readonly start: number;
-  end: number;
-}
-
-function* joinedLines(source: string): Generator<JoinedLine> {
-  let open: JoinedLine | null = null;
-  let lineNumber = 0;
-  for (const { 0: whole, 1: content = '', index } of source.matchAll(/([^\r\n]*)(?:\r\n|\r|\n|$)/g)) {
-    lineNumber++;
-    const comment = content.search(/(?<!\\)#/);
-    const code = (comment < 0 ? content : content.slice(0, comment)).trimEnd();
-    const continues = code.endsWith('\\');
-    const kept = continues ? code.slice(0, -1) : code;
-    open ??= { text: '', offsets: [], lines: [], start: index, end: index };
-    open.text += kept;
-    open.end = index + whole.length;
-    for (let column = 0; column < kept.length; column++) {
-      open.offsets.push(index + column);
-      open.lines.push(lineNumber);
-    }
-    if (continues) continue;
-    if (open.text.trim() !== '') yield open;
-    open = null;
-  }
-}
-
 /** What a shell shows above a file that was printed and pasted, such as `[root@head ~]# cat gres.conf`. */
-const PROMPT = /^\s*(?:\([\w-]+\)\s*)?(?:\[?[\w.-]+@[\w.-]+[^=]*|[$%>]\s[^=]*)$/;
+const PROMPT = /^\s*(?:\([\w-]+\)\s*)?(?:\[?[\w.-]+@[\w.-]|[$%>]\s)[^=]*$/;
 
-function readStatement(file: string, { text, offsets, lines, start, end }: JoinedLine): Statement {
+/** More than Slurm has keys for any one line. */
+export const MOST_PAIRS = 200;
+
+function readStatement(file: string, joined: JoinedLine): Statement {
+  const { text, start, end } = joined;
   const spanOf = (from: number, to: number): Span => {
-    const last = at(offsets, to - 1) + 1;
-    return { start: from < to ? at(offsets, from) : last, end: last };
+    const last = locate(joined, to - 1).offset + 1;
+    return { start: from < to ? locate(joined, from).offset : last, end: last };
   };
-  const placeOf = (from: number, to: number): Place => ({ file, line: at(lines, from), span: spanOf(from, to) });
-  const whole = { file, line: at(lines, 0), span: { start, end } };
+  const placeOf = (from: number, to: number): Place => ({
+    file,
+    line: locate(joined, from).line,
+    span: spanOf(from, to),
+  });
+  const odd = text.replace(/"[^"]*"/g, ({ length }) => ' '.repeat(length)).search(/[^\S \t\v\f]/);
+  const falseSpace = odd < 0 ? null : placeOf(odd, odd + 1);
+  const whole = { file, line: locate(joined, 0).line, span: { start, end }, falseSpace };
   const include = /^\s*include\s+(?!=)(\S+)\s*$/i.exec(text)?.[1];
   if (include !== undefined) return { ...whole, pairs: [], include, unreadable: null };
 
   const pairs: Pair[] = [];
   const pattern = /(\s*)([\w.]+)\s*[-*+/]?=\s*(?:"([^"]*)"(?=\s|$)|(\S*))/y;
   let read = 0;
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+  for (let match = pattern.exec(text); match && pairs.length < MOST_PAIRS; match = pattern.exec(text)) {
     const [, indent = '', key = '', inQuotes, bare = ''] = match;
     read = pattern.lastIndex;
     const valueStart = read - (inQuotes === undefined ? bare.length : inQuotes.length + 2);

@@ -1,6 +1,7 @@
 import { XMLParser } from 'fast-xml-parser';
+import { LIMITS } from '../../base/limits';
 import { fail, succeed, type Result } from '../../base/result';
-import { describeCpus, type ListedCpu, type ListedGpu, type Listing } from './listing';
+import { describeCpus, MOST_DOMAINS, type ListedCpu, type ListedGpu, type Listing } from './listing';
 
 interface HwlocObject {
   readonly type?: string;
@@ -23,7 +24,7 @@ function cpusOf(cpuset = ''): number[] {
   return cpuset
     .split(',')
     .reverse()
-    .slice(0, 2048)
+    .slice(0, LIMITS.cpusPerNode / 32)
     .flatMap((word, place) =>
       [...(Number(word) >>> 0).toString(2)]
         .reverse()
@@ -45,7 +46,7 @@ const infoOf = (object: HwlocObject, name: string): string | undefined =>
 /** A display or compute device of NVIDIA or AMD, or anything that a GPU runtime has claimed. */
 const isGpu = ({ type, pci_type: pci = '', object }: HwlocObject): boolean =>
   type === 'PCIDev' &&
-  (/^03\w\w \[(10de|1002)/.test(pci) || (object ?? []).some(({ name = '' }) => /^(nvml|rsmi|cuda|ze)\d/.test(name)));
+  (/^03\w\w\s\[(10de|1002)/.test(pci) || (object ?? []).some(({ name = '' }) => /^(nvml|rsmi|cuda|ze)\d/.test(name)));
 
 function modelOf({ object }: HwlocObject): string | null {
   const model = (object ?? []).map((device) => infoOf(device, 'GPUModel')).find(Boolean) ?? '';
@@ -59,7 +60,7 @@ function parseXml(text: string): HwlocObject | undefined {
     processEntities: false,
     isArray: (name) => name === 'object' || name === 'info',
   });
-  return (parser.parse(text, true) as { topology?: HwlocObject }).topology?.object?.[0];
+  return (parser.parse(text.slice(text.indexOf('<')), true) as { topology?: HwlocObject }).topology?.object?.[0];
 }
 
 /** hwloc's XML, versions 1 and 2. */
@@ -70,11 +71,18 @@ export function readHwloc(text: string): Result<Listing, string> {
     const root = parseXml(text);
     all = root ? [...walk(root, [])] : [];
   } catch (error) {
-    return fail(`it is not well-formed XML (${error instanceof Error ? error.message : 'unreadable'})`);
+    // The parser appends a line and a column, of which the column can be missing.
+    const [, cause, line] = /^(.*?)(?::(\d+):\w*)?$/s.exec(error instanceof Error ? error.message : '') ?? [];
+    return fail(`it is not well-formed XML${line ? ` at line ${line}` : ''} (${cause})`);
   }
+  const [numaNodes, gpuDevices] = [
+    all.filter(({ object }) => object.type === 'NUMANode'),
+    all.filter(({ object }) => isGpu(object)),
+  ];
+  if (numaNodes.length > MOST_DOMAINS) return fail(`it is over the limit of ${MOST_DOMAINS} NUMA domains`);
+  if (gpuDevices.length > LIMITS.devicesPerNode) return fail(`it is over the limit of ${LIMITS.devicesPerNode} GPUs`);
   const places = new Map(all.map(({ object }, place) => [object, String(place)]));
-  const domains = all
-    .filter(({ object }) => object.type === 'NUMANode')
+  const domains = numaNodes
     .map(({ object }) => ({ object, cpus: new Set(cpusOf(object.cpuset)) }))
     .filter(({ cpus }) => cpus.size > 0);
   const cpus = all
@@ -94,8 +102,7 @@ export function readHwloc(text: string): Result<Listing, string> {
     });
   const described = describeCpus(cpus.filter(({ id }) => Number.isInteger(id) && id >= 0));
   if (!described.ok) return described;
-  const gpus = all
-    .filter(({ object }) => isGpu(object))
+  const gpus = gpuDevices
     .sort((a, b) => ((a.object.pci_busid ?? '') < (b.object.pci_busid ?? '') ? -1 : 1))
     .map(({ object, above }): ListedGpu => ({
       type: modelOf(object),

@@ -1,4 +1,4 @@
-import { LIMITS } from '../../base/limits';
+import { HIGHEST_CPU, LIMITS } from '../../base/limits';
 import { at, groupBy, unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 
@@ -33,10 +33,19 @@ export interface ListedCpu {
   readonly l3: string;
 }
 
+/** As many NUMA domains as Linux can have. */
+export const MOST_DOMAINS = 1024;
+
 /** Orders CPUs as hwloc does, which is how Slurm counts cores: by socket, then NUMA domain, cache and core. */
 export function describeCpus(cpus: readonly ListedCpu[]): Result<Listing, string> {
   if (cpus.length === 0 || cpus.length > LIMITS.cpusPerNode)
     return fail(`it lists ${cpus.length} CPUs, and Stepscope takes from 1 to ${LIMITS.cpusPerNode}`);
+  const ids = new Set<number>();
+  for (const { id } of cpus) {
+    if (id > HIGHEST_CPU) return fail(`its CPU ${id} is over the limit of ${HIGHEST_CPU}`);
+    if (ids.has(id)) return fail(`it lists CPU ${id} twice`);
+    ids.add(id);
+  }
   const nested = (['socket', 'numa', 'l3', 'core'] as const).reduce<ListedCpu[][]>(
     (groups, level) => groups.flatMap((group) => [...groupBy(group, (cpu) => cpu[level]).values()]),
     [[...cpus]],
@@ -62,7 +71,8 @@ export function parseCpuList(text: string): number[] | null {
   const cpus: number[] = [];
   for (const part of text.split(',')) {
     const [, first, last = first, step = '1'] = /^(\d{1,5})(?:-(\d{1,5})(?::([1-9]\d?))?)?$/.exec(part) ?? [];
-    if (first === undefined || cpus.length > LIMITS.cpusPerNode) return null;
+    const count = cpus.length + (Number(last) - Number(first)) / Number(step);
+    if (first === undefined || Number(last) > HIGHEST_CPU || count >= LIMITS.cpusPerNode) return null;
     for (let cpu = Number(first); cpu <= Number(last); cpu += Number(step)) cpus.push(cpu);
   }
   return cpus;

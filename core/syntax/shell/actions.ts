@@ -27,6 +27,8 @@ export interface Gap {
   readonly span: Span;
   readonly expression: string | null;
   readonly message: string;
+  /** It bears only on hazards, and every placement stands without it. */
+  readonly placesNothing?: true;
 }
 
 export const SLURM_COMMANDS = ['salloc', 'sbatch', 'srun', 'scancel', 'scontrol', 'squeue', 'sinfo'] as const;

@@ -6,7 +6,7 @@ import { unknownsIn, unknownValue, type Scope } from './scope';
 const POSITIONS = ['1', '2', '3', '4', '5', '6', '7', '8', '9'];
 
 export function setArguments(values: readonly string[] | undefined, scope: Scope): void {
-  scope.restore('@', values);
+  scope.restore('@', values && scope.handle(values));
   scope.restore('#', values && [String(values.length)]);
   POSITIONS.forEach((name, place) => scope.restore(name, values?.slice(place, place + 1)));
 }
@@ -55,10 +55,3 @@ export const substitutedScripts = ({ prefix, args }: Command): ParsedScript[] =>
     .flatMap((item) => (item.type === 'Assignment' ? [item.value] : item.type === 'Word' ? [item] : []))
     .flatMap((value) => (value.type === 'ArrayValue' ? value.elements : [value]))
     .flatMap(({ parts = [] }) => parts.flatMap(scriptsOf));
-
-const LAUNCHERS = ['mpirun', 'mpiexec', 'mpiexec.hydra', 'ibrun'];
-const TALKERS = ['echo', 'printf', 'which', 'type', 'hash', 'alias', 'trap', 'grep', 'pkill', 'man'];
-
-/** A program that would start steps in ways that the script does not show. */
-export const startsSteps = (name: string, args: readonly string[]): boolean =>
-  LAUNCHERS.includes(name) || (!TALKERS.includes(name) && args.some((word) => /(^|[\s;])srun(\s|$)/.test(word)));

@@ -20,13 +20,14 @@ function fits(symbol: string, character: string): boolean {
 }
 
 /** Shell patterns, matched without backtracking. */
-export function matchesPattern(text: string, pattern: string): boolean {
+export function matchesPattern(text: string, pattern: string, scope: Scope): boolean {
   let reached = new Set([0]);
   for (const symbol of pattern.match(/\[[^\]]{1,99}\]|./gs) ?? []) {
     const next = new Set<number>();
     const [first = Infinity] = reached;
     if (symbol === '*') for (let place = first; place <= text.length; place++) next.add(place);
     else for (const place of reached) if (place < text.length && fits(symbol, text.charAt(place))) next.add(place + 1);
+    scope.spend(0, reached.size + next.size);
     reached = next;
   }
   return reached.has(text.length);
@@ -34,6 +35,7 @@ export function matchesPattern(text: string, pattern: string): boolean {
 
 /** The arguments of `test` or `[`. */
 export function testWords(words: readonly string[], scope: Scope, compare: typeof matchesPattern = Object.is): boolean {
+  scope.spend(0, words.length);
   const [first = '', second, third] = words;
   const joint = words.length > 3 ? ['-o', '-a'].find((word) => words.indexOf(word) > 0) : undefined;
   if (joint) {
@@ -48,7 +50,7 @@ export function testWords(words: readonly string[], scope: Scope, compare: typeo
   if (words.length === 3 && comparison)
     return applyOperator(comparison, numberOf(first, scope), numberOf(third ?? '', scope)) === 1;
   if (words.length === 3 && /^(==?|!=)$/.test(second))
-    return compare(known(first), known(third ?? '')) === (second !== '!=');
+    return compare(known(first), known(third ?? ''), scope) === (second !== '!=');
   throw new Undecidable(`[ ${words.join(' ')} ]`);
 }
 

@@ -1,8 +1,9 @@
+import { LIMITS } from '../../base/limits';
 import type { Diagnostic } from '../../model/diagnostic';
 import { errorAt, readFlags } from '../command/flags';
 import { OPTIONS_OF } from '../command/option-table';
-import type { Directive } from '../command/submission';
-import { plainSource } from './interpret';
+import { MOST_COMPONENTS, tooManyComponents, type Directive } from '../command/submission';
+import { plainSource } from './source';
 import { splitWords } from './words';
 
 export interface Directives {
@@ -12,17 +13,26 @@ export interface Directives {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+const MOST_DIRECTIVES = 2000;
+
 /** A script's `#SBATCH` lines. sbatch stops reading them at the first command. */
 export function readDirectives(script: string): Directives {
   const components: Directive[][] = [[]];
   const diagnostics: Diagnostic[] = [];
-  let [line, started] = [0, false];
+  const refused = (fault: Diagnostic): Directives => ({ components: [], diagnostics: [fault] });
+  let [line, directives, started] = [0, 0, false];
   for (const { 1: text = '', index } of plainSource(script).matchAll(/([^\n]*)(?:\n|$)/g)) {
     line++;
     const span = { start: index, end: index + text.trimEnd().length };
+    if (text.length > LIMITS.commandCharacters)
+      return refused(
+        errorAt(span, 'line-too-long', `Stepscope’s limit is ${LIMITS.commandCharacters} characters on a line.`),
+      );
     const [, lead] = /^(\s*#\s*SBATCH\b)/i.exec(text) ?? [];
     started ||= /^\s*[^#\s]/.test(text);
     if (lead === undefined) continue;
+    if (++directives > MOST_DIRECTIVES)
+      return refused(errorAt(span, 'too-many-directives', `Stepscope’s limit is ${MOST_DIRECTIVES} #SBATCH lines.`));
     if (started || lead !== '#SBATCH') {
       const cause = started ? 'it comes after the first command' : 'it does not start with exactly #SBATCH';
       if (started || !/#\s/.test(lead))
@@ -51,6 +61,7 @@ export function readDirectives(script: string): Directives {
           errorAt(operand.span, 'bad-directive', `Invalid directive found in batch script: ${operand.text}`),
         );
     }
+    if (components.length > MOST_COMPONENTS) return refused(tooManyComponents(span));
   }
   return { components, diagnostics };
 }

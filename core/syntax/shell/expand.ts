@@ -1,13 +1,14 @@
 import type { ArithmeticExpression, ParameterExpansionPart, ParsedScript, Word, WordPart } from 'unbash';
 import { LIMITS } from '../../base/limits';
+import { cached } from '../../base/lists';
 import { applyOperator, evaluate, known, numberOf, Undecidable } from './arithmetic';
 import { filteredBy, printedBy, sequence } from './programs';
-import { TooLarge, unknownValue, type Scope } from './scope';
+import { LONGEST_VALUE, TooLarge, unknownValue, type Scope } from './scope';
 
 function braces(text: string): string[] {
   const [, from, to, step = '1'] = /^\{(-?\d+)\.\.(-?\d+)(?:\.\.-?(\d+))?\}$/.exec(text) ?? [];
   if (from === undefined) return text.includes(',') ? text.slice(1, -1).split(',') : [text];
-  const width = /^0\d/.test(from) ? from.length : 0;
+  const width = /^0\d{1,18}$/.test(from) ? from.length : 0;
   return sequence(Number(from), Number(to), Number(step) * (Number(to) < Number(from) ? -1 : 1)).map((number) =>
     String(number).padStart(width, '0'),
   );
@@ -23,11 +24,13 @@ export function substitute(text: string, script: ParsedScript | undefined, scope
       : [],
   );
   const printed = another ? null : printedBy(first, scope);
-  return filters.reduce((lines, words) => lines && filteredBy(words, lines), printed)?.join('\n') ?? scope.guess(text);
+  const filtered = filters.reduce((lines, words) => lines && filteredBy(words, scope.handle(lines)), printed);
+  return filtered ? scope.handle(filtered).join('\n') : scope.guess(text);
 }
 
 export function calculate(expression: ArithmeticExpression | undefined, scope: Scope): number {
   return evaluate(expression, scope, (word) => {
+    scope.spend(0, 1);
     if (word.type === 'ArithmeticCommandExpansion') return substitute(word.text, word.script, scope);
     return word.parts
       ? word.parts.flatMap((part) => expandPart(part, scope)).join('')
@@ -43,17 +46,24 @@ export function indexOf(index: Word, scope: Scope): number {
     : numberOf(text, scope);
 }
 
+const sizes = new WeakMap<readonly string[], number>();
+
+/** An unknown item could stand for any number of them. A loop asks on every turn, so the answer is kept. */
+const sizeOf = (list: readonly string[], scope: Scope): number =>
+  cached(sizes, list, () => scope.handle(list).map(known).length);
+
 function parameter(
   { parameter: name, prefix, index, operation, text }: ParameterExpansionPart,
   scope: Scope,
 ): string[] {
   const list = scope.list(name);
   const whole = index?.text === '@' || index?.text === '*';
+  if (prefix === '#' && whole) return [String(sizeOf(list ?? [scope.read(name)], scope))];
   const values = whole
     ? [...(list ?? [scope.read(name)])]
     : [index && list ? (list.at(indexOf(index, scope)) ?? '') : scope.read(name)];
-  const [value = ''] = values;
-  if (prefix === '#') return [String(whole ? values.map(known).length : known(value).length)];
+  const [value = ''] = scope.handle(values);
+  if (prefix === '#') return [String(known(value).length)];
   if (prefix === '!') return whole ? values.map((_, place) => String(place)) : [scope.read(known(value))];
   if (!operation) return index?.text === '*' ? [values.join(' ')] : values;
   if (operation.type === 'Slice') {
@@ -71,6 +81,7 @@ function parameter(
     return values.map((item) => {
       const [head = '', ...rest] = known(item).split(pattern);
       const tail = operation.operator === '//' || rest.length === 0 ? rest : [rest.join(pattern)];
+      scope.spend(0, rest.length);
       return joinFields([[head], ...tail.map((piece) => [replacement + piece])]).join('');
     });
   }
@@ -107,10 +118,10 @@ function expandPart(part: WordPart, scope: Scope): string[] {
     switch (part.type) {
       case 'SimpleExpansion':
         return part.text === '$@' || part.text === '$*'
-          ? [...(scope.list('@') ?? [])]
+          ? scope.handle([...(scope.list('@') ?? [scope.guess('$@')])])
           : [scope.read(part.text.slice(1))];
       case 'ParameterExpansion':
-        return parameter(part, scope);
+        return scope.handle(parameter(part, scope));
       case 'CommandExpansion':
         return [substitute(part.text, part.script, scope)];
       case 'ArithmeticExpansion':
@@ -134,8 +145,7 @@ function joinFields(groups: readonly (readonly string[])[]): string[] {
   const joined = [''];
   for (const [first = '', ...rest] of groups) {
     const head = (joined.pop() ?? '') + first;
-    if (head.length > LIMITS.commandCharacters * 10)
-      throw new TooLarge(`a value of more than ${LIMITS.commandCharacters * 10} characters`);
+    if (head.length > LONGEST_VALUE) throw new TooLarge(`a value of more than ${LONGEST_VALUE} characters`);
     joined.push(head);
     for (const item of rest) joined.push(item);
   }
@@ -143,15 +153,17 @@ function joinFields(groups: readonly (readonly string[])[]): string[] {
 }
 
 /** A word as one string, as in an assignment. */
-export const expandText = (word: Word, scope: Scope): string =>
-  word.parts ? joinFields(word.parts.map((part) => [expandPart(part, scope).join(' ')])).join('') : word.value;
+export function expandText(word: Word, scope: Scope): string {
+  scope.spend(word.text.length, word.parts?.length);
+  return word.parts ? joinFields(word.parts.map((part) => [expandPart(part, scope).join(' ')])).join('') : word.value;
+}
 
 const SPLIT = new Set(['SimpleExpansion', 'ParameterExpansion', 'CommandExpansion']);
 
 /** A word as the arguments that it becomes. File name patterns stay as they are written. */
 export function fields(word: Word, scope: Scope): string[] {
-  if (!word.parts) return [word.value];
-  let variants: string[][][] = [[]];
+  if (!word.parts) return scope.handle([word.value]);
+  let variants = [['']];
   for (const part of word.parts) {
     const expanded = expandPart(part, scope);
     const choices =
@@ -160,9 +172,9 @@ export function fields(word: Word, scope: Scope): string[] {
         : [SPLIT.has(part.type) ? expanded.join(' ').split(/\s+/) : expanded];
     if (variants.length * choices.length > LIMITS.loopTurns)
       throw new TooLarge(`a list of more than ${LIMITS.loopTurns} items`);
-    variants = variants.flatMap((groups) => choices.map((choice) => [...groups, choice]));
+    variants = variants.flatMap((soFar) => choices.map((choice) => scope.handle(joinFields([soFar, choice]))));
   }
   // An empty array gives no argument, even in quotes.
   const quoted = word.parts.some(({ type, text }) => type.endsWith('Quoted') && !/^"\$(@|\{\w+\[@\]\})"$/.test(text));
-  return variants.flatMap(joinFields).filter((field) => quoted || field !== '');
+  return variants.flat().filter((field) => quoted || field !== '');
 }

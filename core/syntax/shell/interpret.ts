@@ -3,20 +3,20 @@ import { LIMITS } from '../../base/limits';
 import type { Span } from '../../model/diagnostic';
 import { isSlurmCommand, sleepTime, type Action, type Gap } from './actions';
 import { known, Undecidable } from './arithmetic';
+import { forgetAssigned, runBuiltin, setArguments, substitutedScripts } from './builtins';
 import { matchesPattern, testExpression, testWords } from './conditions';
-import { forgetAssigned, runBuiltin, setArguments, startsSteps, substitutedScripts } from './builtins';
 import { calculate, expandText, fields } from './expand';
-
-import { showUnknowns, TooLarge, unknownsIn, type Scope } from './scope';
+import { Gaps, type OtherProgram } from './gaps';
+import { TooLarge, unknownsIn, type Scope } from './scope';
 import { assign, declareVariables, resolveCommand, type Shadowed } from './simple-command';
+import { Source, spanOf } from './source';
 
 export interface Interpretation {
   readonly actions: readonly Action[];
   readonly gaps: readonly Gap[];
   /** A syntax error or a limit; nothing runs then. */
   readonly error: Gap | null;
-  /** The programs that it runs and that Stepscope knows nothing of. */
-  readonly others: readonly { readonly name: string; readonly line: number; readonly span: Span }[];
+  readonly others: readonly OtherProgram[];
 }
 
 class Jump extends Error {
@@ -36,6 +36,8 @@ interface Frame {
 }
 
 const DEEPEST = 200;
+/** In items of a list. */
+const COST_OF_THROW = 50;
 
 function childrenIn(args: readonly string[]): 'all' | 'any' | number[] {
   if (args.includes('-n')) return 'any';
@@ -44,61 +46,35 @@ function childrenIn(args: readonly string[]): 'all' | 'any' | number[] {
 
 /** Works out what a script would ask of Slurm. It reads the text and runs nothing. */
 class Interpreter {
-  readonly gaps = new Map<string, Gap>();
-  readonly others = new Map<number, Interpretation['others'][number]>();
   private readonly functions = new Map<string, SyntaxNode>();
   private readonly turns = new Map<number, number>();
-  private readonly lineStarts: number[];
-  private work = 0;
+  private visits = 0;
   private lastPid = 0;
   current: Span = { start: 0, end: 0 };
 
-  constructor(private readonly source: string) {
-    this.lineStarts = [0, ...[...source.matchAll(/\n/g)].map(({ index }) => index + 1)];
-  }
-
-  lineOf(offset: number): number {
-    let [low, high] = [0, this.lineStarts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if ((this.lineStarts[middle] ?? 0) <= offset) low = middle;
-      else high = middle;
-    }
-    return low + 1;
-  }
+  constructor(
+    private readonly source: Source,
+    private readonly gaps: Gaps,
+  ) {}
 
   /** Runs a part of the script and says whether it succeeded. Programs are taken to succeed. */
   run(node: SyntaxNode | undefined, outer: Frame): boolean {
     if (!node) return true;
-    this.current = { start: node.pos, end: node.end };
-    if (this.work++ > LIMITS.loopTurns * 10 || outer.depth > DEEPEST)
+    this.current = spanOf(node);
+    if (this.visits++ > LIMITS.loopTurns * 10 || outer.depth > DEEPEST)
       throw new TooLarge(`more than ${LIMITS.loopTurns} turns of a loop, or calls nested ${DEEPEST} deep`);
-    const frame = { ...outer, depth: outer.depth + 1 };
+    const { scope } = outer;
     try {
-      return this.visit(node, frame);
+      return this.visit(node, { ...outer, depth: outer.depth + 1 });
     } catch (error) {
       if (!(error instanceof Undecidable) || node.type !== 'Statement') throw error;
-      this.leaveOut(node, error.expression, frame.scope);
+      scope.spend(node.end - node.pos, COST_OF_THROW);
+      forgetAssigned(this.source.textOf(node), scope, error.expression);
+      this.gaps.leftOut(node, error.expression, scope, (name) => this.functions.has(name));
       return true;
+    } finally {
+      for (const [name, expression] of scope.takeUnknownVariables()) this.gaps.unknownVariable(node, name, expression);
     }
-  }
-
-  private leaveOut(node: Statement, expression: string, scope: Scope): void {
-    const text = this.source.slice(node.pos, node.end);
-    forgetAssigned(text, scope, expression);
-    const matters = (word: string): boolean =>
-      ['srun', 'sleep', 'wait', 'sbatch', 'salloc'].includes(word) ||
-      this.functions.has(word) ||
-      /^\S*srun\b/.test(scope.read(word));
-    if (!text.match(/[\w-]+/g)?.some(matters)) return;
-    const line = this.lineOf(node.pos);
-    const span = { start: node.pos, end: node.pos + (text.split('\n')[0]?.length ?? 0) };
-    this.gaps.set(`${line}:${expression}`, {
-      line,
-      span,
-      expression,
-      message: `${expression} is known only when the script runs, so this is left out.`,
-    });
   }
 
   private visit(node: SyntaxNode, frame: Frame): boolean {
@@ -136,8 +112,9 @@ class Interpreter {
       case 'Case': {
         const subject = known(expandText(node.word, scope));
         return this.run(
-          node.items.find(({ pattern }) => pattern.some((word) => matchesPattern(subject, expandText(word, scope))))
-            ?.body,
+          node.items.find(({ pattern }) =>
+            pattern.some((word) => matchesPattern(subject, expandText(word, scope), scope)),
+          )?.body,
           frame,
         );
       }
@@ -168,7 +145,7 @@ class Interpreter {
         );
       case 'While': {
         // A loop that reads a file can be given its number of turns.
-        let turns = Number(scope.guess(this.textOf(node.clause)));
+        let turns = Number(scope.guess(this.source.textOf(node.clause)));
         const counted = (): boolean => (this.run(node.clause, frame), turns-- > 0);
         const tested = (): boolean => this.holds(node.clause, frame) === (node.kind === 'while');
         return this.loop(Number.isNaN(turns) ? tested : counted, node.body, frame);
@@ -182,19 +159,15 @@ class Interpreter {
     }
   }
 
-  private textOf({ pos, end }: If['clause']): string {
-    return this.source.slice(pos, end).trimEnd().replace(/;$/, '').trimEnd();
-  }
-
   /** A condition that rests on a program's result, or on a file, can be given as true or false. */
   private holds(clause: If['clause'], frame: Frame): boolean {
-    const text = this.textOf(clause);
+    const text = this.source.textOf(clause);
     const given = frame.scope.guess(text);
     if (unknownsIn(given).length === 0) return /^(true|yes|1)$/i.test(given);
-    const [othersBefore, last] = [this.others.size, clause.commands.at(-1)?.command];
+    const [othersBefore, last] = [this.gaps.others.size, clause.commands.at(-1)?.command];
     try {
       const result = clause.commands.map(({ command }) => this.run(command, frame)).at(-1) ?? true;
-      if (this.others.size === othersBefore && !this.others.has(last?.pos ?? -1)) return result;
+      if (this.gaps.others.size === othersBefore && !this.gaps.others.has(last?.pos ?? -1)) return result;
     } catch (error) {
       if (!(error instanceof Undecidable) || error.expression.startsWith('$')) throw error;
     }
@@ -232,12 +205,13 @@ class Interpreter {
     const actions: Action[] = [];
     this.until(['exit'], () => this.run(node.command, { ...frame, actions, scope: frame.scope.fork() }));
     const pid = ++this.lastPid;
-    if (actions.length > 0) frame.actions.push({ kind: 'fork', line: this.lineOf(node.pos), pid, actions });
+    if (actions.length > 0) frame.actions.push({ kind: 'fork', line: this.source.lineOf(node.pos), pid, actions });
     frame.scope.set('!', [String(pid)]);
     return true;
   }
 
   private command(node: Command, frame: Frame): boolean {
+    frame.scope.spend(node.end - node.pos);
     for (const script of substitutedScripts(node))
       this.until(['exit'], () => this.run(script, { ...frame, scope: frame.scope.fork() }));
     if (!node.name) for (const item of node.prefix) if (item.type === 'Assignment') assign(item, frame.scope);
@@ -245,7 +219,7 @@ class Interpreter {
     const { words, scope } = resolveCommand(node, frame.scope);
     const texts = words.map(({ text }) => text);
     const [name = '', ...args] = texts;
-    const [line, span] = [this.lineOf(node.pos), { start: node.pos, end: node.end }];
+    const [line, span] = [this.source.lineOf(node.pos), spanOf(node)];
     const body = this.functions.get(name);
     if (body) return this.call(body, args, frame);
     if (['break', 'continue', 'return', 'exit'].includes(name)) throw new Jump(name, Number(args[0]) || 1);
@@ -258,15 +232,9 @@ class Interpreter {
       frame.actions.push({ kind: 'run', line, turn, span, words, environment: scope.variables('exported') });
     } else if (name === 'sleep') frame.actions.push({ kind: 'sleep', line, seconds: sleepTime(texts.map(known)) ?? 0 });
     else if (name === 'wait') frame.actions.push({ kind: 'wait', line, children: childrenIn(args) });
-    else if (!['true', 'false', ':'].includes(name)) this.passOver(name, args, words[0]?.span ?? span, node.pos);
+    else if (!['true', 'false', ':'].includes(name))
+      this.gaps.otherProgram(node.pos, name, args, words[0]?.span ?? span);
     return name !== 'false';
-  }
-
-  private passOver(name: string, args: readonly string[], span: Span, place: number): void {
-    const line = this.lineOf(place);
-    this.others.set(place, { name, line, span });
-    const message = `${showUnknowns(name)} starts steps of its own, which are not shown.`;
-    if (startsSteps(name, args)) this.gaps.set(`${line}:`, { line, span, expression: null, message });
   }
 
   private call(body: SyntaxNode, args: readonly string[], frame: Frame): boolean {
@@ -280,22 +248,17 @@ class Interpreter {
   }
 }
 
-/** Carriage returns and a byte order mark become spaces, so that offsets stay true and a line still ends in its backslash. */
-export const plainSource = (source: string): string =>
-  source
-    .replace(/\r(?!\n)/g, '\n')
-    .replace(/\\\r\n/g, '\\\n ')
-    .replace(/[\r\uFEFF\u00A0]/g, ' ');
-
-export function interpret(source: string, scope: Scope): Interpretation {
-  const text = plainSource(source);
-  const interpreter = new Interpreter(text);
+export function interpret(written: string, scope: Scope): Interpretation {
+  const source = new Source(written);
+  const { text } = source;
+  const gaps = new Gaps(source);
+  const interpreter = new Interpreter(source, gaps);
   const actions: Action[] = [];
   const failure = (span: Span, message: string): Interpretation => ({
     actions: [],
     gaps: [],
     others: [],
-    error: { line: interpreter.lineOf(span.start), span, expression: null, message },
+    error: { line: source.lineOf(span.start), span, expression: null, message },
   });
   try {
     const script = parse(text);
@@ -314,5 +277,5 @@ export function interpret(source: string, scope: Scope): Interpretation {
     if (error instanceof RangeError) return failure(interpreter.current, 'This is nested too deeply to read.');
     throw error;
   }
-  return { actions, gaps: [...interpreter.gaps.values()], others: [...interpreter.others.values()], error: null };
+  return { actions, gaps: gaps.list(), others: [...gaps.others.values()], error: null };
 }

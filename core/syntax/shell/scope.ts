@@ -1,6 +1,7 @@
 import { LIMITS } from '../../base/limits';
 import { sumBy } from '../../base/lists';
 import type { Environment } from '../../model/request';
+import { isInputVariable } from '../command/input-variables';
 
 /** What the user has said that an expression stands for, by its text: `$(nproc)` or `$RANKS`. */
 export type GivenValues = Readonly<Record<string, string>>;
@@ -11,7 +12,7 @@ const [OPEN, CLOSE] = ['\uE000', '\uE001'];
 export const unknownValue = (expression: string): string =>
   OPEN + encodeURIComponent(expression.toWellFormed()).replaceAll('-', '%2D') + CLOSE;
 
-const UNKNOWN = new RegExp(`${OPEN}([^${CLOSE}]*)${CLOSE}`, 'g');
+const UNKNOWN = new RegExp(`${OPEN}([^${OPEN}${CLOSE}]*)${CLOSE}`, 'g');
 
 function decode(encoded: string): string {
   try {
@@ -31,7 +32,19 @@ export const showUnknowns = (text: string): string =>
 /** Thrown where a script grows past a stated limit. */
 export class TooLarge extends Error {}
 
-const LONGEST_VALUE = LIMITS.commandCharacters * 10;
+export const LONGEST_VALUE = LIMITS.commandCharacters * 10;
+/** Each turn of a loop can handle a large value, so the turns alone do not bound the time. */
+const MOST_CHARACTERS_HANDLED = 100_000_000;
+const CHARACTERS_AN_ITEM = 8;
+const CHARACTERS_A_VARIABLE = 2;
+
+/** What a shell and its subshells have in common. */
+interface Session {
+  readonly given: GivenValues;
+  handled: number;
+  /** Variables that were set to an unknown value since they were last asked for, each with its expression. */
+  readonly unknownVariables: [name: string, expression: string][];
+}
 
 /** A shell's variables. Every value is a list, since a plain variable is an array of one. */
 export class Scope {
@@ -43,21 +56,46 @@ export class Scope {
   private constructor(
     private readonly values: Map<string, readonly string[]>,
     private readonly exported: Set<string>,
-    readonly given: GivenValues,
+    private readonly session: Session,
   ) {}
 
   static of(environment: Environment, given: GivenValues, locals: Environment = {}): Scope {
     const values = new Map(Object.entries({ ...locals, ...environment }).map(([name, value]) => [name, [value]]));
-    return new Scope(values, new Set(Object.keys(environment)), given);
+    return new Scope(values, new Set(Object.keys(environment)), { given, handled: 0, unknownVariables: [] });
   }
 
   /** A subshell's changes do not reach its parent. */
   fork(): Scope {
-    return new Scope(new Map(this.values), new Set(this.exported), this.given);
+    this.spend(this.values.size * CHARACTERS_A_VARIABLE);
+    return new Scope(new Map(this.values), new Set(this.exported), this.session);
+  }
+
+  /** Counts work towards the script's limit. */
+  spend(characters: number, items = 0): void {
+    this.session.handled += characters + items * CHARACTERS_AN_ITEM;
+    if (this.session.handled > MOST_CHARACTERS_HANDLED)
+      throw new TooLarge(`more than ${MOST_CHARACTERS_HANDLED / 1e6} million characters of expanded text`);
+  }
+
+  /** Counts a list towards the script's limit, and gives it back. */
+  handle<List extends readonly string[]>(list: List): List {
+    this.spend(
+      sumBy(list, ({ length }) => length),
+      list.length,
+    );
+    return list;
+  }
+
+  takeUnknownVariables(): Session['unknownVariables'] {
+    return this.session.unknownVariables.splice(0);
+  }
+
+  private given(expression: string): string | undefined {
+    return Object.hasOwn(this.session.given, expression) ? this.session.given[expression] : undefined;
   }
 
   list(name: string): readonly string[] | undefined {
-    const given = Object.hasOwn(this.given, `$${name}`) ? this.given[`$${name}`] : undefined;
+    const given = this.given(`$${name}`);
     return this.values.get(name) ?? (given === undefined ? undefined : [given]);
   }
 
@@ -65,18 +103,25 @@ export class Scope {
   read(name: string): string {
     const list = this.list(name);
     if (name === '?') return '0';
+    this.spend(name.length + (list?.[0]?.length ?? 0), 1);
     return list ? (list[0] ?? '') : name.startsWith('SLURM_') ? '' : unknownValue(`$${name}`);
   }
 
   /** The value of something that would have to be run. */
   guess(expression: string): string {
-    return (Object.hasOwn(this.given, expression) ? this.given[expression] : undefined) ?? unknownValue(expression);
+    this.spend(expression.length);
+    return this.given(expression) ?? unknownValue(expression);
   }
 
   set(name: string, values: readonly string[]): void {
-    if (values.length > LIMITS.loopTurns * 2 || sumBy(values, ({ length }) => length) > LONGEST_VALUE)
+    const characters = sumBy(values, ({ length }) => length);
+    // It was counted when it was expanded, and is only copied here.
+    this.spend((characters + values.length) / 16);
+    if (values.length > LIMITS.loopTurns * 2 || characters > LONGEST_VALUE)
       throw new TooLarge(`a value of more than ${LONGEST_VALUE} characters or ${LIMITS.loopTurns * 2} items`);
     if (this.exportsAll) this.exported.add(name);
+    const [unknown] = unknownsIn(values[0] ?? '');
+    if (unknown !== undefined) this.session.unknownVariables.push([name, unknown]);
     this.restore(name, values);
   }
 
@@ -102,7 +147,13 @@ export class Scope {
   }
 
   private listed(which: 'exported' | 'local'): Environment {
+    // Counted, but never refused here, as it is also asked for once a script has ended.
+    this.session.handled += this.values.size * CHARACTERS_A_VARIABLE;
     const wanted = [...this.values].filter(([name]) => this.exported.has(name) === (which === 'exported'));
-    return Object.fromEntries(wanted.flatMap(([name, [value]]) => (value === undefined ? [] : [[name, value]])));
+    // A Slurm command would refuse the stand-in for an unknown value, or worse, act on it.
+    const passes = (name: string, value: string): boolean => !value.includes(OPEN) || !isInputVariable(name);
+    return Object.fromEntries(
+      wanted.flatMap(([name, [value]]) => (value !== undefined && passes(name, value) ? [[name, value]] : [])),
+    );
   }
 }

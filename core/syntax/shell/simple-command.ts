@@ -52,7 +52,10 @@ export function resolveCommand(command: Command, outer: Scope): { words: Word[];
   for (let wrapped = false, left = MOST_WRAPPER_WORDS; words[0] && left-- > 0; words.shift()) {
     const { text } = words[0];
     if (text === 'command' && /^-[vV]$/.test(words[1]?.text ?? '')) break;
-    if (text === 'eval') words = [words[0], ...words.slice(1).flatMap(splitAgain)];
+    if (text === 'eval') {
+      words = [words[0], ...words.slice(1).flatMap(splitAgain)];
+      scope.handle(words.map((word) => word.text));
+    }
     const [, name, value = ''] = (wrapped && /^(\w+)=(.*)$/s.exec(text)) || [];
     if (name !== undefined) {
       scope.set(name, [value]);

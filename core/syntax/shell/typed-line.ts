@@ -49,7 +49,8 @@ export function readTypedLine(typed: string, shell: Shell, given: GivenValues): 
   }
   const scope = Scope.of(shell.environment, given, shell.locals);
   const { actions, gaps, error, others } = interpret(text, scope);
-  const diagnostics = [...(error ? [error] : []), ...gaps].map(({ span, message }) => errorAt(span, 'shell', message));
+  const faults = [...(error ? [error] : []), ...gaps.filter(({ placesNothing }) => !placesNothing)];
+  const diagnostics = faults.map(({ span, message }) => errorAt(span, 'shell', message));
   for (const { name, span } of actions.length === 0 ? others : []) {
     const meant = nearestWord(name, SLURM_COMMANDS);
     diagnostics.push(

@@ -1,6 +1,6 @@
 import { maxBy, sumBy } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
-import type { ClusterSource, Workload } from '../../plan/plan';
+import type { ClusterSource, Files, Workload } from '../../plan/plan';
 import { configDiff } from '../../site/config-diff';
 import { loadCluster } from '../../site/load/load-cluster';
 import { caveatsOf, loadAccepted, runVariant } from '../compare/variants';
@@ -14,6 +14,8 @@ import { describeCandidate, largestShare, listCandidates, type Candidate, type S
 export interface Study {
   readonly cluster: ClusterSource;
   readonly workload: Workload;
+  /** The site's files as they were saved, whose line breaks a diff keeps. */
+  readonly siteFiles?: Files;
 }
 
 export interface Trial {
@@ -53,14 +55,14 @@ export interface Proposal {
   readonly diff: string;
 }
 
-export function propose({ cluster, workload }: Study, candidate: Candidate): Result<Proposal, string> {
+export function propose({ cluster, workload, siteFiles }: Study, candidate: Candidate): Result<Proposal, string> {
   const changed = applyCandidate(
     cluster,
     candidate,
     candidate.sharing ? largestShare(workload, loadCluster(cluster).cluster) : 0,
   );
   return changed.ok
-    ? succeed({ cluster: changed.value, diff: configDiff(cluster.files, changed.value.files) })
+    ? succeed({ cluster: changed.value, diff: configDiff(cluster.files, changed.value.files, siteFiles) })
     : changed;
 }
 

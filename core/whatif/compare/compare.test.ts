@@ -2,9 +2,10 @@ import { describe, expect, it } from 'vitest';
 import type { Plan, RunCommand } from '../../plan/plan';
 import { sure } from '../testing/cases';
 import { presetPlan } from '../testing/studies';
-import { compareVariants, runVariants } from './compare';
+import { compareVariants } from './compare';
 import { firstStart } from './first-start';
 import { sampleAt } from './stops';
+import { VariantRuns } from './variant-runs';
 
 // Two nodes, each with 16 cores of two threads, 256 GiB and 4 GPUs.
 const base = presetPlan('example');
@@ -36,6 +37,34 @@ describe('a comparison', () => {
       memory: (100 * 1 + 300 * (64 / 512)) / 400,
       ...{ meanWait: 50, longestWait: 100, finish: 400, notRun: 0 },
     });
+  });
+
+  it('can give fewer stops, with the same figures and the same state at each', () => {
+    const plan = {
+      ...queued,
+      workload: { seed: 1, jobs: 40, arrivalSeconds: 60, kinds: [{ flags: '-c8 --gpus=1', weight: 1, minutes: 30 }] },
+      variants: [{ name: 'Small', cluster: withConf((text) => text.replace('Nodes=ALL', 'Nodes=gpu1')) }],
+    };
+    const [whole, brief] = [
+      compareVariants(plan),
+      compareVariants(plan, undefined, { mostStops: 7, mostDifferences: 3 }),
+    ];
+    const states = ({ variants }: typeof whole) =>
+      variants.map(({ metrics, samples }) => [metrics, brief.stops.map((stop) => sampleAt(samples, stop))]);
+    expect(brief.stops).toHaveLength(7);
+    expect(brief.stops.at(-1)).toEqual(whole.stops.at(-1));
+    expect(brief.variants.every(({ samples }) => samples.length <= 7)).toBe(true);
+    expect(states(brief)).toEqual(states(whole));
+    expect(brief).toMatchObject({ differences: whole.differences.slice(0, 3), differenceCount: whole.differenceCount });
+  });
+
+  it('plays again only the variants that an edit changes', () => {
+    const runs = new VariantRuns();
+    const [plan, narrow] = runs.all(queued);
+    const edited = { ...structuredClone(queued), variants: [{ name: 'Narrow', commands: [run('a', 'sbatch -n1')] }] };
+    expect(runs.one(edited, 0)).toBe(plan);
+    expect(runs.one(edited, 1)).not.toBe(narrow);
+    expect(runs.one({ ...queued, commands: queued.commands.slice(1) }, 0)).not.toBe(plan);
   });
 
   it('puts variants on one playhead, and lists what fares differently', () => {
@@ -89,7 +118,7 @@ describe('which starts a job first', () => {
       commands: [run('a', 'sbatch --exclusive', { duration: 600 })],
       variants: [{ name: 'CPUs', cluster: presetPlan('two-socket-cpu').cluster }],
     };
-    const chances = sure(firstStart(plan, runVariants(plan), '-p left --gpus=1'));
+    const chances = sure(firstStart(plan, new VariantRuns().all(plan), '-p left --gpus=1'));
     expect(chances.slice(0, 2)).toMatchObject([
       { partition: 'right', wait: 0 },
       { partition: 'left', wait: 600 },
@@ -98,6 +127,6 @@ describe('which starts a job first', () => {
   });
 
   it.each(['ls', 'sbatch --nonsense'])('refuses %s', (job) =>
-    expect(firstStart(queued, runVariants(queued), job).ok).toBe(false),
+    expect(firstStart(queued, new VariantRuns().all(queued), job).ok).toBe(false),
   );
 });

@@ -1,13 +1,12 @@
-import type { Result } from '../../base/result';
 import type { Plan } from '../../plan/plan';
-import type { Run } from '../../simulate/run';
 import { configDiff } from '../../site/config-diff';
 import { QUEUE_NOTE } from '../measure/metric-table';
 import { measure, type Metrics } from '../measure/metrics';
 import { sampleWorld, type Sample, type Stop } from '../measure/samples';
 import { findDifferences, type Difference } from './differences';
-import { mergeStops } from './stops';
-import { caveatsOf, runVariant, variantsOf } from './variants';
+import { mergeStops, samplesFor, thinStops } from './stops';
+import { VariantRuns } from './variant-runs';
+import { caveatsOf, variantsOf } from './variants';
 
 export interface VariantOutcome {
   readonly name: string;
@@ -31,15 +30,20 @@ export interface Comparison {
   readonly note: string;
 }
 
-const MOST_DIFFERENCES = 200;
+/** How much of a long run to give. Metrics always cover all of it. */
+export interface ComparisonDetail {
+  readonly mostStops?: number;
+  readonly mostDifferences?: number;
+}
 
-export const runVariants = (plan: Plan): Result<Run, string>[] =>
-  variantsOf(plan).map((variant) => runVariant(plan, variant));
-
-export function compareVariants(plan: Plan, runs = runVariants(plan)): Comparison {
+export function compareVariants(
+  plan: Plan,
+  runs = new VariantRuns().all(plan),
+  { mostStops = Infinity, mostDifferences = 200 }: ComparisonDetail = {},
+): Comparison {
   const variants = variantsOf(plan).map(({ name, cluster }, place): VariantOutcome => {
     const run = runs[place];
-    const common = { name, configDiff: cluster ? configDiff(plan.cluster.files, cluster.files) : '' };
+    const common = { name, configDiff: cluster ? configDiff(plan.cluster.files, cluster.files, plan.siteFiles) : '' };
     if (!run?.ok) return { ...common, problem: run?.problem ?? null, metrics: null, samples: [], caveats: [] };
     const samples = sampleWorld(run.value.world);
     return {
@@ -50,12 +54,12 @@ export function compareVariants(plan: Plan, runs = runVariants(plan)): Compariso
       caveats: caveatsOf(run.value),
     };
   });
-  const stops = mergeStops(variants.flatMap(({ samples }) => samples));
+  const stops = thinStops(mergeStops(variants.flatMap(({ samples }) => samples)), mostStops);
   const differences = findDifferences(runs.map((run) => (run.ok ? run.value.world : null)));
   return {
-    variants,
+    variants: variants.map((variant) => ({ ...variant, samples: samplesFor(variant.samples, stops) })),
     stops,
-    differences: differences.slice(0, MOST_DIFFERENCES),
+    differences: differences.slice(0, mostDifferences),
     differenceCount: differences.length,
     note: QUEUE_NOTE,
   };

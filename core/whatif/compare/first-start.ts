@@ -1,3 +1,4 @@
+import { cached } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { Plan } from '../../plan/plan';
 import { playCommand, runClock } from '../../simulate/play';
@@ -18,6 +19,9 @@ export interface StartChance {
 }
 
 const ID = 'first-start';
+
+/** Each keystroke in the job asks about the same runs again. */
+const atRest = new WeakMap<Run, World>();
 
 function tryIn(present: World, text: string): Result<Omit<StartChance, 'variant' | 'partition'>, string> {
   const world = present.clone();
@@ -56,7 +60,7 @@ export function firstStart(
   for (const [place, { name: variant }] of variantsOf(plan).entries()) {
     const run = runs[place];
     if (!run?.ok) continue;
-    const world = worldAt(run.value, run.value.restPosition);
+    const world = cached(atRest, run.value, () => worldAt(run.value, run.value.restPosition));
     for (const { name: partition } of world.cluster.partitions) {
       const tried = tryIn(world, changeFlags(text, command, { partition }));
       if (!tried.ok) return tried;

@@ -33,10 +33,14 @@ export function formatSpan(seconds: number): string {
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${String(minutes % 60).padStart(2, '0')} min`;
 }
 
+/** A few jobs on a very large cluster hold well under one per cent of it, which is not nothing. */
+const formatShare = (share: number): string =>
+  `${share < 0.01 ? Number((share * 100).toFixed(2)) : Math.round(share * 100)}%`;
+
 export function formatMetric({ unit }: Pick<MetricSpec, 'unit'>, value: number | null): string {
   if (value === null) return '–';
   return unit === 'share'
-    ? `${Math.round(value * 100)}%`
+    ? formatShare(value)
     : unit === 'seconds'
       ? formatSpan(value)
       : String(Number(value.toFixed(1)));

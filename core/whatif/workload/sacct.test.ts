@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { damaged, fuzzSettings, LOST_VALUE } from '../../syntax/testing/fuzz';
 import { sure } from '../testing/cases';
 import { importSacct } from './sacct';
 import { workloadProblem } from './workload';
@@ -12,6 +13,9 @@ const LISTING = `JobID|JobName|Partition|Submit|Elapsed|NNodes|NTasks|ReqTRES
 13_1.0|solver||2026-03-01T08:20:00|29:00|1|6|
 14|waiting|gpu|2026-03-01T08:30:00|00:00:00|1||cpu=1,node=1
 `;
+
+const COMMAS = LISTING.replaceAll('|', ',');
+const SPREADSHEET = LISTING.replace(/[^|\n]*,.*/g, '"$&"').replaceAll('|', ',');
 
 const read = (text: string) => importSacct(text, ['gpu']);
 
@@ -39,7 +43,18 @@ describe('sacct output', () => {
     ['a repeated header', `${LISTING}\n${LISTING.split('\n')[0]}`],
     ['tabs, from --delimiter', LISTING.replace(/\|/g, '\t')],
     ['semicolons, from --delimiter', LISTING.replace(/\|/g, ';')],
+    ['commas, from --delimiter', COMMAS],
+    ['commas and quoted lists, from a spreadsheet', `${SPREADSHEET},,,,,,,\n`],
+    ['a comma and quotes in a quoted name', SPREADSHEET.replace('mesh', '"a, ""b"""')],
+    ['every cell quoted', LISTING.replace(/^.+$/gm, (line) => `"${line.replaceAll('|', '";"')}"`)],
+    ['a quote that opens a job’s name', LISTING.replace('mesh', '"mesh')],
+    ['the command above it', `sacct -P -o JobName,JobID,Elapsed\n${LISTING}`],
   ])('reads the same with %s', (_, text) => expect(read(text)).toEqual(read(LISTING)));
+
+  it('tells two TRES lists apart that commas have cut up', () => {
+    const both = 'JobID,ReqTRES,AllocTRES,Elapsed\n1,cpu=4,node=1,cpu=8,mem=1G,node=1,10:00';
+    expect(read(both)).toEqual(read('JobID|ReqTRES|Elapsed\n1|cpu=4,node=1|10:00'));
+  });
 
   it('reads the default columns, and those of old releases', () => {
     const plain = sure(read('JobID|JobName|Partition|Account|AllocCPUS|State|ExitCode\n1|a|gpu|x|4|COMPLETED|0:0'));
@@ -55,6 +70,8 @@ describe('sacct output', () => {
     ['', /No header/],
     ['JobID  State\n-----  -----\n1  FAILED', /sacct -aP/],
     [`${LISTING}15|cut`, /Line 8/],
+    [`$ sacct -P\n${LISTING}15|cut`, /Line 9/],
+    [COMMAS.replace('mesh', 'a,b'), /Line 5.*--delimiter/],
     [LISTING.replace('30:00|', 'soon|'), /Line 5/],
     [LISTING.replace('cpu=12', 'cpu=a dozen'), /Line 5/],
     [LISTING.replace('2026-03-01T08:10:00', '03/01/26 08:10'), /Line 4.*SLURM_TIME_FORMAT/],
@@ -63,21 +80,15 @@ describe('sacct output', () => {
   );
 
   it('gives a sound workload or a problem, however it is damaged', () => {
-    const scrap = fc.oneof(
-      fc.string({ maxLength: 4 }),
-      fc.constantFrom('|', '\n', '0', '99999999999', '-1', '=', 'K', '$(x)', ';'),
-    );
-    fc.assert(
-      fc.property(fc.array(fc.tuple(fc.nat(LISTING.length), fc.nat(6), scrap), { maxLength: 3 }), (cuts) => {
-        const result = read(
-          cuts.reduce((text, [at, length, put]) => text.slice(0, at) + put + text.slice(at + length), LISTING),
-        );
-        if (!result.ok) return;
-        expect(workloadProblem(result.value.workload)).toBeNull();
-        for (const { flags } of result.value.workload.kinds)
-          expect(flags).toMatch(/^(-p gpu )?(-[-a-zN]+=?\d+[MG]? ?)+$/);
-      }),
-      { seed: 7, numRuns: 1500 },
-    );
+    const texts = fc.oneof(...[LISTING, SPREADSHEET, COMMAS].map((sample) => damaged(sample, ['K', '$(x)'])));
+    const property = fc.property(texts, (text) => {
+      const result = read(text);
+      expect(JSON.stringify(result)).not.toMatch(LOST_VALUE);
+      if (!result.ok) return;
+      expect(workloadProblem(result.value.workload)).toBeNull();
+      for (const { flags } of result.value.workload.kinds)
+        expect(flags).toMatch(/^(-p gpu )?(-[-a-zN]+=?\d+[MG]? ?)+$/);
+    });
+    fc.assert(property, fuzzSettings(7, 1000));
   });
 });

@@ -109,7 +109,7 @@ function problemOf(row: SacctRow): string | null {
     .map((name) => row.get(name))
     .find((text) => /\d/.test(text) && Number.isNaN(secondsAt(text)));
   if (date !== undefined)
-    return `${quoted(date)} is not a time such as 2026-03-01T08:00:00. Run sacct without SLURM_TIME_FORMAT.`;
+    return `${quoted(date)} is not a time such as 2026-03-01T08:00:00. Run sacct without SLURM_TIME_FORMAT, and let no spreadsheet rewrite its times.`;
   const counts = [
     ...COUNTS.map((name) => row.get(name).replace(/(?<=\d)-\d+$/, '')),
     ...[...tresOf(row)].flatMap(([name, value]) => (/^(cpu|node|mem|gres\/.*)$/.test(name) ? value : [])),
@@ -128,14 +128,11 @@ export function importSacct(text: string, partitions: readonly string[]): Result
     table.value.rows.filter((row) => /\.\d+$/.test(idOf(row))),
     (row) => idOf(row).replace(/\..*/, ''),
   );
+  const stepTasks = new Map([...steps].map(([id, own]) => [id, maxBy(own, (step) => amount(step.get('ntasks')) || 0)]));
   const read = rows.map((row) => ({
     row,
     seconds: secondsRun(row),
-    flags: flagsOf(
-      row,
-      maxBy(steps.get(idOf(row)) ?? [], (step) => amount(step.get('ntasks')) || 0),
-      partitions,
-    ),
+    flags: flagsOf(row, stepTasks.get(idOf(row)) ?? 0, partitions),
   }));
   for (const row of rows) {
     const problem = problemOf(row);

@@ -1,6 +1,6 @@
 import { randomExponential, randomLcg } from 'd3-random';
 import { at, maxBy, sumBy, upTo } from '../../base/lists';
-import type { Cluster } from '../../model/cluster';
+import { cpusPerCore, type Cluster } from '../../model/cluster';
 import type { JobKind, RunCommand, Workload } from '../../plan/plan';
 import { cardCount, usableCores } from '../measure/occupancy';
 import { fitGpuRequest } from './gpu-shares';
@@ -65,10 +65,7 @@ export function workloadCommands(
 export function suggestWorkload({ nodes, nodeTypes }: Cluster): Workload {
   const most = maxBy(nodeTypes, cardCount);
   const type = nodeTypes.find((some) => cardCount(some) === most) ?? at(nodeTypes, 0);
-  const [gpus, cpus] = [
-    Math.round(most),
-    usableCores(type) * Math.max(1, Math.floor(type.cpus / (type.sockets * type.coresPerSocket))),
-  ];
+  const [gpus, cpus] = [Math.round(most), usableCores(type) * cpusPerCore(type)];
   const part = (parts: number): number => Math.max(1, Math.floor(cpus / parts));
   const kinds: JobKind[] =
     gpus > 0

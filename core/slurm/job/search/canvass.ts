@@ -1,6 +1,6 @@
 import type { NodeIndex } from '../../../base/indexes';
 import { at, cached, maxBy } from '../../../base/lists';
-import { countBits, isMember, lowestBit, pack, type PackedSet } from '../../../base/packed-set';
+import { countBits, firstOutsideEither, isMember, lowestBit, pack, type PackedSet } from '../../../base/packed-set';
 import type { JobDecision, Misfit } from '../../../model/decision/job';
 import type { NodeLoad } from '../node-load';
 import { leastCpus, offersTo, type Offering, type Outlook } from '../offer/make-offer';
@@ -33,7 +33,6 @@ const MOST_EXAMPLES = 8;
 const nobody = (): Crowd => ({ count: 0, examples: [] });
 
 function gather(crowd: Crowd, word: number, bits: number): void {
-  if (bits === 0) return;
   for (
     let rest = crowd.count < MOST_EXAMPLES ? bits : 0;
     rest !== 0 && crowd.examples.length < MOST_EXAMPLES;
@@ -105,9 +104,9 @@ export class Canvass {
   /** Steps over the neighbours that are in the very state of the last node, and gives how many they were. */
   skipAlike(): number {
     const { members, from } = this;
-    const { loads } = this.ground;
+    const { loads, vacancies } = this.ground;
     const load = loads[from - 1];
-    let end = from;
+    let end = vacancies ? firstOutsideEither(members, vacancies.likeNeighbour, from) : from;
     while (end < loads.length && loads[end] === load && isMember(members, end)) end++;
     this.from = end;
     return end - from;
@@ -149,12 +148,14 @@ export class Canvass {
     let freeGpus = 0;
     let richer = vacancies.withGpus(1);
     for (let word = 0; word * 32 < from; word++) {
+      if (((joinable[word] ?? 0) & (stocked[word] ?? 0) & (withCpus[word] ?? 0)) === -1) continue;
       const passed = (members[word] ?? 0) & (word < from >> 5 ? -1 : ~(-1 << from));
       const open = passed & (joinable[word] ?? 0);
       const short = open & ~(stocked[word] ?? 0);
-      gather(taken, word, passed & ~open);
-      gather(noGpus, word, short);
-      gather(noCpus, word, open & ~short & ~(withCpus[word] ?? 0));
+      const full = open & ~short & ~(withCpus[word] ?? 0);
+      if (passed !== open) gather(taken, word, passed & ~open);
+      if (short !== 0) gather(noGpus, word, short);
+      if (full !== 0) gather(noCpus, word, full);
       while ((short & (richer[word] ?? 0)) !== 0) richer = vacancies.withGpus(++freeGpus + 1);
     }
     this.add({ resource: outlook.shape.joinsOthers ? 'sharing' : 'whole node', needed: 1, free: 0 }, taken);

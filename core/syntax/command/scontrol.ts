@@ -1,0 +1,104 @@
+import { parseMinutes } from '../../base/quantities';
+import { succeed, type Result } from '../../base/result';
+import { quoted } from '../../base/spelling';
+import type { JobUpdate, NodeUpdate } from '../../model/command';
+import type { Diagnostic, Span } from '../../model/diagnostic';
+import { bad, hostsOf, parseWorkId, workIds, type Parsed } from './control-values';
+import type { Word } from './flags';
+
+function readNodeUpdate(get: (key: string) => Word | undefined, span: Span): Result<NodeUpdate, Diagnostic> {
+  const word = get('state');
+  const state =
+    word &&
+    (['resume', 'idle', 'undrain', 'drain', 'down', 'fail'] as const).find((name) =>
+      word.text.toLowerCase().startsWith(name.slice(0, 3)),
+    );
+  if (word && !state) return bad(word.span, 'State takes DRAIN, DOWN, FAIL, RESUME, IDLE or UNDRAIN.');
+  const outOfUse = state === 'drain' || state === 'fail' ? 'drained' : state;
+  if ((outOfUse === 'drained' || outOfUse === 'down') && !get('reason')?.text)
+    return bad(span, 'You must specify a reason when DOWNING or DRAINING a node.');
+  return succeed({
+    kind: 'update-node',
+    nodes: hostsOf(get('nodename')?.text),
+    state: outOfUse ?? null,
+    reason: get('reason')?.text ?? null,
+    gres: get('gres')?.text ?? null,
+  });
+}
+
+function readJobUpdate(get: (key: string) => Word | undefined, id: Word): Result<JobUpdate, Diagnostic> {
+  const target = parseWorkId(id.text);
+  const [count, limit, list] = [get('numnodes'), get('timelimit'), get('nodelist')];
+  const minutes = limit && parseMinutes(limit.text.replace(/^[+-]/, ''));
+  if (!target) return bad(id.span, `Invalid job id ${quoted(id.text)}`);
+  if (count && !/^(\d{1,7}|all)$/i.test(count.text)) return bad(count.span, 'NumNodes takes a number, or ALL.');
+  if (limit && minutes === null) return bad(limit.span, 'TimeLimit takes a time such as 30, +10 or 1:00:00.');
+  return succeed({
+    kind: 'update-job',
+    target,
+    nodeList: list ? hostsOf(list.text) : null,
+    nodeCount: !count ? null : /^\d/.test(count.text) ? Number(count.text) : 'all',
+    timeLimit: limit
+      ? {
+          change: limit.text.startsWith('+') ? 'add' : limit.text.startsWith('-') ? 'subtract' : 'set',
+          minutes: minutes ?? 0,
+        }
+      : null,
+  });
+}
+
+function readUpdate(operands: readonly Word[], span: Span): Parsed {
+  const pairs = operands.map((word) => {
+    const [, key = word.text, sign = '', value = ''] = /^(\w+)([+-]?)=(.*)$/s.exec(word.text) ?? [];
+    return {
+      key: key
+        .toLowerCase()
+        .replace(/^job$/, 'jobid')
+        .replace(/^node$/, 'nodename'),
+      text: sign + value,
+      span: word.span,
+    };
+  });
+  const get = (key: string): Word | undefined => pairs.find((pair) => pair.key === key);
+  const id = get('jobid');
+  if (!id && !get('nodename')) return bad(span, 'scontrol update needs JobId= or NodeName=.');
+  const modelled = id ? ['jobid', 'numnodes', 'nodelist', 'timelimit'] : ['nodename', 'state', 'reason', 'gres'];
+  const other = pairs.find(({ key }) => !modelled.includes(key));
+  if (other)
+    return bad(
+      other.span,
+      `Updating ${quoted(other.key)} is not modelled; ${id ? 'NumNodes, NodeList and TimeLimit' : 'State, Reason and Gres'} are.`,
+    );
+  return id ? readJobUpdate(get, id) : readNodeUpdate(get, span);
+}
+
+export function readScontrol([verb, ...rest]: readonly Word[], has: (name: string) => boolean, span: Span): Parsed {
+  const action = (['suspend', 'resume', 'requeue', 'requeuehold', 'hold', 'release'] as const).find(
+    (name) => name === verb?.text,
+  );
+  if (verb?.text === 'update') return readUpdate(rest, span);
+  if (action) {
+    const targets = workIds(rest);
+    return !targets.ok
+      ? targets
+      : targets.value.length > 0
+        ? succeed({ kind: 'control-job', action, targets: targets.value })
+        : bad(span, `scontrol ${action} needs a job id.`);
+  }
+  const [noun = '', attached] = rest[0]?.text.split('=') ?? [];
+  const entity = (['job', 'step', 'node', 'partition'] as const).find((name) =>
+    noun.toLowerCase().startsWith(name.slice(0, 3)),
+  );
+  if (verb?.text !== 'show' || !entity)
+    return bad(
+      verb?.span ?? span,
+      'scontrol can show a job, step, node or partition; update a job or node; and suspend, resume, requeue, hold or release a job.',
+    );
+  return succeed({
+    kind: 'show',
+    entity,
+    subject: attached ?? rest[1]?.text ?? null,
+    details: has('details'),
+    oneLine: has('oneliner'),
+  });
+}

@@ -1,0 +1,45 @@
+import { bisectRight } from 'd3-array';
+import type { Span } from '../../model/diagnostic';
+import { mapSurroundings } from '../saved-text';
+
+/**
+ * Carriage returns, a byte order mark and the prompts around a pasted script become spaces, so that offsets stay true
+ * and a line still ends in its backslash.
+ */
+export function plainSource(source: string): string {
+  const plain = source
+    .replace(/\r(?!\n)/g, '\n')
+    .replace(/\\\r\n/g, '\\\n ')
+    .replace(/[\r\uFEFF\u00A0]/g, ' ');
+  const bare = mapSurroundings(plain, (line) => line.replace(/./g, ' '));
+  // Without a script's usual opening, a line such as "$ srun a" may be all that there is.
+  return /^\s*#(!|SBATCH)/.test(bare) ? bare : plain;
+}
+
+/** Where the parser found something. */
+export interface Extent {
+  readonly pos: number;
+  readonly end: number;
+}
+
+export const spanOf = ({ pos, end }: Extent): Span => ({ start: pos, end });
+
+/** A script's text, and the line of each offset in it. */
+export class Source {
+  readonly text: string;
+  private readonly lineStarts: readonly number[];
+
+  constructor(script: string) {
+    this.text = plainSource(script);
+    this.lineStarts = [0, ...Array.from(this.text.matchAll(/\n/g), ({ index }) => index + 1)];
+  }
+
+  lineOf(offset: number): number {
+    return bisectRight(this.lineStarts, offset);
+  }
+
+  /** Without the semicolon that may close it. */
+  textOf({ pos, end }: Extent): string {
+    return this.text.slice(pos, end).trimEnd().replace(/;$/, '').trimEnd();
+  }
+}
