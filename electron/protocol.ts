@@ -16,7 +16,7 @@ const menuEntry = z.object({
 /** All that the page may ask of the main process. No request names a path. */
 export const REQUESTS = {
   start: z.object({}),
-  call: z.object({ thread: z.int(), method: word, request: z.unknown().optional() }),
+  call: z.object({ thread: z.int(), method: word, request: z.unknown().optional(), samePlan: z.boolean().optional() }),
   stopThread: z.object({ thread: z.int() }),
   openFiles: z.object({ what: z.enum(['plan', 'files', 'folder']) }),
   savePlan: z.object({ text: z.string(), place }),

@@ -1,7 +1,8 @@
 import { parentPort } from 'node:worker_threads';
 import { createService } from '../core';
-import { answer, type ServiceCall } from '../renderer/host/shared/service-calls';
+import { answering } from '../renderer/host/shared/service-calls';
 
-const service = createService();
-
-parentPort?.on('message', (call: ServiceCall) => answer(service, call, (reply) => parentPort?.postMessage(reply)));
+parentPort?.on(
+  'message',
+  answering(createService(), (reply) => parentPort?.postMessage(reply)),
+);

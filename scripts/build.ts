@@ -26,8 +26,8 @@ async function cli(): Promise<void> {
     entryPoints: ['cli/main.ts'],
     outfile,
     write: false,
-    minifyWhitespace: true,
-    minifySyntax: true,
+    // All of it is parsed at every start.
+    minify: true,
   });
   const code = outputFiles.map(({ text }) => text).join('');
   await writeFile(outfile, code.startsWith('#!') ? code : `#!/usr/bin/env node\n${code}`);

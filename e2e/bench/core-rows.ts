@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { z } from 'zod';
+import * as z from 'zod';
 import { at, upTo } from '../../core/base/lists';
 import { DIST, ROOT } from '../../scripts/paths';
 import type { Reading } from './probe';
@@ -14,7 +14,7 @@ export interface Row {
   readonly target: { readonly most: number } | { readonly least: number };
 }
 
-const median = (values: number[]): number =>
+export const median = (values: number[]): number =>
   at(
     values.sort((a, b) => a - b),
     values.length >> 1,
@@ -22,21 +22,13 @@ const median = (values: number[]): number =>
 
 const scaleCase = z.looseObject({ controllerSeconds: z.number(), commands: z.array(z.object({ run: z.string() })) });
 
-/** The whole process, from its start to its exit, by its own account of processor time. */
-export function replayRows(scratch: string, recording: string): Row[] {
+/** The whole process, from its start to its exit, by the clock. */
+export function replayRows(recording: string): Row[] {
   const question = scaleCase.parse(JSON.parse(readFileSync(recording, 'utf8')));
-  const [asked, hook, told] = [join(scratch, 'scale.jsonl'), join(scratch, 'at-exit.cjs'), join(scratch, 'usage')];
-  writeFileSync(asked, JSON.stringify(question));
-  writeFileSync(
-    hook,
-    `process.on('exit', () => { const { user, system } = process.cpuUsage();
-      require('node:fs').writeFileSync(${JSON.stringify(told)}, String((user + system) / 1e6)); });`,
-  );
-  const runs = upTo(7).map(() => {
+  const runs = upTo(15).map(() => {
     const start = performance.now();
-    execFileSync(process.execPath, ['-r', hook, join(DIST, 'stepscope.cjs'), 'replay', asked], { maxBuffer: 2 ** 30 });
-    // Compiling and collecting run on other cores, so on an idle machine the clock shows less than the processor.
-    return Math.min((performance.now() - start) / 1000, Number(readFileSync(told, 'utf8')));
+    execFileSync(process.execPath, [join(DIST, 'stepscope.cjs'), 'replay', recording], { maxBuffer: 2 ** 30 });
+    return (performance.now() - start) / 1000;
   });
   const [ours, theirs] = [median(runs), question.controllerSeconds];
   const work = `Replay of ${question.commands.length} jobs: ${ours.toFixed(2)} s against slurmctld's ${theirs.toFixed(1)} s`;

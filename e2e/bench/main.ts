@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { ROOT } from '../../scripts/paths';
 import { previewRows, queueRows, replayRows, type Row } from './core-rows';
-import { frameRows, launchRows } from './window-rows';
+import { frameRows } from './frame-rows';
+import { launchRows } from './launch-rows';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -12,7 +13,7 @@ const { values, positionals } = parseArgs({
 });
 
 const GROUPS: Record<string, (scratch: string) => Row[] | Promise<Row[] | string>> = {
-  replay: (scratch) => replayRows(scratch, values.recording),
+  replay: () => replayRows(values.recording),
   queue: queueRows,
   preview: previewRows,
   frames: frameRows,
@@ -24,7 +25,9 @@ function print({ work, measured, unit, target }: Row): void {
     'most' in target
       ? [measured <= target.most, `at most ${target.most}`]
       : [measured >= target.least, `at least ${target.least}`];
-  console.log(`${met ? 'met   ' : 'MISSED'}  ${work.padEnd(60)} ${measured.toFixed(1).padStart(7)} ${unit} (${goal})`);
+  console.log(
+    `${met ? 'met   ' : 'MISSED'}  ${work.padEnd(60)} ${measured.toFixed(unit === 's' ? 2 : 1).padStart(7)} ${unit} (${goal})`,
+  );
   if (!met) process.exitCode = 1;
 }
 

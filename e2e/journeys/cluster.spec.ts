@@ -2,6 +2,8 @@ import type { Page } from '@playwright/test';
 import { applyPatch } from 'diff';
 import { drawGpuNode, gpusIn, openClusterTab, region, setNumber, tool } from './cluster-steps';
 import { expect, expectAccessible, idle, test } from './fixtures';
+import { dragIn } from './fixtures/driver';
+import { newPlan, rowOf } from './run-steps';
 
 const button = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true });
 const gpu = (page: Page, number: number) => button(page, new RegExp(`^GPU ${number}\\b`));
@@ -14,9 +16,8 @@ async function fileOf(page: Page, name: string) {
   return page.getByRole('textbox', { name });
 }
 
-test.beforeEach(async ({ page }) => {
-  await button(page, 'File').click();
-  await page.getByRole('menuitem', { name: /^New/ }).click();
+test.beforeEach(async ({ page, files }) => {
+  await newPlan(page, files);
   await idle(page);
 });
 
@@ -186,4 +187,39 @@ test('a listing is dropped on the drawing, and a preset replaces it', async ({ p
   await button(page, /^Frontier/).click();
   await expect(gpusIn(region(page, 'L3 #6'))).toHaveText([/^GPU 0/]);
   await expect(page.getByText('what the plan’s commands hold on node1')).toBeVisible();
+});
+
+test('a dropped folder is imported with its includes and its job, and nothing else', async ({ page, files }) => {
+  const folder = await files.folder({
+    'slurm.conf': 'Include site/nodes.conf\nPartitionName=all Nodes=ALL Default=YES\n',
+    'site/nodes.conf': 'NodeName=c[1-5] CPUs=4 RealMemory=8000\n',
+    'slurmdbd.conf': 'StoragePass=secret\n',
+    'prolog.sh': '#!/bin/bash\nlogger started\n',
+    'job.sh': '#!/bin/bash\n#SBATCH -N2\nsrun ./solve\n',
+  });
+  const invitation = () => page.evaluate(() => getComputedStyle(document.body, '::after').content);
+  const letGo = await dragIn(page, folder);
+  await expect.poll(invitation).toContain('Drop a plan');
+  await letGo();
+  await expect(rowOf(page, 'sbatch')).toHaveText([/job\.sh/]);
+  await expect.poll(invitation).toBe('none');
+  await page.getByRole('tab', { name: 'Cluster', exact: true }).click();
+  await expect(page.getByRole('dialog')).toContainText('5 nodes, 20 cores');
+  await button(page, 'Done').click();
+  const [saved] = await files.saved(() => files.fromMenu('Save as…'));
+  expect(saved.text).toContain('NodeName=c[1-5]');
+  expect(saved.text).not.toMatch(/StoragePass|logger/);
+});
+
+test('the drawing grows with the window, and its links stay on their GPUs', async ({ page }) => {
+  await drawGpuNode(page);
+  await tool(page, 'Link GPUs').click();
+  await gpu(page, 0).dragTo(gpu(page, 3));
+  const width = async () => (await region(page, 'Drawing of node1').boundingBox()).width;
+  const small = await width();
+  await page.setViewportSize({ width: 1920, height: 1080 });
+  await expect.poll(width).toBeGreaterThan(small * 1.3);
+  await expect(region(page, 'Drawing of node1')).toBeInViewport({ ratio: 1 });
+  const [link, from] = [await page.locator('.cluster-links path').boundingBox(), await gpu(page, 0).boundingBox()];
+  expect(Math.abs(link.x - (from.x + from.width / 2))).toBeLessThan(8);
 });

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { expect, expectAccessible, idle, test } from './fixtures';
+import { EXAMPLE } from './fixtures/planner';
+import { commandBar, forecast, openRunTab } from './run-steps';
 
 const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
 const figure = (page: Page, name: string) => page.getByRole('row', { name }).getByRole('cell');
@@ -62,6 +64,52 @@ test('a broken configuration is named, and other hardware is played', async ({ p
   await look(page, 'hardware');
 });
 
+test('a variant takes its cluster from a folder or from another plan', async ({ page, files }) => {
+  const site = await files.folder({
+    'slurm.conf':
+      'ClusterName=annex\nGresTypes=gpu\nNodeName=a[1-8] CPUs=32 RealMemory=262144 Gres=gpu:4\nPartitionName=all Nodes=ALL Default=YES\n',
+    'gres.conf': 'Name=gpu File=/dev/nvidia[0-3]\n',
+  });
+  const plans = await files.folder({
+    'twice.stepscope': EXAMPLE.replaceAll('gpu[1-2]', 'gpu[1-4]').replace('Five steps in one job', 'Twice the nodes'),
+    'cut.stepscope': EXAMPLE.slice(0, 400),
+  });
+  await files.choose(site, () => fork(page, 'On a configuration folder'));
+  await expect(page.getByRole('region', { name: 'annex' })).toBeVisible();
+  await files.choose(join(plans, 'cut.stepscope'), () => fork(page, 'On another plan'));
+  await expect(page.getByRole('alert')).toContainText('cut short');
+  await button(page, 'Dismiss').click();
+  await files.choose(join(plans, 'twice.stepscope'), () => fork(page, 'On another plan'));
+  await expect(page.getByRole('region', { name: 'Twice the nodes' })).toBeVisible();
+  await expect(figure(page, 'GPU utilisation')).toHaveText(['100%', /25%$/, /50%$/]);
+});
+
+test('a long comparison can be cancelled, and does not hold up typing', async ({ page }) => {
+  await fork(page, 'With other hardware');
+  await commit(page, 'Nodes', 'gpu[1-10000]');
+  await idle(page);
+  await page.getByRole('radio', { name: 'Workload' }).click();
+  await commit(page, 'Jobs', '100000');
+  await expect(page.getByRole('progressbar', { name: 'Comparison' })).toBeVisible();
+  // The editor asks the worker that answers keystrokes.
+  await page.getByRole('radio', { name: 'Flags' }).click();
+  await page.getByRole('radio', { name: 'Hardware' }).click();
+  await expect(page.getByRole('textbox', { name: 'Nodes' })).toHaveValue('gpu[1-10000]');
+  await button(page, 'Cancel').click();
+  await button(page, 'Start again').click();
+  await expect(page.getByRole('progressbar', { name: 'Comparison' })).toBeVisible();
+  await openRunTab(page);
+  await commandBar(page).fill('srun -n1 -N1 --overlap');
+  await expect(forecast(page)).toContainText('1 task');
+
+  await page.getByRole('tab', { name: 'Compare' }).click();
+  await commit(page, 'Jobs', '1100');
+  await page.getByRole('radio', { name: 'Differences' }).click();
+  const rows = page.getByRole('list', { name: 'Jobs and steps that differ' }).getByRole('listitem');
+  await expect(rows.first()).toBeVisible({ timeout: 60_000 });
+  expect(await rows.count()).toBeLessThan(50);
+});
+
 test('a workload plays on two clusters, and comes from sacct', async ({ page, files }) => {
   await fork(page, 'On Perlmutter');
   await page.getByRole('radio', { name: 'Workload' }).click();
@@ -93,7 +141,7 @@ test('the advisor can be cancelled, and its winner applied', async ({ page }) =>
   await button(page, 'Cancel').click();
 
   await commit(page, 'Jobs', '20');
-  await commit(page, 'Every (s)', '0');
+  await commit(page, 'Seconds apart', '0');
   await commit(page, 'Flags', '-c2 --gres=mps:25 --mem=4G', 0);
   await commit(page, 'Flags', '-c2 --gres=mps:25 --mem=4G', 1);
   await commit(page, 'Flags', '-c4 --gpus=1 --mem=4G', 2);
@@ -127,7 +175,9 @@ test('the flag finder answers a description and a drawing', async ({ page }) => 
   await button(page, 'Rank 0').dragTo(button(page, 'GPU 1'));
   await button(page, 'Add a rank').click();
   await button(page, 'Core 2').click();
-  await button(page, 'GPU 3').press('Enter');
+  await button(page, 'GPU 2').press('ArrowRight');
+  await expect(button(page, 'GPU 3')).toBeFocused();
+  await page.keyboard.press('Enter');
   await expect(answer).toContainText('--cpu-bind=map_cpu:13,2 --gpu-bind=map_gpu:1,3');
   await look(page, 'placed');
   await button(page, 'Put in the command bar').click();

@@ -5,12 +5,14 @@ import { promisify } from 'node:util';
 import { DIST } from '../../scripts/paths';
 import { findElectron } from '../../scripts/runtimes';
 import { expect, idle, test } from './fixtures';
+import { drop } from './fixtures/driver';
 import { addCommand, EXAMPLE, JOB, planIn } from './fixtures/planner';
 
 const read = (path: string) => readFileSync(path, 'utf8');
 
 test('a plan is saved from the menu, and is among the recent files next time', async ({ desktop }) => {
   await desktop.launch();
+  await expect(desktop.page.getByRole('button', { name: 'File', exact: true })).toHaveCount(0);
   await addCommand(desktop.page);
   await expect.poll(() => desktop.title()).toMatch(/^• /);
   const [saved] = await desktop.saved(() => desktop.clickMenu('save'));
@@ -94,11 +96,7 @@ test('a second start hands its plan to the open window', async ({ desktop, scrat
 test('a dropped plan opens, and is saved where it came from', async ({ desktop, scratch }) => {
   const path = planIn(scratch);
   const { page } = await desktop.launch();
-  const devtools = await page.context().newCDPSession(page);
-  const data = { items: [], files: [path], dragOperationsMask: 1 };
-  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
-    await devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 250, data });
-  }
+  await drop(page, path);
   await expect.poll(() => desktop.title()).toBe('plan.stepscope – Stepscope');
   await idle(page);
   await addCommand(page);

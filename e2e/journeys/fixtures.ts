@@ -10,7 +10,7 @@ import { idle, type Driver } from './fixtures/driver';
 
 export { expect, idle };
 
-export interface Files extends Pick<Driver, 'choose' | 'saved'> {
+export interface Files extends Pick<Driver, 'fromMenu' | 'choose' | 'saved'> {
   /** Writes files, by relative path, into a new folder, and gives that folder. */
   folder(contents: Record<string, string | Uint8Array>): Promise<string>;
 }
@@ -63,6 +63,7 @@ export const test = base.extend<Fixtures, { chromiumOnce: () => Promise<Browser>
   page: async ({ driver }, use) => use(driver.page),
   files: async ({ driver, scratch }, use) =>
     use({
+      fromMenu: (label) => driver.fromMenu(label),
       choose: (paths, action) => driver.choose(paths, action),
       saved: (action, count) => driver.saved(action, count),
       async folder(contents) {

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { expect, expectAccessible, idle, test } from './fixtures';
 import { openInBrowser } from './fixtures/browser';
+import { drop } from './fixtures/driver';
 
 const bar = (page: Page) => page.getByRole('region', { name: 'Lesson' });
 
@@ -112,4 +113,6 @@ test('a check from a real cluster stands beside the prediction', async ({ page, 
   await expect(dialog.getByRole('status')).toContainText('differs from the prediction in 1 of 3 steps');
   await expect(dialog.locator('mark')).toHaveText(['6-7', '5,7']);
   await expectAccessible(page);
+  await drop(page, `${folder}/stepscope-check-1.out`);
+  await expect(dialog.getByRole('status')).toContainText('did as predicted');
 });

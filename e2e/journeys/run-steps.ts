@@ -1,5 +1,5 @@
 import type { Locator, Page } from '@playwright/test';
-import { expect, idle } from './fixtures';
+import { expect, idle, type Files } from './fixtures';
 
 export const commandBar = (page: Page): Locator => page.getByRole('textbox', { name: 'Command', exact: true });
 
@@ -13,13 +13,8 @@ export const rowOf = (page: Page, text: string | RegExp): Locator =>
 export const map = (page: Page): Locator =>
   page.getByRole('region', { name: 'Map', exact: true }).getByRole('img').last();
 
-export async function fromMenu(page: Page, label: string): Promise<void> {
-  await page.getByRole('button', { name: 'File', exact: true }).click();
-  await page.getByRole('menuitem', { name: label }).click();
-}
-
-export async function newPlan(page: Page): Promise<void> {
-  await fromMenu(page, 'New plan');
+export async function newPlan(page: Page, files: Files): Promise<void> {
+  await files.fromMenu('New plan');
   await expect(page.getByRole('textbox', { name: 'Plan title' })).toHaveValue('Untitled');
 }
 

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { expect, idle, test } from './fixtures';
 import { addCommand } from './fixtures/planner';
-import { fromMenu, inspector, paste, pictureOf, rowOf } from './run-steps';
+import { inspector, paste, pictureOf, rowOf } from './run-steps';
 
 const SERIAL = [
   '#!/bin/bash',
@@ -80,7 +80,7 @@ test('an unknown value can be given, a bar dragged, and the clock played to its 
 test('exports keep a user’s text as text', async ({ page, files, chromiumOnce }) => {
   const hostile = '</text></script><img src=x onerror=alert(1)>';
   await addCommand(page, `srun -n1 -N1 --overlap echo '${hostile}'`);
-  const exported = async (label) => (await files.saved(() => fromMenu(page, label)))[0];
+  const exported = async (label) => (await files.saved(() => files.fromMenu(label)))[0];
 
   const { text: svg } = await exported('Export picture as SVG');
   const parsed = await page.evaluate((source) => {

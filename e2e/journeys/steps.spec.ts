@@ -2,18 +2,7 @@ import { readFileSync } from 'node:fs';
 import { drawGpuNode, openClusterTab } from './cluster-steps';
 import { expect, expectAccessible, idle, test } from './fixtures';
 import { addCommand } from './fixtures/planner';
-import {
-  commandBar,
-  end,
-  forecast,
-  fromMenu,
-  inspector,
-  map,
-  newPlan,
-  openRunTab,
-  pictureOf,
-  rowOf,
-} from './run-steps';
+import { commandBar, end, forecast, inspector, map, newPlan, openRunTab, pictureOf, rowOf } from './run-steps';
 
 const { commands } = JSON.parse(readFileSync(new URL('../cases/journey.jsonl', import.meta.url), 'utf8'));
 
@@ -28,9 +17,9 @@ async function expectTasksAsRecorded(page, { nodes }) {
   }
 }
 
-test('on a drawn node, a --whole step waits for two --exact steps, as it does in Slurm', async ({ page }) => {
+test('on a drawn node, a --whole step waits for two --exact steps, as it does in Slurm', async ({ page, files }) => {
   const [job, first, second, whole, overlap, , secondEnds] = commands;
-  await newPlan(page);
+  await newPlan(page, files);
   await drawGpuNode(page);
   await openRunTab(page);
   await addCommand(page, job.run);
@@ -114,12 +103,12 @@ test('editing, moving and deleting replay everything, and undo and redo', async 
 
 test('a saved plan opens as it was, and a damaged one changes nothing', async ({ page, files }) => {
   await end(page, './train');
-  const [saved] = await files.saved(() => fromMenu(page, 'Save as…'));
-  await newPlan(page);
+  const [saved] = await files.saved(() => files.fromMenu('Save as…'));
+  await newPlan(page, files);
   const folder = await files.folder({ 'cut.stepscope': saved.text.slice(0, 400) });
-  await files.choose(`${folder}/cut.stepscope`, () => fromMenu(page, 'Open plan…'));
+  await files.choose(`${folder}/cut.stepscope`, () => files.fromMenu('Open plan…'));
   await expect(page.getByRole('alert')).toContainText('cut short');
-  await files.choose(saved.path, () => fromMenu(page, 'Open plan…'));
+  await files.choose(saved.path, () => files.fromMenu('Open plan…'));
   await expect(rowOf(page, './train')).toContainText('done');
   await expect(rowOf(page, './infer')).toContainText('running');
 });
@@ -140,6 +129,15 @@ test('menus fail a node and suspend a job, squeue answers, and a mask is decoded
   await map(page).click({ button: 'right', position: { x: width / 4, y: height / 2 } });
   await page.getByRole('menuitem', { name: 'Fail gpu1' }).click();
   await expect(rowOf(page, 'salloc')).toContainText('node failed');
+});
+
+test('a dialog gives the focus back, also where the palette opened it', async ({ page }) => {
+  await rowOf(page, './infer').press('ControlOrMeta+k');
+  await page.keyboard.type('about stepscope');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('dialog', { name: /^Stepscope/ })).toBeVisible();
+  await page.keyboard.press('Escape');
+  await expect(rowOf(page, './infer')).toBeFocused();
 });
 
 for (const colorScheme of ['light', 'dark'] as const) {

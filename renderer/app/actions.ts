@@ -1,4 +1,5 @@
 import { isLive, phaseAt } from '../draw/picture';
+import { exportPage } from '../features/lessons/export-page';
 import { host } from '../host';
 import type { MenuEntry } from '../host/host';
 import { addScript, draftCommand, endWork } from '../state/commands';
@@ -9,7 +10,7 @@ import { stepBy, togglePlay } from '../state/playback';
 import { service } from '../state/service';
 import { getApp, positionOf, setApp, type AppState, type Tab } from '../state/store';
 import { applyTheme } from '../state/theme';
-import { exportCsv, exportPage, exportPng, exportScript, exportSvg } from './exports';
+import { exportCsv, exportPng, exportScript, exportSvg } from './exports';
 import { takeFiles } from './open-files';
 
 /** One record feeds the menus, the palette and the shortcuts. */
@@ -87,7 +88,7 @@ export const ACTIONS: readonly Action[] = [
     },
     {
       id: 'theme',
-      label: 'Switch between light and dark',
+      label: 'Switch between the light and dark themes',
       run: () => applyTheme(getApp().theme === 'dark' ? 'light' : 'dark'),
     },
     {

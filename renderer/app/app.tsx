@@ -43,11 +43,11 @@ export function App(): ReactElement {
         onValueChange={(next) => setApp({ tab: next as Tab, playing: false, hovered: null })}
       >
         <TopBar />
-        <Tabs.Content value={tab} tabIndex={-1} asChild>
-          <main className="tab-body">
+        <main>
+          <Tabs.Content className="tab-body" value={tab} tabIndex={-1}>
             <FaultBoundary key={tab}>{started && <Body />}</FaultBoundary>
-          </main>
-        </Tabs.Content>
+          </Tabs.Content>
+        </main>
       </Tabs.Root>
       {Overlay && (
         <FaultBoundary key={dialog}>

@@ -2,10 +2,8 @@ import { canvasSurface } from '../draw/canvas-surface';
 import { drawingOf, pictureSvg, type PictureOptions } from '../draw/svg';
 import { THEMES } from '../draw/tokens';
 import { tasksCsv } from '../features/inspector/task-text';
-import { host } from '../host';
-import type { ExportedFile } from '../host/host';
 import { shownPosition } from '../state/derived';
-import { fileStem } from '../state/document';
+import { exportAs } from '../state/document';
 import { service } from '../state/service';
 import { getApp, type Played } from '../state/store';
 
@@ -29,12 +27,9 @@ function shown(): Played & { options: PictureOptions } {
   };
 }
 
-const save = (ending: string, data: ExportedFile['data']): Promise<boolean> =>
-  host.exportFiles([{ name: `${fileStem()}.${ending}`, data }]);
-
 export function exportSvg(): Promise<boolean> {
   const { simulation, options } = shown();
-  return save('svg', pictureSvg(simulation, options));
+  return exportAs('svg', pictureSvg(simulation, options));
 }
 
 export async function exportPng(): Promise<boolean> {
@@ -50,7 +45,7 @@ export async function exportPng(): Promise<boolean> {
   if (context) drawing.paint(canvasSurface(context));
   const blob = await new Promise<Blob | null>((resolve) => canvas.toBlob(resolve));
   if (!blob) throw new Error('The picture is too large for a PNG. Export it as SVG.');
-  return save('png', new Uint8Array(await blob.arrayBuffer()));
+  return exportAs('png', new Uint8Array(await blob.arrayBuffer()));
 }
 
 export async function exportCsv(): Promise<boolean> {
@@ -64,11 +59,8 @@ export async function exportCsv(): Promise<boolean> {
     const inspection = await service.inspect({ plan, key: work.key, position: start.event + 1 });
     inspected.push({ label: start.label ?? '', text: work.text, tasks: inspection?.tasks ?? [] });
   }
-  return save('csv', tasksCsv(inspected, simulation.cluster));
+  return exportAs('csv', tasksCsv(inspected, simulation.cluster));
 }
 
-export const exportPage = async (): Promise<boolean> =>
-  save('html', await host.pageWith(await service.writePlan({ plan: getApp().plan })));
-
 export const exportScript = async (): Promise<boolean> =>
-  save('sh', await service.exportScript({ plan: getApp().plan }));
+  exportAs('sh', await service.exportScript({ plan: getApp().plan }));

@@ -55,8 +55,17 @@ export async function takeFiles(files: readonly OpenedFile[]): Promise<void> {
 
 export function listenForDrops(): void {
   const hasFiles = ({ dataTransfer }: DragEvent): boolean => dataTransfer?.types.includes('Files') ?? false;
-  window.addEventListener('dragover', (event) => hasFiles(event) && event.preventDefault());
+  const invite = (shown: boolean): void => void document.documentElement.toggleAttribute('data-dropping', shown);
+  window.addEventListener('dragover', (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    invite(true);
+  });
+  window.addEventListener('dragleave', ({ relatedTarget }) => relatedTarget ?? invite(false));
+  // No pointer moves during a drag, so one that does has outlived a drag whose end went unreported.
+  window.addEventListener('pointermove', () => invite(false));
   window.addEventListener('drop', (event) => {
+    invite(false);
     if (!event.dataTransfer || !hasFiles(event) || event.defaultPrevented) return;
     event.preventDefault();
     const reading = host.readDropped(event.dataTransfer);

@@ -1,4 +1,4 @@
-import { X } from 'lucide-react';
+import { CircleAlert, X } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { version } from '../../package.json';
 import { dismiss } from '../state/notices';
@@ -12,6 +12,7 @@ export function Notices(): ReactElement {
     <div className="notices" aria-live="polite">
       {notices.map(({ id, tone, text, action }) => (
         <div key={id} className={`notice row ${tone}`} role={tone === 'error' ? 'alert' : undefined}>
+          {tone === 'error' && <CircleAlert className="danger" aria-hidden />}
           <p className="grow">{text}</p>
           {action && (
             <Button small onClick={() => (dismiss(id), action.run())}>

@@ -8,6 +8,7 @@ import { LessonBar } from '../features/lessons/lesson-bar';
 import { MapPane } from '../features/map/map-pane';
 import { ScriptPane } from '../features/script/script-pane';
 import { Timeline } from '../features/timeline/timeline';
+import { commandsById } from '../state/derived';
 import { setApp, useApp } from '../state/store';
 import { Button } from '../ui/button';
 import { runAction } from './actions';
@@ -33,7 +34,7 @@ function Refusal(): ReactElement | null {
 }
 
 export function RunTab(): ReactElement {
-  const scriptOpen = useApp(({ script, plan }) => plan.commands.some(({ id }) => id === script));
+  const scriptOpen = useApp(({ script, plan }) => commandsById(plan).has(script ?? ''));
   return (
     <div className={`run-tab ${scriptOpen ? 'with-script' : ''}`}>
       <div className="run-left">

@@ -1,30 +1,17 @@
-import { ChevronDown, Moon, Presentation, Redo2, Search, Sun, Undo2 } from 'lucide-react';
+import { Moon, Presentation, Redo2, Search, Sun, Undo2 } from 'lucide-react';
 import { Tabs } from 'radix-ui';
-import type { ReactElement } from 'react';
-import { groupBy } from '../../core';
+import type { MouseEvent, ReactElement } from 'react';
 import { colourOf } from '../draw/tokens';
 import { changePlan, redo, undo } from '../state/document';
 import { getApp, setApp, useApp } from '../state/store';
 import { Button, IconButton, Tip } from '../ui/button';
 import { CommitInput } from '../ui/fields';
-import { Menu, type MenuGroups } from '../ui/menu';
-import { ACTIONS, isEnabled, runAction, TAB_NAMES } from './actions';
-import { showKeys } from './shortcuts';
+import { runAction, TAB_NAMES } from './actions';
+import { FileMenu } from './file-menu';
 
-const fileMenu: MenuGroups = () =>
-  [
-    ...groupBy(
-      ACTIONS.filter(({ menu }) => menu === 'File'),
-      ({ group }) => group,
-    ).values(),
-  ].map((actions) =>
-    actions.map((action) => ({
-      label: action.label,
-      hint: showKeys(action.keys),
-      disabled: !isEnabled(action),
-      run: () => runAction(action.id),
-    })),
-  );
+/** The tabs focus themselves by script on a press, which would draw the keyboard's ring. */
+const focusWithoutRing = ({ currentTarget }: MouseEvent<HTMLElement>): void =>
+  currentTarget.focus({ focusVisible: false });
 
 function Logo(): ReactElement {
   return (
@@ -59,11 +46,7 @@ export function TopBar(): ReactElement {
           <Logo />
           <span className="unseen">Stepscope</span>
         </h1>
-        <Menu groups={fileMenu}>
-          <Button look="quiet">
-            File <ChevronDown aria-hidden />
-          </Button>
-        </Menu>
+        <FileMenu />
         <CommitInput
           className="plan-title clip"
           aria-label="Plan title"
@@ -74,7 +57,7 @@ export function TopBar(): ReactElement {
       </div>
       <Tabs.List className="segmented" aria-label="Views">
         {TAB_NAMES.map(([tab, label]) => (
-          <Tabs.Trigger key={tab} value={tab}>
+          <Tabs.Trigger key={tab} value={tab} onMouseDown={focusWithoutRing}>
             {label}
           </Tabs.Trigger>
         ))}

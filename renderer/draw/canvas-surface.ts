@@ -1,57 +1,65 @@
-import { fontOf, type Paint, type Surface } from './surface';
+import { fontOf, type Lettering, type Paint, type Surface } from './surface';
 
 const DASHES = [4, 3];
 
+/** Each size of a font is shaped anew, which a zoom would do in every frame. So text has one size, and is scaled. */
+const FONT_PIXELS = 16;
+
+/** Draws at the context's present scale. Setting a style parses it, so each is set only when it changes. */
 export function canvasSurface(context: CanvasRenderingContext2D): Surface {
-  // Setting a font or a colour parses it, so each is set only when it changes.
-  let [font, fillColour] = ['', ''];
-  const fillWith = (colour: string): void => {
-    if (colour !== fillColour) context.fillStyle = fillColour = colour;
-  };
-  const stroked = ({ stroke, strokeWidth = 1, dashed }: Paint, draw: () => void): void => {
+  const scale = context.getTransform().a;
+  const now = { fill: '', stroke: '', strokeWidth: 0, alpha: -1, scale: 0, weight: 0, mono: false, align: '' };
+  function prepare(fill: string | undefined, alpha = 1, by = 1): void {
+    if (fill && fill !== now.fill) context.fillStyle = now.fill = fill;
+    if (alpha !== now.alpha) context.globalAlpha = now.alpha = alpha;
+    if (by !== now.scale) context.setTransform((now.scale = by) * scale, 0, 0, by * scale, 0, 0);
+  }
+  function stroked({ stroke, strokeWidth = 1, dashed }: Paint, draw: () => void): void {
     if (!stroke) return;
-    context.strokeStyle = stroke;
-    context.lineWidth = strokeWidth;
+    if (stroke !== now.stroke) context.strokeStyle = now.stroke = stroke;
+    if (strokeWidth !== now.strokeWidth) context.lineWidth = now.strokeWidth = strokeWidth;
     if (dashed) context.setLineDash(DASHES);
     draw();
     if (dashed) context.setLineDash([]);
-  };
+  }
+  function letterWith(lettering: Lettering): void {
+    const { weight = 450, mono = false, align = 'left' } = lettering;
+    if (weight !== now.weight || mono !== now.mono) context.font = `${weight} ${FONT_PIXELS}px ${fontOf(lettering)}`;
+    if (align !== now.align) context.textAlign = align;
+    [now.weight, now.mono, now.align] = [weight, mono, align];
+  }
+  const strokePath = (): void => context.stroke();
   context.textBaseline = 'middle';
+  context.textRendering = 'geometricPrecision';
   return {
     box({ x, y, width, height }, paint) {
       if (width <= 0 || height <= 0) return;
-      context.globalAlpha = paint.alpha ?? 1;
-      if (paint.fill) fillWith(paint.fill);
+      prepare(paint.fill, paint.alpha);
       if ((paint.radius ?? 0) < 2) {
         if (paint.fill) context.fillRect(x, y, width, height);
-        return stroked(paint, () => context.strokeRect(x, y, width, height));
+        if (paint.stroke) stroked(paint, () => context.strokeRect(x, y, width, height));
+        return;
       }
       context.beginPath();
       context.roundRect(x, y, width, height, paint.radius);
       if (paint.fill) context.fill();
-      stroked(paint, () => context.stroke());
+      stroked(paint, strokePath);
     },
     boxes(numbers, fill, alpha) {
-      context.globalAlpha = alpha;
-      fillWith(fill);
+      prepare(fill, alpha);
       for (let at = 0; at < numbers.length; at += 4)
         context.fillRect(numbers[at] ?? 0, numbers[at + 1] ?? 0, numbers[at + 2] ?? 0, numbers[at + 3] ?? 0);
     },
     text(text, { x, y }, lettering) {
-      const wanted = `${lettering.weight ?? 450} ${lettering.size.toFixed(1)}px ${fontOf(lettering)}`;
-      if (wanted !== font) context.font = font = wanted;
-      context.globalAlpha = lettering.alpha ?? 1;
-      context.textAlign = lettering.align ?? 'left';
-      fillWith(lettering.colour);
-      context.fillText(text, x, y);
+      const by = lettering.size / FONT_PIXELS;
+      prepare(lettering.colour, lettering.alpha, by);
+      letterWith(lettering);
+      context.fillText(text, x / by, y / by);
     },
     path(data, paint) {
       const path = new Path2D(data);
-      context.globalAlpha = paint.alpha ?? 1;
-      if (paint.fill) {
-        fillWith(paint.fill);
-        context.fill(path);
-      }
+      prepare(paint.fill, paint.alpha);
+      if (paint.fill) context.fill(path);
       stroked(paint, () => context.stroke(path));
     },
   };

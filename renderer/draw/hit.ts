@@ -1,5 +1,6 @@
 import { nodeAt, type ClusterLayout, type PlacedNode } from './cluster-layout';
-import { CORE, type DeviceBox } from './node-layout';
+import { detailAt } from './detail';
+import type { DeviceBox } from './node-layout';
 import type { Held, Picture } from './picture';
 import { contains, type Point } from './surface';
 
@@ -17,7 +18,7 @@ export function hitAt(layout: ClusterLayout, picture: Picture, point: Point, k: 
   const node = nodeAt(layout, point);
   if (!node) return null;
   const within = { x: point.x - node.x, y: point.y - node.y };
-  const detailed = CORE * k >= 10;
+  const detailed = detailAt(layout, k) === 'cores';
   const core = detailed ? node.layout.cores.findIndex((box) => contains(box, within)) : -1;
   const device = (detailed && node.layout.devices.find((box) => contains(box, within))) || null;
   const holders = (picture.nodes.get(node.index) ?? []).filter(({ work, holding }) => {

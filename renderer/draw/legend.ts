@@ -4,7 +4,7 @@ import { colourOf, type Theme } from './tokens';
 
 const [ROW, MOST_ROWS, LETTER] = [22, 40, 7.3];
 
-const rowsOf = ({ live }: Picture): Shown[] => [...live.values()].slice(0, MOST_ROWS);
+const rowsOf = ({ live }: Picture): Shown[] => live.values().slice(0, MOST_ROWS);
 
 export const legendHeight = (picture: Picture): number =>
   ROW * (rowsOf(picture).length + (picture.live.size > MOST_ROWS ? 1 : 0)) + 16;

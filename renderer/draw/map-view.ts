@@ -9,10 +9,9 @@ import {
   type ZoomTransform,
 } from 'd3';
 import { maxBy, type ClusterView } from '../../core';
-import { canvasSurface } from './canvas-surface';
+import { CanvasPainter } from './canvas-painter';
 import { layOutCluster, type ClusterLayout } from './cluster-layout';
 import { hitAt, type Hit } from './hit';
-import { paintScene } from './paint-scene';
 import type { Picture } from './picture';
 import type { Scene } from './scene';
 import { contains, type Box } from './surface';
@@ -20,7 +19,7 @@ import { FILL_MILLISECONDS } from './tokens';
 
 export type MapScene = Omit<Scene, 'layout' | 'change'> & { readonly cluster: ClusterView };
 
-const [MARGIN, LEGIBLE_FROM, LARGEST_FIT, LARGEST] = [20, 0.6, 2.1, 6];
+const [MARGIN, LEGIBLE_FROM, LARGEST_FIT, LARGEST] = [20, 0.6, 2.8, 6];
 
 const isStill = (): boolean => matchMedia('(prefers-reduced-motion: reduce)').matches;
 
@@ -37,20 +36,28 @@ export class MapView {
   /** Once the user has moved the map, a change of size leaves it where they put it. */
   private moved = false;
   private readonly zoomer = zoom<HTMLCanvasElement, unknown>().clickDistance(4);
+  private readonly painter: CanvasPainter;
   private readonly resizes = new ResizeObserver(() => this.resize());
+
+  private readonly startAfresh = (): void => {
+    this.painter.forget();
+    this.repaint();
+  };
 
   /** `onBusy` hears when painting starts and stops. */
   constructor(
     private readonly canvas: HTMLCanvasElement,
     private readonly onBusy: (busy: boolean) => void,
   ) {
+    this.painter = new CanvasPainter(canvas);
     this.zoomer.on('zoom', ({ sourceEvent }: D3ZoomEvent<HTMLCanvasElement, unknown>) => {
       if (sourceEvent) this.moved = true;
       this.repaint();
     });
     select(canvas).call(this.zoomer).on('dblclick.zoom', null);
     this.resizes.observe(canvas);
-    void document.fonts.ready.then(() => this.repaint());
+    canvas.addEventListener('contextrestored', this.startAfresh);
+    document.fonts.addEventListener('loadingdone', this.startAfresh);
   }
 
   show(scene: MapScene): void {
@@ -116,6 +123,8 @@ export class MapView {
 
   dispose(): void {
     this.resizes.disconnect();
+    this.canvas.removeEventListener('contextrestored', this.startAfresh);
+    document.fonts.removeEventListener('loadingdone', this.startAfresh);
     select(this.canvas).interrupt().on('.zoom', null);
     cancelAnimationFrame(this.frame);
     if (this.frame) this.onBusy(false);
@@ -124,10 +133,13 @@ export class MapView {
 
   private moveTo(transform: ZoomTransform, animate: boolean): void {
     const canvas = select(this.canvas).interrupt();
-    this.zoomer.transform(
-      animate && !isStill() ? canvas.transition().duration(320).ease(easeCubicOut) : canvas,
-      transform,
-    );
+    if (!animate || isStill()) return this.zoomer.transform(canvas, transform);
+    const glide = canvas.transition().duration(320).ease(easeCubicOut);
+    this.zoomer.transform(glide, transform);
+    // On a slow machine, the pause between two of its frames would pass for rest.
+    const arrived = (): void => this.onBusy(false);
+    this.onBusy(true);
+    glide.end().then(arrived, arrived);
   }
 
   private resize(): void {
@@ -157,17 +169,11 @@ export class MapView {
     const { canvas, scene, layout, size } = this;
     const progress = this.change ? (performance.now() - this.change.since) / FILL_MILLISECONDS : 1;
     if (progress >= 1) this.change = null;
-    const context = canvas.getContext('2d');
-    if (!scene || !layout || !context) return;
-    const [width, height] = [Math.round(size.width * devicePixelRatio), Math.round(size.height * devicePixelRatio)];
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    context.reset();
-    context.scale(devicePixelRatio, devicePixelRatio);
+    if (!scene || !layout) return;
     const { x, y, k } = zoomTransform(canvas);
-    paintScene(
-      canvasSurface(context),
-      { ...scene, layout, change: this.change && { from: this.change.from, progress } },
-      { x, y, k, ...size },
-    );
+    this.painter.paint({
+      scene: { ...scene, layout, change: this.change && { from: this.change.from, progress } },
+      viewport: { x, y, k, ...size, density: devicePixelRatio },
+    });
   }
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { upTo } from '../../core';
-import { forEachNodeIn, layOutCluster } from './cluster-layout';
+import { layOutCluster, nodesIn } from './cluster-layout';
 import { layOutNode } from './node-layout';
 
 const types = fc
@@ -58,8 +58,7 @@ test('the nodes visited are those in view', () => {
       { types: kinds, nodes: upTo(60).map((node) => ({ name: `n${node}`, type: node % kinds.length })) },
       1.6,
     );
-    const visited = [];
-    forEachNodeIn(layout, box, (node) => visited.push(node));
+    const visited = nodesIn(layout, box);
     expect(visited.filter((node) => overlap(node, box)).map(({ name }) => name)).toEqual(
       layout.nodes.filter((node) => overlap(node, box)).map(({ name }) => name),
     );

@@ -1,14 +1,10 @@
 import { cached, counted, formatMemory, sumBy, type TaskView } from '../../core';
 import { NODE_TITLE, type DeviceBox, type MeterBox } from './node-layout';
-import { emptySlot, paintSlot, slotRadius, type Slot } from './paint-slot';
+import { paintCores } from './paint-cores';
+import { emptySlot, labelOf, LETTERED_FROM, paintSlot, slotRadius, type Slot } from './paint-slot';
 import type { Held } from './picture';
 import { filledShare, fillOf, isIn, type NodeFrame } from './scene';
-import { centreOf, hatch, inset, type Box } from './surface';
-
-/** The least zoom at which cores and devices are lettered. */
-const LETTERED_FROM = 0.6;
-
-const NUMBERED_FROM = 0.72;
+import { centreOf, inset, type Box } from './surface';
 
 const deviceKey = (name: string, index: number): string => `${name}/${index}`;
 
@@ -26,12 +22,6 @@ function slotsOf({ scene, node, held }: NodeFrame): Map<number | string, Slot> {
   for (const one of scene.change?.from.nodes.get(node.index) ?? [])
     if (one.work.kind === 'step' && !isIn(scene.picture, one)) mark(one, 1, (slot) => (slot.leaving = one));
   return slots;
-}
-
-/** Too long for a core, "1042.3" is ".3". */
-function labelOf({ jobs, steps }: Slot, room: number): string {
-  const label = (steps[0] ?? jobs[0])?.phase.label ?? '';
-  return label.length <= room ? label : steps[0] ? label.slice(label.lastIndexOf('.')).slice(0, room) : '';
 }
 
 function paintFrame({ surface, scene: { theme, picture }, node, k, held, toScreen }: NodeFrame, box: Box): void {
@@ -71,69 +61,6 @@ function paintFrame({ surface, scene: { theme, picture }, node, k, held, toScree
         { x: toScreen(domain).x, y: toScreen(domain).y + 7 * k },
         { ...small, size: 8.5 * k },
       );
-}
-
-function paintCores(
-  frame: NodeFrame,
-  slots: ReadonlyMap<number | string, Slot>,
-  tasks: readonly TaskView[],
-  lit: boolean,
-): void {
-  const { surface, scene, node, k, toScreen } = frame;
-  const { theme, spotlight, selected } = scene;
-  const { threadsPerCore, osCpus, reservedCores } = node.layout.type;
-  const isShared = frame.held.filter(({ work }) => work.kind === 'job').length > 1;
-  const ranks = new Map<number, Set<number>>();
-  const busy = new Set([...tasks.flatMap(({ threads }) => threads), ...((lit && spotlight?.threads) || [])]);
-  for (const { rank, threads } of tasks)
-    for (const thread of threads) cached(ranks, Math.floor(thread / threadsPerCore), () => new Set()).add(rank);
-  node.layout.cores.forEach((place, core) => {
-    const box = toScreen(place);
-    if (!frame.isInView(box)) return;
-    const slot = slots.get(core) ?? emptySlot();
-    const colour = paintSlot(frame, box, slot);
-    if (reservedCores.includes(core)) hatch(surface, inset(box, 1.5), theme.edge, 5 * Math.max(1, k));
-    const pointed = lit && spotlight?.cores?.includes(core);
-    const marksSelection = !spotlight && (k < LETTERED_FROM || !ranks.has(core));
-    if (pointed || (marksSelection && slot.steps.some(({ work }) => work.key === selected)))
-      surface.box(inset(box, -0.5), {
-        stroke: theme.text,
-        strokeWidth: pointed ? 2.5 : Math.min(1.5, 2 * k),
-        radius: slotRadius(k),
-      });
-    if (k < LETTERED_FROM || frame.plain) return;
-    const first = core * threadsPerCore;
-    const id = scene.osIds
-      ? osCpus
-          .slice(first, first + (osCpus.length > 100 ? 1 : 2))
-          .slice(0, threadsPerCore)
-          .join(',')
-      : String(core);
-    if (k >= NUMBERED_FROM)
-      surface.text(id, { x: box.x + 3.5 * k, y: box.y + 7.5 * k }, { colour, size: 8 * k, alpha: 0.75 });
-    const own = [...(ranks.get(core) ?? [])];
-    const label =
-      own.length === 0
-        ? slot.steps.length > 0 || isShared
-          ? labelOf(slot, 4)
-          : ''
-        : own.length === 1
-          ? `r${own[0]}`
-          : `${own.length}×`;
-    const shift = slot.steps.length > 1 ? -4 * k : 0;
-    surface.text(
-      label,
-      { x: centreOf(box).x + shift, y: box.y + 19 * k },
-      { colour, size: Math.max(8.5, 10.5 * k), weight: 620, align: 'center' },
-    );
-    if (threadsPerCore === 1 && !busy.has(first)) return;
-    const pitch = (box.width - 6 * k) / threadsPerCore;
-    for (let thread = 0; thread < threadsPerCore; thread++)
-      surface.box(
-        { x: box.x + 4 * k + thread * pitch, y: box.y + box.height - 5.5 * k, width: pitch - 2 * k, height: 2.2 * k },
-        { fill: colour, alpha: busy.has(first + thread) ? 0.95 : 0.16 },
-      );
-  });
 }
 
 /** Fills a bar from the left: pale for what jobs hold, and solid for what their steps have taken of that. */

@@ -1,18 +1,15 @@
-import { groupBy, type TaskView } from '../../core';
-import { forEachNodeIn, type PlacedNode } from './cluster-layout';
-import { CORE } from './node-layout';
+import { cached, groupBy, type TaskView } from '../../core';
+import { nodesIn, type PlacedNode } from './cluster-layout';
+import { detailAt, isCrowded, screenBoxes, viewOf } from './detail';
 import { paintBars } from './paint-bars';
 import { paintCells } from './paint-cells';
 import { paintNode } from './paint-node';
 import { paintTasks } from './paint-tasks';
 import type { Held } from './picture';
 import type { NodeFrame, Scene, Viewport } from './scene';
-import { hatch, inset, type Box, type Surface } from './surface';
+import { hatch, inset, overlaps, type Box, type Surface } from './surface';
 import { colourOf } from './tokens';
 
-/** The least width in pixels at which a node shows its sockets, and at which a core is drawn. */
-const [BARS_FROM, CORES_FROM] = [64, 10];
-const MOST_FINE_CORES = 560;
 const NOTHING: readonly Held[] = [];
 
 interface Lookups {
@@ -23,28 +20,27 @@ interface Lookups {
 const lookups = new WeakMap<object, Lookups['tasks']>();
 
 function lookupsOf({ tasks, spotlight }: Scene): Lookups {
-  if (tasks && !lookups.has(tasks))
-    lookups.set(
-      tasks,
-      groupBy(tasks, ({ node }) => node),
-    );
-  return { tasks: (tasks && lookups.get(tasks)) ?? new Map(), lit: spotlight?.nodes ? new Set(spotlight.nodes) : null };
-}
-
-function shareInView(node: Box, view: Box): number {
-  const width = Math.min(node.x + node.width, view.x + view.width) - Math.max(node.x, view.x);
-  const height = Math.min(node.y + node.height, view.y + view.height) - Math.max(node.y, view.y);
-  return (width * height) / (node.width * node.height);
+  const byNode = tasks && cached(lookups, tasks, () => groupBy(tasks, ({ node }) => node));
+  return { tasks: byNode ?? new Map(), lit: spotlight?.nodes ? new Set(spotlight.nodes) : null };
 }
 
 /** What lies over a node at every level of detail. */
-function paintMarks({ surface, scene, node, k }: NodeFrame, box: Box, detailed: boolean, lit: Lookups['lit']): void {
+function paintMarks(
+  { surface, scene, node, k, held }: NodeFrame,
+  box: Box,
+  detailed: boolean,
+  lit: Lookups['lit'],
+): void {
   const { theme, picture, ghost, spotlight } = scene;
   const radius = Math.min(12, 10 * k);
   if (picture.offline.has(node.index)) hatch(surface, inset(box, 1), theme.edge, Math.max(5, box.width / 30));
   const [coming] = detailed ? NOTHING : (ghost?.nodes.get(node.index) ?? NOTHING);
   if (coming)
     surface.box(box, { stroke: colourOf(coming.work.order).fill, strokeWidth: 2, dashed: box.width > 12, radius });
+  if (!detailed && !lit && held.some(({ work }) => work.key === scene.selected)) {
+    const strokeWidth = Math.min(1.5, box.height / 4);
+    surface.box(inset(box, strokeWidth / 2), { stroke: theme.text, strokeWidth, radius: box.width > 60 ? 3 : 0 });
+  }
   if (!lit) return;
   if (!lit.has(node.index)) surface.box(inset(box, -1), { fill: theme.ground, alpha: 0.7 });
   else if (spotlight?.against) surface.box(box, { stroke: theme.danger, strokeWidth: 2, dashed: true, radius });
@@ -52,27 +48,33 @@ function paintMarks({ surface, scene, node, k }: NodeFrame, box: Box, detailed: 
     surface.box(box, { stroke: theme.text, strokeWidth: 2, radius });
 }
 
-export function paintScene(surface: Surface, scene: Scene, { x, y, k, width, height }: Viewport): void {
+/** The cells that have more to show than what is held of them. */
+function markedCells({ picture, ghost, selected }: Scene, nodes: readonly PlacedNode[]): PlacedNode[] {
+  const chosen = new Set(picture.live.get(selected ?? '')?.phase.nodes.map(({ node }) => node));
+  if (!ghost && chosen.size + picture.offline.size === 0) return [];
+  return nodes.filter(({ index }) => chosen.has(index) || ghost?.nodes.has(index) || picture.offline.has(index));
+}
+
+/** Paints the nodes in view, or `only` some of them. */
+export function paintScene(surface: Surface, scene: Scene, viewport: Viewport, only?: readonly PlacedNode[]): void {
+  const { k, width, height } = viewport;
+  // An outline reaches a little beyond its core.
+  const canvas = inset({ x: 0, y: 0, width, height }, -2);
   const { tasks, lit } = lookupsOf(scene);
-  const detailed = CORE * k >= CORES_FROM;
-  const view = { x: -x / k, y: -y / k, width: width / k, height: height / k };
-  const asCells = !detailed && (scene.layout.nodes[0]?.width ?? 0) * k < BARS_FROM;
-  let coresInView = 0;
-  if (detailed && !scene.unhurried)
-    forEachNodeIn(scene.layout, view, (node) => (coresInView += node.layout.cores.length * shareInView(node, view)));
-  if (asCells) paintCells(surface, scene, view, { x, y, k });
-  if (asCells && !lit && !scene.ghost && scene.picture.offline.size === 0) return;
-  forEachNodeIn(scene.layout, view, (node: PlacedNode) => {
-    if (asCells && !lit && !scene.ghost?.nodes.has(node.index) && !scene.picture.offline.has(node.index)) return;
-    const box = { x: x + node.x * k, y: y + node.y * k, width: node.width * k, height: node.height * k };
+  const [detail, boxOf] = [detailAt(scene.layout, k), screenBoxes(scene.layout, viewport)];
+  const nodes = only ?? nodesIn(scene.layout, viewOf(scene.layout, viewport));
+  const plain = !scene.unhurried && isCrowded(scene.layout, viewport);
+  if (detail === 'cells') paintCells(surface, scene, nodes, viewport);
+  for (const node of detail === 'cells' && !lit ? markedCells(scene, nodes) : nodes) {
+    const box = boxOf(node);
     const frame: NodeFrame = {
       surface,
       scene,
       node,
       k,
-      plain: coresInView > MOST_FINE_CORES,
+      plain,
       held: scene.picture.nodes.get(node.index) ?? NOTHING,
-      isInView: (part) => part.x < width && part.y < height && part.x + part.width > 0 && part.y + part.height > 0,
+      isInView: (part) => overlaps(part, canvas),
       toScreen: (part) => ({
         x: box.x + part.x * k,
         y: box.y + part.y * k,
@@ -80,11 +82,11 @@ export function paintScene(surface: Surface, scene: Scene, { x, y, k, width, hei
         height: part.height * k,
       }),
     };
-    if (detailed) {
+    if (detail === 'cores') {
       const own = tasks.get(node.index) ?? [];
       paintNode(frame, box, own, lit === null || lit.has(node.index));
       paintTasks(frame, own);
-    } else if (!asCells) paintBars(frame, box);
-    paintMarks(frame, box, detailed, lit);
-  });
+    } else if (detail === 'bars') paintBars(frame, box);
+    paintMarks(frame, box, detail === 'cores', lit);
+  }
 }

@@ -1,3 +1,5 @@
+import { interpolateRgb } from 'd3';
+import { cached } from '../../core';
 import { IDLE_ALPHA } from './paint-bars';
 import type { Held } from './picture';
 import { fillOf, inkOf, isGreyed, type NodeFrame } from './scene';
@@ -15,7 +17,22 @@ export interface Slot {
 
 export const emptySlot = (): Slot => ({ jobs: [], steps: [] });
 
+/** The least zoom at which cores and devices are lettered. */
+export const LETTERED_FROM = 0.6;
+
+/** Too long for a core, "1042.3" is ".3". */
+export function labelOf({ jobs, steps }: Slot, room: number): string {
+  const label = (steps[0] ?? jobs[0])?.phase.label ?? '';
+  return label.length <= room ? label : steps[0] ? label.slice(label.lastIndexOf('.')).slice(0, room) : '';
+}
+
 export const slotRadius = (k: number): number => (k < 0.5 ? 0 : Math.min(8, 5 * k));
+
+const tints = new Map<string, string>();
+
+/** One opaque fill costs half as much as a colour laid over another. */
+const tinted = (ground: string, colour: string, share: number): string =>
+  cached(tints, ground + colour + share, () => interpolateRgb(ground, colour)(share));
 
 /** Free is empty, held but idle is outlined, running is filled, and overlapped is split. Gives the ink that reads on it. */
 export function paintSlot(
@@ -29,11 +46,11 @@ export function paintSlot(
   const [step] = steps;
   if (!step && plain) surface.box(box, job ? { fill: fillOf(scene, job), alpha: IDLE_ALPHA } : { fill: theme.panel });
   else if (!step) {
-    surface.box(box, { fill: theme.panel, stroke: job ? undefined : theme.line, radius });
+    if (!job || ghost) surface.box(box, { fill: theme.panel, stroke: job ? undefined : theme.line, radius });
     (ghost ? [] : jobs).forEach((one, place) => {
-      const [colour, part] = [fillOf(scene, one), inset(box, 0.5 + place * 2.5)];
-      surface.box(part, { fill: colour, alpha: k < 0.5 ? 0.3 : 0.12, radius });
-      surface.box(part, {
+      const colour = fillOf(scene, one);
+      surface.box(inset(box, 0.5 + place * 2.5), {
+        fill: tinted(theme.panel, colour, k < 0.5 ? 0.3 : 0.12),
         stroke: colour,
         strokeWidth: k < 0.5 ? 1 : 1.5,
         radius,

@@ -10,8 +10,9 @@ const plan = ['c2', 'c5', 'c1'].reduce(
 );
 const simulation = service.simulate({ plan });
 
-const facts = ({ nodes, live }) => ({
-  live: [...live].map(([key, { phase }]) => [key, phase.state]),
+const facts = ({ nodes, live, held }) => ({
+  held,
+  live: live.values().map(({ work, phase }) => [work.key, phase.state]),
   nodes: [0, 1].map((node) => (nodes.get(node) ?? []).map(({ work, holding }) => [work.key, holding.cores])),
 });
 
@@ -22,5 +23,9 @@ test('a picture is the same whichever way the playhead came to it', () => {
       expect(facts(pictureAt(simulation, position))).toEqual(facts(pictureOf(simulation.work, position)));
   };
   fc.assert(fc.property(route, holds), { seed: 3, numRuns: 50 });
-  expect(facts(pictureAt(simulation, simulation.events.length))).toEqual({ live: [], nodes: [[], []] });
+  expect(facts(pictureAt(simulation, simulation.events.length))).toEqual({
+    held: { cores: 0, gpus: 0, memory: 0 },
+    live: [],
+    nodes: [[], []],
+  });
 });

@@ -1,4 +1,13 @@
-import type { Holding, OfflineNode, Simulation, WorkKey, WorkPhase, WorkView } from '../../core';
+import {
+  cached,
+  type Holding,
+  type OfflineNode,
+  type Simulation,
+  type WorkKey,
+  type WorkPhase,
+  type WorkView,
+} from '../../core';
+import { BY_NUMBER, Table, type Numbering } from './table';
 
 export interface Shown {
   readonly work: WorkView;
@@ -9,15 +18,25 @@ export interface Held extends Shown {
   readonly holding: Holding;
   /** Its place among the work's nodes. */
   readonly place: number;
+  /** How many it holds here. The far view reads nothing else of thousands of holdings. */
+  readonly cores: number;
+}
+
+export interface Totals {
+  readonly cores: number;
+  readonly gpus: number;
+  readonly memory: number;
 }
 
 /** Who holds what after some number of events. */
 export interface Picture {
   /** Jobs come before their steps. */
-  readonly nodes: ReadonlyMap<number, readonly Held[]>;
+  readonly nodes: Table<number, readonly Held[]>;
   /** All that runs or waits. */
-  readonly live: ReadonlyMap<WorkKey, Shown>;
+  readonly live: Table<WorkKey, Shown>;
   readonly offline: ReadonlyMap<number, OfflineNode['state']>;
+  /** By all jobs together. */
+  readonly held: Totals;
 }
 
 export const phaseAt = ({ phases }: WorkView, position: number): WorkPhase | undefined =>
@@ -31,44 +50,104 @@ export const isLive = (phase: WorkPhase): boolean => holdsResources(phase) || is
 
 export const timeAt = ({ events }: Simulation, position: number): number => events[position - 1]?.time ?? 0;
 
-const NO_ONE: Pick<Picture, 'nodes' | 'live'> = { nodes: new Map(), live: new Map() };
+const NOTHING_HELD: Totals = { cores: 0, gpus: 0, memory: 0 };
 
-/** `near` is any earlier picture of the same work. Only the nodes that differ from it are worked out again. */
-export function pictureOf(
-  works: readonly WorkView[],
-  position: number,
-  offline: readonly OfflineNode[] = [],
-  near = NO_ONE,
-): Picture {
-  const nodes = new Map(near.nodes);
-  const live = new Map<WorkKey, Shown>();
-  for (const work of works) {
-    const phase = phaseAt(work, position);
-    const before = near.live.get(work.key);
-    const now = phase && isLive(phase) ? (before?.phase === phase ? before : { work, phase }) : undefined;
-    if (now) live.set(work.key, now);
-    if (now === before) continue;
-    for (const { node } of before?.phase.nodes ?? [])
-      nodes.set(node, nodes.get(node)?.filter((held) => held.work !== work) ?? []);
+function withJob(totals: Totals, { nodes }: WorkPhase, sign: 1 | -1): Totals {
+  let { cores, gpus, memory } = totals;
+  for (const holding of nodes) {
+    cores += sign * holding.cores.length;
+    memory += sign * holding.memory;
+    for (const { name, count } of holding.gres) if (name === 'gpu') gpus += sign * count;
+  }
+  return { cores, gpus, memory };
+}
+
+const numberings = new WeakMap<readonly WorkView[], Numbering<WorkKey>>();
+
+/** The place of each job and step in a list of them. */
+const numberingOf = (works: readonly WorkView[]): Numbering<WorkKey> =>
+  cached(numberings, works, () => {
+    const places = new Map(works.map(({ key }, place) => [key, place]));
+    return (key) => places.get(key) ?? -1;
+  });
+
+const offlineMaps = new WeakMap<readonly OfflineNode[], Picture['offline']>();
+
+const empty = <Item>(length: number): (Item | undefined)[] => new Array<Item | undefined>(length).fill(undefined);
+
+const blank = (works: readonly WorkView[], nodes: number): Picture => ({
+  nodes: new Table(BY_NUMBER, empty<Held[]>(nodes)),
+  live: new Table(numberingOf(works), empty<Shown>(works.length)),
+  offline: new Map(),
+  held: NOTHING_HELD,
+});
+
+/** `near`, with the work at some places brought to `position`. It costs what changes, not what there is. */
+function moved(near: Picture, works: readonly WorkView[], places: Iterable<number>, position: number): Picture {
+  const [nodes, live] = [near.nodes.list.slice(), near.live.list.slice()];
+  let { held } = near;
+  for (const index of places) {
+    const [work, before] = [works[index], live[index]];
+    const phase = work && phaseAt(work, position);
+    const now = work && phase && isLive(phase) ? { work, phase } : undefined;
+    if (now?.phase === before?.phase) continue;
+    live[index] = now;
+    if (before && holdsResources(before.phase)) {
+      if (before.work.kind === 'job') held = withJob(held, before.phase, -1);
+      for (const { node } of before.phase.nodes) {
+        const rest = nodes[node]?.filter((one) => one.work !== work);
+        nodes[node] = rest?.length ? rest : undefined;
+      }
+    }
     if (!now || !holdsResources(now.phase)) continue;
+    if (now.work.kind === 'job') held = withJob(held, now.phase, 1);
     now.phase.nodes.forEach((holding, place) => {
-      const held = [...(nodes.get(holding.node) ?? []), { work, phase: now.phase, holding, place }];
-      nodes.set(holding.node, near === NO_ONE ? held : held.sort((a, b) => a.work.order - b.work.order));
+      const others = nodes[holding.node] ?? [];
+      const after = others.findLastIndex((one) => one.work.order < now.work.order) + 1;
+      nodes[holding.node] = others.toSpliced(after, 0, {
+        work: now.work,
+        phase: now.phase,
+        holding,
+        place,
+        cores: holding.cores.length,
+      });
     });
   }
-  return { nodes, live, offline: new Map(offline.map(({ node, state }) => [node, state])) };
+  return { ...near, nodes: new Table(BY_NUMBER, nodes), live: new Table(numberingOf(works), live), held };
+}
+
+export const pictureOf = (works: readonly WorkView[], position: number): Picture =>
+  moved(blank(works, 0), works, works.keys(), position);
+
+/** What is kept of a simulation, to go from one position to another. */
+interface Reel {
+  /** For each event, the places of the work that it changes. */
+  readonly changes: readonly (readonly number[] | undefined)[];
+  /** The newest first. */
+  recent: readonly { readonly position: number; readonly picture: Picture }[];
 }
 
 const MOST_KEPT = 4;
-const recent = new WeakMap<Simulation, readonly { position: number; picture: Picture }[]>();
+const reels = new WeakMap<Simulation, Reel>();
+
+function reelOf({ work, events }: Simulation): Reel {
+  const changes = empty<number[]>(events.length);
+  work.forEach(({ phases }, place) => phases.forEach(({ event }) => (changes[event] ??= []).push(place)));
+  return { changes, recent: [] };
+}
 
 /** Asking again for a recent position gives the same object. */
 export function pictureAt(simulation: Simulation, position: number): Picture {
-  const kept = recent.get(simulation) ?? [];
-  const known = kept.find((entry) => entry.position === position);
+  const reel = cached(reels, simulation, () => reelOf(simulation));
+  const known = reel.recent.find((entry) => entry.position === position);
   if (known) return known.picture;
-  const offline = simulation.events[position - 1]?.offline ?? simulation.offlineAtStart;
-  const picture = pictureOf(simulation.work, position, offline, kept[0]?.picture);
-  recent.set(simulation, [{ position, picture }, ...kept].slice(0, MOST_KEPT));
+  const { work, cluster, events, offlineAtStart } = simulation;
+  const last = reel.recent[0] ?? { position: 0, picture: blank(work, cluster.nodes.length) };
+  const between = reel.changes.slice(Math.min(position, last.position), Math.max(position, last.position));
+  const changed = between.flatMap((places) => places ?? []);
+  const out = events[position - 1]?.offline ?? offlineAtStart;
+  const offline = cached(offlineMaps, out, () => new Map(out.map(({ node, state }) => [node, state])));
+  const picture = { ...moved(last.picture, work, changed, position), offline };
+  reel.recent = [{ position, picture }, ...reel.recent].slice(0, MOST_KEPT);
   return picture;
 }

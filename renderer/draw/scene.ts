@@ -1,4 +1,4 @@
-import type { Reason, TaskView, WorkKey } from '../../core';
+import { cached, type Reason, type TaskView, type WorkKey } from '../../core';
 import type { ClusterLayout, PlacedNode } from './cluster-layout';
 import type { Held, Picture, Shown } from './picture';
 import type { Box, Surface } from './surface';
@@ -36,6 +36,8 @@ export interface Viewport {
   readonly k: number;
   readonly width: number;
   readonly height: number;
+  /** The screen's own pixels to one of these; 1 unless given. */
+  readonly density?: number;
 }
 
 /** One node being painted. */
@@ -53,11 +55,18 @@ export interface NodeFrame {
   readonly toScreen: (box: Box) => Box;
 }
 
+const standingOut = new WeakMap<Scene, { readonly named: ReadonlySet<WorkKey>; readonly jobs: ReadonlySet<WorkKey> }>();
+
 /** A job stands out with its steps, and a step with its job. */
-export const isGreyed = ({ emphasis, picture }: Scene, { work }: Shown): boolean =>
-  emphasis !== undefined &&
-  emphasis.length > 0 &&
-  !emphasis.some((key) => key === work.key || key === work.job || picture.live.get(key)?.work.job === work.key);
+export function isGreyed(scene: Scene, { work }: Shown): boolean {
+  const { emphasis, picture } = scene;
+  if (!emphasis?.length) return false;
+  const { named, jobs } = cached(standingOut, scene, () => ({
+    named: new Set(emphasis),
+    jobs: new Set(emphasis.flatMap((key) => picture.live.get(key)?.work.job ?? [])),
+  }));
+  return !named.has(work.key) && !named.has(work.job) && !jobs.has(work.key);
+}
 
 export const fillOf = (scene: Scene, shown: Shown): string =>
   isGreyed(scene, shown) ? scene.theme.edge : colourOf(shown.work.order).fill;
@@ -70,6 +79,10 @@ export function isIn(picture: Picture, { work, phase }: Shown): boolean {
   const other = picture.live.get(work.key);
   return other?.phase.event === phase.event && other.work.text === work.text;
 }
+
+/** Whether something is filling or fading on a node. */
+export const isChanging = ({ change, picture }: Scene, node: number): boolean =>
+  Boolean(change) && change?.from.nodes.list[node] !== picture.nodes.list[node];
 
 /** How much of a holding has filled, from 0 to 1: a work's nodes fill one after another. */
 export function filledShare({ change }: Scene, held: Held): number {

@@ -34,7 +34,7 @@ export interface Lettering {
 export interface Surface {
   box(box: Box, paint: Paint): void;
   /** Many plain boxes of one colour, each as x, y, width and height. */
-  boxes(numbers: readonly number[], fill: string, alpha: number): void;
+  boxes(numbers: Float32Array, fill: string, alpha: number): void;
   /** `at.y` is the middle of the line. */
   text(text: string, at: Point, lettering: Lettering): void;
   /** SVG path data, which a canvas reads too. */
@@ -54,6 +54,10 @@ export const centreOf = ({ x, y, width, height }: Box): Point => ({ x: x + width
 
 export const contains = ({ x, y, width, height }: Box, point: Point): boolean =>
   point.x >= x && point.x <= x + width && point.y >= y && point.y <= y + height;
+
+/** Touching counts. */
+export const overlaps = (a: Box, b: Box): boolean =>
+  a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height;
 
 export function hatch(surface: Surface, { x, y, width, height }: Box, stroke: string, spacing = 6): void {
   let data = '';

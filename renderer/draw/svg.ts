@@ -36,7 +36,7 @@ function svgSurface(parts: string[]): Surface {
         parts.push(`<rect${attributes({ ...box, rx: paint.radius })}${painted(paint)}/>`);
     },
     boxes(numbers, fill, alpha) {
-      const d = numbers
+      const d = [...numbers]
         .map(
           (value, at) =>
             `${['M', ' ', 'h', 'v'][at % 4]}${+value.toFixed(2)}${at % 4 === 3 ? `h-${+(numbers[at - 1] ?? 0).toFixed(2)}z` : ''}`,

@@ -27,13 +27,30 @@ async function* walk(folder: FileSystemDirectoryEntry, prefix = ''): AsyncGenera
   }
 }
 
+async function* walkHandle(folder: FileSystemDirectoryHandle, prefix = ''): AsyncGenerator<FoundFile> {
+  for await (const [name, handle] of folder.entries()) {
+    if (isHidden(name)) continue;
+    if (handle.kind === 'directory') {
+      yield* walkHandle(handle, `${prefix}${name}/`);
+      continue;
+    }
+    const file = await handle.getFile().catch(() => null);
+    if (file) yield found(file, prefix + name);
+  }
+}
+
+type HandleItem = DataTransferItem & { getAsFileSystemHandle?: () => Promise<FileSystemDirectoryHandle> };
+
 export async function readDropped(
   data: DataTransfer,
   readOne = (file: File): Promise<OpenedFile> => readChosen(found(file)),
 ): Promise<OpenedFile[]> {
   // The browser empties `data` when the event returns, so every item is taken before the first await.
-  const reads = [...data.items].map(async (item) => {
+  const reads = [...data.items].map(async (item: HandleItem) => {
     const entry = item.webkitGetAsEntry();
+    // Chromium lets a page that was opened from disk read a folder's handle, but not its entry.
+    if (isFolder(entry) && location.protocol === 'file:' && item.getAsFileSystemHandle)
+      return readFolder(walkHandle(await item.getAsFileSystemHandle()));
     if (isFolder(entry)) return readFolder(walk(entry));
     const file = item.getAsFile();
     return file ? [await readOne(file)] : [];

@@ -1,13 +1,28 @@
-import { cached, type CommandId, type Simulation, type WorkKey, type WorkView } from '../../core';
-import { holdsResources, isLive, pictureAt, timeAt, type Picture } from '../draw/picture';
+import { bisectLeft } from 'd3';
+import {
+  cached,
+  type CommandId,
+  type EventView,
+  type Plan,
+  type Simulation,
+  type WorkKey,
+  type WorkPhase,
+  type WorkView,
+} from '../../core';
+import { holdsResources, phaseAt, pictureAt, timeAt, type Picture, type Shown } from '../draw/picture';
 import { THEMES, type Theme } from '../draw/tokens';
 import { positionBefore } from './playback';
 import { positionOf, useApp, type AppState } from './store';
 
-const indexes = new WeakMap<Simulation, Map<WorkKey, WorkView>>();
+/** Works something out once for each value. Every selector runs on each move of the playhead, so none may walk a list. */
+export function once<From extends object, Value>(compute: (from: From) => Value): (from: From) => Value {
+  const known = new WeakMap<From, { readonly value: Value }>();
+  return (from) => cached(known, from, () => ({ value: compute(from) })).value;
+}
 
-export const workByKey = (simulation: Simulation): ReadonlyMap<WorkKey, WorkView> =>
-  cached(indexes, simulation, () => new Map(simulation.work.map((work) => [work.key, work])));
+export const workByKey = once(
+  ({ work: all }: Simulation): ReadonlyMap<WorkKey, WorkView> => new Map(all.map((work) => [work.key, work])),
+);
 
 export const selectedWork = ({ played, selected }: AppState): WorkView | undefined =>
   played && selected !== null ? workByKey(played.simulation).get(selected) : undefined;
@@ -21,17 +36,58 @@ export const shownPosition = (state: AppState): number =>
 export const shownPicture = (state: AppState): Picture | null =>
   state.played && pictureAt(state.played.simulation, shownPosition(state));
 
+export const shownPhase = (state: AppState, work: WorkView): WorkPhase | undefined =>
+  phaseAt(work, shownPosition(state));
+
+export const detailsPosition = (state: AppState): number => state.detailsAt?.position ?? shownPosition(state);
+
+export const detailsPicture = (state: AppState): Picture | null => state.detailsAt?.picture ?? shownPicture(state);
+
 export const shownTime = (state: AppState): number =>
   state.clock ?? (state.played ? timeAt(state.played.simulation, shownPosition(state)) : 0);
+
+export const commandsById = once(({ commands }: Plan) => new Map(commands.map((command) => [command.id, command])));
+
+/** Such a job runs for as long as its script does. */
+export function runsScript(plan: Plan, work: WorkView): boolean {
+  const command = commandsById(plan).get(work.command);
+  return work.kind === 'job' && work.line === null && command?.kind === 'run' && command.script !== undefined;
+}
+
+export const hasCaptions = once(({ commands }: Plan) => commands.some(({ caption, question }) => caption || question));
+
+/** The first job that each command made. */
+export const jobsByCommand = once(
+  ({ work }: Simulation) =>
+    new Map(work.flatMap((own) => (own.kind === 'job' ? [[own.command, own] as const] : [])).reverse()),
+);
+
+const typedEvents = once(({ events }: Simulation) => events.flatMap(({ typed }, event) => (typed ? [event] : [])));
+
+/** The last event before a position that the user typed. */
+export function lastTyped(simulation: Simulation, position: number): EventView | undefined {
+  const typed = typedEvents(simulation);
+  return simulation.events[typed[bisectLeft(typed, position) - 1] ?? -1];
+}
+
+export const newestJob = once(
+  ({ live }: Picture) => live.findLast(({ work, phase }) => work.kind === 'job' && holdsResources(phase))?.work,
+);
+
+const offersShell = ({ work }: Shown): boolean => work.hasShell && work.line === null;
 
 /** The jobs whose shell can be typed in now, one for each command. */
 export function openShells(picture: Picture | null): WorkView[] {
   const shells = new Map<CommandId, WorkView>();
-  for (const { work, phase } of picture?.live.values() ?? [])
-    if (work.hasShell && work.line === null && isLive(phase) && !shells.has(work.command))
-      shells.set(work.command, work);
+  for (const { work } of picture?.live.values().filter(offersShell) ?? [])
+    if (!shells.has(work.command)) shells.set(work.command, work);
   return [...shells.values()];
 }
+
+const newestShell = once(
+  ({ live }: Picture) =>
+    live.findLast((shown) => offersShell(shown) && holdsResources(shown.phase)) ?? live.findLast(offersShell),
+);
 
 /** After any prompt and variables. */
 export const ASKS_FOR_JOB = /^\s*((\[[^\]]*\]|\S*)[$#%>]\s+)?(\w+=\S*\s+)*(salloc|sbatch)\b/;
@@ -39,7 +95,7 @@ export const ASKS_FOR_JOB = /^\s*((\[[^\]]*\]|\S*)[$#%>]\s+)?(\w+=\S*\s+)*(sallo
 /** The command whose shell the command bar types into; undefined at the login prompt. */
 export function currentShell(state: AppState): CommandId | undefined {
   const { draft, plan } = state;
-  const edited = plan.commands.find(({ id }) => id === draft.editing);
+  const edited = commandsById(plan).get(draft.editing ?? '');
   if (edited?.kind === 'run') return edited.in;
   // A new job is asked for at the login prompt, unless the user has picked a shell on purpose.
   if (draft.shell === null || (draft.shell === undefined && ASKS_FOR_JOB.test(draft.text))) return undefined;
@@ -49,21 +105,15 @@ export function currentShell(state: AppState): CommandId | undefined {
     last?.kind === 'run' &&
     ASKS_FOR_JOB.test(last.text) &&
     state.played?.plan !== plan &&
-    !state.played?.plan.commands.some(({ id }) => id === last.id)
+    !(state.played && commandsById(state.played.plan).has(last.id))
   )
     return last.id;
-  const picture = shownPicture(state);
-  const shells = openShells(picture);
-  const running = shells.filter(({ key }) =>
-    [picture?.live.get(key)].some((shown) => shown && holdsResources(shown.phase)),
-  );
-  const job = selectedWork(state)?.job;
-  return (
-    shells.find(({ command }) => command === draft.shell) ??
-    shells.find(({ key }) => key === job) ??
-    running.at(-1) ??
-    shells.at(-1)
-  )?.command;
+  const picture = detailsPicture(state);
+  if (!picture) return undefined;
+  const picked =
+    draft.shell && picture.live.findLast((shown) => shown.work.command === draft.shell && offersShell(shown));
+  const selected = picture.live.get(selectedWork(state)?.job ?? '');
+  return (picked || (selected && offersShell(selected) ? selected : newestShell(picture)))?.work.command;
 }
 
 export const useTheme = (): Theme => THEMES[useApp(({ theme }) => theme)];

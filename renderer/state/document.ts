@@ -1,6 +1,6 @@
 import { editCommands, type CommandEdit, type CommandId, type Plan, type PlanCommand } from '../../core';
 import { host } from '../host';
-import type { FilePlace } from '../host/host';
+import type { ExportedFile, FilePlace } from '../host/host';
 import { choose, notify } from './notices';
 import { service } from './service';
 import { EMPTY_DRAFT, getApp, setApp, type AppState } from './store';
@@ -50,12 +50,16 @@ export function replaceCommands(changed: readonly PlanCommand[]): void {
   });
 }
 
-export const fileStem = (): string =>
+const fileStem = (): string =>
   getApp()
     .plan.title.replace(/[^\p{L}\p{N}]+/gu, '-')
     .replace(/^-|-$/g, '')
     .slice(0, 60)
     .toLowerCase() || 'plan';
+
+/** Exports one file that is named after the plan. */
+export const exportAs = (ending: string, data: ExportedFile['data']): Promise<boolean> =>
+  host.exportFiles([{ name: `${fileStem()}.${ending}`, data }]);
 
 /** Puts a plan in the window, with no history. `state` says where it starts, such as `{ playhead: 0, tab: 'run' }`. */
 export function showPlan(plan: Plan, state: Partial<AppState> = {}): void {

@@ -1,6 +1,7 @@
 import { bisector, timer } from 'd3';
 import type { CommandId, EventView, Simulation } from '../../core';
-import { timeAt } from '../draw/picture';
+import { pictureAt, timeAt } from '../draw/picture';
+import { setBusy } from './activity';
 import { getApp, positionOf, setApp } from './store';
 
 /** At normal speed the whole clock plays in this long, and each event is held long enough to be seen. */
@@ -19,11 +20,29 @@ export const positionBefore = ({ events }: Simulation, id: CommandId): number =>
     events.findIndex(({ typed, command }) => typed && command === id),
   );
 
+/** The playhead races when it jumps over so many events, again and again within so long. */
+const [RACING_EVENTS, RACING_MILLISECONDS] = [4, 150];
+let racing: ReturnType<typeof setTimeout> | undefined;
+
+function comeToRest(): void {
+  racing = undefined;
+  setApp({ detailsAt: null });
+  setBusy(false);
+}
+
 export function seek(position: number, clock: number | null = null): void {
-  const simulation = getApp().played?.simulation;
+  const state = getApp();
+  const simulation = state.played?.simulation;
   if (!simulation) return;
-  const within = Math.max(0, Math.min(position, simulation.events.length));
-  setApp({ playhead: within === simulation.restPosition ? null : within, clock, spotlight: null });
+  const [from, to] = [positionOf(state), Math.max(0, Math.min(position, simulation.events.length))];
+  let { detailsAt } = state;
+  if (Math.abs(to - from) > RACING_EVENTS) {
+    if (racing) detailsAt ??= { position: from, picture: pictureAt(simulation, from) };
+    else setBusy(true);
+    clearTimeout(racing);
+    racing = setTimeout(comeToRest, RACING_MILLISECONDS);
+  }
+  setApp({ playhead: to === simulation.restPosition ? null : to, clock, spotlight: null, detailsAt });
 }
 
 export const pause = (): void => setApp({ playing: false });

@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import type { CommandId, Finding, Inspection, Plan, Preview, Simulation, WorkKey } from '../../core';
+import type { Picture } from '../draw/picture';
 import type { Spotlight } from '../draw/scene';
 import type { ThemeName } from '../draw/tokens';
 import type { FilePlace } from '../host/host';
@@ -56,6 +57,8 @@ export interface AppState {
   readonly playhead: number | null;
   /** Seconds on the simulated clock, where that is between two events. */
   readonly clock: number | null;
+  /** While the playhead races, the panes of details stay where it set out: no one could read them. */
+  readonly detailsAt: { readonly position: number; readonly picture: Picture } | null;
   readonly playing: boolean;
   readonly speed: number;
 
@@ -85,7 +88,7 @@ export const EMPTY_DRAFT: Draft = { text: '', editing: null };
 export const useApp = create<AppState>(() => ({
   ...{ plan: NO_PLAN, past: [], future: [], saved: NO_PLAN, place: { name: '', handle: null } },
   ...{ played: null, findings: [], refused: false },
-  ...{ playhead: null, clock: null, playing: false, speed: 1 },
+  ...{ playhead: null, clock: null, detailsAt: null, playing: false, speed: 1 },
   ...{
     selected: null,
     hovered: null,
@@ -99,7 +102,13 @@ export const useApp = create<AppState>(() => ({
 }));
 
 export const getApp = useApp.getState;
-export const setApp = useApp.setState;
+
+/** A change that changes nothing wakes no one. */
+export function setApp(change: Partial<AppState> | ((state: AppState) => Partial<AppState>)): void {
+  const state = getApp();
+  const next = typeof change === 'function' ? change(state) : change;
+  if (Object.entries(next).some(([name, value]) => state[name as keyof AppState] !== value)) useApp.setState(next);
+}
 
 export const positionOf = ({ played, playhead }: Pick<AppState, 'played' | 'playhead'>): number =>
   played ? Math.min(playhead ?? played.simulation.restPosition, played.simulation.events.length) : 0;

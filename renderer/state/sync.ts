@@ -1,7 +1,7 @@
-import type { Simulation } from '../../core';
+import type { Plan, Simulation } from '../../core';
 import { host } from '../host';
 import { insertionPoint, takeAwaited } from './commands';
-import { currentShell, shownPosition } from './derived';
+import { currentShell, detailsPosition } from './derived';
 import { notify } from './notices';
 import { positionBefore } from './playback';
 import { latestOnly, service } from './service';
@@ -27,12 +27,17 @@ function arriveAt(simulation: Simulation, { plan }: Pick<AppState, 'plan'>): Par
   };
 }
 
+/** The plan that the findings are for. */
+let simulated: Plan | null = null;
+
 async function simulate(): Promise<void> {
   const { plan } = getApp();
+  if (plan === simulated && getApp().played) return;
   const simulation = await service.simulate({ plan });
   const { played, plan: current, past, future } = getApp();
   // Another plan has been opened meanwhile.
   if (current !== plan && !past.includes(plan) && !future.includes(plan)) return;
+  simulated = plan;
   const { findings, refused, cutShort } = simulation;
   const keepsLastGood = refused && played && !played.simulation.refused;
   setApp({
@@ -47,7 +52,7 @@ async function inspect(): Promise<void> {
   const state = getApp();
   const { played, selected: key } = state;
   const inspection =
-    played && key !== null ? await service.inspect({ plan: played.plan, key, position: shownPosition(state) }) : null;
+    played && key !== null ? await service.inspect({ plan: played.plan, key, position: detailsPosition(state) }) : null;
   if (getApp().selected === key) setApp({ inspection });
 }
 
@@ -63,7 +68,7 @@ async function preview(): Promise<void> {
     text: draft.text,
     in: currentShell(state),
   } as const;
-  const answer = await service.preview({ plan: played.plan, command, position: shownPosition(state) });
+  const answer = await service.preview({ plan: played.plan, command, position: detailsPosition(state) });
   if (getApp().draft.text.trim() !== '') setApp({ preview: { ...answer, text: draft.text } });
 }
 
@@ -89,7 +94,7 @@ function follow(inputs: (state: AppState) => readonly unknown[], task: () => Pro
 /** Keeps everything that is derived from the plan up to date. */
 export function startSync(): void {
   follow(({ plan, played }) => [plan, played === null], simulate);
-  follow((state) => [state.played, state.selected, shownPosition(state)], inspect);
-  follow((state) => [state.played, state.draft, state.selected, shownPosition(state)], preview);
+  follow((state) => [state.played, state.selected, detailsPosition(state)], inspect);
+  follow((state) => [state.played, state.draft, state.selected, detailsPosition(state)], preview);
   follow(({ plan, saved, place }) => [plan, saved, place], keepSafe);
 }

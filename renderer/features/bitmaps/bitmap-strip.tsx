@@ -1,14 +1,30 @@
 import './bitmaps.css';
 import { ChevronDown, ChevronRight } from 'lucide-react';
-import { useMemo, useState, type ReactElement } from 'react';
-import { counted, formatRanges, upTo, type BitmapColumn, type BitmapRow } from '../../../core';
-import { holdsResources } from '../../draw/picture';
+import { memo, useMemo, useState, type ReactElement } from 'react';
+import {
+  counted,
+  formatRanges,
+  type BitmapColumn,
+  type BitmapRow,
+  type JobBitmaps,
+  type Simulation,
+} from '../../../core';
 import { FILL_MILLISECONDS } from '../../draw/tokens';
-import { selectedWork, shownPicture, shownPosition } from '../../state/derived';
+import {
+  hasCaptions,
+  newestJob,
+  once,
+  selectedWork,
+  shownPhase,
+  detailsPicture,
+  detailsPosition,
+  workByKey,
+} from '../../state/derived';
 import { service, useAnswer } from '../../state/service';
 import { setApp, useApp, type AppState } from '../../state/store';
 import { Button } from '../../ui/button';
 import { Swatch, workStyle } from '../../ui/swatch';
+import { bitRuns } from './bit-runs';
 
 const NAMES = {
   job: ['core_bitmap', 'core_bitmap and gres_bit_alloc: what the job holds'],
@@ -17,123 +33,145 @@ const NAMES = {
 } as const;
 
 /** The selected job, or else the newest that runs. */
-const shownJob = (state: AppState): string | undefined =>
-  selectedWork(state)?.job ??
-  [...(shownPicture(state)?.live.values() ?? [])].findLast(
-    ({ work, phase }) => work.kind === 'job' && holdsResources(phase),
-  )?.work.key;
+function shownJob(state: AppState): string | undefined {
+  const picture = detailsPicture(state);
+  return selectedWork(state)?.job ?? (picture ? newestJob(picture)?.key : undefined);
+}
 
 function Bits({ column: { size, group }, set }: { column: BitmapColumn; set: readonly number[] }): ReactElement {
-  const turns = new Map(set.map((bit, turn) => [bit, turn]));
+  const each = FILL_MILLISECONDS / set.length;
   return (
     <td aria-label={formatRanges(set) || 'none'}>
-      {upTo(size).map((bit) => {
-        const turn = turns.get(bit);
-        const style =
-          turn === undefined ? undefined : { animationDelay: `${(turn / set.length) * FILL_MILLISECONDS}ms` };
-        return (
-          <span
-            key={bit}
-            style={style}
-            className={`bit ${turn === undefined ? '' : 'set'} ${bit > 0 && bit % group === 0 ? 'first' : ''}`}
-          >
-            {turn === undefined ? 0 : 1}
-          </span>
-        );
-      })}
+      {bitRuns(size, group, set).map(({ first, length, turn }) => (
+        <span
+          key={first}
+          style={{
+            width: `calc(${length} * var(--bit))`,
+            animation:
+              turn === null ? undefined : `flip ${length * each}ms steps(${length}) ${turn * each}ms backwards`,
+          }}
+          className={`bits ${turn === null ? '' : 'set'} ${first > 0 && first % group === 0 ? 'first' : ''}`}
+        >
+          {(turn === null ? '0' : '1').repeat(length)}
+        </span>
+      ))}
     </td>
   );
 }
 
-export function BitmapStrip(): ReactElement | null {
-  const [chosen, setOpen] = useState<boolean | null>(null);
-  // A lesson's captions need the room.
-  const isLesson = useApp(({ plan }) => plan.commands.some(({ caption }) => caption !== undefined));
-  const open = chosen ?? !isLesson;
-  const played = useApp((state) => state.played);
-  const key = useApp(shownJob);
-  const position = useApp(shownPosition);
-  const picture = useApp(shownPicture);
-  const selected = useApp((state) => state.selected);
-  const ask = useMemo(
-    () => (played && key !== undefined && open ? () => service.bitmaps({ plan: played.plan, key, position }) : null),
-    [played, key, position, open],
+function Row({
+  row: { work: key, kind, set },
+  columns,
+}: {
+  row: BitmapRow;
+  columns: readonly BitmapColumn[];
+}): ReactElement | null {
+  const work = useApp(({ played }) => played && workByKey(played.simulation).get(key));
+  const phase = useApp((state) => (work && kind === 'step' ? shownPhase(state, work) : undefined));
+  const chosen = useApp(({ selected }) => selected === key && kind === 'step');
+  if (!work) return null;
+  return (
+    <tr
+      className={`${kind} ${chosen ? 'chosen' : ''}`}
+      style={workStyle(work)}
+      onClick={() => setApp({ selected: key })}
+    >
+      <th scope="row" title={NAMES[kind][1]}>
+        <span className="row">
+          {phase && (
+            <>
+              <Swatch work={work} phase={phase} />
+              <b>{phase.label}</b>
+            </>
+          )}
+          {NAMES[kind][0]}
+        </span>
+      </th>
+      {columns.map((column, place) => (
+        <Bits key={`${place} ${kind === 'step' ? '' : key}`} column={column} set={set[place] ?? []} />
+      ))}
+    </tr>
   );
-  const { value: bitmaps } = useAnswer(ask);
-  // With steps the strip keeps one height, so that the map stays still as they come and go.
-  const hasSteps = useMemo(() => played?.simulation.work.some(({ kind }) => kind === 'step'), [played]);
-  if (!played) return null;
-  const { nodes } = played.simulation.cluster;
+}
 
-  function row({ work: rowKey, kind, set }: BitmapRow): ReactElement | null {
-    const shown = picture?.live.get(rowKey);
-    if (!shown || !bitmaps) return null;
-    return (
-      <tr
-        key={`${rowKey} ${kind}`}
-        className={`${kind} ${rowKey === selected && kind === 'step' ? 'chosen' : ''}`}
-        style={workStyle(shown.work)}
-        onClick={() => setApp({ selected: rowKey })}
-      >
-        <th scope="row" title={NAMES[kind][1]}>
-          <span className="row">
-            {kind === 'step' && (
-              <>
-                <Swatch {...shown} />
-                <b>{shown.phase.label}</b>
-              </>
-            )}
-            {NAMES[kind][0]}
-          </span>
-        </th>
-        {bitmaps.columns.map((column, place) => (
-          <Bits key={`${column.node} ${column.gres}`} column={column} set={set[place] ?? []} />
-        ))}
-      </tr>
-    );
-  }
+interface TableProps {
+  readonly bitmaps: JobBitmaps | null | undefined;
+  readonly simulation: Simulation;
+  readonly open: boolean;
+  readonly onToggle: (open: boolean) => void;
+}
 
+/** It changes only with the worker's answer, not with each move of the playhead. */
+const BitmapTable = memo(function BitmapTable({ bitmaps, simulation, open, onToggle }: TableProps): ReactElement {
   const more = [
     bitmaps?.moreNodes && counted(bitmaps.moreNodes, 'more node'),
     bitmaps?.moreSteps && counted(bitmaps.moreSteps, 'more step'),
   ]
     .filter(Boolean)
     .join(', ');
-  const label = bitmaps && picture?.live.get(bitmaps.job)?.phase.label;
+  const label = bitmaps && workByKey(simulation).get(bitmaps.job)?.phases.at(-1)?.label;
+  return (
+    <table>
+      <thead>
+        <tr>
+          <th scope="col">
+            <Button
+              look="quiet"
+              small
+              icon={open ? ChevronDown : ChevronRight}
+              aria-expanded={open}
+              onClick={() => onToggle(!open)}
+            >
+              Bitmaps{label ? ` of job ${label}` : ''}
+            </Button>
+          </th>
+          {bitmaps?.columns.map(({ node, gres }, place) => (
+            <th key={place} scope="col">
+              {gres ?? (
+                <>
+                  <b>{simulation.cluster.nodes[node]?.name}</b> cores
+                </>
+              )}
+            </th>
+          ))}
+          {more && <td className="muted">and {more}</td>}
+        </tr>
+      </thead>
+      <tbody>
+        {bitmaps?.rows.map((row) => (
+          <Row key={row.kind === 'step' ? row.work : row.kind} row={row} columns={bitmaps.columns} />
+        ))}
+      </tbody>
+    </table>
+  );
+});
+
+const hasSteps = once(({ work }: Simulation) => work.some(({ kind }) => kind === 'step'));
+
+export function BitmapStrip(): ReactElement | null {
+  const [chosen, setOpen] = useState<boolean | null>(null);
+  // A lesson's captions need the room.
+  const captioned = useApp(({ plan }) => hasCaptions(plan));
+  const open = chosen ?? !captioned;
+  const played = useApp((state) => state.played);
+  const key = useApp(shownJob);
+  const position = useApp(detailsPosition);
+  const behind = useApp(({ detailsAt }) => detailsAt !== null);
+  const ask = useMemo(
+    () => (played && key !== undefined && open ? () => service.bitmaps({ plan: played.plan, key, position }) : null),
+    [played, key, position, open],
+  );
+  const { value: bitmaps } = useAnswer(ask);
+  if (!played) return null;
+  // Open, the strip keeps one height, so that the map stays still as jobs and steps come and go.
   return (
     <section
-      className={`bitmaps ${open && hasSteps ? 'open' : ''}`}
+      className={`bitmaps ${open ? 'open' : ''} ${hasSteps(played.simulation) ? 'with-steps' : ''}`}
       aria-label="Bitmaps"
+      aria-busy={behind}
       tabIndex={open ? 0 : undefined}
     >
-      <table>
-        <thead>
-          <tr>
-            <th scope="col">
-              <Button
-                look="quiet"
-                small
-                icon={open ? ChevronDown : ChevronRight}
-                aria-expanded={open}
-                onClick={() => setOpen(!open)}
-              >
-                Bitmaps{label ? ` of job ${label}` : ''}
-              </Button>
-            </th>
-            {bitmaps?.columns.map(({ node, gres }) => (
-              <th key={`${node} ${gres}`} scope="col">
-                {gres ?? (
-                  <>
-                    <b>{nodes[node]?.name}</b> cores
-                  </>
-                )}
-              </th>
-            ))}
-            {more && <td className="muted">and {more}</td>}
-          </tr>
-        </thead>
-        <tbody>{bitmaps?.rows.map(row)}</tbody>
-      </table>
+      <BitmapTable bitmaps={bitmaps} simulation={played.simulation} open={open} onToggle={setOpen} />
       {open && !bitmaps && <p className="muted">A running job shows the controller’s bitmaps here.</p>}
     </section>
   );

@@ -1,8 +1,8 @@
 import './command-bar.css';
 import { ChevronDown, CornerDownLeft, Pencil, WandSparkles } from 'lucide-react';
-import { useEffect, useMemo, useRef, type ReactElement } from 'react';
+import { useEffect, useMemo, useRef, type ComponentProps, type ReactElement } from 'react';
 import { onCommandFocus } from '../../state/commands';
-import { currentShell, openShells, shownPicture } from '../../state/derived';
+import { currentShell, jobsByCommand, openShells, shownPicture } from '../../state/derived';
 import { service, useAnswer } from '../../state/service';
 import { getApp, setApp, useApp, type AppState } from '../../state/store';
 import { stateTone } from '../../state/work-words';
@@ -14,9 +14,11 @@ import { Output } from './output';
 
 function shellLabel(state: AppState): string {
   const shell = currentShell(state);
-  const job = state.played?.simulation.work.find(({ command, kind }) => command === shell && kind === 'job');
+  const job = state.played && jobsByCommand(state.played.simulation).get(shell ?? '');
   return shell === undefined ? 'login' : `job ${job?.phases.at(-1)?.label ?? ''}`;
 }
+
+const isInJob = (state: AppState): boolean => currentShell(state) !== undefined;
 
 const shells: MenuGroups = () => {
   const typeIn = (shell: string | null) => () => setApp(({ draft }) => ({ draft: { ...draft, shell } }));
@@ -31,10 +33,21 @@ const shells: MenuGroups = () => {
   ];
 };
 
+/** By itself, as the shell changes with the playhead. */
+function ShellButton(trigger: ComponentProps<typeof Button>): ReactElement {
+  const shell = useApp(shellLabel);
+  return (
+    <Button {...trigger} look="quiet" small className="mono" aria-label={`Shell: ${shell}`}>
+      {shell}
+      <ChevronDown aria-hidden />
+    </Button>
+  );
+}
+
 /** What the line would do, or what is wrong with it. */
 function Forecast(): ReactElement {
   const preview = useApp((state) => state.preview);
-  const inJob = useApp((state) => currentShell(state) !== undefined);
+  const inJob = useApp(isInJob);
   if (!preview)
     return (
       <>
@@ -62,8 +75,7 @@ function Forecast(): ReactElement {
 export function CommandBar(): ReactElement {
   const { text, editing } = useApp((state) => state.draft);
   const diagnostics = useApp(({ preview }) => preview?.diagnostics);
-  const shell = useApp(shellLabel);
-  const inJob = shell !== 'login';
+  const inJob = useApp(isInJob);
   const editor = useRef<EditorHandle>(null);
   useEffect(() => onCommandFocus(() => editor.current?.focus()), []);
   const { value: toggles } = useAnswer(useMemo(() => () => service.toggles({ text, inJob }), [text, inJob]));
@@ -77,10 +89,7 @@ export function CommandBar(): ReactElement {
       <div className={`command-line ${editing === null ? '' : 'editing'}`}>
         {editing === null ? (
           <Menu groups={shells}>
-            <Button look="quiet" small className="mono" aria-label={`Shell: ${shell}`}>
-              {shell}
-              <ChevronDown aria-hidden />
-            </Button>
+            <ShellButton />
           </Menu>
         ) : (
           <Button look="quiet" small icon={Pencil} onClick={clearDraft}>

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
-import { shownPosition } from '../../state/derived';
+import { lastTyped, shownPosition } from '../../state/derived';
 import { useApp, type AppState } from '../../state/store';
 import { IconButton } from '../../ui/button';
 
@@ -8,8 +8,7 @@ const MOST_LINES = 2000;
 
 function latestOutput(state: AppState): string {
   const simulation = state.played?.simulation;
-  const position = shownPosition(state);
-  const last = simulation?.events.findLast(({ typed }, event) => typed && event < position);
+  const last = simulation && lastTyped(simulation, shownPosition(state));
   // What sbatch prints is plain from the list of jobs.
   const submitted = state.preview ? state.preview.work.length > 0 : (last?.changed.length ?? 0) > 0;
   const lines = (!submitted && (state.preview ?? simulation?.reports.get(last?.command ?? ''))?.output) || [];

@@ -10,7 +10,7 @@ import {
   type Sample,
   type Stop,
 } from '../../../core';
-import { variantColour } from './compare-state';
+import { variantColour } from './variant-name';
 
 const SERIES = [
   { key: 'gpu', label: 'GPUs held', unit: 'share' },
@@ -25,6 +25,8 @@ const SERIES = [
 
 /** The drawing is stretched to its box, and its strokes are not. */
 const SIZE = 1000;
+/** A light load on a large cluster would lie flat along the foot of a chart that ends at 100%. */
+const SHARE_SCALES = [0.001, 0.01, 0.05, 0.2];
 const DASHES = [undefined, undefined, '5 3', '2 3'];
 
 interface ChartsProps {
@@ -44,10 +46,11 @@ function Chart({
     // Where no time passes, each command has a stretch of its own.
     const along = ({ time, typed }: Stop): number =>
       (last.time > 0 ? time / last.time : (typed - 1) / last.typed) * SIZE;
+    const peak = maxBy(variants, ({ samples }) => maxBy(samples, (sample) => sample[series.key] ?? 0));
     const most =
       series.unit === 'share'
-        ? 1
-        : Math.ceil(maxBy(variants, ({ samples }) => maxBy(samples, (sample) => sample[series.key] ?? 0), 1));
+        ? (SHARE_SCALES.find((scale) => peak > 0 && peak <= scale) ?? 1)
+        : Math.max(1, Math.ceil(peak));
     const y = scaleLinear([0, most], [SIZE, 0]);
     type Point = readonly [number, Sample[typeof series.key]];
     const stroke = line<Point>(
@@ -78,7 +81,7 @@ function Chart({
       paths: drawn,
       top: most,
       xs: stops.map((stop) => along(stop) + (last.time > 0 ? 0 : SIZE / last.typed / 2)),
-      end: last.time > 0 ? formatSpan(last.time) : '',
+      end: last.time > 0 ? formatSpan(last.time) : `command ${last.typed}`,
     };
   }, [variants, stops, series]);
 
@@ -97,6 +100,10 @@ function Chart({
           </b>
         ))}
       </figcaption>
+      <div className="chart-range muted" aria-hidden>
+        <span>{formatMetric(series, top)}</span>
+        <span>0</span>
+      </div>
       <svg
         viewBox={`0 0 ${SIZE} ${SIZE}`}
         preserveAspectRatio="none"
@@ -114,9 +121,8 @@ function Chart({
         ))}
         <path className="chart-cursor" d={`M${xs[place] ?? 0} 0V${SIZE}`} />
       </svg>
-      <div className="chart-ends muted" aria-hidden>
-        <span>0–{formatMetric(series, top)}</span>
-        <span>{end}</span>
+      <div className="chart-end muted" aria-hidden>
+        {end}
       </div>
     </figure>
   );

@@ -1,6 +1,5 @@
 import { create } from 'zustand';
 import type { Plan, Variant, Workload } from '../../../core';
-import { colourOf } from '../../draw/tokens';
 import { changePlan } from '../../state/document';
 import { notify } from '../../state/notices';
 import { service } from '../../state/service';
@@ -17,9 +16,6 @@ interface CompareState {
 
 export const useCompare = create<CompareState>(() => ({ view: 'variants', playsCommands: false, editing: null }));
 export const setCompare = useCompare.setState;
-
-/** The plan itself is neutral, and its variants take the palette. */
-export const variantColour = (column: number): string => (column === 0 ? 'var(--muted)' : colourOf(column - 1).fill);
 
 function changeVariants(change: (variants: readonly Variant[]) => Variant[], gesture = ''): void {
   const { plan } = getApp();

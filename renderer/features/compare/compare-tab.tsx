@@ -30,7 +30,7 @@ export function CompareTab(): ReactElement {
         {view === 'variants' && (
           <>
             <span className="grow" />
-            <span className="muted">Play</span>
+            <span className="muted">Compare on</span>
             <Segmented
               label="Work to play"
               value={playsWorkload ? 'workload' : 'commands'}

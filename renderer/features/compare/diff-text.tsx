@@ -6,7 +6,7 @@ function lookOf(line: string): string {
 }
 
 export function DiffText({ diff }: { diff: string }): ReactElement {
-  const lines = diff.split('\n').filter((line) => !/^(--- a\/|@@|\s*$)/.test(line));
+  const lines = diff.split('\n').filter((line) => !/^(--- a\/|@@|\\ |\s*$)/.test(line));
   return (
     <pre className="config-diff" role="figure" aria-label="Changes to the configuration">
       {lines.map((line, place) => (

@@ -1,4 +1,4 @@
-import { unique, type ClusterView, type WorkKey } from '../../../core';
+import type { ClusterView, Holding, WorkKey } from '../../../core';
 import type { Picture } from '../../draw/picture';
 
 export interface ShownCluster {
@@ -6,21 +6,47 @@ export interface ShownCluster {
   readonly picture: Picture;
 }
 
-function placeOf({ cluster, picture }: ShownCluster, key: WorkKey): string {
-  const phase = picture.live.get(key)?.phase;
-  const holdings = phase?.nodes.map(({ node, cores, gres, tasks }) => [
-    cluster.nodes[node]?.name,
-    cores.toSorted((a, b) => a - b),
-    gres,
-    tasks,
-  ]);
-  return JSON.stringify([phase?.state, holdings]);
+const pairwise = <Item>(a: readonly Item[], b: readonly Item[], same: (a: Item, b: Item) => boolean): boolean =>
+  a.length === b.length && a.every((item, place) => same(item, b[place] as Item));
+
+/** A step's cores are in the order of picking, which makes no difference to where it runs. */
+const sameMembers = (a: readonly number[], b: readonly number[]): boolean =>
+  a.length === b.length && a.every((member, place) => member === b[place] || b.includes(member));
+
+const sameHolding = (a: Holding, b: Holding): boolean =>
+  a.tasks === b.tasks &&
+  sameMembers(a.cores, b.cores) &&
+  pairwise(
+    a.gres,
+    b.gres,
+    (one, other) =>
+      one.name === other.name &&
+      one.count === other.count &&
+      sameMembers(one.devices, other.devices) &&
+      pairwise(one.shares ?? [], other.shares ?? [], Object.is),
+  );
+
+function faresAlike(key: WorkKey, a: ShownCluster, b: ShownCluster): boolean {
+  const [own, other] = [a.picture.live.get(key)?.phase, b.picture.live.get(key)?.phase];
+  return (
+    own?.state === other?.state &&
+    pairwise(
+      own?.nodes ?? [],
+      other?.nodes ?? [],
+      (here, there) =>
+        a.cluster.nodes[here.node]?.name === b.cluster.nodes[there.node]?.name && sameHolding(here, there),
+    )
+  );
 }
 
 /** The jobs and steps that are not in the same state and place in every variant. */
-export const differingWork = (shown: readonly ShownCluster[]): WorkKey[] =>
-  shown.length < 2
-    ? []
-    : unique(shown.flatMap(({ picture }) => [...picture.live.keys()])).filter(
-        (key) => unique(shown.map((one) => placeOf(one, key))).length > 1,
-      );
+export function differingWork([first, ...others]: readonly ShownCluster[]): WorkKey[] {
+  if (!first) return [];
+  const differing = new Set<WorkKey>();
+  for (const other of others) {
+    for (const { work } of first.picture.live.values())
+      if (!faresAlike(work.key, first, other)) differing.add(work.key);
+    for (const { work } of other.picture.live.values()) if (!first.picture.live.has(work.key)) differing.add(work.key);
+  }
+  return [...differing];
+}

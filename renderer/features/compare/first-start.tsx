@@ -1,12 +1,18 @@
 import { useMemo, useState, type ReactElement } from 'react';
 import type { Plan } from '../../../core';
-import { service, useAnswer } from '../../state/service';
+import type { RemoteService } from '../../host/host';
+import { useSideAnswer } from '../../state/use-side-answer';
+import { compareQueue } from './use-comparison';
 
 export function FirstStart({ plan }: { plan: Plan }): ReactElement {
   const [job, setJob] = useState('sbatch -N1 -n4');
-  const { value } = useAnswer(
-    useMemo(() => (job.trim() ? () => service.firstStart({ plan, job }) : null), [plan, job]),
+  const ask = useMemo(
+    () => (job.trim() ? (service: RemoteService) => service.firstStart({ plan, job }) : null),
+    [plan, job],
   );
+  const answer = useSideAnswer(compareQueue, ask);
+  const value = ask ? answer.value : undefined;
+  const problem = answer.failure ?? (value?.ok === false ? value.problem : null);
   const chances = value?.ok ? value.value : [];
   return (
     <div className="stack compare-scroll">
@@ -21,8 +27,12 @@ export function FirstStart({ plan }: { plan: Plan }): ReactElement {
           onChange={({ target }) => setJob(target.value)}
         />
       </label>
-      {value?.ok === false && <p className="danger">{value.problem}</p>}
-      <table className="table" aria-label="Where the job starts first">
+      {problem !== null ? (
+        <p className="danger">{problem}</p>
+      ) : (
+        ask && !value && <p className="muted">Trying each partition…</p>
+      )}
+      <table className="table" aria-label="Where the job starts first" aria-busy={ask !== null && !answer.fresh}>
         <tbody>
           {chances.map(({ variant, partition, wait, summary, place }, turn) => (
             <tr key={turn}>

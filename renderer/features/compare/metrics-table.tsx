@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import { formatMetric, judgeMetric, metricsWorthShowing, type VariantOutcome } from '../../../core';
-import { VariantName } from './variant-card';
+import { VariantName } from './variant-name';
 
 export function MetricsTable({ variants }: { variants: readonly VariantOutcome[] }): ReactElement {
   const base = variants[0]?.metrics;

@@ -4,8 +4,11 @@ import type { Sample, VariantOutcome, WorkKey } from '../../../core';
 import { useTheme } from '../../state/derived';
 import { IconButton, Tip } from '../../ui/button';
 import { ClusterMap } from '../../ui/cluster-map';
-import { adoptVariant, removeVariant, setCompare, variantColour } from './compare-state';
+import { grouped } from '../../ui/numbers';
+import { adoptVariant, removeVariant, setCompare } from './compare-state';
 import type { ShownCluster } from './differing-work';
+import { MOST_PICTURED } from './use-comparison';
+import { VariantName } from './variant-name';
 
 interface VariantCardProps {
   readonly column: number;
@@ -13,15 +16,6 @@ interface VariantCardProps {
   readonly sample: Sample | undefined;
   readonly shown: ShownCluster | null;
   readonly emphasis: readonly WorkKey[];
-}
-
-export function VariantName({ column, name }: { column: number; name: string }): ReactElement {
-  return (
-    <span className="variant-name" title={name}>
-      <i style={{ background: variantColour(column) }} aria-hidden />
-      <span className="clip">{name}</span>
-    </span>
-  );
 }
 
 const CAVEATS_SHOWN = 6;
@@ -88,9 +82,13 @@ export function VariantCard({ column, outcome, sample, shown, emphasis }: Varian
         <ClusterMap scene={scene} label={`Map of ${name}`} />
       ) : (
         <div className="empty">
-          <p className="danger" role="alert">
-            {problem}
-          </p>
+          {problem === null ? (
+            <p>There is no map of over {grouped(MOST_PICTURED)} jobs and steps. The figures cover them all.</p>
+          ) : (
+            <p className="danger" role="alert">
+              {problem}
+            </p>
+          )}
         </div>
       )}
     </section>

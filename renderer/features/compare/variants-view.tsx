@@ -1,18 +1,20 @@
 import { greatestIndex } from 'd3';
 import { useCallback, useMemo, useState, type ReactElement } from 'react';
-import { sampleAt, type PicturedComparison, type WorkKey } from '../../../core';
+import { sampleAt, type PicturedComparison, type Plan, type WorkKey } from '../../../core';
 import { pictureAt } from '../../draw/picture';
-import { service, useAnswer } from '../../state/service';
 import { useApp } from '../../state/store';
 import { Button } from '../../ui/button';
 import { Empty, Segmented } from '../../ui/fields';
+import { grouped } from '../../ui/numbers';
 import { Charts } from './charts';
+import { ComparisonStatus } from './comparison-status';
 import { DifferenceList } from './difference-list';
 import { differingWork } from './differing-work';
 import { FirstStart } from './first-start';
 import { forkToEdit } from './fork-menu';
 import { MetricsTable } from './metrics-table';
 import { Playhead } from './playhead';
+import { useComparison } from './use-comparison';
 import { VariantCard } from './variant-card';
 
 const PANES = [
@@ -27,25 +29,26 @@ function openingStop({ stops, variants: [plan] }: PicturedComparison): number {
   return stops.at(-1)?.time && fullest ? stops.findLastIndex(({ time }) => time === fullest.time) : stops.length - 1;
 }
 
-export function VariantsView({ playsWorkload }: { playsWorkload: boolean }): ReactElement {
-  const whole = useApp((state) => state.plan);
-  const plan = useMemo(() => (playsWorkload ? whole : { ...whole, workload: undefined }), [whole, playsWorkload]);
-  const { value: comparison, fresh } = useAnswer(useCallback(() => service.compareWithPictures({ plan }), [plan]));
+interface ResultsProps {
+  readonly plan: Plan;
+  readonly comparison: PicturedComparison;
+  readonly fresh: boolean;
+}
+
+function Results({ plan, comparison, fresh }: ResultsProps): ReactElement {
+  const playsWorkload = plan.workload !== undefined;
   const [moved, setMoved] = useState<{ playsWorkload: boolean; place: number } | null>(null);
   const [pane, setPane] = useState<(typeof PANES)[number][0]>('charts');
   const [highlights, setHighlights] = useState(true);
   const [pointed, setPointed] = useState<WorkKey | null>(null);
 
-  const opening = useMemo(() => (comparison ? openingStop(comparison) : 0), [comparison]);
-  const place = Math.min(
-    moved?.playsWorkload === playsWorkload ? moved.place : opening,
-    (comparison?.stops.length ?? 0) - 1,
-  );
+  const opening = useMemo(() => openingStop(comparison), [comparison]);
+  const place = Math.min(moved?.playsWorkload === playsWorkload ? moved.place : opening, comparison.stops.length - 1);
   const seek = useCallback((to: number) => setMoved({ playsWorkload, place: to }), [playsWorkload]);
   const columns = useMemo(() => {
-    const stop = comparison?.stops[place];
-    return (comparison?.variants ?? []).map((outcome, column) => {
-      const [simulation, sample] = [comparison?.simulations[column], stop && sampleAt(outcome.samples, stop)];
+    const stop = comparison.stops[place];
+    return comparison.variants.map((outcome, column) => {
+      const [simulation, sample] = [comparison.simulations[column], stop && sampleAt(outcome.samples, stop)];
       return {
         outcome,
         sample,
@@ -57,7 +60,6 @@ export function VariantsView({ playsWorkload }: { playsWorkload: boolean }): Rea
   }, [comparison, place]);
   const differing = useMemo(() => differingWork(columns.flatMap(({ shown }) => shown ?? [])), [columns]);
   const emphasis = useMemo(() => (pointed ? [pointed] : highlights ? differing : []), [pointed, highlights, differing]);
-  if (!comparison) return <Empty text="Playing the plan…" />;
 
   return (
     <div className="variants" aria-busy={!fresh}>
@@ -76,10 +78,10 @@ export function VariantsView({ playsWorkload }: { playsWorkload: boolean }): Rea
         )}
       </div>
       <Playhead stops={comparison.stops} place={place} onSeek={seek}>
-        {columns.length > 1 && (
+        {columns.filter(({ shown }) => shown).length > 1 && (
           <label className="row" title="Greys the work that lands alike in every variant">
             <input type="checkbox" checked={highlights} onChange={({ target }) => setHighlights(target.checked)} />
-            Highlight differences <span className="badge">{differing.length}</span>
+            Highlight differences <span className="badge">{grouped(differing.length)}</span>
           </label>
         )}
       </Playhead>
@@ -93,6 +95,19 @@ export function VariantsView({ playsWorkload }: { playsWorkload: boolean }): Rea
           <p className="muted compare-note">{comparison.note}</p>
         </section>
       </div>
+    </div>
+  );
+}
+
+export function VariantsView({ playsWorkload }: { playsWorkload: boolean }): ReactElement {
+  const whole = useApp((state) => state.plan);
+  const plan = useMemo(() => (playsWorkload ? whole : { ...whole, workload: undefined }), [whole, playsWorkload]);
+  const comparing = useComparison(plan);
+  const { value: comparison, fresh } = comparing;
+  return (
+    <div className="variants-view">
+      {comparison && <Results {...{ plan, comparison, fresh }} />}
+      {!fresh && <ComparisonStatus comparing={comparing} total={1 + (plan.variants?.length ?? 0)} />}
     </div>
   );
 }

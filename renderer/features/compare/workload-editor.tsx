@@ -75,7 +75,7 @@ export function WorkloadEditor({ workload }: { workload: Workload }): ReactEleme
       <div className="workload-figures">
         <NumberField label="Jobs" most={100_000} value={workload.jobs} onChange={(jobs) => change({ jobs })} />
         <NumberField
-          label="Every (s)"
+          label="Seconds apart"
           least={0}
           most={31_536_000}
           value={workload.arrivalSeconds}

@@ -1,15 +1,16 @@
-import { CircleCheck, Copy, CornerDownLeft } from 'lucide-react';
 import { useMemo, useState, type ReactElement } from 'react';
-import { counted, type DescribedWish, type NodeTypeView, type RankSeat, type Wish } from '../../../core';
+import type { DescribedWish, NodeTypeView, RankSeat, Wish } from '../../../core';
+import type { RemoteService } from '../../host/host';
 import { draftCommand } from '../../state/commands';
 import { currentShell } from '../../state/derived';
-import { copyText } from '../../state/notices';
 import { getApp, setApp, useApp, type Played } from '../../state/store';
-import { Button } from '../../ui/button';
 import { Dialog } from '../../ui/dialog';
 import { Segmented } from '../../ui/fields';
+import { createSideQueue } from '../../state/side-queue';
+import { useSideAnswer } from '../../state/use-side-answer';
+import { Answer } from './answer';
 import { gpusOf, NodeBoard, type Part } from './node-board';
-import { useFlagAnswer } from './use-answer';
+import { openingWish } from './opening-wish';
 import { Count, Description, EMPTY_SEAT, RankList } from './wish-fields';
 import './finder.css';
 
@@ -22,21 +23,7 @@ const SCOPES = [
   ['own', 'A job of its own'],
 ] as const;
 
-/** A rank for each GPU, with as many threads as fit beside it. */
-function openingWish(type: NodeTypeView): DescribedWish {
-  const gpus = gpusOf(type);
-  const ranksPerNode = gpus.length || type.sockets;
-  const usable = (cores: readonly number[]): number =>
-    cores.filter((core) => !type.reservedCores.includes(core)).length;
-  const beside = gpus.map(({ cores }) =>
-    cores ? usable(cores) / gpus.filter((other) => other.cores?.[0] === cores[0]).length : Infinity,
-  );
-  const threads = Math.min((type.sockets * type.coresPerSocket - type.reservedCores.length) / ranksPerNode, ...beside);
-  return {
-    ...{ kind: 'described', nodes: 1, ranksPerNode, threadsPerRank: Math.max(1, Math.floor(threads)), smt: false },
-    ...{ gpusPerRank: Number(gpus.length > 0), ranksPerGpu: 1, nearGpu: gpus.every(({ cores }) => cores !== null) },
-  };
-}
+const searches = createSideQueue();
 
 const close = (): void => setApp({ dialog: null });
 
@@ -51,12 +38,12 @@ function Search({ played: { plan }, type, node, shell }: SearchProps): ReactElem
   const [described, setDescribed] = useState(() => openingWish(type));
   const [placed, setPlaced] = useState<readonly RankSeat[] | null>(null);
   const [active, setActive] = useState(0);
-  const question = useMemo(() => {
+  const ask = useMemo(() => {
     const wish: Wish = placed ? { kind: 'placed', nodes: described.nodes, ranks: placed } : described;
-    return { plan, wish, node, in: shell };
+    return (service: RemoteService) => service.findFlags({ plan, wish, node, in: shell });
   }, [plan, described, placed, node, shell]);
-  const { found, fresh } = useFlagAnswer(question);
-  const answer = found?.ok ? found.value : null;
+  const search = useSideAnswer(searches, ask);
+  const answer = search.value?.ok ? search.value.value : null;
   const ranks = placed ?? answer?.ranks ?? [EMPTY_SEAT];
   const rank = Math.min(active, ranks.length - 1);
   const describe = (change: Partial<DescribedWish>): void => setDescribed({ ...described, ...change });
@@ -107,34 +94,7 @@ function Search({ played: { plan }, type, node, shell }: SearchProps): ReactElem
             : 'Where each node’s ranks land. Click a core or a GPU to place them yourself.'}
         </p>
       </div>
-      <div className="finder-answer" aria-busy={!fresh}>
-        <div className="grow" role="status">
-          {answer ? (
-            <code aria-label="The line">{answer.line}</code>
-          ) : (
-            <p className={found ? 'danger' : 'muted'}>{found?.ok === false ? found.problem : 'Searching…'}</p>
-          )}
-          {answer && (
-            <p className="row muted">
-              <CircleCheck className="good" aria-hidden />
-              {fresh
-                ? `Confirmed by simulation on an idle ${shell === undefined ? 'cluster' : 'job'}: the shortest that fits, after ${counted(answer.tried, 'try', 'tries')}.${answer.lastResort ? ' It takes a map or a mask.' : ''}`
-                : 'Searching…'}
-            </p>
-          )}
-        </div>
-        <Button icon={Copy} disabled={!answer || !fresh} onClick={() => answer && copyText(answer.line, 'the line')}>
-          Copy
-        </Button>
-        <Button
-          look="primary"
-          icon={CornerDownLeft}
-          disabled={!answer || !fresh}
-          onClick={() => answer && use(answer.line)}
-        >
-          Put in the command bar
-        </Button>
-      </div>
+      <Answer search={search} inJob={shell !== undefined} onUse={use} />
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { Toolbar } from 'radix-ui';
 import { useRef, type ComponentProps, type CSSProperties, type ReactElement } from 'react';
 import { groupBy, upTo, type NodeTypeView, type RankSeat } from '../../../core';
 import { colourOf } from '../../draw/tokens';
@@ -40,9 +41,8 @@ export function NodeBoard({ type, ranks, active, onPlace }: NodeBoardProps): Rea
       },
     };
     return (
-      <button
+      <Toolbar.Button
         key={index}
-        type="button"
         className={`seat ${part} ${first === undefined ? '' : 'taken'} ${holders.length > 1 ? 'shared' : ''}`}
         style={first === undefined ? undefined : rankStyle(first)}
         aria-label={name}
@@ -61,7 +61,7 @@ export function NodeBoard({ type, ranks, active, onPlace }: NodeBoardProps): Rea
         ) : (
           `r${first}`
         )}
-      </button>
+      </Toolbar.Button>
     );
   }
 
@@ -74,9 +74,9 @@ export function NodeBoard({ type, ranks, active, onPlace }: NodeBoardProps): Rea
       (cores ? cores.includes(gpu.cores?.[0] ?? -1) : gpu.cores === null) ? [cell('gpus', index)] : [],
     );
   return (
-    <div
+    // A toolbar is one stop for Tab, however many cores there are.
+    <Toolbar.Root
       className={`board ${type.sockets * type.coresPerSocket <= 32 ? 'roomy' : ''}`}
-      role="group"
       aria-label="Cores and GPUs of a node"
     >
       {[...domains].map(([key, cores]) => (
@@ -94,6 +94,6 @@ export function NodeBoard({ type, ranks, active, onPlace }: NodeBoardProps): Rea
         </div>
       ))}
       <div className="domain-gpus loose">{gpusBeside(null)}</div>
-    </div>
+    </Toolbar.Root>
   );
 }

@@ -1,9 +1,9 @@
 import { CornerDownRight, FileCode2, Pencil, CircleStop, Trash2 } from 'lucide-react';
-import { useState, type DragEvent, type KeyboardEvent, type ReactElement, type ReactNode } from 'react';
-import { formatDuration, type EndCommand, type Simulation } from '../../../core';
+import type { KeyboardEvent, ReactElement, ReactNode } from 'react';
+import { formatDuration, type EndCommand, type Simulation, type WorkView } from '../../../core';
 import { isLive, phaseAt } from '../../draw/picture';
 import { deleteCommand, editCommand, endWork } from '../../state/commands';
-import { workByKey } from '../../state/derived';
+import { shownPhase, shownPosition, workByKey } from '../../state/derived';
 import { changeCommands, undo } from '../../state/document';
 import { pause, seek } from '../../state/playback';
 import { getApp, setApp, useApp } from '../../state/store';
@@ -13,8 +13,7 @@ import { IconButton } from '../../ui/button';
 import { ContextMenu, type MenuItem } from '../../ui/menu';
 import { Swatch, workStyle } from '../../ui/swatch';
 import type { Row } from './rows';
-
-const DRAGGED = 'application/x-stepscope-command';
+import { useReorder } from './use-reorder';
 
 /** A line would otherwise break at the hyphens of a flag. */
 const unbrokenWords = (text: string): ReactNode[] =>
@@ -34,22 +33,37 @@ function describeEnd(
   return `${work ? (phase?.label ? titleOf(work, phase) : work.name) : 'It'} ends${nodes === undefined ? '' : ` on ${nodes}`}`;
 }
 
-export function HistoryRow({
-  row,
-  position,
-  simulation,
-}: {
-  row: Row;
-  position: number;
-  simulation: Simulation | undefined;
-}): ReactElement {
+/** This and the next follow the playhead by themselves, which spares the rest of the row. */
+function Standing({ work }: { work: WorkView }): ReactElement {
+  const phase = useApp((state) => shownPhase(state, work));
+  return (
+    <>
+      <Swatch work={work} phase={phase} />
+      <strong>{titleOf(work, phase)}</strong>
+      {phase && <span className={`state ${stateTone(phase)}`}>{stateWord(phase)}</span>}
+    </>
+  );
+}
+
+function EndButton({ work }: { work: WorkView }): ReactElement | null {
+  const title = useApp((state) => {
+    const phase = shownPhase(state, work);
+    return phase && isLive(phase) ? titleOf(work, phase).toLowerCase() : null;
+  });
+  return title === null ? null : (
+    <IconButton small label={`End ${title}`} icon={CircleStop} onClick={() => endWork(work)} />
+  );
+}
+
+export function HistoryRow({ row, simulation }: { row: Row; simulation: Simulation | undefined }): ReactElement {
   const { command, index, work, isPart, depth, event } = row;
   const { id } = command;
   const chosen = useApp(({ selected, draft }) =>
     draft.editing === null ? work !== undefined && work.key === selected : draft.editing === id && !isPart,
   );
-  const [dropSide, setDropSide] = useState<'above' | 'below' | null>(null);
-  const phase = work && phaseAt(work, position);
+  const { dropSide, dragProps } = useReorder(row);
+  const ahead = useApp((state) => event >= shownPosition(state));
+  const ending = useApp((state) => command.kind === 'end' && describeEnd(command, simulation, shownPosition(state)));
   const typed = command.kind === 'run' ? command : null;
   const problem = isPart
     ? undefined
@@ -58,7 +72,7 @@ export function HistoryRow({
   const remove = (): void => deleteCommand(id, undo);
 
   function pick(): void {
-    if (event >= position || !work) {
+    if (ahead || !work) {
       pause();
       seek(event + 1);
     }
@@ -79,21 +93,6 @@ export function HistoryRow({
     pressed.preventDefault();
   }
 
-  function onDragOver(drag: DragEvent): void {
-    if (!drag.dataTransfer.types.includes(DRAGGED)) return;
-    drag.preventDefault();
-    const { top, height } = drag.currentTarget.getBoundingClientRect();
-    setDropSide(drag.clientY < top + height / 2 && !isPart ? 'above' : 'below');
-  }
-
-  function onDrop({ dataTransfer }: DragEvent): void {
-    const dragged = dataTransfer.getData(DRAGGED);
-    const from = getApp().plan.commands.findIndex((other) => other.id === dragged);
-    const to = index + (dropSide === 'below' ? 1 : 0);
-    setDropSide(null);
-    if (from >= 0 && dragged !== id) changeCommands({ kind: 'move', id: dragged, position: to > from ? to - 1 : to });
-  }
-
   const edits: MenuItem[] = [
     ...(typed ? [{ label: 'Edit', hint: 'F2', run: () => editCommand(id) }] : []),
     ...(typed && /^\s*sbatch\b/.test(typed.text) && typed.script === undefined
@@ -112,14 +111,12 @@ export function HistoryRow({
   return (
     <ContextMenu groups={() => [work && simulation ? workItems(work, simulation.cluster) : [], isPart ? [] : edits]}>
       <div
-        className={`history-row depth-${depth} ${event >= position ? 'ahead' : ''} ${chosen ? 'chosen' : ''} ${dropSide ?? ''}`}
+        className={`history-row depth-${depth} ${ahead ? 'ahead' : ''} ${chosen ? 'chosen' : ''} ${dropSide ?? ''}`}
         style={work && workStyle(work)}
-        draggable={!isPart}
-        onDragStart={({ dataTransfer }) => dataTransfer.setData(DRAGGED, id)}
-        onDragOver={onDragOver}
-        onDragLeave={() => setDropSide(null)}
-        onDrop={onDrop}
-        onMouseEnter={() => setApp({ hovered: phase?.state === 'running' ? (work?.key ?? null) : null })}
+        {...dragProps}
+        onMouseEnter={() =>
+          setApp({ hovered: work && shownPhase(getApp(), work)?.state === 'running' ? work.key : null })
+        }
       >
         <button
           type="button"
@@ -132,9 +129,7 @@ export function HistoryRow({
         >
           {work && (
             <span className="row">
-              <Swatch work={work} phase={phase} />
-              <strong>{titleOf(work, phase)}</strong>
-              {phase && <span className={`state ${stateTone(phase)}`}>{stateWord(phase)}</span>}
+              <Standing work={work} />
               {work.line !== null && <span className="muted state">line {work.line}</span>}
               {!isPart && typed?.script !== undefined && <FileCode2 className="muted" aria-label="has a script" />}
             </span>
@@ -142,7 +137,7 @@ export function HistoryRow({
           {command.kind === 'end' ? (
             <span className="row muted">
               <CornerDownRight aria-hidden />
-              {describeEnd(command, simulation, position)}
+              {ending}
             </span>
           ) : (
             <code className={isPart ? 'clip' : ''}>{isPart ? work?.text : unbrokenWords(command.text)}</code>
@@ -153,14 +148,7 @@ export function HistoryRow({
           )}
         </button>
         <span className="history-tools">
-          {work && phase && isLive(phase) && (
-            <IconButton
-              small
-              label={`End ${titleOf(work, phase).toLowerCase()}`}
-              icon={CircleStop}
-              onClick={() => endWork(work)}
-            />
-          )}
+          {work && <EndButton work={work} />}
           {typed && !isPart && (
             <IconButton small label="Edit" icon={Pencil} tabIndex={-1} onClick={() => editCommand(id)} />
           )}

@@ -2,7 +2,6 @@ import './history.css';
 import { FileCode2 } from 'lucide-react';
 import { useMemo, type ReactElement } from 'react';
 import { draftCommand } from '../../state/commands';
-import { shownPosition } from '../../state/derived';
 import { setApp, useApp } from '../../state/store';
 import { Button, IconButton } from '../../ui/button';
 import { Empty } from '../../ui/fields';
@@ -14,7 +13,6 @@ export function History({ onNewScript }: { onNewScript: () => void }): ReactElem
   const plan = useApp((state) => state.plan);
   const simulation = useApp(({ played }) => played?.simulation);
   const selected = useApp((state) => state.selected);
-  const position = useApp(shownPosition);
   const rows = useMemo(() => rowsOf(plan, simulation), [plan, simulation]);
   const reveal = useMemo(() => rows.findIndex(({ work }) => work?.key === selected), [rows, selected]);
   return (
@@ -38,12 +36,7 @@ export function History({ onNewScript }: { onNewScript: () => void }): ReactElem
           onMouseLeave={() => setApp({ hovered: null })}
         >
           {(row) => (
-            <HistoryRow
-              key={`${row.command.id} ${row.isPart && row.work?.key}`}
-              row={row}
-              position={position}
-              simulation={simulation}
-            />
+            <HistoryRow key={`${row.command.id} ${row.isPart && row.work?.key}`} row={row} simulation={simulation} />
           )}
         </VirtualList>
       )}

@@ -51,7 +51,9 @@ export function Decisions({ reasons: all }: { reasons: readonly Reason[] }): Rea
               ref={(button) => void (index === current && button?.scrollIntoView({ block: 'nearest' }))}
               onClick={() => show(index === current ? -1 : index)}
             >
-              <span className={against ? 'danger' : 'muted'}>{against ? 'Ruled out' : STAGES[stage]}</span>
+              <span className={against ? 'danger' : 'muted'}>
+                {against && !text.includes('ruled out') ? 'Ruled out' : STAGES[stage]}
+              </span>
               <span>{text}</span>
             </button>
           </li>

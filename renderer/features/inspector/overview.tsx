@@ -1,12 +1,12 @@
 import type { ReactElement } from 'react';
-import { counted, formatMemory, sumBy, type NodeTypeView, type Simulation } from '../../../core';
-import type { Picture } from '../../draw/picture';
-import { setApp } from '../../state/store';
+import { formatMemory, sumBy, type ClusterView, type NodeTypeView, type Simulation } from '../../../core';
+import type { Totals } from '../../draw/picture';
+import { once, shownPicture } from '../../state/derived';
+import { setApp, useApp } from '../../state/store';
 import { Button } from '../../ui/button';
+import { grouped } from '../../ui/numbers';
 
 const gpusOf = ({ gres }: NodeTypeView): number => gres.find(({ name }) => name === 'gpu')?.count ?? 0;
-
-const grouped = (count: number): string => count.toLocaleString('en');
 
 function roundedMemory(mebibytes: number): string {
   const unit = [1024 ** 2, 1024].find((size) => mebibytes >= 10 * size) ?? 1;
@@ -22,59 +22,52 @@ const LEGEND = [
   ['reserved', 'Reserved, drained or down'],
 ] as const;
 
+const capacityOf = once(({ nodes, types, tracksMemory }: ClusterView): Totals => {
+  const total = (of: (type: NodeTypeView) => number): number => {
+    const each = types.map(of);
+    return sumBy(nodes, ({ type }) => each[type] ?? 0);
+  };
+  return {
+    cores: total(({ sockets, coresPerSocket }) => sockets * coresPerSocket),
+    gpus: total(gpusOf),
+    memory: tracksMemory ? total(({ memory }) => memory) : 0,
+  };
+});
+
+const METERS = [
+  ['cores', 'Cores', grouped],
+  ['gpus', 'GPUs', grouped],
+  ['memory', 'Memory', roundedMemory],
+] as const;
+
+function Meters({ cluster }: { cluster: ClusterView }): ReactElement[] {
+  const held = useApp((state) => shownPicture(state)?.held);
+  const capacity = capacityOf(cluster);
+  return METERS.filter(([what]) => capacity[what] > 0).map(([what, name, show]) => (
+    <div key={name}>
+      <div className="row">
+        <span className="grow">{name} held</span>
+        <span className="muted">
+          {show(held?.[what] ?? 0)} of {show(capacity[what])}
+        </span>
+      </div>
+      <div className="gauge">
+        <span style={{ width: `${Math.min(100, (100 * (held?.[what] ?? 0)) / capacity[what])}%` }} />
+      </div>
+    </div>
+  ));
+}
+
 /** With nothing selected: how full the cluster is, what is left out of the picture, and how to read it. */
-export function Overview({
-  simulation: { cluster, findings },
-  picture,
-}: {
-  simulation: Simulation;
-  picture: Picture;
-}): ReactElement {
-  const total = (of: (type: NodeTypeView) => number): number =>
-    sumBy(cluster.nodes, ({ type }) => [cluster.types[type]].reduce((sum, view) => sum + (view ? of(view) : 0), 0));
-  const held = [...picture.nodes.values()].flatMap((all) =>
-    all.flatMap(({ work, holding }) => (work.kind === 'job' ? [holding] : [])),
-  );
-  const meters = [
-    {
-      name: 'Cores',
-      used: sumBy(held, ({ cores }) => cores.length),
-      all: total(({ sockets, coresPerSocket }) => sockets * coresPerSocket),
-      show: grouped,
-    },
-    {
-      name: 'GPUs',
-      used: sumBy(held, ({ gres }) => sumBy(gres, ({ name, count }) => (name === 'gpu' ? count : 0))),
-      all: total(gpusOf),
-      show: grouped,
-    },
-    {
-      name: 'Memory',
-      used: sumBy(held, ({ memory }) => memory),
-      all: cluster.tracksMemory ? total(({ memory }) => memory) : 0,
-      show: roundedMemory,
-    },
-  ];
+export function Overview({ simulation: { cluster, findings } }: { simulation: Simulation }): ReactElement {
   const leftOut = findings.filter(({ severity }) => severity === 'not-modelled');
   return (
     <div className="inspector-body stack overview">
-      <h2>{counted(cluster.nodes.length, 'node')}</h2>
+      <h2>
+        {grouped(cluster.nodes.length)} {cluster.nodes.length === 1 ? 'node' : 'nodes'}
+      </h2>
       <p className="muted">Select a job or a step to see where it runs, and why.</p>
-      {meters
-        .filter(({ all }) => all > 0)
-        .map(({ name, used, all, show }) => (
-          <div key={name}>
-            <div className="row">
-              <span className="grow">{name} held</span>
-              <span className="muted">
-                {show(used)} of {show(all)}
-              </span>
-            </div>
-            <div className="gauge">
-              <span style={{ width: `${Math.min(100, (100 * used) / all)}%` }} />
-            </div>
-          </div>
-        ))}
+      <Meters cluster={cluster} />
       <div>
         <Button small onClick={() => setApp({ tab: 'cluster' })}>
           Edit the cluster

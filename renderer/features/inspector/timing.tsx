@@ -3,6 +3,7 @@ import { formatDuration, parseDuration, type WorkView } from '../../../core';
 import { setDuration } from '../../state/commands';
 import { changeCommands } from '../../state/document';
 import { notify } from '../../state/notices';
+import { commandsById, runsScript } from '../../state/derived';
 import { useApp } from '../../state/store';
 import { CommitInput, Field } from '../../ui/fields';
 
@@ -22,8 +23,8 @@ const withTime =
   };
 
 export function Timing({ work }: { work: WorkView }): ReactElement {
-  const command = useApp(({ plan }) => plan.commands.find(({ id }) => id === work.command));
-  const scripted = work.kind === 'job' && work.line === null && command?.kind === 'run' && command.script !== undefined;
+  const command = useApp(({ plan }) => commandsById(plan).get(work.command));
+  const scripted = useApp(({ plan }) => runsScript(plan, work));
   return (
     <div className="stack">
       {work.line === null && (

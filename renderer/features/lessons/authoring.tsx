@@ -1,13 +1,12 @@
 import { CircleHelp, Download, Play, Plus, Presentation, Trash2, X } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
 import type { Plan, PlanCommand, Question } from '../../../core';
-import { host } from '../../host';
-import { changePlan, fileStem } from '../../state/document';
+import { changePlan } from '../../state/document';
 import { attempt } from '../../state/notices';
-import { service } from '../../state/service';
 import { getApp, setApp, useApp } from '../../state/store';
 import { Button, IconButton } from '../../ui/button';
 import { Empty, Field } from '../../ui/fields';
+import { exportPage } from './export-page';
 import { rehearse } from './open-lesson';
 import { lineOf } from './slides';
 
@@ -26,11 +25,6 @@ function annotate({ id }: PlanCommand, change: Pick<PlanCommand, 'caption' | 'qu
   const { plan } = getApp();
   const commands = plan.commands.map((command) => (command.id === id ? { ...command, ...change } : command));
   changePlan({ ...plan, commands }, field && `lesson ${id} ${field}`);
-}
-
-async function exportPage(): Promise<void> {
-  const data = await host.pageWith(await service.writePlan({ plan: getApp().plan }));
-  await host.exportFiles([{ name: `${fileStem()}.html`, data }]);
 }
 
 function QuestionForm({ command, question }: { command: PlanCommand; question: Question }): ReactElement {

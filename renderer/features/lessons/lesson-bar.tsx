@@ -1,12 +1,13 @@
 import { ArrowRight, Check, ChevronLeft, Minimize2, Presentation, X } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactElement } from 'react';
 import type { CommandId, Plan, Question } from '../../../core';
+import { hasCaptions } from '../../state/derived';
 import { stepBy } from '../../state/playback';
 import { useAnswer } from '../../state/service';
 import { positionOf, setApp, useApp, type Played } from '../../state/store';
 import { Button, IconButton } from '../../ui/button';
 import './lessons.css';
-import { askLessons, hasCaptions, openLesson } from './open-lesson';
+import { askLessons, openLesson } from './open-lesson';
 import { commandsPlayed, lineOf, showSlide } from './slides';
 import { usePresenterKeys } from './use-presenter-keys';
 

@@ -1,4 +1,4 @@
-import type { Lesson, Plan } from '../../../core';
+import type { Lesson } from '../../../core';
 import { openPlan } from '../../state/document';
 import { attempt } from '../../state/notices';
 import { service } from '../../state/service';
@@ -7,9 +7,6 @@ import { setApp } from '../../state/store';
 let catalogue: Promise<Lesson[]> | undefined;
 
 export const askLessons = (): Promise<Lesson[]> => (catalogue ??= service.listLessons({}));
-
-export const hasCaptions = ({ commands }: Plan): boolean =>
-  commands.some(({ caption, question }) => caption || question);
 
 export const openLesson = ({ plan }: Lesson): void => attempt(() => openPlan(plan, { tab: 'run', playhead: 0 }));
 

@@ -1,17 +1,14 @@
 import './map.css';
-import { Maximize, Minus, Plus } from 'lucide-react';
-import { useEffect, useMemo, useRef, useState, type ReactElement } from 'react';
+import { useEffect, useMemo, useRef, type ReactElement, type RefObject } from 'react';
 import type { Hit } from '../../draw/hit';
 import type { MapScene } from '../../draw/map-view';
 import { pictureOf } from '../../draw/picture';
 import { shownPicture, useTheme } from '../../state/derived';
 import { getApp, setApp, useApp } from '../../state/store';
 import { nodeItems, workItems } from '../../state/work-menu';
-import { IconButton } from '../../ui/button';
 import { ClusterMap, type MapHandle } from '../../ui/cluster-map';
-import { Segmented } from '../../ui/fields';
 import { ContextMenu, type MenuGroups } from '../../ui/menu';
-import { search } from './search';
+import { MapTools } from './map-tools';
 
 function useScene(): MapScene | null {
   const cluster = useApp(({ played }) => played?.simulation.cluster);
@@ -61,29 +58,37 @@ function pick(hit: Hit | null): void {
   }));
 }
 
-export function MapPane(): ReactElement {
+/** Only this part follows the playhead. */
+function LiveMap({ map }: { map: RefObject<MapHandle | null> }): ReactElement | null {
   const scene = useScene();
-  const map = useRef<MapHandle>(null);
-  const pointed = useRef<Hit | null>(null);
-  const [note, setNote] = useState('');
   const spotlight = scene?.spotlight;
   const selected = useApp((state) => state.selected);
   const pickedHere = useRef<string | null>(null);
-  useEffect(() => map.current?.reveal(spotlight?.nodes ?? []), [spotlight]);
+  useEffect(() => map.current?.reveal(spotlight?.nodes ?? []), [map, spotlight]);
   useEffect(() => {
     const nodes = shownPicture(getApp())?.live.get(selected ?? '')?.phase.nodes ?? [];
     if (selected !== pickedHere.current) map.current?.reveal(nodes.map(({ node }) => node));
-  }, [selected]);
-  if (!scene) return <div className="map" />;
-  const { cluster, picture } = scene;
+  }, [map, selected]);
+  return (
+    scene && (
+      <ClusterMap
+        scene={scene}
+        handle={map}
+        label="The cluster’s nodes, cores and GPUs. The bitmaps and the task table give the same facts."
+        onPick={(hit) => {
+          pick(hit);
+          pickedHere.current = getApp().selected;
+        }}
+      />
+    )
+  );
+}
 
-  function find(text: string): void {
-    const near = picture.live.get(getApp().selected ?? '')?.phase.nodes[0]?.node ?? 0;
-    const found = text.trim() === '' ? null : search(text, cluster, picture, near);
-    setNote(found?.note ?? '');
-    setApp({ spotlight: found?.spotlight ?? null, ...(found?.work !== undefined && { selected: found.work }) });
-    if (!found) map.current?.fit();
-  }
+export function MapPane(): ReactElement {
+  const cluster = useApp(({ played }) => played?.simulation.cluster);
+  const map = useRef<MapHandle>(null);
+  const pointed = useRef<Hit | null>(null);
+  if (!cluster) return <div className="map" />;
 
   const menu: MenuGroups = () => {
     const hit = pointed.current;
@@ -94,52 +99,19 @@ export function MapPane(): ReactElement {
     ];
     return [
       ...works.map((held) => (held ? workItems(held.work, cluster) : [])),
-      nodeItems(hit.node.name, picture.offline.has(hit.node.index)),
+      nodeItems(hit.node.name, shownPicture(getApp())?.offline.has(hit.node.index) ?? false),
     ];
   };
 
   return (
     <section className="map-pane" aria-label="Map">
-      <div className="map-tools row">
-        <input
-          className="input"
-          type="search"
-          aria-label="Find a node, a job or a mask"
-          placeholder="Node, job or 0x mask"
-          maxLength={3000}
-          spellCheck={false}
-          onChange={({ target }) => find(target.value)}
-        />
-        <output className="grow clip muted">{note}</output>
-        <Segmented
-          label="Numbering"
-          value={scene.osIds ? 'os' : 'slurm'}
-          options={[
-            ['slurm', 'Cores'],
-            ['os', 'OS CPUs'],
-          ]}
-          onChange={(ids) => setApp({ osIds: ids === 'os' })}
-        />
-        <span className="row map-zoom">
-          <IconButton small label="Zoom out" icon={Minus} onClick={() => map.current?.nudge(1 / 1.6)} />
-          <IconButton small label="Zoom in" icon={Plus} onClick={() => map.current?.nudge(1.6)} />
-          <IconButton small label="Fit the cluster" icon={Maximize} onClick={() => map.current?.fit()} />
-        </span>
-      </div>
+      <MapTools map={map} />
       <ContextMenu groups={menu}>
         <div
           className="map-frame"
           onContextMenuCapture={({ nativeEvent }) => (pointed.current = map.current?.hit(nativeEvent) ?? null)}
         >
-          <ClusterMap
-            scene={scene}
-            handle={map}
-            label="The cluster’s nodes, cores and GPUs. The bitmaps and the task table give the same facts."
-            onPick={(hit) => {
-              pick(hit);
-              pickedHere.current = getApp().selected;
-            }}
-          />
+          <LiveMap map={map} />
         </div>
       </ContextMenu>
     </section>

@@ -34,9 +34,9 @@ function decodeMask(digits: string, node: number, cluster: ClusterView): Found {
 export function search(typed: string, cluster: ClusterView, picture: Picture, near: number): Found {
   const text = typed.trim().toLowerCase();
   if (MASK.test(text)) return decodeMask(text, near, cluster);
-  const named = [...picture.live.values()].find(
-    ({ work, phase }) => phase.label === text || work.name.toLowerCase() === text,
-  );
+  const named = picture.live
+    .values()
+    .find(({ work, phase }) => phase.label === text || work.name.toLowerCase() === text);
   if (named) return { nodes: named.phase.nodes.map(({ node }) => node), work: named.work.key, note: '' };
   const exact = cluster.nodes.findIndex(({ name }) => name.toLowerCase() === text);
   const nodes =

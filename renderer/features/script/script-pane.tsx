@@ -2,7 +2,7 @@ import './script.css';
 import { X } from 'lucide-react';
 import { useMemo, type ReactElement } from 'react';
 import { groupBy, type Gap, type RunCommand } from '../../../core';
-import { selectedWork, shownPosition } from '../../state/derived';
+import { commandsById, selectedWork, shownPosition } from '../../state/derived';
 import { changeCommands } from '../../state/document';
 import { setApp, useApp, type AppState } from '../../state/store';
 import { IconButton } from '../../ui/button';
@@ -46,7 +46,7 @@ function Unknowns({ command, gaps }: { command: RunCommand; gaps: readonly Gap[]
 }
 
 export function ScriptPane(): ReactElement | null {
-  const command = useApp(({ plan, script }) => plan.commands.find(({ id }) => id === script));
+  const command = useApp(({ plan, script }) => commandsById(plan).get(script ?? ''));
   const report = useApp(({ played, script }) => played?.simulation.reports.get(script ?? ''));
   const line = useApp(currentLine);
   const markedLines = useMemo(() => (line === null ? [] : [line]), [line]);

@@ -2,6 +2,7 @@ import { useState, type PointerEvent, type ReactElement } from 'react';
 import { formatDuration, type Simulation } from '../../../core';
 import { isWaiting, timeAt } from '../../draw/picture';
 import { setDuration } from '../../state/commands';
+import { runsScript } from '../../state/derived';
 import { setApp, useApp } from '../../state/store';
 import { workStyle } from '../../ui/swatch';
 import type { Axis } from './axis';
@@ -22,14 +23,7 @@ interface LaneBarProps {
 
 export function LaneBar({ bar: { work, phase, from, until }, axis, simulation, alone }: LaneBarProps): ReactElement {
   const chosen = useApp(({ selected }) => selected === work.key);
-  const scripted = useApp(
-    ({ plan }) =>
-      work.kind === 'job' &&
-      work.line === null &&
-      plan.commands.some(
-        (command) => command.id === work.command && command.kind === 'run' && command.script !== undefined,
-      ),
-  );
+  const scripted = useApp(({ plan }) => runsScript(plan, work));
   const [dragged, setDragged] = useState<number | null>(null);
   const [left, right] = [axis.at(from), until === null ? 1 : axis.at(until)];
   const perSecond = axis.perSecond || 1 / FIRST_SPAN_SECONDS;

@@ -33,6 +33,14 @@ function Playhead({ axis }: Pick<Drawn, 'axis'>): ReactElement {
   return <span className="playhead" style={{ left: percent(place) }} />;
 }
 
+const Ticks = memo(function Ticks({ axis }: Pick<Drawn, 'axis'>): ReactElement[] {
+  return axis.ticks.map(({ seconds, at }) => (
+    <small key={seconds} style={{ left: percent(at) }}>
+      {formatDuration(seconds)}
+    </small>
+  ));
+});
+
 function Scrubber({ simulation: { events }, axis }: Drawn): ReactElement {
   const position = useApp(shownPosition);
   function scrub({ currentTarget, clientX, pointerId, type }: PointerEvent<HTMLElement>): void {
@@ -72,11 +80,7 @@ function Scrubber({ simulation: { events }, axis }: Drawn): ReactElement {
             style={{ left: percent(axis.at(event + 1)) }}
           />
         ))}
-      {axis.ticks.map(({ seconds, at }) => (
-        <small key={seconds} style={{ left: percent(at) }}>
-          {formatDuration(seconds)}
-        </small>
-      ))}
+      <Ticks axis={axis} />
       <Playhead axis={axis} />
     </div>
   );

@@ -1,7 +1,8 @@
 import { Copy, Download, FolderOpen } from 'lucide-react';
-import { useCallback, useState, type ReactElement } from 'react';
+import { useCallback, useState, type DragEvent, type ReactElement } from 'react';
 import type { CheckableJob, Plan, WorkKey } from '../../../core';
 import { host } from '../../host';
+import type { OpenedFile } from '../../host/host';
 import { attempt, copyText } from '../../state/notices';
 import { service, useAnswer } from '../../state/service';
 import { setApp, useApp } from '../../state/store';
@@ -23,13 +24,19 @@ function Check({ plan, jobs }: { plan: Plan; jobs: readonly CheckableJob[] }): R
   const result = useAnswer(output.trim() ? compare : null).value;
   const data = script?.ok ? script.value : '';
 
-  async function openOutput(): Promise<void> {
-    const [file] = await host.openFiles('files');
-    if (file) setOutput(file.text);
+  const takeOutput = (reading: Promise<readonly OpenedFile[]>): void =>
+    attempt(async () => {
+      const [file] = await reading;
+      if (file) setOutput(file.text);
+    });
+  function onDrop(event: DragEvent): void {
+    if (!event.dataTransfer.types.includes('Files')) return;
+    event.preventDefault();
+    takeOutput(host.readDropped(event.dataTransfer));
   }
 
   return (
-    <div className="verify">
+    <div className="verify" onDrop={onDrop}>
       <ol className="verify-stages">
         <li className="stack">
           <h3>Export the check</h3>
@@ -72,15 +79,15 @@ function Check({ plan, jobs }: { plan: Plan; jobs: readonly CheckableJob[] }): R
           <h3>Bring back its output</h3>
           <textarea
             className="input mono"
-            rows={3}
+            rows={4}
             wrap="off"
             spellCheck={false}
             aria-label="Output of the check"
-            placeholder="Paste stepscope-check-JOBID.out"
+            placeholder={'Paste or drop\nstepscope-check-JOBID.out'}
             value={output}
             onChange={({ target }) => setOutput(target.value)}
           />
-          <Button icon={FolderOpen} onClick={() => attempt(openOutput)}>
+          <Button icon={FolderOpen} onClick={() => takeOutput(host.openFiles('files'))}>
             Open the output
           </Button>
         </li>

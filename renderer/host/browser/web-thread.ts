@@ -1,5 +1,4 @@
-import type { Reply } from '../shared/service-calls';
-import type { Thread } from '../shared/supervisor';
+import type { Reply, Thread } from '../shared/service-calls';
 import ServiceWorker from './worker?worker&inline';
 
 export function spawnWebThread(): Thread {

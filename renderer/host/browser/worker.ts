@@ -1,6 +1,6 @@
 import { createService } from '../../../core';
-import { answer, type ServiceCall } from '../shared/service-calls';
+import { answering, type ServiceCall } from '../shared/service-calls';
 
-const service = createService();
+const answer = answering(createService(), (reply) => postMessage(reply));
 
-self.onmessage = ({ data }: MessageEvent<ServiceCall>): void => answer(service, data, (reply) => postMessage(reply));
+self.onmessage = ({ data }: MessageEvent<ServiceCall>): void => answer(data);

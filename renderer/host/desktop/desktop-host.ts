@@ -3,8 +3,8 @@ import { pageWith } from '../carried-plan';
 import { found, readDropped } from '../dropped-files';
 import type { Host } from '../host';
 import { readChosen } from '../shared/file-rules';
-import { messageOf, unwrap } from '../shared/service-calls';
-import { supervise, windowService, type Thread } from '../shared/supervisor';
+import { messageOf, unwrap, type Thread } from '../shared/service-calls';
+import { supervise, windowService } from '../shared/supervisor';
 
 declare global {
   interface Window {

@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { supervise, type Thread } from './supervisor';
+import type { Thread } from './service-calls';
+import { supervise } from './supervisor';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());

@@ -1,11 +1,5 @@
 import type { RemoteService, SideWorker } from '../host';
-import { unwrap, type Reply, type ServiceCall } from './service-calls';
-
-/** A worker that takes one call at a time. A call rejects only if the worker has died. */
-export interface Thread {
-  call(call: ServiceCall): Promise<Reply>;
-  terminate(): void;
-}
+import { sendingPlansOnce, unwrap, type Reply, type ServiceCall, type Thread } from './service-calls';
 
 /** How long one call may hold up the window's own worker. */
 const PATIENCE_SECONDS = 30;
@@ -16,11 +10,11 @@ const tooSlow = (seconds: number): string =>
   `The calculation was stopped after ${seconds} seconds. Your plan is unchanged.`;
 
 /**
- * Passes calls to a worker in turn, and replaces a worker that dies or runs away. Only the call at fault fails: every
- * call carries its whole input, so a new worker needs nothing from the old one.
+ * Passes calls to a worker in turn, and replaces a worker that dies or runs away. Only the call at fault fails: a
+ * new worker is sent the plan again, and needs nothing from the old one.
  */
 export function supervise(spawn: () => Thread, patienceSeconds?: number): SideWorker {
-  let thread: Thread | null = spawn();
+  let thread: Thread | null = sendingPlansOnce(spawn());
   let stopped = false;
   let abandon: (reason: string) => void = () => undefined;
   let queue: Promise<unknown> = Promise.resolve();
@@ -36,7 +30,7 @@ export function supervise(spawn: () => Thread, patienceSeconds?: number): SideWo
     const reply = await new Promise<Reply | string>((settle) => {
       abandon = settle;
       if (patienceSeconds) timer = setTimeout(() => settle(tooSlow(patienceSeconds)), patienceSeconds * 1000);
-      thread ??= spawn();
+      thread ??= sendingPlansOnce(spawn());
       thread.call(call).then(settle, () => settle(CRASHED));
     }).finally(() => clearTimeout(timer));
     if (typeof reply !== 'string') return unwrap(reply);

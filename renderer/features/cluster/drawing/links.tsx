@@ -11,21 +11,28 @@ interface LinksProps {
 }
 
 interface Measured {
-  readonly origin: Point;
+  readonly fromWindow: (point: Point) => Point;
   readonly anchors: ReadonlyMap<number, Point>;
 }
 
 /** Beyond this many devices, only the selected one's links are drawn. */
 const MOST_MESHED = 16;
 
+/** From a point of the window to the drawing's own pixels, which the paper scales. */
+function toDrawing(svg: SVGSVGElement): (point: Point) => Point {
+  const { left, top, width } = svg.getBoundingClientRect();
+  const scale = width / svg.clientWidth || 1;
+  return ({ x, y }) => ({ x: (x - left) / scale, y: (y - top) / scale });
+}
+
 function measure(svg: SVGSVGElement): Measured {
-  const { left, top } = svg.getBoundingClientRect();
+  const fromWindow = toDrawing(svg);
   const anchors = new Map<number, Point>();
   for (const chip of svg.parentElement?.querySelectorAll<HTMLElement>('[data-device]') ?? []) {
-    const box = chip.getBoundingClientRect();
-    anchors.set(Number(chip.dataset.device), { x: box.left + box.width / 2 - left, y: box.bottom - top });
+    const { left, width, bottom } = chip.getBoundingClientRect();
+    anchors.set(Number(chip.dataset.device), fromWindow({ x: left + width / 2, y: bottom }));
   }
-  return { origin: { x: left, y: top }, anchors };
+  return { fromWindow, anchors };
 }
 
 /** Longer links hang lower, so that they do not hide one another. */
@@ -37,7 +44,10 @@ function sag(a: Point, b: Point): string {
 /** Lies over the node, and joins the devices wherever the browser has laid them out. */
 export function Links({ devices, selected, pending }: LinksProps): ReactElement {
   const svg = useRef<SVGSVGElement>(null);
-  const [{ origin, anchors }, setMeasured] = useState<Measured>({ origin: { x: 0, y: 0 }, anchors: new Map() });
+  const [{ fromWindow, anchors }, setMeasured] = useState<Measured>({
+    fromWindow: (point) => point,
+    anchors: new Map(),
+  });
   const drawing = pending !== null;
   useEffect(() => {
     const element = svg.current;
@@ -61,13 +71,7 @@ export function Links({ devices, selected, pending }: LinksProps): ReactElement 
       {links.map((link) => (
         <path key={link.key} d={link.path} data-selected={link.selected} />
       ))}
-      {pending && loose && (
-        <path
-          d={sag(loose, { x: pending.to.x - origin.x, y: pending.to.y - origin.y })}
-          data-selected
-          strokeDasharray="4 3"
-        />
-      )}
+      {pending && loose && <path d={sag(loose, fromWindow(pending.to))} data-selected strokeDasharray="4 3" />}
     </svg>
   );
 }

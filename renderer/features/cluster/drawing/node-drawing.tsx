@@ -4,7 +4,7 @@ import { counted, formatMemory, type NodeKind } from '../../../../core';
 import { edit, editDevices, editNodes, setEditor, useEditor } from '../editor-state';
 import { DeviceChip } from './device-chip';
 import { Links } from './links';
-import { RegionBox, type Drawn } from './region-box';
+import { RegionBoxes, type Drawn } from './region-box';
 import { flatten, linkCount, rankOf, regionOf, regionsOf, seatKey, type Region } from './seats';
 import { useCorePaint } from './use-core-paint';
 import type { Drag } from './use-drag';
@@ -115,11 +115,7 @@ export function NodeDrawing({ kind, type, moving, target, onDragStart }: NodeDra
           {formatMemory(draft.memory > 10_240 ? Math.round(draft.memory / 1024) * 1024 : draft.memory)}
         </span>
       </header>
-      <div className="cluster-sockets">
-        {regions.map((region) => (
-          <RegionBox key={region.label} region={region} drawn={drawn} />
-        ))}
-      </div>
+      <RegionBoxes className="cluster-sockets" regions={regions} drawn={drawn} />
       {(unseated.length > 0 || (moving && tool !== 'link')) && (
         <div
           className="cluster-region cluster-unseated"

@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react';
 import type { CSSProperties, ReactElement, ReactNode } from 'react';
 import { upTo, type NodeKind, type Seat } from '../../../../core';
-import { columnsFor, seatKey, type Region } from './seats';
+import { boxesAcross, columnsFor, seatKey, type Region } from './seats';
 import type { CorePaint } from './use-core-paint';
 import type { WorkOnNode } from './use-work';
 
@@ -56,7 +56,7 @@ function Cores({
   );
 }
 
-export function RegionBox({ region, drawn }: { region: Region; drawn: Drawn }): ReactElement {
+function RegionBox({ region, drawn }: { region: Region; drawn: Drawn }): ReactElement {
   const { seat, label, slurmSocket, parts } = region;
   const key = seatKey(seat);
   const devices = drawn.devicesIn(region);
@@ -78,11 +78,7 @@ export function RegionBox({ region, drawn }: { region: Region; drawn: Drawn }): 
       {parts.length === 0 ? (
         <Cores region={region} drawn={drawn} />
       ) : (
-        <div className="cluster-parts">
-          {parts.map((part) => (
-            <RegionBox key={part.label} region={part} drawn={drawn} />
-          ))}
-        </div>
+        <RegionBoxes className="cluster-parts" regions={parts} drawn={drawn} />
       )}
       {(isSocket || devices.length > 0) && (
         <div className="cluster-tray">
@@ -101,6 +97,22 @@ export function RegionBox({ region, drawn }: { region: Region; drawn: Drawn }): 
           )}
         </div>
       )}
+    </div>
+  );
+}
+
+interface RegionBoxesProps {
+  readonly className: string;
+  readonly regions: readonly Region[];
+  readonly drawn: Drawn;
+}
+
+export function RegionBoxes({ className, regions, drawn }: RegionBoxesProps): ReactElement {
+  return (
+    <div className={className} style={{ '--across': boxesAcross(regions) } as CSSProperties}>
+      {regions.map((region) => (
+        <RegionBox key={region.label} region={region} drawn={drawn} />
+      ))}
     </div>
   );
 }

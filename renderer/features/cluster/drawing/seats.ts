@@ -94,3 +94,13 @@ export function columnsFor(cores: number): number {
       .find((columns) => cores % columns === 0) ?? 1;
   return even * 2 > widest ? even : widest;
 }
+
+const MOST_BOXES_ACROSS = 4;
+
+const widthOf = ({ parts }: Region): number => (parts[0] ? boxesAcross(parts) * widthOf(parts[0]) : 1);
+
+/** How many of these boxes go in a row, so that the rows are even and the node is no long strip. */
+export function boxesAcross(regions: readonly Region[]): number {
+  const room = Math.floor(MOST_BOXES_ACROSS / (regions[0] ? widthOf(regions[0]) : 1));
+  return Math.max(1, Math.min(regions.length, columnsFor(regions.length), room));
+}

@@ -4,6 +4,7 @@ import { edit, editDevices, editNodes, NOTHING_SELECTED, setEditor, useEditor, t
 import { DevicePanel } from './device-panel';
 import { NodeDrawing, toggleLink } from './node-drawing';
 import { Palette, STAMPS, type Stamp } from './palette';
+import { Paper } from './paper';
 import { deviceLabel, emptiestSocket, flatten, regionsOf, seatKey } from './seats';
 import { useDrag } from './use-drag';
 
@@ -48,7 +49,7 @@ export function Sheet({ kind, type }: { kind: NodeKind; type: number }): ReactEl
   return (
     <section className="cluster-sheet" aria-label="Drawing" data-tool={tool} data-dragging={Boolean(carried)}>
       <Palette onStamp={stamp} onDragStart={start} />
-      <div className="cluster-paper" data-sheet onClick={selectSeat}>
+      <Paper onClick={selectSeat}>
         <NodeDrawing
           kind={kind}
           type={type}
@@ -56,7 +57,7 @@ export function Sheet({ kind, type }: { kind: NodeKind; type: number }): ReactEl
           target={seats ? (drag?.over.seat ?? null) : null}
           onDragStart={start}
         />
-      </div>
+      </Paper>
       {device !== null && draft.devices[device] && tool !== 'link' ? (
         <DevicePanel draft={draft} type={type} device={device} />
       ) : (

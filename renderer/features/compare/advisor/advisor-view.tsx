@@ -6,6 +6,7 @@ import { service, useAnswer } from '../../../state/service';
 import { useApp } from '../../../state/store';
 import { Button } from '../../../ui/button';
 import { Empty, Segmented } from '../../../ui/fields';
+import { Progress } from '../progress';
 import { Proposal } from './proposal';
 import { Ranking } from './ranking';
 import { cancelSweep, startSweep, useSweep, type Swept } from './sweep';
@@ -60,6 +61,12 @@ function Results({ swept: { study, trials, skipped } }: { swept: Swept }): React
       </div>
       <div className="stack advisor-right">
         {picked && <Proposal study={study} ranked={picked} current={current} />}
+        {ranking.every(({ metrics }) => !metrics.longestWait) && (
+          <p className="warning compare-note">
+            No job ever waits, so this workload says nothing about throughput. Give it more jobs, or less time between
+            them.
+          </p>
+        )}
         {[note, ...skipped.map((reason) => `Not swept. ${reason}`)].map((text) => (
           <p key={text} className="muted compare-note">
             {text}
@@ -74,18 +81,11 @@ export function AdvisorView(): ReactElement {
   const { progress, swept } = useSweep();
   if (progress) {
     const { done, total } = progress;
-    return (
-      <Empty
-        text={
-          total > 0
-            ? `Playing the workload on configuration ${Math.min(total, done + 1)} of ${total}…`
-            : 'Listing the choices…'
-        }
-      >
-        <progress className="advisor-progress" aria-label="Sweep" max={total || 1} value={done} />
-        <Button onClick={cancelSweep}>Cancel</Button>
-      </Empty>
-    );
+    const text =
+      total > 0
+        ? `Playing the workload on configuration ${Math.min(total, done + 1)} of ${total}…`
+        : 'Listing the choices…';
+    return <Progress label="Sweep" {...{ text, done, total }} onCancel={cancelSweep} />;
   }
   if (swept) return <Results swept={swept} />;
   return (

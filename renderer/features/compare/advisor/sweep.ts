@@ -30,14 +30,14 @@ export function cancelSweep(): void {
 
 export async function startSweep(): Promise<void> {
   await ensureWorkload();
-  const { cluster, workload } = getApp().plan;
+  const { cluster, workload, siteFiles } = getApp().plan;
   if (!workload) return;
   cancelSweep();
   // One core is left for the window.
   const own = upTo(Math.max(1, Math.min(MOST_WORKERS, navigator.hardwareConcurrency - 1))).map(() =>
     host.startWorker(),
   );
-  const study = { cluster, workload };
+  const study = { cluster, workload, siteFiles };
   const report = (done: number, total: number): void =>
     void (crew === own && useSweep.setState({ progress: { done, total } }));
   crew = own;

@@ -1,65 +1,119 @@
-import { extent, scaleLinear, type ScaleLinear } from 'd3';
+import { extent, scaleLinear, ticks, type ScaleLinear } from 'd3';
 import type { ReactElement } from 'react';
-import { formatMetric, formatSpan, unique, type Ranked } from '../../../../core';
+import { formatMetric, METRICS, unique, type MetricSpec, type Ranked } from '../../../../core';
+import { useSize } from '../../../ui/use-size';
 import { nameOf, type RankingProps } from './ranking';
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [560, 190, 62, 34, 28, 24];
+const [LEFT, RIGHT, TOP, BOTTOM] = [66, 44, 28, 24];
 
-function scaleOf(values: readonly number[], range: readonly number[]): ScaleLinear<number, number> {
-  const [low = 0, high = 1] = extent(values);
-  return scaleLinear([low, high], range);
+/** The figures worth an axis, the most telling first. */
+const AXES: readonly MetricSpec[] = (['local', 'finish', 'meanWait', 'cpusPerGpu', 'stranded'] as const).flatMap(
+  (wanted) => METRICS.find(({ key }) => key === wanted) ?? [],
+);
+
+/** Two figures in which the outcomes differ, as far as there are any. Where there is only one, it goes across. */
+function axesFor(ranking: readonly Ranked[]): { up: MetricSpec | undefined; across: MetricSpec | undefined } {
+  const [first, second] = AXES.filter(
+    (axis) => unique(ranking.map(({ metrics }) => formatMetric(axis, metrics[axis.key]))).length > 1,
+  );
+  return second ? { up: first, across: second } : { up: undefined, across: first };
 }
 
-/** Each outcome by its finish time, against locality where that varies and otherwise against the wait. */
-export function TradeOffChart({ ranking, picked, onPick }: RankingProps): ReactElement {
-  const byLocality = unique(ranking.map(({ metrics }) => metrics.local)).length > 1;
-  const up = byLocality
-    ? ({ key: 'local', unit: 'share', label: 'Ranks beside their GPU' } as const)
-    : ({ key: 'meanWait', unit: 'seconds', label: 'Mean wait' } as const);
-  const hours = ({ metrics }: Ranked): number => (metrics.finish ?? 0) / 3600;
-  const height = ({ metrics }: Ranked): number => metrics[up.key] ?? 0;
-  const x = scaleOf(ranking.map(hours), [LEFT + 14, WIDTH - RIGHT]);
-  const y = scaleOf(ranking.map(height), byLocality ? [HEIGHT - BOTTOM - 10, TOP] : [TOP, HEIGHT - BOTTOM - 10]);
-  const tagOf = ({ rank, changes }: Ranked): string =>
-    changes.length === 0 ? 'today' : rank === 1 ? 'best' : rank === picked ? `#${rank}` : '';
+/** The better end of an axis is the first of `range`. */
+function scaleOf(
+  ranking: readonly Ranked[],
+  { key, better }: MetricSpec,
+  range: number[],
+): ScaleLinear<number, number> {
+  const [low = 0, high = 1] = extent(ranking, ({ metrics }) => metrics[key] ?? 0);
+  return scaleLinear([low, high], better === 'more' ? range.toReversed() : range);
+}
+
+/** Round in the unit that they are written in. */
+function ticksOf(scale: ScaleLinear<number, number>, { unit }: MetricSpec, count: number): number[] {
+  const [low = 0, high = 1] = scale.domain();
+  const size = unit !== 'seconds' ? 1 : high - low > 7200 ? 3600 : high > 120 ? 60 : 1;
+  return ticks(low / size, high / size, count).map((tick) => tick * size);
+}
+
+/** Each outcome by the two figures that are traded against each other. */
+export function TradeOffChart({ ranking, picked, onPick }: RankingProps): ReactElement | null {
+  const [{ width, height }, measured] = useSize();
+  const { up, across } = axesFor(ranking);
+  if (!across) return null;
+  const x = scaleOf(
+    ranking,
+    across,
+    across.better === 'more' ? [width - RIGHT, LEFT + 30] : [LEFT + 30, width - RIGHT],
+  );
+  const y = up && scaleOf(ranking, up, [TOP, height - BOTTOM - 10]);
+  const placed = ranking.map((ranked) => ({
+    ranked,
+    left: x(ranked.metrics[across.key] ?? 0),
+    top: up && y ? y(ranked.metrics[up.key] ?? 0) : height / 2,
+    tag:
+      ranked.changes.length === 0
+        ? 'today'
+        : ranked.rank === 1
+          ? 'best'
+          : ranked.rank === picked
+            ? `#${ranked.rank}`
+            : '',
+  }));
+  const tagged = placed.filter(({ tag }) => tag !== '');
+  // Tags that would be written over each other share one label.
+  const beside = ({ left, top }: (typeof placed)[number]): typeof placed =>
+    tagged.filter((other) => Math.abs(other.left - left) < 40 && Math.abs(other.top - top) < 14);
+  const arrow = across.better === 'more' ? (up ? '↗' : '→') : up ? '↖' : '←';
   return (
     <figure className="card trade-offs">
       <figcaption className="row">
-        <strong className="grow">{up.label} against finish time</strong>
-        <span className="muted">↖ better</span>
+        <strong className="grow">
+          {up
+            ? `${up.label} against ${across.label.replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase())}`
+            : across.label}
+        </strong>
+        <span className="muted">{arrow} better</span>
       </figcaption>
-      <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="The outcomes of the ranking, as a scatter chart">
-        {y.ticks(3).map((tick) => (
-          <g key={tick} transform={`translate(0 ${y(tick)})`}>
-            <line x1={LEFT} x2={WIDTH} />
-            <text x={LEFT - 6} dy="0.33em" textAnchor="end">
-              {formatMetric(up, tick)}
+      <div ref={measured}>
+        <svg role="img" aria-label="The outcomes of the ranking, as a scatter chart">
+          {up &&
+            y &&
+            ticksOf(y, up, 3).map((tick) => (
+              <g key={tick} transform={`translate(0 ${y(tick)})`}>
+                <line x1={LEFT} x2={width} />
+                <text x={LEFT - 6} dy="0.33em" textAnchor="end">
+                  {formatMetric(up, tick)}
+                </text>
+              </g>
+            ))}
+          {ticksOf(x, across, 4).map((tick) => (
+            <text key={tick} x={x(tick)} y={height - 4} textAnchor="middle">
+              {formatMetric(across, tick)}
             </text>
-          </g>
-        ))}
-        {x.ticks(4).map((tick) => (
-          <text key={tick} x={x(tick)} y={HEIGHT - 4} textAnchor="middle">
-            {formatSpan(tick * 3600)}
-          </text>
-        ))}
-        {ranking
-          .toReversed()
-          .sort((a, b) => Number(tagOf(a) !== '') - Number(tagOf(b) !== ''))
-          .map((ranked) => (
-            <g
-              key={ranked.rank}
-              className={`outcome ${tagOf(ranked) && 'tagged'} ${ranked.rank === picked ? 'picked' : ''} ${ranked.metrics.notRun > 0 ? 'partial' : ''}`}
-              transform={`translate(${x(hours(ranked))} ${y(height(ranked))})`}
-              onClick={() => onPick(ranked.rank)}
-            >
-              <title>{nameOf(ranked)}</title>
-              <circle r={tagOf(ranked) ? 6 : 4} />
-              <text y={-9} textAnchor="middle">
-                {tagOf(ranked)}
-              </text>
-            </g>
           ))}
-      </svg>
+          {[...placed.filter(({ tag }) => tag === '').toReversed(), ...tagged.toReversed()].map((point) => {
+            const { ranked, left, top, tag } = point;
+            const near = tag === '' ? [] : beside(point);
+            return (
+              <g
+                key={ranked.rank}
+                className={`outcome ${tag && 'tagged'} ${ranked.rank === picked ? 'picked' : ''} ${ranked.metrics.notRun > 0 ? 'partial' : ''}`}
+                transform={`translate(${left} ${top})`}
+                onClick={() => onPick(ranked.rank)}
+              >
+                <title>{nameOf(ranked)}</title>
+                <circle r={tag ? 6 : 4} />
+                {near[0] === point && (
+                  <text y={-10} textAnchor="middle">
+                    {near.map((other) => other.tag).join(', ')}
+                  </text>
+                )}
+              </g>
+            );
+          })}
+        </svg>
+      </div>
     </figure>
   );
 }

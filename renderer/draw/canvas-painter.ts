@@ -1,0 +1,51 @@
+import { canvasSurface } from './canvas-surface';
+import { detailAt, screenBoxes } from './detail';
+import { paintScene } from './paint-scene';
+import { touchupBetween, type Frame, type Touchup } from './touchup';
+
+function makeRoom(context: CanvasRenderingContext2D, { scene, viewport }: Frame, { shift, stale }: Touchup): void {
+  const { density = 1, k } = viewport;
+  context.resetTransform();
+  if (shift.x !== 0 || shift.y !== 0) {
+    Object.assign(context, { globalAlpha: 1, globalCompositeOperation: 'copy' });
+    context.drawImage(context.canvas, shift.x, shift.y);
+    context.globalCompositeOperation = 'source-over';
+  }
+  // A cell has its pixels to itself. A larger node's outline reaches a little beyond it.
+  const [margin, down, up] =
+    detailAt(scene.layout, k) === 'cells' ? [0, Math.round, Math.round] : [1, Math.floor, Math.ceil];
+  for (const { x, y, width, height } of stale.map(screenBoxes(scene.layout, viewport, true))) {
+    const [left, top] = [down((x - margin) * density), down((y - margin) * density)];
+    context.clearRect(left, top, up((x + width + margin) * density) - left, up((y + height + margin) * density) - top);
+  }
+}
+
+/** Keeps a canvas up to date. Where it can, it paints only the nodes that change. */
+export class CanvasPainter {
+  private shown: Frame | null = null;
+
+  constructor(private readonly canvas: HTMLCanvasElement) {}
+
+  /** The next frame is painted whole: a font has come, or the canvas has lost its pixels. */
+  forget(): void {
+    this.shown = null;
+  }
+
+  paint(frame: Frame): void {
+    const { canvas } = this;
+    const { scene, viewport } = frame;
+    const { density = 1 } = viewport;
+    const context = canvas.getContext('2d');
+    if (!context) return;
+    const touchup = this.shown && touchupBetween(this.shown, frame);
+    this.shown = frame;
+    if (touchup) makeRoom(context, frame, touchup);
+    else {
+      const [width, height] = [Math.round(viewport.width * density), Math.round(viewport.height * density)];
+      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+      context.reset();
+    }
+    context.scale(density, density);
+    paintScene(canvasSurface(context), scene, viewport, touchup?.stale);
+  }
+}
