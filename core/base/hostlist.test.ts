@@ -6,6 +6,7 @@ import { fail, succeed } from './result';
 test.each([
   ['n[01-03],m', ['n01', 'n02', 'n03', 'm']],
   ['r[1-2]n[1,5]', ['r1n1', 'r1n5', 'r2n1', 'r2n5']],
+  ['r[07]c[1-2]s[3]n[8-9]-ib', ['r07c1s3n8-ib', 'r07c1s3n9-ib', 'r07c2s3n8-ib', 'r07c2s3n9-ib']],
   ['n[9-10] n9', ['n9', 'n10', 'n9']],
   ['', []],
 ])('expands "%s"', (text, names) => expect(expandHostlist(text)).toEqual(succeed(names)));

@@ -21,14 +21,21 @@ export function expandHostlist(text: string, limit: number = LIMITS.nodes): Resu
 
 function expandItem(item: string, limit: number): Result<string[], HostlistProblem> {
   let names = [''];
+  // What all names share waits here, so that a thousand fixed parts do not each cost a pass over the names.
+  let shared = '';
   for (const [part] of item.matchAll(/\[[^\]]*\]|[^[]+/g)) {
     const endings = part.startsWith('[') ? expandBracket(part.slice(1, -1), limit) : succeed([part]);
     if (!endings.ok) return endings;
     if (names.length * endings.value.length > limit) return fail('too-many');
-    if (at(names, 0).length + at(endings.value, 0).length > LONGEST_NAME) return fail('malformed');
-    names = names.flatMap((name) => endings.value.map((ending) => name + ending));
+    const first = shared + at(endings.value, 0);
+    if (at(names, 0).length + first.length > LONGEST_NAME) return fail('malformed');
+    if (endings.value.length === 1) shared = first;
+    else {
+      names = names.flatMap((name) => endings.value.map((ending) => name + shared + ending));
+      shared = '';
+    }
   }
-  return succeed(names);
+  return succeed(shared ? names.map((name) => name + shared) : names);
 }
 
 function expandBracket(ranges: string, limit: number): Result<string[], HostlistProblem> {
