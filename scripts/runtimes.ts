@@ -25,6 +25,9 @@ const ELECTRON_FOLDERS = chosenFolder
 /** Chromium will not start as root with its sandbox on. Nobody else loses it. */
 export const ROOT_FLAGS = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
 
+/** Left to itself, Chromium looks up its maker's servers. The page needs no host at all. */
+export const OFFLINE_FLAGS = ['--host-resolver-rules=MAP * ~NOTFOUND'];
+
 export const findOnPath = (name: string): string | undefined =>
   (process.env.PATH ?? '')
     .split(delimiter)

@@ -6,7 +6,7 @@ import { chromium, type Locator, type Page } from '@playwright/test';
 import { upTo } from '../../core/base/lists';
 import { createService } from '../../core/index';
 import { DIST } from '../../scripts/paths';
-import { findChromium } from '../../scripts/runtimes';
+import { findChromium, OFFLINE_FLAGS } from '../../scripts/runtimes';
 import { idle } from '../journeys/fixtures/driver';
 import type { Row } from './core-rows';
 import { frameTimes } from './frame-times';
@@ -97,7 +97,7 @@ function writeBusyPage(scratch: string): string {
 export async function frameRows(scratch: string): Promise<Row[] | string> {
   const executablePath = findChromium();
   if (!executablePath) return 'there is no Chromium';
-  const browser = await chromium.launch({ executablePath });
+  const browser = await chromium.launch({ executablePath, args: OFFLINE_FLAGS });
   try {
     const page = await browser.newPage({ viewport: { width: 1920, height: 1080 } });
     await page.goto(writeBusyPage(scratch));

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import AxeBuilder from '@axe-core/playwright';
 import { test as base, chromium, expect, type Browser, type Page } from '@playwright/test';
-import { findChromium } from '../../scripts/runtimes';
+import { findChromium, OFFLINE_FLAGS } from '../../scripts/runtimes';
 import { openInBrowser } from './fixtures/browser';
 import { Desktop } from './fixtures/desktop';
 import { idle, type Driver } from './fixtures/driver';
@@ -30,7 +30,8 @@ export const test = base.extend<Fixtures, { chromiumOnce: () => Promise<Browser>
   chromiumOnce: [
     async ({ headless }, use) => {
       let launched: Promise<Browser> | undefined;
-      await use(() => (launched ??= chromium.launch({ executablePath: findChromium(), headless })));
+      const options = { executablePath: findChromium(), headless, args: OFFLINE_FLAGS };
+      await use(() => (launched ??= chromium.launch(options)));
       await (await launched)?.close();
     },
     { scope: 'worker' },
