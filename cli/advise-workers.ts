@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { createService, spreadOver, type Candidate, type Study, type Trial } from '../core/index';
 
-/** The command is one file, so a worker is that same file, started with this hidden command. */
+/** A worker is the command itself, started with this hidden subcommand. */
 export const WORKER_COMMAND = 'advise-worker';
 
 export function answerTrials(): void {

@@ -1,9 +1,6 @@
 import { createProgram } from './program';
 import { EXIT, InputError, warn } from './output';
-import { tuneEngine } from './tune-engine';
 import { CommanderError } from 'commander';
-
-tuneEngine();
 
 // A reader such as `head` may leave before we have finished.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { chmod, copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { build as bundle, type BuildOptions } from 'esbuild';
+import { programIn } from '../cli/compiled-program';
 import manifest from '../package.json' with { type: 'json' };
 import { licencesFor } from './licences';
 import { DIST, ROOT } from './paths';
@@ -20,18 +21,22 @@ const FOR_NODE: BuildOptions = {
 const writeJson = (path: string, value: object): Promise<void> => writeFile(path, JSON.stringify(value, null, 2));
 
 async function cli(): Promise<void> {
-  const outfile = join(DIST, 'stepscope.cjs');
-  const { outputFiles } = await bundle({
+  const [outfile, program] = [join(DIST, 'stepscope.cjs'), programIn(DIST)];
+  // The engine tells stale bytecode only by the length of its source.
+  await rm(dirname(program), { recursive: true, force: true });
+  await bundle({
     ...FOR_NODE,
     entryPoints: ['cli/main.ts'],
-    outfile,
-    write: false,
-    // All of it is parsed at every start.
+    outfile: program,
+    // All of it is read at every start.
     minify: true,
+    // It runs as a plain script, which has no import().
+    supported: { 'dynamic-import': false },
   });
-  const code = outputFiles.map(({ text }) => text).join('');
-  await writeFile(outfile, code.startsWith('#!') ? code : `#!/usr/bin/env node\n${code}`);
+  await bundle({ ...FOR_NODE, entryPoints: ['cli/launch.ts'], outfile, banner: { js: '#!/usr/bin/env node' } });
   await chmod(outfile, 0o755);
+  const typicalRun = ['--import', 'tsx', 'scripts/keep-bytecode.ts', 'replay', 'e2e/cases/basics.jsonl'];
+  execFileSync(process.execPath, typicalRun, { cwd: ROOT, stdio: ['ignore', 'ignore', 'inherit'] });
   await writeFile(join(DIST, 'THIRD-PARTY.txt'), await licencesFor(['cli/main.ts']));
 }
 

@@ -1,0 +1,3 @@
+import { runProgram } from './compiled-program';
+
+runProgram(import.meta.dirname);
