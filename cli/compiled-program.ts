@@ -2,7 +2,6 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
-import { tuneEngine } from './tune-engine';
 
 /** The bundle of `main.ts`. */
 export const programIn = (folder: string): string => join(folder, 'cli', 'main.cjs');
@@ -15,8 +14,6 @@ type Program = (load: NodeJS.Require, folder: string) => void;
 
 /** Runs the command, from the build's bytecode if this engine takes it: compiling is a fifth of a short run. */
 export function runProgram(folder: string): Script {
-  // Bytecode made under other flags is refused, so these come first.
-  tuneEngine();
   const [filename, bytecode] = [programIn(folder), bytecodeIn(folder)];
   const script = new Script(`(function (require, __dirname) {${readFileSync(filename, 'utf8')}\n})`, {
     filename,

@@ -1,9 +1,15 @@
 import { setFlagsFromString } from 'node:v8';
 
-/**
- * Most commands end within a second. Node 20 starts its costly optimiser so early that compiling takes longer than
- * the work, so a function must here stay hot fifteen times as long. Later engines have a cheap tier, and no such flag.
- */
+const FLAGS = [
+  // A function must stay hot twice as long, and takes in only its smallest callees, so that it compiles quickly.
+  '--interrupt-budget=300000',
+  '--max-inlined-bytecode-size=60',
+  '--max-inlined-bytecode-size-cumulative=100',
+  // No collection once the command has finished.
+  '--no-incremental-marking-task',
+];
+
+/** Most commands end within a second, and Node 20's optimiser then costs more than the work. Later ones have a cheap tier. */
 export function tuneEngine(): void {
-  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=2000000');
+  if (process.versions.node.startsWith('20.')) setFlagsFromString(FLAGS.join(' '));
 }
