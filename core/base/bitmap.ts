@@ -15,7 +15,9 @@ const lowWord = (bits: bigint): number => Number(BigInt.asIntN(32, bits));
 
 export function of<I extends number>(indexes: Iterable<I>): Bitmap<I> {
   // Each operation makes a new bigint, and indexes mostly come in runs.
-  let [bits, first, end] = [0n, 0, 0];
+  let bits = 0n;
+  let first = 0;
+  let end = 0;
   for (const index of indexes) {
     if (index !== end) {
       if (end > first) bits |= bit(end) - bit(first);

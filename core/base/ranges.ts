@@ -1,3 +1,4 @@
+import { at } from './lists';
 export interface Range {
   readonly first: number;
   readonly last: number;
@@ -19,7 +20,7 @@ const formatRange = ({ first, last }: Range): string => (first === last ? `${fir
 /** [5, 0, 1, 2] gives "0-2,5". */
 export function formatRanges(numbers: Iterable<number>): string {
   const given = [...numbers];
-  const ascending = given.every((number, place) => number > (given[place - 1] ?? -Infinity));
+  const ascending = given.every((number, place) => place === 0 || number > at(given, place - 1));
   return toRanges(ascending ? given : [...new Set(given)].sort((a, b) => a - b))
     .map(formatRange)
     .join(',');

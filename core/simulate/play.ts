@@ -55,17 +55,17 @@ function foresee(world: World, order: JobOrder): string {
 function carryOut(
   world: World,
   invocation: Invocation,
-  origin: Omit<Origin, 'text' | 'turn' | 'span'>,
+  { command, path, line, thread }: Omit<Origin, 'text' | 'turn' | 'span'>,
   problems: Diagnostic[],
 ): Invoked {
   const text = invocation.words.map((word) => showUnknowns(word.text)).join(' ');
   const invoked = invoke(
     world,
     invocation,
-    { ...origin, text, turn: invocation.turn, span: invocation.span },
+    { command, path, line, thread, text, turn: invocation.turn, span: invocation.span },
     problems,
   );
-  if (invoked.testOnly) world.report(origin.command.id).output.push(foresee(world, invoked.testOnly));
+  if (invoked.testOnly) world.report(command.id).output.push(foresee(world, invoked.testOnly));
   seeThrough(world, invoked.jobs ?? []);
   return invoked;
 }

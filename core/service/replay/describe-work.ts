@@ -2,6 +2,7 @@ import * as Bits from '../../base/bitmap';
 import { at, cached, unique } from '../../base/lists';
 import { formatRanges } from '../../base/ranges';
 import { Recent } from '../../base/recent';
+import type { NodeAllocation } from '../../model/allocation';
 import type { GresGrant } from '../../model/gres';
 import type { Environment } from '../../model/request';
 import { hasShell } from '../../simulate/jobs/job-shell';
@@ -32,6 +33,11 @@ function describeGres(grants: readonly GresGrant[], withCounts: boolean): Record
   return Object.fromEntries(entries);
 }
 
+function describeHeld({ cores, memory, gres }: NodeAllocation): NonNullable<RecordedJob['nodes']>[string] {
+  const held = { cores: describeBits(cores), memory };
+  return gres.length === 0 ? held : { ...held, ...unlessEmpty('gres', describeGres(gres, true)) };
+}
+
 const stateOf = ({ state, refusal }: AnyRecord): { state: string; error?: string } =>
   state === 'rejected' && refusal?.by === 'controller' ? { state, error: refusal.error } : { state };
 
@@ -44,13 +50,7 @@ export function describeJob(
   // scontrol's detail, which recordings are read from, leaves out a node on which the job has no cores.
   const nodes = job.allocation.nodes
     .filter(({ cores }) => !Bits.isEmpty(cores))
-    .map(
-      ({ node, cores, memory, gres }) =>
-        [
-          node.name,
-          { cores: describeBits(cores), memory, ...(gres.length > 0 && unlessEmpty('gres', describeGres(gres, true))) },
-        ] as const,
-    );
+    .map((held) => [held.node.name, describeHeld(held)] as const);
   return {
     state: job.state,
     cpus: job.allocation.cpus,

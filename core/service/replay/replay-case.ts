@@ -13,7 +13,9 @@ import {
   TASK_VARIABLES,
   type CaseAnswer,
   type RecordedCase,
+  type RecordedJob,
   type RecordedResult,
+  type RecordedStep,
   type RecordedWork,
 } from './case-format';
 import { describeJob, describeStep } from './describe-work';
@@ -46,12 +48,11 @@ export function replayCase({ id, files, hardware, commands }: RecordedCase): Cas
     const [job, step] = [world.records.get(`j:${path}`), world.records.get(`s:${path}`)];
     // A lone srun has no step until its job has started.
     const shown = step?.kind === 'step' && (job?.kind !== 'job' || job.clock.started !== null);
-    return {
-      ...(job?.kind === 'job' && {
-        job: describeJob(job, leads ? environmentOf(job) : null, [...JOB_VARIABLES, ...observe]),
-      }),
-      ...(shown && { step: describeStep(step, [...TASK_VARIABLES, ...observe]) }),
-    };
+    const work: { job?: RecordedJob; step?: RecordedStep } = {};
+    if (job?.kind === 'job')
+      work.job = describeJob(job, leads ? environmentOf(job) : null, JOB_VARIABLES.concat(observe));
+    if (shown) work.step = describeStep(step, TASK_VARIABLES.concat(observe));
+    return work;
   }
 
   function describe(command: string): RecordedWork {
@@ -96,12 +97,10 @@ export function replayCase({ id, files, hardware, commands }: RecordedCase): Cas
     const refused = refusedByShell
       ? { [command.in === undefined && !/--jobid/.test(command.text) ? 'job' : 'step']: { state: 'rejected' } }
       : null;
-    const own: RecordedWork = { ...describe(command.id), ...refused };
+    const own: RecordedWork = refused ? { ...describe(command.id), ...refused } : describe(command.id);
     lastSeen.set(command.id, own);
-    const changed =
-      command.kind === 'end' || controls || own.step?.state === 'failed'
-        ? changesSince(command.kind === 'end' ? command.target : null)
-        : {};
+    if (command.kind !== 'end' && !controls && own.step?.state !== 'failed') return own;
+    const changed = changesSince(command.kind === 'end' ? command.target : null);
     return { ...own, ...(controls && { ok: !report?.failed }), ...(Object.keys(changed).length > 0 && { changed }) };
   });
   return { id, config: 'accepted', results };

@@ -51,9 +51,12 @@ function mergeGrant(merged: GresGrant[], grant: GresGrant): void {
   merged[place] = { name: grant.name, type: grant.type, count: sofar.count + grant.count, devices, shares };
 }
 
-function loadOf(type: NodeType, tenants: readonly Tenant[]): NodeLoad {
-  const [rows, gres, tenancies]: [RowCores[], GresGrant[], Tenancy[]] = [[], [], []];
-  let [memory, closed] = [0, false];
+function joinedBy(before: NodeLoad, tenants: readonly Tenant[]): NodeLoad {
+  const { type } = before;
+  const rows = before.rows.slice();
+  const gres = before.gres.slice();
+  const tenancies = before.tenancies.slice();
+  let { memory, closed } = before;
   for (const { partition, row, held, suspended, tenancy, keepsOthersOff } of tenants) {
     memory += held.memory;
     for (const grant of held.lostGres ? [...held.gres, ...held.lostGres] : held.gres)
@@ -87,10 +90,22 @@ export class NodeLoads {
   private readonly known = new Map<NodeType, Recent<string, NodeLoad>>();
 
   of(type: NodeType, tenants: readonly Tenant[]): NodeLoad {
-    if (tenants.length === 0) return cached(this.empty, type, () => loadOf(type, []));
-    const load = loadOf(type, tenants);
+    const idle = cached(this.empty, type, () => ({
+      type,
+      idle: true,
+      closed: false,
+      tenancies: [],
+      rows: [],
+      memory: 0,
+      gres: [],
+    }));
+    return tenants.length === 0 ? idle : this.adding(idle, tenants);
+  }
+
+  adding(before: NodeLoad, tenants: readonly Tenant[]): NodeLoad {
+    const load = joinedBy(before, tenants);
     return cached(
-      cached(this.known, type, () => new Recent(MOST_LOADS)),
+      cached(this.known, load.type, () => new Recent(MOST_LOADS)),
       keyOf(load),
       () => load,
     );

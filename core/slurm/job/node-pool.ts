@@ -90,9 +90,10 @@ export class NodePool {
     for (const held of allocation.nodes) {
       const { index } = held.node;
       const before = at(this.nodeLoads, index);
-      const tenants = this.tenantsOn(index).concat({ job, held, partition, row, tenancy, keepsOthersOff, suspended });
-      const known = last?.before === before && holdsAlike(last.held, held) ? last.after : undefined;
-      last = { held, before, after: this.settle(index, tenants, known) };
+      const joining = [{ job, held, partition, row, tenancy, keepsOthersOff, suspended }];
+      if (last?.before !== before || !holdsAlike(last.held, held))
+        last = { held, before, after: this.interned.adding(before, joining) };
+      this.settle(index, this.tenantsOn(index).concat(joining), last.after);
     }
   }
 
@@ -153,11 +154,10 @@ export class NodePool {
     }
   }
 
-  private settle(node: NodeIndex, tenants: readonly Tenant[], known?: NodeLoad): NodeLoad {
+  private settle(node: NodeIndex, tenants: readonly Tenant[], known?: NodeLoad): void {
     const load = known ?? this.interned.of(at(this.estate.loads, node).type, tenants);
     this.tenants[node] = tenants;
     this.nodeLoads[node] = load;
     this.vacancies.note(node, this.nodeLoads);
-    return load;
   }
 }

@@ -45,8 +45,8 @@ function avenuesOf(shape: Shape, cluster: Cluster): Avenue[] {
     return sets.map((features) => {
       const ruledOut: JobDecision[] = [];
       return {
-        ...findCandidates(shape, features, cluster, ruledOut),
         preferred: place === 0,
+        ...findCandidates(shape, features, cluster, ruledOut),
         featureCounts: features.flatMap(({ counts }) => counts),
         ruledOut,
         feasibility: new WeakMap(),

@@ -1,6 +1,6 @@
 import * as Bits from '../../base/bitmap';
 import type { CoreIndex, NodeIndex } from '../../base/indexes';
-import { at } from '../../base/lists';
+import { at, cached } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
 import { cpusPerCore } from '../../model/cluster';
 import type { GresGrant } from '../../model/gres';
@@ -35,14 +35,13 @@ export const noneOf = (grant: GresGrant): GresGrant => ({
   shares: grant.shares?.map(() => 0) ?? null,
 });
 
-export const idleNode = ({ gres }: NodeAllocation): NodeUsage => ({
-  cores: Bits.EMPTY,
-  cpus: 0,
-  memory: 0,
-  gres: gres.map(noneOf),
-  steps: 0,
-  ports: 0,
-});
+const UNUSED: NodeUsage = { cores: Bits.EMPTY, cpus: 0, memory: 0, gres: [], steps: 0, ports: 0 };
+
+const unusedWith = new WeakMap<readonly GresGrant[], NodeUsage>();
+
+/** A long run keeps one for every node of every job, so those with the same grants share it. */
+export const idleNode = ({ gres }: NodeAllocation): NodeUsage =>
+  cached(unusedWith, gres, () => ({ ...UNUSED, gres: gres.map(noneOf) }));
 
 export const idleUsage = (job: Allocation): JobUsage => ({ nodes: job.nodes.map(idleNode), cursor: 0, nextStepId: 0 });
 

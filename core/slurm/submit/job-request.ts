@@ -40,8 +40,9 @@ export function buildJobRequest(intent: Intent, settings: Settings): Result<JobR
   const nodesForTasks =
     counts.tasksSet && counts.tasksPerNode !== null ? Math.ceil(counts.tasks / counts.tasksPerNode) : null;
   const request: JobRequest = {
-    ...common,
+    // A literal that opens with a spread and then grows gets a hidden class of its own, which slows every reader.
     tool,
+    ...common,
     requiredNodes: arbitrary ? common.requiredNodes : unique(common.requiredNodes),
     minNodes: counts.nodesSet ? counts.minNodes : nodesForTasks,
     maxNodes: counts.nodesSet ? counts.maxNodes : null,

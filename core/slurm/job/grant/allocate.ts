@@ -62,14 +62,15 @@ function settleParts(
   if (!shares) return fail('tasks');
   const nodes: SettledNode[] = [];
   let gaveUp = false;
-  for (const [place, offer] of offers.entries()) {
+  for (let place = 0; place < offers.length; place++) {
+    const offer = at(offers, place);
     const { type } = offer.load;
     const { tasks, cpus } = at(shares, place);
     if (gaveUp) {
       nodes.push({ offer, cores: offer.cores, share: { tasks, cpus } });
       continue;
     }
-    const twin = offers[place - 1]?.cores === offer.cores && shares[place - 1]?.cpus === cpus;
+    const twin = place > 0 && at(offers, place - 1).cores === offer.cores && at(shares, place - 1).cpus === cpus;
     const kept = twin ? at(nodes, place - 1).cores : keepCores(shape, type, offer.cores, cpus);
     if (!kept) return fail('cores');
     // Where Slurm finds too few cores it stops, leaving the count unrounded and the later nodes' offers uncut.
@@ -145,6 +146,7 @@ export function allocate(
       memory: memoryOn(shape, node, gres),
       gres,
     };
+    if (gres.length === 0) return held;
     const lostGres = gres.filter((grant) => isLost(grant, node.offer.load.type));
     return lostGres.length > 0 ? { ...held, gres: gres.filter((grant) => !lostGres.includes(grant)), lostGres } : held;
   });

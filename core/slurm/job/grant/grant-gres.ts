@@ -170,6 +170,7 @@ const sharedCopy = (grants: readonly GresGrant[]): readonly GresGrant[] =>
 
 /** Each node's GRES for a job whose cores are settled. */
 export function grantGres(shape: Shape, nodes: readonly SettledNode[]): (readonly GresGrant[])[] | null {
+  if (shape.demands.length === 0 && !shape.wholeNodes) return nodes.map(() => NO_GRES);
   const byDemand = shape.demands.map((demand) => grantDemand(shape, demand, nodes));
   if (byDemand.includes(null)) return null;
   let previous = NO_GRES;

@@ -105,6 +105,7 @@ function pickInTurn(picker: Picker): void {
       room = room < threads ? 0 : room - used;
     }
   }
+  if (picker.cpus === 0) return;
   for (let open = upTo(cores.length).filter((socket) => !spare.has(socket)); picker.cpus > 0 && open.length > 0;) {
     for (const socket of open) {
       if (picker.cpus === 0) break;

@@ -50,7 +50,7 @@ export interface Offer {
 }
 
 export function bySocket(cores: Bits.Bitmap<CoreIndex>, { sockets, coresPerSocket }: NodeType): CoreIndex[][] {
-  const lists = upTo(sockets).map((): CoreIndex[] => []);
-  for (const core of Bits.members(cores)) lists[Math.floor(core / coresPerSocket)]?.push(core);
-  return lists;
+  return upTo(sockets).map((socket) =>
+    Bits.members(Bits.intersect(cores, Bits.span<CoreIndex>(socket * coresPerSocket, coresPerSocket))),
+  );
 }

@@ -1,6 +1,14 @@
 import type { NodeIndex } from '../../../base/indexes';
 import { at, cached, maxBy } from '../../../base/lists';
-import { countBits, firstOutsideEither, isMember, lowestBit, pack, type PackedSet } from '../../../base/packed-set';
+import {
+  countBits,
+  emptySet,
+  firstOutsideEither,
+  isMember,
+  lowestBit,
+  pack,
+  type PackedSet,
+} from '../../../base/packed-set';
 import type { JobDecision, Misfit } from '../../../model/decision/job';
 import type { NodeLoad } from '../node-load';
 import { leastCpus, offersTo, type Offering, type Outlook } from '../offer/make-offer';
@@ -32,6 +40,14 @@ const MOST_EXAMPLES = 8;
 
 const nobody = (): Crowd => ({ count: 0, examples: [] });
 
+/** Keeps the lowest, in order. */
+function addExample(examples: NodeIndex[], node: NodeIndex): void {
+  let place = examples.length;
+  for (; place > 0 && at(examples, place - 1) > node; place--)
+    if (place < MOST_EXAMPLES) examples[place] = at(examples, place - 1);
+  if (place < MOST_EXAMPLES) examples[place] = node;
+}
+
 function gather(crowd: Crowd, word: number, bits: number): void {
   for (
     let rest = crowd.count < MOST_EXAMPLES ? bits : 0;
@@ -49,6 +65,8 @@ const leastGpus = ({ demands, tasksPerNode }: Shape): number =>
     name === 'gpu' ? Math.max(1, perNode, perTask * Math.max(1, tasksPerNode)) : 0,
   );
 
+const NO_MEMBERS = emptySet(0);
+
 const packed = new WeakMap<readonly NodeIndex[], PackedSet>();
 
 /** Goes up through some nodes for their offers, and remembers who was turned away. */
@@ -59,7 +77,7 @@ export class Canvass {
   private readonly offering: Offering;
   private readonly leastCpus: number;
   private readonly leastGpus: number;
-  private members: PackedSet = new Int32Array();
+  private members = NO_MEMBERS;
   private from = 0;
 
   constructor(private readonly ground: Ground) {
@@ -94,7 +112,7 @@ export class Canvass {
           return node;
         }
         const group = this.groupFor(answer?.problem ?? { resource: 'cpus', needed: leastCpus, free });
-        if (group.count++ < MOST_EXAMPLES) group.examples.push(node);
+        if (group.count++ < MOST_EXAMPLES) addExample(group.examples, node);
       }
     }
     this.from = members.length * 32;
@@ -116,11 +134,8 @@ export class Canvass {
   report(decisions: JobDecision[]): void {
     this.countPassedOver();
     const { whenIdle } = this.ground.outlook;
-    for (const { resource, needed, free, count, examples } of this.turnedAway) {
-      const ascending = examples.every((node, place) => node > (examples[place - 1] ?? -1));
-      const first = (ascending ? examples : examples.sort((a, b) => a - b)).slice(0, MOST_EXAMPLES);
-      decisions.push({ kind: 'nodes-ruled-out', resource, needed, free, count, examples: first, whenIdle });
-    }
+    for (const { resource, needed, free, count, examples } of this.turnedAway)
+      decisions.push({ kind: 'nodes-ruled-out', resource, needed, free, count, examples: examples.slice(), whenIdle });
   }
 
   private joinable({ open, idle }: Vacancies): PackedSet {
@@ -143,8 +158,12 @@ export class Canvass {
     const { members, from, ground, leastGpus } = this;
     const { vacancies, outlook } = ground;
     if (!vacancies || from === 0) return;
-    const [joinable, stocked, { withCpus }] = [this.joinable(vacancies), vacancies.withGpus(leastGpus), vacancies];
-    const [taken, noGpus, noCpus] = [nobody(), nobody(), nobody()];
+    const { withCpus } = vacancies;
+    const joinable = this.joinable(vacancies);
+    const stocked = vacancies.withGpus(leastGpus);
+    const taken = nobody();
+    const noGpus = nobody();
+    const noCpus = nobody();
     let freeGpus = 0;
     let richer = vacancies.withGpus(1);
     for (let word = 0; word * 32 < from; word++) {
@@ -167,6 +186,6 @@ export class Canvass {
     if (count === 0) return;
     const group = this.groupFor(misfit);
     group.count += count;
-    group.examples.push(...examples);
+    for (const node of examples) addExample(group.examples, node);
   }
 }

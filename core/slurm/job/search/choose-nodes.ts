@@ -152,7 +152,7 @@ function survey(quest: Quest, listed: number, decisions: JobDecision[]): Field {
   }
   canvass.report(decisions);
   const places = quest.required.length > 0 ? new Map(nodes.map((node, place) => [node, place])) : null;
-  const required = unique(quest.required).map((node) => places?.get(node) ?? -1);
+  const required = places ? unique(quest.required).map((node) => places.get(node) ?? -1) : [];
   return { shape: outlook.shape, nodes, offers, unlisted, required, listedTasks };
 }
 
@@ -167,6 +167,7 @@ function worthListing({ outlook, counts, required, vacancies }: Quest, least: nu
 function chosenBy({ chosen, field: { nodes, offers } }: Tally): ChosenNode[] {
   const limited = new Map<Offer['limits'], { from: Offer['cores']; to: Offer['cores'] }>();
   function trimmed(offer: Offer): Offer {
+    if (offer.gres.length === 0) return offer;
     const known = limited.get(offer.limits);
     const to = known?.from === offer.cores ? known.to : withinLimits(offer).cores;
     limited.set(offer.limits, { from: offer.cores, to });
@@ -174,14 +175,15 @@ function chosenBy({ chosen, field: { nodes, offers } }: Tally): ChosenNode[] {
   }
   return [...chosen]
     .sort((a, b) => a - b)
-    .flatMap((place) => {
+    .map((place) => {
       const offer = trimmed(at(offers, place));
       const cpus =
         offer.gres.length === 0
           ? offer.cpus
           : Math.min(offer.cpus, sumBy(offer.cores, ({ length }) => length) * cpusPerCore(offer.load.type));
-      return cpus > 0 ? [{ node: at(nodes, place), offer: cpus === offer.cpus ? offer : { ...offer, cpus } }] : [];
-    });
+      return { node: at(nodes, place), offer: cpus === offer.cpus ? offer : { ...offer, cpus } };
+    })
+    .filter(({ offer }) => offer.cpus > 0);
 }
 
 /** The nodes for a job, ascending, each with what it gives; null where there are none. */
