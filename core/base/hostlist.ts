@@ -31,7 +31,8 @@ function expandItem(item: string, limit: number): Result<string[], HostlistProbl
     if (at(names, 0).length + first.length > LONGEST_NAME) return fail('malformed');
     if (endings.value.length === 1) shared = first;
     else {
-      names = names.flatMap((name) => endings.value.map((ending) => name + shared + ending));
+      const ends = (name: string): string[] => endings.value.map((ending) => name + shared + ending);
+      names = names.length === 1 ? ends(at(names, 0)) : names.flatMap(ends);
       shared = '';
     }
   }

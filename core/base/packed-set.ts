@@ -8,6 +8,12 @@ export function setMember(set: PackedSet, index: number, member: boolean): void 
   set[index >> 5] = member ? word | (1 << index) : word & ~(1 << index);
 }
 
+/** Adds the indexes from `first` up to, but not including, `end`. */
+export function addSpan(set: PackedSet, first: number, end: number): void {
+  for (let word = first >> 5, ahead = -1 << first; word * 32 < end; word++, ahead = -1)
+    set[word] = (set[word] ?? 0) | (word < end >> 5 ? ahead : ahead & ~(-1 << end));
+}
+
 export const isMember = (set: PackedSet, index: number): boolean => ((set[index >> 5] ?? 0) & (1 << index)) !== 0;
 
 export function pack(indexes: Iterable<number>, size: number): PackedSet {

@@ -1,4 +1,4 @@
-import type { Cluster } from '../../model/cluster';
+import type { Cluster, ClusterNode } from '../../model/cluster';
 import type { Finding } from '../../model/diagnostic';
 import type { ClusterSource } from '../../plan/plan';
 import type { Statement } from '../../syntax/config/statements';
@@ -42,7 +42,8 @@ export function loadCluster({ files, hardware }: ClusterSource): LoadedCluster {
   const { nodes, types } = readNodes({ statements, gresLines, hardware, settings, findings });
   if (nodes.length === 0 && !findings.refused)
     findings.error('no-nodes', startOf('slurm.conf'), 'No NodeName line defines a node.');
-  const nodesByName = new Map(nodes.map((node) => [node.name, node]));
+  const nodesByName = new Map<string, ClusterNode>();
+  for (const node of nodes) nodesByName.set(node.name, node);
   const partitions = readPartitions(statements, nodesByName, findings);
   const cluster = { settings, nodeTypes: types.map(({ type }) => type), nodes, nodesByName, partitions };
   advise(cluster, types, pairs, findings);

@@ -46,7 +46,8 @@ function nameNodes({ statements, findings }: NodeSources): Map<string, ConfigRec
   const recordOf = new Map<string, ConfigRecord>();
   for (const record of recordsOf(statements, 'nodename')) {
     for (const name of readHostlist(record.head, findings, LIMITS.nodes - recordOf.size)) {
-      if (name.toUpperCase() === 'ALL') findings.error('reserved-name', record.head, 'ALL cannot name a node.');
+      if (name.length === 3 && name.toUpperCase() === 'ALL')
+        findings.error('reserved-name', record.head, 'ALL cannot name a node.');
       else if (recordOf.has(name)) findings.error('duplicate-node', record.head, `${name} is defined twice.`);
       else recordOf.set(name, record);
     }

@@ -100,6 +100,7 @@ const weightGroups = new WeakMap<readonly NodeIndex[], (readonly NodeIndex[])[]>
 
 /** The nodes of each weight. */
 export function lightestFirst(nodes: readonly NodeIndex[], cluster: Cluster): (readonly NodeIndex[])[] {
+  if (cluster.nodeTypes.length === 1) return [nodes];
   return cached(weightGroups, nodes, () =>
     [...groupBy(nodes, (node) => at(cluster.nodes, node).type.weight)].sort(([a], [b]) => a - b).map(([, own]) => own),
   );

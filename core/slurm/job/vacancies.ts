@@ -1,7 +1,7 @@
 import * as Bits from '../../base/bitmap';
 import { nodeIndex, type NodeIndex } from '../../base/indexes';
 import { at, sumBy, upTo } from '../../base/lists';
-import { emptySet, isMember, setMember, type PackedSet } from '../../base/packed-set';
+import { addSpan, emptySet, isMember, setMember, type PackedSet } from '../../base/packed-set';
 import { coreCount, cpusPerCore } from '../../model/cluster';
 import type { NodeLoad } from './node-load';
 import { usedCount } from './offer/free-gres';
@@ -42,8 +42,21 @@ export class Vacancies {
     const none = (): PackedSet => emptySet(loads.length);
     const byGpus = upTo(MOST_GPUS + 1).map((least) => none().fill(least === 0 ? -1 : 0));
     const vacancies = new Vacancies(none(), none(), none(), byGpus, new Uint32Array(loads.length), none());
-    for (let node = 0; node < loads.length; node++) vacancies.note(nodeIndex(node), loads);
+    for (let first = 0, end = 1; first < loads.length; first = end++) {
+      while (end < loads.length && loads[end] === loads[first]) end++;
+      vacancies.note(nodeIndex(first), loads);
+      vacancies.repeat(first, end);
+    }
     return vacancies;
+  }
+
+  /** The nodes after `first` and before `end` stand as it does. */
+  private repeat(first: number, end: number): void {
+    if (end === first + 1) return;
+    for (const set of [this.idle, this.open, this.withCpus, ...this.byGpus])
+      if (isMember(set, first)) addSpan(set, first, end);
+    addSpan(this.likeNeighbour, first + 1, end);
+    this.cpus.fill(at(this.cpus, first), first, end);
   }
 
   clone(): Vacancies {
