@@ -91,6 +91,7 @@ test('editing, moving and deleting replay everything, and undo and redo', async 
   await page.keyboard.press('ControlOrMeta+z');
   await expect(rowOf(page, './infer')).toContainText('waiting');
 
+  await idle(page);
   await rowOf(page, './infer').dragTo(rowOf(page, './train'), { targetPosition: { x: 20, y: 4 } });
   await expect(rowOf(page, './infer')).toContainText('Step 1.0');
   await rowOf(page, './infer').press('Delete');

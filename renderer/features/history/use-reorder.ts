@@ -1,4 +1,4 @@
-import { useState, type ComponentProps } from 'react';
+import { useState, type ComponentProps, type DragEvent } from 'react';
 import { changeCommands } from '../../state/document';
 import { getApp } from '../../state/store';
 import type { Row } from './rows';
@@ -13,6 +13,10 @@ export function useReorder({ command: { id }, index, isPart }: Row): {
   dragProps: ComponentProps<'div'>;
 } {
   const [dropSide, setDropSide] = useState<Side | null>(null);
+  function sideOf({ currentTarget, clientY }: DragEvent): Side {
+    const { top, height } = currentTarget.getBoundingClientRect();
+    return clientY < top + height / 2 && !isPart ? 'above' : 'below';
+  }
   return {
     dropSide,
     dragProps: {
@@ -21,14 +25,14 @@ export function useReorder({ command: { id }, index, isPart }: Row): {
       onDragOver(drag) {
         if (!drag.dataTransfer.types.includes(DRAGGED)) return;
         drag.preventDefault();
-        const { top, height } = drag.currentTarget.getBoundingClientRect();
-        setDropSide(drag.clientY < top + height / 2 && !isPart ? 'above' : 'below');
+        setDropSide(sideOf(drag));
       },
       onDragLeave: () => setDropSide(null),
-      onDrop({ dataTransfer }) {
-        const dragged = dataTransfer.getData(DRAGGED);
+      onDrop(drag) {
+        const dragged = drag.dataTransfer.getData(DRAGGED);
         const from = getApp().plan.commands.findIndex((other) => other.id === dragged);
-        const to = index + (dropSide === 'below' ? 1 : 0);
+        // A quick drop can come before the last move has been drawn.
+        const to = index + (sideOf(drag) === 'below' ? 1 : 0);
         setDropSide(null);
         if (from >= 0 && dragged !== id)
           changeCommands({ kind: 'move', id: dragged, position: to > from ? to - 1 : to });
