@@ -1,4 +1,5 @@
 import { at } from './lists';
+
 export interface Range {
   readonly first: number;
   readonly last: number;

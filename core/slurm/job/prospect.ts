@@ -45,6 +45,7 @@ function avenuesOf(shape: Shape, cluster: Cluster): Avenue[] {
     return sets.map((features) => {
       const ruledOut: JobDecision[] = [];
       return {
+        // Before the spread, so that all avenues share one hidden class.
         preferred: place === 0,
         ...findCandidates(shape, features, cluster, ruledOut),
         featureCounts: features.flatMap(({ counts }) => counts),
