@@ -28,6 +28,7 @@ export type * from './service/views/work-view';
 export { caseSchema, type CaseAnswer, type RecordedCase } from './service/replay/case-format';
 export { replayCase } from './service/replay/replay-case';
 export type * from './service/site-service';
+export type * from './service/import-service';
 export type { PlanReport, WorkReport } from './service/teaching/report';
 export type { CheckableJob } from './service/teaching/check-plan';
 export type { CheckedStep, CheckedTask, CheckResult, Sighting } from './service/teaching/check-output';

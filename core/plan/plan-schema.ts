@@ -47,6 +47,7 @@ export const endCommandSchema = z.looseObject({
 
 export const hardwareSchema = z.looseObject({
   nodes: z.string().optional(),
+  nodeType: z.string().optional(),
   cpuNumbering: z.enum(['threads-last', 'threads-adjacent']).optional(),
   osCpus: z
     .array(

@@ -50,6 +50,8 @@ export type PlanCommand = RunCommand | EndCommand;
 export interface HardwareFacts {
   /** A host list; absent for every node. */
   readonly nodes?: string;
+  /** Nodes with different labels are different node types, however alike they are. */
+  readonly nodeType?: string;
   readonly cpuNumbering?: 'threads-last' | 'threads-adjacent';
   /** The kernel's id of each thread, by core × threads per core + thread, where neither numbering fits. */
   readonly osCpus?: readonly number[];

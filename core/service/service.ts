@@ -1,3 +1,5 @@
+import { createCheckService, type CheckService } from './check-service';
+import { createImportService, type ImportService } from './import-service';
 import { createPlanService, type PlanService } from './plan-service';
 import { createSimulationService, type SimulationService } from './simulation-service';
 import { createSiteService, type SiteService } from './site-service';
@@ -5,12 +7,20 @@ import { createTeachingService, type TeachingService } from './teaching-service'
 import { createWhatIfService, type WhatIfService } from './whatif-service';
 
 /** Every method takes one plain value and returns one, so a host can carry calls across threads unchanged. */
-export type Service = SimulationService & PlanService & SiteService & TeachingService & WhatIfService;
+export type Service = SimulationService &
+  PlanService &
+  SiteService &
+  ImportService &
+  CheckService &
+  TeachingService &
+  WhatIfService;
 
 export const createService = (): Service => ({
   ...createSimulationService(),
   ...createPlanService(),
   ...createSiteService(),
+  ...createImportService(),
+  ...createCheckService(),
   ...createTeachingService(),
   ...createWhatIfService(),
 });

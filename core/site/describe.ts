@@ -4,8 +4,8 @@ import { coreCount, type Cluster } from '../model/cluster';
 import type { Finding } from '../model/diagnostic';
 import type { ClusterSource } from '../plan/plan';
 import { findPair } from '../syntax/config/statements';
-import { draftOf, type NodeDraft, type SocketsAs } from './draw/draft';
-import { modernisingEdits } from './draw/modernise';
+import { draftOf, type NodeDraft, type SocketsAs } from './edit/draft';
+import { modernisingEdits } from './modernise';
 import { settingsOf, statementsOf, type ConfigFile } from './load/config-files';
 import { loadCluster } from './load/load-cluster';
 import type { LoadedType } from './load/nodes';
@@ -22,8 +22,11 @@ export interface Totals {
   readonly partitions: number;
 }
 
-/** Nodes that are alike, as the editor shows them. */
+/** A node type, as the editor shows it. */
 export interface NodeKind {
+  readonly id: string;
+  /** Its place among the cluster's node types, by which a simulation's nodes refer to it. */
+  readonly index: number;
   readonly draft: NodeDraft;
   readonly count: number;
   readonly line: FileLine;
@@ -115,6 +118,8 @@ export const totalsOf = ({ nodes, partitions }: Cluster): Totals => ({
 function describeKind(loaded: LoadedType, cluster: Cluster): NodeKind {
   const { type, names, record } = loaded;
   return {
+    id: loaded.id,
+    index: type.index,
     draft: draftOf(loaded, cluster),
     count: names.length,
     line: { file: record.statement.file, line: record.statement.line },

@@ -1,5 +1,5 @@
 import { cleanText, kindOf, type OpenedPlan } from '../../core';
-import { importFiles } from '../features/cluster/editor-state';
+import { importFiles } from '../features/cluster/import-state';
 import { host } from '../host';
 import type { OpenedFile } from '../host/host';
 import { addScript } from '../state/commands';

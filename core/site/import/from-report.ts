@@ -5,7 +5,7 @@ import { parseRanges } from '../../base/ranges';
 import { isSharedGres } from '../../model/gres';
 import { parseGresList } from '../../syntax/config/gres-list';
 import type { ReportedNode } from '../../syntax/hardware/node-report';
-import { PLAIN_NODE, type NodeDraft } from '../draw/draft';
+import { PLAIN_NODE, type NodeDraft } from '../edit/draft';
 
 function draftFrom(node: ReportedNode, hostlist: string): NodeDraft {
   const { sockets, coresPerSocket, threadsPerCore, memory, features, weight, partitions } = node;

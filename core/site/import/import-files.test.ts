@@ -6,7 +6,7 @@ import { readPlan, writePlan } from '../../plan/plan-file';
 import { decodeText } from '../../syntax/saved-text';
 import { damaged, fuzzSettings, LOST_VALUE } from '../../syntax/testing/fuzz';
 import { describeCluster } from '../describe';
-import { modernise } from '../draw/modernise';
+import { modernise } from '../modernise';
 import { importFiles } from './import-files';
 import * as Sample from '../testing/samples';
 

@@ -8,8 +8,8 @@ import { readLscpu } from '../../syntax/hardware/lscpu';
 import { readNvidiaTopo } from '../../syntax/hardware/nvidia-topo';
 import { withoutSurroundings } from '../../syntax/saved-text';
 import { totalsOf, type Totals } from '../describe';
-import { draftOf, type NodeDraft } from '../draw/draft';
-import { editCluster } from '../draw/edit-cluster';
+import { draftOf, type NodeDraft } from '../edit/draft';
+import { editCluster } from '../edit/edit-cluster';
 import { settingsOf } from '../load/config-files';
 import { loadCluster } from '../load/load-cluster';
 import { baseName, type FileKind } from './file-kind';
@@ -41,7 +41,7 @@ export interface Imported {
 }
 
 interface Batch {
-  readonly target: number;
+  readonly target: string | undefined;
   readonly kinds: ReadonlySet<FileKind>;
 }
 
@@ -70,13 +70,18 @@ function withShape(
 function takeListing(cluster: ClusterSource, given: Listing, batch: Batch): Taken {
   const loaded = loadCluster(cluster);
   const named = loaded.cluster.nodesByName.get(given.name ?? '')?.type.index;
-  const type = named ?? Math.min(batch.target, loaded.types.length - 1);
+  const type =
+    named ??
+    Math.max(
+      0,
+      loaded.types.findIndex(({ id }) => id === batch.target),
+    );
   const origin = loaded.types[type];
   if (!origin) return fail('there is no node to describe yet');
   const old = draftOf(origin, loaded.cluster);
   const listing = withShape(given, old, batch);
   const { draft, notes } = mergeListing(old, listing);
-  const edited = editCluster(cluster, { kind: 'nodes', type, change: draft }, loaded);
+  const edited = editCluster(cluster, { kind: 'nodes', type: origin.id, change: draft }, loaded);
   return edited.ok
     ? succeed({ cluster: edited.value, notes: [`For ${draft.hostlist}: ${describeListing(listing)}.`, ...notes] })
     : edited;
@@ -102,7 +107,7 @@ function asSaved(files: Files, given: readonly SortedFile[]): Files {
 }
 
 /** Brings files of any kind into a cluster. A listing of one node's hardware describes the node type at `target`. */
-export function importFiles(start: ClusterSource, given: readonly GivenFile[], target = 0): Imported {
+export function importFiles(start: ClusterSource, given: readonly GivenFile[], target?: string): Imported {
   const sorted = sortFiles(given, start.files);
   const batch = {
     target,

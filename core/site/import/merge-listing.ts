@@ -3,8 +3,8 @@ import { coreIndex } from '../../base/indexes';
 import { upTo } from '../../base/lists';
 import { counted, formatMemory } from '../../base/units';
 import type { Listing } from '../../syntax/hardware/listing';
-import { rearrange } from '../draw/device-edits';
-import { seatOf, type NodeDraft } from '../draw/draft';
+import { rearrange } from '../edit/device-edits';
+import { seatOf, type NodeDraft } from '../edit/draft';
 import { regularNumbering } from '../load/hardware';
 
 /** The kernel's id of each thread. */

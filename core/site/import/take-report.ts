@@ -4,8 +4,8 @@ import { quoted } from '../../base/spelling';
 import { counted } from '../../base/units';
 import type { ClusterSource } from '../../plan/plan';
 import { readNodeReport } from '../../syntax/hardware/node-report';
-import { draftOf, type DeviceDraft, type NodeDraft } from '../draw/draft';
-import { editCluster, type ClusterEdit } from '../draw/edit-cluster';
+import { draftOf, type DeviceDraft, type NodeDraft } from '../edit/draft';
+import { editCluster, type ClusterEdit } from '../edit/edit-cluster';
 import { loadCluster, type LoadedCluster } from '../load/load-cluster';
 import { draftsFromReport } from './from-report';
 import { BARE_CLUSTER, type Taken } from './taken';
@@ -36,7 +36,7 @@ function editFor(draft: NodeDraft, { cluster, types }: LoadedCluster): ClusterEd
   const devices = old.socketsAs === 'sockets' ? seated(old.devices, draft.devices) : old.devices;
   return {
     kind: 'nodes',
-    type: origin.type.index,
+    type: origin.id,
     change: { ...(agrees ? { threadsPerCore, memory } : measured), devices },
   };
 }

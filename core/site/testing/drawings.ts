@@ -1,12 +1,13 @@
 import fc from 'fast-check';
+import { at } from '../../base/lists';
 import { newPlan } from '../../plan/catalogue';
 import type { ClusterSource } from '../../plan/plan';
 import { describeCluster } from '../describe';
-import type { NodeDraft } from '../draw/draft';
-import { editCluster, type ClusterEdit } from '../draw/edit-cluster';
+import type { NodeDraft } from '../edit/draft';
+import { editCluster, type ClusterEdit } from '../edit/edit-cluster';
 
 /** A gesture of the editor. `pick(n)` stands for the user's choice among n things. */
-type Gesture = (type: number, draft: NodeDraft, pick: (count: number) => number) => ClusterEdit | null;
+type Gesture = (type: string, draft: NodeDraft, pick: (count: number) => number) => ClusterEdit | null;
 
 const gpusOf = ({ devices }: NodeDraft): number[] =>
   devices.flatMap(({ name }, place) => (name === 'gpu' ? [place] : []));
@@ -89,9 +90,8 @@ function draw(choices: readonly (readonly number[])[]): ClusterSource {
     let used = 0;
     const pick = (count: number): number => (numbers[used++ % numbers.length] ?? 0) % count;
     const { kinds } = describeCluster(source);
-    const type = pick(kinds.length);
-    const draft = kinds[type]?.draft;
-    const edit = draft && GESTURES[pick(GESTURES.length)]?.(type, draft, pick);
+    const { id: type, draft } = at(kinds, pick(kinds.length));
+    const edit = GESTURES[pick(GESTURES.length)]?.(type, draft, pick);
     const edited = edit && editCluster(source, edit);
     return edited?.ok ? edited.value : source;
   }, newPlan().cluster);

@@ -1,12 +1,12 @@
 import { succeed, type Result } from '../../base/result';
 import type { ClusterSource } from '../../plan/plan';
-import { editDevices } from '../../site/draw/device-edits';
-import type { NodeDraft } from '../../site/draw/draft';
-import { editCluster } from '../../site/draw/edit-cluster';
-import { redrawAll } from '../../site/draw/redraw';
-import { setSetting, setWords } from '../../site/draw/set-setting';
+import { editDevices } from '../../site/edit/device-edits';
+import type { NodeDraft } from '../../site/edit/draft';
+import { editCluster } from '../../site/edit/edit-cluster';
+import { redrawAll } from '../../site/edit/redraw';
+import { setSetting, setWords } from '../../site/edit/set-setting';
 import { loadCluster } from '../../site/load/load-cluster';
-import { nodeLineEdits } from '../../site/draw/write-nodes';
+import { nodeLineEdits } from '../../site/edit/write-nodes';
 import { subjectOf } from '../../syntax/config/statements';
 import { applyEdits, setPairs } from '../../syntax/config/text-edits';
 import { gpusOf } from '../measure/occupancy';

@@ -1,7 +1,7 @@
 import { at, maxBy, sumBy } from '../../base/lists';
 import { cpusPerCore, type Cluster, type NodeType } from '../../model/cluster';
 import type { Workload } from '../../plan/plan';
-import { draftOf, partsPerSocket, type NodeDraft, type SocketsAs } from '../../site/draw/draft';
+import { draftOf, partsPerSocket, type NodeDraft, type SocketsAs } from '../../site/edit/draft';
 import type { LoadedCluster } from '../../site/load/load-cluster';
 import { findCommand } from '../../syntax/command/edit-flags';
 import { cardCount, gpusOf, usableCores } from '../measure/occupancy';

@@ -9,8 +9,9 @@ import { GresDialog } from './dialogs/gres-dialog';
 import { ImportSummary, PasteDialog } from './dialogs/import-dialogs';
 import { PresetsDialog } from './dialogs/presets-dialog';
 import { Sheet } from './drawing/sheet';
-import { edit, importFiles, useEditor } from './editor-state';
+import { edit, useEditor } from './editor-state';
 import { FilesPane } from './files/files-pane';
+import { importFiles, useImport } from './import-state';
 import { KindList } from './side/kind-list';
 import { Partitions } from './side/partitions';
 import { Settings } from './side/settings';
@@ -26,7 +27,8 @@ function importPasted(event: ClipboardEvent): void {
 
 export function ClusterTab(): ReactElement | null {
   const cluster = useApp(({ plan }) => plan.cluster);
-  const { kind: wanted, dialog, imported } = useEditor();
+  const { type: wanted, dialog } = useEditor();
+  const { imported } = useImport();
   const { value: description, fresh } = useAnswer(useCallback(() => service.describeCluster({ cluster }), [cluster]));
   useEffect(() => {
     document.addEventListener('paste', importPasted);
@@ -34,8 +36,8 @@ export function ClusterTab(): ReactElement | null {
   }, []);
   if (!description) return null;
 
-  const type = Math.min(wanted, description.kinds.length - 1);
-  const kind = description.kinds[type];
+  const kind = description.kinds.find(({ id }) => id === wanted) ?? description.kinds[0];
+  const type = kind?.id ?? '';
   return (
     <div className="cluster">
       <aside className="cluster-side" aria-label="Cluster properties">

@@ -1,16 +1,16 @@
 import { create } from 'zustand';
-import type { ClusterEdit, ClusterSource, DeviceEdit, GivenFile, Imported, NodeDraft, Seat } from '../../../core';
+import type { ClusterEdit, ClusterSource, DeviceEdit, NodeDraft, Seat } from '../../../core';
 import { whileBusy } from '../../state/activity';
 import { changePlan } from '../../state/document';
 import { notify, reportError } from '../../state/notices';
 import { service } from '../../state/service';
-import { getApp, setApp } from '../../state/store';
+import { getApp } from '../../state/store';
 
 export type Tool = 'select' | 'reserve' | 'link';
 
 export interface EditorState {
-  /** Into the cluster's node types. */
-  readonly kind: number;
+  /** The selected node type's id; the first is shown where there is no such type. */
+  readonly type: string | null;
   /** At most one of a device and a seat is selected. */
   readonly device: number | null;
   readonly seat: Seat | null;
@@ -19,23 +19,21 @@ export interface EditorState {
   readonly file: string;
   readonly line: number | null;
   readonly dialog: 'presets' | 'paste' | 'export' | 'gres' | null;
-  readonly imported: Imported | null;
 }
 
 export const NOTHING_SELECTED = { device: null, seat: null, line: null } as const;
 
 export const useEditor = create<EditorState>(() => ({
-  kind: 0,
+  type: null,
   ...NOTHING_SELECTED,
   tool: 'select',
   file: 'slurm.conf',
   dialog: null,
-  imported: null,
 }));
 
 export const setEditor = useEditor.setState;
 
-export const closeDialog = (): void => setEditor({ dialog: null, imported: null });
+export const closeDialog = (): void => setEditor({ dialog: null });
 
 export const setCluster = (cluster: ClusterSource, gesture?: string): void =>
   changePlan({ ...getApp().plan, cluster }, gesture);
@@ -43,7 +41,7 @@ export const setCluster = (cluster: ClusterSource, gesture?: string): void =>
 let queue: Promise<unknown> = Promise.resolve();
 
 /** Quick gestures each build on the one before, and an answer that the plan has moved on from is worked out again. */
-function inTurn<Answer>(
+export function inTurn<Answer>(
   ask: (cluster: ClusterSource) => Promise<Answer>,
   take: (answer: Answer) => void,
 ): Promise<unknown> {
@@ -62,37 +60,18 @@ export const edit = (change: ClusterEdit): Promise<unknown> =>
     (cluster) => service.editCluster({ cluster, edit: change }),
     (edited) => {
       if (!edited.ok) return notify(edited.problem);
-      const { cluster, kind } = edited.value;
+      const { cluster, type } = edited.value;
       if (JSON.stringify(cluster) !== JSON.stringify(getApp().plan.cluster)) setCluster(cluster);
-      if (kind !== null) setEditor({ kind });
+      if (type !== null) setEditor({ type });
       if (change.kind === 'add-type' || change.kind === 'remove-type') setEditor(NOTHING_SELECTED);
     },
   );
 
-export const editNodes = (type: number, change: Partial<NodeDraft>): void => void edit({ kind: 'nodes', type, change });
+export const editNodes = (type: string, change: Partial<NodeDraft>): void => void edit({ kind: 'nodes', type, change });
 
-export function editDevices(type: number, change: DeviceEdit): void {
+export function editDevices(type: string, change: DeviceEdit): void {
   // These renumber the devices.
   if (change.kind === 'remove' || change.kind === 'add' || change.kind === 'split') setEditor({ device: null });
   setEditor({ file: 'gres.conf', line: null });
   void edit({ kind: 'devices', type, edit: change });
 }
-
-/** A hardware listing describes the selected node type. */
-export const importFiles = (files: readonly GivenFile[]): Promise<unknown> =>
-  inTurn(
-    (cluster) =>
-      service.importFiles({
-        cluster,
-        files: files.map(({ name, text }) => ({ name, text })),
-        target: useEditor.getState().kind,
-      }),
-    (imported) => {
-      const { cluster, siteFiles } = imported;
-      if (imported.files.some(({ used }) => used))
-        changePlan({ ...getApp().plan, cluster, ...(siteFiles && { siteFiles }) });
-      // The last good picture is of another cluster.
-      if (siteFiles) setApp({ played: null });
-      setEditor({ ...NOTHING_SELECTED, ...(siteFiles && { kind: 0, file: 'slurm.conf' }), dialog: null, imported });
-    },
-  );

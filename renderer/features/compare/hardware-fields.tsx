@@ -29,7 +29,7 @@ export function HardwareFields({
     });
   return (
     <div className="stack compare-scroll">
-      {description?.kinds.map(({ draft }, type) => {
+      {description?.kinds.map(({ draft, id: type }) => {
         const gpus = draft.devices.filter(({ name }) => name === 'gpu').length;
         const seat = { socket: gpus % draft.sockets, within: null };
         return (

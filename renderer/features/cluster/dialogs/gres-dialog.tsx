@@ -11,7 +11,7 @@ const FORMS = [
   ['device', 'A device on a socket'],
 ] as const;
 
-export function GresDialog({ draft, type }: { draft: NodeDraft; type: number }): ReactElement {
+export function GresDialog({ draft, type }: { draft: NodeDraft; type: string }): ReactElement {
   const seat = useEditor((state) => state.seat);
   const [form, setForm] = useState<'counted' | 'device'>(seat ? 'device' : 'counted');
   const [name, setName] = useState('');

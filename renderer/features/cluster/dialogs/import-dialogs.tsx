@@ -3,8 +3,10 @@ import { useState, type ReactElement } from 'react';
 import { counted, type ClusterDescription, type Imported } from '../../../../core';
 import { Button } from '../../../ui/button';
 import { Dialog } from '../../../ui/dialog';
-import { closeDialog, importFiles } from '../editor-state';
-import { ModerniseButton, Verdict } from '../files/finding-list';
+import { closeDialog } from '../editor-state';
+import { Verdict } from '../files/finding-list';
+import { ModerniseButton } from '../files/modernise-button';
+import { closeImport, importFiles } from '../import-state';
 
 const SOURCES = ['scontrol show node', 'slurmd -C', 'lscpu -p', 'nvidia-smi topo -m', 'lstopo --of xml'];
 
@@ -56,12 +58,12 @@ export function ImportSummary({
   const totals = description?.totals ?? imported.totals;
   const used = files.some((file) => file.used);
   const done = (
-    <Button look="primary" onClick={closeDialog}>
+    <Button look="primary" onClick={closeImport}>
       Done
     </Button>
   );
   return (
-    <Dialog title={used ? 'Imported' : 'Nothing was imported'} onClose={closeDialog} footer={done}>
+    <Dialog title={used ? 'Imported' : 'Nothing was imported'} onClose={closeImport} footer={done}>
       <div className="stack cluster-summary">
         {used && (
           <p className="cluster-totals">

@@ -10,7 +10,7 @@ const askForPresets = (): Promise<Preset[]> => service.listPresets({});
 
 function adopt({ cluster, commands }: Plan, withCommands: boolean): void {
   changePlan({ ...getApp().plan, cluster, siteFiles: undefined, ...(withCommands && { commands }) });
-  setEditor({ kind: 0, ...NOTHING_SELECTED, dialog: null });
+  setEditor({ type: null, ...NOTHING_SELECTED, dialog: null });
 }
 
 export function PresetsDialog(): ReactElement {

@@ -23,7 +23,7 @@ export function DevicePanel({
   device,
 }: {
   draft: NodeDraft;
-  type: number;
+  type: string;
   device: number;
 }): ReactElement | null {
   const { devices } = draft;

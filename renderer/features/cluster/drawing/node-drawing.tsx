@@ -12,7 +12,7 @@ import { useWork } from './use-work';
 
 interface NodeDrawingProps {
   readonly kind: NodeKind;
-  readonly type: number;
+  readonly type: string;
   /** What is being dragged, where that is a device of this drawing. */
   readonly moving: Drag<number> | null;
   readonly target: string | null;
@@ -20,7 +20,7 @@ interface NodeDrawingProps {
 }
 
 /** Drawing a link that is there already takes it away. */
-export function toggleLink({ draft: { devices } }: NodeKind, type: number, device: number, other: number): void {
+export function toggleLink({ draft: { devices } }: NodeKind, type: string, device: number, other: number): void {
   if (device === other || devices[device]?.name !== devices[other]?.name) return;
   editDevices(type, { kind: 'link', device, other, count: linkCount(devices, device, other) > 0 ? 0 : 1 });
 }
@@ -30,7 +30,7 @@ export function NodeDrawing({ kind, type, moving, target, onDragStart }: NodeDra
   const { devices, sockets, coresPerSocket, threadsPerCore } = draft;
   const { tool, device: selected, seat } = useEditor();
   const cores = sockets * coresPerSocket;
-  const work = useWork(type);
+  const work = useWork(kind.index);
   const paint = useCorePaint(draft.reservedCores, cores, tool === 'reserve', (reservedCores) => {
     setEditor({ file: kind.line.file, line: null });
     return edit({ kind: 'nodes', type, change: { reservedCores } });

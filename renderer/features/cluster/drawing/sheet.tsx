@@ -15,7 +15,7 @@ const HINTS: Readonly<Record<Tool, string>> = {
 };
 
 /** The palette, and the selected node type beneath it. */
-export function Sheet({ kind, type }: { kind: NodeKind; type: number }): ReactElement {
+export function Sheet({ kind, type }: { kind: NodeKind; type: string }): ReactElement {
   const { draft } = kind;
   const { tool, device, seat } = useEditor();
   const seatBy = (key: string | null | undefined): Seat | null =>

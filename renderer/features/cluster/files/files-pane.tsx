@@ -9,7 +9,8 @@ import { getApp, useApp } from '../../../state/store';
 import { Button } from '../../../ui/button';
 import { CodeEditor } from '../../../ui/code-editor';
 import { Menu, type MenuGroups } from '../../../ui/menu';
-import { importFiles, setCluster, setEditor, useEditor } from '../editor-state';
+import { setCluster, setEditor, useEditor } from '../editor-state';
+import { importFiles } from '../import-state';
 import { FindingList } from './finding-list';
 
 interface FilesPaneProps {

@@ -1,8 +1,9 @@
-import { CircleCheck, CircleDashed, CircleX, Info, TriangleAlert, WandSparkles } from 'lucide-react';
+import { CircleCheck, CircleDashed, CircleX, Info, TriangleAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { counted, type ClusterDescription, type Finding, type Severity } from '../../../../core';
 import { Button } from '../../../ui/button';
 import { edit, setEditor } from '../editor-state';
+import { ModerniseButton } from './modernise-button';
 
 const LOOKS = {
   error: { rank: 0, Icon: CircleX, tone: 'danger', word: 'Error' },
@@ -36,19 +37,6 @@ function FindingRow({
         )}
       </div>
     </li>
-  );
-}
-
-export function ModerniseButton({ onDone }: { onDone?: () => void }): ReactElement {
-  return (
-    <Button
-      small
-      icon={WandSparkles}
-      title="Apply the fix of every error, and remove obsolete keys"
-      onClick={() => void edit({ kind: 'modernise' }).then(onDone)}
-    >
-      Modernise
-    </Button>
   );
 }
 

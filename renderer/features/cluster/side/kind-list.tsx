@@ -14,7 +14,7 @@ export function KindList({
   type,
 }: {
   description: ClusterDescription;
-  type: number;
+  type: string;
 }): ReactElement {
   return (
     <section>
@@ -25,7 +25,7 @@ export function KindList({
           small
           label="Duplicate this node type"
           icon={Copy}
-          disabled={type < 0}
+          disabled={kinds.length === 0}
           onClick={() => void edit({ kind: 'add-type', copyOf: type })}
         />
         <IconButton
@@ -37,12 +37,12 @@ export function KindList({
         />
       </header>
       <ul className="cluster-kinds" aria-label="Node types">
-        {kinds.map((kind, place) => (
-          <li key={place}>
+        {kinds.map((kind) => (
+          <li key={kind.id}>
             <button
               type="button"
-              aria-current={place === type}
-              onClick={() => setEditor({ kind: place, ...NOTHING_SELECTED, file: kind.line.file })}
+              aria-current={kind.id === type}
+              onClick={() => setEditor({ type: kind.id, ...NOTHING_SELECTED, file: kind.line.file })}
             >
               <span className="grow">
                 <strong className="clip">{kind.draft.hostlist}</strong>

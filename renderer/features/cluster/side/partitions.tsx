@@ -8,7 +8,7 @@ import { edit, editNodes } from '../editor-state';
 interface PartitionsProps {
   readonly partitions: readonly PartitionSummary[];
   readonly draft: NodeDraft;
-  readonly type: number;
+  readonly type: string;
 }
 
 const editPartition = (name: string, change: Extract<ClusterEdit, { kind: 'partition' }>['edit']): void =>

@@ -51,7 +51,7 @@ function Parts({
   );
 }
 
-export function ShapeFields({ kind: { draft, count }, type }: { kind: NodeKind; type: number }): ReactElement {
+export function ShapeFields({ kind: { draft, count }, type }: { kind: NodeKind; type: string }): ReactElement {
   const set = (change: Partial<NodeDraft>): void => editNodes(type, change);
   const { coresPerSocket, numaPerSocket, l3PerSocket } = draft;
   const setNuma = (parts: number): void =>

@@ -4,7 +4,7 @@ import { fail, succeed, type Result } from '../../base/result';
 import type { ClusterSource, HardwareFacts } from '../../plan/plan';
 import { applyEdits } from '../../syntax/config/text-edits';
 import { loadCluster, type LoadedCluster } from '../load/load-cluster';
-import { nodesOfFacts } from '../load/nodes';
+import { nodesOfFacts } from '../load/node-types';
 import { checkDraft } from './check-draft';
 import { draftOf, PLAIN_NODE, SOCKET_SWITCHES, type NodeDraft, type SocketsAs } from './draft';
 import { factsOf, gresValues, inSlurmOrder, nodeValues, type Values } from './draft-lines';

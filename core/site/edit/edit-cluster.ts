@@ -8,21 +8,21 @@ import type { ConfigFile } from '../load/config-files';
 import { loadCluster, type LoadedCluster } from '../load/load-cluster';
 import { editDevices, type DeviceEdit } from './device-edits';
 import { draftOf, PLAIN_NODE, type NodeDraft, type SocketsAs } from './draft';
-import { modernise } from './modernise';
+import { modernise } from '../modernise';
 import { editPartition, type PartitionEdit } from './partition-edits';
 import { redraw, type Edited } from './redraw';
 import { setSetting } from './set-setting';
 import { setSiteSwitch, withoutSiteSwitch } from './socket-switch';
 
-/** `type` is a place among the cluster's node types. */
+/** `type` is a node type's id. */
 export type ClusterEdit =
-  | { readonly kind: 'nodes'; readonly type: number; readonly change: Partial<NodeDraft> }
-  | { readonly kind: 'devices'; readonly type: number; readonly edit: DeviceEdit }
-  | { readonly kind: 'count'; readonly type: number; readonly count: number }
+  | { readonly kind: 'nodes'; readonly type: string; readonly change: Partial<NodeDraft> }
+  | { readonly kind: 'devices'; readonly type: string; readonly edit: DeviceEdit }
+  | { readonly kind: 'count'; readonly type: string; readonly count: number }
   | { readonly kind: 'partition'; readonly name: string; readonly edit: PartitionEdit }
   /** A plain new kind of node, or with `copyOf` a duplicate. */
-  | { readonly kind: 'add-type'; readonly copyOf?: number; readonly change?: Partial<NodeDraft> }
-  | { readonly kind: 'remove-type'; readonly type: number }
+  | { readonly kind: 'add-type'; readonly copyOf?: string; readonly change?: Partial<NodeDraft> }
+  | { readonly kind: 'remove-type'; readonly type: string }
   | { readonly kind: 'sockets-as'; readonly socketsAs: SocketsAs }
   | { readonly kind: 'setting'; readonly file: ConfigFile; readonly key: string; readonly value: string | null }
   | { readonly kind: 'text'; readonly edits: readonly TextEdit[] }
@@ -31,9 +31,10 @@ export type ClusterEdit =
 function changeNodes(
   source: ClusterSource,
   loaded: LoadedCluster,
-  type: number,
+  id: string,
   change: (draft: NodeDraft) => NodeDraft,
 ): Edited {
+  const type = loaded.types.findIndex((some) => some.id === id);
   const origin = loaded.types[type];
   if (!origin) return fail('That node type is no longer in the cluster.');
   const old = draftOf(origin, loaded.cluster);
@@ -48,7 +49,7 @@ function addType(
   { copyOf, change }: Extract<ClusterEdit, { kind: 'add-type' }>,
 ): Edited {
   const { cluster, types } = loaded;
-  const original = copyOf === undefined ? undefined : types[copyOf];
+  const original = types.find(({ id }) => id === copyOf);
   const partitions = cluster.partitions.filter(({ isDefault }) => isDefault).map(({ name }) => name);
   const draft = original
     ? draftOf(original, cluster)
@@ -65,8 +66,8 @@ function addType(
 }
 
 /** Keeps the first names, or goes on counting from the last, past the names that other nodes have. */
-function resized({ types, cluster }: LoadedCluster, type: number, count: number): string {
-  const names = types[type]?.names.slice(0, count) ?? [];
+function resized({ types, cluster }: LoadedCluster, type: string, count: number): string {
+  const names = types.find(({ id }) => id === type)?.names.slice(0, count) ?? [];
   const [, stem = '', digits = ''] = /^(.*?)(\d{0,9})$/.exec(names.at(-1) ?? '') ?? [];
   for (let number = Number(digits || 1) + 1; names.length < count; number++) {
     const name = stem + String(number).padStart(digits.length, '0');
@@ -76,12 +77,15 @@ function resized({ types, cluster }: LoadedCluster, type: number, count: number)
 }
 
 /** Where the kind that an edit made or changed stands afterwards. */
-export function kindAfter(before: ClusterSource, after: ClusterSource, edit: ClusterEdit): number | null {
+export function kindAfter(before: ClusterSource, after: ClusterSource, edit: ClusterEdit): string | null {
   if (!('type' in edit) && edit.kind !== 'add-type') return null;
-  const [old, { cluster }] = [loadCluster(before), loadCluster(after)];
+  const [old, { cluster, types }] = [loadCluster(before), loadCluster(after)];
   const fresh = cluster.nodes.find(({ name }) => !old.cluster.nodesByName.has(name));
-  const own = 'type' in edit ? old.types[edit.type]?.names.find((name) => cluster.nodesByName.has(name)) : undefined;
-  return (fresh ?? cluster.nodesByName.get(own ?? ''))?.type.index ?? null;
+  const own =
+    'type' in edit
+      ? old.types.find(({ id }) => id === edit.type)?.names.find((name) => cluster.nodesByName.has(name))
+      : undefined;
+  return types[(fresh ?? cluster.nodesByName.get(own ?? ''))?.type.index ?? -1]?.id ?? null;
 }
 
 export function editCluster(source: ClusterSource, edit: ClusterEdit, loaded = loadCluster(source)): Edited {
@@ -105,7 +109,12 @@ export function editCluster(source: ClusterSource, edit: ClusterEdit, loaded = l
       return addType(source, loaded, edit);
     case 'remove-type':
       return loaded.types.length > 1
-        ? redraw(source, loaded, edit.type, null)
+        ? redraw(
+            source,
+            loaded,
+            loaded.types.findIndex(({ id }) => id === edit.type),
+            null,
+          )
         : fail('A cluster needs at least one node type.');
     case 'sockets-as':
       return setSiteSwitch(source, loaded, edit.socketsAs);

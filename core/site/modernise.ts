@@ -1,7 +1,7 @@
-import type { Finding, TextEdit } from '../../model/diagnostic';
-import type { ClusterSource } from '../../plan/plan';
-import { applyEdits } from '../../syntax/config/text-edits';
-import { loadCluster } from '../load/load-cluster';
+import type { Finding, TextEdit } from '../model/diagnostic';
+import type { ClusterSource } from '../plan/plan';
+import { applyEdits } from '../syntax/config/text-edits';
+import { loadCluster } from './load/load-cluster';
 
 /** One fix can uncover the next fault, so they are applied in rounds. */
 const MOST_ROUNDS = 12;

@@ -11,7 +11,10 @@ import { editCluster, kindAfter, type ClusterEdit } from './edit-cluster';
 
 function edited(source: ClusterSource, ...edits: ClusterEdit[]): ClusterSource {
   return edits.reduce((cluster, edit) => {
-    const result = editCluster(cluster, edit);
+    const result = editCluster(
+      cluster,
+      'type' in edit && edit.type === '' ? { ...edit, type: loadCluster(cluster).types[0].id } : edit,
+    );
     if (!result.ok) throw new Error(result.problem);
     return result.value;
   }, source);
@@ -23,12 +26,12 @@ const site = (slurm: string, gres = ''): ClusterSource => ({
 });
 const gpuOn = (socket: number): ClusterEdit => ({
   kind: 'devices',
-  type: 0,
+  type: '',
   edit: { kind: 'add', name: 'gpu', seat: { socket, within: null } },
 });
 const fourGpus = edited(
   newPlan().cluster,
-  { kind: 'nodes', type: 0, change: { sockets: 2 } },
+  { kind: 'nodes', type: '', change: { sockets: 2 } },
   ...[0, 0, 1, 1].map(gpuOn),
 );
 const errorsOf = (source: ClusterSource) => loadCluster(source).findings.filter(({ severity }) => severity === 'error');
@@ -45,10 +48,10 @@ describe('drawing', () => {
   it('presents NUMA domains as sockets, and takes that back', () => {
     const numa = edited(
       fourGpus,
-      { kind: 'nodes', type: 0, change: { numaPerSocket: 2, l3PerSocket: 2 } },
+      { kind: 'nodes', type: '', change: { numaPerSocket: 2, l3PerSocket: 2 } },
       {
         kind: 'devices',
-        type: 0,
+        type: '',
         edit: { kind: 'move', device: 3, seat: { socket: 1, within: { level: 'numa', index: 1 } } },
       },
     );
@@ -86,7 +89,7 @@ describe('drawing', () => {
     expect(edited(wrong, gpuOn(1)).files['gres.conf']).toBe('Name=gpu File=/dev/nvidia[0-4] Cores=8-15\n');
     const moved = edited(wrong, {
       kind: 'devices',
-      type: 0,
+      type: '',
       edit: { kind: 'move', device: 0, seat: { socket: 0, within: null } },
     });
     expect(moved.files['gres.conf']).toContain('File=/dev/nvidia0 Cores=0-7');
@@ -95,14 +98,14 @@ describe('drawing', () => {
   it('counts on from the last name, keeping its zeros', () => {
     const grown = edited(site('NodeName=gpu[08-09]\nPartitionName=p Nodes=gpu[08-09]\n'), {
       kind: 'count',
-      type: 0,
+      type: '',
       count: 4,
     });
     expect(grown.files['slurm.conf']).toBe('NodeName=gpu[08-11]\nPartitionName=p Nodes=gpu[08-11]\n');
   });
 
   it('counts past the names of other nodes', () => {
-    const grown = edited(site('NodeName=n1\nNodeName=n2 CPUs=2\n'), { kind: 'count', type: 0, count: 2 });
+    const grown = edited(site('NodeName=n1\nNodeName=n2 CPUs=2\n'), { kind: 'count', type: '', count: 2 });
     expect(grown.files['slurm.conf']).toContain('NodeName=n[1,3]');
   });
 
@@ -111,19 +114,19 @@ describe('drawing', () => {
       'GresTypes=gpu\nNodeName=n1 Sockets=2 CoresPerSocket=2 Gres=gpu:1\n',
       'Name=gpu File=/dev/nvidia0 Cores=0-3\n',
     );
-    expect(edited(before, { kind: 'nodes', type: 0, change: { sockets: 3 } }).files['gres.conf']).toContain(
+    expect(edited(before, { kind: 'nodes', type: '', change: { sockets: 3 } }).files['gres.conf']).toContain(
       'Cores=0-5',
     );
   });
 
   it('follows a kind that a new name moves', () => {
     const two = edited(newPlan().cluster, { kind: 'add-type' });
-    const rename: ClusterEdit = { kind: 'nodes', type: 1, change: { hostlist: 'a[1-2]' } };
-    expect(kindAfter(two, edited(two, rename), rename)).toBe(0);
+    const rename: ClusterEdit = { kind: 'nodes', type: 'nodea1', change: { hostlist: 'a[1-2]' } };
+    expect(kindAfter(two, edited(two, rename), rename)).toBe('a1');
   });
 
   it('renames a partition and makes it the default', () => {
-    const two = edited(newPlan().cluster, { kind: 'nodes', type: 0, change: { partitions: ['main', 'debug'] } });
+    const two = edited(newPlan().cluster, { kind: 'nodes', type: '', change: { partitions: ['main', 'debug'] } });
     const after = edited(
       two,
       { kind: 'partition', name: 'debug', edit: { kind: 'make-default' } },
@@ -142,7 +145,7 @@ describe('drawing', () => {
     [{ numaPerSocket: 3 }, /divide evenly/],
     [{ reservedCores: [0, 1, 2, 3, 4, 5, 6, 7] }, /left for jobs/],
   ])('refuses %j', (change, problem) => {
-    expect(editCluster(newPlan().cluster, { kind: 'nodes', type: 0, change })).toEqual({
+    expect(editCluster(newPlan().cluster, { kind: 'nodes', type: 'node1', change })).toEqual({
       ok: false,
       problem: expect.stringMatching(problem) as string,
     });
@@ -172,7 +175,7 @@ describe('any drawing', () => {
   it('is read back as it was drawn, so that drawing it again changes no text', () => {
     fc.assert(
       fc.property(drawings, (drawing) => {
-        const again = describeCluster(drawing).kinds.map(({ draft }, type): ClusterEdit => ({
+        const again = describeCluster(drawing).kinds.map(({ draft, id: type }): ClusterEdit => ({
           kind: 'nodes',
           type,
           change: draft,
@@ -186,5 +189,5 @@ describe('any drawing', () => {
 
 it.each(presets())('the preset $id has no error or warning, and survives a redrawing', ({ plan: { cluster } }) => {
   expect(loadCluster(cluster).findings).toEqual([]);
-  expect(edited(cluster, { kind: 'nodes', type: 0, change: {} }).files).toEqual(cluster.files);
+  expect(edited(cluster, { kind: 'nodes', type: '', change: {} }).files).toEqual(cluster.files);
 });

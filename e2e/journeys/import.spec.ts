@@ -1,0 +1,102 @@
+import type { Page } from '@playwright/test';
+import { applyPatch } from 'diff';
+import { gpusIn, openClusterTab, region } from './cluster-steps';
+import { expect, expectAccessible, idle, test } from './fixtures';
+import { dragIn } from './fixtures/driver';
+import { newPlan, rowOf } from './run-steps';
+
+const button = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true });
+
+test.beforeEach(async ({ page, files }) => {
+  await newPlan(page, files);
+  await idle(page);
+});
+
+const OLD_SLURM_CONF = `# Our cluster
+SelectType=select/cons_res
+KillWait=30
+PriorityType=priority/multifactor
+GresTypes=gpu
+Include /etc/slurm/nodes.conf
+PartitionName=all Nodes=ALL Default=YES
+`;
+
+test('an old site is imported, modernised, given its hardware, and exported as files and a diff', async ({
+  page,
+  files,
+}) => {
+  const folder = await files.folder({
+    'slurm.conf': OLD_SLURM_CONF,
+    'nodes.conf': 'NodeName=g[01-03] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=8000 Gres=gpu:2\n',
+    'gres.conf': 'Name=gpu File=/dev/nvidia[0-1]\n',
+  });
+  await openClusterTab(page);
+  await button(page, 'Import').click();
+  await files.choose(folder, () => page.getByRole('menuitem', { name: /^A folder/ }).click());
+  const dialog = page.getByRole('dialog');
+  await expect(dialog).toContainText('3 nodes, 24 cores, 6 GPUs, 1 partition');
+  await expect(dialog).toContainText('Fair-share');
+  await expectAccessible(page);
+  await dialog.getByRole('button', { name: 'Modernise' }).click();
+  await expect(dialog).toContainText('No errors');
+  await button(page, 'Done').click();
+  await expect(gpusIn(region(page, 'Socket unknown'))).toHaveCount(2);
+
+  await button(page, 'Import').click();
+  await page.getByRole('menuitem', { name: /^Pasted text/ }).click();
+  await page
+    .getByLabel('Text to import')
+    .fill('$ nvidia-smi topo -m\n\tGPU0\tGPU1\tCPU Affinity\nGPU0\t X \tSYS\t4-7,12-15\nGPU1\tSYS\t X \t0-3,8-11\n');
+  await dialog.getByRole('button', { name: 'Import' }).click();
+  await button(page, 'Done').click();
+  await expect(gpusIn(region(page, 'Socket 1'))).toHaveText(['GPU 0']);
+
+  await button(page, 'Export').click();
+  const [diff] = await files.saved(() => button(page, 'Save the diff').click());
+  await button(page, 'Export').click();
+  const saved = await files.saved(() => button(page, 'Save 3 files').click(), 3);
+  const textOf = (name: string) => saved.find((file) => file.name === name)?.text;
+  expect(textOf('slurm.conf')).toBe(OLD_SLURM_CONF.replace('cons_res', 'cons_tres'));
+  expect(textOf('gres.conf')).toContain('File=/dev/nvidia0 Cores=4-7');
+  expect(
+    applyPatch(OLD_SLURM_CONF, diff?.text.split(/^(?=--- )/m).find((part) => part.includes('a/slurm.conf')) ?? ''),
+  ).toBe(textOf('slurm.conf'));
+});
+
+test('a listing is dropped on the drawing, and a preset replaces it', async ({ page }) => {
+  await openClusterTab(page);
+  const dataTransfer = await page.evaluateHandle(() => {
+    const data = new DataTransfer();
+    data.items.add(new File(['Thread(s) per core: 2\nCore(s) per socket: 6\nSocket(s): 4\n'], 'lscpu.txt'));
+    return data;
+  });
+  await page.getByRole('region', { name: 'Drawing' }).dispatchEvent('drop', { dataTransfer });
+  await expect(page.getByRole('dialog')).toContainText('4 sockets of 6 cores');
+  await button(page, 'Done').click();
+  await button(page, 'Presets').click();
+  await button(page, /^Frontier/).click();
+  await expect(gpusIn(region(page, 'L3 #6'))).toHaveText([/^GPU 0/]);
+  await expect(page.getByText('what the plan’s commands hold on node1')).toBeVisible();
+});
+
+test('a dropped folder is imported with its includes and its job, and nothing else', async ({ page, files }) => {
+  const folder = await files.folder({
+    'slurm.conf': 'Include site/nodes.conf\nPartitionName=all Nodes=ALL Default=YES\n',
+    'site/nodes.conf': 'NodeName=c[1-5] CPUs=4 RealMemory=8000\n',
+    'slurmdbd.conf': 'StoragePass=secret\n',
+    'prolog.sh': '#!/bin/bash\nlogger started\n',
+    'job.sh': '#!/bin/bash\n#SBATCH -N2\nsrun ./solve\n',
+  });
+  const invitation = () => page.evaluate(() => getComputedStyle(document.body, '::after').content);
+  const letGo = await dragIn(page, folder);
+  await expect.poll(invitation).toContain('Drop a plan');
+  await letGo();
+  await expect(rowOf(page, 'sbatch')).toHaveText([/job\.sh/]);
+  await expect.poll(invitation).toBe('none');
+  await page.getByRole('tab', { name: 'Cluster', exact: true }).click();
+  await expect(page.getByRole('dialog')).toContainText('5 nodes, 20 cores');
+  await button(page, 'Done').click();
+  const [saved] = await files.saved(() => files.fromMenu('Save as…'));
+  expect(saved.text).toContain('NodeName=c[1-5]');
+  expect(saved.text).not.toMatch(/StoragePass|logger/);
+});
