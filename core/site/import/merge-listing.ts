@@ -1,9 +1,7 @@
 import * as Bits from '../../base/bitmap';
 import { coreIndex } from '../../base/indexes';
-import { upTo } from '../../base/lists';
 import { counted, formatMemory } from '../../base/units';
 import type { Listing } from '../../syntax/hardware/listing';
-import { rearrange } from '../edit/device-edits';
 import { seatOf, type NodeDraft } from '../edit/draft';
 import { regularNumbering } from '../load/hardware';
 
@@ -68,7 +66,7 @@ export function mergeListing(given: NodeDraft, listing: Listing): { draft: NodeD
     );
   const devices = [...gpus, ...draft.devices.filter(({ name }) => name !== 'gpu')];
   const sharing = draft.sharing.map(({ name, shares }) => ({ name, shares: gpus.map(() => shares[0] ?? 1) }));
-  return { draft: rearrange({ ...draft, devices, sharing }, devices, upTo(devices.length)), notes };
+  return { draft: { ...draft, devices, sharing }, notes };
 }
 
 export function describeListing({

@@ -4,11 +4,11 @@ import { succeed } from '../../base/result';
 import type { ClusterSource } from '../../plan/plan';
 import { formatGresList } from '../../syntax/config/gres-list';
 import { writeLine } from '../../syntax/config/text-edits';
-import { PLAIN_NODE } from '../edit/draft';
-import { nodeValues } from '../edit/draft-lines';
 import type { GresLine } from '../load/gres-lines';
 import { loadCluster } from '../load/load-cluster';
 import { BARE_CLUSTER, withFile, type Taken } from './taken';
+
+const STAND_IN = { Sockets: '2', CoresPerSocket: '8', ThreadsPerCore: '1', RealMemory: '131072' };
 
 /** The `Gres=` that declares all that these lines list. */
 function declarationOf(lines: readonly GresLine[]): string {
@@ -35,9 +35,7 @@ export function takeGresConfAlone(given: ClusterSource, text: string): Taken {
   const slurmConf = [
     BARE_CLUSTER.files['slurm.conf'],
     writeLine({ GresTypes: unique(lines.map(({ name }) => name)).join(',') }),
-    ...[...byGres].map(([Gres, alike]) =>
-      writeLine({ NodeName: formatHostlist(alike), ...nodeValues(PLAIN_NODE), Gres }),
-    ),
+    ...[...byGres].map(([Gres, alike]) => writeLine({ NodeName: formatHostlist(alike), ...STAND_IN, Gres })),
     writeLine({ PartitionName: 'main', Nodes: 'ALL', Default: 'YES' }),
   ].join('');
   return succeed({
