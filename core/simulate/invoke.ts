@@ -9,6 +9,7 @@ import { readOptions, splitComponents, type WrittenComponent } from '../syntax/c
 import type { ValueContext } from '../syntax/command/values';
 import { sleepTime, type Invocation } from '../syntax/shell/actions';
 import { readDirectives } from '../syntax/shell/directives';
+import { checkScriptFile } from '../syntax/shell/script-file';
 import { showUnknowns, unknownsIn } from '../syntax/shell/scope';
 import { cancel, controlJobs, updateJob } from './control/job-control';
 import { updateNodes } from './control/node-control';
@@ -162,7 +163,7 @@ function runSubmission(
   if (file?.trim() === '') problems.push(errorAt(span, 'empty-script', 'The batch script is empty.'));
   const directives = file === undefined ? { components: [], diagnostics: [] } : readDirectives(file);
   const { scriptDiagnostics } = world.report(origin.command.id);
-  if (typed) scriptDiagnostics.push(...directives.diagnostics);
+  if (typed) scriptDiagnostics.push(...checkScriptFile(file ?? ''), ...directives.diagnostics);
   const components = Array.from({ length: Math.max(parts.length, directives.components.length) }, (_, place) => ({
     options: readOptions(
       { tool, flags: parts[place]?.flags ?? [], directives: directives.components[place], group: null, span },

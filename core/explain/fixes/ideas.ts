@@ -78,11 +78,12 @@ export const waysToDrop = (record: JobRecord | StepRecord): FlagChanges[] =>
 
 /** Each of a refused job's written amounts cut down to the most that there is. */
 export function waysToFit(job: JobRecord, { nodes, nodeTypes }: Cluster): FlagChanges[] {
+  const gpus = maxBy(nodeTypes, gpuCount);
   const most = new Map<string, string | number>([
     ['nodes', nodes.length],
     ['mem', size(maxBy(nodeTypes, ({ memory, reservedMemory }) => memory - reservedMemory))],
-    ['gpus-per-node', maxBy(nodeTypes, gpuCount)],
-    ['gres', `gpu:${maxBy(nodeTypes, gpuCount)}`],
+    ['gpus-per-node', gpus],
+    ['gres', gpus > 0 ? `gpu:${gpus}` : 0],
     ['cpus-per-task', maxBy(nodeTypes, ({ cpus }) => cpus)],
   ]);
   return writtenFlags(job).flatMap(({ name }) => (most.get(name) ? [{ [name]: most.get(name) ?? null }] : []));

@@ -11,6 +11,13 @@ wait
 `;
 
 describe('fixes', () => {
+  it('do not ask for no GPUs where the cluster has none', () => {
+    const files = { 'slurm.conf': 'NodeName=n1 CPUs=4 RealMemory=100\nPartitionName=p Nodes=ALL Default=YES\n' };
+    const { record, fixes } = lastOf(planOf({ files }, typed('salloc --gres=gpu:1')));
+    expect(record.state).toBe('rejected');
+    expect(fixes().filter(({ label }) => label.includes('gpu:0'))).toEqual([]);
+  });
+
   it('share a script’s memory among its loop’s steps, and touch nothing else', () => {
     const [best, ...others] = lastOf(planOf(site(), scripted(LOOP))).fixes();
     expect(best).toMatchObject({

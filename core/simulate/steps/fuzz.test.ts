@@ -120,7 +120,7 @@ it.each([
     { title: '', slurm: '26.05', cluster, commands: [{ kind: 'run', id: 'x', text: 'sbatch', script }] },
     loaded,
   );
-  expect(world.report('x').scriptDiagnostics).toMatchObject([
+  expect(world.report('x').scriptDiagnostics.filter(({ code }) => code !== 'script-no-interpreter')).toMatchObject([
     { severity: 'error', message: expect.stringContaining('limit') },
   ]);
 });

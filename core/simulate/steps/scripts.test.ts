@@ -52,7 +52,19 @@ describe('a batch script over time', () => {
     ['no-break spaces', (text) => text.replaceAll(' ', '\u00A0')],
     ['no last newline', (text) => text.trimEnd()],
   ])('reads the same with %s', (_, save) => {
-    expect(play(save(loop('')))).toMatchObject({ times: '0,10 10,20 20,30 30,40', scriptDiagnostics: [] });
+    const { times, scriptDiagnostics } = play(save(loop('')));
+    expect(times).toBe('0,10 10,20 20,30 30,40');
+    expect(scriptDiagnostics.filter(({ code }) => !code.startsWith('script-'))).toEqual([]);
+  });
+
+  it.each([
+    ['#!/bin/bash\r\nsrun sleep 10\r\n', ['script-dos-line-breaks']],
+    ['\uFEFF#!/bin/bash\nsrun sleep 10\n', ['script-byte-order-mark']],
+    ['#SBATCH -n1\nsrun sleep 10\n', ['script-no-interpreter']],
+    ['\n#!/bin/bash\nsrun sleep 10\n', ['script-no-interpreter']],
+    ['me@login:~$ cat job.sh\n#!/bin/bash\nsrun sleep 10\n', []],
+  ])('plays %j, and says what sbatch refuses in it', (script, codes) => {
+    expect(play(script)).toMatchObject({ times: '0,10', scriptDiagnostics: codes.map((code) => ({ code })) });
   });
 
   it('kills the steps that it does not wait for', () => {
