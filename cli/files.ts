@@ -21,7 +21,7 @@ export function readText(path: string, mostBytes: number = LIMITS.fileBytes): st
     if (path !== '-' && statSync(path).size > mostBytes) {
       throw new InputError(`${path}: a file can be at most ${mostBytes / 1e6} MB`);
     }
-    return decodeText(readFileSync(path === '-' ? 0 : path));
+    return decodeText(readFileSync(path === '-' ? 0 : path)).replace(/^\uFEFF/, '');
   } catch (error) {
     throw failure(path, error);
   }

@@ -45,6 +45,24 @@ export const endCommandSchema = z.looseObject({
   nodes: z.string().optional(),
 });
 
+const listedGpuSchema = z.looseObject({
+  cpus: z.string().nullable(),
+  numa: z.int().min(0).nullable(),
+  type: z.string().nullable(),
+  links: z.array(z.int()).max(LIMITS.devicesPerNode).nullable(),
+});
+
+const listedSchema = z.looseObject({
+  shape: z
+    .looseObject({ sockets: partsOfNode, coresPerSocket: partsOfNode, threadsPerCore: partsOfNode })
+    .refine((shape) => shape.sockets * shape.coresPerSocket * shape.threadsPerCore <= LIMITS.cpusPerNode, {
+      error: `over the limit of ${LIMITS.cpusPerNode} CPUs`,
+    })
+    .optional(),
+  memory: z.number().min(0).optional(),
+  gpus: z.array(listedGpuSchema).max(LIMITS.devicesPerNode).optional(),
+});
+
 export const hardwareSchema = z.looseObject({
   nodes: z.string().optional(),
   nodeType: z.string().optional(),
@@ -62,12 +80,18 @@ export const hardwareSchema = z.looseObject({
   numaPerSocket: partsOfNode.optional(),
   l3PerSocket: partsOfNode.optional(),
   gpuCores: z.array(z.string().nullable()).max(LIMITS.devicesPerNode).optional(),
+  listed: listedSchema.optional(),
 });
 
 /** A file is a list of lines so that a plan reads and diffs well. */
 const filesSchema = z.array(z.strictObject({ name: z.string().min(1), lines: z.array(z.string()) }));
 
-export const clusterSchema = z.looseObject({ files: filesSchema, hardware: z.array(hardwareSchema).default([]) });
+export const clusterSchema = z.looseObject({
+  files: filesSchema,
+  hardware: z.array(hardwareSchema).default([]),
+  paths: z.record(z.string(), z.string()).optional(),
+  nodeStates: z.looseObject({ drained: z.string().optional(), down: z.string().optional() }).optional(),
+});
 
 const commandsSchema = z.array(z.discriminatedUnion('kind', [runCommandSchema, endCommandSchema])).max(LIMITS.commands);
 

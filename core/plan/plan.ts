@@ -46,6 +46,24 @@ export interface EndCommand extends Timed {
 
 export type PlanCommand = RunCommand | EndCommand;
 
+/** A GPU as a hardware listing shows it. What the listing does not say is null. */
+export interface ListedGpu {
+  /** The kernel's ids of the CPUs beside it, as ranges. */
+  readonly cpus: string | null;
+  readonly numa: number | null;
+  readonly type: string | null;
+  /** NVLinks to each GPU, in order; -1 for itself. */
+  readonly links: readonly number[] | null;
+}
+
+/** What hardware listings showed of a node. The configuration is checked against it. */
+export interface ListedHardware {
+  readonly shape?: { readonly sockets: number; readonly coresPerSocket: number; readonly threadsPerCore: number };
+  readonly memory?: number;
+  /** Whole GPUs in the order of the PCI bus, which need not be that of their device files. */
+  readonly gpus?: readonly ListedGpu[];
+}
+
 /** What the configuration cannot say about some nodes. Later entries override earlier ones, field by field. */
 export interface HardwareFacts {
   /** A host list; absent for every node. */
@@ -61,14 +79,19 @@ export interface HardwareFacts {
   readonly l3PerSocket?: number;
   /** For each GPU, the range of Slurm's cores that it is wired closest to; null where unknown. */
   readonly gpuCores?: readonly (string | null)[];
+  readonly listed?: ListedHardware;
 }
 
-/** The text of slurm.conf, gres.conf, cgroup.conf and any file that they or a command name, by file name. */
+/** The text of slurm.conf, gres.conf, cgroup.conf and any file that they or a command name, by path in the site's folder. */
 export type Files = Readonly<Record<string, string>>;
 
 export interface ClusterSource {
   readonly files: Files;
   readonly hardware: readonly HardwareFacts[];
+  /** What the site calls slurm.conf, gres.conf or cgroup.conf, where it calls them something else. */
+  readonly paths?: Readonly<Record<string, string>>;
+  /** Host lists of the nodes that `scontrol show node` showed out of service, which the files do not say. */
+  readonly nodeStates?: { readonly drained?: string; readonly down?: string };
 }
 
 /** One kind of job in a workload. */

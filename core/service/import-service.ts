@@ -1,5 +1,5 @@
 import type { ClusterSource, Files } from '../plan/plan';
-import { configDiff } from '../site/config-diff';
+import { clusterDiff } from '../site/config-diff';
 import { importFiles, type GivenFile, type Imported } from '../site/import/import-files';
 
 export type { FileKind } from '../site/import/file-kind';
@@ -19,6 +19,6 @@ export const createImportService = (): ImportService => ({
   importFiles: ({ cluster, files, target }) => importFiles(cluster, files, target),
   exportCluster: ({ cluster, siteFiles }) => ({
     files: Object.entries(cluster.files).flatMap(([name, text]) => (text.trim() === '' ? [] : [{ name, text }])),
-    diff: siteFiles ? configDiff(siteFiles, cluster.files) : '',
+    diff: siteFiles ? clusterDiff({ ...cluster, files: siteFiles }, cluster) : '',
   }),
 });

@@ -1,26 +1,35 @@
-import { FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatch } from 'diff';
+import { diffArrays, FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatch } from 'diff';
 import { unique } from '../base/lists';
-import type { Files } from '../plan/plan';
+import type { ClusterSource, Files } from '../plan/plan';
 import { fileText } from './load/config-files';
 
 /** The search for the shortest diff takes time by the square of the lines that differ. */
 const MOST_EDITS = 2000;
 
-const linesOf = (text: string): string[] => text.split(/(?<=\n)/);
-const withBreak = (line: string, lineBreak: string): string => line.replace(/\r?\n$/, lineBreak);
+const linesOf = (text: string): string[] => text.split(/(?<=\n|\r(?!\n))/);
+const withBreak = (line: string, lineBreak: string): string => line.replace(/(?:\r\n?|\n)$/, lineBreak);
 
 /** `patch` matches bytes, so a line that stays must end as it did, and a new one ends like the rest. */
-function withLineBreaksOf(original: string, text: string): string {
-  const usual = original.includes('\r\n') ? '\r\n' : '\n';
-  const saved = new Map(linesOf(original).map((line) => [withBreak(line, '\n'), line]));
-  return linesOf(text)
-    .map((line) => saved.get(withBreak(line, '\n')) ?? withBreak(line, usual))
+export function withLineBreaksOf(original: string, text: string): string {
+  if (!original.includes('\r')) return text.replace(/\r\n?/g, '\n');
+  const usual = /\r\n/.exec(original)?.[0] ?? (original.includes('\n') ? '\n' : '\r');
+  const [saved, lines] = [linesOf(original), linesOf(text)];
+  const plain = (some: readonly string[]): string[] => some.map((line) => withBreak(line, '\n'));
+  const changes = diffArrays(plain(saved), plain(lines), { maxEditLength: MOST_EDITS });
+  let read = 0;
+  return (changes ?? [{ added: true, removed: false, value: lines }])
+    .flatMap(({ added, removed, value }) => {
+      if (added) return value.map((line) => withBreak(line, usual));
+      read += value.length;
+      return removed ? [] : saved.slice(read - value.length, read);
+    })
     .join('');
 }
 
-function patchOf(name: string, before: string, after: string): StructuredPatch {
-  const names = [`a/${name}`, `b/${name}`] as const;
-  const options = { context: 2, maxEditLength: MOST_EDITS };
+function patchOf(path: string, before: string, after: string): StructuredPatch {
+  const names = [`a/${path}`, `b/${path}`] as const;
+  // Bytes that were not UTF-8 are no longer known, so their lines cannot serve as context.
+  const options = { context: before.includes('\uFFFD') ? 0 : 2, maxEditLength: MOST_EDITS };
   const shortest = structuredPatch(...names, before, after, undefined, undefined, options);
   if (shortest) return shortest;
   const removal = structuredPatch(...names, before, '');
@@ -30,14 +39,25 @@ function patchOf(name: string, before: string, after: string): StructuredPatch {
   return { ...removal, hunks: [hunk] };
 }
 
-/** A unified diff that `patch -p1` takes; empty where nothing but line breaks differs. Lines end as in `saved`. */
-export function configDiff(before: Files, after: Files, saved = before): string {
+/** Where a file of the plan lies in the site's folder. */
+export const sitePath = ({ paths = {} }: Pick<ClusterSource, 'paths'>, name: string): string =>
+  fileText(paths, name) ?? name;
+
+export function configDiff(before: Files, after: Files, saved = before, paths: ClusterSource['paths'] = {}): string {
   return unique([...Object.keys(after), ...Object.keys(before)])
     .map((name) => {
       const [known = '', edited = '', model = known] = [before, after, saved].map((files) => fileText(files, name));
       if (known === edited) return '';
       const [original, wanted] = [withLineBreaksOf(model, known), withLineBreaksOf(model, edited)];
-      return original === wanted ? '' : formatPatch(patchOf(name, original, wanted), FILE_HEADERS_ONLY);
+      if (original === wanted) return '';
+      return formatPatch(patchOf(sitePath({ paths }, name), original, wanted), FILE_HEADERS_ONLY);
     })
     .join('');
 }
+
+/**
+ * A unified diff that `patch -p1` takes in the site's folder; empty where nothing but line breaks differs. Lines end as
+ * they do in `siteFiles`.
+ */
+export const clusterDiff = (before: ClusterSource, after: ClusterSource, siteFiles?: Files): string =>
+  configDiff(before.files, after.files, siteFiles, { ...after.paths, ...before.paths });

@@ -1,4 +1,5 @@
 import { LIMITS } from '../../base/limits';
+import { maxBy } from '../../base/lists';
 import { quoted } from '../../base/spelling';
 import type { Files } from '../../plan/plan';
 import { CGROUP_KEYS, GRES_KEYS, NODE_KEYS, PARTITION_KEYS, SLURM_KEYS, type KeySet } from '../../syntax/config/keys';
@@ -11,18 +12,31 @@ export type ConfigFile = 'slurm.conf' | 'gres.conf' | 'cgroup.conf';
 export const fileText = (files: Files, name: string): string | undefined =>
   Object.hasOwn(files, name) ? files[name] : undefined;
 
-/** A plan holds no folders, so `Include /etc/slurm/nodes.conf` finds `nodes.conf`. */
+export const CONFIG_FILES: readonly ConfigFile[] = ['slurm.conf', 'gres.conf', 'cgroup.conf'];
+
+export const isConfigFile = (name: string): name is ConfigFile => CONFIG_FILES.some((own) => own === name);
+
+export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+/** With its closing slash; empty for a bare name. */
+export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1);
+
+/**
+ * A plan does not know where the site's folder is, so `Include /etc/slurm/conf.d/nodes.conf` finds
+ * `conf.d/nodes.conf`, or else `nodes.conf`: the files that have most of the path's end.
+ */
 export function includedFiles(files: Files, path: string): string[] {
   if (fileText(files, path) !== undefined) return [path];
-  const baseName = (name: string): string => name.slice(name.lastIndexOf('/') + 1);
   const [before = '', after] = baseName(path).split(/\*|%c/);
   const matches = (name: string): boolean =>
     after === undefined
-      ? name === before
-      : name.startsWith(before) && name.endsWith(after) && !/^(slurm|gres|cgroup)\.conf$/.test(name);
-  return Object.keys(files)
-    .filter((name) => matches(baseName(name)))
-    .sort();
+      ? baseName(name) === before
+      : baseName(name).startsWith(before) && name.endsWith(after) && !isConfigFile(name);
+  const named = Object.keys(files).filter(matches).sort();
+  const onPath = named.filter((name) => `/${folderOf(path)}`.endsWith(`/${folderOf(name)}`));
+  if (onPath.length === 0) return after === undefined && named.length === 1 ? named : [];
+  const deepest = maxBy(onPath, (name) => folderOf(name).length);
+  return onPath.filter((name) => folderOf(name).length === deepest);
 }
 
 /** A file's statements, with those of the files that it includes in their places. */

@@ -1,7 +1,7 @@
 import { maxBy, sumBy } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { ClusterSource, Files, Workload } from '../../plan/plan';
-import { configDiff } from '../../site/config-diff';
+import { clusterDiff } from '../../site/config-diff';
 import { loadCluster } from '../../site/load/load-cluster';
 import { caveatsOf, loadAccepted, runVariant } from '../compare/variants';
 import { formatMetric, judgeMetric, METRICS, QUEUE_NOTE, type Verdict } from '../measure/metric-table';
@@ -62,7 +62,7 @@ export function propose({ cluster, workload, siteFiles }: Study, candidate: Cand
     candidate.sharing ? largestShare(workload, loadCluster(cluster).cluster) : 0,
   );
   return changed.ok
-    ? succeed({ cluster: changed.value, diff: configDiff(cluster.files, changed.value.files, siteFiles) })
+    ? succeed({ cluster: changed.value, diff: clusterDiff(cluster, changed.value, siteFiles) })
     : changed;
 }
 

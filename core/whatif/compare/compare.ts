@@ -1,5 +1,5 @@
 import type { Plan } from '../../plan/plan';
-import { configDiff } from '../../site/config-diff';
+import { clusterDiff } from '../../site/config-diff';
 import { QUEUE_NOTE } from '../measure/metric-table';
 import { measure, type Metrics } from '../measure/metrics';
 import { sampleWorld, type Sample, type Stop } from '../measure/samples';
@@ -43,7 +43,7 @@ export function compareVariants(
 ): Comparison {
   const variants = variantsOf(plan).map(({ name, cluster }, place): VariantOutcome => {
     const run = runs[place];
-    const common = { name, configDiff: cluster ? configDiff(plan.cluster.files, cluster.files, plan.siteFiles) : '' };
+    const common = { name, configDiff: cluster ? clusterDiff(plan.cluster, cluster, plan.siteFiles) : '' };
     if (!run?.ok) return { ...common, problem: run?.problem ?? null, metrics: null, samples: [], caveats: [] };
     const samples = sampleWorld(run.value.world);
     return {

@@ -37,7 +37,7 @@ test('a folder gives its text in any encoding, without keys or what cannot be re
     file('slurm.key', Uint8Array.of(7, 9, 0, 200)),
     { name: 'slurmdbd.conf', size: 9, read: () => Promise.reject(new Error('EACCES')) },
   ]);
-  expect(files).toEqual([{ name: 'slurm.conf', handle: null, text: 'NodeName=a' }]);
+  expect(files).toEqual([{ name: 'slurm.conf', handle: null, text: '\uFEFFNodeName=a' }]);
 });
 
 test('a huge folder is refused without walking all of it', async () => {
