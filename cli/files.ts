@@ -9,7 +9,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   ENOSPC: 'the disk is full',
 };
 
-function failure(path: string, error: unknown): InputError {
+export function failure(path: string, error: unknown): InputError {
   if (error instanceof InputError) return error;
   const { code = '', message } = error as NodeJS.ErrnoException;
   return new InputError(`${path}: ${CAUSES[code] ?? message}`);

@@ -27,7 +27,7 @@ export const addPlanOptions = (command: Command): Command =>
     .option('--sbatch <options>', 'options to submit the script with, such as "-N2 --gres=gpu:4"')
     .option('--set <expression=value>', 'a value for what only running the script could tell (repeatable)', addValue);
 
-function parsePlan(service: Service, path: string, text: string): Plan {
+export function parsePlan(service: Service, path: string, text: string): Plan {
   const opened = service.readPlan({ text });
   if (!opened.ok) {
     const hint = opened.problem.code === 'not-a-plan' ? ' For a batch script, name a cluster with --cluster.' : '';
@@ -42,9 +42,14 @@ function folderPlan(service: Service, folder: string): Plan {
   const read = readSiteFolder(folder);
   if (!read.ok) throw new InputError(read.problem);
   const blank = service.newPlan({ from: 'blank' });
-  const { cluster, siteFiles } = service.importFiles({ cluster: blank.cluster, files: read.value });
-  if (!siteFiles) throw new InputError(`${folder}: there is no slurm.conf here`);
-  return { ...blank, title: basename(resolve(folder)), cluster, siteFiles };
+  const { cluster, siteFiles, replaced, files } = service.importFiles({ cluster: blank.cluster, files: read.value });
+  if (!replaced && cluster.hardware.length === 0) {
+    const main = files.find(({ name }) => name === 'slurm.conf' || name === basename(folder));
+    throw new InputError(
+      `${folder}: ${main ? `${main.name}: ${main.notes.join(' ')}` : 'there is no slurm.conf here'}`,
+    );
+  }
+  return { ...blank, title: basename(resolve(folder)), cluster, ...(siteFiles && { siteFiles }) };
 }
 
 /** A plan with no commands, on the cluster of a folder, a plan file or a preset. */
@@ -57,17 +62,21 @@ export function loadCluster(service: Service, source: string): Plan {
   return { ...preset.value, commands: [] };
 }
 
+/** The line that submits a script. */
+export const sbatchLine = (name: string, options?: string): string =>
+  ['sbatch', options, name.replace(/[^\w.+-]|^-/g, '_')].filter(Boolean).join(' ');
+
 /** A plan file; or, with `--cluster`, a batch script or a plan's commands on that cluster. */
 export function loadPlan(service: Service, path: string, { cluster, sbatch, set }: PlanOptions = {}): Plan {
   const text = readText(path);
   if (cluster === undefined) return parsePlan(service, path, text);
   const site = loadCluster(service, cluster);
   if (/^\s*\{\s*"/.test(text)) return { ...parsePlan(service, path, text), cluster: site.cluster };
-  const name = path === '-' ? 'job.sh' : basename(path).replace(/[^\w.+-]|^-/g, '_');
+  const name = path === '-' ? 'job.sh' : basename(path);
   const command: RunCommand = {
     kind: 'run',
     id: 'c1',
-    text: ['sbatch', sbatch, name].filter(Boolean).join(' '),
+    text: sbatchLine(name, sbatch),
     script: text,
     ...(set && { given: set }),
   };

@@ -3,7 +3,9 @@ import { version } from '../package.json';
 import { addAdviseCommand } from './advise';
 import { addCheckCommand } from './check';
 import { addCompareCommand } from './compare';
+import { addExportCommand } from './export';
 import { addFindCommand } from './find';
+import { addImportCommand } from './import';
 import { addListCommand } from './list';
 import { addReplayCommand } from './replay';
 import { addRunCommand } from './run';
@@ -28,6 +30,8 @@ export function createProgram(): Command {
     .exitOverride();
   addRunCommand(program);
   addCheckCommand(program);
+  addImportCommand(program);
+  addExportCommand(program);
   addCompareCommand(program);
   addAdviseCommand(program);
   addFindCommand(program);

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { decodeText, LIMITS, type GivenFile, type Result } from '../core';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { decodeText, includesIn, LIMITS, type GivenFile, type Result } from '../core';
 
 export interface SiteFile extends GivenFile {
   /** Where it was read, for messages. */
@@ -11,7 +11,7 @@ const CONFIG_NAMES = ['slurm.conf', 'gres.conf', 'cgroup.conf'];
 
 const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
 
-function readSiteFile(path: string, name = basename(path)): SiteFile {
+export function readSiteFile(path: string, name = basename(path)): SiteFile {
   if (statSync(path).size > LIMITS.fileBytes)
     throw new Error(`${path} is over the limit of ${LIMITS.fileBytes / 1e6} MB.`);
   return { name, path, text: decodeText(readFileSync(path)) };
@@ -40,13 +40,19 @@ function findIncluded(folder: string, written: string): string[] {
   return [];
 }
 
-function withIncludes(folder: string, roots: readonly SiteFile[]): SiteFile[] {
+/** The path from the site's folder, or only the name of a file outside it. */
+function nameIn(folder: string, path: string): string {
+  const parts = relative(folder, path).split(sep);
+  return parts[0] === '..' ? basename(path) : parts.join('/');
+}
+
+export function withIncludes(folder: string, roots: readonly SiteFile[]): SiteFile[] {
   const files = new Map(roots.map((file) => [resolve(file.path), file]));
   // A map's iterator also visits what is added on the way, and each path once.
   for (const { text } of files.values()) {
-    for (const [, written = ''] of text.matchAll(/^[ \t]*include[ \t]+([^\s#]+)/gim)) {
+    for (const written of includesIn(text)) {
       for (const path of findIncluded(folder, written))
-        if (!files.has(resolve(path))) files.set(resolve(path), readSiteFile(path));
+        if (!files.has(resolve(path))) files.set(resolve(path), readSiteFile(path, nameIn(folder, path)));
     }
   }
   return [...files.values()];
@@ -62,7 +68,8 @@ function readSite(given: string): SiteFile[] {
       .slice(0, 1)
       .map((own) => readSiteFile(join(folder, own), name)),
   );
-  if (!isFolder && !CONFIG_NAMES.includes(basename(given).toLowerCase())) return [readSiteFile(given)];
+  if (!isFolder && !CONFIG_NAMES.includes(basename(given).toLowerCase()))
+    return withIncludes(folder, [readSiteFile(given)]);
   if (roots.some(({ name }) => name === 'slurm.conf')) return withIncludes(folder, roots);
   return present
     .map((name) => join(folder, name))

@@ -45,6 +45,8 @@ export const endCommandSchema = z.looseObject({
   nodes: z.string().optional(),
 });
 
+const gpuCores = z.array(z.string().nullable()).max(LIMITS.devicesPerNode).optional();
+
 const listedGpuSchema = z.looseObject({
   cpus: z.string().nullable(),
   numa: z.int().min(0).nullable(),
@@ -61,6 +63,7 @@ const listedSchema = z.looseObject({
     .optional(),
   memory: z.number().min(0).optional(),
   gpus: z.array(listedGpuSchema).max(LIMITS.devicesPerNode).optional(),
+  gpuCores,
 });
 
 export const hardwareSchema = z.looseObject({
@@ -79,7 +82,7 @@ export const hardwareSchema = z.looseObject({
   sockets: partsOfNode.optional(),
   numaPerSocket: partsOfNode.optional(),
   l3PerSocket: partsOfNode.optional(),
-  gpuCores: z.array(z.string().nullable()).max(LIMITS.devicesPerNode).optional(),
+  gpuCores,
   listed: listedSchema.optional(),
 });
 

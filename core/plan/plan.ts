@@ -62,6 +62,8 @@ export interface ListedHardware {
   readonly memory?: number;
   /** Whole GPUs in the order of the PCI bus, which need not be that of their device files. */
   readonly gpus?: readonly ListedGpu[];
+  /** As the hardware facts' own, in the listed cores: they hold once slurm.conf has as many. */
+  readonly gpuCores?: readonly (string | null)[];
 }
 
 /** What the configuration cannot say about some nodes. Later entries override earlier ones, field by field. */

@@ -1,24 +1,22 @@
 import type { ClusterSource, Files } from '../plan/plan';
-import { clusterDiff } from '../site/config-diff';
-import { importFiles, type GivenFile, type Imported } from '../site/import/import-files';
+import { exportCluster, type ExportedCluster } from '../site/export-files';
+import { importFiles, type GivenFile, type Imported, type ImportOptions } from '../site/import/import-files';
 
+export type { ExportedCluster } from '../site/export-files';
 export type { FileKind } from '../site/import/file-kind';
-export type { FileOutcome, GivenFile, Imported } from '../site/import/import-files';
+export type { FileOutcome, GivenFile, Imported, ImportOptions, TypeChoice } from '../site/import/import-files';
 
 export interface ImportService {
   /**
-   * Brings configuration and hardware listings into `cluster`; each file's kind is detected, and its outcome reported.
-   * A listing of one node describes the kind at `target`.
+   * Works out what configuration, hardware listings and scripts make of `cluster`. Each file's kind is detected, and its
+   * outcome reported.
    */
-  importFiles(request: { cluster: ClusterSource; files: readonly GivenFile[]; target?: string }): Imported;
-  /** The files that hold something, and a unified diff from `siteFiles` to them, which is empty where nothing differs. */
-  exportCluster(request: { cluster: ClusterSource; siteFiles?: Files }): { files: GivenFile[]; diff: string };
+  importFiles(request: { cluster: ClusterSource; files: readonly GivenFile[] } & ImportOptions): Imported;
+  /** The files under the site's own paths, and a unified diff from `siteFiles` to them. */
+  exportCluster(request: { cluster: ClusterSource; siteFiles?: Files }): ExportedCluster;
 }
 
 export const createImportService = (): ImportService => ({
-  importFiles: ({ cluster, files, target }) => importFiles(cluster, files, target),
-  exportCluster: ({ cluster, siteFiles }) => ({
-    files: Object.entries(cluster.files).flatMap(([name, text]) => (text.trim() === '' ? [] : [{ name, text }])),
-    diff: siteFiles ? clusterDiff({ ...cluster, files: siteFiles }, cluster) : '',
-  }),
+  importFiles: ({ cluster, files, ...options }) => importFiles(cluster, files, options),
+  exportCluster: ({ cluster, siteFiles }) => exportCluster(cluster, siteFiles),
 });

@@ -5,6 +5,7 @@ import type { Finding } from '../model/diagnostic';
 import type { ClusterSource } from '../plan/plan';
 import { findPair } from '../syntax/config/statements';
 import { draftOf, type NodeDraft, type SocketsAs } from './edit/draft';
+import { withHardwareFindings } from './hardware-findings';
 import { modernisingEdits } from './modernise';
 import { settingsOf, statementsOf, type ConfigFile } from './load/config-files';
 import { loadCluster } from './load/load-cluster';
@@ -129,7 +130,9 @@ function describeKind(loaded: LoadedType, cluster: Cluster): NodeKind {
 }
 
 export function describeCluster(source: ClusterSource): ClusterDescription {
-  const { cluster, types, findings, refused, statements } = loadCluster(source);
+  const loaded = loadCluster(source);
+  const { cluster, types, refused, statements } = loaded;
+  const findings = withHardwareFindings(source, loaded);
   const kinds = types.map((type) => describeKind(type, cluster));
   const pairs = [...settingsOf(statements), ...settingsOf(statementsOf(source.files, 'cgroup.conf'))];
   const [socketsAs = 'sockets', another] = unique(kinds.map(({ draft }) => draft.socketsAs));
@@ -148,7 +151,7 @@ export function describeCluster(source: ClusterSource): ClusterDescription {
     socketsAs: another ? null : socketsAs,
     findings,
     refused,
-    canModernise: modernisingEdits(findings).length > 0,
+    canModernise: modernisingEdits(loaded.findings).length > 0,
     totals: totalsOf(cluster),
   };
 }

@@ -7,6 +7,15 @@ import { newPlan, rowOf } from './run-steps';
 
 const button = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true });
 
+const findings = (page: Page) => page.getByRole('region', { name: 'Findings' });
+
+async function paste(page: Page, text: string): Promise<void> {
+  await button(page, 'Import').click();
+  await page.getByRole('menuitem', { name: /^Pasted text/ }).click();
+  await page.getByLabel('Text to import').fill(text);
+  await button(page, 'Preview').click();
+}
+
 test.beforeEach(async ({ page, files }) => {
   await newPlan(page, files);
   await idle(page);
@@ -36,20 +45,24 @@ test('an old site is imported, modernised, given its hardware, and exported as f
   const dialog = page.getByRole('dialog');
   await expect(dialog).toContainText('3 nodes, 24 cores, 6 GPUs, 1 partition');
   await expect(dialog).toContainText('Fair-share');
+  await expect(dialog.getByRole('region', { name: 'Problems' })).toContainText('cons_res');
   await expectAccessible(page);
-  await dialog.getByRole('button', { name: 'Modernise' }).click();
-  await expect(dialog).toContainText('No errors');
-  await button(page, 'Done').click();
+  await button(page, 'Apply').click();
+  await expect(findings(page).getByRole('listitem').first()).toContainText('cons_res');
+  await button(page, 'Modernise').click();
+  await expect(findings(page)).toContainText('No errors');
   await expect(gpusIn(region(page, 'Socket unknown'))).toHaveCount(2);
 
-  await button(page, 'Import').click();
-  await page.getByRole('menuitem', { name: /^Pasted text/ }).click();
-  await page
-    .getByLabel('Text to import')
-    .fill('$ nvidia-smi topo -m\n\tGPU0\tGPU1\tCPU Affinity\nGPU0\t X \tSYS\t4-7,12-15\nGPU1\tSYS\t X \t0-3,8-11\n');
-  await dialog.getByRole('button', { name: 'Import' }).click();
-  await button(page, 'Done').click();
-  await expect(gpusIn(region(page, 'Socket 1'))).toHaveText(['GPU 0']);
+  await paste(
+    page,
+    '$ nvidia-smi topo -m\n\tGPU0\tGPU1\tCPU Affinity\nGPU0\t X \tSYS\t4-7,12-15\nGPU1\tSYS\t X \t0-3,8-11\n',
+  );
+  await expect(dialog).toContainText('No line of the configuration changes');
+  await button(page, 'Apply').click();
+  await expect(gpusIn(region(page, 'Socket 1'))).toHaveText([/^GPU 0/]);
+  await expect(findings(page)).toContainText('order of their device files');
+  await button(page, /^Give each GPU/).click();
+  await expect(findings(page)).not.toContainText('Without Cores=');
 
   await button(page, 'Export').click();
   const [diff] = await files.saved(() => button(page, 'Save the diff').click());
@@ -72,7 +85,8 @@ test('a listing is dropped on the drawing, and a preset replaces it', async ({ p
   });
   await page.getByRole('region', { name: 'Drawing' }).dispatchEvent('drop', { dataTransfer });
   await expect(page.getByRole('dialog')).toContainText('4 sockets of 6 cores');
-  await button(page, 'Done').click();
+  await expect(page.getByRole('figure', { name: 'Changes' })).toContainText('+NodeName=node[1-2] Sockets=4');
+  await button(page, 'Apply').click();
   await button(page, 'Presets').click();
   await button(page, /^Frontier/).click();
   await expect(gpusIn(region(page, 'L3 #6'))).toHaveText([/^GPU 0/]);
@@ -91,12 +105,45 @@ test('a dropped folder is imported with its includes and its job, and nothing el
   const letGo = await dragIn(page, folder);
   await expect.poll(invitation).toContain('Drop a plan');
   await letGo();
-  await expect(rowOf(page, 'sbatch')).toHaveText([/job\.sh/]);
-  await expect.poll(invitation).toBe('none');
-  await page.getByRole('tab', { name: 'Cluster', exact: true }).click();
   await expect(page.getByRole('dialog')).toContainText('5 nodes, 20 cores');
-  await button(page, 'Done').click();
+  await expect.poll(invitation).toBe('none');
+  await button(page, 'Apply').click();
+  await expect(rowOf(page, 'sbatch')).toHaveText([/job\.sh/]);
   const [saved] = await files.saved(() => files.fromMenu('Save as…'));
   expect(saved.text).toContain('NodeName=c[1-5]');
   expect(saved.text).not.toMatch(/StoragePass|logger/);
+});
+
+const TWO_TYPES = `ClusterName=two
+NodeName=cpu[1-8] Sockets=2 CoresPerSocket=8 ThreadsPerCore=1 RealMemory=64000
+NodeName=big1 Sockets=4 CoresPerSocket=8 ThreadsPerCore=1 RealMemory=512000
+PartitionName=all Nodes=ALL Default=YES
+`;
+
+test('a preview changes nothing until it is applied, and a listing goes to the type that is chosen', async ({
+  page,
+}) => {
+  await openClusterTab(page);
+  const [dialog, text] = [page.getByRole('dialog'), page.getByRole('textbox', { name: 'slurm.conf' })];
+  await paste(page, TWO_TYPES);
+  await button(page, 'Cancel').click();
+  await expect(text).toContainText('node[1-2]');
+  await paste(page, TWO_TYPES);
+  await button(page, 'Apply').click();
+  await expect(text).toContainText('big1');
+
+  await paste(page, 'PartitionName=all\n   Nodes=cpu[1-8]\n   State=UP TotalCPUs=128 TotalNodes=8\n');
+  await expect(dialog).toContainText('the output of scontrol show partition');
+  await button(page, 'OK').click();
+
+  await paste(page, 'Thread(s) per core: 1\nCore(s) per socket: 12\nSocket(s): 4\n');
+  await expect(button(page, 'Apply')).toBeDisabled();
+  await dialog.getByRole('combobox', { name: 'Describes' }).selectOption('big1');
+  await expect(dialog.getByRole('region', { name: 'Problems' })).toContainText('big1 was listed with 4 sockets of 12');
+  await expectAccessible(page);
+  await button(page, 'Apply').click();
+  await expect(findings(page).getByRole('listitem').first()).toContainText('big1 was listed with');
+  await expect(text).toContainText('NodeName=big1 Sockets=4 CoresPerSocket=8');
+  await button(page, /^Set Sockets=4/).click();
+  await expect(text).toContainText('NodeName=big1 Sockets=4 CoresPerSocket=12');
 });

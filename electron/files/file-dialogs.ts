@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { app, dialog, type BrowserWindow, type FileFilter, type OpenDialogOptions } from 'electron';
-import { LIMITS } from '../../core';
+import { LIMITS, safeRelativePath } from '../../core';
 import type { FilePlace, OpenedFile } from '../../renderer/host/host';
-import { PLAN_EXTENSIONS, planFileName, readFolder, safeRelativePath } from '../../renderer/host/shared/file-rules';
+import { PLAN_EXTENSIONS, planFileName, readFolder } from '../../renderer/host/shared/file-rules';
 import type { Payload } from '../protocol';
 import { causeOf, walk, writeWhole } from './disk';
 import { modifiedAt, type Places } from './places';

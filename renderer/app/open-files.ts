@@ -1,5 +1,5 @@
 import { cleanText, kindOf, type OpenedPlan } from '../../core';
-import { importFiles } from '../features/cluster/import-state';
+import { previewImport } from '../features/cluster/import-state';
 import { host } from '../host';
 import type { OpenedFile } from '../host/host';
 import { addScript } from '../state/commands';
@@ -10,7 +10,10 @@ import { setApp } from '../state/store';
 
 async function read({ name, text }: OpenedFile): Promise<OpenedPlan | null> {
   const opened = await service.readPlan({ text });
-  if (!opened.ok) return (notify(`${name}: ${opened.problem.message}`, 'error'), null);
+  if (!opened.ok) {
+    notify(`${name}: ${opened.problem.message}`, 'error');
+    return null;
+  }
   const { unknownFields } = opened.value;
   if (unknownFields.length > 0) notify(`This release does not use ${unknownFields.join(', ')}; saving keeps them.`);
   return opened.value;
@@ -42,15 +45,12 @@ export async function takeFiles(files: readonly OpenedFile[]): Promise<void> {
   const [only] = files.length === 1 ? files : [];
   if (only && (kinds.get(only) === 'plan' || (kinds.get(only) === 'unknown' && /\.json$/i.test(only.name))))
     return openPlanFile(only);
-  // A site's folder holds prologs and epilogs, which are not jobs.
-  const isSite = [...kinds.values()].includes('slurm.conf');
-  const scripts = files.filter((file) => kinds.get(file) === 'script' && (!isSite || /^#SBATCH/m.test(file.text)));
-  const others = files.filter((file) => !scripts.includes(file));
-  if (others.length > 0) {
-    setApp({ tab: 'cluster' });
-    await importFiles(others);
+  if ([...kinds.values()].every((kind) => kind === 'script')) {
+    for (const { name, text } of files) addScript(name, cleanText(text, 'keep-lines'));
+    return;
   }
-  for (const { name, text } of scripts) addScript(name, cleanText(text, 'keep-lines'));
+  setApp({ tab: 'cluster' });
+  await previewImport(files);
 }
 
 export function listenForDrops(): void {

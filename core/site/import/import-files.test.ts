@@ -89,11 +89,8 @@ describe('hardware listings', () => {
     },
   );
 
-  it('slurmd -C adds a kind of node', () => {
-    expect(kindsOf({ text: Sample.SLURMD_C })).toMatchObject([
-      { draft: { hostlist: 'g01', ...shape, memory: 8000 } },
-      { count: 2 },
-    ]);
+  it('slurmd -C draws its node', () => {
+    expect(kindsOf({ text: Sample.SLURMD_C })).toMatchObject([{ draft: { hostlist: 'g01', ...shape, memory: 8000 } }]);
   });
 
   it.each([Sample.LSCPU, Sample.LSCPU_P, Sample.LSCPU + Sample.LSCPU_P + Sample.LSCPU_P])(

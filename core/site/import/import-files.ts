@@ -1,142 +1,197 @@
 import { unique } from '../../base/lists';
-import { fail, succeed, type Result } from '../../base/result';
+import { fail, succeed } from '../../base/result';
+import type { Finding } from '../../model/diagnostic';
 import type { ClusterSource, Files } from '../../plan/plan';
 import { PLACEMENT_KEYS, SLURM_KEYS } from '../../syntax/config/keys';
-import { readHwloc } from '../../syntax/hardware/hwloc';
-import type { Listing } from '../../syntax/hardware/listing';
-import { readLscpu } from '../../syntax/hardware/lscpu';
-import { readNvidiaTopo } from '../../syntax/hardware/nvidia-topo';
-import { withoutSurroundings } from '../../syntax/saved-text';
-import { totalsOf, type Totals } from '../describe';
-import { draftOf, type NodeDraft } from '../edit/draft';
-import { editCluster } from '../edit/edit-cluster';
-import { settingsOf } from '../load/config-files';
+import { splitListings, type ListingFormat } from '../../syntax/hardware/split-listings';
+import { cleanText, withoutSurroundings } from '../../syntax/saved-text';
+import { clusterDiff } from '../config-diff';
+import { describeCluster, type Totals } from '../describe';
+import { settingsOf, statementsOf } from '../load/config-files';
 import { loadCluster } from '../load/load-cluster';
-import { baseName, type FileKind } from './file-kind';
-import { impliedShape } from './implied-shape';
-import { describeListing, mergeListing } from './merge-listing';
-import { CONFIGURATION, sortFiles, type GivenFile, type SortedFile } from './sort-files';
+import { bestFit, findType } from './choose-type';
+import type { FileKind } from './file-kind';
+import { readListings } from './read-listings';
+import { sortFiles, type GivenFile, type SortedFile } from './sort-files';
+import { isStandIn } from './stand-in';
+import { EMPTY_SITE, takeConfigFile, withHardwareOf } from './take-config';
 import { takeGresConfAlone } from './take-gres-conf';
+import { takeListing, type TypeChoice } from './take-listing';
 import { takeReport } from './take-report';
-import { BARE_CLUSTER, withFile, type Taken } from './taken';
+import type { Site, Taken } from './taken';
 
-export type { GivenFile };
+export type { GivenFile, TypeChoice };
 
+/** What became of a file, or of one of several listings in it. */
 export interface FileOutcome {
+  /** Stays the same when the same files are imported again. */
+  readonly key: string;
   readonly name: string;
   readonly kind: FileKind;
   readonly used: boolean;
   readonly notes: readonly string[];
+  /** For a listing of one node: the node types that it could describe, and the one that it was taken to. */
+  readonly choices?: readonly TypeChoice[];
+  readonly target?: string | null;
+}
+
+export interface ImportOptions {
+  /** The plan's, where its cluster is a site's. */
+  readonly siteFiles?: Files;
+  /** The node type that a listing describes, unless it suits another better. */
+  readonly target?: string;
+  /** By an outcome's key: the choice, or a node of the type, that this listing describes in any case. */
+  readonly targets?: Readonly<Record<string, string>>;
 }
 
 export interface Imported {
   readonly cluster: ClusterSource;
-  readonly files: readonly FileOutcome[];
-  /** The site's own configuration as it was read, for the plan's `siteFiles`; null where no slurm.conf came. */
+  /** What the plan's `siteFiles` become; null where the cluster is not a site's own configuration. */
   readonly siteFiles: Files | null;
+  /** The cluster that was there is gone. */
+  readonly replaced: boolean;
+  readonly files: readonly FileOutcome[];
+  /** Batch scripts, each to become a job. */
+  readonly scripts: readonly GivenFile[];
+  /** From the files as they were in the plan. */
+  readonly diff: string;
   readonly totals: Totals;
+  /** The errors and warnings that come with the import, the most important first. */
+  readonly problems: readonly Finding[];
   /** Keys of slurm.conf that have no bearing on placement. */
   readonly irrelevant: readonly string[];
   readonly notModelled: readonly string[];
 }
 
-interface Batch {
-  readonly target: string | undefined;
-  readonly kinds: ReadonlySet<FileKind>;
+const MOST_LISTINGS = 200;
+
+/** Each says more, or more exactly, than those before it. */
+const LISTING_ORDER: readonly FileKind[] = ['slurmd -C', 'lscpu', 'lscpu -p', 'hwloc', 'nvidia-smi topo'];
+const CONFIG_ORDER: readonly FileKind[] = ['slurm.conf', 'included', 'gres.conf', 'cgroup.conf', 'host file'];
+
+/** An import as it goes on, file by file. */
+class Importing {
+  readonly outcomes: FileOutcome[] = [];
+  replaced = false;
+
+  constructor(public site: Site) {}
+
+  record({ place, name, kind }: SortedFile, taken: Taken, more: Partial<FileOutcome> = {}): void {
+    if (taken.ok) {
+      this.site = taken.value.site;
+      this.replaced ||= taken.value.replaced ?? false;
+    }
+    const notes = taken.ok ? taken.value.notes : [`Not read: ${taken.problem}.`];
+    this.outcomes.push({ key: String(place), name, kind, used: taken.ok, notes, ...more });
+  }
 }
 
-const LISTING_READERS = new Map<FileKind, (text: string) => Result<Listing, string>>([
-  ['hwloc', readHwloc],
-  ['lscpu', readLscpu],
-  ['nvidia-smi topo', readNvidiaTopo],
-]);
-
-/** nvidia-smi lists no cores. Where its CPU ids cannot be this node's, and nothing better came, they give the shape. */
-function withShape(
-  listing: Listing,
-  { sockets, coresPerSocket, threadsPerCore }: NodeDraft,
-  { kinds }: Batch,
-): Listing {
-  const described = (['slurm.conf', 'node report', 'lscpu', 'hwloc'] as const).some((kind) => kinds.has(kind));
-  const fits = (listing.gpus ?? []).every(({ cpus }) =>
-    (cpus ?? []).every((cpu) => cpu < sockets * coresPerSocket * threadsPerCore),
-  );
-  const shape = described || fits ? null : impliedShape(listing);
-  const caution =
-    'The sockets and cores are inferred from the CPUs beside its GPUs, where a NUMA domain can pass for a socket and a thread for a core. Import lscpu -p to be sure.';
-  return shape ? { ...listing, ...shape, notes: [...listing.notes, caution] } : listing;
-}
-
-function takeListing(cluster: ClusterSource, given: Listing, batch: Batch): Taken {
-  const loaded = loadCluster(cluster);
-  const named = loaded.cluster.nodesByName.get(given.name ?? '')?.type.index;
-  const type =
-    named ??
-    Math.max(
-      0,
-      loaded.types.findIndex(({ id }) => id === batch.target),
+function takeConfiguration(importing: Importing, files: readonly SortedFile[], hasMain: boolean): void {
+  const earlier = importing.site;
+  if (hasMain) importing.site = EMPTY_SITE;
+  for (const file of files.toSorted((a, b) => CONFIG_ORDER.indexOf(a.kind) - CONFIG_ORDER.indexOf(b.kind))) {
+    if (!file.home) continue;
+    const change = { ...takeConfigFile(importing.site, file, file.home), replaced: hasMain };
+    const isAlone = file.kind === 'gres.conf' && !hasMain;
+    importing.record(
+      file,
+      isAlone ? takeGresConfAlone(importing.site, change, withoutSurroundings(file.saved)) : succeed(change),
     );
-  const origin = loaded.types[type];
-  if (!origin) return fail('there is no node to describe yet');
-  const old = draftOf(origin, loaded.cluster);
-  const listing = withShape(given, old, batch);
-  const { draft, notes } = mergeListing(old, listing);
-  const edited = editCluster(cluster, { kind: 'nodes', type: origin.id, change: draft }, loaded);
-  return edited.ok
-    ? succeed({ cluster: edited.value, notes: [`For ${draft.hostlist}: ${describeListing(listing)}.`, ...notes] })
-    : edited;
+  }
+  if (hasMain) importing.site = withHardwareOf(earlier, importing.site);
 }
 
-function takeFile(cluster: ClusterSource, { name, text, kind, passedOver }: SortedFile, batch: Batch): Taken {
-  if (passedOver !== null) return fail(passedOver);
-  const listing = LISTING_READERS.get(kind)?.(text);
-  if (listing) return listing.ok ? takeListing(cluster, listing.value, batch) : listing;
-  if (kind === 'node report') return takeReport(cluster, text, batch.kinds.has('slurm.conf'));
-  if (kind === 'gres.conf' && !batch.kinds.has('slurm.conf')) return takeGresConfAlone(cluster, text);
-  const ownName = kind === 'included' || kind === 'host file' ? baseName(name) : kind;
-  return succeed({ cluster: withFile(kind === 'slurm.conf' ? BARE_CLUSTER : cluster, ownName, text), notes: [] });
+function takeListings(
+  importing: Importing,
+  files: readonly SortedFile[],
+  hasMain: boolean,
+  options: ImportOptions,
+): void {
+  const split = files.map((file) => ({ file, texts: splitListings(file.text, MOST_LISTINGS + 1) }));
+  for (const { file, texts } of split) {
+    const reports = texts.flatMap(({ format, text }) => (format === 'node report' ? text : []));
+    if (reports.length > 0)
+      importing.record(file, takeReport(importing.site, reports.join('\n'), hasMain), { kind: 'node report' });
+  }
+  const loaded = loadCluster(importing.site.cluster);
+  const all = split
+    .flatMap(({ file, texts }) =>
+      readListings(texts, (name) => findType(loaded, name)?.id).map((listing, part) => ({ ...listing, file, part })),
+    )
+    .sort((a, b) => LISTING_ORDER.indexOf(a.format) - LISTING_ORDER.indexOf(b.format));
+  if (all.length > MOST_LISTINGS) {
+    const problem = fail(`one import is limited to ${MOST_LISTINGS} listings of different nodes`);
+    for (const file of unique(all.map((listing) => listing.file)))
+      importing.record(file, problem, { key: `${file.place}.0` });
+    return;
+  }
+  // An lscpu that suits several types is most likely of the node whose GPUs were listed with it.
+  const withGpus = all.flatMap(({ read }) => (read.ok && read.value.gpus?.length ? read.value : []))[0];
+  const companion = withGpus && bestFit(loaded, withGpus, [options.target])?.id;
+  for (const { file, part, format, host, read } of all) {
+    const key = `${file.place}.${part}`;
+    if (!read.ok) {
+      importing.record(file, read, { key, kind: format });
+      continue;
+    }
+    const { taken, ...chosen } = takeListing(importing.site, read.value, {
+      chosen: options.targets?.[key],
+      selected: importing.replaced ? undefined : options.target,
+      preferred: [host, companion],
+      byNameOnly: format === 'slurmd -C',
+    });
+    importing.record(file, taken, { key, kind: format, ...chosen });
+  }
 }
 
-/** The files as they are on the site's disk, for a diff to apply there. Pasted text has the clipboard's line breaks. */
-function asSaved(files: Files, given: readonly SortedFile[]): Files {
-  const read = given.filter(({ passedOver }) => passedOver === null);
-  const saved = new Map(read.map(({ name, saved: text }) => [baseName(name), text]));
-  return Object.fromEntries(
-    Object.entries(files).map(([name, text]) => [name, withoutSurroundings(saved.get(name) ?? text)]),
-  );
-}
+const isListing = (kind: FileKind): kind is ListingFormat => kind === 'node report' || LISTING_ORDER.includes(kind);
 
-/** Brings files of any kind into a cluster. A listing of one node's hardware describes the node type at `target`. */
-export function importFiles(start: ClusterSource, given: readonly GivenFile[], target?: string): Imported {
-  const sorted = sortFiles(given, start.files);
-  const batch = {
-    target,
-    kinds: new Set(sorted.flatMap(({ kind, passedOver }) => (passedOver === null ? [kind] : []))),
-  };
-  const hasSlurmConf = batch.kinds.has('slurm.conf');
-  let cluster = start;
-  let siteFiles = null as Files | null;
-  const files = sorted.map((file): FileOutcome => {
-    const taken = takeFile(cluster, file, batch);
-    if (taken.ok) cluster = taken.value.cluster;
-    if (hasSlurmConf && CONFIGURATION.includes(file.kind)) siteFiles = cluster.files;
-    const notes = taken.ok ? taken.value.notes : [`Not read: ${taken.problem.replace(/\.$/, '')}.`];
-    return { name: file.name, kind: file.kind, used: taken.ok, notes };
-  });
-  const loaded = loadCluster(cluster);
-  const reported = new Set(loaded.findings.map(({ file, span }) => `${file}:${span.start}`));
-  const idle = settingsOf(loaded.statements).filter(
+function summarise(
+  start: ClusterSource,
+  { site: { cluster }, replaced }: Importing,
+): Pick<Imported, 'diff' | 'totals' | 'problems' | 'irrelevant' | 'notModelled'> {
+  const { findings, totals } = describeCluster(cluster);
+  const known = new Set(replaced ? [] : describeCluster(start).findings.map(({ message }) => message));
+  const withSeverity = (wanted: Finding['severity']): Finding[] =>
+    findings.filter(({ severity, message }) => severity === wanted && !known.has(message));
+  const reported = new Set(findings.map(({ file, span }) => `${file}:${span.start}`));
+  const idle = settingsOf(replaced ? statementsOf(cluster.files, 'slurm.conf') : []).filter(
     ({ name, file, span }) =>
       SLURM_KEYS.has(name) && !PLACEMENT_KEYS.has(name) && !reported.has(`${file}:${span.start}`),
   );
   return {
-    cluster,
-    files,
-    siteFiles: siteFiles && asSaved(siteFiles, sorted),
-    totals: totalsOf(loaded.cluster),
-    irrelevant: hasSlurmConf ? unique(idle.map(({ name }) => SLURM_KEYS.get(name) ?? name)) : [],
-    notModelled: unique(
-      loaded.findings.flatMap(({ severity, message }) => (severity === 'not-modelled' ? [message] : [])),
-    ),
+    diff: clusterDiff(start, cluster),
+    totals,
+    problems: [...withSeverity('error'), ...withSeverity('warning')],
+    irrelevant: unique(idle.map(({ name }) => SLURM_KEYS.get(name) ?? name)),
+    notModelled: unique(withSeverity('not-modelled').map(({ message }) => message)),
+  };
+}
+
+/** Works out what files of any kind make of a cluster. A file that is not read changes nothing. */
+export function importFiles(start: ClusterSource, given: readonly GivenFile[], options: ImportOptions = {}): Imported {
+  const importing = new Importing({ cluster: start, siteFiles: options.siteFiles ?? null });
+  const sorted = sortFiles(given, start.files, isStandIn(importing.site));
+  const readable = sorted.filter(({ problem }) => problem === null);
+  const hasMain = readable.some(({ kind }) => kind === 'slurm.conf');
+  takeConfiguration(importing, readable, hasMain);
+  const listings = readable.filter(({ kind }) => isListing(kind));
+  if (listings.length > 0) takeListings(importing, listings, hasMain, options);
+
+  // A site's folder holds prologs and epilogs, which are not jobs.
+  const scripts = readable.filter(({ kind }) => kind === 'script');
+  const jobs = scripts.filter(({ text }) => !hasMain || /^#SBATCH|^[ \t]*srun /m.test(text));
+  for (const file of jobs) importing.record(file, succeed({ site: importing.site, notes: ['It becomes a job.'] }));
+  for (const file of sorted) {
+    const isHelper = scripts.includes(file) && !jobs.includes(file);
+    const problem = isHelper ? 'it is a script with no #SBATCH line and no srun' : file.problem;
+    if (problem !== null) importing.record(file, fail(problem));
+  }
+  return {
+    ...importing.site,
+    replaced: importing.replaced,
+    files: importing.outcomes,
+    scripts: jobs.map(({ name, saved }) => ({ name, text: cleanText(saved, 'keep-lines') })),
+    ...summarise(start, importing),
   };
 }

@@ -1,113 +1,176 @@
 import { LIMITS } from '../../base/limits';
 import type { Files } from '../../plan/plan';
+import { readStatements } from '../../syntax/config/statements';
 import { cleanText } from '../../syntax/saved-text';
-import { includedFiles } from '../load/config-files';
-import { baseName, kindOf, type FileKind } from './file-kind';
+import { baseName, folderOf, includedFiles, isConfigFile, type ConfigFile } from '../load/config-files';
+import { identify, type Identity } from './file-kind';
 
 export interface GivenFile {
+  /** A path, where files come from several folders. */
   readonly name: string;
   readonly text: string;
+  /** Then `name` is only a label. */
+  readonly pasted?: boolean;
 }
 
-export interface SortedFile extends GivenFile {
+export interface SortedFile extends GivenFile, Identity {
+  /** Its place among the files as they were given. */
+  readonly place: number;
+  /** `name` with forward slashes. */
+  readonly path: string;
   /** As it came, where `text` is cleaned. */
   readonly saved: string;
-  readonly kind: FileKind;
-  /** Why it is left out; null where it is to be read. */
-  readonly passedOver: string | null;
+  /** For a file that goes into the plan: its name there, and its path in the site's folder. */
+  readonly home?: { readonly name: string; readonly path: string };
 }
 
-export const CONFIGURATION: readonly FileKind[] = ['slurm.conf', 'included', 'gres.conf', 'cgroup.conf'];
+const BACKUP = /(\.(bak|backup|old|orig|save|example|sample|rpmnew|rpmsave|dpkg-\w+|[\d-]+)|~)$/i;
 
-/** CPUs come before the GPUs that are placed by their ids. */
-const ORDER: readonly FileKind[] = [
-  ...CONFIGURATION,
-  'host file',
-  'node report',
-  'lscpu',
-  'hwloc',
-  'nvidia-smi topo',
-  'script',
-  'plan',
-  'unknown',
-];
+const hasOwnName = ({ path }: SortedFile): boolean => isConfigFile(baseName(path).toLowerCase());
+const depthOf = ({ path }: SortedFile): number => path.split('/').length;
+const passOver = (file: SortedFile, problem: string): SortedFile => ({ ...file, problem: file.problem ?? problem });
 
-const hasOwnName = ({ name, kind }: SortedFile): boolean => baseName(name).toLowerCase() === kind;
+export const includesIn = (text: string): string[] =>
+  Array.from(text.matchAll(/^\uFEFF?[ \t]*include[ \t]+([^\s#=]+)/gim), ([, path = '']) => path);
 
-const depthOf = ({ name }: GivenFile): number => name.split(/[/\\]/).length;
-
-function detect({ name, text: saved }: GivenFile): SortedFile {
-  if (saved.length > LIMITS.fileBytes)
-    return {
-      name,
-      saved,
-      text: '',
-      kind: 'unknown',
-      passedOver: `it is over the limit of ${LIMITS.fileBytes / 1e6} MB`,
-    };
-  const text = cleanText(saved);
-  const kind = kindOf(name, text);
-  const isForeign = kind === 'script' || kind === 'plan';
-  return {
-    name,
-    saved,
-    text,
-    kind,
-    passedOver:
-      kind === 'unknown'
-        ? `it is ${text.trim() === '' ? 'empty' : 'none of the kinds of file that Stepscope reads'}`
-        : isForeign
-          ? `it is a ${kind}, not part of a cluster`
-          : null,
-  };
+function detect(file: GivenFile, place: number): SortedFile {
+  const path = file.name.replaceAll('\\', '/');
+  const common = { ...file, place, path, saved: file.text };
+  if (file.text.length > LIMITS.fileBytes) {
+    const problem = `it is over the limit of ${LIMITS.fileBytes / 1e6} MB`;
+    return { ...common, text: '', kind: 'unknown', problem, foreign: true };
+  }
+  const text = cleanText(file.text);
+  return { ...common, text, ...identify(path, text) };
 }
 
-/** The base names of the given files that these texts include, directly or through one another. */
-function reachedFrom(texts: readonly string[], files: readonly SortedFile[]): Set<string> {
-  const given = Object.fromEntries(files.map(({ name, text }) => [baseName(name), text]));
-  const reached = new Set<string>();
+/** Whether lines of slurm.conf describe a cluster, and are not just a few settings or the nodes out of one. */
+function isWhole(file: SortedFile, takesNodesAlone: boolean): boolean {
+  const has = (keys: string): boolean => new RegExp(`^[ \\t]*(${keys})[ \\t]*=`, 'im').test(file.text);
+  const [nodes, partitions] = [has('NodeName'), has('PartitionName')];
+  const includes = includesIn(file.text).length > 0;
+  const identity = has('ClusterName|SlurmctldHost|ControlMachine');
+  const many = (file.text.match(/^[ \t]*\w+=/gm)?.length ?? 0) >= 5;
+  if (hasOwnName(file)) return nodes || includes || many;
+  return ((nodes || includes) && (partitions || identity)) || (identity && many) || (nodes && takesNodesAlone);
+}
+
+/** Where the site keeps a file, as far as the line that includes it tells. */
+function pathFromInclude(written: string, name: string): string {
+  const folder = folderOf(written).replace(/^(\.\/)+/, '');
+  if (/(^|\/)\.\.\/|[*%]/.test(folder)) return name;
+  return (folder.startsWith('/') ? (/\/slurm[\w-]*\/(?:etc\/)?(.*)$/.exec(folder)?.[1] ?? '') : folder) + name;
+}
+
+/** The files that these texts include, directly or through one another, each with its name in the plan. */
+function findIncluded(
+  texts: readonly string[],
+  files: readonly SortedFile[],
+  folder: string | null,
+  present: Files,
+): Map<SortedFile, string> {
+  const isInside = ({ path }: SortedFile): boolean =>
+    folder !== null && path.startsWith(folder) && !/^(\/|\.\.\/|\w:)/.test(path.slice(folder.length));
+  const nameOf = (file: SortedFile): string => (isInside(file) ? file.path.slice(folder?.length) : baseName(file.path));
+  const byName = new Map(files.toReversed().map((file) => [nameOf(file), file]));
+  const names = Object.fromEntries([...byName.keys()].map((name) => [name, '']));
+  const reached = new Map<SortedFile, string>();
   const pending = [...texts];
   for (const text of pending) {
-    for (const [, path = ''] of text.matchAll(/^[ \t]*include[ \t]+([^\s#]+)/gim)) {
-      for (const name of includedFiles(given, path)) {
-        if (!reached.has(name)) pending.push(given[name] ?? '');
-        reached.add(name);
+    for (const written of new Set(includesIn(text))) {
+      for (const name of includedFiles(names, written)) {
+        const file = byName.get(name);
+        if (!file || reached.has(file) || file.foreign || isConfigFile(name)) continue;
+        // A pattern such as conf.d/* must not sweep up the scripts and listings that came along.
+        const isStray = !name.includes('/') && written.includes('*') && file.kind !== 'included';
+        if (isStray && folderOf(written) !== '' && !/\.conf$/.test(name)) continue;
+        const asFound = isInside(file) && (written.startsWith('/') || name.includes('/'));
+        const earlier = includedFiles(present, written).find((own) => baseName(own) === baseName(name));
+        reached.set(file, asFound ? name : (earlier ?? pathFromInclude(written, baseName(name))));
+        pending.push(file.text);
       }
     }
   }
   return reached;
 }
 
+/** The gres.conf or cgroup.conf that goes with the main file. Slurm looks for them beside it. */
+function findCompanion(
+  kind: ConfigFile,
+  files: readonly SortedFile[],
+  main: SortedFile | undefined,
+): SortedFile | undefined {
+  const folder = folderOf(main?.path ?? '');
+  const isBelow = ({ path }: SortedFile): boolean =>
+    main !== undefined && !main.pasted && path.startsWith(folder) && folderOf(path) !== folder;
+  const alike = files.filter((file) => file.kind === kind && file.problem === null && !isBelow(file));
+  const named = alike.filter(hasOwnName);
+  const others = alike.filter(({ path }) => files.length === 1 || !BACKUP.test(path));
+  return (
+    named.find(({ path }) => folderOf(path) === folder) ?? named[0] ?? (others.length === 1 ? others[0] : undefined)
+  );
+}
+
+/** What keeps a gres.conf or cgroup.conf that comes without its slurm.conf from taking the place of the plan's. */
+function fragmentProblem(file: SortedFile): string | null {
+  const lines = readStatements(file.path, file.text);
+  if (lines.length === 0) return 'it sets nothing';
+  return !hasOwnName(file) && lines.length === 1 && lines[0]?.pairs.length === 1
+    ? `it is one setting, and not a whole ${file.kind}. Type it into that file`
+    : null;
+}
+
+function whyUnused(file: SortedFile, main: SortedFile | undefined, chosen: SortedFile | undefined): string {
+  if (file.kind === 'included' || file.kind === 'slurm.conf') {
+    if (main) return file.kind === 'included' ? 'no Include line names it' : `${main.name} is the slurm.conf`;
+    return 'it is only a part of a slurm.conf, and no Include line names it. Type such lines into slurm.conf';
+  }
+  return chosen ? `${chosen.name} is the ${file.kind}` : `Slurm reads only the ${file.kind} beside slurm.conf`;
+}
+
 /**
  * Decides what each file is for. A real folder also holds backups, and files with passwords such as slurmdbd.conf:
  * only one file of each of Slurm's three names is taken, and of the rest only what those include.
  */
-export function sortFiles(given: readonly GivenFile[], present: Files): SortedFile[] {
-  const files = given
-    .map(detect)
-    .sort((a, b) => Number(hasOwnName(b)) - Number(hasOwnName(a)) || depthOf(a) - depthOf(b));
-  const mentioned = reachedFrom([...files.map(({ text }) => text), ...Object.values(present)], files);
-  const free = files.filter((file) => hasOwnName(file) || !mentioned.has(baseName(file.name)));
-  const settings = free.filter(({ kind }) => kind === 'included');
-  const main =
-    free.find(({ kind }) => kind === 'slurm.conf') ??
-    settings.find(({ text }) => /^[ \t]*NodeName[ \t]*=/im.test(text)) ??
-    settings[0];
-  const roots = [main, ...['gres.conf', 'cgroup.conf'].map((name) => free.find(({ kind }) => kind === name))];
-  const included = reachedFrom(
-    [...roots.map((root) => root?.text ?? ''), ...(main ? [] : Object.values(present))],
-    files,
+export function sortFiles(given: readonly GivenFile[], present: Files, takesNodesAlone: boolean): SortedFile[] {
+  const files = given.map(detect);
+  const ranked = files.toSorted(
+    (a, b) =>
+      Number(hasOwnName(b)) - Number(hasOwnName(a)) ||
+      Number(BACKUP.test(a.path)) - Number(BACKUP.test(b.path)) ||
+      depthOf(a) - depthOf(b),
   );
-  return files
-    .map((file): SortedFile => {
-      if (roots.includes(file)) return file === main ? { ...file, kind: 'slurm.conf' } : file;
-      if (!hasOwnName(file) && included.has(baseName(file.name)) && file.text !== '')
-        return { ...file, kind: 'included', passedOver: null };
-      if (!CONFIGURATION.includes(file.kind)) return file;
-      return {
-        ...file,
-        passedOver: file.kind === 'included' ? 'no Include line names it' : `another file is the ${file.kind}`,
-      };
-    })
-    .sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
+  const allTexts = [...files.map(({ text }) => text), ...Object.values(present)];
+  const mentioned = findIncluded(allTexts, ranked, null, {});
+  const free = ranked.filter((file) => hasOwnName(file) || !mentioned.has(file));
+  const named = free.find(({ path }) => baseName(path).toLowerCase() === 'slurm.conf');
+  const main = (named ? [named] : free).find(
+    (file) => ['slurm.conf', 'included'].includes(file.kind) && isWhole(file, takesNodesAlone),
+  );
+  const companions = (['gres.conf', 'cgroup.conf'] as const).map((kind) => findCompanion(kind, free, main));
+  const roots = [main, ...companions].flatMap((root) => root ?? []);
+  const included = findIncluded(
+    [...roots.map(({ text }) => text), ...(main ? [] : Object.values(present))],
+    ranked.filter((file) => !roots.includes(file)),
+    main && !main.pasted ? folderOf(main.path) : null,
+    main ? {} : present,
+  );
+
+  return files.map((file): SortedFile => {
+    const name = included.get(file);
+    const isPart = name !== undefined || file.kind === 'included' || isConfigFile(file.kind);
+    // Its other files would otherwise be mixed into the cluster that is there.
+    if (named && !main && isPart && file !== named) return passOver(file, `${named.name} was not read`);
+    if (name !== undefined) return { ...file, kind: 'included', problem: null, home: { name, path: name } };
+    if (file.kind === 'host file') return { ...file, home: { name: baseName(file.path), path: baseName(file.path) } };
+    if (!isPart) return file;
+    if (!roots.includes(file)) {
+      const chosen = roots.find(({ kind }) => kind === file.kind);
+      return passOver(file, whyUnused(file, main, chosen));
+    }
+    const problem = main ? null : fragmentProblem(file);
+    if (problem) return passOver(file, problem);
+    const kind = file === main ? 'slurm.conf' : file.kind;
+    return { ...file, kind, home: { name: kind, path: file.pasted ? kind : baseName(file.path) } };
+  });
 }

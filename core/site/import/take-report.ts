@@ -1,72 +1,150 @@
-import { expandHostlist } from '../../base/hostlist';
+import { formatHostlist } from '../../base/hostlist';
+import { LIMITS } from '../../base/limits';
+import { at, groupBy } from '../../base/lists';
 import { fail, succeed } from '../../base/result';
 import { quoted } from '../../base/spelling';
 import { counted } from '../../base/units';
-import type { ClusterSource } from '../../plan/plan';
-import { readNodeReport } from '../../syntax/hardware/node-report';
-import { draftOf, type DeviceDraft, type NodeDraft } from '../edit/draft';
-import { editCluster, type ClusterEdit } from '../edit/edit-cluster';
+import type { TextEdit } from '../../model/diagnostic';
+import type { ClusterSource, HardwareFacts } from '../../plan/plan';
+import { applyEdits, insertAt, writeLine } from '../../syntax/config/text-edits';
+import { readNodeReport, type ReportedNode } from '../../syntax/hardware/node-report';
 import { loadCluster, type LoadedCluster } from '../load/load-cluster';
-import { draftsFromReport } from './from-report';
-import { BARE_CLUSTER, type Taken } from './taken';
+import { OUT_OF_SERVICE, reportedStates } from '../load/node-states';
+import type { LoadedType } from '../load/nodes';
+import { gpuCoresOf, gresLines, gresNames, hostlistOf, nodeLine, partitionLines, sortAlike } from './from-report';
+import { defined, withFacts } from './listed-facts';
+import { isStandIn } from './stand-in';
+import { NO_FILES, USUAL_SETTINGS, type Change, type Site, type Taken } from './taken';
 
 const MOST_KINDS = 200;
 const LONGEST_GRES = 2000;
+const HEADING = '# A stand-in, drawn from scontrol show node\n';
 
-/** The configuration's devices stay, and learn their sockets from the report. */
-function seated(devices: readonly DeviceDraft[], reported: readonly DeviceDraft[]): readonly DeviceDraft[] {
-  if (devices.length === 0) return reported;
-  const same = devices.length === reported.length && devices.every(({ name }, place) => name === reported[place]?.name);
-  return same
-    ? devices.map((device, place) => ({ ...device, seat: device.seat ?? reported[place]?.seat ?? null }))
-    : devices;
-}
+const threadsOf = (node: ReportedNode): number => node.sockets * node.coresPerSocket * node.threadsPerCore;
 
-function editFor(draft: NodeDraft, { cluster, types }: LoadedCluster): ClusterEdit {
-  const { sockets, coresPerSocket, threadsPerCore, memory, partitions, ...rest } = draft;
-  const measured = { sockets, coresPerSocket, threadsPerCore, memory };
-  const names = expandHostlist(draft.hostlist);
-  const known = (names.ok ? names.value : []).find((name) => cluster.nodesByName.has(name));
-  const origin = types[cluster.nodesByName.get(known ?? '')?.type.index ?? -1];
-  if (!origin)
-    return { kind: 'add-type', change: { ...rest, ...measured, ...(partitions.length > 0 && { partitions }) } };
-  const old = draftOf(origin, cluster);
-  // Slurm reports the sockets that it sees, which may be NUMA domains or L3 groups.
-  const agrees = origin.type.sockets === sockets && origin.type.coresPerSocket === coresPerSocket;
-  const devices = old.socketsAs === 'sockets' ? seated(old.devices, draft.devices) : old.devices;
+const inState = (nodes: readonly ReportedNode[], wanted: ReportedNode['state']): string =>
+  hostlistOf(nodes.filter(({ state }) => state === wanted));
+
+function draw(nodes: readonly ReportedNode[], kinds: readonly ReportedNode[][]): Change {
+  const GresTypes = gresNames(kinds).join(',');
+  const outOfService = [
+    { DownNodes: inState(nodes, 'drained'), State: 'DRAIN' },
+    { DownNodes: inState(nodes, 'down'), State: 'DOWN' },
+  ];
+  const slurmConf = [
+    HEADING + USUAL_SETTINGS,
+    GresTypes && writeLine({ GresTypes }),
+    ...kinds.map(nodeLine),
+    ...outOfService.map((values) => values.DownNodes && writeLine(values)),
+    partitionLines(nodes),
+  ].join('');
+  const files = { ...NO_FILES, 'slurm.conf': slurmConf, 'gres.conf': kinds.map(gresLines).join('') };
+  const unseated = kinds.some((alike) => at(alike, 0).sockets > 1 && gpuCoresOf(at(alike, 0)).includes(null));
+  const spread = unseated && nodes.some(({ restrictedCoresPerGpu }) => restrictedCoresPerGpu > 0);
   return {
-    kind: 'nodes',
-    type: origin.id,
-    change: { ...(agrees ? { threadsPerCore, memory } : measured), devices },
+    site: { cluster: { files, hardware: [] }, siteFiles: null },
+    replaced: true,
+    notes: [
+      'It does not show the site’s settings, device files or default partition, so usual ones stand in.',
+      ...(unseated ? ['It does not say which GPU sits on which socket.'] : []),
+      ...(spread ? ['Under RestrictedCoresPerGPU they are taken to be spread evenly.'] : []),
+    ],
   };
 }
 
-/** scontrol's report is a whole cluster, unless it names nodes that are there. `slurmd -C` describes or adds one kind. */
-export function takeReport(given: ClusterSource, text: string, keepsConfiguration: boolean): Taken {
-  const nodes = readNodeReport(text);
-  if (!nodes.ok) return nodes;
-  const overfull = nodes.value.find(({ gres }) => gres.length > LONGEST_GRES);
-  if (overfull) return fail(`the Gres of ${quoted(overfull.name)} is over the limit of ${LONGEST_GRES} characters`);
-  const drafts = draftsFromReport(nodes.value);
-  if (drafts.length === 0) return fail('it lists no node');
-  if (drafts.length > MOST_KINDS) return fail(`it has more than ${MOST_KINDS} node types`);
-  const { nodesByName } = loadCluster(given).cluster;
-  const fresh =
-    !keepsConfiguration &&
-    nodes.value.some(({ partitions }) => partitions.length > 0) &&
-    !nodes.value.every(({ name }) => nodesByName.has(name));
-  let cluster = fresh ? BARE_CLUSTER : given;
-  for (const draft of drafts) {
-    const loaded = loadCluster(cluster);
-    const edited = editCluster(cluster, editFor(draft, loaded), loaded);
-    if (!edited.ok) return fail(`for ${draft.hostlist}: ${edited.problem}`);
-    cluster = edited.value;
-  }
-  const unseated = drafts.some(({ devices }) => devices.some(({ seat }) => seat === null));
-  const notes = [
-    `${counted(nodes.value.length, 'node')} of ${counted(drafts.length, 'type')}.`,
-    ...(fresh ? ['It does not show the site’s settings, so usual ones stand in.'] : []),
-    ...(unseated ? ['It does not say which GPU sits on which socket.'] : []),
+/** A site whose nodes all register themselves has no lines for them. */
+function addNodes(site: Site, kinds: readonly ReportedNode[][], { gresLines: own }: LoadedCluster): ClusterSource {
+  const append = (name: string, text: string): TextEdit => insertAt(name, site.cluster.files[name]?.length ?? 0, text);
+  const edits = [
+    append('slurm.conf', kinds.map(nodeLine).join('')),
+    append('gres.conf', own.length > 0 ? '' : kinds.map(gresLines).join('')),
   ];
-  return succeed({ cluster, notes });
+  return { ...site.cluster, files: applyEdits(site.cluster.files, edits) };
+}
+
+/** What a running slurmctld knows of a type and its files do not say, or say otherwise. Null where there is nothing. */
+function factsFrom(node: ReportedNode, { type, facts }: LoadedType): HardwareFacts | null {
+  const { sockets, coresPerSocket, threadsPerCore, memory } = node;
+  const agrees =
+    sockets === type.sockets && coresPerSocket === type.coresPerSocket && threadsPerCore === type.threadsPerCore;
+  const listed = {
+    ...(!agrees && { shape: { sockets, coresPerSocket, threadsPerCore } }),
+    ...(memory !== type.memory && { memory }),
+    ...facts.listed,
+  };
+  const reported = agrees && sockets > 1 ? gpuCoresOf(node) : [];
+  const sameGpus = reported.length === type.gres.find(({ name }) => name === 'gpu')?.devices.length;
+  const gpuCores = sameGpus ? reported.map((cores, gpu) => facts.gpuCores?.[gpu] ?? cores) : [];
+  const learnt = {
+    ...(Object.keys(listed).length > 0 && { listed }),
+    ...(gpuCores.some((cores) => cores !== null) && { gpuCores }),
+  };
+  return Object.keys(learnt).length > 0 ? { ...facts, ...learnt } : null;
+}
+
+/** The files stay as they are. Nodes that the report leaves out keep the state that an earlier one gave them. */
+function describe(given: ClusterSource, nodes: readonly ReportedNode[], loaded: LoadedCluster): ClusterSource {
+  const { nodesByName, nodes: all } = loaded.cluster;
+  let cluster = given;
+  for (const [index, same] of groupBy(nodes, ({ name }) => nodesByName.get(name)?.type.index ?? -1)) {
+    const origin = loaded.types[index];
+    const facts = origin && factsFrom(at(same, 0), origin);
+    if (origin && facts) cluster = withFacts(cluster, origin.names, facts);
+  }
+  const reported = new Map(nodes.map(({ name, state }) => [name, state]));
+  const earlier = reportedStates(given.nodeStates);
+  const states = OUT_OF_SERVICE.flatMap((state) => {
+    const names = all.flatMap(({ name }) => ((reported.get(name) ?? earlier.get(name)) === state ? name : []));
+    return names.length > 0 ? [[state, formatHostlist(names)] as const] : [];
+  });
+  return defined({ ...cluster, nodeStates: states.length > 0 ? Object.fromEntries(states) : undefined });
+}
+
+function place(site: Site, nodes: readonly ReportedNode[], kinds: readonly ReportedNode[][], cameWith: boolean): Taken {
+  const loaded = loadCluster(site.cluster);
+  if (site.siteFiles && loaded.types.length === 0) {
+    const cluster = addNodes(site, kinds, loaded);
+    return succeed({
+      site: { ...site, cluster: describe(cluster, nodes, loadCluster(cluster)) },
+      notes: ['slurm.conf defines no node, so lines for these are added to it.'],
+    });
+  }
+  const strangers = nodes.filter(({ name }) => !loaded.cluster.nodesByName.has(name));
+  const isDrawn = isStandIn(site) || (!site.siteFiles && site.cluster.files['slurm.conf']?.startsWith(HEADING));
+  if (strangers.length === nodes.length && cameWith) return fail('it names none of the nodes in slurm.conf');
+  if (isDrawn || strangers.length === nodes.length) return succeed(draw(nodes, kinds));
+  return succeed({
+    site: { ...site, cluster: describe(site.cluster, nodes, loaded) },
+    notes: strangers.length > 0 ? [`Left out, since slurm.conf lacks them: ${quoted(hostlistOf(strangers))}.`] : [],
+  });
+}
+
+/** scontrol's report is a whole cluster, unless it names nodes that are there. `cameWith` their slurm.conf, it must. */
+export function takeReport(site: Site, text: string, cameWith: boolean): Taken {
+  const read = readNodeReport(text);
+  if (!read.ok) return read;
+  const nodes = [...new Map(read.value.map((node) => [node.name, node])).values()];
+  if (nodes.length === 0) return fail('it lists no node');
+  const overfull = nodes.find(({ gres }) => gres.length > LONGEST_GRES);
+  if (overfull) return fail(`the Gres of ${quoted(overfull.name)} is over the limit of ${LONGEST_GRES} characters`);
+  const misnamed = nodes.find(({ name }) => !/^[\w.-]{1,255}$/.test(name));
+  if (misnamed) return fail(`${quoted(misnamed.name)} cannot be the name of a node`);
+  const odd = nodes.find((node) => threadsOf(node) < 1 || threadsOf(node) > LIMITS.cpusPerNode);
+  if (odd)
+    return fail(`the CPUs of ${quoted(odd.name)} are not within the limit of 1 to ${LIMITS.cpusPerNode} on a node`);
+  const kinds = sortAlike(nodes);
+  if (kinds.length > MOST_KINDS) return fail(`it has more than ${MOST_KINDS} node types`);
+  const placed = place(site, nodes, kinds, cameWith);
+  if (!placed.ok) return placed;
+  const tally = OUT_OF_SERVICE.flatMap((wanted) => {
+    const count = nodes.filter(({ state }) => state === wanted).length;
+    return count > 0 ? [`, ${count} ${wanted}`] : [];
+  });
+  const busy = nodes.filter((node) => node.busy).length;
+  const notes = [
+    `${counted(nodes.length, 'node')}${tally.join('')}.`,
+    ...(busy > 0 ? [`The jobs running on ${busy} of them are not imported: nodes start empty.`] : []),
+    ...placed.value.notes,
+  ];
+  return succeed({ ...placed.value, notes });
 }

@@ -2,6 +2,7 @@ import * as Bits from '../../base/bitmap';
 import { coreIndex, osCpu } from '../../base/indexes';
 import { upTo } from '../../base/lists';
 import { parseRanges } from '../../base/ranges';
+import { coreCount } from '../../model/cluster';
 import type { NodeHardware } from '../../model/hardware';
 import type { HardwareFacts } from '../../plan/plan';
 import type { NodeShape } from './node-shape';
@@ -19,12 +20,14 @@ export function buildHardware(
     upTo(cores).map((core) => Math.floor((core * Math.min(cores, physical * perSocket)) / cores));
   const numbered = regularNumbering(cores, threadsPerCore, facts.cpuNumbering);
   const listed = facts.osCpus?.length === numbered.length ? facts.osCpus : numbered;
+  const { shape, gpuCores: listedCores } = facts.listed ?? {};
+  const gpuCores = facts.gpuCores ?? (shape && coreCount(shape) === cores ? listedCores : undefined) ?? [];
   return {
     sockets: physical,
     osCpus: listed.map(osCpu),
     numaOfCore: evenGroups(facts.numaPerSocket ?? 1),
     l3OfCore: evenGroups(facts.l3PerSocket ?? facts.numaPerSocket ?? 1),
-    gpuCores: (facts.gpuCores ?? []).map((text) => {
+    gpuCores: gpuCores.map((text) => {
       const near = text === null ? null : parseRanges(text, cores);
       return near?.length ? Bits.of(near.map(coreIndex)) : null;
     }),

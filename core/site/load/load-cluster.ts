@@ -7,6 +7,7 @@ import { settingsOf, statementsOf, type ConfigFile } from './config-files';
 import { Findings, startOf } from './findings';
 import { readGresLines, type GresLine } from './gres-lines';
 import { checkLines } from './line-checks';
+import { withReportedStates } from './node-states';
 import { readNodes, type LoadedType } from './nodes';
 import { readPartitions } from './partitions';
 import { checkSettings } from './setting-checks';
@@ -25,7 +26,7 @@ export interface LoadedCluster {
   readonly gresLines: readonly GresLine[];
 }
 
-export function loadCluster({ files, hardware }: ClusterSource): LoadedCluster {
+export function loadCluster({ files, hardware, nodeStates }: ClusterSource): LoadedCluster {
   const findings = new Findings();
   function read(root: ConfigFile): Statement[] {
     const statements = statementsOf(files, root, findings);
@@ -39,7 +40,8 @@ export function loadCluster({ files, hardware }: ClusterSource): LoadedCluster {
   checkClashes(pairs, findings);
   const settings = readSettings(pairs, settingsOf(read('cgroup.conf')), findings);
   const gresLines = readGresLines(read('gres.conf'), settings, findings);
-  const { nodes, types } = readNodes({ statements, gresLines, hardware, settings, findings });
+  const { nodes: defined, types } = readNodes({ statements, gresLines, hardware, settings, findings });
+  const nodes = withReportedStates(defined, nodeStates);
   if (nodes.length === 0 && !findings.refused)
     findings.error('no-nodes', startOf('slurm.conf'), 'No NodeName line defines a node.');
   const nodesByName = new Map<string, ClusterNode>();

@@ -1,12 +1,14 @@
 import { XMLParser } from 'fast-xml-parser';
 import { LIMITS } from '../../base/limits';
+import { at } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
-import { describeCpus, MOST_DOMAINS, type ListedCpu, type ListedGpu, type Listing } from './listing';
+import { describeCpus, MOST_DOMAINS, type ListedCpu, type Listing, type ListingGpu } from './listing';
 
 interface HwlocObject {
   readonly type?: string;
   readonly os_index?: string;
   readonly cpuset?: string;
+  readonly complete_cpuset?: string;
   readonly depth?: string;
   readonly name?: string;
   readonly pci_type?: string;
@@ -16,8 +18,7 @@ interface HwlocObject {
   readonly object?: readonly HwlocObject[];
 }
 
-export const isHwloc = (text: string): boolean =>
-  /<topology[\s>]/.test(text.slice(0, 2000)) || /<!DOCTYPE topology/.test(text.slice(0, 2000));
+const END = '</topology>';
 
 /** A cpuset is 32-bit words, highest first, of which the empty ones may be left blank. */
 function cpusOf(cpuset = ''): number[] {
@@ -43,10 +44,25 @@ function* walk(
 const infoOf = (object: HwlocObject, name: string): string | undefined =>
   object.info?.find((entry) => entry.name === name)?.value;
 
-/** A display or compute device of NVIDIA or AMD, or anything that a GPU runtime has claimed. */
+/** By PCI class, vendor and device. A server's console chip is a VGA controller too. */
+const GPU_IDS = [
+  /^03\w\w\s+\[10de:/,
+  // ATI's console chips, the Rage XL, Radeon 7000 and ES1000, have device ids from 4000 to 5fff.
+  /^03\w\w\s+\[1002:[^45]/,
+  // From the MI300 on, AMD's Instinct is a "processing accelerator".
+  /^1200\s+\[1002:/,
+  // Intel's Data Center GPU Max.
+  /^0380\s+\[8086:0b/,
+];
+
 const isGpu = ({ type, pci_type: pci = '', object }: HwlocObject): boolean =>
   type === 'PCIDev' &&
-  (/^03\w\w\s\[(10de|1002)/.test(pci) || (object ?? []).some(({ name = '' }) => /^(nvml|rsmi|cuda|ze)\d/.test(name)));
+  (GPU_IDS.some((ids) => ids.test(pci)) || (object ?? []).some(({ name = '' }) => /^(nvml|rsmi|cuda|ze)\d/.test(name)));
+
+/** hwloc leaves out the CPUs that its cgroup may not use. */
+const isConfined = (machine: HwlocObject): boolean =>
+  /job|slurm|allocation/i.test(infoOf(machine, 'LinuxCgroup') ?? '') &&
+  cpusOf(machine.cpuset).length < cpusOf(machine.complete_cpuset).length;
 
 function modelOf({ object }: HwlocObject): string | null {
   const model = (object ?? []).map((device) => infoOf(device, 'GPUModel')).find(Boolean) ?? '';
@@ -60,12 +76,15 @@ function parseXml(text: string): HwlocObject | undefined {
     processEntities: false,
     isArray: (name) => name === 'object' || name === 'info',
   });
-  return (parser.parse(text.slice(text.indexOf('<')), true) as { topology?: HwlocObject }).topology?.object?.[0];
+  return (
+    parser.parse(text.slice(text.indexOf('<'), text.indexOf(END) + END.length), true) as { topology?: HwlocObject }
+  ).topology?.object?.[0];
 }
 
 /** hwloc's XML, versions 1 and 2. */
 export function readHwloc(text: string): Result<Listing, string> {
   if (text.includes('<!ENTITY')) return fail('it declares XML entities, which hwloc never writes');
+  if (!text.includes(END)) return fail(`it is cut off before ${END}`);
   let all: { object: HwlocObject; above: readonly HwlocObject[] }[];
   try {
     const root = parseXml(text);
@@ -104,7 +123,8 @@ export function readHwloc(text: string): Result<Listing, string> {
   if (!described.ok) return described;
   const gpus = gpuDevices
     .sort((a, b) => ((a.object.pci_busid ?? '') < (b.object.pci_busid ?? '') ? -1 : 1))
-    .map(({ object, above }): ListedGpu => ({
+    .map(({ object, above }): ListingGpu => ({
+      numa: null,
       type: modelOf(object),
       links: null,
       cpus: cpusOf(above.findLast(({ cpuset }) => cpuset !== undefined)?.cpuset),
@@ -112,10 +132,15 @@ export function readHwloc(text: string): Result<Listing, string> {
   const memory = Math.floor(
     domains.reduce((bytes, { object }) => bytes + (Number(object.local_memory) || 0), 0) / 2 ** 20,
   );
+  const machine = at(all, 0).object;
+  const name = infoOf(machine, 'HostName');
+  const showsDevices = all.some(({ object }) => object.type === 'PCIDev');
   return succeed({
     ...described.value,
-    gpus,
-    ...(memory > 0 && { memory }),
-    name: all[0] && infoOf(all[0].object, 'HostName'),
+    ...(showsDevices && { gpus }),
+    ...(memory > 0 && Number.isSafeInteger(memory) && { memory }),
+    ...(name && { names: [name] }),
+    confined: isConfined(machine),
+    notes: [...described.value.notes, ...(showsDevices ? [] : ['It has no I/O section, so it says nothing of GPUs.'])],
   });
 }

@@ -2,16 +2,18 @@ import { HIGHEST_CPU, LIMITS } from '../../base/limits';
 import { at, groupBy, unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 
-export interface ListedGpu {
+export interface ListingGpu {
   /** The kernel's ids of the CPUs beside it; null where the listing does not say. */
   readonly cpus: readonly number[] | null;
+  readonly numa: number | null;
   readonly type: string | null;
   readonly links: readonly number[] | null;
 }
 
 /** What a tool says of one node. Whatever it does not say is absent. */
 export interface Listing {
-  readonly name?: string;
+  /** Of the node, or of several that are alike. */
+  readonly names?: readonly string[];
   readonly sockets?: number;
   readonly coresPerSocket?: number;
   readonly threadsPerCore?: number;
@@ -20,7 +22,9 @@ export interface Listing {
   readonly memory?: number;
   /** By core × threads per core + thread. */
   readonly osCpus?: readonly number[];
-  readonly gpus?: readonly ListedGpu[];
+  readonly gpus?: readonly ListingGpu[];
+  /** It was taken inside a job, and shows only the job's CPUs. */
+  readonly confined?: boolean;
   /** What could not be taken over. */
   readonly notes: readonly string[];
 }
@@ -35,6 +39,8 @@ export interface ListedCpu {
 
 /** As many NUMA domains as Linux can have. */
 export const MOST_DOMAINS = 1024;
+
+const UNEVEN = 'its sockets or cores differ in size: it is cut off, or of a node that Slurm cannot describe';
 
 /** Orders CPUs as hwloc does, which is how Slurm counts cores: by socket, then NUMA domain, cache and core. */
 export function describeCpus(cpus: readonly ListedCpu[]): Result<Listing, string> {
@@ -53,15 +59,20 @@ export function describeCpus(cpus: readonly ListedCpu[]): Result<Listing, string
   const count = (level: 'socket' | 'numa' | 'l3'): number =>
     unique(cpus.map((cpu) => `${cpu.socket} ${cpu[level]}`)).length;
   const [sockets, threadsPerCore] = [count('socket'), at(nested, 0).length];
-  if (nested.some(({ length }) => length !== threadsPerCore) || nested.length % sockets !== 0)
-    return fail('its sockets or cores differ in size, which Slurm cannot describe');
+  if (nested.some(({ length }) => length !== threadsPerCore) || nested.length % sockets !== 0) return fail(UNEVEN);
+  const socketSizes = [...groupBy(cpus, ({ socket }) => socket).values()].map(({ length }) => length);
+  if (unique(socketSizes).length > 1) return fail(UNEVEN);
   const coresPerSocket = nested.length / sockets;
   const even = (parts: number): boolean => Number.isInteger(parts) && coresPerSocket % parts === 0;
   const [numa, l3] = [count('numa') / sockets, count('l3') / sockets];
+  const shows = (level: 'numa' | 'l3'): boolean => cpus.some((cpu) => cpu[level] !== '');
   return succeed({
-    ...{ sockets, coresPerSocket, threadsPerCore, osCpus: nested.flat().map(({ id }) => id) },
-    numaPerSocket: even(numa) ? numa : 1,
-    l3PerSocket: even(l3) ? l3 : 1,
+    sockets,
+    coresPerSocket,
+    threadsPerCore,
+    osCpus: nested.flat().map(({ id }) => id),
+    ...(shows('numa') && { numaPerSocket: even(numa) ? numa : 1 }),
+    ...(shows('l3') && { l3PerSocket: even(l3) ? l3 : 1 }),
     notes: even(numa) && even(l3) ? [] : ['Its NUMA domains or L3 groups differ in size, so they are left out.'],
   });
 }

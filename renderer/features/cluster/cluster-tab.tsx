@@ -6,12 +6,13 @@ import { Button } from '../../ui/button';
 import { Empty } from '../../ui/fields';
 import { ExportDialog } from './dialogs/export-dialog';
 import { GresDialog } from './dialogs/gres-dialog';
-import { ImportSummary, PasteDialog } from './dialogs/import-dialogs';
+import { ImportPreviewDialog } from './dialogs/import-preview';
+import { PasteDialog } from './dialogs/paste-dialog';
 import { PresetsDialog } from './dialogs/presets-dialog';
 import { Sheet } from './drawing/sheet';
 import { edit, useEditor } from './editor-state';
 import { FilesPane } from './files/files-pane';
-import { importFiles, useImport } from './import-state';
+import { previewPasted, useImport } from './import-state';
 import { KindList } from './side/kind-list';
 import { Partitions } from './side/partitions';
 import { Settings } from './side/settings';
@@ -22,13 +23,13 @@ import './cluster.css';
 /** Text that is pasted outside any field is imported. */
 function importPasted(event: ClipboardEvent): void {
   const text = event.clipboardData?.getData('text/plain') ?? '';
-  if (text.trim() !== '' && !isTyping(event)) void importFiles([{ name: 'pasted text', text }]);
+  if (text.trim() !== '' && !isTyping(event)) previewPasted(text);
 }
 
 export function ClusterTab(): ReactElement | null {
   const cluster = useApp(({ plan }) => plan.cluster);
   const { type: wanted, dialog } = useEditor();
-  const { imported } = useImport();
+  const { preview } = useImport();
   const { value: description, fresh } = useAnswer(useCallback(() => service.describeCluster({ cluster }), [cluster]));
   useEffect(() => {
     document.addEventListener('paste', importPasted);
@@ -60,7 +61,7 @@ export function ClusterTab(): ReactElement | null {
       {dialog === 'paste' && <PasteDialog />}
       {dialog === 'export' && <ExportDialog refused={description.refused} />}
       {dialog === 'gres' && kind && <GresDialog draft={kind.draft} type={type} />}
-      {imported && <ImportSummary imported={imported} description={fresh ? description : null} />}
+      {preview && <ImportPreviewDialog preview={preview} />}
     </div>
   );
 }

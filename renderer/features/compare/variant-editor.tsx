@@ -56,11 +56,13 @@ function Flags({ plan, variant, place }: PartProps): ReactElement {
 }
 
 /** Beside the maps, which follow each keystroke. */
-export function VariantEditor({ place, part }: { place: number; part: string }): ReactElement | null {
+export function VariantEditor({ place, part: wanted }: { place: number; part: string }): ReactElement | null {
   const plan = useApp((state) => state.plan);
   const variant = plan.variants?.[place];
   if (!variant) return null;
   const cluster = variant.cluster ?? plan.cluster;
+  // A diff calls a file what the site does.
+  const part = Object.entries(cluster.paths ?? {}).find(([, path]) => path === wanted)?.[0] ?? wanted;
   const parts = [
     ['flags', 'Flags'],
     ['hardware', 'Hardware'],

@@ -1,6 +1,7 @@
+import { safeRelativePath } from '../../../core';
 import { found } from '../dropped-files';
 import type { ExportedFile, Host, OpenedFile } from '../host';
-import { isHidden, PLAN_EXTENSIONS, readChosen, readFolder, safeRelativePath } from '../shared/file-rules';
+import { isHidden, PLAN_EXTENSIONS, readChosen, readFolder } from '../shared/file-rules';
 
 type Wanted = Parameters<Host['openFiles']>[0];
 

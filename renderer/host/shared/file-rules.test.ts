@@ -2,7 +2,8 @@ import { posix, win32 } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { LIMITS } from '../../../core';
-import { readChosen, readFolder, safeRelativePath } from './file-rules';
+import { safeRelativePath } from '../../../core';
+import { readChosen, readFolder } from './file-rules';
 
 const file = (name: string, bytes: Uint8Array) => ({ name, size: bytes.length, read: async () => bytes });
 

@@ -16,14 +16,6 @@ export const isHidden = (path: string): boolean => /(^|\/)\./.test(path);
 export const planFileName = (name: string): string =>
   PLAN_EXTENSIONS.some((extension) => name.toLowerCase().endsWith(`.${extension}`)) ? name : `${name}.stepscope`;
 
-/** A plan names its own files, and may come from a stranger: what it names stays visible and inside one folder. */
-export function safeRelativePath(name: string): string {
-  const parts = name.split(/[/\\]/).filter((part) => part !== '.');
-  const leavesFolder = parts.some((part) => part === '' || part === '..' || part.endsWith(':'));
-  const safe = (part: string): string => part.replace(/^\.|[<>:"|?*\p{Cc}]/gu, '_') || 'untitled';
-  return (leavesFolder ? parts.slice(-1) : parts).map(safe).join('/') || 'untitled';
-}
-
 export async function readChosen(file: FoundFile): Promise<OpenedFile> {
   if (file.size > LIMITS.fileBytes) {
     throw new Error(`${file.name} is too large: a file can be at most ${LIMITS.fileBytes / 1e6} MB.`);

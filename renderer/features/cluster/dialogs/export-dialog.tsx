@@ -9,6 +9,7 @@ import { Button } from '../../../ui/button';
 import { Dialog } from '../../../ui/dialog';
 import { Segmented } from '../../../ui/fields';
 import { closeDialog } from '../editor-state';
+import { DiffLines } from './diff-lines';
 
 const DIFF_NAME = 'changes.diff';
 
@@ -16,14 +17,6 @@ const save = (files: readonly GivenFile[]): void =>
   attempt(async () => {
     if (await host.exportFiles(files.map(({ name, text }) => ({ name, data: text })))) closeDialog();
   });
-
-function Diff({ text }: { text: string }): ReactElement[] {
-  return text.split(/(?<=\n)/).map((line, place) => (
-    <span key={place} data-change={/^(---|\+\+\+|@@) /.test(line) ? 'head' : line[0]}>
-      {line}
-    </span>
-  ));
-}
 
 export function ExportDialog({ refused }: { refused: boolean }): ReactElement | null {
   const { cluster, siteFiles } = useApp(({ plan }) => plan);
@@ -53,7 +46,7 @@ export function ExportDialog({ refused }: { refused: boolean }): ReactElement | 
       <div className="stack">
         <p className="muted">
           {siteFiles
-            ? 'The diff is against the files as they were imported; patch -p1 applies it.'
+            ? 'The diff is against the files as they were imported; patch -p1 applies it in the site’s folder.'
             : 'These files hold what bears on placement. A real site adds its SlurmctldHost, users and paths.'}{' '}
           {refused && <strong className="danger">Slurm would refuse them as they are.</strong>}
         </p>
@@ -70,7 +63,7 @@ export function ExportDialog({ refused }: { refused: boolean }): ReactElement | 
             diff.text === '' ? (
               'Nothing differs from the site’s files.'
             ) : (
-              <Diff text={diff.text} />
+              <DiffLines text={diff.text} />
             )
           ) : (
             shown.text

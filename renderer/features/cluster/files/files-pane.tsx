@@ -10,7 +10,7 @@ import { Button } from '../../../ui/button';
 import { CodeEditor } from '../../../ui/code-editor';
 import { Menu, type MenuGroups } from '../../../ui/menu';
 import { setCluster, setEditor, useEditor } from '../editor-state';
-import { importFiles } from '../import-state';
+import { previewImport, useImport } from '../import-state';
 import { FindingList } from './finding-list';
 
 interface FilesPaneProps {
@@ -23,7 +23,7 @@ interface FilesPaneProps {
 const open = (what: 'files' | 'folder'): void =>
   attempt(async () => {
     const files = await host.openFiles(what);
-    if (files.length > 0) await importFiles(files);
+    if (files.length > 0) await previewImport(files);
   });
 
 const IMPORTS: MenuGroups = () => [
@@ -42,6 +42,7 @@ function retype(file: string, text: string): void {
 export function FilesPane({ description, fresh, kind }: FilesPaneProps): ReactElement {
   const files = useApp(({ plan }) => plan.cluster.files);
   const { file: wanted, line, device } = useEditor();
+  const { applied } = useImport();
   const names = unique(['slurm.conf', 'gres.conf', 'cgroup.conf', ...Object.keys(files)]);
   const file = names.includes(wanted) ? wanted : 'slurm.conf';
   const diagnostics = useMemo(
@@ -90,7 +91,8 @@ export function FilesPane({ description, fresh, kind }: FilesPaneProps): ReactEl
           />
         </Tabs.Content>
       </Tabs.Root>
-      <FindingList description={description} fresh={fresh} />
+      {/* An import starts the list from its top again. */}
+      <FindingList key={applied} description={description} fresh={fresh} />
     </section>
   );
 }

@@ -12,6 +12,11 @@ const LOOKS = {
   info: { rank: 3, Icon: Info, tone: 'muted', word: 'Note' },
 } satisfies Record<Severity, object>;
 
+export function SeverityIcon({ severity }: { severity: Severity }): ReactElement {
+  const { Icon, tone, word } = LOOKS[severity];
+  return <Icon className={tone} role="img" aria-label={word} />;
+}
+
 function FindingRow({
   finding: { severity, file, line, message, fix },
   fresh,
@@ -19,10 +24,9 @@ function FindingRow({
   finding: Finding;
   fresh: boolean;
 }): ReactElement {
-  const { Icon, tone, word } = LOOKS[severity];
   return (
     <li>
-      <Icon className={tone} role="img" aria-label={word} />
+      <SeverityIcon severity={severity} />
       <div className="grow">
         <button type="button" className="cluster-finding" onClick={() => setEditor({ file, line })}>
           <code className="muted">
@@ -40,7 +44,7 @@ function FindingRow({
   );
 }
 
-export function Verdict({ description: { findings, refused } }: { description: ClusterDescription }): ReactElement {
+function Verdict({ description: { findings, refused } }: { description: ClusterDescription }): ReactElement {
   const errors = findings.filter(({ severity }) => severity === 'error').length;
   return (
     <p role="status" className={`row grow ${refused ? 'danger' : 'good'}`}>

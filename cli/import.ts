@@ -1,0 +1,83 @@
+import { basename, parse } from 'node:path';
+import type { Command } from 'commander';
+import { counted, createService, type GivenFile, type Imported, type Plan, type Service } from '../core';
+import { writeText } from './files';
+import { sbatchLine } from './load-plan';
+import { InputError, print, printable, warn } from './output';
+import { readGiven } from './read-given';
+
+interface ImportOptions {
+  readonly output: string;
+  readonly node?: string;
+}
+
+function importInto(service: Service, plan: Plan, files: readonly GivenFile[], node: string | undefined): Imported {
+  const request = { cluster: plan.cluster, siteFiles: plan.siteFiles, files };
+  const imported = service.importFiles(request);
+  const listings = imported.files.filter(({ choices }) => choices);
+  if (node === undefined || listings.length === 0) return imported;
+  return service.importFiles({ ...request, targets: Object.fromEntries(listings.map(({ key }) => [key, node])) });
+}
+
+function withImport(service: Service, plan: Plan, { cluster, siteFiles, scripts }: Imported): Plan {
+  let result: Plan = { ...plan, cluster, siteFiles: siteFiles ?? undefined };
+  for (const { name, text } of scripts) {
+    const edit = { kind: 'add', text: sbatchLine(basename(name)), script: text } as const;
+    const edited = service.editCommands({ plan: result, edit });
+    if (!edited.ok) throw new InputError(`${name}: ${edited.problem}`);
+    result = edited.value.plan;
+  }
+  return result;
+}
+
+function report({ files, replaced }: Imported, hadCluster: boolean): void {
+  if (replaced && hadCluster) warn('warning: what follows replaces the cluster that was imported before it.');
+  for (const { name, kind, used, notes, target } of files) {
+    if (used) print(printable(`${name}: ${kind}. ${notes.join(' ')}`.trimEnd()));
+    else warn(`${name}: warning: ${notes.join(' ')}${target === null ? ' (--node)' : ''}`);
+  }
+}
+
+function summarise(service: Service, { cluster, commands }: Plan, output: string): void {
+  const { totals, findings } = service.describeCluster({ cluster });
+  const problems = findings.filter(({ severity }) => severity === 'error' || severity === 'warning');
+  for (const { file, line, severity, message } of problems.toSorted((a, b) => a.severity.localeCompare(b.severity)))
+    warn(`${cluster.paths?.[file] ?? file}:${line}: ${severity}: ${message}`);
+  const size = [
+    counted(totals.nodes, 'node'),
+    counted(totals.cores, 'core'),
+    counted(totals.gpus, 'GPU'),
+    counted(totals.partitions, 'partition'),
+    counted(commands.length, 'job'),
+  ];
+  print(printable(`Wrote ${output}: ${size.join(', ')}.`));
+}
+
+function importAll(paths: readonly string[], { output, node }: ImportOptions): void {
+  const service = createService();
+  const blank = { ...service.newPlan({ from: 'blank' }), title: parse(output).name };
+  let plan: Plan = blank;
+  let anyUsed = false;
+  for (const files of readGiven(paths)) {
+    const imported = importInto(service, plan, files, node);
+    report(imported, plan.cluster !== blank.cluster);
+    anyUsed ||= imported.files.some(({ used }) => used);
+    plan = withImport(service, plan, imported);
+  }
+  if (!anyUsed) throw new InputError(`nothing was read, so ${output} was not written`);
+  writeText(output, service.writePlan({ plan }));
+  summarise(service, plan, output);
+}
+
+export function addImportCommand(program: Command): void {
+  program
+    .command('import')
+    .description('make a plan from a site’s configuration, hardware listings and batch scripts')
+    .argument('<file-or-folder...>', 'what to import, in order')
+    .requiredOption('-o, --output <plan>', 'the plan file to write')
+    .option(
+      '--node <name>',
+      'a node of the type that the hardware listings describe (default: the type that each suits)',
+    )
+    .action(importAll);
+}

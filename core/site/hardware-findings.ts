@@ -1,0 +1,168 @@
+import { formatHostlist } from '../base/hostlist';
+import { filled, unique, upTo } from '../base/lists';
+import { counted } from '../base/units';
+import type { ConfigFix, Finding, Severity, TextEdit } from '../model/diagnostic';
+import type { ClusterSource } from '../plan/plan';
+import { findPair, type Place } from '../syntax/config/statements';
+import { draftOf } from './edit/draft';
+import { editCluster, type ClusterEdit } from './edit/edit-cluster';
+import { agreesWith } from './import/choose-type';
+import { gpusOf, isMig, wholeGpus } from './import/gpu-cores';
+import { describeShape } from './import/listed-facts';
+import { fixWith, startOf } from './load/findings';
+import type { LoadedCluster } from './load/load-cluster';
+import { OUT_OF_SERVICE } from './load/node-states';
+import type { LoadedType } from './load/nodes';
+
+/** Each edit loads the cluster again. */
+const MOST_EDITS = 16;
+
+const ORDER_ASSUMED =
+  'The listing numbers GPUs by PCI bus, and that is taken to be the order of their device files: check the Minor Number in nvidia-smi -q.';
+
+interface Subject {
+  readonly source: ClusterSource;
+  readonly loaded: LoadedCluster;
+  readonly origin: LoadedType;
+}
+
+/** The part of a text that differs. */
+function changeOf(file: string, before: string, after: string): TextEdit {
+  let [start, tail] = [0, 0];
+  const shorter = Math.min(before.length, after.length);
+  while (start < shorter && before[start] === after[start]) start++;
+  while (start + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { file, span: { start, end: before.length - tail }, text: after.slice(start, after.length - tail) };
+}
+
+/** What the editor would do to the files. The hardware is known already. */
+function fixBy({ source }: Subject, label: string, edits: readonly ClusterEdit[]): ConfigFix | undefined {
+  if (edits.length > MOST_EDITS) return undefined;
+  let edited = source;
+  for (const edit of edits) {
+    const result = editCluster(edited, edit);
+    if (!result.ok) return undefined;
+    edited = result.value;
+  }
+  const changes = Object.entries(edited.files).flatMap(([file, text]) =>
+    text === (source.files[file] ?? '') ? [] : changeOf(file, source.files[file] ?? '', text),
+  );
+  return changes.length > 0 ? fixWith(label, ...changes) : undefined;
+}
+
+function finding(severity: Severity, code: string, place: Place, message: string, fix?: ConfigFix): Finding {
+  const { file, line, span } = place;
+  return { severity, code, file, line, span, message, ...(fix && { fix }) };
+}
+
+/** The key where the node's own line has it; a DEFAULT line serves other types too. */
+const placeOf = ({ record }: LoadedType, key: string): Place => findPair(record.statement.pairs, key) ?? record.head;
+
+function checkShape(subject: Subject): Finding[] {
+  const { type, facts, names, id, record } = subject.origin;
+  const shape = facts.listed?.shape;
+  if (!shape || agreesWith(type, shape, [facts.numaPerSocket, facts.l3PerSocket])) return [];
+  const { sockets, coresPerSocket, threadsPerCore } = shape;
+  const outcome =
+    type.sockets * type.coresPerSocket * type.threadsPerCore > sockets * coresPerSocket * threadsPerCore
+      ? 'Slurm marks a node with fewer CPUs than it is told of invalid.'
+      : 'Slurm places jobs by slurm.conf.';
+  const message = `${formatHostlist(names)} was listed with ${describeShape(shape)}, and slurm.conf gives it ${describeShape(type)}. ${outcome}`;
+  const label = `Set Sockets=${sockets} CoresPerSocket=${coresPerSocket} ThreadsPerCore=${threadsPerCore}`;
+  const change = { sockets, coresPerSocket, threadsPerCore };
+  const fix = fixBy(subject, label, [{ kind: 'nodes', type: id, change }]);
+  return [finding('warning', 'hardware-shape', record.head, message, fix)];
+}
+
+/** Sites keep some memory back, so less is no mistake. */
+function checkMemory(subject: Subject): Finding[] {
+  const { type, facts, names, id } = subject.origin;
+  const memory = facts.listed?.memory;
+  if (memory === undefined || (type.memory <= memory && type.memory > 1)) return [];
+  const outcome =
+    type.memory > memory
+      ? `less than RealMemory=${type.memory}. Slurm marks such a node invalid`
+      : 'and slurm.conf gives it no RealMemory';
+  const message = `${formatHostlist(names)} was listed with ${memory} MiB, ${outcome}.`;
+  const fix = fixBy(subject, `Set RealMemory=${memory}`, [{ kind: 'nodes', type: id, change: { memory } }]);
+  return [finding('warning', 'hardware-memory', placeOf(subject.origin, 'realmemory'), message, fix)];
+}
+
+function gpuCountEdits({ origin, loaded }: Subject, more: number): ClusterEdit[] {
+  const devices = gpusOf(origin.type);
+  // Which GPUs are meant is the admin's to say.
+  if (devices.some(isMig) || unique(devices.map(({ type }) => type)).length > 1) return [];
+  if (more > 0)
+    return filled(more, { kind: 'devices', type: origin.id, edit: { kind: 'add', name: 'gpu', seat: null } });
+  const last = draftOf(origin, loaded.cluster).devices.findLastIndex(({ name }) => name === 'gpu');
+  return upTo(-more).map((gone) => ({
+    kind: 'devices',
+    type: origin.id,
+    edit: { kind: 'remove', device: last - gone },
+  }));
+}
+
+function checkGpuCount(subject: Subject): Finding[] {
+  const { type, facts, names } = subject.origin;
+  const [listed, declared] = [facts.listed?.gpus?.length, wholeGpus(type)?.length];
+  if (listed === undefined || declared === undefined || listed === declared) return [];
+  const outcome =
+    listed > declared
+      ? 'No job can ask for the others.'
+      : 'Unless the listing was taken inside a job, which hides the others, Slurm marks the node invalid.';
+  const message = `${formatHostlist(names)} was listed with ${counted(listed, 'GPU')}, and slurm.conf declares ${declared}. ${outcome}`;
+  const fix = fixBy(subject, `Declare ${counted(listed, 'GPU')}`, gpuCountEdits(subject, listed - declared));
+  return [finding('warning', 'hardware-gpus', placeOf(subject.origin, 'gres'), message, fix)];
+}
+
+/** Says what a finding about `Cores=` assumes, and divides a line whose GPUs sit on several sockets. */
+function withListedSeats(subject: Subject, given: Finding): Finding {
+  const { origin, loaded } = subject;
+  const draft = draftOf(origin, loaded.cluster);
+  const first = draft.devices.findIndex(({ name }) => name === 'gpu');
+  const moves = gpusOf(origin.type).flatMap(({ line }, gpu): ClusterEdit[] => {
+    const seat = draft.devices[first + gpu]?.seat;
+    const isOwn = line?.file === given.file && line.line === given.line;
+    return seat && isOwn
+      ? [{ kind: 'devices', type: origin.id, edit: { kind: 'move', device: first + gpu, seat } }]
+      : [];
+  });
+  if (moves.length === 0) return given;
+  const fix = fixBy(subject, given.fix?.label ?? 'Give each GPU its socket’s Cores=', moves) ?? given.fix;
+  const message =
+    unique(origin.type.hardware.gpuCores).length > 1 ? `${given.message} ${ORDER_ASSUMED}` : given.message;
+  return { ...given, message, ...(fix && { fix }) };
+}
+
+function noteDetectedOrder({ origin }: Subject): Finding[] {
+  const { type, facts, names } = origin;
+  const isAssumed =
+    facts.listed?.gpus &&
+    gpusOf(type).some(({ line }) => line === null) &&
+    unique(gpusOf(type).map(({ cores }) => cores)).length > 1;
+  const message = `The GPUs of ${formatHostlist(names)} are drawn in the order of the PCI bus, as they were listed. On the node, AutoDetect may number them otherwise.`;
+  return isAssumed ? [finding('info', 'gpu-order-assumed', placeOf(origin, 'gres'), message)] : [];
+}
+
+function noteStates({ nodeStates }: ClusterSource): Finding[] {
+  return OUT_OF_SERVICE.flatMap((state) => {
+    const message = `scontrol show node showed ${nodeStates?.[state]} ${state}, so no job starts there. Import a later listing to change that.`;
+    return nodeStates?.[state] ? finding('info', `nodes-${state}`, startOf('slurm.conf'), message) : [];
+  });
+}
+
+/** A cluster's findings, led by those of where its configuration differs from what listings showed of its hardware. */
+export function withHardwareFindings(source: ClusterSource, loaded: LoadedCluster): Finding[] {
+  const subjects = loaded.types.filter(({ facts }) => facts.listed).map((origin) => ({ source, loaded, origin }));
+  const others = loaded.findings.map((given) => {
+    const subject = subjects.find(
+      ({ origin }) =>
+        /^affinity-(missing|wrong)$/.test(given.code) &&
+        origin.facts.listed?.gpus &&
+        gpusOf(origin.type).some(({ line }) => line?.file === given.file && line.line === given.line),
+    );
+    return subject ? withListedSeats(subject, given) : given;
+  });
+  const checks = [checkShape, checkMemory, checkGpuCount, noteDetectedOrder];
+  return [...checks.flatMap((check) => subjects.flatMap(check)), ...noteStates(source), ...others];
+}

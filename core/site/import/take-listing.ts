@@ -1,0 +1,209 @@
+import * as Bits from '../../base/bitmap';
+import { compareNames, formatHostlist } from '../../base/hostlist';
+import { fail, succeed } from '../../base/result';
+import { quoted } from '../../base/spelling';
+import { counted } from '../../base/units';
+import { coreCount } from '../../model/cluster';
+import { firstExample } from '../../plan/catalogue';
+import type { HardwareFacts } from '../../plan/plan';
+import type { Listing } from '../../syntax/hardware/listing';
+import { loadCluster, type LoadedCluster } from '../load/load-cluster';
+import { nodesOfFacts } from '../load/node-types';
+import type { LoadedType } from '../load/nodes';
+import { agreesWith, bestFit, findType, highestCpu } from './choose-type';
+import { coresBeside, cpusBeside, gpusOf, matchGpus } from './gpu-cores';
+import {
+  defined,
+  describeListing,
+  gpusListed,
+  isSameShape,
+  layoutOf,
+  rangesOf,
+  shapeOf,
+  withFacts,
+  withListing,
+} from './listed-facts';
+import { drawStandIn, haveSameText, isStandIn } from './stand-in';
+import type { Change, Site, Taken } from './taken';
+
+/** In place of a node type's id: draw the listed node anew. */
+export const NEW_TYPE = '';
+
+export interface TypeChoice {
+  /** A node type's id, or empty for a new one. */
+  readonly id: string;
+  readonly label: string;
+}
+
+export interface ListingHints {
+  /** What the user chose for this listing. */
+  readonly chosen: string | undefined;
+  /** The node type that is selected in the editor. */
+  readonly selected: string | undefined;
+  /** Nodes or types that settle a tie. */
+  readonly preferred: readonly (string | null | undefined)[];
+  /** Only the nodes that it names will do. */
+  readonly byNameOnly: boolean;
+}
+
+export interface TakenListing {
+  readonly taken: Taken;
+  readonly choices: readonly TypeChoice[];
+  /** One of the choices; null where none suits it. */
+  readonly target: string | null;
+}
+
+const IN_A_JOB = 'It was taken inside a job, which hides some CPUs';
+
+/** Whether a listing can be of the node that an entry of a stand-in was drawn from. */
+function couldBe(entry: HardwareFacts, listing: Listing): boolean {
+  const { shape = shapeOf(listing), gpus = gpusListed(listing) } = entry.listed ?? {};
+  const [shown, shownGpus] = [shapeOf(listing), gpusListed(listing)];
+  const names = nodesOfFacts(entry) ?? [];
+  if (listing.names && !entry.nodes?.startsWith('node') && !names.includes(hostsOf(listing)[0] ?? '')) return false;
+  if (shape && shown && !isSameShape(shape, shown)) return false;
+  const highest = highestCpu(gpus?.map((gpu) => ({ cpus: cpusBeside(gpu) })));
+  const ids = entry.listed?.shape ? entry.osCpus : listing.osCpus;
+  if (shape && !ids?.includes(highest) && highest >= coreCount(shape) * shape.threadsPerCore) return false;
+  const differs = gpus?.some(({ cpus }, gpu) => cpus !== null && (shownGpus?.[gpu]?.cpus ?? cpus) !== cpus);
+  return !gpus || !shownGpus || (gpus.length === shownGpus.length && !differs);
+}
+
+const hostsOf = ({ names = [] }: Listing): string[] =>
+  names
+    .map((name) => name.replace(/\..*/, ''))
+    .filter((name) => /^[\w-]{1,63}$/.test(name) && !/^(all|default)$/i.test(name));
+
+function freshNames(entries: readonly HardwareFacts[], listing: Listing): string {
+  const taken = new Set(entries.flatMap((entry) => nodesOfFacts(entry) ?? []));
+  const hosts = hostsOf(listing).filter((name) => !taken.has(name));
+  if (hosts.length > 0) return formatHostlist(hosts.sort(compareNames));
+  let number = 1;
+  while (taken.has(`node${number}`) || taken.has(`node${number + 1}`)) number += 2;
+  return `node[${number}-${number + 1}]`;
+}
+
+/** Adds a node type to a stand-in, or with `place` draws one again. */
+function draw(entries: readonly HardwareFacts[], place: number, listing: Listing): Change & { nodes: string } {
+  const old = entries[place];
+  // What was only inferred gives way to what is shown.
+  const start = old?.listed?.shape ? old : { nodes: old?.nodes, listed: old?.listed };
+  const others = entries.filter((entry) => entry !== old);
+  const keepsNames = old?.nodes !== undefined && (hostsOf(listing).length === 0 || !old.nodes.startsWith('node['));
+  const nodes = keepsNames ? old.nodes : freshNames(others, listing);
+  const facts = withListing({ ...start, nodes }, listing);
+  const cluster = drawStandIn(old ? entries.with(place, facts) : [...entries, facts]);
+  const notes = [
+    listing.confined && `${IN_A_JOB}, so the node may be larger than it is drawn.`,
+    !facts.listed?.shape &&
+      'The sockets and cores are inferred from the CPUs beside its GPUs, where a NUMA domain can pass for a socket and a thread for a core. Import lscpu -p to be sure.',
+    Boolean(listing.gpus?.length) && 'GPU N is drawn as /dev/nvidiaN, which on the real node it may not be.',
+  ];
+  return { site: { cluster, siteFiles: null }, nodes, notes: notes.flatMap((note) => note || []) };
+}
+
+/** Where each of Slurm's devices sits, and what to say about that. A finer seat that agrees with the listing stays. */
+function seatGpus({ type }: LoadedType, facts: HardwareFacts): { gpuCores: (string | null)[]; note: string } {
+  const { sockets } = type.hardware;
+  const { gpus = [], shape } = facts.listed ?? {};
+  const built = shape ?? { sockets, coresPerSocket: coreCount(type) / sockets, threadsPerCore: type.threadsPerCore };
+  const near = coresBeside(gpus, layoutOf(built, facts));
+  const places = matchGpus(type, gpus, near);
+  const gpuCores = (places ?? gpusOf(type).map(() => -1)).map((gpu, device) => {
+    const [shown, known] = [near[gpu], type.hardware.gpuCores[device]];
+    return rangesOf(known && (!shown || Bits.isEmpty(Bits.without(known, shown))) ? known : shown);
+  });
+  const unseated = near.filter((cores) => cores === null).length;
+  const note = !places
+    ? 'It does not show which of its GPUs are the ones that slurm.conf declares, so their sockets stay as they were.'
+    : unseated > 0
+      ? `It does not show the socket of ${counted(unseated, 'GPU')} on a node of this shape. Import lscpu -p too.`
+      : new Set(near).size > 1
+        ? 'It numbers GPUs by PCI bus, and GPU N need not be /dev/nvidiaN. Unless Cores= says otherwise, the two orders are taken to be the same.'
+        : '';
+  return { gpuCores, note };
+}
+
+/** A listing describes hardware. The files stay as they are, and where they differ from it that is a finding. */
+function describe(site: Site, origin: LoadedType, given: Listing): Taken {
+  const { type, names } = origin;
+  const listing = given.confined ? { gpus: given.gpus, notes: [] } : given;
+  if (given.confined && !given.gpus?.length) return fail(`${IN_A_JOB.replace('It', 'it')}. Take it outside a job`);
+  const merged = withListing(origin.facts, listing);
+  const { shape, gpus } = merged.listed ?? {};
+  const agrees = shape && agreesWith(type, shape, [merged.numaPerSocket, merged.l3PerSocket]);
+  const seated = gpus?.some(({ cpus, numa }) => cpus !== null || numa !== null) ? seatGpus(origin, merged) : null;
+  const sameCores = !shape || coreCount(shape) === coreCount(type);
+  const facts = {
+    ...merged,
+    ...(agrees && { sockets: shape.sockets }),
+    ...(seated && { gpuCores: sameCores ? seated.gpuCores : undefined }),
+    listed: defined({ ...merged.listed, gpuCores: sameCores ? undefined : seated?.gpuCores }),
+  };
+  const usesLinks = listing.gpus?.some(({ links }) => links) && !gpusOf(type).some(({ links }) => links);
+  const notes = [
+    given.confined && `${IN_A_JOB}, so only its GPUs are taken, some by their NUMA domain.`,
+    listing.gpus && seated?.note,
+    usesLinks && 'Its NVLinks count in placement only as Links= in gres.conf.',
+  ];
+  return succeed({
+    site: { ...site, cluster: withFacts(site.cluster, names, facts) },
+    notes: notes.flatMap((note) => note || []),
+  });
+}
+
+function chooseType(loaded: LoadedCluster, listing: Listing, hints: ListingHints): LoadedType | undefined {
+  if (hints.chosen !== undefined) return findType(loaded, hints.chosen);
+  const named = findType(loaded, listing.names?.[0]);
+  if (named || hints.byNameOnly) return named;
+  const [only, another] = loaded.types;
+  const anyway = shapeOf(listing) && (findType(loaded, hints.selected) ?? (another ? undefined : only));
+  return bestFit(loaded, listing, [hints.selected, ...hints.preferred]) ?? anyway;
+}
+
+function whyUnplaced({ types }: LoadedCluster, listing: Listing, { chosen, byNameOnly }: ListingHints): string {
+  if (types.length === 0) return 'slurm.conf defines no node for it to describe';
+  if (chosen !== undefined) return `the cluster has no node ${quoted(chosen)}`;
+  const cause = byNameOnly
+    ? `the cluster has no node ${quoted(listing.names?.[0] ?? '')}`
+    : shapeOf(listing)
+      ? 'no node type is like that'
+      : 'no node type has GPUs';
+  return `it shows ${describeListing(listing)}, and ${cause}. Choose the type that it describes`;
+}
+
+export function takeListing(site: Site, listing: Listing, hints: ListingHints): TakenListing {
+  const standIn = isStandIn(site);
+  const entries = standIn ? site.cluster.hardware : [];
+  const loaded = loadCluster(site.cluster);
+  const choicesIn = (types: readonly LoadedType[], fresh: string): TypeChoice[] => [
+    ...types.map(({ id, names }) => ({ id, label: formatHostlist(names) })),
+    { id: NEW_TYPE, label: fresh },
+  ];
+  const choices = standIn
+    ? choicesIn(entries.length > 0 ? loaded.types : [], 'A new node type')
+    : choicesIn(loaded.types, 'A new cluster, in place of this one');
+  const told = (hostlist: string, change: Change): Taken =>
+    succeed({ ...change, notes: [`For ${hostlist}: ${describeListing(listing)}.`, ...listing.notes, ...change.notes] });
+
+  const isExample = !site.siteFiles && haveSameText(site.cluster.files, firstExample().cluster.files);
+  if (standIn || hints.chosen === NEW_TYPE || (isExample && hints.chosen === undefined)) {
+    const firstOf = (entry: HardwareFacts | undefined): string | undefined => entry && nodesOfFacts(entry)?.[0];
+    const place = entries.findIndex((entry) =>
+      hints.chosen === undefined
+        ? couldBe(entry, listing)
+        : findType(loaded, hints.chosen)?.names.includes(firstOf(entry) ?? ''),
+    );
+    const { nodes, ...change } = draw(entries, place, listing);
+    const target = findType(loaded, firstOf(entries[place]))?.id ?? NEW_TYPE;
+    return { choices, target, taken: told(nodes, { ...change, replaced: !standIn }) };
+  }
+  const origin = chooseType(loaded, listing, hints);
+  if (!origin) return { choices, target: null, taken: fail(whyUnplaced(loaded, listing, hints)) };
+  const described = describe(site, origin, listing);
+  return {
+    choices,
+    target: origin.id,
+    taken: described.ok ? told(formatHostlist(origin.names), described.value) : described,
+  };
+}
