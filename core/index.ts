@@ -23,6 +23,7 @@ export type { Completions, Toggle } from './syntax/command/assist';
 export type { Gap } from './syntax/shell/actions';
 export { editCommands } from './plan/command-edits';
 export { formatRanges } from './base/ranges';
+export { isMigInstance } from './model/gres';
 export { cached, groupBy, maxBy, sumBy, unique, upTo } from './base/lists';
 export type * from './service/views/work-view';
 export { caseSchema, type CaseAnswer, type RecordedCase } from './service/replay/case-format';

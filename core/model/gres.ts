@@ -55,3 +55,7 @@ export interface GresGrant {
 }
 
 export const isSharedGres = (name: string): boolean => name === 'mps' || name === 'shard';
+
+/** Under AutoDetect gres.conf gives an instance no files, and only its profile, such as 3g.40gb, tells. */
+export const isMigInstance = ({ files, type }: Pick<GresDevice, 'files' | 'type'>): boolean =>
+  files.length > 1 || /^\dg$|(?:^|[^a-z\d])\dg\.\d+gb/i.test(type ?? '');

@@ -2,18 +2,17 @@ import { succeed, type Result } from '../base/result';
 import type { ConfigFix } from '../model/diagnostic';
 import type { ClusterSource } from '../plan/plan';
 import { describeCluster, type ClusterDescription } from '../site/describe';
-import { editCluster, kindAfter, type ClusterEdit } from '../site/edit/edit-cluster';
+import { editCluster, type ClusterEdit } from '../site/edit/edit-cluster';
+import { selectionAfter, type Selection } from '../site/edit/selection';
 import { applyEdits } from '../syntax/config/text-edits';
 
 export type { ClusterDescription, FileLine, NodeKind, PartitionSummary, SettingChoice, Totals } from '../site/describe';
 export type { DeviceEdit } from '../site/edit/device-edits';
-export type { DeviceDraft, NodeDraft, Seat, SocketsAs } from '../site/edit/draft';
+export type { DeviceDraft, NodeChange, NodeDraft, Seat, SocketsAs } from '../site/edit/draft';
 export type { ClusterEdit } from '../site/edit/edit-cluster';
 
-export interface EditedCluster {
+export interface EditedCluster extends Selection {
   readonly cluster: ClusterSource;
-  /** The id of the node type that the edit made or changed. */
-  readonly type: string | null;
 }
 
 export interface SiteService {
@@ -26,7 +25,7 @@ export const createSiteService = (): SiteService => ({
   describeCluster: ({ cluster }) => describeCluster(cluster),
   editCluster({ cluster, edit }) {
     const edited = editCluster(cluster, edit);
-    return edited.ok ? succeed({ cluster: edited.value, type: kindAfter(cluster, edited.value, edit) }) : edited;
+    return edited.ok ? succeed({ cluster: edited.value, ...selectionAfter(cluster, edited.value, edit) }) : edited;
   },
   applyConfigFix: ({ cluster, fix }) => ({ ...cluster, files: applyEdits(cluster.files, fix.edits) }),
 });

@@ -21,7 +21,7 @@ import { VariantRuns } from '../whatif/compare/variant-runs';
 import { loadAccepted } from '../whatif/compare/variants';
 import { findFlags, type FlagAnswer, type FlagQuestion } from '../whatif/find/find-flags';
 import { importSacct, type ImportedWorkload } from '../whatif/workload/sacct';
-import { suggestWorkload } from '../whatif/workload/workload';
+import { suggestWorkload } from '../whatif/workload/suggest';
 import { simulationView, type Simulation } from './views/simulation-view';
 
 export type { Advice, Goal, Ranked, Study, Trial } from '../whatif/advise/advisor';

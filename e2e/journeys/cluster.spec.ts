@@ -27,7 +27,7 @@ test('each gesture of a drawing rewrites the files, and is one step to undo', as
 
   await gpu(page, 1).dragTo(region(page, 'Socket 1'));
   await expect(gpusIn(region(page, 'Socket 1'))).toHaveCount(3);
-  await expect(page.locator('.cm-marked')).toHaveText('NodeName=node1 Name=gpu File=/dev/nvidia[1-3] Cores=8-15');
+  await expect(page.locator('.cm-marked')).toHaveText('NodeName=node1 Name=gpu File=/dev/nvidia1 Cores=8-15');
   await expectAccessible(page);
   await button(page, 'Undo').click();
   await expect(gpusIn(region(page, 'Socket 1'))).toHaveCount(2);
@@ -101,6 +101,41 @@ test('GPUs are split and shared, and node types are copied, renamed and grouped'
   );
   await expect(slurmConf).toContainText('PartitionName=large Nodes=big[1-3]');
   await expect(findings(page)).toContainText('4 nodes · 64 cores · 20 GPUs');
+});
+
+test('a site keeps its partitions through edits, and one GPU can be of another type', async ({ page }) => {
+  await openClusterTab(page);
+  const lines = ['PartitionName=debug Nodes=gpu[01-02]', 'PartitionName=batch Nodes=gpu[01-08] Default=YES'];
+  const nodes = 'NodeName=gpu[01-08] Sockets=2 CoresPerSocket=8 RealMemory=65536 Gres=gpu:a100:4';
+  await (await fileOf(page, 'slurm.conf')).fill(['GresTypes=gpu', nodes, ...lines].join('\n'));
+  await (await fileOf(page, 'gres.conf')).fill('Name=gpu Type=a100 File=/dev/nvidia[0-3]');
+  await expect(gpusIn(page)).toHaveCount(4);
+  const debug = page.getByLabel('In partition debug');
+  await expect(debug).toBeChecked({ indeterminate: true });
+  await setNumber(page, 'Memory (GiB)', 128);
+  await expect(await fileOf(page, 'slurm.conf')).toContainText(`RealMemory=131072 Gres=gpu:a100:4${lines.join('')}`);
+
+  await gpu(page, 0).click();
+  await page.getByLabel('Type', { exact: true }).fill('h100');
+  await page.getByLabel('Type', { exact: true }).press('Enter');
+  await expect(await fileOf(page, 'slurm.conf')).toContainText('Gres=gpu:h100:1,gpu:a100:3');
+  await button(page, 'Give all 4 this type').click();
+  await expect(await fileOf(page, 'slurm.conf')).toContainText('Gres=gpu:h100:4');
+
+  await debug.click();
+  await expect(debug).toBeChecked();
+  await debug.click();
+  await expect(await fileOf(page, 'slurm.conf')).toContainText('PartitionName=debug Nodes=""');
+
+  await button(page, 'Duplicate this node type').click();
+  await expect(page.getByLabel('Names')).toHaveValue('nodea[1-8]');
+  await page.getByLabel('Names').fill('gpu[09-10]');
+  await page.getByLabel('Names').press('Enter');
+  await expect(page.getByRole('list', { name: 'Node types' }).locator('strong')).toHaveText([
+    'gpu[01-08]',
+    'gpu[09-10]',
+  ]);
+  await expect(findings(page)).toContainText('No errors');
 });
 
 test('typing in a file redraws the node, and a fault is underlined with its fix', async ({ page }) => {

@@ -3,69 +3,69 @@ import { LIMITS } from '../../base/limits';
 import { unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import { quoted } from '../../base/spelling';
+import { isSharedGres } from '../../model/gres';
+import { recordsOf } from '../load/records';
 import type { NodeDraft } from './draft';
+import type { Site } from './site';
 
 /** Why a word cannot name a node, a partition or a GRES; null where it can. */
-export const nameProblem = (word: string): string | null =>
-  /^default$/i.test(word)
-    ? `Slurm keeps the name ${word} for itself.`
-    : /^[\w.+-]+$/.test(word)
-      ? null
-      : `${quoted(word)} cannot be a name: use letters, digits, dots, dashes and underscores.`;
+export function nameProblem(word: string): string | null {
+  if (/^default$/i.test(word)) return `Slurm keeps the name ${word} for itself.`;
+  if (/^[\w.+-]+$/.test(word)) return null;
+  return `${quoted(word)} cannot be a name: use letters, digits, dots, dashes and underscores.`;
+}
 
-/** The draft's node names, or why it cannot be written. `taken` says whether another kind of node has a name. */
-export function checkDraft(draft: NodeDraft, taken: (name: string) => boolean): Result<string[], string> {
-  const {
-    sockets,
-    coresPerSocket,
-    threadsPerCore,
-    numaPerSocket,
-    l3PerSocket,
-    memory,
-    weight,
-    devices,
-    counted,
-    sharing,
-  } = draft;
-  const expanded = expandHostlist(draft.hostlist);
+/** The names in a list for a node type that has the names `own` now, or why it cannot have them. */
+export function checkNames(site: Site, hostlist: string, own: readonly string[]): Result<string[], string> {
+  const { nodes, nodesByName } = site.cluster;
+  const expanded = expandHostlist(hostlist, LIMITS.nodes - nodes.length + own.length);
   if (!expanded.ok)
     return fail(
       expanded.problem === 'too-many'
         ? `Stepscope’s limit is ${LIMITS.nodes} nodes.`
-        : `${quoted(draft.hostlist)} is not a list of names such as gpu[1-4].`,
+        : `${quoted(hostlist)} is not a list of names such as gpu[1-4].`,
     );
   const names = unique(expanded.value);
-  const words = [
-    ...names,
-    ...draft.partitions,
-    ...[...devices, ...counted].flatMap(({ name, type }) => [name, ...(type === null ? [] : [type])]),
-  ];
-  const odd = words.map(nameProblem).find((problem) => problem !== null);
-  const clash = names.find(taken);
-  const counts = [
-    sockets,
-    coresPerSocket,
-    threadsPerCore,
-    numaPerSocket,
-    l3PerSocket,
-    memory,
-    weight + 1,
-    ...counted.map(({ count }) => count),
-    ...sharing.flatMap(({ shares }) => shares.map((count) => count + 1)),
-  ];
   if (names.length === 0) return fail('A node type needs at least one name.');
-  if (odd !== undefined) return fail(odd);
-  if (names.some((name) => name.toUpperCase() === 'ALL')) return fail('ALL cannot name a node.');
-  if (clash !== undefined) return fail(`There is a node ${clash} already.`);
-  if (!counts.every((count) => Number.isSafeInteger(count) && count > 0))
-    return fail('Counts must be whole numbers above zero.');
+  const kept = new Set(own);
+  const sets = new Set(recordsOf(site.statements, 'nodeset').map(({ head }) => head.value));
+  for (const name of names.filter((some) => !kept.has(some))) {
+    const problem = nameProblem(name);
+    if (problem !== null) return fail(problem);
+    if (name.toUpperCase() === 'ALL') return fail('ALL cannot name a node.');
+    if (nodesByName.has(name)) return fail(`There is a node ${name} already.`);
+    if (sets.has(name)) return fail(`There is a NodeSet ${name} already.`);
+  }
+  return succeed(names);
+}
+
+function countedProblem(before: NodeDraft, after: NodeDraft): string | null {
+  const fresh = after.counted.filter(({ name }) => !before.counted.some((item) => item.name === name));
+  for (const { name, type } of fresh) {
+    if (name === 'gpu' || isSharedGres(name) || after.devices.some((device) => device.name === name))
+      return `${name} stands for devices, so it cannot be a plain amount.`;
+    const problem = nameProblem(name) ?? (type === null ? null : nameProblem(type));
+    if (problem !== null) return problem;
+  }
+  return null;
+}
+
+/** Why a node cannot be changed so; null where it can. What was odd before the edit does not stand in its way. */
+export function draftProblem(before: NodeDraft, after: NodeDraft): string | null {
+  const { sockets, coresPerSocket, threadsPerCore, numaPerSocket, l3PerSocket } = after;
+  const counts = [sockets, coresPerSocket, threadsPerCore, numaPerSocket, l3PerSocket, after.weight + 1];
+  if (after.memory !== before.memory) counts.push(after.memory);
+  if (
+    ![...counts, ...after.counted.map(({ count }) => count)].every((count) => Number.isSafeInteger(count) && count > 0)
+  )
+    return 'Counts must be whole numbers above zero.';
   if (sockets * coresPerSocket * threadsPerCore > LIMITS.cpusPerNode)
-    return fail(`Stepscope’s limit is ${LIMITS.cpusPerNode} CPUs on a node.`);
-  if (devices.length > LIMITS.devicesPerNode)
-    return fail(`Stepscope’s limit is ${LIMITS.devicesPerNode} devices on a node.`);
-  if (coresPerSocket % numaPerSocket !== 0 || coresPerSocket % l3PerSocket !== 0)
-    return fail(`A socket’s ${coresPerSocket} cores must divide evenly among its NUMA domains and its L3 groups.`);
-  return draft.reservedCores.filter((core) => core < sockets * coresPerSocket).length < sockets * coresPerSocket
-    ? succeed(names)
-    : fail('At least one core must be left for jobs.');
+    return `Stepscope’s limit is ${LIMITS.cpusPerNode} CPUs on a node.`;
+  const uneven = (draft: NodeDraft): boolean =>
+    draft.coresPerSocket % draft.numaPerSocket !== 0 || draft.coresPerSocket % draft.l3PerSocket !== 0;
+  if (uneven(after) && (!uneven(before) || after.socketsAs !== before.socketsAs))
+    return `A socket’s ${coresPerSocket} cores must divide evenly among its NUMA domains and its L3 groups.`;
+  const isFull = (draft: NodeDraft): boolean => draft.reservedCores.length >= draft.sockets * draft.coresPerSocket;
+  if (isFull(after) && !isFull(before)) return 'At least one core must be left for jobs.';
+  return countedProblem(before, after);
 }

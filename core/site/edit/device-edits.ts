@@ -1,133 +1,177 @@
-import { at, filled, upTo } from '../../base/lists';
-import type { DeviceDraft, NodeDraft, Seat } from './draft';
+import { compareNames } from '../../base/hostlist';
+import { maxBy, unique, upTo } from '../../base/lists';
+import { fail, succeed, type Result } from '../../base/result';
+import { isMigInstance, isSharedGres } from '../../model/gres';
+import { nameProblem } from './check-draft';
+import { coresAt, rangesOf, withCores, type Device, type Layout } from './devices';
+import { seatCores, type Seat } from './draft';
 
-/** Changes to a drawing's devices that have to keep links and shares in step. `device` is a place in `devices`. */
+/** `device` is a place in the drawing's `devices`. */
 export type DeviceEdit =
   | { readonly kind: 'add'; readonly name: string; readonly seat: Seat | null }
   | { readonly kind: 'move'; readonly device: number; readonly seat: Seat | null }
+  /** Whether `Cores=` tells Slurm where it sits. */
+  | { readonly kind: 'tie'; readonly device: number; readonly tied: boolean }
   | { readonly kind: 'remove'; readonly device: number }
   /** Zero takes the link away. */
   | { readonly kind: 'link'; readonly device: number; readonly other: number; readonly count: number }
   | { readonly kind: 'split'; readonly device: number; readonly instances: number; readonly profile: string }
-  | { readonly kind: 'retype'; readonly device: number; readonly type: string }
-  | { readonly kind: 'share'; readonly name: 'mps' | 'shard' | null; readonly each: number };
+  /** With `all`, every device of its name that is no MIG instance gets the type. */
+  | { readonly kind: 'retype'; readonly device: number; readonly type: string; readonly all?: boolean }
+  /** Shares every GPU out in one way, or in none. */
+  | { readonly kind: 'share'; readonly name: 'mps' | 'shard' | null; readonly each: number }
+  | { readonly kind: 'shares'; readonly device: number; readonly name: string; readonly count: number };
 
-/** `origins` gives, for each new device, the old one that it stands for. Links and shares follow their devices. */
-export function rearrange(
-  draft: NodeDraft,
-  devices: readonly DeviceDraft[],
-  origins: readonly (number | null)[],
-): NodeDraft {
-  const amongItsKind = (list: readonly DeviceDraft[], place: number): number =>
-    list.slice(0, place).filter(({ name }) => name === at(list, place).name).length;
-  const oldRank = origins.map((origin) => (origin === null ? -1 : amongItsKind(draft.devices, origin)));
-  const placesOf = (name: string): number[] => upTo(devices.length).filter((place) => at(devices, place).name === name);
-  return {
-    ...draft,
-    devices: devices.map((device, place) => {
-      const same = placesOf(device.name);
-      const linked = same.some((other) => at(devices, other).links?.some((count) => count > 0));
-      return {
-        ...device,
-        links: linked
-          ? same.map((other) => (other === place ? -1 : Math.max(0, device.links?.[at(oldRank, other)] ?? 0)))
-          : null,
-      };
-    }),
-    sharing:
-      placesOf('gpu').length === 0
-        ? []
-        : draft.sharing.map(({ name, shares }) => ({
-            name,
-            shares: placesOf('gpu').map((place) => shares[at(oldRank, place)] ?? shares[0] ?? 1),
-          })),
-  };
+type Edit<Kind> = Extract<DeviceEdit, { kind: Kind }>;
+type Devices = readonly Device[];
+
+const FILE_STEMS = new Map([
+  ['gpu', '/dev/nvidia'],
+  ['nic', '/dev/infiniband/uverbs'],
+]);
+/** Where the kernel starts numbering /dev/dri/renderD. */
+const FIRST_RENDER_NODE = 128;
+
+/** The lowest free name like those of the node's other such devices. */
+function freeFile(devices: Devices, name: string): string {
+  const like = devices.find((device) => device.name === name)?.files[0] ?? '';
+  const [, stem = FILE_STEMS.get(name) ?? `/dev/${name}`, first = '0'] = /^(.*?)(\d+)$/.exec(like) ?? [];
+  const used = new Set(devices.flatMap(({ files }) => files));
+  let number = Number(first) >= FIRST_RENDER_NODE ? FIRST_RENDER_NODE : 0;
+  while (used.has(stem + number)) number++;
+  return stem + number;
 }
 
-/** Slurm wants a type on every device of a name, or on none. */
-function typedAlike(devices: readonly DeviceDraft[], name: string, fallback: string): DeviceDraft[] {
-  const typed = devices.some((device) => device.name === name && device.type !== null);
-  return devices.map((device) =>
-    typed && device.name === name && device.type === null ? { ...device, type: fallback } : device,
+function seated(device: Device, layout: Layout, seat: Seat | null): Device {
+  const placed = withCores(device, seat && coresAt(layout, seat));
+  return { ...placed, seat, near: seat && rangesOf(seatCores(layout.draft, seat)) };
+}
+
+function withType(device: Device, type: string | null): Device {
+  return { ...device, type, values: { ...device.values, Type: type } };
+}
+
+/** Slurm wants a type on every device of a name or on none, so those without one get their line's, or else `fallback`. */
+const allTyped = (devices: Devices, name: string, fallback: string): Device[] =>
+  devices.map((device) =>
+    device.name === name && device.type === null ? withType(device, device.line?.type ?? fallback) : device,
   );
+
+/** A new device is like the last whole one of its name. One that gres.conf already lists is taken first. */
+function add(devices: Devices, layout: Layout, { name, seat }: Edit<'add'>): Device[] {
+  const kin = devices.filter((device) => device.name === name);
+  const counted = kin.filter(({ spare }) => !spare);
+  const model = counted.findLast((device) => !isMigInstance(device));
+  const shares = (model ?? counted[0])?.shares ?? new Map<string, number>();
+  const id = maxBy(devices, (device) => device.id) + 1;
+  const listed = kin.find((device) => device.spare && !isMigInstance(device));
+  if (listed) {
+    const type = counted[0]?.type === null ? null : listed.type;
+    const taken = { ...listed, id, type, shares, spare: false };
+    return devices.with(devices.indexOf(listed), seat ? seated(taken, layout, seat) : taken);
+  }
+  const file = freeFile(devices, name);
+  const alike = counted.filter((device) => device.type === model?.type && !isMigInstance(device));
+  const neighbour = alike.findLast(({ files: [own = ''] }) => compareNames(own, file) < 0) ?? model ?? kin.at(-1);
+  const type = model ? model.type : counted.some((device) => device.type !== null) ? 'whole' : null;
+  const fresh: Device = {
+    id,
+    name,
+    type,
+    files: [file],
+    spare: false,
+    line: neighbour?.line ?? null,
+    values: { ...(!model && { Type: type }), Links: null },
+    seat: null,
+    cores: neighbour?.cores ?? null,
+    near: null,
+    links: null,
+    shares,
+  };
+  return devices.toSpliced(neighbour ? devices.indexOf(neighbour) + 1 : devices.length, 0, seated(fresh, layout, seat));
 }
 
-function split(draft: NodeDraft, { device, instances, profile }: Extract<DeviceEdit, { kind: 'split' }>): NodeDraft {
-  const parent = at(draft.devices, device);
-  const [file = `/dev/nvidia${device}`] = parent.files;
-  const firstCap = Number(/\d+$/.exec(file)?.[0] ?? device) * 135 + 12;
+function split(devices: Devices, parent: Device, { instances, profile }: Edit<'split'>): Device[] {
+  const [file = ''] = parent.files;
+  // NVIDIA's driver keeps 135 capability files for each GPU, and nine for each of its instances.
+  const firstCap = Number(/\d+$/.exec(file)?.[0] ?? 0) * 135 + 12;
   const cap = (number: number): string => `/dev/nvidia-caps/nvidia-cap${number}`;
   const parts = upTo(instances).map((part) => ({
-    ...parent,
-    type: profile,
+    ...withType(parent, profile),
+    id: parent.id + (part + 1) / (instances + 1),
     links: null,
     files: [file, cap(firstCap + part * 9), cap(firstCap + part * 9 + 1)],
   }));
-  return rearrange(
-    draft,
-    typedAlike(draft.devices.toSpliced(device, 1, ...parts), parent.name, 'whole'),
-    upTo(draft.devices.length).toSpliced(device, 1, ...filled(instances, device)),
-  );
+  return allTyped(devices.toSpliced(devices.indexOf(parent), 1, ...parts), parent.name, 'whole');
 }
 
-function link(draft: NodeDraft, { device, other, count }: Extract<DeviceEdit, { kind: 'link' }>): NodeDraft {
-  const same = upTo(draft.devices.length).filter(
-    (place) => at(draft.devices, place).name === at(draft.devices, device).name,
+function link(devices: Devices, own: Device, { other, count }: Edit<'link'>): Result<Devices, string> {
+  const peer = devices.find(({ id, name }) => id === other && name === own.name && id !== own.id);
+  if (!peer) return fail('A link joins two devices of one name.');
+  if ((own.links?.get(other) ?? 0) === count && (peer.links?.get(own.id) ?? 0) === count) return succeed(devices);
+  const joined = (device: Device, to: Device): Device => ({
+    ...device,
+    links: new Map([...(device.links ?? []), [to.id, count]]),
+  });
+  const linked = devices.map((device) =>
+    device === own ? joined(own, peer) : device === peer ? joined(peer, own) : device,
   );
-  const joined = (a: number, b: number): boolean =>
-    a !== b && [a, b].every((place) => place === device || place === other);
-  const devices = draft.devices.map((own, place) =>
-    same.includes(place)
-      ? { ...own, links: same.map((peer, rank) => (joined(place, peer) ? count : (own.links?.[rank] ?? 0))) }
-      : own,
-  );
-  return rearrange(draft, devices, upTo(devices.length));
+  const hasLink = ({ name, links }: Device): boolean =>
+    name === own.name && [...(links?.values() ?? [])].some((connections) => connections > 0);
+  if (linked.some(hasLink)) return succeed(linked);
+  return succeed(linked.map((device) => (device.name === own.name ? { ...device, links: null } : device)));
 }
 
-export function editDevices(draft: NodeDraft, edit: DeviceEdit): NodeDraft {
-  const { devices } = draft;
-  const places = upTo(devices.length);
+function retype(devices: Devices, own: Device, { type, all }: Edit<'retype'>): Result<Devices, string> {
+  const kin = devices.filter(({ name }) => name === own.name);
+  const change = (chosen: readonly Device[]): Device[] =>
+    devices.map((device) => (chosen.includes(device) ? withType(device, type || null) : device));
+  if (type === '') {
+    if (unique(kin.filter(({ spare }) => !spare).map((device) => device.type)).length > 1)
+      return fail(`Slurm wants a type on every ${own.name} of a node or on none, and the others have other types.`);
+    return succeed(own.type === null ? devices : change(kin));
+  }
+  const chosen = all ? kin.filter((device) => device === own || !isMigInstance(device)) : [own];
+  return succeed(allTyped(change(chosen.filter((device) => device.type !== type)), own.name, type));
+}
+
+function problemOf(edit: DeviceEdit): string | null {
+  const count = 'count' in edit ? edit.count : 'each' in edit ? edit.each : 0;
+  if (!Number.isSafeInteger(count) || count < 0) return 'Counts must be whole numbers, zero or more.';
+  if (edit.kind === 'add')
+    return isSharedGres(edit.name) ? `${edit.name} shares out GPUs: select a GPU to set it.` : nameProblem(edit.name);
+  if (edit.kind === 'split') return nameProblem(edit.profile);
+  return edit.kind === 'retype' && edit.type !== '' ? nameProblem(edit.type) : null;
+}
+
+export function editDevices(devices: Devices, layout: Layout, edit: DeviceEdit): Result<Devices, string> {
+  const problem = problemOf(edit);
+  if (problem !== null) return fail(problem);
+  if (edit.kind === 'add') return succeed(add(devices, layout, edit));
+  if (edit.kind === 'share') {
+    const shares = new Map(edit.name === null ? [] : [[edit.name, edit.each]]);
+    return succeed(devices.map((device) => (device.name === 'gpu' && !device.spare ? { ...device, shares } : device)));
+  }
+  const own = devices.find(({ id, spare }) => id === edit.device && !spare);
+  if (!own) return fail('That device is no longer on the node.');
+  const replaced = (device: Device): Result<Devices, string> => succeed(devices.with(devices.indexOf(own), device));
   switch (edit.kind) {
-    case 'add': {
-      const type = devices.findLast(({ name }) => name === edit.name)?.type ?? null;
-      return rearrange(
-        draft,
-        [...devices, { name: edit.name, type, files: [], seat: edit.seat, tied: edit.seat !== null, links: null }],
-        [...places, null],
-      );
-    }
     case 'move':
-      return {
-        ...draft,
-        devices: devices.with(edit.device, {
-          ...at(devices, edit.device),
-          seat: edit.seat,
-          misplaced: undefined,
-          tied: edit.seat !== null,
-        }),
-      };
-    case 'remove':
-      return rearrange(draft, devices.toSpliced(edit.device, 1), places.toSpliced(edit.device, 1));
-    case 'link':
-      return link(draft, edit);
-    case 'split':
-      return split(draft, edit);
-    case 'retype': {
-      const { name, type } = at(devices, edit.device);
-      const alike = (device: DeviceDraft): boolean =>
-        device.name === name && (edit.type === '' || device.type === type);
-      return {
-        ...draft,
-        devices: devices.map((device) => (alike(device) ? { ...device, type: edit.type || null } : device)),
-      };
+      return replaced(seated(own, layout, edit.seat));
+    case 'tie': {
+      if (!own.seat) return edit.tied ? succeed(devices) : replaced(withCores(own, null));
+      if (edit.tied) return replaced(withCores(own, coresAt(layout, own.seat)));
+      return replaced({ ...withCores(own, null), near: own.near ?? rangesOf(seatCores(layout.draft, own.seat)) });
     }
-    case 'share':
-      return {
-        ...draft,
-        sharing:
-          edit.name === null
-            ? []
-            : [{ name: edit.name, shares: devices.flatMap(({ name }) => (name === 'gpu' ? [edit.each] : [])) }],
-      };
+    case 'remove':
+      return succeed(devices.filter((device) => device !== own));
+    case 'link':
+      return link(devices, own, edit);
+    case 'split':
+      return isMigInstance(own) ? fail('That is a MIG instance already.') : succeed(split(devices, own, edit));
+    case 'retype':
+      return retype(devices, own, edit);
+    case 'shares':
+      return replaced({ ...own, shares: new Map([...own.shares, [edit.name, edit.count]]) });
   }
 }

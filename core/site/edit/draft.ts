@@ -1,7 +1,7 @@
 import * as Bits from '../../base/bitmap';
 import { formatHostlist } from '../../base/hostlist';
 import type { CoreIndex } from '../../base/indexes';
-import { at } from '../../base/lists';
+import { at, sumBy } from '../../base/lists';
 import { coreCount, type Cluster } from '../../model/cluster';
 import type { GresDevice } from '../../model/gres';
 import { findPair } from '../../syntax/config/statements';
@@ -19,7 +19,7 @@ export interface Seat {
 export interface DeviceDraft {
   readonly name: string;
   readonly type: string | null;
-  /** Empty for a new device, which is given the next free name. Several make a MIG instance. */
+  /** Several make a MIG instance. */
   readonly files: readonly string[];
   /** Null where it is unknown. */
   readonly seat: Seat | null;
@@ -31,7 +31,7 @@ export interface DeviceDraft {
   readonly links: readonly number[] | null;
 }
 
-/** A kind of node as the editor draws it. It is read from the configuration, and written back into it. */
+/** A node type as the editor draws it. It is only ever read from the configuration: an edit names what it changes. */
 export interface NodeDraft {
   readonly hostlist: string;
   readonly sockets: number;
@@ -51,8 +51,12 @@ export interface NodeDraft {
   readonly sharing: readonly { readonly name: string; readonly shares: readonly number[] }[];
   /** GRES without devices. */
   readonly counted: readonly { readonly name: string; readonly type: string | null; readonly count: number }[];
-  readonly partitions: readonly string[];
+  /** For each partition that holds nodes of the type, how many. */
+  readonly partitions: readonly { readonly name: string; readonly nodes: number }[];
 }
+
+/** The facts of a node type that an edit can name. Its devices and partitions have edits of their own. */
+export type NodeChange = Partial<Omit<NodeDraft, 'devices' | 'sharing' | 'partitions'>>;
 
 export const SOCKET_SWITCHES = { numa: 'numa_node_as_socket', l3: 'l3cache_as_socket' } as const;
 
@@ -129,7 +133,6 @@ export function draftOf(loaded: LoadedType, cluster: Cluster): NodeDraft {
     numaPerSocket,
     l3PerSocket: facts.l3PerSocket ?? numaPerSocket,
   };
-  const first = cluster.nodesByName.get(at(names, 0))?.index;
   return {
     hostlist: formatHostlist(names),
     ...geometry,
@@ -159,31 +162,10 @@ export function draftOf(loaded: LoadedType, cluster: Cluster): NodeDraft {
           })),
     ),
     partitions: cluster.partitions
-      .filter(({ nodes }) => first !== undefined && nodes.includes(first))
-      .map(({ name }) => name),
+      .map(({ name, nodes }) => ({
+        name,
+        nodes: sumBy(nodes, (node) => Number(at(cluster.nodes, node).type === type)),
+      }))
+      .filter(({ nodes }) => nodes > 0),
   };
 }
-
-export const PLAIN_NODE: NodeDraft = {
-  ...{
-    hostlist: 'node1',
-    sockets: 2,
-    coresPerSocket: 8,
-    threadsPerCore: 1,
-    numaPerSocket: 1,
-    l3PerSocket: 1,
-    socketsAs: 'sockets',
-    cpuNumbering: 'threads-last',
-  },
-  ...{
-    osCpus: null,
-    memory: 131_072,
-    reservedCores: [],
-    weight: 1,
-    features: '',
-    devices: [],
-    sharing: [],
-    counted: [],
-    partitions: [],
-  },
-};

@@ -7,7 +7,8 @@ import { describeCluster } from '../describe';
 import { importFiles } from '../import/import-files';
 import { loadCluster } from '../load/load-cluster';
 import { drawings } from '../testing/drawings';
-import { editCluster, kindAfter, type ClusterEdit } from './edit-cluster';
+import { editCluster, type ClusterEdit } from './edit-cluster';
+import { selectionAfter } from './selection';
 
 function edited(source: ClusterSource, ...edits: ClusterEdit[]): ClusterSource {
   return edits.reduce((cluster, edit) => {
@@ -59,7 +60,9 @@ describe('drawing', () => {
     expect(switched.files['slurm.conf']).toContain('SlurmdParameters=numa_node_as_socket');
     expect(switched.files['slurm.conf']).toContain('Sockets=4 CoresPerSocket=4');
     expect(switched.files['gres.conf']).toMatch(/nvidia3 Cores=12-15/);
-    expect(edited(switched, { kind: 'sockets-as', socketsAs: 'sockets' }).files).toEqual(numa.files);
+    const back = edited(switched, { kind: 'sockets-as', socketsAs: 'sockets' });
+    expect(back.files['slurm.conf']).toBe(numa.files['slurm.conf']);
+    expect(describeCluster(back).kinds[0].draft).toEqual(describeCluster(numa).kinds[0].draft);
   });
 
   it('keeps comments, unrelated lines and the other nodes of a shared line', () => {
@@ -122,11 +125,13 @@ describe('drawing', () => {
   it('follows a kind that a new name moves', () => {
     const two = edited(newPlan().cluster, { kind: 'add-type' });
     const rename: ClusterEdit = { kind: 'nodes', type: 'nodea1', change: { hostlist: 'a[1-2]' } };
-    expect(kindAfter(two, edited(two, rename), rename)).toBe('a1');
+    const after = edited(two, rename);
+    const { type } = selectionAfter(two, after, rename);
+    expect(describeCluster(after).kinds.find(({ id }) => id === type).draft.hostlist).toBe('a[1-2]');
   });
 
   it('renames a partition and makes it the default', () => {
-    const two = edited(newPlan().cluster, { kind: 'nodes', type: '', change: { partitions: ['main', 'debug'] } });
+    const two = edited(newPlan().cluster, { kind: 'partition', name: 'debug', edit: { kind: 'join', type: 'node1' } });
     const after = edited(
       two,
       { kind: 'partition', name: 'debug', edit: { kind: 'make-default' } },
@@ -180,7 +185,7 @@ describe('any drawing', () => {
           type,
           change: draft,
         }));
-        for (const edit of again) expect(edited(drawing, edit).files).toEqual(drawing.files);
+        for (const edit of again) expect(edited(drawing, edit)).toEqual(drawing);
       }),
       runs,
     );

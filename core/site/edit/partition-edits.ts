@@ -1,38 +1,123 @@
+import { formatHostlist } from '../../base/hostlist';
+import { at } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { TextEdit } from '../../model/diagnostic';
-import { findPair, type Statement } from '../../syntax/config/statements';
-import { replaceText, replaceValue, setPairs } from '../../syntax/config/text-edits';
-import { recordsOf } from '../load/records';
+import { addNames, namesIn, replaceNames } from '../../syntax/config/name-lists';
+import { findPair, subjectOf, type Pair } from '../../syntax/config/statements';
+import { dropLine, insertAfter, insertAt, replaceValue, setPairs, writeLine } from '../../syntax/config/text-edits';
+import { settingsOf } from '../load/config-files';
+import { Findings } from '../load/findings';
+import { readNodeSets } from '../load/partitions';
+import { recordsOf, type ConfigRecord } from '../load/records';
 import { nameProblem } from './check-draft';
+import type { Site } from './site';
 
-/** Which nodes a partition holds is part of each kind's draft. */
+/** `type` is a node type's id. Joining a partition that does not exist makes it. */
 export type PartitionEdit =
-  { readonly kind: 'rename'; readonly to: string } | { readonly kind: 'make-default' } | { readonly kind: 'remove' };
+  | { readonly kind: 'join' | 'leave'; readonly type: string }
+  | { readonly kind: 'rename'; readonly to: string }
+  | { readonly kind: 'make-default' }
+  | { readonly kind: 'remove' };
 
-export function editPartition(
-  statements: readonly Statement[],
-  name: string,
-  edit: PartitionEdit,
-): Result<TextEdit[], string> {
-  const records = recordsOf(statements, 'partitionname');
+const partitionsOf = ({ statements }: Site): ConfigRecord[] => recordsOf(statements, 'partitionname');
+
+const isYes = (pair: Pair | undefined): boolean => new Findings().boolean(pair) === true;
+
+function membersOf({ cluster }: Site, name: string): Set<string> {
+  const nodes = cluster.partitions.find((partition) => partition.name === name)?.nodes ?? [];
+  return new Set(nodes.map((node) => at(cluster.nodes, node).name));
+}
+
+function newPartition(site: Site, name: string, names: readonly string[]): TextEdit {
+  const lines = site.statements.filter((statement) => subjectOf(statement) === 'partitionname');
+  const templates = lines.filter(({ pairs }) => at(pairs, 0).value.toUpperCase() === 'DEFAULT');
+  const inheritsDefault = isYes(
+    findPair(
+      templates.flatMap(({ pairs }) => pairs),
+      'default',
+    ),
+  );
+  const Default = site.cluster.partitions.length === 0 ? 'YES' : inheritsDefault ? 'NO' : null;
+  const line = writeLine({ PartitionName: name, Nodes: formatHostlist(names), Default });
+  const last = lines.at(-1);
+  return last ? insertAfter(last, line) : insertAt('slurm.conf', (site.source.files['slurm.conf'] ?? '').length, line);
+}
+
+/** Adds those of the nodes that the partition lacks to its own list, which a DEFAULT line's list is the start of. */
+export function joinPartition(site: Site, name: string, names: readonly string[]): TextEdit[] {
+  const record = partitionsOf(site).find(({ head }) => head.value === name);
+  if (!record) return [newPartition(site, name, names)];
+  const members = membersOf(site, name);
+  const missing = names.filter((node) => !members.has(node));
+  const list = findPair(record.pairs, 'nodes')?.value ?? '';
+  return missing.length === 0 ? [] : setPairs(record.statement, { Nodes: addNames(list, missing) });
+}
+
+/** ALL, or a NodeSet that holds some of the nodes, is spelt out. A partition that is left empty stays, as Slurm allows. */
+function leavePartition(site: Site, { head, pairs, statement }: ConfigRecord, names: readonly string[]): TextEdit[] {
+  const { cluster, statements } = site;
+  const members = membersOf(site, head.value);
+  if (!names.some((name) => members.has(name))) return [];
+  const leaving = new Set(names);
+  const sets = readNodeSets(statements, cluster.nodesByName, new Findings());
+  const Nodes = replaceNames(findPair(pairs, 'nodes')?.value ?? '', (item) => {
+    const set = item.toUpperCase() === 'ALL' ? cluster.nodes.map(({ index }) => index) : sets.get(item);
+    const held = set?.toSorted((a, b) => a - b).map((node) => at(cluster.nodes, node).name) ?? [item];
+    return held.some((name) => leaving.has(name)) ? held.filter((name) => !leaving.has(name)) : undefined;
+  });
+  return setPairs(statement, { Nodes });
+}
+
+/** The pairs that name a partition from elsewhere. */
+function mentionsOf({ statements }: Site, name: string): Pair[] {
+  const ofPartitions = statements.flatMap((statement) =>
+    subjectOf(statement) === 'partitionname' ? statement.pairs : [],
+  );
+  return [...ofPartitions, ...settingsOf(statements)].filter(
+    (pair) => ['alternate', 'suspendexcparts'].includes(pair.name) && namesIn(pair.value).includes(name),
+  );
+}
+
+function rename(site: Site, own: ConfigRecord, to: string): Result<TextEdit[], string> {
+  const name = own.head.value;
+  if (to === name) return succeed([]);
+  const taken = partitionsOf(site).some(({ head }) => head.value === to);
+  const problem = taken ? `There is a partition ${to} already.` : nameProblem(to);
+  if (problem !== null) return fail(problem);
+  const renamed = (pair: Pair): TextEdit =>
+    replaceValue(
+      pair,
+      replaceNames(pair.value, (item) => (item === name ? [to] : undefined)),
+    );
+  return succeed([replaceValue(own.head, to), ...mentionsOf(site, name).map(renamed)]);
+}
+
+export function editPartition(site: Site, name: string, edit: PartitionEdit): Result<TextEdit[], string> {
+  const records = partitionsOf(site);
   const own = records.find(({ head }) => head.value === name);
+  const names = 'type' in edit ? site.types.find(({ id }) => id === edit.type)?.names : [];
+  if (!names) return fail('That node type is no longer in the cluster.');
+  if (edit.kind === 'join') {
+    const problem = own ? null : nameProblem(name);
+    return problem === null ? succeed(joinPartition(site, name, names)) : fail(problem);
+  }
   if (!own) return fail(`There is no partition ${name}.`);
   switch (edit.kind) {
-    case 'rename': {
-      const taken = records.some((record) => record !== own && record.head.value === edit.to);
-      const problem = taken ? `There is a partition ${edit.to} already.` : nameProblem(edit.to);
-      return problem === null ? succeed([replaceValue(own.head, edit.to)]) : fail(problem);
-    }
+    case 'leave':
+      return succeed(leavePartition(site, own, names));
+    case 'rename':
+      return rename(site, own, edit.to);
     case 'make-default': {
-      const others = records.filter((record) => record !== own && findPair(record.pairs, 'default'));
-      return succeed([
-        ...setPairs(own.statement, { Default: 'YES' }),
-        ...others.flatMap(({ statement }) => setPairs(statement, { Default: 'NO' })),
-      ]);
+      if (site.cluster.partitions.find(({ isDefault }) => isDefault)?.name === name) return succeed([]);
+      const wrong = records.filter((record) => isYes(findPair(record.pairs, 'default')) !== (record === own));
+      return succeed(wrong.flatMap((record) => setPairs(record.statement, { Default: record === own ? 'YES' : 'NO' })));
     }
-    case 'remove':
-      return records.length > 1
-        ? succeed([replaceText(own.statement, '')])
-        : fail('A cluster needs at least one partition.');
+    case 'remove': {
+      const [mention] = mentionsOf(site, name);
+      if (mention)
+        return fail(`${mention.key}= on line ${mention.line} of ${mention.file} names ${name}. Change that first.`);
+      if (records.length < 2) return fail('A cluster needs at least one partition.');
+      return succeed([dropLine(site.source.files, own.statement)]);
+    }
   }
 }

@@ -1,7 +1,7 @@
 import { commaList } from '../../base/spelling';
 import type { Files } from '../../plan/plan';
 import { findPair, subjectOf } from '../../syntax/config/statements';
-import { applyEdits, insertAt, setPairs, writeLine } from '../../syntax/config/text-edits';
+import { applyEdits, dropLine, insertAt, setPairs, writeLine } from '../../syntax/config/text-edits';
 import { settingsOf, statementsOf, type ConfigFile } from '../load/config-files';
 
 /** Sets or removes a cluster-wide key where it is written, or adds it after the other settings. */
@@ -9,6 +9,7 @@ export function setSetting(files: Files, file: ConfigFile, key: string, value: s
   const statements = statementsOf(files, file);
   const pair = findPair(settingsOf(statements), key.toLowerCase());
   const written = statements.find(({ pairs }) => pair !== undefined && pairs.includes(pair));
+  if (written?.pairs.length === 1 && value === null) return applyEdits(files, [dropLine(files, written)]);
   if (written) return applyEdits(files, setPairs(written, { [key]: value }));
   const own = statements.filter((statement) => statement.file === file);
   const firstRecord = own.findIndex((statement) => /^(nodename|partitionname)$/.test(subjectOf(statement) ?? ''));
@@ -29,7 +30,9 @@ export function setWords(
   add: readonly string[],
   fallback = '',
 ): Files {
-  const kept = commaList(settingText(files, 'slurm.conf', key) ?? fallback).filter((word) => !remove?.test(word));
+  const written = commaList(settingText(files, 'slurm.conf', key) ?? fallback);
+  const kept = written.filter((word) => !remove?.test(word));
   const words = [...kept, ...add.filter((word) => !kept.includes(word))];
+  if (words.join() === written.join()) return files;
   return setSetting(files, 'slurm.conf', key, words.join(',') || null);
 }

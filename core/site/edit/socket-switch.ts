@@ -1,38 +1,31 @@
 import { succeed } from '../../base/result';
 import type { ClusterSource } from '../../plan/plan';
-import { applyEdits } from '../../syntax/config/text-edits';
-import { loadCluster, type LoadedCluster } from '../load/load-cluster';
-import type { SocketsAs } from './draft';
-import { redrawAll, switchOf, type Edited } from './redraw';
+import { changeTypes } from './change-types';
+import { draftOf, type SocketsAs } from './draft';
+import { ANY_SWITCH, switchOf, withSwitch } from './node-keys';
+import { nodeLineEdits } from './node-lines';
 import { setWords } from './set-setting';
-import { nodeLineEdits } from './write-nodes';
+import { siteOf, withEdits, type Edited, type Site } from './site';
 
-const ANY_SWITCH = /^(numa_node|l3cache)_as_socket$/i;
-
-/** Writes the switch of every node's line, and the site-wide one; null takes it away. */
-function withSwitches(
-  source: ClusterSource,
-  loaded: LoadedCluster,
-  ofNodes: string | null,
-  ofSite: string | null,
-): ClusterSource {
-  const edits = loaded.types.flatMap(({ names }) =>
-    nodeLineEdits({ files: source.files, loaded, before: new Set(names), after: names }, { Parameters: ofNodes }, {}),
-  );
-  const words = ofSite === null ? [] : [ofSite];
-  return { ...source, files: setWords(applyEdits(source.files, edits), 'SlurmdParameters', ANY_SWITCH, words) };
+function withSiteSwitch(source: ClusterSource, word: string | null): ClusterSource {
+  return { ...source, files: setWords(source.files, 'SlurmdParameters', ANY_SWITCH, word === null ? [] : [word]) };
 }
 
-/** One kind of node can differ from the rest only once the site-wide switch has moved onto each kind's own line. */
-export function withoutSiteSwitch(source: ClusterSource, loaded: LoadedCluster): ClusterSource {
-  const word = loaded.cluster.settings.slurmdParameters.find((parameter) => ANY_SWITCH.test(parameter));
-  return word === undefined ? source : withSwitches(source, loaded, word, null);
+/** One node type can differ from the rest only once the site-wide switch has moved onto each type's own lines. */
+export function withoutSiteSwitch(site: Site): Site {
+  if (!site.cluster.settings.slurmdParameters.some((word) => ANY_SWITCH.test(word))) return site;
+  const values = site.types.map(
+    (type) => [type.id, withSwitch(type, switchOf(draftOf(type, site.cluster).socketsAs))] as const,
+  );
+  return siteOf(withSiteSwitch(withEdits(site.source, nodeLineEdits(site, new Map(values))), null));
 }
 
 /** Makes Slurm count the same thing as sockets on every node. */
-export function setSiteSwitch(source: ClusterSource, loaded: LoadedCluster, socketsAs: SocketsAs): Edited {
-  const redrawn = redrawAll(withoutSiteSwitch(source, loaded), () => ({ socketsAs }));
-  return redrawn.ok
-    ? succeed(withSwitches(redrawn.value, loadCluster(redrawn.value), null, switchOf(socketsAs)))
-    : redrawn;
+export function setSiteSwitch(site: Site, socketsAs: SocketsAs): Edited {
+  if (site.types.every((type) => draftOf(type, site.cluster).socketsAs === socketsAs)) return succeed(site.source);
+  const changed = changeTypes(
+    site,
+    site.types.map((type) => ({ type, facts: { socketsAs }, keys: withSwitch(type, null) })),
+  );
+  return changed.ok ? succeed(withSiteSwitch(changed.value, switchOf(socketsAs))) : changed;
 }

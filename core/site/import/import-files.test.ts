@@ -84,7 +84,7 @@ describe('hardware listings', () => {
     'scontrol gives the cluster (%#)',
     (text) => {
       expect(kindsOf({ text })).toMatchObject([
-        { draft: { hostlist: 'g01', ...shape, memory: 8000, devices: seats(0, 1), partitions: ['all'] } },
+        { draft: { hostlist: 'g01', ...shape, memory: 8000, devices: seats(0, 1), partitions: [{ name: 'all' }] } },
       ]);
     },
   );

@@ -17,7 +17,7 @@ export interface GresSite {
   readonly findings: Findings;
 }
 
-export function autoDetectOf({ lines }: GresSite): string | null {
+export function autoDetectOf({ lines }: Pick<GresSite, 'lines'>): string | null {
   const setting = lines.filter((line) => line.autoDetect !== null);
   const mode = (setting.findLast((line) => line.nodes !== null) ?? setting.at(-1))?.autoDetect ?? null;
   return mode === 'off' ? null : mode;

@@ -1,6 +1,6 @@
-import { expandHostlist } from '../../base/hostlist';
 import { at, cached } from '../../base/lists';
 import type { HardwareFacts } from '../../plan/plan';
+import { namesIn } from '../../syntax/config/name-lists';
 import type { Pair } from '../../syntax/config/statements';
 import type { GresLine } from './gres-lines';
 import { mergeFacts } from './hardware';
@@ -24,8 +24,12 @@ export interface TypeOrigin extends NodeGroup {
 /** Keys that differ from node to node within a type. */
 const PER_NODE_KEYS = new Set(['nodeaddr', 'nodehostname', 'bcastaddr', 'port', 'state', 'reason', 'nodename']);
 
-const describePairs = (pairs: readonly Pair[]): string =>
-  pairs.flatMap(({ name, value }) => (PER_NODE_KEYS.has(name) ? [] : `${name}=${value}`)).join(' ');
+/** What a line comes to, whether it says so itself or a DEFAULT line does, and in whatever order. */
+function describePairs(pairs: readonly Pair[]): string {
+  const values = new Map(pairs.map(({ name, value }) => [name, value]));
+  const said = [...values].filter(([name, value]) => value !== '' && !PER_NODE_KEYS.has(name));
+  return JSON.stringify(said.sort());
+}
 
 /** Names without their numbers: the lines for gpu01 and gpu[02-08] are of one family, and sh[1-2] of another. */
 const familyOf = ({ head }: ConfigRecord): string => head.value.replace(/\[[^\]]*\]|\d/g, '').replace(/,.*/, '');
@@ -50,10 +54,8 @@ function indexByNode<T>(items: readonly T[], nodesOf: (item: T) => Iterable<stri
   };
 }
 
-export function nodesOfFacts({ nodes }: HardwareFacts): string[] | null {
-  const names = nodes === undefined ? null : expandHostlist(nodes);
-  return names && (names.ok ? names.value : []);
-}
+export const nodesOfFacts = ({ nodes }: HardwareFacts): string[] | null =>
+  nodes === undefined ? null : namesIn(nodes);
 
 type OpenGroup = NodeGroup & { readonly names: string[] };
 
@@ -87,7 +89,9 @@ export function sortIntoTypes(
   gresLines: readonly GresLine[],
   hardware: readonly HardwareFacts[],
 ): { origins: TypeOrigin[]; typeOf: number[] } {
-  const linesOf = indexByNode(gresLines, (line) => line.nodes);
+  // slurmd takes the lines for every node before those that name it, wherever they stand, and numbers devices so.
+  const generalFirst = gresLines.toSorted((a, b) => Number(a.nodes !== null) - Number(b.nodes !== null));
+  const linesOf = indexByNode(generalFirst, (line) => line.nodes);
   const factsOf = indexByNode(hardware, nodesOfFacts);
   const numbers = new Map<unknown, number>();
   const numberOf = (part: unknown): number => cached(numbers, part, () => numbers.size);

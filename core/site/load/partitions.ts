@@ -28,7 +28,7 @@ function resolveNodes(pair: Pair | undefined, nodes: NodesByName, sets: NodeSets
   return unique(names.flatMap((name) => sets.get(name) ?? nodes.get(name)?.index ?? [])).sort((a, b) => a - b);
 }
 
-function readNodeSets(statements: readonly Statement[], nodes: NodesByName, findings: Findings): NodeSets {
+export function readNodeSets(statements: readonly Statement[], nodes: NodesByName, findings: Findings): NodeSets {
   const sets = new Map<string, NodeIndex[]>();
   for (const { head, pairs } of recordsOf(statements, 'nodeset')) {
     const feature = parseFeatures(findPair(pairs, 'feature')?.value ?? '');

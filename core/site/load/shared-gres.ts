@@ -8,7 +8,7 @@ import { fixWith, type Findings } from './findings';
 import type { GresLine } from './gres-lines';
 
 /** The later GPUs take the remainder. */
-function spreadEvenly(total: number, gpus: readonly GresDevice[]): number[] {
+export function spreadEvenly(total: number, gpus: readonly unknown[]): number[] {
   return gpus.map(
     (_, index) => Math.floor(total / gpus.length) + (index >= gpus.length - (total % gpus.length) ? 1 : 0),
   );

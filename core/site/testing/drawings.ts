@@ -58,7 +58,7 @@ const GESTURES: readonly Gesture[] = [
     type,
     change: { counted: pick(3) ? [{ name: 'scratch', type: null, count: 1 + pick(100) }] : [] },
   }),
-  (type, _, pick) => ({ kind: 'nodes', type, change: { partitions: pick(2) ? ['main', 'debug'] : ['main'] } }),
+  (type, _, pick) => ({ kind: 'partition', name: 'debug', edit: { kind: pick(2) ? 'join' : 'leave', type } }),
   (type, _, pick) => ({ kind: 'count', type, count: 1 + pick(2) }),
   (type, _, pick) => (pick(2) ? { kind: 'add-type', copyOf: type } : { kind: 'add-type' }),
   (type) => ({ kind: 'remove-type', type }),

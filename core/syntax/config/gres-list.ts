@@ -27,3 +27,24 @@ export const formatGresList = (list: readonly DeclaredGres[]): string =>
       [name, type, noConsume ? 'no_consume' : null, count].filter((part) => part !== null).join(':'),
     )
     .join(',');
+
+/**
+ * Makes `Gres=` count these amounts of one name, in their order and where that name stands. An item that says the same
+ * stays as it was written.
+ */
+export function setGresAmounts(text: string, name: string, amounts: readonly GresAmount[]): string {
+  const items = (text.match(/(?:[^,(]+|\([^()]*\))+/g) ?? []).flatMap((written) =>
+    parseGresList(written).map((item) => ({ ...item, written })),
+  );
+  const own = items.filter((item) => item.name === name);
+  const noConsume = own.some((item) => item.noConsume);
+  const waiting = amounts.map(
+    (amount) =>
+      own.find(({ type, count }) => type === amount.type && count === amount.count)?.written ??
+      formatGresList([{ ...amount, noConsume }]),
+  );
+  const written = items.flatMap((item) =>
+    item.name === name ? waiting.splice(0, item === own.at(-1) ? waiting.length : 1) : [item.written],
+  );
+  return [...written, ...waiting].join(',');
+}

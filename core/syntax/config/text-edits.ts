@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/lists';
 import type { TextEdit } from '../../model/diagnostic';
-import { findPair, type Pair, type Place, type Statement } from './statements';
+import type { Pair, Place, Statement } from './statements';
 
 type Texts = Readonly<Record<string, string>>;
 
@@ -52,18 +52,59 @@ export function removePair(statement: Statement, pair: Pair): TextEdit {
   return { file: pair.file, span: { start, end: pair.span.end }, text: '' };
 }
 
-/** Sets, adds or (with null) removes keys of one line, leaving the rest of it as it was written. */
-export function setPairs(statement: Statement, values: Readonly<Record<string, string | null>>): TextEdit[] {
+/** New values by key; null takes a key away. */
+export type Values = Readonly<Record<string, string | null>>;
+
+/** The other spellings that Slurm takes for a key, on the lines where it is set by this name. */
+const SPELLINGS = new Map([
+  ['CPUs', ['cpus', 'procs']],
+  ['Cores', ['cores', 'cpus']],
+  ['Features', ['features', 'feature']],
+  ['File', ['file', 'files']],
+  ['Links', ['links', 'link']],
+]);
+
+/** The pairs that set a key, under any of its spellings. The last one counts. */
+export function pairsOf(pairs: readonly Pair[], key: string): Pair[] {
+  const names = SPELLINGS.get(key) ?? [key.toLowerCase()];
+  return pairs.filter(({ name }) => names.includes(name));
+}
+
+/** Sets, adds or removes keys of one line, leaving the rest of it as it was written. */
+export function setPairs(statement: Statement, values: Values): TextEdit[] {
   const end = statement.pairs.at(-1)?.span.end ?? statement.span.start;
   return Object.entries(values).flatMap(([key, value]) => {
-    const pair = findPair(statement.pairs, key.toLowerCase());
-    if (!pair) return value === null ? [] : [insertAt(statement.file, end, ` ${key}=${writeValue(value)}`)];
-    if (value === null) return [removePair(statement, pair)];
+    const written = pairsOf(statement.pairs, key);
+    if (value === null) return written.map((pair) => removePair(statement, pair));
+    const pair = written.at(-1);
+    if (!pair) return [insertAt(statement.file, end, ` ${key}=${writeValue(value)}`)];
     return value === pair.value ? [] : [replaceValue(pair, value)];
   });
 }
 
-export const writeLine = (values: Readonly<Record<string, string | null>>): string =>
-  `${Object.entries(values)
-    .flatMap(([key, value]) => (value === null ? [] : `${key}=${writeValue(value)}`))
-    .join(' ')}\n`;
+const writePairs = (values: Values): string[] =>
+  Object.entries(values).flatMap(([key, value]) => (value === null ? [] : `${key}=${writeValue(value)}`));
+
+export const writeLine = (values: Values): string => `${writePairs(values).join(' ')}\n`;
+
+const textOf = (files: Texts, { file, span }: Place): string => files[file]?.slice(span.start, span.end) ?? '';
+
+/** A new line that says what this one says, but for `values`. It has no comment, and NodeName always opens it. */
+export function copyLine(files: Texts, statement: Statement, { NodeName = null, ...values }: Values): string {
+  const entries = Object.entries(values);
+  const copied = statement.pairs.flatMap((pair) => {
+    if (pair.name === 'nodename' && NodeName !== null) return [];
+    const entry = entries.find(([key]) => pairsOf([pair], key).length > 0);
+    return entry ? writePairs({ [pair.key]: entry[1] }) : [textOf(files, pair)];
+  });
+  const added = entries.filter(([key]) => pairsOf(statement.pairs, key).length === 0);
+  return `${[...writePairs({ NodeName }), ...copied, ...writePairs(Object.fromEntries(added))].join(' ')}\n`;
+}
+
+export const insertAfter = ({ file, span }: Statement, lines: string): TextEdit => insertAt(file, span.end, lines);
+
+/** Takes a line away, and leaves its comments. */
+export function dropLine(files: Texts, statement: Statement): TextEdit {
+  const comments = textOf(files, statement).match(/(?<!\\)#.*(?:\r?\n)?/g) ?? [];
+  return replaceText(statement, comments.join(''));
+}

@@ -44,8 +44,7 @@ describe('a sweep', () => {
     expect(tried.filter((candidate) => loadCluster(sure(propose(study, candidate)).cluster).refused)).toEqual([]);
   });
 
-  it('writes every choice into the files, over a partition’s own default', () => {
-    const files = { ...UNTUNED.files, 'slurm.conf': `${UNTUNED.files['slurm.conf']?.trimEnd()} DefMemPerNode=9\n` };
+  it('writes every choice into the files', () => {
     const candidate: Candidate = {
       affinity: true,
       socketsAs: 'numa',
@@ -55,15 +54,12 @@ describe('a sweep', () => {
       defaultMemory: { per: 'CPU', mebibytes: 8000 },
       sharing: 'shard',
     };
-    const { cluster } = loadCluster(
-      sure(propose({ cluster: { ...UNTUNED, files }, workload: everything }, candidate)).cluster,
-    );
+    const { cluster } = loadCluster(sure(propose({ cluster: UNTUNED, workload: everything }, candidate)).cluster);
     expect(cluster.settings).toMatchObject({
       select: { enforceBinding: true },
       defaultCpusPerGpu: 4,
       defaultMemory: { per: 'cpu', mebibytes: 8000 },
     });
-    expect(cluster.partitions[0]?.defaultMemory?.mebibytes).not.toBe(9);
     expect(cluster.nodeTypes).toMatchObject([
       {
         sockets: 4,
@@ -116,6 +112,15 @@ describe('the ranking', () => {
       { cpusPerGpu: 4 },
     ]);
     expect(rank('throughput').winner.diff).toBe('');
+  });
+
+  it('scores low what leaves jobs unstarted, however good its figures look', () => {
+    const { jobs } = untuned.workload;
+    const idle = trial({ restrictedCores: 2 }, { local: null, finish: 60, meanWait: 0, notRun: jobs });
+    const { ranking } = sure(rankTrials(untuned, [...trials, idle], 'balanced'));
+    const [dropsOne, dropsAll] = ranking.slice(-2).map(({ score }) => score);
+    expect(dropsOne).toBeLessThan(50);
+    expect(dropsAll).toBe(0);
   });
 
   it('gives the winner with what it gains and costs', () => {

@@ -1,4 +1,4 @@
-import { maxBy, sumBy } from '../../base/lists';
+import { at, groupBy, maxBy, sumBy } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { ClusterSource, Files, Workload } from '../../plan/plan';
 import { clusterDiff } from '../../site/config-diff';
@@ -9,7 +9,8 @@ import { measure, type Metrics } from '../measure/metrics';
 import { sampleWorld } from '../measure/samples';
 import { workloadProblem } from '../workload/workload';
 import { applyCandidate } from './apply-candidate';
-import { describeCandidate, largestShare, listCandidates, type Candidate, type Sweep } from './choices';
+import { listCandidates, type Candidate, type Sweep } from './choices';
+import { describeCandidate } from './describe-candidate';
 
 export interface Study {
   readonly cluster: ClusterSource;
@@ -56,11 +57,7 @@ export interface Proposal {
 }
 
 export function propose({ cluster, workload, siteFiles }: Study, candidate: Candidate): Result<Proposal, string> {
-  const changed = applyCandidate(
-    cluster,
-    candidate,
-    candidate.sharing ? largestShare(workload, loadCluster(cluster).cluster) : 0,
-  );
+  const changed = applyCandidate(cluster, workload, candidate);
   return changed.ok
     ? succeed({ cluster: changed.value, diff: clusterDiff(cluster, changed.value, siteFiles) })
     : changed;
@@ -97,6 +94,9 @@ const WEIGHTS: Readonly<Record<Goal, Readonly<Record<Merit, number>>>> = {
 /** A change has to earn this many points to be worth making. */
 const PRICE_OF_A_CHANGE = 0.5;
 
+/** Jobs that never start leave the queue short and the figures flattering, so losing one that could run costs dearly. */
+const KEPT_FOR_LOSING_JOBS = 0.5;
+
 /** More is better in each. Waits are set against run times, so that seconds do not count in a workload of hours. */
 function meritsOf(metrics: Metrics, { kinds }: Workload): Record<Merit, number> {
   const runTime = (60 * sumBy(kinds, ({ weight, minutes }) => weight * minutes)) / sumBy(kinds, ({ weight }) => weight);
@@ -117,14 +117,16 @@ function tradeOffs(today: Metrics, metrics: Metrics, verdict: Verdict): string[]
 
 /** Whatever leaves fewer jobs unstarted comes first; the score decides among equals. */
 export function rankTrials(study: Study, trials: readonly Trial[], goal: Goal): Result<Advice, string> {
-  const played = trials.flatMap(({ metrics, ...trial }) =>
-    metrics
-      ? [{ ...trial, metrics, changes: describeCandidate(trial.candidate), merits: meritsOf(metrics, study.workload) }]
-      : [],
-  );
+  const { workload } = study;
+  const loaded = loadCluster(study.cluster);
+  const played = trials.flatMap(({ metrics, ...trial }) => {
+    if (!metrics) return [];
+    const changes = describeCandidate(loaded, workload, trial.candidate);
+    return [{ ...trial, metrics, changes, merits: meritsOf(metrics, workload) }];
+  });
   const today = played.find(({ changes }) => changes.length === 0);
   if (!today) return fail('The cluster as it is has not been played, so there is nothing to compare with.');
-  if (played.every(({ metrics }) => metrics.notRun >= study.workload.jobs))
+  if (played.every(({ metrics }) => metrics.notRun >= workload.jobs))
     return fail(`No job of the workload runs on this cluster. ${today.caveats.at(-1) ?? ''}`.trim());
   const fewest = played.reduce((low, { metrics }) => Math.min(low, metrics.notRun), Infinity);
   const complete = played.filter(({ metrics }) => metrics.notRun === fewest);
@@ -134,16 +136,15 @@ export function rankTrials(study: Study, trials: readonly Trial[], goal: Goal): 
     best: merit === 'local' ? 1 : maxBy(complete, ({ merits }) => merits[merit]) || 1,
   }));
   const scored = played
-    .map(({ merits, ...trial }) => ({
-      ...trial,
-      score:
-        sumBy(scales, ({ merit, weight, best }) => weight * Math.min(1, merits[merit] / best)) -
-        trial.changes.length * PRICE_OF_A_CHANGE,
-    }))
-    .sort((a, b) => a.metrics.notRun - b.metrics.notRun || b.score - a.score);
-  const outcomes = new Set<string>();
-  const ranking = scored
-    .filter(({ metrics }) => outcomes.size < outcomes.add(JSON.stringify(metrics)).size)
+    .map(({ merits, ...trial }) => {
+      const { notRun } = trial.metrics;
+      const points = sumBy(scales, ({ merit, weight, best }) => weight * Math.min(1, merits[merit] / best));
+      const kept = (1 - notRun / workload.jobs) * (notRun > fewest ? KEPT_FOR_LOSING_JOBS : 1);
+      return { ...trial, score: Math.max(0, points * kept - trial.changes.length * PRICE_OF_A_CHANGE) };
+    })
+    .sort((a, b) => a.metrics.notRun - b.metrics.notRun || b.score - a.score || a.changes.length - b.changes.length);
+  const ranking = [...groupBy(scored, ({ metrics }) => JSON.stringify(metrics)).values()]
+    .map((alike) => at(alike, 0))
     .map((trial, place) => ({
       ...trial,
       rank: place + 1,

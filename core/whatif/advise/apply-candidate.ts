@@ -1,106 +1,86 @@
-import { succeed, type Result } from '../../base/result';
-import type { ClusterSource } from '../../plan/plan';
-import { editDevices } from '../../site/edit/device-edits';
-import type { NodeDraft } from '../../site/edit/draft';
-import { editCluster } from '../../site/edit/edit-cluster';
-import { redrawAll } from '../../site/edit/redraw';
+import { succeed } from '../../base/result';
+import type { ClusterSource, Workload } from '../../plan/plan';
+import { changeTypes, type TypeChange } from '../../site/edit/change-types';
+import type { DeviceEdit } from '../../site/edit/device-edits';
+import { draftOf, type NodeDraft } from '../../site/edit/draft';
 import { setSetting, setWords } from '../../site/edit/set-setting';
-import { loadCluster } from '../../site/load/load-cluster';
-import { nodeLineEdits } from '../../site/edit/write-nodes';
-import { subjectOf } from '../../syntax/config/statements';
-import { applyEdits, setPairs } from '../../syntax/config/text-edits';
+import { siteOf, withEdits, type Edited, type Site } from '../../site/edit/site';
+import { setSiteSwitch } from '../../site/edit/socket-switch';
+import { findPair } from '../../syntax/config/statements';
+import { setPairs } from '../../syntax/config/text-edits';
 import { gpusOf } from '../measure/occupancy';
 import { MIG_SLICES, MPS_PER_GPU, SHARDS_PER_GPU } from '../workload/gpu-shares';
-import type { Candidate, Sharing } from './choices';
+import { largestShare, type Candidate, type Sharing } from './choices';
+import { defaultsOf, type DefaultChange } from './defaults';
 
-type Edit = (source: ClusterSource) => Result<ClusterSource, string>;
+const gpuPlaces = ({ devices }: NodeDraft): number[] =>
+  devices.flatMap(({ name }, place) => (name === 'gpu' ? [place] : []));
 
-const tie =
-  (tied: boolean): Edit =>
-  (source) =>
-    redrawAll(source, ({ devices }) => ({
-      devices: devices.map((device) =>
-        device.name === 'gpu' ? { ...device, tied: tied && (device.tied || device.seat !== null) } : device,
-      ),
-    }));
-
-const enforce =
-  (on: boolean): Edit =>
-  (source) =>
-    succeed({
-      ...source,
-      files: setWords(
-        source.files,
-        'SelectTypeParameters',
-        /^enforce_binding_gres$/i,
-        on ? ['ENFORCE_BINDING_GRES'] : [],
-        'CR_Core_Memory',
-      ),
-    });
-
-const restrict =
-  (count: number): Edit =>
-  (source) => {
-    const loaded = loadCluster(source);
-    const names = loaded.types.flatMap((kind) => (gpusOf(kind.type).length > 0 ? kind.names : []));
-    const edits = nodeLineEdits(
-      { files: source.files, loaded, before: new Set(names), after: names },
-      { RestrictedCoresPerGPU: count > 0 ? String(count) : null },
-      {},
-    );
-    return succeed({ ...source, files: applyEdits(source.files, edits) });
-  };
-
-/** A partition's own default would win over the cluster's, so it goes. */
-const setDefaults =
-  (values: Readonly<Record<string, string | null>>): Edit =>
-  (source) => {
-    const cleared = Object.fromEntries(Object.keys(values).map((key) => [key, null]));
-    const partitions = loadCluster(source).statements.filter((statement) => subjectOf(statement) === 'partitionname');
-    const files = applyEdits(
-      source.files,
-      partitions.flatMap((statement) => setPairs(statement, cleared)),
-    );
-    return succeed({
-      ...source,
-      files: Object.entries(values).reduce((sofar, [key, value]) => setSetting(sofar, 'slurm.conf', key, value), files),
-    });
-  };
-
-function shareGpus(draft: NodeDraft, way: Sharing, share: number): NodeDraft {
-  const device = draft.devices.findLastIndex(({ name }) => name === 'gpu');
-  if (device < 0) return draft;
+/** `share` is the part of a GPU that a MIG instance has to hold. GPUs that are shared in this way already stay so. */
+function sharingEdits(draft: NodeDraft, way: Sharing, share: number): DeviceEdit[] {
+  if (draft.sharing.some(({ name }) => name === way)) return [];
   if (way === 'shard' || way === 'mps')
-    return editDevices(draft, { kind: 'share', name: way, each: way === 'mps' ? MPS_PER_GPU : SHARDS_PER_GPU });
-  const whole = editDevices(draft, { kind: 'share', name: null, each: 0 });
+    return [{ kind: 'share', name: way, each: way === 'mps' ? MPS_PER_GPU : SHARDS_PER_GPU }];
+  const whole: DeviceEdit = { kind: 'share', name: null, each: 0 };
+  if (way === 'whole') return [whole];
   const slices = Math.ceil(share * MIG_SLICES);
-  return way === 'whole'
-    ? whole
-    : editDevices(whole, { kind: 'split', device, instances: Math.floor(MIG_SLICES / slices), profile: `${slices}g` });
+  const [device, instances] = [gpuPlaces(draft).at(-1) ?? 0, Math.floor(MIG_SLICES / slices)];
+  return [whole, { kind: 'split', device, instances, profile: `${slices}g` }];
 }
 
-/** `share` is the part of a GPU that a MIG instance has to hold. */
-export function applyCandidate(
-  source: ClusterSource,
-  candidate: Candidate,
-  share: number,
-): Result<ClusterSource, string> {
-  const { affinity, socketsAs, enforceBinding, restrictedCores, cpusPerGpu, defaultMemory, sharing } = candidate;
-  const memory = String(defaultMemory?.mebibytes);
-  const edits: (Edit | false)[] = [
-    socketsAs !== undefined && ((given) => editCluster(given, { kind: 'sockets-as', socketsAs })),
-    affinity !== undefined && tie(affinity),
-    sharing !== undefined && ((given) => redrawAll(given, (draft) => shareGpus(draft, sharing, share))),
-    enforceBinding !== undefined && enforce(enforceBinding),
-    restrictedCores !== undefined && restrict(restrictedCores),
-    cpusPerGpu !== undefined && setDefaults({ DefCpuPerGPU: cpusPerGpu > 0 ? String(cpusPerGpu) : null }),
-    defaultMemory !== undefined &&
-      setDefaults(
-        defaultMemory.per === 'GPU' ? { DefMemPerGPU: memory } : { DefMemPerNode: null, DefMemPerCPU: memory },
-      ),
-  ];
-  return edits.reduce<Result<ClusterSource, string>>(
-    (sofar, edit) => (sofar.ok && edit ? edit(sofar.value) : sofar),
-    succeed(source),
+function changeGpuNodes(site: Site, workload: Workload, { affinity, sharing, restrictedCores }: Candidate): Edited {
+  if (affinity === undefined && sharing === undefined && restrictedCores === undefined) return succeed(site.source);
+  const share = largestShare(workload, site.cluster);
+  const changes = site.types.flatMap((type): TypeChange[] => {
+    if (gpusOf(type.type).length === 0) return [];
+    const draft = draftOf(type, site.cluster);
+    const devices: DeviceEdit[] = [];
+    if (affinity !== undefined)
+      for (const device of gpuPlaces(draft)) devices.push({ kind: 'tie', device, tied: affinity });
+    if (sharing) devices.push(...sharingEdits(draft, sharing, share));
+    if (restrictedCores === undefined || restrictedCores === type.type.restrictedCoresPerGpu)
+      return [{ type, devices }];
+    return [{ type, devices, keys: { RestrictedCoresPerGPU: restrictedCores > 0 ? String(restrictedCores) : null } }];
+  });
+  return changeTypes(site, changes);
+}
+
+/** A partition's default that a DEFAULT line gives is taken away by setting it to zero. */
+function withPartitionDefaults(source: ClusterSource, defaults: readonly DefaultChange[]): ClusterSource {
+  const edits = defaults.flatMap(({ key, value, replaces, partitions }) =>
+    partitions.flatMap(({ statement, pairs }) => {
+      const inherited = pairs.some((pair) => pair.name === key.toLowerCase() && !statement.pairs.includes(pair));
+      if ((findPair(pairs, key.toLowerCase())?.value ?? null) === value && !replaces) return [];
+      return setPairs(statement, { ...(replaces && { [replaces]: null }), [key]: value ?? (inherited ? '0' : null) });
+    }),
   );
+  return withEdits(source, edits);
+}
+
+function withSettings(site: Site, workload: Workload, candidate: Candidate): ClusterSource {
+  const defaults = defaultsOf(site, workload, candidate);
+  let { files } = withPartitionDefaults(site.source, defaults);
+  for (const { key, value, replaces } of defaults.filter(({ partitions }) => partitions.length === 0)) {
+    files = setSetting(files, 'slurm.conf', key, value);
+    if (replaces) files = setSetting(files, 'slurm.conf', replaces, null);
+  }
+  if (candidate.enforceBinding !== undefined) {
+    const words = candidate.enforceBinding ? ['ENFORCE_BINDING_GRES'] : [];
+    files = setWords(files, 'SelectTypeParameters', /^enforce_binding_gres$/i, words, 'CR_Core_Memory');
+  }
+  return { ...site.source, files };
+}
+
+export function applyCandidate(source: ClusterSource, workload: Workload, candidate: Candidate): Edited {
+  const steps: ((site: Site) => Edited)[] = [
+    (site) => (candidate.socketsAs ? setSiteSwitch(site, candidate.socketsAs) : succeed(site.source)),
+    (site) => changeGpuNodes(site, workload, candidate),
+  ];
+  let site = siteOf(source);
+  for (const step of steps) {
+    const edited = step(site);
+    if (!edited.ok) return edited;
+    if (edited.value !== site.source) site = siteOf(edited.value);
+  }
+  return succeed(withSettings(site, workload, candidate));
 }

@@ -1,5 +1,6 @@
-import { at, maxBy, sumBy } from '../../base/lists';
+import { at, maxBy, sumBy, unique } from '../../base/lists';
 import { cpusPerCore, type Cluster, type NodeType } from '../../model/cluster';
+import { isMigInstance } from '../../model/gres';
 import type { Workload } from '../../plan/plan';
 import { draftOf, partsPerSocket, type NodeDraft, type SocketsAs } from '../../site/edit/draft';
 import type { LoadedCluster } from '../../site/load/load-cluster';
@@ -77,14 +78,8 @@ function restrictedCores({ gpuTypes }: Site): Alternatives {
 function cpusPerGpu(site: Site): Alternatives {
   if (!someKindLacks(site, /^cpus-per-(task|gpu)$/, /gpu|-G|mps|shard/))
     return 'DefCpuPerGPU: every GPU job of the workload names its CPUs.';
-  const now =
-    site.cluster.partitions.find(({ defaultCpusPerGpu }) => defaultCpusPerGpu)?.defaultCpusPerGpu ??
-    site.cluster.settings.defaultCpusPerGpu ??
-    0;
   const fair = least(site.gpuTypes, (type) => usableCpus(type) / cardCount(type));
-  return [...new Set([0, Math.floor(fair / 2), fair])]
-    .filter((count) => count !== now)
-    .map((count) => ({ cpusPerGpu: count }));
+  return unique([0, Math.floor(fair / 2), fair]).map((count) => ({ cpusPerGpu: count }));
 }
 
 function defaultMemory(site: Site): Alternatives {
@@ -109,7 +104,7 @@ function sharing({ cluster, drafts, gpuTypes, workload }: Site): Alternatives {
   const share = largestShare(workload, cluster);
   if (share === 0)
     return 'Shards, MPS and MIG: no job of the workload needs only part of a GPU. Write a quarter as --gres=mps:25.';
-  if (gpuTypes.some((type) => gpusOf(type).some(({ files }) => files.length > 1)))
+  if (gpuTypes.some((type) => gpusOf(type).some(isMigInstance)))
     return 'Shards, MPS and MIG: the GPUs are already split into MIG instances.';
   const now = drafts.flatMap((draft) => draft.sharing)[0]?.name ?? 'whole';
   const nvidia = gpuTypes.every((type) => gpusOf(type).every(({ files }) => files[0]?.includes('nvidia')));
@@ -152,27 +147,4 @@ export function listCandidates(
   const makesSense = (candidate: Candidate): boolean =>
     (candidate.affinity ?? isTied(site)) || !(candidate.enforceBinding || candidate.restrictedCores);
   return { candidates: combined.filter(makesSense), skipped: choices.filter((choice) => typeof choice === 'string') };
-}
-
-const SOCKET_WORDS = { sockets: 'Physical sockets', numa: 'NUMA domains as sockets', l3: 'L3 groups as sockets' };
-const SHARING_WORDS = {
-  whole: 'Whole GPUs only',
-  shard: 'GPUs in shards',
-  mps: 'GPUs shared by MPS',
-  mig: 'One GPU a node split by MIG',
-};
-
-export function describeCandidate(candidate: Candidate): string[] {
-  const { affinity: tied, socketsAs, enforceBinding, defaultMemory: memory } = candidate;
-  const setting = (key: string, value: number | undefined): string | undefined =>
-    value === undefined ? value : value > 0 ? `${key}=${value}` : `No ${key}`;
-  return [
-    tied === undefined ? tied : tied ? 'Cores= as the GPUs are wired' : 'No Cores= on GPUs',
-    socketsAs && SOCKET_WORDS[socketsAs],
-    enforceBinding === undefined ? enforceBinding : enforceBinding ? 'Enforce binding' : 'Binding not enforced',
-    setting('RestrictedCoresPerGPU', candidate.restrictedCores),
-    setting('DefCpuPerGPU', candidate.cpusPerGpu),
-    memory && `DefMemPer${memory.per}=${memory.mebibytes}`,
-    candidate.sharing && SHARING_WORDS[candidate.sharing],
-  ].filter((words) => words !== undefined);
 }

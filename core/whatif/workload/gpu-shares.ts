@@ -1,4 +1,5 @@
 import type { Cluster } from '../../model/cluster';
+import { isMigInstance } from '../../model/gres';
 import { changeFlags, findCommand, type FlagChanges } from '../../syntax/command/edit-flags';
 import { gpusOf } from '../measure/occupancy';
 
@@ -30,7 +31,7 @@ function askForShare(share: number, cluster: Cluster): string {
   }
   const instance = cluster.nodeTypes
     .flatMap(gpusOf)
-    .find(({ files, type }) => files.length > 1 && Number(/(\d)g\b/.exec(type ?? '')?.[1]) >= share * MIG_SLICES);
+    .find((gpu) => isMigInstance(gpu) && Number(/(\d)g\b/.exec(gpu.type ?? '')?.[1]) >= share * MIG_SLICES);
   return instance ? `gpu:${instance.type}:1` : 'gpu:1';
 }
 
@@ -38,8 +39,8 @@ const GPU_COUNTS = new Set(['gpus', 'gpus-per-node', 'gpus-per-task', 'gpus-per-
 
 /** Slurm would hand a MIG instance to a job that asks for any GPU, so beside instances a whole GPU is asked for by type. */
 function askForWholeGpus(flags: string, cluster: Cluster): string {
-  const mixed = cluster.nodeTypes.map(gpusOf).find((gpus) => gpus.some(({ files }) => files.length > 1));
-  const whole = mixed?.find(({ files }) => files.length === 1)?.type;
+  const mixed = cluster.nodeTypes.map(gpusOf).find((gpus) => gpus.some(isMigInstance));
+  const whole = mixed?.find((gpu) => !isMigInstance(gpu))?.type;
   const line = `sbatch ${flags}`;
   const command = whole ? findCommand(line) : null;
   if (!command) return flags;

@@ -7,7 +7,8 @@ import { compareVariants } from '../compare/compare';
 import { sure } from '../testing/cases';
 import { presetPlan } from '../testing/studies';
 import { fitGpuRequest } from './gpu-shares';
-import { suggestWorkload, workloadCommands, workloadProblem } from './workload';
+import { suggestWorkload } from './suggest';
+import { workloadCommands, workloadProblem } from './workload';
 
 const source = presetPlan('example').cluster;
 const home = loadCluster(source).cluster;
@@ -57,7 +58,13 @@ describe('a workload', () => {
     ['mps', '--gres=mps:25', '-G2'],
     ['mig', '--gres=gpu:2g:1', '--gpus=a100:2'],
   ] as const)('asks for part of a GPU as a cluster with %s allows', (sharing, part, whole) => {
-    const { cluster, refused } = loadCluster(sure(applyCandidate(source, { sharing }, 0.25)));
+    const workload = {
+      seed: 1,
+      jobs: 1,
+      arrivalSeconds: 0,
+      kinds: [{ flags: '--gres=mps:25', weight: 1, minutes: 1 }],
+    };
+    const { cluster, refused } = loadCluster(sure(applyCandidate(source, workload, { sharing })));
     expect(refused).toBe(false);
     expect(['--gres=mps:25', '-G2'].map((flags) => fitGpuRequest(flags, home, cluster))).toEqual([part, whole]);
   });

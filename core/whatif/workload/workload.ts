@@ -1,8 +1,9 @@
 import { randomExponential, randomLcg } from 'd3-random';
-import { at, maxBy, sumBy, upTo } from '../../base/lists';
-import { cpusPerCore, type Cluster } from '../../model/cluster';
-import type { JobKind, RunCommand, Workload } from '../../plan/plan';
-import { cardCount, usableCores } from '../measure/occupancy';
+import { at, sumBy, unique, upTo } from '../../base/lists';
+import { commaList } from '../../base/spelling';
+import type { Cluster } from '../../model/cluster';
+import type { RunCommand, Workload } from '../../plan/plan';
+import { findCommand } from '../../syntax/command/edit-flags';
 import { fitGpuRequest } from './gpu-shares';
 
 export const WORKLOAD_LIMITS = { jobs: 100_000, kinds: 100, minutes: 525_600 } as const;
@@ -27,6 +28,8 @@ export function workloadProblem({ seed, jobs, arrivalSeconds, kinds }: Workload)
 
 const SCRIPT = '#!/bin/bash\nsrun ./app\n';
 
+const withoutCommand = (flags: string): string => flags.trim().replace(/^sbatch\b\s*/, '');
+
 /** The same jobs at the same times on any cluster. `home` is the one that the flags were written for. */
 export function workloadCommands(
   { seed, jobs, arrivalSeconds, kinds }: Workload,
@@ -36,9 +39,7 @@ export function workloadCommands(
   // Seeds that are close together would start the generator with nearly the same numbers.
   const random = randomLcg((Math.imul(seed, 0x9e3779b1) >>> 0) / 2 ** 32);
   const gap = randomExponential.source(random)(1);
-  const texts = kinds.map(
-    ({ flags }) => `sbatch ${fitGpuRequest(flags.trim().replace(/^sbatch\b\s*/, ''), home, cluster)}`,
-  );
+  const texts = kinds.map(({ flags }) => `sbatch ${fitGpuRequest(withoutCommand(flags), home, cluster)}`);
   const total = sumBy(kinds, ({ weight }) => weight);
   let time = 0;
   return upTo(jobs).map((place) => {
@@ -61,25 +62,12 @@ export function workloadCommands(
   });
 }
 
-/** A mix to start from, sized to the cluster's nodes. */
-export function suggestWorkload({ nodes, nodeTypes }: Cluster): Workload {
-  const most = maxBy(nodeTypes, cardCount);
-  const type = nodeTypes.find((some) => cardCount(some) === most) ?? at(nodeTypes, 0);
-  const [gpus, cpus] = [Math.round(most), usableCores(type) * cpusPerCore(type)];
-  const part = (parts: number): number => Math.max(1, Math.floor(cpus / parts));
-  const kinds: JobKind[] =
-    gpus > 0
-      ? [
-          { flags: `-n1 -c${part(gpus * 2)} --gpus=1`, weight: 5, minutes: 40 },
-          ...(gpus > 1 ? [{ flags: `-N1 -n2 -c${part(gpus * 2)} --gpus-per-task=1`, weight: 3, minutes: 60 }] : []),
-          { flags: '-n1 --gpus=1', weight: 2, minutes: 20 },
-          { flags: `-N1 -n${part(4)}`, weight: 3, minutes: 30 },
-        ]
-      : [
-          { flags: '-n1', weight: 4, minutes: 20 },
-          { flags: `-n1 -c${part(4)}`, weight: 4, minutes: 40 },
-          { flags: `-n${part(1)}`, weight: 1, minutes: 60 },
-        ];
-  const atOnce = nodes.length * Math.max(gpus, 3);
-  return { seed: 1, jobs: Math.min(400, Math.max(60, atOnce * 4)), arrivalSeconds: Math.round(2400 / atOnce), kinds };
+/** The partitions that a workload's jobs are sent to. */
+export function partitionsUsedBy({ kinds }: Workload, { partitions }: Cluster): string[] {
+  const home = partitions.find(({ isDefault }) => isDefault)?.name;
+  const used = kinds.flatMap(({ flags }) => {
+    const given = findCommand(`sbatch ${withoutCommand(flags)}`)?.flags;
+    return commaList(given?.findLast(({ spec }) => spec.name === 'partition')?.value ?? home);
+  });
+  return unique(used);
 }

@@ -44,7 +44,7 @@ export function ClusterTab(): ReactElement | null {
       <aside className="cluster-side" aria-label="Cluster properties">
         <KindList description={description} type={type} />
         {kind && <ShapeFields kind={kind} type={type} />}
-        {kind && <Partitions partitions={description.partitions} draft={kind.draft} type={type} />}
+        {kind && <Partitions partitions={description.partitions} kind={kind} />}
         <Settings description={description} />
       </aside>
       {kind ? (

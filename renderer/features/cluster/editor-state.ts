@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { ClusterEdit, ClusterSource, DeviceEdit, NodeDraft, Seat } from '../../../core';
+import type { ClusterEdit, ClusterSource, DeviceEdit, NodeChange, Seat } from '../../../core';
 import { whileBusy } from '../../state/activity';
 import { changePlan } from '../../state/document';
 import { notify, reportError } from '../../state/notices';
@@ -60,14 +60,15 @@ export const edit = (change: ClusterEdit): Promise<unknown> =>
     (cluster) => service.editCluster({ cluster, edit: change }),
     (edited) => {
       if (!edited.ok) return notify(edited.problem);
-      const { cluster, type } = edited.value;
+      const { cluster, type, device } = edited.value;
       if (JSON.stringify(cluster) !== JSON.stringify(getApp().plan.cluster)) setCluster(cluster);
       if (type !== null) setEditor({ type });
+      if (device !== null && useEditor.getState().device !== null) setEditor({ device });
       if (change.kind === 'add-type' || change.kind === 'remove-type') setEditor(NOTHING_SELECTED);
     },
   );
 
-export const editNodes = (type: string, change: Partial<NodeDraft>): void => void edit({ kind: 'nodes', type, change });
+export const editNodes = (type: string, change: NodeChange): void => void edit({ kind: 'nodes', type, change });
 
 export function editDevices(type: string, change: DeviceEdit): void {
   // These renumber the devices.

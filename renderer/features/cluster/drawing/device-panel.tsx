@@ -1,10 +1,10 @@
 import { ChevronDown, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
-import type { DeviceEdit, NodeDraft } from '../../../../core';
+import { isMigInstance, type DeviceEdit, type NodeDraft } from '../../../../core';
 import { Button, IconButton } from '../../../ui/button';
 import { CommitInput, Field } from '../../../ui/fields';
 import { Menu } from '../../../ui/menu';
-import { editDevices, editNodes } from '../editor-state';
+import { editDevices } from '../editor-state';
 import { Stepper } from '../stepper';
 import { deviceLabel, flatten, linkCount, rankOf, regionOf, regionsOf } from './seats';
 
@@ -34,6 +34,8 @@ export function DevicePanel({
   const [sharing] = draft.sharing;
   const rank = rankOf(devices, device);
   const peers = devices.flatMap((_, other) => (linkCount(devices, device, other) > 0 ? [other] : []));
+  const wholes = devices.filter((other) => other.name === own.name && !isMigInstance(other));
+  const isMixed = wholes.includes(own) && wholes.some((other) => other.type !== own.type);
   const share = (name: string): void =>
     change(
       name === 'shard' || name === 'mps'
@@ -55,14 +57,17 @@ export function DevicePanel({
             <input
               type="checkbox"
               checked={own.tied}
-              onChange={({ target }) =>
-                editNodes(type, { devices: devices.with(device, { ...own, tied: target.checked }) })
-              }
+              onChange={({ target }) => change({ kind: 'tie', device, tied: target.checked })}
             />
             Tell Slurm where it sits
           </label>
         )}
-        {own.name === 'gpu' && own.files.length === 1 && (
+        {isMixed && (
+          <Button small onClick={() => change({ kind: 'retype', device, type: own.type ?? '', all: true })}>
+            Give all {wholes.length} this type
+          </Button>
+        )}
+        {own.name === 'gpu' && !isMigInstance(own) && (
           <Menu
             groups={() => [
               MIG_SPLITS.map((split) => ({
@@ -114,11 +119,7 @@ export function DevicePanel({
             label="Shares on this GPU"
             least={0}
             value={sharing.shares[rank] ?? 0}
-            onChange={(count) =>
-              editNodes(type, {
-                sharing: draft.sharing.with(0, { ...sharing, shares: sharing.shares.with(rank, count) }),
-              })
-            }
+            onChange={(count) => change({ kind: 'shares', device, name: sharing.name, count })}
           />
         )}
         {peers.map((other) => (

@@ -1,23 +1,22 @@
 import { Star, X } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { counted, unique, type ClusterEdit, type NodeDraft, type PartitionSummary } from '../../../../core';
+import { counted, type ClusterEdit, type NodeKind, type PartitionSummary } from '../../../../core';
 import { IconButton } from '../../../ui/button';
 import { CommitInput } from '../../../ui/fields';
-import { edit, editNodes } from '../editor-state';
+import { edit } from '../editor-state';
 
 interface PartitionsProps {
   readonly partitions: readonly PartitionSummary[];
-  readonly draft: NodeDraft;
-  readonly type: string;
+  readonly kind: NodeKind;
 }
 
 const editPartition = (name: string, change: Extract<ClusterEdit, { kind: 'partition' }>['edit']): void =>
   void edit({ kind: 'partition', name, edit: change });
 
-/** A tick puts the selected node type in a partition. */
-export function Partitions({ partitions, draft, type }: PartitionsProps): ReactElement {
-  const join = (name: string): void => editNodes(type, { partitions: unique([...draft.partitions, name]) });
-  const leave = (name: string): void => editNodes(type, { partitions: draft.partitions.filter((own) => own !== name) });
+/** A tick puts the selected node type in a partition. A dash stands for a partition that holds only some of its nodes. */
+export function Partitions({ partitions, kind: { id: type, draft, count } }: PartitionsProps): ReactElement {
+  const join = (name: string): void => editPartition(name, { kind: 'join', type });
+  const heldBy = (name: string): number => draft.partitions.find((own) => own.name === name)?.nodes ?? 0;
   return (
     <section>
       <header className="pane-head">
@@ -29,8 +28,12 @@ export function Partitions({ partitions, draft, type }: PartitionsProps): ReactE
             <input
               type="checkbox"
               aria-label={`In partition ${name}`}
-              checked={draft.partitions.includes(name)}
-              onChange={({ target }) => (target.checked ? join(name) : leave(name))}
+              title={`${name} holds ${heldBy(name)} of these ${counted(count, 'node')}`}
+              checked={heldBy(name) === count}
+              ref={(box) => {
+                if (box) box.indeterminate = heldBy(name) > 0 && heldBy(name) < count;
+              }}
+              onChange={({ target }) => editPartition(name, { kind: target.checked ? 'join' : 'leave', type })}
             />
             <CommitInput
               className="grow"

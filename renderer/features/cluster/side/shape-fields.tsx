@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { upTo, type NodeDraft, type NodeKind, type SocketsAs } from '../../../../core';
+import { upTo, type NodeChange, type NodeDraft, type NodeKind, type SocketsAs } from '../../../../core';
 import { CommitInput, Field } from '../../../ui/fields';
 import { edit, editNodes } from '../editor-state';
 import { Stepper } from '../stepper';
@@ -11,21 +11,6 @@ export const SOCKETS_AS: readonly (readonly [SocketsAs, string])[] = [
 ];
 
 const MIB_PER_GIB = 1024;
-
-/** Reserved cores keep their places in their sockets, and parts that no longer divide a socket are merged. */
-function withCores(draft: NodeDraft, coresPerSocket: number): Partial<NodeDraft> {
-  const numaPerSocket = coresPerSocket % draft.numaPerSocket === 0 ? draft.numaPerSocket : 1;
-  const reservedCores = draft.reservedCores.flatMap((core) => {
-    const offset = core % draft.coresPerSocket;
-    return offset < coresPerSocket ? [((core - offset) / draft.coresPerSocket) * coresPerSocket + offset] : [];
-  });
-  return {
-    coresPerSocket,
-    numaPerSocket,
-    reservedCores,
-    l3PerSocket: coresPerSocket % draft.l3PerSocket === 0 ? draft.l3PerSocket : numaPerSocket,
-  };
-}
 
 function Parts({
   label,
@@ -52,7 +37,7 @@ function Parts({
 }
 
 export function ShapeFields({ kind: { draft, count }, type }: { kind: NodeKind; type: string }): ReactElement {
-  const set = (change: Partial<NodeDraft>): void => editNodes(type, change);
+  const set = (change: NodeChange): void => editNodes(type, change);
   const { coresPerSocket, numaPerSocket, l3PerSocket } = draft;
   const setNuma = (parts: number): void =>
     set({
@@ -74,7 +59,7 @@ export function ShapeFields({ kind: { draft, count }, type }: { kind: NodeKind; 
         label="Cores per socket"
         value={coresPerSocket}
         step={Math.max(numaPerSocket, l3PerSocket)}
-        onChange={(cores) => set(withCores(draft, cores))}
+        onChange={(cores) => set({ coresPerSocket: cores })}
       />
       <Stepper
         label="Threads per core"

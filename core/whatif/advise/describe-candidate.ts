@@ -1,0 +1,43 @@
+import { unique } from '../../base/lists';
+import type { Cluster } from '../../model/cluster';
+import type { Workload } from '../../plan/plan';
+import type { LoadedCluster } from '../../site/load/load-cluster';
+import type { Candidate, Sharing } from './choices';
+import { defaultsOf, type DefaultChange } from './defaults';
+
+const SOCKET_WORDS = { sockets: 'Physical sockets', numa: 'NUMA domains as sockets', l3: 'L3 groups as sockets' };
+const SHARING_WORDS = {
+  whole: 'Whole GPUs only',
+  shard: 'GPUs in shards',
+  mps: 'GPUs shared by MPS',
+  mig: 'One GPU a node split by MIG',
+};
+
+function describeDefault({ key, value, replaces, partitions }: DefaultChange): string {
+  const names = partitions.map(({ head }) => head.value);
+  return [
+    value === null ? `No ${key}` : `${key}=${value}`,
+    ...(replaces === null ? [] : [`instead of ${replaces}`]),
+    ...(names.length === 0 ? [] : [`in ${names.length > 1 ? 'partitions' : 'partition'} ${names.join(', ')}`]),
+  ].join(' ');
+}
+
+function describeSharing({ nodeTypes }: Cluster, way: Sharing): string {
+  const shared = nodeTypes.flatMap(({ gres }) => gres.filter(({ sharing, name }) => sharing && name !== way));
+  const replaced = way === 'whole' ? [] : unique(shared.map(({ name }) => (name === 'mps' ? 'MPS' : 'shards')));
+  return SHARING_WORDS[way] + (replaced.length > 0 ? ` instead of ${replaced.join(' and ')}` : '');
+}
+
+/** Everything that a candidate's diff holds, a few words for each. */
+export function describeCandidate(loaded: LoadedCluster, workload: Workload, candidate: Candidate): string[] {
+  const { affinity, socketsAs, enforceBinding, restrictedCores, sharing } = candidate;
+  const words: string[] = [];
+  if (affinity !== undefined) words.push(affinity ? 'Cores= as the GPUs are wired' : 'No Cores= on GPUs');
+  if (socketsAs) words.push(SOCKET_WORDS[socketsAs]);
+  if (enforceBinding !== undefined) words.push(enforceBinding ? 'Enforce binding' : 'Binding not enforced');
+  if (restrictedCores !== undefined)
+    words.push(restrictedCores > 0 ? `RestrictedCoresPerGPU=${restrictedCores}` : 'No RestrictedCoresPerGPU');
+  words.push(...defaultsOf(loaded, workload, candidate).map(describeDefault));
+  if (sharing) words.push(describeSharing(loaded.cluster, sharing));
+  return words;
+}
