@@ -30,6 +30,13 @@ it('suggests jobs for the partition that has the GPUs, and they run', () => {
   expect(tryCandidate({ cluster, workload }, {}).metrics.notRun).toBe(0);
 });
 
+it('suggests no jobs for nodes that lack the default memory', () => {
+  const slurmConf = `${cluster.files['slurm.conf']}NodeName=x1 Gres=gpu:4\nPartitionName=x Nodes=x1,g[1-4]\n`;
+  const files = { 'slurm.conf': slurmConf, 'gres.conf': 'Name=gpu File=/dev/nvidia[0-3]\n' };
+  const workload = suggestWorkload(loadCluster({ files, hardware: [] }).cluster);
+  expect(workload.kinds[0].flags).toBe('-p gpu -n1 -c2 --gpus=1');
+});
+
 it('sets a default where the workload gets it, says so, and leaves other partitions their own', () => {
   const loaded = loadCluster(cluster);
   const workload = suggestWorkload(loaded.cluster);

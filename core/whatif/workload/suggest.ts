@@ -1,5 +1,5 @@
 import { at, maxBy, sumBy, unique } from '../../base/lists';
-import { cpusPerCore, type Cluster, type ClusterNode, type Partition } from '../../model/cluster';
+import { cpusPerCore, type Cluster, type ClusterNode, type NodeType, type Partition } from '../../model/cluster';
 import type { JobKind, Workload } from '../../plan/plan';
 import { cardCount, usableCores } from '../measure/occupancy';
 
@@ -9,10 +9,21 @@ interface Queue {
   readonly gpus: number;
 }
 
-/** The default partition, unless only others have GPUs: then the one with the most. Only what is up counts. */
-function queueOf({ partitions, nodes: all }: Cluster): Queue | undefined {
-  const queues = partitions.flatMap((partition) => {
-    const nodes = partition.nodes.map((node) => at(all, node)).filter(({ initialState }) => initialState === 'up');
+/** The CPUs of a node that jobs which name no memory can use, since each gets the default and the node must have it. */
+function usableCpus({ settings }: Cluster, partition: Partition | undefined, type: NodeType): number {
+  const cpus = Math.min(usableCores(type) * cpusPerCore(type), partition?.maxCpusPerNode ?? Infinity);
+  const memory = partition?.defaultMemory ?? settings.defaultMemory;
+  if (!memory || !settings.select.tracksMemory) return cpus;
+  const fits = Math.floor((type.memory - type.reservedMemory) / memory.mebibytes);
+  return memory.per === 'cpu' || fits === 0 ? Math.min(cpus, fits) : cpus;
+}
+
+/** The default partition, unless only others have GPUs: then the one with the most. Only nodes that take jobs count. */
+function queueOf(cluster: Cluster): Queue | undefined {
+  const queues = cluster.partitions.flatMap((partition) => {
+    const nodes = partition.nodes
+      .map((node) => at(cluster.nodes, node))
+      .filter(({ initialState, type }) => initialState === 'up' && usableCpus(cluster, partition, type) > 0);
     const open = partition.state === 'up' && partition.minNodes <= 1 && nodes.length > 0;
     return open ? [{ partition, nodes, gpus: sumBy(nodes, ({ type }) => cardCount(type)) }] : [];
   });
@@ -27,11 +38,7 @@ export function suggestWorkload(cluster: Cluster): Workload {
   const most = maxBy(types, cardCount);
   const type = types.find((some) => cardCount(some) === most) ?? at(types, 0);
   const gpus = Math.round(most);
-  // A job that names no memory gets the default for each of its CPUs, and the node has to have that much.
-  const memory = partition?.defaultMemory ?? cluster.settings.defaultMemory;
-  const counts = memory?.per === 'cpu' && cluster.settings.select.tracksMemory;
-  const affordable = counts ? (type.memory - type.reservedMemory) / memory.mebibytes : Infinity;
-  const cpus = Math.min(usableCores(type) * cpusPerCore(type), partition?.maxCpusPerNode ?? Infinity, affordable);
+  const cpus = usableCpus(cluster, partition, type);
   const part = (parts: number): number => Math.max(1, Math.floor(cpus / parts));
   const kinds: JobKind[] =
     gpus > 0
