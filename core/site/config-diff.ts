@@ -50,7 +50,10 @@ export function configDiff(before: Files, after: Files, saved = before, paths: C
       if (known === edited) return '';
       const [original, wanted] = [withLineBreaksOf(model, known), withLineBreaksOf(model, edited)];
       if (original === wanted) return '';
-      return formatPatch(patchOf(sitePath({ paths }, name), original, wanted), FILE_HEADERS_ONLY);
+      const path = sitePath({ paths }, name);
+      // The tab before a header tells patch where a name with spaces ends.
+      const headers = path.includes(' ') ? { oldHeader: 'before', newHeader: 'after' } : {};
+      return formatPatch({ ...patchOf(path, original, wanted), ...headers }, FILE_HEADERS_ONLY);
     })
     .join('');
 }

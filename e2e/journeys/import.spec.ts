@@ -76,14 +76,14 @@ test('an old site is imported, modernised, given its hardware, and exported as f
   ).toBe(textOf('slurm.conf'));
 });
 
-test('a listing is dropped on the drawing, and a preset replaces it', async ({ page }) => {
+test('a listing is dropped on the text of slurm.conf, and a preset replaces it', async ({ page }) => {
   await openClusterTab(page);
   const dataTransfer = await page.evaluateHandle(() => {
     const data = new DataTransfer();
     data.items.add(new File(['Thread(s) per core: 2\nCore(s) per socket: 6\nSocket(s): 4\n'], 'lscpu.txt'));
     return data;
   });
-  await page.getByRole('region', { name: 'Drawing' }).dispatchEvent('drop', { dataTransfer });
+  await page.getByRole('textbox', { name: 'slurm.conf' }).dispatchEvent('drop', { dataTransfer });
   await expect(page.getByRole('dialog')).toContainText('4 sockets of 6 cores');
   await expect(page.getByRole('figure', { name: 'Changes' })).toContainText('+NodeName=node[1-2] Sockets=4');
   await button(page, 'Apply').click();

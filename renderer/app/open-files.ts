@@ -64,11 +64,14 @@ export function listenForDrops(): void {
   window.addEventListener('dragleave', ({ relatedTarget }) => relatedTarget ?? invite(false));
   // No pointer moves during a drag, so one that does has outlived a drag whose end went unreported.
   window.addEventListener('pointermove', () => invite(false));
-  window.addEventListener('drop', (event) => {
+  function takeDropped(event: DragEvent): void {
     invite(false);
-    if (!event.dataTransfer || !hasFiles(event) || event.defaultPrevented) return;
+    if (!event.dataTransfer || !hasFiles(event)) return;
     event.preventDefault();
+    event.stopPropagation();
     const reading = host.readDropped(event.dataTransfer);
     attempt(async () => takeFiles(await reading));
-  });
+  }
+  // Before a text editor can, which would put the file into the middle of its own.
+  window.addEventListener('drop', takeDropped, { capture: true });
 }

@@ -7,14 +7,9 @@ import { decodeText } from '../../syntax/saved-text';
 import { damaged, fuzzSettings, LOST_VALUE } from '../../syntax/testing/fuzz';
 import { describeCluster } from '../describe';
 import { modernise } from '../modernise';
-import { importFiles } from './import-files';
+import { bring } from '../testing/importing';
 import * as Sample from '../testing/samples';
 
-const bring = (files: Record<string, string>) =>
-  importFiles(
-    newPlan().cluster,
-    Object.entries(files).map(([name, text]) => ({ name, text })),
-  );
 const kindsOf = (files: Record<string, string>) => describeCluster(bring(files).cluster).kinds;
 const codesOf = (files: Record<string, string>) =>
   describeCluster(bring(files).cluster).findings.map(({ code }) => code);

@@ -66,7 +66,7 @@ function adopt({ cluster, siteFiles, replaced, files, scripts, problems: [worst]
     changePlan({ ...getApp().plan, cluster, siteFiles: siteFiles ?? undefined });
   // The last good picture is of another cluster.
   if (replaced) setApp({ played: null });
-  const described = files.findLast(({ used, target }) => used && target)?.target;
+  const described = files.find(({ used, target }) => used && target)?.target;
   setEditor({
     ...NOTHING_SELECTED,
     ...(replaced && { type: null, file: 'slurm.conf' }),

@@ -36,7 +36,7 @@ function FileRow({ outcome, chosen }: { outcome: FileOutcome; chosen: string | u
           >
             {target === null && (
               <option value={UNCHOSEN} disabled>
-                Choose a node type
+                Choose…
               </option>
             )}
             {choices.map(({ id, label }) => (
@@ -119,7 +119,7 @@ function Outcome({ imported }: { imported: Imported }): ReactElement {
       <Changes {...imported} />
       {notModelled.length > 0 && (
         <details>
-          <summary className="muted">Not modelled: {counted(notModelled.length, 'thing')}</summary>
+          <summary className="muted">Not modelled: {counted(notModelled.length, 'setting')}</summary>
           {notModelled.map((message) => (
             <p key={message}>{message}</p>
           ))}

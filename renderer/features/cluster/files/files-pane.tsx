@@ -1,7 +1,7 @@
 import { EditorView } from '@codemirror/view';
 import { Download, LayoutGrid, Upload } from 'lucide-react';
 import { Tabs } from 'radix-ui';
-import { useMemo, type ReactElement } from 'react';
+import { useMemo, useState, type ReactElement } from 'react';
 import { unique, type ClusterDescription, type NodeKind } from '../../../../core';
 import { host } from '../../../host';
 import { attempt } from '../../../state/notices';
@@ -42,7 +42,10 @@ function retype(file: string, text: string): void {
 export function FilesPane({ description, fresh, kind }: FilesPaneProps): ReactElement {
   const files = useApp(({ plan }) => plan.cluster.files);
   const { file: wanted, line, device } = useEditor();
+  // Once an import's findings have taken their room, the list starts at its top and the editor finds its line again.
   const { applied } = useImport();
+  const [shownImport, setShownImport] = useState(applied);
+  if (fresh && shownImport !== applied) setShownImport(applied);
   const names = unique(['slurm.conf', 'gres.conf', 'cgroup.conf', ...Object.keys(files)]);
   const file = names.includes(wanted) ? wanted : 'slurm.conf';
   const diagnostics = useMemo(
@@ -81,7 +84,7 @@ export function FilesPane({ description, fresh, kind }: FilesPaneProps): ReactEl
         </Tabs.List>
         <Tabs.Content value={file} tabIndex={-1}>
           <CodeEditor
-            key={file}
+            key={`${shownImport} ${file}`}
             label={file}
             value={files[file] ?? ''}
             placeholder="Empty"
@@ -91,8 +94,7 @@ export function FilesPane({ description, fresh, kind }: FilesPaneProps): ReactEl
           />
         </Tabs.Content>
       </Tabs.Root>
-      {/* An import starts the list from its top again. */}
-      <FindingList key={applied} description={description} fresh={fresh} />
+      <FindingList key={shownImport} description={description} fresh={fresh} />
     </section>
   );
 }
