@@ -1,10 +1,34 @@
-import type { Command } from 'commander';
-import { counted, createService, type ClusterDescription, type Finding } from '../core';
-import { readSiteFolder, type SiteFile } from './read-folder';
+import { join } from 'node:path';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { counted, createService, type CheckReport, type Finding, type Severity } from '../core';
+import { filesNotRead, readSiteToCheck, type SiteToCheck } from './check-files';
+import { sarifLog, type ShownFinding } from './check-sarif';
+import { EXIT, InputError, print, printable, printJson, warn } from './output';
 
-function summary({ totals, findings, refused }: ClusterDescription): string {
-  const count = (severity: Finding['severity']): number =>
-    findings.filter((finding) => finding.severity === severity).length;
+interface CheckOptions {
+  readonly json?: boolean;
+  readonly sarif?: boolean;
+  readonly fix?: boolean;
+  readonly failOn: 'error' | 'warning';
+  readonly waive?: readonly string[];
+  readonly gresConf?: readonly string[];
+}
+
+const NAMES_SHOWN = 12;
+
+/** A file's own text must neither steer the terminal nor pass for a line of ours. */
+const oneLine = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
+
+const findingLine = ({ file, line, severity, code, message, fix }: ShownFinding): string =>
+  oneLine(`${file}:${line}: ${severity}: ${message} [${code}]${fix === null ? '' : ` Fix: ${fix}.`}`);
+
+function summaryLines(
+  { totals, accepted }: CheckReport,
+  findings: readonly ShownFinding[],
+  notRead: readonly string[],
+): string[] {
+  const open = findings.filter(({ waived }) => !waived);
+  const count = (severity: Severity): number => open.filter((finding) => finding.severity === severity).length;
   const size = [
     counted(totals.nodes, 'node'),
     counted(totals.cores, 'core'),
@@ -15,47 +39,95 @@ function summary({ totals, findings, refused }: ClusterDescription): string {
     counted(count('error'), 'error'),
     counted(count('warning'), 'warning'),
     `${count('not-modelled')} not modelled`,
+    ...(open.length < findings.length ? [`${findings.length - open.length} waived`] : []),
   ];
-  return `${size.join(', ')}. ${found.join(', ')}. ${refused ? 'Slurm 26.05 would refuse this configuration.' : 'Nothing found that Slurm 26.05 refuses.'}`;
+  let verdict = 'Slurm 26.05 would refuse this configuration.';
+  if (accepted === null) verdict = 'Stepscope could not check this configuration; Slurm may accept it.';
+  else if (count('error') === 0) verdict = `Nothing${accepted ? '' : ' else'} found that Slurm 26.05 refuses.`;
+  const more = notRead.length > NAMES_SHOWN ? ` and ${notRead.length - NAMES_SHOWN} more` : '';
+  return [
+    ...(notRead.length > 0 ? [oneLine(`Not read: ${notRead.slice(0, NAMES_SHOWN).join(', ')}${more}.`)] : []),
+    `${size.join(', ')}. ${found.join(', ')}. ${verdict}`,
+  ];
 }
 
-/** A file's own text must not steer the terminal. */
-const printable = (line: string): string => line.replace(/\p{Cc}/gu, ' ');
-
-function report(files: readonly SiteFile[], json: boolean): boolean {
-  const description = createService().checkFiles({ files: files.map(({ name, text }) => ({ name, text })) });
-  const { totals, refused } = description;
-  const findings = description.findings.map(({ file, line, severity, code, message, fix }) => ({
-    file: files.find(({ name }) => name === file)?.path ?? file,
+function show({ folder, files }: SiteToCheck, finding: Finding, waivers: readonly string[]): ShownFinding {
+  const { file, line, severity, code, message, fix, ownLimit } = finding;
+  return {
+    file: join(folder, files.find(({ name }) => name === file)?.path ?? file),
     line,
     severity,
     code,
     message,
     fix: fix?.label ?? null,
-  }));
-  const lines = findings.map(({ file, line, severity, message, fix }) =>
-    printable(`${file}:${line}: ${severity}: ${message}${fix === null ? '' : ` Fix: ${fix}.`}`),
-  );
-  process.stdout.write(
-    `${json ? JSON.stringify({ accepted: !refused, totals, findings }, null, 2) : [...lines, summary(description)].join('\n')}\n`,
-  );
-  return !refused;
+    // Past one of our limits the rest is unchecked, which must not count as a pass.
+    ...(waivers.includes(code) && !ownLimit && { waived: true }),
+  };
 }
 
-function check(folder: string, json: boolean): boolean {
-  const files = readSiteFolder(folder);
-  if (files.ok && files.value.some(({ name }) => name === 'slurm.conf')) return report(files.value, json);
-  process.stderr.write(`stepscope: ${files.ok ? `There is no slurm.conf in ${folder}.` : files.problem}\n`);
-  return false;
+/** The diff goes to stdout, and what it does and leaves to stderr. */
+function printFix(site: SiteToCheck, { diff, settled }: CheckReport, remaining: readonly string[]): void {
+  process.stdout.write(process.stdout.isTTY ? printable(diff) : diff);
+  for (const finding of settled) {
+    const { file, message, fix } = show(site, finding, []);
+    warn(oneLine(`${file}: fixed: ${message}${fix === null ? '' : ` ${fix}.`}`));
+  }
+  warn(diff === '' ? 'Nothing to modernise.' : 'With the diff applied:');
+  for (const line of remaining) warn(line);
+}
+
+function check(path: string, { json, sarif, fix, failOn, waive = [], gresConf = [] }: CheckOptions): void {
+  const site = readSiteToCheck(path, gresConf);
+  const report = createService().checkFiles({ files: site.files, folder: site.present, modernise: fix ?? false });
+  const { accepted, totals, withoutNodes } = report;
+  if (
+    gresConf.length > 0 &&
+    site.files.every(({ name, gresFor }) => gresFor === undefined || withoutNodes.includes(name))
+  )
+    throw new InputError('--gres-conf names no node that slurm.conf defines.');
+  const read = site.files.flatMap(({ name, path: own }) => (withoutNodes.includes(name) ? [] : own));
+  const notRead = filesNotRead(site.folder, read);
+  const findings = report.findings.map((finding) => show(site, finding, waive));
+  const open = findings.filter(({ waived }) => !waived);
+  for (const code of waive.filter((own) => !findings.some((finding) => finding.waived && finding.code === own)))
+    warn(`stepscope: --waive ${code} waives nothing here.`);
+
+  const lines = [...open.map(findingLine), ...summaryLines(report, findings, notRead)];
+  if (fix) printFix(site, report, lines);
+  else if (sarif) printJson(sarifLog(findings, notRead));
+  else if (json) printJson({ accepted, totals, findings, ...(notRead.length > 0 && { notRead }) });
+  else print(lines.join('\n'));
+  if (open.some(({ severity }) => severity === 'error' || severity === failOn)) process.exitCode = EXIT.badInput;
+}
+
+const addCodes = (codes: string, earlier: readonly string[] = []): string[] => [...earlier, ...codes.split(',')];
+
+function addGresConf(option: string, earlier: readonly string[] = []): string[] {
+  if (!/%n|.=./.test(option))
+    throw new InvalidArgumentError("Write it as NODES=FILE, or as a path such as 'gres/%n.conf'.");
+  return [...earlier, option];
 }
 
 export function addCheckCommand(program: Command): void {
   program
     .command('check')
     .description('check slurm.conf, gres.conf and cgroup.conf for what Slurm refuses or an admin will regret')
-    .argument('<folder>', 'the folder that holds them, such as /etc/slurm')
+    .argument('<folder>', 'the folder that holds them, such as /etc/slurm, or a slurm.conf of any name')
+    .addOption(
+      new Option('--fail-on <severity>', 'the least that makes the exit status 1')
+        .choices(['error', 'warning'])
+        .default('error'),
+    )
+    .option('--waive <codes>', 'let findings with these codes pass (repeatable)', addCodes)
+    .option(
+      '--gres-conf <nodes=file>',
+      "some nodes' own gres.conf, or every node's as in 'gres/%n.conf' (repeatable)",
+      addGresConf,
+    )
+    .addOption(
+      new Option('--fix', 'print what Modernise changes as a diff; no file is written').conflicts(['json', 'sarif']),
+    )
     .option('--json', 'print the findings as JSON')
-    .action((folder: string, options: { json?: boolean }) => {
-      if (!check(folder, options.json ?? false)) process.exitCode = 1;
-    });
+    .addOption(new Option('--sarif', 'print the findings as SARIF 2.1.0').conflicts('json'))
+    .action(check);
 }

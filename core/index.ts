@@ -30,6 +30,7 @@ export { caseSchema, type CaseAnswer, type RecordedCase } from './service/replay
 export { replayCase } from './service/replay/replay-case';
 export type * from './service/site-service';
 export type * from './service/import-service';
+export type * from './service/check-service';
 export type { PlanReport, WorkReport } from './service/teaching/report';
 export type { CheckableJob } from './service/teaching/check-plan';
 export type { CheckedStep, CheckedTask, CheckResult, Sighting } from './service/teaching/check-output';

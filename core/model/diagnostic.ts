@@ -31,8 +31,14 @@ export interface TextEdit {
 export interface ConfigFix {
   readonly label: string;
   readonly edits: readonly TextEdit[];
+  /** It says in today's terms what the files already meant, so Modernise applies it. */
+  readonly modernises?: boolean;
+  /** What the files do not tell and the fix takes for granted, in words that follow "assumes that". */
+  readonly assumes?: string;
 }
 
 export interface Finding extends FileDiagnostic {
   readonly fix?: ConfigFix;
+  /** The error is that Stepscope cannot read on, which says nothing of what Slurm would do. */
+  readonly ownLimit?: boolean;
 }

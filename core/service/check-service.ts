@@ -1,16 +1,106 @@
-import { describeCluster, type ClusterDescription } from '../site/describe';
-import type { GivenFile } from '../site/import/import-files';
+import { expandHostlist } from '../base/hostlist';
+import type { Finding } from '../model/diagnostic';
+import type { Files } from '../plan/plan';
+import { configDiff } from '../site/config-diff';
+import { totalsOf, type Totals } from '../site/describe';
+import { startOf } from '../site/load/findings';
+import type { NodeGresFile } from '../site/load/gres-files';
+import { loadCluster } from '../site/load/load-cluster';
+import { moderniseWithReport } from '../site/modernise';
 import { withoutSurroundings } from '../syntax/saved-text';
 
-export interface CheckService {
-  /** Describes configuration files under their own names, with the line numbers that they have on disk. */
-  checkFiles(request: { files: readonly GivenFile[] }): ClusterDescription;
+export interface CheckedFile {
+  /** slurm.conf, gres.conf or cgroup.conf, or else its path from the site's folder. */
+  readonly name: string;
+  /** Its path from the site's folder, where that is not its name. */
+  readonly path?: string;
+  readonly text: string;
+  readonly isUtf16?: boolean;
+  /** The nodes that read it as their gres.conf, as a host list. */
+  readonly gresFor?: string;
 }
 
-export const createCheckService = (): CheckService => ({
-  checkFiles: ({ files }) =>
-    describeCluster({
-      files: Object.fromEntries(files.map(({ name, text }) => [name, withoutSurroundings(text, 'keep-lines')])),
-      hardware: [],
-    }),
-});
+export interface CheckRequest {
+  readonly files: readonly CheckedFile[];
+  /** The names of all the files beside slurm.conf. */
+  readonly folder: readonly string[];
+  /** Report on the files as Modernise leaves them. */
+  readonly modernise?: boolean;
+}
+
+export interface CheckReport {
+  /** Whether Slurm would run with the files; null where Stepscope could not tell. */
+  readonly accepted: boolean | null;
+  readonly totals: Totals;
+  readonly findings: readonly Finding[];
+  /** The files with `gresFor` that name no node of slurm.conf, and so were not read. */
+  readonly withoutNodes: readonly string[];
+  /** What Modernise changes, for `patch -p1`, and the findings that this settles. */
+  readonly diff: string;
+  readonly settled: readonly Finding[];
+}
+
+export interface CheckService {
+  /** Checks a site's files under their own names, with the line numbers that they have on disk. */
+  checkFiles(request: CheckRequest): CheckReport;
+}
+
+/** What is wrong with the way a file was saved. It is read as it was meant all the same. */
+function savingFaults({ name, text, isUtf16 }: CheckedFile, read: string): Finding[] {
+  if (isUtf16) {
+    const message = 'The file is in UTF-16, which Slurm cannot read. Save it as plain UTF-8.';
+    return [{ ...startOf(name), severity: 'error', code: 'wrong-encoding', message }];
+  }
+  if (text === read) return [];
+  const kept = read.split('\n');
+  const line = text.split('\n').findIndex((own, place) => own !== kept[place]) + 1;
+  const message = 'A prompt, a code fence or a colour code is passed over here. Remove it before Slurm gets the file.';
+  return [{ ...startOf(name), line, severity: 'warning', code: 'pasted-text', message }];
+}
+
+function gresFilesOf(given: readonly CheckedFile[], files: Files): NodeGresFile[] {
+  if (given.every(({ gresFor }) => gresFor === undefined)) return [];
+  const { nodesByName } = loadCluster({ files, hardware: [] }).cluster;
+  return given.flatMap(({ name, gresFor }) => {
+    const names = gresFor === undefined ? null : expandHostlist(gresFor);
+    return names ? { file: name, nodes: names.ok ? names.value.filter((node) => nodesByName.has(node)) : [] } : [];
+  });
+}
+
+function verdictOf(findings: readonly Finding[]): boolean | null {
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  return errors.length > 0 && errors.every(({ ownLimit }) => ownLimit) ? null : errors.length === 0;
+}
+
+function checkFiles({ files: given, folder, modernise }: CheckRequest): CheckReport {
+  const byName = (value: (file: CheckedFile) => string, some = given): Files =>
+    Object.fromEntries(some.map((file) => [file.name, value(file)]));
+  const files = byName(({ text, isUtf16 }) =>
+    withoutSurroundings(isUtf16 ? text.replace(/^\uFEFF/, '') : text, 'keep-lines'),
+  );
+  const gresFiles = gresFilesOf(given, files);
+  const options = { folder, gresFiles };
+  const original = { files, hardware: [] };
+  const { source, settled } = modernise ? moderniseWithReport(original, options) : { source: original, settled: [] };
+  const { cluster, findings } = loadCluster(source, options);
+  const faults = given.flatMap((file) => savingFaults(file, files[file.name] ?? ''));
+  const isSettled = ({ code }: Finding): boolean => modernise === true && code === 'pasted-text';
+  const all = [...faults.filter((fault) => !isSettled(fault)), ...findings];
+  // patch compares bytes, so it could not change a file in UTF-16.
+  const asSaved = byName(({ text }) => text);
+  const unpatchable = byName(
+    ({ text }) => text,
+    given.filter(({ isUtf16 }) => isUtf16),
+  );
+  const paths = byName(({ name, path }) => path ?? name);
+  return {
+    accepted: verdictOf(all),
+    totals: totalsOf(cluster),
+    findings: all,
+    withoutNodes: gresFiles.flatMap(({ file, nodes }) => (nodes.length === 0 ? file : [])),
+    diff: modernise ? configDiff(asSaved, { ...source.files, ...unpatchable }, asSaved, paths) : '',
+    settled: [...faults.filter(isSettled), ...settled.filter(({ file }) => !Object.hasOwn(unpatchable, file))],
+  };
+}
+
+export const createCheckService = (): CheckService => ({ checkFiles });

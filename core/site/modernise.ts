@@ -1,23 +1,50 @@
+import { cached } from '../base/lists';
 import type { Finding, TextEdit } from '../model/diagnostic';
 import type { ClusterSource } from '../plan/plan';
 import { applyEdits } from '../syntax/config/text-edits';
-import { loadCluster } from './load/load-cluster';
+import { loadCluster, type LoadOptions } from './load/load-cluster';
 
-/** One fix can uncover the next fault, so they are applied in rounds. */
-const MOST_ROUNDS = 12;
+/** One fix can uncover the next fault or stand in its way, so they are applied in rounds. */
+const MOST_ROUNDS = 100;
 
-export const modernisingEdits = (findings: readonly Finding[]): TextEdit[] =>
-  findings.flatMap(({ severity, code, fix }) =>
-    severity === 'error' || code === 'key-obsolete' ? (fix?.edits ?? []) : [],
-  );
+const isSame = (a: TextEdit, b: TextEdit): boolean =>
+  a.span.start === b.span.start && a.span.end === b.span.end && a.text === b.text;
 
-/** Applies the fix of every error and obsolete key, until none is left that has one. */
-export function modernise(source: ClusterSource): ClusterSource {
-  let edited = source;
-  for (let round = 0; round < MOST_ROUNDS; round++) {
-    const edits = modernisingEdits(loadCluster(edited).findings);
-    if (edits.length === 0) break;
-    edited = { ...edited, files: applyEdits(edited.files, edits) };
+const collide = (a: TextEdit, b: TextEdit): boolean => a.span.start < b.span.end && b.span.start < a.span.end;
+
+/** The edits of the fixes that keep meaning. A fix is taken whole or waits, and an edit that two share is made once. */
+export function modernisingEdits(findings: readonly Finding[]): TextEdit[] {
+  const taken = new Map<string, TextEdit[]>();
+  const inFileOf = ({ file }: TextEdit): TextEdit[] => cached(taken, file, () => []);
+  for (const { fix } of findings) {
+    const fresh = fix?.modernises
+      ? fix.edits.filter((edit) => !inFileOf(edit).some((other) => isSame(edit, other)))
+      : [];
+    if (fresh.some((edit) => inFileOf(edit).some((other) => collide(edit, other)))) continue;
+    for (const edit of fresh) inFileOf(edit).push(edit);
   }
-  return edited;
+  return [...taken.values()].flat();
 }
+
+export interface Modernised {
+  readonly source: ClusterSource;
+  /** The findings whose fixes were applied, each with its line at the time. */
+  readonly settled: readonly Finding[];
+  /** What is left to say of the result. Its errors need the admin's decision. */
+  readonly findings: readonly Finding[];
+}
+
+/** Says in Slurm 26.05's terms what the files already mean. It never guesses at a misspelling. */
+export function moderniseWithReport(given: ClusterSource, options?: LoadOptions): Modernised {
+  const settled: Finding[] = [];
+  let source = given;
+  for (let round = 0; ; round++) {
+    const { findings } = loadCluster(source, options);
+    const edits = new Set(modernisingEdits(findings));
+    if (edits.size === 0 || round === MOST_ROUNDS) return { source, settled, findings };
+    settled.push(...findings.filter(({ fix }) => fix?.edits.some((edit) => edits.has(edit))));
+    source = { ...source, files: applyEdits(source.files, [...edits]) };
+  }
+}
+
+export const modernise = (source: ClusterSource): ClusterSource => moderniseWithReport(source).source;

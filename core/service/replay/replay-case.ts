@@ -20,6 +20,9 @@ import {
 } from './case-format';
 import { describeJob, describeStep } from './describe-work';
 
+/** Slurm does not start without these, so a recording has them before the case's own lines. */
+const CONTROLLER = 'ClusterName=lab\nSlurmctldHost=ctl\n';
+
 function commandOf(world: World, entry: RecordedCase['commands'][number], index: number): PlanCommand {
   if ('end' in entry) return { kind: 'end', id: String(index), target: String(entry.end), nodes: entry.nodes };
   const text = entry.run.replace(/@(\d+)/g, (written, other: string) => {
@@ -34,10 +37,13 @@ const placementOf = ({ job, step }: RecordedWork): string =>
 
 /** Plays a recorded case and answers in the form in which it was recorded. No time passes. */
 export function replayCase({ id, files, hardware, commands }: RecordedCase): CaseAnswer {
-  const { cluster, refused } = loadCluster({
-    files: { ...files, 'slurm.conf': RECORDING_SETTINGS + (files['slurm.conf'] ?? '').replace(/^\uFEFF/, '') },
-    hardware: [hardware],
-  });
+  const { cluster, refused } = loadCluster(
+    {
+      files: { ...files, 'slurm.conf': CONTROLLER + RECORDING_SETTINGS + (files['slurm.conf'] ?? '') },
+      hardware: [hardware],
+    },
+    { folder: Object.keys(files) },
+  );
   if (refused) return { id, config: 'refused', results: [] };
   const world = new World(cluster, files);
   const started = new Map<string, Environment>();

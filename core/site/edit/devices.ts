@@ -4,8 +4,7 @@ import { at, groupBy } from '../../base/lists';
 import { formatRanges } from '../../base/ranges';
 import { isSharedGres, type GresDevice } from '../../model/gres';
 import type { Values } from '../../syntax/config/text-edits';
-import { Findings } from '../load/findings';
-import { readAffinity, widenToSocket } from '../load/gres-affinity';
+import { validCores, widenToSocket } from '../load/gres-affinity';
 import type { GresLine } from '../load/gres-lines';
 import type { LoadedType } from '../load/nodes';
 import { seatCores, seatOf, type NodeDraft, type Seat } from './draft';
@@ -55,9 +54,7 @@ export function withCores(device: Device, cores: Bits.Bitmap<CoreIndex> | null):
 }
 
 function acceptedCores({ type }: LoadedType, line: GresLine | null): Bits.Bitmap<CoreIndex> | null {
-  const findings = new Findings();
-  const cores = line?.cores ? readAffinity(line.cores, type, type.hardware, findings) : null;
-  return findings.refused ? null : cores;
+  return line?.cores ? validCores(line.cores, type) : null;
 }
 
 /** A line without NodeName is other nodes' business, if they declare its GRES and this type does not. */

@@ -7,7 +7,7 @@ import { findPair, subjectOf, type Pair } from '../../syntax/config/statements';
 import { dropLine, insertAfter, insertAt, replaceValue, setPairs, writeLine } from '../../syntax/config/text-edits';
 import { settingsOf } from '../load/config-files';
 import { Findings } from '../load/findings';
-import { readNodeSets } from '../load/partitions';
+import { NodeLists } from '../load/node-lists';
 import { recordsOf, type ConfigRecord } from '../load/records';
 import { nameProblem } from './check-draft';
 import type { Site } from './site';
@@ -59,9 +59,9 @@ function leavePartition(site: Site, { head, pairs, statement }: ConfigRecord, na
   const members = membersOf(site, head.value);
   if (!names.some((name) => members.has(name))) return [];
   const leaving = new Set(names);
-  const sets = readNodeSets(statements, cluster.nodesByName, new Findings());
+  const sets = new NodeLists(statements, cluster.nodesByName, new Findings());
   const Nodes = replaceNames(findPair(pairs, 'nodes')?.value ?? '', (item) => {
-    const set = item.toUpperCase() === 'ALL' ? cluster.nodes.map(({ index }) => index) : sets.get(item);
+    const set = item.toUpperCase() === 'ALL' ? cluster.nodes.map(({ index }) => index) : sets.nodesOfSet(item);
     const held = set?.toSorted((a, b) => a - b).map((node) => at(cluster.nodes, node).name) ?? [item];
     return held.some((name) => leaving.has(name)) ? held.filter((name) => !leaving.has(name)) : undefined;
   });

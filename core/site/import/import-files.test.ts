@@ -180,7 +180,7 @@ describe.each<[string, (text: string) => string]>([
 
 describe('limits', () => {
   it('refuses a vast host list, and an Include loop', () => {
-    expect(codesOf({ 'slurm.conf': 'NodeName=n[0-999999999]\n' })).toContain('bad-list');
+    expect(codesOf({ 'slurm.conf': 'NodeName=n[0-999999999]\n' })).toContain('list-too-long');
     expect(
       codesOf({ 'slurm.conf': `Include a.conf\n${Sample.SLURM_CONF}`, 'a.conf': 'Include slurm.conf\n' }),
     ).toContain('include-loop');

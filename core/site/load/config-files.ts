@@ -40,9 +40,9 @@ export function includedFiles(files: Files, path: string): string[] {
 }
 
 /** A file's statements, with those of the files that it includes in their places. */
-export function statementsOf(files: Files, root: ConfigFile, findings = new Findings()): Statement[] {
+export function statementsOf(files: Files, root: string, findings = new Findings()): Statement[] {
   const visited = new Set<string>();
-  function read(file: string): Statement[] {
+  function read(file: string, includers: readonly string[] = []): Statement[] {
     visited.add(file);
     const text = fileText(files, file) ?? '';
     if (text.length > LIMITS.fileBytes) {
@@ -64,8 +64,12 @@ export function statementsOf(files: Files, root: ConfigFile, findings = new Find
         );
       }
       return included.flatMap((name) => {
-        if (!visited.has(name)) return read(name);
-        findings.error(
+        if (!visited.has(name)) return read(name, [...includers, file]);
+        // Settings may be repeated; nodes and partitions may not.
+        const stops =
+          [...includers, file].includes(name) || /^\s*(Node|Partition)Name/im.test(fileText(files, name) ?? '');
+        findings.add(
+          stops ? 'error' : 'warning',
           'include-loop',
           statement,
           `${name} is included more than once.`,

@@ -1,15 +1,16 @@
 import * as Bits from '../../base/bitmap';
 import { coreIndex, type CoreIndex, type OsCpu } from '../../base/indexes';
 import { HIGHEST_CPU } from '../../base/limits';
-import { unique } from '../../base/lists';
+import { maxBy, unique } from '../../base/lists';
 import { formatRanges, type Range } from '../../base/ranges';
 import { coreCount } from '../../model/cluster';
 import type { NodeHardware } from '../../model/hardware';
 import { parseIdRanges } from '../../syntax/config/numbers';
 import type { Pair } from '../../syntax/config/statements';
-import { replaceValue } from '../../syntax/config/text-edits';
 import { bitsIn, readCoreRanges } from './core-ranges';
-import { fixWith, type Findings } from './findings';
+import { modernising } from './findings';
+import type { GresLine } from './gres-lines';
+import { lineFix, report, type GresSite } from './gres-site';
 import type { NodeShape } from './node-shape';
 
 type Sockets = Pick<NodeShape, 'sockets' | 'coresPerSocket'>;
@@ -25,6 +26,9 @@ export function widenToSocket(
     : Bits.span(0, sockets * coresPerSocket);
 }
 
+const goPast = (ranges: readonly Range[], shape: Sockets): boolean =>
+  ranges.some(({ first, last }) => Math.max(first, last) >= coreCount(shape));
+
 /** Ids past the last core are most likely the kernel's. */
 function coresOfCpus(
   ranges: readonly Range[],
@@ -37,35 +41,39 @@ function coresOfCpus(
   );
 }
 
+/** The cores of a `Cores=` that Slurm accepts: those of one socket, of the whole node, or none. */
+export function validCores({ value }: Pair, shape: Sockets): Bits.Bitmap<CoreIndex> | null {
+  const ranges = parseIdRanges(value, HIGHEST_CPU);
+  if (!ranges || goPast(ranges, shape)) return null;
+  const cores = bitsIn<CoreIndex>(ranges);
+  return cores === Bits.EMPTY || cores === widenToSocket(cores, shape) ? cores : null;
+}
+
 /** Reads `Cores=`. Where Slurm would refuse it, gives what was most likely meant. */
-export function readAffinity(
-  pair: Pair,
-  shape: NodeShape,
-  hardware: NodeHardware,
-  findings: Findings,
-): Bits.Bitmap<CoreIndex> | null {
+export function readAffinity(site: GresSite, line: GresLine, pair: Pair): Bits.Bitmap<CoreIndex> | null {
+  const { shape, hardware, findings } = site;
   const ranges = parseIdRanges(pair.value, HIGHEST_CPU);
   if (!ranges) return findings.badValue(pair, 'core ranges such as 0-15');
   const total = coreCount(shape);
-  const pastTheEnd = ranges.some(({ first, last }) => Math.max(first, last) >= total);
+  const pastTheEnd = goPast(ranges, shape);
   const cores = pastTheEnd ? coresOfCpus(ranges, shape, hardware) : readCoreRanges(pair, ranges, findings);
-  const accepted = widenToSocket(cores, shape);
-  if (!pastTheEnd && (cores === accepted || cores === Bits.EMPTY)) return cores;
+  if (validCores(pair, shape) !== null) return cores;
 
+  const accepted = widenToSocket(cores, shape);
   const range = formatRanges(Bits.members(accepted));
-  const fix = fixWith(`Set ${pair.key}=${range}`, replaceValue(pair, range));
+  const fix = lineFix(site, `Set ${pair.key}=${range}`, line, { Cores: range });
   if (pastTheEnd) {
     const hint =
       shape.threadsPerCore > 1 ? ' It takes Slurm’s core indexes, not the CPU ids of lscpu or nvidia-smi.' : '';
-    findings.error(
-      'cores-out-of-range',
-      pair,
-      `${pair.key}=${pair.value} goes past the node’s cores, 0-${total - 1}.${hint}`,
-      fix,
-    );
+    const message = `${pair.key}=${pair.value} goes past the node’s cores, 0-${total - 1}.${hint}`;
+    // Ids that the kernel has not either say nothing of where the device sits.
+    const highest = maxBy(hardware.osCpus, (cpu) => cpu);
+    const areCpus = cores !== Bits.EMPTY && ranges.every(({ last }) => last <= highest);
+    const assumes = `these are the kernel’s CPU ids, with ${hardware.osCpus.slice(0, shape.threadsPerCore).join(' and ')} on the first core`;
+    report(site, 'error', 'cores-out-of-range', pair, message, areCpus ? modernising(fix, assumes) : fix);
   } else {
     const message = `${pair.key}=${pair.value} must be one whole socket (${shape.coresPerSocket} cores) or the whole node, or Slurm marks the node invalid. To bind more finely, present NUMA domains or L3 groups as sockets.`;
-    findings.error('cores-off-socket', pair, message, fix);
+    report(site, 'error', 'cores-off-socket', pair, message, modernising(fix, 'these are Slurm’s core indexes'));
   }
   return accepted;
 }

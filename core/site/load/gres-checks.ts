@@ -1,85 +1,93 @@
+import { formatHostlist } from '../../base/hostlist';
 import { counted } from '../../base/units';
 import { isSharedGres } from '../../model/gres';
 import { findPair } from '../../syntax/config/statements';
-import { replaceText, replaceValue, setPairs } from '../../syntax/config/text-edits';
-import { fixWith, type Findings } from './findings';
+import { replaceValue } from '../../syntax/config/text-edits';
+import { fixWith, modernising, type Findings, type NodeFix } from './findings';
 import type { GresLine } from './gres-lines';
+import { lineFix, namesNodes, report, type GresSite } from './gres-site';
+
+const COMPARED_FLAGS = ['countonly', 'env_uuid', 'explicit', 'one_sharing'];
 
 const vendorFlags = (line: GresLine): string[] => (line.flags ?? []).filter((flag) => flag.endsWith('_env')).sort();
 
-function checkUniform(name: string, lines: readonly GresLine[], findings: Findings): void {
+function checkUniform(site: GresSite, name: string, lines: readonly GresLine[]): void {
   const [first, ...others] = lines;
   if (!first) return;
+  const removal = (line: GresLine): NodeFix => lineFix(site, 'Remove the line', line, null);
   for (const line of others) {
-    const remove = fixWith('Remove the line', replaceText(line.statement, ''));
     if (line.devices.length > 0 !== first.devices.length > 0) {
-      findings.error(
-        'file-on-some-lines',
-        line.statement,
-        `Either every ${name} line of a node has File, or none has.`,
-        remove,
-      );
+      const fileless = line.devices.length === 0 ? line : first;
+      const message = `Either every ${name} line of a node has File, or none has.`;
+      report(site, 'error', 'file-on-some-lines', fileless.statement, message, removal(fileless));
     } else if ((line.type === null) !== (first.type === null)) {
-      const [typed, untyped] = line.type === null ? [first, line] : [line, first];
-      const fix = fixWith(`Add Type=${typed.type}`, ...setPairs(untyped.statement, { Type: typed.type }));
-      findings.error(
-        'type-on-some-lines',
-        untyped.statement,
-        `Either every ${name} line of a node has Type, or none has.`,
-        fix,
-      );
+      const [{ type }, untyped] = line.type === null ? [first, line] : [line, first];
+      const fix = lineFix(site, `Add Type=${type}`, untyped, { Type: type });
+      const message = `Either every ${name} line of a node has Type, or none has.`;
+      report(site, 'error', 'type-on-some-lines', untyped.statement, message, {
+        ...fix,
+        assumes: `this is a ${type} too`,
+      });
     } else if (line.devices.length === 0 && (line.type === null || isSharedGres(name))) {
-      findings.error('duplicate-line', line.statement, `A node can have only one ${name} line without File.`, remove);
+      const message = `A node can have only one ${name} line without File.`;
+      report(site, 'error', 'duplicate-line', line.statement, message, removal(line));
     }
   }
 }
 
-function checkFilesOnce(lines: readonly GresLine[], findings: Findings): void {
+function checkFilesOnce(site: GresSite, lines: readonly GresLine[]): void {
   const seen = new Set<string>();
   for (const line of lines) {
     const files = line.devices.flatMap((device) => (device.length === 1 ? device : []));
     const lastPlace = new Map(files.map((file, place) => [file, place]));
     const repeated = files.find((file, place) => seen.has(file) || lastPlace.get(file) !== place);
     if (repeated !== undefined) {
-      const rest = [...new Set(files)].filter((file) => !seen.has(file));
-      const edits =
-        rest.length > 0
-          ? setPairs(line.statement, { File: rest.join(','), Count: null })
-          : [replaceText(line.statement, '')];
-      findings.error(
-        'duplicate-file',
-        line.statement,
-        `${repeated} is listed twice for one node.`,
-        fixWith('List it once', ...edits),
-      );
+      const rest = formatHostlist([...new Set(files)].filter((file) => !seen.has(file)));
+      const fix =
+        rest === ''
+          ? lineFix(site, 'Remove the line', line, null)
+          : lineFix(site, `Set File=${rest}`, line, { File: rest, Count: null });
+      report(site, 'error', 'duplicate-file', line.statement, `${repeated} is listed twice for one node.`, fix);
     }
     for (const file of files) seen.add(file);
   }
 }
 
+/** A line that chooses GPU variables must have the same flags as the last that did, or as the first line's defaults. */
 function checkVendors(lines: readonly GresLine[], findings: Findings): void {
   let previous: string | null = null;
   for (const line of lines) {
     const flags = vendorFlags(line);
+    const all = [...flags, ...COMPARED_FLAGS.filter((flag) => line.flags?.includes(flag))].join();
     if (flags.includes('no_gpu_env') && flags.length > 1)
       findings.error('env-flags', line.statement, 'no_gpu_env excludes the other _env flags.');
-    if (flags.length > 0 && previous !== null && previous !== flags.join()) {
-      findings.error(
-        'env-flags',
-        line.statement,
-        'The GPUs of one node must all have the same _env flags, starting from the first line.',
-      );
+    if (flags.length > 0 && previous !== null && previous !== all) {
+      const message =
+        'With an _env flag, the GPUs of one node must all have the same Flags, starting from the first line.';
+      findings.error('env-flags', line.statement, message);
     }
-    if (flags.length > 0 || previous === null) previous = flags.join();
+    if (flags.length > 0 || previous === null) previous = all;
   }
 }
 
-/** What slurmd holds against the lines of one GRES name that apply to one node. */
-export function checkGresLines(name: string, lines: readonly GresLine[], findings: Findings): void {
-  for (const line of lines) line.report(findings);
-  checkUniform(name, lines, findings);
-  if (!isSharedGres(name)) checkFilesOnce(lines, findings);
-  if (name === 'gpu') checkVendors(lines, findings);
+function checkAutoDetect({ lines, findings }: GresSite): void {
+  const [first, ...others] = lines.filter((line) => line.autoDetect !== null && namesNodes(line));
+  for (const { statement } of others.filter(({ autoDetect }) => autoDetect !== first?.autoDetect))
+    findings.error('autodetect-twice', statement, `An earlier line gives a node AutoDetect=${first?.autoDetect}.`);
+}
+
+/** What slurmd holds against the lines that apply to one node. Without GresTypes it does not read them. */
+export function checkGresLines(site: GresSite): void {
+  const { settings, findings } = site;
+  if (settings.gresTypes.length === 0) return;
+  for (const line of site.lines) line.report(findings);
+  checkAutoDetect(site);
+  for (const name of settings.gresTypes) {
+    const lines = site.lines.filter((line) => line.name === name);
+    checkUniform(site, name, lines);
+    if (!isSharedGres(name)) checkFilesOnce(site, lines);
+    if (name === 'gpu') checkVendors(lines, findings);
+  }
 }
 
 /** Slurm passes over such a line, and then misses the devices that slurm.conf declares. */
@@ -90,13 +98,13 @@ export function checkNameCase({ statement, name }: GresLine, findings: Findings)
     'name-case',
     pair,
     `Slurm does not take ${pair.value} for ${name}: a GRES name must match in letter case.`,
-    fixWith(`Change to ${name}`, replaceValue(pair, name)),
+    modernising(fixWith(`Change to ${name}`, replaceValue(pair, name))),
   );
 }
 
-export function checkLinks(line: GresLine, devices: number, findings: Findings): void {
+export function checkLinks(site: GresSite, line: GresLine, devices: number): void {
   if (!line.links || line.links.length === devices) return;
   const message = `Links has ${counted(line.links.length, 'entry', 'entries')}, and the node has ${devices} of these devices.`;
-  const fix = fixWith('Remove Links', ...setPairs(line.statement, { Links: null, Link: null }));
-  findings.add(line.links.length > devices ? 'error' : 'warning', 'bad-links', line.statement, message, fix);
+  const fix = lineFix(site, 'Remove Links', line, { Links: null });
+  report(site, line.links.length > devices ? 'error' : 'warning', 'bad-links', line.statement, message, fix);
 }

@@ -1,9 +1,10 @@
+import { expandHostlist } from '../../base/hostlist';
 import { LIMITS } from '../../base/limits';
 import { parseCount } from '../../base/quantities';
 import { commaList, quoted } from '../../base/spelling';
 import { isSharedGres } from '../../model/gres';
 import type { Settings } from '../../model/settings';
-import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
+import { findPair, subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
 import { removePair } from '../../syntax/config/text-edits';
 import { fixWith, type Findings } from './findings';
 import { readHostlist } from './records';
@@ -34,24 +35,50 @@ function readLinks(pair: Pair | undefined): number[] | null {
   return valid && links.filter((count) => count === -1).length === 1 ? links : null;
 }
 
+/** Slurm looks for these words anywhere in the value, and takes the first of them that it finds. */
+const DETECTORS = ['full', 'nvml', 'rsmi', 'oneapi', 'nrt', 'nvidia'];
+
+function readAutoDetect(statement: Statement, findings: Findings): string | null {
+  const pair = findPair(statement.pairs, 'autodetect');
+  if (!pair) return null;
+  const value = pair.value.toLowerCase();
+  const mode = value === 'off' ? value : DETECTORS.find((word) => value.includes(word));
+  if (subjectOf(statement) === 'name')
+    findings.warn('value-ignored', pair, 'Slurm ignores AutoDetect on a line that starts with Name.');
+  else if (mode === undefined)
+    findings.warn(
+      'value-ignored',
+      pair,
+      `Slurm ignores AutoDetect=${quoted(pair.value)}: it takes off or one of ${DETECTORS.join(', ')}.`,
+    );
+  else return mode;
+  return null;
+}
+
 function readLine(statement: Statement, settings: Settings, fileFindings: Findings): GresLine {
   const get = (...names: string[]): Pair | undefined => findPair(statement.pairs, ...names);
   const [nodes, file, multiple, countPair, linksPair] = [
     get('nodename'),
-    get('file', 'files'),
+    get('file') ?? get('files'),
     get('multiplefiles'),
     get('count'),
     get('links', 'link'),
   ];
   const written = get('name')?.value ?? null;
   const name = settings.gresTypes.find((known) => known.toLowerCase() === written?.toLowerCase()) ?? written;
-  const paths = (pair: Pair): string[] => readHostlist(pair, fileFindings, LIMITS.devicesPerNode);
+  const isList = (pair: Pair): boolean => {
+    const list = expandHostlist(pair.value, 1);
+    return list.ok || list.problem !== 'malformed';
+  };
+  const paths = (pair: Pair): string[] => (isList(pair) ? readHostlist(pair, fileFindings, LIMITS.devicesPerNode) : []);
   const devices = multiple ? [paths(multiple)] : file ? paths(file).map((path) => [path]) : [];
-  const count = countPair ? parseCount(countPair.value) : null;
+  const count = countPair ? parseCount(countPair.value.replace(/^\+/, '')) : null;
   const links = readLinks(linksPair);
   const shared = isSharedGres(name ?? '');
 
   function report(findings: Findings): void {
+    const list = multiple ?? file;
+    if (list && !isList(list)) findings.badValue(list, 'device files such as /dev/nvidia[0-3]');
     if (file && multiple)
       findings.error(
         'file-and-multiple',
@@ -74,9 +101,9 @@ function readLine(statement: Statement, settings: Settings, fileFindings: Findin
 
   return {
     statement,
-    nodes: nodes ? new Set(readHostlist(nodes, fileFindings)) : null,
+    nodes: nodes ? new Set(readHostlist(nodes, fileFindings, LIMITS.nodes, 'warning')) : null,
     name,
-    autoDetect: get('autodetect')?.value.toLowerCase() ?? null,
+    autoDetect: readAutoDetect(statement, fileFindings),
     type: get('type')?.value || null,
     devices,
     count: (shared || devices.length === 0 ? count : null) ?? Math.max(1, devices.length),

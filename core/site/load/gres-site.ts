@@ -1,24 +1,74 @@
+import type { Severity, TextEdit } from '../../model/diagnostic';
 import type { NodeHardware } from '../../model/hardware';
 import type { Settings } from '../../model/settings';
-import type { Pair } from '../../syntax/config/statements';
-import type { Findings } from './findings';
+import type { Files } from '../../plan/plan';
+import { parseGresList } from '../../syntax/config/gres-list';
+import { findPair, subjectOf, type Pair, type Place } from '../../syntax/config/statements';
+import type { Values } from '../../syntax/config/text-edits';
+import type { Findings, NodeFix, NodeMessage } from './findings';
 import type { GresLine } from './gres-lines';
+import { changeGresLine, changeNodeKey, type NodeRecords } from './line-fixes';
 import type { NodeShape } from './node-shape';
 
-/** One kind of node, as slurmd meets it at start-up. */
+/** Some nodes that read the same lines, as slurmd meets them at start-up. */
 export interface GresSite {
-  readonly hostlist: string;
+  readonly names: readonly string[];
   readonly shape: NodeShape;
   readonly hardware: NodeHardware;
-  /** The node's `Gres=` in slurm.conf. */
+  /** The nodes' `Gres=` in slurm.conf. */
   readonly declaration: Pair | undefined;
   readonly lines: readonly GresLine[];
+  /** The file that a node reads as its gres.conf. */
+  readonly gresFileOf: (name: string) => string;
   readonly settings: Settings;
+  readonly files: Files;
+  /** Those of the whole cluster, since a fix must know whom else a line serves. */
+  readonly records: NodeRecords;
   readonly findings: Findings;
 }
 
+export const namesNodes = ({ statement }: GresLine): boolean => subjectOf(statement) === 'nodename';
+
 export function autoDetectOf({ lines }: Pick<GresSite, 'lines'>): string | null {
   const setting = lines.filter((line) => line.autoDetect !== null);
-  const mode = (setting.findLast((line) => line.nodes !== null) ?? setting.at(-1))?.autoDetect ?? null;
+  const mode = (setting.findLast(namesNodes) ?? setting.at(-1))?.autoDetect ?? null;
   return mode === 'off' ? null : mode;
 }
+
+export const report = (
+  { findings, names }: GresSite,
+  severity: Severity,
+  code: string,
+  place: Place,
+  message: NodeMessage,
+  fix?: NodeFix,
+): void => findings.addFor(names, severity, code, place, message, fix);
+
+/** Changes a line for these nodes alone; null takes it from them. */
+export function lineEdits(
+  { files, records }: GresSite,
+  nodes: readonly string[],
+  line: GresLine,
+  values: Values | null,
+): TextEdit[] {
+  const chosen = new Set(nodes);
+  const hasGres = (name: string): boolean => {
+    const declared = findPair(records.get(name)?.pairs ?? [], 'gres')?.value ?? '';
+    return parseGresList(declared).some((gres) => gres.name === line.name);
+  };
+  // A line that names no nodes means nothing to those without its GRES.
+  const named = namesNodes(line);
+  const others = [...(line.nodes ?? records.keys())].filter((name) => !chosen.has(name) && (named || hasGres(name)));
+  return changeGresLine(files, line.statement, nodes, others, values);
+}
+
+export const lineFix = (site: GresSite, label: string, line: GresLine, values: Values | null): NodeFix => ({
+  label,
+  editsFor: (nodes) => lineEdits(site, nodes, line, values),
+});
+
+/** Sets the nodes' `Gres=`. */
+export const declarationFix = ({ files, records }: GresSite, value: string): NodeFix => ({
+  label: value === '' ? 'Declare no GRES' : `Set Gres=${value}`,
+  editsFor: (nodes) => changeNodeKey(files, records, nodes, 'Gres', value),
+});

@@ -1,9 +1,15 @@
 import { nearestWord, quoted } from '../../base/spelling';
-import { CGROUP_KEYS, SLURM_KEYS, type KeySet } from '../../syntax/config/keys';
+import type { Files } from '../../plan/plan';
+import { CGROUP_KEYS, OTHER_RECORD_KEYS, SLURM_KEYS, type KeySet } from '../../syntax/config/keys';
 import { MOST_PAIRS, subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
-import { insertAt, removePair, replaceText } from '../../syntax/config/text-edits';
+import { insertAt, replaceText } from '../../syntax/config/text-edits';
 import { keysFor, type ConfigFile } from './config-files';
-import { fixWith, type Findings } from './findings';
+import { fixWith, modernising, type Findings } from './findings';
+import { dropPair, renameKey } from './line-fixes';
+import { retiredKeyOf } from './retired-checks';
+
+/** Each line with one of these adds to a list. */
+const REPEATABLE = ['epilog', 'epilogslurmctld', 'prolog', 'prologslurmctld', 'slurmctldhost'];
 
 function checkReadable({ unreadable, pairs }: Statement, findings: Findings): void {
   if (!unreadable) return;
@@ -14,22 +20,48 @@ function checkReadable({ unreadable, pairs }: Statement, findings: Findings): vo
   findings.error('not-a-setting', unreadable, `${quoted(text)} is not of the form Key=value.`, commentOut);
 }
 
-function checkSpaces({ falseSpace }: Statement, findings: Findings): void {
-  if (!falseSpace) return;
-  const message = 'This line holds a no-break space or a byte order mark, which Slurm does not take for a space.';
-  findings.error('false-space', falseSpace, message, fixWith('Use a plain space', replaceText(falseSpace, ' ')));
+function checkSpaces({ falseSpaces }: Statement, findings: Findings): void {
+  for (const place of falseSpaces) {
+    if (place.text === '\uFEFF') {
+      const fix = modernising(fixWith('Remove the mark', replaceText(place, '')));
+      const message = 'Slurm stops at the byte order mark that an editor put here. Save the file as plain UTF-8.';
+      findings.error('byte-order-mark', place, message, fix);
+    } else {
+      const fix = modernising(fixWith('Use a plain space', replaceText(place, ' '.repeat(place.text.length))));
+      findings.error(
+        'false-space',
+        place,
+        'This line holds a no-break space, which Slurm does not take for a space.',
+        fix,
+      );
+    }
+  }
 }
 
-/** Slurm stops at the first word that it does not know. */
-function checkKey(statement: Statement, pair: Pair, keys: KeySet, findings: Findings): void {
-  if (keys.has(pair.name)) return;
+/** Slurm stops at the first word that it does not know. A likeness in spelling is only a suggestion. */
+function checkKey(files: Files, statement: Statement, pair: Pair, keys: KeySet, findings: Findings): void {
+  if (keys.has(pair.name) || findings.hasErrorAt(pair) || findings.hasEnough('unknown-key')) return;
   const meant = nearestWord(pair.key, keys.values());
-  const keySpan = { start: pair.span.start, end: pair.span.start + pair.key.length };
   const fix = meant
-    ? fixWith(`Change to ${meant}`, replaceText({ ...pair, span: keySpan }, meant))
-    : fixWith(`Remove ${pair.key}`, removePair(statement, pair));
+    ? fixWith(`Change to ${meant}`, renameKey(pair, meant))
+    : fixWith(`Remove ${pair.key}`, dropPair(files, statement, pair));
   const message = `Slurm 26.05 has no key ${quoted(pair.key)} here.${meant ? ` Did you mean ${meant}?` : ''}`;
   findings.error('unknown-key', pair, message, fix);
+}
+
+/** The pairs met so far among which a key counts once, each with its line. */
+type Seen = Map<string, readonly [Statement, Pair]>;
+
+function checkRepeat(files: Files, statement: Statement, pair: Pair, seen: Seen, findings: Findings): void {
+  const [line, earlier] = seen.get(pair.name) ?? [];
+  seen.set(pair.name, [statement, pair]);
+  if (!line || !earlier || REPEATABLE.includes(pair.name)) return;
+  const place = earlier.file === pair.file ? `line ${earlier.line}` : `${earlier.file}:${earlier.line}`;
+  const message =
+    earlier.value === pair.value
+      ? `${pair.key} is set twice, also on ${place}.`
+      : `${pair.key} is set twice. Slurm takes this value, and not ${quoted(earlier.value)} on ${place}.`;
+  findings.warn('repeated-key', pair, message, fixWith('Remove the earlier one', dropPair(files, line, earlier)));
 }
 
 /** Tools for other formats quote all from the first `=` to the end of the line, which makes one value of several keys. */
@@ -49,7 +81,7 @@ function checkQuotes(statement: Statement, pair: Pair, keys: KeySet, findings: F
 }
 
 /** Only a line that describes a node, a partition or a GRES holds several pairs. */
-function checkOneSetting({ pairs, file }: Statement, findings: Findings): void {
+function checkOneSetting({ pairs, file }: Statement, keys: KeySet, findings: Findings): void {
   const [first, second] = pairs;
   if (!first || !second) return;
   const breaks = pairs.slice(1).map(({ span }, place) => ({
@@ -58,30 +90,42 @@ function checkOneSetting({ pairs, file }: Statement, findings: Findings): void {
     text: '\n',
   }));
   const message = `Slurm takes one setting on a line, and stops at ${second.key} after ${first.key}.`;
-  findings.error('two-settings', second, message, fixWith('Give each a line', ...breaks));
+  const fix = fixWith('Give each a line', ...breaks);
+  // What follows may be a record's keys that have strayed onto this line.
+  const areSettings = pairs.slice(1).every(({ name }) => keys.has(name) && !/^(nodename|partitionname)$/.test(name));
+  findings.error('two-settings', second, message, areSettings ? modernising(fix) : fix);
 }
 
 /** A line of gres.conf is known by its first key. */
-function checkGresOpening({ pairs: [first, second] }: Statement, findings: Findings): void {
+function checkGresOpening({ pairs: [first, ...rest] }: Statement, findings: Findings): void {
+  const [second] = rest;
+  const late = rest.find(({ name }) => name === 'nodename');
+  if (late)
+    return findings.error('bad-line-start', late, 'In gres.conf, NodeName can only be the first key of a line.');
   if (!first || /^(name|nodename)$/.test(first.name) || (first.name === 'autodetect' && !second)) return;
   const message = `A line of gres.conf starts with Name or NodeName, or holds AutoDetect alone. This one starts with ${first.key}.`;
   findings.error('bad-line-start', first, message);
 }
 
 /** What Slurm holds against the form of a file's lines, whatever their values. */
-export function checkLines(root: ConfigFile, statements: readonly Statement[], findings: Findings): void {
+export function checkLines(files: Files, root: ConfigFile, statements: readonly Statement[], findings: Findings): void {
+  const settings: Seen = new Map();
   for (const statement of statements) {
-    if (findings.settled) return;
-    const keys = keysFor(root, statement);
+    const subject = subjectOf(statement) ?? '';
+    const keys = keysFor(root, statement) ?? OTHER_RECORD_KEYS.get(subject);
     checkReadable(statement, findings);
     checkSpaces(statement, findings);
-    if (!keys) continue;
+    // The keys of a FrontendName line went with it.
+    if (!keys || subject === 'frontendname') continue;
+    const isSetting = keys === SLURM_KEYS || keys === CGROUP_KEYS;
+    const seen: Seen = isSetting ? settings : new Map<never, never>();
     for (const pair of statement.pairs) {
-      checkKey(statement, pair, keys, findings);
+      checkKey(files, statement, pair, keys, findings);
       checkQuotes(statement, pair, keys, findings);
+      if (keys.has(pair.name) && (isSetting || pair !== statement.pairs[0]))
+        checkRepeat(files, statement, pair, seen, findings);
     }
     if (root === 'gres.conf') checkGresOpening(statement, findings);
-    const isSetting = (keys === SLURM_KEYS || keys === CGROUP_KEYS) && keys.has(subjectOf(statement) ?? '');
-    if (isSetting) checkOneSetting(statement, findings);
+    if (isSetting && (keys.has(subject) || retiredKeyOf(root, statement))) checkOneSetting(statement, keys, findings);
   }
 }

@@ -19,6 +19,16 @@ describe.each(readCases(fileURLToPath(new URL('../testing/spellings.jsonl', impo
   });
 });
 
+// Good and bad values key by key, recorded after a ClusterName, a SlurmctldHost and the SchedulerType below.
+it.each(readCases(fileURLToPath(new URL('../testing/values.jsonl', import.meta.url))))(
+  'agrees with Slurm that $id is $config',
+  ({ files, config }) => {
+    const recorded = `ClusterName=lab\nSlurmctldHost=ctl\nSchedulerType=sched/builtin\n${files['slurm.conf']}`;
+    const source = { files: { ...files, 'slurm.conf': recorded }, hardware: [] };
+    expect(loadCluster(source, { folder: Object.keys(files) }).refused).toBe(config === 'refused');
+  },
+);
+
 const SLURM_CONF =
   'GresTypes=gpu\nDefMemPerCPU=1\nNodeName=n1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 RealMemory=64 Gres=gpu:2\nPartitionName=p Nodes=ALL Default=YES\n';
 const GRES_CONF = 'Name=gpu File=/dev/nvidia0 Cores=0-1\nName=gpu File=/dev/nvidia1 Cores=2-3\n';
@@ -39,6 +49,11 @@ describe('a fix settles its finding', () => {
     ['no-default-memory', 'slurm.conf', 'DefMemPerCPU=1\n', ''],
     ['unknown-key', 'slurm.conf', 'RealMemory', 'RealMemroy'],
     ['bad-value', 'slurm.conf', 'DefMem', 'DebugFlags=Gres,Stepz\nDefMem'],
+    ['bad-value', 'slurm.conf', 'RealMemory=64', 'RealMemory=64G'],
+    ['unknown-plugin', 'slurm.conf', 'DefMem', 'ProctrackType=cgroup\nDefMem'],
+    ['repeated-key', 'slurm.conf', 'DefMem', 'KillWait=1\nKillWait=2\nDefMem'],
+    ['byte-order-mark', 'gres.conf', 'Name', '\uFEFF# GPUs\nName'],
+    ['select-parameters', 'slurm.conf', 'DefMem', 'SelectTypeParameters=CR_CPU,CR_ONE_TASK_PER_CORE\nDefMem'],
     ['two-settings', 'slurm.conf', '\nDefMem', ' DefMem'],
     ['false-space', 'slurm.conf', ' Gres=', '\u00A0Gres='],
     ['quoted-keys', 'slurm.conf', 'p Nodes=ALL Default=YES', '"p Nodes=ALL Default=YES"'],
@@ -76,6 +91,7 @@ it.each([
     'too-many-names',
     `NodeName=n[1-10000]\n${'PartitionName=p# Nodes=ALL\n'.repeat(50_000).replace(/#/g, (_, place) => place)}`,
   ],
+  ['list-too-long', 'NodeName=n[0-999999999]'],
   ['bad-list', `NodeName=n[1-100000]${'[1]'.repeat(30_000)}`],
 ])('says %s of a small file that stands for a vast one', (code, text) => {
   const { findings } = loadCluster({ files: { 'slurm.conf': text }, hardware: [] });

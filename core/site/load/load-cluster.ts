@@ -1,23 +1,30 @@
 import type { Cluster, ClusterNode } from '../../model/cluster';
 import type { Finding } from '../../model/diagnostic';
 import type { ClusterSource } from '../../plan/plan';
-import type { Statement } from '../../syntax/config/statements';
+import { parseConfigNumber } from '../../syntax/config/numbers';
+import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
+import { checkAccounting } from './accounting-checks';
 import { advise } from './advice';
+import { checkClashes } from './clashes';
 import { settingsOf, statementsOf, type ConfigFile } from './config-files';
 import { Findings, startOf } from './findings';
-import { readGresLines, type GresLine } from './gres-lines';
+import { checkFolder } from './folder-checks';
+import { readGresFiles, type NodeGresFile } from './gres-files';
+import type { GresLine } from './gres-lines';
 import { checkLines } from './line-checks';
 import { withReportedStates } from './node-states';
-import { readNodes, type LoadedType } from './nodes';
+import { nameNodes, readNodes, type LoadedType } from './nodes';
+import { noteNotModelled } from './not-modelled';
 import { readPartitions } from './partitions';
-import { checkSettings } from './setting-checks';
+import { checkRecords } from './record-checks';
+import { checkRetired } from './retired-checks';
 import { readSettings } from './settings';
-import { checkClashes, checkValues } from './value-checks';
+import { checkValues } from './value-checks';
 
 export interface LoadedCluster {
   /** Where Slurm would refuse the files, this is the cluster that they most likely mean. */
   readonly cluster: Cluster;
-  /** A daemon would not start, or a node would be invalid. */
+  /** A daemon would not start, a node would be invalid, or the files are over a limit of Stepscope's. */
   readonly refused: boolean;
   readonly findings: readonly Finding[];
   readonly types: readonly LoadedType[];
@@ -26,28 +33,66 @@ export interface LoadedCluster {
   readonly gresLines: readonly GresLine[];
 }
 
-export function loadCluster({ files, hardware, nodeStates }: ClusterSource): LoadedCluster {
-  const findings = new Findings();
-  function read(root: ConfigFile): Statement[] {
-    const statements = statementsOf(files, root, findings);
-    checkLines(root, statements, findings);
-    checkSettings(statements, findings);
-    checkValues(statements, findings);
-    return statements;
+export interface LoadOptions {
+  /** The names of all the files beside slurm.conf. Without it, the files may be only a part of a site's. */
+  readonly folder?: readonly string[];
+  /** Files that some nodes read as their gres.conf. */
+  readonly gresFiles?: readonly NodeGresFile[];
+}
+
+/** Nodes can also join a running cluster, as far as MaxNodeCount leaves room. */
+function checkNodeCount(count: number, settings: readonly Pair[], findings: Findings): void {
+  const pair = findPair(settings, 'maxnodecount');
+  const most = pair ? parseConfigNumber(pair.value) : null;
+  if (pair && most !== null && count > most)
+    findings.error('settings-clash', pair, `The NodeName lines define ${count} nodes, more than MaxNodeCount.`);
+  else if (pair && count === 0) {
+    const message = 'Dynamic nodes are not modelled, and no NodeName line defines a node. Add some to place jobs.';
+    findings.add('not-modelled', 'not-modelled', pair, message);
+  } else if (count === 0 && !findings.refused) {
+    const message = 'No NodeName line defines a node, and without MaxNodeCount none can join, so no job can run.';
+    findings.error('no-nodes', startOf('slurm.conf'), message);
   }
-  const statements = read('slurm.conf');
-  const pairs = settingsOf(statements);
-  checkClashes(pairs, findings);
-  const settings = readSettings(pairs, settingsOf(read('cgroup.conf')), findings);
-  const gresLines = readGresLines(read('gres.conf'), settings, findings);
-  const { nodes: defined, types } = readNodes({ statements, gresLines, hardware, settings, findings });
+}
+
+export function loadCluster(
+  { files, hardware, nodeStates }: ClusterSource,
+  { folder, gresFiles = [] }: LoadOptions = {},
+): LoadedCluster {
+  const findings = new Findings();
+  const statements = statementsOf(files, 'slurm.conf', findings);
+  const read = new Set(['slurm.conf']);
+  function checked(root: ConfigFile, own: readonly Statement[]): readonly Statement[] {
+    checkRetired(root, own, { files, statements }, findings);
+    checkLines(files, root, own, findings);
+    checkValues(files, root, own, folder !== undefined, findings);
+    for (const { file } of own) read.add(file);
+    return own;
+  }
+  const pairs = settingsOf(checked('slurm.conf', statements));
+  const cgroup = settingsOf(checked('cgroup.conf', statementsOf(files, 'cgroup.conf', findings)));
+  checkClashes([...pairs, ...cgroup], findings);
+  checkAccounting(statements, findings);
+  checkRecords(statements, findings);
+  noteNotModelled(statements, findings);
+  const settings = readSettings(pairs, cgroup, findings);
+  const records = nameNodes(statements, findings);
+  const gres = readGresFiles({ files, gresFiles, records, settings, findings }, (own) => checked('gres.conf', own));
+  const { nodes: defined, types } = readNodes({ ...gres, files, hardware, statements, records, settings, findings });
   const nodes = withReportedStates(defined, nodeStates);
-  if (nodes.length === 0 && !findings.refused)
-    findings.error('no-nodes', startOf('slurm.conf'), 'No NodeName line defines a node.');
   const nodesByName = new Map<string, ClusterNode>();
   for (const node of nodes) nodesByName.set(node.name, node);
   const partitions = readPartitions(statements, nodesByName, findings);
   const cluster = { settings, nodeTypes: types.map(({ type }) => type), nodes, nodesByName, partitions };
-  advise(cluster, types, pairs, findings);
-  return { cluster, refused: findings.refused, findings: findings.list(), types, statements, gresLines };
+  advise(cluster, types, pairs, files, findings);
+  if (folder) checkFolder({ names: folder, files, read }, pairs, nodes.length, findings);
+  checkNodeCount(nodes.length, pairs, findings);
+  return {
+    cluster,
+    refused: findings.refused,
+    findings: findings.list(),
+    types,
+    statements,
+    gresLines: gres.gresLines,
+  };
 }

@@ -1,16 +1,14 @@
 import { LIMITS } from '../../base/limits';
-import { groupBy, sumBy, upTo } from '../../base/lists';
-import { counted } from '../../base/units';
-import type { ConfigFix } from '../../model/diagnostic';
+import { sumBy, upTo } from '../../base/lists';
 import type { GresDevice } from '../../model/gres';
-import { formatGresList, parseGresList, type DeclaredGres } from '../../syntax/config/gres-list';
+import type { DeclaredGres } from '../../syntax/config/gres-list';
 import type { Pair } from '../../syntax/config/statements';
-import { insertAt, replaceValue, setPairs, writeLine } from '../../syntax/config/text-edits';
-import { fixWith } from './findings';
+import { modernising } from './findings';
 import { readAffinity, widenToSocket } from './gres-affinity';
 import { checkNameCase } from './gres-checks';
 import type { GresLine } from './gres-lines';
-import { autoDetectOf, type GresSite } from './gres-site';
+import { autoDetectOf, lineFix, report, type GresSite } from './gres-site';
+import { reportMissingGpus } from './missing-gpus';
 
 /** The devices that one line of gres.conf contributes. */
 type Batch = Pick<GresDevice, 'type' | 'cores' | 'links'> & {
@@ -19,36 +17,17 @@ type Batch = Pick<GresDevice, 'type' | 'cores' | 'links'> & {
 };
 
 /** GPUs that gres.conf does not list: found by AutoDetect, or else missing, and drawn all the same. */
-function unlistedGpus(
-  site: GresSite,
-  declaration: Pair,
-  { type, count }: DeclaredGres,
-  found: number,
-  first: number,
-): Batch[] {
+function unlistedGpus(site: GresSite, declaration: Pair, item: DeclaredGres, found: number, first: number): Batch[] {
+  const { type, count } = item;
   const detected = autoDetectOf(site) !== null;
   const indexes = upTo(Math.min(count - found, LIMITS.devicesPerNode)).map((offset) => first + offset);
-  if (!detected) {
-    const range = indexes.length > 1 ? `[${first}-${first + indexes.length - 1}]` : String(first);
-    const listed = site.lines.find((line) => line.name === 'gpu' && line.devices.length > 0);
-    const fewer = parseGresList(declaration.value).map((item) =>
-      item.name === 'gpu' && item.type === type ? { ...item, count: found } : item,
-    );
-    const line = writeLine({ NodeName: site.hostlist, Name: 'gpu', Type: type, File: `/dev/nvidia${range}` });
-    const fileless = site.lines.find(({ name }) => name === 'gpu');
-    const addFiles = fileless
-      ? fixWith('Add File', ...setPairs(fileless.statement, { Type: type, File: `/dev/nvidia${range}`, Count: null }))
-      : fixWith('List them in gres.conf', insertAt('gres.conf', 0, line));
-    const declareFewer = fixWith(`Declare ${found}`, replaceValue(declaration, formatGresList(fewer)));
-    const fix = !listed ? addFiles : found > 0 ? declareFewer : retype(site, declaration, listed);
-    const message = `${site.hostlist} declares ${counted(count, `${type ?? ''} GPU`.trim())}, and gres.conf gives a File for ${found}. Slurm marks the node invalid.`;
-    site.findings.error('gres-count-low', declaration, message, fix);
-  }
+  if (!detected) reportMissingGpus(site, declaration, item, found);
   return indexes.map((index) => {
     const near = detected ? site.hardware.gpuCores[index] : null;
     if (detected && !near && site.shape.sockets > 1) {
-      const message = `AutoDetect finds the GPUs’ sockets on the node itself, so they are unknown for ${site.hostlist}. Import nvidia-smi topo -m, or drag each GPU to its socket.`;
-      site.findings.add('not-modelled', 'affinity-unknown', declaration, message);
+      const message = (nodes: string): string =>
+        `AutoDetect finds the GPUs’ sockets on the node itself, so they are unknown for ${nodes}. Import nvidia-smi topo -m, or drag each GPU to its socket.`;
+      report(site, 'not-modelled', 'affinity-unknown', declaration, message);
     }
     return {
       type,
@@ -58,21 +37,6 @@ function unlistedGpus(
       line: null,
     };
   });
-}
-
-function retype(site: GresSite, declaration: Pair, listed: GresLine): ConfigFix {
-  const byType = groupBy(
-    site.lines.filter(({ name }) => name === listed.name),
-    (line) => line.type,
-  );
-  const gpus = [...byType].map(([type, lines]) => ({
-    name: 'gpu',
-    type,
-    count: sumBy(lines, (line) => line.count),
-    noConsume: false,
-  }));
-  const text = formatGresList([...gpus, ...parseGresList(declaration.value).filter(({ name }) => name !== 'gpu')]);
-  return fixWith(`Set Gres=${text}`, replaceValue(declaration, text));
 }
 
 /** slurm.conf decides how many there are and in which order the types come; gres.conf says which. */
@@ -98,7 +62,7 @@ export function matchDevices(
         reportTypeCase(site, line, item.type);
       if (files.length < line.devices.length) warnUnused(site, line);
       found += files.length;
-      const cores = line.cores && readAffinity(line.cores, site.shape, site.hardware, site.findings);
+      const cores = line.cores && readAffinity(site, line, line.cores);
       batches.push({ type: item.type, cores, links: line.links, files, line });
     }
     if (found === item.count) continue;
@@ -113,30 +77,26 @@ export function matchDevices(
         ),
       );
     else if (hasFiles)
-      site.findings.warn(
+      report(
+        site,
+        'warning',
         'devices-missing',
         declaration,
-        `${site.hostlist} declares ${item.count} of ${name}, and gres.conf gives a File for ${found}.`,
+        (nodes) => `${nodes} declares ${item.count} of ${name}, and gres.conf gives a File for ${found}.`,
       );
   }
   for (const line of unused) warnUnused(site, line);
   return batches;
 }
 
-function reportTypeCase({ findings }: GresSite, { statement, type }: GresLine, declared: string): void {
-  const fix = fixWith(`Set Type=${declared}`, ...setPairs(statement, { Type: declared }));
-  findings.error(
-    'type-case',
-    statement,
-    `Type=${type} must match ${declared} in slurm.conf in letter case too, or Slurm marks the node invalid.`,
-    fix,
-  );
+function reportTypeCase(site: GresSite, line: GresLine, declared: string): void {
+  const fix = modernising(lineFix(site, `Set Type=${declared}`, line, { Type: declared }));
+  const message = `Type=${line.type} must match ${declared} in slurm.conf in letter case too, or Slurm marks the node invalid.`;
+  report(site, 'error', 'type-case', line.statement, message, fix);
 }
 
-function warnUnused({ findings, hostlist }: GresSite, line: GresLine): void {
-  findings.warn(
-    'devices-unused',
-    line.statement,
-    `Gres= in slurm.conf does not count all of these devices for ${hostlist}, so some are never given to a job.`,
-  );
+function warnUnused(site: GresSite, line: GresLine): void {
+  const message = (nodes: string): string =>
+    `Gres= in slurm.conf does not count all of these devices for ${nodes}, so some are never given to a job.`;
+  report(site, 'warning', 'devices-unused', line.statement, message);
 }

@@ -2,9 +2,12 @@ import * as Bits from '../../base/bitmap';
 import { deviceIndex } from '../../base/indexes';
 import { LIMITS } from '../../base/limits';
 import { at, filled, groupBy, sumBy } from '../../base/lists';
+import { parseCount } from '../../base/quantities';
+import { commaList, quoted } from '../../base/spelling';
 import { isSharedGres, type GpuVendor, type GresDevice, type GresGroup, type NodeGres } from '../../model/gres';
 import { parseGresList, type DeclaredGres } from '../../syntax/config/gres-list';
 import type { Pair } from '../../syntax/config/statements';
+import type { Findings } from './findings';
 import { checkGresLines, checkLinks } from './gres-checks';
 import { autoDetectOf, type GresSite } from './gres-site';
 import { matchDevices } from './match-devices';
@@ -39,9 +42,7 @@ function describeGres(
   perDevice: boolean,
 ): NodeGres {
   const lines = site.lines.filter((line) => line.name === name);
-  const countOnly =
-    name !== 'gpu' ? false : lines.some((line) => line.flags?.includes('countonly') && line.devices.length === 0);
-  const batches = isSharedGres(name) || countOnly ? [] : matchDevices(site, declaration, name, declared);
+  const batches = isSharedGres(name) ? [] : matchDevices(site, declaration, name, declared);
   const someHaveCores = batches.some(({ cores }) => cores !== null);
   const devices: GresDevice[] = [];
   const groups: GresGroup[] = [];
@@ -68,11 +69,11 @@ function describeGres(
       });
     }
   }
-  for (const { line } of batches) if (line) checkLinks(line, devices.length, site.findings);
+  for (const { line } of batches) if (line) checkLinks(site, line, devices.length);
   const hasTopology = perDevice || someHaveCores || batches.some(({ type }) => type !== null);
   return {
     name,
-    count: name === 'gpu' && !countOnly ? devices.length : sumBy(declared, ({ count }) => count),
+    count: name === 'gpu' ? devices.length : sumBy(declared, ({ count }) => count),
     types: declared.flatMap(({ type, count }) => (type === null ? [] : [{ name: type, count }])),
     devices: devices.map((device) => ({
       ...device,
@@ -106,20 +107,27 @@ function mergeTypes(site: GresSite, declaration: Pair, name: string, items: read
   return merged;
 }
 
+/** Slurm takes a last part that starts with a digit for the count. Where it is none, it reads no more of that name. */
+function readDeclaration(declaration: Pair, findings: Findings): DeclaredGres[] {
+  const givenUp = new Set<string>();
+  return commaList(declaration.value.replace(/\([^()]*\)/g, '')).flatMap((text) => {
+    const [item] = parseGresList(text);
+    const count = /:(\d[^:]*)$/.exec(text)?.[1];
+    if (item && count !== undefined && parseCount(count) === null) {
+      givenUp.add(item.name);
+      const message = `Slurm ignores ${quoted(text)} and any ${item.name} after it: ${quoted(count)} is not a count.`;
+      findings.warn('value-ignored', declaration, message);
+    }
+    return item && item.count > 0 && !givenUp.has(item.name) ? [item] : [];
+  });
+}
+
 /** What slurmctld knows of a node's GRES once it has registered. */
 export function buildNodeGres(site: GresSite): NodeGres[] {
-  const { declaration, settings, lines, findings } = site;
-  for (const name of settings.gresTypes)
-    checkGresLines(
-      name,
-      lines.filter((line) => line.name === name),
-      findings,
-    );
+  const { declaration, settings, findings } = site;
+  checkGresLines(site);
   if (!declaration) return [];
-  const written = groupBy(
-    parseGresList(declaration.value).filter(({ count }) => count > 0),
-    ({ name }) => name,
-  );
+  const written = groupBy(readDeclaration(declaration, findings), ({ name }) => name);
   const declared = settings.gresTypes
     .map((name) => ({ name, items: mergeTypes(site, declaration, name, written.get(name) ?? []) }))
     .filter(({ items }) => items.length > 0);
@@ -128,7 +136,5 @@ export function buildNodeGres(site: GresSite): NodeGres[] {
     describeGres(site, declaration, name, items, sharesGpus && name === 'gpu'),
   );
   const gpus = all.find(({ name }) => name === 'gpu');
-  return all.flatMap((gres) =>
-    isSharedGres(gres.name) ? shareGpus(gres, gpus, lines, declaration, findings) : [gres],
-  );
+  return all.flatMap((gres) => (isSharedGres(gres.name) ? shareGpus(site, gres, gpus, declaration) : [gres]));
 }

@@ -1,24 +1,28 @@
-import { compareNames, formatHostlist } from '../../base/hostlist';
+import { compareNames } from '../../base/hostlist';
 import { nodeIndex } from '../../base/indexes';
 import { LIMITS } from '../../base/limits';
 import { at, unique } from '../../base/lists';
 import type { ClusterNode, NodeState, NodeType } from '../../model/cluster';
 import type { Settings } from '../../model/settings';
-import type { HardwareFacts } from '../../plan/plan';
+import type { ClusterSource } from '../../plan/plan';
 import { restrictedCores } from '../../slurm/restricted-cores';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
+import { settingsOf } from './config-files';
 import type { Findings } from './findings';
+import { adviseOnGres, type GresContext } from './gres-advice';
 import type { GresLine } from './gres-lines';
 import { buildHardware } from './hardware';
+import type { NodeRecords } from './line-fixes';
 import { buildNodeGres } from './node-gres';
 import { readNodeShape } from './node-shape';
-import { sortIntoTypes, type TypeOrigin } from './node-types';
+import { sortIntoTypes, type NodeGroup, type TypeOrigin } from './node-types';
 import { readHostlist, recordsOf, type ConfigRecord } from './records';
 
-export interface NodeSources {
+export interface NodeSources extends Pick<ClusterSource, 'files' | 'hardware'> {
   readonly statements: readonly Statement[];
+  readonly records: NodeRecords;
   readonly gresLines: readonly GresLine[];
-  readonly hardware: readonly HardwareFacts[];
+  readonly gresFileOf: (name: string) => string;
   readonly settings: Settings;
   readonly findings: Findings;
 }
@@ -33,7 +37,7 @@ function stateOf(pair: Pair | undefined): NodeState {
   return /^(drain|fail)/i.test(pair?.value ?? '') ? 'drained' : 'up';
 }
 
-function nameNodes({ statements, findings }: NodeSources): Map<string, ConfigRecord> {
+export function nameNodes(statements: readonly Statement[], findings: Findings): NodeRecords {
   const recordOf = new Map<string, ConfigRecord>();
   for (const record of recordsOf(statements, 'nodename')) {
     for (const name of readHostlist(record.head, findings, LIMITS.nodes - recordOf.size)) {
@@ -46,24 +50,30 @@ function nameNodes({ statements, findings }: NodeSources): Map<string, ConfigRec
   return recordOf;
 }
 
-function buildType(index: number, origin: TypeOrigin, { settings, findings }: NodeSources): NodeType {
-  const { record, names, gresLines, facts } = origin;
+function buildGroup(
+  index: number,
+  { record, names, gresLines }: NodeGroup,
+  { facts }: TypeOrigin,
+  { settings, files, records, gresFileOf, findings }: NodeSources,
+  context: GresContext,
+): NodeType {
   const shape = readNodeShape(record, settings, findings);
   const hardware = buildHardware(shape, facts);
   const declaration = findPair(record.pairs, 'gres');
-  const gres = buildNodeGres({
-    // Only a finding needs it.
-    get hostlist() {
-      return formatHostlist(names);
-    },
+  const site = {
+    names,
     shape,
     hardware,
     declaration,
     lines: gresLines,
+    gresFileOf,
     settings,
+    files,
+    records,
     findings,
-  });
-  const type = { ...shape, index, hardware, gres };
+  };
+  const type = { ...shape, index, hardware, gres: buildNodeGres(site) };
+  adviseOnGres(site, type, context);
   if (restrictedCores(type) === null) {
     const message =
       'RestrictedCoresPerGPU needs GPUs with Cores= in gres.conf, and enough cores there for each to have its own.';
@@ -72,16 +82,31 @@ function buildType(index: number, origin: TypeOrigin, { settings, findings }: No
   return type;
 }
 
+/** A type's groups say the same in other places, so the rest have something to report only if the first has. */
+function buildType(index: number, origin: TypeOrigin, sources: NodeSources, context: GresContext): NodeType {
+  const reports = sources.findings.reports;
+  const type = buildGroup(index, at(origin.groups, 0), origin, sources, context);
+  if (sources.findings.reports > reports)
+    for (const group of origin.groups.slice(1)) buildGroup(index, group, origin, sources, context);
+  return type;
+}
+
 export function readNodes(sources: NodeSources): { nodes: ClusterNode[]; types: LoadedType[] } {
-  const recordOf = nameNodes(sources);
+  const recordOf = sources.records;
   const names = [...recordOf.keys()].sort(compareNames);
   const records = names.map((name) => recordOf.get(name) as ConfigRecord);
   const { origins, typeOf } = sortIntoTypes(names, records, sources.gresLines, sources.hardware);
-  const types = origins.map((origin, index) => ({ ...origin, type: buildType(index, origin, sources) }));
+  const context = {
+    gresTypes: findPair(settingsOf(sources.statements), 'grestypes'),
+    declaresGpus: origins.some(({ record }) => /(^|,)gpu\b/.test(findPair(record.pairs, 'gres')?.value ?? '')),
+  };
+  const types = origins.map((origin, index) => ({ ...origin, type: buildType(index, origin, sources, context) }));
   const downed = new Map(
     recordsOf(sources.statements, 'downnodes').flatMap(({ head, pairs }) => {
       const state = findPair(pairs, 'state');
-      return readHostlist(head, sources.findings).map((name) => [name, state ? stateOf(state) : 'down'] as const);
+      return readHostlist(head, sources.findings, LIMITS.nodes, 'warning').map(
+        (name) => [name, state ? stateOf(state) : 'down'] as const,
+      );
     }),
   );
   const states = new Map(unique(records).map((record) => [record, stateOf(findPair(record.pairs, 'state'))]));

@@ -1,56 +1,30 @@
-import { formatHostlist } from '../../base/hostlist';
 import type { NodeIndex } from '../../base/indexes';
-import { unique } from '../../base/lists';
 import { quoted } from '../../base/spelling';
-import type { ClusterNode, Partition } from '../../model/cluster';
-import { matchesFeatures, parseFeatures } from '../../slurm/features';
+import type { Partition } from '../../model/cluster';
+import { isUnlimited } from '../../syntax/config/numbers';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
-import { replaceValue } from '../../syntax/config/text-edits';
-import { fixWith, type Findings } from './findings';
-import { readHostlist, recordsOf, type ConfigRecord } from './records';
+import type { Findings } from './findings';
+import { NodeLists, type NodesByName } from './node-lists';
+import { recordsOf, type ConfigRecord } from './records';
 import { selectUnitOf } from './select-settings';
-import { bindLevelOf, readMemoryLimit, readOverTimeLimit } from './settings';
+import { bindLevelOf, readMemoryLimit } from './settings';
 
-type NodesByName = ReadonlyMap<string, ClusterNode>;
-type NodeSets = ReadonlyMap<string, readonly NodeIndex[]>;
-
-function resolveNodes(pair: Pair | undefined, nodes: NodesByName, sets: NodeSets, findings: Findings): NodeIndex[] {
-  if (!pair) return [];
-  if (pair.value.toUpperCase() === 'ALL')
-    return findings.countNames(pair, nodes.size) ? [...nodes.values()].map(({ index }) => index) : [];
-  const names = readHostlist(pair, findings);
-  const known = (name: string): boolean => nodes.has(name) || sets.has(name);
-  const unknown = names.filter((name) => !known(name));
-  if (unknown.length > 0) {
-    const fix = fixWith('Leave them out', replaceValue(pair, formatHostlist(names.filter(known))));
-    findings.error('unknown-node', pair, `No NodeName line defines ${quoted(formatHostlist(unknown))}.`, fix);
-  }
-  return unique(names.flatMap((name) => sets.get(name) ?? nodes.get(name)?.index ?? [])).sort((a, b) => a - b);
+function readOversubscribe(pairs: readonly Pair[]): Partition['oversubscribe'] {
+  const exclusive = findPair(pairs, 'exclusive')?.value ?? '';
+  if (/^(node|topo)$/i.test(exclusive)) return { mode: 'exclusive', jobs: 1 };
+  const value = (findPair(pairs, 'oversubscribe') ?? findPair(pairs, 'shared'))?.value.toLowerCase() ?? '';
+  if (value === 'exclusive') return { mode: /^no(ne)?$/i.test(exclusive) ? 'no' : 'exclusive', jobs: 1 };
+  const [, mode, count = '4'] = /^(yes|force)(?::(.*))?$/.exec(value) ?? [];
+  const jobs = parseInt(count, 10);
+  if (mode === 'force' && jobs >= 1) return { mode, jobs };
+  return mode === 'yes' && jobs > 1 ? { mode, jobs } : { mode: 'no', jobs: 1 };
 }
 
-export function readNodeSets(statements: readonly Statement[], nodes: NodesByName, findings: Findings): NodeSets {
-  const sets = new Map<string, NodeIndex[]>();
-  for (const { head, pairs } of recordsOf(statements, 'nodeset')) {
-    const feature = parseFeatures(findPair(pairs, 'feature')?.value ?? '');
-    const featured = [...nodes.values()].filter(
-      ({ type }) => feature !== null && matchesFeatures(feature, type.features),
-    );
-    sets.set(head.value, [
-      ...resolveNodes(findPair(pairs, 'nodes'), nodes, sets, findings),
-      ...featured.map(({ index }) => index),
-    ]);
-  }
-  return sets;
-}
-
-function readOversubscribe(pairs: readonly Pair[], findings: Findings): Partition['oversubscribe'] {
-  if (/^(node|topo)$/i.test(findPair(pairs, 'exclusive')?.value ?? '')) return { mode: 'exclusive', jobs: 1 };
-  const pair = findPair(pairs, 'oversubscribe', 'shared');
-  const [, word, jobs] = /^(no|exclusive|yes|force)(?::(\d{1,4}))?$/.exec(pair?.value.toLowerCase() ?? 'no') ?? [];
-  if (pair && word === undefined) findings.badValue(pair, 'NO, YES, FORCE or EXCLUSIVE');
-  const mode = (word ?? 'no') as Partition['oversubscribe']['mode'];
-  const count = mode === 'yes' || mode === 'force' ? Math.max(1, Number(jobs ?? 4)) : 1;
-  return { mode: mode === 'yes' && count === 1 ? 'no' : mode, jobs: count };
+/** Unlike the setting of the same name, a partition's is read as far as its digits go. */
+function readOverTimeLimit(pair: Pair | undefined): number | null {
+  const minutes = parseInt(pair?.value ?? '', 10) || 0;
+  if (!pair || minutes < 0) return null;
+  return isUnlimited(pair.value) || minutes >= 0xffff ? Infinity : minutes;
 }
 
 function readPartition({ head, pairs }: ConfigRecord, members: NodeIndex[], findings: Findings): Partition {
@@ -59,7 +33,6 @@ function readPartition({ head, pairs }: ConfigRecord, members: NodeIndex[], find
   const state = (['up', 'down', 'drain', 'inactive'] as const).find((name) =>
     statePair?.value.toLowerCase().startsWith(name),
   );
-  if (statePair && !state) findings.badValue(statePair, 'UP, DOWN, DRAIN or INACTIVE');
   return {
     name: head.value,
     nodes: members,
@@ -67,9 +40,9 @@ function readPartition({ head, pairs }: ConfigRecord, members: NodeIndex[], find
     state: state ?? 'up',
     priorityTier: findings.number(get('prioritytier') ?? get('priority')) ?? 1,
     priorityJobFactor: findings.number(get('priorityjobfactor') ?? get('priority')) ?? 1,
-    oversubscribe: readOversubscribe(pairs, findings),
+    oversubscribe: readOversubscribe(pairs),
     leastLoadedNodes: findings.boolean(get('lln')) ?? false,
-    select: selectUnitOf(get('selecttypeparameters')?.value ?? ''),
+    select: selectUnitOf(/^cr_(core|socket)(_memory)?/i.exec(get('selecttypeparameters')?.value ?? '')?.[0] ?? ''),
     cpuBind: bindLevelOf(get('cpubind')?.value),
     defaultMemory: readMemoryLimit(pairs, 'def', findings),
     maxMemory: readMemoryLimit(pairs, 'max', findings),
@@ -81,22 +54,19 @@ function readPartition({ head, pairs }: ConfigRecord, members: NodeIndex[], find
     maxNodes: findings.number(get('maxnodes')),
     maxTime: findings.minutes(get('maxtime')),
     defaultTime: findings.minutes(get('defaulttime')),
-    overTimeLimit: readOverTimeLimit(get('overtimelimit'), findings),
+    overTimeLimit: readOverTimeLimit(get('overtimelimit')),
   };
 }
 
 export function readPartitions(statements: readonly Statement[], nodes: NodesByName, findings: Findings): Partition[] {
-  const sets = readNodeSets(statements, nodes, findings);
+  const lists = new NodeLists(statements, nodes, findings);
   const byName = new Map<string, Partition>();
   for (const record of recordsOf(statements, 'partitionname')) {
     if (byName.has(record.head.value))
       findings.error('duplicate-partition', record.head, `Partition ${quoted(record.head.value)} is defined twice.`);
-    else
-      byName.set(
-        record.head.value,
-        readPartition(record, resolveNodes(findPair(record.pairs, 'nodes'), nodes, sets, findings), findings),
-      );
+    else byName.set(record.head.value, readPartition(record, lists.resolve(findPair(record.pairs, 'nodes')), findings));
   }
+  lists.checkUnusedSets();
   const partitions = [...byName.values()];
   const lastDefault = partitions.findLast(({ isDefault }) => isDefault);
   return partitions.map((partition) => ({ ...partition, isDefault: partition === lastDefault }));

@@ -2,6 +2,7 @@ import { expandHostlist } from '../../base/hostlist';
 import { LIMITS } from '../../base/limits';
 import { at } from '../../base/lists';
 import { quoted } from '../../base/spelling';
+import type { Severity } from '../../model/diagnostic';
 import { subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
 import type { Findings } from './findings';
 
@@ -25,14 +26,21 @@ export function recordsOf(statements: readonly Statement[], subject: string): Co
   });
 }
 
-export function readHostlist(pair: Pair, findings: Findings, limit: number = LIMITS.nodes): string[] {
+/** `malformed` is how grave a list is that Slurm cannot read: in some places it only passes over the line. */
+export function readHostlist(
+  pair: Pair,
+  findings: Findings,
+  limit: number = LIMITS.nodes,
+  malformed: Severity = 'error',
+): string[] {
   if (!findings.countNames(pair, 0)) return [];
   const names = expandHostlist(pair.value, limit);
   if (names.ok) return findings.countNames(pair, names.value.length) ? names.value : [];
-  const cause =
-    names.problem === 'malformed'
-      ? 'is not a list such as n[01-04],m7'
-      : `names more than the ${limit} that Stepscope’s limit leaves room for`;
-  findings.error('bad-list', pair, `${quoted(pair.value)} ${cause}.`);
+  if (names.problem === 'malformed')
+    findings.add(malformed, 'bad-list', pair, `${quoted(pair.value)} is not a list such as n[01-04],m7.`);
+  else {
+    const message = `${quoted(pair.value)} names more than the ${limit} that Stepscope’s limit leaves room for.`;
+    findings.error('list-too-long', pair, message);
+  }
   return [];
 }

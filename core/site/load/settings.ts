@@ -1,9 +1,8 @@
 import { unique } from '../../base/lists';
-import { commaList, quoted } from '../../base/spelling';
+import { commaList } from '../../base/spelling';
 import type { CpuBindLevel, MemoryLimit, Settings, TaskSettings } from '../../model/settings';
 import { findPair, type Pair } from '../../syntax/config/statements';
-import { replaceValue } from '../../syntax/config/text-edits';
-import { fixWith, type Findings } from './findings';
+import type { Findings } from './findings';
 import { readSelectSettings } from './select-settings';
 
 const BIND_LEVELS: Readonly<Record<string, CpuBindLevel>> = {
@@ -27,27 +26,11 @@ export function readMemoryLimit(pairs: readonly Pair[], prefix: 'def' | 'max', f
   return perCpu && perNode === null ? { per: 'cpu', mebibytes: perCpu } : null;
 }
 
-function dropUnknownWords(pair: Pair | undefined, known: RegExp, fallback: string, findings: Findings): string[] {
-  const given = commaList(pair?.value);
-  const kept = given.filter((word) => known.test(word));
-  const unknown = given.find((word) => !known.test(word));
-  if (pair && unknown !== undefined) {
-    const fix = fixWith(`Remove ${unknown}`, replaceValue(pair, kept.join(',') || fallback));
-    findings.error('plugin-removed', pair, `${pair.key} has no ${quoted(unknown)} in Slurm 26.05.`, fix);
-  }
-  return kept.map((word) => word.toLowerCase());
-}
-
 function readTaskSettings(pairs: readonly Pair[], cgroup: readonly Pair[], findings: Findings): TaskSettings {
-  const plugins = dropUnknownWords(
-    findPair(pairs, 'taskplugin'),
-    /^(task\/)?(affinity|cgroup|none)$/,
-    'task/none',
-    findings,
-  );
-  const known =
-    /^(none|sockets|cores|threads|verbose|oomkillstep|slurmd(offspec|specoverride)|autobind=(none|sockets|cores|threads))$/i;
-  const parameters = dropUnknownWords(findPair(pairs, 'taskpluginparam'), known, 'None', findings);
+  const listed = findPair(pairs, 'taskplugin')?.value ?? '';
+  // One "none" turns the whole list off.
+  const plugins = /none/i.test(listed) ? [] : commaList(listed);
+  const parameters = commaList(findPair(pairs, 'taskpluginparam')?.value.toLowerCase());
   const autoBinding = bindLevelOf(parameters.find((word) => word.startsWith('autobind='))?.slice(9));
   return {
     affinity: plugins.some((name) => name.endsWith('affinity')),
@@ -80,7 +63,7 @@ export function readSettings(pairs: readonly Pair[], cgroup: readonly Pair[], fi
     firstJobId: findings.number(get('firstjobid')) ?? 1,
     allowSpecResourcesUsage: findings.boolean(get('allowspecresourcesusage')) ?? false,
     enforcePartLimits: partLimits === 'all' ? 'all' : /^(yes|up|true|1|any)$/.test(partLimits) ? 'any' : 'no',
-    overTimeLimit: readOverTimeLimit(get('overtimelimit'), findings) ?? 0,
+    overTimeLimit: get('overtimelimit') ? (findings.number(get('overtimelimit')) ?? Infinity) : 0,
     jobRequeue: findings.number(get('jobrequeue')) !== 0,
     downNodesReturn: findings.number(get('returntoservice')) === 2,
     schedulerType: get('schedulertype')?.value.endsWith('builtin') ? 'builtin' : 'backfill',
@@ -93,6 +76,3 @@ export function readSettings(pairs: readonly Pair[], cgroup: readonly Pair[], fi
     prologFlags: list('prologflags'),
   };
 }
-
-export const readOverTimeLimit = (pair: Pair | undefined, findings: Findings): number | null =>
-  pair ? (findings.number(pair) ?? Infinity) : null;

@@ -3,9 +3,9 @@ import { at, groupBy, sum, sumBy } from '../../base/lists';
 import type { GresDevice, NodeGres } from '../../model/gres';
 import { formatGresList, parseGresList } from '../../syntax/config/gres-list';
 import type { Pair } from '../../syntax/config/statements';
-import { replaceValue } from '../../syntax/config/text-edits';
-import { fixWith, type Findings } from './findings';
+import type { NodeFix } from './findings';
 import type { GresLine } from './gres-lines';
+import { declarationFix, report, type GresSite } from './gres-site';
 
 /** The later GPUs take the remainder. */
 export function spreadEvenly(total: number, gpus: readonly unknown[]): number[] {
@@ -22,33 +22,33 @@ function sharesByFile(lines: readonly GresLine[], gpus: readonly GresDevice[]): 
 }
 
 /** Lays a node's MPS shares or shards over its GPUs. */
-export function shareGpus(
-  shared: NodeGres,
-  gpus: NodeGres | undefined,
-  allLines: readonly GresLine[],
-  declaration: Pair,
-  findings: Findings,
-): NodeGres[] {
+export function shareGpus(site: GresSite, shared: NodeGres, gpus: NodeGres | undefined, declaration: Pair): NodeGres[] {
   const { name } = shared;
-  const redeclare = (count: number): string =>
-    formatGresList(
-      parseGresList(declaration.value).flatMap((item) =>
-        item.name !== name ? [item] : count > 0 ? [{ ...item, count }] : [],
+  const { findings } = site;
+  const redeclare = (count: number): NodeFix =>
+    declarationFix(
+      site,
+      formatGresList(
+        parseGresList(declaration.value).flatMap((item) =>
+          item.name !== name ? [item] : count > 0 ? [{ ...item, count }] : [],
+        ),
       ),
     );
   if (!gpus?.devices.length) {
-    findings.error(
+    report(
+      site,
+      'error',
       'shared-without-gpu',
       declaration,
       `${name} shares out GPUs, and this node has none.`,
-      fixWith(`Remove ${name}`, replaceValue(declaration, redeclare(0))),
+      redeclare(0),
     );
     return [];
   }
   // Where slurm.conf gives the shares a type, Slurm passes over the lines without it.
   const isDeclared = ({ type }: GresLine): boolean =>
     shared.types.length === 0 || shared.types.some((declared) => declared.name === type);
-  const lines = allLines.filter((line) => line.name === name && isDeclared(line));
+  const lines = site.lines.filter((line) => line.name === name && isDeclared(line));
   if (shared.types.length > 1 && lines.length === 0)
     findings.error(
       'shared-types',
@@ -60,18 +60,22 @@ export function shareGpus(
   const listed = byFile || lines.length === 0 ? sum(shares) : sumBy(lines, ({ count }) => count);
   if (listed < shared.count) {
     const message = `Gres= declares ${shared.count} of ${name}, and gres.conf puts ${listed} on the node’s GPUs.`;
-    findings.error(
+    report(
+      site,
+      'error',
       'gres-count-low',
       declaration,
       message,
-      fixWith(`Declare ${listed}`, replaceValue(declaration, redeclare(listed))),
+      shared.types.length > 1 ? undefined : redeclare(listed),
     );
   }
   const devices = gpus.devices.map((gpu, index) => ({ ...gpu, links: null, count: at(shares, index) }));
   for (const { name: type, count } of shared.types) {
     const found = sumBy(devices, (device) => (device.type === type ? device.count : 0));
-    if (found < count)
-      findings.error(
+    if (found < count && (listed >= shared.count || shared.types.length > 1))
+      report(
+        site,
+        'error',
         'gres-count-low',
         declaration,
         `Gres= declares ${count} of ${name}:${type}, and the node’s ${type} GPUs get ${found}.`,

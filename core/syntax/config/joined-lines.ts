@@ -40,7 +40,8 @@ export function* joinedLines(source: string): Generator<JoinedLine> {
     open ??= { text: '', pieces: [], start: index, end: index };
     open.end = index + whole.length;
     if (append(open, content, index, ++line)) continue;
-    if (open.text.trim() !== '') yield open;
+    // A byte order mark before a comment is all that Slurm sees of that line, and stops it.
+    if (/[^ \t\v\f]/.test(open.text)) yield open;
     open = null;
   }
 }

@@ -62,6 +62,13 @@ export const PARTITION_KEYS = keySet(`
   OverTimeLimit PartitionName PowerDownOnIdle PreemptMode Priority PriorityJobFactor PriorityTier QOS ReqResv
   ResumeTimeout RootOnly SelectTypeParameters Shared State SuspendTime SuspendTimeout Topology TRESBillingWeights`);
 
+/** The keys of slurm.conf's other lines that describe one thing each, by the key that opens the line. */
+export const OTHER_RECORD_KEYS: ReadonlyMap<string, KeySet> = new Map([
+  ['nodeset', keySet('NodeSet Feature Nodes')],
+  ['downnodes', keySet('DownNodes Reason State')],
+  ['poweraction', keySet('PowerAction Location Program')],
+]);
+
 export const GRES_KEYS = keySet(`
   AutoDetect Cores Count CPUs File Files Flags Link Links MultipleFiles Name NodeName Type`);
 

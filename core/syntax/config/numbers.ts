@@ -1,3 +1,4 @@
+import { parseMinutes } from '../../base/quantities';
 import type { Range } from '../../base/ranges';
 
 /** A number as Slurm reads it, which is as C does: 0x10 is 16 and 010 is 8. A `k` after it multiplies by 1024. */
@@ -6,6 +7,9 @@ export function parseConfigNumber(text: string): number | null {
   if (digits === undefined) return text === '' ? 0 : null;
   return (/^0\d/.test(digits) ? parseInt(digits, 8) : Number(digits)) * (kilo ? 1024 : 1);
 }
+
+/** A time in minutes. Slurm also takes days with nothing after the dash. */
+export const parseConfigMinutes = (text: string): number | null => parseMinutes(text.replace(/^(\d+)-$/, '$1-0'));
 
 export const isUnlimited = (text: string): boolean => /^(unlimited|infinite)$/i.test(text);
 

@@ -21,8 +21,8 @@ export interface Pair extends Place {
 export interface Statement extends Place {
   readonly pairs: readonly Pair[];
   readonly include: string | null;
-  /** A no-break space or byte order mark, which is read as a space here and not by Slurm. */
-  readonly falseSpace: Place | null;
+  /** No-break spaces and byte order marks, which are read as spaces here and not by Slurm. */
+  readonly falseSpaces: readonly (Place & { readonly text: string })[];
   /** Where the line stops being `Key=value` pairs. */
   readonly unreadable: (Place & { readonly text: string }) | null;
 }
@@ -44,9 +44,11 @@ function readStatement(file: string, joined: JoinedLine): Statement {
     line: locate(joined, from).line,
     span: spanOf(from, to),
   });
-  const odd = text.replace(/"[^"]*"/g, ({ length }) => ' '.repeat(length)).search(/[^\S \t\v\f]/);
-  const falseSpace = odd < 0 ? null : placeOf(odd, odd + 1);
-  const whole = { file, line: locate(joined, 0).line, span: { start, end }, falseSpace };
+  const unquoted = text.replace(/"[^"]*"/g, ({ length }) => ' '.repeat(length));
+  const falseSpaces = [...unquoted.matchAll(/[^\S \t\v\f]+/g)]
+    .slice(0, MOST_PAIRS)
+    .map(({ 0: odd, index }) => ({ ...placeOf(index, index + odd.length), text: odd }));
+  const whole = { file, line: locate(joined, 0).line, span: { start, end }, falseSpaces };
   const include = /^\s*include\s+(?!=)(\S+)\s*$/i.exec(text)?.[1];
   if (include !== undefined) return { ...whole, pairs: [], include, unreadable: null };
 

@@ -45,11 +45,12 @@ function FindingRow({
 }
 
 function Verdict({ description: { findings, refused } }: { description: ClusterDescription }): ReactElement {
-  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  const verdict = errors.every(({ ownLimit }) => ownLimit) ? 'Stepscope cannot use this' : 'Slurm would refuse this';
   return (
     <p role="status" className={`row grow ${refused ? 'danger' : 'good'}`}>
       {refused ? <CircleX aria-hidden /> : <CircleCheck aria-hidden />}
-      {refused ? `Slurm would refuse this: ${counted(errors, 'error')}` : 'No errors'}
+      {refused ? `${verdict}: ${counted(errors.length, 'error')}` : 'No errors'}
     </p>
   );
 }

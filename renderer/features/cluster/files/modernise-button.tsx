@@ -8,7 +8,7 @@ export function ModerniseButton({ onDone }: { onDone?: () => void }): ReactEleme
     <Button
       small
       icon={WandSparkles}
-      title="Apply the fix of every error, and remove obsolete keys"
+      title="Say the same in Slurm 26.05’s terms. Misspellings and choices are left to you."
       onClick={() => void edit({ kind: 'modernise' }).then(onDone)}
     >
       Modernise

@@ -1,47 +1,15 @@
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
-import { removePair, replaceValue } from '../../syntax/config/text-edits';
-import { fixWith, type Findings } from './findings';
+import type { Findings } from './findings';
 
 interface Rule {
   readonly key: string;
   /** The values that the rule is about. */
   readonly when: RegExp;
   readonly says: string;
-  /** What to write instead; without it, the key is removed. */
-  readonly use?: string;
 }
 
 const ANY = /./;
 const NOT_NONE = /^(?!(\w+\/)?(none|no|off|0)$)./i;
-
-/** Slurm 26.05 does not start with these. */
-const REMOVED: readonly Rule[] = [
-  {
-    key: 'fastschedule',
-    when: /^[02]$/,
-    says: 'FastSchedule is gone; SlurmdParameters=config_overrides replaces FastSchedule=2.',
-  },
-  {
-    key: 'sallocdefaultcommand',
-    when: ANY,
-    says: 'SallocDefaultCommand is gone; LaunchParameters=use_interactive_step replaces it.',
-  },
-  {
-    key: 'accountingstorejobcomment',
-    when: ANY,
-    says: 'AccountingStoreJobComment is gone; AccountingStoreFlags=job_comment replaces it.',
-  },
-  {
-    key: 'accountingstoragetype',
-    when: /filetxt|mysql|pgsql/,
-    says: 'slurmctld now keeps accounts only through slurmdbd.',
-    use: 'accounting_storage/slurmdbd',
-  },
-];
-
-/** Slurm reads past these with a complaint. */
-const OBSOLETE =
-  /^(fastschedule|accountingstorageuser|corespecplugin|extsensors\w+|getenvtimeout|jobcredential\w+|powerparameters|powerplugin|cgroupautomount|alloweddevicesfile)$/;
 
 /** These change where or when real jobs run, and the picture leaves them out. */
 const NOT_MODELLED: readonly Rule[] = [
@@ -84,7 +52,7 @@ const NOT_MODELLED: readonly Rule[] = [
     when: /^(?!1$)./,
     says: 'PriorityJobFactor is not modelled: jobs of one tier start first in, first out.',
   },
-  { key: 'gresconf', when: ANY, says: 'GresConf is not modelled: put these devices in gres.conf.' },
+  { key: 'gresconf', when: ANY, says: 'GresConf counts only for dynamic nodes, which are not modelled.' },
   { key: 'schedulerparameters', when: /bf_busy_nodes/i, says: 'bf_busy_nodes is not modelled.' },
   ...['allowaccounts', 'allowgroups', 'allowqos', 'denyaccounts', 'denyqos'].map((key) => ({
     key,
@@ -93,28 +61,18 @@ const NOT_MODELLED: readonly Rule[] = [
   })),
 ];
 
-const ruleFor = (rules: readonly Rule[], pair: Pair): Rule | undefined =>
-  rules.find(({ key, when }) => key === pair.name && when.test(pair.value));
+const ruleFor = (pair: Pair): Rule | undefined =>
+  NOT_MODELLED.find(({ key, when }) => key === pair.name && when.test(pair.value));
 
-export function checkSettings(statements: readonly Statement[], findings: Findings): void {
+/** Says each thing once, where it is first set. */
+export function noteNotModelled(statements: readonly Statement[], findings: Findings): void {
   const said = new Set<string>();
-  for (const statement of statements) {
-    for (const pair of statement.pairs) {
-      if (pair !== findPair(statement.pairs, pair.name)) continue;
-      const remove = fixWith(`Remove ${pair.key}`, removePair(statement, pair));
-      const removed = ruleFor(REMOVED, pair);
-      const left = ruleFor(NOT_MODELLED, pair);
-      if (removed)
-        findings.error(
-          'key-removed',
-          pair,
-          removed.says,
-          removed.use ? fixWith(`Use ${removed.use}`, replaceValue(pair, removed.use)) : remove,
-        );
-      else if (OBSOLETE.test(pair.name))
-        findings.warn('key-obsolete', pair, `Slurm 26.05 ignores ${pair.key}.`, remove);
-      else if (left && !said.has(left.says)) findings.add('not-modelled', 'not-modelled', pair, left.says);
-      if (left) said.add(left.says);
+  for (const { pairs } of statements) {
+    for (const pair of pairs) {
+      const rule = ruleFor(pair);
+      if (!rule || said.has(rule.says) || pair !== findPair(pairs, pair.name)) continue;
+      findings.add('not-modelled', 'not-modelled', pair, rule.says);
+      said.add(rule.says);
     }
   }
 }

@@ -1,0 +1,89 @@
+import { commaList, quoted } from '../../base/spelling';
+import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
+import { replaceValue } from '../../syntax/config/text-edits';
+import { settingsOf } from './config-files';
+import { fixWith, type Findings } from './findings';
+import { recordsOf } from './records';
+
+/** Slurm keeps count of these with or without a database. */
+const BUILT_IN_TRES = ['billing', 'cpu', 'energy', 'fs/disk', 'mem', 'node', 'pages', 'vmem'];
+const NAMED_TRES = /^(bb|fs|gres|ic|license)\//;
+const KINDS = `${BUILT_IN_TRES.join(', ')}, or a name after bb/, fs/, gres/, ic/ or license/`;
+const DATABASE = 'AccountingStorageType=accounting_storage/slurmdbd';
+
+/** A number, and then at most a unit's letter with anything after it. */
+const WEIGHT = /^(?=.)\s*(?:[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)?(?:[kmgtp].*)?$/i;
+
+interface Accounting {
+  readonly hasDatabase: boolean;
+  /** What AccountingStorageTRES adds, in lower case. */
+  readonly tracked: readonly string[];
+  readonly findings: Findings;
+}
+
+function checkTrackedTres(pair: Pair, { hasDatabase, findings }: Accounting): void {
+  const added = commaList(pair.value).filter((name) => !BUILT_IN_TRES.includes(name.toLowerCase()));
+  const unknown = added.find((name) => !NAMED_TRES.test(name.toLowerCase()));
+  if (unknown !== undefined) {
+    const prefixed = commaList(pair.value).map((name) => (name === unknown ? `gres/${name}` : name));
+    const isGres = /^(gpu|mps|shard)\b/i.test(unknown);
+    const fix = isGres ? fixWith(`Change to gres/${unknown}`, replaceValue(pair, prefixed.join(','))) : undefined;
+    findings.error('bad-value', pair, `${quoted(unknown)} is no TRES. Slurm has ${KINDS}.`, fix);
+  } else if (added[0] !== undefined && !hasDatabase)
+    findings.lacking('needs-database', pair, `Slurm can track ${added[0]} only with ${DATABASE}.`);
+}
+
+function checkWeights(pair: Pair, { hasDatabase, tracked, findings }: Accounting): void {
+  for (const item of pair.value.split(',').filter(Boolean)) {
+    const [, written = '', weight = ''] = /^([^=]*)=(.*)$/.exec(item) ?? [];
+    const name = written.toLowerCase();
+    if (!WEIGHT.test(weight))
+      findings.error('bad-value', pair, `${pair.key} takes weights such as CPU=1.0,Mem=0.25G, not ${quoted(item)}.`);
+    else if (BUILT_IN_TRES.includes(name) || tracked.includes(name)) continue;
+    else if (!NAMED_TRES.test(name))
+      findings.error('bad-value', pair, `${quoted(written)} is no TRES. Slurm has ${KINDS}.`);
+    else if (!hasDatabase) {
+      const message = `A weight for ${written} needs it in AccountingStorageTRES, and ${DATABASE}.`;
+      findings.lacking('tres-not-tracked', pair, message);
+    } else if (!name.startsWith('bb/')) {
+      const message = `AccountingStorageTRES does not list ${written}, so slurmctld stops unless the database knows it.`;
+      findings.warn('tres-not-tracked', pair, message);
+    }
+  }
+}
+
+function checkQos(pairs: readonly Pair[], findings: Findings): void {
+  for (const name of ['qos', 'allowqos', 'denyqos']) {
+    const pair = findPair(pairs, name);
+    const isOpen = name !== 'qos' && (pair?.value === '' || (name === 'allowqos' && /^all$/i.test(pair?.value ?? '')));
+    if (pair && !isOpen) findings.lacking('needs-database', pair, `There is no QOS without ${DATABASE}.`);
+  }
+}
+
+/** TRES and QOS exist only as far as the accounting settings provide for them. */
+export function checkAccounting(statements: readonly Statement[], findings: Findings): void {
+  const settings = settingsOf(statements);
+  const tres = findPair(settings, 'accountingstoragetres');
+  const tracked = commaList(tres?.value.toLowerCase());
+  const storage = findPair(settings, 'accountingstoragetype') ?? findPair(settings, 'defaultstoragetype');
+  const accounting = {
+    // A misspelt or retired storage plugin has its own finding.
+    hasDatabase: storage !== undefined && !/none/i.test(storage.value),
+    tracked: tracked.includes('gres/gpu') ? [...tracked, 'gres/gpumem', 'gres/gpuutil'] : tracked,
+    findings,
+  };
+  const partitions = recordsOf(statements, 'partitionname');
+  const isBasic = findPair(settings, 'prioritytype')?.value === 'priority/basic';
+  const weights = [
+    isBasic ? undefined : findPair(settings, 'priorityweighttres'),
+    ...partitions.map(({ pairs }) => findPair(pairs, 'tresbillingweights')),
+    ...recordsOf(statements, 'nodename').map(({ pairs }) => findPair(pairs, 'tresweights')),
+  ];
+  if (tres) checkTrackedTres(tres, accounting);
+  for (const pair of new Set(weights)) if (pair) checkWeights(pair, accounting);
+  if (accounting.hasDatabase) return;
+  for (const { pairs } of partitions) checkQos(pairs, findings);
+  const enforce = findPair(settings, 'accountingstorageenforce');
+  if (enforce?.value && !findings.partial && !findings.hasErrorAt(enforce))
+    findings.warn('value-ignored', enforce, `Slurm enforces nothing without ${DATABASE}.`);
+}
