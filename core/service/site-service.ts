@@ -4,6 +4,7 @@ import type { ClusterSource } from '../plan/plan';
 import { describeCluster, type ClusterDescription } from '../site/describe';
 import { editCluster, type ClusterEdit } from '../site/edit/edit-cluster';
 import { selectionAfter, type Selection } from '../site/edit/selection';
+import { loadCluster } from '../site/load/load-cluster';
 import { applyEdits } from '../syntax/config/text-edits';
 
 export type { ClusterDescription, FileLine, NodeKind, PartitionSummary, SettingChoice, Totals } from '../site/describe';
@@ -24,8 +25,9 @@ export interface SiteService {
 export const createSiteService = (): SiteService => ({
   describeCluster: ({ cluster }) => describeCluster(cluster),
   editCluster({ cluster, edit }) {
-    const edited = editCluster(cluster, edit);
-    return edited.ok ? succeed({ cluster: edited.value, ...selectionAfter(cluster, edited.value, edit) }) : edited;
+    const loaded = loadCluster(cluster);
+    const edited = editCluster(cluster, edit, loaded);
+    return edited.ok ? succeed({ cluster: edited.value, ...selectionAfter(loaded, edited.value, edit) }) : edited;
   },
   applyConfigFix: ({ cluster, fix }) => ({ ...cluster, files: applyEdits(cluster.files, fix.edits) }),
 });

@@ -8,7 +8,7 @@ import type { LoadedType } from '../load/nodes';
 import { keepApart, setFacts } from './hardware-facts';
 import { socketValues } from './node-keys';
 import { ownValues } from './node-lines';
-import { isInGresConf, notForNewNodes, withPartitionsOf } from './node-names';
+import { namedInGresConf, notForNewNodes, withPartitionsOf } from './node-names';
 import { joinPartition } from './partition-edits';
 import { siteOf, withEdits, type Site } from './site';
 
@@ -65,7 +65,8 @@ function copiedGresLines(
   names: readonly string[],
 ): TextEdit[] {
   const own = gresLines.filter(({ nodes }) => nodes !== null).map(({ statement }) => statement);
-  const NodeName = formatHostlist(names.filter((name) => !isInGresConf(site, name)));
+  const known = namedInGresConf(site);
+  const NodeName = formatHostlist(names.filter((name) => !known.has(name)));
   const last = own.at(-1);
   if (!last || NodeName === '') return [];
   return [insertAfter(last, own.map((statement) => copyLine(site.source.files, statement, { NodeName })).join(''))];

@@ -43,10 +43,11 @@ function changeNodes(given: Site, type: LoadedType, { hostlist, ...facts }: Node
   if (hostlist !== undefined) {
     const names = checkNames(given, hostlist, type.names);
     if (!names.ok) return names;
-    const named = siteOf(setNames(given, type, names.value));
+    const source = setNames(given, type, names.value);
+    if (Object.keys(facts).length === 0) return succeed(source);
+    const named = siteOf(source);
     return withTypeOf(named, names.value[0], (own) => changeNodes(named, own, facts));
   }
-  if (Object.keys(facts).length === 0) return succeed(given.source);
   const switches = facts.socketsAs !== undefined && facts.socketsAs !== draftOf(type, given.cluster).socketsAs;
   const site = switches ? withoutSiteSwitch(given) : given;
   return withTypeOf(site, type.names[0], (own) => changeTypes(site, [{ type: own, facts }]));
@@ -66,7 +67,9 @@ function addType(site: Site, { copyOf, change = {} }: Extract<ClusterEdit, { kin
   const { hostlist = freeNames(site, original?.names.length ?? 2), ...facts } = change;
   const names = checkNames(site, hostlist, []);
   if (!names.ok) return names;
-  const added = siteOf(original ? duplicateType(site, original, names.value) : addPlainType(site, names.value));
+  const source = original ? duplicateType(site, original, names.value) : addPlainType(site, names.value);
+  if (Object.keys(facts).length === 0) return succeed(source);
+  const added = siteOf(source);
   return withTypeOf(added, names.value[0], (own) => changeNodes(added, own, facts));
 }
 

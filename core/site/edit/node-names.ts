@@ -23,8 +23,8 @@ function memberLists({ statements }: Site): Pair[] {
 }
 
 /** gres.conf can speak of nodes that slurm.conf does not define yet. Those keep what it says of them. */
-export const isInGresConf = ({ gresLines }: Site, name: string): boolean =>
-  gresLines.some(({ nodes }) => nodes?.has(name));
+export const namedInGresConf = ({ gresLines }: Site): Set<string> =>
+  new Set(gresLines.flatMap(({ nodes }) => [...(nodes ?? [])]));
 
 /** Renames or deletes nodes wherever they are named. A line goes only if it is about deleted nodes alone. */
 function renamed(site: Site, renaming: Renaming): ClusterSource {
@@ -43,9 +43,10 @@ function renamed(site: Site, renaming: Renaming): ClusterSource {
   const ofDown = recordsOf(statements, 'downnodes').flatMap(({ statement, head }) =>
     onLine(statement, 'DownNodes', listed(head.value)),
   );
+  const known = namedInGresConf(site);
   const ofGres = gresLines.flatMap(({ statement }) => {
     const list = findPair(statement.pairs, 'nodename')?.value;
-    const unknown = (name: string): string[] | undefined => renaming.get(name)?.filter((to) => !isInGresConf(site, to));
+    const unknown = (name: string): string[] | undefined => renaming.get(name)?.filter((to) => !known.has(to));
     return list === undefined ? [] : onLine(statement, 'NodeName', replaceNames(list, unknown));
   });
   const lists = [...memberLists(site), ...settingsOf(statements).filter(({ name }) => name === 'suspendexcnodes')];
@@ -105,7 +106,8 @@ function grown(site: Site, own: readonly string[], fresh: readonly string[]): Cl
           record.statement,
           copyLine(source.files, record.statement, { NodeName: formatHostlist(fresh), ...personal }),
         );
-  const unknown = fresh.filter((name) => !isInGresConf(site, name));
+  const known = namedInGresConf(site);
+  const unknown = fresh.filter((name) => !known.has(name));
   const ofGres = gresLines
     .flatMap(({ statement }) => findPair(statement.pairs, 'nodename') ?? [])
     .map((pair) => replaceValue(pair, addNames(pair.value, unknown)));

@@ -1,5 +1,5 @@
 import type { ClusterSource } from '../../plan/plan';
-import { loadCluster } from '../load/load-cluster';
+import { loadCluster, type LoadedCluster } from '../load/load-cluster';
 import { draftOf } from './draft';
 import type { ClusterEdit } from './edit-cluster';
 
@@ -11,9 +11,9 @@ export interface Selection {
   readonly device: number | null;
 }
 
-export function selectionAfter(before: ClusterSource, after: ClusterSource, edit: ClusterEdit): Selection {
+export function selectionAfter(old: LoadedCluster, after: ClusterSource, edit: ClusterEdit): Selection {
   if (!('type' in edit) && edit.kind !== 'add-type') return { type: null, device: null };
-  const [old, { cluster, types }] = [loadCluster(before), loadCluster(after)];
+  const { cluster, types } = loadCluster(after);
   const was = 'type' in edit ? old.types.find(({ id }) => id === edit.type) : undefined;
   const kept = was?.names.find((name) => cluster.nodesByName.has(name));
   const name = kept ?? cluster.nodes.find((node) => !old.cluster.nodesByName.has(node.name))?.name;

@@ -38,11 +38,12 @@ export function Partitions({ partitions, kind: { id: type, draft, count } }: Par
             <CommitInput
               className="grow"
               aria-label={`Name of partition ${name}`}
+              title={name}
               value={name}
               onCommit={(to) => editPartition(name, { kind: 'rename', to: to.trim() })}
             />
-            <span className="muted" title={hostlist}>
-              {counted(nodes, 'node')}
+            <span className="muted" title={`${counted(nodes, 'node')} ${hostlist}`}>
+              × {nodes}
             </span>
             <IconButton
               small
