@@ -48,9 +48,11 @@ function run(file: string, options: RunOptions): void {
   const report = service.reportPlan({ plan, fixes: options.fixes, mostTasks });
   const [only, another] = plan.commands;
   tellProblems(file, report, options.cluster !== undefined && only?.kind === 'run' && !another);
+  if (report.refused && report.played)
+    warn('note: Slurm would not start until those errors are settled. None of them bears on where jobs land.');
   if (options.json) printJson(report);
-  else if (!report.refused) print(reportLines(report, options.why ?? false).join('\n'));
-  if (options.svg !== undefined && !report.refused) {
+  else if (report.played) print(reportLines(report, options.why ?? false).join('\n'));
+  if (options.svg !== undefined && report.played) {
     const simulation = service.simulate({ plan });
     writeText(options.svg, pictureSvg(simulation, { title: plan.title, position: positionToDraw(simulation) }));
   }

@@ -17,7 +17,7 @@ function Refusal(): ReactElement | null {
   const error = useApp(({ refused, findings }) =>
     refused ? findings.find(({ severity }) => severity === 'error') : undefined,
   );
-  const kept = useApp(({ played }) => played?.simulation.refused === false);
+  const kept = useApp(({ played, findings }) => played?.simulation.findings !== findings);
   if (!error) return null;
   return (
     <div className="refusal row" role="alert">

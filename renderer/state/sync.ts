@@ -39,7 +39,8 @@ async function simulate(): Promise<void> {
   if (current !== plan && !past.includes(plan) && !future.includes(plan)) return;
   simulated = plan;
   const { findings, refused, cutShort } = simulation;
-  const keepsLastGood = refused && played && !played.simulation.refused;
+  // A half-typed line should not make the picture jump, but another site's picture would say nothing of this one.
+  const keepsLastGood = !simulation.playable && played?.simulation.playable && played.plan.siteFiles === plan.siteFiles;
   setApp({
     findings,
     refused,

@@ -22,8 +22,10 @@ import { tasksOf, type TaskRow } from './task-rows';
 export interface PlanReport {
   readonly title: string;
   readonly slurm: string;
-  /** Slurm would not start with this configuration, so nothing was played. */
+  /** Slurm would not start with this configuration. */
   readonly refused: boolean;
+  /** False where an error in the configuration bears on placement. */
+  readonly played: boolean;
   readonly findings: readonly FileDiagnostic[];
   readonly problems: readonly CommandProblem[];
   readonly work: readonly WorkReport[];
@@ -175,11 +177,16 @@ function problemsOf({ plan, world }: Run): CommandProblem[] {
 
 export function reportPlan({ plan, fixes = true, mostTasks = Infinity }: ReportRequest): PlanReport {
   const loaded = loadCluster(plan.cluster);
-  const run = runPlan(loaded.refused ? { ...plan, commands: [] } : plan, loaded);
+  const run = runPlan(loaded.playable ? plan : { ...plan, commands: [] }, loaded);
   const { history, records, reports, cutShort } = run.world;
   const work = [...history.values()].map((phases) => describeWork(run, phases, mostTasks));
   return {
-    ...{ title: plan.title, slurm: plan.slurm, refused: loaded.refused, findings: loaded.findings, cutShort },
+    title: plan.title,
+    slurm: plan.slurm,
+    refused: loaded.refused,
+    played: loaded.playable,
+    findings: loaded.findings,
+    cutShort,
     problems: problemsOf(run),
     work: fixes ? withFixes(run, work) : work,
     outputs: plan.commands.flatMap((command) => {

@@ -38,6 +38,8 @@ export interface CommandReport {
 export interface Simulation {
   /** Slurm would not start with this configuration: the rest is for the cluster that it most likely means. */
   readonly refused: boolean;
+  /** No error in the configuration bears on placement. */
+  readonly playable: boolean;
   readonly findings: readonly Finding[];
   readonly cluster: ClusterView;
   readonly offlineAtStart: readonly OfflineNode[];
@@ -64,6 +66,7 @@ export function simulationView({ loaded, world, restPosition }: Run): Simulation
   const offline = new Map<readonly NodeState[], OfflineNode[]>();
   return {
     refused: loaded.refused,
+    playable: loaded.playable,
     findings: loaded.findings,
     cluster: clusterView(loaded.cluster),
     offlineAtStart: offlineIn(loaded.cluster.nodes.map(({ initialState }) => initialState)),

@@ -20,12 +20,13 @@ function checkReadable({ unreadable, pairs }: Statement, findings: Findings): vo
   findings.error('not-a-setting', unreadable, `${quoted(text)} is not of the form Key=value.`, commentOut);
 }
 
-function checkSpaces({ falseSpaces }: Statement, findings: Findings): void {
+/** A mark can come from the way a file was copied here, so it is an error only in the folder that Slurm will read. */
+function checkSpaces({ falseSpaces }: Statement, isFolder: boolean, findings: Findings): void {
   for (const place of falseSpaces) {
     if (place.text === '\uFEFF') {
       const fix = modernising(fixWith('Remove the mark', replaceText(place, '')));
       const message = 'Slurm stops at the byte order mark that an editor put here. Save the file as plain UTF-8.';
-      findings.error('byte-order-mark', place, message, fix);
+      findings.add(isFolder ? 'error' : 'warning', 'byte-order-mark', place, message, fix);
     } else {
       const fix = modernising(fixWith('Use a plain space', replaceText(place, ' '.repeat(place.text.length))));
       findings.error(
@@ -108,13 +109,19 @@ function checkGresOpening({ pairs: [first, ...rest] }: Statement, findings: Find
 }
 
 /** What Slurm holds against the form of a file's lines, whatever their values. */
-export function checkLines(files: Files, root: ConfigFile, statements: readonly Statement[], findings: Findings): void {
+export function checkLines(
+  files: Files,
+  root: ConfigFile,
+  statements: readonly Statement[],
+  isFolder: boolean,
+  findings: Findings,
+): void {
   const settings: Seen = new Map();
   for (const statement of statements) {
     const subject = subjectOf(statement) ?? '';
     const keys = keysFor(root, statement) ?? OTHER_RECORD_KEYS.get(subject);
     checkReadable(statement, findings);
-    checkSpaces(statement, findings);
+    checkSpaces(statement, isFolder, findings);
     // The keys of a FrontendName line went with it.
     if (!keys || subject === 'frontendname') continue;
     const isSetting = keys === SLURM_KEYS || keys === CGROUP_KEYS;

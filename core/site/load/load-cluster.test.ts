@@ -14,7 +14,8 @@ it.each(verdicts)('agrees with Slurm that $id is $config', ({ files, config }) =
 describe.each(readCases(fileURLToPath(new URL('../testing/spellings.jsonl', import.meta.url))))('$id', (recording) => {
   const { config, files } = recording;
   it('is read as Slurm reads it', () => {
-    if (config) expect(loadCluster({ files, hardware: [] }).refused).toBe(config === 'refused');
+    if (config)
+      expect(loadCluster({ files, hardware: [] }, { folder: Object.keys(files) }).refused).toBe(config === 'refused');
     else expect(disagreement(recording)).toBeNull();
   });
 });

@@ -16,6 +16,7 @@ import { withReportedStates } from './node-states';
 import { nameNodes, readNodes, type LoadedType } from './nodes';
 import { noteNotModelled } from './not-modelled';
 import { readPartitions } from './partitions';
+import { isPlayable } from './playable';
 import { checkRecords } from './record-checks';
 import { checkRetired } from './retired-checks';
 import { readSettings } from './settings';
@@ -26,6 +27,8 @@ export interface LoadedCluster {
   readonly cluster: Cluster;
   /** A daemon would not start, a node would be invalid, or the files are over a limit of Stepscope's. */
   readonly refused: boolean;
+  /** No error bears on placement, so jobs can be played even where Slurm would first want the errors settled. */
+  readonly playable: boolean;
   readonly findings: readonly Finding[];
   readonly types: readonly LoadedType[];
   /** Those of slurm.conf and the files that it includes. */
@@ -64,7 +67,7 @@ export function loadCluster(
   const read = new Set(['slurm.conf']);
   function checked(root: ConfigFile, own: readonly Statement[]): readonly Statement[] {
     checkRetired(root, own, { files, statements }, findings);
-    checkLines(files, root, own, findings);
+    checkLines(files, root, own, folder !== undefined, findings);
     checkValues(files, root, own, folder !== undefined, findings);
     for (const { file } of own) read.add(file);
     return own;
@@ -87,10 +90,12 @@ export function loadCluster(
   advise(cluster, types, pairs, files, findings);
   if (folder) checkFolder({ names: folder, files, read }, pairs, nodes.length, findings);
   checkNodeCount(nodes.length, pairs, findings);
+  const found = findings.list();
   return {
     cluster,
     refused: findings.refused,
-    findings: findings.list(),
+    playable: isPlayable(found, pairs),
+    findings: found,
     types,
     statements,
     gresLines: gres.gresLines,

@@ -12,7 +12,10 @@ export const variantsOf = ({ variants = [] }: Plan): Variant[] => [{ name: BASE_
 
 export function loadAccepted(source: ClusterSource): Result<LoadedCluster, string> {
   const loaded = loadCluster(source);
-  if (!loaded.refused) return succeed(loaded);
+  if (loaded.playable)
+    return loaded.cluster.nodes.length > 0
+      ? succeed(loaded)
+      : fail('No NodeName line defines a node to place jobs on.');
   const error = loaded.findings.find(({ severity }) => severity === 'error');
   return fail(error ? `${error.file}:${error.line}: ${error.message}` : 'Slurm would not start with these files.');
 }
@@ -36,8 +39,11 @@ export function runVariant(plan: Plan, variant: Variant): Result<Run, string> {
 /** What the figures of a run leave out: errors, refusals and whatever is not modelled, each said once. */
 export function caveatsOf({ plan, loaded, world }: Run): string[] {
   const settings = loaded.findings
-    .filter(({ severity }) => severity === 'not-modelled')
-    .map(({ file, line, message }) => `${file}:${line}: ${message}`);
+    .filter(({ severity }) => severity === 'error' || severity === 'not-modelled')
+    .map(({ file, line, severity, message }) => {
+      const verdict = severity === 'error' ? 'Slurm would not start until this is settled: ' : '';
+      return `${file}:${line}: ${verdict}${message}`;
+    });
   const commands = plan.commands.flatMap((command) => {
     const { diagnostics = [], scriptDiagnostics = [] } = world.reports.get(command.id) ?? {};
     const serious = [...diagnostics, ...scriptDiagnostics].filter(
