@@ -47,6 +47,10 @@ export function nameNodes(statements: readonly Statement[], findings: Findings):
       else recordOf.set(name, record);
     }
   }
+  // While localhost is the only node so far, Slurm finds it under any name, and takes the next node for a repeat of it.
+  const [[first, line] = [], second] = recordOf;
+  if (line && second && first === 'localhost')
+    findings.error('reserved-name', line.head, 'The first node can be called localhost only if it is the only one.');
   return recordOf;
 }
 
