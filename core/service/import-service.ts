@@ -1,6 +1,7 @@
 import type { ClusterSource, Files } from '../plan/plan';
 import { exportCluster, type ExportedCluster } from '../site/export-files';
 import { importFiles, type GivenFile, type Imported, type ImportOptions } from '../site/import/import-files';
+import { forgetListing } from '../site/import/listed-facts';
 
 export type { ExportedCluster } from '../site/export-files';
 export type { FileKind } from '../site/import/file-kind';
@@ -12,11 +13,14 @@ export interface ImportService {
    * outcome reported.
    */
   importFiles(request: { cluster: ClusterSource; files: readonly GivenFile[] } & ImportOptions): Imported;
+  /** Takes the `listing` of a finding, and drops what that listing showed. */
+  forgetListing(request: { cluster: ClusterSource; listing: string | null }): ClusterSource;
   /** The files under the site's own paths, and a unified diff from `siteFiles` to them. */
   exportCluster(request: { cluster: ClusterSource; siteFiles?: Files }): ExportedCluster;
 }
 
 export const createImportService = (): ImportService => ({
   importFiles: ({ cluster, files, ...options }) => importFiles(cluster, files, options),
+  forgetListing: ({ cluster, listing }) => forgetListing(cluster, listing),
   exportCluster: ({ cluster, siteFiles }) => exportCluster(cluster, siteFiles),
 });

@@ -1,6 +1,6 @@
 import { diffArrays, FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatch } from 'diff';
 import { unique } from '../base/lists';
-import type { ClusterSource, Files } from '../plan/plan';
+import type { ClusterSource } from '../plan/plan';
 import { fileText } from './load/config-files';
 
 /** The search for the shortest diff takes time by the square of the lines that differ. */
@@ -43,10 +43,16 @@ function patchOf(path: string, before: string, after: string): StructuredPatch {
 export const sitePath = ({ paths = {} }: Pick<ClusterSource, 'paths'>, name: string): string =>
   fileText(paths, name) ?? name;
 
-export function configDiff(before: Files, after: Files, saved = before, paths: ClusterSource['paths'] = {}): string {
-  return unique([...Object.keys(after), ...Object.keys(before)])
+/**
+ * A unified diff that `patch -p1` takes in the site's folder; empty where nothing but line breaks differs. Lines end as
+ * they do in `siteFiles`.
+ */
+export function clusterDiff(before: ClusterSource, after: ClusterSource, siteFiles = before.files): string {
+  const paths = { ...after.paths, ...before.paths };
+  return unique([...Object.keys(after.files), ...Object.keys(before.files)])
     .map((name) => {
-      const [known = '', edited = '', model = known] = [before, after, saved].map((files) => fileText(files, name));
+      const texts = [before.files, after.files, siteFiles].map((files) => fileText(files, name));
+      const [known = '', edited = '', model = known] = texts;
       if (known === edited) return '';
       const [original, wanted] = [withLineBreaksOf(model, known), withLineBreaksOf(model, edited)];
       if (original === wanted) return '';
@@ -57,10 +63,3 @@ export function configDiff(before: Files, after: Files, saved = before, paths: C
     })
     .join('');
 }
-
-/**
- * A unified diff that `patch -p1` takes in the site's folder; empty where nothing but line breaks differs. Lines end as
- * they do in `siteFiles`.
- */
-export const clusterDiff = (before: ClusterSource, after: ClusterSource, siteFiles?: Files): string =>
-  configDiff(before.files, after.files, siteFiles, { ...after.paths, ...before.paths });

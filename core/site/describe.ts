@@ -1,11 +1,10 @@
 import { formatHostlist } from '../base/hostlist';
 import { at, sumBy, unique } from '../base/lists';
 import { coreCount, type Cluster } from '../model/cluster';
-import type { Finding } from '../model/diagnostic';
 import type { ClusterSource } from '../plan/plan';
 import { findPair } from '../syntax/config/statements';
 import { draftOf, type NodeDraft, type SocketsAs } from './edit/draft';
-import { withHardwareFindings } from './hardware-findings';
+import { withHardwareFindings, type HardwareFinding } from './hardware-findings';
 import { modernisingEdits } from './modernise';
 import { settingsOf, statementsOf, type ConfigFile } from './load/config-files';
 import { loadCluster } from './load/load-cluster';
@@ -60,7 +59,7 @@ export interface ClusterDescription {
   readonly settings: readonly SettingChoice[];
   /** Null where the kinds differ. */
   readonly socketsAs: SocketsAs | null;
-  readonly findings: readonly Finding[];
+  readonly findings: readonly HardwareFinding[];
   /** A daemon would not start, or a node would be invalid. */
   readonly refused: boolean;
   readonly canModernise: boolean;

@@ -4,8 +4,9 @@ import { counted } from '../base/units';
 import type { ConfigFix, Finding, Severity, TextEdit } from '../model/diagnostic';
 import type { ClusterSource } from '../plan/plan';
 import { findPair, type Place } from '../syntax/config/statements';
+import { changeTypes, type TypeChange } from './edit/change-types';
+import type { DeviceEdit } from './edit/device-edits';
 import { draftOf } from './edit/draft';
-import { editCluster, type ClusterEdit } from './edit/edit-cluster';
 import { agreesWith } from './import/choose-type';
 import { gpusOf, isMig, wholeGpus } from './import/gpu-cores';
 import { describeShape } from './import/listed-facts';
@@ -14,8 +15,10 @@ import type { LoadedCluster } from './load/load-cluster';
 import { OUT_OF_SERVICE } from './load/node-states';
 import type { LoadedType } from './load/nodes';
 
-/** Each edit loads the cluster again. */
-const MOST_EDITS = 16;
+export interface HardwareFinding extends Finding {
+  /** Where it rests on a listing: the id of the node type that was listed, or null for the states that scontrol showed. */
+  readonly listing?: string | null;
+}
 
 const ORDER_ASSUMED =
   'The listing numbers GPUs by PCI bus, and that is taken to be the order of their device files: check the Minor Number in nvidia-smi -q.';
@@ -36,15 +39,14 @@ function changeOf(file: string, before: string, after: string): TextEdit {
 }
 
 /** What the editor would do to the files. The hardware is known already. */
-function fixBy({ source }: Subject, label: string, edits: readonly ClusterEdit[]): ConfigFix | undefined {
-  if (edits.length > MOST_EDITS) return undefined;
-  let edited = source;
-  for (const edit of edits) {
-    const result = editCluster(edited, edit);
-    if (!result.ok) return undefined;
-    edited = result.value;
-  }
-  const changes = Object.entries(edited.files).flatMap(([file, text]) =>
+function fixBy(
+  { source, loaded, origin }: Subject,
+  label: string,
+  change: Omit<TypeChange, 'type'>,
+): ConfigFix | undefined {
+  const edited = changeTypes({ ...loaded, source }, [{ ...change, type: origin }]);
+  if (!edited.ok) return undefined;
+  const changes = Object.entries(edited.value.files).flatMap(([file, text]) =>
     text === (source.files[file] ?? '') ? [] : changeOf(file, source.files[file] ?? '', text),
   );
   return changes.length > 0 ? fixWith(label, ...changes) : undefined;
@@ -59,7 +61,7 @@ function finding(severity: Severity, code: string, place: Place, message: string
 const placeOf = ({ record }: LoadedType, key: string): Place => findPair(record.statement.pairs, key) ?? record.head;
 
 function checkShape(subject: Subject): Finding[] {
-  const { type, facts, names, id, record } = subject.origin;
+  const { type, facts, names, record } = subject.origin;
   const shape = facts.listed?.shape;
   if (!shape || agreesWith(type, shape, [facts.numaPerSocket, facts.l3PerSocket])) return [];
   const { sockets, coresPerSocket, threadsPerCore } = shape;
@@ -69,14 +71,13 @@ function checkShape(subject: Subject): Finding[] {
       : 'Slurm places jobs by slurm.conf.';
   const message = `${formatHostlist(names)} was listed with ${describeShape(shape)}, and slurm.conf gives it ${describeShape(type)}. ${outcome}`;
   const label = `Set Sockets=${sockets} CoresPerSocket=${coresPerSocket} ThreadsPerCore=${threadsPerCore}`;
-  const change = { sockets, coresPerSocket, threadsPerCore };
-  const fix = fixBy(subject, label, [{ kind: 'nodes', type: id, change }]);
+  const fix = fixBy(subject, label, { facts: { sockets, coresPerSocket, threadsPerCore } });
   return [finding('warning', 'hardware-shape', record.head, message, fix)];
 }
 
 /** Sites keep some memory back, so less is no mistake. */
 function checkMemory(subject: Subject): Finding[] {
-  const { type, facts, names, id } = subject.origin;
+  const { type, facts, names } = subject.origin;
   const memory = facts.listed?.memory;
   if (memory === undefined || (type.memory <= memory && type.memory > 1)) return [];
   const outcome =
@@ -84,22 +85,17 @@ function checkMemory(subject: Subject): Finding[] {
       ? `less than RealMemory=${type.memory}. Slurm marks such a node invalid`
       : 'and slurm.conf gives it no RealMemory';
   const message = `${formatHostlist(names)} was listed with ${memory} MiB, ${outcome}.`;
-  const fix = fixBy(subject, `Set RealMemory=${memory}`, [{ kind: 'nodes', type: id, change: { memory } }]);
+  const fix = fixBy(subject, `Set RealMemory=${memory}`, { facts: { memory } });
   return [finding('warning', 'hardware-memory', placeOf(subject.origin, 'realmemory'), message, fix)];
 }
 
-function gpuCountEdits({ origin, loaded }: Subject, more: number): ClusterEdit[] {
+function gpuCountEdits({ origin, loaded }: Subject, more: number): DeviceEdit[] {
   const devices = gpusOf(origin.type);
   // Which GPUs are meant is the admin's to say.
   if (devices.some(isMig) || unique(devices.map(({ type }) => type)).length > 1) return [];
-  if (more > 0)
-    return filled(more, { kind: 'devices', type: origin.id, edit: { kind: 'add', name: 'gpu', seat: null } });
+  if (more > 0) return filled(more, { kind: 'add', name: 'gpu', seat: null });
   const last = draftOf(origin, loaded.cluster).devices.findLastIndex(({ name }) => name === 'gpu');
-  return upTo(-more).map((gone) => ({
-    kind: 'devices',
-    type: origin.id,
-    edit: { kind: 'remove', device: last - gone },
-  }));
+  return upTo(-more).map((gone) => ({ kind: 'remove', device: last - gone }));
 }
 
 function checkGpuCount(subject: Subject): Finding[] {
@@ -111,7 +107,9 @@ function checkGpuCount(subject: Subject): Finding[] {
       ? 'No job can ask for the others.'
       : 'Unless the listing was taken inside a job, which hides the others, Slurm marks the node invalid.';
   const message = `${formatHostlist(names)} was listed with ${counted(listed, 'GPU')}, and slurm.conf declares ${declared}. ${outcome}`;
-  const fix = fixBy(subject, `Declare ${counted(listed, 'GPU')}`, gpuCountEdits(subject, listed - declared));
+  const fix = fixBy(subject, `Declare ${counted(listed, 'GPU')}`, {
+    devices: gpuCountEdits(subject, listed - declared),
+  });
   return [finding('warning', 'hardware-gpus', placeOf(subject.origin, 'gres'), message, fix)];
 }
 
@@ -120,15 +118,13 @@ function withListedSeats(subject: Subject, given: Finding): Finding {
   const { origin, loaded } = subject;
   const draft = draftOf(origin, loaded.cluster);
   const first = draft.devices.findIndex(({ name }) => name === 'gpu');
-  const moves = gpusOf(origin.type).flatMap(({ line }, gpu): ClusterEdit[] => {
+  const moves = gpusOf(origin.type).flatMap(({ line }, gpu): DeviceEdit[] => {
     const seat = draft.devices[first + gpu]?.seat;
     const isOwn = line?.file === given.file && line.line === given.line;
-    return seat && isOwn
-      ? [{ kind: 'devices', type: origin.id, edit: { kind: 'move', device: first + gpu, seat } }]
-      : [];
+    return seat && isOwn ? [{ kind: 'move', device: first + gpu, seat }] : [];
   });
   if (moves.length === 0) return given;
-  const fix = fixBy(subject, given.fix?.label ?? 'Give each GPU its socket’s Cores=', moves) ?? given.fix;
+  const fix = fixBy(subject, given.fix?.label ?? 'Give each GPU its socket’s Cores=', { devices: moves }) ?? given.fix;
   const message =
     unique(origin.type.hardware.gpuCores).length > 1 ? `${given.message} ${ORDER_ASSUMED}` : given.message;
   return { ...given, message, ...(fix && { fix }) };
@@ -144,15 +140,17 @@ function noteDetectedOrder({ origin }: Subject): Finding[] {
   return isAssumed ? [finding('info', 'gpu-order-assumed', placeOf(origin, 'gres'), message)] : [];
 }
 
-function noteStates({ nodeStates }: ClusterSource): Finding[] {
+function noteStates({ nodeStates }: ClusterSource): HardwareFinding[] {
   return OUT_OF_SERVICE.flatMap((state) => {
-    const message = `scontrol show node showed ${nodeStates?.[state]} ${state}, so no job starts there. Import a later listing to change that.`;
-    return nodeStates?.[state] ? finding('info', `nodes-${state}`, startOf('slurm.conf'), message) : [];
+    const message = `scontrol show node showed ${nodeStates?.[state]} ${state}, so no job starts there.`;
+    return nodeStates?.[state]
+      ? { ...finding('info', `nodes-${state}`, startOf('slurm.conf'), message), listing: null }
+      : [];
   });
 }
 
 /** A cluster's findings, led by those of where its configuration differs from what listings showed of its hardware. */
-export function withHardwareFindings(source: ClusterSource, loaded: LoadedCluster): Finding[] {
+export function withHardwareFindings(source: ClusterSource, loaded: LoadedCluster): HardwareFinding[] {
   const subjects = loaded.types.filter(({ facts }) => facts.listed).map((origin) => ({ source, loaded, origin }));
   const others = loaded.findings.map((given) => {
     const subject = subjects.find(
@@ -163,6 +161,8 @@ export function withHardwareFindings(source: ClusterSource, loaded: LoadedCluste
     );
     return subject ? withListedSeats(subject, given) : given;
   });
-  const checks = [checkShape, checkMemory, checkGpuCount, noteDetectedOrder];
-  return [...checks.flatMap((check) => subjects.flatMap(check)), ...noteStates(source), ...others];
+  const differences = [checkShape, checkMemory, checkGpuCount].flatMap((check) =>
+    subjects.flatMap((subject) => check(subject).map((found) => ({ ...found, listing: subject.origin.id }))),
+  );
+  return [...differences, ...subjects.flatMap(noteDetectedOrder), ...noteStates(source), ...others];
 }

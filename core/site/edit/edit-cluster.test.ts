@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { newPlan, presets } from '../../plan/catalogue';
 import type { ClusterSource } from '../../plan/plan';
-import { configDiff } from '../config-diff';
+import { clusterDiff } from '../config-diff';
 import { describeCluster } from '../describe';
 import { importFiles } from '../import/import-files';
 import { loadCluster } from '../load/load-cluster';
@@ -71,7 +71,7 @@ describe('drawing', () => {
       '# one each\nName=gpu File=/dev/nvidia0\n',
     );
     const after = edited(before, gpuOn(1));
-    expect(configDiff(before.files, after.files).match(/^-[^-].*/gm)).toEqual([
+    expect(clusterDiff(before, after).match(/^-[^-].*/gm)).toEqual([
       '-NodeName=a[1-2] Sockets=2 CoresPerSocket=4 Gres=gpu:1 # rack 7',
       '-Name=gpu File=/dev/nvidia0',
     ]);

@@ -65,7 +65,7 @@ const shareOf = (file: ConfigFile, lines: readonly Statement[], named: boolean):
   lines.filter((line) => belongsIn(file, line, named)).length / lines.length;
 
 const isHostList = (text: string): boolean =>
-  text.split('\n').every((line) => /^[ \t]*([\w.[\],*-]+([ \t]+slots=\d+)?[ \t]*)?(#.*)?$/.test(line));
+  text.split('\n').every((line) => /^[ \t]*([\w.[\],*-]{1,2000}([ \t]+slots=\d+)?[ \t]*)?(#.*)?$/.test(line));
 
 function identifyNamed(file: ConfigFile, text: string, lines: readonly Statement[]): Identity {
   if (/^[^#\n]{0,2000}\bCPUTot=|^UpTime=/m.test(text)) return foreign(`it is a listing of nodes, and no ${file}`);

@@ -1,11 +1,12 @@
 import * as Bits from '../../base/bitmap';
-import { formatHostlist } from '../../base/hostlist';
 import { formatRanges } from '../../base/ranges';
 import { counted, formatMemory } from '../../base/units';
 import type { ClusterSource, HardwareFacts, ListedGpu, ListedHardware } from '../../plan/plan';
 import type { Listing } from '../../syntax/hardware/listing';
+import { keepApart, setFacts } from '../edit/hardware-facts';
 import { regularNumbering } from '../load/hardware';
-import { nodesOfFacts } from '../load/node-types';
+import { loadCluster, type LoadedCluster } from '../load/load-cluster';
+import type { LoadedType } from '../load/nodes';
 import type { Layout } from './gpu-cores';
 
 export type Shape = NonNullable<ListedHardware['shape']>;
@@ -79,14 +80,20 @@ export function withListing(facts: HardwareFacts, listing: Listing): HardwareFac
   });
 }
 
-/** Makes `facts` all that is said of these nodes by name. */
-export function withFacts(cluster: ClusterSource, names: readonly string[], facts: HardwareFacts): ClusterSource {
-  const own = new Set(names);
-  const others = cluster.hardware.flatMap((entry) => {
-    const listed = nodesOfFacts(entry);
-    const rest = listed?.filter((name) => !own.has(name));
-    if (!rest || rest.length === listed?.length) return [entry];
-    return rest.length > 0 ? [{ ...entry, nodes: formatHostlist(rest) }] : [];
-  });
-  return { ...cluster, hardware: [...others, defined({ ...facts, nodes: formatHostlist(names) })] };
+/** Makes `facts` all that is known of a type's hardware. It stays a type of its own. */
+export function withFacts(
+  source: ClusterSource,
+  { cluster }: LoadedCluster,
+  { names }: LoadedType,
+  facts: HardwareFacts,
+): ClusterSource {
+  return keepApart({ ...source, hardware: setFacts(source.hardware, cluster.nodes, names, facts) }, [names]);
+}
+
+/** Drops what listings showed of a node type, or with null the states that scontrol showed. Seats and numbering stay. */
+export function forgetListing(source: ClusterSource, type: string | null): ClusterSource {
+  if (type === null) return defined({ ...source, nodeStates: undefined });
+  const loaded = loadCluster(source);
+  const origin = loaded.types.find(({ id }) => id === type);
+  return origin ? withFacts(source, loaded, origin, { ...origin.facts, listed: undefined }) : source;
 }

@@ -20,7 +20,8 @@ const cpusIn = ({ sockets = 1, coresPerSocket = 1, threadsPerCore = 1 }: Listing
 /** Nodes of one type differ by a few MiB, and Slurm must be told the least. */
 function mergeAlike(nodes: readonly Listing[], typeOf: (name: string) => string | undefined): Listing[] {
   const keyOf = (node: Listing): string => JSON.stringify({ ...node, names: typeOf(node.names?.[0] ?? ''), memory: 0 });
-  const sizeOf = ({ memory = 0 }: Listing): number => Math.round(Math.log2(memory + 1) * 4);
+  const sizeOf = ({ names = [], memory = 0 }: Listing): number =>
+    typeOf(names[0] ?? '') === undefined ? Math.round(Math.log2(memory + 1) * 4) : 0;
   return [...groupBy(nodes, (node) => keyOf(node) + sizeOf(node)).values()].map((same) => ({
     ...at(same, 0),
     names: [...new Set(same.flatMap(({ names = [] }) => names))],

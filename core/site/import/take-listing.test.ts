@@ -5,6 +5,7 @@ import { describeCluster } from '../describe';
 import { bring, bringInto } from '../testing/importing';
 import * as Sample from '../testing/samples';
 import type { Imported } from './import-files';
+import { forgetListing } from './listed-facts';
 
 const SHAPE = 'Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 RealMemory=8000';
 const PARTITIONS = 'PartitionName=debug Nodes=g01\nPartitionName=batch Nodes=ALL Default=YES\n';
@@ -146,6 +147,14 @@ describe('where hardware and configuration differ', () => {
       bringInto(siteWith(`NodeName=g[01-03] ${SHAPE.replace('8000', mebibytes)}`), { c: Sample.SLURMD_C });
     expect(codesOf(memory('7500'))).toEqual([]);
     expect(fixed(memory('9000'), 'hardware-memory').cluster.files['slurm.conf']).toContain(`g[01-03] ${SHAPE}\n`);
+  });
+
+  it('a listing can be forgotten', () => {
+    const { cluster } = bringInto(siteWith(`NodeName=g[01-03] ${SHAPE}0`), { c: Sample.SLURMD_C });
+    const [{ listing = null } = {}] = describeCluster(cluster).findings;
+    expect(listing).toBe('g01');
+    expect(forgetListing(cluster, listing)).toMatchObject({ files: cluster.files, hardware: [{ nodes: 'g[01-03]' }] });
+    expect(describeCluster(forgetListing(cluster, listing)).findings).toEqual([]);
   });
 
   it('a fix divides a line of gres.conf by socket', () => {

@@ -53,7 +53,7 @@ export interface TakenListing {
   readonly target: string | null;
 }
 
-const IN_A_JOB = 'It was taken inside a job, which hides some CPUs';
+const IN_A_JOB = 'was taken inside a job, which hides some CPUs';
 
 /** Whether a listing can be of the node that an entry of a stand-in was drawn from. */
 function couldBe(entry: HardwareFacts, listing: Listing): boolean {
@@ -94,7 +94,7 @@ function draw(entries: readonly HardwareFacts[], place: number, listing: Listing
   const facts = withListing({ ...start, nodes }, listing);
   const cluster = drawStandIn(old ? entries.with(place, facts) : [...entries, facts]);
   const notes = [
-    listing.confined && `${IN_A_JOB}, so the node may be larger than it is drawn.`,
+    listing.confined && `It ${IN_A_JOB}, so the node may be larger than it is drawn.`,
     !facts.listed?.shape &&
       'The sockets and cores are inferred from the CPUs beside its GPUs, where a NUMA domain can pass for a socket and a thread for a core. Import lscpu -p to be sure.',
     Boolean(listing.gpus?.length) && 'GPU N is drawn as /dev/nvidiaN, which on the real node it may not be.',
@@ -125,10 +125,10 @@ function seatGpus({ type }: LoadedType, facts: HardwareFacts): { gpuCores: (stri
 }
 
 /** A listing describes hardware. The files stay as they are, and where they differ from it that is a finding. */
-function describe(site: Site, origin: LoadedType, given: Listing): Taken {
-  const { type, names } = origin;
+function describe(site: Site, loaded: LoadedCluster, origin: LoadedType, given: Listing): Taken {
+  const { type } = origin;
   const listing = given.confined ? { gpus: given.gpus, notes: [] } : given;
-  if (given.confined && !given.gpus?.length) return fail(`${IN_A_JOB.replace('It', 'it')}. Take it outside a job`);
+  if (given.confined && !given.gpus?.length) return fail(`it ${IN_A_JOB}. Take it outside a job`);
   const merged = withListing(origin.facts, listing);
   const { shape, gpus } = merged.listed ?? {};
   const agrees = shape && agreesWith(type, shape, [merged.numaPerSocket, merged.l3PerSocket]);
@@ -142,12 +142,12 @@ function describe(site: Site, origin: LoadedType, given: Listing): Taken {
   };
   const usesLinks = listing.gpus?.some(({ links }) => links) && !gpusOf(type).some(({ links }) => links);
   const notes = [
-    given.confined && `${IN_A_JOB}, so only its GPUs are taken, some by their NUMA domain.`,
+    given.confined && `It ${IN_A_JOB}, so only its GPUs are taken, some by their NUMA domain.`,
     listing.gpus && seated?.note,
     usesLinks && 'Its NVLinks count in placement only as Links= in gres.conf.',
   ];
   return succeed({
-    site: { ...site, cluster: withFacts(site.cluster, names, facts) },
+    site: { ...site, cluster: withFacts(site.cluster, loaded, origin, facts) },
     notes: notes.flatMap((note) => note || []),
   });
 }
@@ -200,7 +200,7 @@ export function takeListing(site: Site, listing: Listing, hints: ListingHints): 
   }
   const origin = chooseType(loaded, listing, hints);
   if (!origin) return { choices, target: null, taken: fail(whyUnplaced(loaded, listing, hints)) };
-  const described = describe(site, origin, listing);
+  const described = describe(site, loaded, origin, listing);
   return {
     choices,
     target: origin.id,

@@ -89,7 +89,7 @@ function describe(given: ClusterSource, nodes: readonly ReportedNode[], loaded: 
   for (const [index, same] of groupBy(nodes, ({ name }) => nodesByName.get(name)?.type.index ?? -1)) {
     const origin = loaded.types[index];
     const facts = origin && factsFrom(at(same, 0), origin);
-    if (origin && facts) cluster = withFacts(cluster, origin.names, facts);
+    if (origin && facts) cluster = withFacts(cluster, loaded, origin, facts);
   }
   const reported = new Map(nodes.map(({ name, state }) => [name, state]));
   const earlier = reportedStates(given.nodeStates);

@@ -4,7 +4,7 @@ import { addScript } from '../../state/commands';
 import { changePlan } from '../../state/document';
 import { service } from '../../state/service';
 import { getApp, setApp } from '../../state/store';
-import { inTurn, NOTHING_SELECTED, setEditor, useEditor } from './editor-state';
+import { inTurn, NOTHING_SELECTED, setCluster, setEditor, useEditor } from './editor-state';
 
 interface ImportRequest {
   readonly files: readonly GivenFile[];
@@ -84,3 +84,6 @@ export function applyImport(): void {
   cancelImport();
   if (preview) void inTurn((cluster) => workOut(preview.request, cluster), adopt);
 }
+
+export const forgetListing = (listing: string | null): void =>
+  void inTurn((cluster) => service.forgetListing({ cluster, listing }), setCluster);

@@ -25,7 +25,7 @@ export function VariantCard({ column, outcome, sample, shown, emphasis }: Varian
   const theme = useTheme();
   const scene = useMemo(() => shown && { ...shown, theme, emphasis }, [shown, theme, emphasis]);
   const place = column - 1;
-  const part = configDiff === '' ? 'flags' : (/^--- a\/(.+)$/m.exec(configDiff)?.[1] ?? 'slurm.conf');
+  const part = configDiff === '' ? 'flags' : (/^--- a\/([^\t\n]+)/m.exec(configDiff)?.[1] ?? 'slurm.conf');
   return (
     <section className="variant-card" aria-label={name}>
       <header>

@@ -1,8 +1,9 @@
 import { CircleCheck, CircleDashed, CircleX, Info, TriangleAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { counted, type ClusterDescription, type Finding, type Severity } from '../../../../core';
+import { counted, type ClusterDescription, type Severity } from '../../../../core';
 import { Button } from '../../../ui/button';
 import { edit, setEditor } from '../editor-state';
+import { forgetListing } from '../import-state';
 import { ModerniseButton } from './modernise-button';
 
 const LOOKS = {
@@ -18,10 +19,10 @@ export function SeverityIcon({ severity }: { severity: Severity }): ReactElement
 }
 
 function FindingRow({
-  finding: { severity, file, line, message, fix },
+  finding: { severity, file, line, message, fix, listing },
   fresh,
 }: {
-  finding: Finding;
+  finding: ClusterDescription['findings'][number];
   fresh: boolean;
 }): ReactElement {
   return (
@@ -37,6 +38,11 @@ function FindingRow({
         {fix && (
           <Button small onClick={() => fresh && void edit({ kind: 'text', edits: fix.edits })}>
             <span className="clip">{fix.label}</span>
+          </Button>
+        )}{' '}
+        {listing !== undefined && (
+          <Button small look="quiet" onClick={() => forgetListing(listing)}>
+            Forget the listing
           </Button>
         )}
       </div>
