@@ -1,7 +1,7 @@
 import { expandHostlist } from '../base/hostlist';
 import type { Finding } from '../model/diagnostic';
 import type { Files } from '../plan/plan';
-import { configDiff } from '../site/config-diff';
+import { clusterDiff } from '../site/config-diff';
 import { totalsOf, type Totals } from '../site/describe';
 import { startOf } from '../site/load/findings';
 import type { NodeGresFile } from '../site/load/gres-files';
@@ -98,7 +98,9 @@ function checkFiles({ files: given, folder, modernise }: CheckRequest): CheckRep
     totals: totalsOf(cluster),
     findings: all,
     withoutNodes: gresFiles.flatMap(({ file, nodes }) => (nodes.length === 0 ? file : [])),
-    diff: modernise ? configDiff(asSaved, { ...source.files, ...unpatchable }, asSaved, paths) : '',
+    diff: modernise
+      ? clusterDiff({ files: asSaved, hardware: [], paths }, { ...source, files: { ...source.files, ...unpatchable } })
+      : '',
     settled: [...faults.filter(isSettled), ...settled.filter(({ file }) => !Object.hasOwn(unpatchable, file))],
   };
 }

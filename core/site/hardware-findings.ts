@@ -89,7 +89,13 @@ function checkMemory(subject: Subject): Finding[] {
   return [finding('warning', 'hardware-memory', placeOf(subject.origin, 'realmemory'), message, fix)];
 }
 
-function gpuCountEdits({ origin, loaded }: Subject, more: number): DeviceEdit[] {
+/** Slurm passes over GPUs that `GresTypes` does not name, which is a finding of its own. */
+const isIgnored = ({ loaded }: Subject, { record }: LoadedType): boolean =>
+  !loaded.cluster.settings.gresTypes.includes('gpu') && /\bgpu\b/.test(findPair(record.pairs, 'gres')?.value ?? '');
+
+function gpuCountEdits(subject: Subject, more: number): DeviceEdit[] {
+  const { origin, loaded } = subject;
+  if (loaded.types.some((type) => isIgnored(subject, type))) return [];
   const devices = gpusOf(origin.type);
   // Which GPUs are meant is the admin's to say.
   if (devices.some(isMig) || unique(devices.map(({ type }) => type)).length > 1) return [];
@@ -101,7 +107,8 @@ function gpuCountEdits({ origin, loaded }: Subject, more: number): DeviceEdit[] 
 function checkGpuCount(subject: Subject): Finding[] {
   const { type, facts, names } = subject.origin;
   const [listed, declared] = [facts.listed?.gpus?.length, wholeGpus(type)?.length];
-  if (listed === undefined || declared === undefined || listed === declared) return [];
+  if (listed === undefined || declared === undefined || listed === declared || isIgnored(subject, subject.origin))
+    return [];
   const outcome =
     listed > declared
       ? 'No job can ask for the others.'
