@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { counted, createService, type CheckReport, type Finding, type Severity } from '../core';
+import { counted, createService, unique, type CheckReport, type Finding, type Severity } from '../core';
 import { filesNotRead, readSiteToCheck, type SiteToCheck } from './check-files';
 import { sarifLog, type ShownFinding } from './check-sarif';
 import { EXIT, InputError, print, printable, printJson, warn } from './output';
@@ -68,10 +68,11 @@ function show({ folder, files }: SiteToCheck, finding: Finding, waivers: readonl
 /** The diff goes to stdout, and what it does and leaves to stderr. */
 function printFix(site: SiteToCheck, { diff, settled }: CheckReport, remaining: readonly string[]): void {
   process.stdout.write(process.stdout.isTTY ? printable(diff) : diff);
-  for (const finding of settled) {
+  const changes = settled.map((finding) => {
     const { file, message, fix } = show(site, finding, []);
-    warn(oneLine(`${file}: fixed: ${message}${fix === null ? '' : ` ${fix}.`}`));
-  }
+    return oneLine(`${file}: ${message}${fix === null ? '' : ` Fixed: ${fix}.`}`);
+  });
+  for (const line of unique(changes)) warn(line);
   warn(diff === '' ? 'Nothing to modernise.' : 'With the diff applied:');
   for (const line of remaining) warn(line);
 }

@@ -36,6 +36,11 @@ it.each([
   expect(errorsOf(files)).toEqual([]);
 });
 
+it('takes the indent from an Include, and leaves its comment', () => {
+  const files = { 'slurm.conf': '  include nodes.conf # made by Ansible\n', 'nodes.conf': NODES };
+  expect(modernised(files)['slurm.conf']).toBe('include nodes.conf # made by Ansible\n');
+});
+
 it('keeps the memory limits of cgroup.conf, and its binding', () => {
   const cgroup = 'ConstrainRAMSpace=yes\nConstrainKmemSpace=no\nTaskAffinity=yes\n';
   expect(modernised({ 'slurm.conf': `TaskPlugin=task/cgroup\n${NODES}`, 'cgroup.conf': cgroup })).toEqual({
@@ -98,6 +103,7 @@ NodeName=n[1-2] Name=gpu Type=a File=/dev/nvidia[0-1]\nNodeName=n[1-2] Name=gpu 
     ['gpu:a:1,gpu:b:1', 'Name=gpu Type=a File=/dev/nvidia0\nName=gpu File=/dev/nvidia1\n'],
     ['gpu:a:1', 'Name=gpu Type=b File=/dev/nvidia0\n'],
     ['gpu:2', 'Name=gpu File=/dev/nvidia0\n'],
+    ['gpu:2', 'Name=gpu File=/dev/nvidia0 Cores=0-2\nName=gpu File=/dev/nvidia1 Cores=3-5\n'],
   ])('%s with %j are for the admin to sort out', (gres, lines) => {
     expect(modernised(site(gres, lines))).toEqual(site(gres, lines));
     expect(errorsOf(site(gres, lines))).not.toEqual([]);

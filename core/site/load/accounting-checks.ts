@@ -1,9 +1,9 @@
 import { commaList, quoted } from '../../base/spelling';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
-import { replaceValue } from '../../syntax/config/text-edits';
+import { removePair, replaceValue } from '../../syntax/config/text-edits';
 import { settingsOf } from './config-files';
 import { fixWith, type Findings } from './findings';
-import { recordsOf } from './records';
+import { recordsOf, type ConfigRecord } from './records';
 
 /** Slurm keeps count of these with or without a database. */
 const BUILT_IN_TRES = ['billing', 'cpu', 'energy', 'fs/disk', 'mem', 'node', 'pages', 'vmem'];
@@ -52,11 +52,17 @@ function checkWeights(pair: Pair, { hasDatabase, tracked, findings }: Accounting
   }
 }
 
-function checkQos(pairs: readonly Pair[], findings: Findings): void {
-  for (const name of ['qos', 'allowqos', 'denyqos']) {
-    const pair = findPair(pairs, name);
-    const isOpen = name !== 'qos' && (pair?.value === '' || (name === 'allowqos' && /^all$/i.test(pair?.value ?? '')));
-    if (pair && !isOpen) findings.lacking('needs-database', pair, `There is no QOS without ${DATABASE}.`);
+function checkQos(statements: readonly Statement[], partitions: readonly ConfigRecord[], findings: Findings): void {
+  const namesQos = ({ name, value }: Pair): boolean =>
+    name === 'qos' || (value !== '' && !(name === 'allowqos' && /^all$/i.test(value)));
+  const named = new Set(
+    partitions.flatMap(({ pairs }) => ['qos', 'allowqos', 'denyqos'].flatMap((name) => findPair(pairs, name) ?? [])),
+  );
+  for (const statement of statements) {
+    for (const pair of statement.pairs.filter((own) => named.has(own) && namesQos(own))) {
+      const fix = fixWith(`Remove ${pair.key}`, removePair(statement, pair));
+      findings.lacking('needs-database', pair, `There is no QOS without ${DATABASE}.`, fix);
+    }
   }
 }
 
@@ -82,7 +88,7 @@ export function checkAccounting(statements: readonly Statement[], findings: Find
   if (tres) checkTrackedTres(tres, accounting);
   for (const pair of new Set(weights)) if (pair) checkWeights(pair, accounting);
   if (accounting.hasDatabase) return;
-  for (const { pairs } of partitions) checkQos(pairs, findings);
+  checkQos(statements, partitions, findings);
   const enforce = findPair(settings, 'accountingstorageenforce');
   if (enforce?.value && !findings.partial && !findings.hasErrorAt(enforce))
     findings.warn('value-ignored', enforce, `Slurm enforces nothing without ${DATABASE}.`);

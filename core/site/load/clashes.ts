@@ -134,6 +134,17 @@ const CLASHES: readonly Clash[] = [
   },
 
   {
+    key: 'slurmctldparameters',
+    when: (value) =>
+      value.includes('rl_enable') && /rl_(table_size|bucket_size|refill_\w+)=(?!0*[1-9]\d*k?(,|$))/.test(value),
+    says: 'With rl_enable, the sizes and the refill options each take a number above 0.',
+  },
+  ...['slurmctldparameters', 'slurmdparameters'].map((key) => ({
+    key,
+    when: (value: string) => /conmgr_max_connections=(?!0*[1-9])/.test(value),
+    says: 'conmgr_max_connections takes a number above 0.',
+  })),
+  {
     key: 'firstjobid',
     when: (value, get) =>
       numberOf(value) > (get('maxjobid') ? Math.min(numberOf(get('maxjobid')), HIGHEST_JOB_ID) : USUAL_LAST_JOB_ID),

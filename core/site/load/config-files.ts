@@ -5,7 +5,7 @@ import type { Files } from '../../plan/plan';
 import { CGROUP_KEYS, GRES_KEYS, NODE_KEYS, PARTITION_KEYS, SLURM_KEYS, type KeySet } from '../../syntax/config/keys';
 import { readStatements, subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
 import { replaceText } from '../../syntax/config/text-edits';
-import { Findings, fixWith, startOf } from './findings';
+import { Findings, fixWith, modernising, startOf } from './findings';
 
 export type ConfigFile = 'slurm.conf' | 'gres.conf' | 'cgroup.conf';
 
@@ -52,7 +52,9 @@ export function statementsOf(files: Files, root: string, findings = new Findings
     return readStatements(file, text).flatMap((statement) => {
       if (statement.include === null) return [statement];
       if (/[ \t]/.test(text.charAt(statement.span.start))) {
-        const fix = fixWith('Remove the indent', replaceText(statement, `Include ${statement.include}\n`));
+        const { start, end } = statement.span;
+        const indent = { start, end: start + text.slice(start, end).search(/\S/) };
+        const fix = modernising(fixWith('Remove the indent', replaceText({ ...statement, span: indent }, '')));
         findings.error('include-indented', statement, 'Slurm takes Include only at the very start of a line.', fix);
       }
       const included = includedFiles(files, statement.include);

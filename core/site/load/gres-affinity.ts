@@ -8,7 +8,7 @@ import type { NodeHardware } from '../../model/hardware';
 import { parseIdRanges } from '../../syntax/config/numbers';
 import type { Pair } from '../../syntax/config/statements';
 import { bitsIn, readCoreRanges } from './core-ranges';
-import { modernising } from './findings';
+import { modernising, type NodeFix } from './findings';
 import type { GresLine } from './gres-lines';
 import { lineFix, report, type GresSite } from './gres-site';
 import type { NodeShape } from './node-shape';
@@ -62,18 +62,23 @@ export function readAffinity(site: GresSite, line: GresLine, pair: Pair): Bits.B
   const accepted = widenToSocket(cores, shape);
   const range = formatRanges(Bits.members(accepted));
   const fix = lineFix(site, `Set ${pair.key}=${range}`, line, { Cores: range });
+  // The lines of one node count in one way. Where they seem not to, only the admin can tell what they mean.
+  const isPlain = site.lines.every(
+    ({ cores: other }) => !other || goPast(parseIdRanges(other.value, HIGHEST_CPU) ?? [], shape) === pastTheEnd,
+  );
+  const assuming = (assumes: string): NodeFix => (isPlain ? modernising(fix, assumes) : { ...fix, assumes });
   if (pastTheEnd) {
     const hint =
       shape.threadsPerCore > 1 ? ' It takes Slurm’s core indexes, not the CPU ids of lscpu or nvidia-smi.' : '';
     const message = `${pair.key}=${pair.value} goes past the node’s cores, 0-${total - 1}.${hint}`;
-    // Ids that the kernel has not either say nothing of where the device sits.
+    const inOneSocket = cores !== Bits.EMPTY && Bits.count(accepted) === shape.coresPerSocket;
     const highest = maxBy(hardware.osCpus, (cpu) => cpu);
-    const areCpus = cores !== Bits.EMPTY && ranges.every(({ last }) => last <= highest);
+    const areCpus = (inOneSocket || cores === accepted) && ranges.every(({ last }) => last <= highest);
     const assumes = `these are the kernel’s CPU ids, with ${hardware.osCpus.slice(0, shape.threadsPerCore).join(' and ')} on the first core`;
-    report(site, 'error', 'cores-out-of-range', pair, message, areCpus ? modernising(fix, assumes) : fix);
+    report(site, 'error', 'cores-out-of-range', pair, message, areCpus ? assuming(assumes) : fix);
   } else {
     const message = `${pair.key}=${pair.value} must be one whole socket (${shape.coresPerSocket} cores) or the whole node, or Slurm marks the node invalid. To bind more finely, present NUMA domains or L3 groups as sockets.`;
-    report(site, 'error', 'cores-off-socket', pair, message, modernising(fix, 'these are Slurm’s core indexes'));
+    report(site, 'error', 'cores-off-socket', pair, message, assuming('these are Slurm’s core indexes'));
   }
   return accepted;
 }

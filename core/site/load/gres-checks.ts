@@ -102,9 +102,10 @@ export function checkNameCase({ statement, name }: GresLine, findings: Findings)
   );
 }
 
-export function checkLinks(site: GresSite, line: GresLine, devices: number): void {
+/** Slurm reads Links only for devices that it tells apart, by their cores or types. */
+export function checkLinks(site: GresSite, line: GresLine, devices: number, isRead: boolean): void {
   if (!line.links || line.links.length === devices) return;
   const message = `Links has ${counted(line.links.length, 'entry', 'entries')}, and the node has ${devices} of these devices.`;
   const fix = lineFix(site, 'Remove Links', line, { Links: null });
-  report(site, line.links.length > devices ? 'error' : 'warning', 'bad-links', line.statement, message, fix);
+  report(site, isRead && line.links.length > devices ? 'error' : 'warning', 'bad-links', line.statement, message, fix);
 }

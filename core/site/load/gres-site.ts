@@ -1,14 +1,15 @@
+import { commaList } from '../../base/spelling';
 import type { Severity, TextEdit } from '../../model/diagnostic';
 import type { NodeHardware } from '../../model/hardware';
 import type { Settings } from '../../model/settings';
 import type { Files } from '../../plan/plan';
-import { parseGresList } from '../../syntax/config/gres-list';
 import { findPair, subjectOf, type Pair, type Place } from '../../syntax/config/statements';
 import type { Values } from '../../syntax/config/text-edits';
 import type { Findings, NodeFix, NodeMessage } from './findings';
 import type { GresLine } from './gres-lines';
-import { changeGresLine, changeNodeKey, type NodeRecords } from './line-fixes';
+import { changeGresLine, changeNodeKey, type NodeLines } from './line-fixes';
 import type { NodeShape } from './node-shape';
+import type { ConfigRecord } from './records';
 
 /** Some nodes that read the same lines, as slurmd meets them at start-up. */
 export interface GresSite {
@@ -23,7 +24,7 @@ export interface GresSite {
   readonly settings: Settings;
   readonly files: Files;
   /** Those of the whole cluster, since a fix must know whom else a line serves. */
-  readonly records: NodeRecords;
+  readonly nodeLines: () => NodeLines;
   readonly findings: Findings;
 }
 
@@ -46,19 +47,19 @@ export const report = (
 
 /** Changes a line for these nodes alone; null takes it from them. */
 export function lineEdits(
-  { files, records }: GresSite,
+  { files, nodeLines }: GresSite,
   nodes: readonly string[],
   line: GresLine,
   values: Values | null,
 ): TextEdit[] {
   const chosen = new Set(nodes);
-  const hasGres = (name: string): boolean => {
-    const declared = findPair(records.get(name)?.pairs ?? [], 'gres')?.value ?? '';
-    return parseGresList(declared).some((gres) => gres.name === line.name);
-  };
+  const hasGres = ({ pairs }: ConfigRecord): boolean =>
+    commaList(findPair(pairs, 'gres')?.value).some((item) => item.split(':')[0] === line.name);
   // A line that names no nodes means nothing to those without its GRES.
-  const named = namesNodes(line);
-  const others = [...(line.nodes ?? records.keys())].filter((name) => !chosen.has(name) && (named || hasGres(name)));
+  const readers = namesNodes(line)
+    ? [...(line.nodes ?? [])]
+    : [...nodeLines()].flatMap(([record, names]) => (hasGres(record) ? names : []));
+  const others = readers.filter((name) => !chosen.has(name) && (line.nodes?.has(name) ?? true));
   return changeGresLine(files, line.statement, nodes, others, values);
 }
 
@@ -68,7 +69,7 @@ export const lineFix = (site: GresSite, label: string, line: GresLine, values: V
 });
 
 /** Sets the nodes' `Gres=`. */
-export const declarationFix = ({ files, records }: GresSite, value: string): NodeFix => ({
+export const declarationFix = ({ files, nodeLines }: GresSite, value: string): NodeFix => ({
   label: value === '' ? 'Declare no GRES' : `Set Gres=${value}`,
-  editsFor: (nodes) => changeNodeKey(files, records, nodes, 'Gres', value),
+  editsFor: (nodes) => changeNodeKey(files, nodeLines(), nodes, 'Gres', value),
 });

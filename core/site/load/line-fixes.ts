@@ -21,6 +21,9 @@ import type { ConfigRecord } from './records';
 /** Each node's NodeName line. */
 export type NodeRecords = ReadonlyMap<string, ConfigRecord>;
 
+/** The nodes of each NodeName line. */
+export type NodeLines = ReadonlyMap<ConfigRecord, readonly string[]>;
+
 /** Keys of a NodeName line that may list one value for each of its nodes. */
 export const PER_NODE_LISTS: readonly string[] = ['nodeaddr', 'nodehostname', 'bcastaddr', 'port'];
 
@@ -93,19 +96,17 @@ function listsFor({ head, pairs }: ConfigRecord, isTaken: (name: string) => bool
 /** Sets a key for some nodes and for no others, be it on their own line, on a shared one or on a DEFAULT line. */
 export function changeNodeKey(
   files: Files,
-  records: NodeRecords,
+  nodeLines: NodeLines,
   nodes: readonly string[],
   key: string,
   value: string,
 ): TextEdit[] {
   const chosen = new Set(nodes);
-  const pairOf = ({ pairs }: ConfigRecord): Pair | undefined => findPair(pairs, key.toLowerCase());
-  const lines = [...groupBy(records.keys(), (name) => records.get(name) as ConfigRecord)].map(([record, names]) => ({
-    record,
-    some: names.some((name) => chosen.has(name)),
-    all: names.every((name) => chosen.has(name)),
-  }));
-  return [...groupBy(lines, ({ record }) => pairOf(record))].flatMap(([pair, sharers]) => {
+  const lines = [...nodeLines].map(([record, names]) => {
+    const some = names.some((name) => chosen.has(name));
+    return { record, some, all: some && names.every((name) => chosen.has(name)) };
+  });
+  return [...groupBy(lines, ({ record }) => findPair(record.pairs, key.toLowerCase()))].flatMap(([pair, sharers]) => {
     if (pair && sharers.every(({ all }) => all)) return [replaceValue(pair, value)];
     return sharers.flatMap(({ record, some, all }) => {
       if (all || !some) return all ? setPairs(record.statement, { [key]: value }) : [];

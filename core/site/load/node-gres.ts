@@ -69,8 +69,8 @@ function describeGres(
       });
     }
   }
-  for (const { line } of batches) if (line) checkLinks(site, line, devices.length);
   const hasTopology = perDevice || someHaveCores || batches.some(({ type }) => type !== null);
+  for (const { line } of batches) if (line) checkLinks(site, line, devices.length, hasTopology);
   return {
     name,
     count: name === 'gpu' ? devices.length : sumBy(declared, ({ count }) => count),

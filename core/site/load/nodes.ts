@@ -1,7 +1,7 @@
 import { compareNames } from '../../base/hostlist';
 import { nodeIndex } from '../../base/indexes';
 import { LIMITS } from '../../base/limits';
-import { at, unique } from '../../base/lists';
+import { at, groupBy, unique } from '../../base/lists';
 import type { ClusterNode, NodeState, NodeType } from '../../model/cluster';
 import type { Settings } from '../../model/settings';
 import type { ClusterSource } from '../../plan/plan';
@@ -11,8 +11,9 @@ import { settingsOf } from './config-files';
 import type { Findings } from './findings';
 import { adviseOnGres, type GresContext } from './gres-advice';
 import type { GresLine } from './gres-lines';
+import type { GresSite } from './gres-site';
 import { buildHardware } from './hardware';
-import type { NodeRecords } from './line-fixes';
+import type { NodeLines, NodeRecords } from './line-fixes';
 import { buildNodeGres } from './node-gres';
 import { readNodeShape } from './node-shape';
 import { sortIntoTypes, type NodeGroup, type TypeOrigin } from './node-types';
@@ -26,6 +27,8 @@ export interface NodeSources extends Pick<ClusterSource, 'files' | 'hardware'> {
   readonly settings: Settings;
   readonly findings: Findings;
 }
+
+type Context = GresContext & Pick<GresSite, 'nodeLines'>;
 
 /** A node type with the lines that it came from. */
 export interface LoadedType extends TypeOrigin {
@@ -58,8 +61,8 @@ function buildGroup(
   index: number,
   { record, names, gresLines }: NodeGroup,
   { facts }: TypeOrigin,
-  { settings, files, records, gresFileOf, findings }: NodeSources,
-  context: GresContext,
+  { settings, files, gresFileOf, findings }: NodeSources,
+  context: Context,
 ): NodeType {
   const shape = readNodeShape(record, settings, findings);
   const hardware = buildHardware(shape, facts);
@@ -73,7 +76,7 @@ function buildGroup(
     gresFileOf,
     settings,
     files,
-    records,
+    nodeLines: context.nodeLines,
     findings,
   };
   const type = { ...shape, index, hardware, gres: buildNodeGres(site) };
@@ -87,7 +90,7 @@ function buildGroup(
 }
 
 /** A type's groups say the same in other places, so the rest have something to report only if the first has. */
-function buildType(index: number, origin: TypeOrigin, sources: NodeSources, context: GresContext): NodeType {
+function buildType(index: number, origin: TypeOrigin, sources: NodeSources, context: Context): NodeType {
   const reports = sources.findings.reports;
   const type = buildGroup(index, at(origin.groups, 0), origin, sources, context);
   if (sources.findings.reports > reports)
@@ -100,7 +103,10 @@ export function readNodes(sources: NodeSources): { nodes: ClusterNode[]; types: 
   const names = [...recordOf.keys()].sort(compareNames);
   const records = names.map((name) => recordOf.get(name) as ConfigRecord);
   const { origins, typeOf } = sortIntoTypes(names, records, sources.gresLines, sources.hardware);
-  const context = {
+  let nodeLines: NodeLines | undefined;
+  const context: Context = {
+    // Only a fix needs it.
+    nodeLines: () => (nodeLines ??= groupBy(recordOf.keys(), (name) => recordOf.get(name) as ConfigRecord)),
     gresTypes: findPair(settingsOf(sources.statements), 'grestypes'),
     declaresGpus: origins.some(({ record }) => /(^|,)gpu\b/.test(findPair(record.pairs, 'gres')?.value ?? '')),
   };

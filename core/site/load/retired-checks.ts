@@ -73,7 +73,8 @@ function checkKey(
     bequests.length > 0 ? `Use ${written}` : `Remove ${pair.key}`,
     ...editsFor(row, statement, bequests, files),
   );
-  const lacksHardware = pair.name === 'fastschedule' && row.assumes !== undefined && !describesEveryNode(statements);
+  const lacksHardware =
+    counts && pair.name === 'fastschedule' && row.assumes !== undefined && !describesEveryNode(statements);
   const undecided =
     row.undecided ||
     lacksHardware ||
