@@ -23,7 +23,8 @@ function Refusal(): ReactElement | null {
     <div className="refusal row" role="alert">
       <TriangleAlert className="danger" aria-hidden />
       <p className="grow">
-        <strong>Slurm would refuse this configuration.</strong> {error.file}:{error.line}: {error.message}{' '}
+        <strong>{error.ownLimit ? 'Stepscope cannot use' : 'Slurm would refuse'} this configuration.</strong>{' '}
+        {error.file}:{error.line}: {error.message}{' '}
         {kept ? 'This is the last good picture.' : 'The picture shows what it most likely means.'}
       </p>
       <Button small onClick={() => setApp({ tab: 'cluster' })}>
