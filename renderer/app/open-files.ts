@@ -66,12 +66,15 @@ export function listenForDrops(): void {
   window.addEventListener('pointermove', () => invite(false));
   function takeDropped(event: DragEvent): void {
     invite(false);
-    if (!event.dataTransfer || !hasFiles(event)) return;
+    if (!event.dataTransfer || !hasFiles(event) || event.defaultPrevented) return;
     event.preventDefault();
     event.stopPropagation();
     const reading = host.readDropped(event.dataTransfer);
     attempt(async () => takeFiles(await reading));
   }
-  // Before a text editor can, which would put the file into the middle of its own.
-  window.addEventListener('drop', takeDropped, { capture: true });
+  window.addEventListener('drop', takeDropped);
+  // The editor of a configuration file would put the dropped one into the middle of it.
+  const isOnConfig = ({ target }: DragEvent): boolean =>
+    target instanceof Element && target.closest('.cluster-texts') !== null;
+  window.addEventListener('drop', (event) => isOnConfig(event) && takeDropped(event), { capture: true });
 }

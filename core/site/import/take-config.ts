@@ -10,7 +10,9 @@ type Home = NonNullable<SortedFile['home']>;
 function notesOn(text: string, { name, path }: Home, file: SortedFile): string[] {
   const odd = text.indexOf('\uFFFD');
   const line = text.slice(0, odd).split('\n').length;
+  const hasNoNodes = name === 'slurm.conf' && !/^\s*(NodeName|Include)\b/im.test(text);
   return [
+    ...(hasNoNodes ? ['It defines no node: draw one, or import scontrol show node.'] : []),
     ...(file.kind === 'included' && !file.path.endsWith(path) ? [`The diff takes it to be at ${name}.`] : []),
     ...(odd < 0
       ? []

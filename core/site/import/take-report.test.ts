@@ -64,3 +64,13 @@ it('is refused where its last node is cut off', () => {
     { used: false, notes: [expect.stringContaining('cut off in node "g02"')] },
   ]);
 });
+
+it('gives nodes to a site whose slurm.conf has none', () => {
+  const conf =
+    'ClusterName=a\nSlurmctldHost=head\nMaxNodeCount=9\nGresTypes=gpu\nPartitionName=all Nodes=ALL Default=YES';
+  const site = bring({ 'slurm.conf': conf });
+  expect(site.files[0]?.notes.join()).toContain('defines no node');
+  const imported = bringInto(site, { text: Sample.SCONTROL });
+  expect(imported).toMatchObject({ siteFiles: { 'slurm.conf': conf }, totals: { nodes: 1, gpus: 2, partitions: 1 } });
+  expect(loadCluster(imported.cluster).refused).toBe(false);
+});

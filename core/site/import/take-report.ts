@@ -31,8 +31,13 @@ function draw(nodes: readonly ReportedNode[], kinds: readonly ReportedNode[][]):
     { DownNodes: inState(nodes, 'drained'), State: 'DRAIN' },
     { DownNodes: inState(nodes, 'down'), State: 'DOWN' },
   ];
+  const perCpu = nodes.reduce(
+    (least, node) => Math.min(least, Math.floor((node.memory - node.reservedMemory) / threadsOf(node))),
+    1024,
+  );
   const slurmConf = [
     HEADING + USUAL_SETTINGS,
+    perCpu > 0 ? writeLine({ DefMemPerCPU: String(perCpu) }) : '',
     GresTypes && writeLine({ GresTypes }),
     ...kinds.map(nodeLine),
     ...outOfService.map((values) => values.DownNodes && writeLine(values)),
