@@ -132,7 +132,7 @@ function actionsOf(world: World, job: JobRecord): CheckAction[] {
 
 export function planCheck(plan: Plan, key?: WorkKey): Result<CheckPlan, string> {
   const run = play(plan);
-  if (!run.loaded.playable) return fail('Slurm would not start with this configuration, so there is nothing to check.');
+  if (!run.loaded.playable) return fail('The configuration has errors, so there is nothing to check.');
   const job = checkable(run).find((other) => key === undefined || other.key === key);
   if (!job) return fail('There is nothing to check: it takes a job that starts, has a step, and is not heterogeneous.');
   const [flags, actions] = [jobFlags(job), actionsOf(run.world, job)];

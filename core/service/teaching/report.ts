@@ -15,6 +15,7 @@ import { hostsOf } from '../../simulate/queries/resource-text';
 import { stepLabel } from '../../simulate/queries/work-facts';
 import { isLive, type AnyRecord, type Phase, type WorkKey } from '../../simulate/records';
 import { Moment, runPlan, type Run } from '../../simulate/run';
+import { sitePath } from '../../site/config-diff';
 import { loadCluster } from '../../site/load/load-cluster';
 import { tasksOf, type TaskRow } from './task-rows';
 
@@ -185,7 +186,7 @@ export function reportPlan({ plan, fixes = true, mostTasks = Infinity }: ReportR
     slurm: plan.slurm,
     refused: loaded.refused,
     played: loaded.playable,
-    findings: loaded.findings,
+    findings: loaded.findings.map((finding) => ({ ...finding, file: sitePath(plan.cluster, finding.file) })),
     cutShort,
     problems: problemsOf(run),
     work: fixes ? withFixes(run, work) : work,

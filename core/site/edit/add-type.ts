@@ -7,7 +7,7 @@ import { copyLine, insertAfter, insertAt, setPairs, writeLine } from '../../synt
 import type { LoadedType } from '../load/nodes';
 import { keepApart, setFacts } from './hardware-facts';
 import { socketValues } from './node-keys';
-import { ownValues } from './node-lines';
+import { ownValues } from '../load/node-lines';
 import { namedInGresConf, notForNewNodes, withPartitionsOf } from './node-names';
 import { joinPartition } from './partition-edits';
 import { siteOf, withEdits, type Site } from './site';

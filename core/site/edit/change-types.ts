@@ -12,9 +12,8 @@ import { gresChanges } from './gres-changes';
 import { gresConfEdits, type GresChange } from './gres-conf';
 import { keepApart, setFacts } from './hardware-facts';
 import { nodeValues, slurmShapeOf, switchOf, withSwitch } from './node-keys';
-import { nodeLineEdits } from './node-lines';
 import { setWords } from './set-setting';
-import { withEdits, type Edited, type Site } from './site';
+import { setNodeKeys, withEdits, type Edited, type Site } from './site';
 
 /** What is to change of one node type. All else stays as it is written. */
 export interface TypeChange {
@@ -129,7 +128,7 @@ export function changeTypes(site: Site, changes: readonly TypeChange[]): Edited 
   }
   const { source, cluster } = site;
   let { files, hardware } = withEdits(source, [
-    ...nodeLineEdits(site, new Map(plans.map(({ type, values }) => [type.id, values]))),
+    ...setNodeKeys(site, plans),
     ...gresConfEdits(site, new Map(plans.map((planned) => [planned.type, planned]))),
   ]);
   const unknown = unique(plans.flatMap(({ gresNames }) => gresNames)).filter(

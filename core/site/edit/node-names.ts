@@ -9,7 +9,7 @@ import { settingsOf } from '../load/config-files';
 import type { LoadedType } from '../load/nodes';
 import { recordsOf, type ConfigRecord } from '../load/records';
 import { keepApart, setFacts } from './hardware-facts';
-import { perNodeValues } from './node-lines';
+import { perNodeValues } from '../load/node-lines';
 import { joinPartition } from './partition-edits';
 import { siteOf, withEdits, type Site } from './site';
 

@@ -3,9 +3,8 @@ import type { ClusterSource } from '../../plan/plan';
 import { changeTypes } from './change-types';
 import { draftOf, type SocketsAs } from './draft';
 import { ANY_SWITCH, switchOf, withSwitch } from './node-keys';
-import { nodeLineEdits } from './node-lines';
 import { setWords } from './set-setting';
-import { siteOf, withEdits, type Edited, type Site } from './site';
+import { setNodeKeys, siteOf, withEdits, type Edited, type Site } from './site';
 
 function withSiteSwitch(source: ClusterSource, word: string | null): ClusterSource {
   return { ...source, files: setWords(source.files, 'SlurmdParameters', ANY_SWITCH, word === null ? [] : [word]) };
@@ -14,10 +13,11 @@ function withSiteSwitch(source: ClusterSource, word: string | null): ClusterSour
 /** One node type can differ from the rest only once the site-wide switch has moved onto each type's own lines. */
 export function withoutSiteSwitch(site: Site): Site {
   if (!site.cluster.settings.slurmdParameters.some((word) => ANY_SWITCH.test(word))) return site;
-  const values = site.types.map(
-    (type) => [type.id, withSwitch(type, switchOf(draftOf(type, site.cluster).socketsAs))] as const,
-  );
-  return siteOf(withSiteSwitch(withEdits(site.source, nodeLineEdits(site, new Map(values))), null));
+  const changes = site.types.map((type) => ({
+    type,
+    values: withSwitch(type, switchOf(draftOf(type, site.cluster).socketsAs)),
+  }));
+  return siteOf(withSiteSwitch(withEdits(site.source, setNodeKeys(site, changes)), null));
 }
 
 /** Makes Slurm count the same thing as sockets on every node. */

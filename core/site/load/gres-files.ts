@@ -5,7 +5,7 @@ import type { Statement } from '../../syntax/config/statements';
 import { statementsOf } from './config-files';
 import type { Findings } from './findings';
 import { readGresLines, type GresLine } from './gres-lines';
-import type { NodeRecords } from './line-fixes';
+import type { NodeRecords } from './records';
 
 /** A file that a site copies to some nodes as their gres.conf. */
 export interface NodeGresFile {

@@ -7,7 +7,8 @@ import { findPair, subjectOf, type Pair, type Place } from '../../syntax/config/
 import type { Values } from '../../syntax/config/text-edits';
 import type { Findings, NodeFix, NodeMessage } from './findings';
 import type { GresLine } from './gres-lines';
-import { changeGresLine, changeNodeKey, type NodeLines } from './line-fixes';
+import { changeGresLine } from './line-fixes';
+import { nodeLineEdits, type NodeLines } from './node-lines';
 import type { NodeShape } from './node-shape';
 import type { ConfigRecord } from './records';
 
@@ -71,5 +72,8 @@ export const lineFix = (site: GresSite, label: string, line: GresLine, values: V
 /** Sets the nodes' `Gres=`. */
 export const declarationFix = ({ files, nodeLines }: GresSite, value: string): NodeFix => ({
   label: value === '' ? 'Declare no GRES' : `Set Gres=${value}`,
-  editsFor: (nodes) => changeNodeKey(files, nodeLines(), nodes, 'Gres', value),
+  editsFor: (nodes) => {
+    const values = { Gres: value };
+    return nodeLineEdits(files, nodeLines(), new Map(nodes.map((name) => [name, values])));
+  },
 });

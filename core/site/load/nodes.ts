@@ -13,11 +13,11 @@ import { adviseOnGres, type GresContext } from './gres-advice';
 import type { GresLine } from './gres-lines';
 import type { GresSite } from './gres-site';
 import { buildHardware } from './hardware';
-import type { NodeLines, NodeRecords } from './line-fixes';
+import type { NodeLines } from './node-lines';
 import { buildNodeGres } from './node-gres';
 import { readNodeShape } from './node-shape';
 import { sortIntoTypes, type NodeGroup, type TypeOrigin } from './node-types';
-import { readHostlist, recordsOf, type ConfigRecord } from './records';
+import { readHostlist, recordsOf, type ConfigRecord, type NodeRecords } from './records';
 
 export interface NodeSources extends Pick<ClusterSource, 'files' | 'hardware'> {
   readonly statements: readonly Statement[];

@@ -2,7 +2,7 @@ import { quoted } from '../../base/spelling';
 import { counted } from '../../base/units';
 import { findPair, subjectOf, type Statement } from '../../syntax/config/statements';
 import type { Findings } from './findings';
-import { PER_NODE_LISTS, valuesPerNode } from './line-fixes';
+import { PER_NODE_LISTS, valuesPerNode } from './node-lines';
 import { recordsOf, type ConfigRecord } from './records';
 
 /** A NodeName line gives one address, host name or port for all of its nodes, or one for each. */

@@ -44,3 +44,6 @@ export function readHostlist(
   }
   return [];
 }
+
+/** Each node's NodeName line. */
+export type NodeRecords = ReadonlyMap<string, ConfigRecord>;

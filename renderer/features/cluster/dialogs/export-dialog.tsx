@@ -48,7 +48,7 @@ export function ExportDialog({ refused }: { refused: boolean }): ReactElement | 
           {siteFiles
             ? 'The diff is against the files as they were imported; patch -p1 applies it in the site’s folder.'
             : 'These files hold what bears on placement. A real site adds its SlurmctldHost, users and paths.'}{' '}
-          {refused && <strong className="danger">Slurm would refuse them as they are.</strong>}
+          {refused && <strong className="danger">They have errors, which are listed below the files.</strong>}
         </p>
         <div>
           <Segmented
