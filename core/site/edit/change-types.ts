@@ -1,3 +1,4 @@
+import { sameData } from '../../base/equal';
 import { LIMITS } from '../../base/limits';
 import { unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
@@ -31,8 +32,6 @@ interface Planned extends GresChange {
   readonly facts: HardwareFacts | null;
   readonly gresNames: readonly string[];
 }
-
-const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 /** Reserved cores keep their places in their sockets, and parts that no longer divide a socket are merged. */
 function changedDraft(before: NodeDraft, change: Omit<NodeChange, 'hostlist'>): NodeDraft {
@@ -70,7 +69,7 @@ function factsAfter(type: LoadedType, from: Layout, to: Layout, gpus: readonly D
     ...(after.l3PerSocket !== (facts.l3PerSocket ?? after.numaPerSocket) && { l3PerSocket: after.l3PerSocket }),
     ...(after.cpuNumbering !== before.cpuNumbering && { cpuNumbering: after.cpuNumbering }),
     ...((isStale || after.osCpus !== before.osCpus) && { osCpus: isStale ? undefined : (after.osCpus ?? undefined) }),
-    ...(!same(known(gpuCores), known(wiring)) && { gpuCores }),
+    ...(!sameData(known(gpuCores), known(wiring)) && { gpuCores }),
   };
 }
 
@@ -79,7 +78,7 @@ function plan(site: Site, { type, facts = {}, devices: edits = [], keys }: TypeC
   const after = changedDraft(before, facts);
   const problem = draftProblem(before, after);
   if (problem !== null) return fail(problem);
-  const keepsShape = same(slurmShapeOf(before), slurmShapeOf(after));
+  const keepsShape = sameData(slurmShapeOf(before), slurmShapeOf(after));
   const from = { draft: before, shape: type.type };
   const to = { draft: after, shape: keepsShape ? from.shape : slurmShapeOf(after) };
   const old = devicesOf(site, type, before);
@@ -99,7 +98,7 @@ function plan(site: Site, { type, facts = {}, devices: edits = [], keys }: TypeC
     after: { devices, counted: after.counted },
   });
   if (!gres.ok) return gres;
-  const namesReserved = facts.reservedCores !== undefined && !same(after.reservedCores, before.reservedCores);
+  const namesReserved = facts.reservedCores !== undefined && !sameData(after.reservedCores, before.reservedCores);
   const newFacts = factsAfter(type, from, to, inSlurmOrder(devices, 'gpu'), inSlurmOrder(old, 'gpu').length);
   return succeed({
     ...gres.value,
@@ -110,7 +109,7 @@ function plan(site: Site, { type, facts = {}, devices: edits = [], keys }: TypeC
       ...(after.socketsAs !== before.socketsAs && withSwitch(type, switchOf(after.socketsAs))),
       ...keys,
     },
-    facts: same(newFacts, type.facts) ? null : newFacts,
+    facts: sameData(newFacts, type.facts) ? null : newFacts,
     gresNames: [
       ...devices.flatMap(({ name, spare, shares }) => (spare ? [] : [name, ...shares.keys()])),
       ...after.counted.map(({ name }) => name),

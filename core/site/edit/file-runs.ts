@@ -1,3 +1,4 @@
+import { sameData } from '../../base/equal';
 import { formatHostlist } from '../../base/hostlist';
 import { findPair } from '../../syntax/config/statements';
 import { pairsOf, type Values } from '../../syntax/config/text-edits';
@@ -25,7 +26,7 @@ function differences(line: GresLine | null, values: Values): Values {
 function valuesOf(line: GresLine | null, { devices, values, shares }: Run): Values {
   const { Type, ...rest } = values;
   const [first = []] = devices;
-  const sameFiles = JSON.stringify(devices) === JSON.stringify(line?.devices);
+  const sameFiles = sameData(devices, line?.devices);
   const files =
     first.length > 1
       ? { File: null, MultipleFiles: first.join(',') }
@@ -48,8 +49,7 @@ export function linesFor(line: GresLine | null, entries: readonly Entry[]): Valu
     const values = differences(line, wanted);
     const last = runs.at(-1);
     const single = files.length === 1 && last?.devices[0]?.length === 1;
-    if (single && last.shares === shares && JSON.stringify(last.values) === JSON.stringify(values))
-      last.devices.push(files);
+    if (single && last.shares === shares && sameData(last.values, values)) last.devices.push(files);
     else runs.push({ devices: [files], values, shares });
   }
   return runs.map((run) => valuesOf(line, run));

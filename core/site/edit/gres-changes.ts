@@ -1,3 +1,4 @@
+import { sameData } from '../../base/equal';
 import { at, groupBy, sum, sumBy, unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { GresAmount } from '../../model/request';
@@ -35,8 +36,6 @@ interface NameChange {
   readonly added: readonly Values[];
 }
 
-const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
-
 const linesOf = ({ site, loaded }: Change, name: string): GresLine[] =>
   loaded.gresLines.filter((line) => line.name === name && !isForeign(site, loaded, line));
 
@@ -46,7 +45,7 @@ const amountsOf = (name: string, parts: readonly Omit<GresAmount, 'name'>[]): Gr
     .filter(({ count }) => count > 0);
 
 const ifChanged = (before: GresAmount[], after: GresAmount[]): GresAmount[] | null =>
-  same(before, after) ? null : after;
+  sameData(before, after) ? null : after;
 
 /** `Links=` goes by Slurm's numbers for the devices, so it is written anew when those or the connections change. */
 function withLinks({ before, after }: Change, name: string): Device[] {
@@ -57,7 +56,7 @@ function withLinks({ before, after }: Change, name: string): Device[] {
       : null;
   const table = (devices: readonly Device[]): unknown => devices.map((device) => [device.id, rowOf(devices, device)]);
   const devices = after.devices.filter((device) => device.name === name);
-  if (same(table(old), table(order)) || [...old, ...order].every(({ links }) => links === null)) return devices;
+  if (sameData(table(old), table(order)) || [...old, ...order].every(({ links }) => links === null)) return devices;
   return devices.map((device) =>
     device.spare ? device : { ...device, values: { ...device.values, Links: rowOf(order, device) } },
   );
@@ -119,7 +118,7 @@ function sharedChange(change: Change, name: string): NameChange {
   });
   const untouched = ({ id, files, values, shares: own }: Device, place: number): boolean => {
     const was = old[place];
-    return id === was?.id && files === was.files && own.get(name) === was.shares.get(name) && same(values, {});
+    return id === was?.id && files === was.files && own.get(name) === was.shares.get(name) && sameData(values, {});
   };
   if (gpus.length === old.length && gpus.every(untouched)) return result;
   if (total === 0) return { ...result, rewrites: lines.map((own) => [own, []]) };
@@ -128,9 +127,10 @@ function sharedChange(change: Change, name: string): NameChange {
   if (lines.some(({ devices }) => devices.length > 0)) {
     const lineOf = ({ id }: Device): GresLine => {
       const files = old.find((was) => was.id === Math.floor(id))?.files;
-      return lines.find(({ devices }) => devices.some((own) => same(own, files))) ?? at(lines, lines.length - 1);
+      return lines.find(({ devices }) => devices.some((own) => sameData(own, files))) ?? at(lines, lines.length - 1);
     };
-    const isUncounted = (files: readonly string[]): boolean => ![...old, ...gpus].some((gpu) => same(gpu.files, files));
+    const isUncounted = (files: readonly string[]): boolean =>
+      ![...old, ...gpus].some((gpu) => sameData(gpu.files, files));
     const entriesOn = (own: GresLine): Entry[] => [
       ...shared.filter((gpu) => lineOf(gpu) === own).map((gpu) => entryOf(gpu, own)),
       ...own.devices
@@ -139,7 +139,7 @@ function sharedChange(change: Change, name: string): NameChange {
     ];
     return { ...result, rewrites: lines.map((own) => [own, linesFor(own, entriesOn(own))]) };
   }
-  const even = amounts.length === 1 && same(shares, spreadEvenly(total, shares));
+  const even = amounts.length === 1 && sameData(shares, spreadEvenly(total, shares));
   const Type = at(amounts, 0).type;
   const values = even
     ? [{ ...(typed && Type !== line?.type && { Type }), ...(result.amounts && { Count: String(total) }) }]
@@ -159,7 +159,7 @@ function countedChange(change: Change, name: string): NameChange {
       counted.filter((item) => item.name === name),
     );
   const [old, amounts, lines] = [of(change.before), of(change.after), linesOf(change, name)];
-  if (same(old, amounts)) return { name, amounts: null, rewrites: [], added: [] };
+  if (sameData(old, amounts)) return { name, amounts: null, rewrites: [], added: [] };
   const countOf = (items: readonly GresAmount[], { type }: GresLine): number =>
     sumBy(items, (item) => (item.type === null || item.type === type ? item.count : 0));
   const rewrites = lines.flatMap((line): [GresLine, Rewrite][] => {

@@ -1,3 +1,4 @@
+import { sameData } from '../../base/equal';
 import { formatHostlist } from '../../base/hostlist';
 import { at, cached, groupBy } from '../../base/lists';
 import type { TextEdit } from '../../model/diagnostic';
@@ -29,7 +30,7 @@ export interface GresChange {
 
 const UNCHANGED: Rewrite = [{}];
 
-const isUnchanged = (rewrite: Rewrite): boolean => JSON.stringify(rewrite) === JSON.stringify(UNCHANGED);
+const isUnchanged = (rewrite: Rewrite): boolean => sameData(rewrite, UNCHANGED);
 
 export const declares = ({ record }: LoadedType, name: string | null): boolean =>
   parseGresList(findPair(record.pairs, 'gres')?.value ?? '').some((item) => item.name === name && item.count > 0);
