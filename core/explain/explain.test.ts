@@ -4,6 +4,14 @@ import { commandsOf, explained, lastOf, planOf, readCases, scripted, site, typed
 const last = (...lines: string[]) => lastOf(planOf(site(), typed(...lines)));
 
 describe('accounts', () => {
+  it.each([
+    ['salloc -n1', true],
+    ['salloc -n1 --gpus=1', false],
+  ])('under DefMemPerGPU, say of %s that it takes all memory: %s', (line, takesAll) => {
+    const { account } = lastOf(planOf(site({ conf: 'DefMemPerGPU=1000' }), typed(line)));
+    expect(account.causes.some((cause) => cause.includes('takes all'))).toBe(takesAll);
+  });
+
   it.each(['basics', 'cpu-jobs', 'gpu-jobs', 'cpu-steps', 'gpu-steps', 'gpu-binding', 'shared-gpus', 'partial-nodes'])(
     'explain every placement, wait and refusal in %s',
     (name) => {

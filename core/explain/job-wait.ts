@@ -2,6 +2,7 @@ import { unique } from '../base/lists';
 import { memoryOf } from '../simulate/queries/work-facts';
 import type { JobRecord } from '../simulate/records';
 import type { Moment } from '../simulate/run';
+import { defaultMemoryPerGpu } from '../slurm/job/shape';
 import { plainAccount, type Account, type Reason } from './account';
 import { FIRST_IN_FIRST_OUT, jobObstacle } from './job-words';
 import { inItsWay, listed, resourceName } from './phrases';
@@ -23,12 +24,19 @@ const WAITS = new Map<string | null, readonly [string, string]>([
   ['JobHeldAdmin', ['Held', 'It is held until scontrol release.']],
 ]);
 
+function getsDefMemPerGpu({ world }: Moment, { allocation, submission }: JobRecord): boolean {
+  const partition = allocation?.partition ?? submission?.admitted.partitions[0];
+  const asksForGpus = submission?.admitted.demands.some(({ name }) => name === 'gpu') ?? false;
+  return asksForGpus && partition !== undefined && defaultMemoryPerGpu(partition, world.cluster) > 0;
+}
+
 /** A job that names no memory can take all of it, which is the commonest reason why a node seems full. */
-export const takesAllMemory = ({ world }: Moment, job: JobRecord): boolean =>
-  world.cluster.settings.select.tracksMemory &&
+export const takesAllMemory = (moment: Moment, job: JobRecord): boolean =>
+  moment.world.cluster.settings.select.tracksMemory &&
   !job.submission?.sent.memory &&
   !job.submission?.sent.gres.memoryPerGpu &&
-  memoryOf(world, job).mebibytes === 0;
+  !getsDefMemPerGpu(moment, job) &&
+  memoryOf(moment.world, job).mebibytes === 0;
 
 const holdsNodes = ({ state }: JobRecord): boolean => state === 'running' || state === 'suspended';
 

@@ -79,14 +79,18 @@ export const gresCpusOver = (demands: readonly JobDemand[], nodes: number, socke
       amount('perTask') * tasks,
   );
 
+export const defaultMemoryPerGpu = (partition: Partition, { settings }: Cluster): number =>
+  partition.defaultMemoryPerGpu ?? settings.defaultMemoryPerGpu ?? 0;
+
 function withGpuDefaults(
   demands: readonly GresDemand[],
   asked: JobRequest,
   partition: Partition,
-  { settings }: Cluster,
+  cluster: Cluster,
 ): JobDemand[] {
+  const { settings } = cluster;
   const cpus = asked.cpusPerTask === null ? (partition.defaultCpusPerGpu ?? settings.defaultCpusPerGpu ?? 0) : 0;
-  const memory = partition.defaultMemoryPerGpu ?? settings.defaultMemoryPerGpu ?? 0;
+  const memory = defaultMemoryPerGpu(partition, cluster);
   return demands.map((demand) => ({
     ...demand,
     cpusOrDefault: demand.cpusEach || (demand.name === 'gpu' ? cpus : 0),
