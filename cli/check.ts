@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { counted, createService, unique, type CheckReport, type Finding, type Severity } from '../core';
+import { counted, createService, describeTotals, unique, type CheckReport, type Finding, type Severity } from '../core';
 import { filesNotRead, readSiteToCheck, type SiteToCheck } from './check-files';
 import { sarifLog, type ShownFinding } from './check-sarif';
-import { EXIT, InputError, print, printable, printJson, warn } from './output';
+import { EXIT, InputError, print, printDiff, printJson, warn } from './output';
 
 interface CheckOptions {
   readonly json?: boolean;
@@ -29,12 +29,6 @@ function summaryLines(
 ): string[] {
   const open = findings.filter(({ waived }) => !waived);
   const count = (severity: Severity): number => open.filter((finding) => finding.severity === severity).length;
-  const size = [
-    counted(totals.nodes, 'node'),
-    counted(totals.cores, 'core'),
-    counted(totals.gpus, 'GPU'),
-    counted(totals.partitions, 'partition'),
-  ];
   const found = [
     counted(count('error'), 'error'),
     counted(count('warning'), 'warning'),
@@ -47,7 +41,7 @@ function summaryLines(
   const more = notRead.length > NAMES_SHOWN ? ` and ${notRead.length - NAMES_SHOWN} more` : '';
   return [
     ...(notRead.length > 0 ? [oneLine(`Not read: ${notRead.slice(0, NAMES_SHOWN).join(', ')}${more}.`)] : []),
-    `${size.join(', ')}. ${found.join(', ')}. ${verdict}`,
+    `${describeTotals(totals)}. ${found.join(', ')}. ${verdict}`,
   ];
 }
 
@@ -67,7 +61,7 @@ function show({ folder, files }: SiteToCheck, finding: Finding, waivers: readonl
 
 /** The diff goes to stdout, and what it does and leaves to stderr. */
 function printFix(site: SiteToCheck, { diff, settled }: CheckReport, remaining: readonly string[]): void {
-  process.stdout.write(process.stdout.isTTY ? printable(diff) : diff);
+  printDiff(diff);
   const changes = settled.map((finding) => {
     const { file, message, fix } = show(site, finding, []);
     return oneLine(`${file}: ${message}${fix === null ? '' : ` Fixed: ${fix}.`}`);

@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { createService, decodeText, pageWithPlan, safeRelativePath, type ExportedCluster } from '../core';
 import { failure, readText, writeText } from './files';
 import { parsePlan } from './load-plan';
-import { EXIT, InputError, print, printable, warn } from './output';
+import { EXIT, InputError, print, printable, printDiff, warn } from './output';
 
 interface ExportOptions {
   readonly config?: string;
@@ -68,7 +68,7 @@ function exportPlan(path: string, { config, diff, page, force = false }: ExportO
   if (config !== undefined) exportConfig(config, exported.files, force);
   if (diff !== undefined && !plan.siteFiles)
     warn(`${path}: warning: its cluster was not imported from a site’s files, so the diff is empty. Use --config.`);
-  if (diff === '-') process.stdout.write(process.stdout.isTTY ? printable(exported.diff) : exported.diff);
+  if (diff === '-') printDiff(exported.diff);
   else if (diff !== undefined) writeText(diff, exported.diff);
   if (page === undefined) return;
   const blankPage = readText(join(import.meta.dirname, 'stepscope.html'));

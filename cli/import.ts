@@ -1,6 +1,14 @@
 import { basename, parse } from 'node:path';
 import type { Command } from 'commander';
-import { counted, createService, type GivenFile, type Imported, type Plan, type Service } from '../core';
+import {
+  counted,
+  createService,
+  describeTotals,
+  type GivenFile,
+  type Imported,
+  type Plan,
+  type Service,
+} from '../core';
 import { writeText } from './files';
 import { sbatchLine } from './load-plan';
 import { InputError, print, printable, warn } from './output';
@@ -43,14 +51,7 @@ function summarise(service: Service, { cluster, commands }: Plan, output: string
   const problems = findings.filter(({ severity }) => severity === 'error' || severity === 'warning');
   for (const { file, line, severity, message } of problems.toSorted((a, b) => a.severity.localeCompare(b.severity)))
     warn(`${cluster.paths?.[file] ?? file}:${line}: ${severity}: ${message}`);
-  const size = [
-    counted(totals.nodes, 'node'),
-    counted(totals.cores, 'core'),
-    counted(totals.gpus, 'GPU'),
-    counted(totals.partitions, 'partition'),
-    counted(commands.length, 'job'),
-  ];
-  print(printable(`Wrote ${output}: ${size.join(', ')}.`));
+  print(printable(`Wrote ${output}: ${describeTotals(totals)}, ${counted(commands.length, 'job')}.`));
 }
 
 function importAll(paths: readonly string[], { output, node }: ImportOptions): void {

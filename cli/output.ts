@@ -19,6 +19,10 @@ export const paint = (tone: Tone, text: string): string =>
 /** A result, to stdout. */
 export const print = (text: string): void => void process.stdout.write(`${text}\n`);
 
+/** `patch` needs the bytes as they are, so only a terminal is shielded from them. */
+export const printDiff = (diff: string): void =>
+  void process.stdout.write(process.stdout.isTTY ? printable(diff) : diff);
+
 export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2));
 
 /** A diagnostic, to stderr. */

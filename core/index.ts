@@ -49,6 +49,7 @@ export { SACCT_COMMAND } from './whatif/workload/sacct-rows';
 export { parseRanges } from './base/ranges';
 export type { Lesson } from './plan/lessons';
 export { kindOf } from './site/import/file-kind';
+export { describeTotals, type Totals } from './site/totals';
 export { includesIn } from './site/import/sort-files';
 export { safeRelativePath } from './base/safe-path';
 export { CARRIER_ID, pageWithPlan } from './plan/plan-page';

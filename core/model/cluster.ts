@@ -1,6 +1,6 @@
 import type { Bitmap } from '../base/bitmap';
 import type { CoreIndex, NodeIndex } from '../base/indexes';
-import type { NodeGres } from './gres';
+import type { GresDevice, NodeGres } from './gres';
 import type { NodeHardware } from './hardware';
 import type { CpuBindLevel, MemoryLimit, Settings, SelectUnit } from './settings';
 
@@ -82,3 +82,6 @@ export const coreCount = (type: Pick<NodeType, 'sockets' | 'coresPerSocket'>): n
 /** How many of Slurm's CPUs one core counts for: 1 where `CPUs=` leaves the threads out. */
 export const cpusPerCore = (type: Pick<NodeType, 'cpus' | 'sockets' | 'coresPerSocket'>): number =>
   Math.max(1, Math.floor(type.cpus / coreCount(type)));
+
+export const gpusOf = (type: NodeType): readonly GresDevice[] =>
+  type.gres.find(({ name }) => name === 'gpu')?.devices ?? [];

@@ -1,3 +1,4 @@
+import { defined } from '../base/data';
 import { LIMITS } from '../base/limits';
 import { fail, succeed, type Result } from '../base/result';
 import type { CommandId, EndCommand, Plan, PlanCommand, RunCommand } from './plan';
@@ -32,7 +33,7 @@ export function editCommands(plan: Plan, edit: CommandEdit): Result<EditedComman
   if (edit.kind === 'add' || edit.kind === 'end') {
     const { position, ...fields } = edit;
     const id = freshId(plan);
-    return add(plan, withoutGaps(fields.kind === 'add' ? { ...fields, kind: 'run', id } : { ...fields, id }), position);
+    return add(plan, defined(fields.kind === 'add' ? { ...fields, kind: 'run', id } : { ...fields, id }), position);
   }
 
   const command = plan.commands.find(({ id }) => id === edit.id);
@@ -40,13 +41,10 @@ export function editCommands(plan: Plan, edit: CommandEdit): Result<EditedComman
   if (edit.kind === 'move') return succeed(move(plan, command, edit.position));
   if (edit.kind === 'delete') return succeed(remove(plan, command));
   if (command.kind !== 'run' && edit.text !== undefined) return fail('Only a typed line has text to edit.');
-  const changed = withoutGaps({ ...command, ...edit, kind: command.kind } as PlanCommand);
+  const changed = defined({ ...command, ...edit, kind: command.kind } as PlanCommand);
   const commands = plan.commands.map((other) => (other === command ? changed : other));
   return succeed({ plan: { ...plan, commands }, id: command.id, carried: [] });
 }
-
-const withoutGaps = (command: PlanCommand): PlanCommand =>
-  Object.fromEntries(Object.entries(command).filter(([, value]) => value !== undefined)) as unknown as PlanCommand;
 
 function freshId({ commands }: Plan): CommandId {
   const highest = commands.reduce((most, { id }) => Math.max(most, Number(/^c(\d{1,15})$/.exec(id)?.[1] ?? 0)), 0);

@@ -1,12 +1,13 @@
-import { expandHostlist } from '../base/hostlist';
 import type { Finding } from '../model/diagnostic';
 import type { Files } from '../plan/plan';
 import { clusterDiff } from '../site/config-diff';
-import { totalsOf, type Totals } from '../site/describe';
+import { totalsOf } from '../site/describe';
 import { startOf } from '../site/load/findings';
 import type { NodeGresFile } from '../site/load/gres-files';
 import { loadCluster } from '../site/load/load-cluster';
 import { moderniseWithReport } from '../site/modernise';
+import type { Totals } from '../site/totals';
+import { namesIn } from '../syntax/config/name-lists';
 import { withoutSurroundings } from '../syntax/saved-text';
 
 export interface CheckedFile {
@@ -61,10 +62,9 @@ function savingFaults({ name, text, isUtf16 }: CheckedFile, read: string): Findi
 function gresFilesOf(given: readonly CheckedFile[], files: Files): NodeGresFile[] {
   if (given.every(({ gresFor }) => gresFor === undefined)) return [];
   const { nodesByName } = loadCluster({ files, hardware: [] }).cluster;
-  return given.flatMap(({ name, gresFor }) => {
-    const names = gresFor === undefined ? null : expandHostlist(gresFor);
-    return names ? { file: name, nodes: names.ok ? names.value.filter((node) => nodesByName.has(node)) : [] } : [];
-  });
+  return given.flatMap(({ name, gresFor }) =>
+    gresFor === undefined ? [] : { file: name, nodes: namesIn(gresFor).filter((node) => nodesByName.has(node)) },
+  );
 }
 
 function verdictOf(findings: readonly Finding[]): boolean | null {
@@ -81,8 +81,10 @@ function checkFiles({ files: given, folder, modernise }: CheckRequest): CheckRep
   const gresFiles = gresFilesOf(given, files);
   const options = { folder, gresFiles };
   const original = { files, hardware: [] };
-  const { source, settled } = modernise ? moderniseWithReport(original, options) : { source: original, settled: [] };
-  const { cluster, findings } = loadCluster(source, options);
+  const { source, settled, loaded } = modernise
+    ? moderniseWithReport(original, options)
+    : { source: original, settled: [], loaded: loadCluster(original, options) };
+  const { cluster, findings } = loaded;
   const faults = given.flatMap((file) => savingFaults(file, files[file.name] ?? ''));
   const isSettled = ({ code }: Finding): boolean => modernise === true && code === 'pasted-text';
   const all = [...faults.filter((fault) => !isSettled(fault)), ...findings];

@@ -7,7 +7,7 @@ import { selectionAfter, type Selection } from '../site/edit/selection';
 import { loadCluster } from '../site/load/load-cluster';
 import { applyEdits } from '../syntax/config/text-edits';
 
-export type { ClusterDescription, FileLine, NodeKind, PartitionSummary, SettingChoice, Totals } from '../site/describe';
+export type { ClusterDescription, FileLine, NodeKind, PartitionSummary, SettingChoice } from '../site/describe';
 export type { DeviceEdit } from '../site/edit/device-edits';
 export type { DeviceDraft, NodeChange, NodeDraft, Seat, SocketsAs } from '../site/edit/draft';
 export type { ClusterEdit } from '../site/edit/edit-cluster';

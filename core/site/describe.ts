@@ -9,17 +9,11 @@ import { modernisingEdits } from './modernise';
 import { settingsOf, statementsOf, type ConfigFile } from './load/config-files';
 import { loadCluster } from './load/load-cluster';
 import type { LoadedType } from './load/nodes';
+import type { Totals } from './totals';
 
 export interface FileLine {
   readonly file: string;
   readonly line: number;
-}
-
-export interface Totals {
-  readonly nodes: number;
-  readonly cores: number;
-  readonly gpus: number;
-  readonly partitions: number;
 }
 
 /** A node type, as the editor shows it. */

@@ -1,14 +1,15 @@
 import { formatHostlist } from '../base/hostlist';
 import { filled, unique, upTo } from '../base/lists';
 import { counted } from '../base/units';
+import { gpusOf } from '../model/cluster';
 import type { ConfigFix, Finding, Severity, TextEdit } from '../model/diagnostic';
 import type { ClusterSource } from '../plan/plan';
 import { findPair, type Place } from '../syntax/config/statements';
-import { changeTypes, type TypeChange } from './edit/change-types';
+import { rewriteTypes, type TypeChange } from './edit/change-types';
 import type { DeviceEdit } from './edit/device-edits';
 import { draftOf } from './edit/draft';
 import { agreesWith } from './import/choose-type';
-import { gpusOf, isMig, wholeGpus } from './import/gpu-cores';
+import { isMig, wholeGpus } from './import/gpu-cores';
 import { describeShape } from './import/listed-facts';
 import { fixWith, startOf } from './load/findings';
 import type { LoadedCluster } from './load/load-cluster';
@@ -44,7 +45,7 @@ function fixBy(
   label: string,
   change: Omit<TypeChange, 'type'>,
 ): ConfigFix | undefined {
-  const edited = changeTypes({ ...loaded, source }, [{ ...change, type: origin }]);
+  const edited = rewriteTypes({ ...loaded, source }, [{ ...change, type: origin }]);
   if (!edited.ok) return undefined;
   const changes = Object.entries(edited.value.files).flatMap(([file, text]) =>
     text === (source.files[file] ?? '') ? [] : changeOf(file, source.files[file] ?? '', text),

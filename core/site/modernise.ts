@@ -2,7 +2,7 @@ import { cached } from '../base/lists';
 import type { Finding, TextEdit } from '../model/diagnostic';
 import type { ClusterSource } from '../plan/plan';
 import { applyEdits } from '../syntax/config/text-edits';
-import { loadCluster, type LoadOptions } from './load/load-cluster';
+import { loadCluster, type LoadedCluster, type LoadOptions } from './load/load-cluster';
 
 /** One fix can uncover the next fault or stand in its way, so they are applied in rounds. */
 const MOST_ROUNDS = 100;
@@ -30,8 +30,8 @@ export interface Modernised {
   readonly source: ClusterSource;
   /** The findings whose fixes were applied, each with its line at the time. */
   readonly settled: readonly Finding[];
-  /** What is left to say of the result. Its errors need the admin's decision. */
-  readonly findings: readonly Finding[];
+  /** The result. Its errors need the admin's decision. */
+  readonly loaded: LoadedCluster;
 }
 
 /** Says in Slurm 26.05's terms what the files already mean. It never guesses at a misspelling. */
@@ -39,9 +39,10 @@ export function moderniseWithReport(given: ClusterSource, options?: LoadOptions)
   const settled: Finding[] = [];
   let source = given;
   for (let round = 0; ; round++) {
-    const { findings } = loadCluster(source, options);
+    const loaded = loadCluster(source, options);
+    const { findings } = loaded;
     const edits = new Set(modernisingEdits(findings));
-    if (edits.size === 0 || round === MOST_ROUNDS) return { source, settled, findings };
+    if (edits.size === 0 || round === MOST_ROUNDS) return { source, settled, loaded };
     settled.push(...findings.filter(({ fix }) => fix?.edits.some((edit) => edits.has(edit))));
     source = { ...source, files: applyEdits(source.files, [...edits]) };
   }

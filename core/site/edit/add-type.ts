@@ -3,7 +3,8 @@ import { at } from '../../base/lists';
 import type { TextEdit } from '../../model/diagnostic';
 import type { ClusterSource } from '../../plan/plan';
 import { findPair, subjectOf } from '../../syntax/config/statements';
-import { copyLine, insertAfter, insertAt, setPairs, writeLine } from '../../syntax/config/text-edits';
+import { copyLine, insertAfter, setPairs, writeLine } from '../../syntax/config/text-edits';
+import { appendTo } from '../load/line-fixes';
 import type { LoadedType } from '../load/nodes';
 import { keepApart, setFacts } from './hardware-facts';
 import { socketValues } from './node-keys';
@@ -37,9 +38,7 @@ export function freeNames({ cluster }: Site, count: number): string {
 export function addPlainType({ source, statements, cluster }: Site, names: readonly string[]): ClusterSource {
   const last = statements.findLast((statement) => subjectOf(statement) === 'nodename');
   const line = writeLine({ NodeName: formatHostlist(names) });
-  const added = last
-    ? insertAfter(last, line)
-    : insertAt('slurm.conf', (source.files['slurm.conf'] ?? '').length, line);
+  const added = last ? insertAfter(last, line) : appendTo(source.files, 'slurm.conf', line);
   const hasGeneralFacts = source.hardware.some(({ nodes }) => nodes === undefined);
   const hardware = hasGeneralFacts ? setFacts(source.hardware, cluster.nodes, names, {}) : source.hardware;
   const bare = siteOf({ ...withEdits(source, [added]), hardware });

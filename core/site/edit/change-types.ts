@@ -1,4 +1,4 @@
-import { sameData } from '../../base/equal';
+import { sameData } from '../../base/data';
 import { LIMITS } from '../../base/limits';
 import { unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
@@ -118,7 +118,7 @@ function plan(site: Site, { type, facts = {}, devices: edits = [], keys }: TypeC
 }
 
 /** Changes node types all at once, so that a line which they share and still agree on stays one line. */
-export function changeTypes(site: Site, changes: readonly TypeChange[]): Edited {
+export function rewriteTypes(site: Site, changes: readonly TypeChange[]): Edited {
   const plans: Planned[] = [];
   for (const change of changes) {
     const planned = plan(site, change);
@@ -135,6 +135,12 @@ export function changeTypes(site: Site, changes: readonly TypeChange[]): Edited 
   );
   if (unknown.length > 0) files = setWords(files, 'GresTypes', null, unknown);
   for (const { type, facts } of plans) if (facts) hardware = setFacts(hardware, cluster.nodes, type.names, facts);
-  const sets = plans.map(({ type }) => type.names);
-  return succeed(keepApart({ ...source, files, hardware }, sets));
+  return succeed({ ...source, files, hardware });
+}
+
+/** As `rewriteTypes`, and each stays a type of its own, which takes loading the result. */
+export function changeTypes(site: Site, changes: readonly TypeChange[]): Edited {
+  const rewritten = rewriteTypes(site, changes);
+  const sets = changes.map(({ type }) => type.names);
+  return rewritten.ok ? succeed(keepApart(rewritten.value, sets)) : rewritten;
 }

@@ -3,7 +3,7 @@ import { fail, succeed } from '../../base/result';
 import type { TextEdit } from '../../model/diagnostic';
 import type { ClusterSource } from '../../plan/plan';
 import type { ConfigFile } from '../load/config-files';
-import { loadCluster } from '../load/load-cluster';
+import { loadCluster, typeOfNode } from '../load/load-cluster';
 import type { LoadedType } from '../load/nodes';
 import { modernise } from '../modernise';
 import { addPlainType, duplicateType, freeNames } from './add-type';
@@ -35,18 +35,22 @@ const GONE = 'That node type is no longer in the cluster.';
 
 /** Goes on with the type that a node is of, once the text has changed. */
 function withTypeOf(site: Site, node: string | undefined, edit: (type: LoadedType) => Edited): Edited {
-  const type = site.types[site.cluster.nodesByName.get(node ?? '')?.type.index ?? -1];
+  const type = typeOfNode(site, node);
   return type ? edit(type) : fail(GONE);
+}
+
+/** Changes the other facts of nodes that have just been named or added. */
+function thenChange(source: ClusterSource, names: readonly string[], facts: NodeChange): Edited {
+  if (Object.keys(facts).length === 0) return succeed(source);
+  const site = siteOf(source);
+  return withTypeOf(site, names[0], (own) => changeNodes(site, own, facts));
 }
 
 function changeNodes(given: Site, type: LoadedType, { hostlist, ...facts }: NodeChange): Edited {
   if (hostlist !== undefined) {
     const names = checkNames(given, hostlist, type.names);
     if (!names.ok) return names;
-    const source = setNames(given, type, names.value);
-    if (Object.keys(facts).length === 0) return succeed(source);
-    const named = siteOf(source);
-    return withTypeOf(named, names.value[0], (own) => changeNodes(named, own, facts));
+    return thenChange(setNames(given, type, names.value), names.value, facts);
   }
   const switches = facts.socketsAs !== undefined && facts.socketsAs !== draftOf(type, given.cluster).socketsAs;
   const site = switches ? withoutSiteSwitch(given) : given;
@@ -68,9 +72,7 @@ function addType(site: Site, { copyOf, change = {} }: Extract<ClusterEdit, { kin
   const names = checkNames(site, hostlist, []);
   if (!names.ok) return names;
   const source = original ? duplicateType(site, original, names.value) : addPlainType(site, names.value);
-  if (Object.keys(facts).length === 0) return succeed(source);
-  const added = siteOf(source);
-  return withTypeOf(added, names.value[0], (own) => changeNodes(added, own, facts));
+  return thenChange(source, names.value, facts);
 }
 
 function editType(site: Site, edit: Extract<ClusterEdit, { type: string }>): Edited {

@@ -1,4 +1,4 @@
-import { sameData } from '../../base/equal';
+import { sameData } from '../../base/data';
 import { formatHostlist } from '../../base/hostlist';
 import { findPair } from '../../syntax/config/statements';
 import { pairsOf, type Values } from '../../syntax/config/text-edits';

@@ -1,4 +1,4 @@
-import { sameData } from '../../base/equal';
+import { sameData } from '../../base/data';
 import { at, groupBy, sum, sumBy, unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { GresAmount } from '../../model/request';

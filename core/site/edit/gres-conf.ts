@@ -1,4 +1,4 @@
-import { sameData } from '../../base/equal';
+import { sameData } from '../../base/data';
 import { formatHostlist } from '../../base/hostlist';
 import { at, cached, groupBy } from '../../base/lists';
 import type { TextEdit } from '../../model/diagnostic';
@@ -15,6 +15,7 @@ import {
   type Values,
 } from '../../syntax/config/text-edits';
 import type { GresLine } from '../load/gres-lines';
+import { appendTo } from '../load/line-fixes';
 import type { LoadedType } from '../load/nodes';
 import type { Site } from './site';
 
@@ -78,9 +79,7 @@ function lineEdits({ source: { files } }: Site, line: GresLine, parts: readonly 
 function addedLines({ source }: Site, type: LoadedType, added: readonly Values[]): TextEdit {
   const text = added.map((values) => writeLine({ NodeName: formatHostlist(type.names), ...values })).join('');
   const last = type.groups.at(-1)?.gresLines.findLast(({ name, nodes }) => name !== null && nodes !== null);
-  return last
-    ? insertAfter(last.statement, text)
-    : insertAt('gres.conf', (source.files['gres.conf'] ?? '').length, text);
+  return last ? insertAfter(last.statement, text) : appendTo(source.files, 'gres.conf', text);
 }
 
 /** Changes the lines of gres.conf for some node types. A line is divided only where its nodes no longer agree on it. */

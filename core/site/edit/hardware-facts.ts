@@ -1,7 +1,7 @@
 import { formatHostlist } from '../../base/hostlist';
 import type { ClusterSource, HardwareFacts } from '../../plan/plan';
 import { keepNames } from '../../syntax/config/name-lists';
-import { loadCluster } from '../load/load-cluster';
+import { loadCluster, typeOfNode } from '../load/load-cluster';
 
 /** Gives these nodes these facts and no others. `everyNode` is what an entry without `nodes` stands for. */
 export function setFacts(
@@ -24,12 +24,12 @@ export function setFacts(
  * with one that it has come to look like. Other types stay unlabelled, and take in nodes that are typed into their lines.
  */
 export function keepApart(source: ClusterSource, sets: readonly (readonly string[])[]): ClusterSource {
-  const { cluster, types } = loadCluster(source);
+  const site = loadCluster(source);
   const labels = new Set(source.hardware.map(({ nodeType }) => nodeType));
   let { hardware } = source;
   for (const names of sets) {
-    const loaded = types[cluster.nodesByName.get(names[0] ?? '')?.type.index ?? -1];
-    const isWhole = names.every((name) => cluster.nodesByName.get(name)?.type === loaded?.type);
+    const loaded = typeOfNode(site, names[0]);
+    const isWhole = names.every((name) => typeOfNode(site, name) === loaded);
     if (!loaded || (isWhole && loaded.names.length === names.length)) continue;
     let nodeType = names[0] ?? '';
     while (labels.has(nodeType)) nodeType += '+';

@@ -4,9 +4,10 @@ import { fail, succeed, type Result } from '../../base/result';
 import type { TextEdit } from '../../model/diagnostic';
 import { addNames, namesIn, replaceNames } from '../../syntax/config/name-lists';
 import { findPair, subjectOf, type Pair } from '../../syntax/config/statements';
-import { dropLine, insertAfter, insertAt, replaceValue, setPairs, writeLine } from '../../syntax/config/text-edits';
+import { dropLine, insertAfter, replaceValue, setPairs, writeLine } from '../../syntax/config/text-edits';
 import { settingsOf } from '../load/config-files';
 import { Findings } from '../load/findings';
+import { appendTo } from '../load/line-fixes';
 import { NodeLists } from '../load/node-lists';
 import { recordsOf, type ConfigRecord } from '../load/records';
 import { nameProblem } from './check-draft';
@@ -40,7 +41,7 @@ function newPartition(site: Site, name: string, names: readonly string[]): TextE
   const Default = site.cluster.partitions.length === 0 ? 'YES' : inheritsDefault ? 'NO' : null;
   const line = writeLine({ PartitionName: name, Nodes: formatHostlist(names), Default });
   const last = lines.at(-1);
-  return last ? insertAfter(last, line) : insertAt('slurm.conf', (site.source.files['slurm.conf'] ?? '').length, line);
+  return last ? insertAfter(last, line) : appendTo(site.source.files, 'slurm.conf', line);
 }
 
 /** Adds those of the nodes that the partition lacks to its own list, which a DEFAULT line's list is the start of. */

@@ -1,5 +1,5 @@
 import type { ClusterSource } from '../../plan/plan';
-import { loadCluster, type LoadedCluster } from '../load/load-cluster';
+import { loadCluster, typeOfNode, type LoadedCluster } from '../load/load-cluster';
 import { draftOf } from './draft';
 import type { ClusterEdit } from './edit-cluster';
 
@@ -13,11 +13,12 @@ export interface Selection {
 
 export function selectionAfter(old: LoadedCluster, after: ClusterSource, edit: ClusterEdit): Selection {
   if (!('type' in edit) && edit.kind !== 'add-type') return { type: null, device: null };
-  const { cluster, types } = loadCluster(after);
+  const loaded = loadCluster(after);
+  const { cluster } = loaded;
   const was = 'type' in edit ? old.types.find(({ id }) => id === edit.type) : undefined;
   const kept = was?.names.find((name) => cluster.nodesByName.has(name));
   const name = kept ?? cluster.nodes.find((node) => !old.cluster.nodesByName.has(node.name))?.name;
-  const now = types[cluster.nodesByName.get(name ?? '')?.type.index ?? -1];
+  const now = typeOfNode(loaded, name);
   if (!was || !now || edit.kind !== 'devices' || edit.edit.kind !== 'retype')
     return { type: now?.id ?? null, device: null };
   const { device, type } = edit.edit;

@@ -1,9 +1,9 @@
 import { maxBy } from '../../base/lists';
-import { coreCount, type NodeType } from '../../model/cluster';
+import { coreCount, gpusOf, type NodeType } from '../../model/cluster';
 import type { Listing } from '../../syntax/hardware/listing';
-import type { LoadedCluster } from '../load/load-cluster';
+import { typeOfNode, type LoadedCluster } from '../load/load-cluster';
 import type { LoadedType } from '../load/nodes';
-import { gpusOf, wholeGpus } from './gpu-cores';
+import { wholeGpus } from './gpu-cores';
 import { shapeOf, type Shape } from './listed-facts';
 
 /** `Sockets=` may count NUMA domains or L3 groups, as `parts` of a socket. */
@@ -30,10 +30,10 @@ function fitOf({ type }: LoadedType, listing: Listing): number {
 }
 
 /** By its id, or the name of one of its nodes, with or without a domain. */
-export function findType({ types, cluster }: LoadedCluster, name: string | null | undefined): LoadedType | undefined {
+export function findType(loaded: LoadedCluster, name: string | null | undefined): LoadedType | undefined {
   if (!name) return undefined;
-  const node = cluster.nodesByName.get(name) ?? cluster.nodesByName.get(name.replace(/\..*/, ''));
-  return types.find(({ id }) => id === name) ?? types[node?.type.index ?? -1];
+  const withId = loaded.types.find(({ id }) => id === name);
+  return withId ?? typeOfNode(loaded, name) ?? typeOfNode(loaded, name.replace(/\..*/, ''));
 }
 
 /** The type that a listing suits best. Of several that are as good, one of `preferred` wins, or else the largest. */

@@ -3,7 +3,7 @@ import { LIMITS } from '../../base/limits';
 import { at, filled, groupBy, sumBy, unique, upTo } from '../../base/lists';
 import { formatRanges } from '../../base/ranges';
 import { isSharedGres } from '../../model/gres';
-import { formatGresList, parseGresList, type DeclaredGres } from '../../syntax/config/gres-list';
+import { formatGresList, gresItems, parseGresList, type DeclaredGres } from '../../syntax/config/gres-list';
 import { writeLine } from '../../syntax/config/text-edits';
 import type { ReportedNode } from '../../syntax/hardware/node-report';
 
@@ -17,7 +17,7 @@ export const hostlistOf = (nodes: readonly ReportedNode[]): string =>
   formatHostlist(unique(nodes.map(({ name }) => name)).sort(compareNames));
 
 function gresOf({ gres, sockets }: ReportedNode): ReportedGres[] {
-  return (gres.match(/(?:[^,(]|\([^()]*\))+/g) ?? []).flatMap((text) => {
+  return gresItems(gres).flatMap((text) => {
     const on = /\(S:([^)]*)\)/.exec(text)?.[1];
     const socket = /^\d+$/.test(on ?? '') && Number(on) < sockets ? Number(on) : null;
     return parseGresList(text)

@@ -3,7 +3,7 @@ import { coreIndex, type CoreIndex } from '../../base/indexes';
 import { HIGHEST_CPU } from '../../base/limits';
 import { filled, maxBy, unique, upTo } from '../../base/lists';
 import { parseRanges } from '../../base/ranges';
-import type { NodeType } from '../../model/cluster';
+import { gpusOf, type NodeType } from '../../model/cluster';
 import type { GresDevice } from '../../model/gres';
 import type { ListedGpu } from '../../plan/plan';
 
@@ -43,9 +43,6 @@ export function coresBeside(gpus: readonly ListedGpu[], layout: Layout): (Cores 
     return sockets === 1 ? Bits.span(coreIndex(0), coresPerSocket) : null;
   });
 }
-
-export const gpusOf = (type: NodeType): readonly GresDevice[] =>
-  type.gres.find(({ name }) => name === 'gpu')?.devices ?? [];
 
 export const isMig = ({ type, files }: GresDevice): boolean => files.length > 1 || /\dg\.\d+gb/i.test(type ?? '');
 

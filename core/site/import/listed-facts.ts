@@ -1,4 +1,5 @@
 import * as Bits from '../../base/bitmap';
+import { defined } from '../../base/data';
 import { formatRanges } from '../../base/ranges';
 import { counted, formatMemory } from '../../base/units';
 import type { ClusterSource, HardwareFacts, ListedGpu, ListedHardware } from '../../plan/plan';
@@ -36,10 +37,6 @@ export function describeListing(listing: Listing): string {
   ];
   return parts.filter(Boolean).join(', ');
 }
-
-/** Leaves out the fields that are undefined, as saving the plan would. */
-export const defined = <T extends object>(fields: T): T =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
 
 /** A rule where one fits, and otherwise every id. */
 export function numberingFacts(

@@ -1,3 +1,4 @@
+import { defined } from '../../base/data';
 import { formatHostlist } from '../../base/hostlist';
 import { at, groupBy, upTo } from '../../base/lists';
 import { newPlan } from '../../plan/catalogue';
@@ -7,7 +8,7 @@ import { writeLine } from '../../syntax/config/text-edits';
 import { widenToSocket } from '../load/gres-affinity';
 import { coresBeside, type Layout } from './gpu-cores';
 import { impliedShape } from './implied-shape';
-import { defined, layoutOf, numberingFacts, rangesOf } from './listed-facts';
+import { layoutOf, numberingFacts, rangesOf } from './listed-facts';
 import type { Site } from './taken';
 
 const PLAIN_SHAPE = { sockets: 1, coresPerSocket: 8, threadsPerCore: 1 };

@@ -1,9 +1,10 @@
 import * as Bits from '../../base/bitmap';
+import { defined } from '../../base/data';
 import { compareNames, formatHostlist } from '../../base/hostlist';
 import { fail, succeed } from '../../base/result';
 import { quoted } from '../../base/spelling';
 import { counted } from '../../base/units';
-import { coreCount } from '../../model/cluster';
+import { coreCount, gpusOf } from '../../model/cluster';
 import { firstExample } from '../../plan/catalogue';
 import type { HardwareFacts } from '../../plan/plan';
 import type { Listing } from '../../syntax/hardware/listing';
@@ -11,9 +12,8 @@ import { loadCluster, type LoadedCluster } from '../load/load-cluster';
 import { nodesOfFacts } from '../load/node-types';
 import type { LoadedType } from '../load/nodes';
 import { agreesWith, bestFit, findType, highestCpu } from './choose-type';
-import { coresBeside, cpusBeside, gpusOf, matchGpus } from './gpu-cores';
+import { coresBeside, cpusBeside, matchGpus } from './gpu-cores';
 import {
-  defined,
   describeListing,
   gpusListed,
   isSameShape,

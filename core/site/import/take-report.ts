@@ -1,18 +1,20 @@
+import { defined } from '../../base/data';
 import { formatHostlist } from '../../base/hostlist';
 import { LIMITS } from '../../base/limits';
 import { at, groupBy } from '../../base/lists';
 import { fail, succeed } from '../../base/result';
 import { quoted } from '../../base/spelling';
 import { counted } from '../../base/units';
-import type { TextEdit } from '../../model/diagnostic';
+import { gpusOf } from '../../model/cluster';
 import type { ClusterSource, HardwareFacts } from '../../plan/plan';
-import { applyEdits, insertAt, writeLine } from '../../syntax/config/text-edits';
+import { applyEdits, writeLine } from '../../syntax/config/text-edits';
 import { readNodeReport, type ReportedNode } from '../../syntax/hardware/node-report';
+import { appendTo } from '../load/line-fixes';
 import { loadCluster, type LoadedCluster } from '../load/load-cluster';
 import { OUT_OF_SERVICE, reportedStates } from '../load/node-states';
 import type { LoadedType } from '../load/nodes';
 import { gpuCoresOf, gresLines, gresNames, hostlistOf, nodeLine, partitionLines, sortAlike } from './from-report';
-import { defined, withFacts } from './listed-facts';
+import { withFacts } from './listed-facts';
 import { isStandIn } from './stand-in';
 import { NO_FILES, USUAL_SETTINGS, type Change, type Site, type Taken } from './taken';
 
@@ -59,12 +61,12 @@ function draw(nodes: readonly ReportedNode[], kinds: readonly ReportedNode[][]):
 
 /** A site whose nodes all register themselves has no lines for them. */
 function addNodes(site: Site, kinds: readonly ReportedNode[][], { gresLines: own }: LoadedCluster): ClusterSource {
-  const append = (name: string, text: string): TextEdit => insertAt(name, site.cluster.files[name]?.length ?? 0, text);
+  const { files } = site.cluster;
   const edits = [
-    append('slurm.conf', kinds.map(nodeLine).join('')),
-    append('gres.conf', own.length > 0 ? '' : kinds.map(gresLines).join('')),
+    appendTo(files, 'slurm.conf', kinds.map(nodeLine).join('')),
+    appendTo(files, 'gres.conf', own.length > 0 ? '' : kinds.map(gresLines).join('')),
   ];
-  return { ...site.cluster, files: applyEdits(site.cluster.files, edits) };
+  return { ...site.cluster, files: applyEdits(files, edits) };
 }
 
 /** What a running slurmctld knows of a type and its files do not say, or say otherwise. Null where there is nothing. */
@@ -78,7 +80,7 @@ function factsFrom(node: ReportedNode, { type, facts }: LoadedType): HardwareFac
     ...facts.listed,
   };
   const reported = agrees && sockets > 1 ? gpuCoresOf(node) : [];
-  const sameGpus = reported.length === type.gres.find(({ name }) => name === 'gpu')?.devices.length;
+  const sameGpus = reported.length === gpusOf(type).length;
   const gpuCores = sameGpus ? reported.map((cores, gpu) => facts.gpuCores?.[gpu] ?? cores) : [];
   const learnt = {
     ...(Object.keys(listed).length > 0 && { listed }),

@@ -1,7 +1,7 @@
 import * as Bits from '../../base/bitmap';
 import { at, groupBy, sumBy, unique } from '../../base/lists';
 import { formatRanges } from '../../base/ranges';
-import type { NodeType } from '../../model/cluster';
+import { gpusOf, type NodeType } from '../../model/cluster';
 import type { TextEdit } from '../../model/diagnostic';
 import { formatGresList, parseGresList } from '../../syntax/config/gres-list';
 import type { Pair } from '../../syntax/config/statements';
@@ -69,7 +69,7 @@ function adviseOnUndeclaredGpus(site: GresSite, context: GresContext): void {
 }
 
 function adviseOnAffinity(site: GresSite, type: NodeType): void {
-  const gpus = type.gres.find(({ name }) => name === 'gpu')?.devices ?? [];
+  const gpus = gpusOf(type);
   for (const gresLine of type.sockets > 1 ? site.lines : []) {
     const { statement } = gresLine;
     const own = gpus.filter(({ line }) => line?.file === statement.file && line.line === statement.line);

@@ -36,6 +36,9 @@ export interface LoadedCluster {
   readonly gresLines: readonly GresLine[];
 }
 
+export const typeOfNode = ({ cluster, types }: LoadedCluster, name = ''): LoadedType | undefined =>
+  types[cluster.nodesByName.get(name)?.type.index ?? -1];
+
 export interface LoadOptions {
   /** The names of all the files beside slurm.conf. Without it, the files may be only a part of a site's. */
   readonly folder?: readonly string[];

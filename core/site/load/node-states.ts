@@ -1,16 +1,13 @@
-import { expandHostlist } from '../../base/hostlist';
 import type { ClusterNode, NodeState } from '../../model/cluster';
 import type { ClusterSource } from '../../plan/plan';
+import { namesIn } from '../../syntax/config/name-lists';
 
 export const OUT_OF_SERVICE = ['drained', 'down'] as const;
 
 /** By node name. */
 export function reportedStates(nodeStates: ClusterSource['nodeStates']): Map<string, NodeState> {
   return new Map(
-    OUT_OF_SERVICE.flatMap((state) => {
-      const names = expandHostlist(nodeStates?.[state] ?? '');
-      return names.ok ? names.value.map((name) => [name, state] as const) : [];
-    }),
+    OUT_OF_SERVICE.flatMap((state) => namesIn(nodeStates?.[state] ?? '').map((name) => [name, state] as const)),
   );
 }
 

@@ -21,6 +21,9 @@ export function parseGresList(text: string): DeclaredGres[] {
   });
 }
 
+/** The parts between the commas that stand outside parentheses, as they were written. */
+export const gresItems = (text: string): string[] => text.match(/(?:[^,(]+|\([^()]*\))+/g) ?? [];
+
 export const formatGresList = (list: readonly DeclaredGres[]): string =>
   list
     .map(({ name, type, noConsume, count }) =>
@@ -33,9 +36,7 @@ export const formatGresList = (list: readonly DeclaredGres[]): string =>
  * stays as it was written.
  */
 export function setGresAmounts(text: string, name: string, amounts: readonly GresAmount[]): string {
-  const items = (text.match(/(?:[^,(]+|\([^()]*\))+/g) ?? []).flatMap((written) =>
-    parseGresList(written).map((item) => ({ ...item, written })),
-  );
+  const items = gresItems(text).flatMap((written) => parseGresList(written).map((item) => ({ ...item, written })));
   const own = items.filter((item) => item.name === name);
   const noConsume = own.some((item) => item.noConsume);
   const waiting = amounts.map(

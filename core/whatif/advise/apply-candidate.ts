@@ -1,4 +1,5 @@
 import { succeed } from '../../base/result';
+import { gpusOf } from '../../model/cluster';
 import type { ClusterSource, Workload } from '../../plan/plan';
 import { changeTypes, type TypeChange } from '../../site/edit/change-types';
 import type { DeviceEdit } from '../../site/edit/device-edits';
@@ -8,7 +9,6 @@ import { siteOf, withEdits, type Edited, type Site } from '../../site/edit/site'
 import { setSiteSwitch } from '../../site/edit/socket-switch';
 import { findPair } from '../../syntax/config/statements';
 import { setPairs } from '../../syntax/config/text-edits';
-import { gpusOf } from '../measure/occupancy';
 import { MIG_SLICES, MPS_PER_GPU, SHARDS_PER_GPU } from '../workload/gpu-shares';
 import { largestShare, type Candidate, type Sharing } from './choices';
 import { defaultsOf, type DefaultChange } from './defaults';

@@ -1,11 +1,11 @@
 import { at, maxBy, sumBy, unique } from '../../base/lists';
-import { cpusPerCore, type Cluster, type NodeType } from '../../model/cluster';
+import { cpusPerCore, gpusOf, type Cluster, type NodeType } from '../../model/cluster';
 import { isMigInstance } from '../../model/gres';
 import type { Workload } from '../../plan/plan';
 import { draftOf, partsPerSocket, type NodeDraft, type SocketsAs } from '../../site/edit/draft';
 import type { LoadedCluster } from '../../site/load/load-cluster';
 import { findCommand } from '../../syntax/command/edit-flags';
-import { cardCount, gpusOf, usableCores } from '../measure/occupancy';
+import { cardCount, usableCores } from '../measure/occupancy';
 import { gpuShareOf, MIG_SLICES } from '../workload/gpu-shares';
 
 export type Sharing = 'whole' | 'shard' | 'mps' | 'mig';

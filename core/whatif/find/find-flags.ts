@@ -2,13 +2,12 @@ import { formatHostlist } from '../../base/hostlist';
 import { at } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import { counted } from '../../base/units';
-import type { Cluster, NodeType } from '../../model/cluster';
+import { gpusOf, type Cluster, type NodeType } from '../../model/cluster';
 import type { CommandId, Plan } from '../../plan/plan';
 import { hostOf, playCommand } from '../../simulate/play';
 import type { StepRecord } from '../../simulate/records';
 import { World } from '../../simulate/world';
 import { loadAccepted } from '../compare/variants';
-import { gpusOf } from '../measure/occupancy';
 import { mappedLines, plainLines, type Target } from './lines';
 import { grants, layOut, seatOfTask, type RankSeat, type Wish } from './wish';
 

@@ -1,7 +1,7 @@
 import * as Bits from '../../base/bitmap';
 import { at, maxBy, sumBy, unique } from '../../base/lists';
-import { cpusPerCore, type NodeType } from '../../model/cluster';
-import { gpusOf, usableCores } from '../measure/occupancy';
+import { cpusPerCore, gpusOf, type NodeType } from '../../model/cluster';
+import { usableCores } from '../measure/occupancy';
 import type { Layout } from './wish';
 
 export interface Target {

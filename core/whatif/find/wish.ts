@@ -4,9 +4,9 @@ import { at, groupBy, unique, upTo } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import { counted } from '../../base/units';
 import { coresNearGpu, coresOfTask, isLocal } from '../../explain/locality';
-import { coreCount, type NodeType } from '../../model/cluster';
+import { coreCount, gpusOf, type NodeType } from '../../model/cluster';
 import type { Task } from '../../model/task';
-import { gpusOf, usableCores } from '../measure/occupancy';
+import { usableCores } from '../measure/occupancy';
 
 /** One rank of a node, by Slurm's core numbers and node-wide GPU numbers. */
 export interface RankSeat {

@@ -2,9 +2,9 @@ import * as Bits from '../../base/bitmap';
 import { maxBy, sumBy } from '../../base/lists';
 import { gpusHeld } from '../../explain/hazards';
 import type { NodeAllocation } from '../../model/allocation';
+import { gpusOf } from '../../model/cluster';
 import type { AnyRecord } from '../../simulate/records';
 import type { World } from '../../simulate/world';
-import { gpusOf } from './occupancy';
 import { countRanks, type Sample } from './samples';
 
 /** A run in a few figures. Null stands for one that does not apply. Times are in seconds. */

@@ -1,13 +1,9 @@
 import * as Bits from '../../base/bitmap';
 import { sum, sumBy } from '../../base/lists';
 import type { NodeAllocation } from '../../model/allocation';
-import { coreCount, type Cluster, type ClusterNode, type NodeType } from '../../model/cluster';
-import type { GresDevice } from '../../model/gres';
+import { coreCount, gpusOf, type Cluster, type ClusterNode, type NodeType } from '../../model/cluster';
 import type { StepNode } from '../../model/step';
 import { gpusHeld, strandedGpus } from '../../explain/hazards';
-
-export const gpusOf = (type: NodeType): readonly GresDevice[] =>
-  type.gres.find(({ name }) => name === 'gpu')?.devices ?? [];
 
 /** The MIG instances of one card together count as one GPU. */
 function partOfCard(type: NodeType, index: number): number {

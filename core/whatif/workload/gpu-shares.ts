@@ -1,7 +1,6 @@
-import type { Cluster } from '../../model/cluster';
+import { gpusOf, type Cluster } from '../../model/cluster';
 import { isMigInstance } from '../../model/gres';
 import { changeFlags, findCommand, type FlagChanges } from '../../syntax/command/edit-flags';
-import { gpusOf } from '../measure/occupancy';
 
 /** Where a cluster has no shards of its own, one shard stands for this part of a GPU. */
 export const SHARDS_PER_GPU = 4;

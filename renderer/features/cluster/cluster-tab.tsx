@@ -43,12 +43,12 @@ export function ClusterTab(): ReactElement | null {
     <div className="cluster">
       <aside className="cluster-side" aria-label="Cluster properties">
         <KindList description={description} type={type} />
-        {kind && <ShapeFields kind={kind} type={type} />}
+        {kind && <ShapeFields kind={kind} />}
         {kind && <Partitions partitions={description.partitions} kind={kind} />}
         <Settings description={description} />
       </aside>
       {kind ? (
-        <Sheet kind={kind} type={type} />
+        <Sheet kind={kind} />
       ) : (
         <Empty text="slurm.conf defines no nodes.">
           <Button look="primary" icon={Plus} onClick={() => void edit({ kind: 'add-type' })}>

@@ -1,6 +1,6 @@
 import { Check, Minus } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { counted, type FileOutcome, type Imported } from '../../../../core';
+import { counted, describeTotals, type FileOutcome, type Imported } from '../../../../core';
 import { Button } from '../../../ui/button';
 import { Dialog } from '../../../ui/dialog';
 import { SeverityIcon } from '../files/finding-list';
@@ -143,12 +143,6 @@ export function ImportPreviewDialog({ preview }: { preview: ImportPreview }): Re
   const { files, totals, replaced } = preview.imported;
   const used = files.some((file) => file.used);
   const usable = used || files.some(({ choices }) => choices);
-  const size = [
-    counted(totals.nodes, 'node'),
-    counted(totals.cores, 'core'),
-    counted(totals.gpus, 'GPU'),
-    counted(totals.partitions, 'partition'),
-  ];
   const footer = usable ? (
     <>
       <Button onClick={cancelImport}>Cancel</Button>
@@ -171,7 +165,7 @@ export function ImportPreviewDialog({ preview }: { preview: ImportPreview }): Re
       <div className="stack import-preview">
         {used && (
           <p>
-            <span className="cluster-totals">{size.join(', ')}</span>{' '}
+            <span className="cluster-totals">{describeTotals(totals)}</span>{' '}
             {replaced && <span className="muted">in place of this plan’s cluster</span>}
           </p>
         )}

@@ -12,7 +12,6 @@ import { useWork } from './use-work';
 
 interface NodeDrawingProps {
   readonly kind: NodeKind;
-  readonly type: string;
   /** What is being dragged, where that is a device of this drawing. */
   readonly moving: Drag<number> | null;
   readonly target: string | null;
@@ -20,13 +19,13 @@ interface NodeDrawingProps {
 }
 
 /** Drawing a link that is there already takes it away. */
-export function toggleLink({ draft: { devices } }: NodeKind, type: string, device: number, other: number): void {
+export function toggleLink({ id: type, draft: { devices } }: NodeKind, device: number, other: number): void {
   if (device === other || devices[device]?.name !== devices[other]?.name) return;
   editDevices(type, { kind: 'link', device, other, count: linkCount(devices, device, other) > 0 ? 0 : 1 });
 }
 
-export function NodeDrawing({ kind, type, moving, target, onDragStart }: NodeDrawingProps): ReactElement {
-  const { draft, count, deviceLines } = kind;
+export function NodeDrawing({ kind, moving, target, onDragStart }: NodeDrawingProps): ReactElement {
+  const { id: type, draft, count, deviceLines } = kind;
   const { devices, sockets, coresPerSocket, threadsPerCore } = draft;
   const { tool, device: selected, seat } = useEditor();
   const cores = sockets * coresPerSocket;
@@ -47,7 +46,7 @@ export function NodeDrawing({ kind, type, moving, target, onDragStart }: NodeDra
 
   function choose(device: number): void {
     const links = tool === 'link' && selected !== null;
-    if (links) toggleLink(kind, type, selected, device);
+    if (links) toggleLink(kind, selected, device);
     setEditor({
       device: links ? null : device,
       seat: null,

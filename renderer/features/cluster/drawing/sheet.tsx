@@ -15,8 +15,8 @@ const HINTS: Readonly<Record<Tool, string>> = {
 };
 
 /** The palette, and the selected node type beneath it. */
-export function Sheet({ kind, type }: { kind: NodeKind; type: string }): ReactElement {
-  const { draft } = kind;
+export function Sheet({ kind }: { kind: NodeKind }): ReactElement {
+  const { id: type, draft } = kind;
   const { tool, device, seat } = useEditor();
   const seatBy = (key: string | null | undefined): Seat | null =>
     flatten(regionsOf(draft)).find((region) => seatKey(region.seat) === key)?.seat ?? null;
@@ -30,7 +30,7 @@ export function Sheet({ kind, type }: { kind: NodeKind; type: string }): ReactEl
 
   const { drag, start } = useDrag<Stamp | number>(({ load, over }) => {
     if (typeof load !== 'number') return over.onSheet ? stamp(load, seatBy(over.seat)) : undefined;
-    if (tool === 'link') return over.device === null ? undefined : toggleLink(kind, type, load, over.device);
+    if (tool === 'link') return over.device === null ? undefined : toggleLink(kind, load, over.device);
     if (over.seat === null) return;
     setEditor({ device: load, seat: null });
     editDevices(type, { kind: 'move', device: load, seat: seatBy(over.seat) });
@@ -52,7 +52,6 @@ export function Sheet({ kind, type }: { kind: NodeKind; type: string }): ReactEl
       <Paper onClick={selectSeat}>
         <NodeDrawing
           kind={kind}
-          type={type}
           moving={moving}
           target={seats ? (drag?.over.seat ?? null) : null}
           onDragStart={start}

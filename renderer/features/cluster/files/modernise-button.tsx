@@ -3,13 +3,13 @@ import type { ReactElement } from 'react';
 import { Button } from '../../../ui/button';
 import { edit } from '../editor-state';
 
-export function ModerniseButton({ onDone }: { onDone?: () => void }): ReactElement {
+export function ModerniseButton(): ReactElement {
   return (
     <Button
       small
       icon={WandSparkles}
       title="Say the same in Slurm 26.05’s terms. Misspellings and choices are left to you."
-      onClick={() => void edit({ kind: 'modernise' }).then(onDone)}
+      onClick={() => void edit({ kind: 'modernise' })}
     >
       Modernise
     </Button>

@@ -36,7 +36,7 @@ function Parts({
   );
 }
 
-export function ShapeFields({ kind: { draft, count }, type }: { kind: NodeKind; type: string }): ReactElement {
+export function ShapeFields({ kind: { id: type, draft, count } }: { kind: NodeKind }): ReactElement {
   const set = (change: NodeChange): void => editNodes(type, change);
   const { coresPerSocket, numaPerSocket, l3PerSocket } = draft;
   const setNuma = (parts: number): void =>
