@@ -3,7 +3,7 @@ import { drawingOf, pictureSvg, type PictureOptions } from '../draw/svg';
 import { THEMES } from '../draw/tokens';
 import { tasksCsv } from '../features/inspector/task-text';
 import { shownPosition } from '../state/derived';
-import { exportAs } from '../state/document';
+import { exportAs } from '../state/plan-files';
 import { service } from '../state/service';
 import { getApp, type Played } from '../state/store';
 

@@ -5,7 +5,7 @@ import './app.css';
 import { createRoot } from 'react-dom/client';
 import { host } from '../host';
 import { whileBusy } from '../state/activity';
-import { showPlan } from '../state/document';
+import { showPlan } from '../state/plan-files';
 import { attempt, notify } from '../state/notices';
 import { service } from '../state/service';
 import { startSync } from '../state/sync';

@@ -3,7 +3,7 @@ import { previewImport } from '../features/cluster/import-state';
 import { host } from '../host';
 import type { OpenedFile } from '../host/host';
 import { addScript } from '../state/commands';
-import { openPlan, showPlan } from '../state/document';
+import { openPlan, showPlan } from '../state/plan-files';
 import { attempt, notify } from '../state/notices';
 import { service } from '../state/service';
 import { setApp } from '../state/store';

@@ -1,8 +1,8 @@
 import type { Plan, Simulation } from '../../core';
-import { host } from '../host';
 import { insertionPoint, takeAwaited } from './commands';
 import { currentShell, detailsPosition } from './derived';
 import { notify } from './notices';
+import { keepSafe } from './plan-files';
 import { positionBefore } from './playback';
 import { latestOnly, service } from './service';
 import { getApp, setApp, useApp, type AppState } from './store';
@@ -71,12 +71,6 @@ async function preview(): Promise<void> {
   } as const;
   const answer = await service.preview({ plan: played.plan, command, position: detailsPosition(state) });
   if (getApp().draft.text.trim() !== '') setApp({ preview: { ...answer, text: draft.text } });
-}
-
-async function keepSafe(): Promise<void> {
-  const { plan, saved, place } = getApp();
-  const unsaved = plan === saved ? null : await service.writePlan({ plan });
-  host.setDocument({ ...place, name: place.name || plan.title }, unsaved);
 }
 
 function follow(inputs: (state: AppState) => readonly unknown[], task: () => Promise<void>): void {

@@ -1,5 +1,5 @@
 import { host } from '../../host';
-import { exportAs } from '../../state/document';
+import { exportAs } from '../../state/plan-files';
 import { service } from '../../state/service';
 import { getApp } from '../../state/store';
 

@@ -1,5 +1,5 @@
 import type { Lesson } from '../../../core';
-import { openPlan } from '../../state/document';
+import { openPlan } from '../../state/plan-files';
 import { attempt } from '../../state/notices';
 import { service } from '../../state/service';
 import { setApp } from '../../state/store';
