@@ -4,6 +4,7 @@ import type { FilePlace, MenuEntry, OpenedFile, Startup } from '../renderer/host
 import { messageOf } from '../renderer/host/shared/service-calls';
 import { CHANNELS } from './channels';
 import { guardClosing } from './close-guard';
+import { removeDrafts } from './files/disk';
 import { FileDialogs } from './files/file-dialogs';
 import { Places } from './files/places';
 import { Preferences } from './files/preferences';
@@ -33,8 +34,8 @@ export function openPlanner(threads: Threads, firstPath: string | undefined): Pl
   };
   const report = (message: string): void => emit('problem', message);
   const places = new Places();
-  const dialogs = new FileDialogs(window, places);
-  const recovery = createRecovery(join(app.getPath('userData'), 'unsaved.json'), places, report);
+  const dialogs = new FileDialogs(window, places, preferences);
+  const recovery = createRecovery(app.getPath('userData'), places, report);
   const guard = guardClosing(window, {
     save: () => emit('command', 'save'),
     discard: () => recovery.keep({ name: '', handle: null }, null),
@@ -69,24 +70,32 @@ export function openPlanner(threads: Threads, firstPath: string | undefined): Pl
 
   async function start(): Promise<Startup> {
     started = true;
-    return { recovered: recovery.recover(), opened: currentPath ? await read(currentPath) : null };
+    const opened = currentPath ? await read(currentPath) : null;
+    const recovered = recovery.recover(currentPath);
+    return {
+      opened,
+      recovered,
+      continuesOpened: opened !== null && recovered !== null && places.isSame(opened, recovered),
+    };
   }
 
-  function setDocument({ place, unsaved }: Payload<'setDocument'>): void {
+  function setDocument({ place, title, unsaved }: Payload<'setDocument'>): void {
+    const name = place.name || title;
     currentPath = places.find(place)?.path;
     if (currentPath && preferences.current.recent[0] !== currentPath) {
       preferences.addRecent(currentPath);
       app.addRecentDocument(currentPath);
       showMenu();
     }
-    window.setTitle(`${unsaved === null ? '' : '• '}${place.name} – Stepscope`);
+    window.setTitle(`${unsaved === null ? '' : '• '}${name} – Stepscope`);
     window.setDocumentEdited(unsaved !== null);
     recovery.keep(place, unsaved);
-    guard.setUnsaved(unsaved === null ? null : place.name);
+    guard.setUnsaved(unsaved === null ? null : name);
   }
 
   async function savePlan({ text, place }: Payload<'savePlan'>): Promise<FilePlace | null> {
     let saved: FilePlace | null = null;
+    recovery.flush();
     try {
       saved = await dialogs.savePlan(text, place);
       return saved;
@@ -109,8 +118,14 @@ export function openPlanner(threads: Threads, firstPath: string | undefined): Pl
       stopThread: ({ thread }) => threads.stop(thread),
       openFiles: ({ what }) => dialogs.open(what),
       savePlan,
+      isSameFile: ({ one, other }) => places.isSame(one, other),
       exportFiles: ({ files }) => dialogs.export(files),
       setDocument,
+      noteEdit: ({ name }) => guard.setUnsaved(name),
+      listCopies: () => recovery.list(),
+      readCopy: ({ id }) => recovery.read(id),
+      discardCopy: ({ id }) => recovery.discard(id),
+      keepReplaced: ({ work }) => recovery.keepReplaced(work),
       setMenu,
       copy: ({ text }) => clipboard.writeText(text),
     },
@@ -126,6 +141,8 @@ export function openPlanner(threads: Threads, firstPath: string | undefined): Pl
   app.on('before-quit', () => recovery.flush());
   showMenu();
   void window.loadURL(APP_URL);
+  for (const folder of [app.getPath('userData'), preferences.current.lastWrittenIn])
+    if (folder) void removeDrafts(folder);
 
   return {
     show(path) {

@@ -1,9 +1,11 @@
 import * as z from 'zod';
-import type { FilePlace, OpenedFile, Startup } from '../renderer/host/host';
+import type { Copy, CopyEntry, FilePlace, OpenedFile, Startup } from '../renderer/host/host';
 import type { Reply } from '../renderer/host/shared/service-calls';
 
 const word = z.string().max(4096);
 const place = z.object({ name: word, handle: word.nullable() });
+const copyId = z.string().regex(/^[a-z\d]{1,64}$/);
+const work = z.object({ title: z.string(), text: z.string(), lineage: word, lesson: z.string().nullable() });
 const menuEntry = z.object({
   id: word,
   label: word,
@@ -20,10 +22,20 @@ export const REQUESTS = {
   stopThread: z.object({ thread: z.int() }),
   openFiles: z.object({ what: z.enum(['plan', 'files', 'folder']) }),
   savePlan: z.object({ text: z.string(), place }),
+  isSameFile: z.object({ one: place, other: place }),
   exportFiles: z.object({
     files: z.array(z.object({ name: word, data: z.union([z.string(), z.instanceof(Uint8Array)]) })).max(1000),
   }),
-  setDocument: z.object({ place, unsaved: z.string().nullable() }),
+  setDocument: z.object({
+    place,
+    title: z.string(),
+    unsaved: work.extend({ takenFrom: copyId.nullable() }).nullable(),
+  }),
+  noteEdit: z.object({ name: z.string() }),
+  listCopies: z.object({}),
+  readCopy: z.object({ id: copyId }),
+  discardCopy: z.object({ id: copyId }),
+  keepReplaced: z.object({ work }),
   setMenu: z.object({ entries: z.array(menuEntry).max(500) }),
   copy: z.object({ text: z.string() }),
 };
@@ -38,8 +50,14 @@ export interface Responses {
   stopThread: unknown;
   openFiles: OpenedFile[];
   savePlan: FilePlace | null;
+  isSameFile: boolean;
   exportFiles: boolean;
   setDocument: unknown;
+  noteEdit: unknown;
+  listCopies: CopyEntry[];
+  readCopy: Copy;
+  discardCopy: unknown;
+  keepReplaced: unknown;
   setMenu: unknown;
   copy: unknown;
 }

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { DIST } from '../../scripts/paths';
@@ -103,6 +103,32 @@ test('a dropped plan opens, and is saved where it came from', async ({ desktop, 
   await page.keyboard.press('ControlOrMeta+s');
   await expect.poll(() => read(path)).toContain(JOB);
   expect(readdirSync(scratch).sort()).toEqual(['plan.stepscope', 'profile']);
+});
+
+test('an export does not follow a link out of the chosen folder', async ({ desktop, scratch }) => {
+  const [chosen, elsewhere] = [join(scratch, 'chosen'), join(scratch, 'elsewhere')];
+  for (const folder of [chosen, elsewhere]) mkdirSync(folder);
+  symlinkSync(elsewhere, join(chosen, 'conf.d'), 'junction');
+  const { page } = await desktop.launch();
+  const files = ['slurm.conf', 'conf.d/nodes.conf'].map((name) => ({ name, data: 'text' }));
+  await desktop.choose(chosen, async () => {
+    const reply = await page.evaluate((files) => window.stepscope.request('exportFiles', { files }), files);
+    expect(reply).toEqual({ error: expect.stringContaining('a link takes conf.d/nodes.conf out of this folder') });
+  });
+  expect([readdirSync(chosen), readdirSync(elsewhere)]).toEqual([['conf.d'], []]);
+});
+
+test('in a text field, Undo is the field’s, from the keys and from the menu', async ({ desktop }) => {
+  const { page } = await desktop.launch();
+  await addCommand(page);
+  const title = page.getByRole('textbox', { name: 'Plan title' });
+  const before = await title.inputValue();
+  for (const undo of [() => page.keyboard.press('ControlOrMeta+z'), () => desktop.clickMenu('undo')]) {
+    await title.pressSequentially('mine');
+    await undo();
+    await expect(title).toHaveValue(before);
+  }
+  await expect(page.getByText('./my-own-program').first()).toBeVisible();
 });
 
 test('the window keeps its size and place, and returns from a screen that is gone', async ({ desktop }) => {

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, idle, test } from './fixtures';
 import type { Desktop } from './fixtures/desktop';
-import { addCommand, enterCommand, EXAMPLE, JOB, planIn } from './fixtures/planner';
+import { addCommand, choosePreset, enterCommand, EXAMPLE, JOB, planIn, slurmConfIn } from './fixtures/planner';
 
 const read = (path: string) => (existsSync(path) ? readFileSync(path, 'utf8') : '');
 
@@ -37,6 +38,55 @@ test('after kill -9 the edits come back, still tied to their untouched file', as
   await desktop.clickMenu('save');
   await expect.poll(() => read(path)).toContain(JOB);
   await expect.poll(() => existsSync(desktop.recoveryCopy)).toBe(false);
+});
+
+test('after a crash, opening the same plan stays on the recovered work', async ({ desktop, scratch }) => {
+  const path = planIn(scratch);
+  await desktop.launch({ args: [path] });
+  await addCommand(desktop.page);
+  await choosePreset(desktop.page, 'Frontier');
+  await expect.poll(() => read(desktop.recoveryCopy)).toContain('mi250x');
+  await desktop.kill();
+  const draft = join(scratch, '.stepscope-0b0e7a52-6f0c-4d0a-9c53-2f1f0c9f6a11');
+  writeFileSync(draft, 'half a plan');
+
+  const { page } = await desktop.launch({ args: [path] });
+  const asked = await desktop.answerMessages('Cancel');
+  await expect(page.getByText('./my-own-program').first()).toBeVisible();
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+  await expect.poll(() => existsSync(draft)).toBe(false);
+  await desktop.clickMenu('undo');
+
+  // Opening it once more offers the saved file, which Save makes the same as the window.
+  await desktop.choose(path, () => desktop.clickMenu('open'));
+  await page.getByRole('dialog').getByRole('button', { name: 'Save' }).click();
+  await expect.poll(() => read(path)).toContain(JOB);
+  expect(slurmConfIn(read(path))).toEqual(slurmConfIn(EXAMPLE));
+  await idle(page);
+  await addCommand(page, 'srun -n1 --overlap ./afterwards');
+  await desktop.clickMenu('save');
+  await expect.poll(() => read(path)).toContain('./afterwards');
+  expect([read(path).includes(JOB), await asked()]).toEqual([true, []]);
+});
+
+test('a copy that cannot be read outlasts new work, and one from release 0.1.0 comes back', async ({ desktop }) => {
+  const damaged = `{"name":"plan.stepscope","text":"${JOB}`;
+  mkdirSync(desktop.profile);
+  writeFileSync(desktop.recoveryCopy, damaged);
+  await desktop.launch();
+  await addCommand(desktop.page, 'srun -n1 --overlap ./afterwards');
+  await expect.poll(() => read(desktop.recoveryCopy)).toContain('./afterwards');
+  await desktop.page.getByRole('alert').getByRole('button', { name: 'Show' }).click();
+  const [salvaged] = await desktop.saved(() => desktop.page.getByRole('button', { name: 'Save as…' }).click());
+  expect(salvaged.text).toBe(damaged);
+  await desktop.kill();
+
+  const file = { path: salvaged.path, modified: statSync(salvaged.path).mtimeMs };
+  writeFileSync(desktop.recoveryCopy, JSON.stringify({ name: salvaged.name, text: EXAMPLE, file }));
+  await desktop.launch();
+  await expect.poll(() => desktop.title()).toBe(`• ${salvaged.name} – Stepscope`);
+  await desktop.clickMenu('save');
+  await expect.poll(() => read(salvaged.path)).toContain('stepscope-plan');
 });
 
 test('a full disk is reported, spoils no file, and keeps the window open', async ({ desktop, scratch }) => {

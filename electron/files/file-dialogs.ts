@@ -1,12 +1,13 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { app, dialog, type BrowserWindow, type FileFilter, type OpenDialogOptions } from 'electron';
 import { LIMITS, safeRelativePath } from '../../core';
 import type { FilePlace, OpenedFile } from '../../renderer/host/host';
 import { PLAN_EXTENSIONS, planFileName, readFolder } from '../../renderer/host/shared/file-rules';
 import type { Payload } from '../protocol';
-import { causeOf, walk, writeWhole } from './disk';
+import { causeOf, leadsOutOf, realPath, walk, writeWhole } from './disk';
 import { modifiedAt, type Places } from './places';
+import type { Preferences } from './preferences';
 
 type Wanted = Payload<'openFiles'>['what'];
 type Exported = Payload<'exportFiles'>['files'];
@@ -22,15 +23,6 @@ const OPEN_OPTIONS: Readonly<Record<Wanted, OpenDialogOptions>> = {
   folder: { title: 'Open a folder', properties: ['openDirectory'] },
 };
 
-function write(path: string, data: string | Uint8Array): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeWhole(path, data);
-  } catch (cause) {
-    throw new Error(`${basename(path)} was not saved: ${causeOf(cause)}. Any earlier version is intact.`, { cause });
-  }
-}
-
 /** Opening, saving and exporting, each at a place that the user picks. */
 export class FileDialogs {
   #folder = app.getPath('home');
@@ -38,6 +30,7 @@ export class FileDialogs {
   constructor(
     private readonly window: BrowserWindow,
     private readonly places: Places,
+    private readonly preferences: Preferences,
   ) {}
 
   async open(what: Wanted): Promise<OpenedFile[]> {
@@ -56,7 +49,7 @@ export class FileDialogs {
     const changedElsewhere = known !== null && existsSync(path) && modifiedAt(path) !== known.modified;
     if (changedElsewhere && !(await this.#mayReplace(`${basename(path)} has changed since you opened it.`)))
       return null;
-    write(path, text);
+    this.#write(path, text);
     return this.places.grant(path, modifiedAt(path), (known && place.handle) ?? undefined);
   }
 
@@ -64,7 +57,7 @@ export class FileDialogs {
     const [only, ...others] = files;
     if (!only || others.length > 0) return this.#exportToFolder(files);
     const path = await this.#askToSave(only.name);
-    if (path) write(path, only.data);
+    if (path) this.#write(path, only.data);
     return path !== null;
   }
 
@@ -77,10 +70,25 @@ export class FileDialogs {
       properties: ['openDirectory', 'createDirectory'],
     });
     if (!folder) return false;
+    const linked = [...byName.keys()].find((name) => leadsOutOf(folder, name));
+    if (linked) {
+      const target = realPath(join(folder, linked));
+      throw new Error(`Nothing was exported: a link takes ${linked} out of this folder, to ${target}. Choose another.`);
+    }
     const taken = [...byName.keys()].filter((name) => existsSync(join(folder, name)));
     if (taken.length > 0 && !(await this.#mayReplace(`This folder already holds ${taken.join(', ')}.`))) return false;
-    for (const [name, data] of byName) write(join(folder, name), data);
+    for (const [name, data] of byName) this.#write(join(folder, name), data);
     return true;
+  }
+
+  #write(path: string, data: string | Uint8Array): void {
+    const lastWrittenIn = dirname(realPath(path));
+    if (lastWrittenIn !== this.preferences.current.lastWrittenIn) this.preferences.change({ lastWrittenIn });
+    try {
+      writeWhole(path, data);
+    } catch (cause) {
+      throw new Error(`${basename(path)} was not saved: ${causeOf(cause)}. Any earlier version is intact.`, { cause });
+    }
   }
 
   async #askToOpen(options: OpenDialogOptions): Promise<string[]> {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { FilePlace, OpenedFile } from '../../renderer/host/host';
-import { readText } from './disk';
+import { readText, realPath, removeDrafts } from './disk';
 
 export interface KnownFile {
   readonly path: string;
@@ -31,7 +31,13 @@ export class Places {
     return this.#files.get(handle ?? '') ?? null;
   }
 
+  isSame(one: FilePlace, other: FilePlace): boolean {
+    const [first, second] = [this.find(one), this.find(other)];
+    return first !== null && second !== null && realPath(first.path) === realPath(second.path);
+  }
+
   async open(path: string): Promise<OpenedFile> {
+    void removeDrafts(dirname(realPath(path)));
     const place = this.grant(path);
     return { ...(await readText(path)), ...place };
   }

@@ -5,6 +5,8 @@ const MOST_RECENT = 10;
 
 const schema = z.object({
   recent: z.array(z.string()).catch([]),
+  /** Where a write that was cut short would have left its draft. */
+  lastWrittenIn: z.string().nullable().catch(null),
   window: z
     .object({ x: z.int(), y: z.int(), width: z.int().positive(), height: z.int().positive(), maximized: z.boolean() })
     .nullable()
@@ -18,7 +20,7 @@ export class Preferences {
   #stored: Stored;
 
   constructor(private readonly path: string) {
-    this.#stored = readJson(path, schema) ?? { recent: [], window: null };
+    this.#stored = readJson(path, schema) ?? { recent: [], lastWrittenIn: null, window: null };
   }
 
   get current(): Stored {

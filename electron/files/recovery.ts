@@ -1,43 +1,133 @@
-import { rmSync } from 'node:fs';
+import fs from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod';
-import type { FilePlace, OpenedFile } from '../../renderer/host/host';
+import type { Copy, CopyEntry, FilePlace, UnsavedWork, Work } from '../../renderer/host/host';
 import { createAutosave } from '../../renderer/host/shared/autosave';
-import { causeOf, readJson, writeWhole } from './disk';
-import type { Places } from './places';
+import {
+  copiesIn,
+  entryOf,
+  keepSpare,
+  newId,
+  readCopy,
+  toStore,
+  type CopyStore,
+  type FoundCopy,
+  type StoredCopy,
+} from '../../renderer/host/shared/copies';
+import { causeOf, onceFree, realPath, writeWhole } from './disk';
+import { modifiedAt, type KnownFile, type Places } from './places';
 
-const workSchema = z.object({
-  name: z.string(),
-  text: z.string(),
-  file: z.object({ path: z.string(), modified: z.number().nullable() }).nullable(),
-});
+/** A plan can hold a site's passwords. */
+const OWNER_ONLY = 0o600;
 
-type Work = z.infer<typeof workSchema>;
+const fileSchema = z.object({ path: z.string(), modified: z.number().nullable() }).nullable().catch(null);
 
 export interface Recovery {
-  keep(place: FilePlace, unsaved: string | null): void;
-  recover(): OpenedFile | null;
+  keep(place: FilePlace, unsaved: UnsavedWork | null): void;
+  /** The work to go on with, which is that on the file at `path` if there is any. */
+  recover(path: string | undefined): Copy | null;
   flush(): void;
+  list(): CopyEntry[];
+  read(id: string): Copy;
+  discard(id: string): void;
+  keepReplaced(work: Work): void;
 }
 
-/** A copy of unsaved work, apart from the user's own file, which only Save changes. */
-export function createRecovery(path: string, places: Places, report: (message: string) => void): Recovery {
+function textAt(path: string): string | null {
+  try {
+    return fs.readFileSync(path, 'utf8');
+  } catch {
+    return null;
+  }
+}
+
+const remove = (path: string): void => onceFree(() => fs.rmSync(path, { force: true }));
+
+/**
+ * Copies of work, apart from the user's own file, which only Save changes. The window's own is `unsaved.json`, and
+ * each other is a `copy-ID.json` beside it.
+ */
+export function createRecovery(profile: string, places: Places, report: (message: string) => void): Recovery {
+  const ownPath = join(profile, 'unsaved.json');
+  const pathOf = (id: string): string => join(profile, `copy-${id}.json`);
+  const store: CopyStore = {
+    spareCharacters: 50e6,
+    ids: () => fs.readdirSync(profile).flatMap((name) => /^copy-([a-z\d]+)\.json$/.exec(name)?.[1] ?? []),
+    read: (id) => textAt(pathOf(id)),
+    write: (id, text) => writeWhole(pathOf(id), text, OWNER_ONLY),
+    remove: (id) => remove(pathOf(id)),
+  };
   // Outlives a crash of the page even where the disk takes nothing.
-  let latest: Work | null = null;
-  const autosave = createAutosave<Work>(
-    (work) => (work ? writeWhole(path, JSON.stringify(work)) : rmSync(path, { force: true })),
-    (error) => report(`No recovery copy can be kept: ${causeOf(error)}. Save the plan somewhere else.`),
-  );
+  let latest: StoredCopy | null = null;
+  let takenFrom: string | null = null;
+  let writtenAt: number | null = null;
+
+  /** What this run did not write is an earlier run's, or that of an app on another host with the same home. */
+  function setOthersAside(): void {
+    const modified = modifiedAt(ownPath);
+    if (modified !== null && modified !== writtenAt) onceFree(() => fs.renameSync(ownPath, pathOf(newId())));
+  }
+
+  function write(copy: StoredCopy | null): void {
+    setOthersAside();
+    if (copy) writeWhole(ownPath, JSON.stringify(copy), OWNER_ONLY);
+    else remove(ownPath);
+    writtenAt = modifiedAt(ownPath);
+    if (takenFrom !== null) store.remove(takenFrom);
+  }
+
+  const reportFailure = (error: unknown): void =>
+    report(`No recovery copy can be kept: ${causeOf(error)}. Save the plan somewhere else.`);
+  const autosave = createAutosave(write, reportFailure);
+
+  function asCopy({ file, ...copy }: FoundCopy): Copy {
+    const known = fileSchema.parse(file);
+    return { ...copy, handle: known && places.grant(known.path, lastSeen(known, copy.text)).handle };
+  }
+
+  /** A save that was killed just after its write has not made the file another's. */
+  const lastSeen = ({ path, modified }: KnownFile, text: string): number | null =>
+    textAt(path) === text ? modifiedAt(path) : modified;
+
+  function findUnsaved(): FoundCopy[] {
+    try {
+      setOthersAside();
+      return copiesIn(store).filter(({ kind }) => kind === 'unsaved');
+    } catch (error) {
+      report(`Unsaved work in ${profile} cannot be recovered: ${causeOf(error)}.`);
+      return [];
+    }
+  }
+
   return {
     keep(place, unsaved) {
-      latest = unsaved === null ? null : { name: place.name, text: unsaved, file: places.find(place) };
+      const isNewlyTaken = unsaved !== null && unsaved.takenFrom !== takenFrom;
+      if (unsaved) takenFrom = unsaved.takenFrom;
+      latest = unsaved && toStore('unsaved', place.name, unsaved, places.find(place));
       autosave.set(latest);
+      if (isNewlyTaken) autosave.flush();
     },
-    recover() {
-      const work = latest ?? readJson(path, workSchema);
-      if (!work) return null;
-      const handle = work.file && places.grant(work.file.path, work.file.modified).handle;
-      return { name: work.name, text: work.text, handle };
+    recover(path) {
+      if (latest) return asCopy({ ...latest, id: takenFrom ?? newId() });
+      const unsaved = findUnsaved();
+      const isOnPath = ({ file }: FoundCopy): boolean => {
+        const known = fileSchema.parse(file);
+        return known !== null && path !== undefined && realPath(known.path) === realPath(path);
+      };
+      const copy = unsaved.find(isOnPath) ?? unsaved[0];
+      return copy ? asCopy(copy) : null;
     },
     flush: () => void autosave.flush(),
+    list: () => copiesIn(store).map(entryOf),
+    read: (id) => asCopy(readCopy(store, id)),
+    discard: (id) => store.remove(id),
+    keepReplaced(work) {
+      try {
+        keepSpare(store, toStore('replaced', '', work));
+      } catch (cause) {
+        const warning = 'Undo brings the replaced cluster back only until you close the window';
+        throw new Error(`${warning}: ${causeOf(cause)}.`, { cause });
+      }
+    },
   };
 }

@@ -6,18 +6,20 @@ import { createRoot } from 'react-dom/client';
 import { host } from '../host';
 import { whileBusy } from '../state/activity';
 import { showPlan } from '../state/plan-files';
-import { attempt, notify } from '../state/notices';
+import { attempt, notify, reportError } from '../state/notices';
 import { service } from '../state/service';
 import { startSync } from '../state/sync';
 import { followSystemTheme } from '../state/theme';
 import { App } from './app';
-import { listenForDrops, openPlanFile, recover, takeFiles } from './open-files';
+import { CopiesDialog } from './copies-dialog';
+import { listenForDrops, openPlanFile, takeFiles } from './open-files';
+import { resume } from './recovery';
 import { listenForKeys, publishMenu } from './shortcuts';
 
 async function start(): Promise<void> {
-  const [{ opened, recovered }, example] = await Promise.all([host.start(), service.newPlan({ from: 'example' })]);
+  const [startup, example] = await Promise.all([host.start(), service.newPlan({ from: 'example' })]);
   showPlan(example, { selected: 's:c2' });
-  if (recovered) await recover(recovered);
+  const opened = await resume(startup).catch(reportError);
   startSync();
   publishMenu();
   listenForKeys();
@@ -30,4 +32,10 @@ followSystemTheme();
 host.onProblem((message) => notify(message, 'error'));
 attempt(() => whileBusy(start()));
 const root = document.getElementById('root');
-if (root) createRoot(root).render(<App />);
+if (root)
+  createRoot(root).render(
+    <>
+      <App />
+      <CopiesDialog />
+    </>,
+  );

@@ -3,7 +3,8 @@ import { previewImport } from '../features/cluster/import-state';
 import { host } from '../host';
 import type { OpenedFile } from '../host/host';
 import { addScript } from '../state/commands';
-import { openPlan, showPlan } from '../state/plan-files';
+import { hasCaptions } from '../state/derived';
+import { openPlan } from '../state/plan-files';
 import { attempt, notify } from '../state/notices';
 import { service } from '../state/service';
 import { setApp } from '../state/store';
@@ -22,19 +23,11 @@ async function read({ name, text }: OpenedFile): Promise<OpenedPlan | null> {
 export async function openPlanFile(file: OpenedFile): Promise<void> {
   const opened = await read(file);
   if (!opened) return;
-  const isLesson = opened.plan.commands.some(({ caption, question }) => caption ?? question);
   await openPlan(opened.plan, {
     tab: 'run',
     place: { name: file.name, handle: file.handle },
-    playhead: isLesson ? 0 : null,
+    playhead: hasCaptions(opened.plan) ? 0 : null,
   });
-}
-
-export async function recover(file: OpenedFile): Promise<void> {
-  const opened = await read(file);
-  if (!opened) return;
-  showPlan(opened.plan, { saved: null, place: { name: file.handle === null ? '' : file.name, handle: file.handle } });
-  notify('Recovered your unsaved work.');
 }
 
 /** Whatever is opened or dropped: a plan, batch scripts, or files that describe a cluster. */

@@ -1,6 +1,6 @@
 import { host } from '../host';
 import { getApp, setApp, useApp } from '../state/store';
-import { ACTIONS, isEnabled, runAction } from './actions';
+import { ACTIONS, isEnabled, runAction, type Action } from './actions';
 
 const IS_MAC = navigator.userAgent.includes('Mac');
 
@@ -17,6 +17,17 @@ const keepsOwnUndo = (target: EventTarget | null): boolean =>
   target instanceof HTMLTextAreaElement ||
   (target instanceof HTMLInputElement && target.type === 'text' && target.value !== '');
 
+const isForField = (action: Action): boolean => action.group === 'history' && keepsOwnUndo(document.activeElement);
+
+/** Left to itself, Cmd-Z in a field goes on to the menu of macOS, and would undo in the plan. */
+const undoInField = (action: Action): boolean => document.execCommand(action.id);
+
+function perform(action: Action): void {
+  // A field hands over its text as it loses the focus.
+  if (action.menu === 'File' && document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
+  runAction(action.id);
+}
+
 function onKey(event: KeyboardEvent): void {
   if (event.defaultPrevented) return;
   const { dialog, choice, presenting } = getApp();
@@ -24,11 +35,15 @@ function onKey(event: KeyboardEvent): void {
     return setApp(presenting ? { presenting: false } : { selected: null, spotlight: null });
   const keys = keysOf(event).replace(/^CmdOrCtrl\+Y$/, 'CmdOrCtrl+Shift+Z');
   const action = ACTIONS.find((other) => other.keys === keys);
-  if (!action || choice || (action.menu === 'Edit' && keepsOwnUndo(event.target))) return;
+  if (!action) return;
   event.preventDefault();
-  // A field hands over its text as it loses the focus.
-  if (action.group === 'save' && event.target instanceof HTMLInputElement) event.target.blur();
-  runAction(action.id);
+  if (isForField(action)) undoInField(action);
+  else if (!choice) perform(action);
+}
+
+function onMenu(id: string): void {
+  const action = ACTIONS.find((other) => other.id === id);
+  if (action && !(isForField(action) && undoInField(action))) perform(action);
 }
 
 export const listenForKeys = (): void => window.addEventListener('keydown', onKey);
@@ -48,7 +63,7 @@ export function publishMenu(): void {
         keys: action.keys,
         enabled: isEnabled(action),
       })),
-      runAction,
+      onMenu,
     );
   }
   useApp.subscribe(publish);

@@ -38,11 +38,50 @@ export interface MenuEntry {
   readonly enabled: boolean;
 }
 
+/** A plan as a recovery copy holds it. */
+export interface Work {
+  readonly title: string;
+  readonly text: string;
+  /** The same for every copy of one plan, from when it was opened. */
+  readonly lineage: string;
+  /** The text of the lesson that it started as. */
+  readonly lesson: string | null;
+}
+
+export interface UnsavedWork extends Work {
+  /** The copy that it was recovered from, which goes once this is stored. */
+  readonly takenFrom: string | null;
+}
+
+export interface CopyEntry {
+  readonly id: string;
+  /** A page cannot tell whether a download arrived. `replaced` is a plan just before its cluster was replaced. */
+  readonly kind: 'unsaved' | 'downloaded' | 'replaced';
+  /** Of its file; empty where it has none. */
+  readonly name: string;
+  readonly title: string;
+  readonly lineage: string;
+  /** Milliseconds since 1970; 0 where unknown. */
+  readonly keptAt: number;
+}
+
+export interface Copy extends CopyEntry, Work, FilePlace {}
+
+export interface RecoveryCopies {
+  /** Those that no open window is working on, newest first. */
+  list(): Promise<CopyEntry[]>;
+  read(id: string): Promise<Copy>;
+  discard(id: string): Promise<unknown>;
+  keepReplaced(work: Work): Promise<unknown>;
+}
+
 export interface Startup {
   /** The plan that the app was started with, or that an exported page carries. */
   readonly opened: OpenedFile | null;
-  /** Unsaved work from a run that did not end cleanly. */
-  readonly recovered: OpenedFile | null;
+  /** The work to go on with. */
+  readonly recovered: Copy | null;
+  /** Whether `recovered` is work on `opened`. */
+  readonly continuesOpened: boolean;
 }
 
 /** What differs between the desktop app and the single page. Failures reject with a message fit to show. */
@@ -55,12 +94,16 @@ export interface Host {
   openFiles(what: 'plan' | 'files' | 'folder'): Promise<OpenedFile[]>;
   readDropped(data: DataTransfer): Promise<OpenedFile[]>;
   /** Asks where, unless `place.handle` says. Null where the user cancelled. */
-  savePlan(text: string, place: FilePlace): Promise<FilePlace | null>;
+  savePlan(work: Work, place: FilePlace): Promise<FilePlace | null>;
+  isSameFile(one: FilePlace, other: FilePlace): Promise<boolean>;
   exportFiles(files: readonly ExportedFile[]): Promise<boolean>;
   /** The whole app as one page that opens on this plan. */
   pageWith(planText: string): Promise<string>;
-  /** For the title, recovery and the prompt on closing. `unsaved` is the plan's text, or null once it is saved. */
-  setDocument(place: FilePlace, unsaved: string | null): void;
+  /** For the title, recovery and the prompt on closing. `unsaved` is null once the plan is saved. */
+  setDocument(place: FilePlace, title: string, unsaved: UnsavedWork | null): void;
+  /** There is an edit that `setDocument` has yet to bring, so closing must ask. */
+  noteEdit(name: string): void;
+  readonly copies: RecoveryCopies;
   /** `run` also gets `save` when the user chooses to save on closing; the window closes once the plan is saved. */
   setMenu(entries: readonly MenuEntry[], run: (id: string) => void): void;
   /** A recent file, or one that the system hands over. */

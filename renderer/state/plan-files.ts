@@ -1,7 +1,9 @@
 import type { Plan } from '../../core';
 import { host } from '../host';
-import type { ExportedFile, FilePlace } from '../host/host';
-import { choose } from './notices';
+import type { ExportedFile, FilePlace, Work } from '../host/host';
+import { changePlan } from './document';
+import { attempt, choose } from './notices';
+import { originOf, useOrigin, type Origin } from './origin';
 import { service } from './service';
 import { EMPTY_DRAFT, getApp, setApp, type AppState } from './store';
 
@@ -17,33 +19,47 @@ export const exportAs = (ending: string, data: ExportedFile['data']): Promise<bo
   host.exportFiles([{ name: `${fileStem()}.${ending}`, data }]);
 
 /** Puts a plan in the window, with no history. `state` says where it starts, such as `{ playhead: 0, tab: 'run' }`. */
-export function showPlan(plan: Plan, state: Partial<AppState> = {}): void {
+export function showPlan(plan: Plan, state: Partial<AppState> = {}, origin = originOf(plan)): void {
+  useOrigin.setState(origin);
   setApp({
-    ...{ plan, saved: plan, past: [], future: [], place: { name: '', handle: null }, played: null },
-    ...{
-      playhead: null,
-      clock: null,
-      playing: false,
-      selected: null,
-      hovered: null,
-      inspection: null,
-      spotlight: null,
-    },
-    ...{ draft: EMPTY_DRAFT, preview: null, script: null },
+    plan,
+    saved: plan,
+    past: [],
+    future: [],
+    place: { name: '', handle: null },
+    played: null,
+    playhead: null,
+    clock: null,
+    playing: false,
+    selected: null,
+    hovered: null,
+    inspection: null,
+    spotlight: null,
+    draft: EMPTY_DRAFT,
+    preview: null,
+    script: null,
     ...state,
   });
+}
+
+async function workOf(plan: Plan): Promise<Work> {
+  const { lineage, lesson } = useOrigin.getState();
+  const text = await service.writePlan({ plan });
+  return { title: plan.title, text, lineage, lesson: lesson && (await service.writePlan({ plan: lesson })) };
 }
 
 export async function savePlan(elsewhere = false): Promise<boolean> {
   const { plan, place } = getApp();
   const wanted: FilePlace = { name: place.name || `${fileStem()}.stepscope`, handle: elsewhere ? null : place.handle };
-  const written = await host.savePlan(await service.writePlan({ plan }), wanted);
-  if (written) setApp({ saved: plan, place: written });
+  const work = await workOf(plan);
+  const written = await host.savePlan(work, wanted);
+  // A plan that was opened meanwhile must not be tied to this file.
+  if (written && useOrigin.getState().lineage === work.lineage) setApp({ saved: plan, place: written });
   return written !== null;
 }
 
 /** As `showPlan`, but first offers to save unsaved work. False where the user backs out. */
-export async function openPlan(plan: Plan, state: Partial<AppState> = {}): Promise<boolean> {
+export async function openPlan(plan: Plan, state: Partial<AppState> = {}, origin?: Origin): Promise<boolean> {
   const { plan: current, saved } = getApp();
   if (current !== saved) {
     const option = await choose({
@@ -52,13 +68,25 @@ export async function openPlan(plan: Plan, state: Partial<AppState> = {}): Promi
       options: ['Discard', 'Save'],
     });
     if (option === null || (option === 'Save' && !(await savePlan()))) return false;
+    // The file that was to be opened now holds what is in the window.
+    const file = state.saved === null ? undefined : state.place;
+    if (option === 'Save' && file && (await host.isSameFile(file, getApp().place))) return true;
   }
-  showPlan(plan, state);
+  showPlan(plan, state, origin);
   return true;
+}
+
+/** As `changePlan`, for a change that puts another cluster in place. The old one can be had back after a reload. */
+export function replaceCluster(plan: Plan): void {
+  const before = getApp().plan;
+  changePlan(plan);
+  attempt(async () => host.copies.keepReplaced(await workOf(before)));
 }
 
 export async function keepSafe(): Promise<void> {
   const { plan, saved, place } = getApp();
-  const unsaved = plan === saved ? null : await service.writePlan({ plan });
-  host.setDocument({ ...place, name: place.name || plan.title }, unsaved);
+  if (plan === saved) return host.setDocument(place, plan.title, null);
+  const { takenFrom } = useOrigin.getState();
+  host.noteEdit(place.name || plan.title);
+  host.setDocument(place, plan.title, { ...(await workOf(plan)), takenFrom });
 }

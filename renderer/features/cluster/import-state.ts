@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { ClusterSource, GivenFile, Imported, ImportOptions } from '../../../core';
 import { addScript } from '../../state/commands';
-import { changePlan } from '../../state/document';
+import { replaceCluster } from '../../state/plan-files';
 import { service } from '../../state/service';
 import { getApp, setApp } from '../../state/store';
 import { inTurn, NOTHING_SELECTED, setCluster, setEditor, useEditor } from './editor-state';
@@ -63,7 +63,7 @@ export function chooseTarget(key: string, target: string): void {
 /** Leaves the editor on the worst problem that came with the import. */
 function adopt({ cluster, siteFiles, replaced, files, scripts, problems: [worst] }: Imported): void {
   if (files.some(({ used, kind }) => used && kind !== 'script'))
-    changePlan({ ...getApp().plan, cluster, siteFiles: siteFiles ?? undefined });
+    replaceCluster({ ...getApp().plan, cluster, siteFiles: siteFiles ?? undefined });
   // The last good picture is of another cluster.
   if (replaced) setApp({ played: null });
   const described = files.find(({ used, target }) => used && target)?.target;

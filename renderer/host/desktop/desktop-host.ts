@@ -41,10 +41,18 @@ export function createDesktopHost(bridge: Bridge): Host {
     openFiles: (what) => ask('openFiles', { what }),
     readDropped: (data) =>
       readDropped(data, async (file) => unwrap(await bridge.openDropped(file)) ?? readChosen(found(file))),
-    savePlan: (text, { name, handle }) => ask('savePlan', { text, place: { name, handle } }),
+    savePlan: ({ text }, { name, handle }) => ask('savePlan', { text, place: { name, handle } }),
+    isSameFile: (one, other) => ask('isSameFile', { one, other }),
     exportFiles: (files) => ask('exportFiles', { files: [...files] }),
     pageWith,
-    setDocument: ({ name, handle }, unsaved) => tell('setDocument', { place: { name, handle }, unsaved }),
+    setDocument: ({ name, handle }, title, unsaved) => tell('setDocument', { place: { name, handle }, title, unsaved }),
+    noteEdit: (name) => tell('noteEdit', { name }),
+    copies: {
+      list: () => ask('listCopies', {}),
+      read: (id) => ask('readCopy', { id }),
+      discard: (id) => ask('discardCopy', { id }),
+      keepReplaced: (work) => ask('keepReplaced', { work }),
+    },
     setMenu(entries, run) {
       runCommand = run;
       tell('setMenu', {

@@ -13,8 +13,10 @@ export interface FoundFile {
 
 export const isHidden = (path: string): boolean => /(^|\/)\./.test(path);
 
-export const planFileName = (name: string): string =>
-  PLAN_EXTENSIONS.some((extension) => name.toLowerCase().endsWith(`.${extension}`)) ? name : `${name}.stepscope`;
+export const isPlanFileName = (name: string): boolean =>
+  PLAN_EXTENSIONS.some((extension) => name.toLowerCase().endsWith(`.${extension}`));
+
+export const planFileName = (name: string): string => (isPlanFileName(name) ? name : `${name}.stepscope`);
 
 export async function readChosen(file: FoundFile): Promise<OpenedFile> {
   if (file.size > LIMITS.fileBytes) {
