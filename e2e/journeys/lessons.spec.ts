@@ -3,6 +3,7 @@ import type { Page } from '@playwright/test';
 import { expect, expectAccessible, idle, test } from './fixtures';
 import { openInBrowser } from './fixtures/browser';
 import { drop } from './fixtures/driver';
+import { addCommand } from './fixtures/planner';
 
 const bar = (page: Page) => page.getByRole('region', { name: 'Lesson' });
 
@@ -46,6 +47,23 @@ test('a lesson from start to end', async ({ page }) => {
   await expect(bar(page)).toContainText('A step inherits all the GPUs');
 });
 
+test('after a student’s own step the lesson gives no verdict, and leads back', async ({ page }) => {
+  await openLesson(page, 'Memory makes steps queue');
+  await press(page, 'Start');
+  await addCommand(page, 'srun -n1 sleep 600');
+  await expect(bar(page).getByRole('note')).toContainText('You have changed this lesson');
+  for (const name of ['Next', 'Next']) await press(page, name);
+  await expect(bar(page)).toContainText('4 of 8');
+  await expect(bar(page)).not.toContainText('Answer');
+  await expectAccessible(page);
+
+  await press(page, 'Back to the lesson');
+  await expect(bar(page)).toContainText('1 of 7');
+  for (const name of ['Next', 'Next', 'No, it waits']) await press(page, name);
+  await expect(bar(page)).toContainText('Right: No, it waits');
+  await expect(bar(page).getByRole('note')).toHaveCount(0);
+});
+
 test('presenting has large type and works from the keys', async ({ page }) => {
   await openLesson(page, 'Closest and reversed GPUs');
   const size = () =>
@@ -63,6 +81,13 @@ test('presenting has large type and works from the keys', async ({ page }) => {
   await expect(bar(page)).toContainText('Right: All four');
   await page.keyboard.press('ArrowLeft');
   await expect(bar(page)).toContainText('1 of 6');
+  await addCommand(page, 'squeue');
+  await expect(bar(page)).toContainText('2 of 7');
+  await page.keyboard.press('PageDown');
+  await page.keyboard.press('3');
+  await expect(bar(page)).toContainText('Right: All four');
+  await page.keyboard.press('PageUp');
+  await expect(bar(page)).toContainText('2 of 7');
   await page.keyboard.press('Escape');
   await expect(bar(page).getByRole('button', { name: 'Present', exact: true })).toBeVisible();
 });
@@ -76,7 +101,7 @@ test('a trainer writes a lesson, and a student opens it from disk', async ({
   await page.getByRole('tab', { name: 'Lessons' }).click();
   await page.getByRole('radio', { name: 'Write your own' }).click();
   await page.getByLabel('Title', { exact: true }).fill('My lesson');
-  await page.getByLabel('Caption').first().fill('</script><b>Two nodes</b>, all ours.');
+  await page.getByLabel('Caption').first().fill('</script><b>Two nodes</b>,\nall ours.');
   await page.getByRole('button', { name: 'Ask a question first' }).first().click();
   await page.getByLabel('Question, asked').fill('Does it start?');
   await page.getByLabel('Choice 1', { exact: true }).fill('Of course');
@@ -84,13 +109,24 @@ test('a trainer writes a lesson, and a student opens it from disk', async ({
   const [saved] = await files.saved(() => page.getByRole('button', { name: 'Export a page for students' }).click());
   await page.getByRole('button', { name: 'Try it from the start' }).click();
   await expect(bar(page)).toContainText('0 of');
+  await addCommand(page, 'salloc -n1');
+  await expect(bar(page)).toContainText('1 of');
+  await expect(bar(page).getByRole('note')).toHaveCount(0);
 
   const folder = await files.folder({ 'lesson.html': saved?.text ?? '' });
   const { page: student } = await openInBrowser(await chromiumOnce(), pageErrors, `${folder}/lesson.html`);
   await press(student, 'Start');
   await press(student, 'Of course');
   await expect(bar(student)).toContainText('Right: Of course');
-  await expect(bar(student)).toContainText('</script><b>Two nodes</b>, all ours.');
+  expect(await bar(student).innerText()).toContain('</script><b>Two nodes</b>,\nall ours.');
+
+  await addCommand(student);
+  await student.reload();
+  await expect(student.getByText('./my-own-program').first()).toBeVisible();
+  await expect(student.getByRole('dialog')).toHaveCount(0);
+  await press(student, 'Back to the lesson');
+  await expect(bar(student)).toContainText('1 of');
+  await expect(student.getByText('./my-own-program')).toHaveCount(0);
   await student.context().close();
 });
 

@@ -3,6 +3,7 @@ import { useState, type ReactElement } from 'react';
 import type { Plan, PlanCommand, Question } from '../../../core';
 import { changePlan } from '../../state/document';
 import { attempt } from '../../state/notices';
+import { becomeAuthor } from '../../state/origin';
 import { getApp, setApp, useApp } from '../../state/store';
 import { Button, IconButton } from '../../ui/button';
 import { Empty, Field } from '../../ui/fields';
@@ -17,6 +18,7 @@ const PAGE = 50;
 const NEW_QUESTION: Question = { text: 'What will happen?', choices: ['It starts', 'It waits'], answer: 0 };
 
 function describe(change: Partial<Pick<Plan, 'title' | 'description'>>): void {
+  becomeAuthor();
   changePlan({ ...getApp().plan, ...change }, `lesson ${Object.keys(change).join()}`);
 }
 
@@ -24,6 +26,7 @@ function describe(change: Partial<Pick<Plan, 'title' | 'description'>>): void {
 function annotate({ id }: PlanCommand, change: Pick<PlanCommand, 'caption' | 'question'>, field = ''): void {
   const { plan } = getApp();
   const commands = plan.commands.map((command) => (command.id === id ? { ...command, ...change } : command));
+  becomeAuthor();
   changePlan({ ...plan, commands }, field && `lesson ${id} ${field}`);
 }
 

@@ -1,11 +1,14 @@
 import { ArrowRight, Check, ChevronLeft, Minimize2, Presentation, X } from 'lucide-react';
-import { useEffect, useRef, useState, type ReactElement } from 'react';
+import { useEffect, useMemo, useRef, useState, type ReactElement } from 'react';
 import type { CommandId, Plan, Question } from '../../../core';
 import { hasCaptions } from '../../state/derived';
+import { useOrigin } from '../../state/origin';
 import { stepBy } from '../../state/playback';
 import { useAnswer } from '../../state/service';
 import { positionOf, setApp, useApp, type Played } from '../../state/store';
 import { Button, IconButton } from '../../ui/button';
+import { departureFrom } from './departure';
+import { DepartureNote } from './departure-note';
 import './lessons.css';
 import { askLessons, openLesson } from './open-lesson';
 import { commandsPlayed, lineOf, showSlide } from './slides';
@@ -63,14 +66,26 @@ function Onward({ plan }: { plan: Plan }): ReactElement {
   );
 }
 
+/** The lesson as it was written. Its author is held to it only while presenting. */
+function useLesson(plan: Plan, presenting: boolean): Plan | null {
+  const written = useOrigin(({ lesson }) => lesson);
+  const [presented, setPresented] = useState<Plan | null>(null);
+  if (presenting !== (presented !== null)) setPresented(presenting ? plan : null);
+  return written ?? (presented && hasCaptions(presented) ? presented : null);
+}
+
 function Slides({ played }: { played: Played }): ReactElement {
   const { plan, simulation } = played;
   const [position, presenting] = [useApp(positionOf), useApp((state) => state.presenting)];
   const [kept, setProgress] = useState(FRESH);
-  const progress = kept.plan === plan ? kept : { ...FRESH, plan };
+  const lesson = useLesson(plan, presenting);
+  const departure = useMemo(() => lesson && departureFrom(lesson, plan), [lesson, plan]);
+  // A student's answers outlast their own commands, but a question on show does not.
+  const progress = kept.plan === plan ? kept : { ...FRESH, plan, answers: lesson ? kept.answers : FRESH.answers };
   const count = commandsPlayed(played, position);
   const [last, coming] = [plan.commands[count - 1], plan.commands[count]];
   const question = coming && progress.asking === coming.id ? coming.question : undefined;
+  const holdsAfter = (commands: number): boolean => !departure || commands <= departure.at;
   const atEnd = !coming && position >= simulation.events.length;
 
   function go(to: number, answers = progress.answers): void {
@@ -79,7 +94,7 @@ function Slides({ played }: { played: Played }): ReactElement {
   }
   function next(): void {
     if (!coming) stepBy(1);
-    else if (coming.question && !question) setProgress({ ...progress, asking: coming.id });
+    else if (coming.question && !question && holdsAfter(count + 1)) setProgress({ ...progress, asking: coming.id });
     else go(count + 1);
   }
   function previous(): void {
@@ -125,11 +140,16 @@ function Slides({ played }: { played: Played }): ReactElement {
         )}
       </header>
       <div className="lesson-slide" aria-live="polite">
+        {lesson && departure && (!holdsAfter(count) || !coming) && (
+          <DepartureNote lesson={lesson} slide={departure.slide} />
+        )}
         <div className="lesson-line">
           {shown && <code>{lineOf(shown, plan.commands)}</code>}
-          {!question && last?.question && <Verdict question={last.question} given={progress.answers.get(last.id)} />}
+          {!question && last?.question && holdsAfter(count) && (
+            <Verdict question={last.question} given={progress.answers.get(last.id)} />
+          )}
         </div>
-        <p className={question ? 'lesson-question' : ''}>
+        <p className={question ? 'lesson-question' : holdsAfter(count) ? '' : 'muted'}>
           {question ? question.text : last ? last.caption : plan.description}
         </p>
         {question && <Choices question={question} onAnswer={answer} />}

@@ -1,0 +1,35 @@
+import type { Plan, PlanCommand } from '../../../core';
+
+/** Where a plan stops being the lesson that it started as. */
+export interface Departure {
+  /** The first of the plan's commands for which the lesson's words may not hold; -1 where none of them do. */
+  readonly at: number;
+  /** How many of the lesson's commands come before it. */
+  readonly slide: number;
+}
+
+const ONLY_LOOKS = /^(\S*[$#%>]\s+)?(squeue|sinfo|sacct|sstat|scontrol\s+(-\S+\s+)*show)(\s[^;&\n]*)?$/;
+
+/** One that is typed at a later time holds back those after it. */
+const onlyLooks = (command: PlanCommand): boolean =>
+  command.kind === 'run' && command.at === undefined && ONLY_LOOKS.test(command.text);
+
+/** An edit may put the fields of a command in another order. */
+const inOrder = (_name: string, value: unknown): unknown =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+
+const isSame = (one: unknown, other: unknown): boolean =>
+  one === other || JSON.stringify(one, inOrder) === JSON.stringify(other, inOrder);
+
+/** Null while the plan plays as the lesson does. */
+export function departureFrom(lesson: Plan, plan: Plan): Departure | null {
+  if (!isSame(lesson.cluster, plan.cluster)) return { at: -1, slide: 0 };
+  let slide = 0;
+  for (const [at, command] of plan.commands.entries()) {
+    if (isSame(command, lesson.commands[slide])) slide += 1;
+    else if (!onlyLooks(command)) return { at, slide };
+  }
+  return slide < lesson.commands.length ? { at: plan.commands.length, slide } : null;
+}
