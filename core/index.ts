@@ -22,6 +22,8 @@ export type { Fix } from './explain/fixes/suggest';
 export type { Completions, Toggle } from './syntax/command/assist';
 export type { Gap } from './syntax/shell/actions';
 export { editCommands } from './plan/command-edits';
+export { lineIdOf } from './plan/command-text';
+export { adoptVariant, applyVariant, carryVariants, variantOf } from './plan/variant';
 export { formatRanges } from './base/ranges';
 export { isMigInstance } from './model/gres';
 export { cached, groupBy, maxBy, sumBy, unique, upTo } from './base/lists';

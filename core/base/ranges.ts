@@ -18,16 +18,17 @@ export function toRanges(numbers: Iterable<number>): Range[] {
 
 const formatRange = ({ first, last }: Range): string => (first === last ? `${first}` : `${first}-${last}`);
 
+/** [5, 0, 1, 2] gives "5,0-2". */
+export const formatInOrder = (numbers: Iterable<number>): string => toRanges(numbers).map(formatRange).join(',');
+
 /** [5, 0, 1, 2] gives "0-2,5". */
 export function formatRanges(numbers: Iterable<number>): string {
   const given = [...numbers];
   const ascending = given.every((number, place) => place === 0 || number > at(given, place - 1));
-  return toRanges(ascending ? given : [...new Set(given)].sort((a, b) => a - b))
-    .map(formatRange)
-    .join(',');
+  return formatInOrder(ascending ? given : [...new Set(given)].sort((a, b) => a - b));
 }
 
-function readRanges(text: string): Range[] | null {
+export function readRanges(text: string): Range[] | null {
   const ranges: Range[] = [];
   for (const part of text === '' ? [] : text.split(',')) {
     const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(part) ?? [];

@@ -1,6 +1,8 @@
 import { defined } from '../base/data';
 import { LIMITS } from '../base/limits';
+import { maxBy } from '../base/lists';
 import { fail, succeed, type Result } from '../base/result';
+import { withScript, withText } from './command-text';
 import type { CommandId, EndCommand, Plan, PlanCommand, RunCommand } from './plan';
 
 type Fields<Command> = Omit<Command, 'kind' | 'id'>;
@@ -32,7 +34,7 @@ export function editCommands(plan: Plan, edit: CommandEdit): Result<EditedComman
   }
   if (edit.kind === 'add' || edit.kind === 'end') {
     const { position, ...fields } = edit;
-    const id = freshId(plan);
+    const id = `c${nextId(plan)}`;
     return add(plan, defined(fields.kind === 'add' ? { ...fields, kind: 'run', id } : { ...fields, id }), position);
   }
 
@@ -41,15 +43,16 @@ export function editCommands(plan: Plan, edit: CommandEdit): Result<EditedComman
   if (edit.kind === 'move') return succeed(move(plan, command, edit.position));
   if (edit.kind === 'delete') return succeed(remove(plan, command));
   if (command.kind !== 'run' && edit.text !== undefined) return fail('Only a typed line has text to edit.');
-  const changed = defined({ ...command, ...edit, kind: command.kind } as PlanCommand);
+  let reworded = command;
+  if (reworded.kind === 'run' && edit.text !== undefined) reworded = withText(reworded, edit.text);
+  if (reworded.kind === 'run' && edit.script !== undefined) reworded = withScript(reworded, edit.script, plan.commands);
+  const changed = defined({ ...reworded, ...edit, kind: command.kind } as PlanCommand);
   const commands = plan.commands.map((other) => (other === command ? changed : other));
   return succeed({ plan: { ...plan, commands }, id: command.id, carried: [] });
 }
 
-function freshId({ commands }: Plan): CommandId {
-  const highest = commands.reduce((most, { id }) => Math.max(most, Number(/^c(\d{1,15})$/.exec(id)?.[1] ?? 0)), 0);
-  return `c${highest + 1}`;
-}
+const nextId = ({ commands, nextId: least = 1 }: Plan): number =>
+  maxBy(commands, ({ id }) => Number(/^c(\d{1,15})$/.exec(id)?.[1] ?? 0) + 1, least);
 
 /** As near to `position` as is possible after the command's prerequisite. */
 function allowedPosition(commands: readonly PlanCommand[], command: PlanCommand, position: number): number {
@@ -94,5 +97,5 @@ function move(plan: Plan, command: PlanCommand, position: number): EditedCommand
 function remove(plan: Plan, command: PlanCommand): EditedCommands {
   const carried = dependentsOf(command, plan.commands);
   const commands = plan.commands.filter(({ id }) => id !== command.id && !carried.has(id));
-  return { plan: { ...plan, commands }, id: command.id, carried: [...carried] };
+  return { plan: { ...plan, commands, nextId: nextId(plan) }, id: command.id, carried: [...carried] };
 }

@@ -2,7 +2,10 @@ import { describe, expect, it } from 'vitest';
 import { LIMITS } from '../base/limits';
 import { firstExample, newPlan, presets } from './catalogue';
 import { readPlan, writePlan } from './plan-file';
+import withVariants from './samples/version-1-variants.json';
 import sample from './samples/version-1.json';
+import second from './samples/version-2.json';
+import { applyVariant } from './variant';
 
 const text = JSON.stringify(sample, null, 2);
 const changed = (fields) => JSON.stringify({ ...sample, ...fields });
@@ -42,7 +45,7 @@ describe('the plan file', () => {
     const later = changed({ notes: [{ name: 'b' }], commands: [{ ...sample.commands[0], colour: 'red' }] });
     const { plan, unknownFields } = readPlan(later).value;
     expect(unknownFields).toEqual(['notes', 'commands[].colour']);
-    expect(JSON.parse(writePlan(plan))).toEqual(JSON.parse(later));
+    expect(JSON.parse(writePlan(plan))).toEqual({ ...JSON.parse(later), version: 2 });
   });
 
   it('takes __proto__ as a file name like any other', () => {
@@ -60,9 +63,16 @@ describe('the plan file', () => {
     [`Here it is:\n${text}`, 'damaged', 'before its opening brace'],
     [text.replace('"One step",', '"One step"'), 'damaged', 'line 5'],
     [text.replace('"One step"', 'NaN'), 'damaged', 'line 4'],
-    [changed({ version: 2 }), 'newer', 'format 2'],
-    [changed({ version: 'one' }), 'damaged', 'version'],
-    [changed({ commands: [{ ...job, text: 4 }] }), 'damaged', 'commands[0].text'],
+    [changed({ version: 3 }), 'newer', 'format 3'],
+    [changed({ version: 'one' }), 'damaged', '"version" should be a number'],
+    [changed({ commands: [{ ...job, text: 4 }] }), 'damaged', '"text" of command 1 should be text'],
+    [changed({ title: undefined }), 'damaged', '"title" is missing'],
+    [changed({ slurm: '9' }), 'damaged', '"slurm" should be "26.05"'],
+    [changed({ commands: [{ ...job, kind: 'walk' }] }), 'damaged', '"kind" of command 1 is not one that'],
+    [changed({ commands: [{ ...job, at: -1 }] }), 'damaged', '"at" of command 1 should be at least 0'],
+    [changed({ commands: [{ ...job, lineIds: '3-x' }] }), 'damaged', '"lineIds" of command 1 is not a list of ranges'],
+    [changed({ variants: [{ name: 'v', commands: 3 }] }), 'damaged', '"commands" of variant 1 should be a list'],
+    [changed({ cluster: { files: [{ ...file, lines: [1] }] } }), 'damaged', 'line 1 of file 1 of "cluster" should be'],
     [changed({ commands: [job, job] }), 'damaged', 'repeats the id "c1"'],
     [changed({ commands: [step, job] }), 'damaged', 'refers to "c1"'],
     [changed({ cluster: { files: [file, file] } }), 'damaged', 'two files named "slurm.conf"'],
@@ -74,16 +84,34 @@ describe('the plan file', () => {
   });
 });
 
-it('keeps a site’s files, variants and a workload', () => {
-  const { plan } = readPlan(JSON.stringify(sample)).value;
-  const whole = {
-    ...plan,
-    siteFiles: { 'slurm.conf': '# as imported\nNodeName=a\n' },
-    variants: [
-      { name: 'flags', commands: plan.commands.slice(0, 1) },
-      { name: 'files', cluster: plan.cluster },
-    ],
-    workload: { seed: 7, jobs: 20, arrivalSeconds: 30, kinds: [{ flags: '-n4', weight: 1, minutes: 10 }] },
-  };
-  expect(readPlan(writePlan(whole)).value).toEqual({ plan: whole, unknownFields: [] });
+it('writes version 2 as it read it', () => {
+  const { plan, unknownFields } = readPlan(JSON.stringify(second)).value;
+  expect(unknownFields).toEqual([]);
+  expect(JSON.parse(writePlan(plan))).toEqual(second);
+});
+
+describe('version 1, with variants, durations and a site’s files', () => {
+  const { plan, unknownFields } = readPlan(JSON.stringify(withVariants)).value;
+  const saved = (some) => JSON.parse(writePlan(some));
+
+  it('opens whole, and again once saved', () => {
+    expect(unknownFields).toEqual([]);
+    expect(saved(plan)).toEqual({ ...withVariants, version: 2, variants: expect.any(Array) });
+    expect(readPlan(writePlan(plan)).value.plan).toEqual(plan);
+  });
+
+  it.each(withVariants.variants.map((variant, place) => [variant.name, variant, place]))(
+    'has in “%s” all that its copies held',
+    (name, { cluster = withVariants.cluster, commands = [] }, place) => {
+      expect(plan.variants[place].name).toBe(name);
+      expect(saved(applyVariant(plan, plan.variants[place]).plan)).toMatchObject({
+        cluster,
+        commands: withVariants.commands.map((command) => commands.find(({ id }) => id === command.id) ?? command),
+      });
+    },
+  );
+
+  it('makes edits of a fork, and leaves another site a cluster of its own', () => {
+    expect(plan.variants.map(({ cluster }) => cluster !== undefined)).toEqual([false, false, true]);
+  });
 });

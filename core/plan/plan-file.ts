@@ -7,20 +7,21 @@ import { quoted } from '../base/spelling';
 import { parseJsonObject } from '../syntax/json-text';
 import { withoutSurroundings } from '../syntax/saved-text';
 import { prerequisiteOf } from './command-edits';
-import type { Files, Plan } from './plan';
+import { describeDamage } from './damage-words';
+import type { Plan } from './plan';
 import {
   clusterSchema,
   documentSchema,
   endCommandSchema,
   hardwareSchema,
   headerSchema,
+  joinLines,
   PLAN_FORMAT,
-  PLAN_VERSION,
   runCommandSchema,
-  UPGRADERS,
+  splitLines,
   type PlanDocument,
-  type SavedFiles,
 } from './plan-schema';
+import { PLAN_VERSION, UPGRADERS } from './upgrades';
 
 export interface PlanProblem {
   readonly code: 'not-a-plan' | 'damaged' | 'newer' | 'too-large';
@@ -50,10 +51,10 @@ export function readPlan(text: string): Result<OpenedPlan, PlanProblem> {
 }
 
 export function planFromJson(json: unknown): Result<OpenedPlan, PlanProblem> {
-  const header = headerSchema.safeParse(json);
+  const header = headerSchema.safeParse(json, { reportInput: true });
   if (!header.success) {
     const onlyVersionIsBad = header.error.issues.every((issue) => issue.path[0] === 'version');
-    return fail(onlyVersionIsBad ? damaged(describeIssues(header.error)) : NOT_A_PLAN);
+    return fail(onlyVersionIsBad ? damaged(describeDamage(header.error)) : NOT_A_PLAN);
   }
   const { version } = header.data;
   if (version > PLAN_VERSION) {
@@ -61,10 +62,14 @@ export function planFromJson(json: unknown): Result<OpenedPlan, PlanProblem> {
     return fail({ code: 'newer', message: `A newer Stepscope saved this plan: ${versions}. Update to open it.` });
   }
   if (isTooDeep(json)) return fail(damaged(`it is nested deeper than the limit of ${DEEPEST}`));
-  const body = Object.fromEntries(Object.entries(json as object).filter(([key]) => !isIn(headerSchema, key)));
-  const upgraded = UPGRADERS.slice(version - 1).reduce<object>((older, upgrade) => upgrade(older), body);
-  const parsed = documentSchema.safeParse(upgraded);
-  if (!parsed.success) return fail(damaged(describeIssues(parsed.error)));
+  let body: object = Object.fromEntries(Object.entries(json as object).filter(([key]) => !isIn(headerSchema, key)));
+  for (const upgrade of UPGRADERS.slice(version - 1)) {
+    const upgraded = upgrade(body);
+    if (!upgraded.ok) return fail(damaged(describeDamage(upgraded.problem)));
+    body = upgraded.value;
+  }
+  const parsed = documentSchema.safeParse(body, { reportInput: true });
+  if (!parsed.success) return fail(damaged(describeDamage(parsed.error)));
   const document = parsed.data;
   const conflict = findRepeatedFile(document) ?? findBrokenReference(document) ?? findVastHardware(document);
   if (conflict) return fail(damaged(conflict));
@@ -84,16 +89,14 @@ export function planFromJson(json: unknown): Result<OpenedPlan, PlanProblem> {
   return succeed({ plan, unknownFields: findUnknownFields(document) });
 }
 
-const joinLines = (files: SavedFiles): Files =>
-  Object.fromEntries(files.map(({ name, lines }) => [name, lines.join('\n')]));
-
-const splitLines = (files: Files): SavedFiles =>
-  Object.entries(files).map(([name, text]) => ({ name, lines: text.split('\n') }));
-
 export function writePlan(plan: Plan): string {
   const { title, description, slurm, cluster, commands, siteFiles, variants, ...rest } = plan;
   const document = {
-    ...{ format: PLAN_FORMAT, version: PLAN_VERSION, title, description, slurm },
+    format: PLAN_FORMAT,
+    version: PLAN_VERSION,
+    title,
+    description,
+    slurm,
     cluster: { ...cluster, files: splitLines(cluster.files) },
     commands,
     siteFiles: siteFiles && splitLines(siteFiles),
@@ -113,7 +116,11 @@ function isTooDeep(value: unknown, depth = 0): boolean {
 }
 
 function findVastHardware({ cluster, variants = [] }: PlanDocument): string | null {
-  for (const { hardware } of [cluster, ...variants.flatMap((variant) => variant.cluster ?? [])]) {
+  const ofVariants = variants.map(({ cluster: own, edits = [] }) => [
+    ...(own?.hardware ?? []),
+    ...edits.flatMap((edit) => (edit.kind === 'hardware' && edit.to ? [edit.to] : [])),
+  ]);
+  for (const hardware of [cluster.hardware, ...ofVariants]) {
     let left = MOST_HARDWARE_NAMES;
     for (const { nodes = '' } of hardware) {
       const names = expandHostlist(nodes, Math.min(left, LIMITS.nodes));
@@ -123,14 +130,6 @@ function findVastHardware({ cluster, variants = [] }: PlanDocument): string | nu
     }
   }
   return null;
-}
-
-function describeIssues({ issues }: z.ZodError): string {
-  const described = issues.slice(0, 3).map(({ path, message }) => {
-    const place = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('');
-    return `${place.slice(1)} (${message})`;
-  });
-  return described.join('; ') + (issues.length > 3 ? `; and ${issues.length - 3} more` : '');
 }
 
 function findRepeatedFile({ cluster, siteFiles = [], variants = [] }: PlanDocument): string | null {
@@ -147,10 +146,10 @@ function findRepeatedFile({ cluster, siteFiles = [], variants = [] }: PlanDocume
 function findBrokenReference({ commands }: PlanDocument): string | null {
   const kinds = new Map<string, string>();
   for (const [index, command] of commands.entries()) {
-    if (kinds.has(command.id)) return `commands[${index}] repeats the id "${command.id}"`;
+    if (kinds.has(command.id)) return `command ${index + 1} repeats the id "${command.id}"`;
     const needed = prerequisiteOf(command);
     if (needed !== undefined && kinds.get(needed) !== 'run') {
-      return `commands[${index}] refers to "${needed}", which is not a line run before it`;
+      return `command ${index + 1} refers to "${needed}", which is not a line run before it`;
     }
     kinds.set(command.id, command.kind);
   }

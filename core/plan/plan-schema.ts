@@ -1,12 +1,9 @@
 import * as z from 'zod';
 import { LIMITS } from '../base/limits';
+import { readRanges } from '../base/ranges';
+import type { Files } from './plan';
 
 export const PLAN_FORMAT = 'stepscope-plan';
-
-/** Entry n turns a document of version n + 1 into one of version n + 2. Each version keeps a file in `samples/`. */
-export const UPGRADERS: readonly ((document: object) => object)[] = [];
-
-export const PLAN_VERSION = UPGRADERS.length + 1;
 
 export const headerSchema = z.object({ format: z.literal(PLAN_FORMAT), version: z.int().min(1) });
 
@@ -29,9 +26,16 @@ export const runCommandSchema = z.looseObject({
   id,
   text: z.string().max(LIMITS.commandCharacters),
   in: id.optional(),
+  follows: z.literal(true).optional(),
+  jobs: z.record(z.string(), z.string()).optional(),
   ...timed,
   duration: seconds.optional(),
   script: z.string().max(LIMITS.fileBytes).optional(),
+  lineIds: z
+    .string()
+    .refine((ids) => readRanges(ids)?.every(({ last }) => last < 1e15), { error: 'not a list of ranges such as 1-4,9' })
+    .optional(),
+  removedLines: z.record(z.string(), z.string()).optional(),
   durations: z.record(z.string(), seconds).optional(),
   given: z.record(z.string(), z.string()).optional(),
 });
@@ -89,19 +93,65 @@ export const hardwareSchema = z.looseObject({
 /** A file is a list of lines so that a plan reads and diffs well. */
 const filesSchema = z.array(z.strictObject({ name: z.string().min(1), lines: z.array(z.string()) }));
 
+type SavedFiles = z.infer<typeof filesSchema>;
+
+export const joinLines = (files: SavedFiles): Files =>
+  Object.fromEntries(files.map(({ name, lines }) => [name, lines.join('\n')]));
+
+export const splitLines = (files: Files): SavedFiles =>
+  Object.entries(files).map(([name, text]) => ({ name, lines: text.split('\n') }));
+
+const nodeStates = z.looseObject({ drained: z.string().optional(), down: z.string().optional() }).optional();
+
 export const clusterSchema = z.looseObject({
   files: filesSchema,
   hardware: z.array(hardwareSchema).default([]),
   paths: z.record(z.string(), z.string()).optional(),
-  nodeStates: z.looseObject({ drained: z.string().optional(), down: z.string().optional() }).optional(),
+  nodeStates,
 });
 
-const commandsSchema = z.array(z.discriminatedUnion('kind', [runCommandSchema, endCommandSchema])).max(LIMITS.commands);
+export const commandsSchema = z
+  .array(z.discriminatedUnion('kind', [runCommandSchema, endCommandSchema]))
+  .max(LIMITS.commands);
+
+const lineName = z.looseObject({ text: z.string(), repeat: z.int().min(0).optional() });
+
+const lineEdits = z.array(
+  z.union([
+    z.strictObject({ line: lineName, to: z.string().nullable() }),
+    z.strictObject({ after: lineName.optional(), add: z.array(z.string()) }),
+  ]),
+);
+
+const [run, end] = [runCommandSchema.shape, endCommandSchema.shape];
+
+const editSchema = z.discriminatedUnion('kind', [
+  z.looseObject({
+    kind: z.literal('command'),
+    id,
+    text: run.text.optional(),
+    script: lineEdits.optional(),
+    set: z
+      .strictObject({
+        at: run.at.nullable(),
+        duration: run.duration.nullable(),
+        durations: run.durations.nullable(),
+        given: run.given.nullable(),
+        in: run.in.nullable(),
+        part: end.part.nullable(),
+        nodes: end.nodes.nullable(),
+      })
+      .optional(),
+  }),
+  z.looseObject({ kind: z.literal('hardware'), from: hardwareSchema.optional(), to: hardwareSchema.optional() }),
+  z.looseObject({ kind: z.literal('file'), name: z.string().min(1), lines: lineEdits.nullable() }),
+  z.looseObject({ kind: z.literal('node-states'), to: nodeStates }),
+]);
 
 const variantSchema = z.looseObject({
   name: z.string(),
   cluster: clusterSchema.optional(),
-  commands: commandsSchema.optional(),
+  edits: z.array(editSchema).optional(),
 });
 
 const workloadSchema = z.looseObject({
@@ -119,11 +169,10 @@ export const documentSchema = z.looseObject({
   slurm: z.literal('26.05'),
   cluster: clusterSchema,
   commands: commandsSchema.default([]),
+  nextId: z.int().min(1).optional(),
   siteFiles: filesSchema.optional(),
   variants: z.array(variantSchema).optional(),
   workload: workloadSchema.optional(),
 });
-
-export type SavedFiles = z.infer<typeof filesSchema>;
 
 export type PlanDocument = z.infer<typeof documentSchema>;

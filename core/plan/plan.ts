@@ -23,11 +23,19 @@ export interface RunCommand extends Timed {
   readonly text: string;
   /** The salloc or sbatch in whose shell it is typed; absent at the login prompt. */
   readonly in?: CommandId;
+  /** In place of `in`: it is typed in the newest job's shell that is open by then, as in a terminal. */
+  readonly follows?: true;
+  /** The command that made each job whose number stands in the text. It names that job, whatever its number becomes. */
+  readonly jobs?: Readonly<Record<string, string>>;
   /** How long its program runs, in seconds; by default until it is ended. */
   readonly duration?: number;
   /** For sbatch, the batch script. */
   readonly script?: string;
-  /** The seconds that the script's steps run, by line ("12") or by line and turn of a loop ("12#0"). */
+  /** The id of each line of the script, as ranges in the lines' order; by default its number. */
+  readonly lineIds?: string;
+  /** By id, lines that were cut from the script with a duration or an End, which they have again if pasted back. */
+  readonly removedLines?: Readonly<Record<string, string>>;
+  /** The seconds that the script's steps run, by line id ("12") or by that and the turn of a loop ("12#0"). */
   readonly durations?: Readonly<Record<string, number>>;
   /** Values for what only running the script could tell, by its text: `$(nproc)` or `$RANKS`. */
   readonly given?: Readonly<Record<string, string>>;
@@ -115,12 +123,49 @@ export interface Workload {
   readonly kinds: readonly JobKind[];
 }
 
-/** The plan with other flags or another cluster. What it leaves out is the plan's. */
+/** A line by what it says. `repeat` counts the lines above it that say the same. */
+export interface LineName {
+  readonly text: string;
+  readonly repeat?: number;
+}
+
+/** Changes a line, removes it, or adds some: after a line, or at the top. */
+export type LineEdit =
+  | { readonly line: LineName; readonly to: string | null }
+  | { readonly after?: LineName; readonly add: readonly string[] };
+
+type PlayedFields = Pick<RunCommand, 'at' | 'duration' | 'durations' | 'given' | 'in'> &
+  Pick<EndCommand, 'part' | 'nodes'>;
+
+export interface CommandChange {
+  readonly kind: 'command';
+  readonly id: CommandId;
+  readonly text?: string;
+  readonly script?: readonly LineEdit[];
+  /** Null removes a field. */
+  readonly set?: { readonly [Field in keyof PlayedFields]: PlayedFields[Field] | null };
+}
+
+/** Replaces an entry, or with one side left out adds or removes it. */
+export interface HardwareEdit {
+  readonly kind: 'hardware';
+  readonly from?: HardwareFacts;
+  readonly to?: HardwareFacts;
+}
+
+export type VariantEdit =
+  | CommandChange
+  | HardwareEdit
+  /** Null removes the file. */
+  | { readonly kind: 'file'; readonly name: string; readonly lines: readonly LineEdit[] | null }
+  | { readonly kind: 'node-states'; readonly to?: ClusterSource['nodeStates'] };
+
+/** The plan with other flags or other files. All that it does not change is the plan's, as that stands. */
 export interface Variant {
   readonly name: string;
+  /** Another cluster altogether. */
   readonly cluster?: ClusterSource;
-  /** These take the place of the plan's commands with the same ids. */
-  readonly commands?: readonly PlanCommand[];
+  readonly edits?: readonly VariantEdit[];
 }
 
 /** Inputs only. Everything else is derived. */
@@ -130,6 +175,8 @@ export interface Plan {
   readonly slurm: '26.05';
   readonly cluster: ClusterSource;
   readonly commands: readonly PlanCommand[];
+  /** The least number that a new command's id may have, so that it is never a deleted one's. */
+  readonly nextId?: number;
   /** The site's files as they were imported, to compare with. */
   readonly siteFiles?: Files;
   readonly variants?: readonly Variant[];

@@ -2,6 +2,7 @@ import { at } from '../base/lists';
 import type { Diagnostic, Span } from '../model/diagnostic';
 import { isInherited, type Options } from '../model/options';
 import type { Tool } from '../model/request';
+import { lineIdOf } from '../plan/command-text';
 import { fileText } from '../site/load/config-files';
 import { readControl } from '../syntax/command/control';
 import { errorAt } from '../syntax/command/flags';
@@ -32,8 +33,8 @@ export interface Invoked {
 const AT_ONCE: Invoked = { blocks: false };
 
 function durationOf({ command, line, turn }: Origin, program: readonly string[], tool: Tool): Duration | null {
-  const given =
-    line === null ? command.duration : (command.durations?.[`${line}#${turn}`] ?? command.durations?.[line]);
+  const id = line === null ? null : lineIdOf(command, line);
+  const given = id === null ? command.duration : (command.durations?.[`${id}#${turn}`] ?? command.durations?.[id]);
   if (given !== undefined) return { seconds: given, source: 'given' };
   const [shell, flag, inner] = program;
   const slept = sleepTime(

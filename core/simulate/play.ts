@@ -1,5 +1,6 @@
 import { LIMITS } from '../base/limits';
 import type { Diagnostic } from '../model/diagnostic';
+import { lineIdOf } from '../plan/command-text';
 import type { EndCommand, PlanCommand, RunCommand } from '../plan/plan';
 import { ERRORS } from '../slurm/errors';
 import { errorAt } from '../syntax/command/flags';
@@ -148,7 +149,7 @@ function runThread(world: World, id: number): Pick<SimEvent, 'command' | 'line'>
   const problems: Diagnostic[] = [];
   const origin = {
     command,
-    path: `${thread.path}/${invocation.line}#${invocation.turn}`,
+    path: `${thread.path}/${lineIdOf(command, invocation.line)}#${invocation.turn}`,
     line: invocation.line,
     thread: id,
   };

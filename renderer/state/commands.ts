@@ -1,4 +1,4 @@
-import type { CommandEdit, CommandId, WorkView } from '../../core';
+import { lineIdOf, type CommandEdit, type CommandId, type WorkView } from '../../core';
 import { timeAt } from '../draw/picture';
 import { shownTime } from './derived';
 import { changeCommands, changePlan } from './document';
@@ -94,7 +94,7 @@ export function setDuration({ command: id, line, turn }: WorkView, seconds: numb
   const command = getApp().plan.commands.find((other) => other.id === id);
   if (command?.kind !== 'run') return;
   if (line === null) return void changeCommands({ kind: 'edit', id, duration: seconds });
-  const place = `${line}#${turn}`;
+  const place = `${lineIdOf(command, line)}#${turn}`;
   const others = Object.entries(command.durations ?? {}).filter(([key]) => key !== place);
   changeCommands({
     kind: 'edit',

@@ -1,4 +1,4 @@
-import { editCommands, type CommandEdit, type CommandId, type Plan, type PlanCommand } from '../../core';
+import { carryVariants, editCommands, type CommandEdit, type CommandId, type Plan, type PlanCommand } from '../../core';
 import { notify } from './notices';
 import { getApp, setApp, type AppState } from './store';
 
@@ -12,7 +12,11 @@ export function changePlan(plan: Plan, gesture = ''): void {
   const continues =
     gesture !== '' && gesture === lastGesture.name && performance.now() - lastGesture.at < GESTURE_MILLISECONDS;
   lastGesture = { name: gesture, at: performance.now() };
-  setApp({ plan, past: continues ? past : [...past.slice(-MOST_UNDO), before], future: [] });
+  setApp({
+    plan: carryVariants(before, plan),
+    past: continues ? past : [...past.slice(-MOST_UNDO), before],
+    future: [],
+  });
 }
 
 function travel(change: Partial<AppState>): void {

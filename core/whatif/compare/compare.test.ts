@@ -26,7 +26,7 @@ const queued: Plan = {
     run('a', 'sbatch -N2 --exclusive --mem=0', { duration: 100 }),
     run('b', 'sbatch -N1 -c8 --gpus=2 --mem=64G', { duration: 300 }),
   ],
-  variants: [{ name: 'Narrow', commands: [run('a', 'sbatch -N1 --exclusive --mem=0', { duration: 100 })] }],
+  variants: [{ name: 'Narrow', edits: [{ kind: 'command', id: 'a', text: 'sbatch -N1 --exclusive --mem=0' }] }],
 };
 
 describe('a comparison', () => {
@@ -61,7 +61,10 @@ describe('a comparison', () => {
   it('plays again only the variants that an edit changes', () => {
     const runs = new VariantRuns();
     const [plan, narrow] = runs.all(queued);
-    const edited = { ...structuredClone(queued), variants: [{ name: 'Narrow', commands: [run('a', 'sbatch -n1')] }] };
+    const edited = {
+      ...structuredClone(queued),
+      variants: [{ name: 'Narrow', edits: [{ kind: 'command', id: 'a', text: 'sbatch -n1' }] }],
+    };
     expect(runs.one(edited, 0)).toBe(plan);
     expect(runs.one(edited, 1)).not.toBe(narrow);
     expect(runs.one({ ...queued, commands: queued.commands.slice(1) }, 0)).not.toBe(plan);
@@ -94,7 +97,7 @@ describe('a comparison', () => {
   it('names what it cannot play, and plays the rest', () => {
     const variants = [
       { name: 'Broken', cluster: withConf((text) => `${text}Nonsense=1\n`) },
-      { name: 'Typo', commands: [run('b', 'sbatch --gpsu=2')] },
+      { name: 'Typo', edits: [{ kind: 'command', id: 'b', text: 'sbatch --gpsu=2' }] },
     ];
     const [plan, broken, typo] = compareVariants({ ...queued, variants }).variants;
     expect(plan?.problem).toBeNull();

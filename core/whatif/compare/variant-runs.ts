@@ -6,8 +6,8 @@ import { runVariant, variantsOf } from './variants';
 
 /** All that decides how each variant plays. Plans arrive as copies from another thread, so this is by content. */
 function inputsOf(plan: Plan): string[] {
-  return variantsOf(plan).map(({ cluster = plan.cluster, commands = [] }) =>
-    JSON.stringify([cluster, plan.workload ? [plan.workload, plan.cluster] : [plan.commands, commands]]),
+  return variantsOf(plan).map(({ cluster, edits }) =>
+    JSON.stringify([plan.cluster, plan.workload ?? plan.commands, cluster, edits]),
   );
 }
 

@@ -1,6 +1,7 @@
 import { unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { ClusterSource, Plan, Variant } from '../../plan/plan';
+import { applyVariant } from '../../plan/variant';
 import { runPlan, type Run } from '../../simulate/run';
 import { loadCluster, type LoadedCluster } from '../../site/load/load-cluster';
 import { workloadCommands, workloadProblem } from '../workload/workload';
@@ -23,16 +24,13 @@ export function loadAccepted(source: ClusterSource): Result<LoadedCluster, strin
 /** A plan with a workload plays that in place of its commands. */
 export function runVariant(plan: Plan, variant: Variant): Result<Run, string> {
   const { title, slurm, workload } = plan;
-  const cluster = variant.cluster ?? plan.cluster;
+  const { cluster, commands: own } = applyVariant(plan, variant).plan;
   const loaded = loadAccepted(cluster);
   if (!loaded.ok) return loaded;
   const problem = workload ? workloadProblem(workload) : null;
   if (problem !== null) return fail(problem);
-  const own = new Map(variant.commands?.map((command) => [command.id, command]));
-  const home = workload && variant.cluster ? loadCluster(plan.cluster) : loaded.value;
-  const commands = workload
-    ? workloadCommands(workload, home.cluster, loaded.value.cluster)
-    : plan.commands.map((command) => own.get(command.id) ?? command);
+  const home = workload && cluster !== plan.cluster ? loadCluster(plan.cluster) : loaded.value;
+  const commands = workload ? workloadCommands(workload, home.cluster, loaded.value.cluster) : own;
   return succeed(runPlan({ title, slurm, cluster, commands }, loaded.value));
 }
 

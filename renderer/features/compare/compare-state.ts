@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Plan, Variant, Workload } from '../../../core';
+import { adoptVariant, variantOf, type ClusterSource, type Plan, type Variant, type Workload } from '../../../core';
 import { changePlan } from '../../state/document';
 import { notify } from '../../state/notices';
 import { service } from '../../state/service';
@@ -22,42 +22,41 @@ function changeVariants(change: (variants: readonly Variant[]) => Variant[], ges
   changePlan({ ...plan, variants: change(plan.variants ?? []) }, gesture);
 }
 
-/** Gives its place among the variants. */
-export function addVariant(variant: Variant): number {
+function freeName(wanted: string): string {
   const { variants = [] } = getApp().plan;
-  let name = variant.name;
-  for (let count = 2; variants.some((other) => other.name === name); count++) name = `${variant.name} ${count}`;
-  changeVariants((all) => [...all, { ...variant, name }]);
-  return variants.length;
+  let name = wanted;
+  for (let count = 2; variants.some((other) => other.name === name); count++) name = `${wanted} ${count}`;
+  return name;
 }
 
-export const changeVariant = (place: number, change: Partial<Variant>, gesture = ''): void =>
-  changeVariants((all) => all.map((variant, own) => (own === place ? { ...variant, ...change } : variant)), gesture);
+/** Gives its place among the variants. */
+export function addVariant(variant: Variant): number {
+  const place = getApp().plan.variants?.length ?? 0;
+  changeVariants((all) => [...all, { ...variant, name: freeName(variant.name) }]);
+  return place;
+}
+
+export const renameVariant = (place: number, name: string): void =>
+  changeVariants((all) => all.map((variant, own) => (own === place ? { ...variant, name } : variant)));
 
 export const removeVariant = (place: number): void => changeVariants((all) => all.toSpliced(place, 1));
 
-export const commandsOf = ({ commands }: Plan, variant: Variant): Plan['commands'] =>
-  commands.map((command) => variant.commands?.find(({ id }) => id === command.id) ?? command);
-
-/** The variant becomes the plan, and the plan takes its place, so nothing is lost. */
-export function adoptVariant(place: number): void {
+/** Keeps how `changed` differs from the plan. */
+export function reviseVariant(place: number, changed: Plan, gesture = ''): void {
   const { plan } = getApp();
-  const { variants = [], cluster, commands } = plan;
-  const adopted = variants[place];
-  if (!adopted) return;
-  const kept = (variant: Variant): Variant => ({
-    ...variant,
-    ...(adopted.cluster && { cluster: variant.cluster ?? cluster }),
-    ...(adopted.commands && { commands: commandsOf(plan, variant) }),
-  });
-  const others = variants.with(place, { name: 'Before' }).map(kept);
-  changePlan({
-    ...plan,
-    cluster: adopted.cluster ?? cluster,
-    commands: adopted.commands ? commandsOf(plan, adopted) : commands,
-    variants: others,
-  });
+  changeVariants(
+    (all) => all.map((variant, own) => (own === place ? variantOf(plan, variant, changed) : variant)),
+    gesture,
+  );
 }
+
+/** A variant that is the plan with these changes to its cluster. */
+export function forkCluster(name: string, cluster: ClusterSource): number {
+  const { plan } = getApp();
+  return addVariant(variantOf(plan, { name }, { ...plan, cluster }));
+}
+
+export const makeThePlan = (place: number): void => changePlan(adoptVariant(getApp().plan, place, freeName('Before')));
 
 export const setWorkload = (workload: Workload): void => changePlan({ ...getApp().plan, workload });
 

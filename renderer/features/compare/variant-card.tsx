@@ -5,7 +5,7 @@ import { useTheme } from '../../state/derived';
 import { IconButton, Tip } from '../../ui/button';
 import { ClusterMap } from '../../ui/cluster-map';
 import { grouped } from '../../ui/numbers';
-import { adoptVariant, removeVariant, setCompare } from './compare-state';
+import { makeThePlan, removeVariant, setCompare } from './compare-state';
 import type { ShownCluster } from './differing-work';
 import { MOST_PICTURED } from './use-comparison';
 import { VariantName } from './variant-name';
@@ -64,7 +64,7 @@ export function VariantCard({ column, outcome, sample, shown, emphasis }: Varian
               label="Make this the plan"
               icon={ArrowUpToLine}
               disabled={problem !== null}
-              onClick={() => adoptVariant(place)}
+              onClick={() => makeThePlan(place)}
             />
             <IconButton
               small

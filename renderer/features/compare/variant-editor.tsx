@@ -1,27 +1,29 @@
 import { X } from 'lucide-react';
-import type { ReactElement } from 'react';
-import { unique, type Plan, type Variant } from '../../../core';
+import { useMemo, type ReactElement } from 'react';
+import { applyVariant, editCommands, unique, type Plan } from '../../../core';
+import { notify } from '../../state/notices';
 import { useApp } from '../../state/store';
 import { IconButton } from '../../ui/button';
 import { CodeEditor } from '../../ui/code-editor';
 import { CommitInput, Segmented } from '../../ui/fields';
-import { changeVariant, commandsOf, setCompare } from './compare-state';
+import { renameVariant, reviseVariant, setCompare } from './compare-state';
 import { HardwareFields } from './hardware-fields';
 
-interface PartProps {
+interface FlagsProps {
   readonly plan: Plan;
-  readonly variant: Variant;
+  /** The plan as the variant has it. */
+  readonly own: Plan;
   readonly place: number;
 }
 
 const MOST_COMMANDS = 60;
 
-function Flags({ plan, variant, place }: PartProps): ReactElement {
-  const commands = commandsOf(plan, variant).filter((command) => command.kind === 'run');
-  function change(id: string, edit: { text: string } | { script: string }): void {
-    const others = variant.commands?.filter((command) => command.id !== id) ?? [];
-    const changed = commands.filter((command) => command.id === id).map((command) => ({ ...command, ...edit }));
-    changeVariant(place, { commands: [...others, ...changed] }, `variant ${place} ${id}`);
+function Flags({ plan, own, place }: FlagsProps): ReactElement {
+  const commands = own.commands.filter((command) => command.kind === 'run');
+  function change(id: string, words: { text: string } | { script: string }): void {
+    const edited = editCommands(own, { kind: 'edit', id, ...words });
+    if (edited.ok) reviseVariant(place, edited.value.plan, `variant ${place} ${id}`);
+    else notify(edited.problem, 'error');
   }
   return (
     <div className="stack compare-scroll">
@@ -59,8 +61,9 @@ function Flags({ plan, variant, place }: PartProps): ReactElement {
 export function VariantEditor({ place, part: wanted }: { place: number; part: string }): ReactElement | null {
   const plan = useApp((state) => state.plan);
   const variant = plan.variants?.[place];
+  const own = useMemo(() => (variant ? applyVariant(plan, variant).plan : plan), [plan, variant]);
   if (!variant) return null;
-  const cluster = variant.cluster ?? plan.cluster;
+  const { cluster } = own;
   // A diff calls a file what the site does.
   const part = Object.entries(cluster.paths ?? {}).find(([, path]) => path === wanted)?.[0] ?? wanted;
   const parts = [
@@ -68,12 +71,11 @@ export function VariantEditor({ place, part: wanted }: { place: number; part: st
     ['hardware', 'Hardware'],
     ...unique(['slurm.conf', 'gres.conf', ...Object.keys(cluster.files)]).map((name) => [name, name] as const),
   ] as const;
-  const write = (text: string): void =>
-    changeVariant(
-      place,
-      { cluster: { ...cluster, files: { ...cluster.files, [part]: text } } },
-      `variant ${place} ${part}`,
-    );
+  const text = cluster.files[part] ?? '';
+  function write(typed: string): void {
+    const files = { ...cluster.files, [part]: text.includes('\r\n') ? typed.replaceAll('\n', '\r\n') : typed };
+    reviseVariant(place, { ...own, cluster: { ...cluster, files } }, `variant ${place} ${part}`);
+  }
   return (
     <aside className="variant-editor stack" aria-label="Variant">
       <div className="row">
@@ -81,7 +83,7 @@ export function VariantEditor({ place, part: wanted }: { place: number; part: st
           className="grow"
           aria-label="Name of the variant"
           value={variant.name}
-          onCommit={(name) => changeVariant(place, { name: name.trim() || variant.name })}
+          onCommit={(name) => renameVariant(place, name.trim() || variant.name)}
         />
         <IconButton label="Close the editor" icon={X} onClick={() => setCompare({ editing: null })} />
       </div>
@@ -92,15 +94,15 @@ export function VariantEditor({ place, part: wanted }: { place: number; part: st
         onChange={(next) => setCompare({ editing: { place, part: next } })}
       />
       {part === 'flags' ? (
-        <Flags plan={plan} variant={variant} place={place} />
+        <Flags plan={plan} own={own} place={place} />
       ) : part === 'hardware' ? (
-        <HardwareFields cluster={cluster} onChange={(changed) => changeVariant(place, { cluster: changed })} />
+        <HardwareFields cluster={cluster} onChange={(changed) => reviseVariant(place, { ...own, cluster: changed })} />
       ) : (
         <CodeEditor
           key={`${place} ${part}`}
           className="variant-file"
           label={`${part} of the variant`}
-          value={(cluster.files[part] ?? '').replace(/\r\n/g, '\n')}
+          value={text.replace(/\r\n/g, '\n')}
           onChange={write}
         />
       )}

@@ -6,7 +6,7 @@ import { copyText, notify } from '../../../state/notices';
 import { service, useAnswer } from '../../../state/service';
 import { getApp } from '../../../state/store';
 import { Button, IconButton } from '../../../ui/button';
-import { addVariant, setCompare } from '../compare-state';
+import { forkCluster, setCompare } from '../compare-state';
 import { DiffText } from '../diff-text';
 import { nameOf } from './ranking';
 
@@ -53,7 +53,7 @@ export function Proposal({ study, ranked, current }: { study: Study; ranked: Ran
               icon={Columns2}
               disabled={!fresh}
               onClick={() => {
-                addVariant({ name: rank === 1 ? 'Advised' : `Advice ${rank}`, cluster: proposal.cluster });
+                forkCluster(rank === 1 ? 'Advised' : `Advice ${rank}`, proposal.cluster);
                 setCompare({ view: 'variants', playsCommands: false, editing: null });
               }}
             >
