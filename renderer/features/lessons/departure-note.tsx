@@ -3,17 +3,20 @@ import type { ReactElement } from 'react';
 import type { Plan } from '../../../core';
 import { changePlan } from '../../state/document';
 import { becomeAuthor, useOrigin } from '../../state/origin';
+import { replaceCluster } from '../../state/plan-files';
 import { EMPTY_DRAFT, getApp, setApp, useApp } from '../../state/store';
 import { Button } from '../../ui/button';
+import type { Departure } from './departure';
 import { showSlide } from './slides';
 
 /** Takes the student's changes out, which they can undo, and goes to the slide on which they set off. */
-function returnTo(lesson: Plan, slide: number): void {
+function returnTo(lesson: Plan, { at, slide }: Departure): void {
   const { cluster, siteFiles, commands } = lesson;
-  const before = getApp();
-  const plan = { ...before.plan, cluster, siteFiles, commands };
+  const isOtherCluster = at < 0;
+  const plan = { ...getApp().plan, cluster, siteFiles, commands };
   setApp({ draft: EMPTY_DRAFT, selected: null });
-  changePlan(plan);
+  if (isOtherCluster) replaceCluster(plan);
+  else changePlan(plan);
   const stop = useApp.subscribe((state) => {
     if (state.plan === plan && state.played?.plan !== plan) return;
     stop();
@@ -21,7 +24,7 @@ function returnTo(lesson: Plan, slide: number): void {
   });
 }
 
-export function DepartureNote({ lesson, slide }: { lesson: Plan; slide: number }): ReactElement {
+export function DepartureNote({ lesson, departure }: { lesson: Plan; departure: Departure }): ReactElement {
   const isStudent = useOrigin((origin) => origin.lesson !== null);
   return (
     <div className="lesson-note" role="note">
@@ -29,7 +32,7 @@ export function DepartureNote({ lesson, slide }: { lesson: Plan; slide: number }
         <TriangleAlert className="warning" aria-hidden />
         You have changed this lesson, so its words may no longer match the picture.
       </p>
-      <Button small icon={Undo2} onClick={() => returnTo(lesson, slide)}>
+      <Button small icon={Undo2} onClick={() => returnTo(lesson, departure)}>
         Back to the lesson
       </Button>
       {isStudent && (

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { createService, editCommands, type CommandEdit, type Plan } from '../../../core';
-import { departureFrom } from './departure';
+import { asPublished, departureFrom } from './departure';
 
 const service = createService();
 const { plan: lesson } = service.listLessons({}).find(({ id }) => id === 'memory-serialises');
@@ -35,4 +35,14 @@ test('another cluster leaves none of the words standing, and another title all o
   const { cluster } = service.newPlan({ from: 'example' });
   expect(departureFrom(lesson, { ...lesson, cluster })).toEqual({ at: -1, slide: 0 });
   expect(departureFrom(lesson, { ...structuredClone(lesson), title: 'Mine' })).toBeNull();
+});
+
+test('a saved file is a student’s where it only adds commands to one of the app’s lessons', () => {
+  const lessons = service.listLessons({});
+  for (const { plan } of lessons) {
+    const saved: Plan = { ...plan, commands: [...plan.commands, { kind: 'run', id: 'own', text: 'srun hostname' }] };
+    expect(asPublished(saved, lessons)).toBe(plan);
+  }
+  const rewritten = edited({ kind: 'edit', id: first.id, text: 'srun -n2 a' });
+  expect(asPublished(rewritten, lessons)).toBe(rewritten);
 });

@@ -1,4 +1,4 @@
-import type { Plan, PlanCommand } from '../../../core';
+import type { Lesson, Plan, PlanCommand } from '../../../core';
 
 /** Where a plan stops being the lesson that it started as. */
 export interface Departure {
@@ -32,4 +32,11 @@ export function departureFrom(lesson: Plan, plan: Plan): Departure | null {
     else if (!onlyLooks(command)) return { at, slide };
   }
   return slide < lesson.commands.length ? { at: plan.commands.length, slide } : null;
+}
+
+/** One of the app's own lessons, saved with a student's commands among its own, is still that lesson. */
+export function asPublished(opened: Plan, lessons: readonly Lesson[]): Plan {
+  const told = opened.commands.filter(({ caption, question }) => caption ?? question);
+  const found = lessons.find(({ plan }) => isSame(plan.commands, told) && isSame(plan.cluster, opened.cluster));
+  return found?.plan ?? opened;
 }

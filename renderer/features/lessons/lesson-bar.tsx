@@ -7,7 +7,7 @@ import { stepBy } from '../../state/playback';
 import { useAnswer } from '../../state/service';
 import { positionOf, setApp, useApp, type Played } from '../../state/store';
 import { Button, IconButton } from '../../ui/button';
-import { departureFrom } from './departure';
+import { asPublished, departureFrom } from './departure';
 import { DepartureNote } from './departure-note';
 import './lessons.css';
 import { askLessons, openLesson } from './open-lesson';
@@ -68,7 +68,9 @@ function Onward({ plan }: { plan: Plan }): ReactElement {
 
 /** The lesson as it was written. Its author is held to it only while presenting. */
 function useLesson(plan: Plan, presenting: boolean): Plan | null {
-  const written = useOrigin(({ lesson }) => lesson);
+  const opened = useOrigin(({ lesson }) => lesson);
+  const published = useAnswer(askLessons).value;
+  const written = useMemo(() => opened && asPublished(opened, published ?? []), [opened, published]);
   const [presented, setPresented] = useState<Plan | null>(null);
   if (presenting !== (presented !== null)) setPresented(presenting ? plan : null);
   return written ?? (presented && hasCaptions(presented) ? presented : null);
@@ -141,7 +143,7 @@ function Slides({ played }: { played: Played }): ReactElement {
       </header>
       <div className="lesson-slide" aria-live="polite">
         {lesson && departure && (!holdsAfter(count) || !coming) && (
-          <DepartureNote lesson={lesson} slide={departure.slide} />
+          <DepartureNote lesson={lesson} departure={departure} />
         )}
         <div className="lesson-line">
           {shown && <code>{lineOf(shown, plan.commands)}</code>}
