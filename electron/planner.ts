@@ -139,6 +139,8 @@ export function openPlanner(threads: Threads, firstPath: string | undefined): Pl
     setImmediate(() => void window.loadURL(APP_URL));
   });
   app.on('before-quit', () => recovery.flush());
+  // Windows logs out without quitting the app.
+  window.on('session-end', () => recovery.flush());
   showMenu();
   void window.loadURL(APP_URL);
   for (const folder of [app.getPath('userData'), preferences.current.lastWrittenIn])

@@ -41,6 +41,12 @@ function textAt(path: string): string | null {
   }
 }
 
+/** Differs after each write. */
+function stampOf(path: string): string | null {
+  const facts = fs.statSync(path, { throwIfNoEntry: false });
+  return facts ? `${facts.ino} ${facts.mtimeMs}` : null;
+}
+
 const remove = (path: string): void => onceFree(() => fs.rmSync(path, { force: true }));
 
 /**
@@ -60,19 +66,19 @@ export function createRecovery(profile: string, places: Places, report: (message
   // Outlives a crash of the page even where the disk takes nothing.
   let latest: StoredCopy | null = null;
   let takenFrom: string | null = null;
-  let writtenAt: number | null = null;
+  let written: string | null = null;
 
   /** What this run did not write is an earlier run's, or that of an app on another host with the same home. */
   function setOthersAside(): void {
-    const modified = modifiedAt(ownPath);
-    if (modified !== null && modified !== writtenAt) onceFree(() => fs.renameSync(ownPath, pathOf(newId())));
+    const found = stampOf(ownPath);
+    if (found !== null && found !== written) onceFree(() => fs.renameSync(ownPath, pathOf(newId())));
   }
 
   function write(copy: StoredCopy | null): void {
     setOthersAside();
     if (copy) writeWhole(ownPath, JSON.stringify(copy), OWNER_ONLY);
     else remove(ownPath);
-    writtenAt = modifiedAt(ownPath);
+    written = stampOf(ownPath);
     if (takenFrom !== null) store.remove(takenFrom);
   }
 

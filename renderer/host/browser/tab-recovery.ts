@@ -105,6 +105,8 @@ export function createTabRecovery(opened: OpenedFile | null, report: (message: s
     },
     noteEdit: () => (awaitsEdit = true),
     keepDownloaded(name, work) {
+      // This copy takes the place of the tab's own, and there may be no room for both.
+      autosave.set(null);
       try {
         const id = keepSpare(store, toStore('downloaded', name, work, carried));
         const superseded = downloads.get(work.lineage);
