@@ -1,8 +1,10 @@
 import { defined } from '../base/data';
 import { LIMITS } from '../base/limits';
-import { maxBy } from '../base/lists';
+import { cached, maxBy } from '../base/lists';
 import { fail, succeed, type Result } from '../base/result';
+import { isSameInAnyShell } from '../syntax/shell/typed-line';
 import { withScript, withText } from './command-text';
+import { commandsNamedBy } from './job-names';
 import type { CommandId, EndCommand, Plan, PlanCommand, RunCommand } from './plan';
 
 type Fields<Command> = Omit<Command, 'kind' | 'id'>;
@@ -12,9 +14,12 @@ export type CommandEdit =
   | ({ readonly kind: 'add'; readonly position?: number } & Fields<RunCommand>)
   | ({ readonly kind: 'end'; readonly position?: number } & Fields<EndCommand>)
   /** A field that is given as undefined is removed. */
-  | ({ readonly kind: 'edit'; readonly id: CommandId } & Partial<Omit<Fields<RunCommand>, 'in'>>)
+  | ({ readonly kind: 'edit'; readonly id: CommandId } & Partial<Fields<RunCommand>>)
   | { readonly kind: 'move'; readonly id: CommandId; readonly position: number }
-  | { readonly kind: 'delete'; readonly id: CommandId };
+  /** Deletes all the others. */
+  | { readonly kind: 'isolate'; readonly id: CommandId }
+  /** `shells` says in whose shell each line that `follows` came to be typed. */
+  | { readonly kind: 'delete'; readonly id: CommandId; readonly shells?: Readonly<Record<CommandId, CommandId>> };
 
 export interface EditedCommands {
   readonly plan: Plan;
@@ -41,8 +46,12 @@ export function editCommands(plan: Plan, edit: CommandEdit): Result<EditedComman
   const command = plan.commands.find(({ id }) => id === edit.id);
   if (!command) return fail('That command is no longer in the plan.');
   if (edit.kind === 'move') return succeed(move(plan, command, edit.position));
-  if (edit.kind === 'delete') return succeed(remove(plan, command));
+  if (edit.kind === 'delete') return succeed(remove(plan, command, edit.shells ?? {}));
+  if (edit.kind === 'isolate') return succeed(isolate(plan, command));
   if (command.kind !== 'run' && edit.text !== undefined) return fail('Only a typed line has text to edit.');
+  const earlier = plan.commands.slice(0, plan.commands.indexOf(command));
+  if (edit.in !== undefined && !earlier.some(({ id, kind }) => id === edit.in && kind === 'run'))
+    return fail('A line can be typed only in the shell of a job that is asked for before it.');
   let reworded = command;
   if (reworded.kind === 'run' && edit.text !== undefined) reworded = withText(reworded, edit.text);
   if (reworded.kind === 'run' && edit.script !== undefined) reworded = withScript(reworded, edit.script, plan.commands);
@@ -94,8 +103,54 @@ function move(plan: Plan, command: PlanCommand, position: number): EditedCommand
   return { plan: { ...plan, commands }, id: command.id, carried: [...carried] };
 }
 
-function remove(plan: Plan, command: PlanCommand): EditedCommands {
-  const carried = dependentsOf(command, plan.commands);
-  const commands = plan.commands.filter(({ id }) => id !== command.id && !carried.has(id));
-  return { plan: { ...plan, commands, nextId: nextId(plan) }, id: command.id, carried: [...carried] };
+/** Whether a command means nothing without those that have gone. A job that only depends on one is still a job. */
+function goesWith(command: PlanCommand, gone: ReadonlySet<CommandId>, shell: CommandId | undefined): boolean {
+  if (command.kind === 'end') return gone.has(command.target);
+  const named = commandsNamedBy(command);
+  const isAboutThem = named.length > 0 && named.every((id) => id !== undefined && gone.has(id));
+  if (isSameInAnyShell(command.text)) return isAboutThem;
+  return (shell !== undefined && gone.has(shell)) || (isAboutThem && /\s--jobid\b/.test(command.text));
+}
+
+function remove(plan: Plan, { id }: PlanCommand, shells: Readonly<Record<CommandId, CommandId>>): EditedCommands {
+  const gone = new Set([id]);
+  const commands = plan.commands.flatMap((command): PlanCommand[] => {
+    const shell = prerequisiteOf(command) ?? shells[command.id];
+    if (goesWith(command, gone, shell)) gone.add(command.id);
+    if (gone.has(command.id)) return [];
+    const isLeftOutside = command.kind === 'run' && command.in !== undefined && gone.has(command.in);
+    return [isLeftOutside ? defined({ ...command, in: undefined, follows: true }) : command];
+  });
+  return { plan: { ...plan, commands, nextId: nextId(plan) }, id, carried: [...gone].slice(1) };
+}
+
+function isolate(plan: Plan, command: PlanCommand): EditedCommands {
+  const commands = [defined({ ...command, at: undefined, in: undefined })];
+  return { plan: { ...plan, commands, nextId: nextId(plan) }, id: command.id, carried: [] };
+}
+
+/** Puts back the commands that went between `before` and `after`, each behind the one that it followed. */
+export function restoreCommands(plan: Plan, before: Plan, after: Plan): Plan {
+  const idsOf = ({ commands }: Plan): Set<CommandId> => new Set(commands.map(({ id }) => id));
+  const [stayed, present] = [idsOf(after), idsOf(plan)];
+  const behind = new Map<CommandId | undefined, PlanCommand[]>();
+  let last: CommandId | undefined;
+  for (const command of before.commands) {
+    if (present.has(command.id)) last = command.id;
+    else if (!stayed.has(command.id)) cached(behind, last, () => []).push(command);
+  }
+  const all = [
+    ...(behind.get(undefined) ?? []),
+    ...plan.commands.flatMap((one) => [one, ...(behind.get(one.id) ?? [])]),
+  ];
+  // What a command belongs to may have been deleted or moved meanwhile.
+  const earlier = new Set<CommandId>();
+  const commands: PlanCommand[] = [];
+  for (const command of all) {
+    const needed = prerequisiteOf(command);
+    if (needed === undefined || earlier.has(needed)) commands.push(command);
+    else if (command.kind === 'run') commands.push(defined({ ...command, in: undefined, follows: true }));
+    earlier.add(command.id);
+  }
+  return { ...plan, commands };
 }

@@ -1,22 +1,24 @@
 import { LIMITS } from '../base/limits';
 import type { Diagnostic } from '../model/diagnostic';
-import { lineIdOf } from '../plan/command-text';
 import type { EndCommand, PlanCommand, RunCommand } from '../plan/plan';
 import { ERRORS } from '../slurm/errors';
 import { errorAt } from '../syntax/command/flags';
 import type { Invocation } from '../syntax/shell/actions';
-import { showUnknowns } from '../syntax/shell/scope';
-import { readTypedLine, withoutPrompt, type Shell } from '../syntax/shell/typed-line';
+import { readTypedLine, type Shell } from '../syntax/shell/typed-line';
+import { asTyped } from './as-typed';
 import { invoke, type Invoked } from './invoke';
 import { endJob } from './jobs/job-life';
-import { hasShell, startingEnvironment } from './jobs/job-shell';
+import { hasShell, hostOf, startingEnvironment } from './jobs/job-shell';
 import { schedule } from './jobs/scheduler';
 import { describeStart, submitJob, type JobOrder } from './jobs/submit-job';
+import { originOf, soleInvocation } from './origins';
+import { deferLine, needsAllocation, pendingShell } from './pending-shell';
 import { isLive, type JobRecord, type Origin, type SimEvent, type Timer } from './records';
 import { endStep, finishOnNodes, tryStep } from './steps/step-life';
-import { announceStep } from './steps/submit-step';
 import { advanceThread, startThread } from './threads';
 import type { World } from './world';
+
+export { hostOf };
 
 const LOGIN_SHELL: Shell = { environment: {}, locals: {} };
 
@@ -53,28 +55,12 @@ function foresee(world: World, order: JobOrder): string {
   return `${order.tool}: ${describeStart(future.job(job.key))}`;
 }
 
-function carryOut(
-  world: World,
-  invocation: Invocation,
-  { command, path, line, thread }: Omit<Origin, 'text' | 'turn' | 'span'>,
-  problems: Diagnostic[],
-): Invoked {
-  const text = invocation.words.map((word) => showUnknowns(word.text)).join(' ');
-  const invoked = invoke(
-    world,
-    invocation,
-    { command, path, line, thread, text, turn: invocation.turn, span: invocation.span },
-    problems,
-  );
+function carryOut(world: World, invocation: Invocation, origin: Origin, problems: Diagnostic[]): Invoked {
+  const invoked = invoke(world, invocation, origin, problems);
+  const { command } = origin;
   if (invoked.testOnly) world.report(command.id).output.push(foresee(world, invoked.testOnly));
   seeThrough(world, invoked.jobs ?? []);
   return invoked;
-}
-
-/** The job whose shell a command was typed in; for an array, its first task. */
-export function hostOf(world: World, shell: string): JobRecord | undefined {
-  const record = world.records.get(`j:${shell}`) ?? world.records.get(world.arrayHeads.get(shell) ?? '');
-  return record?.kind === 'job' ? record : undefined;
 }
 
 export function shellOf(world: World, shell: string | undefined): Shell {
@@ -87,7 +73,6 @@ export function shellOf(world: World, shell: string | undefined): Shell {
 
 function runTyped(world: World, command: RunCommand): void {
   const { diagnostics } = world.report(command.id);
-  const origin = { command, path: command.id, line: null, thread: null };
   const host = command.in === undefined ? null : hostOf(world, command.in);
   if (host === undefined || (host && !hasShell(host))) {
     return void diagnostics.push(
@@ -98,34 +83,43 @@ function runTyped(world: World, command: RunCommand): void {
       ),
     );
   }
-  if (host?.state === 'pending') {
-    world.updateJob(host.key, { deferred: [...host.deferred, command] });
-    const step = {
-      origin: { ...origin, text: command.text, turn: 0, span: { start: 0, end: command.text.length } },
-      job: host.key,
-      options: {},
-      environment: {},
-      program: [],
-      duration: null,
-    };
-    if (/^\s*(\w+=\S*\s+)*srun\b/.test(withoutPrompt(command.text))) announceStep(world, step, null);
-    return;
-  }
-  const before = shellOf(world, command.in);
+  const isPending = host?.state === 'pending';
+  const before = isPending ? pendingShell(host) : shellOf(world, command.in);
   const pristine = before === LOGIN_SHELL && !host && command.given === undefined;
   const repeated = pristine && world.repeats.recall(command);
   if (repeated) return seeThrough(world, submitJob(world, repeated));
   const line = readTypedLine(command.text, before, command.given ?? {});
+  if (isPending && needsAllocation(command, line)) return deferLine(world, host, command, line);
   diagnostics.push(...line.diagnostics);
   if (line.diagnostics.length > 0) return;
-  if (line.shell !== before) world.shells.set(command.in ?? '', line.shell);
-  const [first] = line.actions;
-  const [only, another] = first?.kind === 'fork' && line.actions.length === 1 ? first.actions : line.actions;
-  if (only?.kind === 'run' && !another) {
-    const { jobs } = carryOut(world, only, origin, diagnostics);
+  if (line.shell !== before && !isPending) world.shells.set(command.in ?? '', line.shell);
+  const only = soleInvocation(line.actions);
+  if (only) {
+    const { jobs } = carryOut(world, only, originOf(only, command, null), diagnostics);
     const remarks = diagnostics.length + world.report(command.id).scriptDiagnostics.length;
     if (pristine && line.shell === before && jobs && remarks === 0) world.repeats.remember(command);
-  } else if (first) startThread(world, { command, path: command.id, job: null, actions: line.actions, parent: null });
+  } else if (line.actions.length > 0)
+    startThread(world, { command, path: command.id, job: null, actions: line.actions, parent: null });
+}
+
+function enterLine(world: World, written: RunCommand): void {
+  const report = world.report(written.id);
+  const problems: Diagnostic[] = [];
+  const command = asTyped(world, written, problems);
+  if (command !== written) report.typed = command;
+  report.diagnostics.push(...problems);
+  if (problems.length > 0) return;
+  runTyped(world, command);
+  const job = hostOf(world, command.id);
+  if (job && hasShell(job)) world.openedShells.push(command.id);
+}
+
+/** A line that waited for its job. Its steps were listed before it could be read in full, and may not come about. */
+function runDeferred(world: World, command: RunCommand): void {
+  const listed = world.records.get(`s:${command.id}`);
+  if (listed && !isLive(listed)) return;
+  runTyped(world, command);
+  if (listed && world.records.get(listed.key) === listed) endStep(world, listed.key, 'cancelled');
 }
 
 function runEnd(world: World, { target, part, nodes }: EndCommand): void {
@@ -147,12 +141,7 @@ function runThread(world: World, id: number): Pick<SimEvent, 'command' | 'line'>
   const { invocation, thread } = next;
   const report = world.report(command.id);
   const problems: Diagnostic[] = [];
-  const origin = {
-    command,
-    path: `${thread.path}/${lineIdOf(command, invocation.line)}#${invocation.turn}`,
-    line: invocation.line,
-    thread: id,
-  };
+  const origin = originOf(invocation, command, thread);
   if (!carryOut(world, invocation, origin, problems).blocks) world.wake(id);
   const list = job !== null && command.script !== undefined ? report.scriptDiagnostics : report.diagnostics;
   for (const problem of problems) {
@@ -170,7 +159,7 @@ function fire(world: World, timer: Timer): Pick<SimEvent, 'command' | 'line'> {
   if (timer.kind === 'resume-thread') return runThread(world, timer.thread);
   if (timer.kind === 'schedule') return (world.reschedule(), { command: null, line: null });
   if (timer.kind === 'deferred') {
-    if (isLive(world.records.get(`s:${timer.command.id}`) ?? { state: 'waiting' })) runTyped(world, timer.command);
+    runDeferred(world, timer.command);
     return { command: timer.command.id, line: null };
   }
   const record = world.records.get(timer.key);
@@ -205,7 +194,7 @@ export function playCommand(world: World, command: PlanCommand, done?: () => boo
   runClock(world, command.at ?? world.now, done);
   if (done?.()) return;
   world.now = Math.max(world.now, command.at ?? 0);
-  if (command.kind === 'run') runTyped(world, command);
+  if (command.kind === 'run') enterLine(world, command);
   else runEnd(world, command);
   settle(world);
   world.endEvent({ command: command.id, line: null }, true);

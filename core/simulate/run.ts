@@ -7,6 +7,7 @@ import { World } from './world';
 
 /** A plan played to its end. A position counts the events that have happened. */
 export interface Run {
+  /** With each line as it came to be typed: its shell and its job numbers are settled. */
   readonly plan: Plan;
   readonly loaded: LoadedCluster;
   readonly world: World;
@@ -19,7 +20,8 @@ export function runPlan(plan: Plan, loaded: LoadedCluster): Run {
   for (const command of plan.commands) playCommand(world, command);
   const restPosition = world.events.length;
   runClock(world, Infinity);
-  return { plan, loaded, world, restPosition };
+  const commands = plan.commands.map((command) => world.reports.get(command.id)?.typed ?? command);
+  return { plan: { ...plan, commands }, loaded, world, restPosition };
 }
 
 /** The world as it stood at a position, to try something on. */

@@ -3,7 +3,7 @@ import { cached } from '../base/lists';
 import { TimeQueue } from '../base/time-queue';
 import type { Cluster, Partition } from '../model/cluster';
 import type { Diagnostic } from '../model/diagnostic';
-import type { CommandId, Files } from '../plan/plan';
+import type { CommandId, Files, RunCommand } from '../plan/plan';
 import { NodePool } from '../slurm/job/node-pool';
 import type { Gap } from '../syntax/shell/actions';
 import type { Shell } from '../syntax/shell/typed-line';
@@ -32,6 +32,8 @@ export interface Report {
   readonly submitted: WorkKey[];
   /** A control command did not do what it was told. */
   failed: boolean;
+  /** The line with its shell and its job numbers settled, where the plan leaves those to the moment. */
+  typed?: RunCommand;
 }
 
 /** Slurm and its users' shells at one moment. Records never change: a new one takes the place of the old. */
@@ -52,6 +54,8 @@ export class World {
   blockers = new Map<Partition, number>();
   /** By the command that opened each; the login shell is under the empty string. */
   shells = new Map<CommandId, Shell>();
+  /** The commands whose jobs gave a shell, the newest last. */
+  openedShells: CommandId[] = [];
   threads = new Map<number, Thread>();
   nodeReasons = new Map<NodeIndex, string>();
   /** The first task of each array, by its command. */
@@ -91,6 +95,7 @@ export class World {
       runningTasks: new Map(this.runningTasks),
       blockers: new Map(this.blockers),
       shells: new Map(this.shells),
+      openedShells: [...this.openedShells],
       threads: new Map(this.threads),
       arrayHeads: new Map(this.arrayHeads),
       nodeReasons: new Map(this.nodeReasons),

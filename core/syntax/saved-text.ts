@@ -33,12 +33,13 @@ export const withoutSurroundings = (copied: string, prompts: Prompts = 'drop-lin
     prompts === 'keep-lines' ? line.replace(/[^\r\n]+/, '') : '',
   );
 
-/** Also takes away what an editor adds: a byte order mark, carriage returns and no-break spaces. */
+/** Takes away what a terminal or an editor adds: colours, a byte order mark, carriage returns and no-break spaces. */
+export const plainText = (saved: string): string =>
+  saved
+    .replace(COLOUR_CODES, '')
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n')
+    .replace(/\u00A0/g, ' ');
+
 export const cleanText = (saved: string, prompts: Prompts = 'drop-lines'): string =>
-  withoutSurroundings(
-    saved
-      .replace(/^\uFEFF/, '')
-      .replace(/\r\n?/g, '\n')
-      .replace(/\u00A0/g, ' '),
-    prompts,
-  );
+  withoutSurroundings(plainText(saved), prompts);

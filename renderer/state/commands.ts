@@ -1,22 +1,29 @@
 import { lineIdOf, type CommandEdit, type CommandId, type WorkView } from '../../core';
 import { timeAt } from '../draw/picture';
-import { shownTime } from './derived';
-import { changeCommands, changePlan } from './document';
+import { commandsById, shownTime } from './derived';
+import { changeCommands, undoOf } from './document';
 import { notify } from './notices';
-import { EMPTY_DRAFT, getApp, positionOf, setApp, type AppState } from './store';
+import { typedLine } from './shells';
+import { getApp, positionOf, setApp, type AppState, type Draft } from './store';
+
+let awaited: { command: CommandId; select: boolean; inserted: boolean } | null = null;
 
 /** Where the playhead puts a new command: after those already typed, at the clock's time if that has moved on. */
 export function insertionPoint(state: AppState): { position?: number; at?: number } {
   const { played, playhead, clock, plan } = state;
   if (!played || (playhead === null && clock === null)) return {};
+  // The playhead has yet to move on to a line that has only just been entered.
+  const entered = plan.commands.findIndex(({ id }) => id === awaited?.command);
+  if (entered >= 0) return { position: entered + 1 };
   const { simulation } = played;
-  const last = simulation.events.findLastIndex(({ typed }, event) => typed && event < positionOf(state));
+  const commands = commandsById(plan);
+  const last = simulation.events.findLastIndex(
+    ({ typed, command }, event) => typed && event < positionOf(state) && commands.has(command ?? ''),
+  );
   const position = plan.commands.findIndex(({ id }) => id === simulation.events[last]?.command) + 1;
   const time = shownTime(state);
   return { position, ...(time > timeAt(simulation, last + 1) && { at: Math.ceil(time) }) };
 }
-
-let awaited: { command: CommandId; select: boolean; inserted: boolean } | null = null;
 
 /** The command that was last entered, once: the window goes to it when its simulation comes. */
 export function takeAwaited(played: readonly { id: CommandId }[]): typeof awaited {
@@ -43,7 +50,7 @@ export const endWork = ({ command, key, line }: WorkView, nodes?: string): void 
     part: line !== null || !key.endsWith(`:${command}`) ? key : undefined,
   });
 
-export const typeCommand = (text: string): void => void enter({ kind: 'add', text });
+export const typeCommand = (text: string): void => void enter({ kind: 'add', text, follows: true });
 
 const focusListeners = new Set<() => void>();
 
@@ -52,40 +59,47 @@ export function onCommandFocus(listener: () => void): () => void {
   return () => focusListeners.delete(listener);
 }
 
-/** Puts text in the command bar, for the user to look over and enter. */
-export function draftCommand(text: string, editing: CommandId | null = null): void {
-  setApp(({ draft }) => ({ tab: 'run', dialog: null, draft: { ...draft, text, editing } }));
+function showDraft(draft: Draft): void {
+  setApp({ tab: 'run', dialog: null, draft });
   requestAnimationFrame(() => focusListeners.forEach((listener) => listener()));
+}
+
+export const focusCommandBar = (): void => showDraft(getApp().draft);
+
+/** Puts text in the command bar, for the user to look over and enter. */
+export function draftCommand(text: string, kept?: CommandId | null): void {
+  if (kept !== undefined) return focusCommandBar();
+  const { editing, shell } = getApp().draft;
+  showDraft({ text, editing: null, shell: editing === null ? shell : undefined });
 }
 
 export function editCommand(id: CommandId): void {
   const command = getApp().plan.commands.find((other) => other.id === id);
-  if (command?.kind === 'run') draftCommand(command.text, id);
+  if (command?.kind !== 'run') return;
+  const shell = command.in ?? (command.follows ? undefined : null);
+  showDraft({ text: typedLine(getApp(), command).text, editing: id, shell });
 }
 
-export function deleteCommand(id: CommandId, undo: () => void): void {
-  const before = getApp().plan.commands.length;
-  if (changeCommands({ kind: 'delete', id }) === null) return;
-  const others = before - getApp().plan.commands.length - 1;
-  if (getApp().draft.editing !== null) setApp({ draft: EMPTY_DRAFT });
-  if (others > 0) notify(`Deleted it, with ${others} that depended on it.`, 'info', { label: 'Undo', run: undo });
+export function deleteCommand(id: CommandId): void {
+  const state = getApp();
+  const lines = state.plan.commands.filter((command) => command.kind === 'run');
+  const shells = lines.flatMap((line) => {
+    const shell = typedLine(state, line).in;
+    return shell === undefined ? [] : [[line.id, shell] as const];
+  });
+  if (changeCommands({ kind: 'delete', id, shells: Object.fromEntries(shells) }) === null) return;
+  const others = state.plan.commands.length - getApp().plan.commands.length - 1;
+  if (others > 0) notify(`Deleted it, with ${others} that depended on it.`, 'info', undoOf());
 }
 
 export function addScript(name: string, script: string): void {
   const command = enter({ kind: 'add', text: `sbatch ${name.replace(/[^\w.+-]+/g, '_').replace(/^-+/, '')}`, script });
   if (command === null) return;
   setApp({ tab: 'run', script: command });
-  const alone = (): void =>
-    changePlan({
-      ...getApp().plan,
-      commands: getApp()
-        .plan.commands.filter(({ id }) => id === command)
-        .map((own) => ({ ...own, at: undefined })),
-    });
   if (getApp().plan.commands.length > 1)
     notify('The script shares the cluster with the plan’s other commands.', 'info', {
       label: 'Run it alone',
-      run: alone,
+      run: () => void changeCommands({ kind: 'isolate', id: command }),
     });
 }
 

@@ -1,7 +1,6 @@
 import { bisectLeft } from 'd3';
 import {
   cached,
-  type CommandId,
   type EventView,
   type Plan,
   type Simulation,
@@ -9,7 +8,7 @@ import {
   type WorkPhase,
   type WorkView,
 } from '../../core';
-import { holdsResources, phaseAt, pictureAt, timeAt, type Picture, type Shown } from '../draw/picture';
+import { holdsResources, phaseAt, pictureAt, timeAt, type Picture } from '../draw/picture';
 import { THEMES, type Theme } from '../draw/tokens';
 import { positionBefore } from './playback';
 import { positionOf, useApp, type AppState } from './store';
@@ -74,46 +73,6 @@ export const newestJob = once(
   ({ live }: Picture) => live.findLast(({ work, phase }) => work.kind === 'job' && holdsResources(phase))?.work,
 );
 
-const offersShell = ({ work }: Shown): boolean => work.hasShell && work.line === null;
-
-/** The jobs whose shell can be typed in now, one for each command. */
-export function openShells(picture: Picture | null): WorkView[] {
-  const shells = new Map<CommandId, WorkView>();
-  for (const { work } of picture?.live.values().filter(offersShell) ?? [])
-    if (!shells.has(work.command)) shells.set(work.command, work);
-  return [...shells.values()];
-}
-
-const newestShell = once(
-  ({ live }: Picture) =>
-    live.findLast((shown) => offersShell(shown) && holdsResources(shown.phase)) ?? live.findLast(offersShell),
-);
-
-/** After any prompt and variables. */
-export const ASKS_FOR_JOB = /^\s*((\[[^\]]*\]|\S*)[$#%>]\s+)?(\w+=\S*\s+)*(salloc|sbatch)\b/;
-
-/** The command whose shell the command bar types into; undefined at the login prompt. */
-export function currentShell(state: AppState): CommandId | undefined {
-  const { draft, plan } = state;
-  const edited = commandsById(plan).get(draft.editing ?? '');
-  if (edited?.kind === 'run') return edited.in;
-  // A new job is asked for at the login prompt, unless the user has picked a shell on purpose.
-  if (draft.shell === null || (draft.shell === undefined && ASKS_FOR_JOB.test(draft.text))) return undefined;
-  // A fast typist's next line can come before the job that they asked for has been simulated.
-  const last = plan.commands.at(-1);
-  if (
-    last?.kind === 'run' &&
-    ASKS_FOR_JOB.test(last.text) &&
-    state.played?.plan !== plan &&
-    !(state.played && commandsById(state.played.plan).has(last.id))
-  )
-    return last.id;
-  const picture = detailsPicture(state);
-  if (!picture) return undefined;
-  const picked =
-    draft.shell && picture.live.findLast((shown) => shown.work.command === draft.shell && offersShell(shown));
-  const selected = picture.live.get(selectedWork(state)?.job ?? '');
-  return (picked || (selected && offersShell(selected) ? selected : newestShell(picture)))?.work.command;
-}
-
 export const useTheme = (): Theme => THEMES[useApp(({ theme }) => theme)];
+
+export { currentShell } from './shells';

@@ -1,9 +1,38 @@
-import { carryVariants, editCommands, type CommandEdit, type CommandId, type Plan, type PlanCommand } from '../../core';
+import {
+  carryVariants,
+  editCommands,
+  restoreCommands,
+  tieJobNumbers,
+  type CommandEdit,
+  type CommandId,
+  type Plan,
+  type PlanCommand,
+  type Simulation,
+} from '../../core';
+import { once } from './derived';
 import { notify } from './notices';
-import { getApp, setApp, type AppState } from './store';
+import { getApp, setApp, type AppState, type Notice } from './store';
 
 const [MOST_UNDO, GESTURE_MILLISECONDS] = [500, 1200];
 let lastGesture = { name: '', at: 0 };
+
+/** The job that has each number, as `jobs` names it: by its command, or by its key where a script submitted it. */
+const jobsByNumber = once(({ work }: Simulation) => {
+  const jobs = work.filter(({ kind }) => kind === 'job').reverse();
+  return new Map(
+    jobs.map(({ phases, line, command, key }) => [
+      /^\d+/.exec(phases[0]?.label ?? '')?.[0],
+      line === null ? command : key.replace(/^j:|[_+]\d+$/g, ''),
+    ]),
+  );
+});
+
+/** A job number means the job that has it on the screen, so it is tied to that before a change can renumber the jobs. */
+function withJobsTied(plan: Plan): Plan {
+  const simulation = getApp().played?.simulation;
+  const commands = tieJobNumbers(plan.commands, (number) => simulation && jobsByNumber(simulation).get(number));
+  return commands === plan.commands ? plan : { ...plan, commands };
+}
 
 /** Changes that follow one another under the same `gesture`, such as keystrokes in one file, undo together. */
 export function changePlan(plan: Plan, gesture = ''): void {
@@ -13,10 +42,33 @@ export function changePlan(plan: Plan, gesture = ''): void {
     gesture !== '' && gesture === lastGesture.name && performance.now() - lastGesture.at < GESTURE_MILLISECONDS;
   lastGesture = { name: gesture, at: performance.now() };
   setApp({
-    plan: carryVariants(before, plan),
+    plan: withJobsTied(carryVariants(before, plan)),
     past: continues ? past : [...past.slice(-MOST_UNDO), before],
     future: [],
   });
+}
+
+/** All that `change` does to the plan undoes together. */
+export function inOneStep(change: () => void): void {
+  const { plan, past } = getApp();
+  change();
+  if (getApp().plan !== plan) setApp({ past: [...past.slice(-MOST_UNDO), plan] });
+}
+
+/** For a notice: takes back the change that has just been made, and none that follows it. */
+export function undoOf(): Notice['action'] {
+  const { plan: after, past } = getApp();
+  const before = past.at(-1) ?? after;
+  function run(): void {
+    const { plan, past: steps } = getApp();
+    if (plan === after) return undo();
+    // It has been undone already, or another plan is open.
+    if (!steps.includes(after)) return;
+    if (before.cluster === after.cluster) return changePlan(restoreCommands(plan, before, after));
+    if (plan.cluster === after.cluster) return changePlan({ ...plan, cluster: before.cluster });
+    notify('The cluster has been changed again since. Undo in the top bar takes back one change at a time.');
+  }
+  return { label: 'Undo', run };
 }
 
 function travel(change: Partial<AppState>): void {
@@ -38,15 +90,18 @@ export function redo(): void {
 /** Gives the id of the command, or null where the edit was refused. */
 export function changeCommands(edit: CommandEdit, gesture = ''): CommandId | null {
   const edited = editCommands(getApp().plan, edit);
-  if (!edited.ok) return (notify(edited.problem, 'error'), null);
+  if (!edited.ok) {
+    notify(edited.problem, 'error');
+    return null;
+  }
   changePlan(edited.value.plan, gesture);
   return edited.value.id;
 }
 
+/** Gives commands the text and the script that these have. */
 export function replaceCommands(changed: readonly PlanCommand[]): void {
-  const { plan } = getApp();
-  changePlan({
-    ...plan,
-    commands: plan.commands.map((command) => changed.find(({ id }) => id === command.id) ?? command),
+  inOneStep(() => {
+    for (const { id, text, script } of changed.filter((command) => command.kind === 'run'))
+      changeCommands({ kind: 'edit', id, text, script, jobs: undefined });
   });
 }

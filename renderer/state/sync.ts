@@ -1,11 +1,13 @@
 import type { Plan, Simulation } from '../../core';
 import { insertionPoint, takeAwaited } from './commands';
-import { currentShell, detailsPosition } from './derived';
+import { commandsById, detailsPosition } from './derived';
 import { notify } from './notices';
 import { keepSafe } from './plan-files';
 import { positionBefore } from './playback';
+import { sameMoment } from './same-moment';
 import { latestOnly, service } from './service';
-import { getApp, setApp, useApp, type AppState } from './store';
+import { shellFields } from './shells';
+import { EMPTY_DRAFT, getApp, setApp, useApp, type AppState } from './store';
 
 /** Goes to a command that has just been entered, and selects what it made. */
 function arriveAt(simulation: Simulation, { plan }: Pick<AppState, 'plan'>): Partial<AppState> {
@@ -44,7 +46,13 @@ async function simulate(): Promise<void> {
   setApp({
     findings,
     refused,
-    ...(!keepsLastGood && { played: { plan, simulation }, spotlight: null, ...arriveAt(simulation, { plan }) }),
+    ...(!keepsLastGood && {
+      played: { plan, simulation },
+      spotlight: null,
+      detailsAt: null,
+      ...sameMoment(getApp(), simulation),
+      ...arriveAt(simulation, { plan }),
+    }),
   });
   if (cutShort) notify('The clock was stopped at the limit on events; what follows is not shown.', 'error');
 }
@@ -67,7 +75,8 @@ async function preview(): Promise<void> {
     kind: 'run',
     id: edited?.id ?? 'preview',
     text: draft.text,
-    in: currentShell(state),
+    jobs: undefined,
+    ...shellFields(state),
   } as const;
   const answer = await service.preview({ plan: played.plan, command, position: detailsPosition(state) });
   if (getApp().draft.text.trim() !== '') setApp({ preview: { ...answer, text: draft.text } });
@@ -88,6 +97,10 @@ function follow(inputs: (state: AppState) => readonly unknown[], task: () => Pro
 
 /** Keeps everything that is derived from the plan up to date. */
 export function startSync(): void {
+  useApp.subscribe(({ plan, draft }) => {
+    // A line that is deleted or undone while it is being edited leaves nothing to replace.
+    if (draft.editing !== null && !commandsById(plan).has(draft.editing)) setApp({ draft: EMPTY_DRAFT, preview: null });
+  });
   follow(({ plan, played }) => [plan, played === null], simulate);
   follow((state) => [state.played, state.selected, detailsPosition(state)], inspect);
   follow((state) => [state.played, state.draft, state.selected, detailsPosition(state)], preview);

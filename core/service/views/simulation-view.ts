@@ -1,7 +1,7 @@
 import { cached } from '../../base/lists';
 import type { NodeState } from '../../model/cluster';
 import type { Diagnostic, Finding } from '../../model/diagnostic';
-import type { CommandId } from '../../plan/plan';
+import type { CommandId, RunCommand } from '../../plan/plan';
 import type { WorkKey } from '../../simulate/records';
 import type { Run } from '../../simulate/run';
 import type { Report } from '../../simulate/world';
@@ -32,6 +32,8 @@ export interface CommandReport {
   readonly scriptDiagnostics: readonly Diagnostic[];
   readonly gaps: readonly Gap[];
   readonly output: readonly string[];
+  /** The line and the shell that it came to, where the plan leaves those to the moment. */
+  readonly typed?: Pick<RunCommand, 'text' | 'in'>;
 }
 
 /** A whole plan, played. A position counts the events that have happened, from 0 to `events.length`. */
@@ -52,11 +54,12 @@ export interface Simulation {
   readonly cutShort: boolean;
 }
 
-export const reportView = ({ diagnostics, scriptDiagnostics, gaps, output }: Report): CommandReport => ({
+export const reportView = ({ diagnostics, scriptDiagnostics, gaps, output, typed }: Report): CommandReport => ({
   diagnostics,
   scriptDiagnostics,
   gaps,
   output,
+  ...(typed && { typed: { text: typed.text, in: typed.in } }),
 });
 
 const offlineIn = (states: readonly NodeState[]): OfflineNode[] =>
@@ -71,7 +74,11 @@ export function simulationView({ loaded, world, restPosition }: Run): Simulation
     cluster: clusterView(loaded.cluster),
     offlineAtStart: offlineIn(loaded.cluster.nodes.map(({ initialState }) => initialState)),
     events: world.events.map(({ time, command, typed, line, changed, nodeStates }) => ({
-      ...{ time, command, typed, line, changed },
+      time,
+      command,
+      typed,
+      line,
+      changed,
       offline: cached(offline, nodeStates, () => offlineIn(nodeStates)),
     })),
     work: workViews(world),

@@ -71,5 +71,11 @@ export function startingEnvironment(world: World, job: JobRecord): Environment {
   };
 }
 
+/** The job whose shell a command was typed in; for an array, its first task. */
+export function hostOf(world: World, shell: string): JobRecord | undefined {
+  const record = world.records.get(`j:${shell}`) ?? world.records.get(world.arrayHeads.get(shell) ?? '');
+  return record?.kind === 'job' ? record : undefined;
+}
+
 export const hasShell = ({ tool, submission }: JobRecord): boolean =>
   tool !== 'srun' && submission !== null && !submission.sent.noShell;

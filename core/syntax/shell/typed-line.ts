@@ -21,10 +21,21 @@ export interface TypedLine {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-const PROMPT = /^\s*(?:\[?[\w.-]+@[\w.-]+[^$#\n]{0,200}[$#]|[$%>])\s+/;
+/** `me@login:~$`, `[me@login ~]#`, `login1(12)$`, `bash-5.1#` or a bare sign, after the name of any environment. */
+const PROMPT =
+  /^\s*(?:\([\w.-]+\) *)?(?:\[?[\w.-]+@[\w.-][^$#%>=\n]{0,200}[$#%>]|\[[^\]\n]{0,200}\] ?[$#%>]|\w*sh-[\d.]+#|[\w.:~/()-]{0,200}[$%>]|❯)\s+/;
 
 /** Blanks out a prompt that was pasted with the command, keeping every offset. */
 export const withoutPrompt = (text: string): string => text.replace(PROMPT, (prompt) => ' '.repeat(prompt.length));
+
+export const asksForJob = (text: string): boolean => /^\s*(\w+=\S*\s+)*(salloc|sbatch)\b/.test(withoutPrompt(text));
+
+/** A question or an order to the controller, with no variables, does the same in any shell. */
+export const isSameInAnyShell = (text: string): boolean =>
+  /^\s*(squeue|sinfo|scancel|scontrol)\b[^$;&|]*$/.test(withoutPrompt(text));
+
+/** Unless a shell is picked on purpose, a new job is asked for at the login prompt. */
+export const usesJobShell = (text: string): boolean => !asksForJob(text) && !isSameInAnyShell(text);
 
 /** What a line of the command bar does in a shell. */
 export function readTypedLine(typed: string, shell: Shell, given: GivenValues): TypedLine {

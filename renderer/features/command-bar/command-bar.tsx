@@ -1,35 +1,42 @@
 import './command-bar.css';
-import { ChevronDown, CornerDownLeft, Pencil, WandSparkles } from 'lucide-react';
+import { ChevronDown, CornerDownLeft, WandSparkles } from 'lucide-react';
 import { useEffect, useMemo, useRef, type ComponentProps, type ReactElement } from 'react';
 import { onCommandFocus } from '../../state/commands';
-import { currentShell, jobsByCommand, openShells, shownPicture } from '../../state/derived';
+import { jobsByCommand, shownPhase } from '../../state/derived';
 import { service, useAnswer } from '../../state/service';
-import { getApp, setApp, useApp, type AppState } from '../../state/store';
+import { currentShell, openShells } from '../../state/shells';
+import { getApp, setApp, useApp, type AppState, type Draft } from '../../state/store';
+import { clearDraft } from '../../state/typing';
 import { stateTone } from '../../state/work-words';
 import { Button, IconButton, Tip } from '../../ui/button';
 import { CodeEditor, type EditorHandle } from '../../ui/code-editor';
 import { Menu, type MenuGroups } from '../../ui/menu';
-import { barExtensions, clearDraft, setText, submit } from './editor-keys';
+import { barExtensions, setText, submit } from './editor-keys';
 import { Output } from './output';
 
 function shellLabel(state: AppState): string {
   const shell = currentShell(state);
-  const job = state.played && jobsByCommand(state.played.simulation).get(shell ?? '');
-  return shell === undefined ? 'login' : `job ${job?.phases.at(-1)?.label ?? ''}`;
+  if (shell === undefined) return 'login';
+  const job = state.played && jobsByCommand(state.played.simulation).get(shell);
+  const phase = job && shownPhase(state, job);
+  return phase?.label ? `job ${phase.label}${phase.state === 'pending' ? ', pending' : ''}` : 'no job';
 }
 
 const isInJob = (state: AppState): boolean => currentShell(state) !== undefined;
 
 const shells: MenuGroups = () => {
-  const typeIn = (shell: string | null) => () => setApp(({ draft }) => ({ draft: { ...draft, shell } }));
-  const jobs = openShells(shownPicture(getApp())).slice(-30);
+  const typeIn = (shell: Draft['shell']) => () => setApp(({ draft }) => ({ draft: { ...draft, shell } }));
+  const jobs = openShells(getApp()).slice(-30);
   return [
     jobs.map(({ command, phases, name }) => ({
       label: `In job ${phases.at(-1)?.label}`,
       hint: name,
       run: typeIn(command),
     })),
-    [{ label: 'At the login prompt', run: typeIn(null) }],
+    [
+      { label: 'At the login prompt', run: typeIn(null) },
+      { label: 'In the newest job, if there is one', run: typeIn(undefined) },
+    ],
   ];
 };
 
@@ -87,15 +94,9 @@ export function CommandBar(): ReactElement {
     <section className="command-bar" aria-label="Prompt">
       <Output />
       <div className={`command-line ${editing === null ? '' : 'editing'}`}>
-        {editing === null ? (
-          <Menu groups={shells}>
-            <ShellButton />
-          </Menu>
-        ) : (
-          <Button look="quiet" small icon={Pencil} onClick={clearDraft}>
-            Cancel
-          </Button>
-        )}
+        <Menu groups={shells}>
+          <ShellButton />
+        </Menu>
         <CodeEditor
           ref={editor}
           className="grow"
@@ -107,6 +108,11 @@ export function CommandBar(): ReactElement {
           placeholder="Type a Slurm command"
           extensions={barExtensions}
         />
+        {editing !== null && (
+          <Button look="quiet" small onClick={clearDraft}>
+            Cancel
+          </Button>
+        )}
         <IconButton
           small
           look={text.trim() === '' ? 'quiet' : 'primary'}

@@ -9,28 +9,12 @@ import {
 import { history, redo, undo } from '@codemirror/commands';
 import { Prec, type Extension } from '@codemirror/state';
 import { EditorView, keymap, type Command } from '@codemirror/view';
-import { cleanText } from '../../../core';
-import { addScript, enter } from '../../state/commands';
-import { ASKS_FOR_JOB, currentShell } from '../../state/derived';
 import { service } from '../../state/service';
+import { typedLine } from '../../state/shells';
 import { getApp, setApp } from '../../state/store';
+import { clearDraft, enterDraft, takePasted } from '../../state/typing';
 
 export const setText = (text: string): void => setApp(({ draft }) => ({ draft: { ...draft, text } }));
-
-export const clearDraft = (): void =>
-  setApp(({ draft }) => ({ draft: { text: '', editing: null, shell: draft.shell }, preview: null }));
-
-function enterLine(text: string): boolean {
-  const state = getApp();
-  const { editing } = state.draft;
-  const shell = currentShell({ ...state, draft: { ...state.draft, text } });
-  const id = enter(editing === null ? { kind: 'add', text, in: shell } : { kind: 'edit', id: editing, text });
-  if (id === null) return false;
-  clearDraft();
-  // As in a terminal, a new job's shell is the one that is typed in next.
-  if (editing === null && ASKS_FOR_JOB.test(text)) setApp({ draft: { text: '', editing: null } });
-  return true;
-}
 
 /** A line that cannot be read stays in the bar, underlined. One that Slurm would refuse is entered, to show the refusal. */
 export function submit(): true {
@@ -39,7 +23,7 @@ export function submit(): true {
     preview?.text === draft.text &&
     preview.work.length === 0 &&
     preview.diagnostics.some(({ severity }) => severity === 'error');
-  if (draft.text.trim() !== '' && !unreadable) enterLine(draft.text.trim());
+  if (draft.text.trim() !== '' && !unreadable) enterDraft();
   return true;
 }
 
@@ -58,7 +42,9 @@ const recall =
   (step: number): Command =>
   (view) => {
     const { plan, draft } = getApp();
-    const lines = plan.commands.flatMap((command) => (command.kind === 'run' ? [command.text] : []));
+    const lines = plan.commands.flatMap((command) =>
+      command.kind === 'run' ? [typedLine(getApp(), command).text] : [],
+    );
     if (draft.text === '') recalled = 0;
     else if (lines.at(-recalled) !== draft.text || recalled === 0) return false;
     recalled = Math.max(0, Math.min(lines.length, recalled + step));
@@ -73,33 +59,12 @@ const completeNow: Command = (view) => {
   return acceptCompletion(view);
 };
 
-/** Several pasted lines are a batch script, or else commands to enter in turn. */
-function takeLines(pasted: string): boolean {
-  const text = cleanText(pasted, 'keep-lines');
-  const lines = text
-    .replace(/\\\n\s*/g, ' ')
-    .split('\n')
-    .filter((line) => line.trim() !== '');
-  if (lines.length < 2) return false;
-  const isScript = /^\s*#(!|SBATCH)/m.test(text) || lines.some((line) => /^\s*(for|while|if|wait)\b/.test(line));
-  if (isScript) addScript('job.sh', /^\s*#!/.test(text) ? text.trimStart() : `#!/bin/bash\n${text}`);
-  else {
-    let shell = currentShell(getApp());
-    for (const line of lines.map((one) => one.trim()).filter((one) => !one.startsWith('#'))) {
-      const opensShell = ASKS_FOR_JOB.test(line);
-      const id = enter({ kind: 'add', text: line, in: opensShell ? undefined : shell });
-      if (opensShell) shell = id ?? undefined;
-    }
-  }
-  return true;
-}
-
 export const barExtensions: Extension = [
   history(),
   EditorView.lineWrapping,
   EditorView.contentAttributes.of({ 'aria-multiline': 'false' }),
   EditorView.clipboardInputFilter.of((text) => text.replace(/\\\r?\n\s*/g, ' ').replace(/[\r\n]+$/, '')),
-  EditorView.domEventHandlers({ paste: ({ clipboardData }) => takeLines(clipboardData?.getData('text/plain') ?? '') }),
+  EditorView.domEventHandlers({ paste: ({ clipboardData }) => takePasted(clipboardData?.getData('text/plain') ?? '') }),
   autocompletion({
     override: [completions],
     selectOnOpen: false,

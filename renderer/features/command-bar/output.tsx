@@ -18,17 +18,22 @@ function latestOutput(state: AppState): string {
   );
 }
 
+/** The same words from another command are news. */
+const speaker = (state: AppState): string | null | undefined =>
+  state.preview ? null : state.played && lastTyped(state.played.simulation, shownPosition(state))?.command;
+
 /** What squeue, sinfo or scontrol printed. */
 export function Output(): ReactElement | null {
   const text = useApp(latestOutput);
+  const said = `${useApp(speaker)} ${text}`;
   const [dismissed, setDismissed] = useState('');
-  if (text === '' || text === dismissed) return null;
+  if (text === '' || said === dismissed) return null;
   return (
     <div className="command-output">
       <pre role="region" aria-label="Output" tabIndex={0}>
         {text}
       </pre>
-      <IconButton small label="Hide the output" icon={X} onClick={() => setDismissed(text)} />
+      <IconButton small label="Hide the output" icon={X} onClick={() => setDismissed(said)} />
     </div>
   );
 }

@@ -4,14 +4,16 @@ import { formatDuration, type EndCommand, type Simulation, type WorkView } from 
 import { isLive, phaseAt } from '../../draw/picture';
 import { deleteCommand, editCommand, endWork } from '../../state/commands';
 import { shownPhase, shownPosition, workByKey } from '../../state/derived';
-import { changeCommands, undo } from '../../state/document';
+import { changeCommands } from '../../state/document';
 import { pause, seek } from '../../state/playback';
 import { getApp, setApp, useApp } from '../../state/store';
 import { workItems } from '../../state/work-menu';
 import { stateTone, stateWord, titleOf } from '../../state/work-words';
 import { IconButton } from '../../ui/button';
+import { onFirstClick } from '../../ui/first-click';
 import { ContextMenu, type MenuItem } from '../../ui/menu';
 import { Swatch, workStyle } from '../../ui/swatch';
+import { keepFocusOn } from './row-focus';
 import type { Row } from './rows';
 import { useReorder } from './use-reorder';
 
@@ -28,9 +30,13 @@ function describeEnd(
   position: number,
 ): string {
   const work =
-    simulation && [part ?? '', `s:${target}`, `j:${target}`].flatMap((key) => workByKey(simulation).get(key) ?? [])[0];
-  const phase = work && phaseAt(work, position);
-  return `${work ? (phase?.label ? titleOf(work, phase) : work.name) : 'It'} ends${nodes === undefined ? '' : ` on ${nodes}`}`;
+    simulation &&
+    (part === undefined ? [`s:${target}`, `j:${target}`] : [part]).flatMap(
+      (key) => workByKey(simulation).get(key) ?? [],
+    )[0];
+  if (!work) return 'Nothing to end';
+  const phase = phaseAt(work, position);
+  return `${phase?.label ? titleOf(work, phase) : work.name} ends${nodes === undefined ? '' : ` on ${nodes}`}`;
 }
 
 /** This and the next follow the playhead by themselves, which spares the rest of the row. */
@@ -51,7 +57,7 @@ function EndButton({ work }: { work: WorkView }): ReactElement | null {
     return phase && isLive(phase) ? titleOf(work, phase).toLowerCase() : null;
   });
   return title === null ? null : (
-    <IconButton small label={`End ${title}`} icon={CircleStop} onClick={() => endWork(work)} />
+    <IconButton small label={`End ${title}`} icon={CircleStop} onClick={onFirstClick(() => endWork(work))} />
   );
 }
 
@@ -69,7 +75,12 @@ export function HistoryRow({ row, simulation }: { row: Row; simulation: Simulati
     ? undefined
     : simulation?.reports.get(id)?.diagnostics.find(({ severity }) => severity !== 'info');
   const move = (to: number): void => void changeCommands({ kind: 'move', id, position: Math.max(0, to) });
-  const remove = (): void => deleteCommand(id, undo);
+
+  function remove(): void {
+    deleteCommand(id);
+    const { commands } = getApp().plan;
+    keepFocusOn((commands[index] ?? commands.at(-1))?.id ?? null);
+  }
 
   function pick(): void {
     if (ahead || !work) {
@@ -83,11 +94,11 @@ export function HistoryRow({ row, simulation }: { row: Row; simulation: Simulati
     const step = { ArrowUp: -1, ArrowDown: 1 }[pressed.key];
     if (step && pressed.altKey && !isPart) {
       move(index + step);
-      setTimeout(() => document.querySelector<HTMLElement>(`.history-main[data-command="${CSS.escape(id)}"]`)?.focus());
+      keepFocusOn(id);
     } else if (step) {
       const all = [...document.querySelectorAll<HTMLElement>('.history-main')];
       all[all.indexOf(pressed.currentTarget as HTMLElement) + step]?.focus();
-    } else if (pressed.key === 'Delete' && !isPart) remove();
+    } else if (pressed.key === 'Delete' && !isPart && !pressed.repeat) remove();
     else if (pressed.key === 'F2' && !isPart) editCommand(id);
     else return;
     pressed.preventDefault();
@@ -142,7 +153,9 @@ export function HistoryRow({ row, simulation }: { row: Row; simulation: Simulati
           ) : (
             <code className={isPart ? 'clip' : ''}>{isPart ? work?.text : unbrokenWords(command.text)}</code>
           )}
-          {!isPart && command.at !== undefined && <span className="muted state">at {formatDuration(command.at)}</span>}
+          {!isPart && command.at !== undefined && (
+            <span className="muted state">at {formatDuration(simulation?.events[event]?.time ?? command.at)}</span>
+          )}
           {problem && (
             <span className={`state ${problem.severity === 'error' ? 'danger' : 'warning'}`}>{problem.message}</span>
           )}
@@ -152,7 +165,7 @@ export function HistoryRow({ row, simulation }: { row: Row; simulation: Simulati
           {typed && !isPart && (
             <IconButton small label="Edit" icon={Pencil} tabIndex={-1} onClick={() => editCommand(id)} />
           )}
-          {!isPart && <IconButton small label="Delete" icon={Trash2} tabIndex={-1} onClick={remove} />}
+          {!isPart && <IconButton small label="Delete" icon={Trash2} tabIndex={-1} onClick={onFirstClick(remove)} />}
         </span>
       </div>
     </ContextMenu>

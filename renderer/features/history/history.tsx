@@ -7,13 +7,16 @@ import { Button, IconButton } from '../../ui/button';
 import { Empty } from '../../ui/fields';
 import { VirtualList } from '../../ui/virtual-list';
 import { HistoryRow } from './history-row';
+import { useRowFocus } from './row-focus';
 import { rowsOf } from './rows';
 
 export function History({ onNewScript }: { onNewScript: () => void }): ReactElement {
   const plan = useApp((state) => state.plan);
-  const simulation = useApp(({ played }) => played?.simulation);
+  const played = useApp((state) => state.played);
+  const simulation = played?.simulation;
   const selected = useApp((state) => state.selected);
-  const rows = useMemo(() => rowsOf(plan, simulation), [plan, simulation]);
+  const rows = useMemo(() => rowsOf(plan, played), [plan, played]);
+  useRowFocus(rows);
   const reveal = useMemo(() => rows.findIndex(({ work }) => work?.key === selected), [rows, selected]);
   return (
     <section className="history" aria-label="Jobs and steps">

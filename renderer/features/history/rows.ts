@@ -1,6 +1,9 @@
-import { groupBy, type PlanCommand, type Plan, type Simulation, type WorkView } from '../../../core';
+import { groupBy, type PlanCommand, type Plan, type WorkView } from '../../../core';
+import { typedLine } from '../../state/shells';
+import type { Played } from '../../state/store';
 
 export interface Row {
+  /** With its shell and its job numbers as they came to be. */
   readonly command: PlanCommand;
   /** Its place in the plan. */
   readonly index: number;
@@ -13,7 +16,11 @@ export interface Row {
 }
 
 /** Each command, followed by whatever else it made. */
-export function rowsOf({ commands }: Plan, simulation: Simulation | undefined): Row[] {
+export function rowsOf(plan: Plan, played: Played | null): Row[] {
+  const simulation = played?.simulation;
+  const commands = plan.commands.map((command) =>
+    command.kind === 'run' ? { ...command, ...typedLine({ played }, command) } : command,
+  );
   const made = groupBy(simulation?.work ?? [], ({ command }) => command);
   const typedAt = new Map(
     simulation?.events.flatMap(({ typed, command }, event) => (typed ? [[command, event] as const] : [])),

@@ -1,0 +1,32 @@
+import { jobNumbersIn } from '../syntax/command/job-numbers';
+import type { CommandId, PlanCommand, RunCommand } from './plan';
+
+/** The command behind an entry of `jobs`, which for a job that a script submitted goes on with the line. */
+export const commandOfJob = (job: string): CommandId => job.replace(/\/\d+#\d+.*$/, '');
+
+const numbersIn = (text: string): string[] => jobNumbersIn(text).map(({ start, end }) => text.slice(start, end));
+
+/** The commands whose jobs a line names; undefined for a number that is no known job's. */
+export function commandsNamedBy({ text, jobs }: RunCommand): (CommandId | undefined)[] {
+  return numbersIn(text).map((number) => (jobs?.[number] === undefined ? undefined : commandOfJob(jobs[number])));
+}
+
+/** Ties each job number to the job that has it now, where an earlier command made that. Gives the same list if none is loose. */
+export function tieJobNumbers(
+  commands: readonly PlanCommand[],
+  jobWithNumber: (number: string) => string | undefined,
+): readonly PlanCommand[] {
+  const earlier = new Set<CommandId>();
+  const tied = commands.map((command) => {
+    const loose = command.kind === 'run' ? numbersIn(command.text).filter((number) => !command.jobs?.[number]) : [];
+    const found = loose.flatMap((number) => {
+      const job = jobWithNumber(number);
+      return job !== undefined && earlier.has(commandOfJob(job)) ? [[number, job] as const] : [];
+    });
+    earlier.add(command.id);
+    return command.kind === 'run' && found.length > 0
+      ? { ...command, jobs: { ...command.jobs, ...Object.fromEntries(found) } }
+      : command;
+  });
+  return tied.every((command, place) => command === commands[place]) ? commands : tied;
+}

@@ -1,0 +1,23 @@
+import { lineIdOf } from '../plan/command-text';
+import type { RunCommand } from '../plan/plan';
+import type { Action, Invocation } from '../syntax/shell/actions';
+import { showUnknowns } from '../syntax/shell/scope';
+import type { Origin } from './records';
+
+/** The one Slurm command that is all a typed line does, in the background or not. */
+export function soleInvocation(actions: readonly Action[]): Invocation | undefined {
+  const [first] = actions;
+  const [only, another] = first?.kind === 'fork' && actions.length === 1 ? first.actions : actions;
+  return only?.kind === 'run' && !another ? only : undefined;
+}
+
+/** `thread` runs a script, or a typed line of several commands; it is null for a line's sole command. */
+export function originOf(
+  { words, line, turn, span }: Invocation,
+  command: RunCommand,
+  thread: { readonly id: number | null; readonly path: string } | null,
+): Origin {
+  const text = words.map((word) => showUnknowns(word.text)).join(' ');
+  const path = thread ? `${thread.path}/${lineIdOf(command, line)}#${turn}` : command.id;
+  return { command, path, line: thread ? line : null, thread: thread?.id ?? null, text, turn, span };
+}
