@@ -6,6 +6,7 @@ import { stepLabel } from '../simulate/queries/work-facts';
 import type { JobRecord, StepRecord } from '../simulate/records';
 import { Moment } from '../simulate/run';
 import { RETRY_SECONDS } from '../simulate/steps/step-life';
+import { busyParts, heldParts } from '../simulate/steps/step-parts';
 import { createStep } from '../slurm/step/create-step';
 import { idleUsage } from '../slurm/step/usage';
 import { plainAccount, type Account, type Reason } from './account';
@@ -88,9 +89,13 @@ function waitingAccount(moment: Moment, step: StepRecord, job: JobRecord, reason
 }
 
 function runningAccount(step: StepRecord, reasons: Reason[]): Account {
-  const { nodes = [], cpus = 0, memory = 0, request } = step.placement ?? {};
+  const { cpus: countedCpus = 0, memory: countedMemory = 0, nodes: atStart = [], request } = step.placement ?? {};
+  const [nodes, busy] = [heldParts(step), busyParts(step)];
+  const lost = atStart.filter(({ node }) => step.lostOn.includes(node.name));
+  const cpus = countedCpus - sumBy(lost, (part) => part.cpus);
+  const memory = countedMemory - sumBy(lost, (part) => part.memory);
   const tasks = counted(
-    sumBy(nodes, ({ ranks }) => ranks.length),
+    sumBy(busy, ({ ranks }) => ranks.length),
     'task',
   );
   const gres = gresAmounts(nodes.flatMap((node) => node.gres));
@@ -104,11 +109,9 @@ function runningAccount(step: StepRecord, reasons: Reason[]): Account {
     ...(memory > 0 ? [amountOf('memory', memory)] : []),
   ]);
   const summary = [
-    `${capitalised(tasks)} on ${hostsOf(nodes)}, with ${held}.`,
+    `${capitalised(tasks)} on ${hostsOf(busy)}, with ${held}.`,
     request?.kind !== 'tasks' && 'It runs beside the job’s steps and keeps nothing from them.',
     request?.kind === 'tasks' && request.overlap && 'With --overlap it keeps none of this from other steps.',
-    step.finishedOn.length > 0 &&
-      `Its tasks on ${listed(step.finishedOn)} have exited, but Slurm frees nothing until all have.`,
   ];
   // A lone srun has its job to itself, so what it takes unasked is in nobody's way.
   const resources =
@@ -120,7 +123,7 @@ function runningAccount(step: StepRecord, reasons: Reason[]): Account {
           ...(gres.length > 0 ? ['gres'] : []),
         ];
   const unwritten = resources.flatMap((resource) => causeOf(step, resource) ?? []).filter((cause) => cause.unwritten);
-  return plainAccount(`${[tasks, ...gres].join(', ')} on ${hostsOf(nodes)}`, summary.filter(Boolean).join(' '), {
+  return plainAccount(`${[tasks, ...gres].join(', ')} on ${hostsOf(busy)}`, summary.filter(Boolean).join(' '), {
     reasons,
     causes: [
       ...unwritten.map(({ text }) => `It ${text}.`),

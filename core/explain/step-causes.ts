@@ -1,6 +1,7 @@
 import { formatMemory } from '../base/units';
 import { isInherited, type OptionName } from '../model/options';
 import type { StepRecord } from '../simulate/records';
+import { heldParts } from '../simulate/steps/step-parts';
 import { writeFlag } from '../syntax/command/edit-flags';
 
 /** What makes a step want so much of a resource. */
@@ -67,9 +68,10 @@ export function causeOf(step: StepRecord, resource: string): Cause | null {
 }
 
 /** Whether a step keeps some of a resource from others, on any of `nodes`. */
-export function holds({ state, placement }: StepRecord, resource: string, nodes: ReadonlySet<number> | null): boolean {
+export function holds(step: StepRecord, resource: string, nodes: ReadonlySet<number> | null): boolean {
+  const { state, placement } = step;
   if (state !== 'running' || !placement || placement.request.kind !== 'tasks') return false;
-  const parts = placement.nodes.filter(({ node }) => nodes?.has(node.index) ?? true);
+  const parts = heldParts(step).filter(({ node }) => nodes?.has(node.index) ?? true);
   if (resource === 'idle nodes' || resource === 'ports') return parts.length > 0;
   if (placement.request.overlap) return false;
   if (resource === 'memory') return parts.some(({ chargedMemory }) => chargedMemory > 0);

@@ -82,6 +82,8 @@ export interface JobRecord extends WorkRecord {
   /** Kept after it ends. */
   readonly allocation: Allocation | null;
   readonly usage: JobUsage | null;
+  /** It resumed on cores that were taken, and Slurm's count of cores in use leaves it out. */
+  readonly uncounted?: boolean;
   /** Every component of its heterogeneous job, itself included; or just itself. */
   readonly components: readonly WorkKey[];
   readonly array: {
@@ -120,6 +122,8 @@ export interface StepRecord extends WorkRecord {
   readonly launch: Launch | null;
   /** Nodes on which its tasks have exited while it runs on elsewhere. */
   readonly finishedOn: readonly string[];
+  /** Nodes that its job has lost to a shrink or a failure, while it runs on elsewhere. */
+  readonly lostOn: readonly string[];
   /** While it waits: what the controller said, when, and whether it is told when another step ends. */
   readonly wait: { readonly error: string; readonly since: number; readonly woken: boolean } | null;
 }

@@ -1,4 +1,4 @@
-import { holdsResources, type Picture, type Shown } from './picture';
+import { isWaiting, type Picture, type Shown } from './picture';
 import type { Surface } from './surface';
 import { colourOf, type Theme } from './tokens';
 
@@ -19,18 +19,18 @@ export function paintLegend(
   rows.forEach(({ work, phase }, row) => {
     const middle = y + row * ROW + ROW / 2;
     const { fill } = colourOf(work.order);
-    const waits = !holdsResources(phase);
+    const rests = phase.state !== 'running';
     surface.box(
       { x, y: middle - 6, width: 12, height: 12 },
       {
         radius: 3,
         stroke: fill,
         strokeWidth: 1.5,
-        dashed: waits,
-        fill: work.kind === 'step' && !waits ? fill : undefined,
+        dashed: rests,
+        fill: work.kind === 'step' && !rests ? fill : undefined,
       },
     );
-    const line = `${(phase.label ?? '').padEnd(6)} ${work.text}${waits ? '  (waits)' : ''}`;
+    const line = `${(phase.label ?? '').padEnd(6)} ${work.text}${rests ? `  (${isWaiting(phase) ? 'waits' : phase.state})` : ''}`;
     const room = Math.floor((width - 22) / LETTER);
     surface.text(
       line.length > room ? `${line.slice(0, room - 1)}…` : line,

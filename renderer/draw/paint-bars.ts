@@ -1,3 +1,4 @@
+import { isActive, isSuspended } from './node-use';
 import { toRuns } from './runs';
 import { filledShare, fillOf, type NodeFrame } from './scene';
 import { inset, type Box } from './surface';
@@ -40,11 +41,15 @@ export function paintBars({ surface, scene, node, held }: NodeFrame, box: Box): 
   for (let index = 0; index < gpus; index++) surface.box(gpu(index), { fill: theme.hover });
   const hasSteps = held.some(({ work }) => work.kind === 'step');
   for (const one of held) {
+    const isJob = one.work.kind === 'job';
+    if (!isJob && !isActive(one)) continue;
     const paint = {
       fill: fillOf(scene, one),
-      alpha: filledShare(scene, one) * (one.work.kind === 'job' && hasSteps ? IDLE_ALPHA : 1),
+      alpha: filledShare(scene, one) * (isJob && (hasSteps || isSuspended(one)) ? IDLE_ALPHA : 1),
     };
-    for (const [first, count] of toRuns(one.holding.cores, coresPerSocket)) surface.box(cores(first, count), paint);
+    // A suspended job has given up its cores, and keeps its GPUs.
+    const busy = isSuspended(one) ? [] : one.holding.cores;
+    for (const [first, count] of toRuns(busy, coresPerSocket)) surface.box(cores(first, count), paint);
     for (const { name, devices, shares } of one.holding.gres)
       if (name === 'gpu' || shares) for (const index of devices) surface.box(gpu(index), paint);
   }

@@ -1,7 +1,8 @@
-import { cached, counted, formatMemory, sumBy, type TaskView } from '../../core';
+import { cached, formatMemory, sumBy, type TaskView } from '../../core';
 import { NODE_TITLE, type DeviceBox, type MeterBox } from './node-layout';
+import { isActive, offlineWord, tenantWords } from './node-use';
 import { paintCores } from './paint-cores';
-import { emptySlot, labelOf, LETTERED_FROM, paintSlot, slotRadius, type Slot } from './paint-slot';
+import { emptySlot, labelOf, LETTERED_FROM, ownerOf, paintSlot, slotRadius, type Slot } from './paint-slot';
 import type { Held } from './picture';
 import { filledShare, fillOf, isIn, type NodeFrame } from './scene';
 import { centreOf, inset, type Box } from './surface';
@@ -20,7 +21,8 @@ function slotsOf({ scene, node, held }: NodeFrame): Map<number | string, Slot> {
     mark(one, filledShare(scene, one), (slot) => (one.work.kind === 'job' ? slot.jobs : slot.steps).push(one));
   for (const one of scene.ghost?.nodes.get(node.index) ?? []) mark(one, 1, (slot) => (slot.ghost = one));
   for (const one of scene.change?.from.nodes.get(node.index) ?? [])
-    if (one.work.kind === 'step' && !isIn(scene.picture, one)) mark(one, 1, (slot) => (slot.leaving = one));
+    if (one.work.kind === 'step' && isActive(one) && !isIn(scene.picture, one))
+      mark(one, 1, (slot) => (slot.leaving = one));
   return slots;
 }
 
@@ -34,14 +36,10 @@ function paintFrame({ surface, scene: { theme, picture }, node, k, held, toScree
     { x: box.x + 12 * k, y: middle },
     { colour: theme.text, size, weight: 600 },
   );
-  const free =
-    node.layout.cores.length - new Set([...type.reservedCores, ...held.flatMap(({ holding }) => holding.cores)]).size;
-  const jobs = held.filter(({ work }) => work.kind === 'job');
-  const use =
-    jobs.length === 0
-      ? 'idle'
-      : `${jobs.length === 1 ? `job ${jobs[0]?.phase.label}` : counted(jobs.length, 'job')}${free > 0 ? ` · ${counted(free, 'core')} free` : ''}`;
-  const note = picture.offline.get(node.index) ?? use;
+  const offline = picture.offline.get(node.index);
+  const note = offline
+    ? offlineWord(offline, held)
+    : tenantWords(held, node.layout.cores.length - type.reservedCores.length);
   if (box.width > (node.name.length + note.length + 5) * size * 0.56)
     surface.text(
       note,
@@ -80,7 +78,7 @@ function paintAmounts(
     if (isJob) taken += amount;
     const width = (Math.min(amount, total - start) / total) * bar.width * (isGhost ? 1 : filledShare(scene, one));
     const part = { ...bar, x: bar.x + (start / total) * bar.width, width: width - 1 };
-    surface.box(part, { fill: fillOf(scene, one), alpha: isJob || isGhost ? 0.45 : 1, radius: 2 });
+    surface.box(part, { fill: fillOf(scene, one), alpha: isJob || isGhost || !isActive(one) ? 0.45 : 1, radius: 2 });
     if (isGhost) surface.box(part, { stroke: scene.theme.text, dashed: true, radius: 2 });
   }
   return sumBy(held, (one) => (one.work.kind === 'job' ? amountOf(one) : 0));
@@ -120,7 +118,7 @@ function paintDevice(frame: NodeFrame, place: DeviceBox, slot: Slot, lit: boolea
   const type = gres.find((own) => own.name === name)?.devices[index]?.type ?? '';
   const note = shared
     ? `${used}/${total} ${shared.name}`
-    : slot.steps.length > 0
+    : ownerOf(slot)?.work.kind === 'step'
       ? `step ${labelOf(slot, room - 5)}`
       : slot.jobs.length > 0
         ? `job ${labelOf(slot, room - 4)}`

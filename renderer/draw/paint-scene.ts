@@ -1,12 +1,14 @@
 import { cached, groupBy, type TaskView } from '../../core';
 import { nodesIn, type PlacedNode } from './cluster-layout';
 import { detailAt, isCrowded, screenBoxes, viewOf } from './detail';
+import { isActive, isSuspended } from './node-use';
 import { paintBars } from './paint-bars';
 import { paintCells } from './paint-cells';
 import { paintNode } from './paint-node';
+import { paintPause } from './paint-slot';
 import { paintTasks } from './paint-tasks';
 import type { Held } from './picture';
-import type { NodeFrame, Scene, Viewport } from './scene';
+import { fillOf, type NodeFrame, type Scene, type Viewport } from './scene';
 import { hatch, inset, overlaps, type Box, type Surface } from './surface';
 import { colourOf } from './tokens';
 
@@ -20,9 +22,13 @@ interface Lookups {
 const lookups = new WeakMap<object, Lookups['tasks']>();
 
 function lookupsOf({ tasks, spotlight }: Scene): Lookups {
-  const byNode = tasks && cached(lookups, tasks, () => groupBy(tasks, ({ node }) => node));
+  const running = (): readonly TaskView[] => tasks?.filter(({ ended }) => ended === null) ?? [];
+  const byNode = tasks && cached(lookups, tasks, () => groupBy(running(), ({ node }) => node));
   return { tasks: byNode ?? new Map(), lit: spotlight?.nodes ? new Set(spotlight.nodes) : null };
 }
+
+const runsTasks = ({ held, scene: { selected } }: NodeFrame): boolean =>
+  held.some((one) => one.work.kind === 'step' && isActive(one) && one.work.key === (selected ?? one.work.key));
 
 /** What lies over a node at every level of detail. */
 function paintMarks(
@@ -34,6 +40,13 @@ function paintMarks(
   const { theme, picture, ghost, spotlight } = scene;
   const radius = Math.min(12, 10 * k);
   if (picture.offline.has(node.index)) hatch(surface, inset(box, 1), theme.edge, Math.max(5, box.width / 30));
+  const suspended = detailed ? undefined : held.find(isSuspended);
+  if (suspended) {
+    const colour = fillOf(scene, suspended);
+    const size = Math.min(8, box.width / 3, box.height / 2);
+    if (size >= 3) paintPause(surface, box, size, colour, theme.panel);
+    surface.box(inset(box, 0.5), { stroke: colour, dashed: box.width > 12, radius: box.width > 60 ? 4 : 0 });
+  }
   const [coming] = detailed ? NOTHING : (ghost?.nodes.get(node.index) ?? NOTHING);
   if (coming)
     surface.box(box, { stroke: colourOf(coming.work.order).fill, strokeWidth: 2, dashed: box.width > 12, radius });
@@ -51,8 +64,15 @@ function paintMarks(
 /** The cells that have more to show than what is held of them. */
 function markedCells({ picture, ghost, selected }: Scene, nodes: readonly PlacedNode[]): PlacedNode[] {
   const chosen = new Set(picture.live.get(selected ?? '')?.phase.nodes.map(({ node }) => node));
-  if (!ghost && chosen.size + picture.offline.size === 0) return [];
-  return nodes.filter(({ index }) => chosen.has(index) || ghost?.nodes.has(index) || picture.offline.has(index));
+  const anySuspended = picture.held.suspendedCores > 0;
+  if (!ghost && !anySuspended && chosen.size + picture.offline.size === 0) return [];
+  return nodes.filter(
+    ({ index }) =>
+      chosen.has(index) ||
+      ghost?.nodes.has(index) ||
+      picture.offline.has(index) ||
+      (anySuspended && picture.nodes.get(index)?.some(isSuspended)),
+  );
 }
 
 /** Paints the nodes in view, or `only` some of them. */
@@ -83,7 +103,8 @@ export function paintScene(surface: Surface, scene: Scene, viewport: Viewport, o
       }),
     };
     if (detail === 'cores') {
-      const own = tasks.get(node.index) ?? [];
+      // The tasks may be from an earlier moment, while the playhead runs ahead of their answer.
+      const own = runsTasks(frame) ? (tasks.get(node.index) ?? []) : [];
       paintNode(frame, box, own, lit === null || lit.has(node.index));
       paintTasks(frame, own);
     } else if (detail === 'bars') paintBars(frame, box);

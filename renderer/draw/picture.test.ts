@@ -24,7 +24,7 @@ test('a picture is the same whichever way the playhead came to it', () => {
   };
   fc.assert(fc.property(route, holds), { seed: 3, numRuns: 50 });
   expect(facts(pictureAt(simulation, simulation.events.length))).toEqual({
-    held: { cores: 0, gpus: 0, memory: 0 },
+    held: { cores: 0, sharedCores: 0, suspendedCores: 0, gpus: 0, sharedGpus: 0, memory: 0 },
     live: [],
     nodes: [[], []],
   });

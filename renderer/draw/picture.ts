@@ -7,6 +7,7 @@ import {
   type WorkPhase,
   type WorkView,
 } from '../../core';
+import { addTotals, NOTHING_HELD, totalsOf, withCoresCounted, type Totals } from './node-use';
 import { BY_NUMBER, Table, type Numbering } from './table';
 
 export interface Shown {
@@ -18,14 +19,8 @@ export interface Held extends Shown {
   readonly holding: Holding;
   /** Its place among the work's nodes. */
   readonly place: number;
-  /** How many it holds here. The far view reads nothing else of thousands of holdings. */
+  /** How many it is active on here, less those of earlier work of its kind. The far view reads nothing else of thousands of holdings. */
   readonly cores: number;
-}
-
-export interface Totals {
-  readonly cores: number;
-  readonly gpus: number;
-  readonly memory: number;
 }
 
 /** Who holds what after some number of events. */
@@ -50,18 +45,6 @@ export const isLive = (phase: WorkPhase): boolean => holdsResources(phase) || is
 
 export const timeAt = ({ events }: Simulation, position: number): number => events[position - 1]?.time ?? 0;
 
-const NOTHING_HELD: Totals = { cores: 0, gpus: 0, memory: 0 };
-
-function withJob(totals: Totals, { nodes }: WorkPhase, sign: 1 | -1): Totals {
-  let { cores, gpus, memory } = totals;
-  for (const holding of nodes) {
-    cores += sign * holding.cores.length;
-    memory += sign * holding.memory;
-    for (const { name, count } of holding.gres) if (name === 'gpu') gpus += sign * count;
-  }
-  return { cores, gpus, memory };
-}
-
 const numberings = new WeakMap<readonly WorkView[], Numbering<WorkKey>>();
 
 /** The place of each job and step in a list of them. */
@@ -85,7 +68,7 @@ const blank = (works: readonly WorkView[], nodes: number): Picture => ({
 /** `near`, with the work at some places brought to `position`. It costs what changes, not what there is. */
 function moved(near: Picture, works: readonly WorkView[], places: Iterable<number>, position: number): Picture {
   const [nodes, live] = [near.nodes.list.slice(), near.live.list.slice()];
-  let { held } = near;
+  const touched = new Set<number>();
   for (const index of places) {
     const [work, before] = [works[index], live[index]];
     const phase = work && phaseAt(work, position);
@@ -93,14 +76,13 @@ function moved(near: Picture, works: readonly WorkView[], places: Iterable<numbe
     if (now?.phase === before?.phase) continue;
     live[index] = now;
     if (before && holdsResources(before.phase)) {
-      if (before.work.kind === 'job') held = withJob(held, before.phase, -1);
       for (const { node } of before.phase.nodes) {
         const rest = nodes[node]?.filter((one) => one.work !== work);
         nodes[node] = rest?.length ? rest : undefined;
+        touched.add(node);
       }
     }
     if (!now || !holdsResources(now.phase)) continue;
-    if (now.work.kind === 'job') held = withJob(held, now.phase, 1);
     now.phase.nodes.forEach((holding, place) => {
       const others = nodes[holding.node] ?? [];
       const after = others.findLastIndex((one) => one.work.order < now.work.order) + 1;
@@ -111,7 +93,14 @@ function moved(near: Picture, works: readonly WorkView[], places: Iterable<numbe
         place,
         cores: holding.cores.length,
       });
+      touched.add(holding.node);
     });
+  }
+  let { held } = near;
+  for (const node of touched) {
+    const now = nodes[node] && withCoresCounted(nodes[node]);
+    nodes[node] = now;
+    held = addTotals(addTotals(held, totalsOf(near.nodes.list[node]), -1), totalsOf(now), 1);
   }
   return { ...near, nodes: new Table(BY_NUMBER, nodes), live: new Table(numberingOf(works), live), held };
 }

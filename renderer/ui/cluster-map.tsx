@@ -11,6 +11,8 @@ import {
 import { formatRanges } from '../../core';
 import type { Hit } from '../draw/hit';
 import { MapView, type MapScene } from '../draw/map-view';
+import { isActive, isSuspended } from '../draw/node-use';
+import type { Held } from '../draw/picture';
 import { setBusy } from '../state/activity';
 
 export type MapHandle = Pick<MapView, 'fit' | 'reveal' | 'nudge' | 'hit'>;
@@ -35,13 +37,14 @@ const KEYS: Readonly<Record<string, Parameters<MapView['nudge']>>> = {
   ArrowDown: [1, 0, PAN],
 };
 
+function holderWords(held: Held): string {
+  const name = `${held.work.kind} ${held.phase.label}`;
+  return isActive(held) ? name : `${name} (${isSuspended(held) ? 'suspended' : 'its tasks here have exited'})`;
+}
+
 function describe({ node, core, device, holders }: Hit): string[] {
   const { threadsPerCore, osCpus, numaOfCore, reservedCores, gres } = node.layout.type;
-  const holding =
-    holders
-      .slice(0, 6)
-      .map(({ work, phase }) => `${work.kind} ${phase.label}`)
-      .join(', ') || 'free';
+  const holding = holders.slice(0, 6).map(holderWords).join(', ') || 'free';
   if (core !== null) {
     const cpus = osCpus.slice(core * threadsPerCore, (core + 1) * threadsPerCore).join(', ');
     return [

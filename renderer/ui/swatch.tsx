@@ -7,10 +7,10 @@ import { colourOf } from '../draw/tokens';
 export const workStyle = ({ order }: Pick<WorkView, 'order'>): CSSProperties =>
   ({ '--work': colourOf(order).fill, '--ink': colourOf(order).ink }) as CSSProperties;
 
-/** As on the map: a job is outlined, a running step filled, and what waits is dashed. */
+/** As on the map: a job is outlined, a running step filled, and what waits or is suspended is dashed. */
 export function Swatch({ work, phase }: { work: WorkView; phase: WorkPhase | undefined }): ReactElement {
   const look =
-    phase && isWaiting(phase)
+    phase && (isWaiting(phase) || phase.state === 'suspended')
       ? 'waiting'
       : `${work.kind === 'step' ? 'filled' : ''} ${phase && holdsResources(phase) ? '' : 'over'}`;
   return <span className={`swatch ${look}`} style={workStyle(work)} aria-hidden />;

@@ -1,10 +1,12 @@
 import * as Bits from '../../base/bitmap';
 import { unique } from '../../base/lists';
+import { jobBitmapNotes, stepBitmapNotes, usedBitmapNotes } from '../../explain/bitmap-notes';
 import type { NodeAllocation } from '../../model/allocation';
 import { coreCount } from '../../model/cluster';
 import type { GresGrant } from '../../model/gres';
 import type { JobRecord, WorkKey } from '../../simulate/records';
 import type { Moment } from '../../simulate/run';
+import { heldParts } from '../../simulate/steps/step-parts';
 
 const MOST_NODES = 8;
 const MOST_STEPS = 40;
@@ -25,6 +27,8 @@ export interface BitmapRow {
   readonly kind: 'job' | 'used' | 'step';
   /** For each column, the bits that are set; a step's cores are in the order in which they were picked. */
   readonly set: readonly (readonly number[])[];
+  /** Why it is not what the map would lead one to expect. */
+  readonly notes: readonly string[];
 }
 
 /** slurmctld's bitmaps for one job, on its first few nodes. */
@@ -55,10 +59,12 @@ export function bitmapsOf(moment: Moment, job: JobRecord): JobBitmaps {
   const row = (
     work: WorkKey,
     kind: BitmapRow['kind'],
+    notes: readonly string[],
     on: (node: number) => { cores: Bits.Bitmap<number> | readonly number[]; gres: readonly GresGrant[] } | undefined,
   ): BitmapRow => ({
     work,
     kind,
+    notes,
     set: columns.map(({ node, gres }) => {
       const held = on(node);
       if (!held) return [];
@@ -71,12 +77,14 @@ export function bitmapsOf(moment: Moment, job: JobRecord): JobBitmaps {
     job: job.key,
     columns,
     rows: [
-      row(job.key, 'job', (node) => shown[place(node)]),
-      row(job.key, 'used', (node) => job.usage?.nodes[place(node)]),
+      row(job.key, 'job', jobBitmapNotes(job), (node) => shown[place(node)]),
+      row(job.key, 'used', usedBitmapNotes(job, steps), (node) => job.usage?.nodes[place(node)]),
       ...steps
         .slice(0, MOST_STEPS)
-        .map(({ key, placement }) =>
-          row(key, 'step', (node) => placement?.nodes.find((held) => held.node.index === node)),
+        .map((step) =>
+          row(step.key, 'step', stepBitmapNotes(step), (node) =>
+            heldParts(step).find((held) => held.node.index === node),
+          ),
         ),
     ],
     moreNodes: all.length - shown.length,

@@ -5,11 +5,13 @@ import type { Account } from '../../explain/account';
 import { accountOf, hazardsOf } from '../../explain/explain';
 import type { Hazard } from '../../explain/hazards';
 import { isLocal } from '../../explain/locality';
+import { notesOf } from '../../explain/work-notes';
 import type { NodeType } from '../../model/cluster';
 import type { Environment } from '../../model/request';
 import type { Task } from '../../model/task';
 import { startingEnvironment } from '../../simulate/jobs/job-shell';
 import type { AnyRecord, StepRecord, WorkKey } from '../../simulate/records';
+import { heldParts, taskEndOn, type TaskEnd } from '../../simulate/steps/step-parts';
 import { prologEnvironment } from '../../slurm/bind/gres-environment';
 import type { Moment } from '../../simulate/run';
 
@@ -35,11 +37,15 @@ export interface TaskBinding {
 export interface TaskView extends TaskBinding {
   readonly rank: number;
   readonly node: number;
+  /** Set where it has ended ahead of the rest of its step. */
+  readonly ended: TaskEnd | null;
 }
 
 export interface Inspection {
   readonly key: WorkKey;
   readonly account: Account;
+  /** Why Slurm's own figures for it look odd. */
+  readonly notes: readonly string[];
   readonly hazards: readonly Hazard[];
   readonly warnings: readonly string[];
   /** As a host list; empty where it has none. */
@@ -63,16 +69,20 @@ const bindingOf = (type: NodeType, task: Task): TaskBinding => ({
   environment: task.environment,
 });
 
-function tasksOf({ placement, launch, firstRank }: StepRecord): TaskView[] {
+export function tasksOf(step: StepRecord): TaskView[] {
+  const { placement, launch, firstRank } = step;
   const bindings = new Map<Task, TaskBinding>();
   const tasks: TaskView[] = [];
-  for (const [place, { node, ranks }] of (placement?.nodes ?? []).entries()) {
+  for (const [place, part] of (placement?.nodes ?? []).entries()) {
+    const { node, ranks } = part;
+    const ended = step.state === 'running' ? taskEndOn(step, part) : null;
     for (const [local, rank] of ranks.entries()) {
       const task = launch?.tasks[place]?.[local];
       if (task && rank < MOST_TASKS)
         tasks.push({
           rank: firstRank + rank,
           node: node.index,
+          ended,
           ...cached(bindings, task, () => bindingOf(node.type, task)),
         });
     }
@@ -83,10 +93,11 @@ function tasksOf({ placement, launch, firstRank }: StepRecord): TaskView[] {
 export function inspectionOf(moment: Moment, record: AnyRecord): Inspection {
   const isStep = record.kind === 'step';
   const first = isStep ? undefined : record.allocation?.nodes[0];
-  const nodes = (isStep ? record.placement?.nodes : record.allocation?.nodes) ?? [];
+  const nodes = isStep ? heldParts(record) : (record.allocation?.nodes ?? []);
   return {
     key: record.key,
     account: accountOf(moment, record),
+    notes: notesOf(moment, record),
     hazards: hazardsOf(moment, record),
     warnings: record.warnings,
     prolog: first ? prologEnvironment(first, moment.world.cluster.settings) : {},

@@ -6,6 +6,7 @@ import type { CommandId } from '../../plan/plan';
 import { hasShell } from '../../simulate/jobs/job-shell';
 import { stepLabel } from '../../simulate/queries/work-facts';
 import type { AnyRecord, Duration, Ending, Phase, WorkKey } from '../../simulate/records';
+import { heldParts, isStopped, taskEndOn } from '../../simulate/steps/step-parts';
 import type { World } from '../../simulate/world';
 
 export type WorkState = AnyRecord['state'];
@@ -25,17 +26,19 @@ export interface Holding {
   readonly cores: readonly number[];
   readonly memory: number;
   readonly gres: readonly GresHeld[];
+  /** A step's that have not exited. With none left it still keeps its cores from other steps. */
   readonly tasks: number;
 }
 
 /** How a job or step stood from one event until its next phase. */
 export interface WorkPhase {
   readonly event: number;
+  /** A step is `suspended` with its job. */
   readonly state: WorkState;
   readonly ending: Ending | null;
   /** "7" or "7.0"; null until Slurm has numbered it. */
   readonly label: string | null;
-  /** Kept after it ends. */
+  /** Without those that its job has lost. Kept after it ends. */
   readonly nodes: readonly Holding[];
 }
 
@@ -58,10 +61,17 @@ export interface WorkView {
   readonly phases: readonly WorkPhase[];
 }
 
+const stateOf = (record: AnyRecord): WorkState =>
+  record.kind === 'step' && isStopped(record) ? 'suspended' : record.state;
+
 const hasSamePlace = (a: AnyRecord, b: AnyRecord): boolean =>
   a.kind === 'job'
     ? b.kind === 'job' && a.allocation === b.allocation && a.label === b.label
-    : b.kind === 'step' && a.placement === b.placement && a.finishedOn === b.finishedOn && a.id === b.id;
+    : b.kind === 'step' &&
+      a.placement === b.placement &&
+      a.finishedOn === b.finishedOn &&
+      a.lostOn === b.lostOn &&
+      a.id === b.id;
 
 /** Turns records into plain views. Equal bitmaps share one list, which keeps a large cluster's views small. */
 export class WorkViewer {
@@ -74,11 +84,19 @@ export class WorkViewer {
     const { key, kind, order, name, origin, duration } = record;
     const changes = history.filter(({ record: now }, index) => {
       const before = history[index - 1]?.record;
-      return !before || before.state !== now.state || !hasSamePlace(before, now);
+      return !before || stateOf(before) !== stateOf(now) || !hasSamePlace(before, now);
     });
     return {
-      ...{ key, kind, order, name, duration },
-      ...{ text: origin.text, command: origin.command.id, line: origin.line, turn: origin.turn, span: origin.span },
+      key,
+      kind,
+      order,
+      name,
+      duration,
+      text: origin.text,
+      command: origin.command.id,
+      line: origin.line,
+      turn: origin.turn,
+      span: origin.span,
       job: record.kind === 'step' ? record.job : key,
       hasShell: record.kind === 'job' && hasShell(record),
       phases: changes.map((phase) => this.phase(phase)),
@@ -88,7 +106,7 @@ export class WorkViewer {
   private phase({ event, record }: Phase): WorkPhase {
     const label =
       record.kind === 'step' ? stepLabel(this.world.job(record.job), record) : record.id > 0 ? record.label : null;
-    return { event, state: record.state, ending: record.ending, label, nodes: this.held(record) };
+    return { event, state: stateOf(record), ending: record.ending, label, nodes: this.held(record) };
   }
 
   private held(record: AnyRecord): Holding[] {
@@ -99,7 +117,10 @@ export class WorkViewer {
       gres: readonly GresGrant[],
       tasks: number,
     ): Holding => ({
-      ...{ node, cores, memory, tasks },
+      node,
+      cores,
+      memory,
+      tasks,
       gres: gres.map(({ name, count, devices, shares }) => ({ name, count, shares, devices: this.members(devices) })),
     });
     if (record.kind === 'job') {
@@ -108,12 +129,18 @@ export class WorkViewer {
         nodes.map(({ node, cores, memory, gres }) => holding(node.index, this.members(cores), memory, gres, 0)),
       );
     }
-    const nodes = record.placement?.nodes ?? [];
-    return cached(this.holdings, nodes, () =>
-      nodes.map(({ node, cores, chargedMemory, gres, ranks }) =>
-        holding(node.index, cores, chargedMemory, gres, ranks.length),
-      ),
-    );
+    const parts = heldParts(record);
+    const holdings = (): Holding[] =>
+      parts.map((part) =>
+        holding(
+          part.node.index,
+          part.cores,
+          part.chargedMemory,
+          part.gres,
+          taskEndOn(record, part) ? 0 : part.ranks.length,
+        ),
+      );
+    return record.finishedOn.length > 0 ? holdings() : cached(this.holdings, parts, holdings);
   }
 
   private members(bits: Bits.Bitmap<number>): number[] {

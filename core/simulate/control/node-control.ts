@@ -5,6 +5,7 @@ import type { NodeUpdate } from '../../model/command';
 import { ERRORS } from '../../slurm/errors';
 import { parseGresList } from '../../syntax/config/gres-list';
 import { endJob, requeueJob } from '../jobs/job-life';
+import { heldParts } from '../steps/step-parts';
 import type { World } from '../world';
 import type { ControlError } from './job-control';
 import { shrinkJob } from './resize';
@@ -18,7 +19,7 @@ function failNode(world: World, node: ClusterNode): void {
     const survives = request.noKill && nodes.length > 1;
     // The node is told to kill what ran there, and one that was only set down answers.
     const answers =
-      !survives || job.liveSteps.some((key) => world.step(key).placement?.nodes.some((part) => part.node === node));
+      !survives || job.liveSteps.some((key) => heldParts(world.step(key)).some((part) => part.node === node));
     if (answers && world.cluster.settings.downNodesReturn) world.pool.setStates([node.index], () => 'up');
     if (survives) shrinkJob(world, job.key, new Set([node.index]), 'node-fail');
     else if (job.tool === 'sbatch' && request.requeue)

@@ -1,12 +1,13 @@
 import * as Bits from '../../base/bitmap';
 import type { NodeIndex } from '../../base/indexes';
-import { at, sumBy, unique } from '../../base/lists';
+import { at, sumBy } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
 import { idleNode, noneOf, sameKind } from '../../slurm/step/usage';
 import { endJob } from '../jobs/job-life';
 import { hasShell, startingEnvironment } from '../jobs/job-shell';
 import type { Ending, JobRecord, WorkKey } from '../records';
 import { endStep } from '../steps/step-life';
+import { busyParts, heldParts } from '../steps/step-parts';
 import type { World } from '../world';
 
 /** Gives a running job another set of nodes. Its steps keep what they hold on those that stay. */
@@ -27,8 +28,8 @@ function reshape(world: World, key: WorkKey, nodes: readonly NodeAllocation[]): 
     };
   });
   world.pool.release(id, before);
-  world.pool.hold(id, allocation, state === 'suspended');
-  world.updateJob(key, { allocation, usage: { ...usage, nodes: used } });
+  const uncounted = !world.pool.hold(id, allocation, state === 'suspended');
+  world.updateJob(key, { allocation, uncounted, usage: { ...usage, nodes: used } });
   world.reschedule();
 }
 
@@ -37,13 +38,11 @@ export function shrinkJob(world: World, key: WorkKey, lost: ReadonlySet<NodeInde
   const steps = world.job(key).liveSteps.map((step) => world.step(step));
   reshape(world, key, world.job(key).allocation?.nodes.filter(({ node }) => !lost.has(node.index)) ?? []);
   for (const step of steps) {
-    const nodes = step.state === 'running' ? (step.placement?.nodes.map(({ node }) => node) ?? []) : [];
-    const gone = nodes.filter(({ index }) => lost.has(index)).map(({ name }) => name);
+    const gone = step.state === 'running' ? heldParts(step).filter(({ node }) => lost.has(node.index)) : [];
     if (gone.length === 0) continue;
-    const finishedOn = unique([...step.finishedOn, ...gone]);
-    if (finishedOn.length === nodes.length || (ending === 'node-fail' && !step.request?.noKill))
+    const left = world.updateStep(step.key, { lostOn: [...step.lostOn, ...gone.map(({ node }) => node.name)] });
+    if (busyParts(left).length === 0 || (ending === 'node-fail' && !step.request?.noKill))
       endStep(world, step.key, ending);
-    else world.updateStep(step.key, { finishedOn });
   }
 }
 

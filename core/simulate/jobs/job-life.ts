@@ -133,6 +133,7 @@ export function requeueJob(world: World, key: WorkKey, ending: Ending, held: boo
       reason: 'BeginTime',
       allocation: null,
       usage: null,
+      uncounted: false,
       decisions: [],
       deferred: [],
       restarts: restarts + 1,
@@ -148,8 +149,10 @@ export function setSuspended(world: World, key: WorkKey, suspended: boolean): vo
   const job = world.job(key);
   if (!job.allocation) return;
   world.pool.release(job.id, job.allocation);
-  world.pool.hold(job.id, job.allocation, suspended);
-  for (const record of [job, ...job.liveSteps.map((step) => world.step(step))]) {
+  const uncounted = !world.pool.hold(job.id, job.allocation, suspended);
+  // A step that waits has no clock to stop.
+  const started = job.liveSteps.map((step) => world.step(step)).filter(({ state }) => state === 'running');
+  for (const record of [job, ...started]) {
     const { paused, pausedSince } = record.clock;
     const clock = {
       ...record.clock,
@@ -158,10 +161,10 @@ export function setSuspended(world: World, key: WorkKey, suspended: boolean): vo
     };
     const changed = world.put(
       record.kind === 'job'
-        ? { ...record, clock, state: suspended ? ('suspended' as const) : ('running' as const) }
+        ? { ...record, clock, uncounted, state: suspended ? ('suspended' as const) : ('running' as const) }
         : { ...record, clock },
     );
-    if (!suspended && changed.state === 'running') world.setTimers(changed);
+    if (!suspended) world.setTimers(changed);
   }
   world.reschedule();
 }

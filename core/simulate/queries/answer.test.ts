@@ -7,9 +7,9 @@ import { World } from '../world';
 // Each transcript is what Slurm 26.05 printed for the lines that start with "$", on the cluster beside it.
 const recorded = (name: string) => readFileSync(new URL(`recorded/${name}`, import.meta.url), 'utf8');
 
-function replay(transcript: string, settings: string) {
+function replay(transcript: string, settings: string, unit: string) {
   const files = {
-    'slurm.conf': `ReturnToService=2\n${settings}\n${recorded('slurm.conf')}`,
+    'slurm.conf': `ReturnToService=2\n${settings}\n${recorded('slurm.conf').replace('CR_Core_Memory', unit)}`,
     'gres.conf': recorded('gres.conf'),
   };
   const world = new World(loadCluster({ files, hardware: [] }).cluster, files);
@@ -47,10 +47,12 @@ const rows = (text: string) =>
     .map((row) => row.trimEnd());
 
 describe.each([
-  ['busy-cluster.txt', 'SchedulerType=sched/builtin'],
-  ['life-cycle.txt', 'SchedulerType=sched/backfill'],
-])('%s', (transcript, settings) => {
-  test.each(replay(transcript, settings))('$line', ({ line, slurm, ours }) => {
+  ['busy-cluster.txt', 'SchedulerType=sched/builtin', 'CR_Core_Memory'],
+  ['life-cycle.txt', 'SchedulerType=sched/backfill', 'CR_Core_Memory'],
+  ['suspended.txt', 'SchedulerType=sched/builtin', 'CR_Core_Memory'],
+  ['suspended-cr-core.txt', 'SchedulerType=sched/builtin', 'CR_Core'],
+])('%s', (transcript, settings, unit) => {
+  test.each(replay(transcript, settings, unit))('$line', ({ line, slurm, ours }) => {
     if (line.startsWith('squeue')) return expect(rows(ours).sort()).toEqual(rows(slurm).sort());
     if (!line.includes(' show ') || !slurm.includes('=')) return expect(rows(ours)).toEqual(rows(slurm));
     // We print only the fields that are modelled, in Slurm's order.

@@ -15,12 +15,19 @@ export interface NodeFacts {
   readonly reason: string;
 }
 
+/** With no CPU counted, memory that a suspended job keeps makes a node mixed, and else a job that runs makes it allocated. */
+function useOf({ memory, idle }: NodeLoad, usedCpus: number, effectiveCpus: number): NodeFacts['use'] {
+  if (usedCpus > 0) return usedCpus < effectiveCpus ? 'mixed' : 'allocated';
+  if (memory > 0) return 'mixed';
+  return idle ? 'idle' : 'allocated';
+}
+
 export function nodeFacts(world: World, node: ClusterNode): NodeFacts {
   const load = at(world.pool.loads, node.index);
   const threads = cpusPerCore(node.type);
   const usedCpus = Bits.count(Bits.unionAll(load.rows.map(({ cores }) => cores))) * threads;
   const effectiveCpus = node.type.cpus - Bits.count(node.type.reservedCores) * threads;
-  const use = usedCpus === 0 ? 'idle' : usedCpus < effectiveCpus ? 'mixed' : 'allocated';
+  const use = useOf(load, usedCpus, effectiveCpus);
   const set = at(world.pool.states, node.index);
   const state = set === 'up' ? use : set === 'drained' && use !== 'idle' ? 'draining' : set;
   return { node, load, usedCpus, effectiveCpus, use, state, reason: world.nodeReasons.get(node.index) ?? 'none' };

@@ -20,9 +20,9 @@ export function memoryText(mebibytes: number): string {
   return mebibytes === 0 ? '0' : `${Number.isInteger(value) ? value : value.toFixed(2)}${'MGTP'.charAt(unit)}`;
 }
 
-export const tresText = (cpus: number, memory: number, nodes: number | null, billing: boolean): string =>
+export const tresText = (cpus: number | null, memory: number, nodes: number | null, billing: boolean): string =>
   [
-    `cpu=${cpus}`,
+    cpus !== null && `cpu=${cpus}`,
     memory > 0 && `mem=${memoryText(memory)}`,
     nodes !== null && `node=${nodes}`,
     billing && `billing=${cpus}`,

@@ -126,7 +126,7 @@ function nodeLines(world: World, node: ClusterNode, details: boolean): Lines {
     `State=${state === 'down' ? 'DOWN' : use.toUpperCase() + (state === use ? '' : '+DRAIN')} ThreadsPerCore=${type.threadsPerCore} TmpDisk=${type.tmpDisk} Weight=${type.weight}`,
     `Partitions=${partitions.map(({ name }) => name).join(',')}`,
     `CfgTRES=${tresText(effectiveCpus, type.memory, null, true)}`,
-    `AllocTRES=${usedCpus > 0 ? tresText(usedCpus, load.memory, null, false) : ''}`,
+    `AllocTRES=${tresText(usedCpus || null, load.memory, null, false)}`,
     state !== use && `Reason=${reason}`,
   ];
 }
@@ -143,24 +143,33 @@ function partitionLines({ cluster }: World, partition: Partition): Lines {
   ];
 }
 
-function blocksOf(world: World, { entity, subject, details }: Show): Lines[] {
-  const { cluster } = world;
-  const id = subject === null ? null : parseWorkId(subject);
-  const jobs = subject === null ? world.jobs : id ? jobsNamed(world, id) : [];
-  if (entity === 'job') return jobs.map((job) => jobLines(world, job, details));
-  if (entity === 'step')
-    return jobs
-      .flatMap((job) => listedSteps(world, job))
-      .filter(({ label }) => (id?.step ?? null) === null || label.split(/[.+]/).includes(String(id?.step), 1))
-      .map(stepLines);
-  if (entity === 'partition')
-    return cluster.partitions
-      .filter(({ name }) => subject === null || name === subject)
-      .map((partition) => partitionLines(world, partition));
-  const names = subject === null ? null : expandHostlist(subject);
-  return (
-    names ? (names.ok ? names.value : []).flatMap((name) => cluster.nodesByName.get(name) ?? []) : cluster.nodes
-  ).map((node) => nodeLines(world, node, details));
+function jobsShown(world: World, { subject }: Show): JobRecord[] {
+  if (subject === null) return world.jobs;
+  const id = parseWorkId(subject);
+  return id ? jobsNamed(world, id) : [];
+}
+
+export function stepsShown(world: World, query: Show): ListedStep[] {
+  const step = parseWorkId(query.subject ?? '')?.step ?? null;
+  return jobsShown(world, query)
+    .flatMap((job) => listedSteps(world, job))
+    .filter(({ label }) => step === null || label.split(/[.+]/).includes(String(step), 1));
+}
+
+export function nodesShown({ cluster }: World, { subject }: Show): readonly ClusterNode[] {
+  if (subject === null) return cluster.nodes;
+  const names = expandHostlist(subject);
+  return names.ok ? names.value.flatMap((name) => cluster.nodesByName.get(name) ?? []) : [];
+}
+
+function blocksOf(world: World, query: Show): Lines[] {
+  const { entity, subject, details } = query;
+  if (entity === 'job') return jobsShown(world, query).map((job) => jobLines(world, job, details));
+  if (entity === 'step') return stepsShown(world, query).map(stepLines);
+  if (entity === 'node') return nodesShown(world, query).map((node) => nodeLines(world, node, details));
+  return world.cluster.partitions
+    .filter(({ name }) => subject === null || name === subject)
+    .map((partition) => partitionLines(world, partition));
 }
 
 /** `scontrol show`, with the fields that are modelled. */

@@ -44,7 +44,7 @@ const SUMS: readonly Column<Row>[] = [
     (row) =>
       tally(
         row,
-        ({ usedCpus }) => Math.min(1, usedCpus),
+        ({ use }) => Number(use !== 'idle'),
         () => 1,
       ),
   ],
@@ -118,16 +118,15 @@ function defaultFormat({ byNode, summary, reasons, long }: NodeQuery, world: Wor
   return `%${partition}P %.5a %.10l ${long ? '%.10s %.4r %.8h %.10g %.6D %.11T %.11i' : '%.6D %.6t'} %N`;
 }
 
-export function sinfo(world: World, query: NodeQuery): string {
-  const format = readFormat(query.format ?? { style: 'letters', text: defaultFormat(query, world) }, COLUMNS);
-  if (typeof format === 'string') return notModelled('sinfo', format);
+/** A row for each node that is asked for, in each of its partitions. */
+export function nodesListed(world: World, query: NodeQuery): Row[] {
   const wanted = ({ node, state, use }: NodeFacts): boolean =>
     (query.nodes.length === 0 || query.nodes.includes(node.name)) &&
     (query.states.length === 0 ||
       query.states.some((name) =>
         (state === 'down' ? [state] : [state, use]).some((own) => own.startsWith(name.toLowerCase())),
       ));
-  const single = world.cluster.partitions
+  return world.cluster.partitions
     .filter(({ name }) => query.partitions.length === 0 || query.partitions.includes(name))
     .flatMap((partition) => {
       const nodes = partition.nodes
@@ -138,6 +137,12 @@ export function sinfo(world: World, query: NodeQuery): string {
         .sort((a, b) => order.indexOf(a.state) - order.indexOf(b.state))
         .map((node) => ({ partition, nodes: [node] }));
     });
+}
+
+export function sinfo(world: World, query: NodeQuery): string {
+  const format = readFormat(query.format ?? { style: 'letters', text: defaultFormat(query, world) }, COLUMNS);
+  if (typeof format === 'string') return notModelled('sinfo', format);
+  const single = nodesListed(world, query);
   if (query.byNode)
     return writeRows(
       format,

@@ -100,9 +100,14 @@ function inListOrder(jobs: readonly JobRecord[]): JobRecord[] {
   );
 }
 
-export function squeue(world: World, { steps, targets, filter, header, long, format }: QueueQuery): string {
+export function jobsListed(world: World, { targets, filter }: QueueQuery): JobRecord[] {
   const named = targets.length > 0 ? targets.flatMap((id) => jobsNamed(world, id)) : world.jobs;
-  const jobs = named.filter((job) => (isLive(job) || filter.states.includes('ALL')) && passes(job, filter));
+  return named.filter((job) => (isLive(job) || filter.states.includes('ALL')) && passes(job, filter));
+}
+
+export function squeue(world: World, query: QueueQuery): string {
+  const { steps, header, long, format } = query;
+  const jobs = jobsListed(world, query);
   if (steps) {
     const cells = readFormat(format ?? { style: 'letters', text: '%.15i %.8j %.9P %.8u %.9M %N' }, STEP_COLUMNS);
     return typeof cells === 'string'

@@ -1,5 +1,4 @@
 import { expandHostlist } from '../../base/hostlist';
-import { unique } from '../../base/lists';
 import type { Refusal } from '../../model/refusal';
 import { launchStep } from '../../slurm/bind/launch-step';
 import { ERRORS } from '../../slurm/errors';
@@ -7,6 +6,7 @@ import { createStep, type StepOutcome } from '../../slurm/step/create-step';
 import { releaseStep } from '../../slurm/step/usage';
 import { isLive, type Ending, type JobRecord, type StepRecord, type WorkKey } from '../records';
 import type { World } from '../world';
+import { busyParts, heldParts } from './step-parts';
 
 /** About how long srun waits to be told before it asks again by itself. */
 export const RETRY_SECONDS = 125;
@@ -139,8 +139,11 @@ export function endStep(world: World, key: WorkKey, ending: Ending): void {
   if (!isLive(step)) return;
   const { allocation, usage } = world.job(step.job);
   const ran = step.state === 'running' && step.placement;
-  if (ran && allocation && usage)
-    world.updateJob(step.job, { usage: releaseStep(usage, step.placement, allocation, world.cluster.settings) });
+  if (ran && allocation && usage) {
+    // A node that the job lost and has been given again holds nothing of this step.
+    const held = { ...step.placement, nodes: heldParts(step) };
+    world.updateJob(step.job, { usage: releaseStep(usage, held, allocation, world.cluster.settings) });
+  }
   retire(world, step, { state: 'ended', ending });
   if (ran && ending !== 'job-ended' && ending !== 'script-ended') wakeSteps(world, step.job);
 }
@@ -150,7 +153,8 @@ export function finishOnNodes(world: World, key: WorkKey, hostlist: string): voi
   const step = world.step(key);
   const names = expandHostlist(hostlist);
   if (step.state !== 'running' || !names.ok) return;
-  const finishedOn = unique([...step.finishedOn, ...names.value]);
-  if (step.placement?.nodes.every(({ node }) => finishedOn.includes(node.name))) endStep(world, key, 'completed');
-  else world.updateStep(key, { finishedOn });
+  const busy = busyParts(step).map(({ node }) => node.name);
+  const exiting = busy.filter((name) => names.value.includes(name));
+  if (exiting.length === busy.length) endStep(world, key, 'completed');
+  else if (exiting.length > 0) world.updateStep(key, { finishedOn: [...step.finishedOn, ...exiting] });
 }

@@ -51,7 +51,10 @@ export function announceStep(world: World, order: StepOrder, component: number |
       refusal: null,
       ending: null,
     },
-    ...{ decisions: [], warnings: [], finishedOn: [] },
+    decisions: [],
+    warnings: [],
+    finishedOn: [],
+    lostOn: [],
   });
 }
 

@@ -81,7 +81,8 @@ export class NodePool {
     return this.tenantsOn(node).map(({ job }) => job);
   }
 
-  hold(job: number, allocation: Allocation, suspended = false): void {
+  /** Says whether the job's cores are counted as in use. */
+  hold(job: number, allocation: Allocation, suspended = false): boolean {
     const { partition, request, wholeNodes } = allocation;
     const row = suspended ? null : this.joinRow(job, allocation);
     const tenancy = tenancyOf(request, partition);
@@ -95,6 +96,7 @@ export class NodePool {
         last = { held, before, after: this.interned.adding(before, joining) };
       this.settle(index, this.tenantsOn(index).concat(joining), last.after);
     }
+    return row !== null;
   }
 
   release(job: number, { nodes, partition }: Allocation): void {

@@ -60,7 +60,7 @@ function Bits({ column: { size, group }, set }: { column: BitmapColumn; set: rea
 }
 
 function Row({
-  row: { work: key, kind, set },
+  row: { work: key, kind, set, notes },
   columns,
 }: {
   row: BitmapRow;
@@ -71,26 +71,35 @@ function Row({
   const chosen = useApp(({ selected }) => selected === key && kind === 'step');
   if (!work) return null;
   return (
-    <tr
-      className={`${kind} ${chosen ? 'chosen' : ''}`}
-      style={workStyle(work)}
-      onClick={() => setApp({ selected: key })}
-    >
-      <th scope="row" title={NAMES[kind][1]}>
-        <span className="row">
-          {phase && (
-            <>
-              <Swatch work={work} phase={phase} />
-              <b>{phase.label}</b>
-            </>
-          )}
-          {NAMES[kind][0]}
-        </span>
-      </th>
-      {columns.map((column, place) => (
-        <Bits key={`${place} ${kind === 'step' ? '' : key}`} column={column} set={set[place] ?? []} />
+    <>
+      <tr
+        className={`${kind} ${chosen ? 'chosen' : ''}`}
+        style={workStyle(work)}
+        onClick={() => setApp({ selected: key })}
+      >
+        <th scope="row" title={NAMES[kind][1]}>
+          <span className="row">
+            {phase && (
+              <>
+                <Swatch work={work} phase={phase} />
+                <b>{phase.label}</b>
+              </>
+            )}
+            {NAMES[kind][0]}
+          </span>
+        </th>
+        {columns.map((column, place) => (
+          <Bits key={`${place} ${kind === 'step' ? '' : key}`} column={column} set={set[place] ?? []} />
+        ))}
+      </tr>
+      {notes.map((note) => (
+        <tr key={note} className="remark">
+          <td colSpan={columns.length + 1}>
+            <p className="note">{note}</p>
+          </td>
+        </tr>
       ))}
-    </tr>
+    </>
   );
 }
 

@@ -1,6 +1,7 @@
 import { TriangleAlert } from 'lucide-react';
 import { useMemo, type ReactElement } from 'react';
 import type { Fix, Inspection, WorkPhase } from '../../../core';
+import { holdsResources } from '../../draw/picture';
 import { replaceCommands } from '../../state/document';
 import { service, useAnswer } from '../../state/service';
 import { useApp } from '../../state/store';
@@ -30,12 +31,13 @@ export function Advice({
   phase: WorkPhase;
 }): ReactElement {
   const plan = useApp(({ played, playing }) => (playing ? undefined : played?.plan));
-  const wanted = phase.state !== 'ended' && (phase.state !== 'running' || hazards.length > 0);
+  const started = holdsResources(phase);
+  const wanted = phase.state !== 'ended' && (!started || hazards.length > 0);
   const { value, fresh } = useAnswer(
     useMemo(() => (plan && wanted ? () => service.suggestFixes({ plan, key }) : null), [plan, key, wanted]),
   );
   const fixes = fresh ? (value ?? []) : [];
-  const starters = phase.state === 'running' ? [] : fixes.filter(({ cures }) => cures === null);
+  const starters = started ? [] : fixes.filter(({ cures }) => cures === null);
   return (
     <>
       {starters.length > 0 && (

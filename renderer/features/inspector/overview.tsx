@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
-import { formatMemory, sumBy, type ClusterView, type NodeTypeView, type Simulation } from '../../../core';
-import type { Totals } from '../../draw/picture';
+import { counted, formatMemory, sumBy, type ClusterView, type NodeTypeView, type Simulation } from '../../../core';
+import { NOTHING_HELD, type Totals } from '../../draw/node-use';
 import { once, shownPicture } from '../../state/derived';
 import { setApp, useApp } from '../../state/store';
 import { Button } from '../../ui/button';
@@ -18,11 +18,14 @@ const LEGEND = [
   ['held', 'Held by a job, idle'],
   ['running', 'Running a step'],
   ['shared', 'Shared by overlapping steps'],
+  ['suspended', 'Suspended: its cores are free for others'],
   ['ghost', 'Preview of what you type'],
   ['reserved', 'Reserved, drained or down'],
 ] as const;
 
-const capacityOf = once(({ nodes, types, tracksMemory }: ClusterView): Totals => {
+type Metered = 'cores' | 'gpus' | 'memory';
+
+const capacityOf = once(({ nodes, types, tracksMemory }: ClusterView): Pick<Totals, Metered> => {
   const total = (of: (type: NodeTypeView) => number): number => {
     const each = types.map(of);
     return sumBy(nodes, ({ type }) => each[type] ?? 0);
@@ -40,20 +43,39 @@ const METERS = [
   ['memory', 'Memory', roundedMemory],
 ] as const;
 
+/** Why a total is not the sum of what squeue lists. */
+function remarksOn({ sharedCores, suspendedCores, sharedGpus }: Totals, what: Metered): string[] {
+  const remarks: Record<Metered, (string | false)[]> = {
+    cores: [
+      sharedCores > 0 && `Jobs share ${grouped(sharedCores)} of these; each counts once.`,
+      suspendedCores > 0 &&
+        `Suspended jobs have given up ${counted(suspendedCores, 'core')}, and keep their memory and GPUs.`,
+    ],
+    gpus: [sharedGpus > 0 && `Jobs have MPS or shards of ${grouped(sharedGpus)} of these.`],
+    memory: [],
+  };
+  return remarks[what].filter((remark) => remark !== false);
+}
+
 function Meters({ cluster }: { cluster: ClusterView }): ReactElement[] {
-  const held = useApp((state) => shownPicture(state)?.held);
+  const held = useApp((state) => shownPicture(state)?.held ?? NOTHING_HELD);
   const capacity = capacityOf(cluster);
   return METERS.filter(([what]) => capacity[what] > 0).map(([what, name, show]) => (
     <div key={name}>
       <div className="row">
         <span className="grow">{name} held</span>
         <span className="muted">
-          {show(held?.[what] ?? 0)} of {show(capacity[what])}
+          {show(held[what])} of {show(capacity[what])}
         </span>
       </div>
       <div className="gauge">
-        <span style={{ width: `${Math.min(100, (100 * (held?.[what] ?? 0)) / capacity[what])}%` }} />
+        <span style={{ width: `${Math.min(100, (100 * held[what]) / capacity[what])}%` }} />
       </div>
+      {remarksOn(held, what).map((remark) => (
+        <p key={remark} className="note">
+          {remark}
+        </p>
+      ))}
     </div>
   ));
 }

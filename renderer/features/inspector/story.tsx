@@ -19,17 +19,23 @@ export interface Inspected {
 /** What the work got, or what it waits for and who holds that, and what would help. */
 export function Story({ simulation, work, phase, inspection }: Inspected): ReactElement {
   const position = useApp(detailsPosition);
-  const { account, warnings } = inspection;
+  const { account, notes, warnings } = inspection;
   const holders = account.holders.slice(0, MOST_HOLDERS).flatMap((key) => workByKey(simulation).get(key) ?? []);
   const leftOut =
     simulation.reports.get(work.command)?.diagnostics.filter(({ severity }) => severity === 'not-modelled') ?? [];
+  const headline = phase.state === 'suspended' ? 'Suspended' : account.headline;
   return (
     <>
       <p>
         {/* The summary of running work repeats its headline, with more. */}
-        {phase.state !== 'running' && <strong className="headline">{account.headline}</strong>}
+        {phase.state !== 'running' && <strong className="headline">{headline}</strong>}
         {account.summary}
       </p>
+      {notes.map((note) => (
+        <p key={note} className="note">
+          {note}
+        </p>
+      ))}
       {phase.state !== 'running' &&
         account.causes.map((cause) => (
           <p key={cause} className="muted">

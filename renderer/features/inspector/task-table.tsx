@@ -8,6 +8,8 @@ import { VirtualList } from '../../ui/virtual-list';
 import { Facts } from './facts';
 import { gpuNumbers, helloJobstep } from './task-text';
 
+const ENDED = { exited: 'exited', killed: 'killed: its job lost this node' } as const;
+
 function detailsOf(task: TaskView): [string, string][] {
   const details: [string, string | false][] = [
     ['Mask asked for', task.mask !== null && formatRanges(task.maskCpus)],
@@ -29,6 +31,7 @@ export function TaskTable({
   cluster: ClusterView;
 }): ReactElement {
   const [opened, setOpened] = useState<number | null>(null);
+  const running = tasks.filter(({ ended }) => ended === null);
   function toggle({ rank, node, threads, gpus }: TaskView): void {
     const perCore = cluster.types[cluster.nodes[node]?.type ?? 0]?.threadsPerCore ?? 1;
     const spotlight = {
@@ -55,7 +58,7 @@ export function TaskTable({
               .sort(([a], [b]) => a.localeCompare(b))
               .find(([variable]) => /VISIBLE_DEVICES|AFFINITY_MASK|ORDINAL/.test(variable)) ?? [];
           return (
-            <div className="task">
+            <div className={`task ${task.ended ? 'ended' : ''}`}>
               <button type="button" aria-expanded={opened === task.rank} onClick={() => toggle(task)}>
                 <span className="task-cells">
                   <strong>
@@ -74,8 +77,8 @@ export function TaskTable({
                   </span>
                 </span>
                 <code className="muted">
-                  <span>{task.mask ?? 'unbound'}</span>
-                  {name && (
+                  <span>{task.ended ? ENDED[task.ended] : (task.mask ?? 'unbound')}</span>
+                  {name && !task.ended && (
                     <span>
                       {name}={value}
                     </span>
@@ -90,12 +93,13 @@ export function TaskTable({
       <div className="row task-foot">
         <span className="grow muted">
           {tasks.length < taskCount ? `First ${tasks.length} of ${taskCount} tasks` : counted(taskCount, 'task')}
+          {running.length < tasks.length && `, ${tasks.length - running.length} ended`}
         </span>
         <Button
           small
           look="quiet"
           icon={Copy}
-          onClick={() => copyText(helloJobstep(tasks, cluster), 'the tasks in hello_jobstep’s format')}
+          onClick={() => copyText(helloJobstep(running, cluster), 'the tasks in hello_jobstep’s format')}
         >
           Copy as text
         </Button>

@@ -1,12 +1,12 @@
 import { useState, type PointerEvent, type ReactElement } from 'react';
 import { formatDuration, type Simulation } from '../../../core';
-import { isWaiting, timeAt } from '../../draw/picture';
+import { holdsResources, isWaiting, timeAt } from '../../draw/picture';
 import { setDuration } from '../../state/commands';
 import { runsScript } from '../../state/derived';
 import { setApp, useApp } from '../../state/store';
 import { workStyle } from '../../ui/swatch';
 import type { Axis } from './axis';
-import type { Bar } from './lanes';
+import { ranBefore, type Bar } from './lanes';
 
 /** Where no time passes yet, the whole width stands for this long. */
 const FIRST_SPAN_SECONDS = 600;
@@ -21,7 +21,12 @@ interface LaneBarProps {
   readonly alone: boolean;
 }
 
-export function LaneBar({ bar: { work, phase, from, until }, axis, simulation, alone }: LaneBarProps): ReactElement {
+export function LaneBar({
+  bar: { work, phase, from, until, idle },
+  axis,
+  simulation,
+  alone,
+}: LaneBarProps): ReactElement {
   const chosen = useApp(({ selected }) => selected === work.key);
   const scripted = useApp(({ plan }) => runsScript(plan, work));
   const [dragged, setDragged] = useState<number | null>(null);
@@ -29,7 +34,10 @@ export function LaneBar({ bar: { work, phase, from, until }, axis, simulation, a
   const perSecond = axis.perSecond || 1 / FIRST_SPAN_SECONDS;
   const lasted = until === null ? null : timeAt(simulation, until) - timeAt(simulation, from);
   const secondsAt = (place: number): number =>
+    ranBefore(simulation, work, phase) +
     Math.max(1, Math.round(lasted ? lasted + (place - right) / perSecond : (place - left) / perSecond));
+  const next = work.phases[work.phases.indexOf(phase) + 1];
+  const isLast = !next || !holdsResources(next);
 
   function drag({ currentTarget, clientX, pointerId }: PointerEvent<HTMLElement>): void {
     const track = currentTarget.closest('.lane-track')?.getBoundingClientRect();
@@ -40,7 +48,7 @@ export function LaneBar({ bar: { work, phase, from, until }, axis, simulation, a
   const note =
     dragged !== null
       ? formatDuration(secondsAt(dragged))
-      : isWaiting(phase)
+      : isWaiting(phase) || (alone && phase.state === 'suspended')
         ? phase.state
         : alone
           ? work.name
@@ -49,13 +57,13 @@ export function LaneBar({ bar: { work, phase, from, until }, axis, simulation, a
             : '';
   return (
     <div
-      className={`lane-bar ${work.kind} ${isWaiting(phase) ? 'waiting' : phase.state} ${chosen ? 'chosen' : ''}`}
+      className={`lane-bar ${work.kind} ${isWaiting(phase) ? 'waiting' : idle && phase.state === 'running' ? 'idle' : phase.state} ${chosen ? 'chosen' : ''}`}
       style={{ ...workStyle(work), left: percent(left), width: percent((dragged ?? right) - left) }}
       title={work.text}
       onClick={() => setApp({ selected: work.key })}
     >
       <span className="clip">{note}</span>
-      {alone && phase.state === 'running' && !scripted && (
+      {alone && isLast && phase.state === 'running' && !scripted && (
         <span
           className="lane-grip"
           title="Drag to set how long it runs"

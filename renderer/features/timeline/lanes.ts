@@ -10,6 +10,8 @@ export interface Bar {
   /** Positions; `until` is null where it never ends. */
   readonly from: number;
   readonly until: number | null;
+  /** In a lane of a core or a GPU: the step keeps it, though its tasks on that node have exited. */
+  readonly idle?: boolean;
 }
 
 export interface Lane {
@@ -26,6 +28,17 @@ const barsOf = (work: WorkView): Bar[] =>
     const next = work.phases[place + 1];
     return isLive(phase) ? [{ work, phase, from: phase.event + 1, until: next ? next.event + 1 : null }] : [];
   });
+
+/** The seconds that it had run when a phase began. A shrink or a suspension parts one run into several bars. */
+export function ranBefore({ events }: Simulation, { phases }: WorkView, phase: WorkPhase): number {
+  const timeOf = (place: number): number => events[phases[place]?.event ?? -1]?.time ?? 0;
+  let seconds = 0;
+  for (const [place, earlier] of phases.slice(0, phases.indexOf(phase)).entries()) {
+    if (!holdsResources(earlier)) seconds = 0;
+    else if (earlier.state === 'running') seconds += timeOf(place + 1) - timeOf(place);
+  }
+  return seconds;
+}
 
 export const workLanes = ({ work: all }: Simulation): Lane[] =>
   all
@@ -59,7 +72,10 @@ export function resourceLanes(
         kind === 'cores' ? sockets * coresPerSocket : (gres.find((own) => own.name === 'gpu')?.devices.length ?? 0);
       return upTo(count).map((index) => ({
         label: `${name} ${kind === 'cores' ? 'core' : 'GPU'} ${index}`,
-        bars: () => held.flatMap(([bar, holding]) => (has(holding, index) ? [bar] : [])),
+        bars: () =>
+          held.flatMap(([bar, holding]) =>
+            has(holding, index) ? [{ ...bar, idle: bar.work.kind === 'step' && holding.tasks === 0 }] : [],
+          ),
       }));
     });
 }

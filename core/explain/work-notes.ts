@@ -1,0 +1,35 @@
+import * as Bits from '../base/bitmap';
+import type { NodeAllocation } from '../model/allocation';
+import { oddStepFigures, whyUncounted } from '../simulate/queries/odd-figures';
+import type { AnyRecord, JobRecord } from '../simulate/records';
+import type { Moment } from '../simulate/run';
+import { listed } from './phrases';
+
+/** The other jobs that run on some of a job's cores. */
+function sharersOf(moment: Moment, job: JobRecord): JobRecord[] {
+  const own = new Map(job.allocation?.nodes.map(({ node, cores }) => [node, cores]));
+  const shares = ({ node, cores }: NodeAllocation): boolean => Bits.overlaps(own.get(node) ?? Bits.EMPTY, cores);
+  return moment.jobs.filter(
+    ({ key, state, allocation }) => key !== job.key && state === 'running' && allocation?.nodes.some(shares),
+  );
+}
+
+function jobNotes(moment: Moment, job: JobRecord): string[] {
+  const sharers = sharersOf(moment, job);
+  const others = `${sharers.length > 1 ? 'jobs' : 'job'} ${listed(sharers.map(({ label }) => label))}`;
+  if (job.state === 'suspended')
+    return sharers.length > 0
+      ? [`Cores of it have gone to ${others}. If it is resumed now, they will share them.`]
+      : [];
+  const resumed = [job, ...sharers].flatMap((one) => whyUncounted(one) ?? []).slice(0, 1);
+  if (sharers.length === 0) return resumed;
+  return [`It shares cores with ${others}, so their CPUs add up to more than sinfo counts.`, ...resumed];
+}
+
+/** Why Slurm's own figures for a job or a step look odd. */
+export function notesOf(moment: Moment, record: AnyRecord): string[] {
+  if (record.state !== 'running' && record.state !== 'suspended') return [];
+  if (record.kind === 'job') return jobNotes(moment, record);
+  const job = moment.job(record.job);
+  return job ? oddStepFigures(job, moment.stepsOf(job))(record).map(({ why }) => why) : [];
+}
