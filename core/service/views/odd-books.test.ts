@@ -91,7 +91,8 @@ test.each([
   [['srun -n4 ./a'], [], ['all of the job’s CPUs']],
   [['srun -n2 --exact ./a'], [0, 4], []],
   [['srun -n2 --exact ./a', 'srun -n3 --exact --overlap ./a'], [0, 4], ['Step 1.1 has --overlap']],
-  [['srun -n2 --exact -O ./a', 'srun -n4 --exact -O ./a', 'scancel 1.0'], [1, 5], ['cleared their bits']],
+  [['srun -n2 --exact -O ./a', 'srun -n4 --exact -O ./a', 'scancel 1.0'], [1, 5], []],
+  [['srun -n2 --exact -O ./a', 'srun -n4 ./a', 'scancel 1.1'], [], ['cleared their bits']],
 ])('core_bitmap_used after %j', (lines, bits, notes) => {
   const { set, notes: said } = played(['salloc -N1 -n4 --mem=4G', ...lines]).used();
   expect(set).toEqual([bits]);
