@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { counted, type Plan } from '../../core';
+import { counted, sameData, type Plan } from '../../core';
 import { host } from '../host';
 import type { Copy, CopyEntry, OpenedFile, Startup } from '../host/host';
 import { attempt, notify } from '../state/notices';
@@ -31,9 +31,6 @@ async function read(copy: Copy): Promise<Plan | null> {
   return null;
 }
 
-/** For plans that were read from text, whose fields stand in one order. */
-const isSame = (one: object, other: object): boolean => JSON.stringify(one) === JSON.stringify(other);
-
 const withClusterOf = ({ cluster, siteFiles }: Plan, plan: Plan): Plan => ({ ...plan, cluster, siteFiles });
 
 /** Undo first brings back the cluster that was last replaced, with all later work, and then each plan as it was. */
@@ -46,9 +43,9 @@ async function historyOf(plan: Plan, { lineage }: Copy): Promise<Plan[]> {
   }
   const last = past.at(-1);
   // The user may have taken the replacement back already.
-  if (!last || isSame(last.cluster, plan.cluster)) return [];
+  if (!last || sameData(last.cluster, plan.cluster)) return [];
   const restored = withClusterOf(last, plan);
-  return isSame(restored, withClusterOf(last, last)) ? past : [...past, restored];
+  return sameData(restored, withClusterOf(last, last)) ? past : [...past, restored];
 }
 
 async function startOf(plan: Plan, copy: Copy): Promise<{ state: Partial<AppState>; origin: Origin }> {

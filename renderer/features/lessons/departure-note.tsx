@@ -12,11 +12,11 @@ import { showSlide } from './slides';
 /** Takes the student's changes out, which they can undo, and goes to the slide on which they set off. */
 function returnTo(lesson: Plan, { at, slide }: Departure): void {
   const { cluster, siteFiles, commands } = lesson;
-  const isOtherCluster = at < 0;
-  const plan = { ...getApp().plan, cluster, siteFiles, commands };
-  setApp({ draft: EMPTY_DRAFT, selected: null });
-  if (isOtherCluster) replaceCluster(plan);
-  else changePlan(plan);
+  const change = at < 0 ? replaceCluster : changePlan;
+  // The job numbers in the lesson's lines are its own, and must not be tied to the jobs in the student's picture.
+  setApp({ draft: EMPTY_DRAFT, selected: null, played: null });
+  change({ ...getApp().plan, cluster, siteFiles, commands });
+  const { plan } = getApp();
   const stop = useApp.subscribe((state) => {
     if (state.plan === plan && state.played?.plan !== plan) return;
     stop();

@@ -37,6 +37,12 @@ test('another cluster leaves none of the words standing, and another title all o
   expect(departureFrom(lesson, { ...structuredClone(lesson), title: 'Mine' })).toBeNull();
 });
 
+test('tying a job number to its job is no departure', () => {
+  const written = edited(typed('scancel 1'));
+  const commands = written.commands.with(-1, { ...written.commands.at(-1), jobs: { 1: job.id } });
+  expect(departureFrom(written, { ...written, commands })).toBeNull();
+});
+
 test('a saved file is a student’s where it only adds commands to one of the app’s lessons', () => {
   const lessons = service.listLessons({});
   for (const { plan } of lessons) {

@@ -23,12 +23,16 @@ const inOrder = (_name: string, value: unknown): unknown =>
 const isSame = (one: unknown, other: unknown): boolean =>
   one === other || JSON.stringify(one, inOrder) === JSON.stringify(other, inOrder);
 
+/** Any change ties the job numbers in all lines to their jobs, which alters nothing. */
+const isSameCommand = (one: PlanCommand, other: PlanCommand | undefined): boolean =>
+  one === other || isSame({ ...one, jobs: undefined }, { ...other, jobs: undefined });
+
 /** Null while the plan plays as the lesson does. */
 export function departureFrom(lesson: Plan, plan: Plan): Departure | null {
   if (!isSame(lesson.cluster, plan.cluster)) return { at: -1, slide: 0 };
   let slide = 0;
   for (const [at, command] of plan.commands.entries()) {
-    if (isSame(command, lesson.commands[slide])) slide += 1;
+    if (isSameCommand(command, lesson.commands[slide])) slide += 1;
     else if (!onlyLooks(command)) return { at, slide };
   }
   return slide < lesson.commands.length ? { at: plan.commands.length, slide } : null;
@@ -37,6 +41,11 @@ export function departureFrom(lesson: Plan, plan: Plan): Departure | null {
 /** One of the app's own lessons, saved with a student's commands among its own, is still that lesson. */
 export function asPublished(opened: Plan, lessons: readonly Lesson[]): Plan {
   const told = opened.commands.filter(({ caption, question }) => caption ?? question);
-  const found = lessons.find(({ plan }) => isSame(plan.commands, told) && isSame(plan.cluster, opened.cluster));
+  const found = lessons.find(
+    ({ plan }) =>
+      plan.commands.length === told.length &&
+      plan.commands.every((command, place) => isSameCommand(command, told[place])) &&
+      isSame(plan.cluster, opened.cluster),
+  );
   return found?.plan ?? opened;
 }
