@@ -32,6 +32,20 @@ describe('the flag finder', () => {
     ).toBe(true);
   });
 
+  it('says what the line would do beside the work that is there', () => {
+    const job = { kind: 'run', id: 'a', text: 'salloc -N1 --exclusive --gres=gpu:4' } as const;
+    const after = (text: string, wish: Wish, shell?: string) =>
+      sure(findFlags({ plan: { ...plan, commands: [job, { kind: 'run', id: 'b', text, in: 'a' }] }, wish, in: shell }))
+        .now;
+    expect(after('squeue', described(1, 4, 4), 'a')).toBeNull();
+    expect(after('srun -n1 -c2 --gpus=1', described(1, 4, 4), 'a')).toEqual({
+      kind: 'waits',
+      text: expect.stringMatching(/^In this job as it stands, the line would wait\. .*1\.0/),
+    });
+    expect(after('scancel 1', described(1, 4, 4), 'a')?.kind).toBe('refused');
+    expect(after('squeue', described(2, 4, 4))?.kind).toBe('waits');
+  });
+
   it('answers for many nodes as for few', () => {
     const files = Object.fromEntries(
       Object.entries(plan.cluster.files).map(([name, text]) => [name, text.replaceAll('gpu[1-2]', 'gpu[1-40]')]),

@@ -3,11 +3,13 @@ import { at } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import { counted } from '../../base/units';
 import { gpusOf, type Cluster, type NodeType } from '../../model/cluster';
-import type { CommandId, Plan } from '../../plan/plan';
-import { hostOf, playCommand } from '../../simulate/play';
+import type { CommandId, Plan, RunCommand } from '../../plan/plan';
+import { hostOf } from '../../simulate/jobs/job-shell';
+import { playCommand } from '../../simulate/play';
 import type { StepRecord } from '../../simulate/records';
 import { World } from '../../simulate/world';
 import { loadAccepted } from '../compare/variants';
+import { asItStands, type Hindrance } from './as-it-stands';
 import { mappedLines, plainLines, type Target } from './lines';
 import { grants, layOut, seatOfTask, type RankSeat, type Wish } from './wish';
 
@@ -29,6 +31,8 @@ export interface FlagAnswer {
   /** What the line gave on its first node. */
   readonly node: string;
   readonly ranks: readonly RankSeat[];
+  /** What the line would do if typed after the plan's last command; null where it would do just the same. */
+  readonly now: Hindrance | null;
 }
 
 const ID = 'flag-finder';
@@ -98,9 +102,15 @@ export function findFlags({ plan, wish, in: shell, node }: FlagQuestion): Result
       ? ['']
       : steeringTo(job ? { ...cluster, partitions: [] } : cluster, type, hosts.slice(0, wish.nodes));
   const target = { type, nodes: wish.nodes, layouts: layouts.value, insideJob: job !== null, steering };
+  const typed = (line: string): RunCommand => ({
+    kind: 'run',
+    id: ID,
+    text: `${line} ./app`,
+    ...(shell !== undefined && { in: shell }),
+  });
   function confirm(line: string, nodes: number): StepRecord | null {
     const world = present.clone();
-    playCommand(world, { kind: 'run', id: ID, text: `${line} ./app`, ...(shell !== undefined && { in: shell }) });
+    playCommand(world, typed(line));
     const step = world.records.get(`s:${ID}`);
     return step?.kind === 'step' && isGranted(step, { ...wish, nodes }, type) ? step : null;
   }
@@ -119,6 +129,7 @@ export function findFlags({ plan, wish, in: shell, node }: FlagQuestion): Result
         tried,
         node: step.placement?.nodes[0]?.node.name ?? '',
         ranks,
+        now: asItStands(plan, loaded.value, typed(line), (other) => isGranted(other, wish, type)),
       });
     }
   }

@@ -1,4 +1,4 @@
-import { CircleCheck, Copy, CornerDownLeft } from 'lucide-react';
+import { CircleCheck, Copy, CornerDownLeft, TriangleAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { counted, type FlagAnswer, type Result } from '../../../core';
 import { copyText } from '../../state/notices';
@@ -7,27 +7,51 @@ import type { SideAnswer } from '../../state/use-side-answer';
 
 interface AnswerProps {
   readonly search: SideAnswer<Result<FlagAnswer, string>>;
+  /** What is wrong in a field. The last answer is then to another question. */
+  readonly invalid: string | null;
   readonly inJob: boolean;
   readonly onUse: (line: string) => void;
 }
 
-export function Answer({ search: { value, fresh, failure }, inJob, onUse }: AnswerProps): ReactElement {
-  const problem = failure ?? (value?.ok === false ? value.problem : null);
+function Found({
+  answer: { line, tried, lastResort, now },
+  fresh,
+  inJob,
+}: {
+  answer: FlagAnswer;
+  fresh: boolean;
+  inJob: boolean;
+}): ReactElement {
+  return (
+    <>
+      <code aria-label="The line">{line}</code>
+      {fresh ? (
+        <p className="row muted">
+          <CircleCheck className="good" aria-hidden />
+          {`Confirmed by simulation on an idle ${inJob ? 'job' : 'cluster'}: the shortest that fits, after ${counted(tried, 'try', 'tries')}.${lastResort ? ' It takes a map or a mask.' : ''}`}
+        </p>
+      ) : (
+        <p className="muted">Searching…</p>
+      )}
+      {now && (
+        <p className="row warning" style={{ visibility: fresh ? undefined : 'hidden' }}>
+          <TriangleAlert aria-hidden />
+          {now.text}
+        </p>
+      )}
+    </>
+  );
+}
+
+export function Answer({ search: { value, fresh, failure }, invalid, inJob, onUse }: AnswerProps): ReactElement {
+  const problem = invalid ?? failure ?? (fresh && value?.ok === false ? value.problem : null);
   const answer = value?.ok && problem === null ? value.value : null;
   const line = fresh ? answer?.line : undefined;
   return (
-    <div className="finder-answer" aria-busy={!fresh && failure === null}>
+    <div className="finder-answer" aria-busy={!fresh && problem === null}>
       <div className="grow" role="status">
         {answer ? (
-          <>
-            <code aria-label="The line">{answer.line}</code>
-            <p className="row muted">
-              <CircleCheck className="good" aria-hidden />
-              {fresh
-                ? `Confirmed by simulation on an idle ${inJob ? 'job' : 'cluster'}: the shortest that fits, after ${counted(answer.tried, 'try', 'tries')}.${answer.lastResort ? ' It takes a map or a mask.' : ''}`
-                : 'Searching…'}
-            </p>
-          </>
+          <Found answer={answer} fresh={fresh} inJob={inJob} />
         ) : (
           <p className={problem === null ? 'muted' : 'danger'}>{problem ?? 'Searching…'}</p>
         )}

@@ -2,7 +2,7 @@ import { useMemo, useState, type ReactElement } from 'react';
 import type { DescribedWish, NodeTypeView, RankSeat, Wish } from '../../../core';
 import type { RemoteService } from '../../host/host';
 import { draftCommand } from '../../state/commands';
-import { currentShell } from '../../state/derived';
+import { currentShell } from '../../state/shells';
 import { getApp, setApp, useApp, type Played } from '../../state/store';
 import { Dialog } from '../../ui/dialog';
 import { Segmented } from '../../ui/fields';
@@ -38,6 +38,7 @@ function Search({ played: { plan }, type, node, shell }: SearchProps): ReactElem
   const [described, setDescribed] = useState(() => openingWish(type));
   const [placed, setPlaced] = useState<readonly RankSeat[] | null>(null);
   const [active, setActive] = useState(0);
+  const [invalid, setInvalid] = useState<string | null>(null);
   const ask = useMemo(() => {
     const wish: Wish = placed ? { kind: 'placed', nodes: described.nodes, ranks: placed } : described;
     return (service: RemoteService) => service.findFlags({ plan, wish, node, in: shell });
@@ -74,7 +75,7 @@ function Search({ played: { plan }, type, node, shell }: SearchProps): ReactElem
           options={MODES}
           onChange={(mode) => setPlaced(mode === 'place' ? ranks : null)}
         />
-        <Count label="Nodes" value={described.nodes} onChange={(nodes) => describe({ nodes })} />
+        <Count label="Nodes" value={described.nodes} onChange={(nodes) => describe({ nodes })} onInvalid={setInvalid} />
         {placed ? (
           <RankList ranks={placed} active={rank} onActivate={setActive} onChange={setPlaced} />
         ) : (
@@ -83,18 +84,19 @@ function Search({ played: { plan }, type, node, shell }: SearchProps): ReactElem
             hasGpus={gpusOf(type).length > 0}
             hasThreads={type.threadsPerCore > 1}
             onChange={describe}
+            onInvalid={setInvalid}
           />
         )}
       </div>
       <div className="finder-node">
-        <NodeBoard type={type} ranks={ranks} active={rank} onPlace={place} />
+        <NodeBoard type={type} ranks={invalid === null ? ranks : (placed ?? [])} active={rank} onPlace={place} />
         <p className="muted">
           {placed
             ? `Drag a rank onto cores and GPUs, or sweep over them to give them to rank ${rank}.`
             : 'Where each node’s ranks land. Click a core or a GPU to place them yourself.'}
         </p>
       </div>
-      <Answer search={search} inJob={shell !== undefined} onUse={use} />
+      <Answer search={search} invalid={invalid} inJob={shell !== undefined} onUse={use} />
     </div>
   );
 }

@@ -4,31 +4,38 @@ import { formatRanges, LIMITS, type DescribedWish, type RankSeat } from '../../.
 import { Button, IconButton } from '../../ui/button';
 import { rankStyle } from './node-board';
 
-export function Count({
-  label,
-  value,
-  least = 1,
-  onChange,
-}: {
-  label: string;
-  value: number;
-  least?: number;
-  onChange: (value: number) => void;
-}): ReactElement {
-  const [typed, setTyped] = useState<string | null>(null);
+interface CountProps {
+  readonly label: string;
+  readonly value: number;
+  readonly least?: number;
+  readonly onChange: (value: number) => void;
+  /** Hears what is wrong with the text, and null once nothing is. */
+  readonly onInvalid: (problem: string | null) => void;
+}
+
+/** Text that is no count gives way to the last that was, on leaving the field. */
+export function Count({ label, value, least = 1, onChange, onInvalid }: CountProps): ReactElement {
+  const [typed, setTyped] = useState<{ text: string; isValid: boolean } | null>(null);
   return (
     <label className="row">
       <span className="grow">{label}</span>
       <input
         type="number"
         className="input"
+        required
         min={least}
         max={LIMITS.nodes}
-        value={typed ?? value}
-        onBlur={() => setTyped(null)}
+        aria-invalid={typed?.isValid === false}
+        value={typed?.text ?? value}
+        onBlur={() => {
+          setTyped(null);
+          onInvalid(null);
+        }}
         onChange={({ target }) => {
-          setTyped(target.value);
-          if (target.value !== '' && target.validity.valid) onChange(target.valueAsNumber);
+          const isValid = target.validity.valid;
+          setTyped({ text: target.value, isValid });
+          onInvalid(isValid ? null : `${label} must be a whole number from ${least} to ${LIMITS.nodes}.`);
+          if (isValid) onChange(target.valueAsNumber);
         }}
       />
     </label>
@@ -40,9 +47,10 @@ interface DescriptionProps {
   readonly hasGpus: boolean;
   readonly hasThreads: boolean;
   readonly onChange: (change: Partial<DescribedWish>) => void;
+  readonly onInvalid: CountProps['onInvalid'];
 }
 
-export function Description({ wish, hasGpus, hasThreads, onChange }: DescriptionProps): ReactElement {
+export function Description({ wish, hasGpus, hasThreads, onChange, onInvalid }: DescriptionProps): ReactElement {
   const check = (key: 'smt' | 'nearGpu', label: string): ReactElement => (
     <label className="row">
       <input type="checkbox" checked={wish[key]} onChange={({ target }) => onChange({ [key]: target.checked })} />
@@ -51,14 +59,21 @@ export function Description({ wish, hasGpus, hasThreads, onChange }: Description
   );
   return (
     <>
-      <Count label="Ranks a node" value={wish.ranksPerNode} onChange={(ranksPerNode) => onChange({ ranksPerNode })} />
       <Count
+        onInvalid={onInvalid}
+        label="Ranks a node"
+        value={wish.ranksPerNode}
+        onChange={(ranksPerNode) => onChange({ ranksPerNode })}
+      />
+      <Count
+        onInvalid={onInvalid}
         label="Threads a rank"
         value={wish.threadsPerRank}
         onChange={(threadsPerRank) => onChange({ threadsPerRank })}
       />
       {hasGpus && (
         <Count
+          onInvalid={onInvalid}
           label="GPUs a rank"
           least={0}
           value={wish.gpusPerRank}
@@ -67,6 +82,7 @@ export function Description({ wish, hasGpus, hasThreads, onChange }: Description
       )}
       {wish.gpusPerRank === 1 && (
         <Count
+          onInvalid={onInvalid}
           label="Ranks sharing a GPU"
           value={wish.ranksPerGpu}
           onChange={(ranksPerGpu) => onChange({ ranksPerGpu })}
