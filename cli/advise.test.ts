@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
@@ -44,6 +44,19 @@ describe('stepscope compare', () => {
     expect(stepscope(...words, '--first', 'sbatch -n1').stdout).toMatch(
       /two-socket-cpu.*at once.*\nPlan.*Starts after/,
     );
+  });
+});
+
+describe('what stepscope compare does not model', () => {
+  it('is named in the result, as text and as JSON', () => {
+    mkdirSync(join(folder, 'preempt'));
+    const conf = `${readFileSync(join(folder, 'slurm.conf'), 'utf8')}PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\n`;
+    writeFileSync(join(folder, 'preempt', 'slurm.conf'), conf);
+    const words = ['compare', '-c', join(folder, 'slurm.conf'), '--with', 'preempt', ...WORKLOAD];
+    const { stdout } = stepscope(...words);
+    expect(stdout).toContain('preempt: Differs only in what is not modelled: PreemptType=preempt/partition_prio');
+    expect(stdout).not.toContain('lands alike');
+    expect(JSON.parse(stepscope(...words, '--json').stdout).variants[1].verdict.kind).toBe('not-modelled');
   });
 });
 

@@ -1,12 +1,15 @@
 import type { Command } from 'commander';
 import {
+  counted,
   createService,
   formatMetric,
   metricsWorthShowing,
   type Comparison,
+  type Difference,
   type Plan,
   type Service,
   type StartChance,
+  type VariantOutcome,
 } from '../core/index';
 import {
   addWorkloadOptions,
@@ -25,29 +28,39 @@ interface CompareOptions extends PlanOptions, WorkloadOptions {
   readonly json?: boolean;
 }
 
-const DIFFERENCES_SHOWN = 8;
+const [DIFFERENCES_SHOWN, RANKS_SHOWN] = [8, 4];
 
-function comparisonLines({ variants, differences, differenceCount }: Comparison): string[] {
+function differenceLines({ text, outcomes, ranks, rankCount }: Difference, names: readonly string[]): string[] {
+  const width = Math.max(...names.map(({ length }) => length));
+  const byVariant = (indent: string, words: readonly string[]): string[] =>
+    names.map((name, column) => printable(`${indent}${name.padEnd(width)}  ${words[column]}`));
+  const unlisted = rankCount - RANKS_SHOWN;
+  return [
+    paint('bold', text),
+    ...byVariant('  ', outcomes),
+    ...ranks.slice(0, RANKS_SHOWN).flatMap(({ rank, seats }) => [`  Rank ${rank}`, ...byVariant('    ', seats)]),
+    ...(unlisted > 0 ? [`  And ${counted(unlisted, 'more rank')}.`] : []),
+  ];
+}
+
+const verdictLines = ({ name, verdict }: VariantOutcome): string[] =>
+  verdict ? [`${name}: ${verdict.text}`, ...verdict.notes.map((note) => `  ${note}`)].map(printable) : [];
+
+function comparisonLines({ variants, differences, differenceCount, summary }: Comparison): string[] {
+  const names = variants.map(({ name }) => name);
   const figures = metricsWorthShowing(variants).map((spec) => [
     spec.label,
     ...variants.map(({ metrics }) => formatMetric(spec, metrics?.[spec.key] ?? null)),
   ]);
-  const width = Math.max(...variants.map(({ name }) => name.length));
-  const shown = differences
-    .slice(0, DIFFERENCES_SHOWN)
-    .flatMap(({ text, outcomes }) => [
-      paint('bold', text),
-      ...variants.map(({ name }, place) => printable(`  ${name.padEnd(width)}  ${outcomes[place]}`)),
-    ]);
   const heading =
     differenceCount > DIFFERENCES_SHOWN
       ? `The first ${DIFFERENCES_SHOWN} of ${differenceCount} differences:`
-      : differenceCount > 0
-        ? 'Differences:'
-        : 'Every job and step lands alike.';
+      : 'Differences:';
+  const shown = differences.slice(0, DIFFERENCES_SHOWN).flatMap((difference) => differenceLines(difference, names));
   return [
-    ...table([['', ...variants.map(({ name }) => name)], ...figures]),
-    ...(variants.length > 1 ? ['', heading, ...shown] : []),
+    ...table([['', ...names], ...figures]),
+    ...(variants.length > 1 ? ['', summary, ...variants.flatMap(verdictLines)] : []),
+    ...(differenceCount > 0 ? ['', heading, ...shown] : []),
   ];
 }
 

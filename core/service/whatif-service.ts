@@ -1,7 +1,8 @@
 import { cached } from '../base/lists';
 import { succeed, type Result } from '../base/result';
 import type { ClusterSource, Plan, Workload } from '../plan/plan';
-import type { Run } from '../simulate/run';
+import type { WorkKey } from '../simulate/records';
+import { Moment, type Run } from '../simulate/run';
 import { loadCluster } from '../site/load/load-cluster';
 import {
   planSweep,
@@ -16,17 +17,21 @@ import {
 } from '../whatif/advise/advisor';
 import type { Candidate, Sweep } from '../whatif/advise/choices';
 import { compareVariants, type Comparison, type ComparisonDetail } from '../whatif/compare/compare';
+import { stepsWithOtherRanks } from '../whatif/compare/differences';
 import { firstStart, type StartChance } from '../whatif/compare/first-start';
 import { VariantRuns } from '../whatif/compare/variant-runs';
 import { loadAccepted } from '../whatif/compare/variants';
 import { findFlags, type FlagAnswer, type FlagQuestion } from '../whatif/find/find-flags';
 import { importSacct, type ImportedWorkload } from '../whatif/workload/sacct';
 import { suggestWorkload } from '../whatif/workload/suggest';
+import { inspectionOf, type TaskView } from './views/inspection';
 import { simulationView, type Simulation } from './views/simulation-view';
 
 export type { Advice, Goal, Ranked, Study, Trial } from '../whatif/advise/advisor';
 export type { Candidate } from '../whatif/advise/choices';
 export type { Comparison, VariantOutcome } from '../whatif/compare/compare';
+export type { Difference } from '../whatif/compare/differences';
+export type { Verdict } from '../whatif/compare/verdict';
 export type { StartChance } from '../whatif/compare/first-start';
 export type { FlagAnswer } from '../whatif/find/find-flags';
 export type { DescribedWish, RankSeat, Wish } from '../whatif/find/wish';
@@ -36,6 +41,8 @@ export type { Sample, Stop } from '../whatif/measure/samples';
 export interface PicturedComparison extends Comparison {
   /** One for each variant; null where it cannot be played. */
   readonly simulations: readonly (Simulation | null)[];
+  /** The steps whose ranks differ, which a simulation does not show. */
+  readonly movedSteps: readonly WorkKey[];
 }
 
 /** A stretch of a variant's work and events, with the rest of its simulation but for the reports. */
@@ -57,6 +64,9 @@ export interface WhatIfService {
   playVariant(request: VariantAt): number;
   /** Pictures in parts, as a long run in one message would hold up the thread that receives it. */
   variantPart(request: VariantAt & { from: number; count: number }): SimulationPart | null;
+  movedSteps(request: { plan: Plan }): WorkKey[];
+  /** A step's ranks in each variant; none where it is not launched. */
+  variantRanks(request: { plan: Plan; key: WorkKey }): (readonly TaskView[])[];
   firstStart(request: { plan: Plan; job: string }): Result<StartChance[], string>;
   suggestWorkload(request: { cluster: ClusterSource }): Result<Workload, string>;
   importSacct(request: { text: string; cluster: ClusterSource }): Result<ImportedWorkload, string>;
@@ -83,11 +93,23 @@ function pictured(runs: readonly Result<Run, string>[], column: number, from = 0
   return { ...whole, work, events: whole.events.slice(from, to) };
 }
 
+function ranksIn({ world }: Run, key: WorkKey): readonly TaskView[] {
+  const start = world.history.get(key)?.find(({ record }) => record.state === 'running');
+  return start ? inspectionOf(new Moment(world, start.event + 1), start.record).tasks : [];
+}
+
+const movedIn = (runs: readonly Result<Run, string>[]): WorkKey[] =>
+  stepsWithOtherRanks(runs.flatMap((run) => (run.ok ? run.value.world : [])));
+
 export const createWhatIfService = (played = new VariantRuns()): WhatIfService => ({
   compare: ({ plan, ...detail }) => compareVariants(plan, played.all(plan), detail),
   compareWithPictures({ plan }) {
     const runs = played.all(plan);
-    return { ...compareVariants(plan, runs), simulations: runs.map((_, column) => pictured(runs, column)) };
+    return {
+      ...compareVariants(plan, runs),
+      simulations: runs.map((_, column) => pictured(runs, column)),
+      movedSteps: movedIn(runs),
+    };
   },
   playVariant({ plan, column }) {
     const run = played.one(plan, column);
@@ -97,6 +119,8 @@ export const createWhatIfService = (played = new VariantRuns()): WhatIfService =
     const part = pictured(played.all(plan), column, from, from + count);
     return part && { ...part, reports: new Map(), isLast: Math.max(part.work.length, part.events.length) < count };
   },
+  movedSteps: ({ plan }) => movedIn(played.all(plan)),
+  variantRanks: ({ plan, key }) => played.all(plan).map((run) => (run.ok ? ranksIn(run.value, key) : [])),
   firstStart: ({ plan, job }) => firstStart(plan, played.all(plan), job),
   suggestWorkload({ cluster }) {
     const loaded = loadAccepted(cluster);

@@ -52,6 +52,31 @@ test('a variant with other flags plays beside the plan, and can take its place',
   await expect(figure(page, 'Never started')).toHaveText(['0', /1$/]);
 });
 
+test('ranks that move are listed and drawn, and what is not modelled is named', async ({ page }) => {
+  await page.setViewportSize({ width: 1024, height: 680 });
+  await fork(page, 'With other flags');
+  const command = page.getByRole('textbox', { name: 'Command 2 of the variant' });
+  const text = await command.inputValue();
+  const card = page.getByRole('region', { name: 'Other flags' });
+  await command.fill(text.replace('srun', 'srun --network=x'));
+  await expect(card).toContainText('Differs only in what is not modelled: --network=x.');
+
+  await command.fill(text.replace('srun', 'srun --cpu-bind=none'));
+  await expect(card).toContainText('Ranks of step 1.0');
+  await expect(page.getByText('Highlight differences')).toContainText('1');
+  await card.getByRole('button', { name: '1 difference from the plan.' }).click();
+  await page.getByRole('button', { name: /^Rank 1 .*CPUs 0-5,16-21/ }).click();
+  await expect(card).toContainText('Rank 1 of step 1.0');
+  await look(page, 'ranks');
+
+  await page.getByRole('radio', { name: 'Workload' }).click();
+  await expect(card).toContainText('Differs only in what is ignored: --cpu-bind=none.');
+  const overflowing = await page
+    .locator('.compare-body, .variant-cards, .compare-playhead, .compare-metrics, .compare-pane, .workload')
+    .evaluateAll((boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.className));
+  expect(overflowing).toEqual([]);
+});
+
 test('a broken configuration is named, and other hardware is played', async ({ page }) => {
   await fork(page, 'With another slurm.conf');
   await page.getByRole('textbox', { name: 'slurm.conf of the variant' }).press('Control+End');
@@ -132,10 +157,11 @@ test('a workload plays on two clusters, and comes from sacct', async ({ page, fi
   await look(page, 'first');
 });
 
-test('the advisor can be cancelled, and its winner applied', async ({ page }) => {
+test('the advisor can be cancelled, and its winner applied', async ({ page, files }) => {
   test.slow();
   await page.getByRole('tab', { name: 'Compare' }).click();
   await page.getByRole('radio', { name: 'Advisor' }).click();
+  await expect(page.getByRole('complementary', { name: 'Workload' })).toContainText('made-up mix');
   await button(page, 'Find the best configuration').click();
   await expect(page.getByRole('progressbar', { name: 'Sweep' })).toBeVisible();
   await button(page, 'Cancel').click();
@@ -155,18 +181,32 @@ test('the advisor can be cancelled, and its winner applied', async ({ page }) =>
 
   await button(page, 'Apply').click();
   await expect(page.getByText('has changed since this sweep')).toBeVisible();
+  await expect(page.getByRole('table', { name: 'Ranking' })).toBeHidden();
   await button(page, 'Undo').first().click();
   await button(page, 'See side by side').click();
   await expect(page.getByRole('region', { name: 'Advised' })).toBeVisible();
   await button(page, 'Dark theme').click();
   await look(page, 'advised');
+
+  await page.getByRole('radio', { name: 'Advisor' }).click();
+  await expect(page.getByRole('table', { name: 'Ranking' })).toBeVisible();
+  await files.fromMenu('Open the example');
+  await button(page, 'Discard').click();
+  await page.getByRole('tab', { name: 'Compare' }).click();
+  await expect(page.getByRole('radio', { name: 'Side by side' })).toBeChecked();
+  await page.getByRole('radio', { name: 'Advisor' }).click();
+  await expect(button(page, 'Find the best configuration')).toBeVisible();
 });
 
 test('the flag finder answers a description and a drawing', async ({ page }) => {
   await page.keyboard.press('ControlOrMeta+Shift+F');
   const answer = page.getByRole('dialog').getByRole('status');
   await expect(answer).toContainText('srun -N1 -n4 -c8 --gpus-per-task=1');
+  await expect(answer).toContainText('In this job as it stands, the line would wait');
   await look(page, 'finder');
+  await page.getByRole('spinbutton', { name: 'Threads a rank' }).fill('0');
+  await expect(answer).toHaveText(/^Threads a rank must be a whole number/);
+  await expect(button(page, 'Put in the command bar')).toBeDisabled();
   await page.getByRole('spinbutton', { name: 'Threads a rank' }).fill('5');
   await expect(answer).toContainText('20 cores');
 

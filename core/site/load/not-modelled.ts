@@ -64,6 +64,9 @@ const NOT_MODELLED: readonly Rule[] = [
 const ruleFor = (pair: Pair): Rule | undefined =>
   NOT_MODELLED.find(({ key, when }) => key === pair.name && when.test(pair.value));
 
+/** Why a key is not modelled, for one that has a rule, whatever its value. */
+export const whyNotModelled = (name: string): string | undefined => NOT_MODELLED.find(({ key }) => key === name)?.says;
+
 /** Says each thing once, where it is first set. */
 export function noteNotModelled(statements: readonly Statement[], findings: Findings): void {
   const said = new Set<string>();

@@ -1,4 +1,6 @@
+import { at } from '../../base/lists';
 import type { Plan } from '../../plan/plan';
+import { applyVariant } from '../../plan/variant';
 import { clusterDiff } from '../../site/config-diff';
 import { QUEUE_NOTE } from '../measure/metric-table';
 import { measure, type Metrics } from '../measure/metrics';
@@ -7,6 +9,7 @@ import { findDifferences, type Difference } from './differences';
 import { mergeStops, samplesFor, thinStops } from './stops';
 import { VariantRuns } from './variant-runs';
 import { caveatsOf, variantsOf } from './variants';
+import { summarise, unplayedChanges, verdictOn, type Verdict } from './verdict';
 
 export interface VariantOutcome {
   readonly name: string;
@@ -17,6 +20,8 @@ export interface VariantOutcome {
   readonly caveats: readonly string[];
   /** From the plan's configuration to its own. */
   readonly configDiff: string;
+  /** Null for the plan itself. */
+  readonly verdict: Verdict | null;
 }
 
 export interface Comparison {
@@ -27,6 +32,8 @@ export interface Comparison {
   /** The first few of `differenceCount`. */
   readonly differences: readonly Difference[];
   readonly differenceCount: number;
+  /** One sentence for all variants; each has a `verdict` of its own. */
+  readonly summary: string;
   readonly note: string;
 }
 
@@ -41,26 +48,39 @@ export function compareVariants(
   runs = new VariantRuns().all(plan),
   { mostStops = Infinity, mostDifferences = 200 }: ComparisonDetail = {},
 ): Comparison {
-  const variants = variantsOf(plan).map(({ name, cluster }, place): VariantOutcome => {
-    const run = runs[place];
-    const common = { name, configDiff: cluster ? clusterDiff(plan.cluster, cluster, plan.siteFiles) : '' };
-    if (!run?.ok) return { ...common, problem: run?.problem ?? null, metrics: null, samples: [], caveats: [] };
+  const { listed, count, counts } = findDifferences(
+    runs.map((run) => (run.ok ? run.value : null)),
+    mostDifferences,
+  );
+  const variants = variantsOf(plan).map((variant, place): VariantOutcome => {
+    const applied = applyVariant(plan, variant);
+    const run = at(runs, place);
+    const verdict = place > 0 ? verdictOn(at(runs, 0), run, at(counts, place), unplayedChanges(plan, applied)) : null;
+    const common = {
+      name: variant.name,
+      verdict,
+      configDiff: clusterDiff(plan.cluster, applied.plan.cluster, plan.siteFiles),
+    };
+    if (!run.ok) return { ...common, problem: run.problem, metrics: null, samples: [], caveats: [] };
     const samples = sampleWorld(run.value.world);
     return {
       ...common,
       problem: null,
       metrics: measure(run.value.world, samples),
       samples,
-      caveats: caveatsOf(run.value),
+      caveats: [...applied.lost, ...caveatsOf(run.value)],
     };
   });
   const stops = thinStops(mergeStops(variants.flatMap(({ samples }) => samples)), mostStops);
-  const differences = findDifferences(runs.map((run) => (run.ok ? run.value.world : null)));
   return {
     variants: variants.map((variant) => ({ ...variant, samples: samplesFor(variant.samples, stops) })),
     stops,
-    differences: differences.slice(0, mostDifferences),
-    differenceCount: differences.length,
+    differences: listed,
+    differenceCount: count,
+    summary: summarise(
+      variants.flatMap(({ verdict }) => verdict ?? []),
+      count,
+    ),
     note: QUEUE_NOTE,
   };
 }

@@ -1,64 +1,119 @@
-import * as Bits from '../../base/bitmap';
-import { formatHostlist } from '../../base/hostlist';
-import { groupBy, unique } from '../../base/lists';
-import { formatRanges } from '../../base/ranges';
-import type { GresGrant } from '../../model/gres';
-import type { AnyRecord, WorkKey } from '../../simulate/records';
+import { at, unique } from '../../base/lists';
+import type { CommandId } from '../../plan/plan';
+import type { WorkKey } from '../../simulate/records';
+import type { Run } from '../../simulate/run';
 import type { World } from '../../simulate/world';
-import { formatSpan } from '../measure/metric-table';
-import { countRanks } from '../measure/samples';
+import { outcomeOf, type Outcome } from './outcome';
+import { compareRanks, launchedStep, sameRanks, type RankDifferences } from './ranks';
 
-/** A job or step that fares differently in some variant. */
-export interface Difference {
+/** A job or step that fares differently in some variant, or a command that submits none and is answered differently. */
+export interface Difference extends RankDifferences {
   readonly key: WorkKey;
   readonly text: string;
   /** What becomes of it, for each variant. */
   readonly outcomes: readonly string[];
 }
 
-function describeParts(
-  parts: readonly { name: string; cores: readonly number[]; gres: readonly GresGrant[] }[],
-): string {
-  const devices = ({ name, devices: held, count }: GresGrant): string =>
-    Bits.isEmpty(held)
-      ? `${count} ${name}`
-      : `${name === 'gpu' ? 'GPU' : `${name} on GPU`} ${formatRanges(Bits.members(held))}`;
-  const alike = groupBy(parts, ({ cores, gres }) => [`cores ${formatRanges(cores)}`, ...gres.map(devices)].join(', '));
-  return [...alike].map(([what, same]) => `${formatHostlist(same.map(({ name }) => name))}: ${what}`).join('; ');
+export interface Differences {
+  /** The first few of `count`: jobs and steps in order of submission, then other commands. */
+  readonly listed: readonly Difference[];
+  readonly count: number;
+  /** For each variant, how many of them differ from the first variant that was played. */
+  readonly counts: readonly number[];
 }
 
-export function describePlace(record: AnyRecord): string {
-  if (record.kind === 'step')
-    return describeParts(
-      record.placement?.nodes.map(({ node, cores, gres }) => ({ name: node.name, cores, gres })) ?? [],
-    );
-  return describeParts(
-    record.allocation?.nodes.map(({ node, cores, gres }) => ({ name: node.name, cores: Bits.members(cores), gres })) ??
-      [],
+/** Null for a variant that could not be played. */
+type Runs = readonly (Run | null)[];
+
+const UNPLAYED = 'not played';
+
+const sameOutcome = (a: Outcome | null, b: Outcome | null): boolean =>
+  a?.headline === b?.headline && (a?.details ?? []).every((detail, place) => detail === b?.details[place]);
+
+function ranksDiffer(key: WorkKey, a: World, b: World): boolean {
+  const [own, other] = [launchedStep(a.records.get(key)), launchedStep(b.records.get(key))];
+  return own !== null && other !== null && !sameRanks(own, other);
+}
+
+function errorOf({ reports }: World, command: CommandId): string | undefined {
+  const { diagnostics = [], scriptDiagnostics = [], failed = false, output = [] } = reports.get(command) ?? {};
+  const error = [...diagnostics, ...scriptDiagnostics].find(({ severity }) => severity === 'error')?.message;
+  return error ?? (failed ? output.findLast((line) => line.includes('error')) : undefined);
+}
+
+function describeWork(key: WorkKey, runs: Runs, outcomes: readonly (Outcome | null)[]): Difference {
+  const records = runs.map((run) => run?.world.records.get(key));
+  const { origin } = at(
+    records.filter((record) => record !== undefined),
+    0,
   );
+  const { summaries, ...ranks } = compareRanks(records.map(launchedStep));
+  const isTelling = (place: number): boolean =>
+    unique(outcomes.flatMap((outcome) => outcome?.details[place] ?? [])).length > 1;
+  const words = runs.map((run, column) => {
+    if (!run) return UNPLAYED;
+    const outcome = outcomes[column];
+    if (!outcome) return ['not submitted', errorOf(run.world, origin.command.id)].filter(Boolean).join(': ');
+    const details = outcome.details.filter((_, place) => isTelling(place));
+    return [outcome.headline, ...details, summaries[column]].filter(Boolean).join(' · ');
+  });
+  return { key, text: origin.text, outcomes: words, ...ranks };
 }
 
-function outcomeOf(record: AnyRecord | undefined): string {
-  if (!record) return 'not submitted';
-  if (record.refusal) return `refused: ${record.refusal.error}`;
-  const { started } = record.clock;
-  if (started === null) return 'never starts';
-  const { judged, local } = record.kind === 'step' ? countRanks(record) : { judged: 0, local: 0 };
-  return [
-    describePlace(record),
-    judged > 0 && `${local} of ${judged} beside their GPU`,
-    started > 0 && `starts at ${formatSpan(started)}`,
-  ]
-    .filter(Boolean)
-    .join(' · ');
+/** What squeue and sinfo print follows from the jobs, but `--test-only` answers for a job that is never submitted. */
+function answerTo(world: World, command: CommandId): string {
+  const report = world.reports.get(command);
+  const foreseen = report?.output.filter((line) => /^(sbatch|srun|allocation failure):/.test(line)).join(' ');
+  const error = errorOf(world, command);
+  return error === undefined ? foreseen || 'no error' : `fails: ${error}`;
 }
 
-/** In order of submission. A null world is a variant that could not be played. */
-export function findDifferences(worlds: readonly (World | null)[]): Difference[] {
-  return unique(worlds.flatMap((world) => [...(world?.records.keys() ?? [])])).flatMap((key) => {
-    const records = worlds.map((world) => world?.records.get(key));
-    const outcomes = records.map((record, place) => (worlds[place] ? outcomeOf(record) : '–'));
-    const text = records.find(Boolean)?.origin.text ?? '';
-    return unique(outcomes.filter((_, place) => worlds[place])).length > 1 ? [{ key, text, outcomes }] : [];
+export function findDifferences(runs: Runs, most: number): Differences {
+  const base = runs.findIndex(Boolean);
+  const played = runs.filter((run) => run !== null);
+  const listed: Difference[] = [];
+  const counts = runs.map(() => 0);
+  let count = 0;
+  /** Only those that are listed are put into words, as a long run has many thousands. */
+  function note(differs: (run: Run, column: number) => boolean, describe: () => Difference): boolean {
+    const columns = runs.flatMap((run, column) => (run && column !== base && differs(run, column) ? [column] : []));
+    for (const column of columns) counts[column] = at(counts, column) + 1;
+    if (columns.length > 0 && count++ < most) listed.push(describe());
+    return columns.length > 0;
+  }
+  if (played.length < 2) return { listed, count, counts };
+
+  const { world: first } = at(played, 0);
+  const accounted = new Set<CommandId>();
+  for (const key of unique(played.flatMap(({ world }) => [...world.records.keys()]))) {
+    const outcomes = runs.map((run) => run && outcomeOf(run.world, key));
+    const differs = note(
+      ({ world }, column) =>
+        !sameOutcome(outcomes[base] ?? null, outcomes[column] ?? null) || ranksDiffer(key, first, world),
+      () => describeWork(key, runs, outcomes),
+    );
+    if (differs) for (const { world } of played) accounted.add(world.records.get(key)?.origin.command.id ?? '');
+  }
+  const texts = new Map(
+    played
+      .toReversed()
+      .flatMap(({ plan }) => plan.commands.flatMap((one) => (one.kind === 'run' ? [[one.id, one.text] as const] : []))),
+  );
+  for (const [id, text] of texts) {
+    if (accounted.has(id)) continue;
+    const outcomes = runs.map((run) => (run ? answerTo(run.world, id) : UNPLAYED));
+    note(
+      (_, column) => outcomes[column] !== outcomes[base],
+      () => ({ key: `c:${id}`, text, outcomes, ranks: [], rankCount: 0 }),
+    );
+  }
+  return { listed, count, counts };
+}
+
+/** Every step whose ranks are not the same in all the variants that launch it. */
+export function stepsWithOtherRanks(worlds: readonly World[]): WorkKey[] {
+  return unique(worlds.flatMap(({ records }) => [...records.keys()])).filter((key) => {
+    const [first, ...others] = worlds.flatMap(({ records }) => launchedStep(records.get(key)) ?? []);
+    return first !== undefined && others.some((other) => !sameRanks(first, other));
   });
 }

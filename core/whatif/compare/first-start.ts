@@ -6,7 +6,7 @@ import { worldAt, type Run } from '../../simulate/run';
 import type { World } from '../../simulate/world';
 import { changeFlags, findCommand } from '../../syntax/command/edit-flags';
 import { formatSpan } from '../measure/metric-table';
-import { describePlace } from './differences';
+import { describePlace } from './outcome';
 import { variantsOf } from './variants';
 
 export interface StartChance {

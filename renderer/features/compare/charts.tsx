@@ -1,5 +1,5 @@
 import { area, bisectCenter, curveStepAfter, line, scaleLinear } from 'd3';
-import { useMemo, type PointerEvent, type ReactElement } from 'react';
+import { useMemo, type CSSProperties, type PointerEvent, type ReactElement } from 'react';
 import {
   formatMetric,
   formatSpan,
@@ -11,6 +11,7 @@ import {
   type Stop,
 } from '../../../core';
 import { variantColour } from './variant-name';
+import './charts.css';
 
 const SERIES = [
   { key: 'gpu', label: 'GPUs held', unit: 'share' },
@@ -134,7 +135,8 @@ export function Charts(props: ChartsProps): ReactElement {
   return (
     <div
       className={`charts ${shown.length > 6 ? 'many' : ''}`}
-      style={{ gridTemplateColumns: `repeat(${Math.ceil(shown.length / 2)}, minmax(0, 1fr))` }}
+      tabIndex={0}
+      style={{ '--columns': Math.ceil(shown.length / 2) } as CSSProperties}
     >
       {shown.map((series) => (
         <Chart key={series.key} series={series} {...props} />

@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import { adoptVariant, variantOf, type ClusterSource, type Plan, type Variant, type Workload } from '../../../core';
 import { changePlan } from '../../state/document';
 import { notify } from '../../state/notices';
+import { replaceCluster } from '../../state/plan-files';
 import { service } from '../../state/service';
 import { getApp } from '../../state/store';
 
@@ -56,7 +57,13 @@ export function forkCluster(name: string, cluster: ClusterSource): number {
   return addVariant(variantOf(plan, { name }, { ...plan, cluster }));
 }
 
-export const makeThePlan = (place: number): void => changePlan(adoptVariant(getApp().plan, place, freeName('Before')));
+export function makeThePlan(place: number): void {
+  setCompare({ editing: null });
+  const { plan } = getApp();
+  const adopted = adoptVariant(plan, place, freeName('Before'));
+  if (plan.variants?.[place]?.cluster) replaceCluster(adopted);
+  else changePlan(adopted);
+}
 
 export const setWorkload = (workload: Workload): void => changePlan({ ...getApp().plan, workload });
 

@@ -1,14 +1,16 @@
 import type { ReactElement } from 'react';
 import { attempt } from '../../state/notices';
-import { useApp } from '../../state/store';
 import { Segmented } from '../../ui/fields';
 import { AdvisorView } from './advisor/advisor-view';
 import { ensureWorkload, setCompare, useCompare } from './compare-state';
 import { ForkMenu } from './fork-menu';
+import { useOpenedPlan } from './opened-plans';
+import { useWorkload } from './use-workload';
 import { VariantEditor } from './variant-editor';
 import { VariantsView } from './variants-view';
 import { WorkloadEditor } from './workload-editor';
 import './compare.css';
+import './editors.css';
 
 const VIEWS = [
   ['variants', 'Side by side'],
@@ -19,9 +21,9 @@ const WORK = [
   ['workload', 'Workload'],
 ] as const;
 
-export function CompareTab(): ReactElement {
+function Tab(): ReactElement {
   const { view, playsCommands, editing } = useCompare();
-  const workload = useApp(({ plan }) => plan.workload);
+  const { workload, isSuggested } = useWorkload(view === 'advisor');
   const playsWorkload = workload !== undefined && (view === 'advisor' || !playsCommands);
   return (
     <div className="compare">
@@ -45,10 +47,13 @@ export function CompareTab(): ReactElement {
         )}
       </div>
       <div className="compare-body">
-        {playsWorkload && <WorkloadEditor workload={workload} />}
+        {playsWorkload && <WorkloadEditor workload={workload} isSuggested={isSuggested} />}
         {view === 'advisor' ? <AdvisorView /> : <VariantsView playsWorkload={playsWorkload} />}
         {view === 'variants' && editing && <VariantEditor {...editing} />}
       </div>
     </div>
   );
 }
+
+/** Starts afresh with each plan that is opened. */
+export const CompareTab = (): ReactElement => <Tab key={useOpenedPlan()} />;

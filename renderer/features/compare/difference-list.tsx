@@ -1,61 +1,86 @@
-import { useEffect, type ReactElement } from 'react';
-import type { Comparison, WorkKey } from '../../../core';
+import { useEffect, useMemo, type ComponentProps, type ReactElement } from 'react';
+import type { Comparison, Difference } from '../../../core';
 import { Empty } from '../../ui/fields';
 import { grouped } from '../../ui/numbers';
 import { VirtualList } from '../../ui/virtual-list';
-import { DiffText } from './diff-text';
+import type { Focus } from './use-ranks';
 import { VariantName } from './variant-name';
+import { Verdicts } from './verdicts';
 
-interface DifferenceListProps {
+export interface DifferenceListProps {
   readonly comparison: Comparison;
-  readonly onPoint: (key: WorkKey | null) => void;
+  readonly picked: Focus | null;
+  readonly onPoint: (focus: Focus | null) => void;
+  readonly onPick: (focus: Focus) => void;
 }
 
-export function DifferenceList({ comparison, onPoint }: DifferenceListProps): ReactElement {
+/** Of a step that is not picked. */
+const RANKS_SHOWN = 2;
+
+function ByVariant({ comparison, words }: { comparison: Comparison; words: readonly string[] }): ReactElement {
+  return (
+    <span className="grow">
+      {comparison.variants.map(({ name }, column) => (
+        <span key={column} className={`by-variant ${column > 0 && words[column] !== words[0] ? '' : 'muted'}`}>
+          <VariantName column={column} name={name} />
+          <span>{words[column]}</span>
+        </span>
+      ))}
+    </span>
+  );
+}
+
+function Row({ difference, ...list }: DifferenceListProps & { difference: Difference }): ReactElement {
+  const { comparison, picked, onPoint, onPick } = list;
+  const { key, text, outcomes, ranks, rankCount } = difference;
+  const shown = picked?.key === key ? ranks : ranks.slice(0, RANKS_SHOWN);
+  const choice = (rank?: number): ComponentProps<'button'> => ({
+    'aria-pressed': picked?.key === key && picked.rank === rank,
+    onPointerEnter: () => onPoint({ key, rank }),
+    onPointerLeave: () => onPoint(null),
+    onClick: () => onPick({ key, rank }),
+  });
+  return (
+    <div className="difference">
+      <button type="button" className="difference-choice" {...choice()}>
+        <code>{text}</code>
+        <ByVariant comparison={comparison} words={outcomes} />
+      </button>
+      {shown.map(({ rank, seats }) => (
+        <button key={rank} type="button" className="difference-choice of-rank" {...choice(rank)}>
+          <b>Rank {rank}</b>
+          <ByVariant comparison={comparison} words={seats} />
+        </button>
+      ))}
+      {rankCount > shown.length && (
+        <p className="muted compare-note">
+          {grouped(rankCount)} ranks differ in all.{shown.length < ranks.length && ' Choose the step to list more.'}
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function DifferenceList(props: DifferenceListProps): ReactElement {
+  const { comparison, onPoint } = props;
   const { variants, differences, differenceCount } = comparison;
   useEffect(() => () => onPoint(null), [onPoint]);
+  // The verdicts scroll away with the rows, as the pane is too low to keep both in view.
+  const items = useMemo(() => [null, ...differences], [differences]);
   if (variants.length < 2) return <Empty text="Fork the plan to see what lands differently." />;
   const unlisted = differenceCount - differences.length;
   return (
     <section className="differences" aria-label="Differences">
-      <div className="difference-files">
-        {variants.map(
-          ({ name, configDiff }, column) =>
-            configDiff && (
-              <details key={column} className="difference">
-                <summary>Configuration of {name}</summary>
-                <DiffText diff={configDiff} />
-              </details>
-            ),
+      <VirtualList className="compare-scroll" aria-label="Jobs and steps that differ" items={items} rowHeight={64}>
+        {(difference, place) => (
+          <>
+            {difference ? <Row difference={difference} {...props} /> : <Verdicts comparison={comparison} />}
+            {unlisted > 0 && place === differences.length && (
+              <p className="difference muted">And {grouped(unlisted)} more.</p>
+            )}
+          </>
         )}
-      </div>
-      {differenceCount === 0 ? (
-        <p className="difference muted">Every job and step lands alike.</p>
-      ) : (
-        <VirtualList
-          className="compare-scroll"
-          aria-label="Jobs and steps that differ"
-          items={differences}
-          rowHeight={64}
-        >
-          {({ key, text, outcomes }, place) => (
-            <>
-              <div className="difference" onPointerEnter={() => onPoint(key)} onPointerLeave={() => onPoint(null)}>
-                <code>{text}</code>
-                {variants.map(({ name }, column) => (
-                  <p key={column} className={column > 0 && outcomes[column] !== outcomes[0] ? '' : 'muted'}>
-                    <VariantName column={column} name={name} />
-                    <span>{outcomes[column]}</span>
-                  </p>
-                ))}
-              </div>
-              {unlisted > 0 && place === differences.length - 1 && (
-                <p className="difference muted">And {grouped(unlisted)} more.</p>
-              )}
-            </>
-          )}
-        </VirtualList>
-      )}
+      </VirtualList>
     </section>
   );
 }

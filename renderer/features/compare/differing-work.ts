@@ -15,6 +15,7 @@ const sameMembers = (a: readonly number[], b: readonly number[]): boolean =>
 
 const sameHolding = (a: Holding, b: Holding): boolean =>
   a.tasks === b.tasks &&
+  a.memory === b.memory &&
   sameMembers(a.cores, b.cores) &&
   pairwise(
     a.gres,
@@ -39,13 +40,14 @@ function faresAlike(key: WorkKey, a: ShownCluster, b: ShownCluster): boolean {
   );
 }
 
-/** The jobs and steps that are not in the same state and place in every variant. */
-export function differingWork([first, ...others]: readonly ShownCluster[]): WorkKey[] {
+/** The jobs and steps that are not in the same state and place in every variant, or are among those whose ranks have `moved`. */
+export function differingWork([first, ...others]: readonly ShownCluster[], moved: ReadonlySet<WorkKey>): WorkKey[] {
   if (!first) return [];
   const differing = new Set<WorkKey>();
   for (const other of others) {
-    for (const { work } of first.picture.live.values())
-      if (!faresAlike(work.key, first, other)) differing.add(work.key);
+    for (const { work, phase } of first.picture.live.values())
+      if ((phase.state === 'running' && moved.has(work.key)) || !faresAlike(work.key, first, other))
+        differing.add(work.key);
     for (const { work } of other.picture.live.values()) if (!first.picture.live.has(work.key)) differing.add(work.key);
   }
   return [...differing];

@@ -16,7 +16,7 @@ export function FirstStart({ plan }: { plan: Plan }): ReactElement {
   const chances = value?.ok ? value.value : [];
   return (
     <div className="stack compare-scroll">
-      <label className="row">
+      <label className="row first-job">
         <span className="muted">After the last submission</span>
         <input
           className="input mono grow"
@@ -32,7 +32,11 @@ export function FirstStart({ plan }: { plan: Plan }): ReactElement {
       ) : (
         ask && !value && <p className="muted">Trying each partition…</p>
       )}
-      <table className="table" aria-label="Where the job starts first" aria-busy={ask !== null && !answer.fresh}>
+      <table
+        className="table first-starts"
+        aria-label="Where the job starts first"
+        aria-busy={ask !== null && !answer.fresh}
+      >
         <tbody>
           {chances.map(({ variant, partition, wait, summary, place }, turn) => (
             <tr key={turn}>

@@ -40,7 +40,7 @@ async function compare(
   const simulations: (Simulation | null)[] = [];
   for (const [column, size] of sizes.entries())
     simulations.push(size > MOST_PICTURED ? null : await simulationOf(service, plan, column));
-  return { ...comparison, simulations };
+  return { ...comparison, simulations, movedSteps: await service.movedSteps({ plan }) };
 }
 
 export interface Comparing extends SideAnswer<PicturedComparison> {

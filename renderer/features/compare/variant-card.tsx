@@ -1,29 +1,28 @@
 import { ArrowUpToLine, Pencil, Trash2, TriangleAlert } from 'lucide-react';
-import { useMemo, type ReactElement } from 'react';
-import type { Sample, VariantOutcome, WorkKey } from '../../../core';
-import { useTheme } from '../../state/derived';
+import type { ReactElement, ReactNode } from 'react';
+import type { VariantOutcome } from '../../../core';
 import { IconButton, Tip } from '../../ui/button';
-import { ClusterMap } from '../../ui/cluster-map';
+import { onFirstClick } from '../../ui/first-click';
 import { grouped } from '../../ui/numbers';
 import { makeThePlan, removeVariant, setCompare } from './compare-state';
-import type { ShownCluster } from './differing-work';
 import { MOST_PICTURED } from './use-comparison';
 import { VariantName } from './variant-name';
+import { toneOf } from './verdicts';
 
 interface VariantCardProps {
   readonly column: number;
   readonly outcome: VariantOutcome;
-  readonly sample: Sample | undefined;
-  readonly shown: ShownCluster | null;
-  readonly emphasis: readonly WorkKey[];
+  /** Of the whole comparison. It stands on the plan's card, which has no verdict. */
+  readonly summary: string | null;
+  readonly onExplain: () => void;
+  /** Its map, where it has one. */
+  readonly children: ReactNode;
 }
 
 const CAVEATS_SHOWN = 6;
 
-export function VariantCard({ column, outcome, sample, shown, emphasis }: VariantCardProps): ReactElement {
-  const { name, problem, caveats, configDiff } = outcome;
-  const theme = useTheme();
-  const scene = useMemo(() => shown && { ...shown, theme, emphasis }, [shown, theme, emphasis]);
+export function VariantCard({ column, outcome, summary, onExplain, children }: VariantCardProps): ReactElement {
+  const { name, problem, caveats, configDiff, verdict } = outcome;
   const place = column - 1;
   const part = configDiff === '' ? 'flags' : (/^--- a\/([^\t\n]+)/m.exec(configDiff)?.[1] ?? 'slurm.conf');
   return (
@@ -32,7 +31,6 @@ export function VariantCard({ column, outcome, sample, shown, emphasis }: Varian
         <h2>
           <VariantName column={column} name={name} />
         </h2>
-        {Boolean(sample?.waiting) && <span className="badge muted">{sample?.waiting} waiting</span>}
         {caveats.length > 0 && (
           <Tip
             text={caveats.slice(0, CAVEATS_SHOWN).map((caveat) => (
@@ -50,9 +48,8 @@ export function VariantCard({ column, outcome, sample, shown, emphasis }: Varian
             </span>
           </Tip>
         )}
-        <span className="grow" />
         {column > 0 && (
-          <>
+          <span className="variant-actions">
             <IconButton
               small
               label="Edit this variant"
@@ -64,23 +61,28 @@ export function VariantCard({ column, outcome, sample, shown, emphasis }: Varian
               label="Make this the plan"
               icon={ArrowUpToLine}
               disabled={problem !== null}
-              onClick={() => makeThePlan(place)}
+              onClick={onFirstClick(() => makeThePlan(place))}
             />
             <IconButton
               small
               label="Remove this variant"
               icon={Trash2}
-              onClick={() => {
-                setCompare({ editing: null });
-                removeVariant(place);
-              }}
+              onClick={onFirstClick(() => removeVariant(place))}
             />
-          </>
+          </span>
         )}
       </header>
-      {scene ? (
-        <ClusterMap scene={scene} label={`Map of ${name}`} />
-      ) : (
+      {summary !== null && (
+        <button
+          type="button"
+          className={`variant-verdict ${verdict ? toneOf(verdict) : 'muted'}`}
+          title={verdict?.text ?? summary}
+          onClick={onExplain}
+        >
+          <span>{verdict?.text ?? summary}</span>
+        </button>
+      )}
+      {children ?? (
         <div className="empty">
           {problem === null ? (
             <p>There is no map of over {grouped(MOST_PICTURED)} jobs and steps. The figures cover them all.</p>

@@ -19,6 +19,7 @@ interface FlagsProps {
 const MOST_COMMANDS = 60;
 
 function Flags({ plan, own, place }: FlagsProps): ReactElement {
+  const reports = useApp(({ played }) => played?.simulation.reports);
   const commands = own.commands.filter((command) => command.kind === 'run');
   function change(id: string, words: { text: string } | { script: string }): void {
     const edited = editCommands(own, { kind: 'edit', id, ...words });
@@ -32,7 +33,10 @@ function Flags({ plan, own, place }: FlagsProps): ReactElement {
         const changed =
           original?.kind === 'run' && (original.text !== command.text || original.script !== command.script);
         return (
-          <div key={command.id} className={`variant-command ${changed ? 'changed' : ''} ${command.in ? 'nested' : ''}`}>
+          <div
+            key={command.id}
+            className={`variant-command ${changed ? 'changed' : ''} ${(reports?.get(command.id)?.typed ?? command).in ? 'nested' : ''}`}
+          >
             <textarea
               className="input mono"
               spellCheck={false}

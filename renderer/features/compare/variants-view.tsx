@@ -4,24 +4,26 @@ import { sampleAt, type PicturedComparison, type Plan, type WorkKey } from '../.
 import { pictureAt } from '../../draw/picture';
 import { useApp } from '../../state/store';
 import { Button } from '../../ui/button';
-import { Empty, Segmented } from '../../ui/fields';
+import { Empty } from '../../ui/fields';
 import { grouped } from '../../ui/numbers';
-import { Charts } from './charts';
+import { useSize } from '../../ui/use-size';
+import { useCompare } from './compare-state';
 import { ComparisonStatus } from './comparison-status';
-import { DifferenceList } from './difference-list';
 import { differingWork } from './differing-work';
-import { FirstStart } from './first-start';
 import { forkToEdit } from './fork-menu';
-import { MetricsTable } from './metrics-table';
 import { Playhead } from './playhead';
+import { ResultPanes, type Pane } from './result-panes';
+import { stopOfWork } from './stop-of-work';
 import { useComparison } from './use-comparison';
+import { useRanks, type Focus } from './use-ranks';
 import { VariantCard } from './variant-card';
+import { VariantMap } from './variant-map';
+import './variants.css';
 
-const PANES = [
-  ['charts', 'Charts'],
-  ['differences', 'Differences'],
-  ['first', 'Who starts it first?'],
-] as const;
+/** In pixels, as in the style sheet. */
+const NARROWEST_CARD = 143;
+/** A card that is narrower gives its name a line of its own. */
+const ROOMY_CARD = 230;
 
 /** Where work ends by itself the cluster ends up empty, so the playhead starts at the fullest moment. */
 function openingStop({ stops, variants: [plan] }: PicturedComparison): number {
@@ -38,9 +40,10 @@ interface ResultsProps {
 function Results({ plan, comparison, fresh }: ResultsProps): ReactElement {
   const playsWorkload = plan.workload !== undefined;
   const [moved, setMoved] = useState<{ playsWorkload: boolean; place: number } | null>(null);
-  const [pane, setPane] = useState<(typeof PANES)[number][0]>('charts');
+  const [pane, setPane] = useState<Pane>('figures');
   const [highlights, setHighlights] = useState(true);
-  const [pointed, setPointed] = useState<WorkKey | null>(null);
+  const [pointed, setPointed] = useState<Focus | null>(null);
+  const [picked, setPicked] = useState<Focus | null>(null);
 
   const opening = useMemo(() => openingStop(comparison), [comparison]);
   const place = Math.min(moved?.playsWorkload === playsWorkload ? moved.place : opening, comparison.stops.length - 1);
@@ -58,15 +61,73 @@ function Results({ plan, comparison, fresh }: ResultsProps): ReactElement {
       };
     });
   }, [comparison, place]);
-  const differing = useMemo(() => differingWork(columns.flatMap(({ shown }) => shown ?? [])), [columns]);
-  const emphasis = useMemo(() => (pointed ? [pointed] : highlights ? differing : []), [pointed, highlights, differing]);
+  const movedSteps = useMemo(() => new Set(comparison.movedSteps), [comparison]);
+  const differing = useMemo(
+    () =>
+      differingWork(
+        columns.flatMap(({ shown }) => shown ?? []),
+        movedSteps,
+      ),
+    [columns, movedSteps],
+  );
+  const isOnShow = ({ key }: Focus): boolean => columns.some(({ shown }) => shown?.picture.live.has(key));
+  const focus = [pointed, picked].find((one) => one && isOnShow(one));
+  const key = focus?.key;
+  const emphasis = useMemo(() => (key ? [key] : highlights ? differing : []), [key, highlights, differing]);
+  // Until the user chooses, a plan's own commands show the first step whose ranks differ.
+  const firstMoved = highlights && !playsWorkload ? differing.find((one) => movedSteps.has(one)) : undefined;
+  const ranked: WorkKey | undefined = key ?? firstMoved;
+  const ranks = useRanks(fresh ? plan : null, comparison, ranked);
+  const followed = pointed || focus?.isFromMap ? undefined : ranked;
+  const leadingRank = comparison.differences.find((one) => one.key === followed)?.ranks[0]?.rank;
+  const leadingTask = ranks?.[0]?.find(({ rank }) => rank === leadingRank);
+  const leadingNode = columns[0]?.shown?.cluster.nodes[leadingTask?.node ?? -1]?.name;
+
+  const [{ width }, measured] = useSize();
+  const edited = useCompare(({ editing }) => editing?.place);
+  // Where the editor leaves no room for every map, the variant that it edits is shown beside the plan.
+  const hasCard = (column: number): boolean =>
+    edited === undefined || width >= columns.length * NARROWEST_CARD || column === 0 || column === edited + 1;
+  const isNarrow = width > 0 && width < columns.filter((_, column) => hasCard(column)).length * ROOMY_CARD;
+
+  function pick(chosen: Focus): void {
+    const isSame = chosen.key === picked?.key && chosen.rank === picked.rank;
+    setPicked(isSame ? null : chosen);
+    setPointed(null);
+    if (!isSame) seek(stopOfWork(comparison, chosen.key, place));
+  }
 
   return (
     <div className="variants" aria-busy={!fresh}>
-      <div className="variant-cards">
-        {columns.map((facts, column) => (
-          <VariantCard key={column} column={column} emphasis={emphasis} {...facts} />
-        ))}
+      <div ref={measured} className={`variant-cards ${isNarrow ? 'narrow' : ''}`}>
+        {columns.map(
+          (facts, column) =>
+            hasCard(column) && (
+              <VariantCard
+                key={column}
+                column={column}
+                outcome={facts.outcome}
+                summary={columns.length > 1 ? comparison.summary : null}
+                onExplain={() => setPane('differences')}
+              >
+                {facts.shown && (
+                  <VariantMap
+                    key={String(playsWorkload)}
+                    name={facts.outcome.name}
+                    shown={facts.shown}
+                    waiting={facts.sample?.waiting ?? 0}
+                    emphasis={emphasis}
+                    step={ranked}
+                    tasks={ranks?.[column]}
+                    rank={focus?.rank}
+                    follows={fresh && followed !== undefined}
+                    node={leadingNode}
+                    onPick={(one) => setPicked(one === undefined ? null : { key: one, isFromMap: true })}
+                  />
+                )}
+              </VariantCard>
+            ),
+        )}
         {columns.length === 1 && (
           <div className="variant-card vacant">
             <Empty text="Fork the plan with other flags, another configuration or another cluster, and see both on one playhead.">
@@ -85,16 +146,17 @@ function Results({ plan, comparison, fresh }: ResultsProps): ReactElement {
           </label>
         )}
       </Playhead>
-      <div className="compare-results">
-        <MetricsTable variants={comparison.variants} />
-        <section className="compare-pane">
-          <Segmented label="Results" value={pane} options={PANES} onChange={setPane} />
-          {pane === 'charts' && <Charts comparison={comparison} place={place} onSeek={seek} />}
-          {pane === 'differences' && <DifferenceList comparison={comparison} onPoint={setPointed} />}
-          {pane === 'first' && <FirstStart plan={plan} />}
-          <p className="muted compare-note">{comparison.note}</p>
-        </section>
-      </div>
+      <ResultPanes
+        plan={plan}
+        comparison={comparison}
+        pane={pane}
+        onPane={setPane}
+        place={place}
+        onSeek={seek}
+        picked={picked}
+        onPoint={setPointed}
+        onPick={pick}
+      />
     </div>
   );
 }

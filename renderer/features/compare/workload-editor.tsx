@@ -46,16 +46,18 @@ function Kind({ kind, place, workload }: { kind: JobKind; place: number; workloa
   );
 }
 
-export function WorkloadEditor({ workload }: { workload: Workload }): ReactElement {
-  const [notes, setNotes] = useState<readonly string[]>([]);
+export function WorkloadEditor({ workload, isSuggested }: { workload: Workload; isSuggested: boolean }): ReactElement {
+  const [listed, setListed] = useState<{ workload: Workload; notes: readonly string[] } | null>(null);
+  const imported = listed?.workload.kinds.some((kind) => workload.kinds.includes(kind)) ? listed.notes : [];
+  const notes = isSuggested ? ['This is a made-up mix of jobs. Describe your own here, or import them.'] : imported;
   const change = (edit: Partial<Workload>): void => setWorkload({ ...workload, ...edit });
   async function importSacct(): Promise<void> {
     const [file] = await host.openFiles('files');
     if (!file) return;
-    const imported = await service.importSacct({ text: file.text, cluster: getApp().plan.cluster });
-    if (!imported.ok) return notify(`${file.name}: ${imported.problem}`, 'error');
-    setWorkload(imported.value.workload);
-    setNotes(imported.value.notes);
+    const read = await service.importSacct({ text: file.text, cluster: getApp().plan.cluster });
+    if (!read.ok) return notify(`${file.name}: ${read.problem}`, 'error');
+    setWorkload(read.value.workload);
+    setListed(read.value);
   }
   return (
     <aside className="workload stack" aria-label="Workload">

@@ -9,7 +9,7 @@ import { Empty, Segmented } from '../../../ui/fields';
 import { Progress } from '../progress';
 import { Proposal } from './proposal';
 import { Ranking } from './ranking';
-import { cancelSweep, startSweep, useSweep, type Swept } from './sweep';
+import { cancelSweep, startSweep, subjectOf, useSweep, type Swept } from './sweep';
 import { TradeOffChart } from './trade-off-chart';
 import './advisor.css';
 
@@ -25,9 +25,8 @@ function Results({ swept: { study, trials, skipped } }: { swept: Swept }): React
   const advice = useAnswer(
     useMemo(() => () => service.rankTrials({ ...study, trials, goal }), [study, trials, goal]),
   ).value;
-  const current = useApp(({ plan }) => plan.cluster === study.cluster && plan.workload === study.workload);
   const again = (
-    <Button look={current ? 'plain' : 'primary'} icon={Compass} onClick={() => attempt(startSweep)}>
+    <Button icon={Compass} onClick={() => attempt(startSweep)}>
       Sweep again
     </Button>
   );
@@ -48,10 +47,8 @@ function Results({ swept: { study, trials, skipped } }: { swept: Swept }): React
             setRank(1);
           }}
         />
-        <span className={`grow clip ${current ? 'muted' : 'warning'}`} role="status">
-          {current
-            ? `${counted(tried, 'configuration')} tried${refused > 0 ? `; Slurm would refuse ${refused}` : ''}`
-            : 'The cluster or the workload has changed since this sweep.'}
+        <span className="grow muted" role="status">
+          {`${counted(tried, 'configuration')} tried${refused > 0 ? `; Slurm would refuse ${refused}` : ''}`}
         </span>
         {again}
       </div>
@@ -60,7 +57,7 @@ function Results({ swept: { study, trials, skipped } }: { swept: Swept }): React
         <Ranking ranking={ranking} picked={rank} onPick={setRank} />
       </div>
       <div className="stack advisor-right">
-        {picked && <Proposal study={study} ranked={picked} current={current} />}
+        {picked && <Proposal study={study} ranked={picked} />}
         {ranking.every(({ metrics }) => !metrics.longestWait) && (
           <p className="warning compare-note">
             No job ever waits, so this workload says nothing about throughput. Give it more jobs, or less time between
@@ -79,6 +76,8 @@ function Results({ swept: { study, trials, skipped } }: { swept: Swept }): React
 
 export function AdvisorView(): ReactElement {
   const { progress, swept } = useSweep();
+  const plan = useApp((state) => state.plan);
+  const isCurrent = useMemo(() => swept !== null && subjectOf(swept.study) === subjectOf(plan), [swept, plan]);
   if (progress) {
     const { done, total } = progress;
     const text =
@@ -87,9 +86,17 @@ export function AdvisorView(): ReactElement {
         : 'Listing the choices…';
     return <Progress label="Sweep" {...{ text, done, total }} onCancel={cancelSweep} />;
   }
-  if (swept) return <Results swept={swept} />;
+  if (swept && isCurrent) return <Results swept={swept} />;
+  if (swept)
+    return (
+      <Empty text="The cluster or the workload has changed since this sweep, so its results no longer hold.">
+        <Button look="primary" icon={Compass} onClick={() => attempt(startSweep)}>
+          Sweep again
+        </Button>
+      </Empty>
+    );
   return (
-    <Empty text="The advisor plays a workload on each way to configure this cluster (GPU affinity, NUMA or L3 as socket, enforced binding, restricted cores, defaults and GPU sharing) and ranks the outcomes.">
+    <Empty text="The advisor plays the workload on the left on each way to configure this cluster (GPU affinity, NUMA or L3 as socket, enforced binding, restricted cores, defaults and GPU sharing) and ranks the outcomes.">
       <Button look="primary" icon={Compass} onClick={() => attempt(startSweep)}>
         Find the best configuration
       </Button>

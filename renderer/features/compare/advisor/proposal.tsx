@@ -1,7 +1,7 @@
 import { Check, Columns2, Copy } from 'lucide-react';
 import { useCallback, type ReactElement } from 'react';
 import type { Ranked, Study } from '../../../../core';
-import { changePlan, undo } from '../../../state/document';
+import { changePlan, undoOf } from '../../../state/document';
 import { copyText, notify } from '../../../state/notices';
 import { service, useAnswer } from '../../../state/service';
 import { getApp } from '../../../state/store';
@@ -10,8 +10,7 @@ import { forkCluster, setCompare } from '../compare-state';
 import { DiffText } from '../diff-text';
 import { nameOf } from './ranking';
 
-/** `current` says that the plan is still the one that was swept. */
-export function Proposal({ study, ranked, current }: { study: Study; ranked: Ranked; current: boolean }): ReactElement {
+export function Proposal({ study, ranked }: { study: Study; ranked: Ranked }): ReactElement {
   const { candidate, rank, gains, costs, caveats } = ranked;
   const { value, fresh } = useAnswer(
     useCallback(() => service.proposeCandidate({ ...study, candidate }), [study, candidate]),
@@ -41,10 +40,10 @@ export function Proposal({ study, ranked, current }: { study: Study; ranked: Ran
             <Button
               look="primary"
               icon={Check}
-              disabled={!fresh || !current}
+              disabled={!fresh}
               onClick={() => {
                 changePlan({ ...getApp().plan, cluster: proposal.cluster });
-                notify('The plan now has this configuration.', 'info', { label: 'Undo', run: undo });
+                notify('The plan now has this configuration.', 'info', undoOf());
               }}
             >
               Apply
@@ -59,7 +58,12 @@ export function Proposal({ study, ranked, current }: { study: Study; ranked: Ran
             >
               See side by side
             </Button>
-            <IconButton label="Copy the diff" icon={Copy} onClick={() => copyText(proposal.diff, 'the diff')} />
+            <IconButton
+              label="Copy the diff"
+              icon={Copy}
+              disabled={!fresh}
+              onClick={() => copyText(proposal.diff, 'the diff')}
+            />
           </div>
           <DiffText diff={proposal.diff} />
         </>

@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import { spreadOver, upTo, type Candidate, type Study, type Trial } from '../../../../core';
 import { host, type SideWorker } from '../../../host';
 import { notify } from '../../../state/notices';
-import { getApp } from '../../../state/store';
+import { getApp, useApp } from '../../../state/store';
 import { ensureWorkload } from '../compare-state';
 
 export interface Swept {
@@ -27,6 +27,22 @@ export function cancelSweep(): void {
   crew = [];
   useSweep.setState({ progress: null });
 }
+
+export function forgetSweep(): void {
+  cancelSweep();
+  useSweep.setState({ swept: null });
+}
+
+/** All that a sweep's results depend on. By content, so that they are current again once a change is taken back. */
+export const subjectOf = ({ cluster, workload, siteFiles }: Partial<Study>): string =>
+  JSON.stringify([cluster, workload, siteFiles]);
+
+useApp.subscribe(({ plan }, before) => {
+  if (crew.length > 0 && plan !== before.plan && subjectOf(plan) !== subjectOf(before.plan)) {
+    cancelSweep();
+    notify('The sweep was stopped, as the cluster or the workload changed.');
+  }
+});
 
 export async function startSweep(): Promise<void> {
   await ensureWorkload();

@@ -1,0 +1,157 @@
+import * as Bits from '../../base/bitmap';
+import { formatHostlist } from '../../base/hostlist';
+import { at, cached, groupBy, unique } from '../../base/lists';
+import { formatRanges } from '../../base/ranges';
+import { counted, formatMemory } from '../../base/units';
+import type { NodeAllocation } from '../../model/allocation';
+import type { GresGrant } from '../../model/gres';
+import type { StepNode } from '../../model/step';
+import type { AnyRecord, Ending, Phase, WorkKey } from '../../simulate/records';
+import type { World } from '../../simulate/world';
+import { countRanks } from '../measure/samples';
+
+/** What becomes of a job or a step, in words that are equal only where the facts are. */
+export interface Outcome {
+  /** Whether, where and when it starts. */
+  readonly headline: string;
+  /** Each has its own place in the list, and is worth saying only where the variants disagree on it. */
+  readonly details: readonly string[];
+}
+
+type Part = NodeAllocation | StepNode;
+
+const partsOf = (record: AnyRecord): readonly Part[] =>
+  (record.kind === 'step' ? record.placement : record.allocation)?.nodes ?? [];
+
+function byNodes(parts: readonly Part[], describe: (part: Part) => string): string {
+  return [...groupBy(parts, describe)]
+    .map(([what, same]) => `${formatHostlist(same.map(({ node }) => node.name))}: ${what}`)
+    .join('; ');
+}
+
+/** Names the nodes only where they have different amounts. */
+function onEachNode(parts: readonly Part[], describe: (part: Part) => string): string {
+  const [only = '', another] = unique(parts.map(describe));
+  return another === undefined ? only : byNodes(parts, describe);
+}
+
+function describeGrant({ name, devices, count, shares }: GresGrant): string {
+  if (Bits.isEmpty(devices)) return `${count} ${name}`;
+  const indexes = formatRanges(Bits.members(devices));
+  if (shares) return `${shares.filter(Boolean).join('+')} ${name} on GPU ${indexes}`;
+  return `${name === 'gpu' ? 'GPU' : name} ${indexes}`;
+}
+
+export const describePlace = (record: AnyRecord): string =>
+  byNodes(partsOf(record), ({ cores, gres }) =>
+    [`cores ${formatRanges(typeof cores === 'bigint' ? Bits.members(cores) : cores)}`, ...gres.map(describeGrant)].join(
+      ', ',
+    ),
+  );
+
+/** "100 s" or "3 h 5 min 12 s": two times that differ must not read the same. */
+function exactSpan(span: number): string {
+  const seconds = Number(span.toFixed(3));
+  if (seconds < 120) return `${seconds} s`;
+  const amounts = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, Number((seconds % 60).toFixed(3))];
+  return ['h', 'min', 's'].flatMap((unit, place) => (amounts[place] ? `${amounts[place]} ${unit}` : [])).join(' ');
+}
+
+const typedCounts = new WeakMap<World, readonly number[]>();
+
+/** For each event, the number of the command that was typed at that very time; zero where none was. */
+const commandNumbers = (world: World): readonly number[] =>
+  cached(typedCounts, world, () => {
+    let count = 0;
+    let typedAt = -1;
+    return world.events.map(({ typed, time }) => {
+      if (typed) [count, typedAt] = [count + 1, time];
+      return time === typedAt ? count : 0;
+    });
+  });
+
+/** Where the clock stands still, only the commands tell sooner from later. */
+function when(world: World, { event }: Phase, submission: Phase): string {
+  const { time } = at(world.events, event);
+  const numbers = commandNumbers(world);
+  const command = numbers[event] === numbers[submission.event] ? 0 : numbers[event];
+  return `${time > 0 ? ` at ${exactSpan(time)}` : ''}${command ? ` after command ${command}` : ''}`;
+}
+
+const ENDINGS: Readonly<Record<Ending, string>> = {
+  completed: 'ends',
+  cancelled: 'is cancelled',
+  timeout: 'reaches its time limit',
+  'node-fail': 'loses a node',
+  failed: 'fails',
+  'job-ended': 'ends with its job',
+  'script-ended': 'ends with its script',
+  resized: 'ends as its job shrinks',
+};
+
+function describeTurn(record: AnyRecord, before: AnyRecord): string {
+  if (record.state === 'suspended') return before.state === 'suspended' ? '' : 'is suspended';
+  if (record.state === 'pending') return before.state === 'pending' ? '' : 'is requeued';
+  if (record.state === 'ended') return before.state === 'ended' ? '' : ENDINGS[record.ending ?? 'completed'];
+  if (record.state !== 'running') return '';
+  if (before.state === 'suspended') return 'resumes';
+  if (before.state !== 'running' || partsOf(record) !== partsOf(before)) return `runs on ${describePlace(record)}`;
+  if (record.kind === 'step' && before.kind === 'step' && record.finishedOn !== before.finishedOn)
+    return `has finished on ${formatHostlist(record.finishedOn)}`;
+  return '';
+}
+
+/** What happens to it from one of its phases on, such as a shrink, a suspension and its end. */
+function course(world: World, phases: readonly Phase[], from: number): string {
+  const turns: string[] = [];
+  for (let place = from + 1; place < phases.length; place++) {
+    const phase = at(phases, place);
+    const turn = describeTurn(phase.record, at(phases, place - 1).record);
+    if (turn !== '') turns.push(turn + when(world, phase, at(phases, 0)));
+  }
+  const last = at(phases, from).record;
+  // Work that takes no time starts and ends in one phase.
+  if (last.state === 'ended') turns.unshift(`${ENDINGS[last.ending ?? 'completed']} at once`);
+  return turns.join(', ') || (last.state === 'running' ? 'runs on' : '');
+}
+
+function amountsOf(record: AnyRecord): string[] {
+  const parts = partsOf(record);
+  const types = unique(parts.flatMap(({ gres }) => gres.map(({ name, type }) => (type ? `${name}:${type}` : name))));
+  const memory = ({ memory: held }: Part): string => `${formatMemory(held)}${parts.length > 1 ? ' a node' : ''}`;
+  return [
+    record.kind === 'job' ? `partition ${record.allocation?.partition.name}` : '',
+    onEachNode(parts, ({ cpus }) => `${counted(cpus, 'CPU')}${parts.length > 1 ? ' a node' : ''}`),
+    onEachNode(parts, memory),
+    types.join(', '),
+  ];
+}
+
+function describeStart(world: World, start: Phase, submission: Phase): string {
+  const { record } = start;
+  const { judged, local } = record.kind === 'step' ? countRanks(record) : { judged: 0, local: 0 };
+  const time = when(world, start, submission);
+  return [describePlace(record), judged > 0 && `${local} of ${judged} beside their GPU`, time && `starts${time}`]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** Null where it is not submitted. */
+export function outcomeOf(world: World, key: WorkKey): Outcome | null {
+  const phases = world.history.get(key) ?? [];
+  const last = phases.at(-1)?.record;
+  if (!last) return null;
+  if (last.refusal) return { headline: `refused: ${last.refusal.error}`, details: [] };
+  const first = phases.findIndex(({ record }) => record.clock.started !== null);
+  const start = phases[first];
+  if (start)
+    return {
+      headline: describeStart(world, start, at(phases, 0)),
+      details: [course(world, phases, first), ...amountsOf(start.record)],
+    };
+  const reason = last.state === 'ended' ? null : last.kind === 'job' ? last.reason : last.wait?.error;
+  return {
+    headline: world.cutShort ? 'has not started when the run is stopped' : 'never starts',
+    details: [reason ?? course(world, phases, 0)],
+  };
+}

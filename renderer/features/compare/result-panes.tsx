@@ -1,0 +1,50 @@
+import type { ReactElement } from 'react';
+import type { Plan } from '../../../core';
+import { Segmented } from '../../ui/fields';
+import { useSize } from '../../ui/use-size';
+import { Charts } from './charts';
+import { DifferenceList, type DifferenceListProps } from './difference-list';
+import { FirstStart } from './first-start';
+import { MetricsTable } from './metrics-table';
+import './results.css';
+
+const PANES = [
+  ['figures', 'Figures'],
+  ['charts', 'Charts'],
+  ['differences', 'Differences'],
+  ['first', 'Who starts it first?'],
+] as const;
+
+export type Pane = (typeof PANES)[number][0];
+
+/** In pixels: the figures' labels, each variant's column of them, and the least that a pane needs. */
+const [LABELS, COLUMN, PANE] = [165, 100, 330];
+
+interface ResultPanesProps extends DifferenceListProps {
+  readonly plan: Plan;
+  readonly pane: Pane;
+  readonly onPane: (pane: Pane) => void;
+  readonly place: number;
+  readonly onSeek: (place: number) => void;
+}
+
+/** The figures stand beside the other panes where there is room, and are a pane of their own where there is not. */
+export function ResultPanes({ plan, pane: wanted, onPane, place, onSeek, ...list }: ResultPanesProps): ReactElement {
+  const { comparison } = list;
+  const [{ width }, measured] = useSize();
+  const isTight = width > 0 && width < LABELS + comparison.variants.length * COLUMN + PANE;
+  const pane = wanted === 'figures' && !isTight ? 'charts' : wanted;
+  return (
+    <div ref={measured} className={`compare-results ${isTight ? 'tight' : ''}`}>
+      {!isTight && <MetricsTable variants={comparison.variants} />}
+      <section className="compare-pane">
+        <Segmented label="Results" value={pane} options={isTight ? PANES : PANES.slice(1)} onChange={onPane} />
+        {pane === 'figures' && <MetricsTable variants={comparison.variants} />}
+        {pane === 'charts' && <Charts comparison={comparison} place={place} onSeek={onSeek} />}
+        {pane === 'differences' && <DifferenceList {...list} />}
+        {pane === 'first' && <FirstStart plan={plan} />}
+        <p className="muted compare-note">{comparison.note}</p>
+      </section>
+    </div>
+  );
+}
