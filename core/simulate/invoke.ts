@@ -16,6 +16,7 @@ import { cancel, controlJobs, updateJob } from './control/job-control';
 import { updateNodes } from './control/node-control';
 import { submitJob, type JobOrder } from './jobs/submit-job';
 import { answerQuery } from './queries/answer';
+import { queryNotes } from './queries/notes';
 import type { Duration, JobRecord, Origin } from './records';
 import { submitSteps } from './steps/submit-step';
 import type { World } from './world';
@@ -209,8 +210,11 @@ function runControl(world: World, { words, span }: Invocation, origin: Origin, p
     return void problems.push(parsed.problem);
   }
   const command = parsed.value;
-  if (command.kind === 'show' || command.kind === 'squeue' || command.kind === 'sinfo')
-    return void report.output.push(answerQuery(world, command));
+  if (command.kind === 'show' || command.kind === 'squeue' || command.kind === 'sinfo') {
+    report.output.push(answerQuery(world, command));
+    report.notes.push(...queryNotes(world, command));
+    return;
+  }
   const error =
     command.kind === 'cancel'
       ? cancel(world, command)

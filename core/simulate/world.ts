@@ -29,6 +29,8 @@ export interface Report {
   readonly scriptDiagnostics: Diagnostic[];
   readonly gaps: Gap[];
   readonly output: string[];
+  /** Why figures in the output look odd. */
+  readonly notes: string[];
   readonly submitted: WorkKey[];
   /** A control command did not do what it was told. */
   failed: boolean;
@@ -154,6 +156,7 @@ export class World {
       scriptDiagnostics: [],
       gaps: [],
       output: [],
+      notes: [],
       submitted: [],
       failed: false,
     }));

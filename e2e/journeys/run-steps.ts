@@ -1,5 +1,6 @@
 import type { Locator, Page } from '@playwright/test';
 import { expect, idle, type Files } from './fixtures';
+import { addCommand } from './fixtures/planner';
 
 export const commandBar = (page: Page): Locator => page.getByRole('textbox', { name: 'Command', exact: true });
 
@@ -41,4 +42,24 @@ export async function pictureOf(page: Page): Promise<string> {
   await page.mouse.move(0, 0);
   await idle(page);
   return map(page).evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
+}
+
+/** A new plan, on the Run tab, with these lines typed in turn. */
+export async function planWith(page: Page, files: Files, ...lines: string[]): Promise<void> {
+  await newPlan(page, files);
+  await openRunTab(page);
+  for (const line of lines) await addCommand(page, line);
+}
+
+export async function fromRowMenu(page: Page, text: string, item: string): Promise<void> {
+  await rowOf(page, text).click({ button: 'right' });
+  await page.getByRole('menuitem', { name: item }).click();
+  await idle(page);
+}
+
+export async function reword(page: Page, text: string, line: string): Promise<void> {
+  await rowOf(page, text).press('F2');
+  await commandBar(page).fill(line);
+  await commandBar(page).press('Enter');
+  await idle(page);
 }

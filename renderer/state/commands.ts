@@ -105,10 +105,11 @@ export function addScript(name: string, script: string): void {
 
 /** Undefined takes back what the user set. */
 export function setDuration({ command: id, line, turn }: WorkView, seconds: number | undefined): void {
-  const command = getApp().plan.commands.find((other) => other.id === id);
-  if (command?.kind !== 'run') return;
+  const { plan, played } = getApp();
+  const [command, shown] = [plan, played?.plan ?? plan].map((one) => commandsById(one).get(id));
+  if (command?.kind !== 'run' || shown?.kind !== 'run') return;
   if (line === null) return void changeCommands({ kind: 'edit', id, duration: seconds });
-  const place = `${lineIdOf(command, line)}#${turn}`;
+  const place = `${lineIdOf(shown, line)}#${turn}`;
   const others = Object.entries(command.durations ?? {}).filter(([key]) => key !== place);
   changeCommands({
     kind: 'edit',

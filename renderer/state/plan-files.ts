@@ -5,7 +5,7 @@ import { changePlan } from './document';
 import { attempt, choose } from './notices';
 import { originOf, useOrigin, type Origin } from './origin';
 import { service } from './service';
-import { EMPTY_DRAFT, getApp, setApp, type AppState } from './store';
+import { FRESH_VIEW, getApp, setApp, type AppState } from './store';
 
 const fileStem = (): string =>
   getApp()
@@ -27,17 +27,7 @@ export function showPlan(plan: Plan, state: Partial<AppState> = {}, origin = ori
     past: [],
     future: [],
     place: { name: '', handle: null },
-    played: null,
-    playhead: null,
-    clock: null,
-    playing: false,
-    selected: null,
-    hovered: null,
-    inspection: null,
-    spotlight: null,
-    draft: EMPTY_DRAFT,
-    preview: null,
-    script: null,
+    ...FRESH_VIEW,
     ...state,
   });
 }

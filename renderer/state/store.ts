@@ -85,20 +85,39 @@ const NO_PLAN: Plan = { title: '', slurm: '26.05', cluster: { files: {}, hardwar
 
 export const EMPTY_DRAFT: Draft = { text: '', editing: null };
 
+/** What the window has worked out or been told about one plan, before it has seen any. */
+export const FRESH_VIEW = {
+  played: null,
+  playhead: null,
+  clock: null,
+  detailsAt: null,
+  playing: false,
+  selected: null,
+  hovered: null,
+  inspection: null,
+  spotlight: null,
+  draft: EMPTY_DRAFT,
+  preview: null,
+  script: null,
+} satisfies Partial<AppState>;
+
 export const useApp = create<AppState>(() => ({
-  ...{ plan: NO_PLAN, past: [], future: [], saved: NO_PLAN, place: { name: '', handle: null } },
-  ...{ played: null, findings: [], refused: false },
-  ...{ playhead: null, clock: null, detailsAt: null, playing: false, speed: 1 },
-  ...{
-    selected: null,
-    hovered: null,
-    inspection: null,
-    spotlight: null,
-    draft: EMPTY_DRAFT,
-    preview: null,
-    script: null,
-  },
-  ...{ tab: 'run', dialog: null, choice: null, notices: [], presenting: false, osIds: false, theme: 'light' },
+  ...FRESH_VIEW,
+  plan: NO_PLAN,
+  past: [],
+  future: [],
+  saved: NO_PLAN,
+  place: { name: '', handle: null },
+  findings: [],
+  refused: false,
+  speed: 1,
+  tab: 'run',
+  dialog: null,
+  choice: null,
+  notices: [],
+  presenting: false,
+  osIds: false,
+  theme: 'light',
 }));
 
 export const getApp = useApp.getState;

@@ -22,8 +22,9 @@ export function workItems(work: WorkView, cluster: ClusterView): MenuItem[] {
   const end = { label: `End ${work.kind}${label ? ` ${label}` : ''}`, run: () => endWork(work) };
   if (label === null) return [end];
   if (work.kind === 'step') {
+    const busy = nodes.filter(({ tasks }) => tasks > 0);
     const names =
-      nodes.length > 1 ? nodes.slice(0, MOST_NODE_ITEMS).map(({ node }) => cluster.nodes[node]?.name ?? '') : [];
+      busy.length > 1 ? busy.slice(0, MOST_NODE_ITEMS).map(({ node }) => cluster.nodes[node]?.name ?? '') : [];
     return [
       end,
       ...names.map((name) => ({ label: `End its tasks on ${name}`, run: () => endWork(work, name) })),

@@ -32,6 +32,8 @@ export interface CommandReport {
   readonly scriptDiagnostics: readonly Diagnostic[];
   readonly gaps: readonly Gap[];
   readonly output: readonly string[];
+  /** Why figures in the output look odd. */
+  readonly notes: readonly string[];
   /** The line and the shell that it came to, where the plan leaves those to the moment. */
   readonly typed?: Pick<RunCommand, 'text' | 'in'>;
 }
@@ -54,11 +56,12 @@ export interface Simulation {
   readonly cutShort: boolean;
 }
 
-export const reportView = ({ diagnostics, scriptDiagnostics, gaps, output, typed }: Report): CommandReport => ({
+export const reportView = ({ diagnostics, scriptDiagnostics, gaps, output, notes, typed }: Report): CommandReport => ({
   diagnostics,
   scriptDiagnostics,
   gaps,
   output,
+  notes,
   ...(typed && { typed: { text: typed.text, in: typed.in } }),
 });
 
