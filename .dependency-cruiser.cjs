@@ -8,6 +8,7 @@ const coreLayers = {
   site: ['slurm', 'plan', 'syntax', 'model', 'base'],
   simulate: ['site', 'slurm', 'plan', 'syntax', 'model', 'base'],
   explain: ['simulate', 'site', 'slurm', 'plan', 'syntax', 'model', 'base'],
+  export: ['simulate', 'site', 'slurm', 'plan', 'syntax', 'model', 'base'],
   whatif: ['explain', 'simulate', 'site', 'slurm', 'plan', 'syntax', 'model', 'base'],
 };
 

@@ -60,3 +60,4 @@ export { includesIn } from './site/import/sort-files';
 export { safeRelativePath } from './base/safe-path';
 export { CARRIER_ID, pageWithPlan } from './plan/plan-page';
 export { cleanText } from './syntax/saved-text';
+export type * from './service/export-service';

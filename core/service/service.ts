@@ -1,4 +1,5 @@
 import { createCheckService, type CheckService } from './check-service';
+import { createExportService, type ExportService } from './export-service';
 import { createImportService, type ImportService } from './import-service';
 import { createPlanService, type PlanService } from './plan-service';
 import { createSimulationService, type SimulationService } from './simulation-service';
@@ -11,6 +12,7 @@ export type Service = SimulationService &
   PlanService &
   SiteService &
   ImportService &
+  ExportService &
   CheckService &
   TeachingService &
   WhatIfService;
@@ -20,6 +22,7 @@ export const createService = (): Service => ({
   ...createPlanService(),
   ...createSiteService(),
   ...createImportService(),
+  ...createExportService(),
   ...createCheckService(),
   ...createTeachingService(),
   ...createWhatIfService(),

@@ -5,7 +5,6 @@ import type { WorkKey } from '../simulate/records';
 import { compareOutput, type CheckResult } from './teaching/check-output';
 import { listCheckableJobs, planCheck, type CheckableJob } from './teaching/check-plan';
 import { checkScript } from './teaching/check-script';
-import { exportScript } from './teaching/export-script';
 import { reportPlan, type PlanReport, type ReportRequest } from './teaching/report';
 
 interface CheckRequest {
@@ -18,26 +17,20 @@ export interface TeachingService {
   listLessons(request?: object): Lesson[];
   /** Plays a plan to its end, and tells what became of each job and step, and why. */
   reportPlan(request: ReportRequest): PlanReport;
-  /** The plan's commands as a script that runs on a cluster. */
-  exportScript(request: { plan: Plan }): string;
   listCheckableJobs(request: { plan: Plan }): CheckableJob[];
   /** A batch script that records where one job's tasks really run. */
   exportCheck(request: CheckRequest): Result<string, string>;
-  /** Sets what that script printed beside the prediction. */
+  /** Sets what that script printed beside the prediction, for whichever of the plan's jobs it is of. */
   importCheck(request: CheckRequest & { output: string }): Result<CheckResult, string>;
 }
 
 export const createTeachingService = (): TeachingService => ({
   listLessons: lessons,
   reportPlan,
-  exportScript: ({ plan }) => exportScript(plan),
   listCheckableJobs: ({ plan }) => listCheckableJobs(plan),
   exportCheck({ plan, job }) {
     const check = planCheck(plan, job);
     return check.ok ? succeed(checkScript(plan.title, check.value)) : check;
   },
-  importCheck({ plan, job, output }) {
-    const check = planCheck(plan, job);
-    return check.ok ? compareOutput(check.value, output, plan.slurm) : check;
-  },
+  importCheck: ({ plan, job, output }) => compareOutput(plan, output, job),
 });

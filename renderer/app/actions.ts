@@ -1,18 +1,18 @@
 import { isLive, phaseAt } from '../draw/picture';
-import { exportPage } from '../features/lessons/export-page';
 import { host } from '../host';
 import type { MenuEntry } from '../host/host';
-import { addScript, draftCommand, endWork } from '../state/commands';
+import { addScript, endWork, focusCommandBar } from '../state/commands';
 import { selectedWork } from '../state/derived';
 import { redo, undo } from '../state/document';
+import { showExport } from '../state/export-choice';
 import { openPlan, savePlan } from '../state/plan-files';
 import { attempt } from '../state/notices';
 import { stepBy, togglePlay } from '../state/playback';
 import { service } from '../state/service';
 import { getApp, positionOf, setApp, type AppState, type Tab } from '../state/store';
 import { applyTheme } from '../state/theme';
-import { exportCsv, exportPng, exportScript, exportSvg } from './exports';
 import { takeFiles } from './open-files';
+import { showCopies } from './recovery';
 
 /** One record feeds the menus, the palette and the shortcuts. */
 export interface Action extends Omit<MenuEntry, 'enabled'> {
@@ -48,6 +48,7 @@ export const ACTIONS: readonly Action[] = [
     { id: 'new', label: 'New plan', keys: 'CmdOrCtrl+N', run: fresh('blank', 'cluster') },
     { id: 'example', label: 'Open the example', run: fresh('example', 'run') },
     { id: 'open', label: 'Open plan…', keys: 'CmdOrCtrl+O', run: open('plan') },
+    { id: 'recover', label: 'Recover work…', run: showCopies },
   ]),
   ...group('File', 'import', [
     { id: 'open-folder', label: 'Import configuration folder…', keys: 'CmdOrCtrl+Shift+O', run: open('folder') },
@@ -58,11 +59,11 @@ export const ACTIONS: readonly Action[] = [
     { id: 'save-as', label: 'Save as…', keys: 'CmdOrCtrl+Shift+S', run: () => savePlan(true) },
   ]),
   ...group('File', 'export', [
-    { id: 'export-svg', label: 'Export picture as SVG…', run: exportSvg },
-    { id: 'export-png', label: 'Export picture as PNG…', run: exportPng },
-    { id: 'export-csv', label: 'Export tasks as CSV…', run: exportCsv },
-    { id: 'export-page', label: 'Export as a web page…', run: exportPage },
-    { id: 'export-script', label: 'Export as a script…', run: exportScript },
+    { id: 'export-svg', label: 'Export picture as SVG…', run: () => showExport('svg') },
+    { id: 'export-png', label: 'Export picture as PNG…', run: () => showExport('png') },
+    { id: 'export-csv', label: 'Export tasks as CSV…', run: () => showExport('csv') },
+    { id: 'export-page', label: 'Export as a web page…', run: () => showExport('html') },
+    { id: 'export-script', label: 'Export as a script…', run: () => showExport('sh') },
   ]),
   ...group('File', 'verify', [
     { id: 'verify', label: 'Check on my cluster…', run: () => setApp({ dialog: 'verify' }) },
@@ -105,7 +106,7 @@ export const ACTIONS: readonly Action[] = [
       id: 'type',
       label: 'Type a command',
       keys: 'CmdOrCtrl+L',
-      run: () => draftCommand(getApp().draft.text, getApp().draft.editing),
+      run: focusCommandBar,
     },
     { id: 'script', label: 'New batch script', run: () => addScript('job.sh', NEW_SCRIPT) },
     { id: 'finder', label: 'Find the flags…', keys: 'CmdOrCtrl+Shift+F', run: () => setApp({ dialog: 'finder' }) },

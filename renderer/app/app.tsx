@@ -2,10 +2,12 @@ import { Tabs, Tooltip } from 'radix-ui';
 import { useEffect, type ReactElement } from 'react';
 import { ClusterTab } from '../features/cluster/cluster-tab';
 import { CompareTab } from '../features/compare/compare-tab';
+import { ExportDialog } from '../features/export/export-dialog';
 import { FinderDialog } from '../features/finder/finder-dialog';
 import { LessonsTab } from '../features/lessons/lessons-tab';
 import { VerifyDialog } from '../features/verify/verify-dialog';
 import { setApp, useApp, type DialogName, type Tab } from '../state/store';
+import { prepareExport } from './exports';
 import { FaultBoundary } from './fault-boundary';
 import { Notices } from './notice-list';
 import { About, ChoiceDialog } from './overlays';
@@ -55,6 +57,9 @@ export function App(): ReactElement {
           <Overlay />
         </FaultBoundary>
       )}
+      <FaultBoundary>
+        <ExportDialog prepare={prepareExport} />
+      </FaultBoundary>
       <ChoiceDialog />
       <Notices />
     </Tooltip.Provider>

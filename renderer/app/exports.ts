@@ -1,40 +1,24 @@
+import type { ShareChoices } from '../../core';
 import { canvasSurface } from '../draw/canvas-surface';
-import { drawingOf, pictureSvg, type PictureOptions } from '../draw/svg';
+import { drawingOf, pictureSvg, type Drawing } from '../draw/svg';
 import { THEMES } from '../draw/tokens';
+import type { PreparedExport } from '../features/export/export-dialog';
 import { tasksCsv } from '../features/inspector/task-text';
+import { host } from '../host';
 import { shownPosition } from '../state/derived';
-import { exportAs } from '../state/plan-files';
+import type { ExportFormat } from '../state/export-choice';
 import { service } from '../state/service';
 import { getApp, type Played } from '../state/store';
 
 /** A canvas larger than this fails in some browsers. */
 const LONGEST_SIDE = 8192;
 
-function shown(): Played & { options: PictureOptions } {
-  const state = getApp();
-  const { played, theme, osIds, selected, inspection } = state;
-  if (!played) throw new Error('There is no picture to export yet.');
-  return {
-    ...played,
-    options: {
-      position: shownPosition(state),
-      theme: THEMES[theme],
-      title: played.plan.title,
-      osIds,
-      selected,
-      tasks: inspection?.tasks,
-    },
-  };
-}
+const asText = (name: string, text: string): PreparedExport => ({
+  parts: [{ name, text }],
+  data: () => Promise.resolve(text),
+});
 
-export function exportSvg(): Promise<boolean> {
-  const { simulation, options } = shown();
-  return exportAs('svg', pictureSvg(simulation, options));
-}
-
-export async function exportPng(): Promise<boolean> {
-  const { simulation, options } = shown();
-  const drawing = drawingOf(simulation, options);
+async function pngOf(drawing: Drawing): Promise<Uint8Array<ArrayBuffer>> {
   const scale = Math.min(2, LONGEST_SIDE / Math.max(drawing.width, drawing.height));
   const canvas = Object.assign(document.createElement('canvas'), {
     width: drawing.width * scale,
@@ -45,11 +29,25 @@ export async function exportPng(): Promise<boolean> {
   if (context) drawing.paint(canvasSurface(context));
   const blob = await new Promise<Blob | null>((resolve) => canvas.toBlob(resolve));
   if (!blob) throw new Error('The picture is too large for a PNG. Export it as SVG.');
-  return exportAs('png', new Uint8Array(await blob.arrayBuffer()));
+  return new Uint8Array(await blob.arrayBuffer());
 }
 
-export async function exportCsv(): Promise<boolean> {
-  const { plan, simulation } = shown();
+async function preparePicture({ plan }: Played, format: 'svg' | 'png'): Promise<PreparedExport> {
+  const state = getApp();
+  const { theme, osIds, selected, inspection } = state;
+  const position = shownPosition(state);
+  const options = { position, theme: THEMES[theme], title: plan.title, osIds, selected, tasks: inspection?.tasks };
+  const simulation = await service.simulateShared({ plan });
+  const picture = pictureSvg(simulation, options);
+  return {
+    picture,
+    parts: format === 'svg' ? [{ name: 'Title', text: plan.title }] : [],
+    data: async () => (format === 'svg' ? picture : await pngOf(drawingOf(simulation, options))),
+  };
+}
+
+async function prepareCsv({ plan }: Played): Promise<PreparedExport> {
+  const simulation = await service.simulateShared({ plan });
   const steps = simulation.work.flatMap((work) => {
     const start = work.kind === 'step' ? work.phases.find(({ state }) => state === 'running') : undefined;
     return start ? [{ work, start }] : [];
@@ -59,8 +57,20 @@ export async function exportCsv(): Promise<boolean> {
     const inspection = await service.inspect({ plan, key: work.key, position: start.event + 1 });
     inspected.push({ label: start.label ?? '', text: work.text, tasks: inspection?.tasks ?? [] });
   }
-  return exportAs('csv', tasksCsv(inspected, simulation.cluster));
+  return asText('Tasks', tasksCsv(inspected, simulation.cluster));
 }
 
-export const exportScript = async (): Promise<boolean> =>
-  exportAs('sh', await service.exportScript({ plan: getApp().plan }));
+/** One file that holds both the app and the shared plan. */
+async function preparePage(choices: ShareChoices): Promise<PreparedExport> {
+  const { plan, contents, warning } = await service.sharePlan({ plan: getApp().plan, ...choices });
+  return { parts: contents, warning, data: async () => host.pageWith(await service.writePlan({ plan })) };
+}
+
+export async function prepareExport(format: ExportFormat, choices: ShareChoices): Promise<PreparedExport> {
+  const { plan, played } = getApp();
+  if (format === 'html') return preparePage(choices);
+  if (format === 'sh') return asText('Script', await service.exportScript({ plan }));
+  if (!played)
+    return { parts: [], warning: 'There is no picture to export until the configuration’s errors are settled.' };
+  return format === 'csv' ? prepareCsv(played) : preparePicture(played, format);
+}

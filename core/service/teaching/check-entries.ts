@@ -33,6 +33,15 @@ function problemOf({ line, kind, fields }: Entry): string | null {
   return null;
 }
 
+/**
+ * A job that is killed, or a copy that fell short, can leave half a line at the end, and half a value still reads as one.
+ * So a last line counts only with a line break after it, or where nothing more could follow in it.
+ */
+function isCut(last: Entry): boolean {
+  const isOpenEnded = last.after.length === 0 && last.kind !== 'done' && last.kind !== 'step';
+  return isOpenEnded || problemOf(last) !== null;
+}
+
 /** The entries of the last run in an output, of which the first is of the kind `check`. */
 export function readEntries(output: string): Result<Entry[], string> {
   if (output.length > LIMITS.fileBytes) return fail(`The output can be at most ${LIMITS.fileBytes / 1e6} MB.`);
@@ -53,9 +62,9 @@ export function readEntries(output: string): Result<Entry[], string> {
     return fail(
       'This is not the output of a check: it has no line that starts with "stepscope check". Look for stepscope-check-JOBID.out.',
     );
-  // A job that is killed can leave half a line at the end.
   const last = entries.at(-1);
-  if (last && problemOf(last) !== null) entries.pop();
+  if (last && isCut(last)) entries.pop();
+  if (entries.length === 0) return fail('The output is cut off in its first line, so nothing could be compared.');
   const problem = entries.map(problemOf).find((found) => found !== null);
   return problem === undefined ? succeed(entries) : fail(problem);
 }

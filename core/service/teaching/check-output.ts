@@ -6,9 +6,10 @@ import { formatRanges, parseRanges, tidyRanges } from '../../base/ranges';
 import { fail, succeed, type Result } from '../../base/result';
 import { counted } from '../../base/units';
 import type { NodeAllocation } from '../../model/allocation';
-import type { StepRecord } from '../../simulate/records';
+import type { Plan } from '../../plan/plan';
+import type { StepRecord, WorkKey } from '../../simulate/records';
 import { field, readEntries, type Entry } from './check-entries';
-import type { CheckPlan } from './check-plan';
+import { checkedRun, jobCheck, jobsToCheck, predict, type CheckPlan } from './check-plan';
 import { fingerprint } from './check-script';
 import { tasksOf } from './task-rows';
 
@@ -39,10 +40,14 @@ export interface CheckedStep {
   /** What srun complained of. */
   readonly error: string | null;
   readonly same: boolean;
+  /** The output stops before all of it is told, and what there is does not differ. It is then not `same` either. */
+  readonly cutOff: boolean;
   readonly tasks: readonly CheckedTask[];
 }
 
 export interface CheckResult {
+  /** The job of the plan that the output is of. */
+  readonly job: WorkKey;
   /** The release that the cluster runs. */
   readonly slurm: string;
   readonly verdict: string;
@@ -60,6 +65,7 @@ function compareTasks(
   step: StepRecord | undefined,
   seen: readonly Entry[],
   standsFor: ReadonlyMap<string, string>,
+  isWhole: boolean,
 ): CheckedTask[] {
   const predicted = new Map(
     (step?.state === 'running' ? tasksOf(step) : []).map(({ rank, node, effectiveCpus, stepGpus, visibleDevices }) => [
@@ -84,7 +90,8 @@ function compareTasks(
     .map((rank) => {
       const [ours = null, theirs = null] = [predicted.get(rank), real.get(rank)];
       const renamed = theirs && { ...theirs, node: standsFor.get(theirs.node) ?? theirs.node };
-      const differs = (['node', 'cpus', 'gpus', 'visible'] as const).filter((name) => ours?.[name] !== renamed?.[name]);
+      const compared = isWhole || theirs ? (['node', 'cpus', 'gpus', 'visible'] as const) : [];
+      const differs = compared.filter((name) => ours?.[name] !== renamed?.[name]);
       return { rank, predicted: ours, real: theirs, differs };
     });
 }
@@ -125,11 +132,11 @@ function notesOn(
       `Your cluster runs Slurm ${slurm || 'of an unknown release'}, and the prediction is for ${release}.`,
     ],
     [
-      hosts.length !== held.length,
+      hosts.length > 0 && hosts.length !== held.length,
       `The job got ${counted(hosts.length, 'node')}, and ${held.length} on the plan’s idle cluster.`,
     ],
     [
-      held.some(({ node }, place) => node.name !== hosts[place]),
+      hosts.length > 0 && held.some(({ node }, place) => node.name !== hosts[place]),
       'The job ran on other nodes than in the plan, so nodes are matched by their order in the job.',
     ],
     [
@@ -143,12 +150,21 @@ function notesOn(
 
 const OUTCOMES: readonly Outcome[] = ['running', 'waiting', 'refused'];
 
-export function compareOutput(check: CheckPlan, output: string, release: string): Result<CheckResult, string> {
-  const read = readEntries(output);
-  if (!read.ok) return read;
-  const entries = read.value;
-  if (field(entries[0], 'plan').toLowerCase() !== fingerprint(check))
-    return fail('This output is from a check of other commands. Export the script again, and run that.');
+function verdictOn(steps: readonly CheckedStep[], slurm: string): string {
+  const told = steps.filter(({ cutOff }) => !cutOff).length;
+  const wrong = steps.filter(({ same, cutOff }) => !same && !cutOff).length;
+  const rest = `The output is cut off, so ${counted(steps.length - told, 'step')} could not be compared.`;
+  if (told === 0) return rest;
+  const all = told === steps.length ? `all ${told} steps` : `the first ${told} steps`;
+  const one = steps.length === 1 ? 'the one step' : 'the first step';
+  const found =
+    wrong === 0
+      ? `Slurm ${slurm} did as predicted in ${told === 1 ? one : all}.`
+      : `Slurm ${slurm} differs from the prediction in ${wrong} of ${counted(told, 'step')}.`;
+  return told === steps.length ? found : `${found} ${rest}`;
+}
+
+function compareEntries(check: CheckPlan, entries: readonly Entry[], release: string): Omit<CheckResult, 'job'> {
   const { prediction, actions } = check;
   const held = prediction.job('j:job').allocation?.nodes ?? [];
   const hosts = hostsIn(
@@ -168,22 +184,30 @@ export function compareOutput(check: CheckPlan, output: string, release: string)
       const [entry] = byStep.get(`step ${start}`) ?? [];
       const predicted = OUTCOMES.find((outcome) => outcome === step?.state) ?? 'refused';
       const real = OUTCOMES.find((outcome) => outcome === field(entry, 'state').toLowerCase()) ?? 'missing';
-      const tasks = compareTasks(step, byStep.get(`task ${start}`) ?? [], standsFor);
+      const seen = byStep.get(`task ${start}`) ?? [];
+      // Only the last step in the output can have lost tasks.
+      const isLast = entries.at(-1) === (seen.at(-1) ?? entry);
+      const isWhole =
+        entry !== undefined && (!isLast || real !== 'running' || seen.length === Number(field(seen[0], 'of') || NaN));
+      const tasks = compareTasks(step, seen, standsFor, isWhole);
+      const agrees = (real === predicted || real === 'missing') && tasks.every(({ differs }) => differs.length === 0);
       const error = entry?.after.find((line) => /error|fatal/.test(line))?.trim() ?? null;
-      return {
-        text: command,
-        predicted,
-        real,
-        error,
-        tasks,
-        same: predicted === real && tasks.every(({ differs }) => differs.length === 0),
-      };
+      return { text: command, predicted, real, error, tasks, same: agrees && isWhole, cutOff: agrees && !isWhole };
     });
   const slurm = field(entries[0], 'slurm');
-  const wrong = steps.filter(({ same }) => !same).length;
-  const verdict =
-    wrong === 0
-      ? `Slurm ${slurm} did as predicted in ${steps.length === 1 ? 'the one step' : `all ${steps.length} steps`}.`
-      : `Slurm ${slurm} differs from the prediction in ${wrong} of ${counted(steps.length, 'step')}.`;
-  return succeed({ slurm, verdict, steps, notes: notesOn(entries, held, hosts, release) });
+  return { slurm, verdict: verdictOn(steps, slurm), steps, notes: notesOn(entries, held, hosts, release) };
+}
+
+/** The output says which commands it is of, and so which job. Where several have the same, `likely` is taken. */
+export function compareOutput(plan: Plan, output: string, likely?: WorkKey): Result<CheckResult, string> {
+  const run = checkedRun(plan);
+  if (!run.ok) return run;
+  const entries = readEntries(output);
+  if (!entries.ok) return entries;
+  for (const job of jobsToCheck(run.value, likely)) {
+    const check = jobCheck(run.value, job);
+    if (check.ok && fingerprint(check.value) === field(entries.value[0], 'plan').toLowerCase())
+      return succeed({ job: job.key, ...compareEntries(predict(run.value, check.value), entries.value, plan.slurm) });
+  }
+  return fail('This output is from a check of other commands. Export the script again, and run that.');
 }

@@ -1,4 +1,6 @@
 import { fail, succeed, type Result } from '../../base/result';
+import { isRead } from '../../export/options';
+import { sharePlayed } from '../../export/share-plan';
 import { isTyped } from '../../model/options';
 import type { Plan, PlanCommand } from '../../plan/plan';
 import { startingEnvironment } from '../../simulate/jobs/job-shell';
@@ -9,7 +11,7 @@ import { loadCluster } from '../../site/load/load-cluster';
 import { findCommand } from '../../syntax/command/edit-flags';
 import { OPTIONS_OF } from '../../syntax/command/option-table';
 import { readDirectives } from '../../syntax/shell/directives';
-import { flagWord, namedFlags, shellWord, type NamedFlag } from './shell-text';
+import { flagWord, namedFlags, shellWord, type NamedFlag } from '../../export/shell-text';
 
 export interface CheckableJob {
   readonly key: WorkKey;
@@ -21,9 +23,12 @@ export interface CheckableJob {
 export type CheckAction = { readonly start: number; readonly command: string } | { readonly end: number };
 
 /** One job of a plan, made fit to be repeated on a real cluster: a batch job in which no two steps race. */
-export interface CheckPlan {
+export interface JobCheck {
   readonly flags: readonly NamedFlag[];
   readonly actions: readonly CheckAction[];
+}
+
+export interface CheckPlan extends JobCheck {
   /** Just those actions played on an idle cluster; a step's command has its number for an id. */
   readonly prediction: World;
 }
@@ -87,7 +92,7 @@ function jobFlags({ origin, script }: JobRecord): NamedFlag[] {
 function stepCommand(world: World, job: JobRecord, { intent, environment, origin }: StepRecord): string {
   const inherited = job.tool === 'srun' ? environment : startingEnvironment(world, job);
   const variables = Object.entries(environment).filter(
-    ([name, value]) => /^(SLURM|SRUN)_\w+$/.test(name) && inherited[name] !== value,
+    ([name, value]) => /^(SLURM|SRUN)_/.test(name) && isRead(name) && inherited[name] !== value,
   );
   // Options such as --gpu-bind are read into another, which would not take the same text.
   const source = (origin.line === null ? undefined : origin.command.script) ?? origin.command.text;
@@ -130,23 +135,41 @@ function actionsOf(world: World, job: JobRecord): CheckAction[] {
   return actions.slice(0, actions.findLastIndex((action) => 'start' in action) + 1);
 }
 
-export function planCheck(plan: Plan, key?: WorkKey): Result<CheckPlan, string> {
-  const run = play(plan);
-  if (!run.loaded.playable) return fail('The configuration has errors, so there is nothing to check.');
-  const job = checkable(run).find((other) => key === undefined || other.key === key);
-  if (!job) return fail('There is nothing to check: it takes a job that starts, has a step, and is not heterogeneous.');
+/** The plan as it may be shared, from which its checks are made. */
+export function checkedRun(plan: Plan): Result<Run, string> {
+  const { original, shared } = sharePlayed(plan, true);
+  return original.loaded.playable
+    ? succeed(shared)
+    : fail('The configuration has errors, so there is nothing to check.');
+}
+
+/** With the job named `first` at the head. */
+export const jobsToCheck = (run: Run, first?: WorkKey): JobRecord[] =>
+  checkable(run).toSorted((a, b) => Number(b.key === first) - Number(a.key === first));
+
+const NOTHING_TO_CHECK = 'There is nothing to check: it takes a job that starts, has a step, and is not heterogeneous.';
+
+export function jobCheck(run: Run, job: JobRecord): Result<JobCheck, string> {
   const [flags, actions] = [jobFlags(job), actionsOf(run.world, job)];
   const steps = actions.filter((action) => 'start' in action).length;
   if (steps > MOST_STEPS) return fail(`A check can hold at most ${MOST_STEPS} steps, and this job makes ${steps}.`);
-  const commands = actions.map((action): PlanCommand =>
+  return succeed({ flags, actions });
+}
+
+export function predict({ plan, loaded }: Run, check: JobCheck): CheckPlan {
+  const commands = check.actions.map((action): PlanCommand =>
     'start' in action
       ? { kind: 'run', id: String(action.start), text: action.command, in: 'job' }
       : { kind: 'end', id: `end ${action.end}`, target: String(action.end) },
   );
-  const submit: PlanCommand = { kind: 'run', id: 'job', text: ['sbatch', ...flags.map(flagWord)].join(' ') };
-  return succeed({
-    flags,
-    actions,
-    prediction: runPlan({ ...plan, commands: [submit, ...commands] }, run.loaded).world,
-  });
+  const submit: PlanCommand = { kind: 'run', id: 'job', text: ['sbatch', ...check.flags.map(flagWord)].join(' ') };
+  return { ...check, prediction: runPlan({ ...plan, commands: [submit, ...commands] }, loaded).world };
+}
+
+export function planCheck(plan: Plan, key?: WorkKey): Result<CheckPlan, string> {
+  const run = checkedRun(plan);
+  if (!run.ok) return run;
+  const job = checkable(run.value).find((other) => key === undefined || other.key === key);
+  const check = job ? jobCheck(run.value, job) : fail(NOTHING_TO_CHECK);
+  return check.ok ? succeed(predict(run.value, check.value)) : check;
 }

@@ -1,8 +1,8 @@
-import type { CheckPlan } from './check-plan';
-import { comment, directive } from './shell-text';
+import type { JobCheck } from './check-plan';
+import { comment, directive } from '../../export/shell-text';
 
 /** Ties an output to the commands that gave it. */
-export function fingerprint({ flags, actions }: CheckPlan): string {
+export function fingerprint({ flags, actions }: JobCheck): string {
   let hash = 0;
   for (const character of JSON.stringify([flags, actions])) hash = (hash * 31 + character.charCodeAt(0)) % 0xfffffffb;
   return hash.toString(16);
@@ -44,7 +44,7 @@ end() {
 }`;
 
 /** A batch script that runs a job's steps with a probe in place of each program. */
-export function checkScript(title: string, check: CheckPlan): string {
+export function checkScript(title: string, check: JobCheck): string {
   const { flags, actions } = check;
   const own = [
     { name: 'job-name', value: 'stepscope-check' },

@@ -64,9 +64,32 @@ describe('the output of a check', () => {
   });
 
   it('does not pass when it is cut short', () => {
-    const { steps, notes } = compared(output.slice(0, output.indexOf('stepscope step step=3')));
+    const { steps, notes, verdict } = compared(output.slice(0, output.indexOf('stepscope step step=3')));
+    expect(verdict).toBe(
+      'Slurm 26.05.5 did as predicted in the first 2 steps. The output is cut off, so 3 steps could not be compared.',
+    );
     expect(steps.map(({ same }) => same)).toEqual([true, true, false, false, false]);
     expect(notes).toEqual(['The output stops before the end of the check.']);
+  });
+
+  it('finds no difference wherever it is cut, and still finds one before the cut', () => {
+    for (let length = output.indexOf('\n') + 1; length < output.indexOf('state=waiting'); length += 23) {
+      const { steps, notes, verdict } = compared(output.slice(0, length));
+      expect(steps.filter(({ same, cutOff }) => same === cutOff)).toEqual([]);
+      expect([verdict, notes]).toEqual([expect.stringContaining('cut off'), [expect.stringContaining('stops')]]);
+    }
+    const wrong = output.replace(/(step=2 rank=1 .*visible=)0/, '$11');
+    expect(compared(wrong.slice(0, wrong.indexOf('stepscope task step=2 rank=0'))).verdict).toMatch(
+      /differs from the prediction in 1 of 2 steps\. The output is cut off, so 3/,
+    );
+  });
+
+  it('is taken for the job that it is of, whichever is chosen', () => {
+    const first = typed('salloc -n1 --mem=1G', 'srun ./a');
+    const both = { ...plan, commands: [...first, { kind: 'end', id: 'e', target: '0' } as const, ...plan.commands] };
+    const jobs = service.listCheckableJobs({ plan: both });
+    const { job, verdict } = valueOf(service.importCheck({ plan: both, job: jobs[0]?.key, output }));
+    expect([job, verdict]).toEqual([jobs[1]?.key, 'Slurm 26.05.5 did as predicted in all 5 steps.']);
   });
 
   it('leaves out half a line at its end, and names a line that is garbled', () => {

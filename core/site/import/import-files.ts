@@ -12,6 +12,7 @@ import { loadCluster } from '../load/load-cluster';
 import type { Totals } from '../totals';
 import { bestFit, findType } from './choose-type';
 import type { FileKind } from './file-kind';
+import { passwordNotice, passwordsIn } from './passwords';
 import { readListings } from './read-listings';
 import { sortFiles, type GivenFile, type SortedFile } from './sort-files';
 import { isStandIn } from './stand-in';
@@ -62,6 +63,8 @@ export interface Imported {
   /** Keys of slurm.conf that have no bearing on placement. */
   readonly irrelevant: readonly string[];
   readonly notModelled: readonly string[];
+  /** Says where the files that come into the plan hold a password; null where they hold none. */
+  readonly passwords: string | null;
 }
 
 const MOST_LISTINGS = 200;
@@ -188,11 +191,17 @@ export function importFiles(start: ClusterSource, given: readonly GivenFile[], o
     const problem = isHelper ? 'it is a script with no #SBATCH line and no srun' : file.problem;
     if (problem !== null) importing.record(file, fail(problem));
   }
+  const { files, paths } = importing.site.cluster;
+  const arrived = Object.entries(files).flatMap(([name, text]) =>
+    readable.some(({ home }) => home?.name === name) ? [{ name: paths?.[name] ?? name, text }] : [],
+  );
+  const jobScripts = jobs.map(({ name, saved }) => ({ name, text: cleanText(saved, 'keep-lines') }));
   return {
     ...importing.site,
     replaced: importing.replaced,
     files: importing.outcomes,
-    scripts: jobs.map(({ name, saved }) => ({ name, text: cleanText(saved, 'keep-lines') })),
+    scripts: jobScripts,
+    passwords: passwordNotice(passwordsIn([...arrived, ...jobScripts])),
     ...summarise(start, importing),
   };
 }

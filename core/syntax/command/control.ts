@@ -12,7 +12,7 @@ const specs = (table: string): FlagSpec[] =>
     return { name, short, argument: argument ? 'required' : 'none' };
   });
 
-const FLAGS: Readonly<Record<string, readonly FlagSpec[]>> = {
+export const CONTROL_FLAGS: Readonly<Record<string, readonly FlagSpec[]>> = {
   scancel: specs('signal/s= batch/b full/f nodelist/w= partition/p= name/n= state/t= user/u= me quiet/Q verbose/v'),
   scontrol: specs('details/d oneliner/o all/a'),
   squeue: specs(
@@ -41,7 +41,7 @@ const named = (table: Readonly<Record<string, string>>, word: string): string =>
 
 /** scancel, scontrol, squeue or sinfo. */
 export function readControl(program: string, args: readonly Word[], span: Span): Parsed {
-  const { flags, operands, problems } = readFlags(program, args, FLAGS[program] ?? [], false);
+  const { flags, operands, problems } = readFlags(program, args, CONTROL_FLAGS[program] ?? [], false);
   if (problems[0]) return fail(problems[0]);
   const value = (name: string): string | undefined => flags.findLast(({ spec }) => spec.name === name)?.value;
   const has = (name: string): boolean => value(name) !== undefined;

@@ -35,10 +35,17 @@ export const INPUT_VARIABLES: Readonly<Record<Tool, readonly InputVariable[]>> =
   ],
 };
 
-const NAMES = new Set([
-  ...Object.values(INPUT_VARIABLES).flatMap((inputs) => inputs.map(({ variable }) => variable)),
-  ...words('SLURM_HOSTFILE SLURM_DIST_PLANESIZE'),
+const OPTION_OF = new Map([
+  ...Object.values(INPUT_VARIABLES).flatMap((inputs) =>
+    inputs.map(({ variable, option }) => [variable, option] as const),
+  ),
+  ['SLURM_HOSTFILE', 'nodelist'],
+  ['SLURM_DIST_PLANESIZE', 'ntasks'],
 ]);
 
+/** The option whose kind of value it holds. */
+export const optionOfVariable = (name: string): string | undefined =>
+  OPTION_OF.get(name.replace(/_HET_GROUP_\d+$/, ''));
+
 /** Whether salloc, sbatch or srun takes an option from it. */
-export const isInputVariable = (name: string): boolean => NAMES.has(name.replace(/_HET_GROUP_\d+$/, ''));
+export const isInputVariable = (name: string): boolean => optionOfVariable(name) !== undefined;

@@ -76,7 +76,9 @@ export function readOptions(
       });
     if (!target) return;
     const value = target.reader.read(text, context);
-    if (value === null)
+    const excess = value === null && target.reader.overLimit?.(text);
+    if (excess) list.push(errorAt(span, 'over-limit', `${subject} asks for ${excess}. Slurm may accept it.`));
+    else if (value === null)
       list.push(errorAt(span, 'bad-value', `${subject} takes ${target.reader.expects}, not ${quoted(text)}.`));
     else options[target.option] = { value, text, origin };
   }

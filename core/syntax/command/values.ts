@@ -1,8 +1,8 @@
 import { expandHostlist } from '../../base/hostlist';
 import { LIMITS } from '../../base/limits';
-import { at, filled } from '../../base/lists';
+import { filled, sumBy, unique, upTo } from '../../base/lists';
 import { parseCount, parseMebibytes, parseMinutes } from '../../base/quantities';
-import { parseRanges } from '../../base/ranges';
+import { parseRanges, readRanges } from '../../base/ranges';
 import { commaList } from '../../base/spelling';
 import type { NodeCount, OptionValues } from '../../model/options';
 import type { Distribution, Environment, GresAmount, Spread } from '../../model/request';
@@ -17,6 +17,8 @@ export interface ValueContext {
 export interface ValueReader<Value> {
   readonly expects: string;
   readonly read: (text: string, context: ValueContext) => Value | null;
+  /** Where a value that `read` refuses is sound, and only too large for Stepscope: what it comes to. */
+  readonly overLimit?: (text: string) => string | null;
   /** For completion. */
   readonly choices?: readonly string[];
 }
@@ -55,20 +57,30 @@ export function severalOf<Word extends string>(choices: readonly Word[]): ValueR
   return { ...one, read: (text, context) => allOrNull(commaList(text).map((word) => one.read(word, context))) };
 }
 
-const MOST_OVERLAPS = 10;
+interface Progression {
+  readonly first: number;
+  readonly step: number;
+  readonly count: number;
+}
 
-/** "1-7:2,10" gives 1, 3, 5, 7 and 10. */
-function steppedRanges(text: string, bound: number): number[] | null {
-  const numbers = new Set<number>();
-  let read = 0;
-  for (const part of text.split(',')) {
-    const [range = '', step = '1'] = part.split(':');
-    const listed = /^[1-9]\d*$/.test(step) && range !== '' ? parseRanges(range, bound) : null;
-    read += listed?.length ?? 0;
-    if (!listed || read > bound * MOST_OVERLAPS) return null;
-    for (let place = 0; place < listed.length; place += Number(step)) numbers.add(at(listed, place));
-  }
-  return [...numbers].sort((a, b) => a - b);
+function progressions(text: string): Progression[] | null {
+  const parts = text.split(',').map((part) => {
+    const [written = '', step = '1'] = part.split(':');
+    const [range] = (/^[1-9]\d*$/.test(step) && readRanges(written)) || [];
+    if (!range) return null;
+    return { first: range.first, step: Number(step), count: Math.floor((range.last - range.first) / Number(step)) + 1 };
+  });
+  return allOrNull(parts);
+}
+
+const sizeOf = (parts: readonly Progression[]): number => sumBy(parts, ({ count }) => count);
+
+/** "1-7:2,10" gives 1, 3, 5, 7 and 10; null if it is malformed, or names more than `most`. */
+function steppedRanges(text: string, most: number): number[] | null {
+  const parts = progressions(text);
+  if (!parts || !(sizeOf(parts) <= most)) return null;
+  const numbers = parts.flatMap(({ first, step, count }) => upTo(count).map((place) => first + place * step));
+  return unique(numbers).sort((a, b) => a - b);
 }
 
 export const nodeCount: ValueReader<NodeCount> = {
@@ -76,7 +88,8 @@ export const nodeCount: ValueReader<NodeCount> = {
   read(text) {
     if (/[,:]/.test(text)) {
       const sizes = steppedRanges(text, LIMITS.nodes + 1);
-      return sizes && { min: sizes[0] ?? 1, max: sizes.at(-1) ?? 1, sizes };
+      const max = sizes?.at(-1) ?? Infinity;
+      return sizes && max <= LIMITS.nodes ? { min: sizes[0] ?? 1, max, sizes } : null;
     }
     const [min = null, max = min, extra] = text.split('-').map(parseCount);
     return min !== null && max !== null && extra === undefined && min <= max && max <= LIMITS.nodes
@@ -91,6 +104,10 @@ export const arrayIndexes: ValueReader<OptionValues['array']> = {
     const [list = '', atOnce] = text.split('%');
     const indexes = steppedRanges(list, LIMITS.commands);
     return indexes && /^\d*$/.test(atOnce ?? '') ? { indexes, atOnce: Number(atOnce) || null } : null;
+  },
+  overLimit(text) {
+    const size = sizeOf(progressions(text.replace(/%\d*$/, '')) ?? []);
+    return size > LIMITS.commands ? `${size} tasks, and Stepscope’s limit is ${LIMITS.commands}` : null;
   },
 };
 

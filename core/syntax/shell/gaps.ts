@@ -13,7 +13,7 @@ export interface OtherProgram {
 
 const MOST_GAPS = 500;
 const TIMED = ['srun', 'sleep', 'wait', 'sbatch', 'salloc'];
-const LAUNCHERS = ['mpirun', 'mpiexec', 'mpiexec.hydra', 'ibrun'];
+export const LAUNCHERS = ['mpirun', 'mpiexec', 'mpiexec.hydra', 'ibrun'];
 const TALKERS = ['echo', 'printf', 'which', 'type', 'hash', 'alias', 'trap', 'grep', 'pkill', 'man'];
 
 /** A program that would start steps in ways that the script does not show. */

@@ -1,6 +1,7 @@
 import { parse, type Command, type If, type Statement, type SyntaxNode } from 'unbash';
 import { LIMITS } from '../../base/limits';
 import type { Span } from '../../model/diagnostic';
+import type { Word } from '../command/flags';
 import { isSlurmCommand, sleepTime, type Action, type Gap } from './actions';
 import { known, Undecidable } from './arithmetic';
 import { forgetAssigned, runBuiltin, setArguments, substitutedScripts } from './builtins';
@@ -18,6 +19,9 @@ export interface Interpretation {
   readonly error: Gap | null;
   readonly others: readonly OtherProgram[];
 }
+
+/** Is told of each part of a script as it is reached, and once more of a command, with the words that it came to. */
+export type Watcher = (node: SyntaxNode, words?: readonly Word[]) => void;
 
 class Jump extends Error {
   constructor(
@@ -55,12 +59,14 @@ class Interpreter {
   constructor(
     private readonly source: Source,
     private readonly gaps: Gaps,
+    private readonly watch?: Watcher,
   ) {}
 
   /** Runs a part of the script and says whether it succeeded. Programs are taken to succeed. */
   run(node: SyntaxNode | undefined, outer: Frame): boolean {
     if (!node) return true;
     this.current = spanOf(node);
+    this.watch?.(node);
     if (this.visits++ > LIMITS.loopTurns * 10 || outer.depth > DEEPEST)
       throw new TooLarge(`more than ${LIMITS.loopTurns} turns of a loop, or calls nested ${DEEPEST} deep`);
     const { scope } = outer;
@@ -217,6 +223,7 @@ class Interpreter {
     if (!node.name) for (const item of node.prefix) if (item.type === 'Assignment') assign(item, frame.scope);
     if (!node.name || declareVariables(node, frame.scope, frame.shadowed)) return true;
     const { words, scope } = resolveCommand(node, frame.scope);
+    this.watch?.(node, words);
     const texts = words.map(({ text }) => text);
     const [name = '', ...args] = texts;
     const [line, span] = [this.source.lineOf(node.pos), spanOf(node)];
@@ -248,11 +255,11 @@ class Interpreter {
   }
 }
 
-export function interpret(written: string, scope: Scope): Interpretation {
+export function interpret(written: string, scope: Scope, watch?: Watcher): Interpretation {
   const source = new Source(written);
   const { text } = source;
   const gaps = new Gaps(source);
-  const interpreter = new Interpreter(source, gaps);
+  const interpreter = new Interpreter(source, gaps, watch);
   const actions: Action[] = [];
   const failure = (span: Span, message: string): Interpretation => ({
     actions: [],

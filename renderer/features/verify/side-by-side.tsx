@@ -1,4 +1,4 @@
-import { CircleCheck, CircleX } from 'lucide-react';
+import { CircleCheck, CircleDashed, CircleX } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { counted, type CheckedStep, type CheckedTask, type CheckResult, type Sighting } from '../../../core';
 
@@ -20,12 +20,11 @@ const OUTCOMES = {
   missing: 'is not in the output',
 } as const;
 
-const Mark = ({ same }: { same: boolean }): ReactElement =>
-  same ? (
-    <CircleCheck className="good" role="img" aria-label="Same" />
-  ) : (
-    <CircleX className="danger" role="img" aria-label="Differs" />
-  );
+function Mark({ same, cutOff }: Pick<CheckedStep, 'same' | 'cutOff'>): ReactElement {
+  if (cutOff) return <CircleDashed className="muted" role="img" aria-label="Cut off" />;
+  if (same) return <CircleCheck className="good" role="img" aria-label="Same" />;
+  return <CircleX className="danger" role="img" aria-label="Differs" />;
+}
 
 function TaskTable({ tasks }: { tasks: readonly CheckedTask[] }): ReactElement {
   const columns = COLUMNS.filter(([name]) => tasks.some(({ predicted, real }) => predicted?.[name] || real?.[name]));
@@ -80,20 +79,21 @@ function TaskTable({ tasks }: { tasks: readonly CheckedTask[] }): ReactElement {
 }
 
 function Step({
-  step: { text, same, predicted, real, error, tasks },
+  step: { text, same, cutOff, predicted, real, error, tasks },
   open,
 }: {
   step: CheckedStep;
   open: boolean;
 }): ReactElement {
+  const outcome = real === 'running' ? counted(tasks.length, 'task') : OUTCOMES[real];
   return (
     <details className="card" open={open}>
       <summary className="row">
-        <Mark same={same} />
+        <Mark same={same} cutOff={cutOff} />
         <code className="grow clip" title={text}>
           {text}
         </code>
-        <span className="muted">{real === 'running' ? counted(tasks.length, 'task') : OUTCOMES[real]}</span>
+        <span className="muted">{cutOff ? 'cut off' : outcome}</span>
       </summary>
       {(predicted !== 'running' || real !== 'running') && (
         <p>{`In the plan it ${OUTCOMES[predicted]}. On the cluster it ${OUTCOMES[real]}.`}</p>
@@ -106,10 +106,11 @@ function Step({
 
 export function SideBySide({ result: { verdict, notes, steps } }: { result: CheckResult }): ReactElement {
   const allSame = steps.every(({ same }) => same);
+  const differing = steps.filter(({ same, cutOff }) => !same && !cutOff);
   return (
     <div className="stack">
       <h3 className="row verify-verdict">
-        <Mark same={allSame} />
+        <Mark same={allSame} cutOff={!allSame && differing.length === 0} />
         <span role="status">{verdict}</span>
       </h3>
       {notes.map((note) => (
@@ -118,7 +119,7 @@ export function SideBySide({ result: { verdict, notes, steps } }: { result: Chec
         </p>
       ))}
       {steps.map((step, place) => (
-        <Step key={place} step={step} open={allSame ? place === 0 : !step.same} />
+        <Step key={place} step={step} open={differing.length === 0 ? place === 0 : differing.includes(step)} />
       ))}
     </div>
   );

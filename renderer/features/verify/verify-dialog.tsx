@@ -19,11 +19,17 @@ const close = (): void => setApp({ dialog: null });
 function Check({ plan, jobs }: { plan: Plan; jobs: readonly CheckableJob[] }): ReactElement {
   const [job, setJob] = useState<WorkKey>();
   const [output, setOutput] = useState('');
-  const script = useAnswer(useCallback(() => service.exportCheck({ plan, job }), [plan, job])).value;
   const compare = useCallback(() => service.importCheck({ plan, job, output }), [plan, job, output]);
   const result = useAnswer(output.trim() ? compare : null).value;
+  // An output says which job it is of.
+  const shownJob = result?.ok ? result.value.job : job;
+  const script = useAnswer(useCallback(() => service.exportCheck({ plan, job: shownJob }), [plan, shownJob])).value;
   const data = script?.ok ? script.value : '';
 
+  function chooseJob(key: WorkKey): void {
+    setJob(key);
+    if (result?.ok) setOutput('');
+  }
   const takeOutput = (reading: Promise<readonly OpenedFile[]>): void =>
     attempt(async () => {
       const [file] = await reading;
@@ -45,7 +51,7 @@ function Check({ plan, jobs }: { plan: Plan; jobs: readonly CheckableJob[] }): R
           </p>
           {jobs.length > 1 && (
             <Field label="Job">
-              <select className="input" value={job} onChange={({ target }) => setJob(target.value)}>
+              <select className="input" value={shownJob} onChange={({ target }) => chooseJob(target.value)}>
                 {jobs.map(({ key, id, text }) => (
                   <option key={key} value={key}>{`${id}: ${text}`}</option>
                 ))}
@@ -93,7 +99,16 @@ function Check({ plan, jobs }: { plan: Plan; jobs: readonly CheckableJob[] }): R
         </li>
       </ol>
       <div className="verify-result">
-        {!result && <Empty text="Prediction and reality will stand side by side here, task by task." />}
+        {!result && (
+          <>
+            <p className="muted">
+              This is all that the script holds. Its output will stand beside the prediction here, task by task.
+            </p>
+            <pre className="verify-script" role="figure" aria-label="The script" tabIndex={0}>
+              {data}
+            </pre>
+          </>
+        )}
         {result?.ok === false && (
           <p className="card danger" role="alert">
             {result.problem}

@@ -1,4 +1,4 @@
-import { Check, Minus } from 'lucide-react';
+import { Check, KeyRound, Minus } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { counted, describeTotals, type FileOutcome, type Imported } from '../../../../core';
 import { Button } from '../../../ui/button';
@@ -112,9 +112,15 @@ function Changes({ diff, replaced }: Pick<Imported, 'diff' | 'replaced'>): React
 }
 
 function Outcome({ imported }: { imported: Imported }): ReactElement {
-  const { problems, notModelled, irrelevant } = imported;
+  const { problems, notModelled, irrelevant, passwords } = imported;
   return (
     <>
+      {passwords !== null && (
+        <p className="card row" role="note">
+          <KeyRound aria-hidden />
+          <span className="grow">{passwords}</span>
+        </p>
+      )}
       {problems.length > 0 && <Problems problems={problems} />}
       <Changes {...imported} />
       {notModelled.length > 0 && (

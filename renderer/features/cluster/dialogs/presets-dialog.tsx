@@ -1,6 +1,6 @@
 import { useState, type ReactElement } from 'react';
 import type { Plan, Preset } from '../../../../core';
-import { changePlan } from '../../../state/document';
+import { replaceCluster } from '../../../state/plan-files';
 import { service, useAnswer } from '../../../state/service';
 import { getApp } from '../../../state/store';
 import { Dialog } from '../../../ui/dialog';
@@ -9,7 +9,7 @@ import { closeDialog, NOTHING_SELECTED, setEditor } from '../editor-state';
 const askForPresets = (): Promise<Preset[]> => service.listPresets({});
 
 function adopt({ cluster, commands }: Plan, withCommands: boolean): void {
-  changePlan({ ...getApp().plan, cluster, siteFiles: undefined, ...(withCommands && { commands }) });
+  replaceCluster({ ...getApp().plan, cluster, siteFiles: undefined, ...(withCommands && { commands }) });
   setEditor({ type: null, ...NOTHING_SELECTED, dialog: null });
 }
 

@@ -1,15 +1,15 @@
-import { groupBy } from '../../base/lists';
-import type { CommandId, Plan, PlanCommand, RunCommand } from '../../plan/plan';
-import { changeFlags, findCommand, type WrittenCommand } from '../../syntax/command/edit-flags';
-import { OPTIONS_OF } from '../../syntax/command/option-table';
-import { readDirectives } from '../../syntax/shell/directives';
-import { splitWords, withoutPrompt } from '../../syntax/shell/typed-line';
-import { comment, directive, shellWord, type NamedFlag } from './shell-text';
+import { groupBy } from '../base/lists';
+import type { CommandId, Plan, PlanCommand, RunCommand } from '../plan/plan';
+import { findCommand, type WrittenCommand } from '../syntax/command/edit-flags';
+import { OPTIONS_OF } from '../syntax/command/option-table';
+import { readDirectives } from '../syntax/shell/directives';
+import { splitWords } from '../syntax/shell/words';
+import { LEFT_OUT } from './commands';
+import { sharePlayed } from './share-plan';
+import { comment, directive, type NamedFlag } from './shell-text';
 
 /** How long a job or step that names no program holds its resources. */
 const STAND_IN_SECONDS = 60;
-
-const typedText = ({ text }: RunCommand): string => withoutPrompt(text).trim();
 
 const programOf = (text: string, written: WrittenCommand): string => text.slice(written.end).trim();
 
@@ -29,16 +29,6 @@ const flagsAsTyped = (text: string, { flags }: WrittenCommand): NamedFlag[] =>
     return { name: spec.name, value: value.includes('$(') ? typed.slice(-value.length) : value };
   });
 
-/** A name is text: `-J $(x)` must not run x. */
-function withQuotedName(text: string): string {
-  const written = findCommand(text);
-  const name = written?.flags.findLast(({ spec }) => spec.name === 'job-name');
-  if (!written || !name) return text;
-  const source = text.slice(name.span.start, name.span.end).replace(/^(--[\w-]+[= ]|-J)\s*/, '');
-  const isLive = /\$\(|`/.test(source) && !source.startsWith("'");
-  return isLive ? changeFlags(text, written, { 'job-name': shellWord(source.replace(/^"(.*)"$/s, '$1')) }) : text;
-}
-
 function withProgram(text: string, { duration = STAND_IN_SECONDS }: RunCommand): string {
   const written = findCommand(text);
   return written && programOf(text, written) === '' ? `${text} sleep ${Math.ceil(duration)}` : text;
@@ -50,7 +40,7 @@ class ScriptWriter {
   /** The variable that holds each background process's id. */
   private readonly processes = new Map<CommandId, string>();
 
-  constructor({ commands }: Plan) {
+  constructor(commands: readonly PlanCommand[]) {
     const shells = new Map(commands.map((command) => [command.id, command.kind === 'run' ? command.in : undefined]));
     this.inShell = groupBy(commands, (command) => shells.get(command.kind === 'run' ? command.id : command.target));
     this.awaited = new Set(commands.flatMap((command) => (command.kind === 'end' ? [command.target] : [])));
@@ -75,7 +65,7 @@ class ScriptWriter {
   }
 
   private line(command: RunCommand): string[] {
-    const text = withQuotedName(typedText(command));
+    const { text } = command;
     const batch = this.batchScript(command);
     if (batch) {
       let end = 'JOB';
@@ -93,7 +83,7 @@ class ScriptWriter {
 
   /** A salloc or sbatch with all that runs in it; null for any other line. */
   batchScript(command: RunCommand, heading: readonly string[] = []): string[] | null {
-    const text = typedText(command);
+    const { text } = command;
     const written = simpleCommand(text);
     if (!written || written.tool === 'srun' || /\s:\s/.test(text) || /^\w+=/.test(text)) return null;
     const flags = flagsAsTyped(text, written).filter(({ name }) =>
@@ -103,31 +93,31 @@ class ScriptWriter {
     if (flags.some(({ name, value }) => name !== 'job-name' && name !== 'wrap' && value.includes('$'))) return null;
     const directives = flags.filter(({ name }) => name !== 'wrap').map(directive);
     const typed = this.shell(command.id);
+    const standIn = `sleep ${Math.ceil(command.duration ?? STAND_IN_SECONDS)}`;
     if (command.script === undefined) {
       const program = flags.find(({ name }) => name === 'wrap')?.value ?? programOf(text, written);
-      const body = typed.length > 0 ? typed : [program || `sleep ${Math.ceil(command.duration ?? STAND_IN_SECONDS)}`];
+      const body = typed.length > 0 ? typed : [program === '' || program === ':' ? standIn : program];
       return ['#!/bin/bash', ...heading, ...directives, '', ...body];
     }
     // Typed options beat the script's own, as later directives beat earlier ones.
-    const lines = command.script
-      .replace(/^\uFEFF/, '')
-      .trimEnd()
-      .split(/\r?\n/);
+    const lines = command.script.trimEnd().split('\n');
     const shebang = lines[0]?.startsWith('#!') ? 1 : 0;
     const split = readDirectives(command.script).components[0]?.at(-1)?.line ?? shebang;
+    const body = [...lines.slice(split), ...typed];
+    const runsNothing = body.every((line) => line.trim() === '');
     return [
       ...(shebang ? [] : ['#!/bin/bash']),
-      ...lines.slice(0, split),
+      ...lines.slice(0, split).filter((line) => line !== ''),
       ...directives,
-      ...lines.slice(split),
-      ...typed,
+      ...(runsNothing ? [standIn] : body),
     ];
   }
 }
 
 /** A plan of one job gives a batch script. Any other gives a script for the login node, which submits each job. */
 export function exportScript(plan: Plan): string {
-  const writer = new ScriptWriter(plan);
+  const { commands } = sharePlayed(plan, true).shared.plan;
+  const writer = new ScriptWriter(commands.filter((command) => command.kind === 'end' || command.text !== LEFT_OUT));
   const [only, another] = writer.commandsIn().filter((command) => command.kind === 'run');
   const batch = only && !another ? writer.batchScript(only, comment(`${plan.title}. Submit this with sbatch.`)) : null;
   const lines = batch ?? [
@@ -136,5 +126,8 @@ export function exportScript(plan: Plan): string {
     '',
     ...writer.shell(),
   ];
-  return `${lines.join('\n').trimEnd()}\n`;
+  return `${lines
+    .join('\n')
+    .replace(/\n{3,}/g, '\n\n')
+    .trimEnd()}\n`;
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { commandsOf, explained, planOf, scripted, site, typed } from '../../explain/testing/play';
-import type { PlanCommand } from '../../plan/plan';
+import { commandsOf, explained, planOf, scripted, site, typed } from '../explain/testing/play';
+import type { PlanCommand } from '../plan/plan';
 import { exportScript } from './export-script';
 
 const exported = (commands: PlanCommand[]) => exportScript(planOf(site(), commands));

@@ -1,5 +1,5 @@
-import type { Flag } from '../../syntax/command/flags';
-import type { OptionSpec } from '../../syntax/command/option-table';
+import type { Flag } from '../syntax/command/flags';
+import type { OptionSpec } from '../syntax/command/option-table';
 
 /** An option by its long name; a bare flag has an empty value. */
 export interface NamedFlag {
@@ -26,4 +26,11 @@ export const flagWord = ({ name, value }: NamedFlag): string => `--${name}${valu
 export function directive({ name, value }: NamedFlag): string {
   const quoted = PLAIN.test(value) ? value : `"${oneLine(value).replace(/["\\]/g, '\\$&')}"`;
   return `#SBATCH --${name}${value && `=${quoted}`}`;
+}
+
+/** One word of a directive, in the quotes that it has none of. */
+export function directiveWord(text: string): string {
+  const [, lead = '', value = ''] = /^(--[\w-]+=)?(.*)$/s.exec(oneLine(text)) ?? [];
+  if (/^[^\s"'#]+$/.test(value)) return lead + value;
+  return value.includes('"') ? `${lead}'${value}'` : `${lead}"${value}"`;
 }

@@ -1,0 +1,179 @@
+import { at, groupBy } from '../base/lists';
+import type { Span } from '../model/diagnostic';
+import type { Environment, Tool } from '../model/request';
+import { baseName } from '../site/load/config-files';
+import { CONTROL_FLAGS, readControl } from '../syntax/command/control';
+import { readFlags, type Flag, type FlagSpec, type Word } from '../syntax/command/flags';
+import { OPTIONS_OF } from '../syntax/command/option-table';
+import { sleepIn, sleepTime } from '../syntax/shell/actions';
+import { unknownsIn } from '../syntax/shell/scope';
+import { splitWords } from '../syntax/shell/words';
+import { isRefused, shareFileName, shareValue, UNKNOWN, WITHHELD, type Surroundings } from './options';
+import { oneLine } from './shell-text';
+
+/** Where a command stands. */
+export interface Setting {
+  /** The text that its words' spans are into. */
+  readonly source: string;
+  readonly environment: Environment;
+  readonly around: Surroundings;
+}
+
+const withText = ({ span }: Word, text: string): Word => ({ text, span });
+
+/** One variable can expand to many words with one span, so they are read with their places for spans. */
+const numbered = (words: readonly Word[]): Word[] =>
+  words.map(({ text }, place) => ({ text, span: { start: place, end: place + 1 } }));
+
+const wordsAt = (words: readonly Word[], { start, end }: Span): Word[] => words.slice(start, end);
+
+/** A name goes as it was written: of the variables in it, only numbers are filled in. */
+function shareName(name: string, { span }: Word, source: string): string {
+  const raw = source.slice(span.start, span.end);
+  if (!/[$`]/.test(raw.replace(/'[^']*'/g, ''))) return oneLine(name);
+  const written = splitWords(raw)
+    .map(({ text }) => text)
+    .join(' ')
+    .replace(/^(--[\w-]+=|-[a-z]*J)/, '');
+  const fixed = written.replace(/\$\(\(.*?\)\)|\$\{[^}]*\}|\$\w+/g, '');
+  const withoutNumbers = (text: string): string => text.replace(/(?<!\d)\d{1,6}(?!\d)/g, '');
+  return oneLine(withoutNumbers(name) === withoutNumbers(fixed) ? name : written);
+}
+
+/** The words of the flags that go, by the place of their first. A word whose flags all go unchanged keeps its spelling. */
+function shareFlags<Spec extends FlagSpec>(
+  words: readonly Word[],
+  flags: readonly Flag<Spec>[],
+  valueOf: (flag: Flag<Spec>, last: Word) => string | null,
+): [number, Word[]][] {
+  return [...groupBy(flags, ({ span }) => span.start)].map(([start, bundle]) => {
+    const own = wordsAt(words, at(bundle, bundle.length - 1).span);
+    const values = bundle.map((flag) => valueOf(flag, at(own, own.length - 1)));
+    if (bundle.every(({ value }, place) => value === values[place])) return [start, own];
+    const [only = null, another] = values;
+    if (only !== null && another === undefined && own.length === 2)
+      return [start, [at(own, 0), withText(at(own, 1), only)]];
+    const written = bundle.flatMap(({ spec }, place) => {
+      const value = values[place] ?? null;
+      if (value === null) return [];
+      const isBare = value === '' && spec.argument !== 'required';
+      return withText(at(own, 0), isBare ? `--${spec.name}` : `--${spec.name}=${value}`);
+    });
+    return [start, written];
+  });
+}
+
+const inOrder = (parts: readonly (readonly [number, readonly Word[]])[]): Word[] =>
+  parts.toSorted(([a], [b]) => a - b).flatMap(([, words]) => words);
+
+interface SharedOptions {
+  readonly words: readonly Word[];
+  readonly operands: readonly Word[];
+  /** After a mistake, what passes for the program may be an option's value or an argument. */
+  readonly mistaken: boolean;
+}
+
+/** The options among some words. One that Slurm does not know leaves its name, and is refused as before. */
+export function shareOptions(tool: Tool, words: readonly Word[], setting: Setting): SharedOptions {
+  const { source, environment, around } = setting;
+  const { flags, operands, problems } = readFlags(tool, numbered(words), OPTIONS_OF[tool], true);
+  const faulty = new Set(problems.map(({ span }) => span.start));
+  const sound = flags.filter(({ span }) => !faulty.has(span.start));
+  const kept = shareFlags(words, sound, ({ spec, value }, last) =>
+    spec.name === 'job-name' ? shareName(value, last, source) : shareValue(spec, value, environment, around),
+  );
+  const refused = problems.map(({ span, code }): [number, Word[]] => {
+    const word = at(words, span.start);
+    const name = code === 'unknown-option' ? /^--[a-z][a-z-]{0,30}(?==|$)/.exec(word.text)?.[0] : undefined;
+    return [span.start, [withText(word, name ?? '--invalid')]];
+  });
+  return {
+    words: inOrder([...kept, ...refused]),
+    operands: operands.map(({ span }) => at(words, span.start)),
+    mistaken: problems.length > 0 || flags.some(({ spec, value }) => isRefused(spec, value, environment, around)),
+  };
+}
+
+/** A step is named after its program. Neither its folder nor its arguments go. */
+function programName(text: string): string {
+  const [path = ''] = text.trim().split(/\s/);
+  const name = baseName(path);
+  if (path.includes('=') || !/^[\p{L}\p{N}_.+][\p{L}\p{N}_.+-]*$/u.test(name)) return './program';
+  return path.includes('/') ? `./${name}` : name;
+}
+
+function shareProgram(program: readonly Word[]): Word[] {
+  const [first, ...rest] = program;
+  if (!first) return [];
+  const texts = program.map(({ text }) => text);
+  const sleep = sleepIn(texts);
+  if (sleepTime(sleep) === null) {
+    if (unknownsIn(baseName(first.text)).length === 0) return [withText(first, programName(first.text))];
+    // With words after it, it draws the remark that it may hold options.
+    const mayHoldOptions = !/[/.]/.test(first.text);
+    return [withText(first, UNKNOWN), ...rest.slice(0, mayHoldOptions ? 1 : 0).map((word) => withText(word, '_'))];
+  }
+  const name = withText(first, baseName(first.text));
+  return sleep === texts ? [name, ...rest] : [name, at(rest, 0), withText(at(rest, 1), sleep.join(' '))];
+}
+
+/** sbatch's script, with a blank for each argument that nothing in it needs. */
+function shareScriptCall(program: readonly Word[], around: Surroundings): Word[] {
+  const [script, ...rest] = program;
+  if (!script || sleepTime(sleepIn(program.map(({ text }) => text))) !== null) return shareProgram(program);
+  const isFile = around.readFile(script.text) !== undefined;
+  const name = isFile ? shareFileName(script.text, 'script', around) : programName(script.text);
+  const wanted = rest.map(({ text }, place) => around.isWanted(String(place + 1), text));
+  const given = rest.slice(0, wanted.lastIndexOf(true) + 1);
+  return [withText(script, name), ...given.map((word, place) => (wanted[place] ? word : withText(word, '_')))];
+}
+
+function shareSubmission(tool: Tool, args: readonly Word[], setting: Setting): Word[] {
+  const parts: Word[][] = [[]];
+  const colons = args.filter(({ text }) => text === ':');
+  for (const word of args) {
+    if (word.text === ':') parts.push([]);
+    else parts.at(-1)?.push(word);
+  }
+  return parts.flatMap((part, place) => {
+    const { words, operands, mistaken } = shareOptions(tool, part, setting);
+    const program = tool === 'sbatch' ? shareScriptCall(operands, setting.around) : shareProgram(operands);
+    return [...words, ...(mistaken ? [] : program), ...colons.slice(place, place + 1)];
+  });
+}
+
+function shareScontrol([verb, ...rest]: readonly Word[]): Word[] {
+  if (!verb) return [];
+  if (verb.text === 'show') return [verb, ...rest.slice(0, rest[0]?.text.includes('=') ? 1 : 2)];
+  return [verb, ...rest.map((word) => withText(word, word.text.replace(/^(reason[+-]?=).+/is, `$1${WITHHELD}`)))];
+}
+
+function shareControl(program: Word, args: readonly Word[], { source }: Setting): Word[] {
+  const { flags, operands } = readFlags(program.text, numbered(args), CONTROL_FLAGS[program.text] ?? [], false);
+  const named = operands.map(({ span }) => at(args, span.start));
+  if (!readControl(program.text, args, program.span).ok) {
+    if (program.text === 'scontrol') return named.filter(({ text }) => /^(show|update|hostnames?|config)$/.test(text));
+    const unknown = args.find(({ text }) => unknownsIn(text).length > 0);
+    return [unknown && program.text !== 'sinfo' ? withText(unknown, UNKNOWN) : withText(program, '--invalid')];
+  }
+  const kept = shareFlags(args, flags, ({ spec, value }, last) => {
+    if (spec.name === 'user') return null;
+    if (spec.name === 'name') return shareName(value, last, source);
+    if (spec.name === 'format') return value.replace(/(%[.#]?\d*[a-z])|[\p{L}\p{N}]+/giu, '$1');
+    return unknownsIn(value).length > 0 ? UNKNOWN : value;
+  });
+  // Every job is one user's.
+  const user = flags.find(({ spec }) => spec.name === 'user');
+  const me = user ? [withText(at(args, user.span.start), '--me')] : [];
+  const subjects = program.text === 'scontrol' ? shareScontrol(named) : program.text === 'sinfo' ? [] : named;
+  const known = subjects.map((word) => (unknownsIn(word.text).length > 0 ? withText(word, UNKNOWN) : word));
+  return [...inOrder(kept), ...me, ...known].sort((a, b) => a.span.start - b.span.start);
+}
+
+/** What goes of a Slurm command. Each word keeps the span of the word that it was made from. */
+export function shareWords([program, ...args]: readonly Word[], setting: Setting): Word[] {
+  if (!program) return [];
+  const { text } = program;
+  const isSubmission = text === 'salloc' || text === 'sbatch' || text === 'srun';
+  return [program, ...(isSubmission ? shareSubmission(text, args, setting) : shareControl(program, args, setting))];
+}

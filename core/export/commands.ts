@@ -1,0 +1,157 @@
+import { defined } from '../base/data';
+import { cached } from '../base/lists';
+import type { CommandId, Files, PlanCommand, Question, RunCommand } from '../plan/plan';
+import type { Run } from '../simulate/run';
+import { baseName, fileText, isConfigFile } from '../site/load/config-files';
+import { withoutPrompt } from '../syntax/shell/typed-line';
+import { isRead, type Surroundings } from './options';
+import { invocationsIn, Observation, type Start } from './shell/observe';
+import { isWantedIn, shareActions, shareGiven, shareShell, type TextKind } from './shell/share-shell';
+import { referencesIn, Vocabulary } from './shell/vocabulary';
+import { Starts } from './starts';
+
+/** Holds the place of a typed line that asks nothing of Slurm, so that its caption and the events after it keep theirs. */
+export const LEFT_OUT = '# left out';
+
+export interface SharedCommands {
+  readonly commands: PlanCommand[];
+  /** The host files and scripts that they name. */
+  readonly files: Files;
+}
+
+const shareQuestion = ({ text, choices, answer }: Question): Question => ({ text, choices: [...choices], answer });
+
+const entriesWhere = <Value>(
+  record: Readonly<Record<string, Value>> | undefined,
+  key: RegExp,
+): Record<string, Value> | undefined =>
+  record && Object.fromEntries(Object.entries(record).filter(([name]) => key.test(name)));
+
+/** Shares the texts of one played plan. A variable is set in one and read in another, so they are done together. */
+export class CommandSharer {
+  private readonly starts: Starts;
+  private readonly vocabulary = new Vocabulary();
+  private readonly typed = new Map<CommandId, Observation>();
+  private readonly scripts = new Map<string, Observation>();
+  private readonly passed = new Set<string>();
+  private readonly named = new Map<string, { readonly text: string; readonly kind: 'hosts' | 'script' }>();
+  private texts = new Map<Observation, string>();
+  private unrolls = false;
+
+  /** `commands` are the plan's own, with job numbers as they were typed. */
+  constructor(
+    private readonly run: Run,
+    private readonly commands: readonly PlanCommand[],
+    private readonly forCluster: boolean,
+  ) {
+    this.starts = new Starts(run);
+    for (const command of commands.filter((other) => other.kind === 'run')) {
+      const start = this.starts.typed.get(command.id);
+      if (start) this.typed.set(command.id, this.observe(withoutPrompt(command.text).trim(), [start]));
+    }
+    for (const script of this.starts.scripts) this.script(script);
+  }
+
+  private readFile(path: string): string | undefined {
+    const { files } = this.run.plan.cluster;
+    return fileText(files, path) ?? fileText(files, baseName(path));
+  }
+
+  private observe(text: string, starts: readonly Start[]): Observation {
+    const observation = new Observation(text, starts);
+    const bare = { ...this.around(), isWanted: () => false, shareWrap: () => '' };
+    const actions = observation.outcomes.flatMap((outcome) => shareActions(observation, outcome.actions, bare));
+    const invocations = invocationsIn(actions);
+    for (const { words } of invocations) for (const word of words) this.vocabulary.learn(word.text);
+    for (const environment of new Set(invocations.map((invocation) => invocation.environment)))
+      for (const [name, value] of Object.entries(environment)) if (isRead(name)) this.vocabulary.learn(value);
+    return observation;
+  }
+
+  private script(text: string): Observation {
+    return cached(this.scripts, text, () => this.observe(text, this.starts.of(text)));
+  }
+
+  private around(): Surroundings {
+    return {
+      forCluster: this.forCluster,
+      readFile: (path) => this.readFile(path),
+      isWanted: (name, value) => isWantedIn(this.passed, name) && this.vocabulary.coversValue(value),
+      shareWrap: (script) => this.share(this.script(script), 'wrap').trimEnd() || ':',
+      takeFile: (path, kind) => {
+        const text = this.readFile(path);
+        if (text !== undefined && !isConfigFile(baseName(path))) this.named.set(baseName(path), { text, kind });
+      },
+    };
+  }
+
+  private share(observation: Observation, kind: TextKind): string {
+    return cached(this.texts, observation, () => {
+      // A --wrap that submits itself finds this.
+      this.texts.set(observation, '');
+      const { vocabulary, passed, unrolls } = this;
+      const text = shareShell(observation, kind, { around: this.around(), vocabulary, passed, unrolls });
+      for (const name of referencesIn(text)) {
+        const isPassed = observation.outcomes.some(({ start: { shell, scriptArguments } }) =>
+          /^[\d@*]/.test(name) ? scriptArguments.length > 0 : name in shell.environment || name in shell.locals,
+        );
+        if (isPassed) passed.add(name);
+      }
+      return text;
+    });
+  }
+
+  private batchScript(text: string): string {
+    if (text.trim() === '') return '';
+    return this.share(this.script(text), 'script').replace(/^\s*$/, `${LEFT_OUT}$&`);
+  }
+
+  private runCommand(command: RunCommand, files: () => string): RunCommand {
+    const observation = this.typed.get(command.id);
+    const text = (observation && this.share(observation, 'typed').trim()) || LEFT_OUT;
+    const script = command.script === undefined ? undefined : this.batchScript(command.script);
+    const given = command.given && shareGiven(command.given, [text, script, files()].join('\n'), this.vocabulary);
+    return defined({
+      kind: 'run',
+      id: command.id,
+      text,
+      in: command.in,
+      follows: command.follows,
+      jobs: entriesWhere(command.jobs, /^\d+$/),
+      duration: command.duration,
+      script,
+      lineIds: command.lineIds?.match(/^[\d,-]*$/)?.[0],
+      durations: entriesWhere(command.durations, /^\d+(#\d+)?$/),
+      given: given && Object.keys(given).length > 0 ? given : undefined,
+    });
+  }
+
+  private command(command: PlanCommand): PlanCommand {
+    const { id, at, caption, question } = command;
+    const own: PlanCommand =
+      command.kind === 'run'
+        ? this.runCommand(command, () => Object.values(this.files()).join('\n'))
+        : { kind: 'end', id, target: command.target, part: command.part, nodes: command.nodes };
+    return defined({ ...own, at, caption, question: question && shareQuestion(question) });
+  }
+
+  private files(): Files {
+    const files = new Map<string, string>();
+    // A script may name another, which the iterator then visits too.
+    for (const [name, { text, kind }] of this.named)
+      files.set(name, kind === 'script' ? this.batchScript(text) : text.replace(/[ \t]*#.*/g, ''));
+    return Object.fromEntries(files);
+  }
+
+  /** With `unrolls`, scripts are written out command by command. */
+  result(unrolls: boolean): SharedCommands {
+    this.unrolls = unrolls;
+    this.passed.clear();
+    for (;;) {
+      const before = this.passed.size;
+      this.texts = new Map();
+      const shared = { commands: this.commands.map((command) => this.command(command)), files: this.files() };
+      if (this.passed.size === before) return shared;
+    }
+  }
+}

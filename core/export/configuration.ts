@@ -1,0 +1,163 @@
+import { defined } from '../base/data';
+import { commaList, words } from '../base/spelling';
+import type { ClusterSource, Files, HardwareFacts, ListedHardware } from '../plan/plan';
+import { baseName, CONFIG_FILES, fileText, statementsOf, type ConfigFile } from '../site/load/config-files';
+import { Findings } from '../site/load/findings';
+import { subjectOf, type Pair, type Statement } from '../syntax/config/statements';
+import { WITHHELD } from './options';
+
+/** What goes of a key's value; null where the key does not go. */
+type ValueRule = (value: string) => string | null;
+
+type Keys = ReadonlyMap<string, ValueRule>;
+
+const asWritten: ValueRule = (value) => value;
+
+/** The items of a list that the planner reads. */
+const items =
+  (read: RegExp): ValueRule =>
+  (value) =>
+    commaList(value)
+      .filter((item) => read.test(item))
+      .join(',') || null;
+
+/** For a setting that is not modelled: only that it is in force goes. */
+const inForce =
+  (standIn = WITHHELD): ValueRule =>
+  (value) =>
+    /^((\w+\/)?none|all|no|off|0|)$/i.test(value) ? value : standIn;
+
+/** Slurm goes by the number that ends a device file's name. */
+const deviceFiles: ValueRule = (value) =>
+  value.replace(/(?:[^,[]|\[[^\]]*\])+/g, (path) => (path.startsWith('/dev/') ? path : `/dev/${baseName(path)}`));
+
+const keys = (plain: string, others: Readonly<Record<string, ValueRule>> = {}): Keys =>
+  new Map(
+    [...words(plain).map((key) => [key, asWritten] as const), ...Object.entries(others)].map(([key, rule]) => [
+      key.toLowerCase(),
+      rule,
+    ]),
+  );
+
+const MEMORY = 'DefCpuPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode MaxMemPerCPU MaxMemPerNode';
+const AS_SOCKETS = items(/^(l3cache_as_socket|numa_node_as_socket|config_overrides)$/i);
+
+const SETTINGS = keys(
+  `${MEMORY} AllowSpecResourcesUsage ClusterName EnforcePartLimits FirstJobId GresTypes JobRequeue MaxArraySize MaxJobId
+  MaxNodeCount MaxStepCount MaxTasksPerNode OverTimeLimit PrologFlags ReturnToService SchedulerType SelectType
+  SelectTypeParameters TaskPlugin TaskPluginParam
+  AccountingStorageEnforce AccountingStorageType PreemptMode PreemptType PriorityType TopologyPlugin`,
+  {
+    LaunchParameters: items(/^(srun_exclusive_allocation|use_interactive_step)$/i),
+    MpiParams: (value) => /ports=\d+-\d+/.exec(value)?.[0] ?? null,
+    SchedulerParameters: items(
+      /^(pack_serial_at_end|spec_cores_first|permit_job_expansion|bf_busy_nodes|step_retry_(count|time)=\d+)$/i,
+    ),
+    SlurmctldParameters: items(/^enable_stepmgr$/i),
+    SlurmdParameters: AS_SOCKETS,
+    CliFilterPlugins: inForce('lua'),
+    JobSubmitPlugins: inForce('lua'),
+    Licenses: inForce(),
+    MCSPlugin: inForce('mcs/label'),
+    NodeFeaturesPlugins: inForce('node_features/helpers'),
+    SuspendProgram: inForce(),
+  },
+);
+
+/** By the key that opens the line. */
+const RECORDS = new Map<string, Keys>([
+  [
+    'nodename',
+    keys(
+      `NodeName Boards CoreSpecCount CoresPerSocket CpuBind CPUs CPUSpecList Feature Features Gres MemSpecLimit Procs
+      RealMemory RestrictedCoresPerGPU Sockets SocketsPerBoard State ThreadsPerCore TmpDisk Weight`,
+      { Parameters: AS_SOCKETS, GresConf: inForce(`name=${WITHHELD}`), Topology: inForce() },
+    ),
+  ],
+  [
+    'partitionname',
+    keys(
+      `PartitionName ${MEMORY} Alternate CpuBind Default DefaultTime Exclusive ExclusiveTopo ExclusiveUser LLN
+      MaxCPUsPerNode MaxCPUsPerSocket MaxNodes MaxTime MinNodes Nodes OverSubscribe OverTimeLimit PreemptMode Priority
+      PriorityJobFactor PriorityTier ReqResv SelectTypeParameters Shared State`,
+      Object.fromEntries(
+        words('AllowAccounts AllowGroups AllowQos DenyAccounts DenyQos QOS Topology').map((key) => [key, inForce()]),
+      ),
+    ),
+  ],
+  ['nodeset', keys('NodeSet Feature Nodes')],
+  ['downnodes', keys('DownNodes State')],
+  ['poweraction', new Map()],
+  ['frontendname', new Map()],
+]);
+
+const GRES = keys('AutoDetect Cores Count CPUs Flags Link Links Name NodeName Type', {
+  File: deviceFiles,
+  Files: deviceFiles,
+  MultipleFiles: deviceFiles,
+});
+
+const CGROUP = keys('ConstrainCores ConstrainDevices');
+
+function sharePair({ key, name, value }: Pair, allowed: Keys): string[] {
+  // Quotes that run to the end of the line make other keys a part of this one's value.
+  const shared = allowed.get(name)?.(value.replace(/\s+\w+=.*/s, '')) ?? null;
+  if (shared === null) return [];
+  const escaped = shared.replace(/[\\#]/g, '\\$&');
+  return [`${key}=${/^$|\s/.test(escaped) ? `"${escaped}"` : escaped}`];
+}
+
+function shareLines(root: ConfigFile, statement: Statement): string[] {
+  const record = root === 'gres.conf' ? GRES : root === 'slurm.conf' ? RECORDS.get(subjectOf(statement) ?? '') : null;
+  const pairs = statement.pairs.flatMap((pair) =>
+    sharePair(pair, record ?? (root === 'slurm.conf' ? SETTINGS : CGROUP)),
+  );
+  return record && pairs.length > 0 ? [pairs.join(' ')] : pairs;
+}
+
+/** Included files are written out in their places, since their names and folders are the site's own. */
+function shareFile(files: Files, root: ConfigFile): string {
+  const findings = new Findings();
+  const lines = statementsOf(files, root, findings).flatMap((statement) => shareLines(root, statement));
+  const missing = findings.partial ? [`Include ${WITHHELD}.conf`] : [];
+  return [...lines, ...missing].map((line) => `${line}\n`).join('');
+}
+
+const ranges = (text: string | null): string | null => (text !== null && /^[\d\s,-]*$/.test(text) ? text : null);
+
+const shareListed = ({ shape, memory, gpus, gpuCores }: ListedHardware): ListedHardware =>
+  defined({
+    shape: shape && {
+      sockets: shape.sockets,
+      coresPerSocket: shape.coresPerSocket,
+      threadsPerCore: shape.threadsPerCore,
+    },
+    memory,
+    gpus: gpus?.map(({ cpus, numa, type, links }) => ({ cpus: ranges(cpus), numa, type, links })),
+    gpuCores: gpuCores?.map(ranges),
+  });
+
+function shareHardware(facts: HardwareFacts): HardwareFacts {
+  const { nodes, nodeType, cpuNumbering, osCpus, sockets, numaPerSocket, l3PerSocket, gpuCores, listed } = facts;
+  return defined({
+    nodes,
+    nodeType,
+    cpuNumbering,
+    osCpus,
+    sockets,
+    numaPerSocket,
+    l3PerSocket,
+    gpuCores: gpuCores?.map(ranges),
+    listed: listed && shareListed(listed),
+  });
+}
+
+/** The keys that bear on placement, and the hardware. A key that the loader comes to read needs its entry here. */
+export function shareCluster({ files, hardware, nodeStates }: ClusterSource): ClusterSource {
+  const roots = CONFIG_FILES.filter((root) => fileText(files, root) !== undefined);
+  return defined({
+    files: Object.fromEntries(roots.map((root) => [root, shareFile(files, root)])),
+    hardware: hardware.map(shareHardware),
+    nodeStates: nodeStates && defined({ drained: nodeStates.drained, down: nodeStates.down }),
+  });
+}

@@ -1,0 +1,79 @@
+import { defined } from '../base/data';
+import type { Plan, Workload } from '../plan/plan';
+import { applyVariant, variantOf } from '../plan/variant';
+import { runPlan, type Run } from '../simulate/run';
+import { loadCluster } from '../site/load/load-cluster';
+import { CommandSharer } from './commands';
+import { shareCluster } from './configuration';
+import { playsAlike } from './plays-alike';
+
+/** What else is to go. */
+export interface ShareChoices {
+  readonly variants?: boolean;
+  readonly workload?: boolean;
+}
+
+export interface SharedPlan {
+  readonly plan: Plan;
+  /** It was played beside the original, and each job and step landed alike at the same time. */
+  readonly playsAlike: boolean;
+}
+
+const play = (plan: Plan): Run => runPlan(plan, loadCluster(plan.cluster));
+
+/** `forCluster` keeps the options without which the site's own cluster may refuse a job, such as --account. */
+export function sharePlayed(
+  plan: Plan,
+  forCluster: boolean,
+): { original: Run; shared: Run; plan: Plan; alike: boolean } {
+  const original = play(plan);
+  const sharer = new CommandSharer(original, plan.commands, forCluster);
+  const cluster = shareCluster(plan.cluster);
+  function attempt(unrolls: boolean): ReturnType<typeof sharePlayed> {
+    const { commands, files } = sharer.result(unrolls);
+    const { title, description, slurm, nextId } = plan;
+    const made = defined({
+      title,
+      description,
+      slurm,
+      cluster: { ...cluster, files: { ...cluster.files, ...files } },
+      commands,
+      nextId,
+    });
+    const shared = play(made);
+    return { original, shared, plan: made, alike: playsAlike(original.world, shared.world) };
+  }
+  const asWritten = attempt(false);
+  if (asWritten.alike) return asWritten;
+  const unrolled = attempt(true);
+  return unrolled.alike ? unrolled : asWritten;
+}
+
+function shareWorkload(plan: Plan, { seed, jobs, arrivalSeconds, kinds }: Workload): Workload {
+  const lines = kinds.map(({ flags }, place) => ({ kind: 'run', id: String(place), text: `sbatch ${flags}` }) as const);
+  const { commands } = new CommandSharer(play({ ...plan, commands: lines }), lines, false).result(false);
+  const shared = kinds.flatMap(({ weight, minutes }, place) => {
+    const command = commands[place];
+    const [, flags] = /^sbatch ?(.*)/s.exec(command?.kind === 'run' ? command.text : '') ?? [];
+    return flags === undefined ? [] : [{ flags, weight, minutes }];
+  });
+  return { seed, jobs, arrivalSeconds, kinds: shared };
+}
+
+/** A plan for other people. It is built anew from what bears on placement, and from a lesson's own words. */
+export function sharePlan(plan: Plan, choices: ShareChoices = {}): SharedPlan {
+  const base = sharePlayed(plan, false);
+  const variants = (choices.variants ? (plan.variants ?? []) : []).map((variant) => {
+    const { plan: changed, alike } = sharePlayed(applyVariant(plan, variant).plan, false);
+    const named = { name: variant.name, cluster: variant.cluster && changed.cluster };
+    return { variant: variantOf(base.plan, named, changed), alike };
+  });
+  return {
+    plan: defined({
+      ...base.plan,
+      variants: variants.length > 0 ? variants.map(({ variant }) => variant) : undefined,
+      workload: choices.workload && plan.workload ? shareWorkload(plan, plan.workload) : undefined,
+    }),
+    playsAlike: base.alike && variants.every(({ alike }) => alike),
+  };
+}

@@ -1,0 +1,74 @@
+import { groupBy } from '../base/lists';
+import type { CommandId, RunCommand } from '../plan/plan';
+import { startingEnvironment } from '../simulate/jobs/job-shell';
+import { hostOf } from '../simulate/play';
+import type { JobRecord } from '../simulate/records';
+import type { Run } from '../simulate/run';
+import type { World } from '../simulate/world';
+import { readTypedLine, type Shell } from '../syntax/shell/typed-line';
+import type { Start } from './shell/observe';
+
+/** The job as it stood each time that it started. */
+function asStarted(world: World, { key }: JobRecord): JobRecord[] {
+  const running = (world.history.get(key) ?? []).flatMap(({ record }) =>
+    record.kind === 'job' && record.allocation ? [record] : [],
+  );
+  return [...groupBy(running, ({ restarts }) => restarts).values()].flatMap((phases) => phases.slice(0, 1));
+}
+
+/** For a text whose job never starts, so that it is there if someone lets the job start. */
+const trialShell = (text: string, job?: JobRecord): Shell => ({
+  environment: {
+    ...Object.fromEntries((text.match(/\bSLURM_\w+/g) ?? []).map((name) => [name, '1'])),
+    ...job?.environment,
+  },
+  locals: {},
+});
+
+/** How a plan starts each of its scripts and typed lines. */
+export class Starts {
+  private readonly jobs: ReadonlyMap<string | null, JobRecord[]>;
+  /** A line that its shell refuses has none. */
+  readonly typed = new Map<CommandId, Start>();
+
+  constructor(private readonly run: Run) {
+    const leaders = run.world.jobs.filter(({ key, components }) => (components[0] ?? key) === key);
+    this.jobs = groupBy(leaders, ({ script }) => script);
+    const shells = new Map<CommandId | undefined, Shell>();
+    for (const command of run.plan.commands.filter((other) => other.kind === 'run')) {
+      const [shell, given] = [shells.get(command.in) ?? this.openingShell(command), command.given ?? {}];
+      const line = readTypedLine(command.text, shell, given);
+      if (line.diagnostics.length > 0) continue;
+      this.typed.set(command.id, { shell, given, scriptArguments: [] });
+      shells.set(command.in, line.shell);
+    }
+  }
+
+  private openingShell(command: RunCommand): Shell {
+    if (command.in === undefined) return { environment: {}, locals: {} };
+    const { world, plan } = this.run;
+    const host = hostOf(world, command.in);
+    const [started] = host ? asStarted(world, host) : [];
+    if (started) return { environment: startingEnvironment(world, started), locals: {} };
+    const texts = plan.commands.flatMap((other) => (other.kind === 'run' && other.in === command.in ? other.text : []));
+    return trialShell(texts.join('\n'), host);
+  }
+
+  get scripts(): string[] {
+    return [...this.jobs.keys()].filter((script) => script !== null);
+  }
+
+  of(script: string): Start[] {
+    const { world } = this.run;
+    const jobs = this.jobs.get(script) ?? [];
+    const start = (shell: Shell, job?: JobRecord): Start => ({
+      shell,
+      given: job?.origin.command.given ?? {},
+      scriptArguments: job?.scriptArguments ?? [],
+    });
+    const real = jobs
+      .flatMap((job) => asStarted(world, job))
+      .map((job) => start({ environment: startingEnvironment(world, job), locals: {} }, job));
+    return real.length > 0 ? real : [start(trialShell(script, jobs[0]), jobs[0])];
+  }
+}
