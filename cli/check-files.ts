@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import type { CheckedFile } from '../core';
 import { readText } from './files';
 import { InputError } from './output';
-import { readSiteFolder, withIncludes, type SiteFile } from './read-folder';
+import { isFile, readSiteFolder, withIncludes, type SiteFile } from './read-folder';
 
 export interface SiteToCheck {
   readonly folder: string;
@@ -13,8 +13,6 @@ export interface SiteToCheck {
 }
 
 const pathIn = (folder: string, path: string): string => relative(folder, path).split(sep).join('/');
-
-const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
 
 const readFile = (path: string, name: string): SiteFile => ({ name, path, text: readText(path) });
 

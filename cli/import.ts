@@ -9,9 +9,9 @@ import {
   type Plan,
   type Service,
 } from '../core';
-import { writeText } from './files';
+import { checkOutputs, writeText } from './files';
 import { sbatchLine } from './load-plan';
-import { InputError, print, printable, warn } from './output';
+import { InputError, print, warn } from './output';
 import { readGiven } from './read-given';
 
 interface ImportOptions {
@@ -38,12 +38,13 @@ function withImport(service: Service, plan: Plan, { cluster, siteFiles, scripts 
   return result;
 }
 
-function report({ files, replaced }: Imported, hadCluster: boolean): void {
+function report({ files, replaced, passwords }: Imported, hadCluster: boolean): void {
   if (replaced && hadCluster) warn('warning: what follows replaces the cluster that was imported before it.');
   for (const { name, kind, used, notes, target } of files) {
-    if (used) print(printable(`${name}: ${kind}. ${notes.join(' ')}`.trimEnd()));
+    if (used) print(`${name}: ${kind}. ${notes.join(' ')}`.trimEnd());
     else warn(`${name}: warning: ${notes.join(' ')}${target === null ? ' (--node)' : ''}`);
   }
+  if (passwords !== null) warn(`warning: ${passwords}`);
 }
 
 function summarise(service: Service, { cluster, commands }: Plan, output: string): void {
@@ -51,7 +52,7 @@ function summarise(service: Service, { cluster, commands }: Plan, output: string
   const problems = findings.filter(({ severity }) => severity === 'error' || severity === 'warning');
   for (const { file, line, severity, message } of problems.toSorted((a, b) => a.severity.localeCompare(b.severity)))
     warn(`${cluster.paths?.[file] ?? file}:${line}: ${severity}: ${message}`);
-  print(printable(`Wrote ${output}: ${describeTotals(totals)}, ${counted(commands.length, 'job')}.`));
+  print(`Wrote ${output}: ${describeTotals(totals)}, ${counted(commands.length, 'job')}.`);
 }
 
 function importAll(paths: readonly string[], { output, node }: ImportOptions): void {
@@ -59,7 +60,9 @@ function importAll(paths: readonly string[], { output, node }: ImportOptions): v
   const blank = { ...service.newPlan({ from: 'blank' }), title: parse(output).name };
   let plan: Plan = blank;
   let anyUsed = false;
-  for (const files of readGiven(paths)) {
+  const given = readGiven(paths);
+  checkOutputs([output]);
+  for (const files of given) {
     const imported = importInto(service, plan, files, node);
     report(imported, plan.cluster !== blank.cluster);
     anyUsed ||= imported.files.some(({ used }) => used);

@@ -1,5 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  linkSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
@@ -15,6 +24,13 @@ NodeName=n1 Sockets=2 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=32768\nPartit
   'broken/slurm.conf': 'NodeName=n1 Socktes=2\n',
   'job.sh': '#!/bin/bash\n#SBATCH -n8 --mem=16G\nfor i in 1 2 3 4; do\n  srun -n2 --exact ./sim $i &\ndone\nwait\n',
   'typo.sh': '#!/bin/bash\n#SBATCH -n2\nsrun --exakt ./sim\n',
+  'array.sh': '#!/bin/bash\n#SBATCH --array=0-3999999\nsrun a\n',
+  'gpus.sh':
+    '#!/bin/bash\n#SBATCH -n8 -c2 --gpus=8\nexport KEY=abcdef\nsrun -n2 --gpus-per-task=1 ./a $KEY\nsrun --gpus-per-task=1 ./b\n',
+  'large/slurm.conf': 'NodeName=n[1-200001] CPUs=4\nPartitionName=p Nodes=ALL Default=YES\n',
+  'wide/slurm.conf':
+    'TaskPlugin=task/affinity\nNodeName=n[1-2000] CPUs=64 RealMemory=9\nPartitionName=p Nodes=ALL Default=YES\n',
+  'stepscope.html': '<body></body>',
   'gap.sh': '#!/bin/bash\n#SBATCH -n4\nsrun -n $(nproc) ./sim\n',
 };
 
@@ -24,7 +40,7 @@ function stepscope(line: string | string[], input?: string | Buffer) {
 }
 
 beforeAll(() => {
-  for (const name of ['site', 'broken']) mkdirSync(join(folder, name));
+  for (const name of ['site', 'broken', 'large', 'wide']) mkdirSync(join(folder, name));
   for (const [name, text] of Object.entries(FILES)) writeFileSync(join(folder, name), text);
   const outfile = join(folder, 'stepscope.cjs');
   buildSync({
@@ -60,12 +76,75 @@ describe('stepscope', () => {
     ['run -c broken job.sh', 'slurm.conf:1: error:'],
     ['run -c site typo.sh', 'typo.sh:3: error: srun has no option'],
     ['run -c site job.sh --svg no/such.svg', 'no/such.svg: no such file or folder'],
+    ['run -c site array.sh', 'array.sh:2: error: --array asks for 4000000 tasks, and Stepscope’s limit is 200000.'],
+    ['run -c site job.sh --svg out.svg --step 7.0', 'no step 7.0 starts. These do: 1.0, 1.1, 1.2, 1.3.'],
   ])('exits 1 for "%s"', (line, message) => {
     expect(stepscope(line)).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
   });
 });
 
+describe('a command’s files', () => {
+  const read = (name: string) => readFileSync(join(folder, name), 'utf8');
+
+  beforeAll(() => {
+    stepscope('import site gpus.sh -o my.stepscope');
+    symlinkSync('my.stepscope', join(folder, 'soft'));
+    linkSync(join(folder, 'my.stepscope'), join(folder, 'hard'));
+    symlinkSync('loop', join(folder, 'loop'));
+  });
+
+  it.each([
+    ['run my.stepscope --svg ./my.stepscope', 'my.stepscope'],
+    ['run my.stepscope --svg soft', 'my.stepscope'],
+    ['run -c site job.sh --svg site/slurm.conf', 'site/slurm.conf'],
+    ['import site job.sh -o job.sh', 'job.sh'],
+    ['export my.stepscope --diff first.diff --page hard', 'my.stepscope'],
+  ])('are not overwritten by "%s"', (line, input) => {
+    const before = read(input);
+    expect(stepscope(line)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('inputs, so nothing was written'),
+    });
+    expect([read(input), existsSync(join(folder, 'first.diff'))]).toEqual([before, false]);
+  });
+
+  it.each([
+    'run -c job.sh/x job.sh',
+    'import job.sh/x -o a',
+    'advise loop',
+    'check loop',
+    'export my.stepscope --config job.sh/x',
+  ])('are refused in one line by "%s"', (line) =>
+    expect(stepscope(line)).toMatchObject({ status: 1, stderr: expect.stringMatching(/^stepscope: (job|loop).*\n$/) }),
+  );
+
+  it('give a page that holds no variable’s value, though the plan does', () => {
+    expect(stepscope('export my.stepscope --page my.html').status).toBe(0);
+    expect(read('my.stepscope')).toContain('abcdef');
+    expect(read('my.html')).toContain('srun -n2 --gpus-per-task=1 ./a');
+    expect(read('my.html')).not.toContain('abcdef');
+  });
+
+  it('draw no verdict for Slurm where they are over Stepscope’s limit', () => {
+    expect(stepscope('check large').stdout).toMatch(
+      /Stepscope could not check this configuration; Slurm may accept it\.\n$/,
+    );
+  });
+});
+
 describe('run', () => {
+  it('draws the ranks of the first step, or of the one that is named', () => {
+    function ranksDrawn(options: string, input?: string): string[] {
+      expect(stepscope(`run --no-fixes --svg ranks.svg ${options}`, input).status).toBe(0);
+      const svg = readFileSync(join(folder, 'ranks.svg'), 'utf8');
+      expect(svg).not.toContain('abcdef');
+      return [...new Set(svg.match(/(?<=>)r\d+(?=<)/g))].sort();
+    }
+    expect(ranksDrawn('-c dgx-h100 gpus.sh')).toEqual(['r0', 'r1']);
+    expect(ranksDrawn('-c dgx-h100 gpus.sh --step 1.1')).toEqual(['r0', 'r1', 'r2', 'r3', 'r4', 'r5', 'r6', 'r7']);
+    expect(ranksDrawn('-c wide -', '#SBATCH -N2 -w n[900,1500]\nsrun ./a\n')).toEqual(['r0', 'r1']);
+  });
+
   it('places a script’s steps, explains their waits and offers a fix', () => {
     const { stdout, status } = stepscope('run --cluster site job.sh --svg out.svg');
     expect(status).toBe(0);
@@ -94,6 +173,9 @@ describe('run', () => {
     const { stdout } = stepscope('run -c site -', '#SBATCH -J a\x1b[2Jb\nsrun -J "c\x1b[2Jd" ./sim\n');
     expect(stdout).toContain('a\uFFFD[2Jb');
     expect(stdout).not.toContain('\x1b');
+    const script = '#SBATCH -p a\x1b[2J\x9b2J\n';
+    expect(stepscope('run -c site - --json', script).stdout).not.toMatch(/[^\P{Cc}\n]/u);
+    expect(stepscope('run --\x1b[2J').stderr).not.toContain('\x1b');
   });
 });
 

@@ -1,3 +1,4 @@
+import { failure, isFileError } from './files';
 import { createProgram } from './program';
 import { EXIT, InputError, warn } from './output';
 import { CommanderError } from 'commander';
@@ -14,8 +15,10 @@ Promise.resolve(createProgram())
   .catch((error: unknown) => {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.badUsage;
-    } else if (error instanceof InputError) {
-      warn(`stepscope: ${error.message}`);
-      process.exitCode = EXIT.badInput;
-    } else throw error;
+      return;
+    }
+    const problem = isFileError(error) ? failure(error.path, error) : error;
+    if (!(problem instanceof InputError)) throw problem;
+    warn(`stepscope: ${problem.message}`);
+    process.exitCode = EXIT.badInput;
   });

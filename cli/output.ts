@@ -12,18 +12,26 @@ const wantsColour = (): boolean => process.stdout.isTTY && process.stdout.hasCol
 
 export type Tone = 'bold' | 'dim' | 'red' | 'yellow' | 'green' | 'cyan';
 
+/** Stands for the escape character in our own colours until they are printed. No file can know it. */
+const OWN_ESCAPE = `\uE010${Math.random()}\uE011`;
+
 /** Colours a piece of a line where stdout is a terminal that wants it. */
 export const paint = (tone: Tone, text: string): string =>
-  wantsColour() ? styleText(tone, printable(text)) : printable(text);
+  wantsColour() ? styleText(tone, printable(text)).replaceAll('\x1b', OWN_ESCAPE) : printable(text);
 
 /** A result, to stdout. */
-export const print = (text: string): void => void process.stdout.write(`${text}\n`);
+export const print = (text: string): void =>
+  void process.stdout.write(`${printable(text).replaceAll(OWN_ESCAPE, '\x1b')}\n`);
 
 /** `patch` needs the bytes as they are, so only a terminal is shielded from them. */
 export const printDiff = (diff: string): void =>
   void process.stdout.write(process.stdout.isTTY ? printable(diff) : diff);
 
-export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2));
+/** `JSON.stringify` leaves DEL and the control characters above it as they are. */
+export const printJson = (value: unknown, indent = 2): void =>
+  print(
+    JSON.stringify(value, null, indent).replace(/[\x7f-\x9f]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`),
+  );
 
 /** A diagnostic, to stderr. */
 export const warn = (text: string): void => void process.stderr.write(`${printable(text)}\n`);

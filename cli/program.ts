@@ -4,9 +4,11 @@ import { addAdviseCommand } from './advise';
 import { addCheckCommand } from './check';
 import { addCompareCommand } from './compare';
 import { addExportCommand } from './export';
+import { forgetInputs } from './files';
 import { addFindCommand } from './find';
 import { addImportCommand } from './import';
 import { addListCommand } from './list';
+import { printable } from './output';
 import { addReplayCommand } from './replay';
 import { addRunCommand } from './run';
 import { addServeCommand } from './serve';
@@ -27,6 +29,8 @@ export function createProgram(): Command {
     .version(version)
     .showHelpAfterError('Add --help to see how it is used.')
     .addHelpText('after', EXAMPLES)
+    .configureOutput({ outputError: (text, write) => write(printable(text)) })
+    .hook('preAction', forgetInputs)
     .exitOverride();
   addRunCommand(program);
   addCheckCommand(program);

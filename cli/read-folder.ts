@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { decodeText, includesIn, LIMITS, type GivenFile, type Result } from '../core';
+import { failure, isFileError, readBytes } from './files';
 
 export interface SiteFile extends GivenFile {
   /** Where it was read, for messages. */
@@ -9,13 +10,19 @@ export interface SiteFile extends GivenFile {
 
 const CONFIG_NAMES = ['slurm.conf', 'gres.conf', 'cgroup.conf'];
 
-const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+/** A link that leads nowhere, or a path through a file or a closed folder, is neither a file nor a folder. */
+export const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
 
-export function readSiteFile(path: string, name = basename(path)): SiteFile {
-  if (statSync(path).size > LIMITS.fileBytes)
-    throw new Error(`${path} is over the limit of ${LIMITS.fileBytes / 1e6} MB.`);
-  return { name, path, text: decodeText(readFileSync(path)) };
-}
+const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+
+/** What an earlier command wrote into a site's folder is no input, and may be written again. */
+export const isOwnOutput = (path: string): boolean => /\.(stepscope|svg|diff|html)$/i.test(path);
+
+export const readSiteFile = (path: string, name = basename(path)): SiteFile => ({
+  name,
+  path,
+  text: decodeText(readBytes(path)),
+});
 
 /** A copy of a site's folder keeps its absolute paths, so what lies in the folder comes before what they name. */
 function findIncluded(folder: string, written: string): string[] {
@@ -30,7 +37,7 @@ function findIncluded(folder: string, written: string): string[] {
     folder,
     resolve(folder, dirname(written)),
   ];
-  for (const place of places.filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory())) {
+  for (const place of places.filter(isFolder)) {
     const found = readdirSync(place)
       .filter(matches)
       .map((name) => join(place, name))
@@ -59,8 +66,8 @@ export function withIncludes(folder: string, roots: readonly SiteFile[]): SiteFi
 }
 
 function readSite(given: string): SiteFile[] {
-  const isFolder = statSync(given).isDirectory();
-  const folder = isFolder ? given : dirname(given);
+  const isWhole = statSync(given).isDirectory();
+  const folder = isWhole ? given : dirname(given);
   const present = readdirSync(folder).filter((name) => !name.startsWith('.') && isFile(join(folder, name)));
   const roots = CONFIG_NAMES.flatMap((name) =>
     present
@@ -68,12 +75,12 @@ function readSite(given: string): SiteFile[] {
       .slice(0, 1)
       .map((own) => readSiteFile(join(folder, own), name)),
   );
-  if (!isFolder && !CONFIG_NAMES.includes(basename(given).toLowerCase()))
+  if (!isWhole && !CONFIG_NAMES.includes(basename(given).toLowerCase()))
     return withIncludes(folder, [readSiteFile(given)]);
   if (roots.some(({ name }) => name === 'slurm.conf')) return withIncludes(folder, roots);
   return present
     .map((name) => join(folder, name))
-    .filter((path) => statSync(path).size <= LIMITS.fileBytes)
+    .filter((path) => !isOwnOutput(path) && statSync(path).size <= LIMITS.fileBytes)
     .map((path) => readSiteFile(path));
 }
 
@@ -85,7 +92,7 @@ export function readSiteFolder(path: string): Result<SiteFile[], string> {
   try {
     return { ok: true, value: readSite(path) };
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    return { ok: false, problem: code === 'ENOENT' ? `${path} does not exist.` : message };
+    if (isFileError(error) && error.code === 'ENOENT') return { ok: false, problem: `${path} does not exist.` };
+    return { ok: false, problem: failure(isFileError(error) ? error.path : path, error).message };
   }
 }

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { kindOf, LIMITS, type GivenFile } from '../core';
 import { failure } from './files';
 import { InputError, warn } from './output';
-import { readSiteFile, withIncludes, type SiteFile } from './read-folder';
+import { isFile, isOwnOutput, readSiteFile, withIncludes, type SiteFile } from './read-folder';
 
 const MOST_FILES = 1000;
 
@@ -24,7 +24,7 @@ function* walk(folder: string): Generator<string> {
     const path = join(folder, entry.name);
     if (entry.name.startsWith('.')) continue;
     if (entry.isDirectory()) yield* walk(path);
-    else if (statSync(path, { throwIfNoEntry: false })?.isFile()) yield path;
+    else if (isFile(path) && !isOwnOutput(path)) yield path;
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { caseSchema, replayCase, type RecordedCase } from '../core/index';
 import { readText } from './files';
-import { EXIT, print, warn } from './output';
+import { EXIT, printJson, warn } from './output';
 
 /** A file of cases holds many plans' worth. */
 const MOST_BYTES = 500_000_000;
@@ -22,7 +22,7 @@ function replay(file: string): void {
   for (const [index, line] of readText(file, MOST_BYTES).split('\n').entries()) {
     if (line.trim() === '') continue;
     const read = readCase(line);
-    if (typeof read !== 'string') print(JSON.stringify(replayCase(read)));
+    if (typeof read !== 'string') printJson(replayCase(read), 0);
     else {
       warn(`${file}:${index + 1}: error: ${read}`);
       process.exitCode = EXIT.badInput;

@@ -1,15 +1,16 @@
 import type { Command } from 'commander';
-import { createService, type PlanReport, type Simulation } from '../core/index';
-import { pictureAt } from '../renderer/draw/picture';
-import { pictureSvg } from '../renderer/draw/svg';
-import { writeText } from './files';
+import { createService, type PlanReport } from '../core/index';
+import { checkOutputs, writeText } from './files';
 import { addPlanOptions, loadPlan, type PlanOptions } from './load-plan';
 import { EXIT, print, printJson, warn } from './output';
+import { drawPlan } from './run-picture';
 import { reportLines } from './run-text';
 
 interface RunOptions extends PlanOptions {
   readonly json?: boolean;
   readonly svg?: string;
+  readonly step?: string;
+  readonly osIds?: boolean;
   readonly why?: boolean;
   readonly allTasks?: boolean;
   readonly fixes: boolean;
@@ -27,23 +28,12 @@ function tellProblems(file: string, { findings, problems }: PlanReport, inScript
   }
 }
 
-/** A script's job is over by the time the clock stops, so it is drawn as it stood once its first steps had started. */
-function positionToDraw(simulation: Simulation): number {
-  const { events, restPosition } = simulation;
-  const hasSteps = (position: number): boolean =>
-    pictureAt(simulation, position)
-      .live.values()
-      .some(({ work }) => work.kind === 'step');
-  if (hasSteps(restPosition)) return restPosition;
-  const later = events.findIndex(
-    ({ time }, event) => event >= restPosition && events[event + 1]?.time !== time && hasSteps(event + 1),
-  );
-  return later < 0 ? restPosition : later + 1;
-}
-
-function run(file: string, options: RunOptions): void {
+function run(file: string, options: RunOptions, command: Command): void {
+  if (options.svg === undefined && (options.step !== undefined || options.osIds))
+    command.error('error: --step and --os-ids say what --svg draws, so give --svg too', { exitCode: EXIT.badUsage });
   const service = createService();
   const plan = loadPlan(service, file, options);
+  if (options.svg !== undefined) checkOutputs([options.svg]);
   const mostTasks = options.json || options.allTasks ? undefined : TASKS_SHOWN;
   const report = service.reportPlan({ plan, fixes: options.fixes, mostTasks });
   const [only, another] = plan.commands;
@@ -52,10 +42,7 @@ function run(file: string, options: RunOptions): void {
     warn('note: Slurm would not start until those errors are settled. None of them bears on where jobs land.');
   if (options.json) printJson(report);
   else if (report.played) print(reportLines(report, options.why ?? false).join('\n'));
-  if (options.svg !== undefined && report.played) {
-    const simulation = service.simulate({ plan });
-    writeText(options.svg, pictureSvg(simulation, { title: plan.title, position: positionToDraw(simulation) }));
-  }
+  if (options.svg !== undefined && report.played) writeText(options.svg, drawPlan(service, plan, options));
   if (report.refused || report.problems.some(({ severity }) => severity === 'error')) process.exitCode = EXIT.badInput;
 }
 
@@ -70,6 +57,11 @@ export function addRunCommand(program: Command): void {
     .argument('<file>', 'a plan; or with --cluster a batch script (- for standard input)');
   addPlanOptions(command)
     .option('--svg <file>', 'also draw the placement')
+    .option(
+      '--step <id>',
+      'the step whose ranks and GPUs --svg draws, such as 1.0 (default: the first that is running)',
+    )
+    .option('--os-ids', 'with --svg, number CPUs as the kernel does')
     .option('--why', "list each of the allocator's decisions")
     .option('--all-tasks', `list every task, not just the first ${TASKS_SHOWN} of a step`)
     .option('--no-fixes', 'do not search for fixes')

@@ -2,7 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { createService, type CheckedStep, type CheckResult, type Sighting } from '../core/index';
 import { readText } from './files';
 import { addPlanOptions, loadPlan, type PlanOptions } from './load-plan';
-import { EXIT, InputError, paint, print, printJson, table, wrap } from './output';
+import { EXIT, InputError, paint, print, printJson, table, warn, wrap } from './output';
 
 interface VerifyOptions extends PlanOptions {
   readonly job?: string;
@@ -14,7 +14,8 @@ const sighting = (seen: Sighting | null): string =>
     ? `${seen.node} cpus ${seen.cpus}${seen.gpus && ` gpus ${seen.gpus}`}${seen.visible && ` as ${seen.visible}`}`
     : '-';
 
-function stepLines({ text, predicted, real, error, same, tasks }: CheckedStep): string[] {
+function stepLines({ text, predicted, real, error, same, cutOff, tasks }: CheckedStep): string[] {
+  if (cutOff) return [`${paint('yellow', 'cut off')} ${paint('cyan', text)}`, ''];
   const rows = tasks.map((task) => [
     String(task.rank),
     sighting(task.predicted),
@@ -55,6 +56,9 @@ function verify(file: string, output: string | undefined, options: VerifyOptions
   }
   const result = service.importCheck({ plan, job, output: readText(output) });
   if (!result.ok) throw new InputError(`${output}: ${result.problem}`);
+  const checked = jobs.find(({ key }) => key === result.value.job)?.id;
+  if (job !== undefined && result.value.job !== job)
+    warn(`${output}: warning: this is the output for job ${checked}, so it is compared with that job.`);
   if (options.json) printJson(result.value);
   else print(resultLines(result.value).join('\n'));
   if (result.value.steps.some(({ same }) => !same)) process.exitCode = EXIT.badInput;
@@ -71,12 +75,12 @@ export function addVerifyCommand(program: Command): void {
     .summary('check the prediction against your own cluster')
     .description(
       "Without OUTPUT, print a batch script that records each task's real node, CPUs and GPUs. " +
-        'With what that job printed, set prediction and reality side by side; the exit code is 1 if they differ.',
+        'With what that job printed, set prediction and reality side by side; the exit code is 1 if they differ, or if it is cut off.',
     )
     .argument('<file>', 'a plan; or with --cluster a batch script')
     .argument('[output]', 'what the check job printed');
   addPlanOptions(command)
-    .option('--job <id>', 'the job to check (default: the first with steps)', jobId)
+    .option('--job <id>', 'the job to check (default: the first with steps, or the one that OUTPUT is of)', jobId)
     .option('--json', 'print JSON')
     .action(verify);
 }

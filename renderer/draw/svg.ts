@@ -1,5 +1,6 @@
-import type { Simulation } from '../../core';
-import { layOutCluster } from './cluster-layout';
+import { counted, type ClusterView, type Simulation } from '../../core';
+import { layOutCluster, type ClusterLayout, type PlacedNode } from './cluster-layout';
+import { detailAt } from './detail';
 import { paintLegend, legendHeight } from './legend';
 import { paintScene } from './paint-scene';
 import { pictureAt } from './picture';
@@ -9,6 +10,8 @@ import { THEMES } from './tokens';
 
 const MARGIN = 24;
 const WIDEST = 4000;
+const ASPECT = 1.6;
+const NOTE_HEIGHT = 24;
 
 const escaped = (text: string): string =>
   text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`).replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, ' ');
@@ -67,17 +70,33 @@ export interface Drawing {
   paint(surface: Surface): void;
 }
 
-/** The whole cluster with a legend, for a file. */
+const scaleOf = ({ width }: ClusterLayout): number => Math.min(1.25, WIDEST / width);
+
+const showsCores = (layout: ClusterLayout): boolean => detailAt(layout, scaleOf(layout)) === 'cores';
+
+/** The whole cluster; or, where that is too large to show their cores, only the `chosen` nodes. */
+function layoutFor(cluster: ClusterView, chosen: readonly number[]): ClusterLayout {
+  const whole = layOutCluster(cluster, ASPECT);
+  if (showsCores(whole) || chosen.length === 0) return whole;
+  const part = layOutCluster({ ...cluster, nodes: chosen.flatMap((index) => cluster.nodes[index] ?? []) }, ASPECT);
+  const renumbered = (node: PlacedNode): PlacedNode => ({ ...node, index: chosen[node.index] ?? node.index });
+  const rows = part.rows.map((row) => ({ ...row, nodes: row.nodes.map(renumbered) }));
+  return showsCores(part) ? { ...part, rows, nodes: rows.flatMap(({ nodes }) => nodes) } : whole;
+}
+
+/** The cluster with a legend, for a file. */
 export function drawingOf(
   simulation: Simulation,
   { position = simulation.restPosition, theme = THEMES.light, ...rest }: PictureOptions,
 ): Drawing {
-  const layout = layOutCluster(simulation.cluster, 1.6);
   const picture = pictureAt(simulation, position);
-  const scale = Math.min(1.25, WIDEST / layout.width);
+  const selected = picture.live.get(rest.selected ?? '')?.phase;
+  const layout = layoutFor(simulation.cluster, selected?.nodes.map(({ node }) => node) ?? []);
+  const hidden = simulation.cluster.nodes.length - layout.nodes.length;
+  const scale = scaleOf(layout);
   const width = Math.ceil(Math.max(720, layout.width * scale + 2 * MARGIN));
   const mapHeight = Math.ceil(layout.height * scale + 2 * MARGIN);
-  const height = mapHeight + legendHeight(picture);
+  const height = mapHeight + legendHeight(picture) + (hidden > 0 ? NOTE_HEIGHT : 0);
   return {
     width,
     height,
@@ -89,6 +108,9 @@ export function drawingOf(
         { x: MARGIN, y: MARGIN, k: scale, width, height: mapHeight },
       );
       paintLegend(surface, picture, theme, { x: MARGIN, y: mapHeight, width: width - 2 * MARGIN });
+      if (hidden === 0) return;
+      const note = `These are the nodes of ${selected?.label}. The cluster has ${counted(hidden, 'other node')}.`;
+      surface.text(note, { x: MARGIN, y: height - NOTE_HEIGHT }, { colour: theme.muted, size: 12 });
     },
   };
 }
