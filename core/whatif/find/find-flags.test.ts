@@ -46,6 +46,11 @@ describe('the flag finder', () => {
     expect(after('squeue', described(2, 4, 4))?.kind).toBe('waits');
   });
 
+  it('says that a line would start on other cores than on the idle cluster', () => {
+    const commands = [{ kind: 'run', id: 'a', text: 'sbatch -n1' }] as const;
+    expect(sure(findFlags({ plan: { ...plan, commands }, wish: placed([0], [0]) })).now?.kind).toBe('elsewhere');
+  });
+
   it('answers for many nodes as for few', () => {
     const files = Object.fromEntries(
       Object.entries(plan.cluster.files).map(([name, text]) => [name, text.replaceAll('gpu[1-2]', 'gpu[1-40]')]),
