@@ -36,3 +36,11 @@ it('gives a job or a step one colour in every variant, and a broken variant no p
   expect(small).toEqual(own);
   expect([broken, service.variantPart({ plan, column: 2, from: 0, count: 10 })]).toEqual([null, null]);
 });
+
+it('gives a step’s ranks in each variant, and none in one that cannot be played', () => {
+  const ranks = service.variantRanks({
+    plan,
+    key: service.compare({ plan }).differences.findLast(({ key }) => key.startsWith('s:'))?.key ?? '',
+  });
+  expect(ranks.map((tasks) => tasks.map(({ rank }) => rank))).toEqual([[0], [0], []]);
+});

@@ -2,7 +2,7 @@ import { cached } from '../base/lists';
 import { succeed, type Result } from '../base/result';
 import type { ClusterSource, Plan, Workload } from '../plan/plan';
 import type { WorkKey } from '../simulate/records';
-import { Moment, type Run } from '../simulate/run';
+import type { Run } from '../simulate/run';
 import { loadCluster } from '../site/load/load-cluster';
 import {
   planSweep,
@@ -24,7 +24,7 @@ import { loadAccepted } from '../whatif/compare/variants';
 import { findFlags, type FlagAnswer, type FlagQuestion } from '../whatif/find/find-flags';
 import { importSacct, type ImportedWorkload } from '../whatif/workload/sacct';
 import { suggestWorkload } from '../whatif/workload/suggest';
-import { inspectionOf, type TaskView } from './views/inspection';
+import { tasksOf, type TaskView } from './views/inspection';
 import { simulationView, type Simulation } from './views/simulation-view';
 
 export type { Advice, Goal, Ranked, Study, Trial } from '../whatif/advise/advisor';
@@ -95,7 +95,7 @@ function pictured(runs: readonly Result<Run, string>[], column: number, from = 0
 
 function ranksIn({ world }: Run, key: WorkKey): readonly TaskView[] {
   const start = world.history.get(key)?.find(({ record }) => record.state === 'running');
-  return start ? inspectionOf(new Moment(world, start.event + 1), start.record).tasks : [];
+  return start?.record.kind === 'step' ? tasksOf(start.record) : [];
 }
 
 const movedIn = (runs: readonly Result<Run, string>[]): WorkKey[] =>
