@@ -73,13 +73,18 @@ function expectEachThingWithItsOwn({ aimedAt }) {
     expect(labels).toContain(/(\d+)[\d_]*$/.exec(typed.text)[1]);
   }
   const programs = ({ commands }) => commands.map(({ text = '' }) => programOf(text));
-  for (const variant of plan.variants ?? []) expect(programs(applyVariant(plan, variant).plan)).toEqual(programs(plan));
+  for (const variant of plan.variants ?? []) {
+    const { plan: forked, lost } = applyVariant(plan, variant);
+    expect([programs(forked), lost]).toEqual([programs(plan), []]);
+  }
 }
 
 const untouchedByForks = ({ cluster, commands }) => [
   /RealMemory=\d+/.exec(cluster.files['slurm.conf'])[0],
   commands.map(({ id, caption, script }) => [id, caption, script]),
 ];
+
+const idsOf = ({ commands }) => commands.map(({ id }) => id);
 
 const KEEP_THE_CLOCK = ['rewriteScript', 'drag', 'move', 'remove', 'memory', 'caption', 'fork', 'adopt'];
 
@@ -93,6 +98,8 @@ it('shows, after whatever the user does, what the same plan shows when it is ope
     for (const { name, a, b, hasty } of acts) {
       const before = getApp();
       await ACTS[name](intent, a, b);
+      const added = idsOf(getApp().plan).filter((id) => name === 'type' && !idsOf(before.plan).includes(id));
+      for (const id of added) expect(before.past.flatMap(idsOf)).not.toContain(id);
       if (hasty && name !== 'reload') continue;
       await caughtUp();
       vi.advanceTimersByTime(200);

@@ -61,8 +61,9 @@ type Act = (intent: Intent, a: number, b: number) => unknown;
 export const ACTS = {
   type: (intent, a) => type(intent, pick(LINES, a) ?? ''),
   script(intent) {
-    const step = (): string => `srun -n1 ./p${intent.programs++}`;
-    addScript('job.sh', `#!/bin/bash\n#SBATCH -n2 --mem=2G\n${step()}\n${step()}\n${step()}\n`);
+    const steps = [0, 1, 2].map(() => `srun -n1 ./p${intent.programs++}`);
+    addScript('job.sh', ['#!/bin/bash', '#SBATCH -n2 --mem=2G', ...steps, ''].join('\n'));
+    changeCommands({ kind: 'edit', id: getApp().script ?? '', durations: { 4: secondsFor(steps[1] ?? '') } });
   },
   reword({ aimedAt }, a) {
     editCommand(anyCommand(a));
@@ -154,7 +155,15 @@ export const ACTS = {
   },
 } satisfies Record<string, Act>;
 
-const OFTEN: Partial<Record<keyof typeof ACTS, number>> = { type: 8, scrub: 3, menu: 3, drag: 3, move: 2, remove: 2 };
+const OFTEN: Partial<Record<keyof typeof ACTS, number>> = {
+  type: 8,
+  scrub: 3,
+  menu: 3,
+  drag: 3,
+  move: 2,
+  remove: 3,
+  fork: 2,
+};
 
 /** `hasty` goes on before the window has caught up. */
 export const anyAct = fc.record({
