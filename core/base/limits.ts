@@ -5,6 +5,7 @@ export const LIMITS = {
   devicesPerNode: 1024,
   tasksPerStep: 2_000_000,
   commands: 200_000,
+  pastedCommands: 1000,
   loopTurns: 100_000,
   events: 1_000_000,
   commandCharacters: 100_000,

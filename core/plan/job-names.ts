@@ -11,19 +11,19 @@ export function commandsNamedBy({ text, jobs }: RunCommand): (CommandId | undefi
   return numbersIn(text).map((number) => (jobs?.[number] === undefined ? undefined : commandOfJob(jobs[number])));
 }
 
-/** Ties each job number to the job that has it now, where an earlier command made that. Gives the same list if none is loose. */
+/** Ties each job number to the job that has it now, unless a later command makes that. Gives the same list if none is loose. */
 export function tieJobNumbers(
   commands: readonly PlanCommand[],
   jobWithNumber: (number: string) => string | undefined,
 ): readonly PlanCommand[] {
-  const earlier = new Set<CommandId>();
+  const later = new Set(commands.map(({ id }) => id));
   const tied = commands.map((command) => {
     const loose = command.kind === 'run' ? numbersIn(command.text).filter((number) => !command.jobs?.[number]) : [];
     const found = loose.flatMap((number) => {
       const job = jobWithNumber(number);
-      return job !== undefined && earlier.has(commandOfJob(job)) ? [[number, job] as const] : [];
+      return job !== undefined && !later.has(commandOfJob(job)) ? [[number, job] as const] : [];
     });
-    earlier.add(command.id);
+    later.delete(command.id);
     return command.kind === 'run' && found.length > 0
       ? { ...command, jobs: { ...command.jobs, ...Object.fromEntries(found) } }
       : command;

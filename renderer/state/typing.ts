@@ -1,4 +1,4 @@
-import { asksForJob, readPasted, unique, type CommandId, type PastedLine } from '../../core';
+import { asksForJob, LIMITS, readPasted, unique, type CommandId, type PastedLine } from '../../core';
 import { addScript, enter } from './commands';
 import { inOneStep } from './document';
 import { notify } from './notices';
@@ -25,36 +25,31 @@ export function enterDraft(): void {
   if (editing === null && asksForJob(line.text)) setApp({ draft: EMPTY_DRAFT, selected: null });
 }
 
-const MOST_PASTED = 1000;
-
-/** In a real terminal sbatch gives no shell, and `exit` leaves salloc's. */
+/** In a real terminal sbatch gives no shell, and `exit` leaves that of the last salloc or `srun --pty`. */
 function enterLines(lines: readonly PastedLine[], fromTerminal: boolean): void {
   const state = { ...getApp(), draft: { ...getApp().draft, editing: null, text: '' } };
   const outer = currentShell(state);
-  const sallocs: CommandId[] = outer === undefined ? [] : [outer];
-  const jobs = new Map<string, CommandId>();
+  const entered = outer === undefined ? [] : [{ id: outer, isJob: true }];
+  const numbers = new Map<string, CommandId>();
   let shell = shellFields(state);
   for (const { text, script, job } of lines) {
     if (/^(exit|logout)\b/.test(text)) {
-      const target = sallocs.pop();
-      if (target !== undefined) enter({ kind: 'end', target });
+      const left = entered.pop();
+      if (left) enter({ kind: 'end', target: left.id });
+      if (left?.id === shell.in) shell = { in: entered.findLast(({ isJob }) => isJob)?.id };
       continue;
     }
-    const named = [...jobs].filter(([number]) => text.includes(number));
-    const where = asksForJob(text) ? { follows: true as const } : shell;
-    const id = enter({
-      kind: 'add',
-      text,
-      script,
-      ...where,
-      jobs: named.length > 0 ? Object.fromEntries(named) : undefined,
-    });
+    const isJob = asksForJob(text);
+    const named = [...numbers].filter(([number]) => text.includes(number));
+    const jobs = named.length > 0 ? Object.fromEntries(named) : undefined;
+    const id = enter({ kind: 'add', text, script, jobs, ...(isJob ? { follows: true } : shell) });
     if (id === null) return;
-    if (job !== undefined) jobs.set(job, id);
-    if (!asksForJob(text)) continue;
-    const givesShell = !fromTerminal || /\bsalloc\b/.test(text);
-    if (givesShell) sallocs.push(id);
-    shell = givesShell ? { follows: true } : { in: sallocs.at(-1) };
+    if (job !== undefined) numbers.set(job, id);
+    const opensShell = isJob
+      ? !/--no-shell/.test(text) && (!fromTerminal || /\bsalloc\b/.test(text))
+      : /--pty\b/.test(text);
+    if (opensShell) entered.push({ id, isJob });
+    if (isJob) shell = opensShell ? { follows: true } : { in: entered.findLast((open) => open.isJob)?.id };
   }
 }
 
@@ -62,8 +57,8 @@ function enterLines(lines: readonly PastedLine[], fromTerminal: boolean): void {
 export function takePasted(text: string): boolean {
   const pasted = readPasted(text);
   if (pasted?.kind === 'script') addScript('job.sh', pasted.script);
-  else if (pasted && pasted.lines.length > MOST_PASTED)
-    notify(`At most ${MOST_PASTED} commands can be pasted at once.`, 'error');
+  else if (pasted && pasted.lines.length > LIMITS.pastedCommands)
+    notify(`At most ${LIMITS.pastedCommands} commands can be pasted at once.`, 'error');
   else if (pasted) {
     inOneStep(() => enterLines(pasted.lines, pasted.prompted));
     if (pasted.others.length > 0)

@@ -16,6 +16,10 @@ describe('a pasted session', () => {
     'bash-5.1$',
     'login2.site(1042)$',
     '[login ~]$',
+    'b-an01 [~]$',
+    'me@login01:~ $',
+    '$>',
+    'adev0:',
     '\u001b[32mme@login1\u001b[0m:~$',
   ])('is read after the prompt %j', (prompt) => {
     const session = `\uFEFF${prompt} salloc -N1\r\nsalloc: Granted job allocation 4711\r\n${prompt} srun -n2 hostname\r\nn1\r\nn1\r\n${prompt} `;
@@ -53,6 +57,7 @@ describe('a pasted session', () => {
 
 it.each([
   ['me@login:~$ cat job.sh\n#!/bin/bash\nsrun a\n', '#!/bin/bash\nsrun a\n'],
+  ['#!/bin/bash\ncat <<E\nusage: sbatch job.sh\nE', '#!/bin/bash\ncat <<E\nusage: sbatch job.sh\nE'],
   ['#SBATCH -n2\nsrun a', '#!/bin/bash\n#SBATCH -n2\nsrun a'],
   ['srun a &\nwait', '#!/bin/bash\nsrun a &\nwait'],
   ['#!/bin/bash\n# $ sbatch job.sh\nsrun a', '#!/bin/bash\n# $ sbatch job.sh\nsrun a'],

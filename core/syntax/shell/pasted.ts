@@ -22,7 +22,7 @@ export type Pasted =
     };
 
 interface Typed {
-  text: string;
+  readonly text: string;
   readonly output: string[];
 }
 
@@ -30,17 +30,19 @@ const RUNS_SLURM = new RegExp(
   `(?:^|[;&|({]|\\b(?:do|then|else|time)\\s)\\s*(?:\\w+=\\S*\\s+)*(?:${SLURM_COMMANDS.join('|')})(?:\\s|$)`,
 );
 const SHELL_WORK = /^(?:(?:export|unset|wait|sleep|exit|logout)(?:\s|$)|\w+=\S*$)/;
-const JOB_NUMBER = /(?:job allocation|Submitted batch job|srun: job) (\d+)/;
+const JOB_NUMBER = /(?:job allocation|Submitted batch job|srun: job(?:id)?) (\d+)/;
 
 const count = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
 
-const isUnfinished = (text: string): boolean =>
-  text.endsWith('\\') ||
-  count(text, /(?:^|[;&]|\b(?:do|then|else)\s)\s*(?:for|while|until|if)\s/g) > count(text, /[;&]\s*(?:done|fi)\b/g);
+/** How many more loops and branches a line opens than it closes. */
+const opened = (text: string): number =>
+  count(text, /(?:^|[;&]|\b(?:do|then|else)\s)\s*(?:for|while|until|if)\s/g) -
+  count(text, /(?:^|[;&])\s*(?:done|fi)\b/g);
 
-function joined(text: string, next: string): string {
-  if (text.endsWith('\\')) return `${text.slice(0, -1).trimEnd()} ${next}`;
-  return /(?:[;&]|\b(?:do|then|else))$/.test(text) ? `${text} ${next}` : `${text}; ${next}`;
+/** What a line needs at its end for the next one to follow it on the same line. */
+function continued(text: string): string {
+  if (text.endsWith('\\')) return `${text.slice(0, -1).trimEnd()} `;
+  return /(?:[;&]|\b(?:do|then|else))$/.test(text) ? `${text} ` : `${text}; `;
 }
 
 const hasPrompt = (line: string): boolean => withoutPrompt(`${line} `) !== `${line} `;
@@ -48,13 +50,22 @@ const hasPrompt = (line: string): boolean => withoutPrompt(`${line} `) !== `${li
 /** Each command on one line, with what it printed. Where there are prompts, a line without one was printed. */
 function typedIn(lines: readonly string[], prompted: boolean): Typed[] {
   const typed: Typed[] = [];
+  let [start, depth] = ['', 0];
   for (const line of lines) {
-    const [last, text] = [typed.at(-1), withoutPrompt(`${line} `).trim()];
-    if (last && isUnfinished(last.text)) last.text = /^(#|$)/.test(text) ? last.text : joined(last.text, text);
-    else if (prompted ? hasPrompt(line) : !/^(s\w+: |Submitted batch job)/.test(text)) typed.push({ text, output: [] });
-    else last?.output.push(line);
+    const text = withoutPrompt(`${line} `).trim();
+    const isTyped = start !== '' || (prompted ? hasPrompt(line) : !/^(s\w+: |Submitted batch job)/.test(text));
+    if (!isTyped || /^(#|```|$)/.test(text)) {
+      if (!hasPrompt(line)) typed.at(-1)?.output.push(line);
+      continue;
+    }
+    depth = Math.max(0, depth + opened(text));
+    if (depth > 0 || text.endsWith('\\')) start += continued(text);
+    else {
+      typed.push({ text: start + text, output: [] });
+      start = '';
+    }
   }
-  return typed.filter(({ text }) => !/^(#|```|$)/.test(text));
+  return start === '' ? typed : [...typed, { text: start.trim(), output: [] }];
 }
 
 function pastedLine({ text, output }: Typed, files: ReadonlyMap<string, string>): PastedLine {
@@ -74,7 +85,8 @@ export function readPasted(pasted: string): Pasted | null {
   const text = plainText(pasted);
   const lines = text.split('\n');
   if (text.replace(/\\\n/g, '').trim().split('\n').length < 2) return null;
-  const prompted = lines.some((line) => hasPrompt(line) && RUNS_SLURM.test(withoutPrompt(line)));
+  const prompted =
+    !/^\s*#!/.test(text) && lines.some((line) => hasPrompt(line) && RUNS_SLURM.test(withoutPrompt(line)));
   if (!prompted) {
     const submits = /^\s*(salloc|sbatch)(\s|$)/m.test(text);
     if (/^\s*#(!|SBATCH)/m.test(text) || (!submits && /^\s*(for|while|if|wait)\b/m.test(text))) return asScript(pasted);

@@ -21,9 +21,21 @@ export interface TypedLine {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** `me@login:~$`, `[me@login ~]#`, `login1(12)$`, `bash-5.1#` or a bare sign, after the name of any environment. */
-const PROMPT =
-  /^\s*(?:\([\w.-]+\) *)?(?:\[?[\w.-]+@[\w.-][^$#%>=\n]{0,200}[$#%>]|\[[^\]\n]{0,200}\] ?[$#%>]|\w*sh-[\d.]+#|[\w.:~/()-]{0,200}[$%>]|❯)\s+/;
+const ANY_COMMAND = SLURM_COMMANDS.join('|');
+
+const PROMPTS = [
+  // me@login:~$ and [me@login ~]#
+  /\[?[\w.-]+@[\w.-][^$#%>=\n]{0,200}[$#%>]/,
+  // [login ~]$ and login [~]$
+  /(?:[\w.-]+ )?\[[^\]\n]{0,200}\] ?[$#%>]/,
+  // bash-5.1#, login1(12)$, login:~> and the bare signs
+  /\w*sh-[\d.]+#|[\w.:~/()-]{0,200}[$%>]>?|❯/,
+  // adev0: as in Slurm's own guides, where only what follows tells it from a program's message
+  new RegExp(`(?!(?:${ANY_COMMAND}):)[a-z][\\w.-]*:(?=\\s+(?:${ANY_COMMAND}|exit)(?:\\s|$))`),
+];
+
+/** The name of a conda or Python environment can come first. */
+const PROMPT = new RegExp(`^\\s*(?:\\([\\w.-]+\\) *)?(?:${PROMPTS.map(({ source }) => source).join('|')})\\s+`);
 
 /** Blanks out a prompt that was pasted with the command, keeping every offset. */
 export const withoutPrompt = (text: string): string => text.replace(PROMPT, (prompt) => ' '.repeat(prompt.length));
