@@ -4,6 +4,7 @@ import type { Hit } from '../../draw/hit';
 import type { MapScene } from '../../draw/map-view';
 import { pictureOf } from '../../draw/picture';
 import { shownPicture, useTheme } from '../../state/derived';
+import { pickRank } from '../../state/picked-rank';
 import { getApp, setApp, useApp } from '../../state/store';
 import { nodeItems, workItems } from '../../state/work-menu';
 import { ClusterMap, type MapHandle } from '../../ui/cluster-map';
@@ -56,6 +57,7 @@ function pick(hit: Hit | null): void {
     selected: order[(order.indexOf(selected ?? '') + 1) % order.length] ?? null,
     spotlight: null,
   }));
+  pickRank(hit && { work: getApp().selected, node: hit.node.index, rank: null });
 }
 
 /** Only this part follows the playhead. */

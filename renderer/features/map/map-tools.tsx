@@ -1,26 +1,46 @@
 import { Maximize, Minus, Plus } from 'lucide-react';
-import { useState, type ReactElement, type RefObject } from 'react';
+import { useEffect, useEffectEvent, useState, type ReactElement, type RefObject } from 'react';
 import { shownPicture } from '../../state/derived';
+import { usePickedRank } from '../../state/picked-rank';
 import { getApp, setApp, useApp } from '../../state/store';
 import { IconButton } from '../../ui/button';
 import type { MapHandle } from '../../ui/cluster-map';
 import { Segmented } from '../../ui/fields';
-import { search } from './search';
+import { search, type Found } from './search';
+
+/** The selected rank's node; or else the first of the selected work's. */
+function useNearNode(): number {
+  const picked = usePickedRank((state) => state.picked);
+  return useApp((state) =>
+    picked?.work === state.selected
+      ? picked.node
+      : (shownPicture(state)?.live.get(state.selected ?? '')?.phase.nodes[0]?.node ?? 0),
+  );
+}
 
 export function MapTools({ map }: { map: RefObject<MapHandle | null> }): ReactElement {
-  const [note, setNote] = useState('');
+  const [text, setText] = useState('');
+  const [found, setFound] = useState<Found | null>(null);
   const osIds = useApp((state) => state.osIds);
+  const node = useNearNode();
 
-  function find(text: string): void {
+  function find(typed: string): void {
     const state = getApp();
     const [cluster, picture] = [state.played?.simulation.cluster, shownPicture(state)];
     if (!cluster || !picture) return;
-    const near = picture.live.get(state.selected ?? '')?.phase.nodes[0]?.node ?? 0;
-    const found = text.trim() === '' ? null : search(text, cluster, picture, near);
-    setNote(found?.note ?? '');
-    setApp({ spotlight: found?.spotlight ?? null, ...(found?.work !== undefined && { selected: found.work }) });
-    if (!found) map.current?.fit();
+    const tasks = state.inspection?.key === state.selected ? state.inspection.tasks : [];
+    const now = typed.trim() === '' ? null : search(typed, cluster, picture, { node, tasks });
+    setText(typed);
+    setFound(now);
+    setApp({ spotlight: now?.spotlight ?? null, ...(now?.work !== undefined && { selected: now.work }) });
+    if (!now) map.current?.fit();
   }
+
+  // A mask follows the rank that is picked after it was typed.
+  const decodeAgain = useEffectEvent(() => {
+    if (found?.spotlight?.cores) find(text);
+  });
+  useEffect(() => usePickedRank.subscribe(() => setTimeout(decodeAgain)), []);
 
   return (
     <div className="map-tools row">
@@ -28,12 +48,12 @@ export function MapTools({ map }: { map: RefObject<MapHandle | null> }): ReactEl
         className="input"
         type="search"
         aria-label="Find a node, a job or a mask"
-        placeholder="Node, job or 0x mask"
+        placeholder="Node, job or CPU mask"
         maxLength={3000}
         spellCheck={false}
         onChange={({ target }) => find(target.value)}
       />
-      <output className="grow clip muted">{note}</output>
+      <span className="grow" />
       <Segmented
         label="Numbering"
         value={osIds ? 'os' : 'slurm'}
@@ -48,6 +68,7 @@ export function MapTools({ map }: { map: RefObject<MapHandle | null> }): ReactEl
         <IconButton small label="Zoom in" icon={Plus} onClick={() => map.current?.nudge(1.6)} />
         <IconButton small label="Fit the cluster" icon={Maximize} onClick={() => map.current?.fit()} />
       </span>
+      <output className="muted">{found?.note}</output>
     </div>
   );
 }

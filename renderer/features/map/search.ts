@@ -1,45 +1,88 @@
-import { formatRanges, type ClusterView, type WorkKey } from '../../../core';
+import { formatRanges, unique, type ClusterView, type TaskView, type WorkKey } from '../../../core';
 import type { Picture } from '../../draw/picture';
 import type { Spotlight } from '../../draw/scene';
+import { readMasks, type Masks } from './read-masks';
 
 export interface Found {
-  readonly nodes: readonly number[];
   readonly work?: WorkKey;
   readonly spotlight?: Spotlight;
   readonly note: string;
 }
 
-/** A mask as srun, taskset or /proc prints it: with 0x, or in comma-separated words of eight digits. */
-const MASK = /^(?:0x[\da-f]+|[\da-f]{1,8}(?:,(?:0x)?[\da-f]{8})+|0x[\da-f]{1,8}(?:,(?:0x)?[\da-f]{8})+)$/;
-
-function decodeMask(digits: string, node: number, cluster: ClusterView): Found {
-  const mask = BigInt(`0x${digits.replace(/0x|,/g, '')}`);
-  const { name = '', type = 0 } = cluster.nodes[node] ?? {};
-  const { osCpus = [], threadsPerCore = 1 } = cluster.types[type] ?? {};
-  const cpus = [...mask.toString(2)].reverse().flatMap((bit, cpu) => (bit === '1' ? [cpu] : []));
-  const threads = osCpus.flatMap((cpu, thread) => ((mask >> BigInt(cpu)) & 1n ? [thread] : []));
-  const cores = threads.map((thread) => Math.floor(thread / threadsPerCore));
-  const missing =
-    cpus.length > threads.length
-      ? `; ${name} has no CPU ${formatRanges(cpus.filter((cpu) => !osCpus.includes(cpu)))}`
-      : '';
-  const note =
-    cpus.length === 0
-      ? 'That mask has no CPUs.'
-      : `OS CPUs ${formatRanges(cpus)}: cores ${formatRanges(cores) || 'none'} of ${name}${missing}`;
-  return { nodes: [node], spotlight: { nodes: [node], cores, threads }, note };
+/** What a mask is read against. */
+export interface Near {
+  readonly node: number;
+  /** The selected step's. */
+  readonly tasks: readonly TaskView[];
 }
 
-/** A hex mask, which is decoded onto node `near`; a job or a step, by number or name; or nodes, by part of their names. */
-export function search(typed: string, cluster: ClusterView, picture: Picture, near: number): Found {
+const MOST_MASKS_DESCRIBED = 4;
+
+const cpusOf = (mask: bigint): number[] =>
+  [...mask.toString(2)].reverse().flatMap((bit, cpu) => (bit === '1' ? [cpu] : []));
+
+const named = (noun: string, numbers: readonly number[]): string =>
+  `${noun}${unique(numbers).length > 1 ? 's' : ''} ${formatRanges(numbers)}`;
+
+const nodeCalled = ({ nodes }: ClusterView, text: string | null): number =>
+  nodes.findIndex(({ name }) => name.toLowerCase() === text);
+
+function decode({ masks, host }: Masks, cluster: ClusterView, near: Near): Found {
+  const hostNode = nodeCalled(cluster, host);
+  const node = hostNode >= 0 ? hostNode : near.node;
+  const { name = '', type = 0 } = cluster.nodes[node] ?? {};
+  const { osCpus = [], threadsPerCore = 1 } = cluster.types[type] ?? {};
+  const threadsOf = (mask: bigint): number[] =>
+    osCpus.flatMap((cpu, thread) => ((mask >> BigInt(cpu)) & 1n ? [thread] : []));
+  const coresOf = (mask: bigint): number[] => unique(threadsOf(mask).map((one) => Math.floor(one / threadsPerCore)));
+
+  function describe(mask: bigint): string {
+    const hex = `0x${mask.toString(16)}`;
+    if (mask === 0n) return `${hex} has no CPUs`;
+    const [cpus, cores] = [cpusOf(mask), coresOf(mask)];
+    const alike = near.tasks.filter((task) => task.node === node && formatRanges(task.cpus) === formatRanges(cpus));
+    const whose =
+      alike.length > 0
+        ? ` (${named(
+            'rank',
+            alike.map(({ rank }) => rank),
+          )})`
+        : '';
+    const where = cores.length > 0 ? `: ${named('core', cores)}` : '';
+    return `${masks.length > 1 ? `${hex} is ` : ''}${named('OS CPU', cpus)}${where}${whose}`;
+  }
+
+  const all = masks.reduce((sofar, mask) => sofar | mask, 0n);
+  const absent = cpusOf(all).filter((cpu) => !osCpus.includes(cpu));
+  const more = masks.length - MOST_MASKS_DESCRIBED;
+  const sentences = [
+    host !== null && hostNode < 0 && `The cluster has no ${host}.`,
+    `On ${name}, ${masks.slice(0, MOST_MASKS_DESCRIBED).map(describe).join('; ')}${more > 0 ? `; and ${more} more` : ''}.`,
+    absent.length > 0 && `${name} has no ${named('CPU', absent)}.`,
+  ];
+  return {
+    spotlight: { nodes: [node], cores: coresOf(all), threads: threadsOf(all) },
+    note: sentences.filter(Boolean).join(' '),
+  };
+}
+
+/** A job or a step, by number or name; nodes, by part of their names; or CPU masks, which are decoded onto a node. */
+export function search(typed: string, cluster: ClusterView, picture: Picture, near: Near): Found {
   const text = typed.trim().toLowerCase();
-  if (MASK.test(text)) return decodeMask(text, near, cluster);
-  const named = picture.live
+  const read = readMasks(text, cluster.types[cluster.nodes[near.node]?.type ?? 0]?.osCpus.length ?? 0);
+  if (read && !read.bare) return decode(read, cluster, near);
+  const note = read ? `To read it as a mask, type 0x${text}.` : '';
+  const live = picture.live
     .values()
     .find(({ work, phase }) => phase.label === text || work.name.toLowerCase() === text);
-  if (named) return { nodes: named.phase.nodes.map(({ node }) => node), work: named.work.key, note: '' };
-  const exact = cluster.nodes.findIndex(({ name }) => name.toLowerCase() === text);
+  if (live) return { work: live.work.key, note };
+  const exact = nodeCalled(cluster, text);
   const nodes =
     exact >= 0 ? [exact] : cluster.nodes.flatMap(({ name }, node) => (name.toLowerCase().includes(text) ? [node] : []));
-  return nodes.length > 0 ? { nodes, spotlight: { nodes }, note: '' } : { nodes, note: 'No node or live job matches.' };
+  if (nodes.length > 0) return { spotlight: { nodes }, note };
+  if (!read) return { note: 'No node, live job or mask matches.' };
+  const found = decode(read, cluster, near);
+  return /^\d+$/.test(text)
+    ? { ...found, note: `No live job is ${text}, so it is read as a mask. ${found.note}` }
+    : found;
 }
