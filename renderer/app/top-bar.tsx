@@ -50,6 +50,7 @@ export function TopBar(): ReactElement {
         <CommitInput
           className="plan-title clip"
           aria-label="Plan title"
+          title={title}
           value={title}
           onCommit={(text) => changePlan({ ...getApp().plan, title: text.trim() || title })}
         />

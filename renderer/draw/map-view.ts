@@ -35,6 +35,8 @@ export class MapView {
   private size = { width: 0, height: 0 };
   /** Once the user has moved the map, a change of size leaves it where they put it. */
   private moved = false;
+  /** The nodes that it was last fitted to, which a change of size keeps in view until the user moves it. */
+  private fitted: readonly number[] | undefined;
   private readonly zoomer = zoom<HTMLCanvasElement, unknown>().clickDistance(4);
   private readonly painter: CanvasPainter;
   private readonly resizes = new ResizeObserver(() => this.resize());
@@ -51,7 +53,7 @@ export class MapView {
   ) {
     this.painter = new CanvasPainter(canvas);
     this.zoomer.on('zoom', ({ sourceEvent }: D3ZoomEvent<HTMLCanvasElement, unknown>) => {
-      if (sourceEvent) this.moved = true;
+      if (sourceEvent) [this.moved, this.fitted] = [true, undefined];
       this.repaint();
     });
     select(canvas).call(this.zoomer).on('dblclick.zoom', null);
@@ -82,12 +84,14 @@ export class MapView {
     const [left, top] = [-maxBy(boxes, ({ x }) => -x, -Infinity), -maxBy(boxes, ({ y }) => -y, -Infinity)];
     const [right, bottom] = [maxBy(boxes, ({ x, width }) => x + width), maxBy(boxes, ({ y, height }) => y + height)];
     const { width, height } = this.size;
+    const margin = Math.min(MARGIN, height / 16);
     const k = Math.max(
       1e-4,
-      Math.min(LARGEST_FIT, (width - 2 * MARGIN) / (right - left), (height - 2 * MARGIN) / (bottom - top)),
+      Math.min(LARGEST_FIT, (width - 2 * margin) / (right - left), (height - 2 * margin) / (bottom - top)),
     );
     if (!nodes?.length) this.zoomer.scaleExtent([k * 0.6, LARGEST]);
     this.moved = Boolean(nodes?.length);
+    this.fitted = nodes;
     this.moveTo(
       zoomIdentity.translate((width - k * (left + right)) / 2, (height - k * (top + bottom)) / 2).scale(k),
       animate,
@@ -108,7 +112,7 @@ export class MapView {
     const [least, most] = this.zoomer.scaleExtent();
     const by = Math.min(most, Math.max(least, k * factor)) / k;
     const [middle, centre] = [this.size.width / 2, this.size.height / 2];
-    this.moved = true;
+    [this.moved, this.fitted] = [true, undefined];
     this.moveTo(
       zoomIdentity.translate(middle + (x - middle) * by - right, centre + (y - centre) * by - down).scale(k * by),
       true,
@@ -149,7 +153,7 @@ export class MapView {
     if (!this.moved) {
       this.layout = layOutCluster(this.scene.cluster, width / height);
       this.fit(undefined, false);
-    }
+    } else if (this.fitted) this.fit(this.fitted, false);
     // At once, as a canvas that waits for the next frame shows stretched in this one.
     this.paint();
   }

@@ -1,7 +1,7 @@
 import { isActive, isSuspended } from './node-use';
 import { toRuns } from './runs';
 import { filledShare, fillOf, type NodeFrame } from './scene';
-import { inset, type Box } from './surface';
+import { inset, shortName, type Box } from './surface';
 
 /** Beside its running steps, what a job merely holds is pale. */
 export const IDLE_ALPHA = 0.4;
@@ -15,7 +15,7 @@ export function paintBars({ surface, scene, node, held }: NodeFrame, box: Box): 
   const inner = inset(box, 4);
   if (named)
     surface.text(
-      node.name.slice(0, Math.floor(inner.width / 6.2)),
+      shortName(node.name, Math.floor((inner.width - (held.some(isSuspended) ? 12 : 0)) / 6.2)),
       { x: inner.x + 1, y: inner.y + 6 },
       { colour: theme.muted, size: 10.5, weight: 550 },
     );

@@ -5,7 +5,7 @@ import { paintCores } from './paint-cores';
 import { emptySlot, labelOf, LETTERED_FROM, ownerOf, paintSlot, slotRadius, type Slot } from './paint-slot';
 import type { Held } from './picture';
 import { filledShare, fillOf, isIn, type NodeFrame } from './scene';
-import { centreOf, inset, type Box } from './surface';
+import { centreOf, inset, shortName, type Box } from './surface';
 
 const deviceKey = (name: string, index: number): string => `${name}/${index}`;
 
@@ -32,7 +32,7 @@ function paintFrame({ surface, scene: { theme, picture }, node, k, held, toScree
   const middle = box.y + (NODE_TITLE / 2 + 1) * k;
   const size = Math.max(9.5, 13 * k);
   surface.text(
-    node.name.slice(0, Math.floor(box.width / size / 0.7)),
+    shortName(node.name, Math.floor(box.width / size / 0.7)),
     { x: box.x + 12 * k, y: middle },
     { colour: theme.text, size, weight: 600 },
   );

@@ -43,6 +43,10 @@ export interface Surface {
 
 export const fontOf = ({ mono }: Lettering): string => (mono ? FONTS.mono : FONTS.sans);
 
+/** A node's name in at most `room` letters. Its end is kept, as that tells it from its neighbours. */
+export const shortName = (name: string, room: number): string =>
+  name.length <= room ? name : `…${name.slice(name.length - Math.max(1, room - 1))}`;
+
 export const inset = ({ x, y, width, height }: Box, by: number): Box => ({
   x: x + by,
   y: y + by,

@@ -27,6 +27,11 @@ function returnFocus(): void {
   opener = null;
 }
 
+/** A notice can be dismissed without losing the dialog that it is about. */
+function stayForNotices(event: Event): void {
+  if (event.target instanceof Element && event.target.closest('.notices')) event.preventDefault();
+}
+
 /** Open for as long as it is rendered. */
 export function Dialog({ title, onClose, wide, footer, children }: DialogProps): ReactElement {
   return (
@@ -38,6 +43,7 @@ export function Dialog({ title, onClose, wide, footer, children }: DialogProps):
           aria-describedby={undefined}
           onOpenAutoFocus={rememberOpener}
           onCloseAutoFocus={returnFocus}
+          onInteractOutside={stayForNotices}
         >
           <header>
             <Radix.Title>{title}</Radix.Title>

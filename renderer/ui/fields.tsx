@@ -1,5 +1,5 @@
 import { ToggleGroup } from 'radix-ui';
-import { useState, type ComponentProps, type ReactElement, type ReactNode } from 'react';
+import { useState, type ComponentProps, type KeyboardEvent, type ReactElement, type ReactNode } from 'react';
 
 export function Field({ label, children }: { label: string; children: ReactNode }): ReactElement {
   return (
@@ -10,28 +10,45 @@ export function Field({ label, children }: { label: string; children: ReactNode 
   );
 }
 
-type CommitProps = Omit<ComponentProps<'input'>, 'value' | 'onChange'> & {
+interface Committed {
   readonly value: string | number;
   readonly onCommit: (text: string) => void;
-};
+}
 
-/** Hands its text over on Enter or on leaving, so half-typed values never reach the plan. Escape takes it back. */
-export function CommitInput({ value, onCommit, className = '', ...rest }: CommitProps): ReactElement {
+type CommitProps<Tag extends 'input' | 'textarea'> = Omit<ComponentProps<Tag>, 'value' | 'onChange'> & Committed;
+
+interface CommitHandlers {
+  readonly value: string | number;
+  readonly onChange: (event: { target: { value: string } }) => void;
+  readonly onBlur: () => void;
+  readonly onKeyDown: (event: KeyboardEvent) => void;
+}
+
+function useCommit({ value, onCommit }: Committed): CommitHandlers {
   const [typed, setTyped] = useState<string | null>(null);
   function commit(): void {
     if (typed !== null && typed !== String(value)) onCommit(typed);
     setTyped(null);
   }
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === 'Escape') setTyped(null);
+    if (event.key !== 'Enter') return;
+    if (event.target instanceof HTMLTextAreaElement) event.preventDefault();
+    commit();
+  }
+  const onChange: CommitHandlers['onChange'] = ({ target }) => setTyped(target.value.replaceAll('\n', ''));
+  return { value: typed ?? value, onChange, onBlur: commit, onKeyDown };
+}
+
+/** Hands its text over on Enter or on leaving, so half-typed values never reach the plan. Escape takes it back. */
+export function CommitInput({ value, onCommit, className = '', ...rest }: CommitProps<'input'>): ReactElement {
+  return <input className={`input ${className}`} spellCheck={false} {...rest} {...useCommit({ value, onCommit })} />;
+}
+
+/** The same, for one line that may be too long for its field, and so wraps. */
+export function CommitLine({ value, onCommit, className = '', ...rest }: CommitProps<'textarea'>): ReactElement {
   return (
-    <input
-      className={`input ${className}`}
-      spellCheck={false}
-      {...rest}
-      value={typed ?? value}
-      onChange={({ target }) => setTyped(target.value)}
-      onBlur={commit}
-      onKeyDown={({ key }) => (key === 'Enter' ? commit() : key === 'Escape' && setTyped(null))}
-    />
+    <textarea className={`input wraps ${className}`} spellCheck={false} {...rest} {...useCommit({ value, onCommit })} />
   );
 }
 

@@ -1,6 +1,6 @@
 import './bitmaps.css';
-import { ChevronDown, ChevronRight } from 'lucide-react';
-import { memo, useMemo, useState, type ReactElement } from 'react';
+import { Binary, ChevronDown, ChevronRight } from 'lucide-react';
+import { memo, useMemo, useState, type CSSProperties, type ReactElement } from 'react';
 import {
   counted,
   formatRanges,
@@ -22,15 +22,19 @@ import {
 } from '../../state/derived';
 import { service, useAnswer } from '../../state/service';
 import { setApp, useApp, type AppState } from '../../state/store';
-import { Button } from '../../ui/button';
+import { Button, IconButton } from '../../ui/button';
 import { Swatch, workStyle } from '../../ui/swatch';
+import { useSize } from '../../ui/use-size';
 import { bitRuns } from './bit-runs';
+import { fittedBit, LEAST_DIGIT } from './bit-width';
 
 const NAMES = {
   job: ['core_bitmap', 'core_bitmap and gres_bit_alloc: what the job holds'],
   used: ['core_bitmap_used', 'core_bitmap_used and gres_bit_step_alloc: what its steps keep from other steps'],
   step: ['core_bitmap_job', 'The step’s core_bitmap_job and gres_bit_alloc'],
 } as const;
+
+const remSize = (): number => parseFloat(getComputedStyle(document.documentElement).fontSize);
 
 /** The selected job, or else the newest that runs. */
 function shownJob(state: AppState): string | undefined {
@@ -41,7 +45,7 @@ function shownJob(state: AppState): string | undefined {
 function Bits({ column: { size, group }, set }: { column: BitmapColumn; set: readonly number[] }): ReactElement {
   const each = FILL_MILLISECONDS / set.length;
   return (
-    <td aria-label={formatRanges(set) || 'none'}>
+    <td aria-label={formatRanges(set) || 'none'} title={`Set: ${formatRanges(set) || 'none'}`}>
       {bitRuns(size, group, set).map(({ first, length, turn }) => (
         <span
           key={first}
@@ -118,40 +122,58 @@ const BitmapTable = memo(function BitmapTable({ bitmaps, simulation, open, onTog
   ]
     .filter(Boolean)
     .join(', ');
+  const [room, measure] = useSize();
+  const [asDigits, setAsDigits] = useState(false);
+  const fitted = fittedBit(bitmaps?.columns ?? [], room.width / remSize());
+  const narrow = fitted < LEAST_DIGIT && !asDigits;
   const label = bitmaps && workByKey(simulation).get(bitmaps.job)?.phases.at(-1)?.label;
   return (
-    <table>
-      <thead>
-        <tr>
-          <th scope="col">
-            <Button
-              look="quiet"
-              small
-              icon={open ? ChevronDown : ChevronRight}
-              aria-expanded={open}
-              onClick={() => onToggle(!open)}
-            >
-              Bitmaps{label ? ` of job ${label}` : ''}
-            </Button>
-          </th>
-          {bitmaps?.columns.map(({ node, gres }, place) => (
-            <th key={place} scope="col">
-              {gres ?? (
-                <>
-                  <b>{simulation.cluster.nodes[node]?.name}</b> cores
-                </>
+    <div ref={measure}>
+      <table
+        className={narrow ? 'narrow' : ''}
+        style={{ '--bit': `${asDigits ? Math.max(fitted, LEAST_DIGIT) : fitted}rem` } as CSSProperties}
+      >
+        <thead>
+          <tr>
+            <th scope="col">
+              <Button
+                look="quiet"
+                small
+                icon={open ? ChevronDown : ChevronRight}
+                aria-expanded={open}
+                onClick={() => onToggle(!open)}
+              >
+                Bitmaps{label ? ` of job ${label}` : ''}
+              </Button>
+              {fitted < LEAST_DIGIT && (
+                <IconButton
+                  small
+                  label="Show every bit as a digit"
+                  icon={Binary}
+                  aria-pressed={asDigits}
+                  onClick={() => setAsDigits(!asDigits)}
+                />
               )}
             </th>
+            {bitmaps?.columns.map(({ node, gres }, place) => (
+              <th key={place} scope="col">
+                {gres ?? (
+                  <>
+                    <b>{simulation.cluster.nodes[node]?.name}</b> cores
+                  </>
+                )}
+              </th>
+            ))}
+            {more && <td className="muted">and {more}</td>}
+          </tr>
+        </thead>
+        <tbody>
+          {bitmaps?.rows.map((row) => (
+            <Row key={row.kind === 'step' ? row.work : row.kind} row={row} columns={bitmaps.columns} />
           ))}
-          {more && <td className="muted">and {more}</td>}
-        </tr>
-      </thead>
-      <tbody>
-        {bitmaps?.rows.map((row) => (
-          <Row key={row.kind === 'step' ? row.work : row.kind} row={row} columns={bitmaps.columns} />
-        ))}
-      </tbody>
-    </table>
+        </tbody>
+      </table>
+    </div>
   );
 });
 

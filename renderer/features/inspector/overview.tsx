@@ -18,6 +18,7 @@ const LEGEND = [
   ['held', 'Held by a job, idle'],
   ['running', 'Running a step'],
   ['shared', 'Shared by overlapping steps'],
+  ['kept', 'Kept by a step whose tasks here have exited'],
   ['suspended', 'Suspended: its cores are free for others'],
   ['ghost', 'Preview of what you type'],
   ['reserved', 'Reserved, drained or down'],

@@ -1,7 +1,8 @@
 import { Copy } from 'lucide-react';
-import { useState, type ReactElement } from 'react';
+import type { ReactElement } from 'react';
 import { counted, formatRanges, type ClusterView, type Inspection, type TaskView } from '../../../core';
 import { copyText } from '../../state/notices';
+import { pickRank, usePickedRank } from '../../state/picked-rank';
 import { setApp } from '../../state/store';
 import { Button } from '../../ui/button';
 import { VirtualList } from '../../ui/virtual-list';
@@ -10,8 +11,9 @@ import { gpuNumbers, helloJobstep } from './task-text';
 
 const ENDED = { exited: 'exited', killed: 'killed: its job lost this node' } as const;
 
-function detailsOf(task: TaskView): [string, string][] {
+function detailsOf(task: TaskView, node: string): [string, string][] {
   const details: [string, string | false][] = [
+    ['Node', node],
     ['Mask asked for', task.mask !== null && formatRanges(task.maskCpus)],
     ['Can run on', formatRanges(task.cpus)],
     ['Memory domains', task.memoryDomains !== null && formatRanges(task.memoryDomains)],
@@ -24,13 +26,13 @@ function detailsOf(task: TaskView): [string, string][] {
 }
 
 export function TaskTable({
-  inspection: { tasks, taskCount },
+  inspection: { key, tasks, taskCount },
   cluster,
 }: {
   inspection: Inspection;
   cluster: ClusterView;
 }): ReactElement {
-  const [opened, setOpened] = useState<number | null>(null);
+  const opened = usePickedRank(({ picked }) => (picked?.work === key ? picked.rank : null));
   const running = tasks.filter(({ ended }) => ended === null);
   function toggle({ rank, node, threads, gpus }: TaskView): void {
     const perCore = cluster.types[cluster.nodes[node]?.type ?? 0]?.threadsPerCore ?? 1;
@@ -41,7 +43,7 @@ export function TaskTable({
       gres: { name: 'gpu', devices: gpus.map((gpu) => gpu.node) },
     };
     setApp({ spotlight: opened === rank ? null : spotlight });
-    setOpened(opened === rank ? null : rank);
+    pickRank(opened === rank ? null : { work: key, node, rank });
   }
   return (
     <div className="tasks">
@@ -53,6 +55,7 @@ export function TaskTable({
       </div>
       <VirtualList className="task-rows" aria-label="Tasks" tabIndex={-1} items={tasks} rowHeight={46}>
         {(task) => {
+          const node = cluster.nodes[task.node]?.name ?? '';
           const [name, value] =
             Object.entries(task.environment)
               .sort(([a], [b]) => a.localeCompare(b))
@@ -65,7 +68,9 @@ export function TaskTable({
                     <span className="unseen">Rank </span>
                     {task.rank}
                   </strong>
-                  <span className="clip">{cluster.nodes[task.node]?.name}</span>
+                  <span className="clip from-start" title={node}>
+                    <bdi>{node}</bdi>
+                  </span>
                   <span>
                     <span className="unseen">CPUs </span>
                     {formatRanges(task.cpus).replaceAll(',', ',\u200b')}
@@ -85,7 +90,7 @@ export function TaskTable({
                   )}
                 </code>
               </button>
-              {opened === task.rank && <Facts entries={detailsOf(task)} />}
+              {opened === task.rank && <Facts entries={detailsOf(task, node)} />}
             </div>
           );
         }}

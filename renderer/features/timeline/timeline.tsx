@@ -101,7 +101,9 @@ const Lanes = memo(function Lanes({ simulation, axis, kind }: Drawn & { kind: La
       <VirtualList className="lane-rows" aria-label="Lanes" items={lanes} rowHeight={18} reveal={reveal}>
         {({ label, work, bars }) => (
           <div className="lane">
-            <span className={`lane-label clip ${work?.kind ?? ''}`}>{label}</span>
+            <span className={`lane-label clip from-start ${work?.kind ?? ''}`} title={label}>
+              <bdi>{label}</bdi>
+            </span>
             <div className="lane-track">
               {bars().map((bar) => (
                 <LaneBar
@@ -184,7 +186,7 @@ export function Timeline(): ReactElement | null {
               ]}
               onChange={setKind}
             />
-            <span className="muted clip">
+            <span className="muted">
               Jobs start first in, first out. Waiting steps wake in submission order, where real Slurm races.
             </span>
           </div>

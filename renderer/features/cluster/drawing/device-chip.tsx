@@ -41,7 +41,11 @@ export function DeviceChip({
         {gap ? <TriangleAlert aria-hidden /> : icon}
         {deviceLabel(devices, place)}
       </span>
-      {detail && <small className="clip">{detail}</small>}
+      {detail && (
+        <small className="clip" title={detail}>
+          {detail}
+        </small>
+      )}
     </button>
   );
 }

@@ -2,7 +2,7 @@ import { ChevronDown, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { isMigInstance, type DeviceEdit, type NodeDraft } from '../../../../core';
 import { Button, IconButton } from '../../../ui/button';
-import { CommitInput, Field } from '../../../ui/fields';
+import { CommitLine, Field } from '../../../ui/fields';
 import { Menu } from '../../../ui/menu';
 import { editDevices } from '../editor-state';
 import { Stepper } from '../stepper';
@@ -46,7 +46,9 @@ export function DevicePanel({
     <section className="cluster-panel" aria-label="Selected device">
       <header className="row">
         <h2>{deviceLabel(devices, device)}</h2>
-        <code className="muted clip grow">{own.files[0]}</code>
+        <code className="muted clip grow" title={own.files[0]}>
+          {own.files[0]}
+        </code>
         {own.misplaced && (
           <Button small onClick={() => change({ kind: 'move', device, seat: own.misplaced ?? null })}>
             It really sits here
@@ -85,7 +87,8 @@ export function DevicePanel({
       </header>
       <div className="cluster-panel-fields">
         <Field label="Type">
-          <CommitInput
+          <CommitLine
+            aria-label="Type"
             value={own.type ?? ''}
             placeholder="none"
             onCommit={(text) => change({ kind: 'retype', device, type: text.trim() })}

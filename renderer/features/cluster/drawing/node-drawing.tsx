@@ -108,7 +108,7 @@ export function NodeDrawing({ kind, moving, target, onDragStart }: NodeDrawingPr
       {...paint.handlers}
     >
       <header>
-        <h2 className="clip">{draft.hostlist}</h2>
+        <h2>{draft.hostlist}</h2>
         <span className="muted">
           {counted(cores, 'core')} · {counted(cores * threadsPerCore, 'thread')} ·{' '}
           {formatMemory(draft.memory > 10_240 ? Math.round(draft.memory / 1024) * 1024 : draft.memory)}

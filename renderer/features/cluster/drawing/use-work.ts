@@ -1,4 +1,5 @@
 import { useMemo, type CSSProperties } from 'react';
+import { isActive, isSuspended } from '../../../draw/node-use';
 import { shownPicture } from '../../../state/derived';
 import { useApp } from '../../../state/store';
 import { workStyle } from '../../../ui/swatch';
@@ -24,9 +25,11 @@ export function useWork(type: number): WorkOnNode | null {
     const [node, held] = [nodes?.[busy], picture?.nodes.get(busy)];
     if (!node || !held) return null;
     const [cores, devices] = [new Map<number, Tint>(), new Map<string, Tint>()];
-    for (const { work, holding } of held) {
+    for (const one of held) {
+      const { work, holding } = one;
+      if (work.kind === 'step' && !isActive(one)) continue;
       const tint = { 'data-work': work.kind, style: workStyle(work) };
-      for (const core of holding.cores) cores.set(core, tint);
+      for (const core of isSuspended(one) ? [] : holding.cores) cores.set(core, tint);
       for (const { name, devices: indexes } of holding.gres)
         for (const index of indexes) devices.set(`${name} ${index}`, tint);
     }

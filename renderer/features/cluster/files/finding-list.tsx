@@ -37,7 +37,7 @@ function FindingRow({
         </button>
         {fix && (
           <Button small onClick={() => fresh && void edit({ kind: 'text', edits: fix.edits })}>
-            <span className="clip">{fix.label}</span>
+            {fix.label}
           </Button>
         )}{' '}
         {listing !== undefined && (

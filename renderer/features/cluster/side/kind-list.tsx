@@ -45,8 +45,8 @@ export function KindList({
               onClick={() => setEditor({ type: kind.id, ...NOTHING_SELECTED, file: kind.line.file })}
             >
               <span className="grow">
-                <strong className="clip">{kind.draft.hostlist}</strong>
-                <span className="muted clip">{summaryOf(kind)}</span>
+                <strong>{kind.draft.hostlist}</strong>
+                <span className="muted">{summaryOf(kind)}</span>
               </span>
               <span className="badge muted">× {kind.count}</span>
             </button>

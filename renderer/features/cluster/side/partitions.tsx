@@ -2,7 +2,7 @@ import { Star, X } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { counted, type ClusterEdit, type NodeKind, type PartitionSummary } from '../../../../core';
 import { IconButton } from '../../../ui/button';
-import { CommitInput } from '../../../ui/fields';
+import { CommitLine } from '../../../ui/fields';
 import { edit } from '../editor-state';
 
 interface PartitionsProps {
@@ -35,10 +35,9 @@ export function Partitions({ partitions, kind: { id: type, draft, count } }: Par
               }}
               onChange={({ target }) => editPartition(name, { kind: target.checked ? 'join' : 'leave', type })}
             />
-            <CommitInput
+            <CommitLine
               className="grow"
               aria-label={`Name of partition ${name}`}
-              title={name}
               value={name}
               onCommit={(to) => editPartition(name, { kind: 'rename', to: to.trim() })}
             />
@@ -62,7 +61,7 @@ export function Partitions({ partitions, kind: { id: type, draft, count } }: Par
           </li>
         ))}
         <li>
-          <CommitInput
+          <CommitLine
             className="grow new"
             aria-label="New partition"
             placeholder="New partition with these nodes"

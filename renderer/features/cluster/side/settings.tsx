@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import type { ClusterDescription, SocketsAs } from '../../../../core';
-import { CommitInput, Field } from '../../../ui/fields';
+import { CommitLine, Field } from '../../../ui/fields';
 import { edit, setEditor } from '../editor-state';
 import { SOCKETS_AS } from './shape-fields';
 
@@ -33,7 +33,7 @@ export function Settings({ description: { settings, socketsAs } }: { description
           return (
             <Field key={key} label={key}>
               {usual.length === 0 ? (
-                <CommitInput title={hint} value={value ?? ''} placeholder="not set" onCommit={set} />
+                <CommitLine aria-label={key} title={hint} value={value ?? ''} placeholder="not set" onCommit={set} />
               ) : (
                 <select className="input" title={hint} value={value ?? ''} onChange={({ target }) => set(target.value)}>
                   <option value="">not set</option>

@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import { upTo, type NodeChange, type NodeDraft, type NodeKind, type SocketsAs } from '../../../../core';
-import { CommitInput, Field } from '../../../ui/fields';
+import { CommitLine, Field } from '../../../ui/fields';
 import { edit, editNodes } from '../editor-state';
 import { Stepper } from '../stepper';
 
@@ -46,14 +46,18 @@ export function ShapeFields({ kind: { id: type, draft, count } }: { kind: NodeKi
     });
   return (
     <section className="cluster-fields" aria-label="Shape">
-      <Field label="Names">
-        <CommitInput
-          className="mono"
-          value={draft.hostlist}
-          onCommit={(hostlist) => set({ hostlist: hostlist.trim() })}
-        />
-      </Field>
+      <div className="wide">
+        <Field label="Names">
+          <CommitLine
+            aria-label="Names"
+            className="mono"
+            value={draft.hostlist}
+            onCommit={(hostlist) => set({ hostlist: hostlist.trim() })}
+          />
+        </Field>
+      </div>
       <Stepper label="Nodes" value={count} onChange={(nodes) => void edit({ kind: 'count', type, count: nodes })} />
+      <Stepper label="Weight" value={draft.weight} least={0} onChange={(weight) => set({ weight })} />
       <Stepper label="Sockets" value={draft.sockets} onChange={(sockets) => set({ sockets })} />
       <Stepper
         label="Cores per socket"
@@ -95,10 +99,16 @@ export function ShapeFields({ kind: { id: type, draft, count } }: { kind: NodeKi
           </select>
         </Field>
       </div>
-      <Field label="Features">
-        <CommitInput value={draft.features} placeholder="none" onCommit={(features) => set({ features })} />
-      </Field>
-      <Stepper label="Weight" value={draft.weight} least={0} onChange={(weight) => set({ weight })} />
+      <div className="wide">
+        <Field label="Features">
+          <CommitLine
+            aria-label="Features"
+            value={draft.features}
+            placeholder="none"
+            onCommit={(features) => set({ features })}
+          />
+        </Field>
+      </div>
       {(draft.threadsPerCore > 1 || draft.osCpus) && (
         <div className="wide">
           <Field label="The kernel numbers CPUs">
