@@ -96,9 +96,11 @@ function describeTurn(record: AnyRecord, before: AnyRecord): string {
   if (record.state !== 'running') return '';
   if (before.state === 'suspended') return 'resumes';
   if (before.state !== 'running' || partsOf(record) !== partsOf(before)) return `runs on ${describePlace(record)}`;
-  if (record.kind === 'step' && before.kind === 'step' && record.finishedOn !== before.finishedOn)
-    return `has finished on ${formatHostlist(record.finishedOn)}`;
-  return '';
+  if (record.kind === 'job' || before.kind === 'job') return '';
+  if (record.lostOn.length > before.lostOn.length) return `has lost ${formatHostlist(record.lostOn)}`;
+  return record.finishedOn.length > before.finishedOn.length
+    ? `has finished on ${formatHostlist(record.finishedOn)}`
+    : '';
 }
 
 /** What happens to it from one of its phases on, such as a shrink, a suspension and its end. */

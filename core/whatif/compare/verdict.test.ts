@@ -67,6 +67,15 @@ describe('the differences', () => {
     );
   });
 
+  it('tell which node a step loses', () => {
+    const commands = (node: string) => [
+      run('job', `${JOB.text} --no-kill`),
+      step('--no-kill'),
+      run('fail', `scontrol update NodeName=${node} State=down Reason=test`),
+    ];
+    expect(withCommands(commands('gpu1'), commands('gpu2')).differences[1]?.outcomes[1]).toMatch(/has lost gpu2/);
+  });
+
   it('tell sooner from later where no time passes', () => {
     const commands = (first: string, second: string) => [
       JOB,

@@ -43,12 +43,17 @@ export function VariantMap({
   follows,
   node,
   onPick,
-  ...props
+  tasks: launched,
 }: VariantMapProps): ReactElement {
   const theme = useTheme();
   const map = useRef<MapHandle>(null);
   const phase = shown.picture.live.get(step ?? '')?.phase;
-  const tasks = phase?.state === 'running' && props.tasks?.length ? props.tasks : undefined;
+  const tasks = useMemo(() => {
+    if (phase?.state !== 'running' || !launched?.length) return undefined;
+    // Since the launch, ranks may have exited or lost their node.
+    const busy = new Set(phase.nodes.filter((holding) => holding.tasks > 0).map((holding) => holding.node));
+    return launched.filter((one) => busy.has(one.node));
+  }, [phase, launched]);
   const task = tasks?.find((one) => one.rank === rank);
   const scene = useMemo(
     () => ({
