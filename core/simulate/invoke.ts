@@ -8,7 +8,7 @@ import { readControl } from '../syntax/command/control';
 import { errorAt } from '../syntax/command/flags';
 import { readOptions, splitComponents, type WrittenComponent } from '../syntax/command/submission';
 import type { ValueContext } from '../syntax/command/values';
-import { sleepTime, type Invocation } from '../syntax/shell/actions';
+import { sleepIn, sleepTime, type Invocation } from '../syntax/shell/actions';
 import { readDirectives } from '../syntax/shell/directives';
 import { checkScriptFile } from '../syntax/shell/script-file';
 import { showUnknowns, unknownsIn } from '../syntax/shell/scope';
@@ -37,12 +37,7 @@ function durationOf({ command, line, turn }: Origin, program: readonly string[],
   const id = line === null ? null : lineIdOf(command, line);
   const given = id === null ? command.duration : (command.durations?.[`${id}#${turn}`] ?? command.durations?.[id]);
   if (given !== undefined) return { seconds: given, source: 'given' };
-  const [shell, flag, inner] = program;
-  const slept = sleepTime(
-    /(^|\/)(ba)?sh$/.test(shell ?? '') && flag === '-c'
-      ? (/(?:^|[;&]\s*)(sleep [\w.]+)/.exec(inner ?? '')?.[1]?.split(' ') ?? [])
-      : program,
-  );
+  const slept = sleepTime(sleepIn(program));
   if (slept !== null) return { seconds: slept, source: 'sleep' };
   return line !== null && tool === 'srun' ? { seconds: ASSUMED_SECONDS, source: 'assumed' } : null;
 }

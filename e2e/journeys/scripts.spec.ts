@@ -79,8 +79,11 @@ test('an unknown value can be given, a bar dragged, and the clock played to its 
 
 test('exports keep a user’s text as text', async ({ page, files, chromiumOnce }) => {
   const hostile = '</text></script><img src=x onerror=alert(1)>';
-  await addCommand(page, `srun -n1 -N1 --overlap echo '${hostile}'`);
-  const exported = async (label) => (await files.saved(() => files.fromMenu(label)))[0];
+  await addCommand(page, `srun -n1 -N1 --overlap -J '${hostile}' echo`);
+  async function exported(label) {
+    await files.fromMenu(label);
+    return (await files.saved(() => page.getByRole('dialog').getByRole('button', { name: 'Export' }).click()))[0];
+  }
 
   const { text: svg } = await exported('Export picture as SVG');
   const parsed = await page.evaluate((source) => {

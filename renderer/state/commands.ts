@@ -67,8 +67,7 @@ function showDraft(draft: Draft): void {
 export const focusCommandBar = (): void => showDraft(getApp().draft);
 
 /** Puts text in the command bar, for the user to look over and enter. */
-export function draftCommand(text: string, kept?: CommandId | null): void {
-  if (kept !== undefined) return focusCommandBar();
+export function draftCommand(text: string): void {
   const { editing, shell } = getApp().draft;
   showDraft({ text, editing: null, shell: editing === null ? shell : undefined });
 }

@@ -74,5 +74,3 @@ export const newestJob = once(
 );
 
 export const useTheme = (): Theme => THEMES[useApp(({ theme }) => theme)];
-
-export { currentShell } from './shells';

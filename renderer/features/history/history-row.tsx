@@ -151,7 +151,7 @@ export function HistoryRow({ row, simulation }: { row: Row; simulation: Simulati
               {ending}
             </span>
           ) : (
-            <code className={isPart ? 'clip' : ''}>{isPart ? work?.text : unbrokenWords(command.text)}</code>
+            <code>{unbrokenWords(isPart ? (work?.text ?? '') : command.text)}</code>
           )}
           {!isPart && command.at !== undefined && (
             <span className="muted state">at {formatDuration(simulation?.events[event]?.time ?? command.at)}</span>

@@ -1,4 +1,5 @@
 import './script.css';
+import { EditorView } from '@codemirror/view';
 import { X } from 'lucide-react';
 import { useMemo, type ReactElement } from 'react';
 import { groupBy, type Gap, type RunCommand } from '../../../core';
@@ -34,7 +35,7 @@ function Unknowns({ command, gaps }: { command: RunCommand; gaps: readonly Gap[]
   return expressions.map((expression) => (
     <label key={expression} className="row">
       <span className="muted">{asked.has(expression) ? `Line ${asked.get(expression)?.[0]?.line}` : 'Given'}</span>
-      <code className="grow clip">{expression}</code>
+      <code className="grow">{expression}</code>
       <CommitInput
         aria-label={`Value of ${expression}`}
         placeholder="give a value"
@@ -66,7 +67,7 @@ export function ScriptPane(): ReactElement | null {
   return (
     <section className="script" aria-label="Batch script">
       <div className="pane-head">
-        <h2 className="mono grow clip">{command.text}</h2>
+        <h2 className="mono grow">{command.text}</h2>
         <span className="muted">read, never run</span>
         <IconButton small label="Close the script" icon={X} onClick={() => setApp({ script: null })} />
       </div>
@@ -76,6 +77,7 @@ export function ScriptPane(): ReactElement | null {
         value={script}
         diagnostics={diagnostics}
         markedLines={markedLines}
+        extensions={EditorView.lineWrapping}
         onChange={(text) => changeCommands({ kind: 'edit', id: command.id, script: text }, `script ${command.id}`)}
       />
       <div className="script-notes stack">
