@@ -106,7 +106,8 @@ test('a trainer writes a lesson, and a student opens it from disk', async ({
   await page.getByLabel('Question, asked').fill('Does it start?');
   await page.getByLabel('Choice 1', { exact: true }).fill('Of course');
   await expectAccessible(page);
-  const [saved] = await files.saved(() => page.getByRole('button', { name: 'Export a page for students' }).click());
+  await page.getByRole('button', { name: 'Export a page for students' }).click();
+  const [saved] = await files.saved(() => page.getByRole('dialog').getByRole('button', { name: 'Export' }).click());
   await page.getByRole('button', { name: 'Try it from the start' }).click();
   await expect(bar(page)).toContainText('0 of');
   await addCommand(page, 'salloc -n1');

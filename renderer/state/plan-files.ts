@@ -70,7 +70,10 @@ export async function openPlan(plan: Plan, state: Partial<AppState> = {}, origin
 export function replaceCluster(plan: Plan): void {
   const before = getApp().plan;
   changePlan(plan);
-  attempt(async () => host.copies.keepReplaced(await workOf(before)));
+  // Several copies of one plan differ only in this.
+  const name = /^[ \t]*ClusterName=([\w.-]+)/im.exec(before.cluster.files['slurm.conf'] ?? '')?.[1];
+  const title = name ? `${before.title}, on cluster ${name}` : before.title;
+  attempt(async () => host.copies.keepReplaced({ ...(await workOf(before)), title }));
 }
 
 export async function keepSafe(): Promise<void> {

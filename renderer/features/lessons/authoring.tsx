@@ -2,12 +2,11 @@ import { CircleHelp, Download, Play, Plus, Presentation, Trash2, X } from 'lucid
 import { useState, type ReactElement } from 'react';
 import type { Plan, PlanCommand, Question } from '../../../core';
 import { changePlan } from '../../state/document';
-import { attempt } from '../../state/notices';
+import { showExport } from '../../state/export-choice';
 import { becomeAuthor } from '../../state/origin';
 import { getApp, setApp, useApp } from '../../state/store';
 import { Button, IconButton } from '../../ui/button';
 import { Empty, Field } from '../../ui/fields';
-import { exportPage } from './export-page';
 import { rehearse } from './open-lesson';
 import { lineOf } from './slides';
 
@@ -139,7 +138,7 @@ export function Authoring(): ReactElement {
         <Button icon={Presentation} onClick={() => rehearse(true)}>
           Present it
         </Button>
-        <Button icon={Download} onClick={() => attempt(exportPage)}>
+        <Button icon={Download} onClick={() => showExport('html')}>
           Export a page for students
         </Button>
       </div>

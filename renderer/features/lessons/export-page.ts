@@ -1,3 +1,0 @@
-import { showExport } from '../../state/export-choice';
-
-export const exportPage = (): Promise<void> => Promise.resolve(showExport('html'));
