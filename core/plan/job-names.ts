@@ -1,5 +1,5 @@
 import { jobNumbersIn } from '../syntax/command/job-numbers';
-import type { CommandId, PlanCommand, RunCommand } from './plan';
+import type { CommandId, Plan, PlanCommand, RunCommand } from './plan';
 
 /** The command behind an entry of `jobs`, which for a job that a script submitted goes on with the line. */
 export const commandOfJob = (job: string): CommandId => job.replace(/\/\d+#\d+.*$/, '');
@@ -11,15 +11,15 @@ export function commandsNamedBy({ text, jobs }: RunCommand): (CommandId | undefi
   return numbersIn(text).map((number) => (jobs?.[number] === undefined ? undefined : commandOfJob(jobs[number])));
 }
 
-/** Ties each job number to the job that has it now, unless a later command makes that. Gives the same list if none is loose. */
-export function tieJobNumbers(
-  commands: readonly PlanCommand[],
-  jobWithNumber: (number: string) => string | undefined,
-): readonly PlanCommand[] {
-  const later = new Set(commands.map(({ id }) => id));
-  const tied = commands.map((command) => {
-    const loose = command.kind === 'run' ? numbersIn(command.text).filter((number) => !command.jobs?.[number]) : [];
-    const found = loose.flatMap((number) => {
+const looseNumbers = (command: PlanCommand): string[] =>
+  command.kind === 'run' ? numbersIn(command.text).filter((number) => !command.jobs?.[number]) : [];
+
+/** Ties each job number to the job that has it now, unless a later command makes that. */
+export function tieJobNumbers(plan: Plan, jobWithNumber: (number: string) => string | undefined): Plan {
+  if (plan.commands.every((command) => looseNumbers(command).length === 0)) return plan;
+  const later = new Set(plan.commands.map(({ id }) => id));
+  const commands = plan.commands.map((command) => {
+    const found = looseNumbers(command).flatMap((number) => {
       const job = jobWithNumber(number);
       return job !== undefined && !later.has(commandOfJob(job)) ? [[number, job] as const] : [];
     });
@@ -28,5 +28,5 @@ export function tieJobNumbers(
       ? { ...command, jobs: { ...command.jobs, ...Object.fromEntries(found) } }
       : command;
   });
-  return tied.every((command, place) => command === commands[place]) ? commands : tied;
+  return commands.every((command, place) => command === plan.commands[place]) ? plan : { ...plan, commands };
 }

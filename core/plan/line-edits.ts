@@ -1,3 +1,4 @@
+import { bisectLeft } from 'd3-array';
 import { at, cached, groupBy, upTo } from '../base/lists';
 import { destinations } from '../base/match-items';
 import type { LineEdit, LineName } from './plan';
@@ -15,7 +16,7 @@ class Lines {
 
   nameOf(place: number): LineName {
     const text = at(this.all, place);
-    const repeat = this.places.get(text)?.indexOf(place) ?? 0;
+    const repeat = bisectLeft(this.places.get(text) ?? [], place);
     return repeat > 0 ? { text, repeat } : { text };
   }
 

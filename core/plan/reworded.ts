@@ -30,6 +30,7 @@ const matchWords = (before: readonly string[], after: readonly string[]): (numbe
 /** Makes in `own` the changes that lead from `before` to `after`. Where both change a word, `own` has its way. */
 export function mergeWords(before: string, after: string, own: string): string {
   if (own === before) return after;
+  if (after === before) return own;
   const [old, theirs, mine] = [wordsOf(before), wordsOf(after), wordsOf(own)];
   const [theirOrigins, myOrigins] = [matchWords(old, theirs), matchWords(old, mine)];
   const [inTheirs, inMine] = [destinations(theirOrigins), destinations(myOrigins)];

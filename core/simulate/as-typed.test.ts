@@ -86,8 +86,7 @@ describe('in the shell of a pending job', () => {
 describe('a job number', () => {
   const JOBS = ['sbatch -n1 -J a', 'sbatch -n1 -J b', 'sbatch -n1 -J c'];
   function tied(...lines) {
-    const plan = typed(...JOBS, ...lines);
-    return { ...plan, commands: tieJobNumbers(plan.commands, (number) => (number <= 3 ? `c${number}` : undefined)) };
+    return tieJobNumbers(typed(...JOBS, ...lines), (number) => (number <= 3 ? `c${number}` : undefined));
   }
 
   it.each([

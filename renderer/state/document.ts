@@ -30,8 +30,7 @@ const jobsByNumber = once(({ work }: Simulation) => {
 /** A job number means the job that has it on the screen, so it is tied to that before a change can renumber the jobs. */
 function withJobsTied(plan: Plan): Plan {
   const simulation = getApp().played?.simulation;
-  const commands = tieJobNumbers(plan.commands, (number) => simulation && jobsByNumber(simulation).get(number));
-  return commands === plan.commands ? plan : { ...plan, commands };
+  return tieJobNumbers(plan, (number) => simulation && jobsByNumber(simulation).get(number));
 }
 
 /** Changes that follow one another under the same `gesture`, such as keystrokes in one file, undo together. */
