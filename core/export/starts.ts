@@ -8,6 +8,8 @@ import type { World } from '../simulate/world';
 import { readTypedLine, type Shell } from '../syntax/shell/typed-line';
 import type { Start } from './shell/observe';
 
+const LOGIN_SHELL: Shell = { environment: {}, locals: {} };
+
 /** The job as it stood each time that it started. */
 function asStarted(world: World, { key }: JobRecord): JobRecord[] {
   const running = (world.history.get(key) ?? []).flatMap(({ record }) =>
@@ -34,9 +36,11 @@ export class Starts {
   constructor(private readonly run: Run) {
     const leaders = run.world.jobs.filter(({ key, components }) => (components[0] ?? key) === key);
     this.jobs = groupBy(leaders, ({ script }) => script);
-    const shells = new Map<CommandId | undefined, Shell>();
-    for (const command of run.plan.commands.filter((other) => other.kind === 'run')) {
-      const [shell, given] = [shells.get(command.in) ?? this.openingShell(command), command.given ?? {}];
+    const commands = run.plan.commands.filter((command) => command.kind === 'run');
+    const byShell = groupBy(commands, (command) => command.in);
+    const shells = new Map([...byShell].map(([id, own]) => [id, this.openingShell(id, own)]));
+    for (const command of commands) {
+      const [shell, given] = [shells.get(command.in) ?? LOGIN_SHELL, command.given ?? {}];
       const line = readTypedLine(command.text, shell, given);
       if (line.diagnostics.length > 0) continue;
       this.typed.set(command.id, { shell, given, scriptArguments: [] });
@@ -44,14 +48,13 @@ export class Starts {
     }
   }
 
-  private openingShell(command: RunCommand): Shell {
-    if (command.in === undefined) return { environment: {}, locals: {} };
-    const { world, plan } = this.run;
-    const host = hostOf(world, command.in);
+  private openingShell(id: CommandId | undefined, commands: readonly RunCommand[]): Shell {
+    if (id === undefined) return LOGIN_SHELL;
+    const { world } = this.run;
+    const host = hostOf(world, id);
     const [started] = host ? asStarted(world, host) : [];
     if (started) return { environment: startingEnvironment(world, started), locals: {} };
-    const texts = plan.commands.flatMap((other) => (other.kind === 'run' && other.in === command.in ? other.text : []));
-    return trialShell(texts.join('\n'), host);
+    return trialShell(commands.map(({ text }) => text).join('\n'), host);
   }
 
   get scripts(): string[] {

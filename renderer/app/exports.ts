@@ -1,5 +1,6 @@
 import type { ShareChoices } from '../../core';
 import { canvasSurface } from '../draw/canvas-surface';
+import { pictureAt } from '../draw/picture';
 import { drawingOf, pictureSvg, type Drawing } from '../draw/svg';
 import { THEMES } from '../draw/tokens';
 import type { PreparedExport } from '../features/export/export-dialog';
@@ -39,9 +40,10 @@ async function preparePicture({ plan }: Played, format: 'svg' | 'png'): Promise<
   const options = { position, theme: THEMES[theme], title: plan.title, osIds, selected, tasks: inspection?.tasks };
   const simulation = await service.simulateShared({ plan });
   const picture = pictureSvg(simulation, options);
+  const legend = pictureAt(simulation, position).live.values().map(({ work }) => work.text);
   return {
     picture,
-    parts: format === 'svg' ? [{ name: 'Title', text: plan.title }] : [],
+    parts: [{ name: 'Title, jobs and steps', text: [plan.title, ...legend].join('\n') }],
     data: async () => (format === 'svg' ? picture : await pngOf(drawingOf(simulation, options))),
   };
 }
