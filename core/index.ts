@@ -61,3 +61,4 @@ export { safeRelativePath } from './base/safe-path';
 export { CARRIER_ID, pageWithPlan } from './plan/plan-page';
 export { cleanText } from './syntax/saved-text';
 export type * from './service/export-service';
+export { passwordNotice } from './site/import/passwords';

@@ -3,7 +3,7 @@ import { cached } from '../base/lists';
 import type { CommandId, Files, PlanCommand, Question, RunCommand } from '../plan/plan';
 import type { Run } from '../simulate/run';
 import { baseName, fileText, isConfigFile } from '../site/load/config-files';
-import { withoutPrompt } from '../syntax/shell/typed-line';
+import { usesJobShell, withoutPrompt } from '../syntax/shell/typed-line';
 import { isRead, type Surroundings } from './options';
 import { invocationsIn, Observation, type Start } from './shell/observe';
 import { isWantedIn, shareActions, shareGiven, shareShell, type TextKind } from './shell/share-shell';
@@ -30,6 +30,7 @@ const entriesWhere = <Value>(
 /** Shares the texts of one played plan. A variable is set in one and read in another, so they are done together. */
 export class CommandSharer {
   private readonly starts: Starts;
+  private readonly played: ReadonlyMap<CommandId, RunCommand>;
   private readonly vocabulary = new Vocabulary();
   private readonly typed = new Map<CommandId, Observation>();
   private readonly scripts = new Map<string, Observation>();
@@ -45,6 +46,7 @@ export class CommandSharer {
     private readonly forCluster: boolean,
   ) {
     this.starts = new Starts(run);
+    this.played = new Map(run.plan.commands.filter((other) => other.kind === 'run').map((own) => [own.id, own]));
     for (const command of commands.filter((other) => other.kind === 'run')) {
       const start = this.starts.typed.get(command.id);
       if (start) this.typed.set(command.id, this.observe(withoutPrompt(command.text).trim(), [start]));
@@ -111,12 +113,14 @@ export class CommandSharer {
     const text = (observation && this.share(observation, 'typed').trim()) || LEFT_OUT;
     const script = command.script === undefined ? undefined : this.batchScript(command.script);
     const given = command.given && shareGiven(command.given, [text, script, files()].join('\n'), this.vocabulary);
+    // Which shell a line follows depends on how it starts.
+    const keepsShell = usesJobShell(text) === usesJobShell(command.text);
     return defined({
       kind: 'run',
       id: command.id,
       text,
-      in: command.in,
-      follows: command.follows,
+      in: keepsShell ? command.in : this.played.get(command.id)?.in,
+      follows: keepsShell ? command.follows : undefined,
       jobs: entriesWhere(command.jobs, /^\d+$/),
       duration: command.duration,
       script,

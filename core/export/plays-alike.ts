@@ -1,5 +1,6 @@
+import { sameData } from '../base/data';
 import { cached } from '../base/lists';
-import type { AnyRecord } from '../simulate/records';
+import type { AnyRecord, WorkKey } from '../simulate/records';
 import type { World } from '../simulate/world';
 
 const asText = (value: unknown): string =>
@@ -26,30 +27,23 @@ function placeOf(record: AnyRecord, places: WeakMap<object, string>): string {
   return placement ? cached(places, placement, () => asText(used())) : '';
 }
 
+/** Each change that a user would see. Events are not counted, as a line that does not go may have made one. */
+function storyOf({ history, events }: World, key: WorkKey, places: WeakMap<object, string>): string[][] {
+  const phases = (history.get(key) ?? []).map(({ event, record }) => ({
+    time: String(events[event]?.time),
+    state: `${record.state} ${record.id} ${record.ending}`,
+    place: placeOf(record, places),
+  }));
+  return phases
+    .filter(({ state, place }, index) => state !== phases[index - 1]?.state || place !== phases[index - 1]?.place)
+    .map(({ time, state, place }) => [time, state, place]);
+}
+
 /** Whether each job and step goes through the same states at the same times, on the same nodes, CPUs and devices. */
 export function playsAlike(one: World, other: World): boolean {
   const places = new WeakMap<object, string>();
-  const sameTimes =
-    one.events.length === other.events.length &&
-    one.events.every(({ time }, event) => other.events[event]?.time === time);
   return (
-    sameTimes &&
     one.history.size === other.history.size &&
-    [...one.history].every(([key, phases]) => {
-      const others = other.history.get(key) ?? [];
-      return (
-        phases.length === others.length &&
-        phases.every(({ event, record }, place) => {
-          const twin = others[place];
-          return (
-            twin?.event === event &&
-            twin.record.state === record.state &&
-            twin.record.id === record.id &&
-            twin.record.ending === record.ending &&
-            placeOf(twin.record, places) === placeOf(record, places)
-          );
-        })
-      );
-    })
+    [...one.history.keys()].every((key) => sameData(storyOf(one, key, places), storyOf(other, key, places)))
   );
 }

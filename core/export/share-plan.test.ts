@@ -140,6 +140,23 @@ describe('a typed line', () => {
     expect(sharedCommands(typed(line))).toMatchObject([{ text: expected }]);
   });
 
+  it('stays in the shell that it followed, and names the job that it named', () => {
+    const lines = [
+      'salloc -N4 --exclusive',
+      'export OMP_NUM_THREADS=3',
+      'cd /x && sbatch -n1 --wrap "srun ./a"',
+      'srun -n2 ./b',
+      'scancel 7',
+    ];
+    const commands = lines.map((text, place): RunCommand => ({ kind: 'run', id: `c${place}`, text, follows: true }));
+    const named = commands.map((own) => (own.text === 'scancel 7' ? { ...own, jobs: { 7: 'c0' } } : own));
+    expect(sharedCommands(named).slice(2)).toMatchObject([
+      { text: 'sbatch -n1 --wrap "srun ./a"', in: 'c0' },
+      { follows: true },
+      { text: 'scancel 7', jobs: { 7: 'c0' } },
+    ]);
+  });
+
   it('keeps the variables that a later line or script expands in an option', () => {
     const commands = [
       ...typed('export RANKS=3 KEY=123'),
@@ -205,7 +222,7 @@ describe('a script', () => {
   });
 
   it('is written out for each task of an array that does something else', () => {
-    const body = 'RUNS=(abcd:1 efgh:2)\nrun=${RUNS[$SLURM_ARRAY_TASK_ID]}\nsrun -n ${run#*:} ./a';
+    const body = 'RUNS=(abcd:1 efgh:2)\nrun=${RUNS[$SLURM_ARRAY_TASK_ID]}\nsrun -n ${run#*:} ./a\nsrun ./b &';
     expect(sharedScript(body, { text: 'sbatch --array=0-1 job.sh' })).not.toMatch(/abcd|efgh/);
   });
 

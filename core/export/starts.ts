@@ -42,7 +42,10 @@ export class Starts {
     for (const command of commands) {
       const [shell, given] = [shells.get(command.in) ?? LOGIN_SHELL, command.given ?? {}];
       const line = readTypedLine(command.text, shell, given);
-      if (line.diagnostics.length > 0) continue;
+      // While its job was pending, the line may have been read with fewer variables.
+      const report = run.world.reports.get(command.id);
+      const wasRefused = report?.submitted.length === 0 && report.diagnostics.some(({ code }) => code === 'shell');
+      if (line.diagnostics.length > 0 || wasRefused) continue;
       this.typed.set(command.id, { shell, given, scriptArguments: [] });
       shells.set(command.in, line.shell);
     }

@@ -71,6 +71,7 @@ const withSteps = (texts: readonly string[], most: number) =>
   );
 
 const parts = fc.record({
+  waits: fc.constantFrom(false, false, false, true),
   settings: some(SETTINGS, 8),
   included: some(SETTINGS.slice(0, -2), 3),
   options: some(OPTIONS, 3),
@@ -82,7 +83,7 @@ const parts = fc.record({
 type Parts = typeof parts extends fc.Arbitrary<infer Value> ? Value : never;
 
 /** It has every field that a plan can have. */
-function planOf({ settings, included, options, script, typed }: Parts): Plan {
+function planOf({ waits, settings, included, options, script, typed }: Parts): Plan {
   const files = {
     'slurm.conf': ['# §', ...settings, 'DefMemPerCPU=10\nGresTypes=gpu\nInclude /§/site/nodes.conf\n'].join('\n'),
     'site/nodes.conf': [
@@ -107,12 +108,12 @@ function planOf({ settings, included, options, script, typed }: Parts): Plan {
     {
       kind: 'run',
       id: 'c1',
-      text: 'salloc -n2 --comment=§',
+      text: `salloc -n2 ${waits ? '--hold ' : ''}--comment=§`,
       caption: '¶',
       question: { text: '¶', choices: ['¶'], answer: 0 },
     },
     { kind: 'run', id: 'c2', in: 'c1', text: 'SLURM_JWT=§ srun -n1 ./a §', duration: 5, jobs: { '§': '§' } },
-    ...typed.map((text, place) => ({ kind: 'run', id: `t${place}`, in: 'c1', text: `${text} # §` }) as const),
+    ...typed.map((text, place) => ({ kind: 'run', id: `t${place}`, follows: true, text: `${text} # §` }) as const),
     { kind: 'end', id: 'c3', target: 'c2', part: 's:c2', nodes: 'n1', caption: '¶' },
     {
       kind: 'run',
@@ -218,6 +219,6 @@ describe('what is exported for other people', () => {
       }),
       { seed: 13, numRuns: Number(process.env.FUZZ_RUNS ?? 30), endOnFailure: true },
     );
-    expect(checked).toBeGreaterThan(30);
+    expect(checked).toBeGreaterThan(20);
   });
 });

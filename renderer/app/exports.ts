@@ -40,7 +40,9 @@ async function preparePicture({ plan }: Played, format: 'svg' | 'png'): Promise<
   const options = { position, theme: THEMES[theme], title: plan.title, osIds, selected, tasks: inspection?.tasks };
   const simulation = await service.simulateShared({ plan });
   const picture = pictureSvg(simulation, options);
-  const legend = pictureAt(simulation, position).live.values().map(({ work }) => work.text);
+  const legend = pictureAt(simulation, position)
+    .live.values()
+    .map(({ work }) => work.text);
   return {
     picture,
     parts: [{ name: 'Title, jobs and steps', text: [plan.title, ...legend].join('\n') }],

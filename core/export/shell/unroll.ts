@@ -81,7 +81,7 @@ export function unroll(runs: readonly SharedRun[], gapLines: readonly GapLine[],
   const start = heading.length > 0 ? at(heading, heading.length - 1).line + 1 : (lines[0] ?? firstLine);
   const scripts = runs.map((run) => ({ job: run.job, texts: written(run, isCalled) }));
   const arms = [...groupBy(scripts, ({ texts }) => sequence(texts))].map(
-    ([text, alike]) => `${unique(alike.map(({ job }) => job)).join('|')}) ${text || ':;'};`,
+    ([text, alike]) => `${unique(alike.map(({ job }) => job)).join('|')}) ${text.replace(/;$/, '')} ;;`,
   );
   const { texts } = at(scripts, 0);
   const isAlike = scripts.every((script) => sameData(script.texts, texts));

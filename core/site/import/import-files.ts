@@ -12,7 +12,7 @@ import { loadCluster } from '../load/load-cluster';
 import type { Totals } from '../totals';
 import { bestFit, findType } from './choose-type';
 import type { FileKind } from './file-kind';
-import { passwordNotice, passwordsIn } from './passwords';
+import { passwordNotice } from './passwords';
 import { readListings } from './read-listings';
 import { sortFiles, type GivenFile, type SortedFile } from './sort-files';
 import { isStandIn } from './stand-in';
@@ -201,7 +201,7 @@ export function importFiles(start: ClusterSource, given: readonly GivenFile[], o
     replaced: importing.replaced,
     files: importing.outcomes,
     scripts: jobScripts,
-    passwords: passwordNotice(passwordsIn([...arrived, ...jobScripts])),
+    passwords: passwordNotice([...arrived, ...jobScripts]),
     ...summarise(start, importing),
   };
 }

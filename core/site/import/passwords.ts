@@ -1,7 +1,7 @@
 import type { GivenFile } from './sort-files';
 
 /** Where a file holds what looks like a password. The value itself is never repeated. */
-export interface PasswordPlace {
+interface PasswordPlace {
   readonly file: string;
   readonly line: number;
   /** The key, variable or option that it is given to. */
@@ -19,15 +19,16 @@ function namesIn(line: string): string[] {
 }
 
 /** Comments count too, as a plan keeps them. */
-export const passwordsIn = (files: readonly GivenFile[]): PasswordPlace[] =>
+const passwordsIn = (files: readonly GivenFile[]): PasswordPlace[] =>
   files.flatMap(({ name: file, text }) =>
     text.split('\n').flatMap((line, place) => namesIn(line).map((name) => ({ file, line: place + 1, name }))),
   );
 
 const MOST_NAMED = 6;
 
-/** Null where there are none. */
-export function passwordNotice(places: readonly PasswordPlace[]): string | null {
+/** Says where files hold a password; null where they hold none. */
+export function passwordNotice(files: readonly GivenFile[]): string | null {
+  const places = passwordsIn(files);
   if (places.length === 0) return null;
   const named = places.slice(0, MOST_NAMED).map(({ file, line, name }) => `${file}:${line} (${name})`);
   const more = places.length > MOST_NAMED ? ` and ${places.length - MOST_NAMED} more` : '';
