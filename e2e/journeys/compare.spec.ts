@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { expect, expectAccessible, idle, test } from './fixtures';
 import { EXAMPLE } from './fixtures/planner';
+import { layoutFaults } from './layout-faults';
 import { commandBar, forecast, openRunTab } from './run-steps';
 
 const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
@@ -71,10 +72,8 @@ test('ranks that move are listed and drawn, and what is not modelled is named', 
 
   await page.getByRole('radio', { name: 'Workload' }).click();
   await expect(card).toContainText('Differs only in what is ignored: --cpu-bind=none.');
-  const overflowing = await page
-    .locator('.compare-body, .variant-cards, .compare-playhead, .compare-metrics, .compare-pane, .workload')
-    .evaluateAll((boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.className));
-  expect(overflowing).toEqual([]);
+  await idle(page);
+  expect(await layoutFaults(page)).toEqual([]);
 });
 
 test('a broken configuration is named, and other hardware is played', async ({ page }) => {

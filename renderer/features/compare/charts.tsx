@@ -134,7 +134,7 @@ export function Charts(props: ChartsProps): ReactElement {
   const shown = SERIES.filter(({ key }) => useful.has(key));
   return (
     <div
-      className={`charts ${shown.length > 6 ? 'many' : ''}`}
+      className={`charts ${shown.length > 6 || props.comparison.variants.length > 2 ? 'many' : ''}`}
       tabIndex={0}
       style={{ '--columns': Math.ceil(shown.length / 2) } as CSSProperties}
     >

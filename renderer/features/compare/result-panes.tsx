@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import type { Plan } from '../../../core';
+import { metricsWorthShowing, type Plan } from '../../../core';
 import { Segmented } from '../../ui/fields';
 import { useSize } from '../../ui/use-size';
 import { Charts } from './charts';
@@ -19,6 +19,8 @@ export type Pane = (typeof PANES)[number][0];
 
 /** In pixels: the figures' labels, each variant's column of them, and the least that a pane needs. */
 const [LABELS, COLUMN, PANE] = [165, 100, 330];
+/** So many fit under the tabs without taking room from the maps. */
+const FEW_FIGURES = 7;
 
 interface ResultPanesProps extends DifferenceListProps {
   readonly plan: Plan;
@@ -33,9 +35,10 @@ export function ResultPanes({ plan, pane: wanted, onPane, place, onSeek, ...list
   const { comparison } = list;
   const [{ width }, measured] = useSize();
   const isTight = width > 0 && width < LABELS + comparison.variants.length * COLUMN + PANE;
+  const isTall = metricsWorthShowing(comparison.variants).length > FEW_FIGURES;
   const pane = wanted === 'figures' && !isTight ? 'charts' : wanted;
   return (
-    <div ref={measured} className={`compare-results ${isTight ? 'tight' : ''}`}>
+    <div ref={measured} className={`compare-results ${isTight ? 'tight' : ''} ${isTall ? 'tall' : ''}`}>
       {!isTight && <MetricsTable variants={comparison.variants} />}
       <section className="compare-pane">
         <Segmented label="Results" value={pane} options={isTight ? PANES : PANES.slice(1)} onChange={onPane} />

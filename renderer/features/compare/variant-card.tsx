@@ -1,6 +1,6 @@
 import { ArrowUpToLine, Pencil, Trash2, TriangleAlert } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
-import type { VariantOutcome } from '../../../core';
+import type { VariantOutcome, Verdict } from '../../../core';
 import { IconButton, Tip } from '../../ui/button';
 import { onFirstClick } from '../../ui/first-click';
 import { grouped } from '../../ui/numbers';
@@ -14,6 +14,8 @@ interface VariantCardProps {
   readonly outcome: VariantOutcome;
   /** Of the whole comparison. It stands on the plan's card, which has no verdict. */
   readonly summary: string | null;
+  /** In pixels. */
+  readonly width: number;
   readonly onExplain: () => void;
   /** Its map, where it has one. */
   readonly children: ReactNode;
@@ -21,7 +23,22 @@ interface VariantCardProps {
 
 const CAVEATS_SHOWN = 6;
 
-export function VariantCard({ column, outcome, summary, onExplain, children }: VariantCardProps): ReactElement {
+/** Of a card's width, what a character takes when the text has two lines. */
+const PIXELS_A_CHARACTER = 4.2;
+
+const IN_BRIEF: Partial<Record<Verdict['kind'], string>> = {
+  'not-modelled': 'Differs in what is not modelled.',
+  ignored: 'Differs in what is ignored.',
+  'cut-short': 'The run is cut short.',
+  'nothing-runs': 'No job starts.',
+  'not-played': 'Not compared.',
+};
+
+/** The whole of a long verdict is under Differences. */
+const fitted = ({ kind, text }: Verdict, width: number): string =>
+  text.length * PIXELS_A_CHARACTER > width ? (IN_BRIEF[kind] ?? text) : text;
+
+export function VariantCard({ column, outcome, summary, width, onExplain, children }: VariantCardProps): ReactElement {
   const { name, problem, caveats, configDiff, verdict } = outcome;
   const place = column - 1;
   const part = configDiff === '' ? 'flags' : (/^--- a\/([^\t\n]+)/m.exec(configDiff)?.[1] ?? 'slurm.conf');
@@ -79,7 +96,7 @@ export function VariantCard({ column, outcome, summary, onExplain, children }: V
           title={verdict?.text ?? summary}
           onClick={onExplain}
         >
-          <span>{verdict?.text ?? summary}</span>
+          <span>{verdict ? fitted(verdict, width) : summary}</span>
         </button>
       )}
       {children ?? (

@@ -88,7 +88,8 @@ function Results({ plan, comparison, fresh }: ResultsProps): ReactElement {
   // Where the editor leaves no room for every map, the variant that it edits is shown beside the plan.
   const hasCard = (column: number): boolean =>
     edited === undefined || width >= columns.length * NARROWEST_CARD || column === 0 || column === edited + 1;
-  const isNarrow = width > 0 && width < columns.filter((_, column) => hasCard(column)).length * ROOMY_CARD;
+  const cardWidth = width / columns.filter((_, column) => hasCard(column)).length;
+  const isNarrow = width > 0 && cardWidth < ROOMY_CARD;
 
   function pick(chosen: Focus): void {
     const isSame = chosen.key === picked?.key && chosen.rank === picked.rank;
@@ -107,6 +108,7 @@ function Results({ plan, comparison, fresh }: ResultsProps): ReactElement {
                 key={column}
                 column={column}
                 outcome={facts.outcome}
+                width={cardWidth}
                 summary={columns.length > 1 ? comparison.summary : null}
                 onExplain={() => setPane('differences')}
               >
