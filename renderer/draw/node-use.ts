@@ -1,4 +1,4 @@
-import { counted, sumBy, type Holding, type OfflineNode } from '../../core';
+import { counted, type OfflineNode } from '../../core';
 import type { Held } from './picture';
 
 /** What jobs hold. A core or a GPU counts once, however many jobs have it. */
@@ -17,73 +17,84 @@ export interface Totals {
 
 export const NOTHING_HELD: Totals = { cores: 0, sharedCores: 0, suspendedCores: 0, gpus: 0, sharedGpus: 0, memory: 0 };
 
-export const addTotals = (a: Totals, b: Totals, sign: 1 | -1): Totals => ({
-  cores: a.cores + sign * b.cores,
-  sharedCores: a.sharedCores + sign * b.sharedCores,
-  suspendedCores: a.suspendedCores + sign * b.suspendedCores,
-  gpus: a.gpus + sign * b.gpus,
-  sharedGpus: a.sharedGpus + sign * b.sharedGpus,
-  memory: a.memory + sign * b.memory,
-});
-
 export const isSuspended = ({ phase }: Pick<Held, 'phase'>): boolean => phase.state === 'suspended';
 
 /** A job that runs, or a step with tasks that run on this node. */
 export const isActive = ({ work, phase, holding }: Pick<Held, 'work' | 'phase' | 'holding'>): boolean =>
   phase.state === 'running' && (work.kind === 'job' || holding.tasks > 0);
 
-const distinctCores = (holdings: readonly Holding[]): number =>
-  holdings.length <= 1 ? (holdings[0]?.cores.length ?? 0) : new Set(holdings.flatMap(({ cores }) => cores)).size;
+/** A set of one node's cores that is emptied at no cost, as a frame may go through ten thousand nodes. */
+class CoreSet {
+  private readonly marks: number[] = [];
+  private mark = 1;
 
-function repeatedCores(holdings: readonly Holding[]): number {
-  const [seen, again] = [new Set<number>(), new Set<number>()];
-  for (const { cores } of holdings) for (const core of cores) (seen.has(core) ? again : seen).add(core);
-  return again.size;
-}
-
-/** On one node. */
-export function totalsOf(held: readonly Held[] | undefined): Totals {
-  if (!held) return NOTHING_HELD;
-  const running: Holding[] = [];
-  const suspended: Holding[] = [];
-  let inShares: Set<number> | undefined;
-  let [wholeGpus, cores, memory] = [0, 0, 0];
-  for (const one of held) {
-    if (one.work.kind !== 'job') continue;
-    (isSuspended(one) ? suspended : running).push(one.holding);
-    cores += one.cores;
-    memory += one.holding.memory;
-    for (const { name, count, shares, devices } of one.holding.gres) {
-      if (shares) for (const device of devices) (inShares ??= new Set()).add(device);
-      else if (name === 'gpu') wholeGpus += count;
-    }
+  clear(): void {
+    this.mark++;
   }
-  const overlapping = sumBy(running, (holding) => holding.cores.length) > cores;
-  const sharedGpus = inShares?.size ?? 0;
-  return {
-    cores,
-    sharedCores: overlapping ? repeatedCores(running) : 0,
-    suspendedCores: distinctCores(suspended),
-    gpus: wholeGpus + sharedGpus,
-    sharedGpus,
-    memory,
-  };
+
+  /** Gives how many were new. */
+  add(cores: readonly number[]): number {
+    const { marks, mark } = this;
+    let added = 0;
+    for (const core of cores) {
+      while (marks.length <= core) marks.push(0);
+      if (marks[core] !== mark) added++;
+      marks[core] = mark;
+    }
+    return added;
+  }
 }
+
+const [ofJobs, ofSteps] = [new CoreSet(), new CoreSet()];
 
 /** Counts each core of a node for the first job and the first step that is active on it. */
 export function withCoresCounted(held: readonly Held[]): readonly Held[] {
+  // One job, and perhaps one step of it.
   const alone = held.length === 1 || (held.length === 2 && held[1]?.work.kind === 'step');
-  const seen = alone ? null : { job: new Set<number>(), step: new Set<number>() };
-  return held.map((one) => {
-    let cores = isActive(one) ? one.holding.cores.length : 0;
-    if (seen && cores > 0) {
-      const taken = seen[one.work.kind];
-      const before = taken.size;
-      for (const core of one.holding.cores) taken.add(core);
-      cores = taken.size - before;
-    }
-    return cores === one.cores ? one : { ...one, cores };
+  ofJobs.clear();
+  ofSteps.clear();
+  let recounted = held;
+  held.forEach((one, place) => {
+    const own = isActive(one) ? one.holding.cores : [];
+    const cores = alone ? own.length : (one.work.kind === 'job' ? ofJobs : ofSteps).add(own);
+    if (cores !== one.cores) recounted = recounted.with(place, { ...one, cores });
   });
+  return recounted;
+}
+
+function repeatedCores(jobs: readonly Held[]): number {
+  const [seen, again] = [new Set<number>(), new Set<number>()];
+  for (const core of jobs.flatMap(({ holding }) => holding.cores)) (seen.has(core) ? again : seen).add(core);
+  return again.size;
+}
+
+/** Adds what is held of one node to `totals`, or takes it away. */
+export function tally(totals: Record<keyof Totals, number>, held: readonly Held[], sign: 1 | -1): void {
+  let inShares: Set<number> | undefined;
+  let overlapping = false;
+  ofJobs.clear();
+  for (const one of held) {
+    if (one.work.kind !== 'job') continue;
+    const { cores, memory, gres } = one.holding;
+    if (isSuspended(one)) totals.suspendedCores += sign * ofJobs.add(cores);
+    else overlapping ||= one.cores < cores.length;
+    totals.cores += sign * one.cores;
+    totals.memory += sign * memory;
+    for (const { name, count, shares, devices } of gres) {
+      if (shares) for (const device of devices) (inShares ??= new Set()).add(device);
+      else if (name === 'gpu') totals.gpus += sign * count;
+    }
+  }
+  if (overlapping)
+    totals.sharedCores += sign * repeatedCores(held.filter((one) => one.work.kind === 'job' && isActive(one)));
+  totals.gpus += sign * (inShares?.size ?? 0);
+  totals.sharedGpus += sign * (inShares?.size ?? 0);
+}
+
+export function totalsOf(held: readonly Held[]): Totals {
+  const totals = { ...NOTHING_HELD };
+  tally(totals, held, 1);
+  return totals;
 }
 
 /** As sinfo has it: a drained node is draining while a job runs or keeps memory there. */

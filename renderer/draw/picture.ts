@@ -7,7 +7,7 @@ import {
   type WorkPhase,
   type WorkView,
 } from '../../core';
-import { addTotals, NOTHING_HELD, totalsOf, withCoresCounted, type Totals } from './node-use';
+import { NOTHING_HELD, tally, withCoresCounted, type Totals } from './node-use';
 import { BY_NUMBER, Table, type Numbering } from './table';
 
 export interface Shown {
@@ -96,11 +96,13 @@ function moved(near: Picture, works: readonly WorkView[], places: Iterable<numbe
       touched.add(holding.node);
     });
   }
-  let { held } = near;
+  const held = { ...near.held };
   for (const node of touched) {
     const now = nodes[node] && withCoresCounted(nodes[node]);
     nodes[node] = now;
-    held = addTotals(addTotals(held, totalsOf(near.nodes.list[node]), -1), totalsOf(now), 1);
+    const before = near.nodes.list[node];
+    if (before) tally(held, before, -1);
+    if (now) tally(held, now, 1);
   }
   return { ...near, nodes: new Table(BY_NUMBER, nodes), live: new Table(numberingOf(works), live), held };
 }

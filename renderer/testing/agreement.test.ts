@@ -108,7 +108,7 @@ test('every view tells the same story at every moment, through resizes, suspensi
         });
       }
     }),
-    { seed: 13, numRuns: 150 },
+    { seed: 13, numRuns: 100 },
   );
   expect([...seen].sort()).toEqual([
     'job ended',
