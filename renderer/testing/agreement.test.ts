@@ -33,6 +33,7 @@ const steps = words(
   ['', '--no-kill', '--no-kill'],
   ['./app', './app', 'sleep 100'],
 );
+const GROW = 'salloc -w NODE --dependency=expand:JOB\nscontrol update JobId=LAST NumNodes=0';
 const controls = fc.constantFrom(
   'scontrol suspend JOB',
   'scontrol suspend JOB',
@@ -42,7 +43,9 @@ const controls = fc.constantFrom(
   'scontrol update JobId=JOB NumNodes=2',
   'scontrol update JobId=JOB NumNodes=1',
   'scontrol update JobId=JOB NodeList=n[2-3]',
-  'salloc -N1 --dependency=expand:JOB\nscontrol update JobId=LAST NumNodes=0',
+  GROW,
+  GROW,
+  GROW,
   'scontrol update NodeName=NODE State=DOWN Reason=failed',
   'scontrol update NodeName=NODE State=DRAIN Reason=planned',
   'scontrol update NodeName=NODE State=RESUME',
