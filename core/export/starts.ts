@@ -1,7 +1,6 @@
 import { groupBy } from '../base/lists';
 import type { CommandId, RunCommand } from '../plan/plan';
-import { startingEnvironment } from '../simulate/jobs/job-shell';
-import { hostOf } from '../simulate/play';
+import { hostOf, startingEnvironment } from '../simulate/jobs/job-shell';
 import type { JobRecord } from '../simulate/records';
 import type { Run } from '../simulate/run';
 import type { World } from '../simulate/world';

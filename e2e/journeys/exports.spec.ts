@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect, expectAccessible, test } from './fixtures';
 import { rowOf } from './run-steps';
@@ -32,4 +33,22 @@ test('a site’s secrets stay in the saved plan, and are in no export', async ({
   await student.goto(pathToFileURL(`${folder}/plan.html`).href);
   await expect(rowOf(student, 'srun ./train')).toBeVisible();
   await student.close();
+});
+
+test('a check’s output finds its own job, and one that is cut off is no disagreement', async ({ page, files }) => {
+  const sample = (name: string) => readFileSync(`core/service/teaching/samples/${name}`, 'utf8');
+  const plan = JSON.parse(sample('two-nodes.json'));
+  plan.commands.unshift({ kind: 'run', id: 'a', text: 'srun -n1 ./first' }, { kind: 'end', id: 'b', target: 'a' });
+  const folder = await files.folder({ 'two-jobs.stepscope': JSON.stringify(plan) });
+  await files.choose(`${folder}/two-jobs.stepscope`, () => files.fromMenu('Open plan'));
+  await expect(rowOf(page, './first').first()).toBeVisible();
+  await files.fromMenu('Check on my cluster');
+  const dialog = page.getByRole('dialog');
+  const output = sample('two-nodes.out');
+  await dialog.getByLabel('Output of the check').fill(output);
+  await expect(dialog.getByRole('status')).toContainText('did as predicted in all 5 steps');
+  await expect(dialog.locator('option:checked')).toContainText('2: salloc');
+  await dialog.getByLabel('Output of the check').fill(output.slice(0, output.indexOf('cpus=8,9,24') + 7));
+  await expect(dialog.getByRole('status')).toContainText('cut off, so 3 steps could not be compared');
+  await expect(dialog.getByRole('img', { name: 'Differs' })).toHaveCount(0);
 });
