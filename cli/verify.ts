@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { createService, type CheckedStep, type CheckResult, type Sighting } from '../core/index';
+import { createService, passwordNotice, type CheckedStep, type CheckResult, type Sighting } from '../core/index';
 import { readText } from './files';
 import { addPlanOptions, loadPlan, type PlanOptions } from './load-plan';
 import { EXIT, InputError, paint, print, printJson, table, warn, wrap } from './output';
@@ -90,8 +90,12 @@ export function addScriptCommand(program: Command): void {
     .command('script')
     .description('print a plan as a script that runs on a cluster')
     .argument('<plan>', 'a plan file')
-    .action((file: string) => {
+    .option('--for-others', 'keep only what bears on placement: no arguments, setup lines or other variables')
+    .action((file: string, { forOthers }: { forOthers?: boolean }) => {
       const service = createService();
-      print(service.exportScript({ plan: loadPlan(service, file) }).trimEnd());
+      const script = service.exportScript({ plan: loadPlan(service, file), forOthers });
+      if (passwordNotice([{ name: 'job.sh', text: script }]) !== null)
+        warn(`${file}: warning: the script holds a password or a token. To hand it on, use --for-others.`);
+      print(script.trimEnd());
     });
 }

@@ -3,9 +3,16 @@ import { commandsOf, explained, planOf, scripted, site, typed } from '../explain
 import type { PlanCommand } from '../plan/plan';
 import { exportScript } from './export-script';
 
-const exported = (commands: PlanCommand[]) => exportScript(planOf(site(), commands));
+it('keeps setup lines and arguments in the user’s own script, and in no other', () => {
+  const script = '#!/bin/bash\n#SBATCH -n2\nmodule load mpi\n\n\nsrun /opt/bin/solve --steps 5\n';
+  const plan = planOf(site(), scripted(script, 'sbatch job.sh'));
+  expect(exportScript(plan, false)).toBe(script);
+  expect(exportScript(plan, true)).toBe('#!/bin/bash\n#SBATCH -n2\nsrun ./solve\n');
+});
 
-describe('an exported script', () => {
+describe.each([false, true])('an exported script, for others: %s', (forOthers) => {
+  const exported = (commands: PlanCommand[]) => exportScript(planOf(site(), commands), forOthers);
+
   it('is a batch script where the plan has one job', () => {
     const entries = [
       { run: '$ salloc -n8 --mem 16G' },

@@ -1,12 +1,14 @@
 import { groupBy } from '../base/lists';
 import type { CommandId, Plan, PlanCommand, RunCommand } from '../plan/plan';
-import { findCommand, type WrittenCommand } from '../syntax/command/edit-flags';
+import { plainText } from '../syntax/saved-text';
+import { changeFlags, findCommand, type WrittenCommand } from '../syntax/command/edit-flags';
 import { OPTIONS_OF } from '../syntax/command/option-table';
 import { readDirectives } from '../syntax/shell/directives';
+import { withoutPrompt } from '../syntax/shell/typed-line';
 import { splitWords } from '../syntax/shell/words';
 import { LEFT_OUT } from './commands';
-import { sharePlayed } from './share-plan';
-import { comment, directive, type NamedFlag } from './shell-text';
+import { play, sharePlayed } from './share-plan';
+import { comment, directive, shellWord, type NamedFlag } from './shell-text';
 
 /** How long a job or step that names no program holds its resources. */
 const STAND_IN_SECONDS = 60;
@@ -107,17 +109,42 @@ class ScriptWriter {
     const runsNothing = body.every((line) => line.trim() === '');
     return [
       ...(shebang ? [] : ['#!/bin/bash']),
-      ...lines.slice(0, split).filter((line) => line !== ''),
+      ...lines.slice(0, split),
       ...directives,
       ...(runsNothing ? [standIn] : body),
     ];
   }
 }
 
+/** A name is text: `-J $(x)` must not run x. */
+function withQuotedName(text: string): string {
+  const written = findCommand(text);
+  const name = written?.flags.findLast(({ spec }) => spec.name === 'job-name');
+  if (!written || !name) return text;
+  const source = text.slice(name.span.start, name.span.end).replace(/^(--[\w-]+[= ]|-J)\s*/, '');
+  const isLive = /\$\(|`/.test(source) && !source.startsWith("'");
+  return isLive ? changeFlags(text, written, { 'job-name': shellWord(source.replace(/^"(.*)"$/s, '$1')) }) : text;
+}
+
+function ownCommands(plan: Plan): PlanCommand[] {
+  return play(plan).plan.commands.map((command) => {
+    if (command.kind === 'end') return command;
+    const text = withQuotedName(withoutPrompt(command.text).trim());
+    return { ...command, text, script: command.script && plainText(command.script) };
+  });
+}
+
+/** A shared script has a blank line for each that was left out. */
+function sharedCommands(plan: Plan): PlanCommand[] {
+  return sharePlayed(plan, true).shared.plan.commands.flatMap((command): PlanCommand[] => {
+    if (command.kind === 'end') return [command];
+    return command.text === LEFT_OUT ? [] : [{ ...command, script: command.script?.replace(/\n{2,}/g, '\n') }];
+  });
+}
+
 /** A plan of one job gives a batch script. Any other gives a script for the login node, which submits each job. */
-export function exportScript(plan: Plan): string {
-  const { commands } = sharePlayed(plan, true).shared.plan;
-  const writer = new ScriptWriter(commands.filter((command) => command.kind === 'end' || command.text !== LEFT_OUT));
+export function exportScript(plan: Plan, forOthers: boolean): string {
+  const writer = new ScriptWriter(forOthers ? sharedCommands(plan) : ownCommands(plan));
   const [only, another] = writer.commandsIn().filter((command) => command.kind === 'run');
   const batch = only && !another ? writer.batchScript(only, comment(`${plan.title}. Submit this with sbatch.`)) : null;
   const lines = batch ?? [
@@ -126,8 +153,5 @@ export function exportScript(plan: Plan): string {
     '',
     ...writer.shell(),
   ];
-  return `${lines
-    .join('\n')
-    .replace(/\n{3,}/g, '\n\n')
-    .trimEnd()}\n`;
+  return `${lines.join('\n').trimEnd()}\n`;
 }

@@ -19,7 +19,7 @@ export interface SharedPlan {
   readonly playsAlike: boolean;
 }
 
-const play = (plan: Plan): Run => runPlan(plan, loadCluster(plan.cluster));
+export const play = (plan: Plan): Run => runPlan(plan, loadCluster(plan.cluster));
 
 /** `forCluster` keeps the options without which the site's own cluster may refuse a job, such as --account. */
 export function sharePlayed(

@@ -13,8 +13,8 @@ export interface ExportService {
   sharePlan(request: { plan: Plan } & ShareChoices): SharedPlan & { contents: SharedPart[]; warning?: string };
   /** As `simulate`, for a picture or a table: each job and step is told of in the words of the shared plan. */
   simulateShared(request: { plan: Plan }): Simulation;
-  /** The plan's commands as a script that runs on a cluster. */
-  exportScript(request: { plan: Plan }): string;
+  /** The plan's commands as a script that runs on a cluster. It is the user's own, and whole, unless it is `forOthers`. */
+  exportScript(request: { plan: Plan; forOthers?: boolean }): string;
 }
 
 const PLAYS_OTHERWISE =
@@ -36,5 +36,5 @@ export const createExportService = (): ExportService => ({
     return { ...shared, contents: contentsOf(shared.plan), ...(!shared.playsAlike && { warning: PLAYS_OTHERWISE }) };
   },
   simulateShared,
-  exportScript: ({ plan }) => exportScript(plan),
+  exportScript: ({ plan, forOthers = false }) => exportScript(plan, forOthers),
 });

@@ -18,8 +18,6 @@ import { endStep, finishOnNodes, tryStep } from './steps/step-life';
 import { advanceThread, startThread } from './threads';
 import type { World } from './world';
 
-export { hostOf };
-
 const LOGIN_SHELL: Shell = { environment: {}, locals: {} };
 
 /** Lets the consequences of what has just happened run their course. */

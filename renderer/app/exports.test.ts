@@ -211,7 +211,7 @@ describe('what is exported for other people', () => {
         const page = service.writePlan(shared);
         const checks = checksOf(plan);
         checked += checks.length;
-        for (const exported of [page, service.exportScript({ plan }), ...checks, ...picturesOf(plan)])
+        for (const exported of [page, service.exportScript({ plan, forOthers: true }), ...checks, ...picturesOf(plan)])
           expect(exported.match(new RegExp(`.{0,60}${SECRET}.{0,20}`, 'i'))?.[0]).toBeUndefined();
         const inDialog = JSON.stringify(shared.contents);
         expect(page.match(new RegExp(`${SHOWN}\\d+x`, 'g'))?.filter((mark) => !inDialog.includes(mark))).toEqual([]);

@@ -3,7 +3,7 @@ import { canvasSurface } from '../draw/canvas-surface';
 import { pictureAt } from '../draw/picture';
 import { drawingOf, pictureSvg, type Drawing } from '../draw/svg';
 import { THEMES } from '../draw/tokens';
-import type { PreparedExport } from '../features/export/export-dialog';
+import type { ExportChoices, PreparedExport } from '../features/export/export-dialog';
 import { tasksCsv } from '../features/inspector/task-text';
 import { host } from '../host';
 import { shownPosition } from '../state/derived';
@@ -70,10 +70,13 @@ async function preparePage(choices: ShareChoices): Promise<PreparedExport> {
   return { parts: contents, warning, data: async () => host.pageWith(await service.writePlan({ plan })) };
 }
 
-export async function prepareExport(format: ExportFormat, choices: ShareChoices): Promise<PreparedExport> {
+export async function prepareExport(
+  format: ExportFormat,
+  { whole, ...choices }: ExportChoices,
+): Promise<PreparedExport> {
   const { plan, played } = getApp();
   if (format === 'html') return preparePage(choices);
-  if (format === 'sh') return asText('Script', await service.exportScript({ plan }));
+  if (format === 'sh') return asText('Script', await service.exportScript({ plan, forOthers: !whole }));
   if (!played)
     return { parts: [], warning: 'There is no picture to export until the configuration’s errors are settled.' };
   return format === 'csv' ? prepareCsv(played) : preparePicture(played, format);

@@ -1,4 +1,4 @@
-import { cleanText, kindOf, type OpenedPlan } from '../../core';
+import { cleanText, kindOf, passwordNotice, type OpenedPlan } from '../../core';
 import { previewImport } from '../features/cluster/import-state';
 import { host } from '../host';
 import type { OpenedFile } from '../host/host';
@@ -40,6 +40,8 @@ export async function takeFiles(files: readonly OpenedFile[]): Promise<void> {
     return openPlanFile(only);
   if ([...kinds.values()].every((kind) => kind === 'script')) {
     for (const { name, text } of files) addScript(name, cleanText(text, 'keep-lines'));
+    const passwords = passwordNotice(files);
+    if (passwords !== null) notify(passwords);
     return;
   }
   setApp({ tab: 'cluster' });

@@ -32,5 +32,5 @@ export function passwordNotice(files: readonly GivenFile[]): string | null {
   if (places.length === 0) return null;
   const named = places.slice(0, MOST_NAMED).map(({ file, line, name }) => `${file}:${line} (${name})`);
   const more = places.length > MOST_NAMED ? ` and ${places.length - MOST_NAMED} more` : '';
-  return `These files hold a password or a token: ${named.join(', ')}${more}. Your saved plan keeps the files whole, so do not hand it on. A web page, picture or script that you export holds none of this.`;
+  return `These files hold a password or a token: ${named.join(', ')}${more}. Your saved plan keeps the files whole, so do not hand it on. What you export for other people holds none of this.`;
 }

@@ -22,7 +22,10 @@ export interface PreparedExport {
   readonly data?: () => Promise<ExportedFile['data']>;
 }
 
-type Prepare = (format: ExportFormat, choices: ShareChoices) => Promise<PreparedExport>;
+/** `whole` makes a script for the user's own cluster, with nothing left out. */
+export type ExportChoices = ShareChoices & { readonly whole?: boolean };
+
+type Prepare = (format: ExportFormat, choices: ExportChoices) => Promise<PreparedExport>;
 
 const FORMATS: readonly (readonly [ExportFormat, string])[] = [
   ['html', 'Web page'],
@@ -39,8 +42,10 @@ const GOES: Readonly<Record<ExportFormat, string>> = {
   svg: PICTURE,
   png: PICTURE,
   csv: 'Each task’s node, CPUs and GPUs, and each step with its program’s name and the options that place it.',
-  sh: 'The title, the options and script lines that bear on placement, --account, and the names of jobs and programs. Put their arguments back before you run it.',
+  sh: 'The title, the options and script lines that bear on placement, --account, and the names of jobs and programs. Their arguments are left out.',
 };
+
+const WHOLE = 'The title, and your commands and scripts as you wrote them, with any token in them.';
 
 const STAYS =
   'Passwords, addresses, paths, comments, other settings and variables, programs’ arguments, and the site’s files as you imported them.';
@@ -63,9 +68,15 @@ function Part({ name, text }: SharedPart): ReactElement {
   );
 }
 
-function Choices({ chosen, onChange }: { chosen: ShareChoices; onChange: (next: ShareChoices) => void }): ReactElement {
+interface ChoicesProps {
+  readonly format: ExportFormat;
+  readonly chosen: ExportChoices;
+  readonly onChange: (next: ExportChoices) => void;
+}
+
+function Choices({ format, chosen, onChange }: ChoicesProps): ReactElement {
   const { variants = [], workload } = useApp(({ plan }) => plan);
-  const box = (name: keyof ShareChoices, label: string): ReactElement => (
+  const box = (name: keyof ExportChoices, label: string): ReactElement => (
     <label className="row">
       <input
         type="checkbox"
@@ -77,14 +88,15 @@ function Choices({ chosen, onChange }: { chosen: ShareChoices; onChange: (next: 
   );
   return (
     <>
-      {variants.length > 0 && box('variants', `Include ${counted(variants.length, 'variant')}`)}
-      {workload && box('workload', 'Include the workload')}
+      {format === 'html' && variants.length > 0 && box('variants', `Include ${counted(variants.length, 'variant')}`)}
+      {format === 'html' && workload && box('workload', 'Include the workload')}
+      {format === 'sh' && box('whole', 'It is for me: keep arguments and setup lines')}
     </>
   );
 }
 
 function OpenDialog({ format, prepare }: { format: ExportFormat; prepare: Prepare }): ReactElement {
-  const [chosen, setChosen] = useState<ShareChoices>({});
+  const [chosen, setChosen] = useState<ExportChoices>({});
   const plan = useApp((state) => state.plan);
   const played = useApp((state) => state.played);
   // The desktop's menu can change the plan while this is open.
@@ -94,6 +106,7 @@ function OpenDialog({ format, prepare }: { format: ExportFormat; prepare: Prepar
   );
   const { value, fresh } = useAnswer(ask);
   const { parts = [], picture, warning, data } = fresh && value ? value : ({} as Partial<PreparedExport>);
+  const isWhole = format === 'sh' && chosen.whole;
   const save = (): void =>
     attempt(async () => {
       if (data && (await exportAs(format, await data()))) close();
@@ -112,10 +125,10 @@ function OpenDialog({ format, prepare }: { format: ExportFormat; prepare: Prepar
         <div className="stack">
           <Segmented label="Format" value={format} options={FORMATS} onChange={showExport} />
           <h3>What goes</h3>
-          <p className="muted">{GOES[format]}</p>
-          {format === 'html' && <Choices chosen={chosen} onChange={setChosen} />}
+          <p className="muted">{isWhole ? WHOLE : GOES[format]}</p>
+          <Choices format={format} chosen={chosen} onChange={setChosen} />
           <h3>What stays with you</h3>
-          <p className="muted">{STAYS}</p>
+          <p className="muted">{isWhole ? 'The cluster’s files.' : STAYS}</p>
           {warning && (
             <p className="danger" role="alert">
               {warning}
