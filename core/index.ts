@@ -21,7 +21,7 @@ export type { Hazard } from './explain/hazards';
 export type { Fix } from './explain/fixes/suggest';
 export type { Completions, Toggle } from './syntax/command/assist';
 export type { Gap } from './syntax/shell/actions';
-export { editCommands, restoreCommands } from './plan/command-edits';
+export { editCommands, restoreCommands, withOtherCommands } from './plan/command-edits';
 export { tieJobNumbers } from './plan/job-names';
 export { asksForJob, isSameInAnyShell } from './syntax/shell/typed-line';
 export { readPasted, type PastedLine } from './syntax/shell/pasted';

@@ -129,6 +129,19 @@ function isolate(plan: Plan, command: PlanCommand): EditedCommands {
   return { plan: { ...plan, commands, nextId: nextId(plan) }, id: command.id, carried: [] };
 }
 
+/** A preset's commands in place of this one's, under new ids, so that nothing takes them for the old ones. */
+export function withOtherCommands(plan: Plan, others: readonly PlanCommand[]): Plan {
+  const first = nextId(plan);
+  const ids = new Map(others.map(({ id }, place) => [id, `c${first + place}`]));
+  const renamed = (id: CommandId): CommandId => ids.get(id) ?? id;
+  const commands = others.map((command) =>
+    command.kind === 'run'
+      ? defined({ ...command, id: renamed(command.id), in: command.in && renamed(command.in) })
+      : { ...command, id: renamed(command.id), target: renamed(command.target) },
+  );
+  return { ...plan, commands, nextId: first };
+}
+
 /** Puts back the commands that went between `before` and `after`, each behind the one that it followed. */
 export function restoreCommands(plan: Plan, before: Plan, after: Plan): Plan {
   const idsOf = ({ commands }: Plan): Set<CommandId> => new Set(commands.map(({ id }) => id));

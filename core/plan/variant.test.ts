@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { editCommands } from './command-edits';
+import { editCommands, withOtherCommands } from './command-edits';
 import { applyLineEdits, carryLineEdits, lineEditsBetween } from './line-edits';
 import { mergeWords } from './reworded';
 import { adoptVariant, applyVariant, carryVariants, variantOf } from './variant';
@@ -69,6 +69,11 @@ describe('a variant', () => {
   it('never takes over a command that is typed in the place of its own', () => {
     const changed = then(fork(cyclic), edit({ kind: 'delete', id: 'c2' }), edit({ kind: 'add', text: 'sinfo' }));
     expect(forked(changed).plan.commands).toEqual(changed.commands);
+  });
+
+  it('never takes over a preset’s command', () => {
+    const changed = then(fork(cyclic), (some) => withOtherCommands(some, plan.commands));
+    expect(forked(changed).plan.commands).toMatchObject([{ id: 'c3' }, { text: 'srun -n2 ./app', in: 'c3' }]);
   });
 
   it('says that its line has gone, leaves a like one alone, and has it again when it is pasted back', () => {

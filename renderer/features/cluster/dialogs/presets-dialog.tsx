@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from 'react';
-import type { Plan, Preset } from '../../../../core';
+import { withOtherCommands, type Plan, type Preset } from '../../../../core';
 import { replaceCluster } from '../../../state/plan-files';
 import { service, useAnswer } from '../../../state/service';
 import { getApp } from '../../../state/store';
@@ -9,7 +9,8 @@ import { closeDialog, NOTHING_SELECTED, setEditor } from '../editor-state';
 const askForPresets = (): Promise<Preset[]> => service.listPresets({});
 
 function adopt({ cluster, commands }: Plan, withCommands: boolean): void {
-  replaceCluster({ ...getApp().plan, cluster, siteFiles: undefined, ...(withCommands && { commands }) });
+  const plan = { ...getApp().plan, cluster, siteFiles: undefined };
+  replaceCluster(withCommands ? withOtherCommands(plan, commands) : plan);
   setEditor({ type: null, ...NOTHING_SELECTED, dialog: null });
 }
 
