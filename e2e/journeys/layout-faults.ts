@@ -76,8 +76,9 @@ function findFaults(): string[] {
 /** Each control or line of text in the window that overlaps another, or is cut off with no way to read the rest. */
 export const layoutFaults = (page: Page): Promise<string[]> => page.evaluate(findFaults);
 
-/** Where every control but a notice's stands. */
+/** Where every button but a notice's stands, once all have landed. */
 export const controlPlaces = (page: Page): Promise<string[]> =>
-  page
-    .locator('.app button')
-    .evaluateAll((buttons) => buttons.map((button) => JSON.stringify(button.getBoundingClientRect())));
+  page.locator('.app button').evaluateAll(async (buttons) => {
+    await Promise.allSettled(document.getAnimations().map(({ finished }) => finished));
+    return buttons.map((button) => JSON.stringify(button.getBoundingClientRect()));
+  });
