@@ -78,7 +78,7 @@ test('long names, a script, a 128-core bitmap and output all fit a small window'
     .click();
   await findOnMap(page, "pid 123's current affinity mask: ff00");
   await expect(page.getByRole('region', { name: 'Map', exact: true })).toContainText(
-    'On rack12-chassis3-compute002, OS CPUs 8-15: cores 8-15.',
+    'OS CPUs 8-15: cores 8-15 of rack12-chassis3-compute002.',
   );
   await expectTidy(page, 'mask');
   await findOnMap(page, '');

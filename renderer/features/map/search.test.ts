@@ -54,7 +54,7 @@ test.each([
 
 test('a line of --cpu-bind=verbose is decoded on the node that it names, and is known for a rank’s', () => {
   expect(find('cpu-bind=MASK - wide, task  0  0 [4711]: mask 0x1 set', 'c1').note).toBe(
-    'On wide, OS CPU 0: core 0 (rank 0).',
+    'OS CPU 0: core 0 of wide (rank 0).',
   );
 });
 

@@ -48,7 +48,7 @@ function decode({ masks, host }: Masks, cluster: ClusterView, near: Near): Found
             alike.map(({ rank }) => rank),
           )})`
         : '';
-    const where = cores.length > 0 ? `: ${named('core', cores)}` : '';
+    const where = cores.length > 0 ? `: ${named('core', cores)}${masks.length > 1 ? '' : ` of ${name}`}` : '';
     return `${masks.length > 1 ? `${hex} is ` : ''}${named('OS CPU', cpus)}${where}${whose}`;
   }
 
@@ -57,7 +57,8 @@ function decode({ masks, host }: Masks, cluster: ClusterView, near: Near): Found
   const more = masks.length - MOST_MASKS_DESCRIBED;
   const sentences = [
     host !== null && hostNode < 0 && `The cluster has no ${host}.`,
-    `On ${name}, ${masks.slice(0, MOST_MASKS_DESCRIBED).map(describe).join('; ')}${more > 0 ? `; and ${more} more` : ''}.`,
+    masks.length > 1 && `On ${name},`,
+    `${masks.slice(0, MOST_MASKS_DESCRIBED).map(describe).join('; ')}${more > 0 ? `; and ${more} more` : ''}.`,
     absent.length > 0 && `${name} has no ${named('CPU', absent)}.`,
   ];
   return {
