@@ -7,6 +7,7 @@ import { becomeAuthor } from '../../state/origin';
 import { getApp, setApp, useApp } from '../../state/store';
 import { Button, IconButton } from '../../ui/button';
 import { Empty, Field } from '../../ui/fields';
+import { onFirstClick } from '../../ui/first-click';
 import { rehearse } from './open-lesson';
 import { lineOf } from './slides';
 
@@ -59,7 +60,7 @@ function QuestionForm({ command, question }: { command: PlanCommand; question: Q
             label={`Remove choice ${place + 1}`}
             icon={X}
             disabled={choices.length <= 2}
-            onClick={() => remove(place)}
+            onClick={onFirstClick(() => remove(place))}
           />
         </div>
       ))}

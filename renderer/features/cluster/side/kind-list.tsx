@@ -2,6 +2,7 @@ import { Copy, Plus, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { counted, type ClusterDescription, type NodeKind } from '../../../../core';
 import { IconButton } from '../../../ui/button';
+import { onFirstClick } from '../../../ui/first-click';
 import { edit, NOTHING_SELECTED, setEditor } from '../editor-state';
 
 function summaryOf({ draft: { sockets, coresPerSocket, devices } }: NodeKind): string {
@@ -33,7 +34,7 @@ export function KindList({
           label="Delete this node type"
           icon={Trash2}
           disabled={kinds.length < 2}
-          onClick={() => void edit({ kind: 'remove-type', type })}
+          onClick={onFirstClick(() => void edit({ kind: 'remove-type', type }))}
         />
       </header>
       <ul className="cluster-kinds" aria-label="Node types">

@@ -3,6 +3,7 @@ import type { ReactElement } from 'react';
 import { counted, type ClusterEdit, type NodeKind, type PartitionSummary } from '../../../../core';
 import { IconButton } from '../../../ui/button';
 import { CommitLine } from '../../../ui/fields';
+import { onFirstClick } from '../../../ui/first-click';
 import { edit } from '../editor-state';
 
 interface PartitionsProps {
@@ -56,7 +57,7 @@ export function Partitions({ partitions, kind: { id: type, draft, count } }: Par
               icon={X}
               label={`Delete partition ${name}`}
               disabled={partitions.length < 2}
-              onClick={() => editPartition(name, { kind: 'remove' })}
+              onClick={onFirstClick(() => editPartition(name, { kind: 'remove' }))}
             />
           </li>
         ))}
