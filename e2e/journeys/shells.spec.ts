@@ -64,6 +64,7 @@ test('a pasted session plays as typed, with its own job numbers, and undoes at o
     'scancel 1.0',
     'wait',
   ]);
+  await expect(rowOf(page, './b')).toHaveAttribute('aria-current', 'true');
   await page.getByRole('button', { name: 'Undo', exact: true }).click();
   await expect(page.locator('.history-main')).toHaveCount(0);
 });

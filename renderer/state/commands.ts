@@ -6,7 +6,8 @@ import { notify } from './notices';
 import { typedLine } from './shells';
 import { getApp, positionOf, setApp, type AppState, type Draft } from './store';
 
-let awaited: { command: CommandId; select: boolean; inserted: boolean } | null = null;
+/** `lines` are those entered since the window last caught up, as in a paste: it selects the last work that they made. */
+let awaited: { command: CommandId; lines: readonly CommandId[]; inserted: boolean } | null = null;
 
 /** Where the playhead puts a new command: after those already typed, at the clock's time if that has moved on. */
 export function insertionPoint(state: AppState): { position?: number; at?: number } {
@@ -36,8 +37,10 @@ export function enter(edit: CommandEdit): CommandId | null {
   const state = getApp();
   const point = edit.kind === 'add' || edit.kind === 'end' ? insertionPoint(state) : {};
   const command = changeCommands({ ...edit, ...point });
-  if (command !== null)
-    awaited = { command, select: edit.kind !== 'end', inserted: state.playhead !== null || state.clock !== null };
+  if (command !== null) {
+    const lines = [...(awaited?.lines ?? []), ...(edit.kind === 'end' ? [] : [command])];
+    awaited = { command, lines, inserted: state.playhead !== null || state.clock !== null };
+  }
   setApp({ playing: false });
   return command;
 }

@@ -19,9 +19,8 @@ function arriveAt(simulation: Simulation, { plan }: Pick<AppState, 'plan'>): Par
     (event, index) => index > typed && (event.typed || event.time > (events[typed]?.time ?? 0)),
   );
   const position = next < 0 ? events.length : next;
-  const made = awaited.select
-    ? work.findLast(({ command, line }) => command === awaited.command && line === null)
-    : undefined;
+  const lines = new Set(awaited.lines);
+  const made = work.findLast(({ command, line }) => lines.has(command) && line === null);
   return {
     playhead: awaited.inserted && position !== restPosition ? position : null,
     clock: null,
