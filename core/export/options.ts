@@ -98,7 +98,7 @@ export const isRead = (name: string): boolean => optionOfVariable(name) !== unde
 const SPECS = new Map(OPTIONS.map((spec) => [spec.name, spec]));
 
 /** What goes of a variable's value; null where the variable does not go. */
-export function shareVariable(
+function shareVariable(
   name: string,
   value: string,
   environment: Environment,

@@ -4,10 +4,8 @@ import { hostOf, startingEnvironment } from '../simulate/jobs/job-shell';
 import type { JobRecord } from '../simulate/records';
 import type { Run } from '../simulate/run';
 import type { World } from '../simulate/world';
-import { readTypedLine, type Shell } from '../syntax/shell/typed-line';
+import { LOGIN_SHELL, readTypedLine, type Shell } from '../syntax/shell/typed-line';
 import type { Start } from './shell/observe';
-
-const LOGIN_SHELL: Shell = { environment: {}, locals: {} };
 
 /** The job as it stood each time that it started. */
 function asStarted(world: World, { key }: JobRecord): JobRecord[] {

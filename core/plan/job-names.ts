@@ -2,7 +2,7 @@ import { jobNumbersIn } from '../syntax/command/job-numbers';
 import type { CommandId, Plan, PlanCommand, RunCommand } from './plan';
 
 /** The command behind an entry of `jobs`, which for a job that a script submitted goes on with the line. */
-export const commandOfJob = (job: string): CommandId => job.replace(/\/\d+#\d+.*$/, '');
+const commandOfJob = (job: string): CommandId => job.replace(/\/\d+#\d+.*$/, '');
 
 const numbersIn = (text: string): string[] => jobNumbersIn(text).map(({ start, end }) => text.slice(start, end));
 

@@ -105,7 +105,7 @@ function changeBetween(before: PlanCommand, after: PlanCommand, plan: Plan): Com
 }
 
 /** The edits that make the plan play as `changed`, which has the same commands by id. */
-export function editsBetween(plan: Plan, changed: Inputs): VariantEdit[] {
+function editsBetween(plan: Plan, changed: Inputs): VariantEdit[] {
   const commands = byId(changed);
   const changes = plan.commands.flatMap((command) => {
     const other = commands.get(command.id);

@@ -4,7 +4,7 @@ import type { EndCommand, PlanCommand, RunCommand } from '../plan/plan';
 import { ERRORS } from '../slurm/errors';
 import { errorAt } from '../syntax/command/flags';
 import type { Invocation } from '../syntax/shell/actions';
-import { readTypedLine, type Shell } from '../syntax/shell/typed-line';
+import { LOGIN_SHELL, readTypedLine, type Shell } from '../syntax/shell/typed-line';
 import { asTyped } from './as-typed';
 import { invoke, type Invoked } from './invoke';
 import { endJob } from './jobs/job-life';
@@ -17,8 +17,6 @@ import { isLive, type JobRecord, type Origin, type SimEvent, type Timer } from '
 import { endStep, finishOnNodes, tryStep } from './steps/step-life';
 import { advanceThread, startThread } from './threads';
 import type { World } from './world';
-
-const LOGIN_SHELL: Shell = { environment: {}, locals: {} };
 
 /** Lets the consequences of what has just happened run their course. */
 function settle(world: World): void {
@@ -61,7 +59,7 @@ function carryOut(world: World, invocation: Invocation, origin: Origin, problems
   return invoked;
 }
 
-export function shellOf(world: World, shell: string | undefined): Shell {
+function shellOf(world: World, shell: string | undefined): Shell {
   const host = shell === undefined ? undefined : hostOf(world, shell);
   return (
     world.shells.get(shell ?? '') ??

@@ -17,7 +17,7 @@ export interface SharedRun {
   readonly after: Shell | null;
 }
 
-export const JOB_WORD = '$SLURM_JOB_ID.$SLURM_RESTART_COUNT';
+const JOB_WORD = '$SLURM_JOB_ID.$SLURM_RESTART_COUNT';
 
 export const jobWord = ({ SLURM_JOB_ID = '', SLURM_RESTART_COUNT = '' }: Environment): string =>
   `${SLURM_JOB_ID}.${SLURM_RESTART_COUNT}`;

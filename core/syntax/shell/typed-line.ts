@@ -15,6 +15,8 @@ export interface Shell {
   readonly locals: Environment;
 }
 
+export const LOGIN_SHELL: Shell = { environment: {}, locals: {} };
+
 export interface TypedLine {
   readonly actions: readonly Action[];
   readonly shell: Shell;

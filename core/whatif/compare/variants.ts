@@ -6,7 +6,7 @@ import { runPlan, type Run } from '../../simulate/run';
 import { loadCluster, type LoadedCluster } from '../../site/load/load-cluster';
 import { workloadCommands, workloadProblem } from '../workload/workload';
 
-export const BASE_NAME = 'Plan';
+const BASE_NAME = 'Plan';
 
 /** The plan itself comes first. */
 export const variantsOf = ({ variants = [] }: Plan): Variant[] => [{ name: BASE_NAME }, ...variants];
