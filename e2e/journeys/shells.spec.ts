@@ -43,6 +43,11 @@ test('the clock keeps its time through an edit, and the picture is true for it',
   await idle(page);
   await expect(page.getByRole('timer')).toHaveText('3:55');
   await expect(rowOf(page, 'sleep 300')).toContainText('running');
+  await rowOf(page, 'sleep 300').press('F2');
+  await expect(page.getByRole('timer')).toHaveText('0:00');
+  await reword(page, 'sleep 300', step(200));
+  await expect(page.getByRole('timer')).toHaveText('3:55');
+  await expect(rowOf(page, 'sleep 200')).toContainText('done');
 });
 
 test('a pasted session plays as typed, with its own job numbers, and undoes at once', async ({ page, files }) => {

@@ -86,7 +86,7 @@ const untouchedByForks = ({ cluster, commands }) => [
 
 const idsOf = ({ commands }) => commands.map(({ id }) => id);
 
-const KEEP_THE_CLOCK = ['rewriteScript', 'drag', 'move', 'remove', 'memory', 'caption', 'fork', 'adopt'];
+const KEEP_THE_CLOCK = ['reword', 'rewriteScript', 'drag', 'move', 'remove', 'memory', 'caption', 'fork', 'adopt'];
 
 it('shows, after whatever the user does, what the same plan shows when it is opened afresh', async () => {
   const start = { ...afresh.newPlan({ from: 'example' }), commands: [] };

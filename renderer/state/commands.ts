@@ -1,13 +1,13 @@
 import { lineIdOf, type CommandEdit, type CommandId, type WorkView } from '../../core';
 import { timeAt } from '../draw/picture';
-import { commandsById, shownTime } from './derived';
+import { commandsById } from './derived';
 import { changeCommands, undoOf } from './document';
 import { notify } from './notices';
 import { typedLine } from './shells';
 import { getApp, positionOf, setApp, type AppState, type Draft } from './store';
 
 /** `lines` are those entered since the window last caught up, as in a paste: it selects the last work that they made. */
-let awaited: { command: CommandId; lines: readonly CommandId[]; inserted: boolean } | null = null;
+let awaited: { command: CommandId; lines: readonly CommandId[]; playhead: 'stays' | 'follows' | 'rests' } | null = null;
 
 /** Where the playhead puts a new command: after those already typed, at the clock's time if that has moved on. */
 export function insertionPoint(state: AppState): { position?: number; at?: number } {
@@ -15,14 +15,14 @@ export function insertionPoint(state: AppState): { position?: number; at?: numbe
   if (!played || (playhead === null && clock === null)) return {};
   // The playhead has yet to move on to a line that has only just been entered.
   const entered = plan.commands.findIndex(({ id }) => id === awaited?.command);
-  if (entered >= 0) return { position: entered + 1 };
+  if (entered >= 0 && awaited?.playhead === 'follows') return { position: entered + 1 };
   const { simulation } = played;
   const commands = commandsById(plan);
   const last = simulation.events.findLastIndex(
     ({ typed, command }, event) => typed && event < positionOf(state) && commands.has(command ?? ''),
   );
   const position = plan.commands.findIndex(({ id }) => id === simulation.events[last]?.command) + 1;
-  const time = shownTime(state);
+  const time = clock ?? timeAt(simulation, positionOf(state));
   return { position, ...(time > timeAt(simulation, last + 1) && { at: Math.ceil(time) }) };
 }
 
@@ -39,7 +39,8 @@ export function enter(edit: CommandEdit): CommandId | null {
   const command = changeCommands({ ...edit, ...point });
   if (command !== null) {
     const lines = [...(awaited?.lines ?? []), ...(edit.kind === 'end' ? [] : [command])];
-    awaited = { command, lines, inserted: state.playhead !== null || state.clock !== null };
+    const isAtRest = state.playhead === null && state.clock === null;
+    awaited = { command, lines, playhead: edit.kind === 'edit' ? 'stays' : isAtRest ? 'rests' : 'follows' };
   }
   setApp({ playing: false });
   return command;

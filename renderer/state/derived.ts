@@ -42,8 +42,10 @@ export const detailsPosition = (state: AppState): number => state.detailsAt?.pos
 
 export const detailsPicture = (state: AppState): Picture | null => state.detailsAt?.picture ?? shownPicture(state);
 
-export const shownTime = (state: AppState): number =>
-  state.clock ?? (state.played ? timeAt(state.played.simulation, shownPosition(state)) : 0);
+export function shownTime(state: AppState): number {
+  const clock = state.draft.editing === null ? state.clock : null;
+  return clock ?? (state.played ? timeAt(state.played.simulation, shownPosition(state)) : 0);
+}
 
 export const commandsById = once(({ commands }: Plan) => new Map(commands.map((command) => [command.id, command])));
 

@@ -14,18 +14,17 @@ function arriveAt(simulation: Simulation, { plan }: Pick<AppState, 'plan'>): Par
   const awaited = takeAwaited(plan.commands);
   if (!awaited) return {};
   const { events, work, restPosition } = simulation;
+  const lines = new Set(awaited.lines);
+  const made = work.findLast(({ command, line }) => lines.has(command) && line === null);
+  const selection = made ? { selected: made.key } : {};
+  if (awaited.playhead === 'stays') return selection;
   const typed = positionBefore(simulation, awaited.command);
   const next = events.findIndex(
     (event, index) => index > typed && (event.typed || event.time > (events[typed]?.time ?? 0)),
   );
   const position = next < 0 ? events.length : next;
-  const lines = new Set(awaited.lines);
-  const made = work.findLast(({ command, line }) => lines.has(command) && line === null);
-  return {
-    playhead: awaited.inserted && position !== restPosition ? position : null,
-    clock: null,
-    ...(made && { selected: made.key }),
-  };
+  const playhead = awaited.playhead === 'follows' && position !== restPosition ? position : null;
+  return { ...selection, playhead, clock: null };
 }
 
 /** The plan that the findings are for. */
