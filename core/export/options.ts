@@ -98,12 +98,7 @@ export const isRead = (name: string): boolean => optionOfVariable(name) !== unde
 const SPECS = new Map(OPTIONS.map((spec) => [spec.name, spec]));
 
 /** What goes of a variable's value; null where the variable does not go. */
-function shareVariable(
-  name: string,
-  value: string,
-  environment: Environment,
-  around: Surroundings,
-): string | null {
+function shareVariable(name: string, value: string, environment: Environment, around: Surroundings): string | null {
   if (isUnknown(value)) return null;
   if (name === 'OMP_NUM_THREADS') return /^[\d,]*$/.test(value) ? value : null;
   if (name === 'SLURM_HOSTFILE') return shareFileName(value, 'hosts', around);
