@@ -10,23 +10,22 @@ interface Moment {
 
 const STEPS_NAMED = 20;
 
-const shownAt = (simulation: Simulation, position: number): ReturnType<typeof pictureAt>['live']['list'] =>
-  pictureAt(simulation, position).live.list;
-
 /** A script's job is over by the time the clock stops, so it is drawn as it stood once its first steps had started. */
 function usualMoment(simulation: Simulation): Moment {
   const { events, restPosition } = simulation;
   const hasSteps = (position: number): boolean =>
-    shownAt(simulation, position).some((shown) => shown?.work.kind === 'step');
+    pictureAt(simulation, position)
+      .live.values()
+      .some((shown) => shown.work.kind === 'step');
   const later = hasSteps(restPosition)
     ? -1
     : events.findIndex(
         ({ time }, event) => event >= restPosition && events[event + 1]?.time !== time && hasSteps(event + 1),
       );
   const position = later < 0 ? restPosition : later + 1;
-  const first = shownAt(simulation, position).find(
-    (shown) => shown?.work.kind === 'step' && shown.phase.state === 'running',
-  );
+  const first = pictureAt(simulation, position)
+    .live.values()
+    .find((shown) => shown.work.kind === 'step' && shown.phase.state === 'running');
   return { position, step: first?.work };
 }
 

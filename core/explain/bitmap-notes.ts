@@ -3,7 +3,7 @@ import { at, groupBy } from '../base/lists';
 import { hostsOf } from '../simulate/queries/resource-text';
 import { stepLabel } from '../simulate/queries/work-facts';
 import type { JobRecord, StepRecord } from '../simulate/records';
-import { heldParts } from '../simulate/steps/step-parts';
+import { heldParts, idleParts } from '../simulate/steps/step-parts';
 import { listed } from './phrases';
 
 type Unmarked = 'whole-job' | 'overlap' | 'beside' | 'cleared';
@@ -46,6 +46,6 @@ export const jobBitmapNotes = ({ state }: JobRecord): string[] =>
     : [];
 
 export function stepBitmapNotes(step: StepRecord): string[] {
-  const idle = heldParts(step).filter(({ node }) => step.finishedOn.includes(node.name));
+  const idle = idleParts(step);
   return idle.length > 0 ? [`Its tasks on ${hostsOf(idle)} have exited, but it keeps its bits until all have.`] : [];
 }

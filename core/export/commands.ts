@@ -2,10 +2,11 @@ import { defined } from '../base/data';
 import { cached } from '../base/lists';
 import type { CommandId, Files, PlanCommand, Question, RunCommand } from '../plan/plan';
 import type { Run } from '../simulate/run';
-import { baseName, fileText, isConfigFile } from '../site/load/config-files';
+import { baseName, isConfigFile, namedFile } from '../site/load/config-files';
+import { invocationsIn } from '../syntax/shell/actions';
 import { usesJobShell, withoutPrompt } from '../syntax/shell/typed-line';
 import { isRead, type Surroundings } from './options';
-import { invocationsIn, Observation, type Start } from './shell/observe';
+import { Observation, type Start } from './shell/observe';
 import { isWantedIn, shareActions, shareGiven, shareShell, type TextKind } from './shell/share-shell';
 import { referencesIn, Vocabulary } from './shell/vocabulary';
 import { Starts } from './starts';
@@ -55,8 +56,7 @@ export class CommandSharer {
   }
 
   private readFile(path: string): string | undefined {
-    const { files } = this.run.plan.cluster;
-    return fileText(files, path) ?? fileText(files, baseName(path));
+    return namedFile(this.run.plan.cluster.files, path);
   }
 
   private observe(text: string, starts: readonly Start[]): Observation {

@@ -3,7 +3,7 @@ import type { Diagnostic, Span } from '../model/diagnostic';
 import { isInherited, type Options } from '../model/options';
 import type { Tool } from '../model/request';
 import { lineIdOf } from '../plan/command-text';
-import { fileText } from '../site/load/config-files';
+import { namedFile } from '../site/load/config-files';
 import { readControl } from '../syntax/command/control';
 import { errorAt } from '../syntax/command/flags';
 import { readOptions, splitComponents, type WrittenComponent } from '../syntax/command/submission';
@@ -49,7 +49,7 @@ function markGap(world: World, { command, line }: Origin, span: Span, expression
 }
 
 function contextFor({ files }: World, { environment }: Invocation): ValueContext {
-  return { environment, readFile: (name) => fileText(files, name) ?? fileText(files, name.replace(/^.*\//, '')) };
+  return { environment, readFile: (name) => namedFile(files, name) };
 }
 
 /** A quirk: srun remembers that SLURM_CPUS_PER_TASK was set for the component before, and takes it to be 0 for this one. */

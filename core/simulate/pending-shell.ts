@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../model/diagnostic';
 import type { RunCommand } from '../plan/plan';
 import { splitComponents } from '../syntax/command/submission';
-import type { Action, Invocation } from '../syntax/shell/actions';
+import { invocationsIn, type Action, type Invocation } from '../syntax/shell/actions';
 import type { Shell, TypedLine } from '../syntax/shell/typed-line';
 import { originOf, soleInvocation } from './origins';
 import type { JobRecord } from './records';
@@ -16,9 +16,6 @@ export const pendingShell = ({ environment, id }: JobRecord): Shell => ({
 
 const isSrun = (action: Action): action is Invocation => action.kind === 'run' && action.words[0]?.text === 'srun';
 
-const runsSrun = (actions: readonly Action[]): boolean =>
-  actions.some((action) => (action.kind === 'fork' ? runsSrun(action.actions) : isSrun(action)));
-
 /** Those that start as soon as the line does: in the background, or the first that the shell waits for. */
 function firstSruns(actions: readonly Action[]): Invocation[] {
   const blocking = actions.findIndex((action) => action.kind === 'sleep' || action.kind === 'wait' || isSrun(action));
@@ -32,7 +29,7 @@ function firstSruns(actions: readonly Action[]): Invocation[] {
 export const needsAllocation = ({ text }: RunCommand, { actions, diagnostics }: TypedLine): boolean =>
   diagnostics.length > 0
     ? /\$\{?SLURM_/.test(text) && diagnostics.every(({ code }) => code === 'shell')
-    : actions.length === 0 || runsSrun(actions);
+    : actions.length === 0 || invocationsIn(actions).some(isSrun);
 
 /** Keeps a line until its job starts, and lists its steps as waiting. A flag that srun lacks is an error now. */
 export function deferLine(world: World, host: JobRecord, command: RunCommand, { actions }: TypedLine): void {

@@ -1,15 +1,9 @@
 import { CircleAlert, Info, X } from 'lucide-react';
-import { useEffect, useState, type MouseEvent, type ReactElement } from 'react';
+import { useEffect, useState, type ReactElement } from 'react';
 import { dismiss, readingTime, showNext } from '../state/notices';
 import { useApp, type Notice } from '../state/store';
 import { Button } from '../ui/button';
-
-/** The second click of a double click would land on the notice that has taken this one's place. */
-const onFirstClick =
-  (run: () => void) =>
-  ({ detail }: MouseEvent): void => {
-    if (detail <= 1) run();
-  };
+import { onFirstClick } from '../ui/first-click';
 
 function NoticeRow({ notice: { id, tone, text, action } }: { notice: Notice }): ReactElement {
   function act(): void {

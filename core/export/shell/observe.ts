@@ -1,7 +1,7 @@
 import type { SyntaxNode } from 'unbash';
 import { cached } from '../../base/lists';
 import type { Word } from '../../syntax/command/flags';
-import type { Action, Gap, Invocation } from '../../syntax/shell/actions';
+import type { Action, Gap } from '../../syntax/shell/actions';
 import { setArguments } from '../../syntax/shell/builtins';
 import { LAUNCHERS } from '../../syntax/shell/gaps';
 import { interpret, type Watcher } from '../../syntax/shell/interpret';
@@ -32,12 +32,6 @@ export function outcomeOf(text: string, start: Start, watch?: Watcher): Outcome 
   const after = { environment: scope.variables('exported'), locals: scope.variables('local') };
   return { start, actions, gaps, error, after };
 }
-
-export const invocationsIn = (actions: readonly Action[]): Invocation[] =>
-  actions.flatMap((action) => {
-    if (action.kind === 'fork') return invocationsIn(action.actions);
-    return action.kind === 'run' ? [action] : [];
-  });
 
 /** A line that draws the same remark as one that could not be worked out. */
 export interface GapLine {

@@ -1,14 +1,14 @@
 import { sameData } from '../../base/data';
 import { at, cached, groupBy } from '../../base/lists';
 import type { Environment } from '../../model/request';
-import type { Action, Invocation } from '../../syntax/shell/actions';
+import { invocationsIn, type Action, type Invocation } from '../../syntax/shell/actions';
 import { unknownsIn, type GivenValues } from '../../syntax/shell/scope';
 import type { Shell } from '../../syntax/shell/typed-line';
 import { shareWords } from '../command-words';
 import { isRead, shareVariables, type Surroundings } from '../options';
 import { shareHeading } from './directives';
 import { layOut } from './layout';
-import { invocationsIn, outcomeOf, type Observation, type Outcome, type Start } from './observe';
+import { outcomeOf, type Observation, type Outcome, type Start } from './observe';
 import { slice } from './slice';
 import { jobWord, unroll, type SharedRun } from './unroll';
 import { referencesIn, type Vocabulary } from './vocabulary';

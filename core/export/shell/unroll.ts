@@ -1,11 +1,11 @@
 import { sameData } from '../../base/data';
 import { at, groupBy, unique } from '../../base/lists';
 import type { Environment } from '../../model/request';
-import type { Action, Invocation } from '../../syntax/shell/actions';
+import { invocationsIn, type Action, type Invocation } from '../../syntax/shell/actions';
 import type { Shell } from '../../syntax/shell/typed-line';
 import { shellWord } from '../shell-text';
 import { literalWord, type Piece } from './layout';
-import { invocationsIn, type GapLine } from './observe';
+import type { GapLine } from './observe';
 
 /** One run of a script, with only what goes in its words and variables. */
 export interface SharedRun {

@@ -2,7 +2,7 @@ import { formatHostlist } from '../../base/hostlist';
 import { sumBy } from '../../base/lists';
 import { counted } from '../../base/units';
 import type { JobRecord, StepRecord } from '../records';
-import { heldParts, isStopped } from '../steps/step-parts';
+import { heldParts, idleParts, isStopped } from '../steps/step-parts';
 import { hostsOf } from './resource-text';
 import { stepLabel } from './work-facts';
 
@@ -22,7 +22,7 @@ function overstatedNodes({ allocation }: JobRecord, steps: readonly StepRecord[]
 }
 
 function oddFiguresOf(job: JobRecord, step: StepRecord, overstated: ReadonlySet<number>): OddFigure[] {
-  const { placement, lostOn, finishedOn } = step;
+  const { placement, lostOn } = step;
   if (!placement) return [];
   const name = `Step ${stepLabel(job, step)}`;
   const found: OddFigure[] = [];
@@ -35,7 +35,7 @@ function oddFiguresOf(job: JobRecord, step: StepRecord, overstated: ReadonlySet<
     const why = `${name} has lost ${formatHostlist(lostOn)}, and any tasks there were killed. Slurm still lists it as it started, with ${tasks} on ${hostsOf(placement.nodes)}.`;
     found.push({ figure: 'nodes', why });
   }
-  const idle = held.filter(({ node }) => finishedOn.includes(node.name));
+  const idle = idleParts(step);
   if (idle.length > 0) {
     const why = `${name} has no tasks left on ${hostsOf(idle)}, but Slurm frees nothing until all of its tasks have exited.`;
     found.push({ figure: 'nodes', why });

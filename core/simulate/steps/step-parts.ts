@@ -19,5 +19,9 @@ export function heldParts({ placement, lostOn }: StepRecord): readonly StepNode[
 export const busyParts = (step: StepRecord): StepNode[] =>
   heldParts(step).filter((part) => taskEndOn(step, part) === null);
 
+/** Where it keeps cores though its tasks have exited. */
+export const idleParts = (step: StepRecord): StepNode[] =>
+  heldParts(step).filter((part) => taskEndOn(step, part) === 'exited');
+
 /** Its tasks are stopped with its job, though Slurm goes on calling the step RUNNING. */
 export const isStopped = ({ state, clock }: StepRecord): boolean => state === 'running' && clock.pausedSince !== null;

@@ -102,3 +102,7 @@ export function keysFor(root: ConfigFile, statement: Statement): KeySet | null {
   const keys = RECORD_KEYS.get(subjectOf(statement) ?? '');
   return keys === undefined ? SLURM_KEYS : keys;
 }
+
+/** A file that a command names: by its path in the plan, or else by its bare name. */
+export const namedFile = (files: Files, path: string): string | undefined =>
+  fileText(files, path) ?? fileText(files, baseName(path));

@@ -21,6 +21,12 @@ export type Action =
   | { readonly kind: 'wait'; readonly line: number; readonly children: 'all' | 'any' | readonly number[] }
   | { readonly kind: 'fork'; readonly line: number; readonly pid: number; readonly actions: readonly Action[] };
 
+export const invocationsIn = (actions: readonly Action[]): Invocation[] =>
+  actions.flatMap((action) => {
+    if (action.kind === 'fork') return invocationsIn(action.actions);
+    return action.kind === 'run' ? [action] : [];
+  });
+
 /** Something on a line that only running the script could tell. The user can give `expression` a value. */
 export interface Gap {
   readonly line: number;

@@ -2,7 +2,8 @@ import { accountOf } from '../../explain/explain';
 import type { Plan, RunCommand } from '../../plan/plan';
 import { playCommand } from '../../simulate/play';
 import type { StepRecord } from '../../simulate/records';
-import { Moment, runPlan, worldAt } from '../../simulate/run';
+import { Moment } from '../../simulate/run';
+import { World } from '../../simulate/world';
 import type { LoadedCluster } from '../../site/load/load-cluster';
 
 /** Why a line that is right on idle nodes would not do the same beside the plan's other work. */
@@ -18,9 +19,8 @@ export function asItStands(
   command: RunCommand,
   isAsWished: (step: StepRecord) => boolean,
 ): Hindrance | null {
-  const run = runPlan(plan, loaded);
-  const world = worldAt(run, run.restPosition);
-  playCommand(world, command);
+  const world = new World(loaded.cluster, plan.cluster.files);
+  for (const typed of [...plan.commands, command]) playCommand(world, typed);
   const lead = `In this ${command.in === undefined ? 'plan' : 'job'} as it stands, the line would`;
   const job = world.records.get(`j:${command.id}`);
   const record = job && job.state !== 'running' ? job : world.records.get(`s:${command.id}`);
