@@ -11,6 +11,7 @@ const coreLayers = {
   explain: ['simulate', 'site', 'programs', 'slurm', 'plan', 'syntax', 'model', 'base'],
   export: ['fit', 'simulate', 'site', 'programs', 'slurm', 'plan', 'syntax', 'model', 'base'],
   fit: ['explain', 'simulate', 'site', 'programs', 'slurm', 'plan', 'syntax', 'model', 'base'],
+  verify: ['export', 'explain', 'simulate', 'site', 'programs', 'slurm', 'plan', 'syntax', 'model', 'base'],
   whatif: ['fit', 'explain', 'simulate', 'site', 'programs', 'slurm', 'plan', 'syntax', 'model', 'base'],
 };
 
@@ -28,7 +29,7 @@ module.exports = {
     ),
     forbid('core-stands-alone', { path: '^core/' }, { path: '^(cli|electron|renderer|e2e)/' }),
     forbid('core-needs-no-node', { path: '^core/' }, { dependencyTypes: ['core'] }),
-    forbid('one-way-into-core', { path: '^(cli|electron|renderer)/' }, { path: '^core/', pathNot: '^core/index.ts' }),
+    forbid('one-way-into-core', { path: '^(cli|electron|renderer)/' }, { path: '^core/', pathNot: '^core/app.ts' }),
     forbid(
       'features-stay-apart',
       { path: '^renderer/features/([^/]+)/' },

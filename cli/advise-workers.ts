@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
-import { createService, spreadOver, type Candidate, type Study, type Trial } from '../core/index';
+import { createService, spreadOver, type Candidate, type Study, type Trial } from '../core/app';
 
 /** A worker is the command itself, started with this hidden subcommand. */
 export const WORKER_COMMAND = 'advise-worker';

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { Option, type Command } from 'commander';
-import { counted, createService, formatMetric, METRICS, type Advice, type Goal, type Ranked } from '../core/index';
+import { counted, createService, formatMetric, METRICS, type Advice, type Goal, type Ranked } from '../core/app';
 import { answerTrials, tryOnWorkers, WORKER_COMMAND } from './advise-workers';
 import {
   addWorkloadOptions,

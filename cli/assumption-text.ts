@@ -1,4 +1,4 @@
-import { maxBy, type ListedAssumption } from '../core/index';
+import { maxBy, type ListedAssumption } from '../core/app';
 import { paint, wrap } from './output';
 
 const MOST_FLAG_WIDTH = 30;

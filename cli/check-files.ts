@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import type { CheckedFile } from '../core';
+import type { CheckedFile } from '../core/app';
 import { readText } from './files';
 import { InputError } from './output';
 import { isFile, readSiteFolder, withIncludes, type SiteFile } from './read-folder';

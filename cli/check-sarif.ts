@@ -1,6 +1,6 @@
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { unique, type Severity } from '../core';
+import { unique, type Severity } from '../core/app';
 import { version } from '../package.json';
 
 /** A finding as `check` prints it. */

@@ -1,6 +1,14 @@
 import { join } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { counted, createService, describeTotals, unique, type CheckReport, type Finding, type Severity } from '../core';
+import {
+  counted,
+  createService,
+  describeTotals,
+  unique,
+  type CheckReport,
+  type Finding,
+  type Severity,
+} from '../core/app';
 import { filesNotRead, readSiteToCheck, type SiteToCheck } from './check-files';
 import { sarifLog, type ShownFinding } from './check-sarif';
 import { EXIT, InputError, print, printDiff, printJson, warn } from './output';

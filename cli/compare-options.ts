@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import type { JobKind, Plan, Result, Service, Workload } from '../core/index';
+import type { JobKind, Plan, Result, Service, Workload } from '../core/app';
 import { readText } from './files';
 import { InputError, warn } from './output';
 

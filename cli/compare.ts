@@ -10,7 +10,7 @@ import {
   type Service,
   type StartChance,
   type VariantOutcome,
-} from '../core/index';
+} from '../core/app';
 import {
   addWorkloadOptions,
   describeWorkload,
@@ -38,7 +38,9 @@ function differenceLines({ text, outcomes, ranks, rankCount }: Difference, names
   return [
     paint('bold', text),
     ...byVariant('  ', outcomes),
-    ...ranks.slice(0, RANKS_SHOWN).flatMap(({ rank, seats }) => [`  Rank ${rank}`, ...byVariant('    ', seats)]),
+    ...ranks
+      .slice(0, RANKS_SHOWN)
+      .flatMap(({ rank, placedTasks }) => [`  Rank ${rank}`, ...byVariant('    ', placedTasks)]),
     ...(unlisted > 0 ? [`  And ${counted(unlisted, 'more rank')}.`] : []),
   ];
 }

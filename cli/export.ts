@@ -9,7 +9,7 @@ import {
   type ExportedCluster,
   type Plan,
   type Service,
-} from '../core';
+} from '../core/app';
 import { checkOutputs, failure, readText, writeText } from './files';
 import { parsePlan } from './load-plan';
 import { EXIT, InputError, print, printDiff, warn } from './output';

@@ -1,6 +1,6 @@
 import { fstatSync, readFileSync, statSync, writeFileSync, type BigIntStats } from 'node:fs';
 import { resolve } from 'node:path';
-import { decodeText, LIMITS } from '../core/index';
+import { decodeText, LIMITS } from '../core/app';
 import { InputError } from './output';
 
 const CAUSES: Readonly<Record<string, string>> = {

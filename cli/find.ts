@@ -1,5 +1,13 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { counted, createService, formatRanges, LIMITS, parseRanges, type RankSeat, type Wish } from '../core/index';
+import {
+  counted,
+  createService,
+  formatRanges,
+  LIMITS,
+  parseRanges,
+  type RankBinding,
+  type WantedLayout,
+} from '../core/app';
 import { orFail, wholeNumber } from './compare-options';
 import { loadCluster } from './load-plan';
 import { paint, print, printJson, table } from './output';
@@ -13,20 +21,20 @@ interface FindOptions {
   readonly ranksPerGpu?: number;
   readonly smt?: boolean;
   readonly near?: boolean;
-  readonly place?: readonly RankSeat[];
+  readonly place?: readonly RankBinding[];
   readonly in?: string;
   readonly like?: string;
   readonly json?: boolean;
 }
 
-function addSeat(text: string, earlier: readonly RankSeat[] = []): RankSeat[] {
+function addBinding(text: string, earlier: readonly RankBinding[] = []): RankBinding[] {
   const [cores, gpus = [], extra] = text.split(':').map((part) => parseRanges(part.trim(), LIMITS.cpusPerNode));
   if (!cores || !gpus || extra !== undefined)
     throw new InvalidArgumentError('Write it as CORES or CORES:GPUS, such as 8-15:2.');
   return [...earlier, { cores, gpus }];
 }
 
-function wishOf({
+function wantedBy({
   nodes,
   place,
   ranksPerNode,
@@ -35,7 +43,7 @@ function wishOf({
   ranksPerGpu,
   smt = false,
   near = false,
-}: FindOptions): Wish {
+}: FindOptions): WantedLayout {
   if (place) return { kind: 'placed', nodes, ranks: place };
   const gpus = gpusPerRank ?? Number(near || ranksPerGpu !== undefined);
   return {
@@ -57,7 +65,7 @@ function find(options: FindOptions): void {
       ? []
       : [{ kind: 'run', id: 'job', text: options.in.replace(/^\s*(?=-)/, 'salloc ') } as const];
   const plan = { ...loadCluster(service, options.cluster), commands: job };
-  const answer = orFail(service.findFlags({ plan, wish: wishOf(options), in: job[0]?.id, node: options.like }));
+  const answer = orFail(service.findFlags({ plan, wanted: wantedBy(options), in: job[0]?.id, node: options.like }));
   if (options.json) return printJson(answer);
   const rows = answer.ranks.map(({ cores, gpus }, rank) => [
     String(rank),
@@ -97,7 +105,7 @@ export function addFindCommand(program: Command): void {
         '--place <cores:gpus>',
         'the cores and GPUs of the next rank on each node, such as 8-15:2 (repeatable)',
       )
-        .argParser(addSeat)
+        .argParser(addBinding)
         .conflicts(['ranksPerNode', 'threads', 'smt', 'gpusPerRank', 'ranksPerGpu', 'near']),
     )
     .option('--in <job>', 'find a step for this salloc or sbatch line, not a job of its own')

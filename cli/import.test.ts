@@ -11,7 +11,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
-import { createService, type Plan } from '../core';
+import { createService, type Plan } from '../core/app';
 import { createProgram } from './program';
 
 const service = createService();

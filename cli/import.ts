@@ -8,7 +8,7 @@ import {
   type Imported,
   type Plan,
   type Service,
-} from '../core';
+} from '../core/app';
 import { checkOutputs, writeText } from './files';
 import { sbatchLine } from './load-plan';
 import { InputError, print, warn } from './output';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { createService } from '../core/index';
+import { createService } from '../core/app';
 import { print, printJson, table } from './output';
 
 function list({ json }: { json?: boolean }): void {

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
-import { decodeText, kindOf, scriptInFile, type Plan, type RunCommand, type Service } from '../core/index';
+import { decodeText, kindOf, scriptInFile, type Plan, type RunCommand, type Service } from '../core/app';
 import { readBytes, readText } from './files';
 import { InputError, warn } from './output';
 import { readSiteFolder } from './read-folder';

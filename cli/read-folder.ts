@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { decodeText, includesIn, LIMITS, type GivenFile, type Result } from '../core';
+import { decodeText, includesIn, LIMITS, type GivenFile, type Result } from '../core/app';
 import { failure, isFileError, readBytes } from './files';
 
 export interface SiteFile extends GivenFile {

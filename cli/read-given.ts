@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { kindOf, LIMITS, type GivenFile } from '../core';
+import { kindOf, LIMITS, type GivenFile } from '../core/app';
 import { failure } from './files';
 import { InputError, warn } from './output';
 import { isFile, isOwnOutput, readSiteFile, withIncludes, type SiteFile } from './read-folder';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { caseSchema, replayCase, type RecordedCase } from '../core/index';
+import { caseSchema, replayCase, type RecordedCase } from '../core/app';
 import { readText } from './files';
 import { EXIT, printJson, warn } from './output';
 

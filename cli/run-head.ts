@@ -1,4 +1,4 @@
-import { counted, unique, type Fix, type PlanReport, type ReportedDiagnosis } from '../core/index';
+import { counted, unique, type Fix, type PlanReport, type ReportedDiagnosis } from '../core/app';
 import { paint, wrap, type Tone } from './output';
 
 const [LABEL_WIDTH, MOST_EDITS, MOST_OTHER_PROBLEMS] = [8, 6, 4];

@@ -1,4 +1,4 @@
-import type { Plan, Service, Simulation, WorkView } from '../core/index';
+import type { Plan, Service, Simulation, WorkView } from '../core/app';
 import { pictureAt } from '../renderer/draw/picture';
 import { pictureSvg } from '../renderer/draw/svg';
 import { InputError } from './output';

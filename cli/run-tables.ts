@@ -1,4 +1,4 @@
-import { counted, formatMemory, sumBy, unique, type WorkReport } from '../core/index';
+import { counted, formatMemory, sumBy, unique, type WorkReport } from '../core/app';
 import { paint, table } from './output';
 
 export const TASKS_SHOWN = 16;

@@ -1,4 +1,4 @@
-import { counted, formatDuration, groupBy, type PlanReport, type WorkReport } from '../core/index';
+import { counted, formatDuration, groupBy, type PlanReport, type WorkReport } from '../core/app';
 import { paint, wrap } from './output';
 import { fixLines, indented, labelled, type Once } from './run-head';
 import { placementLines, tableOf } from './run-tables';
@@ -38,9 +38,11 @@ function alikeLines(lead: WorkReport, others: readonly WorkReport[]): string[] {
       tasks.length === 1 ? (tasks[0]?.visibleDevices ?? '') : '',
     ]);
   // A batch script's programs are where their jobs are, unless a wrapper moves them.
-  const seatOf = ({ tasks: [task] }: WorkReport): string => [task?.program, task?.cpus, task?.visibleDevices].join();
+  const firstTaskOf = ({ tasks: [task] }: WorkReport): string =>
+    [task?.program, task?.cpus, task?.visibleDevices].join();
   const told =
-    first.nodes.length > 0 || others.some((other) => other.job === lead.job && seatOf(other) !== seatOf(lead));
+    first.nodes.length > 0 ||
+    others.some((other) => other.job === lead.job && firstTaskOf(other) !== firstTaskOf(lead));
   const own = first.nodes.length === 0 ? ['PROGRAM', 'CPUS'] : [];
   const more = others.length - rows.length;
   return [

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { createService, formatRanges, groupBy, shellWord, type PlanReport } from '../core/index';
+import { createService, formatRanges, groupBy, shellWord, type PlanReport } from '../core/app';
 import { assumptionLines } from './assumption-text';
 import { checkOutputs, writeText } from './files';
 import { addPlanOptions, loadPlan, type PlanOptions } from './load-plan';

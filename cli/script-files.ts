@@ -8,7 +8,7 @@ import {
   type Plan,
   type Result,
   type Service,
-} from '../core/index';
+} from '../core/app';
 import { failure, readText } from './files';
 import { warn } from './output';
 import { isFile } from './read-folder';

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import { createService, passwordNotice, type CheckedStep, type CheckResult, type Sighting } from '../core/index';
+import { createService, passwordNotice, type CheckedStep, type CheckResult, type Sighting } from '../core/app';
 import { readText } from './files';
 import { addPlanOptions, loadPlan, type PlanOptions } from './load-plan';
 import { EXIT, InputError, paint, print, printJson, table, warn, wrap } from './output';

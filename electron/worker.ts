@@ -1,5 +1,5 @@
 import { parentPort } from 'node:worker_threads';
-import { createService } from '../core';
+import { createService } from '../core/app';
 import { answering } from '../renderer/host/shared/service-calls';
 
 parentPort?.on(

@@ -6,7 +6,7 @@ import type { Cluster, NodeType, Partition } from '../model/cluster';
 import { isSharedGres } from '../model/gres';
 import type { JobRecord } from '../simulate/records';
 import { ERRORS } from '../slurm/errors';
-import { typeCounts } from '../slurm/job/candidates';
+import { typeCounts } from '../slurm/controller/eligible-nodes';
 import { countOf, gpuAsks, writtenOn } from './fixes/written';
 import { gpuCount } from './locality';
 import { amountOf, listed } from './phrases';

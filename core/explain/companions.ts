@@ -1,6 +1,6 @@
 import { cached, groupBy, maxBy } from '../base/lists';
 import { isProgram, type JobRecord, type StepRecord, type WorkKey } from '../simulate/records';
-import type { Moment } from '../simulate/run';
+import type { Moment } from '../simulate/playback';
 import type { World } from '../simulate/world';
 
 const stepsByJob = new WeakMap<World, { readonly events: number; readonly steps: Map<WorkKey, StepRecord[]> }>();
@@ -40,13 +40,13 @@ export function mostAtOnce({ history }: World, steps: readonly StepRecord[]): nu
 export function companionsOf(moment: Moment, step: StepRecord, job: JobRecord): StepRecord[] {
   const { world } = moment;
   const found = new Map([...moment.stepsOf(job), step].map((one) => [one.key, one]));
-  const { line, thread } = step.origin;
+  const { line, shellProcess } = step.origin;
   const leaves = world.history.get(step.key)?.find(({ record }) => record.state !== 'waiting')?.event ?? Infinity;
   for (const [key, [first]] of line === null ? [] : world.history) {
     const other = first?.record;
     if (!first || other?.kind !== 'step' || other.job !== job.key || isProgram(other)) continue;
-    // Each turn of a loop that ends in & has a thread of its own.
-    const isTwin = step.refusal !== null && other.origin.line === line && other.origin.thread !== thread;
+    // Each turn of a loop that ends in & has a shell process of its own.
+    const isTwin = step.refusal !== null && other.origin.line === line && other.origin.shellProcess !== shellProcess;
     if (other.order > step.order && (first.event < leaves || isTwin)) found.set(key, found.get(key) ?? other);
   }
   return [...found.values()].sort((a, b) => a.order - b.order);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import type { Plan } from '../plan/plan';
-import { reportPlan } from '../service/teaching/report';
+import { reportPlan } from '../service/report/report';
 import { planOf, scripted, site, typed } from './testing/play';
 
 const SELECT = 'SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nTaskPlugin=task/cgroup,task/affinity';

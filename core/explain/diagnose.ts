@@ -4,7 +4,7 @@ import { formatDuration } from '../base/quantities';
 import { counted } from '../base/units';
 import type { CommandId } from '../plan/plan';
 import type { AnyRecord, JobRecord, Phase, StepRecord, WorkKey } from '../simulate/records';
-import { Moment, type Run } from '../simulate/run';
+import { Moment, type Playback } from '../simulate/playback';
 import type { World } from '../simulate/world';
 import type { Account } from './account';
 import { allStepsOf, mostAtOnce } from './companions';
@@ -104,7 +104,7 @@ function killOf(world: World, { event, record }: Phase): Sighting[] {
   return [fromAccount('killed', `${noun(record)} is killed`, { ...account, causes: limit }, record, event + 1)];
 }
 
-function hazardsSeen({ world, plan }: Run, { event, record }: Phase): Sighting[] {
+function hazardsSeen({ world, plan }: Playback, { event, record }: Phase): Sighting[] {
   const settled = endOfInstant(world, event);
   const position = settled.record(record.key)?.state === 'running' ? settled.position : event + 1;
   return onKnownGround(hazardsOf(settled, record), plan.cluster).map(({ kind, title, text, mild }) => ({
@@ -121,8 +121,8 @@ function hazardsSeen({ world, plan }: Run, { event, record }: Phase): Sighting[]
   }));
 }
 
-function sightingsOf(run: Run, phases: readonly Phase[]): Sighting[] {
-  const { world } = run;
+function sightingsOf(playback: Playback, phases: readonly Phase[]): Sighting[] {
+  const { world } = playback;
   const [first, last] = [at(phases, 0), at(phases, phases.length - 1)];
   const arrived = endOfInstant(world, first.event);
   const waiting = arrived.record(first.record.key);
@@ -134,7 +134,7 @@ function sightingsOf(run: Run, phases: readonly Phase[]): Sighting[] {
   }
   return [
     ...(waiting && isQueued(waiting) ? waitOf(arrived, waiting) : []),
-    ...(start ? hazardsSeen(run, start) : []),
+    ...(start ? hazardsSeen(playback, start) : []),
     ...killOf(world, last),
   ];
 }
@@ -172,7 +172,7 @@ function placeOf(records: readonly AnyRecord[]): string {
   return first.kind === 'job' && first.id > 0 ? `job ${first.label}` : first.origin.text;
 }
 
-function refusedCommands({ plan, world }: Run, wanted: ReadonlySet<CommandId>): Located[] {
+function refusedCommands({ plan, world }: Playback, wanted: ReadonlySet<CommandId>): Located[] {
   return plan.commands.flatMap((command): Located[] => {
     const report = world.reports.get(command.id);
     if (!report || command.kind !== 'run' || !wanted.has(command.id)) return [];
@@ -214,10 +214,10 @@ const gravity = ({ kind, severity }: Diagnosis): number =>
 
 /** The problems of a run, or of some of its commands, the most important first. */
 export function diagnose(
-  run: Run,
-  commands: readonly CommandId[] = run.plan.commands.map(({ id }) => id),
+  playback: Playback,
+  commands: readonly CommandId[] = playback.plan.commands.map(({ id }) => id),
 ): Diagnosis[] {
-  const { world, plan } = run;
+  const { world, plan } = playback;
   const wanted = new Set(commands);
   const histories = [...world.history.values()].filter((phases) => wanted.has(at(phases, 0).record.origin.command.id));
   const alike = groupBy(histories, (phases) => {
@@ -225,7 +225,7 @@ export function diagnose(
     return [kind, origin.command.id, origin.line, state, ending, clock.started === clock.submitted].join();
   });
   const sightings = [...alike.values()].flatMap((same) => {
-    const judged = same.slice(0, MOST_TURNS_JUDGED).map((phases) => sightingsOf(run, phases));
+    const judged = same.slice(0, MOST_TURNS_JUDGED).map((phases) => sightingsOf(playback, phases));
     const later = same
       .slice(MOST_TURNS_JUDGED)
       .map((phases) => (judged.at(-1) ?? []).map((sighting) => ({ ...sighting, record: at(phases, 0).record })));
@@ -254,7 +254,7 @@ export function diagnose(
   });
   // Of two refusals in a script, the later often follows from the earlier.
   const lineOf = ({ diagnosis, line }: Located): number => (diagnosis.kind === 'refused' ? line : 0);
-  return [...refusedCommands(run, wanted), ...found]
+  return [...refusedCommands(playback, wanted), ...found]
     .sort((a, b) => gravity(a.diagnosis) - gravity(b.diagnosis) || lineOf(a) - lineOf(b))
     .map(({ diagnosis }) => diagnosis);
 }

@@ -1,5 +1,5 @@
 import type { AnyRecord } from '../simulate/records';
-import type { Moment } from '../simulate/run';
+import type { Moment } from '../simulate/playback';
 import { plainAccount, type Account } from './account';
 import type { Hazard } from './hazard';
 import { stepHazards } from './step-hazards';

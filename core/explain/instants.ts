@@ -1,5 +1,5 @@
 import type { WorkKey } from '../simulate/records';
-import { Moment } from '../simulate/run';
+import { Moment } from '../simulate/playback';
 import type { World } from '../simulate/world';
 
 /** The moment when all that follows at once from an event has happened: before time passes or the next line is typed. */

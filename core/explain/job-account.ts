@@ -7,7 +7,7 @@ import type { Refusal } from '../model/refusal';
 import { hostsOf } from '../simulate/queries/resource-text';
 import { ownSteps } from '../simulate/queries/work-facts';
 import type { JobRecord } from '../simulate/records';
-import type { Moment } from '../simulate/run';
+import type { Moment } from '../simulate/playback';
 import { ERRORS } from '../slurm/errors';
 import { plainAccount, type Account, type Reason } from './account';
 import { missingGpus, whatExists } from './cluster-offers';

@@ -5,7 +5,7 @@ import type { Allocation, NodeAllocation } from '../model/allocation';
 import { coreCount, gpusOf, type NodeType } from '../model/cluster';
 import { hostsOf } from '../simulate/queries/resource-text';
 import type { JobRecord, StepRecord } from '../simulate/records';
-import type { Moment } from '../simulate/run';
+import type { Moment } from '../simulate/playback';
 import { launchesOf } from '../simulate/steps/processes';
 import { allStepsOf } from './companions';
 import { gpusIn } from './gpu-use';

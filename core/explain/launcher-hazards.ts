@@ -3,7 +3,7 @@ import { at, groupBy, maxBy, sumBy, unique } from '../base/lists';
 import { counted } from '../base/units';
 import type { Process } from '../model/process';
 import type { JobRecord, StepRecord } from '../simulate/records';
-import type { Moment } from '../simulate/run';
+import type { Moment } from '../simulate/playback';
 import { MOST_FOLLOWED } from '../simulate/steps/followed-step';
 import { launchesOf, type PlacedLaunch } from '../simulate/steps/processes';
 import { allStepsOf } from './companions';

@@ -4,7 +4,7 @@ import { counted } from '../base/units';
 import type { CommandId } from '../plan/plan';
 import { hostsOf } from '../simulate/queries/resource-text';
 import { isProgram, type Phase, type StepRecord, type WorkKey } from '../simulate/records';
-import { Moment, type Run } from '../simulate/run';
+import { Moment, type Playback } from '../simulate/playback';
 import { launchesOf } from '../simulate/steps/processes';
 import type { World } from '../simulate/world';
 import { allStepsOf, mostAtOnce } from './companions';
@@ -88,7 +88,7 @@ function describeOthers(world: World, main: StepRecord, all: readonly StepRecord
 }
 
 /** The step with the most processes, or else the first job that starts. */
-export function mainWorkOf({ world }: Run, commands?: readonly CommandId[]): MainWork | null {
+export function mainWorkOf({ world }: Playback, commands?: readonly CommandId[]): MainWork | null {
   const starts = [...world.history.values()]
     .flatMap((phases) => phases.find(({ record }) => record.state === 'running') ?? [])
     .filter(({ record }) => commands?.includes(record.origin.command.id) ?? true);

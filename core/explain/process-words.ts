@@ -5,7 +5,7 @@ import { counted } from '../base/units';
 import type { Process } from '../model/process';
 import type { StepRecord } from '../simulate/records';
 import { launchesOf, processesOf, rankedTasks } from '../simulate/steps/processes';
-import { renumbersDevices } from '../slurm/bind/gres-environment';
+import { renumbersDevices } from '../slurm/task/gres-environment';
 import { plainAccount, type Account } from './account';
 import { gpusIn } from './gpu-use';
 import { amountOf, listed } from './phrases';

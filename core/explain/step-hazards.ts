@@ -6,7 +6,7 @@ import { counted } from '../base/units';
 import { coreCount, type NodeType } from '../model/cluster';
 import type { Process } from '../model/process';
 import type { StepRecord } from '../simulate/records';
-import type { Moment } from '../simulate/run';
+import type { Moment } from '../simulate/playback';
 import { gpuHazards } from './gpu-hazards';
 import { HAZARD_KINDS, type Hazard } from './hazard';
 import { launcherHazards } from './launcher-hazards';

@@ -4,7 +4,7 @@ import { formatRanges } from '../base/ranges';
 import { counted } from '../base/units';
 import type { Cluster } from '../model/cluster';
 import type { CorePass, Shortage, StepDecision } from '../model/decision/step';
-import { formatDistribution, formatRepeats } from '../slurm/submit/job-environment';
+import { formatDistribution, formatRepeats } from '../slurm/client/job-environment';
 import type { Reason } from './account';
 import { amountOf, bareAmount, listed, nodeNames, resourceName } from './phrases';
 

@@ -2,7 +2,7 @@ import * as Bits from '../base/bitmap';
 import type { NodeAllocation } from '../model/allocation';
 import { oddStepFigures, whyUncounted } from '../simulate/queries/odd-figures';
 import type { AnyRecord, JobRecord } from '../simulate/records';
-import type { Moment } from '../simulate/run';
+import type { Moment } from '../simulate/playback';
 import { listed } from './phrases';
 
 /** The other jobs that run on some of a job's cores. */

@@ -1,7 +1,7 @@
 import { defined } from '../base/data';
 import { cached } from '../base/lists';
 import type { CommandId, Files, PlanCommand, Question, RunCommand } from '../plan/plan';
-import type { Run } from '../simulate/run';
+import type { Playback } from '../simulate/playback';
 import { isConfigFile, namedFile } from '../site/load/config-files';
 import { callsIn } from '../syntax/shell/actions';
 import { usesJobShell, withoutPrompt } from '../syntax/shell/typed-line';
@@ -48,18 +48,18 @@ export class CommandSharer {
 
   /** `commands` are the plan's own, with job numbers as they were typed. */
   constructor(
-    private readonly run: Run,
+    private readonly playback: Playback,
     private readonly commands: readonly PlanCommand[],
     private readonly forCluster: boolean,
   ) {
-    this.starts = new Starts(run);
-    this.actions = new ActionSharer(run.world);
-    this.ignoresForeign = run.world.jobs.some(({ origin, script, environment }) =>
+    this.starts = new Starts(playback);
+    this.actions = new ActionSharer(playback.world);
+    this.ignoresForeign = playback.world.jobs.some(({ origin, script, environment }) =>
       [origin.text, script ?? '', ...Object.keys(environment)].some((text) =>
         /--ignore-pbs|SBATCH_IGNORE_PBS/.test(text),
       ),
     );
-    this.played = new Map(run.plan.commands.filter((other) => other.kind === 'run').map((own) => [own.id, own]));
+    this.played = new Map(playback.plan.commands.filter((other) => other.kind === 'run').map((own) => [own.id, own]));
     for (const command of commands.filter((other) => other.kind === 'run')) {
       const start = this.starts.typed.get(command.id);
       if (start) this.typed.set(command.id, this.observe(withoutPrompt(command.text).trim(), [start]));
@@ -97,9 +97,9 @@ export class CommandSharer {
     return {
       forCluster: this.forCluster,
       ignoresForeign: this.ignoresForeign,
-      standIns: this.run.plan.cluster.standIns?.values ?? {},
+      standIns: this.playback.plan.cluster.standIns?.values ?? {},
       keepStandIn: (key) => this.stoodIn.add(key),
-      readFile: (path) => namedFile(this.run.plan.cluster.files, path),
+      readFile: (path) => namedFile(this.playback.plan.cluster.files, path),
       isWanted: (name, value) => isWantedIn(this.passed, name) && this.vocabulary.coversValue(value),
       shareWrap: (script) => this.share(this.script(script), 'wrap').trimEnd() || ':',
       takeFile: (name, text, kind) => this.takeFile(name, text, kind),
@@ -124,7 +124,7 @@ export class CommandSharer {
 
   private batchScript(text: string): string {
     if (text.trim() === '') return '';
-    return this.share(this.script(this.run.world.readScript(text)), 'script').replace(/^\s*$/, `${LEFT_OUT}$&`);
+    return this.share(this.script(this.playback.world.readScript(text)), 'script').replace(/^\s*$/, `${LEFT_OUT}$&`);
   }
 
   private runCommand(command: RunCommand, files: () => string): RunCommand {

@@ -2,7 +2,7 @@ import { defined } from '../base/data';
 import { unique } from '../base/lists';
 import { follows, following } from '../fit/following';
 import type { Assumption, ClusterSource } from '../plan/plan';
-import type { Run } from '../simulate/run';
+import type { Playback } from '../simulate/playback';
 import { NO_PARTITION } from '../simulate/stand-ins';
 import { OPTIONS } from '../syntax/command/option-table';
 
@@ -20,8 +20,8 @@ function shareAssumption({ kind, key, label, value, choices, text }: Assumption)
 }
 
 /** What a shared script takes for granted and no longer shows, since its unknown conditions and lists stay behind. */
-export function assumedLines(original: Run, shared: Run): Assumption[] {
-  const linesOf = ({ world }: Run, id: string): number[] =>
+export function assumedLines(original: Playback, shared: Playback): Assumption[] {
+  const linesOf = ({ world }: Playback, id: string): number[] =>
     (world.reports.get(id)?.gaps ?? []).flatMap(({ line, placesNothing }) => (placesNothing ? [] : line));
   return original.plan.commands.flatMap(({ id }, place): Assumption[] => {
     const marked = linesOf(shared, id);

@@ -1,7 +1,7 @@
 import { defined } from '../base/data';
 import type { Assumption, Plan, Workload } from '../plan/plan';
 import { applyVariant, variantOf } from '../plan/variant';
-import { runPlan, type Run } from '../simulate/run';
+import { playPlan, type Playback } from '../simulate/playback';
 import { loadCluster } from '../site/load/load-cluster';
 import { CommandSharer } from './commands';
 import { shareCluster } from './configuration';
@@ -20,13 +20,13 @@ export interface SharedPlan {
   readonly playsAlike: boolean;
 }
 
-export const play = (plan: Plan): Run => runPlan(plan, loadCluster(plan.cluster));
+export const play = (plan: Plan): Playback => playPlan(plan, loadCluster(plan.cluster));
 
 /** `forCluster` keeps the options without which the site's own cluster may refuse a job, such as --account. */
 export function sharePlayed(
   plan: Plan,
   forCluster: boolean,
-): { original: Run; shared: Run; plan: Plan; assumed: readonly Assumption[]; alike: boolean } {
+): { original: Playback; shared: Playback; plan: Plan; assumed: readonly Assumption[]; alike: boolean } {
   const original = play(plan);
   const sharer = new CommandSharer(original, plan.commands, forCluster);
   const cluster = shareCluster(plan.cluster);

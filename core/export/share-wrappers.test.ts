@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { planOf, scripted, site } from '../explain/testing/play';
 import type { Files, Plan, RunCommand } from '../plan/plan';
 import { createService } from '../service/service';
-import { tasksOf } from '../service/teaching/task-rows';
+import { tasksOf } from '../explain/task-rows';
 import { exportScript } from './export-script';
 import { playsAlike } from './plays-alike';
 import { play, sharePlan } from './share-plan';

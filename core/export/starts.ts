@@ -3,7 +3,7 @@ import type { CommandId, Files, RunCommand } from '../plan/plan';
 import { scriptStart } from '../simulate/jobs/job-script';
 import { hostOf, startingEnvironment } from '../simulate/jobs/job-shell';
 import type { JobRecord } from '../simulate/records';
-import type { Run } from '../simulate/run';
+import type { Playback } from '../simulate/playback';
 import type { World } from '../simulate/world';
 import { LOGIN_SHELL, readTypedLine, type Shell } from '../syntax/shell/typed-line';
 import type { Start } from './shell/observe';
@@ -31,17 +31,17 @@ export class Starts {
   /** A line that its shell refuses has none. */
   readonly typed = new Map<CommandId, Start>();
 
-  constructor(private readonly run: Run) {
-    const leaders = run.world.jobs.filter(({ key, components }) => (components[0] ?? key) === key);
+  constructor(private readonly playback: Playback) {
+    const leaders = playback.world.jobs.filter(({ key, components }) => (components[0] ?? key) === key);
     this.jobs = groupBy(leaders, ({ script }) => script);
-    const commands = run.plan.commands.filter((command) => command.kind === 'run');
+    const commands = playback.plan.commands.filter((command) => command.kind === 'run');
     const byShell = groupBy(commands, (command) => command.in);
     const shells = new Map([...byShell].map(([id, own]) => [id, this.openingShell(id, own)]));
     for (const command of commands) {
       const [shell, given] = [shells.get(command.in) ?? LOGIN_SHELL, command.given ?? {}];
       const line = readTypedLine(command.text, shell, given);
       // While its job was pending, the line may have been read with fewer variables.
-      const report = run.world.reports.get(command.id);
+      const report = playback.world.reports.get(command.id);
       const wasRefused = report?.submitted.length === 0 && report.diagnostics.some(({ code }) => code === 'shell');
       if (line.diagnostics.length > 0 || wasRefused) continue;
       this.typed.set(command.id, {
@@ -57,12 +57,12 @@ export class Starts {
   }
 
   private filesOf({ files }: RunCommand): Files {
-    return { ...this.run.plan.cluster.files, ...files };
+    return { ...this.playback.plan.cluster.files, ...files };
   }
 
   private openingShell(id: CommandId | undefined, commands: readonly RunCommand[]): Shell {
     if (id === undefined) return LOGIN_SHELL;
-    const { world } = this.run;
+    const { world } = this.playback;
     const host = hostOf(world, id);
     const [started] = host ? asStarted(world, host) : [];
     if (started) return { environment: startingEnvironment(world, started), locals: {} };
@@ -74,7 +74,7 @@ export class Starts {
   }
 
   of(script: string): Start[] {
-    const { world } = this.run;
+    const { world } = this.playback;
     const jobs = this.jobs.get(script) ?? [];
     const trial = (job?: JobRecord): Start => ({
       shell: trialShell(script, job),

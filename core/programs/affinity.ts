@@ -5,7 +5,7 @@ import { unique, upTo } from '../base/lists';
 import { parseRanges } from '../base/ranges';
 import { words } from '../base/spelling';
 import type { NodeType } from '../model/cluster';
-import { domainCount, domainOfThread, maskOf } from '../slurm/bind/cpu-masks';
+import { domainCount, domainOfThread, maskOf } from '../slurm/task/cpu-masks';
 import { unknownsIn } from '../syntax/shell/scope';
 import { ownOptions } from './own-options';
 

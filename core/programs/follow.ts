@@ -17,8 +17,8 @@ import {
   shownVariables,
   startOf,
   type Running,
-  type Seat,
-} from './seat';
+  type Confinement,
+} from './confinement';
 
 /** The job around a task. */
 export interface Site {
@@ -28,13 +28,17 @@ export interface Site {
   hosts(): readonly LaunchHost[];
   placeOf(name: string): number;
   /** What a launcher's worker starts with on another of them. */
-  seatOn(host: number): Seat;
+  confinementOn(host: number): Confinement;
 }
 
-/** The job's nodes for a launcher that runs in `seat`. On its own node it has only that seat's CPUs, and `gpus` GPUs. */
-export function hostsSeenFrom(site: Site, seat: Seat, gpus: number | null): Pick<LaunchCall, 'hosts' | 'here'> {
-  const [hosts, here] = [site.hosts(), site.placeOf(seat.name)];
-  return { here, hosts: hosts.with(here, { ...at(hosts, here), gpus, cpus: seat.cpuset }) };
+/** The job's nodes for a launcher that runs under `confinement`. On its own node it has only those CPUs, and `gpus` GPUs. */
+export function hostsSeenFrom(
+  site: Site,
+  confinement: Confinement,
+  gpus: number | null,
+): Pick<LaunchCall, 'hosts' | 'here'> {
+  const [hosts, here] = [site.hosts(), site.placeOf(confinement.name)];
+  return { here, hosts: hosts.with(here, { ...at(hosts, here), gpus, cpus: confinement.cpuset }) };
 }
 
 export interface Started {
@@ -123,7 +127,7 @@ export class Follower {
     const { words, environment } = running;
     const seen = gpusSeenBy(running);
     const gpus = (running.unknownGpus ?? seen.unknown) === undefined ? seen.gpus.length : null;
-    const { hosts, here } = hostsSeenFrom(site, running.seat, gpus);
+    const { hosts, here } = hostsSeenFrom(site, running.confinement, gpus);
     const launch = readLauncher({ words, environment, files, hosts, here });
     if (!launch) return [];
     this.launches.push({ launch, gpus });
@@ -134,7 +138,7 @@ export class Follower {
     const plain = new Set<readonly string[]>();
     const starts = new Map([[here, running]]);
     return launch.workers.flatMap(({ host, rank, localRank, cpus, device, ...worker }) => {
-      const from = cached(starts, host, () => elsewhere(running, site.seatOn(host)));
+      const from = cached(starts, host, () => elsewhere(running, site.confinementOn(host)));
       const isKnownPlain = plain.has(worker.words);
       const started: Running = {
         ...from,
@@ -144,7 +148,7 @@ export class Follower {
           : { ...from.environment, ...worker.variables },
         worker: { launcher, rank, localRank },
         device: device ?? undefined,
-        ...(cpus !== null && { cpus, effectiveCpus: Bits.intersect(cpus, from.seat.cpuset) }),
+        ...(cpus !== null && { cpus, effectiveCpus: Bits.intersect(cpus, from.confinement.cpuset) }),
         ...(unknownCpus !== undefined && { unknownCpus }),
       };
       const leaves = isKnownPlain
@@ -162,15 +166,15 @@ export const leavesOf = ({ self, children }: Followed): readonly Started[] =>
   children.length > 0 ? children : [{ process: self, host: null }];
 
 /** On another node, a launcher's daemon has what Slurm gives it there, and the launcher's other variables. */
-const elsewhere = ({ words, environment }: Running, seat: Seat): Running =>
-  startOf(seat, words, { ...environment, ...seat.task.environment, SLURMD_NODENAME: seat.name });
+const elsewhere = ({ words, environment }: Running, confinement: Confinement): Running =>
+  startOf(confinement, words, { ...environment, ...confinement.task.environment, SLURMD_NODENAME: confinement.name });
 
 /** The command inside a tool that binds it, a container runner or a profiler; null for any other program. */
 function unwrapped(running: Running): Running | null {
-  const { words, seat, environment, effectiveCpus } = running;
+  const { words, confinement, environment, effectiveCpus } = running;
   const [path = '', ...args] = words;
   const name = showUnknowns(path).replace(/^.*\//, '');
-  const bound = rebind(name, args, { type: seat.type, cpus: effectiveCpus, cpuset: seat.cpuset });
+  const bound = rebind(name, args, { type: confinement.type, cpus: effectiveCpus, cpuset: confinement.cpuset });
   if (bound && bound.rest.length > 0) {
     const { rest, cpus, memoryDomains = running.memoryDomains, failure, unknown } = bound;
     return {

@@ -1,7 +1,7 @@
 import type { DeviceIndex } from '../base/indexes';
 import type { GpuVendor } from '../model/gres';
 import type { Environment } from '../model/request';
-import { VENDOR_VARIABLES } from '../slurm/bind/gres-environment';
+import { VENDOR_VARIABLES } from '../slurm/task/gres-environment';
 import { unknownsIn } from '../syntax/shell/scope';
 
 const { nvidia: CUDA, amd: ROCR, intel: ZE, opencl: ORDINAL } = VENDOR_VARIABLES;

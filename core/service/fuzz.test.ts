@@ -131,7 +131,7 @@ describe('damaged', () => {
   });
 
   it('output of a check is refused, or else set beside every step', () => {
-    const sample = (name: string) => readFileSync(new URL(`teaching/samples/${name}`, import.meta.url), 'utf8');
+    const sample = (name: string) => readFileSync(new URL(`../verify/samples/${name}`, import.meta.url), 'utf8');
     const opened = service.readPlan({ text: sample('two-nodes.json') });
     if (!opened.ok) throw new Error(opened.problem.message);
     const outputs = damaged(sample('two-nodes.out'), ['stepscope check', '\nsrun: error: x\n', '(IDX:', '0-8191']);

@@ -1,7 +1,7 @@
 import { counted } from '../base/units';
 import { fail, succeed, type Result } from '../base/result';
 import type { CommandId, Files } from '../plan/plan';
-import type { Run } from '../simulate/run';
+import type { Playback } from '../simulate/playback';
 import { isShellScript } from '../syntax/shell/script-file';
 
 /** How much can come with one script. */
@@ -14,7 +14,7 @@ export interface WantedFile {
   readonly isNeeded: boolean;
 }
 
-export function wantedFiles({ world }: Run, id: CommandId): WantedFile[] {
+export function wantedFiles({ world }: Playback, id: CommandId): WantedFile[] {
   const { gaps = [], soughtFiles = [] } = world.reports.get(id) ?? {};
   const asked = new Set(gaps.flatMap(({ file }) => file ?? []));
   return [...new Set([...asked, ...soughtFiles])].map((path) => ({ path, isNeeded: asked.has(path) }));

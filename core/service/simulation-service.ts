@@ -6,9 +6,9 @@ import { maskCauses } from '../explain/mask-causes';
 import { processCauses } from '../explain/process-words';
 import type { ClusterSource, CommandId, Plan, RunCommand } from '../plan/plan';
 import type { WorkKey } from '../simulate/records';
-import { Moment } from '../simulate/run';
+import { Moment } from '../simulate/playback';
 import { complete, togglesFor, type Completions, type Toggle } from '../syntax/command/assist';
-import { RunCache } from './run-cache';
+import { PlaybackCache } from './playback-cache';
 import { bitmapsOf, type JobBitmaps } from './views/bitmap-view';
 import { inspectionOf, type Inspection } from './views/inspection';
 import { previewOf, type Preview } from './views/preview';
@@ -44,10 +44,10 @@ export interface SimulationService {
 }
 
 export function createSimulationService(): SimulationService {
-  const cache = new RunCache();
-  const momentOf = ({ plan, position }: WorkAt): Moment => new Moment(cache.run(plan).world, position);
+  const cache = new PlaybackCache();
+  const momentOf = ({ plan, position }: WorkAt): Moment => new Moment(cache.playback(plan).world, position);
   return {
-    simulate: ({ plan }) => simulationView(cache.run(plan)),
+    simulate: ({ plan }) => simulationView(cache.playback(plan)),
     inspect(request) {
       const moment = momentOf(request);
       const record = moment.record(request.key);
@@ -72,10 +72,10 @@ export function createSimulationService(): SimulationService {
     },
     preview: ({ plan, command, position }) => previewOf(cache.world(plan, position), command),
     diagnose({ plan, commands }) {
-      const run = cache.run(plan);
-      return { diagnoses: diagnose(run, commands), main: mainWorkOf(run, commands) };
+      const playback = cache.playback(plan);
+      return { diagnoses: diagnose(playback, commands), main: mainWorkOf(playback, commands) };
     },
-    suggestFixes: ({ plan, key }) => suggestFixes(cache.run(plan), key),
+    suggestFixes: ({ plan, key }) => suggestFixes(cache.playback(plan), key),
     complete: ({ cluster, before }) => complete(before, cache.cluster(cluster).cluster),
     toggles: ({ text, inJob }) => togglesFor(text, inJob),
   };

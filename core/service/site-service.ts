@@ -9,7 +9,7 @@ import { applyEdits } from '../syntax/config/text-edits';
 
 export type { ClusterDescription, FileLine, NodeKind, PartitionSummary, SettingChoice } from '../site/describe';
 export type { DeviceEdit } from '../site/edit/device-edits';
-export type { DeviceDraft, NodeChange, NodeDraft, Seat, SocketsAs } from '../site/edit/draft';
+export type { DeviceDraft, NodeChange, NodeDraft, Locality, SocketsAs } from '../site/edit/draft';
 export type { ClusterEdit } from '../site/edit/edit-cluster';
 
 export interface EditedCluster extends Selection {

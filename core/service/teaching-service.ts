@@ -2,10 +2,10 @@ import { succeed, type Result } from '../base/result';
 import { lessons, type Lesson } from '../plan/lessons';
 import type { Plan } from '../plan/plan';
 import type { WorkKey } from '../simulate/records';
-import { compareOutput, type CheckResult } from './teaching/check-output';
-import { listCheckableJobs, planCheck, type CheckableJob } from './teaching/check-plan';
-import { checkScript } from './teaching/check-script';
-import { reportPlan, type PlanReport, type ReportRequest } from './teaching/report';
+import { compareOutput, type CheckResult } from '../verify/check-output';
+import { listCheckableJobs, planCheck, type CheckableJob } from '../verify/check-plan';
+import { checkScript } from '../verify/check-script';
+import { reportPlan, type PlanReport, type ReportRequest } from './report/report';
 
 interface CheckRequest {
   readonly plan: Plan;

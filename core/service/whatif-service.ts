@@ -2,7 +2,7 @@ import { cached } from '../base/lists';
 import { succeed, type Result } from '../base/result';
 import type { ClusterSource, Plan, Workload } from '../plan/plan';
 import type { WorkKey } from '../simulate/records';
-import type { Run } from '../simulate/run';
+import type { Playback } from '../simulate/playback';
 import { loadCluster } from '../site/load/load-cluster';
 import {
   planSweep,
@@ -34,7 +34,7 @@ export type { Difference } from '../whatif/compare/differences';
 export type { Verdict } from '../whatif/compare/verdict';
 export type { StartChance } from '../whatif/compare/first-start';
 export type { FlagAnswer } from '../whatif/find/find-flags';
-export type { DescribedWish, RankSeat, Wish } from '../whatif/find/wish';
+export type { DescribedLayout, RankBinding, WantedLayout } from '../whatif/find/wanted-layout';
 export type { Metrics } from '../whatif/measure/metrics';
 export type { Sample, Stop } from '../whatif/measure/samples';
 
@@ -78,14 +78,19 @@ export interface WhatIfService {
   findFlags(request: FlagQuestion): Result<FlagAnswer, string>;
 }
 
-const views = new WeakMap<Run, Simulation>();
+const views = new WeakMap<Playback, Simulation>();
 
-function pictured(runs: readonly Result<Run, string>[], column: number, from = 0, to = Infinity): Simulation | null {
-  const run = runs[column];
-  if (!run?.ok) return null;
-  const whole = cached(views, run.value, () => simulationView(run.value));
+function pictured(
+  playbacks: readonly Result<Playback, string>[],
+  column: number,
+  from = 0,
+  to = Infinity,
+): Simulation | null {
+  const playback = playbacks[column];
+  if (!playback?.ok) return null;
+  const whole = cached(views, playback.value, () => simulationView(playback.value));
   // Steps are submitted in another order where jobs start at other times, and would change colour between variants.
-  const records = runs.flatMap((other) => (other.ok ? [other.value.world.records] : []));
+  const records = playbacks.flatMap((other) => (other.ok ? [other.value.world.records] : []));
   const work = whole.work.slice(from, to).map((one) => ({
     ...one,
     order: records.find((some) => some.has(one.key))?.get(one.key)?.order ?? one.order,
@@ -93,34 +98,35 @@ function pictured(runs: readonly Result<Run, string>[], column: number, from = 0
   return { ...whole, work, events: whole.events.slice(from, to) };
 }
 
-function ranksIn({ world }: Run, key: WorkKey): readonly TaskView[] {
+function ranksIn({ world }: Playback, key: WorkKey): readonly TaskView[] {
   const start = world.history.get(key)?.find(({ record }) => record.state === 'running');
   return start?.record.kind === 'step' ? tasksOf(start.record).tasks : [];
 }
 
-const movedIn = (runs: readonly Result<Run, string>[]): WorkKey[] =>
-  stepsWithOtherRanks(runs.flatMap((run) => (run.ok ? run.value.world : [])));
+const movedIn = (playbacks: readonly Result<Playback, string>[]): WorkKey[] =>
+  stepsWithOtherRanks(playbacks.flatMap((playback) => (playback.ok ? playback.value.world : [])));
 
 export const createWhatIfService = (played = new VariantRuns()): WhatIfService => ({
   compare: ({ plan, ...detail }) => compareVariants(plan, played.all(plan), detail),
   compareWithPictures({ plan }) {
-    const runs = played.all(plan);
+    const playbacks = played.all(plan);
     return {
-      ...compareVariants(plan, runs),
-      simulations: runs.map((_, column) => pictured(runs, column)),
-      movedSteps: movedIn(runs),
+      ...compareVariants(plan, playbacks),
+      simulations: playbacks.map((_, column) => pictured(playbacks, column)),
+      movedSteps: movedIn(playbacks),
     };
   },
   playVariant({ plan, column }) {
-    const run = played.one(plan, column);
-    return run.ok ? run.value.world.records.size : 0;
+    const playback = played.one(plan, column);
+    return playback.ok ? playback.value.world.records.size : 0;
   },
   variantPart({ plan, column, from, count }) {
     const part = pictured(played.all(plan), column, from, from + count);
     return part && { ...part, reports: new Map(), isLast: Math.max(part.work.length, part.events.length) < count };
   },
   movedSteps: ({ plan }) => movedIn(played.all(plan)),
-  variantRanks: ({ plan, key }) => played.all(plan).map((run) => (run.ok ? ranksIn(run.value, key) : [])),
+  variantRanks: ({ plan, key }) =>
+    played.all(plan).map((playback) => (playback.ok ? ranksIn(playback.value, key) : [])),
   firstStart: ({ plan, job }) => firstStart(plan, played.all(plan), job),
   suggestWorkload({ cluster }) {
     const loaded = loadAccepted(cluster);

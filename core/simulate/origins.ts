@@ -18,13 +18,22 @@ function shown(word: string): string {
   return text.includes("'") ? `"${text.replace(/["\\]/g, '\\$&')}"` : `'${text}'`;
 }
 
-/** `thread` runs a script, or a typed line of several commands; it is null for a line's sole command. */
+/** `shellProcess` runs a script, or a typed line of several commands; it is null for a line's sole command. */
 export function originOf(
   { words, line, turn, span, timeout }: Call,
   command: RunCommand,
-  thread: { readonly id: number | null; readonly path: string } | null,
+  shellProcess: { readonly id: number | null; readonly path: string } | null,
 ): Origin {
   const text = words.map((word) => shown(word.text)).join(' ');
-  const path = thread ? `${thread.path}/${lineIdOf(command, line)}#${turn}` : command.id;
-  return { command, path, line: thread ? line : null, thread: thread?.id ?? null, text, turn, span, timeout };
+  const path = shellProcess ? `${shellProcess.path}/${lineIdOf(command, line)}#${turn}` : command.id;
+  return {
+    command,
+    path,
+    line: shellProcess ? line : null,
+    shellProcess: shellProcess?.id ?? null,
+    text,
+    turn,
+    span,
+    timeout,
+  };
 }

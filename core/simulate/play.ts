@@ -16,7 +16,7 @@ import { deferLine, needsAllocation, pendingShell } from './pending-shell';
 import { isLive, type AnyRecord, type JobRecord, type Origin, type SimEvent, type Timer } from './records';
 import { startProgram } from './steps/batch-program';
 import { endStep, finishOnNodes, finishTask, tryStep } from './steps/step-life';
-import { advanceThread } from './threads';
+import { advanceShellProcess } from './shell-processes';
 import type { World } from './world';
 
 /** Lets the consequences of what has just happened run their course. */
@@ -96,7 +96,7 @@ function runTyped(world: World, command: RunCommand): void {
     const remarks = diagnostics.length + world.report(command.id).scriptDiagnostics.length;
     if (pristine && line.shell === before && jobs && remarks === 0) world.repeats.remember(command);
   } else if (line.actions.length > 0)
-    world.startThread({ command, path: command.id, job: null, actions: line.actions, parent: null });
+    world.startShellProcess({ command, path: command.id, job: null, actions: line.actions, parent: null });
 }
 
 function enterLine(world: World, written: RunCommand): void {
@@ -130,17 +130,17 @@ function runEnd(world: World, { target, part, nodes }: EndCommand): void {
   }
 }
 
-function runThread(world: World, id: number): Pick<SimEvent, 'command' | 'line'> {
-  const { command, job = null, step, parent } = world.threads.get(id) ?? {};
+function runShellProcess(world: World, id: number): Pick<SimEvent, 'command' | 'line'> {
+  const { command, job = null, step, parent } = world.shellProcesses.get(id) ?? {};
   const owner = world.records.get(step ?? job ?? '');
   const isOrphan = owner !== undefined && !isLive(owner);
-  if (isOrphan) world.threads.delete(id);
-  const next = advanceThread(world, id);
-  if (step !== undefined && parent === null && !isOrphan && !world.threads.has(id)) finishTask(world, step);
+  if (isOrphan) world.shellProcesses.delete(id);
+  const next = advanceShellProcess(world, id);
+  if (step !== undefined && parent === null && !isOrphan && !world.shellProcesses.has(id)) finishTask(world, step);
   if (!next || !command) return { command: command?.id ?? null, line: null };
-  const { invocation, thread } = next;
+  const { invocation, shellProcess } = next;
   const cause = { command: command.id, line: invocation.line };
-  const origin = originOf(invocation, command, thread);
+  const origin = originOf(invocation, command, shellProcess);
   if (invocation.kind === 'program') {
     if (owner?.kind === 'job') startProgram(world, owner, invocation, origin);
     else world.wake(id);
@@ -169,7 +169,7 @@ function expire(world: World, record: AnyRecord, kind: 'finish' | 'limit'): void
 }
 
 function fire(world: World, timer: Timer): Pick<SimEvent, 'command' | 'line'> {
-  if (timer.kind === 'resume-thread') return runThread(world, timer.thread);
+  if (timer.kind === 'resume-script') return runShellProcess(world, timer.shellProcess);
   if (timer.kind === 'schedule') {
     world.reschedule();
     return { command: null, line: null };

@@ -8,10 +8,10 @@ import type { Environment, JobRequest, StepRequest, Tool } from '../model/reques
 import type { StepPlacement } from '../model/step';
 import type { CommandId, RunCommand } from '../plan/plan';
 import type { MultiProg } from '../programs/multi-prog';
-import type { Launch } from '../slurm/bind/launch-step';
-import type { AdmittedJob } from '../slurm/job/admit-job';
-import type { JobUsage } from '../slurm/step/usage';
-import type { Intent } from '../slurm/submit/intent';
+import type { Launch } from '../slurm/task/launch-step';
+import type { AdmittedJob } from '../slurm/controller/admit-job';
+import type { JobUsage } from '../slurm/stepmgr/usage';
+import type { Intent } from '../slurm/client/intent';
 import type { Action, ScriptFiles } from '../syntax/shell/actions';
 import type { FollowedStep } from './steps/followed-step';
 
@@ -44,8 +44,8 @@ export interface Origin {
   readonly text: string;
   /** The seconds after which `timeout` ends the command. */
   readonly timeout?: number;
-  /** The script thread that waits for it to end. */
-  readonly thread: number | null;
+  /** The shell process that waits for it to end. */
+  readonly shellProcess: number | null;
 }
 
 /** How long its program runs. `assumed` stands in where a script gives no hint, so that the script can go on. */
@@ -168,8 +168,8 @@ export interface StepRecord extends WorkRecord {
 
 export type AnyRecord = JobRecord | StepRecord;
 
-/** One line of control in a script. */
-export interface Thread {
+/** The shell that runs a script, or a subshell that it put in the background. */
+export interface ShellProcess {
   readonly id: number;
   readonly command: RunCommand;
   readonly path: string;
@@ -190,7 +190,7 @@ export interface Thread {
 export type Timer =
   | { readonly kind: 'finish' | 'limit'; readonly key: WorkKey }
   | { readonly kind: 'retry' | 'timeout'; readonly key: WorkKey }
-  | { readonly kind: 'resume-thread'; readonly thread: number }
+  | { readonly kind: 'resume-script'; readonly shellProcess: number }
   | { readonly kind: 'deferred'; readonly command: RunCommand }
   | { readonly kind: 'schedule' };
 

@@ -5,7 +5,7 @@ import type { Cluster, Partition } from '../model/cluster';
 import type { Diagnostic } from '../model/diagnostic';
 import type { Options } from '../model/options';
 import type { CommandId, Files, RunCommand } from '../plan/plan';
-import { NodePool } from '../slurm/job/node-pool';
+import { NodePool } from '../slurm/select/node-pool';
 import { readOptions, type OptionSources } from '../syntax/command/submission';
 import type { ValueContext } from '../syntax/command/values';
 import type { Gap } from '../syntax/shell/actions';
@@ -22,7 +22,7 @@ import {
   type Phase,
   type SimEvent,
   type StepRecord,
-  type Thread,
+  type ShellProcess,
   type Timer,
   type WorkKey,
 } from './records';
@@ -52,7 +52,7 @@ export class World {
   now = 0;
   nextJobId: number;
   nextOrder = 0;
-  nextThread = 0;
+  nextShellProcess = 0;
   pool: NodePool;
   timers = new TimeQueue<Timer>();
   records = new Map<WorkKey, AnyRecord>();
@@ -67,7 +67,7 @@ export class World {
   shells = new Map<CommandId, Shell>();
   /** The commands whose jobs gave a shell, the newest last. */
   openedShells: CommandId[] = [];
-  threads = new Map<number, Thread>();
+  shellProcesses = new Map<number, ShellProcess>();
   nodeReasons = new Map<NodeIndex, string>();
   /** The first task of each array, by its command. */
   arrayHeads = new Map<CommandId, WorkKey>();
@@ -101,12 +101,12 @@ export class World {
   /** The same present with no past, to try something on. */
   clone(): World {
     const copy = new World(this.cluster, this.files, this.pool.clone(), this.repeats, this.scripts);
-    const { now, nextJobId, nextOrder, nextThread, needsScheduling } = this;
+    const { now, nextJobId, nextOrder, nextShellProcess, needsScheduling } = this;
     return Object.assign(copy, {
       now,
       nextJobId,
       nextOrder,
-      nextThread,
+      nextShellProcess,
       needsScheduling,
       timers: this.timers.clone(),
       records: new Map(this.records),
@@ -116,7 +116,7 @@ export class World {
       blockers: new Map(this.blockers),
       shells: new Map(this.shells),
       openedShells: [...this.openedShells],
-      threads: new Map(this.threads),
+      shellProcesses: new Map(this.shellProcesses),
       arrayHeads: new Map(this.arrayHeads),
       nodeReasons: new Map(this.nodeReasons),
       askedAt: new Map(this.askedAt),
@@ -239,15 +239,18 @@ export class World {
     else if (limit < Infinity) this.timers.add(Math.max(this.now, limit), { kind: 'limit', key: record.key });
   }
 
-  startThread(thread: Pick<Thread, 'command' | 'path' | 'job' | 'step' | 'actions' | 'parent'>, pid = 0): void {
-    const id = this.nextThread++;
-    this.threads.set(id, { ...thread, id, pid, next: 0, children: [], waitsFor: null });
+  startShellProcess(
+    shellProcess: Pick<ShellProcess, 'command' | 'path' | 'job' | 'step' | 'actions' | 'parent'>,
+    pid = 0,
+  ): void {
+    const id = this.nextShellProcess++;
+    this.shellProcesses.set(id, { ...shellProcess, id, pid, next: 0, children: [], waitsFor: null });
     this.wake(id);
   }
 
   /** Lets the script that ran a job or step in the foreground go on. */
-  wake(thread: number | null): void {
-    if (thread !== null) this.timers.add(this.now, { kind: 'resume-thread', thread });
+  wake(shellProcess: number | null): void {
+    if (shellProcess !== null) this.timers.add(this.now, { kind: 'resume-script', shellProcess });
   }
 
   /** Something has been freed or has changed, so every queue deserves another look. */

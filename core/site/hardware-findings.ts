@@ -100,7 +100,7 @@ function gpuCountEdits(subject: Subject, more: number): DeviceEdit[] {
   const devices = gpusOf(origin.type);
   // Which GPUs are meant is the admin's to say.
   if (devices.some(isMig) || unique(devices.map(({ type }) => type)).length > 1) return [];
-  if (more > 0) return filled(more, { kind: 'add', name: 'gpu', seat: null });
+  if (more > 0) return filled(more, { kind: 'add', name: 'gpu', locality: null });
   const last = draftOf(origin, loaded.cluster).devices.findLastIndex(({ name }) => name === 'gpu');
   return upTo(-more).map((gone) => ({ kind: 'remove', device: last - gone }));
 }
@@ -122,14 +122,14 @@ function checkGpuCount(subject: Subject): Finding[] {
 }
 
 /** Says what a finding about `Cores=` assumes, and divides a line whose GPUs sit on several sockets. */
-function withListedSeats(subject: Subject, given: Finding): Finding {
+function withListedLocalities(subject: Subject, given: Finding): Finding {
   const { origin, loaded } = subject;
   const draft = draftOf(origin, loaded.cluster);
   const first = draft.devices.findIndex(({ name }) => name === 'gpu');
   const moves = gpusOf(origin.type).flatMap(({ line }, gpu): DeviceEdit[] => {
-    const seat = draft.devices[first + gpu]?.seat;
+    const locality = draft.devices[first + gpu]?.locality;
     const isOwn = line?.file === given.file && line.line === given.line;
-    return seat && isOwn ? [{ kind: 'move', device: first + gpu, seat }] : [];
+    return locality && isOwn ? [{ kind: 'move', device: first + gpu, locality }] : [];
   });
   if (moves.length === 0) return given;
   const fix = fixBy(subject, given.fix?.label ?? 'Give each GPU its socket’s Cores=', { devices: moves }) ?? given.fix;
@@ -167,7 +167,7 @@ export function withHardwareFindings(source: ClusterSource, loaded: LoadedCluste
         origin.facts.listed?.gpus &&
         gpusOf(origin.type).some(({ line }) => line?.file === given.file && line.line === given.line),
     );
-    return subject ? withListedSeats(subject, given) : given;
+    return subject ? withListedLocalities(subject, given) : given;
   });
   const differences = [checkShape, checkMemory, checkGpuCount].flatMap((check) =>
     subjects.flatMap((subject) => check(subject).map((found) => ({ ...found, listing: subject.origin.id }))),

@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { chromium, type Locator, type Page } from '@playwright/test';
 import { upTo } from '../../core/base/lists';
-import { createService } from '../../core/index';
+import { createService } from '../../core/app';
 import { DIST } from '../../scripts/paths';
 import { findChromium, OFFLINE_FLAGS } from '../../scripts/runtimes';
 import { idle } from '../journeys/fixtures/driver';

@@ -1,6 +1,6 @@
 import { randomInt, randomLcg } from 'd3-random';
 import { at, upTo } from '../../core/base/lists';
-import type { ClusterSource, Plan, RunCommand } from '../../core/index';
+import type { ClusterSource, Plan, RunCommand } from '../../core/app';
 
 /** Nodes of 128 cores and 8 GPUs. */
 export function gpuCluster(nodes: number): ClusterSource {

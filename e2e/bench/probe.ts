@@ -1,6 +1,6 @@
 // One measurement in a process of its own, so that none warms up the next: probe KIND NODES JOBS.
-import { createService, type RunCommand } from '../../core/index';
-import { runPlan } from '../../core/simulate/run';
+import { createService, type RunCommand } from '../../core/app';
+import { playPlan } from '../../core/simulate/playback';
 import { loadCluster } from '../../core/site/load/load-cluster';
 import { gpuJobs, percentile95 } from './plans';
 
@@ -20,7 +20,7 @@ function timed(work: () => void): number {
 function queue(nodes: number, jobs: number): number {
   const plan = gpuJobs(nodes, jobs);
   return timed(() => {
-    const { world } = runPlan(plan, loadCluster(plan.cluster));
+    const { world } = playPlan(plan, loadCluster(plan.cluster));
     const done = world.jobs.filter(({ ending }) => ending === 'completed').length;
     if (done !== jobs) throw new Error(`Only ${done} of ${jobs} jobs ran to their end.`);
   });

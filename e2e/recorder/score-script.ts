@@ -1,6 +1,6 @@
 import { RECORDING_SETTINGS } from '../../core/service/replay/case-format';
-import { reportPlan } from '../../core/service/teaching/report';
-import type { ProcessRow } from '../../core/service/teaching/task-rows';
+import { reportPlan } from '../../core/service/report/report';
+import type { ProcessRow } from '../../core/explain/task-rows';
 import { scriptCaseSchema, type RecordedProcess, type ScriptRecording } from './script-cases';
 
 /** One run of `./app`, in the terms in which both sides can tell it. */

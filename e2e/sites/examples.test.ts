@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { presets } from '../../core/plan/catalogue';
-import { tasksOf } from '../../core/service/teaching/task-rows';
-import { runPlan } from '../../core/simulate/run';
+import { tasksOf } from '../../core/explain/task-rows';
+import { playPlan } from '../../core/simulate/playback';
 import { loadCluster } from '../../core/site/load/load-cluster';
 import { SITE_EXAMPLES } from './testing/examples';
 
@@ -15,7 +15,7 @@ it.each(SITE_EXAMPLES)(
       ...steps.map((flags, place) => ({ kind: 'run', id: `s${place}`, text: `srun ${flags} ./a`, in: job && 'job' })),
     ];
     const plan = { ...PLANS.get(preset), commands };
-    const { world } = runPlan(plan, loadCluster(plan.cluster));
+    const { world } = playPlan(plan, loadCluster(plan.cluster));
     const tasks = [...world.history.values()]
       .map((phases) => phases.find(({ record }) => record.state === 'running')?.record)
       .flatMap((record) => (record?.kind === 'step' ? tasksOf(record) : []));

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { createService, type Plan } from '../../core';
+import { createService, type Plan } from '../../core/app';
 import type { RecordedResult } from '../../core/service/replay/case-format';
 import { presetPlan } from '../../core/whatif/testing/studies';
 
@@ -15,7 +15,7 @@ const [base, ...forks] = readFileSync(new URL('../cases/whatif-compare.jsonl', i
   .split('\n')
   .map((line) => JSON.parse(line)) as [Recording, ...Recording[]];
 
-const seatsOf = ({ commands: [, step] }: Recording): string[] =>
+const tasksOf = ({ commands: [, step] }: Recording): string[] =>
   Object.entries(step.expect.step?.nodes ?? {})
     .flatMap(([node, { tasks }]) => tasks.map((task) => ({ node, ...task })))
     .sort((a, b) => a.rank - b.rank)
@@ -37,10 +37,10 @@ it.each(forks.map((fork) => [fork.commands[1].run, fork] as const))(
       ],
       variants: [{ name: 'Fork', edits: [{ kind: 'command', id: 'step', text }] }],
     };
-    const after = seatsOf(fork);
-    const moved = seatsOf(base)
-      .map((seat, rank) => ({ rank, seats: [seat, after[rank]] }))
-      .filter(({ seats: [own, other] }) => own !== other);
+    const after = tasksOf(fork);
+    const moved = tasksOf(base)
+      .map((task, rank) => ({ rank, placedTasks: [task, after[rank]] }))
+      .filter(({ placedTasks: [own, other] }) => own !== other);
     const { differences, movedSteps } = createService().compareWithPictures({ plan });
     expect(differences.flatMap(({ ranks }) => ranks)).toEqual(moved);
     expect(differences.map(({ rankCount }) => rankCount)).toEqual(moved.length > 0 ? [moved.length] : []);

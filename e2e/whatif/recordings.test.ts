@@ -73,29 +73,29 @@ describe.each(Object.entries(STUDIES))('the advice for the %s cluster, in real S
 describe('the flag finder’s answers, in real Slurm', () => {
   const recordings = read('finder');
   it.each(flagQuestions().map((question, place) => ({ question, place })))(
-    'answer $place gives what was wished for',
+    'answer $place gives what was wanted',
     ({ question, place }) => {
       const recording = recordings[place] as Recording;
       const answer = sure(findFlags(question));
       expect(questionsOf(recording)).toEqual(caseOfAnswer('', question, answer).commands);
       const { nodeTypes, settings } = loadCluster(question.plan.cluster).cluster;
-      const [[type], { wish }] = [nodeTypes as [NodeType], question];
+      const [[type], { wanted }] = [nodeTypes as [NodeType], question];
       const nodes = ranksOf(recording.commands.at(-1)?.expect.step, type, settings.task.constrainCores);
-      expect(nodes).toHaveLength(wish.nodes);
+      expect(nodes).toHaveLength(wanted.nodes);
       expect(nodes[0]).toMatchObject(answer.ranks);
       for (const ranks of nodes) {
-        if (wish.kind === 'placed') {
-          expect(ranks).toMatchObject(wish.ranks);
+        if (wanted.kind === 'placed') {
+          expect(ranks).toMatchObject(wanted.ranks);
           continue;
         }
-        const owned = ranks.map(({ threads, cores }) => (wish.smt ? threads : cores));
-        expect(owned.map(({ length }) => length)).toEqual(Array(wish.ranksPerNode).fill(wish.threadsPerRank));
-        expect(new Set(owned.flat()).size).toBe(wish.ranksPerNode * wish.threadsPerRank);
-        expect(ranks.map(({ gpus }) => gpus.length)).toEqual(Array(wish.ranksPerNode).fill(wish.gpusPerRank));
+        const owned = ranks.map(({ threads, cores }) => (wanted.smt ? threads : cores));
+        expect(owned.map(({ length }) => length)).toEqual(Array(wanted.ranksPerNode).fill(wanted.threadsPerRank));
+        expect(new Set(owned.flat()).size).toBe(wanted.ranksPerNode * wanted.threadsPerRank);
+        expect(ranks.map(({ gpus }) => gpus.length)).toEqual(Array(wanted.ranksPerNode).fill(wanted.gpusPerRank));
         expect(new Set(ranks.flatMap(({ gpus }) => gpus)).size).toBe(
-          (wish.ranksPerNode * wish.gpusPerRank) / wish.ranksPerGpu,
+          (wanted.ranksPerNode * wanted.gpusPerRank) / wanted.ranksPerGpu,
         );
-        if (wish.nearGpu && wish.gpusPerRank > 0)
+        if (wanted.nearGpu && wanted.gpusPerRank > 0)
           expect(ranks.filter(({ cores, gpus }) => !cores.every((core) => isBeside(type, core, gpus)))).toEqual([]);
       }
     },

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { app, dialog, type BrowserWindow, type FileFilter, type OpenDialogOptions } from 'electron';
-import { LIMITS, safeRelativePath } from '../../core';
+import { LIMITS, safeRelativePath } from '../../core/app';
 import type { FilePlace, OpenedFile } from '../../renderer/host/host';
 import { PLAN_EXTENSIONS, planFileName, readFolder } from '../../renderer/host/shared/file-rules';
 import type { Payload } from '../protocol';

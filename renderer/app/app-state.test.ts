@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
-import { applyVariant, createService } from '../../core';
+import { applyVariant, createService } from '../../core/app';
 import { fuzzSettings } from '../../core/syntax/testing/fuzz';
 import { pictureAt, timeAt } from '../draw/picture';
 import { rowsOf } from '../features/history/rows';
@@ -14,7 +14,7 @@ import { ACTS, aimOf, anyAct, programOf, secondsFor } from './testing/user';
 
 // The real service, reached as a worker is: later, and by copies.
 vi.mock('../host', async () => {
-  const core = (await import('../../core')).createService();
+  const core = (await import('../../core/app')).createService();
   const service = new Proxy({}, { get: (_, name) => async (request) => core[name](structuredClone(request)) });
   return { host: { service, setDocument() {}, noteEdit() {} } };
 });

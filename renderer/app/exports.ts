@@ -1,4 +1,4 @@
-import type { ShareChoices } from '../../core';
+import type { ShareChoices } from '../../core/app';
 import { canvasSurface } from '../draw/canvas-surface';
 import { pictureAt } from '../draw/picture';
 import { drawingOf, pictureSvg, type Drawing } from '../draw/svg';

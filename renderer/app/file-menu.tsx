@@ -1,6 +1,6 @@
 import { ChevronDown } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { groupBy } from '../../core';
+import { groupBy } from '../../core/app';
 import { host } from '../host';
 import { Button } from '../ui/button';
 import { Menu, type MenuGroups } from '../ui/menu';

@@ -1,4 +1,4 @@
-import { batchScriptsAmong, hasDirectives, kindOf, type FileKind, type OpenedPlan } from '../../core';
+import { batchScriptsAmong, hasDirectives, kindOf, type FileKind, type OpenedPlan } from '../../core/app';
 import { previewImport } from '../features/cluster/import-state';
 import { host } from '../host';
 import type { OpenedFile } from '../host/host';

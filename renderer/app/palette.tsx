@@ -1,6 +1,6 @@
 import { Command } from 'cmdk';
 import type { ReactElement } from 'react';
-import { groupBy } from '../../core';
+import { groupBy } from '../../core/app';
 import { setApp } from '../state/store';
 import { Dialog } from '../ui/dialog';
 import { ACTIONS, isEnabled, runAction } from './actions';

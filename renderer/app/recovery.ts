@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { counted, sameData, type Plan } from '../../core';
+import { counted, sameData, type Plan } from '../../core/app';
 import { host } from '../host';
 import type { Copy, CopyEntry, OpenedFile, Startup } from '../host/host';
 import { attempt, notify } from '../state/notices';

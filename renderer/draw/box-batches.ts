@@ -1,4 +1,4 @@
-import { cached } from '../../core';
+import { cached } from '../../core/app';
 import type { Surface } from './surface';
 
 /** Plain boxes of one colour. It keeps its memory from frame to frame. */

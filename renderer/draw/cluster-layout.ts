@@ -1,5 +1,5 @@
 import { bisector } from 'd3';
-import { maxBy, sumBy, type ClusterView } from '../../core';
+import { maxBy, sumBy, type ClusterView } from '../../core/app';
 import { layOutNode, type NodeLayout } from './node-layout';
 import { contains, type Box, type Point } from './surface';
 

@@ -1,4 +1,4 @@
-import { sumBy } from '../../core';
+import { sumBy } from '../../core/app';
 import { nodesIn, type ClusterLayout, type PlacedNode } from './cluster-layout';
 import { CORE } from './node-layout';
 import type { Viewport } from './scene';

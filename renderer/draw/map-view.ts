@@ -8,7 +8,7 @@ import {
   type D3ZoomEvent,
   type ZoomTransform,
 } from 'd3';
-import { maxBy, type ClusterView } from '../../core';
+import { maxBy, type ClusterView } from '../../core/app';
 import { CanvasPainter } from './canvas-painter';
 import { layOutCluster, type ClusterLayout } from './cluster-layout';
 import { hitAt, type Hit } from './hit';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { upTo } from '../../core';
+import { upTo } from '../../core/app';
 import { layOutCluster, nodesIn } from './cluster-layout';
 import { layOutNode } from './node-layout';
 
@@ -9,11 +9,11 @@ const types = fc
     sockets: fc.integer({ min: 1, max: 8 }),
     domains: fc.integer({ min: 1, max: 4 }),
     perDomain: fc.integer({ min: 1, max: 9 }),
-    seats: fc.array(fc.option(fc.nat()), { maxLength: 10 }),
+    near: fc.array(fc.option(fc.nat()), { maxLength: 10 }),
   })
-  .map(({ sockets, domains, perDomain, seats }) => {
+  .map(({ sockets, domains, perDomain, near }) => {
     const cores = upTo(sockets * domains * perDomain);
-    const devices = seats.map((seat) => ({ cores: seat === null ? null : [seat % cores.length] }));
+    const devices = near.map((core) => ({ cores: core === null ? null : [core % cores.length] }));
     const numaOfCore = cores.map((core) => Math.floor(core / perDomain));
     return {
       sockets,

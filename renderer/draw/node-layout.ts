@@ -1,4 +1,4 @@
-import { groupBy, maxBy, upTo, type NodeTypeView } from '../../core';
+import { groupBy, maxBy, upTo, type NodeTypeView } from '../../core/app';
 import type { Box } from './surface';
 
 export const CORE = 34;

@@ -1,4 +1,4 @@
-import { counted, type OfflineNode } from '../../core';
+import { counted, type OfflineNode } from '../../core/app';
 import type { Held } from './picture';
 
 /** What jobs hold. A core or a GPU counts once, however many jobs have it. */

@@ -1,4 +1,4 @@
-import { cached, type TaskView } from '../../core';
+import { cached, type TaskView } from '../../core/app';
 import { emptySlot, labelOf, LETTERED_FROM, paintSlot, slotRadius, type Slot } from './paint-slot';
 import type { NodeFrame } from './scene';
 import { centreOf, hatch, inset, type Box } from './surface';

@@ -1,4 +1,4 @@
-import { cached, formatMemory, sumBy, type TaskView } from '../../core';
+import { cached, formatMemory, sumBy, type TaskView } from '../../core/app';
 import { NODE_TITLE, type DeviceBox, type MeterBox } from './node-layout';
 import { isActive, offlineWord, tenantWords } from './node-use';
 import { paintCores } from './paint-cores';

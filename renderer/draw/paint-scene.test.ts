@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createService, type Plan } from '../../core';
+import { createService, type Plan } from '../../core/app';
 import { layOutCluster } from './cluster-layout';
 import { paintScene } from './paint-scene';
 import { pictureAt } from './picture';

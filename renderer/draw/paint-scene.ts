@@ -1,4 +1,4 @@
-import { cached, groupBy, type TaskView } from '../../core';
+import { cached, groupBy, type TaskView } from '../../core/app';
 import { nodesIn, type PlacedNode } from './cluster-layout';
 import { detailAt, isCrowded, screenBoxes, viewOf } from './detail';
 import { isActive, isSuspended } from './node-use';

@@ -1,5 +1,5 @@
 import { interpolateRgb } from 'd3';
-import { cached } from '../../core';
+import { cached } from '../../core/app';
 import { isActive, isSuspended } from './node-use';
 import { IDLE_ALPHA } from './paint-bars';
 import type { Held } from './picture';

@@ -1,5 +1,5 @@
 import { least, pathRound } from 'd3';
-import { sumBy, type TaskView } from '../../core';
+import { sumBy, type TaskView } from '../../core/app';
 import { CHANNEL, GUTTER } from './node-layout';
 import type { NodeFrame } from './scene';
 import { centreOf, type Box, type Point } from './surface';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createService, editCommands } from '../../core';
+import { createService, editCommands } from '../../core/app';
 import { pictureAt, pictureOf } from './picture';
 
 const service = createService();

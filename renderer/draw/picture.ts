@@ -6,7 +6,7 @@ import {
   type WorkKey,
   type WorkPhase,
   type WorkView,
-} from '../../core';
+} from '../../core/app';
 import { NOTHING_HELD, tally, withCoresCounted, type Totals } from './node-use';
 import { BY_NUMBER, Table, type Numbering } from './table';
 

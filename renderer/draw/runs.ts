@@ -1,16 +1,16 @@
-import { cached } from '../../core';
+import { cached } from '../../core/app';
 
-type Run = [first: number, count: number];
+type Stretch = [first: number, count: number];
 
-const known = new WeakMap<readonly number[], Map<number, Run[]>>();
+const known = new WeakMap<readonly number[], Map<number, Stretch[]>>();
 
 /** Cores as unbroken runs that stay within a socket. Nodes that are held alike share one list, and so one answer. */
-export const toRuns = (cores: readonly number[], coresPerSocket: number): readonly Run[] =>
+export const toRuns = (cores: readonly number[], coresPerSocket: number): readonly Stretch[] =>
   cached(
-    cached(known, cores, () => new Map<number, Run[]>()),
+    cached(known, cores, () => new Map<number, Stretch[]>()),
     coresPerSocket,
     () => {
-      const runs: Run[] = [];
+      const runs: Stretch[] = [];
       for (const core of cores.toSorted((a, b) => a - b)) {
         const open = runs.at(-1);
         if (open && core === open[0] + open[1] && core % coresPerSocket !== 0) open[1]++;

@@ -1,4 +1,4 @@
-import { cached, type Reason, type TaskView, type WorkKey } from '../../core';
+import { cached, type Reason, type TaskView, type WorkKey } from '../../core/app';
 import type { ClusterLayout, PlacedNode } from './cluster-layout';
 import type { Held, Picture, Shown } from './picture';
 import type { Box, Surface } from './surface';

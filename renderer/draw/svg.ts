@@ -1,4 +1,4 @@
-import { counted, type ClusterView, type Simulation } from '../../core';
+import { counted, type ClusterView, type Simulation } from '../../core/app';
 import { layOutCluster, type ClusterLayout, type PlacedNode } from './cluster-layout';
 import { detailAt } from './detail';
 import { paintLegend, legendHeight } from './legend';

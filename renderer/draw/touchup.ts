@@ -1,4 +1,4 @@
-import { unique } from '../../core';
+import { unique } from '../../core/app';
 import { nodesIn, type PlacedNode } from './cluster-layout';
 import { detailAt, isCrowded, reachOf, viewOf } from './detail';
 import type { Scene, Viewport } from './scene';

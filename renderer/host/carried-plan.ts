@@ -1,4 +1,4 @@
-import { CARRIER_ID, pageWithPlan } from '../../core';
+import { CARRIER_ID, pageWithPlan } from '../../core/app';
 import type { OpenedFile } from './host';
 
 // Taken while the modules load, before the app has drawn anything.

@@ -1,4 +1,4 @@
-import type { Service } from '../../core';
+import type { Service } from '../../core/app';
 
 export type RemoteService = {
   readonly [Method in keyof Service]: (request: Parameters<Service[Method]>[0]) => Promise<ReturnType<Service[Method]>>;

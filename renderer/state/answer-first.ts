@@ -1,4 +1,4 @@
-import { sameData, type Plan, type RunCommand, type Simulation, type WorkKey } from '../../core';
+import { sameData, type Plan, type RunCommand, type Simulation, type WorkKey } from '../../core/app';
 import { commandsById, workByKey } from './derived';
 import { service } from './service';
 import { getApp, type AppState } from './store';

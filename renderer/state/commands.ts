@@ -7,7 +7,7 @@ import {
   type Files,
   type Plan,
   type WorkView,
-} from '../../core';
+} from '../../core/app';
 import { timeAt } from '../draw/picture';
 import { commandsById } from './derived';
 import { changeCommands, changePlan, inOneStep, undoOf } from './document';

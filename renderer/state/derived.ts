@@ -7,7 +7,7 @@ import {
   type WorkKey,
   type WorkPhase,
   type WorkView,
-} from '../../core';
+} from '../../core/app';
 import { holdsResources, phaseAt, pictureAt, timeAt, type Picture } from '../draw/picture';
 import { THEMES, type Theme } from '../draw/tokens';
 import { positionBefore } from './playback';

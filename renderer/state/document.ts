@@ -8,7 +8,7 @@ import {
   type Plan,
   type PlanCommand,
   type Simulation,
-} from '../../core';
+} from '../../core/app';
 import { once } from './derived';
 import { asFitted, noteChange } from './fitting';
 import { notify } from './notices';

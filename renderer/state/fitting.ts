@@ -1,4 +1,4 @@
-import { carryVariants, sameData, type Plan } from '../../core';
+import { carryVariants, sameData, type Plan } from '../../core/app';
 import { service } from './service';
 import { getApp, setApp } from './store';
 

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { WorkKey } from '../../core';
+import type { WorkKey } from '../../core/app';
 
 /** A rank that was opened in the task table, or a node that was clicked on the map. */
 export interface PickedRank {

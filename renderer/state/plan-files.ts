@@ -1,4 +1,4 @@
-import type { Plan } from '../../core';
+import type { Plan } from '../../core/app';
 import { host } from '../host';
 import type { ExportedFile, FilePlace, Work } from '../host/host';
 import { changePlan } from './document';

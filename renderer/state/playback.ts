@@ -1,5 +1,5 @@
 import { bisector, timer } from 'd3';
-import type { CommandId, EventView, Simulation } from '../../core';
+import type { CommandId, EventView, Simulation } from '../../core/app';
 import { pictureAt, timeAt } from '../draw/picture';
 import { setBusy } from './activity';
 import { getApp, positionOf, setApp } from './store';

@@ -1,4 +1,4 @@
-import type { EventView, Simulation } from '../../core';
+import type { EventView, Simulation } from '../../core/app';
 import { timeAt } from '../draw/picture';
 import { positionAtTime } from './playback';
 import { positionOf, type AppState } from './store';

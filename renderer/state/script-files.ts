@@ -12,7 +12,7 @@ import {
   type GivenFile,
   type Plan,
   type RunCommand,
-} from '../../core';
+} from '../../core/app';
 import { whileBusy } from './activity';
 import { addScript, planWithScript } from './commands';
 import { changeCommands, undoOf } from './document';

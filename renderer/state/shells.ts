@@ -5,7 +5,7 @@ import {
   type RunCommand,
   type Simulation,
   type WorkView,
-} from '../../core';
+} from '../../core/app';
 import type { Picture, Shown } from '../draw/picture';
 import { commandsById, detailsPicture, jobsByCommand, once, selectedWork } from './derived';
 import type { AppState } from './store';

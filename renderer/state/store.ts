@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { CommandId, Finding, Inspection, Plan, Preview, Simulation, WorkKey } from '../../core';
+import type { CommandId, Finding, Inspection, Plan, Preview, Simulation, WorkKey } from '../../core/app';
 import type { Picture } from '../draw/picture';
 import type { Spotlight } from '../draw/scene';
 import type { ThemeName } from '../draw/tokens';

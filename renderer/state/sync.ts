@@ -1,4 +1,4 @@
-import type { Plan, Simulation } from '../../core';
+import type { Plan, Simulation } from '../../core/app';
 import { answerFirst } from './answer-first';
 import { insertionPoint, takeAwaited } from './commands';
 import { commandsById, detailsPosition } from './derived';

@@ -1,4 +1,4 @@
-import { asksForJob, LIMITS, readPasted, unique, type CommandId, type PastedLine } from '../../core';
+import { asksForJob, LIMITS, readPasted, unique, type CommandId, type PastedLine } from '../../core/app';
 import { addScript, enter } from './commands';
 import { inOneStep } from './document';
 import { notify } from './notices';

@@ -1,4 +1,4 @@
-import type { ClusterView, WorkView } from '../../core';
+import type { ClusterView, WorkView } from '../../core/app';
 import { isLive, phaseAt } from '../draw/picture';
 import type { MenuItem } from '../ui/menu';
 import { draftCommand, endWork, typeCommand } from './commands';

@@ -1,4 +1,4 @@
-import type { WorkPhase, WorkView } from '../../core';
+import type { WorkPhase, WorkView } from '../../core/app';
 
 const ENDINGS: Readonly<Record<NonNullable<WorkPhase['ending']>, string>> = {
   completed: 'done',

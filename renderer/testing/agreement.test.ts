@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createService, type Plan, type PlanCommand } from '../../core';
+import { createService, type Plan, type PlanCommand } from '../../core/app';
 import { disagreements } from './agreement';
 
 const service = createService();

@@ -1,4 +1,4 @@
-import { sumBy, unique, type Plan, type Service, type Simulation, type WorkKey } from '../../core';
+import { sumBy, unique, type Plan, type Service, type Simulation, type WorkKey } from '../../core/app';
 import { expandHostlist } from '../../core/base/hostlist';
 import { isActive, isSuspended, offlineWord, totalsOf } from '../draw/node-use';
 import {

@@ -8,7 +8,7 @@ import {
   type ReactElement,
   type Ref,
 } from 'react';
-import { formatRanges } from '../../core';
+import { formatRanges } from '../../core/app';
 import type { Hit } from '../draw/hit';
 import { MapView, type MapScene } from '../draw/map-view';
 import { isActive, isSuspended } from '../draw/node-use';

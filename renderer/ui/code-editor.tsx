@@ -3,7 +3,7 @@ import { setDiagnostics } from '@codemirror/lint';
 import { Annotation, EditorState, StateEffect, StateField, type Extension } from '@codemirror/state';
 import { Decoration, EditorView, keymap, lineNumbers, placeholder as placeholderOf } from '@codemirror/view';
 import { useEffect, useEffectEvent, useImperativeHandle, useRef, type ReactElement, type Ref } from 'react';
-import type { Diagnostic } from '../../core';
+import type { Diagnostic } from '../../core/app';
 import { codeStyle } from './code-style';
 
 export interface EditorHandle {

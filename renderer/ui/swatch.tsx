@@ -1,5 +1,5 @@
 import type { CSSProperties, ReactElement } from 'react';
-import type { WorkPhase, WorkView } from '../../core';
+import type { WorkPhase, WorkView } from '../../core/app';
 import { holdsResources, isWaiting } from '../draw/picture';
 import { colourOf } from '../draw/tokens';
 

@@ -1,7 +1,7 @@
 import { unique } from '../../base/lists';
 import { stepLabel } from '../../simulate/queries/work-facts';
 import type { AnyRecord, JobRecord, StepRecord, WorkKey } from '../../simulate/records';
-import { runPlan, type Moment, type Run } from '../../simulate/run';
+import { playPlan, type Moment, type Playback } from '../../simulate/playback';
 import type { FlagChanges } from '../../syntax/command/edit-flags';
 import { companionsOf } from '../companions';
 import { accountOf, hazardsOf } from '../explain';
@@ -102,24 +102,24 @@ function searchForJob(moment: Moment, job: JobRecord): Search {
   return { key: job.key, cures: null, ideas: [own.map(onJob), ofHolders, waysToDrop(job).map(onJob)] };
 }
 
-function cures(run: Run, moment: Moment, record: AnyRecord, job: JobRecord): Fix[] {
+function cures(playback: Playback, moment: Moment, record: AnyRecord, job: JobRecord): Fix[] {
   const { allocation } = job;
   if (!allocation) return [];
-  const hazards = onKnownGround(hazardsOf(moment, record), run.plan.cluster);
+  const hazards = onKnownGround(hazardsOf(moment, record), playback.plan.cluster);
   return unique(hazards.map(({ kind }) => kind)).flatMap((kind) => {
     const ideas = [waysToCure(kind, record, job, allocation)];
-    return verify(run, { key: record.key, cures: kind, ideas }).slice(0, MOST_FIXES_OF_A_HAZARD);
+    return verify(playback, { key: record.key, cures: kind, ideas }).slice(0, MOST_FIXES_OF_A_HAZARD);
   });
 }
 
 /** For a step that is killed because its script ends first. */
-function addWait({ plan, loaded, world }: Run, key: WorkKey): Fix[] {
+function addWait({ plan, loaded, world }: Playback, key: WorkKey): Fix[] {
   const { command } = world.step(key).origin;
   if (command.script === undefined) return [];
   const newline = command.script.includes('\r\n') ? '\r\n' : '\n';
   const changed = { ...command, script: `${command.script.trimEnd()}${newline}wait${newline}` };
   const commands = plan.commands.map((other) => (other.id === command.id ? changed : other));
-  if (runPlan({ ...plan, commands }, loaded).world.records.get(key)?.ending !== 'completed') return [];
+  if (playPlan({ ...plan, commands }, loaded).world.records.get(key)?.ending !== 'completed') return [];
   return [
     {
       label: 'Add wait to the end of the script',
@@ -132,12 +132,12 @@ function addWait({ plan, loaded, world }: Run, key: WorkKey): Fix[] {
 }
 
 /** The smallest changes of flags that make a job or step start as soon as it is submitted, or rid it of a hazard. */
-export function suggestFixes(run: Run, key: WorkKey): Fix[] {
-  const moment = onArrival(run.world, key);
+export function suggestFixes(playback: Playback, key: WorkKey): Fix[] {
+  const moment = onArrival(playback.world, key);
   const record = moment.record(key);
   const job = record?.kind === 'step' ? moment.job(record.job) : record;
-  if (run.world.records.get(key)?.ending === 'script-ended') return addWait(run, key);
+  if (playback.world.records.get(key)?.ending === 'script-ended') return addWait(playback, key);
   if (!record || !job || record.state === 'ended' || (record.kind === 'step' && record.setAside.length > 0)) return [];
-  if (record.state === 'running') return cures(run, moment, record, job);
-  return verify(run, record.kind === 'step' ? searchForStep(moment, record, job) : searchForJob(moment, record));
+  if (record.state === 'running') return cures(playback, moment, record, job);
+  return verify(playback, record.kind === 'step' ? searchForStep(moment, record, job) : searchForJob(moment, record));
 }

@@ -3,7 +3,7 @@ import { counted } from '../../base/units';
 import type { Plan, PlanCommand, RunCommand } from '../../plan/plan';
 import { playCommand, runClock } from '../../simulate/play';
 import type { AnyRecord, StepRecord, WorkKey } from '../../simulate/records';
-import type { Moment, Run } from '../../simulate/run';
+import type { Moment, Playback } from '../../simulate/playback';
 import { World } from '../../simulate/world';
 import { accountOf, hazardsOf } from '../explain';
 import type { HazardKind } from '../hazard';
@@ -133,7 +133,7 @@ function cured(
 }
 
 /** What comes after the work's arrival has no bearing on a fix, and is most of a long script's cost. */
-function playUntil({ loaded }: Run, plan: Plan, key: WorkKey): World {
+function playUntil({ loaded }: Playback, plan: Plan, key: WorkKey): World {
   const world = new World(loaded.cluster, plan.cluster.files);
   for (const command of plan.commands) playCommand(world, command);
   runClock(world, Infinity, () => world.history.has(key));
@@ -141,14 +141,14 @@ function playUntil({ loaded }: Run, plan: Plan, key: WorkKey): World {
   return world;
 }
 
-function judge(run: Run, changed: Plan, idea: Idea, { key, cures, until = key }: Search): Verdict | null {
-  const before = onArrival(run.world, key);
-  const world = playUntil(run, changed, until);
+function judge(playback: Playback, changed: Plan, idea: Idea, { key, cures, until = key }: Search): Verdict | null {
+  const before = onArrival(playback.world, key);
+  const world = playUntil(playback, changed, until);
   if (!world.history.has(key)) return null;
   const after = onArrival(world, key);
   const [was, now] = [before.record(key), after.record(key)];
   if (!was || now?.state !== 'running') return null;
-  for (const other of run.world.history.keys())
+  for (const other of playback.world.history.keys())
     if (before.record(other)?.state === 'running' && after.record(other)?.state !== 'running') return null;
   // The turns of a loop share their text, so one stands for all.
   const edited = groupBy([was, ...idea.flatMap(({ records }) => records)], ({ kind, origin }) =>
@@ -179,13 +179,13 @@ const namesIn = (idea: Idea): string[] =>
   );
 
 /** Tries ideas by simulating them, and keeps the best few that work and are not a longer form of one that does. */
-export function verify(run: Run, search: Search): Fix[] {
+export function verify(playback: Playback, search: Search): Fix[] {
   const { key, cures, until = key } = search;
-  const was = run.world.records.get(key);
-  const last = run.plan.commands.findIndex(({ id }) => id === was?.origin.command.id);
-  const plan: Plan = { ...run.plan, commands: run.plan.commands.slice(0, last + 1) };
+  const was = playback.world.records.get(key);
+  const last = playback.plan.commands.findIndex(({ id }) => id === was?.origin.command.id);
+  const plan: Plan = { ...playback.plan, commands: playback.plan.commands.slice(0, last + 1) };
   // Each try plays the plan again, so a large plan gets fewer.
-  const cost = onArrival(run.world, until).position * (run.loaded.cluster.nodes.length + 200);
+  const cost = onArrival(playback.world, until).position * (playback.loaded.cluster.nodes.length + 200);
   const tries = Math.max(6, Math.min(200, Math.floor(2_000_000 / cost)));
   const kept: { readonly fix: Fix; readonly names: readonly string[]; readonly flaws: number }[] = [];
   const tried = new Set<string>();
@@ -206,7 +206,7 @@ export function verify(run: Run, search: Search): Fix[] {
       const text = JSON.stringify(edits);
       if (edits.length === 0 || tried.has(text)) continue;
       tried.add(text);
-      const verdict = judge(run, changed, idea, search);
+      const verdict = judge(playback, changed, idea, search);
       if (!verdict || isLongerForm(names, verdict.flaws)) continue;
       // To drop a count is to set it to 1, and one way to say so is enough.
       const dropsCount = names.some((name) => /(ntasks|cpus-per-task) dropped$/.test(name));

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import type { Plan, PlanCommand } from '../../plan/plan';
-import { runPlan } from '../../simulate/run';
+import { playPlan } from '../../simulate/playback';
 import { loadCluster } from '../../site/load/load-cluster';
 import { accountOf, hazardsOf } from '../explain';
 import { suggestFixes } from '../fixes/suggest';
 import { onArrival } from '../instants';
 
-export type Entry = { run: string; in?: number } | { end: number };
+export type Entry = { playback: string; in?: number } | { end: number };
 
 /** A recorded case, with what real Slurm answered. */
 export interface Case {
@@ -26,7 +26,7 @@ export const commandsOf = (entries: Entry[]): PlanCommand[] =>
   entries.map((entry, index) =>
     'end' in entry
       ? { kind: 'end', id: `${index}`, target: `${entry.end}` }
-      : { kind: 'run', id: `${index}`, text: entry.run, ...(entry.in !== undefined && { in: `${entry.in}` }) },
+      : { kind: 'run', id: `${index}`, text: entry.playback, ...(entry.in !== undefined && { in: `${entry.in}` }) },
   );
 
 export const planOf = (
@@ -51,7 +51,9 @@ NodeName=n[1-${nodes}] Sockets=2 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=32
 
 /** Each srun is typed in the first line's shell. */
 export const typed = (...lines: string[]) =>
-  commandsOf(lines.map((run, index) => (index > 0 && /\bsrun/.test(run) ? { run, in: 0 } : { run })));
+  commandsOf(
+    lines.map((playback, index) => (index > 0 && /\bsrun/.test(playback) ? { playback, in: 0 } : { playback })),
+  );
 
 export const scripted = (script: string, text = 'sbatch job.sh'): PlanCommand[] => [
   { kind: 'run', id: '0', text, script },
@@ -59,16 +61,16 @@ export const scripted = (script: string, text = 'sbatch job.sh'): PlanCommand[] 
 
 /** What is said of each job and step as it arrives, in order of submission. */
 export function explained(plan: Plan) {
-  const run = runPlan(plan, loadCluster(plan.cluster));
-  return [...run.world.history.keys()].map((key) => {
-    const moment = onArrival(run.world, key);
+  const playback = playPlan(plan, loadCluster(plan.cluster));
+  return [...playback.world.history.keys()].map((key) => {
+    const moment = onArrival(playback.world, key);
     const record = moment.record(key);
     if (!record) throw new Error(`No record of ${key}`);
     return {
       record,
       account: accountOf(moment, record),
       hazards: hazardsOf(moment, record),
-      fixes: () => suggestFixes(run, key),
+      fixes: () => suggestFixes(playback, key),
     };
   });
 }

@@ -7,7 +7,7 @@ import type { Environment } from '../../model/request';
 import { hostsSeenFrom, type Site } from '../../programs/follow';
 import type { Launch } from '../../programs/launchers/launch';
 import { isLauncher, readLauncher } from '../../programs/launchers/read-launcher';
-import { processOf, type Running } from '../../programs/seat';
+import { processOf, type Running } from '../../programs/confinement';
 import { GPU_VARIABLES } from '../../programs/visible-gpus';
 import type { FollowedStep, FollowedTask } from '../../simulate/steps/followed-step';
 import { callsIn, invocationsIn, sleepTime, type Action } from '../../syntax/shell/actions';
@@ -110,9 +110,9 @@ function workerCommand(plain: Launch, { self, children }: FollowedTask, site: Si
   const processes = groupBy(children, ({ process }) => process.worker?.rank);
   const workers = plain.workers.map(({ rank, cpus, variables }): Numbered => {
     const commands = (processes.get(rank) ?? []).map(({ process, host }) => {
-      const seat = host === null ? null : site.seatOn(host);
-      const inherited = seat
-        ? { ...self, ...seat.task, environment: { ...self.environment, ...seat.task.environment } }
+      const confinement = host === null ? null : site.confinementOn(host);
+      const inherited = confinement
+        ? { ...self, ...confinement.task, environment: { ...self.environment, ...confinement.task.environment } }
         : self;
       const before = {
         ...inherited,
@@ -134,13 +134,13 @@ function workerCommand(plain: Launch, { self, children }: FollowedTask, site: Si
   return argv.join() === 'python' || workers.length === 0 ? ['program.py'] : ['--no_python', ...argv];
 }
 
-const seating = ({ workers }: Launch): string => workers.map(({ rank, host }) => `${rank}@${host}`).join();
+const confinementing = ({ workers }: Launch): string => workers.map(({ rank, host }) => `${rank}@${host}`).join();
 
 /** The first plain launcher that is seen to start the same workers on the same nodes; null where none does. */
 function launched(step: FollowedStep, task: FollowedTask, start: Running, writers: Writers): Argv | null {
   const { site } = step.step;
   const { launch, gpus } = at(task.launches, 0);
-  const { hosts, here } = hostsSeenFrom(site, start.seat, gpus);
+  const { hosts, here } = hostsSeenFrom(site, start.confinement, gpus);
   const calls = callsIn(task.actions).map(({ words }) => words.map(({ text }) => text));
   const written = calls.findLast(isLauncher) ?? calls.at(-1) ?? start.words;
   const files: Record<string, string> = {};
@@ -154,7 +154,8 @@ function launched(step: FollowedStep, task: FollowedTask, start: Running, writer
   const environment = { ...Object.fromEntries([...slurms, ...threads]), ...task.self.environment };
   for (const words of plainLaunchers(launch, written, hosts, hostfile)) {
     const plain = readLauncher({ words: [...words, 'program.py'], environment, files, hosts, here });
-    if (plain && seating(plain) === seating(launch)) return [...words, ...workerCommand(plain, task, site)];
+    if (plain && confinementing(plain) === confinementing(launch))
+      return [...words, ...workerCommand(plain, task, site)];
     // A launcher that refuses, or rests on what is unknown, starts nothing.
     if (launch.workers.length === 0) return [at(words, 0), UNKNOWN, 'program.py'];
   }

@@ -1,6 +1,6 @@
 import type { Plan } from '../../plan/plan';
 import { createService } from '../../service/service';
-import type { PlanReport } from '../../service/teaching/report';
+import type { PlanReport } from '../../service/report/report';
 
 export const service = createService();
 

@@ -7,7 +7,7 @@ import type { GresGrant } from '../../model/gres';
 import type { Environment } from '../../model/request';
 import { hasShell } from '../../simulate/jobs/job-shell';
 import type { AnyRecord, JobRecord, StepRecord } from '../../simulate/records';
-import { holdingOf } from '../../slurm/bind/gres-environment';
+import { holdingOf } from '../../slurm/task/gres-environment';
 import { MEMORY_DOMAINS, type RecordedGres, type RecordedJob, type RecordedStep } from './case-format';
 
 /** Empty objects are left out. */

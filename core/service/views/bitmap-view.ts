@@ -5,7 +5,7 @@ import type { NodeAllocation } from '../../model/allocation';
 import { coreCount } from '../../model/cluster';
 import type { GresGrant } from '../../model/gres';
 import type { JobRecord, WorkKey } from '../../simulate/records';
-import type { Moment } from '../../simulate/run';
+import type { Moment } from '../../simulate/playback';
 import { heldParts } from '../../simulate/steps/step-parts';
 
 const MOST_NODES = 8;

@@ -8,8 +8,8 @@ import { startingEnvironment } from '../../simulate/jobs/job-shell';
 import { isProgram, type AnyRecord, type WorkKey } from '../../simulate/records';
 import { processesOf } from '../../simulate/steps/processes';
 import { heldParts } from '../../simulate/steps/step-parts';
-import { prologEnvironment } from '../../slurm/bind/gres-environment';
-import type { Moment } from '../../simulate/run';
+import { prologEnvironment } from '../../slurm/task/gres-environment';
+import type { Moment } from '../../simulate/playback';
 import { tasksOf, type TaskView } from './task-view';
 
 export interface Inspection {

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { commandsOf, planOf, site } from '../../explain/testing/play';
 import type { PlanCommand } from '../../plan/plan';
 import { queryNotes } from '../../simulate/queries/notes';
-import { worldAt } from '../../simulate/run';
+import { worldAt } from '../../simulate/playback';
 import { loadCluster } from '../../site/load/load-cluster';
 import { createService } from '../service';
 
@@ -11,7 +11,7 @@ const service = createService();
 
 function played(lines: string[], ...more: PlanCommand[]) {
   const plan = planOf(site({ nodes: 3 }), [
-    ...commandsOf(lines.map((line) => ({ run: line.replace('srun', 'srun --jobid=1') }))),
+    ...commandsOf(lines.map((line) => ({ playback: line.replace('srun', 'srun --jobid=1') }))),
     ...more,
   ]);
   const { work, restPosition: position } = service.simulate({ plan });

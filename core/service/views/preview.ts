@@ -3,7 +3,7 @@ import { accountOf, hazardsOf } from '../../explain/explain';
 import type { Hazard } from '../../explain/hazard';
 import type { RunCommand } from '../../plan/plan';
 import { playCommand } from '../../simulate/play';
-import { Moment } from '../../simulate/run';
+import { Moment } from '../../simulate/playback';
 import type { World } from '../../simulate/world';
 import { reportView, type CommandReport } from './simulation-view';
 import { workViews, type WorkState, type WorkView } from './work-view';

@@ -3,7 +3,7 @@ import type { NodeState } from '../../model/cluster';
 import type { Diagnostic, Finding } from '../../model/diagnostic';
 import type { CommandId, RunCommand } from '../../plan/plan';
 import type { WorkKey } from '../../simulate/records';
-import type { Run } from '../../simulate/run';
+import type { Playback } from '../../simulate/playback';
 import type { Report } from '../../simulate/world';
 import type { Gap } from '../../syntax/shell/actions';
 import { clusterView, type ClusterView } from './cluster-view';
@@ -79,7 +79,7 @@ export const reportView = ({
 const offlineIn = (states: readonly NodeState[]): OfflineNode[] =>
   states.flatMap((state, node) => (state === 'up' ? [] : [{ node, state }]));
 
-export function simulationView({ loaded, world, restPosition }: Run): Simulation {
+export function simulationView({ loaded, world, restPosition }: Playback): Simulation {
   const offline = new Map<readonly NodeState[], OfflineNode[]>();
   return {
     refused: loaded.refused,

@@ -2,7 +2,7 @@ import * as Bits from '../../base/bitmap';
 import type { NodeIndex } from '../../base/indexes';
 import { at, sumBy } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
-import { idleNode, noneOf, sameKind } from '../../slurm/step/usage';
+import { idleNode, noneOf, sameKind } from '../../slurm/stepmgr/usage';
 import { endJob } from '../jobs/job-life';
 import { hasShell, startingEnvironment } from '../jobs/job-shell';
 import type { Ending, JobRecord, WorkKey } from '../records';

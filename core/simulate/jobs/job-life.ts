@@ -2,7 +2,7 @@ import { cached } from '../../base/lists';
 import { succeed } from '../../base/result';
 import type { Allocation } from '../../model/allocation';
 import type { JobDecision } from '../../model/decision/job';
-import { idleUsage } from '../../slurm/step/usage';
+import { idleUsage } from '../../slurm/stepmgr/usage';
 import { elapsed, isLive, isProgram, type Ending, type JobRecord, type StepRecord, type WorkKey } from '../records';
 import { endStep, RETRY_SECONDS } from '../steps/step-life';
 import { sendStep } from '../steps/submit-step';
@@ -74,8 +74,8 @@ const BRIEF_SECONDS = 10;
 /** How work ends that is still there when its job does. */
 function endingWithJob(world: World, job: JobRecord, step: StepRecord, ending: Ending): Ending {
   if (ending !== 'completed' || job.script === null) return 'job-ended';
-  const isScriptRunning = [...world.threads.values()].some(
-    (thread) => thread.job === job.key && thread.parent === null,
+  const isScriptRunning = [...world.shellProcesses.values()].some(
+    (shellProcess) => shellProcess.job === job.key && shellProcess.parent === null,
   );
   if (isProgram(step) && isScriptRunning) return 'completed';
   const followedAssumed = job.assumedEnd !== null && job.assumedEnd > step.clock.submitted;
@@ -111,7 +111,7 @@ export function endJob(world: World, key: WorkKey, ending: Ending): void {
   const job = vacate(world, key, ending);
   world.updateJob(key, { state: 'ended', ending, reason: null, deferred: [] });
   if (job.components[0] !== key) return;
-  if (job.tool !== 'sbatch') world.wake(job.origin.thread);
+  if (job.tool !== 'sbatch') world.wake(job.origin.shellProcess);
   for (const other of job.components.slice(1)) endJob(world, other, ending);
 }
 
@@ -123,7 +123,8 @@ export function requeueJob(world: World, key: WorkKey, ending: Ending, held: boo
   const clock = { submitted: world.now, started: null, paused: 0, pausedSince: null };
   const notBefore = world.now + REQUEUE_SECONDS;
   world.shells.delete(origin.command.id);
-  for (const thread of world.threads.values()) if (thread.job === key) world.threads.delete(thread.id);
+  for (const shellProcess of world.shellProcesses.values())
+    if (shellProcess.job === key) world.shellProcesses.delete(shellProcess.id);
   enqueue(
     world,
     world.updateJob(key, {

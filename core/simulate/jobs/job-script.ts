@@ -1,8 +1,8 @@
 import { LIMITS } from '../../base/limits';
 import type { Allocation } from '../../model/allocation';
 import type { Environment } from '../../model/request';
-import { hostOf } from '../../programs/seat';
-import { batchNode } from '../../slurm/step/batch-node';
+import { hostOf } from '../../programs/confinement';
+import { batchNode } from '../../slurm/stepmgr/batch-node';
 import { callsIn, type Action, type Program } from '../../syntax/shell/actions';
 import { setArguments } from '../../syntax/shell/builtins';
 import { interpret } from '../../syntax/shell/interpret';
@@ -12,7 +12,7 @@ import { markGaps } from '../gaps';
 import type { JobRecord } from '../records';
 import type { World } from '../world';
 import { startingEnvironment } from './job-shell';
-import { jobSeat } from './job-site';
+import { jobConfinement } from './job-site';
 
 /** What a batch script starts with. */
 export function scriptStart(
@@ -20,8 +20,12 @@ export function scriptStart(
   job: JobRecord,
   allocation: Allocation,
 ): { environment: Environment; around: Surroundings } {
-  const seat = jobSeat(allocation, allocation.nodes.indexOf(batchNode(allocation)), world.cluster.settings);
-  const host = hostOf({ seat, effectiveCpus: seat.task.effectiveCpus });
+  const confinement = jobConfinement(
+    allocation,
+    allocation.nodes.indexOf(batchNode(allocation)),
+    world.cluster.settings,
+  );
+  const host = hostOf({ confinement, effectiveCpus: confinement.task.effectiveCpus });
   // A script can be its own wrapper, as in `srun bash $0 worker`.
   const files = { ...job.files, $0: job.script ?? '' };
   return { environment: startingEnvironment(world, job), around: { files, host } };
@@ -74,5 +78,5 @@ export function runScript(world: World, job: JobRecord): void {
   const { command, path } = job.origin;
   const actions = withoutSteps(world, job) ?? readActions(world, job, script, allocation);
   const own = job.restarts > 0 ? `${path}~${job.restarts}` : path;
-  world.startThread({ command, path: own, job: job.key, actions, parent: null });
+  world.startShellProcess({ command, path: own, job: job.key, actions, parent: null });
 }

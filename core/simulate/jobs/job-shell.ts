@@ -2,8 +2,8 @@ import { sumBy } from '../../base/lists';
 import { commaList } from '../../base/spelling';
 import type { Options } from '../../model/options';
 import type { Environment } from '../../model/request';
-import { jobGresEnvironment } from '../../slurm/bind/gres-environment';
-import { jobEnvironment } from '../../slurm/submit/job-environment';
+import { jobGresEnvironment } from '../../slurm/task/gres-environment';
+import { jobEnvironment } from '../../slurm/client/job-environment';
 import type { JobRecord } from '../records';
 import type { World } from '../world';
 

@@ -3,14 +3,14 @@ import type { Allocation } from '../../model/allocation';
 import type { Settings } from '../../model/settings';
 import type { Site } from '../../programs/follow';
 import type { LaunchHost } from '../../programs/launchers/launch';
-import type { Seat } from '../../programs/seat';
-import { batchTask, cpusetOf, reachableGpus, wholePart } from '../../slurm/bind/batch-task';
-import { tasksOnNodes } from '../../slurm/submit/job-environment';
+import type { Confinement } from '../../programs/confinement';
+import { batchTask, cpusetOf, reachableGpus, wholePart } from '../../slurm/task/batch-task';
+import { tasksOnNodes } from '../../slurm/client/job-environment';
 import type { ParsedScripts } from '../../syntax/shell/parsed-scripts';
 import type { GivenValues } from '../../syntax/shell/scope';
 
 /** Where a batch script, or the daemon of an MPI launcher, stands on one of its job's nodes. */
-export function jobSeat(job: Allocation, place: number, settings: Settings): Seat {
+export function jobConfinement(job: Allocation, place: number, settings: Settings): Confinement {
   const held = at(job.nodes, place);
   const task = batchTask(held, job, settings);
   const jobGpus = task.gpus.map(({ node }) => node);
@@ -25,16 +25,17 @@ export function jobSeat(job: Allocation, place: number, settings: Settings): Sea
 }
 
 export function siteOf(job: Allocation, settings: Settings, given: GivenValues, scripts: ParsedScripts): Site {
-  const seats = new Map<number, Seat>();
-  const seatOn = (place: number): Seat => cached(seats, place, () => jobSeat(job, place, settings));
+  const confinements = new Map<number, Confinement>();
+  const confinementOn = (place: number): Confinement =>
+    cached(confinements, place, () => jobConfinement(job, place, settings));
   let hosts: LaunchHost[] | undefined;
   const findHosts = (): LaunchHost[] =>
     tasksOnNodes(job, settings).map((slots, place) => {
-      const { cpuset, jobGpus } = seatOn(place);
+      const { cpuset, jobGpus } = confinementOn(place);
       return { node: at(job.nodes, place).node, cpus: cpuset, slots, gpus: jobGpus.length };
     });
   let places: Map<string, number> | undefined;
   const placeOf = (name: string): number =>
     (places ??= new Map(job.nodes.map(({ node }, place) => [node.name, place]))).get(name) ?? 0;
-  return { given, scripts, seatOn, placeOf, hosts: () => (hosts ??= findHosts()) };
+  return { given, scripts, confinementOn, placeOf, hosts: () => (hosts ??= findHosts()) };
 }

@@ -22,7 +22,7 @@ export class Repeats {
     if (duration === undefined && known.origin.command.duration !== undefined) return null;
     const { turn, span, text } = known.origin;
     return {
-      origin: { command, path: command.id, line: null, thread: null, text, turn, span },
+      origin: { command, path: command.id, line: null, shellProcess: null, text, turn, span },
       tool: known.tool,
       components: known.components,
       environment: known.environment,

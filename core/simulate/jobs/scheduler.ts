@@ -2,7 +2,7 @@ import type { NodeIndex } from '../../base/indexes';
 import { groupBy } from '../../base/lists';
 import type { Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
-import { apartFrom, bestPlacement, placeJob, type JobPlacement } from '../../slurm/job/place-job';
+import { apartFrom, bestPlacement, placeJob, type JobPlacement } from '../../slurm/controller/test-job';
 import type { JobRecord, WorkKey } from '../records';
 import type { World } from '../world';
 import { dependencyState } from './dependencies';

@@ -7,10 +7,10 @@ import type { Options } from '../../model/options';
 import type { Refusal } from '../../model/refusal';
 import type { Environment, Tool } from '../../model/request';
 import { ERRORS } from '../../slurm/errors';
-import { admitJob } from '../../slurm/job/admit-job';
-import { bestPlacement, placeJob, type JobPlacement } from '../../slurm/job/place-job';
-import { readIntent } from '../../slurm/submit/intent';
-import { buildJobRequest } from '../../slurm/submit/job-request';
+import { admitJob } from '../../slurm/controller/admit-job';
+import { bestPlacement, placeJob, type JobPlacement } from '../../slurm/controller/test-job';
+import { readIntent } from '../../slurm/client/intent';
+import { buildJobRequest } from '../../slurm/client/job-request';
 import { showUnknowns } from '../../syntax/shell/scope';
 import type { Duration, JobRecord, Origin, StepProgram } from '../records';
 import { announceStep } from '../steps/submit-step';
@@ -209,7 +209,7 @@ function createJobs(world: World, order: JobOrder, submissions: readonly Submiss
 function turnDown(world: World, order: JobOrder, { refusal, decisions, usesId }: Turndown): void {
   if (usesId) world.nextJobId++;
   world.put({ ...blankJob(world, order, order.origin.path, 0), refusal, decisions });
-  if (order.tool !== 'sbatch') world.wake(order.origin.thread);
+  if (order.tool !== 'sbatch') world.wake(order.origin.shellProcess);
 }
 
 export function submitJob(world: World, order: JobOrder): JobRecord[] {

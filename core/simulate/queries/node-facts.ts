@@ -1,7 +1,7 @@
 import * as Bits from '../../base/bitmap';
 import { at } from '../../base/lists';
 import { cpusPerCore, type ClusterNode } from '../../model/cluster';
-import type { NodeLoad } from '../../slurm/job/node-load';
+import type { NodeLoad } from '../../slurm/select/node-load';
 import type { World } from '../world';
 
 export interface NodeFacts {

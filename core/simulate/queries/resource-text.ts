@@ -5,8 +5,8 @@ import { formatRanges } from '../../base/ranges';
 import type { ClusterNode, NodeType, Partition } from '../../model/cluster';
 import type { GresGrant, NodeGres } from '../../model/gres';
 import type { GresAmount } from '../../model/request';
-import type { NodeLoad } from '../../slurm/job/node-load';
-import { takenTheOtherWay, usedCount, usedDevices, usedShares } from '../../slurm/job/offer/free-gres';
+import type { NodeLoad } from '../../slurm/select/node-load';
+import { takenTheOtherWay, usedCount, usedDevices, usedShares } from '../../slurm/select/cons-tres/offer/free-gres';
 
 export const hostsOf = (nodes: readonly { node: ClusterNode }[]): string =>
   formatHostlist(nodes.map(({ node }) => node.name));

@@ -7,7 +7,7 @@ import type { NodeAllocation } from '../../model/allocation';
 import type { ClusterNode, Partition } from '../../model/cluster';
 import type { Show } from '../../model/command';
 import { ERRORS } from '../../slurm/errors';
-import { formatTresPerTask } from '../../slurm/submit/job-environment';
+import { formatTresPerTask } from '../../slurm/client/job-environment';
 import { parseWorkId } from '../../syntax/command/control-values';
 import { jobsNamed, partitionNames } from '../control/targets';
 import { elapsed, type JobRecord } from '../records';

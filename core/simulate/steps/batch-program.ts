@@ -1,7 +1,7 @@
-import { batchTask, wholePart } from '../../slurm/bind/batch-task';
-import { batchNode } from '../../slurm/step/batch-node';
-import { readIntent } from '../../slurm/submit/intent';
-import { buildStepRequest } from '../../slurm/submit/step-request';
+import { batchTask, wholePart } from '../../slurm/task/batch-task';
+import { batchNode } from '../../slurm/stepmgr/batch-node';
+import { readIntent } from '../../slurm/client/intent';
+import { buildStepRequest } from '../../slurm/client/step-request';
 import type { Program } from '../../syntax/shell/actions';
 import { durationOf } from '../durations';
 import type { JobRecord, Origin } from '../records';

@@ -6,10 +6,10 @@ import type { StepPlacement } from '../../model/step';
 import type { Task } from '../../model/task';
 import { Follower, type Followed, type Site } from '../../programs/follow';
 import { commandOfRank } from '../../programs/multi-prog';
-import { processOf, sameGpuVariables, startOf, type Running, type Seat } from '../../programs/seat';
-import { cpusetOf, gpusIn, reachableGpus } from '../../slurm/bind/batch-task';
-import { VENDOR_VARIABLES } from '../../slurm/bind/gres-environment';
-import type { Launch } from '../../slurm/bind/launch-step';
+import { processOf, sameGpuVariables, startOf, type Running, type Confinement } from '../../programs/confinement';
+import { cpusetOf, gpusIn, reachableGpus } from '../../slurm/task/batch-task';
+import { VENDOR_VARIABLES } from '../../slurm/task/gres-environment';
+import type { Launch } from '../../slurm/task/launch-step';
 import { invocationsIn } from '../../syntax/shell/actions';
 import type { StepProgram } from '../records';
 
@@ -78,23 +78,27 @@ export class FollowedStep {
   /** A task as Slurm starts it. */
   startOf(place: number, local: number): Running {
     const { placement, program, variablesOn, reachedBy } = this.step;
-    const seat = this.seatOf(place, local);
+    const confinement = this.confinementOf(place, local);
     const inherited = cached(this.variables, place, () => variablesOn(place));
     if (reachedBy !== undefined) {
-      const changedBy = sameGpuVariables(inherited, seat.task.environment) ? [] : [reachedBy];
-      return { ...startOf(seat, program.words, inherited), changedBy };
+      const changedBy = sameGpuVariables(inherited, confinement.task.environment) ? [] : [reachedBy];
+      return { ...startOf(confinement, program.words, inherited), changedBy };
     }
     // Slurm sets or clears the variables of the vendors that gres.conf names, and leaves any other as it came.
-    const vendors = seat.type.gres.flatMap((gres) => gres.vendors.map((vendor) => VENDOR_VARIABLES[vendor]));
+    const vendors = confinement.type.gres.flatMap((gres) => gres.vendors.map((vendor) => VENDOR_VARIABLES[vendor]));
     const managed = [...vendors, 'SLURM_GPUS_ON_NODE', 'SLURM_STEP_GPUS'];
     const kept = Object.entries(inherited).filter(([name]) => !managed.includes(name));
-    const environment = { ...Object.fromEntries(kept), ...seat.task.environment, ...this.ownVariables(place, local) };
+    const environment = {
+      ...Object.fromEntries(kept),
+      ...confinement.task.environment,
+      ...this.ownVariables(place, local),
+    };
     const rank = at(at(placement.nodes, place).ranks, local);
     const words = program.multiProg
       ? [...commandOfRank(program.multiProg, rank), ...program.words.slice(1)]
       : program.words;
-    const changedBy = sameGpuVariables(environment, seat.task.environment) ? [] : ['the script'];
-    return { ...startOf(seat, words, environment), changedBy };
+    const changedBy = sameGpuVariables(environment, confinement.task.environment) ? [] : ['the script'];
+    return { ...startOf(confinement, words, environment), changedBy };
   }
 
   private ownVariables(place: number, local: number): Environment {
@@ -103,11 +107,11 @@ export class FollowedStep {
     return { SLURM_PROCID: String(rank), SLURM_LOCALID: String(local) };
   }
 
-  private seatOf(place: number, local: number): Seat {
+  private confinementOf(place: number, local: number): Confinement {
     const { placement, launch, job, settings, site } = this.step;
     const part = at(placement.nodes, place);
     const task = at(at(launch.tasks, place), local);
-    const whole = site.seatOn(site.placeOf(part.node.name));
+    const whole = site.confinementOn(site.placeOf(part.node.name));
     if (placement.request.kind !== 'tasks') return { ...whole, task };
     const shares = placement.request.gresFlags.includes('allow-task-sharing');
     const own = shares ? gpusIn(part.gres, settings) : task.gpus.map(({ node }) => node);

@@ -4,7 +4,7 @@ import { loadCluster } from '../../site/load/load-cluster';
 import { complete, togglesFor } from '../../syntax/command/assist';
 import { OPTIONS } from '../../syntax/command/option-table';
 import { fuzzSettings, LOST_VALUE } from '../../syntax/testing/fuzz';
-import { runPlan } from '../run';
+import { playPlan } from '../playback';
 
 const cluster = {
   hardware: [],
@@ -75,7 +75,7 @@ const scripts = some(
 
 function play(commands) {
   const { text, script = text } = commands.at(-1);
-  const { world } = runPlan({ title: '', slurm: '26.05', cluster, commands }, loaded);
+  const { world } = playPlan({ title: '', slurm: '26.05', cluster, commands }, loaded);
   const { diagnostics, scriptDiagnostics, gaps } = world.report('x');
   for (const fault of [...diagnostics, ...scriptDiagnostics, ...gaps]) {
     const { span, message } = fault;
@@ -116,7 +116,7 @@ it.each([
   ['has options without end', '#SBATCH --array=0-199999\n'.repeat(50_000)],
   ['loops for ever', 'while :; do :; done'],
 ])('refuses a script that %s', (_, script) => {
-  const { world } = runPlan(
+  const { world } = playPlan(
     { title: '', slurm: '26.05', cluster, commands: [{ kind: 'run', id: 'x', text: 'sbatch', script }] },
     loaded,
   );

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { reportPlan } from '../../service/teaching/report';
+import { reportPlan } from '../../service/report/report';
 
 const files = {
   'slurm.conf': `SelectTypeParameters=CR_Core_Memory

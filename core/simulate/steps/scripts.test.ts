@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { loadCluster } from '../../site/load/load-cluster';
-import { runPlan } from '../run';
+import { playPlan } from '../playback';
 
 const cluster = {
   hardware: [],
@@ -14,7 +14,7 @@ PartitionName=all Nodes=ALL Default=YES`,
 
 function play(script, more = {}) {
   const commands = [{ kind: 'run', id: 'a', text: 'sbatch job.sh', script, ...more }];
-  const { world } = runPlan({ title: '', slurm: '26.05', cluster, commands }, loadCluster(cluster));
+  const { world } = playPlan({ title: '', slurm: '26.05', cluster, commands }, loadCluster(cluster));
   const records = [...world.records.values()];
   const endOf = ({ key }) => world.events[world.history.get(key).at(-1).event].time;
   const spans = (kind) =>

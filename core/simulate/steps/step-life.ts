@@ -1,10 +1,10 @@
 import { expandHostlist } from '../../base/hostlist';
 import { cached } from '../../base/lists';
 import type { Refusal } from '../../model/refusal';
-import { launchStep } from '../../slurm/bind/launch-step';
+import { launchStep } from '../../slurm/task/launch-step';
 import { ERRORS } from '../../slurm/errors';
-import { createStep, type StepOutcome } from '../../slurm/step/create-step';
-import { releaseStep } from '../../slurm/step/usage';
+import { createStep, type StepOutcome } from '../../slurm/stepmgr/create-step';
+import { releaseStep } from '../../slurm/stepmgr/usage';
 import { isLive, isProgram, type Ending, type JobRecord, type StepRecord, type WorkKey } from '../records';
 import type { World } from '../world';
 import { busyParts, heldParts } from './step-parts';
@@ -20,7 +20,7 @@ function retire(world: World, step: StepRecord, change: Partial<StepRecord>): vo
   world.updateJob(job.key, { liveSteps: job.liveSteps.filter((key) => key !== step.key) });
   // A lone srun's job lasts as long as its step.
   if (job.tool === 'srun' && job.origin.path === step.origin.path) world.finished.push(job.key);
-  else if (!step.intent?.options.async && (step.component ?? 0) === 0) world.wake(step.origin.thread);
+  else if (!step.intent?.options.async && (step.component ?? 0) === 0) world.wake(step.origin.shellProcess);
 }
 
 export function refuseStep(world: World, key: WorkKey, refusal: Refusal): void {

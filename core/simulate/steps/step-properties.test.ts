@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import * as Bits from '../../base/bitmap';
 import { loadCluster } from '../../site/load/load-cluster';
-import { idleUsage } from '../../slurm/step/usage';
+import { idleUsage } from '../../slurm/stepmgr/usage';
 import { playCommand } from '../play';
-import { runPlan, worldAt } from '../run';
+import { playPlan, worldAt } from '../playback';
 import { World } from '../world';
 
 const { constantFrom: oneOf } = fc;
@@ -83,7 +83,7 @@ describe('steps in any order', () => {
 
   it('number their ranks from 0 without a gap, and bind each inside the step', () => {
     check((plan) => {
-      for (const { placement, launch } of running(runPlan(plan, loadCluster(plan.cluster)).world)) {
+      for (const { placement, launch } of running(playPlan(plan, loadCluster(plan.cluster)).world)) {
         const ranks = placement.nodes.flatMap((part) => part.ranks).sort((a, b) => a - b);
         expect(ranks).toEqual(ranks.map((_, place) => place));
         placement.nodes.forEach(({ cores, gres }, place) => {
@@ -120,7 +120,7 @@ describe('steps in any order', () => {
         launch?.tasks,
       ]);
     check((plan) => {
-      const run = runPlan(plan, loadCluster(plan.cluster));
+      const run = playPlan(plan, loadCluster(plan.cluster));
       const position = Math.ceil(run.world.events.length / 2);
       const then = [...run.world.history.values()].flatMap(
         (phases) => phases.findLast(({ event }) => event < position)?.record ?? [],

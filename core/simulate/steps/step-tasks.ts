@@ -1,6 +1,6 @@
 import { at, sumBy } from '../../base/lists';
 import type { Environment } from '../../model/request';
-import { nodeEnvironment, stepEnvironment } from '../../slurm/bind/task-environment';
+import { nodeEnvironment, stepEnvironment } from '../../slurm/task/task-environment';
 import { invocationsIn, type Action } from '../../syntax/shell/actions';
 import { ASSUMED_SECONDS, followedDuration } from '../durations';
 import { markGapsAt } from '../gaps';
@@ -58,7 +58,7 @@ function startNested(world: World, step: StepRecord, tasks: readonly RankedTask[
   for (const { rank, followed } of tasks) {
     const actions = onLineOf(followed.actions, origin, seconds);
     const path = `${key.slice(2)}/rank${rank}`;
-    world.startThread({ command: origin.command, path, job: null, step: key, actions, parent: null });
+    world.startShellProcess({ command: origin.command, path, job: null, step: key, actions, parent: null });
   }
   world.updateStep(key, { busyTasks: tasks.length, duration: null });
 }

@@ -6,8 +6,8 @@ import type { Refusal } from '../../model/refusal';
 import type { Environment } from '../../model/request';
 import { multiProgProblem } from '../../programs/multi-prog';
 import { clientRefuses, controllerRefuses, ERRORS } from '../../slurm/errors';
-import { readIntent, type Intent } from '../../slurm/submit/intent';
-import { buildStepRequest } from '../../slurm/submit/step-request';
+import { readIntent, type Intent } from '../../slurm/client/intent';
+import { buildStepRequest } from '../../slurm/client/step-request';
 import { showUnknowns } from '../../syntax/shell/scope';
 import type { Duration, JobRecord, Origin, StepProgram, StepRecord, WorkKey } from '../records';
 import type { World } from '../world';
@@ -46,7 +46,7 @@ export function announceStep(world: World, order: StepOrder, component: number |
     program,
     setAside,
     job: order.job,
-    parent: world.threads.get(origin.thread ?? -1)?.step ?? null,
+    parent: world.shellProcesses.get(origin.shellProcess ?? -1)?.step ?? null,
     order: earlier?.order ?? world.nextOrder++,
     clock: { submitted: world.now, started: null, paused: 0, pausedSince: null },
     name: options['job-name']?.value ?? showUnknowns(program.words[0] ?? '').replace(/^.*\//, ''),

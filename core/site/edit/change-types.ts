@@ -82,8 +82,8 @@ function plan(site: Site, { type, facts = {}, devices: edits = [], keys }: TypeC
   const from = { draft: before, shape: type.type };
   const to = { draft: after, shape: keepsShape ? from.shape : slurmShapeOf(after) };
   const old = devicesOf(site, type, before);
-  const keepsSeats = keepsShape && before.sockets === after.sockets;
-  let devices: readonly Device[] = keepsSeats ? old : old.map((device) => reshaped(device, from, to));
+  const keepsLocalities = keepsShape && before.sockets === after.sockets;
+  let devices: readonly Device[] = keepsLocalities ? old : old.map((device) => reshaped(device, from, to));
   for (const edit of edits) {
     const edited = editDevices(devices, to, edit);
     if (!edited.ok) return edited;

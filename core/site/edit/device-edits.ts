@@ -4,12 +4,12 @@ import { fail, succeed, type Result } from '../../base/result';
 import { isMigInstance, isSharedGres } from '../../model/gres';
 import { nameProblem } from './check-draft';
 import { coresAt, rangesOf, withCores, type Device, type Layout } from './devices';
-import { seatCores, type Seat } from './draft';
+import { localityCores, type Locality } from './draft';
 
 /** `device` is a place in the drawing's `devices`. */
 export type DeviceEdit =
-  | { readonly kind: 'add'; readonly name: string; readonly seat: Seat | null }
-  | { readonly kind: 'move'; readonly device: number; readonly seat: Seat | null }
+  | { readonly kind: 'add'; readonly name: string; readonly locality: Locality | null }
+  | { readonly kind: 'move'; readonly device: number; readonly locality: Locality | null }
   /** Whether `Cores=` tells Slurm where it sits. */
   | { readonly kind: 'tie'; readonly device: number; readonly tied: boolean }
   | { readonly kind: 'remove'; readonly device: number }
@@ -42,9 +42,9 @@ function freeFile(devices: Devices, name: string): string {
   return stem + number;
 }
 
-function seated(device: Device, layout: Layout, seat: Seat | null): Device {
-  const placed = withCores(device, seat && coresAt(layout, seat));
-  return { ...placed, seat, near: seat && rangesOf(seatCores(layout.draft, seat)) };
+function located(device: Device, layout: Layout, locality: Locality | null): Device {
+  const placed = withCores(device, locality && coresAt(layout, locality));
+  return { ...placed, locality, near: locality && rangesOf(localityCores(layout.draft, locality)) };
 }
 
 function withType(device: Device, type: string | null): Device {
@@ -58,7 +58,7 @@ const allTyped = (devices: Devices, name: string, fallback: string): Device[] =>
   );
 
 /** A new device is like the last whole one of its name. One that gres.conf already lists is taken first. */
-function add(devices: Devices, layout: Layout, { name, seat }: Edit<'add'>): Device[] {
+function add(devices: Devices, layout: Layout, { name, locality }: Edit<'add'>): Device[] {
   const kin = devices.filter((device) => device.name === name);
   const counted = kin.filter(({ spare }) => !spare);
   const model = counted.findLast((device) => !isMigInstance(device));
@@ -68,7 +68,7 @@ function add(devices: Devices, layout: Layout, { name, seat }: Edit<'add'>): Dev
   if (listed) {
     const type = counted[0]?.type === null ? null : listed.type;
     const taken = { ...listed, id, type, shares, spare: false };
-    return devices.with(devices.indexOf(listed), seat ? seated(taken, layout, seat) : taken);
+    return devices.with(devices.indexOf(listed), locality ? located(taken, layout, locality) : taken);
   }
   const file = freeFile(devices, name);
   const alike = counted.filter((device) => device.type === model?.type && !isMigInstance(device));
@@ -82,13 +82,17 @@ function add(devices: Devices, layout: Layout, { name, seat }: Edit<'add'>): Dev
     spare: false,
     line: neighbour?.line ?? null,
     values: { ...(!model && { Type: type }), Links: null },
-    seat: null,
+    locality: null,
     cores: neighbour?.cores ?? null,
     near: null,
     links: null,
     shares,
   };
-  return devices.toSpliced(neighbour ? devices.indexOf(neighbour) + 1 : devices.length, 0, seated(fresh, layout, seat));
+  return devices.toSpliced(
+    neighbour ? devices.indexOf(neighbour) + 1 : devices.length,
+    0,
+    located(fresh, layout, locality),
+  );
 }
 
 function split(devices: Devices, parent: Device, { instances, profile }: Edit<'split'>): Device[] {
@@ -157,11 +161,14 @@ export function editDevices(devices: Devices, layout: Layout, edit: DeviceEdit):
   const replaced = (device: Device): Result<Devices, string> => succeed(devices.with(devices.indexOf(own), device));
   switch (edit.kind) {
     case 'move':
-      return replaced(seated(own, layout, edit.seat));
+      return replaced(located(own, layout, edit.locality));
     case 'tie': {
-      if (!own.seat) return edit.tied ? succeed(devices) : replaced(withCores(own, null));
-      if (edit.tied) return replaced(withCores(own, coresAt(layout, own.seat)));
-      return replaced({ ...withCores(own, null), near: own.near ?? rangesOf(seatCores(layout.draft, own.seat)) });
+      if (!own.locality) return edit.tied ? succeed(devices) : replaced(withCores(own, null));
+      if (edit.tied) return replaced(withCores(own, coresAt(layout, own.locality)));
+      return replaced({
+        ...withCores(own, null),
+        near: own.near ?? rangesOf(localityCores(layout.draft, own.locality)),
+      });
     }
     case 'remove':
       return succeed(devices.filter((device) => device !== own));

@@ -7,7 +7,7 @@ import type { Values } from '../../syntax/config/text-edits';
 import { validCores, widenToSocket } from '../load/gres-affinity';
 import type { GresLine } from '../load/gres-lines';
 import type { LoadedType } from '../load/nodes';
-import { seatCores, seatOf, type NodeDraft, type Seat } from './draft';
+import { localityCores, localityOf, type NodeDraft, type Locality } from './draft';
 import { declares } from './gres-conf';
 import type { SlurmShape } from './node-keys';
 import type { Site } from './site';
@@ -25,7 +25,7 @@ export interface Device {
   /** The line that lists it, or that its line is to be a copy of. */
   readonly line: GresLine | null;
   readonly values: Values;
-  readonly seat: Seat | null;
+  readonly locality: Locality | null;
   /** What `Cores=` says; null where it says nothing, or something that Slurm refuses. */
   readonly cores: Bits.Bitmap<CoreIndex> | null;
   /** The cores that it is known to be wired to, as the hardware facts give them. */
@@ -44,9 +44,9 @@ export interface Layout {
 
 export const rangesOf = (cores: Bits.Bitmap<CoreIndex>): string => formatRanges(Bits.members(cores));
 
-/** The `Cores=` of a device on this seat. Slurm takes one socket or the whole node. */
-export const coresAt = ({ draft, shape }: Layout, seat: Seat | null): Bits.Bitmap<CoreIndex> =>
-  seat ? widenToSocket(seatCores(draft, seat), shape) : Bits.span(0, shape.sockets * shape.coresPerSocket);
+/** The `Cores=` of a device with this locality. Slurm takes one socket or the whole node. */
+export const coresAt = ({ draft, shape }: Layout, locality: Locality | null): Bits.Bitmap<CoreIndex> =>
+  locality ? widenToSocket(localityCores(draft, locality), shape) : Bits.span(0, shape.sockets * shape.coresPerSocket);
 
 export function withCores(device: Device, cores: Bits.Bitmap<CoreIndex> | null): Device {
   if (cores !== null && cores === device.cores) return device;
@@ -87,7 +87,7 @@ function countedDevices(loaded: LoadedType, draft: NodeDraft): Device[] {
         spare: false,
         line,
         values: {},
-        seat: at(draft.devices, first + device.index).seat,
+        locality: at(draft.devices, first + device.index).locality,
         cores: acceptedCores(loaded, line),
         near: name === 'gpu' ? (wiring[device.index] ?? null) : null,
         links: device.links && new Map(device.links.map((count, other) => [first + other, count])),
@@ -116,7 +116,7 @@ export function devicesOf(site: Site, loaded: LoadedType, draft: NodeDraft): Dev
         spare: true,
         line,
         values: {},
-        seat: seatOf(draft, cores),
+        locality: localityOf(draft, cores),
         cores,
         near: null,
         links: null,
@@ -136,14 +136,16 @@ export function inSlurmOrder(devices: readonly Device[], name: string): Device[]
 
 /** Carries where a device sits, and what `Cores=` says of that, over to the node's new shape. */
 export function reshaped(device: Device, from: Layout, to: Layout): Device {
-  const { seat, cores } = device;
-  const saysItsSeat = cores === coresAt(from, seat);
+  const { locality, cores } = device;
+  const saysItsLocality = cores === coresAt(from, locality);
   const moved =
-    cores === null ? device : withCores(device, coresAt(to, saysItsSeat ? seat : seatOf(from.draft, cores)));
-  if (seat === null) return moved;
-  const near = seatCores(to.draft, seat);
+    cores === null
+      ? device
+      : withCores(device, coresAt(to, saysItsLocality ? locality : localityOf(from.draft, cores)));
+  if (locality === null) return moved;
+  const near = localityCores(to.draft, locality);
   // Once Cores= has to name the whole node, only the hardware facts can remember the socket.
-  const forgotten = moved.cores !== null && seatOf(to.draft, moved.cores) === null;
-  const follows = device.near === null ? forgotten : near !== seatCores(from.draft, seat);
+  const forgotten = moved.cores !== null && localityOf(to.draft, moved.cores) === null;
+  const follows = device.near === null ? forgotten : near !== localityCores(from.draft, locality);
   return follows ? { ...moved, near: rangesOf(near) } : moved;
 }

@@ -11,7 +11,7 @@ import type { LoadedType } from '../load/nodes';
 export type SocketsAs = 'sockets' | 'numa' | 'l3';
 
 /** Where a device sits: on a physical socket, and perhaps beside one of its NUMA domains or L3 groups. */
-export interface Seat {
+export interface Locality {
   readonly socket: number;
   readonly within: { readonly level: 'numa' | 'l3'; readonly index: number } | null;
 }
@@ -22,11 +22,11 @@ export interface DeviceDraft {
   /** Several make a MIG instance. */
   readonly files: readonly string[];
   /** Null where it is unknown. */
-  readonly seat: Seat | null;
+  readonly locality: Locality | null;
   /** Whether gres.conf tells Slurm where it sits. */
   readonly tied: boolean;
   /** Where gres.conf puts it, if that is not where it sits. */
-  readonly misplaced?: Seat;
+  readonly misplaced?: Locality;
   /** To each device of the same name, in order; -1 for itself. */
   readonly links: readonly number[] | null;
 }
@@ -65,7 +65,7 @@ type Geometry = Pick<NodeDraft, 'sockets' | 'coresPerSocket' | 'numaPerSocket' |
 export const partsPerSocket = (draft: Geometry, level: SocketsAs): number =>
   level === 'numa' ? draft.numaPerSocket : level === 'l3' ? draft.l3PerSocket : 1;
 
-export function seatCores(draft: Geometry, { socket, within }: Seat): Bits.Bitmap<CoreIndex> {
+export function localityCores(draft: Geometry, { socket, within }: Locality): Bits.Bitmap<CoreIndex> {
   const parts = partsPerSocket(draft, within?.level ?? 'sockets');
   const size = Math.floor(draft.coresPerSocket / parts);
   return Bits.span(
@@ -75,14 +75,14 @@ export function seatCores(draft: Geometry, { socket, within }: Seat): Bits.Bitma
 }
 
 /** The smallest part of a socket that holds these cores; null where they span sockets. */
-export function seatOf(draft: Geometry, cores: Bits.Bitmap<CoreIndex> | null): Seat | null {
+export function localityOf(draft: Geometry, cores: Bits.Bitmap<CoreIndex> | null): Locality | null {
   const first = cores === null ? undefined : Bits.first(cores);
   if (cores === null || first === undefined) return null;
   const socket = Math.floor(first / draft.coresPerSocket);
   const levels = (['l3', 'numa'] as const).filter(
     (level) => partsPerSocket(draft, level) > (level === 'l3' ? draft.numaPerSocket : 1),
   );
-  const seats = [
+  const localities = [
     ...levels.map((level) => ({
       socket,
       within: {
@@ -92,7 +92,7 @@ export function seatOf(draft: Geometry, cores: Bits.Bitmap<CoreIndex> | null): S
     })),
     { socket, within: null },
   ];
-  return seats.find((seat) => Bits.isEmpty(Bits.without(cores, seatCores(draft, seat)))) ?? null;
+  return localities.find((locality) => Bits.isEmpty(Bits.without(cores, localityCores(draft, locality)))) ?? null;
 }
 
 function socketsAsOf({ type, record }: LoadedType, { settings }: Cluster): SocketsAs {
@@ -111,14 +111,14 @@ function deviceDraftOf(
   geometry: Geometry,
   near: Bits.Bitmap<CoreIndex> | null,
 ): DeviceDraft {
-  const misplaced = near !== null && cores !== null && !Bits.overlaps(near, cores) ? seatOf(geometry, cores) : null;
+  const misplaced = near !== null && cores !== null && !Bits.overlaps(near, cores) ? localityOf(geometry, cores) : null;
   return {
     name,
     type,
     files,
     links,
     tied: cores !== null,
-    seat: seatOf(geometry, near ?? cores),
+    locality: localityOf(geometry, near ?? cores),
     ...(misplaced && { misplaced }),
   };
 }

@@ -28,7 +28,7 @@ const site = (slurm: string, gres = ''): ClusterSource => ({
 const gpuOn = (socket: number): ClusterEdit => ({
   kind: 'devices',
   type: '',
-  edit: { kind: 'add', name: 'gpu', seat: { socket, within: null } },
+  edit: { kind: 'add', name: 'gpu', locality: { socket, within: null } },
 });
 const fourGpus = edited(
   newPlan().cluster,
@@ -53,7 +53,7 @@ describe('drawing', () => {
       {
         kind: 'devices',
         type: '',
-        edit: { kind: 'move', device: 3, seat: { socket: 1, within: { level: 'numa', index: 1 } } },
+        edit: { kind: 'move', device: 3, locality: { socket: 1, within: { level: 'numa', index: 1 } } },
       },
     );
     const switched = edited(numa, { kind: 'sockets-as', socketsAs: 'numa' });
@@ -86,14 +86,14 @@ describe('drawing', () => {
       files: { ...fourGpus.files, 'gres.conf': 'Name=gpu File=/dev/nvidia[0-3] Cores=8-15\n' },
     };
     expect(describeCluster(wrong).kinds[0]?.draft.devices[0]).toMatchObject({
-      seat: { socket: 0 },
+      locality: { socket: 0 },
       misplaced: { socket: 1 },
     });
     expect(edited(wrong, gpuOn(1)).files['gres.conf']).toBe('Name=gpu File=/dev/nvidia[0-4] Cores=8-15\n');
     const moved = edited(wrong, {
       kind: 'devices',
       type: '',
-      edit: { kind: 'move', device: 0, seat: { socket: 0, within: null } },
+      edit: { kind: 'move', device: 0, locality: { socket: 0, within: null } },
     });
     expect(moved.files['gres.conf']).toContain('File=/dev/nvidia0 Cores=0-7');
   });

@@ -12,7 +12,7 @@ export interface Entry {
   readonly shares?: number;
 }
 
-interface Run extends Omit<Entry, 'files'> {
+interface Stretch extends Omit<Entry, 'files'> {
   readonly devices: (readonly string[])[];
 }
 
@@ -23,7 +23,7 @@ function differences(line: GresLine | null, values: Values): Values {
   return Object.fromEntries(keys.map((key) => [key, values[key] ?? null]));
 }
 
-function valuesOf(line: GresLine | null, { devices, values, shares }: Run): Values {
+function valuesOf(line: GresLine | null, { devices, values, shares }: Stretch): Values {
   const { Type, ...rest } = values;
   const [first = []] = devices;
   const sameFiles = sameData(devices, line?.devices);
@@ -44,7 +44,7 @@ function valuesOf(line: GresLine | null, { devices, values, shares }: Run): Valu
 
 /** The lines that list these devices, as changes to `line`. Neighbours that agree share one; a MIG instance has its own. */
 export function linesFor(line: GresLine | null, entries: readonly Entry[]): Values[] {
-  const runs: Run[] = [];
+  const runs: Stretch[] = [];
   for (const { files, shares, values: wanted } of entries) {
     const values = differences(line, wanted);
     const last = runs.at(-1);

@@ -130,7 +130,7 @@ describe('a node type', () => {
 
 describe('GPUs', () => {
   it('of one node can have different types, and the selection follows the one that was changed', () => {
-    const before = edited(RACK, onDevice('gpu01', { kind: 'add', name: 'gpu', seat: socket(0) }));
+    const before = edited(RACK, onDevice('gpu01', { kind: 'add', name: 'gpu', locality: socket(0) }));
     const retype = onDevice('gpu01', { kind: 'retype', device: 1, type: 'h100' });
     expect(changes(before, retype).filter((line) => line[0] === '+')).toEqual([
       expect.stringContaining('Gres=gpu:a100:2,gpu:h100:1 # rack 1'),
@@ -147,7 +147,7 @@ describe('GPUs', () => {
 
   it('are added whole after a MIG split', () => {
     const split = edited(RACK, onDevice('gpu01', { kind: 'split', device: 1, instances: 2, profile: '3g.40gb' }));
-    const after = edited(split, onDevice('gpu01', { kind: 'add', name: 'gpu', seat: socket(1) }));
+    const after = edited(split, onDevice('gpu01', { kind: 'add', name: 'gpu', locality: socket(1) }));
     expect(after.files['slurm.conf']).toContain('Gres=gpu:a100:2,gpu:3g.40gb:2 ');
     expect(after.files['gres.conf']).toContain('Type=a100 File=/dev/nvidia2 Cores=4-7\n');
   });
@@ -156,7 +156,7 @@ describe('GPUs', () => {
     const before = site('NodeName=n1 Sockets=2 Gres=gpu:a100:2\n', 'AutoDetect=nvml\n');
     const after = edited(
       before,
-      onDevice('n1', { kind: 'add', name: 'gpu', seat: socket(1) }),
+      onDevice('n1', { kind: 'add', name: 'gpu', locality: socket(1) }),
       onDevice('n1', { kind: 'split', device: 0, instances: 2, profile: '3g.40gb' }),
     );
     expect(after.files).toEqual(
@@ -170,7 +170,7 @@ describe('GPUs', () => {
       'NodeName=n1 Sockets=2 CoresPerSocket=4 Gres=gpu:4\n',
       'NodeName=n1 Name=gpu File=/dev/nvidia[0-1] Cores=0-3\nName=gpu File=/dev/nvidia[2-3] Cores=4-7\n',
     );
-    expect(describeCluster(mixed).kinds[0].draft.devices.map(({ seat }) => seat.socket)).toEqual([1, 1, 0, 0]);
+    expect(describeCluster(mixed).kinds[0].draft.devices.map(({ locality }) => locality.socket)).toEqual([1, 1, 0, 0]);
   });
 
   it('keep their numbers when a line for every node has to name some', () => {
@@ -178,7 +178,7 @@ describe('GPUs', () => {
       'NodeName=a1 Sockets=2 Gres=gpu:2\nNodeName=b1 Sockets=2 Gres=gpu:2\nNodeName=c1\n',
       'Name=gpu File=/dev/nvidia0\nName=gpu File=/dev/nvidia1\n',
     );
-    expect(edited(before, onDevice('a1', { kind: 'move', device: 0, seat: socket(1) })).files['gres.conf']).toBe(
+    expect(edited(before, onDevice('a1', { kind: 'move', device: 0, locality: socket(1) })).files['gres.conf']).toBe(
       'NodeName=b1 Name=gpu File=/dev/nvidia0\nNodeName=a1 Name=gpu File=/dev/nvidia0 Cores=1\nNodeName=a1,b1 Name=gpu File=/dev/nvidia1\n',
     );
   });

@@ -73,13 +73,15 @@ describe('configuration', () => {
 describe('hardware listings', () => {
   const shape = { sockets: 2, coresPerSocket: 2, threadsPerCore: 2 };
   const osCpus = [0, 4, 2, 6, 1, 5, 3, 7];
-  const seats = (...sockets: number[]) => sockets.map((socket) => ({ seat: { socket } }));
+  const localities = (...sockets: number[]) => sockets.map((socket) => ({ locality: { socket } }));
 
   it.each([Sample.SCONTROL, Sample.SCONTROL.replace(/\n +/g, ' '), Sample.SCONTROL_JSON])(
     'scontrol gives the cluster (%#)',
     (text) => {
       expect(kindsOf({ text })).toMatchObject([
-        { draft: { hostlist: 'g01', ...shape, memory: 8000, devices: seats(0, 1), partitions: [{ name: 'all' }] } },
+        {
+          draft: { hostlist: 'g01', ...shape, memory: 8000, devices: localities(0, 1), partitions: [{ name: 'all' }] },
+        },
       ]);
     },
   );
@@ -92,13 +94,13 @@ describe('hardware listings', () => {
     'lscpu and nvidia-smi turn CPU ids into cores (%#)',
     (lscpu) => {
       const files = { topo: Sample.NVIDIA_TOPO, lscpu };
-      expect(kindsOf(files)).toMatchObject([{ osCpus, draft: { ...shape, devices: seats(1, 0) } }]);
+      expect(kindsOf(files)).toMatchObject([{ osCpus, draft: { ...shape, devices: localities(1, 0) } }]);
       expect(bring(files).cluster.files['gres.conf']).toContain('File=/dev/nvidia0 Cores=2-3 Links=-1,4');
     },
   );
 
   it.each([Sample.HWLOC_1, Sample.HWLOC_2])('hwloc gives cores, memory and GPUs in bus order (%#)', (xml) => {
-    expect(kindsOf({ xml })).toMatchObject([{ osCpus, draft: { ...shape, memory: 8000, devices: seats(1, 0) } }]);
+    expect(kindsOf({ xml })).toMatchObject([{ osCpus, draft: { ...shape, memory: 8000, devices: localities(1, 0) } }]);
   });
 
   it('lscpu -p may have its columns in any order', () => {
@@ -138,7 +140,7 @@ describe('hardware listings', () => {
   it('nvidia-smi alone implies a shape, and says so', () => {
     const topo = Sample.NVIDIA_TOPO.replace('1,3,5,7', '0-11,24-35').replace('0,2,4,6', '12-23,36-47');
     expect(kindsOf({ topo })).toMatchObject([
-      { draft: { sockets: 2, coresPerSocket: 12, threadsPerCore: 2, devices: seats(0, 1) } },
+      { draft: { sockets: 2, coresPerSocket: 12, threadsPerCore: 2, devices: localities(0, 1) } },
     ]);
     expect(bring({ topo }).files[0]?.notes.join()).toContain('inferred');
   });

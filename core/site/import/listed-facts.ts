@@ -87,7 +87,7 @@ export function withFacts(
   return keepApart({ ...source, hardware: setFacts(source.hardware, cluster.nodes, names, facts) }, [names]);
 }
 
-/** Drops what listings showed of a node type, or with null the states that scontrol showed. Seats and numbering stay. */
+/** Drops what listings showed of a node type, or with null the states that scontrol showed. Localities and numbering stay. */
 export function forgetListing(source: ClusterSource, type: string | null): ClusterSource {
   if (type === null) return defined({ ...source, nodeStates: undefined });
   const loaded = loadCluster(source);

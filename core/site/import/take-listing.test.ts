@@ -16,7 +16,7 @@ const gpuSite = (gres: string, gresConf: string): Imported =>
   siteWith(`NodeName=g[01-03] ${SHAPE} Gres=${gres}`, gresConf);
 
 const socketsOf = ({ cluster }: Imported, type = 0) =>
-  describeCluster(cluster).kinds[type]?.draft.devices.map(({ seat }) => seat?.socket ?? null);
+  describeCluster(cluster).kinds[type]?.draft.devices.map(({ locality }) => locality?.socket ?? null);
 const codesOf = ({ problems }: Imported) => problems.map(({ code }) => code);
 const usedOf = ({ files }: Imported) => files.map(({ used }) => used);
 
@@ -47,14 +47,14 @@ describe('a listing of a site’s node', () => {
     },
   );
 
-  it('seats the GPUs that AutoDetect finds, and says which order it assumes', () => {
+  it('locates the GPUs that AutoDetect finds, and says which order it assumes', () => {
     const imported = bringInto(gpuSite('gpu:2', 'AutoDetect=nvml\n'), { a: Sample.NVIDIA_TOPO, b: Sample.LSCPU_P });
     expect(imported.diff).toBe('');
     expect(socketsOf(imported)).toEqual([1, 0]);
     expect(describeCluster(imported.cluster).findings.map(({ code }) => code)).toContain('gpu-order-assumed');
   });
 
-  it('gives the same seats whether lscpu comes before or after nvidia-smi', () => {
+  it('gives the same localities whether lscpu comes before or after nvidia-smi', () => {
     const first = bringInto(gpuSite('gpu:2', 'AutoDetect=nvml\n'), { topo: Sample.NVIDIA_TOPO });
     expect(socketsOf(bringInto(first, { lscpu: Sample.LSCPU_P }))).toEqual([1, 0]);
   });
@@ -64,7 +64,7 @@ describe('a listing of a site’s node', () => {
     expect(socketsOf(imported)).toEqual([0, 1]);
   });
 
-  it('seats MIG instances with their GPU, beside another type', () => {
+  it('locates MIG instances with their GPU, beside another type', () => {
     const mig = (cap: number) => `Name=gpu Type=1g.5gb MultipleFiles=/dev/nvidia1,/dev/nvidia-caps/nvidia-cap${cap}\n`;
     const site = gpuSite('gpu:1g.5gb:2,gpu:t4:1', `${mig(12)}${mig(21)}Name=gpu Type=t4 File=/dev/nvidia0\n`);
     const imported = bringInto(site, { xml: Sample.HWLOC_2 });
@@ -102,7 +102,7 @@ describe('a listing of a site’s node', () => {
     ]);
   });
 
-  it('taken inside a job seats GPUs by their NUMA domain', () => {
+  it('taken inside a job locates GPUs by their NUMA domain', () => {
     expect(socketsOf(bringInto(gpuSite('gpu:2', 'AutoDetect=nvml\n'), { topo: TOPO_IN_A_JOB }))).toEqual([0, 1]);
     expect(socketsOf(bring({ topo: TOPO_IN_A_JOB.replace('0,4', '0-15,56-71') }))).toEqual([0, 1]);
   });
@@ -133,7 +133,7 @@ describe('a listing of a site’s node', () => {
 });
 
 describe('where hardware and configuration differ', () => {
-  it('a fix gives the node its shape, and its GPUs then their seats', () => {
+  it('a fix gives the node its shape, and its GPUs then their localities', () => {
     const site = siteWith('NodeName=g[01-03] CPUs=8 RealMemory=8000 Gres=gpu:2', 'AutoDetect=nvml\n');
     const imported = bringInto(site, { xml: Sample.HWLOC_2 });
     expect(imported).toMatchObject({ diff: '', problems: [{ code: 'hardware-shape' }] });

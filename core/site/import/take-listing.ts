@@ -102,8 +102,8 @@ function draw(entries: readonly HardwareFacts[], place: number, listing: Listing
   return { site: { cluster, siteFiles: null }, nodes, notes: notes.flatMap((note) => note || []) };
 }
 
-/** Where each of Slurm's devices sits, and what to say about that. A finer seat that agrees with the listing stays. */
-function seatGpus({ type }: LoadedType, facts: HardwareFacts): { gpuCores: (string | null)[]; note: string } {
+/** Where each of Slurm's devices sits, and what to say about that. A finer locality that agrees with the listing stays. */
+function locateGpus({ type }: LoadedType, facts: HardwareFacts): { gpuCores: (string | null)[]; note: string } {
   const { sockets } = type.hardware;
   const { gpus = [], shape } = facts.listed ?? {};
   const built = shape ?? { sockets, coresPerSocket: coreCount(type) / sockets, threadsPerCore: type.threadsPerCore };
@@ -113,11 +113,11 @@ function seatGpus({ type }: LoadedType, facts: HardwareFacts): { gpuCores: (stri
     const [shown, known] = [near[gpu], type.hardware.gpuCores[device]];
     return rangesOf(known && (!shown || Bits.isEmpty(Bits.without(known, shown))) ? known : shown);
   });
-  const unseated = near.filter((cores) => cores === null).length;
+  const unlocated = near.filter((cores) => cores === null).length;
   const note = !places
     ? 'It does not show which of its GPUs are the ones that slurm.conf declares, so their sockets stay as they were.'
-    : unseated > 0
-      ? `It does not show the socket of ${counted(unseated, 'GPU')} on a node of this shape. Import lscpu -p too.`
+    : unlocated > 0
+      ? `It does not show the socket of ${counted(unlocated, 'GPU')} on a node of this shape. Import lscpu -p too.`
       : new Set(near).size > 1
         ? 'It numbers GPUs by PCI bus, and GPU N need not be /dev/nvidiaN. Unless Cores= says otherwise, the two orders are taken to be the same.'
         : '';
@@ -132,18 +132,18 @@ function describe(site: Site, loaded: LoadedCluster, origin: LoadedType, given: 
   const merged = withListing(origin.facts, listing);
   const { shape, gpus } = merged.listed ?? {};
   const agrees = shape && agreesWith(type, shape, [merged.numaPerSocket, merged.l3PerSocket]);
-  const seated = gpus?.some(({ cpus, numa }) => cpus !== null || numa !== null) ? seatGpus(origin, merged) : null;
+  const located = gpus?.some(({ cpus, numa }) => cpus !== null || numa !== null) ? locateGpus(origin, merged) : null;
   const sameCores = !shape || coreCount(shape) === coreCount(type);
   const facts = {
     ...merged,
     ...(agrees && { sockets: shape.sockets }),
-    ...(seated && { gpuCores: sameCores ? seated.gpuCores : undefined }),
-    listed: defined({ ...merged.listed, gpuCores: sameCores ? undefined : seated?.gpuCores }),
+    ...(located && { gpuCores: sameCores ? located.gpuCores : undefined }),
+    listed: defined({ ...merged.listed, gpuCores: sameCores ? undefined : located?.gpuCores }),
   };
   const usesLinks = listing.gpus?.some(({ links }) => links) && !gpusOf(type).some(({ links }) => links);
   const notes = [
     given.confined && `It ${IN_A_JOB}, so only its GPUs are taken, some by their NUMA domain.`,
-    listing.gpus && seated?.note,
+    listing.gpus && located?.note,
     usesLinks && 'Its NVLinks count in placement only as Links= in gres.conf.',
   ];
   return succeed({

@@ -46,14 +46,14 @@ function draw(nodes: readonly ReportedNode[], kinds: readonly ReportedNode[][]):
     partitionLines(nodes),
   ].join('');
   const files = { ...NO_FILES, 'slurm.conf': slurmConf, 'gres.conf': kinds.map(gresLines).join('') };
-  const unseated = kinds.some((alike) => at(alike, 0).sockets > 1 && gpuCoresOf(at(alike, 0)).includes(null));
-  const spread = unseated && nodes.some(({ restrictedCoresPerGpu }) => restrictedCoresPerGpu > 0);
+  const unlocated = kinds.some((alike) => at(alike, 0).sockets > 1 && gpuCoresOf(at(alike, 0)).includes(null));
+  const spread = unlocated && nodes.some(({ restrictedCoresPerGpu }) => restrictedCoresPerGpu > 0);
   return {
     site: { cluster: { files, hardware: [] }, siteFiles: null },
     replaced: true,
     notes: [
       'It does not show the site’s settings, device files or default partition, so usual ones stand in.',
-      ...(unseated ? ['It does not say which GPU sits on which socket.'] : []),
+      ...(unlocated ? ['It does not say which GPU sits on which socket.'] : []),
       ...(spread ? ['Under RestrictedCoresPerGPU they are taken to be spread evenly.'] : []),
     ],
   };

@@ -4,7 +4,7 @@ import { LIMITS } from '../../base/limits';
 import { commaList } from '../../base/spelling';
 import { coreCount, cpusPerCore, type NodeType } from '../../model/cluster';
 import type { Settings } from '../../model/settings';
-import { specializedCores } from '../../slurm/specialized-cores';
+import { specializedCores } from '../../slurm/select/specialized-cores';
 import { parseIdRanges } from '../../syntax/config/numbers';
 import { findPair, type Pair } from '../../syntax/config/statements';
 import { replaceValue } from '../../syntax/config/text-edits';

@@ -5,7 +5,7 @@ import { at, groupBy, unique } from '../../base/lists';
 import type { ClusterNode, NodeState, NodeType } from '../../model/cluster';
 import type { Settings } from '../../model/settings';
 import type { ClusterSource } from '../../plan/plan';
-import { restrictedCores } from '../../slurm/restricted-cores';
+import { restrictedCores } from '../../slurm/gres/restricted-cores';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
 import { settingsOf } from './config-files';
 import type { Findings } from './findings';

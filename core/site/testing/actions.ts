@@ -194,7 +194,7 @@ const ACTIONS: ((choice: Choice) => Action | null)[] = [
     edit: {
       kind: 'devices',
       type: own.id,
-      edit: { kind: 'add', name: 'gpu', seat: { socket: below(draft.sockets), within: null } },
+      edit: { kind: 'add', name: 'gpu', locality: { socket: below(draft.sockets), within: null } },
     },
     nodes: own.names,
     names: either(onNodes(own.names, COUNTS), onNodes(own.names, OF_DEVICE, isNewTo(draft)), gresTypes),
@@ -204,11 +204,11 @@ const ACTIONS: ((choice: Choice) => Action | null)[] = [
   }),
   (choice) =>
     onGpu(choice, (gpu, device, isOwn) => {
-      const seat = { socket: choice.below(choice.draft.sockets), within: null };
+      const locality = { socket: choice.below(choice.draft.sockets), within: null };
       return {
-        edit: { kind: 'move', seat },
+        edit: { kind: 'move', locality },
         names: onNodes(choice.own.names, /^(cores|near)$/, isOwn),
-        isDone: ({ devices }) => devices[device].seat.socket === seat.socket && !devices[device].misplaced,
+        isDone: ({ devices }) => devices[device].locality.socket === locality.socket && !devices[device].misplaced,
       };
     }),
   (choice) =>

@@ -17,7 +17,7 @@ const addDevice =
   (type, { sockets }, pick) => ({
     kind: 'devices',
     type,
-    edit: { kind: 'add', name, seat: pick(5) === 0 ? null : { socket: pick(sockets), within: null } },
+    edit: { kind: 'add', name, locality: pick(5) === 0 ? null : { socket: pick(sockets), within: null } },
   });
 
 const onGpu =
@@ -66,7 +66,7 @@ const GESTURES: readonly Gesture[] = [
   onGpu((device, { sockets, numaPerSocket }, pick) => ({
     kind: 'move',
     device,
-    seat: { socket: pick(sockets), within: { level: 'numa', index: pick(numaPerSocket) } },
+    locality: { socket: pick(sockets), within: { level: 'numa', index: pick(numaPerSocket) } },
   })),
   onGpu((device) => ({ kind: 'remove', device })),
   onGpu((device, draft, pick) => ({

@@ -1,7 +1,7 @@
 import { sameData } from '../../base/data';
 import { commaList, words } from '../../base/spelling';
 import type { ClusterSource } from '../../plan/plan';
-import type { Run } from '../../simulate/run';
+import type { Playback } from '../../simulate/playback';
 import { baseName, CONFIG_FILES, statementsOf, type ConfigFile } from '../../site/load/config-files';
 import { whyNotModelled } from '../../site/load/not-modelled';
 import { OTHER_RECORD_KEYS, PLACEMENT_KEYS } from '../../syntax/config/keys';
@@ -106,7 +106,7 @@ function clusterFacts({ files }: ClusterSource, slurmConf: readonly Statement[])
 }
 
 /** The settings, files and hardware in which a variant's cluster differs. Comments and layout do not count. */
-export function clusterChanges(base: Run, other: Run): InputChange[] {
+export function clusterChanges(base: Playback, other: Playback): InputChange[] {
   const [before, after] = [base.plan.cluster, other.plan.cluster];
   const changes = sameData(before.files, after.files)
     ? []

@@ -1,7 +1,7 @@
 import { at, unique } from '../../base/lists';
 import type { CommandId } from '../../plan/plan';
 import type { WorkKey } from '../../simulate/records';
-import type { Run } from '../../simulate/run';
+import type { Playback } from '../../simulate/playback';
 import type { World } from '../../simulate/world';
 import { outcomeOf, type Outcome } from './outcome';
 import { compareRanks, launchedStep, sameRanks, type RankDifferences } from './ranks';
@@ -23,7 +23,7 @@ export interface Differences {
 }
 
 /** Null for a variant that could not be played. */
-type Runs = readonly (Run | null)[];
+type Runs = readonly (Playback | null)[];
 
 const UNPLAYED = 'not played';
 
@@ -41,8 +41,8 @@ function errorOf({ reports }: World, command: CommandId): string | undefined {
   return error ?? (failed ? output.findLast((line) => line.includes('error')) : undefined);
 }
 
-function describeWork(key: WorkKey, runs: Runs, outcomes: readonly (Outcome | null)[]): Difference {
-  const records = runs.map((run) => run?.world.records.get(key));
+function describeWork(key: WorkKey, playbacks: Runs, outcomes: readonly (Outcome | null)[]): Difference {
+  const records = playbacks.map((playback) => playback?.world.records.get(key));
   const { origin } = at(
     records.filter((record) => record !== undefined),
     0,
@@ -50,10 +50,10 @@ function describeWork(key: WorkKey, runs: Runs, outcomes: readonly (Outcome | nu
   const { summaries, ...ranks } = compareRanks(records.map(launchedStep));
   const isTelling = (place: number): boolean =>
     unique(outcomes.flatMap((outcome) => outcome?.details[place] ?? [])).length > 1;
-  const words = runs.map((run, column) => {
-    if (!run) return UNPLAYED;
+  const words = playbacks.map((playback, column) => {
+    if (!playback) return UNPLAYED;
     const outcome = outcomes[column];
-    if (!outcome) return ['not submitted', errorOf(run.world, origin.command.id)].filter(Boolean).join(': ');
+    if (!outcome) return ['not submitted', errorOf(playback.world, origin.command.id)].filter(Boolean).join(': ');
     const details = outcome.details.filter((_, place) => isTelling(place));
     return [outcome.headline, ...details, summaries[column]].filter(Boolean).join(' · ');
   });
@@ -68,15 +68,17 @@ function answerTo(world: World, command: CommandId): string {
   return error === undefined ? foreseen || 'no error' : `fails: ${error}`;
 }
 
-export function findDifferences(runs: Runs, most: number): Differences {
-  const base = runs.findIndex(Boolean);
-  const played = runs.filter((run) => run !== null);
+export function findDifferences(playbacks: Runs, most: number): Differences {
+  const base = playbacks.findIndex(Boolean);
+  const played = playbacks.filter((playback) => playback !== null);
   const listed: Difference[] = [];
-  const counts = runs.map(() => 0);
+  const counts = playbacks.map(() => 0);
   let count = 0;
   /** Only those that are listed are put into words, as a long run has many thousands. */
-  function note(differs: (run: Run, column: number) => boolean, describe: () => Difference): boolean {
-    const columns = runs.flatMap((run, column) => (run && column !== base && differs(run, column) ? [column] : []));
+  function note(differs: (playback: Playback, column: number) => boolean, describe: () => Difference): boolean {
+    const columns = playbacks.flatMap((playback, column) =>
+      playback && column !== base && differs(playback, column) ? [column] : [],
+    );
     for (const column of columns) counts[column] = at(counts, column) + 1;
     if (columns.length > 0 && count++ < most) listed.push(describe());
     return columns.length > 0;
@@ -86,11 +88,11 @@ export function findDifferences(runs: Runs, most: number): Differences {
   const { world: first } = at(played, 0);
   const accounted = new Set<CommandId>();
   for (const key of unique(played.flatMap(({ world }) => [...world.records.keys()]))) {
-    const outcomes = runs.map((run) => run && outcomeOf(run.world, key));
+    const outcomes = playbacks.map((playback) => playback && outcomeOf(playback.world, key));
     const differs = note(
       ({ world }, column) =>
         !sameOutcome(outcomes[base] ?? null, outcomes[column] ?? null) || ranksDiffer(key, first, world),
-      () => describeWork(key, runs, outcomes),
+      () => describeWork(key, playbacks, outcomes),
     );
     if (differs) for (const { world } of played) accounted.add(world.records.get(key)?.origin.command.id ?? '');
   }
@@ -101,7 +103,7 @@ export function findDifferences(runs: Runs, most: number): Differences {
   );
   for (const [id, text] of texts) {
     if (accounted.has(id)) continue;
-    const outcomes = runs.map((run) => (run ? answerTo(run.world, id) : UNPLAYED));
+    const outcomes = playbacks.map((playback) => (playback ? answerTo(playback.world, id) : UNPLAYED));
     note(
       (_, column) => outcomes[column] !== outcomes[base],
       () => ({ key: `c:${id}`, text, outcomes, ranks: [], rankCount: 0 }),

@@ -2,7 +2,7 @@ import { cached } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { Plan } from '../../plan/plan';
 import { playCommand, runClock } from '../../simulate/play';
-import { worldAt, type Run } from '../../simulate/run';
+import { worldAt, type Playback } from '../../simulate/playback';
 import type { World } from '../../simulate/world';
 import { changeFlags, findCommand } from '../../syntax/command/edit-flags';
 import { formatSpan } from '../measure/metric-table';
@@ -21,7 +21,7 @@ export interface StartChance {
 const ID = 'first-start';
 
 /** Each keystroke in the job asks about the same runs again. */
-const atRest = new WeakMap<Run, World>();
+const atRest = new WeakMap<Playback, World>();
 
 function tryIn(present: World, text: string): Result<Omit<StartChance, 'variant' | 'partition'>, string> {
   const world = present.clone();
@@ -50,7 +50,7 @@ function tryIn(present: World, text: string): Result<Omit<StartChance, 'variant'
 /** Submits one job after the last command, to each partition of each variant in turn. The soonest comes first. */
 export function firstStart(
   plan: Plan,
-  runs: readonly Result<Run, string>[],
+  playbacks: readonly Result<Playback, string>[],
   job: string,
 ): Result<StartChance[], string> {
   const text = job.trim().startsWith('-') ? `sbatch ${job.trim()}` : job;
@@ -58,9 +58,9 @@ export function firstStart(
   if (!command) return fail('Give a job as an sbatch, salloc or srun line.');
   const chances: StartChance[] = [];
   for (const [place, { name: variant }] of variantsOf(plan).entries()) {
-    const run = runs[place];
-    if (!run?.ok) continue;
-    const world = cached(atRest, run.value, () => worldAt(run.value, run.value.restPosition));
+    const playback = playbacks[place];
+    if (!playback?.ok) continue;
+    const world = cached(atRest, playback.value, () => worldAt(playback.value, playback.value.restPosition));
     for (const { name: partition } of world.cluster.partitions) {
       const tried = tryIn(world, changeFlags(text, command, { partition }));
       if (!tried.ok) return tried;

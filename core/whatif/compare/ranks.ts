@@ -12,7 +12,7 @@ import { placesOf, rankedTasks } from '../../simulate/steps/processes';
 export interface RankDifference {
   readonly rank: number;
   /** Where it runs, for each variant. */
-  readonly seats: readonly string[];
+  readonly placedTasks: readonly string[];
 }
 
 export interface RankDifferences {
@@ -22,7 +22,7 @@ export interface RankDifferences {
   readonly rankCount: number;
 }
 
-interface Seat {
+interface TaskOnNode {
   readonly node: ClusterNode;
   readonly task: Task;
 }
@@ -30,13 +30,13 @@ interface Seat {
 interface Aspect {
   readonly name: string;
   /** Quick to work out, and compared with `===`. */
-  readonly value: (seat: Seat) => unknown;
-  readonly words: (seat: Seat) => string;
+  readonly value: (placed: TaskOnNode) => unknown;
+  readonly words: (placed: TaskOnNode) => string;
 }
 
 const spoken = (name: string, words: Aspect['words']): Aspect => ({ name, value: words, words });
 
-function cpuWords({ task: { cpus, effectiveCpus } }: Seat): string {
+function cpuWords({ task: { cpus, effectiveCpus } }: TaskOnNode): string {
   const list = formatRanges(Bits.members(effectiveCpus));
   return cpus === null ? `unbound on CPUs ${list}` : `CPUs ${list}`;
 }
@@ -78,7 +78,7 @@ const CONSEQUENCES: readonly Aspect[] = [
 const OF_TASK = [CPUS, GPUS, MEMORY];
 const NO_ASPECTS: readonly Aspect[] = [];
 
-function taskAspects(a: Seat, b: Seat): readonly Aspect[] {
+function taskAspects(a: TaskOnNode, b: TaskOnNode): readonly Aspect[] {
   const differs = ({ value }: Aspect): boolean => value(a) !== value(b);
   const own = OF_TASK.filter(differs);
   return own.length > 0 ? own : CONSEQUENCES.filter(differs);
@@ -88,10 +88,10 @@ export const launchedStep = (record: AnyRecord | undefined): StepRecord | null =
   record?.kind === 'step' && record.launch && record.placement ? record : null;
 
 /** Nodes that look alike share their tasks, so a step on thousands of nodes has few pairs to compare. */
-class SeatComparer {
+class TaskComparer {
   private readonly pairs = new Map<Task, Map<Task, readonly Aspect[]>>();
 
-  aspects(a: Seat | undefined, b: Seat | undefined): readonly Aspect[] {
+  aspects(a: TaskOnNode | undefined, b: TaskOnNode | undefined): readonly Aspect[] {
     if (!a || !b) return a === b ? NO_ASPECTS : [NODE];
     const known = cached(this.pairs, a.task, () => new Map<Task, readonly Aspect[]>());
     const ofTask = cached(known, b.task, () => taskAspects(a, b));
@@ -100,26 +100,26 @@ class SeatComparer {
 }
 
 /** Its final processes, by rank within the step. A launcher's workers are numbered on from each other. */
-const seatsOf = (step: StepRecord): Seat[] =>
+const tasksOf = (step: StepRecord): TaskOnNode[] =>
   rankedTasks(step)
     .sort((a, b) => a.rank - b.rank)
     .flatMap((one) => placesOf(step, one).map(({ node, process }) => ({ node, task: process })));
 
 export function sameRanks(a: StepRecord, b: StepRecord): boolean {
-  const [own, other] = [seatsOf(a), seatsOf(b)];
-  const comparer = new SeatComparer();
+  const [own, other] = [tasksOf(a), tasksOf(b)];
+  const comparer = new TaskComparer();
   return (
     a.firstRank === b.firstRank &&
     own.length === other.length &&
-    own.every((seat, rank) => comparer.aspects(seat, other[rank]).length === 0)
+    own.every((placed, rank) => comparer.aspects(placed, other[rank]).length === 0)
   );
 }
 
-function describeSeat(seat: Seat | undefined, differing: readonly Aspect[]): string {
-  if (!seat) return 'no such rank';
-  const always = seat.task.gpus.length > 0 ? [NODE, CPUS, GPUS] : [NODE, CPUS];
+function describeTask(placed: TaskOnNode | undefined, differing: readonly Aspect[]): string {
+  if (!placed) return 'no such rank';
+  const always = placed.task.gpus.length > 0 ? [NODE, CPUS, GPUS] : [NODE, CPUS];
   return unique([...always, ...differing])
-    .map(({ words }) => words(seat))
+    .map(({ words }) => words(placed))
     .join(' · ');
 }
 
@@ -130,21 +130,21 @@ const MOST_LISTED = 16;
  * variant, which are empty where its ranks are the same.
  */
 export function compareRanks(steps: readonly (StepRecord | null)[]): RankDifferences & { summaries: string[] } {
-  const seats = steps.map((step) => step && seatsOf(step));
+  const placedTasks = steps.map((step) => step && tasksOf(step));
   const base = steps.findIndex(Boolean);
-  const [own, firstRank] = [seats[base] ?? [], steps[base]?.firstRank ?? 0];
-  const comparer = new SeatComparer();
+  const [own, firstRank] = [placedTasks[base] ?? [], steps[base]?.firstRank ?? 0];
+  const comparer = new TaskComparer();
   const tallies = steps.map(() => ({ count: 0, aspects: new Set<Aspect>() }));
   const ranks: RankDifference[] = [];
   let rankCount = 0;
-  const total = Math.max(...seats.map((some) => some?.length ?? 0));
+  const total = Math.max(...placedTasks.map((some) => some?.length ?? 0));
   for (let rank = 0; rank < total; rank++) {
-    const found = seats.map((some, column) =>
+    const found = placedTasks.map((some, column) =>
       some && column !== base ? comparer.aspects(own[rank], some[rank]) : NO_ASPECTS,
     );
     if (found.every(({ length }) => length === 0)) continue;
     found.forEach((aspects, column) => {
-      if (aspects.length === 0 || !own[rank] || !seats[column]?.[rank]) return;
+      if (aspects.length === 0 || !own[rank] || !placedTasks[column]?.[rank]) return;
       const tally = at(tallies, column);
       tally.count++;
       for (const aspect of aspects) tally.aspects.add(aspect);
@@ -153,13 +153,13 @@ export function compareRanks(steps: readonly (StepRecord | null)[]): RankDiffere
     const differing = found.flat();
     ranks.push({
       rank: firstRank + rank,
-      seats: seats.map((some) => (some ? describeSeat(some[rank], differing) : '–')),
+      placedTasks: placedTasks.map((some) => (some ? describeTask(some[rank], differing) : '–')),
     });
   }
-  const sizesDiffer = seats.some((some) => some && some.length !== own.length);
+  const sizesDiffer = placedTasks.some((some) => some && some.length !== own.length);
   const numbersDiffer = steps.some((step) => step && step.firstRank !== firstRank);
   const summaries = tallies.map(({ count, aspects }, column) => {
-    const [step, size] = [steps[column], seats[column]?.length ?? 0];
+    const [step, size] = [steps[column], placedTasks[column]?.length ?? 0];
     if (!step) return '';
     const names = [NODE, ...OF_TASK, ...CONSEQUENCES].filter((aspect) => aspects.has(aspect)).map(({ name }) => name);
     return [

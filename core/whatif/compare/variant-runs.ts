@@ -1,7 +1,7 @@
 import { at, cached } from '../../base/lists';
 import type { Result } from '../../base/result';
 import type { Plan } from '../../plan/plan';
-import type { Run } from '../../simulate/run';
+import type { Playback } from '../../simulate/playback';
 import { runVariant, variantsOf } from './variants';
 
 /** All that decides how each variant plays. Plans arrive as copies from another thread, so this is by content. */
@@ -13,22 +13,22 @@ function inputsOf(plan: Plan): string[] {
 
 /** The runs of the last plan asked about, so that editing one variant does not play the others again. */
 export class VariantRuns {
-  private readonly runs = new Map<string, Result<Run, string>>();
+  private readonly playbacks = new Map<string, Result<Playback, string>>();
 
   /** The plan itself is in column 0. */
-  one(plan: Plan, column: number): Result<Run, string> {
+  one(plan: Plan, column: number): Result<Playback, string> {
     return at(this.players(plan), column)();
   }
 
-  all(plan: Plan): Result<Run, string>[] {
+  all(plan: Plan): Result<Playback, string>[] {
     return this.players(plan).map((play) => play());
   }
 
-  private players(plan: Plan): (() => Result<Run, string>)[] {
+  private players(plan: Plan): (() => Result<Playback, string>)[] {
     const inputs = inputsOf(plan);
-    for (const known of this.runs.keys()) if (!inputs.includes(known)) this.runs.delete(known);
+    for (const known of this.playbacks.keys()) if (!inputs.includes(known)) this.playbacks.delete(known);
     return variantsOf(plan).map(
-      (variant, column) => () => cached(this.runs, at(inputs, column), () => runVariant(plan, variant)),
+      (variant, column) => () => cached(this.playbacks, at(inputs, column), () => runVariant(plan, variant)),
     );
   }
 }

@@ -3,7 +3,7 @@ import { fail, succeed, type Result } from '../../base/result';
 import { fitPlan } from '../../fit/fit-plan';
 import type { ClusterSource, Plan, Variant } from '../../plan/plan';
 import { applyVariant } from '../../plan/variant';
-import { runPlan, type Run } from '../../simulate/run';
+import { playPlan, type Playback } from '../../simulate/playback';
 import { loadCluster, type LoadedCluster } from '../../site/load/load-cluster';
 import { workloadCommands, workloadProblem } from '../workload/workload';
 
@@ -23,7 +23,7 @@ export function loadAccepted(source: ClusterSource): Result<LoadedCluster, strin
 }
 
 /** A plan with a workload plays that in place of its commands. */
-export function runVariant(plan: Plan, variant: Variant): Result<Run, string> {
+export function runVariant(plan: Plan, variant: Variant): Result<Playback, string> {
   const { title, slurm, workload } = plan;
   const applied = applyVariant(plan, variant).plan;
   const isChanged = !workload && (variant.edits ?? variant.cluster) !== undefined;
@@ -34,11 +34,11 @@ export function runVariant(plan: Plan, variant: Variant): Result<Run, string> {
   if (problem !== null) return fail(problem);
   const home = workload && cluster !== plan.cluster ? loadCluster(plan.cluster) : loaded.value;
   const commands = workload ? workloadCommands(workload, home.cluster, loaded.value.cluster) : own;
-  return succeed(runPlan({ title, slurm, cluster, commands }, loaded.value));
+  return succeed(playPlan({ title, slurm, cluster, commands }, loaded.value));
 }
 
 /** What the figures of a run leave out: errors, refusals and whatever is not modelled, each said once. */
-export function caveatsOf({ plan, loaded, world }: Run): string[] {
+export function caveatsOf({ plan, loaded, world }: Playback): string[] {
   const settings = loaded.findings
     .filter(({ severity }) => severity === 'error' || severity === 'not-modelled')
     .map(({ file, line, severity, message }) => {

@@ -4,7 +4,7 @@ import type { Result } from '../../base/result';
 import { counted } from '../../base/units';
 import type { Plan } from '../../plan/plan';
 import type { AppliedVariant } from '../../plan/variant';
-import type { Run } from '../../simulate/run';
+import type { Playback } from '../../simulate/playback';
 import type { InputChange } from './change';
 import { clusterChanges } from './cluster-changes';
 import { commandChanges } from './command-changes';
@@ -30,7 +30,7 @@ function named(changes: readonly InputChange[]): string {
 const reasonsFor = (changes: readonly InputChange[]): string[] => unique(changes.flatMap(({ reason }) => reason ?? []));
 
 /** What neither side models can still make a modelled change matter, as preemption does for `PriorityTier`. */
-function leftOutOf({ loaded, world }: Run): string[] {
+function leftOutOf({ loaded, world }: Playback): string[] {
   const ofCommands = [...world.reports.values()].flatMap((report) => [
     ...report.diagnostics,
     ...report.scriptDiagnostics,
@@ -41,22 +41,27 @@ function leftOutOf({ loaded, world }: Run): string[] {
 }
 
 /** What only one of the runs leaves out, for a flag or a setting that came by a way that its text does not show. */
-function leftOutByOne(base: Run, run: Run): InputChange[] {
-  const [own, other] = [new Set(leftOutOf(base)), new Set(leftOutOf(run))];
+function leftOutByOne(base: Playback, playback: Playback): InputChange[] {
+  const [own, other] = [new Set(leftOutOf(base)), new Set(leftOutOf(playback))];
   return [...own, ...other]
     .filter((message) => own.has(message) !== other.has(message))
     .map((reason) => ({ name: reason.replace(/(:.*|\.)$/, ''), status: 'not-modelled', reason }));
 }
 
-const startedIn = ({ world }: Run): number =>
+const startedIn = ({ world }: Playback): number =>
   sumBy(world.records.values(), ({ clock, refusal }) => Number(clock.started !== null && !refusal));
 
-function judge(base: Run, run: Run, count: number, changes: readonly InputChange[]): Omit<Verdict, 'changes'> {
+function judge(
+  base: Playback,
+  playback: Playback,
+  count: number,
+  changes: readonly InputChange[],
+): Omit<Verdict, 'changes'> {
   const byStatus = groupBy(changes, ({ status }) => status);
   const [modelled = [], unmodelled = [], ignored = []] = (['modelled', 'not-modelled', 'ignored'] as const).map(
     (status) => byStatus.get(status),
   );
-  const isCut = base.world.cutShort || run.world.cutShort;
+  const isCut = base.world.cutShort || playback.world.cutShort;
   const cutNote = isCut ? ['The run was stopped at the limit on events, and what follows is not compared.'] : [];
   if (count > 0) {
     const text = `${counted(count, 'difference')} from the plan.`;
@@ -64,7 +69,7 @@ function judge(base: Run, run: Run, count: number, changes: readonly InputChange
     return { kind: 'differs', text, notes: [...cutNote, ...unplayed, ...reasonsFor(unmodelled)] };
   }
 
-  const leftOut = changes.length > 0 ? [...leftOutOf(base), ...leftOutOf(run)] : [];
+  const leftOut = changes.length > 0 ? [...leftOutOf(base), ...leftOutOf(playback)] : [];
   const idle = base.world.records.size - startedIn(base);
   const notes = unique([
     ...(unmodelled.length > 0 && ignored.length > 0 ? [`Ignored: ${named(ignored)}.`] : []),
@@ -104,12 +109,12 @@ export function unplayedChanges({ workload, commands }: Plan, { plan, lost }: Ap
 
 /** `count` is how many differences it has from the plan; `unplayed` are its changes that the run never saw. */
 export function verdictOn(
-  base: Result<Run, string>,
-  run: Result<Run, string>,
+  base: Result<Playback, string>,
+  playback: Result<Playback, string>,
   count: number,
   unplayed: readonly InputChange[],
 ): Verdict {
-  if (!run.ok) return { kind: 'not-played', text: 'Could not be played.', notes: [run.problem], changes: [] };
+  if (!playback.ok) return { kind: 'not-played', text: 'Could not be played.', notes: [playback.problem], changes: [] };
   if (!base.ok)
     return {
       kind: 'not-played',
@@ -118,12 +123,13 @@ export function verdictOn(
       changes: [],
     };
   const changes = [
-    ...clusterChanges(base.value, run.value),
-    ...commandChanges(base.value.plan.commands, run.value.plan.commands),
+    ...clusterChanges(base.value, playback.value),
+    ...commandChanges(base.value.plan.commands, playback.value.plan.commands),
     ...unplayed,
   ];
-  if (changes.every(({ status }) => status !== 'not-modelled')) changes.push(...leftOutByOne(base.value, run.value));
-  const { kind, text, notes } = judge(base.value, run.value, count, changes);
+  if (changes.every(({ status }) => status !== 'not-modelled'))
+    changes.push(...leftOutByOne(base.value, playback.value));
+  const { kind, text, notes } = judge(base.value, playback.value, count, changes);
   return { kind, text, notes: unique([...notes, ...reasonsFor(unplayed)]), changes };
 }
 

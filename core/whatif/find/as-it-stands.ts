@@ -2,7 +2,7 @@ import { accountOf } from '../../explain/explain';
 import type { Plan, RunCommand } from '../../plan/plan';
 import { playCommand } from '../../simulate/play';
 import type { StepRecord } from '../../simulate/records';
-import { Moment } from '../../simulate/run';
+import { Moment } from '../../simulate/playback';
 import { World } from '../../simulate/world';
 import type { LoadedCluster } from '../../site/load/load-cluster';
 
@@ -17,7 +17,7 @@ export function asItStands(
   plan: Plan,
   loaded: LoadedCluster,
   command: RunCommand,
-  isAsWished: (step: StepRecord) => boolean,
+  isAsWanted: (step: StepRecord) => boolean,
 ): Hindrance | null {
   const world = new World(loaded.cluster, plan.cluster.files);
   for (const typed of [...plan.commands, command]) playCommand(world, typed);
@@ -30,7 +30,7 @@ export function asItStands(
       text: `${lead} be refused. ${world.report(command.id).diagnostics[0]?.message ?? ''}`.trim(),
     };
   if (record.kind === 'step' && record.state === 'running')
-    return isAsWished(record) ? null : { kind: 'elsewhere', text: `${lead} start, but with its ranks elsewhere.` };
+    return isAsWanted(record) ? null : { kind: 'elsewhere', text: `${lead} start, but with its ranks elsewhere.` };
   const { summary } = accountOf(new Moment(world, world.events.length), record);
   return record.state === 'waiting' || record.state === 'pending'
     ? { kind: 'waits', text: `${lead} wait. ${summary}` }

@@ -11,14 +11,14 @@ import { World } from '../../simulate/world';
 import { loadAccepted } from '../compare/variants';
 import { asItStands, type Hindrance } from './as-it-stands';
 import { mappedLines, plainLines, type Target } from './lines';
-import { grants, layOut, seatOfTask, type RankSeat, type Wish } from './wish';
+import { grants, layOut, bindingOfTask, type RankBinding, type WantedLayout } from './wanted-layout';
 
 export interface FlagQuestion {
   readonly plan: Plan;
-  readonly wish: Wish;
+  readonly wanted: WantedLayout;
   /** The salloc or sbatch to find a step for, with none of its steps running. Without it, a job on the idle cluster. */
   readonly in?: CommandId;
-  /** A node of the kind that is meant. By default the first of the job's, or the first with GPUs if the wish has any. */
+  /** A node of the kind that is meant. By default the first of the job's, or the first with GPUs if any are wanted. */
   readonly node?: string;
 }
 
@@ -30,7 +30,7 @@ export interface FlagAnswer {
   readonly tried: number;
   /** What the line gave on its first node. */
   readonly node: string;
-  readonly ranks: readonly RankSeat[];
+  readonly ranks: readonly RankBinding[];
   /** What the line would do if typed after the plan's last command; null where it would do just the same. */
   readonly now: Hindrance | null;
 }
@@ -52,18 +52,18 @@ function steeringTo({ nodes, nodeTypes, partitions }: Cluster, type: NodeType, h
   return [named, `${named} -w ${formatHostlist(hosts).replace(/^.*\[.*$/, "'$&'")}`.trim()];
 }
 
-function isGranted({ state, placement, launch }: StepRecord, wish: Wish, type: NodeType): boolean {
-  if (state !== 'running' || placement?.nodes.length !== wish.nodes) return false;
+function isGranted({ state, placement, launch }: StepRecord, wanted: WantedLayout, type: NodeType): boolean {
+  if (state !== 'running' || placement?.nodes.length !== wanted.nodes) return false;
   return placement.nodes.every(
     ({ node, ranks }, place) =>
       node.type === type &&
       ranks.every((rank, turn) => rank === place * ranks.length + turn) &&
-      grants(wish, type, launch?.tasks[place] ?? []),
+      grants(wanted, type, launch?.tasks[place] ?? []),
   );
 }
 
-/** Simulates lines from the shortest up, and gives the first that does exactly what is wished. */
-export function findFlags({ plan, wish, in: shell, node }: FlagQuestion): Result<FlagAnswer, string> {
+/** Simulates lines from the shortest up, and gives the first that does exactly what is wanted. */
+export function findFlags({ plan, wanted, in: shell, node }: FlagQuestion): Result<FlagAnswer, string> {
   const loaded = loadAccepted(plan.cluster);
   if (!loaded.ok) return loaded;
   const { cluster } = loaded.value;
@@ -82,7 +82,8 @@ export function findFlags({ plan, wish, in: shell, node }: FlagQuestion): Result
     return fail('That job does not start when it is submitted, so no step can be tried in it.');
 
   const pool = job?.allocation?.nodes.map((part) => part.node) ?? cluster.nodes;
-  const wantsGpus = wish.kind === 'described' ? wish.gpusPerRank > 0 : wish.ranks.some(({ gpus }) => gpus.length > 0);
+  const wantsGpus =
+    wanted.kind === 'described' ? wanted.gpusPerRank > 0 : wanted.ranks.some(({ gpus }) => gpus.length > 0);
   const model =
     node === undefined
       ? (pool.find((some) => !wantsGpus || gpusOf(some.type).length > 0) ?? pool[0])
@@ -90,18 +91,18 @@ export function findFlags({ plan, wish, in: shell, node }: FlagQuestion): Result
   if (!model) return fail(`The cluster has no node "${node}".`);
   const { type } = model;
   const hosts = pool.filter((some) => some.type === type).map(({ name }) => name);
-  if (!Number.isInteger(wish.nodes) || wish.nodes < 1 || wish.nodes > hosts.length)
+  if (!Number.isInteger(wanted.nodes) || wanted.nodes < 1 || wanted.nodes > hosts.length)
     return fail(
-      `The ${job ? 'job' : 'cluster'} has ${counted(hosts.length, 'node')} of this kind, so it cannot give ${wish.nodes}.`,
+      `The ${job ? 'job' : 'cluster'} has ${counted(hosts.length, 'node')} of this kind, so it cannot give ${wanted.nodes}.`,
     );
-  const layouts = layOut(wish, type);
+  const layouts = layOut(wanted, type);
   if (!layouts.ok) return layouts;
 
   const steering =
     job && hosts.length === pool.length
       ? ['']
-      : steeringTo(job ? { ...cluster, partitions: [] } : cluster, type, hosts.slice(0, wish.nodes));
-  const target = { type, nodes: wish.nodes, layouts: layouts.value, insideJob: job !== null, steering };
+      : steeringTo(job ? { ...cluster, partitions: [] } : cluster, type, hosts.slice(0, wanted.nodes));
+  const target = { type, nodes: wanted.nodes, layouts: layouts.value, insideJob: job !== null, steering };
   const typed = (line: string): RunCommand => ({
     kind: 'run',
     id: ID,
@@ -112,24 +113,24 @@ export function findFlags({ plan, wish, in: shell, node }: FlagQuestion): Result
     const world = present.clone();
     playCommand(world, typed(line));
     const step = world.records.get(`s:${ID}`);
-    return step?.kind === 'step' && isGranted(step, { ...wish, nodes }, type) ? step : null;
+    return step?.kind === 'step' && isGranted(step, { ...wanted, nodes }, type) ? step : null;
   }
   let tried = 0;
   for (const lines of [plainLines, mappedLines]) {
     for (const line of lines(target)) {
       tried++;
       // Every node is laid out alike, so a line for thousands is worth trying only if it works on a few.
-      const passes = wish.nodes <= FEW_NODES || confirm(onFewNodes(line, target, hosts), FEW_NODES) !== null;
-      const step = passes ? confirm(line, wish.nodes) : null;
+      const passes = wanted.nodes <= FEW_NODES || confirm(onFewNodes(line, target, hosts), FEW_NODES) !== null;
+      const step = passes ? confirm(line, wanted.nodes) : null;
       if (!step) continue;
-      const ranks = (step.launch?.tasks[0] ?? []).map((task) => seatOfTask(type, task));
+      const ranks = (step.launch?.tasks[0] ?? []).map((task) => bindingOfTask(type, task));
       return succeed({
         line,
         lastResort: lines === mappedLines,
         tried,
         node: step.placement?.nodes[0]?.node.name ?? '',
         ranks,
-        now: asItStands(plan, loaded.value, typed(line), (other) => isGranted(other, wish, type)),
+        now: asItStands(plan, loaded.value, typed(line), (other) => isGranted(other, wanted, type)),
       });
     }
   }

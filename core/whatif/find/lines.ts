@@ -2,7 +2,7 @@ import * as Bits from '../../base/bitmap';
 import { at, maxBy, sumBy, unique } from '../../base/lists';
 import { cpusPerCore, gpusOf, type NodeType } from '../../model/cluster';
 import { usableCores } from '../measure/occupancy';
-import type { Layout } from './wish';
+import type { Layout } from './wanted-layout';
 
 export interface Target {
   readonly type: NodeType;
@@ -44,7 +44,7 @@ function taskCounts({ nodes, layouts }: Target): Options {
 }
 
 function cpuCounts({ type, layouts }: Target): Options {
-  const [cores, threads] = [maxBy(layouts, (seat) => seat.cores.length), maxBy(layouts, (seat) => seat.threads.length)];
+  const [cores, threads] = [maxBy(layouts, (rank) => rank.cores.length), maxBy(layouts, (rank) => rank.threads.length)];
   const plain = [threads, cores * cpusPerCore(type)].map((count) => `-c${count}`);
   const everyThread = when(threads > cores, `-c${threads} --threads-per-core=${type.threadsPerCore}`);
   return [

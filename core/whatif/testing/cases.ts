@@ -1,11 +1,11 @@
 import type { ClusterSource, Plan } from '../../plan/plan';
-import type { Run } from '../../simulate/run';
+import type { Playback } from '../../simulate/playback';
 import { planSweep, rankTrials, tryCandidate, type Advice, type Study } from '../advise/advisor';
 import { runVariant } from '../compare/variants';
 import type { FlagAnswer, FlagQuestion } from '../find/find-flags';
 import type { Result } from '../../base/result';
 
-export type CaseCommand = { run: string; in?: number } | { end: number };
+export type CaseCommand = { playback: string; in?: number } | { end: number };
 
 export interface Case {
   readonly id: string;
@@ -24,7 +24,7 @@ export function adviseNow(study: Study): Advice {
   return sure(rankTrials(study, trials, 'balanced'));
 }
 
-export function runStudy(study: Study, cluster: ClusterSource): Run {
+export function runStudy(study: Study, cluster: ClusterSource): Playback {
   const plan: Plan = { ...study, title: '', slurm: '26.05', commands: [] };
   return sure(runVariant(plan, { name: '', cluster }));
 }
@@ -38,7 +38,7 @@ function caseOn(id: string, { files, hardware }: ClusterSource, commands: CaseCo
 }
 
 /** No time passes in a case, so a run becomes its submissions, steps and ends, in the order predicted. */
-export function caseOfRun(id: string, { plan, world }: Run): Case {
+export function caseOfRun(id: string, { plan, world }: Playback): Case {
   const commands: CaseCommand[] = [];
   const places = new Map<string, number>();
   world.events.forEach(({ changed }, event) => {
@@ -47,7 +47,9 @@ export function caseOfRun(id: string, { plan, world }: Run): Case {
       if (record && !places.has(key)) {
         places.set(key, commands.length);
         commands.push(
-          record.kind === 'job' ? { run: record.origin.command.text } : { run: 'srun', in: places.get(record.job) },
+          record.kind === 'job'
+            ? { playback: record.origin.command.text }
+            : { playback: 'srun', in: places.get(record.job) },
         );
       } else if (record?.kind === 'job' && record.state === 'ended') commands.push({ end: places.get(key) ?? -1 });
     }
@@ -57,5 +59,9 @@ export function caseOfRun(id: string, { plan, world }: Run): Case {
 
 export function caseOfAnswer(id: string, { plan }: FlagQuestion, { line }: FlagAnswer): Case {
   const [job] = plan.commands;
-  return caseOn(id, plan.cluster, job?.kind === 'run' ? [{ run: job.text }, { run: line, in: 0 }] : [{ run: line }]);
+  return caseOn(
+    id,
+    plan.cluster,
+    job?.kind === 'run' ? [{ playback: job.text }, { playback: line, in: 0 }] : [{ playback: line }],
+  );
 }

@@ -2,7 +2,7 @@ import { firstExample, presets } from '../../plan/catalogue';
 import type { ClusterSource, Plan } from '../../plan/plan';
 import type { Study } from '../advise/advisor';
 import type { FlagQuestion } from '../find/find-flags';
-import type { DescribedWish, Wish } from '../find/wish';
+import type { DescribedLayout, WantedLayout } from '../find/wanted-layout';
 import { PLAIN_MACHINES } from './plain-machines';
 
 export function presetPlan(id: string): Plan {
@@ -59,33 +59,33 @@ export const described = (
   nodes: number,
   ranksPerNode: number,
   threadsPerRank: number,
-  more: Partial<DescribedWish> = {},
-): Wish => ({
+  more: Partial<DescribedLayout> = {},
+): WantedLayout => ({
   ...{ kind: 'described', nodes, ranksPerNode, threadsPerRank },
   ...{ smt: false, gpusPerRank: 1, ranksPerGpu: 1, nearGpu: true, ...more },
 });
 
-const placed = (nodes: number, ...ranks: [cores: number[], gpus: number[]][]): Wish => ({
+const placed = (nodes: number, ...ranks: [cores: number[], gpus: number[]][]): WantedLayout => ({
   kind: 'placed',
   nodes,
   ranks: ranks.map(([cores, gpus]) => ({ cores, gpus })),
 });
 
-function ask(plan: Plan, wish: Wish, job?: string): FlagQuestion {
+function ask(plan: Plan, wanted: WantedLayout, job?: string): FlagQuestion {
   return job === undefined
-    ? { plan, wish }
-    : { plan: { ...plan, commands: [{ kind: 'run', id: 'job', text: job }] }, wish, in: 'job' };
+    ? { plan, wanted }
+    : { plan: { ...plan, commands: [{ kind: 'run', id: 'job', text: job }] }, wanted, in: 'job' };
 }
 
 /** What the flag finder is asked in the recordings. */
 export function flagQuestions(): FlagQuestion[] {
-  const onPreset = (id: string, gpus: number, wishes: readonly Wish[]): FlagQuestion[] =>
-    wishes.map((wish, turn) =>
+  const onPreset = (id: string, gpus: number, layouts: readonly WantedLayout[]): FlagQuestion[] =>
+    layouts.map((wanted, turn) =>
       ask(
         presetPlan(id),
-        wish,
+        wanted,
         turn % 2 === 1
-          ? `salloc -N${wish.nodes} --exclusive --mem=0${gpus > 0 ? ` --gres=gpu:${gpus}` : ''}`
+          ? `salloc -N${wanted.nodes} --exclusive --mem=0${gpus > 0 ? ` --gres=gpu:${gpus}` : ''}`
           : undefined,
       ),
     );

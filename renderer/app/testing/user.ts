@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { applyVariant, editCommands } from '../../../core';
+import { applyVariant, editCommands } from '../../../core/app';
 import { isLive, phaseAt } from '../../draw/picture';
 import { addVariant, makeThePlan, reviseVariant } from '../../features/compare/compare-state';
 import { addScript, deleteCommand, editCommand, endWork, setDuration } from '../../state/commands';

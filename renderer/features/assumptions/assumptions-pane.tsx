@@ -1,7 +1,7 @@
 import './assumptions.css';
 import { ChevronDown, ChevronRight, RotateCcw } from 'lucide-react';
 import { useMemo, useState, type ReactElement } from 'react';
-import { assumptionsOf, type ListedAssumption } from '../../../core';
+import { assumptionsOf, type ListedAssumption } from '../../../core/app';
 import { whileBusy } from '../../state/activity';
 import { changePlan } from '../../state/document';
 import { asFitted } from '../../state/fitting';

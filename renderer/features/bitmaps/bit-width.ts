@@ -1,4 +1,4 @@
-import { groupBy, sumBy, type BitmapColumn } from '../../../core';
+import { groupBy, sumBy, type BitmapColumn } from '../../../core/app';
 
 /** All in rem, as bitmaps.css has them. */
 const DIGIT = 0.68;

@@ -8,7 +8,7 @@ import {
   type BitmapRow,
   type JobBitmaps,
   type Simulation,
-} from '../../../core';
+} from '../../../core/app';
 import { FILL_MILLISECONDS } from '../../draw/tokens';
 import {
   hasCaptions,

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { ClusterEdit, ClusterSource, DeviceEdit, NodeChange, Seat } from '../../../core';
+import type { ClusterEdit, ClusterSource, DeviceEdit, NodeChange, Locality } from '../../../core/app';
 import { whileBusy } from '../../state/activity';
 import { changePlan } from '../../state/document';
 import { notify, reportError } from '../../state/notices';
@@ -11,9 +11,9 @@ export type Tool = 'select' | 'reserve' | 'link';
 export interface EditorState {
   /** The selected node type's id; the first is shown where there is no such type. */
   readonly type: string | null;
-  /** At most one of a device and a seat is selected. */
+  /** At most one of a device and a locality is selected. */
   readonly device: number | null;
-  readonly seat: Seat | null;
+  readonly locality: Locality | null;
   readonly tool: Tool;
   /** The file on show, and the line of it that was last asked for. */
   readonly file: string;
@@ -21,7 +21,7 @@ export interface EditorState {
   readonly dialog: 'presets' | 'paste' | 'export' | 'gres' | null;
 }
 
-export const NOTHING_SELECTED = { device: null, seat: null, line: null } as const;
+export const NOTHING_SELECTED = { device: null, locality: null, line: null } as const;
 
 export const useEditor = create<EditorState>(() => ({
   type: null,

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { ClusterSource, GivenFile, Imported, ImportOptions } from '../../../core';
+import type { ClusterSource, GivenFile, Imported, ImportOptions } from '../../../core/app';
 import { attempt } from '../../state/notices';
 import { replaceCluster } from '../../state/plan-files';
 import { addScripts } from '../../state/script-files';

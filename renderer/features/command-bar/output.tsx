@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
-import { unique, type CommandReport } from '../../../core';
+import { unique, type CommandReport } from '../../../core/app';
 import { lastTyped, shownPosition } from '../../state/derived';
 import { useApp, type AppState } from '../../state/store';
 import { IconButton } from '../../ui/button';

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import { editCommands, type Plan } from '../../../core';
+import { editCommands, type Plan } from '../../../core/app';
 import { service, useAnswer } from '../../state/service';
 import { useApp } from '../../state/store';
 

@@ -9,7 +9,7 @@ import {
   type Comparison,
   type Sample,
   type Stop,
-} from '../../../core';
+} from '../../../core/app';
 import { variantColour } from './variant-name';
 import './charts.css';
 

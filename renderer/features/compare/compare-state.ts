@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { adoptVariant, variantOf, type ClusterSource, type Plan, type Variant, type Workload } from '../../../core';
+import { adoptVariant, variantOf, type ClusterSource, type Plan, type Variant, type Workload } from '../../../core/app';
 import { changePlan } from '../../state/document';
 import { notify } from '../../state/notices';
 import { replaceCluster } from '../../state/plan-files';

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, type ComponentProps, type ReactElement } from 'react';
-import type { Comparison, Difference } from '../../../core';
+import type { Comparison, Difference } from '../../../core/app';
 import { Empty } from '../../ui/fields';
 import { grouped } from '../../ui/numbers';
 import { VirtualList } from '../../ui/virtual-list';
@@ -46,10 +46,10 @@ function Row({ difference, ...list }: DifferenceListProps & { difference: Differ
         <code>{text}</code>
         <ByVariant comparison={comparison} words={outcomes} />
       </button>
-      {shown.map(({ rank, seats }) => (
+      {shown.map(({ rank, placedTasks }) => (
         <button key={rank} type="button" className="difference-choice of-rank" {...choice(rank)}>
           <b>Rank {rank}</b>
-          <ByVariant comparison={comparison} words={seats} />
+          <ByVariant comparison={comparison} words={placedTasks} />
         </button>
       ))}
       {rankCount > shown.length && (

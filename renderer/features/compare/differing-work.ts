@@ -1,4 +1,4 @@
-import type { ClusterView, Holding, WorkKey } from '../../../core';
+import type { ClusterView, Holding, WorkKey } from '../../../core/app';
 import type { Picture } from '../../draw/picture';
 
 export interface ShownCluster {

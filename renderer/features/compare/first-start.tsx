@@ -1,5 +1,5 @@
 import { useMemo, useState, type ReactElement } from 'react';
-import type { Plan } from '../../../core';
+import type { Plan } from '../../../core/app';
 import type { RemoteService } from '../../host/host';
 import { useSideAnswer } from '../../state/use-side-answer';
 import { compareQueue } from './use-comparison';

@@ -1,6 +1,6 @@
 import { GitFork } from 'lucide-react';
 import type { ReactElement } from 'react';
-import type { Preset } from '../../../core';
+import type { Preset } from '../../../core/app';
 import { host } from '../../host';
 import { attempt, notify } from '../../state/notices';
 import { service, useAnswer } from '../../state/service';

@@ -1,5 +1,5 @@
 import { useCallback, type ReactElement } from 'react';
-import { LIMITS, type ClusterEdit, type ClusterSource } from '../../../core';
+import { LIMITS, type ClusterEdit, type ClusterSource } from '../../../core/app';
 import { attempt, notify } from '../../state/notices';
 import { service, useAnswer } from '../../state/service';
 import { Button } from '../../ui/button';
@@ -31,7 +31,7 @@ export function HardwareFields({
     <div className="stack compare-scroll">
       {description?.kinds.map(({ draft, id: type }) => {
         const gpus = draft.devices.filter(({ name }) => name === 'gpu').length;
-        const seat = { socket: gpus % draft.sockets, within: null };
+        const locality = { socket: gpus % draft.sockets, within: null };
         return (
           <div key={type} className="card hardware-fields">
             <Field label="Nodes">
@@ -62,7 +62,7 @@ export function HardwareFields({
                 }
               />
             ))}
-            <Button onClick={() => apply({ kind: 'devices', type, edit: { kind: 'add', name: 'gpu', seat } })}>
+            <Button onClick={() => apply({ kind: 'devices', type, edit: { kind: 'add', name: 'gpu', locality } })}>
               Add a GPU ({gpus})
             </Button>
             <Button

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { formatMetric, judgeMetric, metricsWorthShowing, type VariantOutcome } from '../../../core';
+import { formatMetric, judgeMetric, metricsWorthShowing, type VariantOutcome } from '../../../core/app';
 import { VariantName } from './variant-name';
 
 export function MetricsTable({ variants }: { variants: readonly VariantOutcome[] }): ReactElement {

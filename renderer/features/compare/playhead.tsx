@@ -1,6 +1,6 @@
 import { Pause, Play } from 'lucide-react';
 import { useEffect, useState, type ReactElement, type ReactNode } from 'react';
-import { formatDuration, type Stop } from '../../../core';
+import { formatDuration, type Stop } from '../../../core/app';
 import { IconButton } from '../../ui/button';
 
 interface PlayheadProps {

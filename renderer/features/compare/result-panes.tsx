@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { metricsWorthShowing, type Plan } from '../../../core';
+import { metricsWorthShowing, type Plan } from '../../../core/app';
 import { Segmented } from '../../ui/fields';
 import { useSize } from '../../ui/use-size';
 import { Charts } from './charts';

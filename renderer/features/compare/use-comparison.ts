@@ -1,5 +1,5 @@
 import { useCallback, useState } from 'react';
-import { upTo, type PicturedComparison, type Plan, type Simulation, type SimulationPart } from '../../../core';
+import { upTo, type PicturedComparison, type Plan, type Simulation, type SimulationPart } from '../../../core/app';
 import type { RemoteService } from '../../host/host';
 import { createSideQueue } from '../../state/side-queue';
 import { useSideAnswer, type SideAnswer } from '../../state/use-side-answer';

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import type { Comparison, Plan, TaskView, WorkKey } from '../../../core';
+import type { Comparison, Plan, TaskView, WorkKey } from '../../../core/app';
 import type { RemoteService } from '../../host/host';
 import { useSideAnswer } from '../../state/use-side-answer';
 import { compareQueue } from './use-comparison';

@@ -1,5 +1,5 @@
 import { useMemo } from 'react';
-import type { Workload } from '../../../core';
+import type { Workload } from '../../../core/app';
 import { service, useAnswer } from '../../state/service';
 import { useApp } from '../../state/store';
 

@@ -1,6 +1,6 @@
 import { ArrowUpToLine, Pencil, Trash2, TriangleAlert } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
-import type { VariantOutcome, Verdict } from '../../../core';
+import type { VariantOutcome, Verdict } from '../../../core/app';
 import { IconButton, Tip } from '../../ui/button';
 import { onFirstClick } from '../../ui/first-click';
 import { grouped } from '../../ui/numbers';

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { useMemo, type ReactElement } from 'react';
-import { applyVariant, editCommands, unique, type Plan } from '../../../core';
+import { applyVariant, editCommands, unique, type Plan } from '../../../core/app';
 import { notify } from '../../state/notices';
 import { useApp } from '../../state/store';
 import { IconButton } from '../../ui/button';

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useRef, type ReactElement } from 'react';
-import { unique, type ClusterView, type TaskView, type WorkKey } from '../../../core';
+import { unique, type ClusterView, type TaskView, type WorkKey } from '../../../core/app';
 import type { Spotlight } from '../../draw/scene';
 import { useTheme } from '../../state/derived';
 import { ClusterMap, type MapHandle } from '../../ui/cluster-map';

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import type { Comparison, Verdict } from '../../../core';
+import type { Comparison, Verdict } from '../../../core/app';
 import { DiffText } from './diff-text';
 import { VariantName } from './variant-name';
 

@@ -1,6 +1,6 @@
 import { Dices, FileUp, Plus, X } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
-import { SACCT_COMMAND, sumBy, type JobKind, type Workload } from '../../../core';
+import { SACCT_COMMAND, sumBy, type JobKind, type Workload } from '../../../core/app';
 import { host } from '../../host';
 import { attempt, notify } from '../../state/notices';
 import { service } from '../../state/service';

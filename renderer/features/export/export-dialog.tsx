@@ -1,6 +1,6 @@
 import { Download } from 'lucide-react';
 import { useCallback, useState, type ReactElement } from 'react';
-import { counted, type ShareChoices, type SharedPart } from '../../../core';
+import { counted, type ShareChoices, type SharedPart } from '../../../core/app';
 import type { ExportedFile } from '../../host/host';
 import { showExport, useExportFormat, type ExportFormat } from '../../state/export-choice';
 import { attempt } from '../../state/notices';

@@ -1,6 +1,6 @@
 import { CircleCheck, Copy, CornerDownLeft, TriangleAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { counted, type FlagAnswer, type Result } from '../../../core';
+import { counted, type FlagAnswer, type Result } from '../../../core/app';
 import { copyText } from '../../state/notices';
 import { Button } from '../../ui/button';
 import type { SideAnswer } from '../../state/use-side-answer';

@@ -1,5 +1,5 @@
 import { useMemo, useState, type ReactElement } from 'react';
-import type { DescribedWish, NodeTypeView, RankSeat, Wish } from '../../../core';
+import type { DescribedLayout, NodeTypeView, RankBinding, WantedLayout } from '../../../core/app';
 import type { RemoteService } from '../../host/host';
 import { draftCommand } from '../../state/commands';
 import { currentShell } from '../../state/shells';
@@ -10,8 +10,8 @@ import { createSideQueue } from '../../state/side-queue';
 import { useSideAnswer } from '../../state/use-side-answer';
 import { Answer } from './answer';
 import { gpusOf, NodeBoard, type Part } from './node-board';
-import { openingWish } from './opening-wish';
-import { Count, Description, EMPTY_SEAT, RankList } from './wish-fields';
+import { openingLayout } from './opening-layout';
+import { Count, Description, NO_BINDING, RankList } from './layout-fields';
 import './finder.css';
 
 const MODES = [
@@ -35,29 +35,29 @@ interface SearchProps {
 }
 
 function Search({ played: { plan }, type, node, shell }: SearchProps): ReactElement {
-  const [described, setDescribed] = useState(() => openingWish(type));
-  const [placed, setPlaced] = useState<readonly RankSeat[] | null>(null);
+  const [described, setDescribed] = useState(() => openingLayout(type));
+  const [placed, setPlaced] = useState<readonly RankBinding[] | null>(null);
   const [active, setActive] = useState(0);
   const [invalid, setInvalid] = useState<string | null>(null);
   const ask = useMemo(() => {
-    const wish: Wish = placed ? { kind: 'placed', nodes: described.nodes, ranks: placed } : described;
-    return (service: RemoteService) => service.findFlags({ plan, wish, node, in: shell });
+    const wanted: WantedLayout = placed ? { kind: 'placed', nodes: described.nodes, ranks: placed } : described;
+    return (service: RemoteService) => service.findFlags({ plan, wanted, node, in: shell });
   }, [plan, described, placed, node, shell]);
   const search = useSideAnswer(searches, ask);
   const answer = search.value?.ok ? search.value.value : null;
-  const ranks = placed ?? answer?.ranks ?? [EMPTY_SEAT];
+  const ranks = placed ?? answer?.ranks ?? [NO_BINDING];
   const rank = Math.min(active, ranks.length - 1);
-  const describe = (change: Partial<DescribedWish>): void => setDescribed({ ...described, ...change });
+  const describe = (change: Partial<DescribedLayout>): void => setDescribed({ ...described, ...change });
 
   /** A core has one rank, which takes it from any other. A GPU can have several. */
   function place(part: Part, index: number, holds: boolean): void {
-    const changed = (seat: RankSeat, own: boolean): RankSeat => ({
-      ...seat,
-      [part]: [...seat[part].filter((held) => held !== index), ...(own && holds ? [index] : [])],
+    const changed = (binding: RankBinding, own: boolean): RankBinding => ({
+      ...binding,
+      [part]: [...binding[part].filter((held) => held !== index), ...(own && holds ? [index] : [])],
     });
     setPlaced(
-      ranks.map((seat, other) =>
-        other === rank || (holds && part === 'cores') ? changed(seat, other === rank) : seat,
+      ranks.map((binding, other) =>
+        other === rank || (holds && part === 'cores') ? changed(binding, other === rank) : binding,
       ),
     );
   }
@@ -80,7 +80,7 @@ function Search({ played: { plan }, type, node, shell }: SearchProps): ReactElem
           <RankList ranks={placed} active={rank} onActivate={setActive} onChange={setPlaced} />
         ) : (
           <Description
-            wish={described}
+            wanted={described}
             hasGpus={gpusOf(type).length > 0}
             hasThreads={type.threadsPerCore > 1}
             onChange={describe}

@@ -1,9 +1,9 @@
 import { Toolbar } from 'radix-ui';
 import { useRef, type ComponentProps, type CSSProperties, type ReactElement } from 'react';
-import { groupBy, upTo, type NodeTypeView, type RankSeat } from '../../../core';
+import { groupBy, upTo, type NodeTypeView, type RankBinding } from '../../../core/app';
 import { colourOf } from '../../draw/tokens';
 
-export type Part = keyof RankSeat;
+export type Part = keyof RankBinding;
 
 export const rankStyle = (rank: number): CSSProperties =>
   ({ '--work': colourOf(rank).fill, '--ink': colourOf(rank).ink }) as CSSProperties;
@@ -13,7 +13,7 @@ export const gpusOf = ({ gres }: NodeTypeView): NodeTypeView['gres'][number]['de
 
 interface NodeBoardProps {
   readonly type: NodeTypeView;
-  readonly ranks: readonly RankSeat[];
+  readonly ranks: readonly RankBinding[];
   /** The rank that clicks and drops place. */
   readonly active: number;
   readonly onPlace: (part: Part, index: number, holds: boolean) => void;
@@ -25,7 +25,7 @@ export function NodeBoard({ type, ranks, active, onPlace }: NodeBoardProps): Rea
   const gpus = gpusOf(type);
 
   function cell(part: Part, index: number): ReactElement {
-    const holders = ranks.flatMap((seat, rank) => (seat[part].includes(index) ? [rank] : []));
+    const holders = ranks.flatMap((binding, rank) => (binding[part].includes(index) ? [rank] : []));
     const [own, first] = [holders.includes(active), holders[0]];
     const name = part === 'cores' ? `Core ${index}` : `GPU ${index}`;
     const handlers: ComponentProps<'button'> = {
@@ -43,7 +43,7 @@ export function NodeBoard({ type, ranks, active, onPlace }: NodeBoardProps): Rea
     return (
       <Toolbar.Button
         key={index}
-        className={`seat ${part} ${first === undefined ? '' : 'taken'} ${holders.length > 1 ? 'shared' : ''}`}
+        className={`board-cell ${part} ${first === undefined ? '' : 'taken'} ${holders.length > 1 ? 'shared' : ''}`}
         style={first === undefined ? undefined : rankStyle(first)}
         aria-label={name}
         aria-pressed={own}

@@ -1,5 +1,5 @@
 import { useEffect } from 'react';
-import type { CommandId } from '../../../core';
+import type { CommandId } from '../../../core/app';
 import { getApp } from '../../state/store';
 import type { Row } from './rows';
 

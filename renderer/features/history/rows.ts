@@ -1,4 +1,4 @@
-import { groupBy, type PlanCommand, type Plan, type WorkView } from '../../../core';
+import { groupBy, type PlanCommand, type Plan, type WorkView } from '../../../core/app';
 import { typedLine } from '../../state/shells';
 import type { Played } from '../../state/store';
 

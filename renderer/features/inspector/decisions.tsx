@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight, Footprints } from 'lucide-react';
 import type { ReactElement } from 'react';
-import type { Reason } from '../../../core';
+import type { Reason } from '../../../core/app';
 import { setApp, useApp } from '../../state/store';
 import { Button, IconButton } from '../../ui/button';
 

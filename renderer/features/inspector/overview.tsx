@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { counted, formatMemory, sumBy, type ClusterView, type NodeTypeView, type Simulation } from '../../../core';
+import { counted, formatMemory, sumBy, type ClusterView, type NodeTypeView, type Simulation } from '../../../core/app';
 import { NOTHING_HELD, type Totals } from '../../draw/node-use';
 import { once, shownPicture } from '../../state/derived';
 import { setApp, useApp } from '../../state/store';

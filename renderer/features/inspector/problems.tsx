@@ -1,6 +1,6 @@
 import { CircleX, Info, TriangleAlert } from 'lucide-react';
 import { useMemo, type ReactElement } from 'react';
-import type { Diagnosis, WorkView } from '../../../core';
+import type { Diagnosis, WorkView } from '../../../core/app';
 import { viewOf } from '../../state/answer-first';
 import { commandsById, hasCaptions } from '../../state/derived';
 import { service, useAnswer } from '../../state/service';

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import type { Inspection, Simulation, WorkPhase, WorkView } from '../../../core';
+import type { Inspection, Simulation, WorkPhase, WorkView } from '../../../core/app';
 import { phaseAt } from '../../draw/picture';
 import { detailsPosition, workByKey } from '../../state/derived';
 import { setApp, useApp } from '../../state/store';

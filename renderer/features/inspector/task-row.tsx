@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { formatRanges, type TaskView } from '../../../core';
+import { formatRanges, type TaskView } from '../../../core/app';
 import { Facts } from './facts';
 import { gpuNumbers, originWords } from './task-text';
 import './task-row.css';

@@ -1,6 +1,6 @@
 import { Copy } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { counted, type ClusterView, type Inspection, type TaskView } from '../../../core';
+import { counted, type ClusterView, type Inspection, type TaskView } from '../../../core/app';
 import { copyText } from '../../state/notices';
 import { pickRank, usePickedRank } from '../../state/picked-rank';
 import { setApp } from '../../state/store';

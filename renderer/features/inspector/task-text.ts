@@ -1,5 +1,5 @@
 import { csvFormatRows } from 'd3';
-import { formatRanges, type ClusterView, type TaskBinding, type TaskView } from '../../../core';
+import { formatRanges, type ClusterView, type TaskBinding, type TaskView } from '../../../core/app';
 
 const threeDigits = (value: number | string): string => String(value).padStart(3, '0');
 

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { formatDuration, parseDuration, type WorkView } from '../../../core';
+import { formatDuration, parseDuration, type WorkView } from '../../../core/app';
 import { setDuration } from '../../state/commands';
 import { changeCommands } from '../../state/document';
 import { notify } from '../../state/notices';

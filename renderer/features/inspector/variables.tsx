@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import type { Inspection, WorkView } from '../../../core';
+import type { Inspection, WorkView } from '../../../core/app';
 import { Facts } from './facts';
 
 export function Variables({ work, inspection }: { work: WorkView; inspection: Inspection }): ReactElement {

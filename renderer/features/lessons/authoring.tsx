@@ -1,6 +1,6 @@
 import { CircleHelp, Download, Play, Plus, Presentation, Trash2, X } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
-import type { Plan, PlanCommand, Question } from '../../../core';
+import type { Plan, PlanCommand, Question } from '../../../core/app';
 import { changePlan } from '../../state/document';
 import { showExport } from '../../state/export-choice';
 import { becomeAuthor } from '../../state/origin';

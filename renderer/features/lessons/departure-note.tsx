@@ -1,6 +1,6 @@
 import { TriangleAlert, Undo2 } from 'lucide-react';
 import type { ReactElement } from 'react';
-import type { Plan } from '../../../core';
+import type { Plan } from '../../../core/app';
 import { changePlan } from '../../state/document';
 import { becomeAuthor, useOrigin } from '../../state/origin';
 import { replaceCluster } from '../../state/plan-files';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createService, editCommands, type CommandEdit, type Plan } from '../../../core';
+import { createService, editCommands, type CommandEdit, type Plan } from '../../../core/app';
 import { asPublished, departureFrom } from './departure';
 
 const service = createService();

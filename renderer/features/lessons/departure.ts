@@ -1,4 +1,4 @@
-import type { Lesson, Plan, PlanCommand } from '../../../core';
+import type { Lesson, Plan, PlanCommand } from '../../../core/app';
 
 /** Where a plan stops being the lesson that it started as. */
 export interface Departure {

@@ -1,6 +1,6 @@
 import { ArrowRight, Check, ChevronLeft, Minimize2, Presentation, X } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState, type ReactElement } from 'react';
-import type { CommandId, Plan, Question } from '../../../core';
+import type { CommandId, Plan, Question } from '../../../core/app';
 import { hasCaptions } from '../../state/derived';
 import { useOrigin } from '../../state/origin';
 import { stepBy } from '../../state/playback';

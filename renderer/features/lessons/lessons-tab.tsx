@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from 'react';
-import { counted, type Lesson } from '../../../core';
+import { counted, type Lesson } from '../../../core/app';
 import { useAnswer } from '../../state/service';
 import { Segmented } from '../../ui/fields';
 import { Authoring } from './authoring';

@@ -1,4 +1,4 @@
-import type { Lesson } from '../../../core';
+import type { Lesson } from '../../../core/app';
 import { openPlan } from '../../state/plan-files';
 import { attempt } from '../../state/notices';
 import { service } from '../../state/service';

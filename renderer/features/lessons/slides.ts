@@ -1,4 +1,4 @@
-import type { PlanCommand } from '../../../core';
+import type { PlanCommand } from '../../../core/app';
 import { pause, seek } from '../../state/playback';
 import { setApp, type Played } from '../../state/store';
 

@@ -1,5 +1,5 @@
 import { useCallback, type ReactElement } from 'react';
-import type { Plan, Simulation, TaskView } from '../../../core';
+import type { Plan, Simulation, TaskView } from '../../../core/app';
 import { isWaiting, pictureAt, type Held, type Picture } from '../../draw/picture';
 import { colourOf } from '../../draw/tokens';
 import { service, useAnswer } from '../../state/service';

@@ -1,4 +1,4 @@
-import { parseRanges } from '../../../core';
+import { parseRanges } from '../../../core/app';
 
 /** Sets of the kernel's CPUs, as some tool printed them. */
 export interface Masks {

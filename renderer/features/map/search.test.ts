@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createService, formatRanges, type Plan } from '../../../core';
+import { createService, formatRanges, type Plan } from '../../../core/app';
 import { pictureAt } from '../../draw/picture';
 import { search } from './search';
 

@@ -1,4 +1,4 @@
-import { formatRanges, unique, type ClusterView, type TaskView, type WorkKey } from '../../../core';
+import { formatRanges, unique, type ClusterView, type TaskView, type WorkKey } from '../../../core/app';
 import type { Picture } from '../../draw/picture';
 import type { Spotlight } from '../../draw/scene';
 import { readMasks, type Masks } from './read-masks';

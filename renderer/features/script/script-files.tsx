@@ -1,6 +1,6 @@
 import { Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { groupBy, type Gap, type RunCommand } from '../../../core';
+import { groupBy, type Gap, type RunCommand } from '../../../core/app';
 import { host } from '../../host';
 import { attempt } from '../../state/notices';
 import { setScriptFile } from '../../state/script-files';

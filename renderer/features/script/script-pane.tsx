@@ -2,7 +2,7 @@ import './script.css';
 import { EditorView } from '@codemirror/view';
 import { X } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState, type ReactElement } from 'react';
-import type { RunCommand } from '../../../core';
+import type { RunCommand } from '../../../core/app';
 import { commandsById, selectedWork, shownPosition } from '../../state/derived';
 import { changeCommands } from '../../state/document';
 import { setScriptFile } from '../../state/script-files';

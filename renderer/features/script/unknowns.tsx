@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { groupBy, type Gap, type RunCommand } from '../../../core';
+import { groupBy, type Gap, type RunCommand } from '../../../core/app';
 import { changeCommands } from '../../state/document';
 import { notify } from '../../state/notices';
 import { CommitInput } from '../../ui/fields';

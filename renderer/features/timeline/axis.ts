@@ -1,5 +1,5 @@
 import { bisectRight, scaleLinear } from 'd3';
-import type { Simulation } from '../../../core';
+import type { Simulation } from '../../../core/app';
 import { timeAt } from '../../draw/picture';
 import { endTime, positionAtTime } from '../../state/playback';
 

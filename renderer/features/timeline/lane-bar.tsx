@@ -1,5 +1,5 @@
 import { useState, type PointerEvent, type ReactElement } from 'react';
-import { formatDuration, type Simulation } from '../../../core';
+import { formatDuration, type Simulation } from '../../../core/app';
 import { holdsResources, isWaiting, timeAt } from '../../draw/picture';
 import { setDuration } from '../../state/commands';
 import { runsScript } from '../../state/derived';

@@ -1,4 +1,4 @@
-import { cached, upTo, type Holding, type Simulation, type WorkPhase, type WorkView } from '../../../core';
+import { cached, upTo, type Holding, type Simulation, type WorkPhase, type WorkView } from '../../../core/app';
 import { holdsResources, isLive } from '../../draw/picture';
 import { titleOf } from '../../state/work-words';
 

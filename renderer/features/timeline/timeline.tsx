@@ -1,7 +1,7 @@
 import './timeline.css';
 import { ChevronDown, ChevronUp, Pause, Play, StepBack, StepForward } from 'lucide-react';
 import { memo, useMemo, useState, type KeyboardEvent, type PointerEvent, type ReactElement } from 'react';
-import { formatDuration, type Simulation } from '../../../core';
+import { formatDuration, type Simulation } from '../../../core/app';
 import { selectedWork, shownPosition, shownTime, workByKey } from '../../state/derived';
 import { endTime, pause, seek, stepBy, togglePlay } from '../../state/playback';
 import { setApp, useApp } from '../../state/store';

@@ -1,6 +1,6 @@
 import { CircleCheck, CircleDashed, CircleX } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { counted, type CheckedStep, type CheckedTask, type CheckResult, type Sighting } from '../../../core';
+import { counted, type CheckedStep, type CheckedTask, type CheckResult, type Sighting } from '../../../core/app';
 
 const MOST_TASKS = 64;
 

@@ -1,6 +1,6 @@
 import { Copy, Download, FolderOpen } from 'lucide-react';
 import { useCallback, useState, type DragEvent, type ReactElement } from 'react';
-import type { CheckableJob, Plan, WorkKey } from '../../../core';
+import type { CheckableJob, Plan, WorkKey } from '../../../core/app';
 import { host } from '../../host';
 import type { OpenedFile } from '../../host/host';
 import { attempt, copyText } from '../../state/notices';

@@ -1,4 +1,4 @@
-import { safeRelativePath } from '../../../core';
+import { safeRelativePath } from '../../../core/app';
 import { found } from '../dropped-files';
 import type { ExportedFile, Host, OpenedFile } from '../host';
 import { isHidden, PLAN_EXTENSIONS, readChosen, readFolder } from '../shared/file-rules';

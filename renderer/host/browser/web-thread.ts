@@ -1,7 +1,7 @@
-import type { Reply, Thread } from '../shared/service-calls';
+import type { Reply, CoreWorker } from '../shared/service-calls';
 import ServiceWorker from './worker?worker&inline';
 
-export function spawnWebThread(): Thread {
+export function spawnWebThread(): CoreWorker {
   const worker = new ServiceWorker();
   let died = false;
   worker.addEventListener('error', () => (died = true));

@@ -1,4 +1,4 @@
-import { createService } from '../../../core';
+import { createService } from '../../../core/app';
 import { answering, type ServiceCall } from '../shared/service-calls';
 
 const answer = answering(createService(), (reply) => postMessage(reply));

@@ -3,7 +3,7 @@ import { pageWith } from '../carried-plan';
 import { found, readDropped } from '../dropped-files';
 import type { Host } from '../host';
 import { readChosen } from '../shared/file-rules';
-import { messageOf, unwrap, type Thread } from '../shared/service-calls';
+import { messageOf, unwrap, type CoreWorker } from '../shared/service-calls';
 import { supervise, windowService } from '../shared/supervisor';
 
 declare global {
@@ -25,7 +25,7 @@ export function createDesktopHost(bridge: Bridge): Host {
   const tell = <Name extends RequestName>(name: Name, payload: Payload<Name>): void =>
     void ask(name, payload).catch((error: unknown) => report(messageOf(error)));
 
-  function spawnThread(): Thread {
+  function spawnThread(): CoreWorker {
     const thread = ++lastThread;
     return {
       call: (call) => ask('call', { thread, ...call }),

@@ -1,8 +1,8 @@
 import { posix, win32 } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { LIMITS } from '../../../core';
-import { safeRelativePath } from '../../../core';
+import { LIMITS } from '../../../core/app';
+import { safeRelativePath } from '../../../core/app';
 import { readChosen, readFolder } from './file-rules';
 
 const file = (name: string, bytes: Uint8Array) => ({ name, size: bytes.length, read: async () => bytes });

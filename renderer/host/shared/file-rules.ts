@@ -1,4 +1,4 @@
-import { decodeText, LIMITS } from '../../../core';
+import { decodeText, LIMITS } from '../../../core/app';
 import type { OpenedFile } from '../host';
 
 export const PLAN_EXTENSIONS = ['stepscope', 'json'];

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createService } from '../../../core';
+import { createService } from '../../../core/app';
 import { answering, sendingPlansOnce } from './service-calls';
 
 const service = createService();

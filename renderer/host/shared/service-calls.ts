@@ -1,4 +1,4 @@
-import type { Plan, Service } from '../../../core';
+import type { Plan, Service } from '../../../core/app';
 
 export interface ServiceCall {
   readonly method: string;
@@ -11,7 +11,7 @@ export interface ServiceCall {
 export type Reply<Value = unknown> = { readonly value: Value } | { readonly error: string };
 
 /** A worker that takes one call at a time. A call rejects only if the worker has died. */
-export interface Thread {
+export interface CoreWorker {
   call(call: ServiceCall): Promise<Reply>;
   terminate(): void;
 }
@@ -28,7 +28,7 @@ const PLAN_UNKNOWN = 'This worker has not been sent the plan.';
 const planIn = ({ request }: ServiceCall): Plan | undefined => (request as { plan?: Plan } | undefined)?.plan;
 
 /** Copying a long plan to the worker for each move of the playhead would cost the window its frame. */
-export function sendingPlansOnce(thread: Thread): Thread {
+export function sendingPlansOnce(thread: CoreWorker): CoreWorker {
   let sent: Plan | undefined;
   async function call(whole: ServiceCall): Promise<Reply> {
     const plan = planIn(whole);

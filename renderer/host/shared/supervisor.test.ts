@@ -1,12 +1,12 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import type { Thread } from './service-calls';
+import type { CoreWorker } from './service-calls';
 import { supervise } from './supervisor';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 function setUp(patienceSeconds?: number) {
-  const threads: Thread[] = [];
+  const threads: CoreWorker[] = [];
   const { service, stop } = supervise(() => {
     const number = threads.push({
       terminate: vi.fn(),

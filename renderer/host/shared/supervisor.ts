@@ -1,5 +1,5 @@
 import type { RemoteService, SideWorker } from '../host';
-import { sendingPlansOnce, unwrap, type Reply, type ServiceCall, type Thread } from './service-calls';
+import { sendingPlansOnce, unwrap, type Reply, type ServiceCall, type CoreWorker } from './service-calls';
 
 /** How long one call may hold up the window's own worker. */
 const PATIENCE_SECONDS = 30;
@@ -13,8 +13,8 @@ const tooSlow = (seconds: number): string =>
  * Passes calls to a worker in turn, and replaces a worker that dies or runs away. Only the call at fault fails: a
  * new worker is sent the plan again, and needs nothing from the old one.
  */
-export function supervise(spawn: () => Thread, patienceSeconds?: number): SideWorker {
-  let thread: Thread | null = sendingPlansOnce(spawn());
+export function supervise(spawn: () => CoreWorker, patienceSeconds?: number): SideWorker {
+  let thread: CoreWorker | null = sendingPlansOnce(spawn());
   let stopped = false;
   let abandon: (reason: string) => void = () => undefined;
   let queue: Promise<unknown> = Promise.resolve();
@@ -55,7 +55,7 @@ export function supervise(spawn: () => Thread, patienceSeconds?: number): SideWo
 }
 
 /** The window's own service. Plans are written on a second worker, so no long calculation holds up a save. */
-export function windowService(spawn: () => Thread): RemoteService {
+export function windowService(spawn: () => CoreWorker): RemoteService {
   const calculator = supervise(spawn, PATIENCE_SECONDS).service;
   let writer: RemoteService | undefined;
   return remoteService(({ method, request }) => {

@@ -103,10 +103,10 @@ export function readMpirun(call: LaunchCall, args: readonly string[], launcher: 
   const localRanks = turnsOf(ranks.map(({ host }) => host));
   const workers = ranks.map(({ host, cpus }, rank): LaunchedWorker => {
     const { words, exports } = at(appOfRank, rank);
-    const seat = { host: at(hosts, host).place, rank, localRank: at(localRanks, rank) };
-    const numbers = { ...seat, size: ranks.length, localSize: onHost.get(host)?.length ?? 0 };
+    const confinement = { host: at(hosts, host).place, rank, localRank: at(localRanks, rank) };
+    const numbers = { ...confinement, size: ranks.length, localSize: onHost.get(host)?.length ?? 0 };
     const own = mpi.kind === 'open-mpi' ? openMpiVariables(numbers, here) : hydraVariables(numbers);
-    return { ...seat, words, variables: { ...exports, ...own }, cpus, device: null };
+    return { ...confinement, words, variables: { ...exports, ...own }, cpus, device: null };
   });
   return succeed({ ...told, reach: 'job', workers, countOption: '-np' });
 }

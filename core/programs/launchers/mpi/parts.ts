@@ -2,7 +2,7 @@ import * as Bits from '../../../base/bitmap';
 import type { OsCpu } from '../../../base/indexes';
 import { at, groupBy, upTo } from '../../../base/lists';
 import { coreCount, type NodeType } from '../../../model/cluster';
-import { domainOfThread, maskOf } from '../../../slurm/bind/cpu-masks';
+import { domainOfThread, maskOf } from '../../../slurm/task/cpu-masks';
 import type { LaunchHost } from '../launch';
 
 export type Cpus = Bits.Bitmap<OsCpu>;

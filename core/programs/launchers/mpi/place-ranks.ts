@@ -6,7 +6,7 @@ import type { LaunchHost } from '../launch';
 import { notModelled, refuses, type Obstacle, type Reading } from '../outcomes';
 import type { Asked } from './asked';
 import { excess, type MpiCommand, type PlacedRank } from './mpi-command';
-import { seatsOn, type RankSeat } from './node-seats';
+import { mapRanksOn, type MappedRank } from './map-ranks';
 import { isAbove, partsOf, within, type Level } from './parts';
 import { mappedLevel, mapsByPart, settle, type Policy } from './policy';
 import { inRankOrder } from './rank-order';
@@ -77,8 +77,8 @@ function countsBySlots(job: MpiCommand, ranks: number, policy: Policy): Reading<
     const extra = inTurn(beyond, filled(hosts.length, beyond));
     return succeed(slots.map((own, place) => own + at(extra, place)));
   }
-  const seats = perNode((host, most) => seatsOn(host, most, policy).length);
-  const bindable = release.bindsAsItMaps ? hosts.map((host) => seats(host, host.slots)) : slots;
+  const mappedRanks = perNode((host, most) => mapRanksOn(host, most, policy).length);
+  const bindable = release.bindsAsItMaps ? hosts.map((host) => mappedRanks(host, host.slots)) : slots;
   if (job.ranks === null && policy.cpusPerRank !== null && sum(bindable) > 0) return succeed(bindable);
   // Where they cannot all be bound, the first node that is short says why.
   const room = sum(bindable) < ranks ? slots : bindable;
@@ -100,19 +100,19 @@ function countsBySlots(job: MpiCommand, ranks: number, policy: Policy): Reading<
   );
 }
 
-function bindAll({ hosts, launcher }: MpiCommand, counts: readonly number[], policy: Policy): Reading<RankSeat[][]> {
+function bindAll({ hosts, launcher }: MpiCommand, counts: readonly number[], policy: Policy): Reading<MappedRank[][]> {
   const { release, isBoundByDefault, cpusPerRank, overload } = policy;
-  const bound = perNode((host, count) => seatsOn(host, count, policy));
-  const unbound = perNode((host, count) => seatsOn(host, count, { ...policy, bindTo: 'none' }));
+  const bound = perNode((host, count) => mapRanksOn(host, count, policy));
+  const unbound = perNode((host, count) => mapRanksOn(host, count, { ...policy, bindTo: 'none' }));
   const mayLeaveUnbound = isBoundByDefault && cpusPerRank === null && !release.bindsAsItMaps;
   const isOversubscribed = hosts.some(({ slots }, place) => at(counts, place) > slots);
-  const seats = hosts.map((host, place) => {
+  const mappedRanks = hosts.map((host, place) => {
     const count = at(counts, place);
     const own = bound(host, count);
     return mayLeaveUnbound && (isOversubscribed || own.length < count) ? unbound(host, count) : own;
   });
-  const short = seats.findIndex(({ length }, place) => length < at(counts, place));
-  if (short < 0) return succeed(seats);
+  const short = mappedRanks.findIndex(({ length }, place) => length < at(counts, place));
+  if (short < 0) return succeed(mappedRanks);
 
   if (overload || policy.oversubscribe) return notModelled(`${launcher} binding more ranks than there are CPUs`);
   const cause = noCpus(at(hosts, short), at(counts, short), policy);
@@ -133,7 +133,7 @@ function objectionToPattern(
   if (hidesParts(hosts, mappedLevel(policy))) return notModelled(`${pattern}, in a job that has no core of some,`);
   // A whole node need only have a CPU for each, as -np may start fewer.
   const tested = mapBy === 'node' ? { ...policy, cpusPerRank: null } : policy;
-  if (oversubscribe || seatsOn(at(hosts, 0), perPart, tested).length === perPart) return null;
+  if (oversubscribe || mapRanksOn(at(hosts, 0), perPart, tested).length === perPart) return null;
   if (isBoundByDefault && cpusPerRank === null) return notModelled(`${pattern}, which has fewer CPUs,`);
   return refuses(
     `One ${mapBy} has too few CPUs to bind ${counted(perPart, 'rank')}${cpusPerRank ? ` with PE=${cpusPerRank}` : ''}.`,
@@ -173,6 +173,6 @@ export function placeRanks(job: MpiCommand, asked: Asked, release: Release): Rea
   const obstacle = excess(ranks, job) ?? objection(job, policy);
   if (obstacle) return obstacle;
   const counts = room ? countsByPattern(job, ranks, room, policy) : countsBySlots(job, ranks, policy);
-  const seats = counts.ok ? bindAll(job, counts.value, policy) : counts;
-  return seats.ok ? succeed(inRankOrder(seats.value, hosts, policy)) : seats;
+  const mappedRanks = counts.ok ? bindAll(job, counts.value, policy) : counts;
+  return mappedRanks.ok ? succeed(inRankOrder(mappedRanks.value, hosts, policy)) : mappedRanks;
 }

@@ -1,6 +1,6 @@
 import { planOf, scripted, site } from '../../../explain/testing/play';
 import type { Files, RunCommand } from '../../../plan/plan';
-import { runPlan } from '../../../simulate/run';
+import { playPlan } from '../../../simulate/playback';
 import { launchesOf } from '../../../simulate/steps/processes';
 import { loadCluster } from '../../../site/load/load-cluster';
 import type { Launch } from '../launch';
@@ -9,7 +9,7 @@ import type { Launch } from '../launch';
 export function launchesIn(options: string, body: string, files?: Files) {
   const [command] = scripted(`#!/bin/bash\n#SBATCH ${options}\n${body}\n`);
   const plan = planOf(site({ nodes: 2 }), [{ ...(command as RunCommand), files }]);
-  const records = [...runPlan(plan, loadCluster(plan.cluster)).world.records.values()];
+  const records = [...playPlan(plan, loadCluster(plan.cluster)).world.records.values()];
   return records.flatMap((record) => (record.kind === 'step' ? launchesOf(record) : [])).map(({ launch }) => launch);
 }
 

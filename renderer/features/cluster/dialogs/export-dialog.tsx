@@ -1,6 +1,6 @@
 import { Copy, Download } from 'lucide-react';
 import { useCallback, useState, type ReactElement } from 'react';
-import { counted, type GivenFile } from '../../../../core';
+import { counted, type GivenFile } from '../../../../core/app';
 import { host } from '../../../host';
 import { attempt, copyText } from '../../../state/notices';
 import { service, useAnswer } from '../../../state/service';

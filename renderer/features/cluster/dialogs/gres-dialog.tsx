@@ -1,9 +1,9 @@
 import { useState, type FormEvent, type ReactElement } from 'react';
-import type { NodeDraft } from '../../../../core';
+import type { NodeDraft } from '../../../../core/app';
 import { Button } from '../../../ui/button';
 import { Dialog } from '../../../ui/dialog';
 import { Field, Segmented } from '../../../ui/fields';
-import { emptiestSocket } from '../drawing/seats';
+import { emptiestSocket } from '../drawing/localities';
 import { closeDialog, editDevices, editNodes, useEditor } from '../editor-state';
 
 const FORMS = [
@@ -12,13 +12,13 @@ const FORMS = [
 ] as const;
 
 export function GresDialog({ draft, type }: { draft: NodeDraft; type: string }): ReactElement {
-  const seat = useEditor((state) => state.seat);
-  const [form, setForm] = useState<'counted' | 'device'>(seat ? 'device' : 'counted');
+  const locality = useEditor((state) => state.locality);
+  const [form, setForm] = useState<'counted' | 'device'>(locality ? 'device' : 'counted');
   const [name, setName] = useState('');
   const [count, setCount] = useState('1');
   function add(event: FormEvent): void {
     event.preventDefault();
-    if (form === 'device') editDevices(type, { kind: 'add', name, seat: seat ?? emptiestSocket(draft, name) });
+    if (form === 'device') editDevices(type, { kind: 'add', name, locality: locality ?? emptiestSocket(draft, name) });
     else
       editNodes(type, {
         counted: [...draft.counted.filter((item) => item.name !== name), { name, type: null, count: Number(count) }],

@@ -1,6 +1,6 @@
 import { Check, KeyRound, Minus } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { counted, describeTotals, type FileOutcome, type Imported } from '../../../../core';
+import { counted, describeTotals, type FileOutcome, type Imported } from '../../../../core/app';
 import { Button } from '../../../ui/button';
 import { Dialog } from '../../../ui/dialog';
 import { SeverityIcon } from '../files/finding-list';

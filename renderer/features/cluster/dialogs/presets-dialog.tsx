@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from 'react';
-import { withOtherCommands, type Plan, type Preset } from '../../../../core';
+import { withOtherCommands, type Plan, type Preset } from '../../../../core/app';
 import { replaceCluster } from '../../../state/plan-files';
 import { service, useAnswer } from '../../../state/service';
 import { getApp } from '../../../state/store';

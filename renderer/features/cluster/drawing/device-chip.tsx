@@ -1,7 +1,7 @@
 import { Boxes, EthernetPort, Gpu, TriangleAlert } from 'lucide-react';
 import type { ComponentProps, ReactElement } from 'react';
-import type { NodeDraft } from '../../../../core';
-import { deviceLabel, rankOf } from './seats';
+import type { NodeDraft } from '../../../../core/app';
+import { deviceLabel, rankOf } from './localities';
 
 const ICONS = new Map([
   ['gpu', <Gpu aria-hidden />],
@@ -22,9 +22,9 @@ export function DeviceChip({
       ? sharing.map(({ name, shares: each }) => `${each[rankOf(devices, place)] ?? 0} ${name}`)
       : [];
   const detail = [device.files.length > 1 ? 'MIG' : null, device.type, ...shares].filter(Boolean).join(' · ');
-  const untold = device.seat !== null && !device.tied && sockets > 1;
+  const untold = device.locality !== null && !device.tied && sockets > 1;
   const gap = device.misplaced
-    ? `gres.conf puts it here, but it is wired to socket ${device.seat?.socket}`
+    ? `gres.conf puts it here, but it is wired to socket ${device.locality?.socket}`
     : untold
       ? 'gres.conf does not tell Slurm that it sits here'
       : undefined;

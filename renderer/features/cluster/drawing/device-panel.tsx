@@ -1,12 +1,12 @@
 import { ChevronDown, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { isMigInstance, type DeviceEdit, type NodeDraft } from '../../../../core';
+import { isMigInstance, type DeviceEdit, type NodeDraft } from '../../../../core/app';
 import { Button, IconButton } from '../../../ui/button';
 import { CommitLine, Field } from '../../../ui/fields';
 import { Menu } from '../../../ui/menu';
 import { editDevices } from '../editor-state';
 import { Stepper } from '../stepper';
-import { deviceLabel, flatten, linkCount, rankOf, regionOf, regionsOf } from './seats';
+import { deviceLabel, flatten, linkCount, rankOf, regionOf, regionsOf } from './localities';
 
 /** The even splits of an 80 GB A100 or H100. Slurm sees only the name, which can be changed afterwards. */
 const MIG_SPLITS = [
@@ -50,11 +50,11 @@ export function DevicePanel({
           {own.files[0]}
         </code>
         {own.misplaced && (
-          <Button small onClick={() => change({ kind: 'move', device, seat: own.misplaced ?? null })}>
+          <Button small onClick={() => change({ kind: 'move', device, locality: own.misplaced ?? null })}>
             It really sits here
           </Button>
         )}
-        {own.seat && !own.misplaced && draft.sockets > 1 && (
+        {own.locality && !own.misplaced && draft.sockets > 1 && (
           <label className="row">
             <input
               type="checkbox"
@@ -97,9 +97,13 @@ export function DevicePanel({
         <Field label="Sits on">
           <select
             className="input"
-            value={regionOf(regions, own.seat)?.label ?? ''}
+            value={regionOf(regions, own.locality)?.label ?? ''}
             onChange={({ target }) =>
-              change({ kind: 'move', device, seat: regions.find(({ label }) => label === target.value)?.seat ?? null })
+              change({
+                kind: 'move',
+                device,
+                locality: regions.find(({ label }) => label === target.value)?.locality ?? null,
+              })
             }
           >
             <option value="">Unknown</option>

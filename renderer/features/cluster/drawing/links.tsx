@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState, type ReactElement } from 'react';
-import type { DeviceDraft } from '../../../../core';
-import { linkCount } from './seats';
+import type { DeviceDraft } from '../../../../core/app';
+import { linkCount } from './localities';
 import type { Point } from './use-drag';
 
 interface LinksProps {

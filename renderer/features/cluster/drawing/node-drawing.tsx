@@ -1,11 +1,11 @@
 import { X } from 'lucide-react';
 import { useEffect, useRef, type KeyboardEvent, type PointerEvent, type ReactElement } from 'react';
-import { counted, formatMemory, type NodeKind } from '../../../../core';
+import { counted, formatMemory, type NodeKind } from '../../../../core/app';
 import { edit, editDevices, editNodes, setEditor, useEditor } from '../editor-state';
 import { DeviceChip } from './device-chip';
 import { Links } from './links';
 import { RegionBoxes, type Drawn } from './region-box';
-import { flatten, linkCount, rankOf, regionOf, regionsOf, seatKey, type Region } from './seats';
+import { flatten, linkCount, rankOf, regionOf, regionsOf, localityKey, type Region } from './localities';
 import { useCorePaint } from './use-core-paint';
 import type { Drag } from './use-drag';
 import { useWork } from './use-work';
@@ -27,7 +27,7 @@ export function toggleLink({ id: type, draft: { devices } }: NodeKind, device: n
 export function NodeDrawing({ kind, moving, target, onDragStart }: NodeDrawingProps): ReactElement {
   const { id: type, draft, count, deviceLines } = kind;
   const { devices, sockets, coresPerSocket, threadsPerCore } = draft;
-  const { tool, device: selected, seat } = useEditor();
+  const { tool, device: selected, locality } = useEditor();
   const cores = sockets * coresPerSocket;
   const work = useWork(kind.index);
   const paint = useCorePaint(draft.reservedCores, cores, tool === 'reserve', (reservedCores) => {
@@ -49,7 +49,7 @@ export function NodeDrawing({ kind, moving, target, onDragStart }: NodeDrawingPr
     if (links) toggleLink(kind, selected, device);
     setEditor({
       device: links ? null : device,
-      seat: null,
+      locality: null,
       line: null,
       file: deviceLines[device]?.file ?? 'gres.conf',
     });
@@ -61,21 +61,21 @@ export function NodeDrawing({ kind, moving, target, onDragStart }: NodeDrawingPr
       step &&
       all[
         all.findIndex(
-          (region) => region === regionOf(all, devices[device]?.misplaced ?? devices[device]?.seat ?? null),
+          (region) => region === regionOf(all, devices[device]?.misplaced ?? devices[device]?.locality ?? null),
         ) + step
       ];
     if (event.key === 'Delete' || event.key === 'Backspace') editDevices(type, { kind: 'remove', device });
     else if (step === undefined) return;
     else if (next) {
-      setEditor({ device, seat: null });
-      editDevices(type, { kind: 'move', device, seat: next.seat });
+      setEditor({ device, locality: null });
+      editDevices(type, { kind: 'move', device, locality: next.locality });
     }
     event.preventDefault();
     event.stopPropagation();
   }
 
   const devicesIn = (region: Region | undefined): ReactElement[] =>
-    devices.flatMap(({ name, seat: own, misplaced }, place) =>
+    devices.flatMap(({ name, locality: own, misplaced }, place) =>
       regionOf(all, misplaced ?? own ?? (all.length === 1 ? { socket: 0, within: null } : null)) === region
         ? [
             <DeviceChip
@@ -92,10 +92,10 @@ export function NodeDrawing({ kind, moving, target, onDragStart }: NodeDrawingPr
     );
   const drawn: Drawn = {
     ...{ kind, paint, work, target, devicesIn },
-    selected: seat && seatKey(seat),
-    onAddGpu: (on) => editDevices(type, { kind: 'add', name: 'gpu', seat: on }),
+    selected: locality && localityKey(locality),
+    onAddGpu: (on) => editDevices(type, { kind: 'add', name: 'gpu', locality: on }),
   };
-  const unseated = devicesIn(undefined);
+  const unlocated = devicesIn(undefined);
 
   return (
     <div
@@ -115,17 +115,17 @@ export function NodeDrawing({ kind, moving, target, onDragStart }: NodeDrawingPr
         </span>
       </header>
       <RegionBoxes className="cluster-sockets" regions={regions} drawn={drawn} />
-      {(unseated.length > 0 || (moving && tool !== 'link')) && (
+      {(unlocated.length > 0 || (moving && tool !== 'link')) && (
         <div
-          className="cluster-region cluster-unseated"
+          className="cluster-region cluster-unlocated"
           role="group"
           aria-label="Socket unknown"
-          data-seat="none"
+          data-locality="none"
           data-target={target === 'none'}
-          data-empty={unseated.length === 0}
+          data-empty={unlocated.length === 0}
         >
           <header>Socket unknown</header>
-          <div className="cluster-tray">{unseated}</div>
+          <div className="cluster-tray">{unlocated}</div>
         </div>
       )}
       {draft.counted.length > 0 && (

@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react';
 import type { CSSProperties, ReactElement, ReactNode } from 'react';
-import { upTo, type NodeKind, type Seat } from '../../../../core';
-import { boxesAcross, columnsFor, seatKey, type Region } from './seats';
+import { upTo, type NodeKind, type Locality } from '../../../../core/app';
+import { boxesAcross, columnsFor, localityKey, type Region } from './localities';
 import type { CorePaint } from './use-core-paint';
 import type { WorkOnNode } from './use-work';
 
@@ -10,11 +10,11 @@ export interface Drawn {
   readonly kind: NodeKind;
   readonly paint: CorePaint;
   readonly work: WorkOnNode | null;
-  /** Keys of seats: the selected one, and the one that a drag is over. */
+  /** Keys of localities: the selected one, and the one that a drag is over. */
   readonly selected: string | null;
   readonly target: string | null;
   readonly devicesIn: (region: Region) => ReactNode[];
-  readonly onAddGpu: (seat: Seat) => void;
+  readonly onAddGpu: (locality: Locality) => void;
 }
 
 function Cores({
@@ -57,17 +57,17 @@ function Cores({
 }
 
 function RegionBox({ region, drawn }: { region: Region; drawn: Drawn }): ReactElement {
-  const { seat, label, slurmSocket, parts } = region;
-  const key = seatKey(seat);
+  const { locality, label, slurmSocket, parts } = region;
+  const key = localityKey(locality);
   const devices = drawn.devicesIn(region);
-  const isSocket = seat.within === null;
+  const isSocket = locality.within === null;
   return (
     <div
       className="cluster-region"
       role="group"
       aria-label={label}
-      data-level={seat.within?.level ?? 'socket'}
-      data-seat={key}
+      data-level={locality.within?.level ?? 'socket'}
+      data-locality={key}
       data-selected={drawn.selected === key}
       data-target={drawn.target === key}
     >
@@ -89,7 +89,7 @@ function RegionBox({ region, drawn }: { region: Region; drawn: Drawn }): ReactEl
               className="cluster-slot"
               aria-label={`Add a GPU to ${label.toLowerCase()}`}
               title="Add a GPU"
-              onClick={() => drawn.onAddGpu(seat)}
+              onClick={() => drawn.onAddGpu(locality)}
             >
               <Plus aria-hidden />
               GPU

@@ -1,5 +1,5 @@
 import { useState, type DOMAttributes, type KeyboardEvent, type SyntheticEvent } from 'react';
-import { upTo } from '../../../../core';
+import { upTo } from '../../../../core/app';
 
 interface Stroke {
   readonly reserves: boolean;

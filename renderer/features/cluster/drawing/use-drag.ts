@@ -7,7 +7,7 @@ export interface Point {
 
 /** What lies under the pointer, by the drawing's `data-` attributes. */
 export interface Over {
-  readonly seat: string | null;
+  readonly locality: string | null;
   readonly device: number | null;
   readonly onSheet: boolean;
 }
@@ -26,7 +26,11 @@ function overAt({ x, y }: Point): Over {
   const read = (name: string): string | null =>
     element?.closest(`[data-${name}]`)?.getAttribute(`data-${name}`) ?? null;
   const device = read('device');
-  return { seat: read('seat'), device: device === null ? null : Number(device), onSheet: read('sheet') !== null };
+  return {
+    locality: read('locality'),
+    device: device === null ? null : Number(device),
+    onSheet: read('sheet') !== null,
+  };
 }
 
 export interface Dragging<Load> {

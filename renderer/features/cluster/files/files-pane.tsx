@@ -2,7 +2,7 @@ import { EditorView } from '@codemirror/view';
 import { Download, LayoutGrid, Upload } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import { useMemo, useState, type ReactElement } from 'react';
-import { unique, type ClusterDescription, type NodeKind } from '../../../../core';
+import { unique, type ClusterDescription, type NodeKind } from '../../../../core/app';
 import { host } from '../../../host';
 import { attempt } from '../../../state/notices';
 import { getApp, useApp } from '../../../state/store';

@@ -1,6 +1,6 @@
 import { CircleCheck, CircleDashed, CircleX, Info, TriangleAlert } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { counted, type ClusterDescription, type Severity } from '../../../../core';
+import { counted, type ClusterDescription, type Severity } from '../../../../core/app';
 import { Button } from '../../../ui/button';
 import { edit, setEditor } from '../editor-state';
 import { forgetListing } from '../import-state';

@@ -1,6 +1,6 @@
 import { Copy, Plus, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { counted, type ClusterDescription, type NodeKind } from '../../../../core';
+import { counted, type ClusterDescription, type NodeKind } from '../../../../core/app';
 import { IconButton } from '../../../ui/button';
 import { onFirstClick } from '../../../ui/first-click';
 import { edit, NOTHING_SELECTED, setEditor } from '../editor-state';

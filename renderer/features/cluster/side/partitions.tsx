@@ -1,6 +1,6 @@
 import { Star, X } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { counted, type ClusterEdit, type NodeKind, type PartitionSummary } from '../../../../core';
+import { counted, type ClusterEdit, type NodeKind, type PartitionSummary } from '../../../../core/app';
 import { IconButton } from '../../../ui/button';
 import { CommitLine } from '../../../ui/fields';
 import { onFirstClick } from '../../../ui/first-click';

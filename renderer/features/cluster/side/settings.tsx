@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import type { ClusterDescription, SocketsAs } from '../../../../core';
+import type { ClusterDescription, SocketsAs } from '../../../../core/app';
 import { CommitLine, Field } from '../../../ui/fields';
 import { edit, setEditor } from '../editor-state';
 import { SOCKETS_AS } from './shape-fields';

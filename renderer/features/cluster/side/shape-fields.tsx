@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { upTo, type NodeChange, type NodeDraft, type NodeKind, type SocketsAs } from '../../../../core';
+import { upTo, type NodeChange, type NodeDraft, type NodeKind, type SocketsAs } from '../../../../core/app';
 import { CommitLine, Field } from '../../../ui/fields';
 import { edit, editNodes } from '../editor-state';
 import { Stepper } from '../stepper';

@@ -1,6 +1,6 @@
 import { Compass } from 'lucide-react';
 import { useMemo, useState, type ReactElement } from 'react';
-import { counted, type Goal } from '../../../../core';
+import { counted, type Goal } from '../../../../core/app';
 import { attempt } from '../../../state/notices';
 import { service, useAnswer } from '../../../state/service';
 import { useApp } from '../../../state/store';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { formatMetric, METRICS, type Metrics } from '../../../../core';
+import { formatMetric, METRICS, type Metrics } from '../../../../core/app';
 import { axesFor, scaleOf, ticksOf } from './chart-scales';
 
 it.each([

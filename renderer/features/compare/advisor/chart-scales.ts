@@ -1,5 +1,5 @@
 import { extent, scaleLinear, ticks, type ScaleLinear } from 'd3';
-import { formatMetric, METRICS, unique, type MetricSpec, type Ranked } from '../../../../core';
+import { formatMetric, METRICS, unique, type MetricSpec, type Ranked } from '../../../../core/app';
 
 export type Scale = ScaleLinear<number, number>;
 

@@ -1,6 +1,6 @@
 import { Check, Columns2, Copy } from 'lucide-react';
 import { useCallback, type ReactElement } from 'react';
-import type { Ranked, Study } from '../../../../core';
+import type { Ranked, Study } from '../../../../core/app';
 import { changePlan, undoOf } from '../../../state/document';
 import { copyText, notify } from '../../../state/notices';
 import { service, useAnswer } from '../../../state/service';

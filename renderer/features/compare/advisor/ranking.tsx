@@ -1,5 +1,5 @@
 import { useRef, type ReactElement } from 'react';
-import { formatMetric, type Ranked } from '../../../../core';
+import { formatMetric, type Ranked } from '../../../../core/app';
 import { useVirtualRows } from '../../../ui/use-virtual-rows';
 
 export interface RankingProps {

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { spreadOver, upTo, type Candidate, type Study, type Trial } from '../../../../core';
+import { spreadOver, upTo, type Candidate, type Study, type Trial } from '../../../../core/app';
 import { host, type SideWorker } from '../../../host';
 import { notify } from '../../../state/notices';
 import { getApp, useApp } from '../../../state/store';

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { formatMetric, type Ranked } from '../../../../core';
+import { formatMetric, type Ranked } from '../../../../core/app';
 import { useSize } from '../../../ui/use-size';
 import { axesFor, scaleOf, ticksOf, valuesOf, winnerLeads } from './chart-scales';
 import { nameOf, type RankingProps } from './ranking';

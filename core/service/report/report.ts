@@ -1,0 +1,264 @@
+import * as Bits from '../../base/bitmap';
+import { at, groupBy, sumBy, unique } from '../../base/lists';
+import { formatRanges } from '../../base/ranges';
+import type { Account } from '../../explain/account';
+import { diagnose, type Diagnosis } from '../../explain/diagnose';
+import { accountOf, hazardsOf } from '../../explain/explain';
+import { suggestFixes, type Fix } from '../../explain/fixes/suggest';
+import { onKnownGround } from '../../explain/guessed-hardware';
+import type { Hazard } from '../../explain/hazard';
+import { endOfInstant } from '../../explain/instants';
+import { mainWorkOf } from '../../explain/main-work';
+import { maskCauses, namesBinding } from '../../explain/mask-causes';
+import { ENDINGS } from '../../explain/phrases';
+import { stepRemarks } from '../../explain/step-account';
+import { assumptionsOf, type ListedAssumption } from '../../fit/assumptions';
+import type { ClusterNode } from '../../model/cluster';
+import type { FileDiagnostic, Severity } from '../../model/diagnostic';
+import type { GresGrant } from '../../model/gres';
+import type { Plan } from '../../plan/plan';
+import { hostsOf } from '../../simulate/queries/resource-text';
+import { stepLabel } from '../../simulate/queries/work-facts';
+import { isLive, isProgram, type AnyRecord, type Phase, type WorkKey } from '../../simulate/records';
+import { Moment, playPlan, type Playback } from '../../simulate/playback';
+import { sitePath } from '../../site/config-diff';
+import { loadCluster } from '../../site/load/load-cluster';
+import { foldAlike } from './folding';
+import type { Gap } from '../../syntax/shell/actions';
+import { tasksOf, type TaskRow } from '../../explain/task-rows';
+
+/** A whole run in one value: each job and step from its submission to its end. Times are in seconds. */
+export interface PlanReport {
+  readonly title: string;
+  readonly slurm: string;
+  /** Slurm would not start with this configuration. */
+  readonly refused: boolean;
+  /** False where an error in the configuration bears on placement. */
+  readonly played: boolean;
+  /** What is wrong with the run, the most important first. */
+  readonly diagnoses: readonly ReportedDiagnosis[];
+  /** What runs where, in a sentence; null where nothing starts. */
+  readonly summary: string | null;
+  readonly assumptions: readonly ListedAssumption[];
+  /** Those that were read beside the scripts. */
+  readonly files: readonly string[];
+  readonly findings: readonly FileDiagnostic[];
+  readonly problems: readonly CommandProblem[];
+  readonly work: readonly WorkReport[];
+  /** What squeue, sinfo, scontrol and --test-only printed. */
+  readonly outputs: readonly { readonly text: string; readonly output: string }[];
+  readonly assumesDurations: boolean;
+  readonly cutShort: boolean;
+}
+
+export interface ReportedDiagnosis extends Diagnosis {
+  /** The best first. */
+  readonly fixes: readonly Fix[];
+}
+
+export interface CommandProblem {
+  /** The command's place in the plan, from 1. */
+  readonly command: number;
+  /** In its script. */
+  readonly line: number | null;
+  readonly severity: Severity;
+  readonly message: string;
+  /** For what is unknown: the expression to give a value to, or the file to put beside the script. */
+  readonly supply?: Partial<Pick<Gap, 'asks' | 'file'>> & { readonly expression?: string };
+}
+
+export interface WorkReport {
+  readonly key: WorkKey;
+  /** The key of a step's job, or a job's own. */
+  readonly job: WorkKey;
+  readonly kind: AnyRecord['kind'];
+  readonly id: string | null;
+  readonly name: string;
+  readonly text: string;
+  readonly line: number | null;
+  /** When the clock has run out. */
+  readonly state: AnyRecord['state'];
+  readonly submitted: number;
+  readonly started: number | null;
+  readonly ended: number | null;
+  /** Why it did not start at once. */
+  readonly wait: Account | null;
+  /** Its placement or its refusal. */
+  readonly account: Account | null;
+  /** How it ended, unless it simply finished. */
+  readonly ending: string | null;
+  /** Nodes that gave it the same are listed together. */
+  readonly nodes: readonly {
+    readonly hosts: string;
+    readonly cores: string;
+    readonly memory: number;
+    readonly gres: string;
+  }[];
+  readonly taskCount: number;
+  readonly tasks: readonly TaskRow[];
+  /** Which option decided its masks, and what similar options would give. */
+  readonly masks: readonly string[];
+  /** It has --cpu-bind, --hint or their like. */
+  readonly namesBinding: boolean;
+  /** Of a step's causes, those that belong beside its tasks: what srun warns of, and what wrappers and launchers do. */
+  readonly remarks: readonly string[];
+  /** The key of an earlier job or step that it is much like. */
+  readonly like: WorkKey | null;
+  readonly hazards: readonly Hazard[];
+  readonly fixes: readonly Fix[];
+}
+
+export interface ReportRequest {
+  readonly plan: Plan;
+  readonly fixes?: boolean;
+  /** The most tasks to list for each step. */
+  readonly mostTasks?: number;
+}
+
+/** Each search simulates the plan many times over. */
+const MOST_SEARCHES = 25;
+
+/** Each is placed again with several other options. */
+const MOST_MASKS_EXPLAINED = 50;
+
+function grantText({ name, count, devices, shares }: GresGrant): string {
+  const indexes = Bits.members(devices);
+  if (shares) return `${name} ${indexes.map((index) => `${shares[index]} on GPU ${index}`).join(', ')}`;
+  return indexes.length > 0 ? `${name} ${formatRanges(indexes)}` : `${name} × ${count}`;
+}
+
+function nodesOf(record: AnyRecord): WorkReport['nodes'] {
+  const parts: readonly { node: ClusterNode; cores: readonly number[]; memory: number; gres: readonly GresGrant[] }[] =
+    record.kind === 'step'
+      ? (record.placement?.nodes ?? [])
+      : (record.allocation?.nodes ?? []).map((part) => ({ ...part, cores: Bits.members(part.cores) }));
+  const rows = parts.map(({ node, cores, memory, gres }) => ({
+    node,
+    cores: formatRanges(cores),
+    memory,
+    gres: gres.map(grantText).join('; '),
+  }));
+  return [...groupBy(rows, ({ cores, memory, gres }) => `${cores} ${memory} ${gres}`).values()].map((same) => {
+    const { cores, memory, gres } = at(same, 0);
+    return { hosts: hostsOf(same), cores, memory, gres };
+  });
+}
+
+const isQueued = ({ state }: AnyRecord): boolean => state === 'waiting' || state === 'pending';
+
+function describeWork(playback: Playback, phases: readonly Phase[], mostTasks: number): WorkReport {
+  const { world } = playback;
+  const [first, last] = [at(phases, 0), at(phases, phases.length - 1).record];
+  const { key, kind, name, origin, state, ending } = last;
+  const timeOf = (phase: Phase | undefined): number | null =>
+    phase ? (world.events[phase.event]?.time ?? null) : null;
+  const account = (phase: Phase | undefined): Account | null =>
+    phase ? accountOf(new Moment(world, phase.event + 1), phase.record) : null;
+  const start = phases.find(({ record }) => record.state === 'running');
+  // A job's hazards show once its script has started its first steps.
+  const settled = start && endOfInstant(world, start.event);
+  const queued = isQueued(endOfInstant(world, first.event).record(key) ?? last) || (isQueued(first.record) && !start);
+  const job = last.kind === 'step' ? world.job(last.job) : last;
+  return {
+    key,
+    kind,
+    name,
+    state,
+    job: job.key,
+    text: origin.text,
+    line: origin.line,
+    id: last.kind === 'step' ? stepLabel(job, last) : last.id > 0 ? last.label : null,
+    submitted: timeOf(first) ?? 0,
+    started: timeOf(start),
+    ended: timeOf(phases.find(({ record }) => !isLive(record))),
+    wait: queued ? account(first) : null,
+    account: account(start ?? phases.find(({ record }) => record.refusal)),
+    ending: ending && ending !== 'completed' ? ENDINGS[ending][1] : null,
+    // A batch script's own program holds nothing: it runs on what its job holds.
+    nodes: start && !(last.kind === 'step' && isProgram(last)) ? nodesOf(start.record) : [],
+    taskCount:
+      start?.record.kind === 'step' ? sumBy(start.record.placement?.nodes ?? [], ({ ranks }) => ranks.length) : 0,
+    tasks: start?.record.kind === 'step' ? tasksOf(start.record, mostTasks) : [],
+    masks: [],
+    namesBinding: last.kind === 'step' && namesBinding(last),
+    remarks: start?.record.kind === 'step' ? stepRemarks(start.record) : [],
+    like: null,
+    hazards: start && settled ? onKnownGround(hazardsOf(settled, start.record), playback.plan.cluster) : [],
+    fixes: [],
+  };
+}
+
+/** One search serves all the work that a problem befalls. */
+function searchFixes(playback: Playback, diagnoses: readonly Diagnosis[]): Map<WorkKey, Fix[]> {
+  const keys = unique(diagnoses.flatMap(({ work }) => work.slice(0, 1))).slice(0, MOST_SEARCHES);
+  return new Map(keys.map((key) => [key, suggestFixes(playback, key)]));
+}
+
+function problemsOf({ plan, world }: Playback): CommandProblem[] {
+  return plan.commands.flatMap((entry, index) => {
+    const report = world.reports.get(entry.id);
+    if (!report || entry.kind !== 'run') return [];
+    const command = index + 1;
+    const lineAt = (offset: number): number => (entry.script ?? '').slice(0, offset).split('\n').length;
+    return [
+      ...report.diagnostics.map(({ severity, message }) => ({ command, line: null, severity, message })),
+      ...report.scriptDiagnostics.map(({ severity, message, span }) => ({
+        command,
+        line: lineAt(span.start),
+        severity,
+        message,
+      })),
+      ...report.gaps.map(({ line, message, expression, file, asks }) => ({
+        command,
+        line,
+        severity: 'warning' as const,
+        message,
+        ...(file === undefined
+          ? expression !== null && { supply: { expression, ...(asks && { asks }) } }
+          : { supply: { file } }),
+      })),
+    ];
+  });
+}
+
+export function reportPlan({ plan, fixes = true, mostTasks = Infinity }: ReportRequest): PlanReport {
+  const loaded = loadCluster(plan.cluster);
+  const playback = playPlan(loaded.playable ? plan : { ...plan, commands: [] }, loaded);
+  const { history, records, reports, cutShort } = playback.world;
+  const work = [...history.values()].map((phases) => describeWork(playback, phases, mostTasks));
+  const diagnoses = diagnose(playback);
+  const found = searchFixes(playback, fixes ? diagnoses : []);
+  const folded = foldAlike(playback.world, work);
+  const unlike = work.filter(({ kind, key }) => kind === 'step' && !folded.has(key)).slice(0, MOST_MASKS_EXPLAINED);
+  const masks = new Map(unlike.map(({ key }) => [key, maskCauses(playback.world, playback.world.step(key))]));
+  return {
+    title: plan.title,
+    slurm: plan.slurm,
+    refused: loaded.refused,
+    played: loaded.playable,
+    diagnoses: diagnoses.map((one) => ({
+      ...one,
+      fixes: (found.get(one.work[0] ?? '') ?? []).filter(({ cures }) => cures === one.hazard),
+    })),
+    summary: mainWorkOf(playback)?.text ?? null,
+    assumptions: assumptionsOf(plan.cluster),
+    files: unique(plan.commands.flatMap((command) => (command.kind === 'run' ? Object.keys(command.files ?? {}) : []))),
+    findings: loaded.findings.map((finding) => ({ ...finding, file: sitePath(plan.cluster, finding.file) })),
+    cutShort,
+    problems: problemsOf(playback),
+    work: work.map((one) => ({
+      ...one,
+      masks: masks.get(one.key) ?? [],
+      like: folded.get(one.key) ?? null,
+      fixes: found.get(one.key) ?? [],
+    })),
+    outputs: plan.commands.flatMap((command) => {
+      const output = reports
+        .get(command.id)
+        ?.output.filter((line) => !/^Submitted batch job/.test(line))
+        .join('\n');
+      return output && command.kind === 'run' ? [{ text: command.text, output }] : [];
+    }),
+    assumesDurations: [...records.values()].some(({ duration }) => duration?.source === 'assumed'),
+  };
+}

@@ -1,0 +1,67 @@
+import type { Invocation, Program } from '../syntax/shell/actions';
+import type { ShellProcess } from './records';
+import { endStep } from './steps/step-life';
+import type { World } from './world';
+
+const stillWaits = (children: ShellProcess['children'], waitsFor: ShellProcess['waitsFor']): boolean =>
+  typeof waitsFor === 'string' ? children.length > 0 : (waitsFor ?? []).some((pid) => children.includes(pid));
+
+function finishShellProcess(world: World, { id, pid, parent, job }: ShellProcess): void {
+  world.shellProcesses.delete(id);
+  const above = parent === null ? undefined : world.shellProcesses.get(parent);
+  // A batch job ends with its script, and takes the steps that the script did not wait for with it.
+  if (parent === null && job !== null) world.finished.push(job);
+  if (!above) return;
+  const children = above.children.filter((other) => other !== pid);
+  const released = above.waitsFor === 'any' || (above.waitsFor !== null && !stillWaits(children, above.waitsFor));
+  world.shellProcesses.set(above.id, { ...above, children, waitsFor: released ? null : above.waitsFor });
+  if (released) world.wake(above.id);
+}
+
+/** srun cancels its step when it is killed. */
+function killChildren(world: World, parent: number, pids: readonly number[] | 'all'): void {
+  const children = [...world.shellProcesses.values()].filter(
+    (shellProcess) => shellProcess.parent === parent && (pids === 'all' || pids.includes(shellProcess.pid)),
+  );
+  for (const child of children) {
+    killChildren(world, child.id, 'all');
+    finishShellProcess(world, world.shellProcesses.get(child.id) ?? child);
+    const steps = child.job === null ? [] : world.job(child.job).liveSteps;
+    for (const key of steps) if (world.step(key).origin.shellProcess === child.id) endStep(world, key, 'cancelled');
+  }
+}
+
+/** Runs a shell process up to its next Slurm command or program, which it gives; null where it sleeps, waits or ends first. */
+export function advanceShellProcess(
+  world: World,
+  id: number,
+): { shellProcess: ShellProcess; invocation: Invocation | Program } | null {
+  const before = world.shellProcesses.get(id);
+  const action = before?.actions[before.next];
+  if (!before) return null;
+  if (!action) {
+    finishShellProcess(world, before);
+    return null;
+  }
+  const poolSize = action.kind === 'wait' ? action.poolSize : undefined;
+  const waits =
+    action.kind === 'wait' && stillWaits(before.children, action.children) && before.children.length >= (poolSize ?? 0);
+  const shellProcess = {
+    ...before,
+    // A full pool is looked at again each time that a worker ends.
+    next: waits && poolSize ? before.next : before.next + 1,
+    children: action.kind === 'fork' ? [...before.children, action.pid] : before.children,
+    waitsFor: waits ? action.children : null,
+  };
+  world.shellProcesses.set(id, shellProcess);
+  if (action.kind === 'run' || action.kind === 'program') return { shellProcess, invocation: action };
+  if (action.kind === 'fork')
+    world.startShellProcess({ ...shellProcess, actions: action.actions, parent: id }, action.pid);
+  if (action.kind === 'kill') killChildren(world, id, action.children);
+  if (!waits)
+    world.timers.add(world.now + (action.kind === 'sleep' ? action.seconds : 0), {
+      kind: 'resume-script',
+      shellProcess: id,
+    });
+  return null;
+}

@@ -1,0 +1,107 @@
+import type { NodeIndex } from '../../base/indexes';
+import { at, cached, groupBy, upTo } from '../../base/lists';
+import { coreCount, type Cluster, type NodeType, type Partition } from '../../model/cluster';
+import type { JobDecision } from '../../model/decision/job';
+import { matchesFeatures, type FeatureExpression } from './features';
+import type { NodeCounts } from '../topology/flat/tally';
+import type { Shape } from '../select/shape';
+
+/** The nodes that a job's options allow, whatever runs on them. */
+export interface Candidates {
+  readonly nodes: readonly NodeIndex[];
+  readonly required: readonly NodeIndex[];
+  readonly listedTasks: readonly number[] | null;
+  readonly counts: NodeCounts;
+}
+
+const indexesOf = (names: readonly string[], { nodesByName }: Cluster): NodeIndex[] =>
+  names.flatMap((name) => nodesByName.get(name)?.index ?? []);
+
+function largeEnough({ request, memory, minCpusPerNode, tasksPerCore, cpusPerTask }: Shape, type: NodeType): boolean {
+  return (
+    minCpusPerNode <= Math.max(type.cpus, coreCount(type) * tasksPerCore * cpusPerTask) &&
+    memory.mebibytes <= type.memory &&
+    (request.tmpDisk ?? 0) <= type.tmpDisk &&
+    (request.socketsPerNode ?? 1) <= type.sockets &&
+    (request.coresPerSocket ?? 1) <= type.coresPerSocket &&
+    (request.threadsPerCore ?? 1) <= type.threadsPerCore
+  );
+}
+
+function countsOf({ minNodes, maxNodes, request, partition }: Shape): NodeCounts {
+  const min = Math.max(minNodes, partition.minNodes);
+  const max = Math.min(maxNodes || Infinity, partition.maxNodes ?? Infinity, 500_000);
+  const wantsMost = maxNodes > 0 && (request.maxNodes !== null || request.spread) && !request.useMinNodes;
+  return { min, max, preferred: wantsMost ? max : min };
+}
+
+const typesIn = new WeakMap<Partition, Map<NodeType, number>>();
+
+export function typeCounts(partition: Partition, { nodes }: Cluster): Map<NodeType, number> {
+  return cached(
+    typesIn,
+    partition,
+    () =>
+      new Map([...groupBy(partition.nodes, (node) => at(nodes, node).type)].map(([type, own]) => [type, own.length])),
+  );
+}
+
+export function findCandidates(
+  shape: Shape,
+  features: readonly FeatureExpression[],
+  cluster: Cluster,
+  decisions: JobDecision[],
+): Candidates {
+  const { request, partition } = shape;
+  const unsuitable = new Set<NodeType>();
+  for (const [why, suits] of [
+    [
+      'features',
+      (type: NodeType): boolean => features.every((expression) => matchesFeatures(expression, type.features)),
+    ],
+    ['too-small', (type: NodeType): boolean => largeEnough(shape, type)],
+  ] as const) {
+    let count = 0;
+    for (const [type, nodes] of typeCounts(partition, cluster)) {
+      if (unsuitable.has(type) || suits(type)) continue;
+      unsuitable.add(type);
+      count += nodes;
+    }
+    if (count > 0) decisions.push({ kind: 'nodes-unsuitable', why, count });
+  }
+
+  const listed = groupBy(
+    indexesOf(request.requiredNodes, cluster).sort((a, b) => a - b),
+    (node) => node,
+  );
+  const [first = 0, last = -1] = [[...listed.keys()][0], [...listed.keys()].at(-1)];
+  const named = request.contiguous
+    ? upTo(last - first + 1).map((offset) => (first + offset) as NodeIndex)
+    : [...listed.keys()];
+  // A list longer than the job names the nodes to choose from, not nodes that it must have.
+  const chooseAmong = named.length > shape.minNodes ? new Set(named) : null;
+  const excluded = new Set(indexesOf(request.excludedNodes, cluster));
+  if (excluded.size > 0) decisions.push({ kind: 'nodes-unsuitable', why: 'excluded', count: excluded.size });
+  const everyNode = unsuitable.size === 0 && excluded.size === 0 && !chooseAmong;
+  return {
+    nodes: everyNode
+      ? partition.nodes
+      : partition.nodes.filter(
+          (node) =>
+            !unsuitable.has(at(cluster.nodes, node).type) && !excluded.has(node) && (chooseAmong?.has(node) ?? true),
+        ),
+    required: chooseAmong ? [] : named,
+    listedTasks: request.distribution.nodes === 'arbitrary' ? [...listed.values()].map(({ length }) => length) : null,
+    counts: countsOf(shape),
+  };
+}
+
+const weightGroups = new WeakMap<readonly NodeIndex[], (readonly NodeIndex[])[]>();
+
+/** The nodes of each weight. */
+export function lightestFirst(nodes: readonly NodeIndex[], cluster: Cluster): (readonly NodeIndex[])[] {
+  if (cluster.nodeTypes.length === 1) return [nodes];
+  return cached(weightGroups, nodes, () =>
+    [...groupBy(nodes, (node) => at(cluster.nodes, node).type.weight)].sort(([a], [b]) => a - b).map(([, own]) => own),
+  );
+}

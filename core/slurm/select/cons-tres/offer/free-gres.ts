@@ -1,0 +1,35 @@
+import * as Bits from '../../../../base/bitmap';
+import type { DeviceIndex } from '../../../../base/indexes';
+import { sumBy } from '../../../../base/lists';
+import { isSharedGres, type GresGroup, type NodeGres } from '../../../../model/gres';
+import type { NodeLoad } from '../../node-load';
+
+export const usedCount = ({ gres }: NodeLoad, name: string, type: string | null = null): number =>
+  sumBy(gres, (grant) => (grant.name === name && (type === null || grant.type === type) ? grant.count : 0));
+
+export function usedDevices({ gres }: NodeLoad, name: string): Bits.Bitmap<DeviceIndex> {
+  let used: Bits.Bitmap<DeviceIndex> = Bits.EMPTY;
+  for (const grant of gres) if (grant.name === name) used = Bits.union(used, grant.devices);
+  return used;
+}
+
+export const usedShares = ({ gres }: NodeLoad, name: string, device: number): number =>
+  sumBy(gres, (grant) => (grant.name === name ? (grant.shares?.[device] ?? 0) : 0));
+
+/** A GPU that is shared out cannot be had whole, nor the reverse. */
+export function takenTheOtherWay(load: NodeLoad, name: string): Bits.Bitmap<DeviceIndex> {
+  if (isSharedGres(name)) return usedDevices(load, 'gpu');
+  return name === 'gpu' ? Bits.union(usedDevices(load, 'mps'), usedDevices(load, 'shard')) : Bits.EMPTY;
+}
+
+/** Under `one_sharing`, once one GPU is shared out no other can be. */
+export const mustUseBusyGpu = (load: NodeLoad, gres: NodeGres): boolean =>
+  gres.sharing === 'one' && usedCount(load, gres.name) > 0;
+
+export function freeInGroup(load: NodeLoad, gres: NodeGres, group: GresGroup): number {
+  const other = takenTheOtherWay(load, gres.name);
+  if (!isSharedGres(gres.name))
+    return Bits.count(Bits.without(group.devices, Bits.union(other, usedDevices(load, gres.name))));
+  const used = usedShares(load, gres.name, Bits.first(group.devices) ?? 0);
+  return Bits.overlaps(group.devices, other) || (used === 0 && mustUseBusyGpu(load, gres)) ? 0 : group.count - used;
+}

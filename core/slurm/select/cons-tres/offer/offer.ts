@@ -1,0 +1,56 @@
+import * as Bits from '../../../../base/bitmap';
+import type { CoreIndex, DeviceIndex } from '../../../../base/indexes';
+import { upTo } from '../../../../base/lists';
+import type { NodeType } from '../../../../model/cluster';
+import type { NodeGres } from '../../../../model/gres';
+import type { NodeLoad } from '../../node-load';
+import type { JobDemand } from '../../shape';
+
+/** Ascending cores, for each socket. */
+export type SocketCores = readonly (readonly CoreIndex[])[];
+
+/** What one node can give towards one of a job's GRES demands. */
+export interface GresOffer {
+  readonly demand: JobDemand;
+  readonly gres: NodeGres;
+  /** Null where gres.conf says nothing of this GRES's topology. */
+  readonly bySocket: readonly number[] | null;
+  readonly devicesBySocket: readonly Bits.Bitmap<DeviceIndex>[];
+  /** Near every socket, or near none in particular. */
+  readonly anywhere: number;
+  readonly devicesAnywhere: Bits.Bitmap<DeviceIndex>;
+  readonly total: number;
+  /** `total` before it was first fitted to the cores; each new fit starts from it. */
+  readonly untrimmed: number;
+  /** The most that the job can use here; zero where nothing limits it. */
+  readonly most: number;
+  /** Cores that `RestrictedCoresPerGPU` opens to this demand. */
+  readonly restricted: Bits.Bitmap<CoreIndex> | null;
+}
+
+/** What one node can give a job. Nodes under the same load share one, until the search treats them differently. */
+export interface Offer {
+  readonly load: NodeLoad;
+  /** Whether what other jobs hold is being ignored. */
+  readonly whenIdle: boolean;
+  readonly cores: SocketCores;
+  /** `cores` as first offered, which a new search starts from. */
+  readonly allCores: SocketCores;
+  /** How many of each socket's cores the job may end up with. */
+  readonly limits: readonly number[];
+  readonly cpus: number;
+  readonly freeCpus: number;
+  readonly gres: readonly GresOffer[];
+  /** The node's weight, with nodes that have more GPUs near free cores put first among equals. */
+  readonly weight: number;
+  /** When a search fails, the node with the least of this is dropped. */
+  readonly worth: number;
+  readonly gresMinCpus: number;
+  readonly gresMaxTasks: number;
+}
+
+export function bySocket(cores: Bits.Bitmap<CoreIndex>, { sockets, coresPerSocket }: NodeType): CoreIndex[][] {
+  return upTo(sockets).map((socket) =>
+    Bits.members(Bits.intersect(cores, Bits.span<CoreIndex>(socket * coresPerSocket, coresPerSocket))),
+  );
+}

@@ -1,0 +1,134 @@
+import * as Bits from '../../base/bitmap';
+import type { DeviceIndex } from '../../base/indexes';
+import { sumBy, upTo } from '../../base/lists';
+import type { Allocation, NodeAllocation } from '../../model/allocation';
+import type { NodeType } from '../../model/cluster';
+import { isSharedGres, type GpuVendor, type GresGrant } from '../../model/gres';
+import type { Environment } from '../../model/request';
+import type { Settings } from '../../model/settings';
+import { batchNode } from '../stepmgr/batch-node';
+
+export const VENDOR_VARIABLES: Readonly<Record<GpuVendor, string>> = {
+  nvidia: 'CUDA_VISIBLE_DEVICES',
+  amd: 'ROCR_VISIBLE_DEVICES',
+  intel: 'ZE_AFFINITY_MASK',
+  opencl: 'GPU_DEVICE_ORDINAL',
+};
+
+export const renumbersDevices = ({ task }: Settings): boolean => task.cgroup && task.constrainDevices;
+
+/** All of one GRES name that a job or step holds on a node. */
+export interface Holding {
+  readonly name: string;
+  readonly count: number;
+  readonly devices: readonly DeviceIndex[];
+  readonly shares: readonly number[] | null;
+}
+
+export function holdingOf(grants: readonly GresGrant[], name: string): Holding {
+  const own = grants.filter((grant) => grant.name === name);
+  const size = own[0]?.shares?.length;
+  return {
+    name,
+    count: sumBy(own, ({ count }) => count),
+    devices: Bits.members(Bits.unionAll(own.map(({ devices }) => devices))),
+    shares: size === undefined ? null : upTo(size).map((device) => sumBy(own, ({ shares }) => shares?.[device] ?? 0)),
+  };
+}
+
+/** The devices that a process is told about: by their node-wide numbers, and by those that it must use. */
+export interface Visible {
+  readonly holding: Holding;
+  readonly global: readonly DeviceIndex[];
+  readonly local: readonly number[];
+  /** Whether `local` counts from 0 in a device cgroup. */
+  readonly renumbered: boolean;
+}
+
+export const allVisible = (holding: Holding, renumbered: boolean): Visible => ({
+  holding,
+  renumbered,
+  global: holding.devices,
+  local: renumbered ? upTo(holding.devices.length) : holding.devices,
+});
+
+export const gpuPlugins = (settings: Settings): string[] =>
+  settings.gresTypes.filter((name) => name === 'gpu' || isSharedGres(name));
+
+/** The GRES that set variables. */
+export const variablePlugins = (settings: Settings): string[] => [
+  ...gpuPlugins(settings),
+  ...settings.gresTypes.filter((name) => name === 'nic'),
+];
+
+/** A NIC goes by the number that ends its file's name. */
+function nicVariables(
+  type: NodeType,
+  { global, local, renumbered }: Visible,
+  listName: string,
+): Record<string, string> {
+  const devices = type.gres.find(({ name }) => name === 'nic')?.devices;
+  const numberOf = (device: number): number => Number(/\d+$/.exec(devices?.[device]?.files[0] ?? '')?.[0] ?? device);
+  const list = (numbers: readonly number[]): string => numbers.map((number) => `mlx4_${number}`).join(',');
+  return {
+    [listName.replace('GPUS', 'NICS')]: list(global.map(numberOf)),
+    OMPI_MCA_btl_openib_if_include: list(renumbered ? local : local.map(numberOf)),
+  };
+}
+
+function variablesOf(type: NodeType, visible: Visible, listName: string): Record<string, string> {
+  const { holding, global, local } = visible;
+  if (holding.name === 'nic') return nicVariables(type, visible, listName);
+  const { name, count, devices } = holding;
+  const gres = type.gres.find((candidate) => candidate.name === name);
+  const vendors = name === 'mps' ? (['nvidia'] as const) : (gres?.vendors ?? []);
+  const sharesOnGpu = gres?.devices[global[0] ?? -1]?.count ?? 100;
+  return {
+    ...Object.fromEntries(vendors.map((vendor) => [VENDOR_VARIABLES[vendor], local.join(',')])),
+    [listName]: global.join(','),
+    SLURM_GPUS_ON_NODE: String(devices.length || ''),
+    ...(name === 'mps' && {
+      CUDA_MPS_ACTIVE_THREAD_PERCENTAGE: count > 0 ? String(Math.max(1, Math.floor((count * 100) / sharesOnGpu))) : '',
+    }),
+    ...(name === 'shard' && { SLURM_SHARDS_ON_NODE: String(count || '') }),
+  };
+}
+
+/** Each GRES in turn sets its variables or, holding nothing, clears them; but MPS and shards leave those of whole GPUs. */
+export function gresEnvironment(
+  type: NodeType,
+  visible: readonly Visible[],
+  listName: 'SLURM_JOB_GPUS' | 'SLURM_STEP_GPUS',
+): Environment {
+  const variables = new Map<string, string>();
+  let protectedByGpus = false;
+  for (const seen of visible) {
+    for (const [variable, value] of Object.entries(variablesOf(type, seen, listName))) {
+      if (value !== '') variables.set(variable, value);
+      else if (!protectedByGpus) variables.delete(variable);
+    }
+    protectedByGpus ||= seen.holding.name === 'gpu' && seen.holding.count > 0;
+  }
+  return Object.fromEntries(variables);
+}
+
+/** What a node's prolog and epilog see. They run outside the job's cgroup, so GPUs go by their node-wide numbers. */
+export function prologEnvironment({ node, gres }: NodeAllocation, settings: Settings): Environment {
+  const held = gpuPlugins(settings)
+    .map((name) => holdingOf(gres, name))
+    .filter(({ devices }) => devices.length > 0);
+  const variables = held.flatMap((holding) =>
+    Object.entries(variablesOf(node.type, allVisible(holding, false), 'SLURM_JOB_GPUS')),
+  );
+  return Object.fromEntries(variables.filter(([name]) => !name.endsWith('_ON_NODE')));
+}
+
+/** What a batch script sees on its node. */
+export function jobGresEnvironment(job: Allocation, settings: Settings): Environment {
+  if (job.nodes.length === 0) return {};
+  const first = batchNode(job);
+  const visible = variablePlugins(settings).map((name) =>
+    allVisible(holdingOf(first.gres, name), renumbersDevices(settings)),
+  );
+  return gresEnvironment(first.node.type, visible, 'SLURM_JOB_GPUS');
+}
