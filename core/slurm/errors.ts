@@ -32,6 +32,7 @@ export const ERRORS = {
   minTimeLimit: "Invalid time-min specification (exceeds job's time or other limits)",
   distribution: 'Task distribution specification invalid',
   feature: 'Invalid feature specification',
+  preferredFeature: 'Invalid preferred feature specification',
   stepLimit: 'Step limit reached for this job',
   timeLimit: 'Requested time limit is invalid (missing or exceeds some limit)',
   dependency: 'Job dependency problem',

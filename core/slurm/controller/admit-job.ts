@@ -61,12 +61,13 @@ function checkNames(
   const stranger = [...requiredNodes, ...excludedNodes].find((name) => !cluster.nodesByName.has(name));
   if (stranger !== undefined) return reject(ERRORS.nodeName, `there is no node ${stranger}`);
   for (const text of [constraint, prefer, batchConstraint].filter((given) => given !== null)) {
+    const error = text === prefer && text !== constraint ? ERRORS.preferredFeature : ERRORS.feature;
     const expression = parseFeatures(text);
-    if (!expression) return reject(ERRORS.feature, `${text} is not a list of features joined by & and |`);
+    if (!expression) return reject(error, `${text} is not a list of features joined by & and |`);
     const unknown = featureNames(expression).find(
       (name) => !cluster.nodeTypes.some(({ features }) => features.includes(name)),
     );
-    if (unknown !== undefined) return reject(ERRORS.feature, `no node has the feature ${unknown}`);
+    if (unknown !== undefined) return reject(error, `no node has the feature ${unknown}`);
   }
   return succeed(null);
 }
