@@ -6,7 +6,6 @@ import type { Cluster, NodeType, Partition } from '../model/cluster';
 import { isSharedGres } from '../model/gres';
 import type { JobRecord } from '../simulate/records';
 import { ERRORS } from '../slurm/errors';
-import { typeCounts } from '../slurm/controller/eligible-nodes';
 import { countOf, gpuAsks, writtenOn } from './fixes/written';
 import { gpuCount } from './locality';
 import { amountOf, listed } from './phrases';
@@ -18,7 +17,7 @@ const typesOfGpus = (types: readonly NodeType[]): string[] =>
 
 export const gpuTypesOf = ({ nodeTypes }: Cluster): string[] => typesOfGpus(nodeTypes);
 
-const typesIn = (partition: Partition, cluster: Cluster): NodeType[] => [...typeCounts(partition, cluster).keys()];
+const typesIn = ({ nodesByType }: Partition): NodeType[] => [...nodesByType.keys()];
 
 /** The partitions that a job was tried in; all, where it did not get that far. */
 const partitionsOf = (job: JobRecord, cluster: Cluster): readonly Partition[] =>
@@ -28,7 +27,7 @@ const partitionsOf = (job: JobRecord, cluster: Cluster): readonly Partition[] =>
 export function missingGpus(job: JobRecord, cluster: Cluster): string | null {
   const asks = job.submission?.admitted.demands.filter(({ name }) => name === 'gpu') ?? gpuAsks(writtenOn(job));
   const own = partitionsOf(job, cluster);
-  const types = unique(own.flatMap((partition) => typesIn(partition, cluster)));
+  const types = unique(own.flatMap((partition) => typesIn(partition)));
   const has = (among: readonly NodeType[], type: string | null): boolean =>
     type === null ? among.some((one) => gpuCount(one) > 0) : typesOfGpus(among).includes(type);
   const missing = asks.find(({ type }) => !has(types, type));
@@ -36,7 +35,7 @@ export function missingGpus(job: JobRecord, cluster: Cluster): string | null {
   if (!has(cluster.nodeTypes, null))
     return 'It asks for GPUs, and slurm.conf declares none: that takes GresTypes=gpu, and Gres= on the nodes’ lines.';
   const wanted = missing.type === null ? 'GPU' : `GPU of type ${missing.type}`;
-  const elsewhere = cluster.partitions.filter((partition) => has(typesIn(partition, cluster), missing.type));
+  const elsewhere = cluster.partitions.filter((partition) => has(typesIn(partition), missing.type));
   const names = (partitions: readonly Partition[]): string =>
     listed(
       partitions.map(({ name }) => name),
@@ -51,7 +50,7 @@ export function missingGpus(job: JobRecord, cluster: Cluster): string | null {
 function largestNode(job: JobRecord, cluster: Cluster): string {
   const [only, another] = partitionsOf(job, cluster);
   const partition = only && !another && only.nodes.length < cluster.nodes.length ? only : null;
-  const types = partition ? typesIn(partition, cluster) : cluster.nodeTypes;
+  const types = partition ? typesIn(partition) : cluster.nodeTypes;
   const gpus = maxBy(types, gpuCount);
   const cpus = maxBy(types, (type) => type.cpus);
   const memory = maxBy(types, (type) => type.memory - type.reservedMemory);

@@ -49,6 +49,7 @@ class NoRepeats extends Repeats {
 
 /** Notes each command's options as it is played. Of an array it plays one task. */
 class SurveyWorld extends World {
+  override readonly repeats = new NoRepeats();
   readonly asks: Ask[] = [];
   readonly askOfJob = new Map<number, Ask>();
   command: RunCommand | null = null;
@@ -63,7 +64,7 @@ class SurveyWorld extends World {
     readonly common: CommonStandIns,
     private readonly isGuessed: boolean,
   ) {
-    super(loadCluster(source).cluster, source.files, undefined, new NoRepeats());
+    super(loadCluster(source));
   }
 
   override readScript(text: string): string {

@@ -55,6 +55,8 @@ export interface Partition {
   readonly name: string;
   /** Ascending. */
   readonly nodes: readonly NodeIndex[];
+  /** How many of its nodes are of each type. */
+  readonly nodesByType: ReadonlyMap<NodeType, number>;
   readonly isDefault: boolean;
   readonly state: 'up' | 'down' | 'drain' | 'inactive';
   readonly priorityTier: number;

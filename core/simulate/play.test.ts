@@ -9,7 +9,7 @@ function play(commands: (string | Omit<RunCommand, 'kind' | 'id'>)[], settings =
     'slurm.conf': `SelectType=select/cons_tres\n${settings}\nNodeName=n[1-2] CPUs=4\nPartitionName=main Nodes=ALL Default=YES ${partition}`,
   };
   const loaded = loadCluster({ files, hardware: [] });
-  const world = new World(loaded.cluster, files);
+  const world = new World(loaded);
   commands.forEach((command, place) =>
     playCommand(world, {
       kind: 'run',

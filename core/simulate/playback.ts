@@ -16,7 +16,7 @@ export interface Playback {
 }
 
 export function playPlan(plan: Plan, loaded: LoadedCluster): Playback {
-  const world = new World(loaded.cluster, plan.cluster.files);
+  const world = new World(loaded);
   for (const command of plan.commands) playCommand(world, command);
   const restPosition = world.events.length;
   runClock(world, Infinity);
@@ -26,7 +26,7 @@ export function playPlan(plan: Plan, loaded: LoadedCluster): Playback {
 
 /** The world as it stood at a position, to try something on. */
 export function worldAt({ plan, loaded }: Pick<Playback, 'plan' | 'loaded'>, position: number): World {
-  const world = new World(loaded.cluster, plan.cluster.files);
+  const world = new World(loaded);
   const arrived = (): boolean => world.events.length >= position;
   for (const command of plan.commands) if (!arrived()) playCommand(world, command, arrived);
   runClock(world, Infinity, arrived);

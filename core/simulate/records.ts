@@ -3,6 +3,7 @@ import type { JobDecision } from '../model/decision/job';
 import type { StepDecision } from '../model/decision/step';
 import type { NodeState } from '../model/cluster';
 import type { Span } from '../model/diagnostic';
+import type { PendingReason } from '../model/pending-reason';
 import type { Refusal } from '../model/refusal';
 import type { Environment, JobRequest, StepRequest, Tool } from '../model/request';
 import type { StepPlacement } from '../model/step';
@@ -90,7 +91,7 @@ export interface JobRecord extends WorkRecord {
   /** Null where the command itself refused. */
   readonly submission: { readonly intent: Intent; readonly sent: JobRequest; readonly admitted: AdmittedJob } | null;
   /** Slurm's reason while it is pending. */
-  readonly reason: string | null;
+  readonly reason: PendingReason | null;
   readonly decisions: readonly JobDecision[];
   /** Kept after it ends. */
   readonly allocation: Allocation | null;

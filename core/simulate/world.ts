@@ -5,6 +5,8 @@ import type { Cluster, Partition } from '../model/cluster';
 import type { Diagnostic } from '../model/diagnostic';
 import type { Options } from '../model/options';
 import type { CommandId, Files, RunCommand } from '../plan/plan';
+import type { LoadedCluster } from '../site/load/load-cluster';
+import { PartitionTable } from '../slurm/controller/partition-table';
 import { NodePool } from '../slurm/select/node-pool';
 import { readOptions, type OptionSources } from '../syntax/command/submission';
 import type { ValueContext } from '../syntax/command/values';
@@ -53,7 +55,6 @@ export class World {
   nextJobId: number;
   nextOrder = 0;
   nextShellProcess = 0;
-  pool: NodePool;
   timers = new TimeQueue<Timer>();
   records = new Map<WorkKey, AnyRecord>();
   jobKeys = new Map<number, WorkKey>();
@@ -87,20 +88,27 @@ export class World {
   readonly reports = new Map<CommandId, Report>();
   private readonly touched: WorkKey[] = [];
 
-  constructor(
-    readonly cluster: Cluster,
-    readonly files: Files,
-    pool = NodePool.empty(cluster),
-    readonly repeats = new Repeats(),
-    readonly scripts = new ParsedScripts(),
-  ) {
+  readonly cluster: Cluster;
+  readonly files: Files;
+  readonly pool: NodePool;
+  readonly partitions: PartitionTable;
+  readonly repeats: Repeats;
+  readonly scripts: ParsedScripts;
+
+  /** The one way to make a world. Its caches start here, and only its clones, which name it as `original`, share them. */
+  constructor({ cluster, files }: Pick<LoadedCluster, 'cluster' | 'files'>, original?: World) {
+    this.cluster = cluster;
+    this.files = files;
     this.nextJobId = cluster.settings.firstJobId;
-    this.pool = pool;
+    this.pool = original?.pool.clone() ?? NodePool.empty(cluster);
+    this.partitions = original?.partitions ?? new PartitionTable(cluster);
+    this.repeats = original?.repeats ?? new Repeats();
+    this.scripts = original?.scripts ?? new ParsedScripts();
   }
 
   /** The same present with no past, to try something on. */
   clone(): World {
-    const copy = new World(this.cluster, this.files, this.pool.clone(), this.repeats, this.scripts);
+    const copy = new World(this, this);
     const { now, nextJobId, nextOrder, nextShellProcess, needsScheduling } = this;
     return Object.assign(copy, {
       now,

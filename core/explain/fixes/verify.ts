@@ -134,7 +134,7 @@ function cured(
 
 /** What comes after the work's arrival has no bearing on a fix, and is most of a long script's cost. */
 function playUntil({ loaded }: Playback, plan: Plan, key: WorkKey): World {
-  const world = new World(loaded.cluster, plan.cluster.files);
+  const world = new World(loaded);
   for (const command of plan.commands) playCommand(world, command);
   runClock(world, Infinity, () => world.history.has(key));
   runClock(world, world.now);

@@ -45,7 +45,7 @@ export function replayCase({ id, files, hardware, commands }: RecordedCase): Cas
     { folder: Object.keys(files) },
   );
   if (refused) return { id, config: 'refused', results: [] };
-  const world = new World(cluster, files);
+  const world = new World({ cluster, files });
   const started = new Map<string, Environment>();
   const environmentOf = (job: JobRecord) => (): Environment =>
     cached(started, job.key, () => startingEnvironment(world, job));

@@ -1,14 +1,15 @@
-import type { NodeIndex } from '../../base/indexes';
 import { groupBy } from '../../base/lists';
 import type { Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
-import { apartFrom, bestPlacement, placeJob, type JobPlacement } from '../../slurm/controller/test-job';
+import { bestPlacement, testJob, type JobPlacement } from '../../slurm/controller/test-job';
+import type { PendingReason } from '../../model/pending-reason';
+import { NodeSet } from '../../slurm/select/node-set';
 import type { JobRecord, WorkKey } from '../records';
 import type { World } from '../world';
 import { dependencyState } from './dependencies';
 import { startJobs, type Grant } from './job-life';
 
-type Hindrance = { readonly reason: string; readonly decisions: readonly JobDecision[] };
+type Hindrance = { readonly reason: PendingReason; readonly decisions: readonly JobDecision[] };
 
 /** What keeps a job from even looking for nodes. */
 export function hindrance(world: World, job: JobRecord): Hindrance | null {
@@ -40,7 +41,7 @@ export function jobAhead(world: World, partitions: readonly Partition[]): JobRec
   const tier = Math.min(...partitions.map(({ priorityTier }) => priorityTier));
   for (const [other, queue] of world.queues) {
     if (queue.size === 0 || other.priorityTier < tier) continue;
-    if (partitions.every(({ nodes }) => apartFrom(nodes, other.nodes) === nodes)) continue;
+    if (!partitions.some((own) => world.partitions.nodesOf(own).overlaps(world.partitions.nodesOf(other)))) continue;
     for (const key of queue.values()) {
       const job = world.job(key);
       if (!SIDELINED.has(job.reason ?? '') && !hindrance(world, job)) return job;
@@ -54,7 +55,7 @@ function note(world: World, job: JobRecord, { reason, decisions }: Hindrance): v
 }
 
 /** The nodes that earlier jobs are waiting for. */
-type Promises = (readonly NodeIndex[])[];
+type Promises = NodeSet[];
 
 /** The components of a heterogeneous job start together or not at all. */
 function tryComponents(world: World, leader: JobRecord, promises: Promises): void {
@@ -66,14 +67,19 @@ function tryComponents(world: World, leader: JobRecord, promises: Promises): voi
     const admitted = job.submission?.admitted;
     if (!admitted) return;
     const placement = bestPlacement(admitted.partitions, (partition) =>
-      placeJob(admitted, partition, pool, { promised: [...promises, ...taken] }),
+      testJob(admitted, partition, { partitions: world.partitions, pool }, { promised: [...promises, ...taken] }),
     );
     if (placement.outcome !== 'placed')
       return leader.components.forEach((key) =>
         note(world, world.job(key), { reason: 'Resources', decisions: placement.decisions }),
       );
     pool.hold(job.id, placement.allocation);
-    taken.push(placement.allocation.nodes.map(({ node }) => node.index));
+    taken.push(
+      new NodeSet(
+        world.cluster,
+        placement.allocation.nodes.map(({ node }) => node.index),
+      ),
+    );
     grants.push({ key: job.key, ...placement });
   }
   startJobs(world, grants);
@@ -84,8 +90,7 @@ function tryJob(world: World, job: JobRecord, partition: Partition, promises: Pr
   const hindered = hindrance(world, job);
   if (hindered) note(world, job, hindered);
   else if (job.components[0] === job.key && job.components.length > 1) tryComponents(world, job, promises);
-  else if (admitted && job.components.length === 1)
-    return placeJob(admitted, partition, world.pool, { promised: promises });
+  else if (admitted && job.components.length === 1) return testJob(admitted, partition, world, { promised: promises });
   return null;
 }
 
@@ -113,14 +118,15 @@ export function schedule(world: World): void {
   const promises: Promises = [];
   const tiers = [...groupBy(world.queues.keys(), ({ priorityTier }) => priorityTier)].sort(([a], [b]) => b - a);
   for (const [, partitions] of tiers) {
-    for (const partition of partitions) if (world.blockers.has(partition)) promises.push(partition.nodes);
+    for (const partition of partitions)
+      if (world.blockers.has(partition)) promises.push(world.partitions.nodesOf(partition));
     for (const [job, partition] of inOrder(world, partitions)) {
       const placement = tryJob(world, job, partition, promises);
       if (placement?.outcome === 'placed') startJobs(world, [{ key: job.key, ...placement }]);
       else if (placement?.outcome === 'pending') {
         note(world, job, placement);
-        if (placement.blocks.length > 0) promises.push(placement.blocks);
-        if (placement.blocks === partition.nodes) world.blockers.set(partition, job.id);
+        if (placement.blocks) promises.push(placement.blocks);
+        if (placement.blocks === world.partitions.nodesOf(partition)) world.blockers.set(partition, job.id);
       } else if (placement && job.submission?.admitted.partitions.length === 1)
         world.updateJob(job.key, { held: true, reason: 'BadConstraints', decisions: placement.decisions });
     }

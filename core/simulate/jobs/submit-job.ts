@@ -8,7 +8,7 @@ import type { Refusal } from '../../model/refusal';
 import type { Environment, Tool } from '../../model/request';
 import { ERRORS } from '../../slurm/errors';
 import { admitJob } from '../../slurm/controller/admit-job';
-import { bestPlacement, placeJob, type JobPlacement } from '../../slurm/controller/test-job';
+import { bestPlacement, testJob, type JobPlacement } from '../../slurm/controller/test-job';
 import { readIntent } from '../../slurm/client/intent';
 import { buildJobRequest } from '../../slurm/client/job-request';
 import { showUnknowns } from '../../syntax/shell/scope';
@@ -148,7 +148,7 @@ function firstLook(world: World, { admitted, sent }: Submission, alone: boolean)
   const mayStart =
     alone && sent.tool !== 'sbatch' && !sent.hold && sent.dependency === null && !jobAhead(world, admitted.partitions);
   return bestPlacement(admitted.partitions, (partition) =>
-    placeJob(admitted, partition, world.pool, { testOnly: !mayStart }),
+    testJob(admitted, partition, world, { testOnly: !mayStart }),
   );
 }
 
@@ -159,7 +159,10 @@ function queueUp(world: World, job: JobRecord, look: JobPlacement): void {
   const inLine =
     look.outcome === 'pending' && look.reason !== 'Resources'
       ? look
-      : { reason: 'Priority', decisions: blocker === undefined ? [] : [{ kind: 'behind', job: blocker } as const] };
+      : {
+          reason: 'Priority' as const,
+          decisions: blocker === undefined ? [] : [{ kind: 'behind', job: blocker } as const],
+        };
   const { reason, decisions } = hindrance(world, job) ?? inLine;
   enqueue(world, world.updateJob(job.key, { reason, decisions }));
 }

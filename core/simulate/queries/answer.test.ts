@@ -12,7 +12,7 @@ function replay(transcript: string, settings: string, unit: string) {
     'slurm.conf': `ReturnToService=2\n${settings}\n${recorded('slurm.conf').replace('CR_Core_Memory', unit)}`,
     'gres.conf': recorded('gres.conf'),
   };
-  const world = new World(loadCluster({ files, hardware: [] }).cluster, files);
+  const world = new World(loadCluster({ files, hardware: [] }));
   let at = 0;
   return recorded(transcript)
     .split(/^\$ /m)

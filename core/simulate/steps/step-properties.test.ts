@@ -55,7 +55,7 @@ const plans = fc
   }));
 
 const check = (property) => fc.assert(fc.property(plans, property), { seed: 2605, numRuns: 120 });
-const emptyWorld = ({ cluster }) => new World(loadCluster(cluster).cluster, cluster.files);
+const emptyWorld = ({ cluster }) => new World(loadCluster(cluster));
 const running = (world) =>
   [...world.records.values()].filter(({ kind, state }) => kind === 'step' && state === 'running');
 

@@ -1,6 +1,6 @@
 import type { Cluster, ClusterNode } from '../../model/cluster';
 import type { Finding } from '../../model/diagnostic';
-import type { ClusterSource } from '../../plan/plan';
+import type { ClusterSource, Files } from '../../plan/plan';
 import { parseConfigNumber } from '../../syntax/config/numbers';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
 import { checkAccounting } from './accounting-checks';
@@ -26,6 +26,8 @@ import { checkValues } from './value-checks';
 export interface LoadedCluster {
   /** Where Slurm would refuse the files, this is the cluster that they most likely mean. */
   readonly cluster: Cluster;
+  /** Those that it was loaded from. */
+  readonly files: Files;
   /** A daemon would not start, a node would be invalid, or the files are over a limit of Stepscope's. */
   readonly refused: boolean;
   /** No error bears on placement, so jobs can be played even where Slurm would first want the errors settled. */
@@ -104,6 +106,7 @@ export function loadCluster(
   const found = findings.list();
   return {
     cluster,
+    files,
     refused: findings.refused,
     playable: isPlayable(found, pairs),
     findings: found,

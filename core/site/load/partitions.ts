@@ -1,6 +1,7 @@
 import type { NodeIndex } from '../../base/indexes';
+import { at } from '../../base/lists';
 import { quoted } from '../../base/spelling';
-import type { Partition } from '../../model/cluster';
+import type { ClusterNode, NodeType, Partition } from '../../model/cluster';
 import { isUnlimited } from '../../syntax/config/numbers';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
 import type { Findings } from './findings';
@@ -27,7 +28,18 @@ function readOverTimeLimit(pair: Pair | undefined): number | null {
   return isUnlimited(pair.value) || minutes >= 0xffff ? Infinity : minutes;
 }
 
-function readPartition({ head, pairs }: ConfigRecord, members: NodeIndex[], findings: Findings): Partition {
+type Members = Pick<Partition, 'nodes' | 'nodesByType'>;
+
+function membersOf(nodes: readonly NodeIndex[], all: readonly ClusterNode[]): Members {
+  const nodesByType = new Map<NodeType, number>();
+  for (const node of nodes) {
+    const { type } = at(all, node);
+    nodesByType.set(type, (nodesByType.get(type) ?? 0) + 1);
+  }
+  return { nodes, nodesByType };
+}
+
+function readPartition({ head, pairs }: ConfigRecord, members: Members, findings: Findings): Partition {
   const get = (...names: string[]): Pair | undefined => findPair(pairs, ...names);
   const statePair = get('state');
   const state = (['up', 'down', 'drain', 'inactive'] as const).find((name) =>
@@ -35,7 +47,7 @@ function readPartition({ head, pairs }: ConfigRecord, members: NodeIndex[], find
   );
   return {
     name: head.value,
-    nodes: members,
+    ...members,
     isDefault: findings.boolean(get('default')) ?? false,
     state: state ?? 'up',
     priorityTier: findings.number(get('prioritytier') ?? get('priority')) ?? 1,
@@ -60,11 +72,15 @@ function readPartition({ head, pairs }: ConfigRecord, members: NodeIndex[], find
 
 export function readPartitions(statements: readonly Statement[], nodes: NodesByName, findings: Findings): Partition[] {
   const lists = new NodeLists(statements, nodes, findings);
+  const all = [...nodes.values()];
   const byName = new Map<string, Partition>();
   for (const record of recordsOf(statements, 'partitionname')) {
     if (byName.has(record.head.value))
       findings.error('duplicate-partition', record.head, `Partition ${quoted(record.head.value)} is defined twice.`);
-    else byName.set(record.head.value, readPartition(record, lists.resolve(findPair(record.pairs, 'nodes')), findings));
+    else {
+      const members = membersOf(lists.resolve(findPair(record.pairs, 'nodes')), all);
+      byName.set(record.head.value, readPartition(record, members, findings));
+    }
   }
   lists.checkUnusedSets();
   const partitions = [...byName.values()];

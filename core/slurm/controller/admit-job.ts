@@ -1,3 +1,4 @@
+import { bisectLeft } from 'd3-array';
 import { fail, succeed, type Result } from '../../base/result';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
@@ -7,7 +8,6 @@ import { featureNames, parseFeatures } from './features';
 import { amountsOf, type GresDemand } from '../gres/demand';
 import { jobDemands } from '../gres/job-demands';
 import { brokenLimit, exceedsSize, withinMemoryLimit } from './partition-limits';
-import { apartFrom } from './test-job';
 
 /** A job that slurmctld has found well formed. */
 export interface AdmittedJob {
@@ -79,8 +79,8 @@ function enforceLimits(sent: JobRequest, partitions: readonly Partition[], clust
   const required = sent.requiredNodes.flatMap((name) => cluster.nodesByName.get(name)?.index ?? []);
   const broken = partitions.flatMap((partition): Rejection[] => {
     const limit = brokenLimit({ ...sent, minTime: null }, partition, cluster);
-    const outside = required.length > 0 && apartFrom(required, partition.nodes).length > 0;
-    if (outside && !(limit && exceedsSize(sent, partition, cluster)))
+    const outside = required.some((node) => partition.nodes[bisectLeft(partition.nodes, node)] !== node);
+    if (outside && !(limit && exceedsSize(sent, partition)))
       return [{ error: ERRORS.nodesOutsidePartition, decisions: [] }];
     const memory = sent.memory ? withinMemoryLimit(sent, partition, cluster) : null;
     const first = limit ?? (memory?.ok === false ? memory.problem : null);

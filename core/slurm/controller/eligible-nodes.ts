@@ -1,14 +1,15 @@
 import type { NodeIndex } from '../../base/indexes';
-import { at, cached, groupBy, upTo } from '../../base/lists';
-import { coreCount, type Cluster, type NodeType, type Partition } from '../../model/cluster';
+import { at, groupBy, upTo } from '../../base/lists';
+import { coreCount, type Cluster, type NodeType } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
 import { matchesFeatures, type FeatureExpression } from './features';
 import type { NodeCounts } from '../topology/flat/tally';
+import type { NodeSet } from '../select/node-set';
 import type { Shape } from '../select/shape';
 
 /** The nodes that a job's options allow, whatever runs on them. */
 export interface Candidates {
-  readonly nodes: readonly NodeIndex[];
+  readonly nodes: NodeSet;
   readonly required: readonly NodeIndex[];
   readonly listedTasks: readonly number[] | null;
   readonly counts: NodeCounts;
@@ -35,21 +36,10 @@ function countsOf({ minNodes, maxNodes, request, partition }: Shape): NodeCounts
   return { min, max, preferred: wantsMost ? max : min };
 }
 
-const typesIn = new WeakMap<Partition, Map<NodeType, number>>();
-
-export function typeCounts(partition: Partition, { nodes }: Cluster): Map<NodeType, number> {
-  return cached(
-    typesIn,
-    partition,
-    () =>
-      new Map([...groupBy(partition.nodes, (node) => at(nodes, node).type)].map(([type, own]) => [type, own.length])),
-  );
-}
-
 export function findCandidates(
   shape: Shape,
   features: readonly FeatureExpression[],
-  cluster: Cluster,
+  { cluster, nodes: all }: { readonly cluster: Cluster; readonly nodes: NodeSet },
   decisions: JobDecision[],
 ): Candidates {
   const { request, partition } = shape;
@@ -62,7 +52,7 @@ export function findCandidates(
     ['too-small', (type: NodeType): boolean => largeEnough(shape, type)],
   ] as const) {
     let count = 0;
-    for (const [type, nodes] of typeCounts(partition, cluster)) {
+    for (const [type, nodes] of partition.nodesByType) {
       if (unsuitable.has(type) || suits(type)) continue;
       unsuitable.add(type);
       count += nodes;
@@ -85,8 +75,8 @@ export function findCandidates(
   const everyNode = unsuitable.size === 0 && excluded.size === 0 && !chooseAmong;
   return {
     nodes: everyNode
-      ? partition.nodes
-      : partition.nodes.filter(
+      ? all
+      : all.filter(
           (node) =>
             !unsuitable.has(at(cluster.nodes, node).type) && !excluded.has(node) && (chooseAmong?.has(node) ?? true),
         ),
@@ -94,14 +84,4 @@ export function findCandidates(
     listedTasks: request.distribution.nodes === 'arbitrary' ? [...listed.values()].map(({ length }) => length) : null,
     counts: countsOf(shape),
   };
-}
-
-const weightGroups = new WeakMap<readonly NodeIndex[], (readonly NodeIndex[])[]>();
-
-/** The nodes of each weight. */
-export function lightestFirst(nodes: readonly NodeIndex[], cluster: Cluster): (readonly NodeIndex[])[] {
-  if (cluster.nodeTypes.length === 1) return [nodes];
-  return cached(weightGroups, nodes, () =>
-    [...groupBy(nodes, (node) => at(cluster.nodes, node).type.weight)].sort(([a], [b]) => a - b).map(([, own]) => own),
-  );
 }

@@ -1,5 +1,3 @@
-import { cached } from '../../base/lists';
-import { Recent } from '../../base/recent';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
 import type { JobRequest } from '../../model/request';
@@ -7,6 +5,7 @@ import { parseFeatures, type FeatureExpression } from './features';
 import type { AdmittedJob } from './admit-job';
 import { findCandidates, type Candidates } from './eligible-nodes';
 import type { ConfiguredNodes } from '../select/node-pool';
+import type { NodeSet } from '../select/node-set';
 import { brokenLimit, withinMemoryLimit, type BrokenLimit } from './partition-limits';
 import { shapeOf, withCpusPerNode, type Shape } from '../select/shape';
 
@@ -17,7 +16,7 @@ export interface Feasibility {
 }
 
 /** One set of features that would satisfy a job, with the nodes that have them. */
-export interface Avenue extends Candidates {
+export interface FeatureChoice extends Candidates {
   readonly preferred: boolean;
   /** `feature*count`. */
   readonly featureCounts: FeatureExpression['counts'];
@@ -26,28 +25,37 @@ export interface Avenue extends Candidates {
 }
 
 /** What follows from a job's options and its partition, whatever else runs. Jobs that ask alike share most of it. */
-export interface JobInPartition {
+export interface JobInPartition extends Requirements {
   /** Within the partition's memory limit. */
   readonly request: JobRequest;
   readonly broken: BrokenLimit | null;
   readonly raised: boolean;
+}
+
+export interface Requirements {
   readonly shape: Shape;
-  readonly avenues: readonly Avenue[];
+  readonly choices: readonly FeatureChoice[];
+}
+
+interface PartitionNodes {
+  readonly cluster: Cluster;
+  readonly partition: Partition;
+  readonly nodes: NodeSet;
 }
 
 /** `--prefer` is tried before `--constraint`, and each feature of `[a|b]` by itself. */
-function avenuesOf(shape: Shape, cluster: Cluster): Avenue[] {
+function featureChoices(shape: Shape, place: PartitionNodes): FeatureChoice[] {
   const { prefer, constraint } = shape.request;
-  return (prefer === null ? [constraint] : [prefer, constraint]).flatMap((text, place) => {
+  return (prefer === null ? [constraint] : [prefer, constraint]).flatMap((text, turn) => {
     const expression = text === null ? null : parseFeatures(text);
     const whole = expression ? [expression] : [];
     const sets = expression?.alternatives.length ? expression.alternatives.map((one) => [...whole, one]) : [whole];
     return sets.map((features) => {
       const ruledOut: JobDecision[] = [];
       return {
-        // Before the spread, so that all avenues share one hidden class.
-        preferred: place === 0,
-        ...findCandidates(shape, features, cluster, ruledOut),
+        // Before the spread, so that all choices share one hidden class.
+        preferred: turn === 0,
+        ...findCandidates(shape, features, place, ruledOut),
         featureCounts: features.flatMap(({ counts }) => counts),
         ruledOut,
         feasibility: new WeakMap(),
@@ -56,40 +64,26 @@ function avenuesOf(shape: Shape, cluster: Cluster): Avenue[] {
   });
 }
 
-/** Leaves out what has no bearing on the choice of nodes. */
-const likeness = (request: JobRequest): string =>
-  JSON.stringify({ ...request, name: 0, timeLimit: 0, minTime: 0, dependency: 0, cpuBinding: 0, gresBindings: 0 });
-
-const MOST_SHAPES = 512;
-
-const shapes = new WeakMap<Partition, Recent<string, Pick<JobInPartition, 'shape' | 'avenues'>>>();
-const prospects = new WeakMap<AdmittedJob, Map<Partition, JobInPartition>>();
-
-function workOut({ request: admitted, demands }: AdmittedJob, partition: Partition, cluster: Cluster): JobInPartition {
+/** `share` gives the requirements of an earlier job that asked alike, or else works them out. */
+export function jobInPartition(
+  { request: admitted, demands }: AdmittedJob,
+  place: PartitionNodes,
+  share: (asked: JobRequest, workOut: () => Requirements) => Requirements,
+): JobInPartition {
+  const { partition, cluster } = place;
   const asked = withCpusPerNode(admitted);
   const limited = withinMemoryLimit(asked, partition, cluster);
   const request = limited.ok ? limited.value : asked;
-  const { shape, avenues } = cached(
-    cached(shapes, partition, () => new Recent(MOST_SHAPES)),
-    likeness(asked),
-    () => {
-      const own = shapeOf(asked, request, demands, partition, cluster);
-      return { shape: own, avenues: avenuesOf(own, cluster) };
-    },
-  );
+  const { shape, choices } = share(asked, () => {
+    const own = shapeOf(asked, request, demands, partition, cluster);
+    return { shape: own, choices: featureChoices(own, place) };
+  });
   const cpusPerTask = request.cpusPerTask === null && shape.cpusPerTask === 1 ? null : shape.cpusPerTask;
   return {
     request: { ...request, cpusPerTask },
     broken: brokenLimit(asked, partition, cluster) ?? (limited.ok ? null : limited.problem),
     raised: request.cpusPerTask !== asked.cpusPerTask || shape.cpusRaised,
     shape,
-    avenues,
+    choices,
   };
 }
-
-export const jobInPartition = (job: AdmittedJob, partition: Partition, cluster: Cluster): JobInPartition =>
-  cached(
-    cached(prospects, job, () => new Map<Partition, JobInPartition>()),
-    partition,
-    () => workOut(job, partition, cluster),
-  );

@@ -1,20 +1,20 @@
-import { cached, maxBy, sumBy } from '../../base/lists';
+import { maxBy, sumBy } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobDecision, PartitionLimit } from '../../model/decision/job';
+import type { PendingReason } from '../../model/pending-reason';
 import type { JobRequest } from '../../model/request';
 import type { MemoryLimit } from '../../model/settings';
 import { ERRORS } from '../errors';
-import { typeCounts } from './eligible-nodes';
 
 export interface BrokenLimit {
   /** What the job is refused with under EnforcePartLimits, and its reason for waiting otherwise. */
   readonly error: string;
-  readonly reason: string;
+  readonly reason: PendingReason;
   readonly decision: JobDecision;
 }
 
-const CONSEQUENCES: Readonly<Record<PartitionLimit, readonly [error: string, reason: string]>> = {
+const CONSEQUENCES: Readonly<Record<PartitionLimit, readonly [error: string, reason: PendingReason]>> = {
   cpus: [ERRORS.tooManyCpus, 'PartitionConfig'],
   nodes: [ERRORS.nodeCount, 'PartitionNodeLimit'],
   'min-nodes': [ERRORS.nodeCount, 'PartitionNodeLimit'],
@@ -27,27 +27,16 @@ function broken({ name }: Partition, limit: PartitionLimit, needed: number, allo
   return { error, reason, decision: { kind: 'partition-limit', partition: name, limit, needed, allowed } };
 }
 
-const sizes = new WeakMap<Partition, { cpus: number; mostCpus: number; mostMemory: number }>();
-
-function sizeOf(partition: Partition, cluster: Cluster): { cpus: number; mostCpus: number; mostMemory: number } {
-  return cached(sizes, partition, () => {
-    const types = typeCounts(partition, cluster);
-    return {
-      cpus: sumBy(types, ([{ cpus }, count]) => cpus * count),
-      mostCpus: maxBy(types.keys(), ({ cpus }) => cpus),
-      mostMemory: maxBy(types.keys(), ({ memory, reservedMemory }) => memory - reservedMemory),
-    };
-  });
-}
+const sizeOf = ({ nodesByType }: Partition): { cpus: number; mostCpus: number; mostMemory: number } => ({
+  cpus: sumBy(nodesByType, ([{ cpus }, count]) => cpus * count),
+  mostCpus: maxBy(nodesByType.keys(), ({ cpus }) => cpus),
+  mostMemory: maxBy(nodesByType.keys(), ({ memory, reservedMemory }) => memory - reservedMemory),
+});
 
 /** The job wants more CPUs or nodes than the partition has at all. */
-export function exceedsSize(
-  { minCpus, minNodes }: JobRequest,
-  partition: Partition,
-  cluster: Cluster,
-): BrokenLimit | null {
+export function exceedsSize({ minCpus, minNodes }: JobRequest, partition: Partition): BrokenLimit | null {
   const { length } = partition.nodes;
-  const cpus = Math.min(sizeOf(partition, cluster).cpus, (partition.maxCpusPerNode ?? Infinity) * length || 0);
+  const cpus = Math.min(sizeOf(partition).cpus, (partition.maxCpusPerNode ?? Infinity) * length || 0);
   if (minCpus > cpus) return broken(partition, 'cpus', minCpus, cpus);
   return (minNodes ?? 1) > length ? broken(partition, 'nodes', minNodes ?? 1, length) : null;
 }
@@ -55,7 +44,7 @@ export function exceedsSize(
 export function brokenLimit(request: JobRequest, partition: Partition, cluster: Cluster): BrokenLimit | null {
   if (partition.state !== 'up' && partition.state !== 'drain') return null;
   const { minNodes, maxNodes, timeLimit } = request;
-  const tooLarge = exceedsSize(request, partition, cluster);
+  const tooLarge = exceedsSize(request, partition);
   if (tooLarge) return tooLarge;
   if ((minNodes ?? 1) < partition.minNodes) return broken(partition, 'min-nodes', minNodes ?? 1, partition.minNodes);
   const most = maxNodes ?? minNodes ?? 1;
@@ -73,9 +62,9 @@ export const memoryInForce = (request: JobRequest, partition: Partition, { setti
     : (request.memory ?? partition.defaultMemory ?? settings.defaultMemory ?? { per: 'node', mebibytes: 0 });
 
 /** What a job's CPUs on one node are taken to be when a limit for each CPU meets a request for a node, or the reverse. */
-function cpusOnNode(request: JobRequest, partition: Partition, cluster: Cluster): number {
+function cpusOnNode(request: JobRequest, partition: Partition): number {
   if (partition.oversubscribe.mode === 'exclusive' || request.sharing === 'exclusive')
-    return sizeOf(partition, cluster).mostCpus;
+    return sizeOf(partition).mostCpus;
   const { tasks, tasksPerNode, cpusPerTask, minCpusPerNode } = request;
   const tasksOnNode = Math.max(tasksPerNode ?? 1, Math.ceil((tasks ?? 0) / (request.maxNodes ?? tasks ?? 1)));
   return Math.max(tasksOnNode * (cpusPerTask ?? 1), minCpusPerNode ?? 1);
@@ -117,8 +106,8 @@ export function withinMemoryLimit(
   }
   const onNode =
     memory.per === 'cpu'
-      ? memory.mebibytes * cpusOnNode(request, partition, cluster)
-      : memory.mebibytes || sizeOf(partition, cluster).mostMemory;
+      ? memory.mebibytes * cpusOnNode(request, partition)
+      : memory.mebibytes || sizeOf(partition).mostMemory;
   if (limit.per === 'node')
     return onNode <= limit.mebibytes ? succeed(request) : fail(broken(partition, 'memory', onNode, limit.mebibytes));
   const cpus = Math.ceil(onNode / limit.mebibytes);

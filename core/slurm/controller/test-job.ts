@@ -1,20 +1,32 @@
 import type { NodeIndex } from '../../base/indexes';
 import { at, cached } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
-import type { NodeState, Partition } from '../../model/cluster';
+import type { Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
+import type { PendingReason } from '../../model/pending-reason';
+import { NodeSet } from '../select/node-set';
+import type { PartitionTable } from './partition-table';
 import { ERRORS } from '../errors';
 import type { AdmittedJob } from './admit-job';
 import type { NodePool } from '../select/node-pool';
-import { jobInPartition, type Avenue, type Feasibility, type JobInPartition } from './job-in-partition';
+import { type FeatureChoice, type Feasibility, type JobInPartition } from './job-in-partition';
 import { countedFeaturesBusy, fitsWhenIdle, selectNow, type Selection } from '../select/select-nodes';
 
-type Nodes = readonly NodeIndex[];
+/** What a job is tested against. */
+export interface Controller {
+  readonly partitions: PartitionTable;
+  readonly pool: NodePool;
+}
 
 export type JobPlacement = { readonly decisions: readonly JobDecision[] } & (
   | { readonly outcome: 'placed'; readonly allocation: Allocation }
   /** `blocks`: the nodes that no later job may take while this one waits for them. */
-  | { readonly outcome: 'pending'; readonly reason: string; readonly error: string; readonly blocks: Nodes }
+  | {
+      readonly outcome: 'pending';
+      readonly reason: PendingReason;
+      readonly error: string;
+      readonly blocks: NodeSet | null;
+    }
   | { readonly outcome: 'rejected'; readonly error: string }
 );
 
@@ -22,66 +34,43 @@ export interface PlaceOptions {
   /** Only find out whether it could ever run. */
   readonly testOnly?: boolean;
   /** For a job in the queue, the nodes that earlier ones are waiting for. Absent at submission. */
-  readonly promised?: readonly Nodes[];
+  readonly promised?: readonly NodeSet[];
 }
 
 /** With these limits broken, Slurm does not look at the partition's nodes. */
 const NEVER_TRIED = ['PartitionConfig', 'PartitionNodeLimit'];
 
-const narrowed = new WeakMap<object, WeakMap<Nodes, Nodes>>();
-
-/** Filters a list once for each `cause`. Where nothing goes, it is the same list. */
-function narrow(nodes: Nodes, cause: object, makeTest: () => (node: NodeIndex) => boolean): Nodes {
-  return cached(
-    cached(narrowed, cause, () => new WeakMap()),
-    nodes,
-    () => {
-      const kept = nodes.filter(makeTest());
-      return kept.length === nodes.length ? nodes : kept;
-    },
-  );
-}
-
-const onlyUp = (nodes: Nodes, states: readonly NodeState[]): Nodes =>
-  narrow(nodes, states, () => (node) => states[node] === 'up');
-
-export const apartFrom = (nodes: Nodes, others: Nodes): Nodes =>
-  narrow(nodes, others, () => {
-    const barred = new Set(others);
-    return (node) => !barred.has(node);
-  });
-
-function available(nodes: Nodes, pool: NodePool, promised: readonly Nodes[], decisions: JobDecision[]): Nodes {
-  const up = onlyUp(nodes, pool.states);
-  const open = promised.reduce(apartFrom, up);
-  if (up !== nodes) decisions.push({ kind: 'nodes-unsuitable', why: 'down', count: nodes.length - up.length });
-  if (open !== up) decisions.push({ kind: 'nodes-unsuitable', why: 'promised', count: up.length - open.length });
+function available(nodes: NodeSet, pool: NodePool, promised: readonly NodeSet[], decisions: JobDecision[]): NodeSet {
+  const up = nodes.inService(pool.states);
+  const open = promised.reduce((left, taken) => left.without(taken), up);
+  if (up !== nodes) decisions.push({ kind: 'nodes-unsuitable', why: 'down', count: nodes.size - up.size });
+  if (open !== up) decisions.push({ kind: 'nodes-unsuitable', why: 'promised', count: up.size - open.size });
   return open;
 }
 
 function selectionOf(
   { shape }: JobInPartition,
-  avenue: Avenue,
+  choice: FeatureChoice,
   pool: NodePool,
-  nodes: Nodes,
+  nodes: NodeSet,
   decisions: JobDecision[],
 ): Selection {
-  const { required, listedTasks, counts, featureCounts } = avenue;
+  const { required, listedTasks, counts, featureCounts } = choice;
   return { shape, pool, nodes, required, listedTasks, counts, featureCounts, decisions };
 }
 
-function feasibilityOf(inPartition: JobInPartition, avenue: Avenue, pool: NodePool): Feasibility {
-  return cached(avenue.feasibility, pool.configured, (): Feasibility => {
-    const up = onlyUp(avenue.nodes, pool.states);
-    if (up !== avenue.nodes && fitsWhenIdle(selectionOf(inPartition, avenue, pool, up, [])))
+function feasibilityOf(inPartition: JobInPartition, choice: FeatureChoice, pool: NodePool): Feasibility {
+  return cached(choice.feasibility, pool.configured, (): Feasibility => {
+    const up = choice.nodes.inService(pool.states);
+    if (up !== choice.nodes && fitsWhenIdle(selectionOf(inPartition, choice, pool, up, [])))
       return { on: 'nodes-up', decisions: [] };
-    const decisions = [...avenue.ruledOut];
-    const fits = fitsWhenIdle(selectionOf(inPartition, avenue, pool, avenue.nodes, decisions));
-    return { on: !fits ? 'none' : up === avenue.nodes ? 'nodes-up' : 'all-nodes', decisions };
+    const decisions = [...choice.ruledOut];
+    const fits = fitsWhenIdle(selectionOf(inPartition, choice, pool, choice.nodes, decisions));
+    return { on: !fits ? 'none' : up === choice.nodes ? 'nodes-up' : 'all-nodes', decisions };
   });
 }
 
-const busy = (blocks: Nodes, decisions: readonly JobDecision[]): JobPlacement => ({
+const busy = (blocks: NodeSet, decisions: readonly JobDecision[]): JobPlacement => ({
   outcome: 'pending',
   reason: 'Resources',
   error: ERRORS.busy,
@@ -89,29 +78,37 @@ const busy = (blocks: Nodes, decisions: readonly JobDecision[]): JobPlacement =>
   decisions,
 });
 
-function placeOn(inPartition: JobInPartition, avenue: Avenue, pool: NodePool, options: PlaceOptions): JobPlacement {
+function placeOn(
+  inPartition: JobInPartition,
+  choice: FeatureChoice,
+  { pool, partitions }: Controller,
+  options: PlaceOptions,
+): JobPlacement {
   const { shape, request } = inPartition;
-  const { required, counts } = avenue;
-  const decisions = [...avenue.ruledOut];
-  const nodes = available(avenue.nodes, pool, options.promised ?? [], decisions);
-  const allocation = options.testOnly ? null : selectNow(selectionOf(inPartition, avenue, pool, nodes, decisions));
+  const { required, counts } = choice;
+  const decisions = [...choice.ruledOut];
+  const nodes = available(choice.nodes, pool, options.promised ?? [], decisions);
+  const allocation = options.testOnly ? null : selectNow(selectionOf(inPartition, choice, pool, nodes, decisions));
   if (allocation) return { outcome: 'placed', allocation: { ...allocation, request }, decisions };
 
-  const feasible = feasibilityOf(inPartition, avenue, pool);
+  const feasible = feasibilityOf(inPartition, choice, pool);
   if (
     feasible.on === 'none' &&
     !options.testOnly &&
-    countedFeaturesBusy(selectionOf(inPartition, avenue, pool, nodes, []))
+    countedFeaturesBusy(selectionOf(inPartition, choice, pool, nodes, []))
   )
-    return busy(shape.partition.nodes, decisions);
+    return busy(partitions.nodesOf(shape.partition), decisions);
   if (feasible.on === 'none')
     return { outcome: 'rejected', error: ERRORS.nodeConfiguration, decisions: feasible.decisions };
   if (feasible.on === 'nodes-up')
-    return busy(required.length >= counts.min ? required : shape.partition.nodes, decisions);
+    return busy(
+      required.length >= counts.min ? new NodeSet(pool.cluster, required) : partitions.nodesOf(shape.partition),
+      decisions,
+    );
   const isBusy = (node: NodeIndex): boolean =>
     shape.joinsOthers ? at(pool.loads, node).closed : !at(pool.loads, node).idle;
-  if (required.length === 0 && nodes.some(isBusy)) return busy(shape.partition.nodes, decisions);
-  return { outcome: 'pending', reason: 'ReqNodeNotAvail', error: ERRORS.nodeUnavailable, blocks: [], decisions };
+  if (required.length === 0 && nodes.members.some(isBusy)) return busy(partitions.nodesOf(shape.partition), decisions);
+  return { outcome: 'pending', reason: 'ReqNodeNotAvail', error: ERRORS.nodeUnavailable, blocks: null, decisions };
 }
 
 function merit(placement: JobPlacement): number {
@@ -135,43 +132,43 @@ export function bestPlacement<Choice>(
 
 /** A queued job holds up its whole partition if that has too few nodes in service, unless it names one that is out. */
 function shortOfNodes(
-  { shape, avenues }: JobInPartition,
-  pool: NodePool,
-  promised: readonly Nodes[],
+  { shape, choices }: JobInPartition,
+  { pool, partitions }: Controller,
+  promised: readonly NodeSet[],
 ): JobPlacement | null {
   const decisions: JobDecision[] = [];
-  const free = available(shape.partition.nodes, pool, promised, decisions).length;
-  if (free >= shape.minNodes || at(avenues, 0).required.some((node) => pool.states[node] !== 'up')) return null;
+  const free = available(partitions.nodesOf(shape.partition), pool, promised, decisions).size;
+  if (free >= shape.minNodes || at(choices, 0).required.some((node) => pool.states[node] !== 'up')) return null;
   decisions.push({ kind: 'too-little', resource: 'nodes', needed: shape.minNodes, free, whenIdle: false });
-  return busy(shape.partition.nodes, decisions);
+  return busy(partitions.nodesOf(shape.partition), decisions);
 }
 
-const barred = (reason: string, decision: JobDecision): JobPlacement => ({
+const barred = (reason: PendingReason, decision: JobDecision): JobPlacement => ({
   outcome: 'pending',
   reason,
   error: ERRORS.partitionConfiguration,
-  blocks: [],
+  blocks: null,
   decisions: [decision],
 });
 
 /** What slurmctld would do with a job in one partition now. It takes nothing from the pool. */
-export function placeJob(
+export function testJob(
   job: AdmittedJob,
   partition: Partition,
-  pool: NodePool,
+  controller: Controller,
   { testOnly, promised }: PlaceOptions = {},
 ): JobPlacement {
-  const inPartition = jobInPartition(job, partition, pool.cluster);
-  const { broken, shape, avenues } = inPartition;
+  const inPartition = controller.partitions.jobIn(job, partition);
+  const { broken, shape, choices } = inPartition;
   if (broken && NEVER_TRIED.includes(broken.reason)) return barred(broken.reason, broken.decision);
   const closed = partition.state !== 'up' && partition.state !== 'drain';
   const options = { testOnly: testOnly === true || closed || broken !== null, promised };
-  const short = promised && !options.testOnly ? shortOfNodes(inPartition, pool, promised) : null;
+  const short = promised && !options.testOnly ? shortOfNodes(inPartition, controller, promised) : null;
   if (short) return short;
 
   // At submission `--prefer` counts as a constraint. Only the queue falls back on the real one.
-  const open = promised ? avenues : avenues.filter(({ preferred }) => preferred);
-  const placement = bestPlacement(open, (avenue) => placeOn(inPartition, avenue, pool, options));
+  const open = promised ? choices : choices.filter(({ preferred }) => preferred);
+  const placement = bestPlacement(open, (choice) => placeOn(inPartition, choice, controller, options));
   if (placement.outcome === 'rejected') return placement;
   if (broken) return barred(broken.reason, broken.decision);
   if (closed) return barred('PartitionDown', { kind: 'partition-closed', partition: partition.name });

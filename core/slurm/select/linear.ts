@@ -131,7 +131,7 @@ function pickFree(selection: Selection, nodes: readonly NodeIndex[]): NodeIndex[
 
 export function fitsWholeNodes(selection: Selection): boolean {
   const { shape, pool, nodes, required } = selection;
-  const usable = nodes.filter((node) => hasGres(shape, at(pool.configured.loads, node)));
+  const usable = nodes.members.filter((node) => hasGres(shape, at(pool.configured.loads, node)));
   return required.every((node) => usable.includes(node)) && pickAmong(selection, usable) !== null;
 }
 
@@ -156,12 +156,12 @@ function wholeNode({ shape, pool }: Selection, node: NodeIndex): NodeAllocation 
 /** One kind of node after another joins the search, lightest first, until the job fits. */
 export function selectWholeNodes(selection: Selection): Allocation | null {
   const { shape, pool, counts, decisions, required } = selection;
-  const kinds = [...groupBy(selection.nodes, (node) => at(pool.cluster.nodes, node).type)].sort(
+  const kinds = [...groupBy(selection.nodes.members, (node) => at(pool.cluster.nodes, node).type)].sort(
     ([a], [b]) => a.weight - b.weight || a.index - b.index,
   );
   const isOpen = (node: NodeIndex): boolean =>
     shape.joinsOthers ? !at(pool.loads, node).closed : at(pool.loads, node).idle;
-  let gathered = selection.nodes.filter((node) => required.includes(node) && isOpen(node));
+  let gathered = selection.nodes.members.filter((node) => required.includes(node) && isOpen(node));
   for (const [place, [, nodes]] of kinds.entries()) {
     gathered = unique([...gathered, ...nodes.filter(isOpen)]).sort((a, b) => a - b);
     const chosen =

@@ -4,9 +4,7 @@ import * as Bits from '../../base/bitmap';
 import { playCommand } from '../../simulate/play';
 import { World } from '../../simulate/world';
 import { loadCluster } from '../../site/load/load-cluster';
-import { jobInPartition } from '../controller/job-in-partition';
 import { chooseNodes } from '../topology/flat/choose-nodes';
-import { lightestFirst } from '../controller/eligible-nodes';
 
 const files = {
   'slurm.conf': `SelectType=select/cons_tres
@@ -31,7 +29,7 @@ const job = fc
 const history = fc.array(fc.oneof({ arbitrary: job, weight: 3 }, fc.nat(30)), { minLength: 25, maxLength: 40 });
 
 function play(entries: (string | number)[], after: (world: World, id: string) => void) {
-  const world = new World(cluster, files);
+  const world = new World({ cluster, files });
   entries.forEach((entry, place) => {
     const id = String(place);
     playCommand(
@@ -45,13 +43,13 @@ function play(entries: (string | number)[], after: (world: World, id: string) =>
 
 test('passing over full nodes and counting alike ones changes no choice', () => {
   let placed = 0;
-  const compare = ({ records, pool }: World, id: string) => {
+  const compare = ({ records, pool, partitions }: World, id: string) => {
     const record = records.get(`j:${id}`);
     const admitted = record?.kind === 'job' && record.submission?.admitted;
     const [partition] = cluster.partitions;
     if (!admitted || !partition) return;
-    const { shape, avenues } = jobInPartition(admitted, partition, cluster);
-    for (const { nodes, required, listedTasks, counts } of avenues) {
+    const { shape, choices } = partitions.jobIn(admitted, partition);
+    for (const { nodes, required, listedTasks, counts } of choices) {
       const quest = { mode: { shape, whenIdle: false, avoids: null }, loads: pool.loads, candidates: nodes };
       const [quick, thorough] = [pool.vacancies, null].map((vacancies) =>
         chooseNodes({
@@ -60,7 +58,6 @@ test('passing over full nodes and counting alike ones changes no choice', () => 
           required,
           listedTasks,
           counts,
-          byWeight: () => lightestFirst(nodes, cluster),
           decisions: [],
         })?.map(({ node, offer }) => `${node} ${offer.cpus} ${offer.cores.join()}`),
       );

@@ -3,7 +3,7 @@ import { at, unique } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
 import type { JobDecision } from '../../model/decision/job';
 import { matchesFeatures, type FeatureExpression } from '../controller/features';
-import { lightestFirst, type Candidates } from '../controller/eligible-nodes';
+import type { Candidates } from '../controller/eligible-nodes';
 import { allocate } from './cons-tres/grant/allocate';
 import { coreOrder } from './cons-tres/grant/keep-cores';
 import { fitsWholeNodes, selectWholeNodes } from './linear';
@@ -29,14 +29,12 @@ const ASK_EVERY_NODE = 64;
 
 function chooseWith(selection: Selection, counts: NodeCounts, whenIdle: boolean, avoids: Avoids): ChosenNode[] | null {
   const { shape, pool, nodes, required, listedTasks, decisions } = selection;
-  const among = required.length > 0 ? new Set(nodes) : null;
-  if (among && !required.every((node) => among.has(node))) return null;
+  if (!required.every((node) => nodes.has(node))) return null;
   return chooseNodes({
     mode: { shape, whenIdle, avoids },
     loads: whenIdle ? pool.configured.loads : pool.loads,
-    vacancies: !whenIdle && avoids === null && nodes.length > ASK_EVERY_NODE ? pool.vacancies : null,
+    vacancies: !whenIdle && avoids === null && nodes.size > ASK_EVERY_NODE ? pool.vacancies : null,
     candidates: nodes,
-    byWeight: () => lightestFirst(nodes, pool.cluster),
     required,
     listedTasks,
     counts,

@@ -19,7 +19,7 @@ export function asItStands(
   command: RunCommand,
   isAsWanted: (step: StepRecord) => boolean,
 ): Hindrance | null {
-  const world = new World(loaded.cluster, plan.cluster.files);
+  const world = new World(loaded);
   for (const typed of [...plan.commands, command]) playCommand(world, typed);
   const lead = `In this ${command.in === undefined ? 'plan' : 'job'} as it stands, the line would`;
   const job = world.records.get(`j:${command.id}`);

@@ -67,7 +67,7 @@ export function findFlags({ plan, wanted, in: shell, node }: FlagQuestion): Resu
   const loaded = loadAccepted(plan.cluster);
   if (!loaded.ok) return loaded;
   const { cluster } = loaded.value;
-  const present = new World(cluster, plan.cluster.files);
+  const present = new World(loaded.value);
   const leadUp =
     shell === undefined ? [] : plan.commands.slice(0, plan.commands.findIndex(({ id }) => id === shell) + 1);
   for (const command of leadUp)

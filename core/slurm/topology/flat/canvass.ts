@@ -1,18 +1,11 @@
 import type { NodeIndex } from '../../../base/indexes';
-import { at, cached, maxBy } from '../../../base/lists';
-import {
-  countBits,
-  emptySet,
-  firstOutsideEither,
-  isMember,
-  lowestBit,
-  pack,
-  type PackedSet,
-} from '../../../base/packed-set';
+import { at, maxBy } from '../../../base/lists';
+import { countBits, emptySet, firstOutsideEither, isMember, lowestBit, type PackedSet } from '../../../base/packed-set';
 import type { JobDecision, Misfit } from '../../../model/decision/job';
 import type { NodeLoad } from '../../select/node-load';
 import { leastCpus, offersTo, type Offering, type SelectMode } from '../../select/cons-tres/offer/make-offer';
 import type { Offer } from '../../select/cons-tres/offer/offer';
+import type { NodeSet } from '../../select/node-set';
 import type { Shape } from '../../select/shape';
 import type { Vacancies } from '../../select/vacancies';
 
@@ -67,8 +60,6 @@ const leastGpus = ({ demands, tasksPerNode }: Shape): number =>
 
 const NO_MEMBERS = emptySet(0);
 
-const packed = new WeakMap<readonly NodeIndex[], PackedSet>();
-
 /** Goes up through some nodes for their offers, and remembers who was turned away. */
 export class Canvass {
   /** The offer of the node that `next` last gave. */
@@ -86,9 +77,9 @@ export class Canvass {
     this.leastGpus = leastGpus(ground.mode.shape);
   }
 
-  startOn(nodes: readonly NodeIndex[]): this {
+  startOn(nodes: NodeSet): this {
     this.countPassedOver();
-    this.members = cached(packed, nodes, () => pack(nodes, this.ground.loads.length));
+    this.members = nodes.packed;
     this.from = 0;
     return this;
   }

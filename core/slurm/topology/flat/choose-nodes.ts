@@ -4,15 +4,13 @@ import { cpusPerCore } from '../../../model/cluster';
 import type { JobDecision, Misfit } from '../../../model/decision/job';
 import { freeMemory } from '../../select/cons-tres/offer/make-offer';
 import type { Offer } from '../../select/cons-tres/offer/offer';
+import type { NodeSet } from '../../select/node-set';
 import { Canvass, NO_NODE, type Ground } from './canvass';
 import { runStrategy, strategyFor } from './strategies';
 import { Tally, type Field, type NodeCounts } from './tally';
 
 export interface Quest extends Ground {
-  /** Ascending. */
-  readonly candidates: readonly NodeIndex[];
-  /** `candidates` by their weight, lightest first. */
-  readonly byWeight: () => readonly (readonly NodeIndex[])[];
+  readonly candidates: NodeSet;
   /** Ascending. */
   readonly required: readonly NodeIndex[];
   readonly listedTasks: readonly number[] | null;
@@ -65,7 +63,9 @@ function firstFit(quest: Quest): ChosenNode[] | null {
     const canvass = new Canvass(quest);
     const field: Field = { shape, nodes: [], offers: [], unlisted: [], required: [], listedTasks: null };
     const tally = new Tally(field, { min: 1, preferred: 1, max: 1 }, firstPass);
-    for (const nodes of required.length > 0 ? [required] : quest.byWeight()) {
+    for (const nodes of required.length > 0
+      ? [candidates.filter((node) => required.includes(node))]
+      : candidates.byWeight) {
       for (let node = canvass.startOn(nodes).next(); canvass.offer && node !== NO_NODE; node = canvass.next()) {
         field.offers[0] = canvass.offer;
         if (tally.startOver().claim(0, tally.fit(0)) < Math.max(1, shape.minCpus) || !tally.hasGres) {
@@ -73,7 +73,7 @@ function firstFit(quest: Quest): ChosenNode[] | null {
           continue;
         }
         canvass.report(decisions);
-        announce(quest, required.length || candidates.length, firstPass);
+        announce(quest, required.length || candidates.size, firstPass);
         return [{ node, offer: withinLimits(at(field.offers, 0)) }];
       }
     }
