@@ -13,6 +13,7 @@ const coreLayers = {
   fit: ['explain', 'simulate', 'site', 'programs', 'slurm', 'plan', 'syntax', 'model', 'base'],
   verify: ['export', 'explain', 'simulate', 'site', 'programs', 'slurm', 'plan', 'syntax', 'model', 'base'],
   whatif: ['fit', 'explain', 'simulate', 'site', 'programs', 'slurm', 'plan', 'syntax', 'model', 'base'],
+  picture: ['service', 'explain', 'simulate', 'base'],
 };
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
@@ -27,6 +28,7 @@ module.exports = {
         { path: '^core/', pathNot: `^core/(${[layer, ...allowed].join('|')})/` },
       ),
     ),
+    forbid('service-imports-downwards', { path: '^core/service/' }, { path: '^core/(picture/|app.ts|index.ts)' }),
     forbid('core-stands-alone', { path: '^core/' }, { path: '^(cli|electron|renderer|e2e)/' }),
     forbid('core-needs-no-node', { path: '^core/' }, { dependencyTypes: ['core'] }),
     forbid('one-way-into-core', { path: '^(cli|electron|renderer)/' }, { path: '^core/', pathNot: '^core/app.ts' }),
@@ -41,11 +43,8 @@ module.exports = {
       { path: '^renderer/(app|features)/' },
     ),
     forbid('only-the-host-knows-electron', { path: '^renderer/', pathNot: '^renderer/host/' }, { path: '^electron/' }),
-    forbid(
-      'electron-shares-only-the-contract',
-      { path: '^electron/' },
-      { path: '^renderer/', pathNot: '^renderer/host/(host.ts|shared/)' },
-    ),
+    forbid('electron-imports-core-alone', { path: '^electron/' }, { path: '^(renderer|cli|e2e|scripts)/' }),
+    forbid('cli-imports-core-alone', { path: '^cli/' }, { path: '^(renderer|electron|e2e|scripts)/' }),
     forbid('renderer-needs-no-node', { path: '^renderer/' }, { dependencyTypes: ['core'] }),
   ],
   options: {

@@ -1,6 +1,4 @@
-import type { Plan, Service, Simulation, WorkView } from '../core/app';
-import { pictureAt } from '../renderer/draw/picture';
-import { pictureSvg } from '../renderer/draw/svg';
+import { pictureAt, pictureSvg, type Plan, type Service, type Simulation, type WorkView } from '../core/app';
 import { InputError } from './output';
 
 interface Moment {

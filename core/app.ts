@@ -40,7 +40,7 @@ export { replayCase } from './service/replay/replay-case';
 export type * from './service/site-service';
 export type * from './service/import-service';
 export type * from './service/check-service';
-export type { PlanReport, ReportedDiagnosis, WorkReport } from './service/report/report';
+export type { PlanReport, ReportedDiagnosis, WorkReport } from './service/report/plan-report';
 export type { CheckableJob } from './verify/check-plan';
 export type { CheckedStep, CheckedTask, CheckResult, Sighting } from './verify/check-output';
 export type * from './service/whatif-service';
@@ -70,3 +70,63 @@ export { endingsOf, FileGatherer, SCRIPT_FILE_LIMITS, withFile } from './service
 export { batchScriptsAmong, namesIn } from './site/import/batch-scripts';
 export { hasDirectives, isShellScript, scriptInFile } from './syntax/shell/script-file';
 export { homeForScript } from './fit/fresh-plan';
+export type {
+  Copy,
+  CopyEntry,
+  FilePlace,
+  MenuEntry,
+  MenuName,
+  OpenedFile,
+  Startup,
+  UnsavedWork,
+  Work,
+} from './service/host/contract';
+export { layOutCluster, type ClusterLayout } from './picture/cluster-layout';
+export { detailAt, screenBoxes } from './picture/detail';
+export type { Held, Shown } from './picture/held';
+export { hitAt, type Hit } from './picture/hit';
+export { heldTotalsOf, isActive, isSuspended, NOTHING_HELD, offlineWord, type HeldTotals } from './picture/node-use';
+export { paintScene } from './picture/paint-scene';
+export {
+  holdsResources,
+  isLive,
+  isWaiting,
+  phaseAt,
+  pictureAt,
+  pictureOf,
+  timeAt,
+  type Picture,
+} from './picture/picture';
+export type { Scene, Spotlight } from './picture/scene';
+export { contains, fontOf, type Box, type Lettering, type Paint, type Surface } from './picture/surface';
+export { drawingOf, pictureSvg, type Drawing } from './picture/svg';
+export { colourOf, FILL_MILLISECONDS, FONTS, THEMES, type Theme, type ThemeName } from './picture/tokens';
+export { touchupBetween, type Frame, type Touchup } from './picture/touchup';
+export { createAutosave } from './service/host/autosave';
+export {
+  copiesIn,
+  entryOf,
+  keepSpare,
+  readCopy,
+  toStore,
+  type CopyStore,
+  type FoundCopy,
+  type StoredCopy,
+} from './service/host/copies';
+export {
+  isHidden,
+  PLAN_EXTENSIONS,
+  planFileName,
+  readChosen,
+  readFolder,
+  type FoundFile,
+} from './service/host/file-rules';
+export {
+  answering,
+  messageOf,
+  sendingPlansOnce,
+  unwrap,
+  type CoreWorker,
+  type Reply,
+  type ServiceCall,
+} from './service/host/service-calls';

@@ -1,7 +1,6 @@
 import { ipcMain, type IpcMainInvokeEvent, type WebContents } from 'electron';
 import * as z from 'zod';
-import type { OpenedFile } from '../renderer/host/host';
-import { messageOf, type Reply } from '../renderer/host/shared/service-calls';
+import { messageOf, type OpenedFile, type Reply } from '../core/app';
 import { CHANNELS } from './channels';
 import { REQUESTS, type Handlers, type RequestName } from './protocol';
 import { isAppUrl } from './security';

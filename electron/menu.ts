@@ -1,5 +1,5 @@
 import type { MenuItemConstructorOptions as Item } from 'electron';
-import type { MenuEntry, MenuName } from '../renderer/host/host';
+import type { MenuEntry, MenuName } from '../core/app';
 
 export interface MenuSource {
   readonly entries: readonly MenuEntry[];

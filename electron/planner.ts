@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { app, clipboard, Menu } from 'electron';
-import type { FilePlace, MenuEntry, OpenedFile, Startup } from '../renderer/host/host';
-import { messageOf } from '../renderer/host/shared/service-calls';
+import { messageOf, type FilePlace, type MenuEntry, type OpenedFile, type Startup } from '../core/app';
 import { CHANNELS } from './channels';
 import { guardClosing } from './close-guard';
 import { removeDrafts } from './files/disk';

@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import type { Copy, CopyEntry, FilePlace, OpenedFile, Startup } from '../renderer/host/host';
-import type { Reply } from '../renderer/host/shared/service-calls';
+import type { Copy, CopyEntry, FilePlace, OpenedFile, Reply, Startup } from '../core/app';
 
 const word = z.string().max(4096);
 const place = z.object({ name: word, handle: word.nullable() });

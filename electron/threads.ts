@@ -1,5 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import type { Reply, ServiceCall } from '../renderer/host/shared/service-calls';
+import type { Reply, ServiceCall } from '../core/app';
 
 /** Below V8's own ceiling, so that running out ends the worker and not the app. */
 const HEAP_MB = 2048;

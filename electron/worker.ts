@@ -1,6 +1,5 @@
 import { parentPort } from 'node:worker_threads';
-import { createService } from '../core/app';
-import { answering } from '../renderer/host/shared/service-calls';
+import { answering, createService } from '../core/app';
 
 parentPort?.on(
   'message',

@@ -5,7 +5,8 @@ import type { WorkKey } from '../simulate/records';
 import { compareOutput, type CheckResult } from '../verify/check-output';
 import { listCheckableJobs, planCheck, type CheckableJob } from '../verify/check-plan';
 import { checkScript } from '../verify/check-script';
-import { reportPlan, type PlanReport, type ReportRequest } from './report/report';
+import type { PlanReport, ReportRequest } from './report/plan-report';
+import { reportPlan } from './report/report';
 
 interface CheckRequest {
   readonly plan: Plan;

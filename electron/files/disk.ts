@@ -3,9 +3,7 @@ import fs from 'node:fs';
 import { readdir, readFile, stat, unlink } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import type * as z from 'zod';
-import type { OpenedFile } from '../../renderer/host/host';
-import { isHidden, readChosen, type FoundFile } from '../../renderer/host/shared/file-rules';
-import { messageOf } from '../../renderer/host/shared/service-calls';
+import { isHidden, messageOf, readChosen, type FoundFile, type OpenedFile } from '../../core/app';
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOSPC: 'the disk is full',

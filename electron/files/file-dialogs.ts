@@ -1,9 +1,15 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { app, dialog, type BrowserWindow, type FileFilter, type OpenDialogOptions } from 'electron';
-import { LIMITS, safeRelativePath } from '../../core/app';
-import type { FilePlace, OpenedFile } from '../../renderer/host/host';
-import { PLAN_EXTENSIONS, planFileName, readFolder } from '../../renderer/host/shared/file-rules';
+import {
+  LIMITS,
+  PLAN_EXTENSIONS,
+  planFileName,
+  readFolder,
+  safeRelativePath,
+  type FilePlace,
+  type OpenedFile,
+} from '../../core/app';
 import type { Payload } from '../protocol';
 import { causeOf, leadsOutOf, realPath, walk, writeWhole } from './disk';
 import { modifiedAt, type Places } from './places';

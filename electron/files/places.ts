@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import type { FilePlace, OpenedFile } from '../../renderer/host/host';
+import type { FilePlace, OpenedFile } from '../../core/app';
 import { readText, realPath, removeDrafts } from './disk';
 
 export interface KnownFile {

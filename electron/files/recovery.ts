@@ -1,19 +1,23 @@
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { Copy, CopyEntry, FilePlace, UnsavedWork, Work } from '../../renderer/host/host';
-import { createAutosave } from '../../renderer/host/shared/autosave';
 import {
   copiesIn,
+  createAutosave,
   entryOf,
   keepSpare,
-  newId,
   readCopy,
   toStore,
+  type Copy,
+  type CopyEntry,
   type CopyStore,
+  type FilePlace,
   type FoundCopy,
   type StoredCopy,
-} from '../../renderer/host/shared/copies';
+  type UnsavedWork,
+  type Work,
+} from '../../core/app';
 import { causeOf, onceFree, realPath, writeWhole } from './disk';
 import { modifiedAt, type KnownFile, type Places } from './places';
 
@@ -58,6 +62,7 @@ export function createRecovery(profile: string, places: Places, report: (message
   const pathOf = (id: string): string => join(profile, `copy-${id}.json`);
   const store: CopyStore = {
     spareCharacters: 50e6,
+    newId: () => randomBytes(12).toString('hex'),
     ids: () => fs.readdirSync(profile).flatMap((name) => /^copy-([a-z\d]+)\.json$/.exec(name)?.[1] ?? []),
     read: (id) => textAt(pathOf(id)),
     write: (id, text) => writeWhole(pathOf(id), text, OWNER_ONLY),
@@ -71,7 +76,7 @@ export function createRecovery(profile: string, places: Places, report: (message
   /** What this run did not write is an earlier run's, or that of an app on another host with the same home. */
   function setOthersAside(): void {
     const found = stampOf(ownPath);
-    if (found !== null && found !== written) onceFree(() => fs.renameSync(ownPath, pathOf(newId())));
+    if (found !== null && found !== written) onceFree(() => fs.renameSync(ownPath, pathOf(store.newId())));
   }
 
   function write(copy: StoredCopy | null): void {
@@ -84,7 +89,7 @@ export function createRecovery(profile: string, places: Places, report: (message
 
   const reportFailure = (error: unknown): void =>
     report(`No recovery copy can be kept: ${causeOf(error)}. Save the plan somewhere else.`);
-  const autosave = createAutosave(write, reportFailure);
+  const autosave = createAutosave(write, reportFailure, globalThis);
 
   function asCopy({ file, ...copy }: FoundCopy): Copy {
     const known = fileSchema.parse(file);
@@ -109,12 +114,12 @@ export function createRecovery(profile: string, places: Places, report: (message
     keep(place, unsaved) {
       const isNewlyTaken = unsaved !== null && unsaved.takenFrom !== takenFrom;
       if (unsaved) takenFrom = unsaved.takenFrom;
-      latest = unsaved && toStore('unsaved', place.name, unsaved, places.find(place));
+      latest = unsaved && toStore('unsaved', place.name, unsaved, Date.now(), places.find(place));
       autosave.set(latest);
       if (isNewlyTaken) autosave.flush();
     },
     recover(path) {
-      if (latest) return asCopy({ ...latest, id: takenFrom ?? newId() });
+      if (latest) return asCopy({ ...latest, id: takenFrom ?? store.newId() });
       const unsaved = findUnsaved();
       const isOnPath = ({ file }: FoundCopy): boolean => {
         const known = fileSchema.parse(file);
@@ -129,7 +134,7 @@ export function createRecovery(profile: string, places: Places, report: (message
     discard: (id) => store.remove(id),
     keepReplaced(work) {
       try {
-        keepSpare(store, toStore('replaced', '', work));
+        keepSpare(store, toStore('replaced', '', work, Date.now()));
       } catch (cause) {
         const warning = 'Undo brings the replaced cluster back only until you close the window';
         throw new Error(`${warning}: ${causeOf(cause)}.`, { cause });

@@ -1,6 +1,5 @@
-import { isLive, phaseAt } from '../draw/picture';
+import { isLive, phaseAt, type MenuEntry } from '../../core/app';
 import { host } from '../host';
-import type { MenuEntry } from '../host/host';
 import { endWork, focusCommandBar, submitScript } from '../state/commands';
 import { selectedWork } from '../state/derived';
 import { redo, undo } from '../state/document';

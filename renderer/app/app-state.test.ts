@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
-import { applyVariant, createService } from '../../core/app';
+import { applyVariant, createService, pictureAt, timeAt } from '../../core/app';
 import { fuzzSettings } from '../../core/syntax/testing/fuzz';
-import { pictureAt, timeAt } from '../draw/picture';
 import { rowsOf } from '../features/history/rows';
 import { shownPicture, shownTime } from '../state/derived';
 import { showPlan } from '../state/plan-files';

@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from 'react';
-import type { CopyEntry } from '../host/host';
+import type { CopyEntry } from '../../core/app';
 import { attempt } from '../state/notices';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { createService, upTo, type Plan, type PlanCommand } from '../../core/app';
-import { pictureSvg } from '../draw/svg';
+import { createService, pictureSvg, upTo, type Plan, type PlanCommand } from '../../core/app';
 import { tasksCsv } from '../features/inspector/task-text';
 
 const service = createService();

@@ -1,8 +1,5 @@
-import type { ShareChoices } from '../../core/app';
+import { drawingOf, pictureAt, pictureSvg, THEMES, type Drawing, type ShareChoices } from '../../core/app';
 import { canvasSurface } from '../draw/canvas-surface';
-import { pictureAt } from '../draw/picture';
-import { drawingOf, pictureSvg, type Drawing } from '../draw/svg';
-import { THEMES } from '../draw/tokens';
 import type { ExportChoices, PreparedExport } from '../features/export/export-dialog';
 import { tasksCsv } from '../features/inspector/task-text';
 import { host } from '../host';

@@ -1,7 +1,13 @@
-import { batchScriptsAmong, hasDirectives, kindOf, type FileKind, type OpenedPlan } from '../../core/app';
+import {
+  batchScriptsAmong,
+  hasDirectives,
+  kindOf,
+  type FileKind,
+  type OpenedFile,
+  type OpenedPlan,
+} from '../../core/app';
 import { previewImport } from '../features/cluster/import-state';
 import { host } from '../host';
-import type { OpenedFile } from '../host/host';
 import { hasCaptions } from '../state/derived';
 import { openPlan } from '../state/plan-files';
 import { attempt, notify } from '../state/notices';

@@ -1,7 +1,6 @@
 import { create } from 'zustand';
-import { counted, sameData, type Plan } from '../../core/app';
+import { counted, sameData, type Copy, type CopyEntry, type OpenedFile, type Plan, type Startup } from '../../core/app';
 import { host } from '../host';
-import type { Copy, CopyEntry, OpenedFile, Startup } from '../host/host';
 import { attempt, notify } from '../state/notices';
 import { originOf, type Origin } from '../state/origin';
 import { openPlan, replaceCluster, showPlan } from '../state/plan-files';

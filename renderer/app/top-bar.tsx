@@ -1,7 +1,7 @@
 import { Moon, Presentation, Redo2, Search, Sun, Undo2 } from 'lucide-react';
 import { Tabs } from 'radix-ui';
 import type { MouseEvent, ReactElement } from 'react';
-import { colourOf } from '../draw/tokens';
+import { colourOf } from '../../core/app';
 import { changePlan, redo, undo } from '../state/document';
 import { getApp, setApp, useApp } from '../state/store';
 import { Button, IconButton, Tip } from '../ui/button';

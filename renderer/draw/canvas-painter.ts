@@ -1,7 +1,5 @@
 import { canvasSurface } from './canvas-surface';
-import { detailAt, screenBoxes } from './detail';
-import { paintScene } from './paint-scene';
-import { touchupBetween, type Frame, type Touchup } from './touchup';
+import { detailAt, paintScene, screenBoxes, touchupBetween, type Frame, type Touchup } from '../../core/app';
 
 function makeRoom(context: CanvasRenderingContext2D, { scene, viewport }: Frame, { shift, stale }: Touchup): void {
   const { density = 1, k } = viewport;

@@ -1,4 +1,4 @@
-import { fontOf, type Lettering, type Paint, type Surface } from './surface';
+import { fontOf, type Lettering, type Paint, type Surface } from '../../core/app';
 
 const DASHES = [4, 3];
 

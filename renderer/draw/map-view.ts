@@ -8,14 +8,20 @@ import {
   type D3ZoomEvent,
   type ZoomTransform,
 } from 'd3';
-import { maxBy, type ClusterView } from '../../core/app';
+import {
+  contains,
+  FILL_MILLISECONDS,
+  hitAt,
+  layOutCluster,
+  maxBy,
+  type Box,
+  type ClusterLayout,
+  type ClusterView,
+  type Hit,
+  type Picture,
+  type Scene,
+} from '../../core/app';
 import { CanvasPainter } from './canvas-painter';
-import { layOutCluster, type ClusterLayout } from './cluster-layout';
-import { hitAt, type Hit } from './hit';
-import type { Picture } from './picture';
-import type { Scene } from './scene';
-import { contains, type Box } from './surface';
-import { FILL_MILLISECONDS } from './tokens';
 
 export type MapScene = Omit<Scene, 'layout' | 'change'> & { readonly cluster: ClusterView };
 

@@ -1,5 +1,4 @@
-import { CARRIER_ID, pageWithPlan } from '../../core/app';
-import type { OpenedFile } from './host';
+import { CARRIER_ID, pageWithPlan, type OpenedFile } from '../../core/app';
 
 // Taken while the modules load, before the app has drawn anything.
 const blankPage = document.documentElement.cloneNode(true) as HTMLElement;

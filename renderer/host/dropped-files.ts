@@ -1,5 +1,4 @@
-import type { OpenedFile } from './host';
-import { isHidden, readChosen, readFolder, type FoundFile } from './shared/file-rules';
+import { isHidden, readChosen, readFolder, type FoundFile, type OpenedFile } from '../../core/app';
 
 export const found = (file: File, name = file.name): FoundFile => ({
   name,

@@ -2,13 +2,13 @@ import {
   editCommands,
   homeForScript,
   lineIdOf,
+  timeAt,
   type CommandEdit,
   type CommandId,
   type Files,
   type Plan,
   type WorkView,
 } from '../../core/app';
-import { timeAt } from '../draw/picture';
 import { commandsById } from './derived';
 import { changeCommands, changePlan, inOneStep, undoOf } from './document';
 import { notify } from './notices';

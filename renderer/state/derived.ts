@@ -1,15 +1,20 @@
 import { bisectLeft } from 'd3';
 import {
   cached,
+  holdsResources,
+  phaseAt,
+  pictureAt,
+  THEMES,
+  timeAt,
   type EventView,
+  type Picture,
   type Plan,
   type Simulation,
+  type Theme,
   type WorkKey,
   type WorkPhase,
   type WorkView,
 } from '../../core/app';
-import { holdsResources, phaseAt, pictureAt, timeAt, type Picture } from '../draw/picture';
-import { THEMES, type Theme } from '../draw/tokens';
 import { positionBefore } from './playback';
 import { positionOf, useApp, type AppState } from './store';
 

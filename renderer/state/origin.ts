@@ -1,6 +1,5 @@
 import { create } from 'zustand';
-import type { Plan } from '../../core/app';
-import { newId } from '../host/shared/copies';
+import { type Plan } from '../../core/app';
 import { hasCaptions } from './derived';
 import { setApp } from './store';
 

@@ -1,6 +1,6 @@
-import type { Plan } from '../../core/app';
+import type { FilePlace, Plan, Work } from '../../core/app';
 import { host } from '../host';
-import type { ExportedFile, FilePlace, Work } from '../host/host';
+import type { ExportedFile } from '../host/host';
 import { changePlan } from './document';
 import { attempt, choose } from './notices';
 import { originOf, useOrigin, type Origin } from './origin';

@@ -1,6 +1,5 @@
 import { bisector, timer } from 'd3';
-import type { CommandId, EventView, Simulation } from '../../core/app';
-import { pictureAt, timeAt } from '../draw/picture';
+import { pictureAt, timeAt, type CommandId, type EventView, type Simulation } from '../../core/app';
 import { setBusy } from './activity';
 import { getApp, positionOf, setApp } from './store';
 

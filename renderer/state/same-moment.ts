@@ -1,5 +1,4 @@
-import type { EventView, Simulation } from '../../core/app';
-import { timeAt } from '../draw/picture';
+import { timeAt, type EventView, type Simulation } from '../../core/app';
 import { positionAtTime } from './playback';
 import { positionOf, type AppState } from './store';
 

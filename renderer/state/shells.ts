@@ -2,11 +2,12 @@ import {
   asksForJob,
   isSameInAnyShell,
   type CommandId,
+  type Picture,
   type RunCommand,
+  type Shown,
   type Simulation,
   type WorkView,
 } from '../../core/app';
-import type { Picture, Shown } from '../draw/picture';
 import { commandsById, detailsPicture, jobsByCommand, once, selectedWork } from './derived';
 import type { AppState } from './store';
 

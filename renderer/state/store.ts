@@ -1,9 +1,17 @@
 import { create } from 'zustand';
-import type { CommandId, Finding, Inspection, Plan, Preview, Simulation, WorkKey } from '../../core/app';
-import type { Picture } from '../draw/picture';
-import type { Spotlight } from '../draw/scene';
-import type { ThemeName } from '../draw/tokens';
-import type { FilePlace } from '../host/host';
+import type {
+  CommandId,
+  FilePlace,
+  Finding,
+  Inspection,
+  Picture,
+  Plan,
+  Preview,
+  Simulation,
+  Spotlight,
+  ThemeName,
+  WorkKey,
+} from '../../core/app';
 
 export type Tab = 'cluster' | 'run' | 'compare' | 'lessons';
 

@@ -1,4 +1,4 @@
-import { FONTS, THEMES, type ThemeName } from '../draw/tokens';
+import { FONTS, THEMES, type ThemeName } from '../../core/app';
 import { setApp } from './store';
 
 export function applyTheme(theme: ThemeName): void {

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react';
-import { messageOf } from '../host/shared/service-calls';
+import { messageOf } from '../../core/app';
 import { whileBusy } from './activity';
 import type { SideQueue, SideTask } from './side-queue';
 

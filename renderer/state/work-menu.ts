@@ -1,5 +1,4 @@
-import type { ClusterView, WorkView } from '../../core/app';
-import { isLive, phaseAt } from '../draw/picture';
+import { isLive, phaseAt, type ClusterView, type WorkView } from '../../core/app';
 import type { MenuItem } from '../ui/menu';
 import { draftCommand, endWork, typeCommand } from './commands';
 import { getApp, positionOf } from './store';

@@ -1,16 +1,24 @@
-import { sumBy, unique, type Plan, type Service, type Simulation, type WorkKey } from '../../core/app';
-import { expandHostlist } from '../../core/base/hostlist';
-import { isActive, isSuspended, offlineWord, totalsOf } from '../draw/node-use';
 import {
+  heldTotalsOf,
   holdsResources,
+  isActive,
   isLive,
+  isSuspended,
+  offlineWord,
   phaseAt,
   pictureAt,
   pictureOf,
+  sumBy,
   timeAt,
+  unique,
   type Picture,
+  type Plan,
+  type Service,
   type Shown,
-} from '../draw/picture';
+  type Simulation,
+  type WorkKey,
+} from '../../core/app';
+import { expandHostlist } from '../../core/base/hostlist';
 import { resourceLanes, workLanes, type Bar } from '../features/timeline/lanes';
 
 /** One moment of a plan, and the means to ask Slurm's commands about it. */
@@ -101,7 +109,7 @@ function checkNodes(witness: Witness): void {
     const { sockets = 0, coresPerSocket = 0 } = types[nodes[node]?.type ?? -1] ?? {};
     const held = picture.nodes.get(node) ?? [];
     const offline = picture.offline.get(node);
-    const totals = totalsOf(held);
+    const totals = heldTotalsOf(held);
     const [allocated = 0, , , all = 0] = cpus.split('/').map(Number);
     const expected = ['drained', 'draining', 'down'].includes(state) ? state : 'up';
     same(`the state of ${name} on the map and in sinfo`, offline ? offlineWord(offline, held) : 'up', expected);

@@ -8,11 +8,8 @@ import {
   type ReactElement,
   type Ref,
 } from 'react';
-import { formatRanges } from '../../core/app';
-import type { Hit } from '../draw/hit';
+import { formatRanges, isActive, isSuspended, type Held, type Hit } from '../../core/app';
 import { MapView, type MapScene } from '../draw/map-view';
-import { isActive, isSuspended } from '../draw/node-use';
-import type { Held } from '../draw/picture';
 import { setBusy } from '../state/activity';
 
 export type MapHandle = Pick<MapView, 'fit' | 'reveal' | 'nudge' | 'hit'>;

@@ -1,7 +1,5 @@
 import type { CSSProperties, ReactElement } from 'react';
-import type { WorkPhase, WorkView } from '../../core/app';
-import { holdsResources, isWaiting } from '../draw/picture';
-import { colourOf } from '../draw/tokens';
+import { colourOf, holdsResources, isWaiting, type WorkPhase, type WorkView } from '../../core/app';
 
 /** Sets `--work` and `--ink` to a job's or a step's colours. */
 export const workStyle = ({ order }: Pick<WorkView, 'order'>): CSSProperties =>

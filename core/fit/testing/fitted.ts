@@ -1,6 +1,6 @@
 import type { Plan } from '../../plan/plan';
 import { createService } from '../../service/service';
-import type { PlanReport } from '../../service/report/report';
+import type { PlanReport } from '../../service/report/plan-report';
 
 export const service = createService();
 

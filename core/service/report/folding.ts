@@ -2,7 +2,7 @@ import { groupBy, unique } from '../../base/lists';
 import { writtenFlags } from '../../explain/fixes/written';
 import type { WorkKey } from '../../simulate/records';
 import type { World } from '../../simulate/world';
-import type { WorkReport } from './report';
+import type { WorkReport } from './plan-report';
 
 /** Fewer than these are easier to read in full: turns of one line, and lines that are written alike. */
 const [LEAST_TURNS, LEAST_LINES] = [3, 4];

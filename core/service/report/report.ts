@@ -6,17 +6,14 @@ import { diagnose, type Diagnosis } from '../../explain/diagnose';
 import { accountOf, hazardsOf } from '../../explain/explain';
 import { suggestFixes, type Fix } from '../../explain/fixes/suggest';
 import { onKnownGround } from '../../explain/guessed-hardware';
-import type { Hazard } from '../../explain/hazard';
 import { endOfInstant } from '../../explain/instants';
 import { mainWorkOf } from '../../explain/main-work';
 import { maskCauses, namesBinding } from '../../explain/mask-causes';
 import { ENDINGS } from '../../explain/phrases';
 import { stepRemarks } from '../../explain/step-account';
-import { assumptionsOf, type ListedAssumption } from '../../fit/assumptions';
+import { assumptionsOf } from '../../fit/assumptions';
 import type { ClusterNode } from '../../model/cluster';
-import type { FileDiagnostic, Severity } from '../../model/diagnostic';
 import type { GresGrant } from '../../model/gres';
-import type { Plan } from '../../plan/plan';
 import { hostsOf } from '../../simulate/queries/resource-text';
 import { stepLabel } from '../../simulate/queries/work-facts';
 import { isLive, isProgram, type AnyRecord, type Phase, type WorkKey } from '../../simulate/records';
@@ -24,96 +21,8 @@ import { Moment, playPlan, type Playback } from '../../simulate/playback';
 import { sitePath } from '../../site/config-diff';
 import { loadCluster } from '../../site/load/load-cluster';
 import { foldAlike } from './folding';
-import type { Gap } from '../../syntax/shell/actions';
-import { tasksOf, type TaskRow } from '../../explain/task-rows';
-
-/** A whole run in one value: each job and step from its submission to its end. Times are in seconds. */
-export interface PlanReport {
-  readonly title: string;
-  readonly slurm: string;
-  /** Slurm would not start with this configuration. */
-  readonly refused: boolean;
-  /** False where an error in the configuration bears on placement. */
-  readonly played: boolean;
-  /** What is wrong with the run, the most important first. */
-  readonly diagnoses: readonly ReportedDiagnosis[];
-  /** What runs where, in a sentence; null where nothing starts. */
-  readonly summary: string | null;
-  readonly assumptions: readonly ListedAssumption[];
-  /** Those that were read beside the scripts. */
-  readonly files: readonly string[];
-  readonly findings: readonly FileDiagnostic[];
-  readonly problems: readonly CommandProblem[];
-  readonly work: readonly WorkReport[];
-  /** What squeue, sinfo, scontrol and --test-only printed. */
-  readonly outputs: readonly { readonly text: string; readonly output: string }[];
-  readonly assumesDurations: boolean;
-  readonly cutShort: boolean;
-}
-
-export interface ReportedDiagnosis extends Diagnosis {
-  /** The best first. */
-  readonly fixes: readonly Fix[];
-}
-
-export interface CommandProblem {
-  /** The command's place in the plan, from 1. */
-  readonly command: number;
-  /** In its script. */
-  readonly line: number | null;
-  readonly severity: Severity;
-  readonly message: string;
-  /** For what is unknown: the expression to give a value to, or the file to put beside the script. */
-  readonly supply?: Partial<Pick<Gap, 'asks' | 'file'>> & { readonly expression?: string };
-}
-
-export interface WorkReport {
-  readonly key: WorkKey;
-  /** The key of a step's job, or a job's own. */
-  readonly job: WorkKey;
-  readonly kind: AnyRecord['kind'];
-  readonly id: string | null;
-  readonly name: string;
-  readonly text: string;
-  readonly line: number | null;
-  /** When the clock has run out. */
-  readonly state: AnyRecord['state'];
-  readonly submitted: number;
-  readonly started: number | null;
-  readonly ended: number | null;
-  /** Why it did not start at once. */
-  readonly wait: Account | null;
-  /** Its placement or its refusal. */
-  readonly account: Account | null;
-  /** How it ended, unless it simply finished. */
-  readonly ending: string | null;
-  /** Nodes that gave it the same are listed together. */
-  readonly nodes: readonly {
-    readonly hosts: string;
-    readonly cores: string;
-    readonly memory: number;
-    readonly gres: string;
-  }[];
-  readonly taskCount: number;
-  readonly tasks: readonly TaskRow[];
-  /** Which option decided its masks, and what similar options would give. */
-  readonly masks: readonly string[];
-  /** It has --cpu-bind, --hint or their like. */
-  readonly namesBinding: boolean;
-  /** Of a step's causes, those that belong beside its tasks: what srun warns of, and what wrappers and launchers do. */
-  readonly remarks: readonly string[];
-  /** The key of an earlier job or step that it is much like. */
-  readonly like: WorkKey | null;
-  readonly hazards: readonly Hazard[];
-  readonly fixes: readonly Fix[];
-}
-
-export interface ReportRequest {
-  readonly plan: Plan;
-  readonly fixes?: boolean;
-  /** The most tasks to list for each step. */
-  readonly mostTasks?: number;
-}
+import { tasksOf } from '../../explain/task-rows';
+import type { CommandProblem, PlanReport, ReportRequest, WorkReport } from './plan-report';
 
 /** Each search simulates the plan many times over. */
 const MOST_SEARCHES = 25;

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
-import { applyVariant, editCommands } from '../../../core/app';
-import { isLive, phaseAt } from '../../draw/picture';
+import { applyVariant, editCommands, isLive, phaseAt } from '../../../core/app';
 import { addVariant, makeThePlan, reviseVariant } from '../../features/compare/compare-state';
 import { addScript, deleteCommand, editCommand, endWork, setDuration } from '../../state/commands';
 import { changeCommands, changePlan, redo, undo } from '../../state/document';

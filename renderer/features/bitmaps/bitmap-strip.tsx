@@ -3,13 +3,13 @@ import { Binary, ChevronDown, ChevronRight } from 'lucide-react';
 import { memo, useMemo, useState, type CSSProperties, type ReactElement } from 'react';
 import {
   counted,
+  FILL_MILLISECONDS,
   formatRanges,
   type BitmapColumn,
   type BitmapRow,
   type JobBitmaps,
   type Simulation,
 } from '../../../core/app';
-import { FILL_MILLISECONDS } from '../../draw/tokens';
 import {
   hasCaptions,
   newestJob,

@@ -1,5 +1,4 @@
-import type { ClusterView, Holding, WorkKey } from '../../../core/app';
-import type { Picture } from '../../draw/picture';
+import type { ClusterView, Holding, Picture, WorkKey } from '../../../core/app';
 
 export interface ShownCluster {
   readonly cluster: ClusterView;

@@ -1,6 +1,5 @@
 import { greatestIndex } from 'd3';
-import { sampleAt, sumBy, type PicturedComparison, type Stop, type WorkKey } from '../../../core/app';
-import { phaseAt } from '../../draw/picture';
+import { phaseAt, sampleAt, sumBy, type PicturedComparison, type Stop, type WorkKey } from '../../../core/app';
 
 /** The stop at which a job or step runs in the most variants; `present` if that is as good as any. */
 export function stopOfWork(

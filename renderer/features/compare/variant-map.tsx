@@ -1,6 +1,5 @@
 import { useEffect, useMemo, useRef, type ReactElement } from 'react';
-import { unique, type ClusterView, type TaskView, type WorkKey } from '../../../core/app';
-import type { Spotlight } from '../../draw/scene';
+import { unique, type ClusterView, type Spotlight, type TaskView, type WorkKey } from '../../../core/app';
 import { useTheme } from '../../state/derived';
 import { ClusterMap, type MapHandle } from '../../ui/cluster-map';
 import { useSize } from '../../ui/use-size';

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { colourOf } from '../../draw/tokens';
+import { colourOf } from '../../../core/app';
 
 /** The plan itself is neutral, and its variants take the palette. */
 export const variantColour = (column: number): string => (column === 0 ? 'var(--muted)' : colourOf(column - 1).fill);

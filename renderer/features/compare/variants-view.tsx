@@ -1,7 +1,6 @@
 import { greatestIndex } from 'd3';
 import { useCallback, useMemo, useState, type ReactElement } from 'react';
-import { sampleAt, type PicturedComparison, type Plan, type WorkKey } from '../../../core/app';
-import { pictureAt } from '../../draw/picture';
+import { pictureAt, sampleAt, type PicturedComparison, type Plan, type WorkKey } from '../../../core/app';
 import { useApp } from '../../state/store';
 import { Button } from '../../ui/button';
 import { Empty } from '../../ui/fields';

@@ -1,7 +1,6 @@
 import { Toolbar } from 'radix-ui';
 import { useRef, type ComponentProps, type CSSProperties, type ReactElement } from 'react';
-import { groupBy, upTo, type NodeTypeView, type RankBinding } from '../../../core/app';
-import { colourOf } from '../../draw/tokens';
+import { colourOf, groupBy, upTo, type NodeTypeView, type RankBinding } from '../../../core/app';
 
 export type Part = keyof RankBinding;
 

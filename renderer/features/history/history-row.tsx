@@ -1,7 +1,6 @@
 import { CornerDownRight, FileCode2, Pencil, CircleStop, Trash2 } from 'lucide-react';
 import type { KeyboardEvent, ReactElement, ReactNode } from 'react';
-import { formatDuration, type EndCommand, type Simulation, type WorkView } from '../../../core/app';
-import { isLive, phaseAt } from '../../draw/picture';
+import { formatDuration, isLive, phaseAt, type EndCommand, type Simulation, type WorkView } from '../../../core/app';
 import { deleteCommand, editCommand, endWork } from '../../state/commands';
 import { shownPhase, shownPosition, workByKey } from '../../state/derived';
 import { changeCommands } from '../../state/document';

@@ -1,7 +1,6 @@
 import { Info, TriangleAlert } from 'lucide-react';
 import { useMemo, type ReactElement } from 'react';
-import { counted, type Fix, type Inspection, type WorkPhase } from '../../../core/app';
-import { holdsResources } from '../../draw/picture';
+import { counted, holdsResources, type Fix, type Inspection, type WorkPhase } from '../../../core/app';
 import { replaceCommands } from '../../state/document';
 import { service, useAnswer } from '../../state/service';
 import { useApp } from '../../state/store';

@@ -1,7 +1,7 @@
 import './inspector.css';
 import { CircleStop } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
-import { isLive, phaseAt } from '../../draw/picture';
+import { isLive, phaseAt } from '../../../core/app';
 import { endWork } from '../../state/commands';
 import { detailsPosition, selectedWork } from '../../state/derived';
 import { setApp, useApp } from '../../state/store';

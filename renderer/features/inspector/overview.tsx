@@ -1,6 +1,14 @@
 import type { ReactElement } from 'react';
-import { counted, formatMemory, sumBy, type ClusterView, type NodeTypeView, type Simulation } from '../../../core/app';
-import { NOTHING_HELD, type Totals } from '../../draw/node-use';
+import {
+  counted,
+  formatMemory,
+  NOTHING_HELD,
+  sumBy,
+  type ClusterView,
+  type HeldTotals,
+  type NodeTypeView,
+  type Simulation,
+} from '../../../core/app';
 import { once, shownPicture } from '../../state/derived';
 import { setApp, useApp } from '../../state/store';
 import { Button } from '../../ui/button';
@@ -27,7 +35,7 @@ const LEGEND = [
 
 type Metered = 'cores' | 'gpus' | 'memory';
 
-const capacityOf = once(({ nodes, types, tracksMemory }: ClusterView): Pick<Totals, Metered> => {
+const capacityOf = once(({ nodes, types, tracksMemory }: ClusterView): Pick<HeldTotals, Metered> => {
   const total = (of: (type: NodeTypeView) => number): number => {
     const each = types.map(of);
     return sumBy(nodes, ({ type }) => each[type] ?? 0);
@@ -46,7 +54,7 @@ const METERS = [
 ] as const;
 
 /** Why a total is not the sum of what squeue lists. */
-function remarksOn({ sharedCores, suspendedCores, sharedGpus }: Totals, what: Metered): string[] {
+function remarksOn({ sharedCores, suspendedCores, sharedGpus }: HeldTotals, what: Metered): string[] {
   const remarks: Record<Metered, (string | false)[]> = {
     cores: [
       sharedCores > 0 && `Jobs share ${grouped(sharedCores)} of these; each counts once.`,

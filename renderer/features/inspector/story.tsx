@@ -1,6 +1,5 @@
 import type { ReactElement } from 'react';
-import type { Inspection, Simulation, WorkPhase, WorkView } from '../../../core/app';
-import { phaseAt } from '../../draw/picture';
+import { phaseAt, type Inspection, type Simulation, type WorkPhase, type WorkView } from '../../../core/app';
 import { detailsPosition, workByKey } from '../../state/derived';
 import { setApp, useApp } from '../../state/store';
 import { Button } from '../../ui/button';

@@ -1,7 +1,14 @@
 import { useCallback, type ReactElement } from 'react';
-import type { Plan, Simulation, TaskView } from '../../../core/app';
-import { isWaiting, pictureAt, type Held, type Picture } from '../../draw/picture';
-import { colourOf } from '../../draw/tokens';
+import {
+  colourOf,
+  isWaiting,
+  pictureAt,
+  type Held,
+  type Picture,
+  type Plan,
+  type Simulation,
+  type TaskView,
+} from '../../../core/app';
 import { service, useAnswer } from '../../state/service';
 
 interface Sketch {

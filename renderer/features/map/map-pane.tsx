@@ -1,8 +1,7 @@
 import './map.css';
 import { useEffect, useMemo, useRef, type ReactElement, type RefObject } from 'react';
-import type { Hit } from '../../draw/hit';
+import { pictureOf, type Hit } from '../../../core/app';
 import type { MapScene } from '../../draw/map-view';
-import { pictureOf } from '../../draw/picture';
 import { shownPicture, useTheme } from '../../state/derived';
 import { pickRank } from '../../state/picked-rank';
 import { getApp, setApp, useApp } from '../../state/store';

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { createService, formatRanges, type Plan } from '../../../core/app';
-import { pictureAt } from '../../draw/picture';
+import { createService, formatRanges, pictureAt, type Plan } from '../../../core/app';
 import { search } from './search';
 
 const plan: Plan = {

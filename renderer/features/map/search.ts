@@ -1,6 +1,12 @@
-import { formatRanges, unique, type ClusterView, type TaskView, type WorkKey } from '../../../core/app';
-import type { Picture } from '../../draw/picture';
-import type { Spotlight } from '../../draw/scene';
+import {
+  formatRanges,
+  unique,
+  type ClusterView,
+  type Picture,
+  type Spotlight,
+  type TaskView,
+  type WorkKey,
+} from '../../../core/app';
 import { readMasks, type Masks } from './read-masks';
 
 export interface Found {

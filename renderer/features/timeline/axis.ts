@@ -1,6 +1,5 @@
 import { bisectRight, scaleLinear } from 'd3';
-import type { Simulation } from '../../../core/app';
-import { timeAt } from '../../draw/picture';
+import { timeAt, type Simulation } from '../../../core/app';
 import { endTime, positionAtTime } from '../../state/playback';
 
 /** The share of the axis that instants take, and the share kept for what never ends. */

@@ -1,6 +1,5 @@
 import { useState, type PointerEvent, type ReactElement } from 'react';
-import { formatDuration, type Simulation } from '../../../core/app';
-import { holdsResources, isWaiting, timeAt } from '../../draw/picture';
+import { formatDuration, holdsResources, isWaiting, timeAt, type Simulation } from '../../../core/app';
 import { setDuration } from '../../state/commands';
 import { runsScript } from '../../state/derived';
 import { setApp, useApp } from '../../state/store';

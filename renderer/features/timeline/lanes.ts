@@ -1,5 +1,13 @@
-import { cached, upTo, type Holding, type Simulation, type WorkPhase, type WorkView } from '../../../core/app';
-import { holdsResources, isLive } from '../../draw/picture';
+import {
+  cached,
+  holdsResources,
+  isLive,
+  upTo,
+  type Holding,
+  type Simulation,
+  type WorkPhase,
+  type WorkView,
+} from '../../../core/app';
 import { titleOf } from '../../state/work-words';
 
 export type LaneKind = 'work' | 'cores' | 'gpus';

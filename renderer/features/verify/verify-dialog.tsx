@@ -1,8 +1,7 @@
 import { Copy, Download, FolderOpen } from 'lucide-react';
 import { useCallback, useState, type DragEvent, type ReactElement } from 'react';
-import type { CheckableJob, Plan, WorkKey } from '../../../core/app';
+import type { CheckableJob, OpenedFile, Plan, WorkKey } from '../../../core/app';
 import { host } from '../../host';
-import type { OpenedFile } from '../../host/host';
 import { attempt, copyText } from '../../state/notices';
 import { service, useAnswer } from '../../state/service';
 import { setApp, useApp } from '../../state/store';

@@ -1,7 +1,13 @@
-import { safeRelativePath } from '../../../core/app';
+import {
+  isHidden,
+  PLAN_EXTENSIONS,
+  readChosen,
+  readFolder,
+  safeRelativePath,
+  type OpenedFile,
+} from '../../../core/app';
 import { found } from '../dropped-files';
-import type { ExportedFile, Host, OpenedFile } from '../host';
-import { isHidden, PLAN_EXTENSIONS, readChosen, readFolder } from '../shared/file-rules';
+import type { ExportedFile, Host } from '../host';
 
 type Wanted = Parameters<Host['openFiles']>[0];
 

@@ -1,8 +1,8 @@
 import { carriedPlan, pageWith } from '../carried-plan';
 import { readDropped } from '../dropped-files';
 import type { Host } from '../host';
-import { planFileName } from '../shared/file-rules';
-import { supervise, windowService } from '../shared/supervisor';
+import { planFileName } from '../../../core/app';
+import { supervise, windowService } from '../supervisor';
 import { download, openFiles } from './browser-files';
 import { createTabRecovery } from './tab-recovery';
 import { spawnWebThread } from './web-thread';

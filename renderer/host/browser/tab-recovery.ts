@@ -1,6 +1,19 @@
-import type { Copy, FilePlace, OpenedFile, RecoveryCopies, Startup, UnsavedWork, Work } from '../host';
-import { createAutosave } from '../shared/autosave';
-import { copiesIn, entryOf, keepSpare, newId, readCopy, toStore, type FoundCopy } from '../shared/copies';
+import {
+  copiesIn,
+  createAutosave,
+  entryOf,
+  keepSpare,
+  readCopy,
+  toStore,
+  type Copy,
+  type FilePlace,
+  type FoundCopy,
+  type OpenedFile,
+  type Startup,
+  type UnsavedWork,
+  type Work,
+} from '../../../core/app';
+import type { RecoveryCopies } from '../host';
 import { idsInUse, lastShown, markInUse, pageStore as store, setShown, unlessBlocked } from './page-storage';
 
 /** The handle of a download of which no copy could be kept. */
@@ -33,7 +46,7 @@ const promised = <Value>(task: () => Value): Promise<Value> => Promise.resolve()
 
 /** Each load of the page writes under an id of its own, so that no tab can overwrite another's work. */
 export function createTabRecovery(opened: OpenedFile | null, report: (message: string) => void): TabRecovery {
-  const ownId = newId();
+  const ownId = store.newId();
   const carried = fingerprint(opened?.text ?? '');
   const downloads = new Map<string, string>();
   /** The copies of open tabs. A duplicated tab starts from one, and leaves it in place. */
@@ -49,7 +62,7 @@ export function createTabRecovery(opened: OpenedFile | null, report: (message: s
     // There may be no room for both.
     if (taken !== null) store.remove(taken);
     try {
-      store.write(ownId, JSON.stringify(toStore('unsaved', latest.place.name, work, carried)));
+      store.write(ownId, JSON.stringify(toStore('unsaved', latest.place.name, work, Date.now(), carried)));
     } catch (error) {
       if (taken !== null && old !== null) store.write(taken, old);
       throw error;
@@ -58,8 +71,10 @@ export function createTabRecovery(opened: OpenedFile | null, report: (message: s
     setShown(ownId);
   }
 
-  const autosave = createAutosave(write, (error) =>
-    report(`No recovery copy can be kept: ${causeOf(error)}. Save the plan before you close the page.`),
+  const autosave = createAutosave(
+    write,
+    (error) => report(`No recovery copy can be kept: ${causeOf(error)}. Save the plan before you close the page.`),
+    globalThis,
   );
 
   /** Storage can be cleared from outside. False where the work is not stored. */
@@ -108,7 +123,7 @@ export function createTabRecovery(opened: OpenedFile | null, report: (message: s
       // This copy takes the place of the tab's own, and there may be no room for both.
       autosave.set(null);
       try {
-        const id = keepSpare(store, toStore('downloaded', name, work, carried));
+        const id = keepSpare(store, toStore('downloaded', name, work, Date.now(), carried));
         const superseded = downloads.get(work.lineage);
         if (superseded) store.remove(superseded);
         downloads.set(work.lineage, id);
@@ -123,7 +138,7 @@ export function createTabRecovery(opened: OpenedFile | null, report: (message: s
       read: (id) => promised(() => asCopy(readCopy(store, id))),
       discard: (id) => promised(() => store.remove(id)),
       keepReplaced: (work) =>
-        promised(() => keepSpare(store, toStore('replaced', '', work))).catch((cause: unknown) => {
+        promised(() => keepSpare(store, toStore('replaced', '', work, Date.now()))).catch((cause: unknown) => {
           const warning = 'Undo brings the replaced cluster back only until you leave the page';
           throw new Error(`${warning}: ${causeOf(cause)}.`, { cause });
         }),

@@ -1,4 +1,4 @@
-import type { Reply, CoreWorker } from '../shared/service-calls';
+import type { CoreWorker, Reply } from '../../../core/app';
 import ServiceWorker from './worker?worker&inline';
 
 export function spawnWebThread(): CoreWorker {

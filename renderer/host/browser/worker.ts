@@ -1,5 +1,4 @@
-import { createService } from '../../../core/app';
-import { answering, type ServiceCall } from '../shared/service-calls';
+import { answering, createService, type ServiceCall } from '../../../core/app';
 
 const answer = answering(createService(), (reply) => postMessage(reply));
 

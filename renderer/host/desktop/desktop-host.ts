@@ -2,9 +2,8 @@ import type { Bridge, Payload, RequestName, Responses } from '../../../electron/
 import { pageWith } from '../carried-plan';
 import { found, readDropped } from '../dropped-files';
 import type { Host } from '../host';
-import { readChosen } from '../shared/file-rules';
-import { messageOf, unwrap, type CoreWorker } from '../shared/service-calls';
-import { supervise, windowService } from '../shared/supervisor';
+import { messageOf, readChosen, unwrap, type CoreWorker } from '../../../core/app';
+import { supervise, windowService } from '../supervisor';
 
 declare global {
   interface Window {

@@ -1,5 +1,5 @@
 import { useMemo, type CSSProperties } from 'react';
-import { isActive, isSuspended } from '../../../draw/node-use';
+import { isActive, isSuspended } from '../../../../core/app';
 import { shownPicture } from '../../../state/derived';
 import { useApp } from '../../../state/store';
 import { workStyle } from '../../../ui/swatch';
