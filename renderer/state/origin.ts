@@ -1,5 +1,6 @@
 import { create } from 'zustand';
 import { type Plan } from '../../core/app';
+import { newId } from '../host/new-id';
 import { hasCaptions } from './derived';
 import { setApp } from './store';
 

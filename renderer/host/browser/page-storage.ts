@@ -1,4 +1,5 @@
 import type { CopyStore } from '../../../core/app';
+import { newId } from '../new-id';
 
 // Pages opened from disk share one store, and an exported lesson must not open on another page's work.
 const PAGE = location.pathname;
@@ -14,8 +15,7 @@ const keyOf = (id: string): string => (id === SHARED.id ? SHARED.key : PREFIX + 
 export const pageStore: CopyStore = {
   // A browser gives a site about five million characters.
   spareCharacters: 1e6,
-  // `crypto.randomUUID` is missing from a page that is served without TLS.
-  newId: () => Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) => part.toString(36)).join(''),
+  newId,
   ids: () =>
     Object.keys(localStorage).flatMap((key) => {
       if (key === SHARED.key) return [SHARED.id];
