@@ -60,7 +60,7 @@ export type { Lesson } from './plan/lessons';
 export { kindOf } from './site/import/file-kind';
 export { describeTotals, type Totals } from './site/totals';
 export { includesIn } from './site/import/sort-files';
-export { safeRelativePath } from './base/safe-path';
+export { baseName, folderOf, safeRelativePath } from './base/paths';
 export { CARRIER_ID, pageWithPlan } from './plan/plan-page';
 export { cleanText } from './syntax/saved-text';
 export type * from './service/export-service';

@@ -1,10 +1,11 @@
 import { at, cached, unique } from '../base/lists';
+import { baseName } from '../base/paths';
 import { formatRanges } from '../base/ranges';
 import type { ClusterNode, NodeType } from '../model/cluster';
 import type { Process } from '../model/process';
 import type { StepRecord } from '../simulate/records';
 import { processesOf } from '../simulate/steps/processes';
-import { baseName, isHousekeeping } from '../syntax/shell/housekeeping';
+import { isHousekeeping } from '../syntax/shell/housekeeping';
 
 /** What finally runs of a step on one node. */
 export interface NodeProcesses {

@@ -1,13 +1,13 @@
 import { at, groupBy } from '../base/lists';
+import { baseName } from '../base/paths';
 import type { Span } from '../model/diagnostic';
 import type { Environment, Tool } from '../model/request';
-import { baseName } from '../site/load/config-files';
 import { CONTROL_FLAGS, readControl } from '../syntax/command/control';
 import { readFlags, type Flag, type FlagSpec, type Word } from '../syntax/command/flags';
 import type { OptionSpec } from '../syntax/command/option-table';
 import { readToolFlags } from '../syntax/command/tool-flags';
 import { isSlurmCommand, sleepTime } from '../syntax/shell/actions';
-import { unknownsIn } from '../syntax/shell/scope';
+import { hasUnknowns } from '../syntax/shell/scope';
 import { splitWords } from '../syntax/shell/words';
 import { isRefused, shareFileName, shareValue, UNKNOWN, WITHHELD, type Surroundings } from './options';
 import { oneLine } from './shell-text';
@@ -122,7 +122,7 @@ function shareProgram(program: readonly Word[], plain?: readonly string[] | null
   if (!first) return [];
   if (plain) return plain.map((text) => withText(first, text));
   if (sleepTime(program.map(({ text }) => text)) !== null) return [withText(first, 'sleep'), ...rest];
-  if (unknownsIn(baseName(first.text)).length === 0) return [withText(first, programName(first.text))];
+  if (!hasUnknowns(baseName(first.text))) return [withText(first, programName(first.text))];
   // With words after it, it draws the remark that it may hold options.
   const mayHoldOptions = !/[/.]/.test(first.text);
   return [withText(first, UNKNOWN), ...rest.slice(0, mayHoldOptions ? 1 : 0).map((word) => withText(word, '_'))];
@@ -168,20 +168,20 @@ function shareControl(program: Word, args: readonly Word[], { source }: Setting)
   const named = operands.map(({ span }) => at(args, span.start));
   if (!readControl(program.text, args, program.span).ok) {
     if (program.text === 'scontrol') return named.filter(({ text }) => /^(show|update|hostnames?|config)$/.test(text));
-    const unknown = args.find(({ text }) => unknownsIn(text).length > 0);
+    const unknown = args.find(({ text }) => hasUnknowns(text));
     return [unknown && program.text !== 'sinfo' ? withText(unknown, UNKNOWN) : withText(program, '--invalid')];
   }
   const kept = shareFlags(args, flags, ({ spec, value }, last) => {
     if (spec.name === 'user') return null;
     if (spec.name === 'name') return shareName(value, last, source);
     if (spec.name === 'format') return value.replace(/(%[.#]?\d*[a-z])|[\p{L}\p{N}]+/giu, '$1');
-    return unknownsIn(value).length > 0 ? UNKNOWN : value;
+    return hasUnknowns(value) ? UNKNOWN : value;
   });
   // Every job is one user's.
   const user = flags.find(({ spec }) => spec.name === 'user');
   const me = user ? [withText(at(args, user.span.start), '--me')] : [];
   const subjects = program.text === 'scontrol' ? shareScontrol(named) : program.text === 'sinfo' ? [] : named;
-  const known = subjects.map((word) => (unknownsIn(word.text).length > 0 ? withText(word, UNKNOWN) : word));
+  const known = subjects.map((word) => (hasUnknowns(word.text) ? withText(word, UNKNOWN) : word));
   return [...inOrder(kept), ...me, ...known].sort((a, b) => a.span.start - b.span.start);
 }
 

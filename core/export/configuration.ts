@@ -1,7 +1,8 @@
 import { defined } from '../base/data';
+import { baseName } from '../base/paths';
 import { commaList, words } from '../base/spelling';
 import type { ClusterSource, Files, HardwareFacts, ListedHardware } from '../plan/plan';
-import { baseName, CONFIG_FILES, fileText, statementsOf, type ConfigFile } from '../site/load/config-files';
+import { CONFIG_FILES, fileText, statementsOf, type ConfigFile } from '../site/load/config-files';
 import { Findings } from '../site/load/findings';
 import { readSiteDefaults, SITE_DEFAULTS_FILE } from '../site/load/site-defaults';
 import { subjectOf, type Pair, type Statement } from '../syntax/config/statements';

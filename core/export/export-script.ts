@@ -1,6 +1,7 @@
 import { groupBy } from '../base/lists';
+import { baseName, folderOf } from '../base/paths';
 import type { CommandId, Files, Plan, PlanCommand, RunCommand } from '../plan/plan';
-import { baseName, folderOf, isConfigFile } from '../site/load/config-files';
+import { isConfigFile } from '../site/load/config-files';
 import { SITE_DEFAULTS_FILE } from '../site/load/site-defaults';
 import { plainText } from '../syntax/saved-text';
 import { changeFlags, findCommand, type WrittenCommand } from '../syntax/command/edit-flags';

@@ -1,11 +1,11 @@
+import { baseName } from '../base/paths';
 import { commaList, words } from '../base/spelling';
 import type { Environment } from '../model/request';
 import type { StandIns } from '../model/stand-ins';
 import { GPU_VARIABLES } from '../programs/visible-gpus';
-import { baseName } from '../site/load/config-files';
 import { optionOfVariable } from '../syntax/command/input-variables';
 import { OPTIONS, type OptionSpec } from '../syntax/command/option-table';
-import { unknownsIn, unknownValue } from '../syntax/shell/scope';
+import { hasUnknowns, unknownValue } from '../syntax/shell/scope';
 
 /** Stands for a value where only its being set matters. */
 export const WITHHELD = 'withheld';
@@ -55,11 +55,9 @@ const FOR_THE_CLUSTER = new Set(
   words('account mpi licenses resources clusters cluster cluster-constraint mcs-label network'),
 );
 
-const isUnknown = (text: string): boolean => unknownsIn(text).length > 0;
-
 export function shareFileName(path: string, kind: FileRole, around: Surroundings): string {
   const text = around.readFile(path);
-  const bare = isUnknown(baseName(path)) ? 'file' : baseName(path);
+  const bare = hasUnknowns(baseName(path)) ? 'file' : baseName(path);
   const name = text === undefined ? bare : around.takeFile(bare, text, kind);
   return path.includes('/') ? `./${name}` : name;
 }
@@ -81,7 +79,7 @@ export function isRefused(
   environment: Environment,
   around: Surroundings,
 ): boolean {
-  return !isUnknown(value) && target?.reader.read(value, { environment, readFile: around.readFile }) === null;
+  return !hasUnknowns(value) && target?.reader.read(value, { environment, readFile: around.readFile }) === null;
 }
 
 function shareWritten(spec: OptionSpec, value: string, environment: Environment, around: Surroundings): string | null {
@@ -90,12 +88,12 @@ function shareWritten(spec: OptionSpec, value: string, environment: Environment,
   // A plugin's options name the site's own images and folders.
   if (source && source.kind !== 'retired' && status === 'no-effect') return null;
   if (argument === 'none' || (argument === 'optional' && value === '')) return '';
-  if (around.forCluster && FOR_THE_CLUSTER.has(name)) return isUnknown(value) ? UNKNOWN : value;
+  if (around.forCluster && FOR_THE_CLUSTER.has(name)) return hasUnknowns(value) ? UNKNOWN : value;
   if (status === 'no-effect') return null;
   if (status === 'not-modelled' && !NOT_MODELLED_AS_WRITTEN.has(name)) return around.forCluster ? null : WITHHELD;
   if (name === 'wrap') return around.shareWrap(value);
-  if (name === 'export' && isUnknown(value)) return shareExports(value, around);
-  if (isUnknown(value)) return UNKNOWN;
+  if (name === 'export' && hasUnknowns(value)) return shareExports(value, around);
+  if (hasUnknowns(value)) return UNKNOWN;
   if (isRefused(spec, value, environment, around)) {
     // A mistyped number stays, as a lesson may be about it. Other text may be the next word of the line.
     if (/^[\d\s,:.%+-]{0,24}[a-z]{0,3}$/i.test(value)) return value;
@@ -142,7 +140,7 @@ const SPECS = new Map(OPTIONS.map((spec) => [spec.name, spec]));
 /** What goes of a variable's value; null where the variable does not go. */
 function shareVariable(name: string, value: string, environment: Environment, around: Surroundings): string | null {
   if (GPU_VARIABLES.includes(name)) return shareDevices(value);
-  if (isUnknown(value)) return null;
+  if (hasUnknowns(value)) return null;
   if (name === 'OMP_NUM_THREADS') return /^[\d,]*$/.test(value) ? value : null;
   if (name === 'SLURM_HOSTFILE') return shareFileName(value, 'hosts', around);
   const spec = SPECS.get(optionOfVariable(name) ?? '');

@@ -1,5 +1,6 @@
 import * as Bits from '../base/bitmap';
 import { at, cached, unique } from '../base/lists';
+import { baseName } from '../base/paths';
 import type { Process } from '../model/process';
 import type { Action, Call, Gap, ScriptFiles } from '../syntax/shell/actions';
 import { interpretCommand } from '../syntax/shell/interpret';
@@ -173,7 +174,7 @@ const elsewhere = ({ words, environment }: Running, confinement: Confinement): R
 function unwrapped(running: Running): Running | null {
   const { words, confinement, environment, effectiveCpus } = running;
   const [path = '', ...args] = words;
-  const name = showUnknowns(path).replace(/^.*\//, '');
+  const name = baseName(showUnknowns(path));
   const bound = rebind(name, args, { type: confinement.type, cpus: effectiveCpus, cpuset: confinement.cpuset });
   if (bound && bound.rest.length > 0) {
     const { rest, cpus, memoryDomains = running.memoryDomains, failure, unknown } = bound;

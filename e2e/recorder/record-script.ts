@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import * as Bits from '../../core/base/bitmap';
 import { at, unique, upTo } from '../../core/base/lists';
 import { formatRanges } from '../../core/base/ranges';
-import { safeRelativePath } from '../../core/base/safe-path';
+import { safeRelativePath } from '../../core/base/paths';
 import { Cluster, machineOf, type Machine } from './cluster';
 import type { Slurm } from './record';
 import { eventually, Sandbox } from './sandbox';

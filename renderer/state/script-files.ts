@@ -1,7 +1,9 @@
 import {
+  baseName,
   editCommands,
   endingsOf,
   FileGatherer,
+  folderOf,
   isShellScript,
   namesIn,
   passwordNotice,
@@ -19,8 +21,6 @@ import { changeCommands, undoOf } from './document';
 import { notify } from './notices';
 import { service } from './service';
 import { getApp, setApp } from './store';
-
-const baseName = (path: string): string => path.replace(/^.*\//, '');
 
 /** Files that are chosen one by one have no folders, and those of a folder may lie above the script. */
 function findOffered(offered: readonly GivenFile[], path: string, folder = ''): GivenFile | undefined {
@@ -51,7 +51,7 @@ function tellOfPasswords(files: Files): void {
 }
 
 async function filesFor({ name, text }: GivenFile, others: readonly GivenFile[]): Promise<Files> {
-  const folder = name.slice(0, -baseName(name).length);
+  const folder = folderOf(name);
   const gatherer = gathererOf({}, others, folder);
   const planWith = (files: Files): Plan => planWithScript(getApp(), baseName(name), text, files);
   const added = planWith({}).commands.findLast((command) => command.kind === 'run' && command.script === text);

@@ -1,4 +1,4 @@
-import { asksForJob, LIMITS, readPasted, unique, type CommandId, type PastedLine } from '../../core/app';
+import { asksForJob, baseName, LIMITS, readPasted, unique, type CommandId, type PastedLine } from '../../core/app';
 import { addScript, enter } from './commands';
 import { inOneStep } from './document';
 import { notify } from './notices';
@@ -56,7 +56,7 @@ function enterLines(lines: readonly PastedLine[], fromTerminal: boolean): void {
 /** Several pasted lines are a batch script, or else commands to enter in turn. False where they are neither. */
 export function takePasted(text: string): boolean {
   const pasted = readPasted(text);
-  if (pasted?.kind === 'script') addScript(pasted.name?.replace(/^.*\//, '') ?? 'job.sh', pasted.script, pasted.files);
+  if (pasted?.kind === 'script') addScript(baseName(pasted.name ?? 'job.sh'), pasted.script, pasted.files);
   else if (pasted && pasted.lines.length > LIMITS.pastedCommands)
     notify(`At most ${LIMITS.pastedCommands} commands can be pasted at once.`, 'error');
   else if (pasted) {

@@ -1,4 +1,4 @@
-import { unknownsIn } from '../../syntax/shell/scope';
+import { hasUnknowns } from '../../syntax/shell/scope';
 import { shellWord } from '../shell-text';
 
 /** A command or a keyword of a script. */
@@ -8,8 +8,7 @@ export interface Piece {
   readonly line?: number;
 }
 
-export const literalWord = (text: string): string =>
-  unknownsIn(text).length > 0 ? unknownWord(text) : shellWord(text);
+export const literalWord = (text: string): string => (hasUnknowns(text) ? unknownWord(text) : shellWord(text));
 
 export const commandLine = (words: readonly string[]): string => words.map(literalWord).join(' ');
 

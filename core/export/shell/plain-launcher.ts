@@ -1,7 +1,7 @@
 import { at, groupBy } from '../../base/lists';
 import { words as wordsOf } from '../../base/spelling';
 import type { Launch, LaunchHost } from '../../programs/launchers/launch';
-import { unknownsIn } from '../../syntax/shell/scope';
+import { hasUnknowns } from '../../syntax/shell/scope';
 import { UNKNOWN } from '../options';
 
 /** With `-` for `_`, and no dashes before. */
@@ -25,7 +25,7 @@ function placingOptions(args: readonly string[]): string[] {
     if (/^(g?mca|genv|env)$/.test(name)) place++;
     if (SWITCHES.includes(name)) kept.push(option);
     if (!VALUED.includes(name) || value === undefined) continue;
-    const shared = unknownsIn(value).length > 0 ? UNKNOWN : isPlainValue(value) ? value : null;
+    const shared = hasUnknowns(value) ? UNKNOWN : isPlainValue(value) ? value : null;
     if (shared !== null) kept.push(...(attached === undefined ? [option, shared] : [`${option}=${shared}`]));
   }
   return kept;

@@ -1,7 +1,7 @@
 import { sameData } from '../../base/data';
 import { at, groupBy } from '../../base/lists';
 import { callsIn, type Action } from '../../syntax/shell/actions';
-import { unknownsIn, type GivenValues } from '../../syntax/shell/scope';
+import { hasUnknowns, type GivenValues } from '../../syntax/shell/scope';
 import type { Shell } from '../../syntax/shell/typed-line';
 import { isRead, shareVariables, type Surroundings } from '../options';
 import { shareHeading } from './directives';
@@ -50,7 +50,7 @@ function gist(actions: readonly Action[], around: Surroundings): unknown[] {
     if (action.kind === 'fork') return gist(action.actions, around);
     if (action.kind !== 'run' && action.kind !== 'program') return { ...action, line: 0 };
     const { line, turn, timeout } = action;
-    const words = action.words.map(({ text }) => (unknownsIn(text).length > 0 ? null : text));
+    const words = action.words.map(({ text }) => (hasUnknowns(text) ? null : text));
     // Only a new job's script sees other variables than those that Slurm reads.
     const variables = Object.entries(shareVariables(action.environment, around)).filter(
       ([name]) => isRead(name) || /^(sbatch|salloc)$/.test(words[0] ?? ''),

@@ -17,7 +17,7 @@ import { at, cached } from '../../base/lists';
 import type { Word } from '../../syntax/command/flags';
 import { sleepTime } from '../../syntax/shell/actions';
 import { substitutedScripts } from '../../syntax/shell/builtins';
-import { unknownsIn } from '../../syntax/shell/scope';
+import { hasUnknowns } from '../../syntax/shell/scope';
 import { isRead, UNKNOWN } from '../options';
 import { literalWord, type Piece } from './layout';
 import type { Observation } from './observe';
@@ -308,7 +308,7 @@ class Slicer {
 
   private sleep(node: Command, all: readonly (readonly Word[])[]): string[] {
     const runs = all
-      .filter((words) => words.every(({ text }) => unknownsIn(text).length === 0))
+      .filter((words) => words.every(({ text }) => !hasUnknowns(text)))
       .map((before) => {
         const isTimed = sleepTime(before.map(({ text }) => text)) !== null;
         return { before, after: isTimed ? before : ['sleep', '0'].map((text) => ({ ...at(before, 0), text })) };

@@ -2,11 +2,11 @@ import { LIMITS } from '../../base/limits';
 import { at } from '../../base/lists';
 import { succeed } from '../../base/result';
 import { commaList, words as wordsOf } from '../../base/spelling';
-import { showUnknowns } from '../../syntax/shell/scope';
+import { hasUnknowns, showUnknowns } from '../../syntax/shell/scope';
 import { startDeepspeed } from './deepspeed';
 import type { LaunchCall } from './launch';
 import { conventionNotes, likelyNodeRank, localWorkers } from './local-workers';
-import { isUnknown, readCount, readFile, refuses, restsOn, tooMany, unknownGpus } from './outcomes';
+import { readCount, readFile, refuses, restsOn, tooMany, unknownGpus } from './outcomes';
 import type { Reading, Started } from './outcomes';
 import { readPythonOptions, workerWords, type PythonOptions } from './python-options';
 
@@ -93,7 +93,7 @@ export function readAccelerate(call: LaunchCall, args: readonly string[], launch
   }
 
   const ids = settings.get('gpu_ids') ?? 'all';
-  if (isUnknown(ids)) return restsOn(ids, launcher);
+  if (hasUnknowns(ids)) return restsOn(ids, launcher);
   const claimed = readCount(settings.get('machine_rank') ?? '0', '--machine_rank', launcher);
   const isStatic = nodes > 1 && (settings.get('rdzv_backend') ?? 'static') === 'static';
   const claim = isStatic && claimed.ok ? { rank: claimed.value, option: '--machine_rank' } : null;

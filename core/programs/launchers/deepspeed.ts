@@ -3,9 +3,10 @@ import { at, sumBy, upTo } from '../../base/lists';
 import { fail, succeed } from '../../base/result';
 import { commaList, quoted, words as wordsOf } from '../../base/spelling';
 import type { Environment } from '../../model/request';
+import { hasUnknowns } from '../../syntax/shell/scope';
 import type { LaunchCall, LaunchedWorker } from './launch';
 import { conventionNotes, likelyNodeRank, localWorkers } from './local-workers';
-import { isUnknown, readCount, readFile, refuses, restsOn, tooMany, unknownGpus } from './outcomes';
+import { readCount, readFile, refuses, restsOn, tooMany, unknownGpus } from './outcomes';
 import type { Reading, Started } from './outcomes';
 import { readPythonOptions, workerWords, type PythonOptions } from './python-options';
 
@@ -26,7 +27,7 @@ interface Share {
 
 /** Lines of `NAME slots=N`. */
 function readHostfile(text: string, launcher: string): Reading<Share[]> {
-  if (isUnknown(text)) return restsOn(text, launcher);
+  if (hasUnknowns(text)) return restsOn(text, launcher);
   const shares: Share[] = [];
   for (const line of text.split('\n').map((one) => one.trim())) {
     if (line === '' || line.startsWith('#')) continue;
@@ -66,7 +67,7 @@ function chooseShares(call: LaunchCall, { options }: PythonOptions, launcher: st
   if (gpus.value > LIMITS.cpusPerNode) return tooMany(launcher);
   const option = (['include', 'exclude'] as const).find((name) => options.get(name));
   const filter = (option && options.get(option)) ?? '';
-  if (isUnknown(filter)) return restsOn(filter, launcher);
+  if (hasUnknowns(filter)) return restsOn(filter, launcher);
   if (option && nodes.value + gpus.value > 0) return refuses(`--${option} cannot go with --num_gpus or --num_nodes.`);
 
   const hostfile = options.get('hostfile') ?? '';

@@ -1,7 +1,8 @@
 import { LIMITS } from '../../base/limits';
+import { baseName } from '../../base/paths';
 import { fail, succeed, type Failure, type Result } from '../../base/result';
 import { quoted } from '../../base/spelling';
-import { showUnknowns, unknownsIn } from '../../syntax/shell/scope';
+import { hasUnknowns, showUnknowns, unknownsIn } from '../../syntax/shell/scope';
 import type { Launch } from './launch';
 
 /** Why there are no workers to show. */
@@ -15,8 +16,6 @@ export const refuses = (problem: string): Failure<Obstacle> => fail({ problem })
 
 export const notModelled = (what: string): Failure<Obstacle> =>
   fail({ unknown: `${what} is not modelled, so its workers are not shown.` });
-
-export const isUnknown = (text: string): boolean => unknownsIn(text).length > 0;
 
 export const isWhollyUnknown = (word: string): boolean => unknownsIn(word)[0] === showUnknowns(word);
 
@@ -34,22 +33,22 @@ export const tooMany = (launcher: string): Failure<Obstacle> =>
 
 /** The value of an option that takes a whole number. */
 export function readCount(text: string, option: string, launcher: string): Reading<number> {
-  if (isUnknown(text)) return restsOn(text, launcher);
+  if (hasUnknowns(text)) return restsOn(text, launcher);
   if (/^\s*\d{1,9}\s*$/.test(text)) return succeed(Number(text));
   return refuses(`${option} needs a whole number, and is given ${text === '' ? 'nothing' : quoted(text)}.`);
 }
 
 /** A file that came with the script. Its folder is often named by a variable, so its last name will do. */
 export function readFile(files: Readonly<Record<string, string>>, path: string, launcher: string): Reading<string> {
-  const name = path.replace(/^.*\//, '');
+  const name = baseName(path);
   const paths = Object.keys(files);
   const found =
     paths.find((other) => other === path.replace(/^\.\//, '')) ??
     paths.find((other) => path.endsWith(`/${other}`)) ??
-    paths.find((other) => other.replace(/^.*\//, '') === name);
+    paths.find((other) => baseName(other) === name);
   const text = found === undefined ? undefined : files[found];
   if (text !== undefined) return succeed(text.replace(/^\uFEFF/, '').replaceAll('\r', ''));
-  if (isUnknown(name)) return restsOn(name, launcher);
-  const file = isUnknown(path) || path.startsWith('/') ? name : path.replace(/^\.\//, '');
+  if (hasUnknowns(name)) return restsOn(name, launcher);
+  const file = hasUnknowns(path) || path.startsWith('/') ? name : path.replace(/^\.\//, '');
   return fail({ unknown: `${launcher} reads ${showUnknowns(path)}, so its workers are not shown without it.`, file });
 }

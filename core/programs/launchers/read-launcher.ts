@@ -1,5 +1,5 @@
+import { baseName } from '../../base/paths';
 import { words as wordsOf } from '../../base/spelling';
-import { baseName } from '../../syntax/shell/housekeeping';
 import { readAccelerate } from './accelerate';
 import { readDeepspeed } from './deepspeed';
 import type { Launch, LaunchCall } from './launch';

@@ -2,9 +2,10 @@ import { LIMITS } from '../../base/limits';
 import { at } from '../../base/lists';
 import { succeed } from '../../base/result';
 import { words as wordsOf } from '../../base/spelling';
+import { hasUnknowns } from '../../syntax/shell/scope';
 import type { LaunchCall, Rendezvous } from './launch';
 import { conventionNotes, likelyNodeRank, localWorkers } from './local-workers';
-import { isUnknown, readCount, refuses, restsOn, tooMany, unknownGpus } from './outcomes';
+import { readCount, refuses, restsOn, tooMany, unknownGpus } from './outcomes';
 import type { Reading, Started } from './outcomes';
 import { readPythonOptions, workerWords } from './python-options';
 
@@ -26,7 +27,7 @@ function workersPerNode(text: string, { hosts, here }: LaunchCall, launcher: str
 
 /** `N`, or `MIN:MAX`. */
 function readNodes(text: string, launcher: string): Reading<Pick<Rendezvous, 'least' | 'most'>> {
-  if (isUnknown(text)) return restsOn(text, launcher);
+  if (hasUnknowns(text)) return restsOn(text, launcher);
   const [first = '', last = first] = text.split(':');
   const [least, most] = [readCount(first, '--nnodes', launcher), readCount(last, '--nnodes', launcher)];
   if (!least.ok) return least;

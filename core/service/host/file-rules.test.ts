@@ -2,7 +2,7 @@ import { posix, win32 } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { LIMITS } from '../../base/limits';
-import { safeRelativePath } from '../../base/safe-path';
+import { safeRelativePath } from '../../base/paths';
 import { readChosen, readFolder } from './file-rules';
 
 const file = (name: string, bytes: Uint8Array) => ({ name, size: bytes.length, read: async () => bytes });

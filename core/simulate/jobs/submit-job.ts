@@ -1,5 +1,6 @@
 import { formatHostlist } from '../../base/hostlist';
 import { at, sumBy } from '../../base/lists';
+import { baseName } from '../../base/paths';
 import { formatDuration } from '../../base/quantities';
 import { fail, succeed, type Result } from '../../base/result';
 import type { JobDecision } from '../../model/decision/job';
@@ -77,7 +78,7 @@ function nameOf({ tool, components }: JobOrder, place: number): string {
   return (
     options['job-name']?.value ??
     at(components, 0).options['job-name']?.value ??
-    (program.words[0] === undefined ? undefined : showUnknowns(program.words[0]).replace(/^.*\//, '')) ??
+    (program.words[0] === undefined ? undefined : baseName(showUnknowns(program.words[0]))) ??
     (options.wrap ? 'wrap' : options['no-shell'] ? 'no-shell' : tool === 'salloc' ? 'interactive' : tool)
   );
 }

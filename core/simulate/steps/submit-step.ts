@@ -1,4 +1,5 @@
 import { sumBy } from '../../base/lists';
+import { baseName } from '../../base/paths';
 import { succeed, type Result } from '../../base/result';
 import type { Allocation } from '../../model/allocation';
 import type { Options } from '../../model/options';
@@ -49,7 +50,7 @@ export function announceStep(world: World, order: StepOrder, component: number |
     parent: world.shellProcesses.get(origin.shellProcess ?? -1)?.step ?? null,
     order: earlier?.order ?? world.nextOrder++,
     clock: { submitted: world.now, started: null, paused: 0, pausedSince: null },
-    name: options['job-name']?.value ?? showUnknowns(program.words[0] ?? '').replace(/^.*\//, ''),
+    name: options['job-name']?.value ?? baseName(showUnknowns(program.words[0] ?? '')),
     state: 'waiting',
     timeLimit: Infinity,
     firstRank: 0,

@@ -1,6 +1,6 @@
+import { baseName } from '../../base/paths';
 import { cleanText } from '../../syntax/saved-text';
 import { hasDirectives, isShellScript } from '../../syntax/shell/script-file';
-import { baseName } from '../load/config-files';
 import type { GivenFile } from './sort-files';
 
 /** The last part of each word outside comments. */

@@ -1,3 +1,4 @@
+import { baseName } from '../../base/paths';
 import { CGROUP_KEYS, GRES_KEYS, SLURM_KEYS } from '../../syntax/config/keys';
 import { readStatements, subjectOf, type Statement } from '../../syntax/config/statements';
 import { isSlurmdLine } from '../../syntax/hardware/slurmd';
@@ -5,7 +6,7 @@ import { splitListings, type ListingFormat } from '../../syntax/hardware/split-l
 import { cleanText } from '../../syntax/saved-text';
 import { unwrapScript } from '../../syntax/shell/pasted-script';
 import { hasDirectives, isShellScript } from '../../syntax/shell/script-file';
-import { baseName, isConfigFile, type ConfigFile } from '../load/config-files';
+import { isConfigFile, type ConfigFile } from '../load/config-files';
 
 export type FileKind = ConfigFile | ListingFormat | 'included' | 'script' | 'plan' | 'host file' | 'unknown';
 

@@ -1,4 +1,5 @@
 import { unique } from '../../base/lists';
+import { baseName } from '../../base/paths';
 import { fail, succeed } from '../../base/result';
 import type { Finding } from '../../model/diagnostic';
 import type { ClusterSource, Files } from '../../plan/plan';
@@ -8,7 +9,7 @@ import { withoutSurroundings } from '../../syntax/saved-text';
 import { scriptInFile } from '../../syntax/shell/script-file';
 import { clusterDiff } from '../config-diff';
 import { describeCluster } from '../describe';
-import { baseName, settingsOf, statementsOf } from '../load/config-files';
+import { settingsOf, statementsOf } from '../load/config-files';
 import { loadCluster } from '../load/load-cluster';
 import type { Totals } from '../totals';
 import { batchScriptsAmong, namesIn } from './batch-scripts';

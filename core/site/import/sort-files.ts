@@ -1,8 +1,9 @@
 import { LIMITS } from '../../base/limits';
+import { baseName, folderOf } from '../../base/paths';
 import type { Files } from '../../plan/plan';
 import { readStatements } from '../../syntax/config/statements';
 import { cleanText } from '../../syntax/saved-text';
-import { baseName, folderOf, includedFiles, isConfigFile, type ConfigFile } from '../load/config-files';
+import { includedFiles, isConfigFile, type ConfigFile } from '../load/config-files';
 import { identify, type Identity } from './file-kind';
 
 export interface GivenFile {

@@ -1,5 +1,6 @@
 import { LIMITS } from '../../base/limits';
 import { maxBy } from '../../base/lists';
+import { baseName, folderOf } from '../../base/paths';
 import { quoted } from '../../base/spelling';
 import type { Files } from '../../plan/plan';
 import { CGROUP_KEYS, GRES_KEYS, NODE_KEYS, PARTITION_KEYS, SLURM_KEYS, type KeySet } from '../../syntax/config/keys';
@@ -15,11 +16,6 @@ export const fileText = (files: Files, name: string): string | undefined =>
 export const CONFIG_FILES: readonly ConfigFile[] = ['slurm.conf', 'gres.conf', 'cgroup.conf'];
 
 export const isConfigFile = (name: string): name is ConfigFile => CONFIG_FILES.some((own) => own === name);
-
-export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
-
-/** With its closing slash; empty for a bare name. */
-export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1);
 
 /**
  * A plan does not know where the site's folder is, so `Include /etc/slurm/conf.d/nodes.conf` finds

@@ -1,3 +1,4 @@
+import { baseName } from '../../base/paths';
 import { commaList, quoted } from '../../base/spelling';
 import type { Files } from '../../plan/plan';
 import { findPair, readStatements, type Pair } from '../../syntax/config/statements';
@@ -24,7 +25,7 @@ const REQUIRED = [['ClusterName'], ['SlurmctldHost', 'ControlMachine']] as const
 function checkCompanions(settings: readonly Pair[], folder: readonly string[], findings: Findings): void {
   for (const [key, plugin, file = ''] of COMPANIONS) {
     const pair = findPair(settings, key);
-    if (pair && commaList(pair.value).some((name) => name.replace(/^.*\//, '') === plugin) && !folder.includes(file))
+    if (pair && commaList(pair.value).some((name) => baseName(name) === plugin) && !folder.includes(file))
       findings.error(
         'file-missing',
         pair,

@@ -1,3 +1,4 @@
+import { baseName } from '../../base/paths';
 import { parseMebibytes } from '../../base/quantities';
 import { nearestWord, words } from '../../base/spelling';
 import { isUnlimited, parseConfigMinutes, parseConfigNumber } from '../../syntax/config/numbers';
@@ -84,7 +85,7 @@ export function plugin(family: string, listed: string, { bare, also, ...traits }
     takes: `${traits.isList ? 'any' : 'one'} of ${choices.join(', ')}`,
     accepts: (word) => choices.includes(word) || (bare === true && names.includes(word)) || (also?.test(word) ?? false),
     suggest(word) {
-      const name = nearestWord(word.trim().replace(/^.*\//, ''), names);
+      const name = nearestWord(baseName(word.trim()), names);
       return name === null ? null : `${family}/${name}`;
     },
     plugin: 'fixed',

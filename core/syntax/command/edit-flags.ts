@@ -1,3 +1,4 @@
+import { baseName } from '../../base/paths';
 import type { Span } from '../../model/diagnostic';
 import type { Tool } from '../../model/request';
 import { splitWords, withoutPrompt } from '../shell/typed-line';
@@ -28,7 +29,7 @@ export function findCommand(source: string, within: Span = { start: 0, end: sour
   const place = all.findIndex((word) => /(^|\/)(salloc|sbatch|srun)$/.test(word.text));
   const head = all[place];
   if (!head) return null;
-  const tool = head.text.replace(/^.*\//, '') as Tool;
+  const tool = baseName(head.text) as Tool;
   const { flags } = readToolFlags(tool, all.slice(place + 1), true);
   return { tool, flags, end: flags.at(-1)?.span.end ?? head.span.end };
 }

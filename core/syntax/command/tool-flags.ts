@@ -5,7 +5,7 @@ import type { Tool } from '../../model/request';
 import { readFlags, warningAt, type Flag, type ReadFlags, type Word } from './flags';
 import { OPTIONS, OPTIONS_OF, type OptionSpec } from './option-table';
 import { namesResource, objectionTo, optionMeantBy, retirement } from './other-options';
-import { unknownsIn } from '../shell/scope';
+import { hasUnknowns } from '../shell/scope';
 
 /** Whether the word after an unknown option is its value: a number is, and so is what more of the request follows. */
 function isValue(tool: Tool, [next, after]: readonly Word[], amongOperands: boolean): boolean {
@@ -69,7 +69,7 @@ function warningOf(tool: Tool, { spec, value, span }: Flag<OptionSpec>): Diagnos
   const { name, source, target } = spec;
   const warn = (code: string, message: string): Diagnostic[] => [warningAt(span, code, message)];
   if (source?.kind === 'retired') return warn('retired-option', retirement(tool, name, source.successor));
-  const isKnown = unknownsIn(value).length === 0;
+  const isKnown = !hasUnknowns(value);
   const objection = isKnown ? objectionTo(tool, target?.option ?? name, value) : null;
   return objection ? warn('refused-value', objection) : [];
 }

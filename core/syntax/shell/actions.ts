@@ -1,3 +1,4 @@
+import { baseName } from '../../base/paths';
 import type { Span } from '../../model/diagnostic';
 import type { Environment } from '../../model/request';
 import type { Word } from '../command/flags';
@@ -87,7 +88,7 @@ const SECONDS: Readonly<Record<string, number>> = { '': 1, s: 1, m: 60, h: 3600,
 
 /** How long `sleep` with these arguments takes; null if it is another program. */
 export function sleepTime([program, ...amounts]: readonly string[]): number | null {
-  if (program?.replace(/^.*\//, '') !== 'sleep' || amounts.length === 0) return null;
+  if (baseName(program ?? '') !== 'sleep' || amounts.length === 0) return null;
   const seconds = amounts.reduce((total, amount) => {
     const [, number, unit = ''] = /^(\d{1,9}(?:\.\d+)?)([smhd]?)$/.exec(amount) ?? [];
     return total + Number(number) * (SECONDS[unit] ?? 1);

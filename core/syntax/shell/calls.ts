@@ -1,3 +1,4 @@
+import { baseName } from '../../base/paths';
 import { readFlags, type Word } from '../command/flags';
 import { OPTIONS_OF } from '../command/option-table';
 import type { Call } from './actions';
@@ -17,7 +18,7 @@ import {
   type Status,
 } from './frame';
 import { unknownRemark } from './gaps';
-import { baseName, isPython } from './housekeeping';
+import { isPython } from './housekeeping';
 import { isShell } from './languages';
 import { textAt, nameToAsk, writeFile } from './paths';
 import { hasUnknowns, showUnknowns, unknownsIn } from './scope';

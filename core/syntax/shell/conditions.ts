@@ -1,9 +1,9 @@
 import type { TestBinaryExpression, TestExpression } from 'unbash';
+import { baseName } from '../../base/paths';
 import { applyOperator, Sums } from './arithmetic';
 import { setArray } from './arrays';
 import { expandPattern, expandText } from './expand';
 import { FAILURE, guessed, negated, statusOf, SUCCESS, type Frame, type Status } from './frame';
-import { baseName } from './housekeeping';
 import { subjectOf } from './parameters';
 import { textAt } from './paths';
 import { literalPattern, literalRegex, matchesPattern, Regex } from './patterns';

@@ -1,6 +1,6 @@
+import { baseName } from '../../base/paths';
 import { setArguments } from './builtins';
 import { isUnknownOutput, takeInput, inOwnProcess, until, USUAL, type Frame, type Status } from './frame';
-import { baseName } from './housekeeping';
 import { interpreterOf, isShell } from './languages';
 import { knownTail, nameToAsk, scriptAt } from './paths';
 import { leadingOptions, optionIn } from './prefixes';

@@ -1,3 +1,4 @@
+import { baseName } from '../../base/paths';
 import { words } from '../../base/spelling';
 import { FOLDER } from './scope';
 
@@ -42,8 +43,6 @@ const SETTING_UP: Readonly<Record<string, RegExp>> = {
   ray: /^(stop|status)$/,
   accelerate: /^(env|config)$/,
 };
-
-export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
 /** A program in the user's own folder is theirs, whatever its name, and keeps its path. */
 export const commandName = (path: string): string =>

@@ -1,4 +1,4 @@
-import { baseName } from './housekeeping';
+import { baseName } from '../../base/paths';
 
 /** The program that a `#!` line names; null with no such line. */
 export function interpreterOf(text: string): string | null {

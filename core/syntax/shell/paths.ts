@@ -1,6 +1,6 @@
+import { baseName } from '../../base/paths';
 import type { ScriptFiles } from './actions';
 import { inputOf, UNKNOWN_OUTPUT, type Frame } from './frame';
-import { baseName } from './housekeeping';
 import { FOLDER, hasUnknowns, LONGEST_VALUE, showUnknowns, unknownValue, type Scope } from './scope';
 
 /** Each call keeps the files as they were, so their number bounds the cost of a write. Later ones are logs. */

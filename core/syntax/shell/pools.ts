@@ -1,4 +1,5 @@
 import { filled, maxBy, upTo } from '../../base/lists';
+import { baseName } from '../../base/paths';
 import { sleepTime } from './actions';
 import { isOpenEnded } from './arrays';
 import { checkListSize } from './braces';
@@ -19,7 +20,7 @@ import {
   type Status,
 } from './frame';
 import { unknownRemark } from './gaps';
-import { baseName, isHousekeeping } from './housekeeping';
+import { isHousekeeping } from './housekeeping';
 import { givenItems } from './loops';
 import { singleQuoted } from './parameters';
 import { readFile } from './paths';

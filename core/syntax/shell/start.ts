@@ -1,3 +1,4 @@
+import { baseName } from '../../base/paths';
 import type { Word } from '../command/flags';
 import { isSlurmCommand, sleepTime } from './actions';
 import { isOpenEnded } from './arrays';
@@ -7,7 +8,7 @@ import { isLikelyUnset } from './conditions';
 import { source, startScript, startShell } from './followed-files';
 import { guessed, Jump, print, SUCCESS, UNKNOWN_OUTPUT, USUAL, wordsAt, type Frame, type Status } from './frame';
 import { unknownRemark } from './gaps';
-import { baseName, commandName, isHousekeeping, isPython } from './housekeeping';
+import { commandName, isHousekeeping, isPython } from './housekeeping';
 import { isShell } from './languages';
 import { changeFolder } from './paths';
 import { parallel, semaphore, xargs } from './pools';

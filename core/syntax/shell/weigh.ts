@@ -1,7 +1,8 @@
 import type { Command, SyntaxNode } from 'unbash';
 import { cached } from '../../base/lists';
+import { baseName } from '../../base/paths';
 import type { Frame } from './frame';
-import { baseName, isHousekeeping } from './housekeeping';
+import { isHousekeeping } from './housekeeping';
 import { unknownValue, type Scope } from './scope';
 
 /** What a part of a script looks like it does, without following it. */

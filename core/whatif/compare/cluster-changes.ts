@@ -1,8 +1,9 @@
 import { sameData } from '../../base/data';
+import { baseName } from '../../base/paths';
 import { commaList, words } from '../../base/spelling';
 import type { ClusterSource } from '../../plan/plan';
 import type { Playback } from '../../simulate/playback';
-import { baseName, CONFIG_FILES, statementsOf, type ConfigFile } from '../../site/load/config-files';
+import { CONFIG_FILES, statementsOf, type ConfigFile } from '../../site/load/config-files';
 import { whyNotModelled } from '../../site/load/not-modelled';
 import { OTHER_RECORD_KEYS, PLACEMENT_KEYS } from '../../syntax/config/keys';
 import { subjectOf, type Pair, type Statement } from '../../syntax/config/statements';

@@ -1,6 +1,6 @@
 import { succeed } from '../../../base/result';
-import { showUnknowns } from '../../../syntax/shell/scope';
-import { isUnknown, notModelled, readCount, refuses, restsOn, type Reading } from '../outcomes';
+import { hasUnknowns, showUnknowns } from '../../../syntax/shell/scope';
+import { notModelled, readCount, refuses, restsOn, type Reading } from '../outcomes';
 import { valueOf, type MpiOption } from './mpirun-options';
 import { LEVELS, type Level } from './parts';
 import type { Release } from './releases';
@@ -48,7 +48,7 @@ function directive(
   const [first, second] = given;
   if (!first) return succeed([]);
   if (second) return notModelled(`${launcher} with both --${first.name} and --${second.name}`);
-  return isUnknown(first.text) ? restsOn(first.text, launcher) : succeed(first.text.toLowerCase().split(':'));
+  return hasUnknowns(first.text) ? restsOn(first.text, launcher) : succeed(first.text.toLowerCase().split(':'));
 }
 
 /** Open MPI takes any start of a word for the word. */

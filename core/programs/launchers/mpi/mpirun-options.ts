@@ -1,8 +1,8 @@
 import { at } from '../../../base/lists';
 import { succeed } from '../../../base/result';
 import { words as wordsOf } from '../../../base/spelling';
-import { showUnknowns, unknownsIn } from '../../../syntax/shell/scope';
-import { isUnknown, isWhollyUnknown, notModelled, refuses, restsOn, type Reading } from '../outcomes';
+import { hasUnknowns, showUnknowns, unknownsIn } from '../../../syntax/shell/scope';
+import { isWhollyUnknown, notModelled, refuses, restsOn, type Reading } from '../outcomes';
 
 /** Its name has no dashes before it. */
 export type MpiOption = readonly [name: string, ...values: string[]];
@@ -65,7 +65,7 @@ function readApp(words: readonly string[], launcher: string): Reading<App> {
     place++;
     if (word === '--') break;
     const name = word.replace(/^--?/, '');
-    if (isUnknown(name)) return restsOn(name, launcher);
+    if (hasUnknowns(name)) return restsOn(name, launcher);
     const taken = valuesTaken(name);
     if (taken < 0) return notModelled(`${launcher} ${showUnknowns(word)}`);
 

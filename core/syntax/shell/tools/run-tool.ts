@@ -1,6 +1,6 @@
+import { baseName } from '../../../base/paths';
 import { sequence } from '../braces';
 import { isUnknownOutput, print, statusOf, SUCCESS, USUAL, type Frame, type Status } from '../frame';
-import { baseName } from '../housekeeping';
 import { textAt, pathIn, removeFile, writeFile } from '../paths';
 import { allOptions, NONE, optionIn } from '../prefixes';
 import { COST_OF_THROW, known, Undecidable, unknownValue } from '../scope';
