@@ -172,7 +172,7 @@ function refusedAccount(
   refusal: Refusal,
   reasons: Reason[],
 ): Account {
-  const { by, error } = refusal;
+  const { by, error, variable } = refusal;
   const short = shortages(step.decisions);
   const takenByOthers = step.decisions.some(
     (decision) => decision.kind === 'node-ruled-out' && decision.needed <= decision.total,
@@ -190,9 +190,7 @@ function refusedAccount(
     // A step with more tasks than the job has CPUs is no better off with --exact.
     causes: [
       ...(by === 'controller' && !(short.get('cpus') === null && step.request?.whole) ? ownCauses(step, short) : []),
-      ...(/^SLURM_\w+(?= and )/.exec(error) ?? []).map(
-        (variable) => `It inherits ${variable} from its job’s own option.`,
-      ),
+      ...(variable ? [`It inherits ${variable} from its job’s own option.`] : []),
       ...(by === 'node' ? inheritedBinding(step) : []),
       ...(step.request?.overlap && short.has('memory') && takenByOthers
         ? ['Memory that is asked for by the CPU is not shared, even with --overlap.']

@@ -8,4 +8,6 @@ export interface Refusal {
   readonly error: string;
   /** The option at fault, where there is one. */
   readonly span?: Span;
+  /** The variable at fault, where an option was inherited. */
+  readonly variable?: string;
 }

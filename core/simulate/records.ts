@@ -8,13 +8,12 @@ import type { Refusal } from '../model/refusal';
 import type { Environment, JobRequest, StepRequest, Tool } from '../model/request';
 import type { StepPlacement } from '../model/step';
 import type { CommandId, RunCommand } from '../plan/plan';
-import type { MultiProg } from '../programs/multi-prog';
 import type { Launch } from '../slurm/task/launch-step';
 import type { AdmittedJob } from '../slurm/controller/admit-job';
 import type { JobUsage } from '../slurm/stepmgr/usage';
 import type { Intent } from '../slurm/client/intent';
 import type { Action, ScriptFiles } from '../syntax/shell/actions';
-import type { FollowedStep } from './steps/followed-step';
+import type { FollowedStep, StepProgram } from './steps/followed-step';
 
 /** Names a job or a step for as long as its command exists, whatever ids Slurm hands out. */
 export type WorkKey = string;
@@ -125,13 +124,6 @@ export interface JobRecord extends WorkRecord {
   readonly liveSteps: readonly WorkKey[];
   /** Typed in its shell before it had started. */
   readonly deferred: readonly RunCommand[];
-}
-
-/** What srun is to run. Its words may hold unknown values. */
-export interface StepProgram {
-  readonly words: readonly string[];
-  readonly files: ScriptFiles;
-  readonly multiProg?: MultiProg;
 }
 
 export interface StepRecord extends WorkRecord {

@@ -74,6 +74,8 @@ export class World {
   arrayHeads = new Map<CommandId, WorkKey>();
   /** When each waiting step last asked. It is kept out of the history, where a long queue would fill memory. */
   askedAt = new Map<WorkKey, number>();
+  /** Waiting steps' requests and decisions as text, to compare them by. Neither ever changes, so copies share this. */
+  stepTexts = new WeakMap<object, string>();
   /** By an array's id: the steps of its tasks so far, and how long the last of those tasks takes. */
   arrayWork = new Map<number, { readonly steps: number; readonly seconds: number }>();
   needsScheduling = false;
@@ -128,6 +130,7 @@ export class World {
       arrayHeads: new Map(this.arrayHeads),
       nodeReasons: new Map(this.nodeReasons),
       askedAt: new Map(this.askedAt),
+      stepTexts: this.stepTexts,
       arrayWork: new Map(this.arrayWork),
     });
   }

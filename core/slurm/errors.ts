@@ -50,5 +50,8 @@ export const controllerRefuses = (error: string): Failure<Refusal> => fail({ by:
 /** The command gives up by itself; `blamed` is underlined if it was typed. */
 export function clientRefuses(error: string, ...blamed: (Setting<unknown> | undefined)[]): Failure<Refusal> {
   const span = blamed.flatMap((setting) => (setting?.origin.from === 'flag' ? [setting.origin.span] : [])).at(-1);
-  return fail({ by: 'client', error, ...(span && { span }) });
+  const [variable] = blamed.flatMap((setting) =>
+    setting?.origin.from === 'variable' ? [setting.origin.variable] : [],
+  );
+  return fail({ by: 'client', error, ...(span && { span }), ...(variable && { variable }) });
 }

@@ -13,7 +13,8 @@ import { bestPlacement, testJob, type JobPlacement } from '../../slurm/controlle
 import { readIntent } from '../../slurm/client/intent';
 import { buildJobRequest } from '../../slurm/client/job-request';
 import { showUnknowns } from '../../syntax/shell/scope';
-import type { Duration, JobRecord, Origin, StepProgram } from '../records';
+import type { Duration, JobRecord, Origin } from '../records';
+import type { StepProgram } from '../steps/followed-step';
 import { announceStep } from '../steps/submit-step';
 import type { World } from '../world';
 import { parseDependency } from './dependencies';

@@ -1,20 +1,48 @@
-import { at, cached } from '../../base/lists';
+import { at, cached, groupBy } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
+import type { ClusterNode } from '../../model/cluster';
+import type { Process } from '../../model/process';
 import type { Environment } from '../../model/request';
 import type { Settings } from '../../model/settings';
 import type { StepPlacement } from '../../model/step';
 import type { Task } from '../../model/task';
-import { Follower, type Followed, type Site } from '../../programs/follow';
-import { commandOfRank } from '../../programs/multi-prog';
+import { Follower, leavesOf, type Followed, type Site } from '../../programs/follow';
+import { commandOfRank, type MultiProg } from '../../programs/multi-prog';
 import { processOf, sameGpuVariables, startOf, type Running, type Confinement } from '../../programs/confinement';
 import { cpusetOf, gpusIn, reachableGpus } from '../../slurm/task/batch-task';
 import { VENDOR_VARIABLES } from '../../slurm/task/gres-environment';
 import type { Launch } from '../../slurm/task/launch-step';
-import { invocationsIn } from '../../syntax/shell/actions';
-import type { StepProgram } from '../records';
+import { invocationsIn, type ScriptFiles } from '../../syntax/shell/actions';
+
+/** What srun is to run. Its words may hold unknown values. */
+export interface StepProgram {
+  readonly words: readonly string[];
+  readonly files: ScriptFiles;
+  readonly multiProg?: MultiProg;
+}
 
 /** What one task of a step comes to. */
 export type FollowedTask = Followed & Pick<Follower, 'actions' | 'gaps' | 'soughtFiles' | 'launches'>;
+
+/** One of a step's tasks: what Slurm gave it, and what it made of that. */
+export interface RankedTask {
+  readonly rank: number;
+  readonly node: ClusterNode;
+  readonly task: Task;
+  readonly followed: FollowedTask;
+}
+
+/** A process, with the rank of Slurm's task that it came from and what Slurm gave that task. */
+export interface PlacedProcess {
+  readonly rank: number;
+  readonly task: Task;
+  readonly process: Process;
+}
+
+export interface NodeProcesses {
+  readonly node: ClusterNode;
+  readonly processes: readonly PlacedProcess[];
+}
 
 export interface LaunchedStep {
   readonly placement: StepPlacement;
@@ -45,6 +73,7 @@ export class FollowedStep {
   private readonly variables = new Map<number, Environment>();
   private readonly precedents = new Map<Task, Map<string, Precedent>>();
   private followed = 0;
+  private onNodes: readonly NodeProcesses[] | null = null;
 
   constructor(readonly step: LaunchedStep) {}
 
@@ -73,6 +102,37 @@ export class FollowedStep {
     const names = [...used, ...(usedNode ? ['SLURMD_NODENAME'] : []), ...(byRank ? ['SLURM_PROCID'] : [])];
     cached(precedents, names.join(), () => ({ names, results: new Map() })).results.set(keyOf(names), result);
     return result;
+  }
+
+  /** Node by node. Only the step's first `most` ranks are followed. */
+  rankedTasks(most = Infinity): RankedTask[] {
+    const { placement, launch, firstRank } = this.step;
+    return placement.nodes.flatMap(({ node, ranks }, place) =>
+      ranks.flatMap((rank, local) => {
+        if (rank >= most) return [];
+        const task = at(at(launch.tasks, place), local);
+        return { rank: firstRank + rank, node, task, followed: this.task(place, local) };
+      }),
+    );
+  }
+
+  /** Where a task's work is done. mpirun's ranks can lie on any node of the job. */
+  placesOf({ node, followed }: RankedTask): { node: ClusterNode; process: Process }[] {
+    const { nodes } = this.step.job;
+    return leavesOf(followed).map(({ host, process }) => ({
+      node: host === null ? node : at(nodes, host).node,
+      process,
+    }));
+  }
+
+  /** What finally runs on each node. Tasks that come to the same share one `Process`. */
+  processes(): readonly NodeProcesses[] {
+    if (this.onNodes) return this.onNodes;
+    const all = this.rankedTasks().flatMap((one) =>
+      this.placesOf(one).map(({ node, process }) => ({ node, rank: one.rank, task: one.task, process })),
+    );
+    this.onNodes = [...groupBy(all, ({ node }) => node)].map(([node, processes]) => ({ node, processes }));
+    return this.onNodes;
   }
 
   /** A task as Slurm starts it. */

@@ -65,10 +65,8 @@ export function abandonStep(world: World, key: WorkKey, refusal: Refusal): void 
   world.updateStep(key, { state: 'rejected', ending: null, refusal });
 }
 
-const texts = new WeakMap<object, string>();
-
-const textOf = (decisions: StepRecord['decisions']): string =>
-  cached(texts, decisions, () => JSON.stringify(decisions));
+const textOf = ({ stepTexts }: World, decisions: StepRecord['decisions']): string =>
+  cached(stepTexts, decisions, () => JSON.stringify(decisions));
 
 /** One request to the controller, and the launch if it is granted. */
 export function tryStep(world: World, key: WorkKey): void {
@@ -91,7 +89,9 @@ function takeAnswer(world: World, step: StepRecord, answer: StepOutcome | null):
     if (queued) world.updateJob(job.key, { usage: { ...usage, nextStepId: usage.nextStepId + 1 } });
     else if (usage !== job.usage) world.updateJob(job.key, { usage });
     const isAsBefore =
-      step.wait?.error === wait.error && step.wait.woken === wait.woken && textOf(step.decisions) === textOf(decisions);
+      step.wait?.error === wait.error &&
+      step.wait.woken === wait.woken &&
+      textOf(world, step.decisions) === textOf(world, decisions);
     if (queued || !isAsBefore) world.updateStep(key, { decisions, wait, id: queued ? usage.nextStepId : step.id });
     return;
   }
@@ -119,8 +119,10 @@ function schedulerNumber(world: World, name: string, fallback: number): number {
 }
 
 /** All of a step that decides whether it must wait. */
-const questionOf = ({ request, intent }: StepRecord): string =>
-  request ? cached(texts, request, () => JSON.stringify([{ ...request, launch: null }, !intent?.options.async])) : '';
+const questionOf = ({ stepTexts }: World, { request, intent }: StepRecord): string =>
+  request
+    ? cached(stepTexts, request, () => JSON.stringify([{ ...request, launch: null }, !intent?.options.async]))
+    : '';
 
 /** When a step ends, the first few that wait are told, and any that have waited long. The rest find out on srun's timer. */
 export function wakeSteps(world: World, jobKey: WorkKey): void {
@@ -142,7 +144,7 @@ export function wakeSteps(world: World, jobKey: WorkKey): void {
       continue;
     }
     if (!intent?.options.async) calls--;
-    const question = questionOf(step);
+    const question = questionOf(world, step);
     const known = answers.get(question);
     const answer = known && known.usage === job.usage ? known : ask(world, step, job);
     if (answer?.outcome === 'waiting' && answer.usage === job.usage) answers.set(question, answer);

@@ -7,8 +7,9 @@ import type { Invocation } from '../../syntax/shell/actions';
 import { fileAt, fileKey } from '../../syntax/shell/paths';
 import { Scope } from '../../syntax/shell/scope';
 import { markGapsAt } from '../gaps';
-import type { Origin, StepProgram } from '../records';
+import type { Origin } from '../records';
 import type { World } from '../world';
+import type { StepProgram } from './followed-step';
 
 /** What an srun is to run, and its options once the file of --multi-prog has had its say. */
 export function stepProgram(

@@ -8,8 +8,7 @@ import { exported, startingEnvironment } from '../jobs/job-shell';
 import { siteOf } from '../jobs/job-site';
 import type { JobRecord, Origin, StepRecord, WorkKey } from '../records';
 import type { World } from '../world';
-import { FollowedStep } from './followed-step';
-import { rankedTasks, type RankedTask } from './processes';
+import { FollowedStep, type RankedTask } from './followed-step';
 
 const MOST_NESTING_TASKS = 256;
 const DEEPEST_NESTING = 4;
@@ -70,7 +69,7 @@ function firstTasks(followed: FollowedStep): RankedTask[] {
   const mayNest = texts.some((text) => /\bsrun\b/.test(text));
   const tasks = sumBy(placement.nodes, ({ ranks }) => ranks.length);
   const isAlike = !program.multiProg && followed.task(0, 0).actions.every(({ kind }) => kind === 'program');
-  return rankedTasks({ followed }, mayNest ? Math.min(tasks, MOST_NESTING_TASKS + 1) : isAlike ? 1 : 16);
+  return followed.rankedTasks(mayNest ? Math.min(tasks, MOST_NESTING_TASKS + 1) : isAlike ? 1 : 16);
 }
 
 /** Follows the tasks of a step that has just been launched, and starts its clock. */

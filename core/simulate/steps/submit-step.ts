@@ -1,3 +1,4 @@
+import { countToReach } from '../../base/amounts';
 import { sumBy } from '../../base/lists';
 import { baseName } from '../../base/paths';
 import { succeed, type Result } from '../../base/result';
@@ -10,8 +11,9 @@ import { clientRefuses, controllerRefuses, ERRORS } from '../../slurm/errors';
 import { readIntent, type Intent } from '../../slurm/client/intent';
 import { buildStepRequest } from '../../slurm/client/step-request';
 import { showUnknowns } from '../../syntax/shell/scope';
-import type { Duration, JobRecord, Origin, StepProgram, StepRecord, WorkKey } from '../records';
+import type { Duration, JobRecord, Origin, StepRecord, WorkKey } from '../records';
 import type { World } from '../world';
+import type { StepProgram } from './followed-step';
 import { abandonStep, refuseStep, tryStep } from './step-life';
 
 /** One component of an srun line. */
@@ -120,18 +122,12 @@ export function sendStep(
 /** Components of one srun in one job each take only as many nodes as their tasks need. */
 function onFewestNodes(intent: Intent, job: JobRecord): Intent {
   const { counts, cpusPerTask, options } = intent;
-  let [nodes, tasks] = [0, 0];
-  for (const { usableCpus } of options.nodes?.origin.from === 'flag' ? [] : (job.allocation?.nodes ?? [])) {
-    if (tasks < counts.tasks)
-      [nodes, tasks] = [
-        nodes + 1,
-        tasks + Math.min(Math.floor(usableCpus / (cpusPerTask ?? 1)), counts.tasksPerNode ?? Infinity),
-      ];
-  }
-  return {
-    ...intent,
-    counts: nodes > 0 ? { ...counts, minNodes: nodes, maxNodes: nodes, nodesSet: true } : counts,
-  };
+  if (options.nodes?.origin.from === 'flag' || !job.allocation) return intent;
+  const room = job.allocation.nodes.map(({ usableCpus }) =>
+    Math.min(Math.floor(usableCpus / (cpusPerTask ?? 1)), counts.tasksPerNode ?? Infinity),
+  );
+  const nodes = countToReach(counts.tasks, room) ?? room.length;
+  return { ...intent, counts: { ...counts, minNodes: nodes, maxNodes: nodes, nodesSet: true } };
 }
 
 /** The components of a heterogeneous step share one id and one run of ranks. */
@@ -162,7 +158,10 @@ export function submitSteps(world: World, orders: readonly StepOrder[]): void {
       inOneJob ? taken : [],
     );
     const { refusal } = world.step(key);
-    if (refusal) return earlier.forEach((other) => abandonStep(world, other.key, refusal));
+    if (refusal) {
+      for (const other of earlier) abandonStep(world, other.key, refusal);
+      return;
+    }
     earlier.push(world.step(key));
   }
 }
