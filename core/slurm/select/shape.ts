@@ -25,7 +25,6 @@ export interface Shape {
   /** Whether it can start on a node that has other jobs. */
   readonly joinsOthers: boolean;
   readonly minNodes: number;
-  /** A job with a task count and no upper bound has at most a node for each task. */
   readonly maxNodes: number;
   readonly tasks: number;
   readonly tasksPerNode: number;
@@ -108,6 +107,11 @@ export function withCpusPerNode(request: JobRequest): JobRequest {
   };
 }
 
+/** A job with no upper bound has at most the nodes that its tasks fill, or with `--spread-job` one for each task. */
+function impliedMaxNodes({ tasks, tasksPerNode, spread }: JobRequest, { nodes }: Cluster): number {
+  return spread ? Math.min(tasks ?? 0, nodes.length) : Math.ceil((tasks ?? 0) / (tasksPerNode ?? 1));
+}
+
 /** `request` is `asked` within the partition's memory limit. */
 export function shapeOf(
   asked: JobRequest,
@@ -146,7 +150,7 @@ export function shapeOf(
     tenancy: tenancyOf(request, partition),
     joinsOthers: !wholeNodes || admitsOthers(request, partition, settings),
     minNodes,
-    maxNodes: request.maxNodes ?? (request.spread ? Math.min(tasks, cluster.nodes.length) : tasks),
+    maxNodes: request.maxNodes ?? impliedMaxNodes(request, cluster),
     tasks,
     tasksPerNode,
     tasksPerCore: request.tasksPerCore === UNLIMITED_TASKS_PER_CORE ? 0 : (request.tasksPerCore ?? 0),
