@@ -1,5 +1,6 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { upTo } from '../../core/base/lists';
 import { RECORDING_SETTINGS, type RecordedCase } from '../../core/service/replay/case-format';
 import { eventually, type Sandbox } from './sandbox';
@@ -22,8 +23,19 @@ SlurmdParameters=config_overrides
 ProctrackType=proctrack/pgid
 MailProg=/usr/bin/true
 KillWait=1
-SchedulerParameters=sched_interval=1,sched_min_interval=0,batch_sched_delay=0
+SlurmSchedLogFile=/run/case/logs/scheduler
+SlurmSchedLogLevel=1
 `;
+const QUICK_SCHEDULER = 'sched_interval=1,sched_min_interval=0,batch_sched_delay=0';
+
+/** Backfill keeps no count in the log. With `bf_interval=1` it makes two passes in this time. */
+const BACKFILL_MS = 3000;
+
+/** The last `SchedulerParameters` line counts, and in it the first mention of an option, so a case's own options win. */
+function schedulerParameters(own: string): string {
+  const [, options] = [...own.matchAll(/^SchedulerParameters=(\S+)/gim)].at(-1) ?? [];
+  return `\nSchedulerParameters=${options === undefined ? '' : `${options},`}${QUICK_SCHEDULER}`;
+}
 
 /** A major number that Linux keeps for local use, so that no driver answers. */
 const UNUSED_MAJOR = 120;
@@ -59,7 +71,7 @@ export class Cluster {
     const own = (files['slurm.conf'] ?? '').replaceAll('task/cgroup', 'task/pretend_cgroup');
     const all = {
       ...files,
-      'slurm.conf': DAEMON_SETTINGS + RECORDING_SETTINGS + own,
+      'slurm.conf': DAEMON_SETTINGS + RECORDING_SETTINGS + own + schedulerParameters(own),
       'cgroup.conf': `CgroupPlugin=disabled\n${files['cgroup.conf'] ?? ''}`,
     };
     for (const [name, text] of Object.entries(all))
@@ -68,7 +80,8 @@ export class Cluster {
     const addresses = names.map((name, place) => `127.1.${place >> 7}.${(place % 128) + 1} ${name}\n`);
     writeFileSync(join(sandbox.folder, 'hosts'), `127.0.0.1 login localhost\n${addresses.join('')}`);
     const paths = [...(files['gres.conf'] ?? '').matchAll(/Files?=(\S+)/gi)].flatMap(([, list]) => hostsIn(list));
-    const devices = [...new Set(paths)].filter((path) => /^\/dev\/[\w/-]+$/.test(path));
+    const detected = files['fake_gpus.conf']?.match(/\/dev\/[^,|]+/g) ?? [];
+    const devices = [...new Set([...paths, ...detected])].filter((path) => /^\/dev\/[\w/-]+$/.test(path));
     await sandbox.run(
       devices.map((path, minor) => `mkdir -p $(dirname ${path}); mknod ${path} c ${UNUSED_MAJOR} ${minor}`).join(';'),
     );
@@ -91,9 +104,20 @@ export class Cluster {
     }
     await eventually('the nodes to register', async () => {
       alive();
+      // Asking the controller costs far more than looking at what the daemons have printed.
+      if (!daemons.slice(1).every(({ output }) => output.includes('slurmd started on'))) return null;
       await this.readNodes();
       return [...this.nodes.values()].every(({ SlurmdStartTime }) => SlurmdStartTime !== 'None') || null;
     });
+  }
+
+  /** Waits for two more passes. What one pass does, such as holding a job, can let the next start another job. */
+  async awaitScheduler(): Promise<void> {
+    const passes = (): number => this.sandbox.read('logs/scheduler').split('Running job scheduler').length;
+    const goal = passes() + 2;
+    if (/^SchedulerType=sched\/backfill/im.test(this.sandbox.read('etc/slurm.conf'))) await pause(BACKFILL_MS);
+    // A pass holds its lock on the jobs to its end, so whoever asks about them next sees its outcome.
+    await eventually('the scheduler', () => passes() >= goal || null);
   }
 
   async show(what: string): Promise<string[]> {

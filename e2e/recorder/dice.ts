@@ -1,6 +1,11 @@
 import { randomLcg } from 'd3';
 import { at } from '../../core/base/lists';
 
+/** Each row gives how often it is used, and the texts of which one is then taken. */
+export type Choices = readonly (readonly [share: number, ...texts: string[]])[];
+
+export const joined = (separator: string, ...parts: string[]): string => parts.filter(Boolean).join(separator);
+
 /** Chance from a seed. */
 export class Dice {
   private readonly next: () => number;
@@ -26,5 +31,14 @@ export class Dice {
   /** One of the texts, or more often than `share` says, none. */
   maybe(share: number, ...texts: string[]): string {
     return this.chance(share) ? this.oneOf(...texts) : '';
+  }
+
+  roll(choices: Choices): string[] {
+    return choices.map((row) => this.maybe(...row)).filter(Boolean);
+  }
+
+  shuffled<Item>(items: readonly Item[]): Item[] {
+    const ranked = items.map((item) => ({ item, rank: this.next() }));
+    return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
   }
 }

@@ -1,6 +1,6 @@
 import { upTo } from '../../core/base/lists';
 import type { RecordedCase } from '../../core/service/replay/case-format';
-import type { Dice } from './dice';
+import { joined, type Dice } from './dice';
 
 export interface Site extends Pick<RecordedCase, 'files' | 'hardware'> {
   readonly nodes: number;
@@ -10,8 +10,6 @@ export interface Site extends Pick<RecordedCase, 'files' | 'hardware'> {
   readonly nics: number;
   readonly linear: boolean;
 }
-
-export const joined = (separator: string, ...parts: string[]): string => parts.filter(Boolean).join(separator);
 
 const LEVELS = ['none', 'socket', 'ldom', 'core', 'thread'];
 
@@ -95,6 +93,11 @@ export function generateSite(dice: Dice, withDevices: boolean): Site {
       ...(withDevices && { 'gres.conf': gres, 'cgroup.conf': `ConstrainDevices=${dice.oneOf('yes', 'no')}` }),
     },
     hardware: { cpuNumbering: dice.oneOf('threads-last', 'threads-adjacent'), numaPerSocket: dice.oneOf(1, 2) },
-    ...{ nodes, threads, gpus, nics, linear, cores: 2 * perSocket },
+    nodes,
+    threads,
+    gpus,
+    nics,
+    linear,
+    cores: 2 * perSocket,
   };
 }

@@ -1,10 +1,10 @@
 import { MEMORY_DOMAINS, type RecordedCase } from '../../core/service/replay/case-format';
 import type { CaseEntry } from './cases';
-import { Dice } from './dice';
-import { generateSite, joined, type Site } from './generate-site';
+import { joined, type Dice } from './dice';
+import { generateSite, type Site } from './generate-site';
 
-export const FAMILIES = ['sharing', 'binding', 'devices', 'inheritance'] as const;
-export type Family = (typeof FAMILIES)[number];
+export const STEP_FAMILIES = ['sharing', 'binding', 'devices', 'inheritance'] as const;
+type Family = (typeof STEP_FAMILIES)[number];
 
 const OBSERVED: Readonly<Record<Family, string[]>> = {
   sharing: [],
@@ -146,9 +146,8 @@ function stepFlags(dice: Dice, family: Family, { nics }: Site): string[] {
   ];
 }
 
-/** One job and its steps. The same family and seed always give the same case. */
-export function generateCase(family: Family, seed: number): RecordedCase {
-  const dice = new Dice(seed * 16 + FAMILIES.indexOf(family));
+/** One job and its steps, on small nodes. */
+export function generateSteps(dice: Dice, family: Family): Omit<RecordedCase, 'id'> {
   const site = generateSite(dice, family === 'devices' || family === 'inheritance');
   // A task's copies of its job's variables are not modelled.
   const observe = family === 'inheritance' ? [] : OBSERVED[family];
@@ -171,5 +170,5 @@ export function generateCase(family: Family, seed: number): RecordedCase {
     if (dice.chance(family === 'sharing' ? 0.4 : 1))
       commands.push(...open.splice(dice.between(0, open.length - 1), 1).map((end) => ({ end })));
   }
-  return { id: `${family}/${seed}`, files: site.files, hardware: site.hardware, commands };
+  return { files: site.files, hardware: site.hardware, commands };
 }

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, mkdirSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -28,8 +29,22 @@ export function installSlurm(root: string, suite: string): string {
   }
   const [version = ''] = /[\d.]+/.exec(run('chroot', root, 'slurmd', '-V')) ?? [];
   if (!version.startsWith(RELEASE)) console.error(`This is Slurm ${version}. Stepscope models ${RELEASE}.`);
-  if (!existsSync(join(tools, 'app'))) buildTools(root, tools, version);
+  const [stamp, wanted] = [join(tools, 'built-from'), fingerprint(version)];
+  if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== wanted) {
+    buildTools(root, tools, version);
+    writeFileSync(stamp, wanted);
+  }
   return version;
+}
+
+/** All that the tools are made from. Times would not do, since a checkout of older sources sets them anew. */
+function fingerprint(version: string): string {
+  const sources = readdirSync(GUEST)
+    .sort()
+    .map((name) => readFileSync(join(GUEST, name), 'utf8'));
+  return createHash('sha256')
+    .update([version, ...sources].join('\0'))
+    .digest('hex');
 }
 
 function buildTools(root: string, tools: string, version: string): void {
@@ -43,7 +58,8 @@ function buildTools(root: string, tools: string, version: string): void {
   compile('machine.c', join(tools, 'machine.so'));
   compile('task-plugin.c', join(plugins, 'task_pretend_cgroup.so'));
   compile('job-kernel.c', join(tools, 'job-kernel.so'));
-  run('chroot', root, 'apt-get', 'install', '--yes', '--no-install-recommends', ...SCRIPT_PACKAGES);
+  if (!SCRIPT_PACKAGES.every((program) => existsSync(join(root, 'usr/bin', program))))
+    run('chroot', root, 'apt-get', 'install', '--yes', '--no-install-recommends', ...SCRIPT_PACKAGES);
   writeFileSync(join(root, 'etc/ld.so.preload'), '');
   const put = (source: string, name: string): string => run('install', '-D', join(GUEST, source), join(tools, name));
   for (const name of CONTAINER_RUNNERS) put('container.sh', `bin/${name}`);

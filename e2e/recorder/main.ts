@@ -1,10 +1,12 @@
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { Command, Argument } from 'commander';
 import { upTo } from '../../core/base/lists';
-import { caseSchema, type RecordedCase } from '../../core/service/replay/case-format';
+import { caseSchema } from '../../core/service/replay/case-format';
 import { disagreement, formatCase, readCases, type Recording } from './cases';
-import { FAMILIES, generateCase, type Family } from './generate';
+import { FAMILIES, generateCase, type Family } from './families';
 import { installSlurm } from './install';
+import { asWritten, type Question } from './question';
 import { confirmed, recordCommands } from './record';
 import { recordScript } from './record-script';
 import { scriptCaseSchema, type ScriptCase, type ScriptRecording } from './script-cases';
@@ -14,6 +16,7 @@ interface RecordingOptions {
   readonly suite: string;
   readonly root?: string;
   readonly openMpi?: string;
+  readonly parallel: number;
   readonly once?: true;
   readonly log?: true;
 }
@@ -30,23 +33,27 @@ function score(paths: readonly string[]): void {
   }
 }
 
-async function recordAndScore(
-  questions: readonly (RecordedCase | ScriptCase)[],
-  options: RecordingOptions,
-): Promise<void> {
+async function recordAndScore(questions: readonly (Question | ScriptCase)[], options: RecordingOptions): Promise<void> {
   const { out, suite, openMpi, root = `/var/tmp/stepscope-slurm-${suite}` } = options;
   const slurm = { root, version: installSlurm(root, suite), showsLog: options.log === true, openMpi };
-  writeFileSync(out, '');
-  for (const question of questions) {
-    const record = (): Promise<Recording | ScriptRecording> =>
-      'script' in question ? recordScript(question, slurm) : recordCommands(question, slurm);
-    try {
-      appendFileSync(out, `${formatCase(await (options.once ? record() : confirmed(record)))}\n`);
-    } catch (error) {
-      console.error(`${question.id} was not recorded: ${String(error)}`);
-      process.exitCode = 1;
+  const lines = questions.map(() => '');
+  // Each case has namespaces of its own, and spends most of its time waiting. The takers share this iterator.
+  const queue = questions.entries();
+  async function takeCases(): Promise<void> {
+    for (const [place, question] of queue) {
+      const record = (): Promise<Recording | ScriptRecording> =>
+        'script' in question ? recordScript(question, slurm) : recordCommands(question, slurm);
+      try {
+        lines[place] = `${formatCase(await (options.once ? record() : confirmed(record)))}\n`;
+      } catch (error) {
+        console.error(`${question.id} was not recorded: ${String(error)}`);
+        process.exitCode = 1;
+      }
+      writeFileSync(out, lines.join(''));
     }
   }
+  writeFileSync(out, '');
+  await Promise.all(upTo(options.parallel).map(takeCases));
   score([out]);
 }
 
@@ -60,6 +67,7 @@ const recording = (name: string): Command =>
     .requiredOption('--out <file>', 'where the recorded cases go')
     .option('--suite <name>', 'the Debian suite whose Slurm to install', 'forky')
     .option('--root <folder>', 'where to install it')
+    .option('--parallel <cases>', 'how many to record at a time', Number, 2 * availableParallelism())
     .option('--once', 'do not confirm each case by recording it again')
     .option('--log', 'print the daemons’ logs');
 
@@ -69,7 +77,9 @@ recording('record')
   .option('--open-mpi <folder>', 'the prefix of an Open MPI, for scripts that call mpirun')
   .action((file: string, options: RecordingOptions) =>
     recordAndScore(
-      readCases(file).map((written) => ('script' in written ? scriptCaseSchema : caseSchema).parse(written)),
+      readCases(file).map((written) =>
+        'script' in written ? scriptCaseSchema.parse(written) : asWritten(caseSchema.parse(written)),
+      ),
       options,
     ),
   );

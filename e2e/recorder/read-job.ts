@@ -25,9 +25,10 @@ function gresIn(text: string): RecordedGres {
 
 /** One record of `scontrol --details show job`. */
 export function readJob(record: string, { nodes }: Cluster): RecordedJob {
-  const { JobState = '', NumCPUs, NodeList } = fieldsOf(record);
+  const { JobState = '', NumCPUs, NodeList, Reason } = fieldsOf(record);
   const state = JobState.toLowerCase();
-  if (state !== 'running') return { state: state === 'pending' || state === 'suspended' ? state : 'ended' };
+  if (state === 'pending') return { state, note: Reason };
+  if (state !== 'running') return { state: state === 'suspended' ? state : 'ended' };
   const parts = [...record.matchAll(/ Nodes=(\S+) CPU_IDs=(\S*) Mem=(\d+) GRES=(\S*)/g)];
   const held = hostsIn(NodeList).map((name) => {
     const [, , cpus, memory, gres = ''] = parts.find(([, list]) => hostsIn(list).includes(name)) ?? [];

@@ -1,24 +1,27 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import type { RecordedCase, RecordedResult, RecordedWork } from '../../core/service/replay/case-format';
+import type { RecordedResult, RecordedWork } from '../../core/service/replay/case-format';
 import { difference, type CaseEntry, type Recording } from './cases';
 import { Cluster } from './cluster';
+import { playThrough, type Question } from './question';
 import { Sandbox } from './sandbox';
 import { hostsIn } from './slurm-text';
 import { Submission } from './submission';
 
-/** Long enough for a step that was told to try again to do so, and for the scheduler to make two passes. */
-const SETTLING_MS = { step: 1000, job: 3000 };
+/** Long enough for a step that was told to try again to do so, and for the nodes to act on a command to the controller. */
+const SETTLING_MS = { step: 1000, control: 3000 };
 
 const placementOf = ({ job, step }: RecordedWork): string =>
   JSON.stringify([job?.state, job?.nodes, step?.state, step?.nodes]);
 
 /** Plays one case's commands on a cluster. */
 class Player {
+  /** Whether the answers to further commands would depend on how soon they were typed. */
+  dependsOnTiming = false;
   private readonly submissions = new Map<number, Submission>();
 
   constructor(private readonly cluster: Cluster) {}
 
-  count(state: string): number {
+  private count(state: string): number {
     return [...this.submissions.values()].filter(({ work }) => [work.job?.state, work.step?.state].includes(state))
       .length;
   }
@@ -38,15 +41,28 @@ class Player {
     const host = owner ? { owner, inherits: entry.in !== undefined } : null;
     const submission = new Submission(this.cluster, `command${index}`, line, entry.observe ?? [], host);
     await submission.begin();
-    const { work } = submission;
+    const work = submission.work.job?.state === 'pending' ? await this.settled(submission) : submission.work;
     const changes = work.step?.state === 'failed' && (await this.changes(false));
     this.submissions.set(index, submission);
     return { ...work, ...changes };
   }
 
+  /**
+   * A pending job gets its lasting reason from the scheduler, which may also let it pass other pending jobs. One that
+   * is alone in the queue can start too, because each try leaves marks on its request. Its first answer then stands.
+   */
+  private async settled(submission: Submission): Promise<RecordedWork> {
+    const first = submission.work;
+    await this.cluster.awaitScheduler();
+    await submission.refresh();
+    this.dependsOnTiming = submission.work.job?.state !== 'pending' && this.count('pending') === 0;
+    return this.dependsOnTiming ? first : submission.work;
+  }
+
   private async changes(takesLong: boolean): Promise<RecordedResult> {
-    if (takesLong || this.count('pending') > 0) await pause(SETTLING_MS.job);
+    if (takesLong) await pause(SETTLING_MS.control);
     else if (this.count('waiting') > 0) await pause(SETTLING_MS.step);
+    if (this.count('pending') > 0) await this.cluster.awaitScheduler();
     const changed: Record<string, RecordedWork> = {};
     for (const [index, submission] of this.submissions) {
       const before = placementOf(submission.work);
@@ -65,25 +81,16 @@ export interface Slurm {
   readonly openMpi?: string;
 }
 
-/** Waiting steps race each other in Slurm, but queued `--async` ones do not. A case stops where a race would begin. */
-export async function recordCommands(question: RecordedCase, { root, version, showsLog }: Slurm): Promise<Recording> {
+export async function recordCommands(question: Question, { root, version, showsLog }: Slurm): Promise<Recording> {
   const sandbox = await Sandbox.open(root);
   const cluster = new Cluster(sandbox);
   const log = cluster.watchLogs();
   try {
     await cluster.start(question);
     const player = new Player(cluster);
-    const commands: Recording['commands'] = [];
-    for (const [index, entry] of question.commands.entries()) {
-      const expect = await player.play(entry, index);
-      commands.push({ ...entry, expect });
-      const races = player.count('waiting') > 1 && 'run' in entry && !entry.run.includes('--async');
-      if (
-        races ||
-        (expect.job?.state !== 'running' && question.commands.some((later) => 'in' in later && later.in === index))
-      )
-        break;
-    }
+    const commands = await playThrough(question, (entry, index) =>
+      player.dependsOnTiming ? null : player.play(entry, index),
+    );
     return { ...question, slurm: version, commands };
   } finally {
     if (showsLog) console.error(log());

@@ -61,16 +61,18 @@ export class Submission {
     return { ...part(0), ...(this.observe.includes(COMPONENTS) && { components: others }) };
   }
 
-  /** Waits for Slurm's first answer. */
+  /** Waits for Slurm's first answer. To a batch job, that is the outcome of the scheduler's first look at it. */
   async begin(): Promise<void> {
-    if (!this.host) this.jobs = await eventually(`the job of ${this.line}`, () => this.lookAtJobs());
+    const isAnswered = (): true | null => this.process.status !== null || this.log().includes('JobId=') || null;
+    await eventually(`an answer to ${this.line}`, isAnswered);
+    if (!this.host) await this.readJobs();
     await this.beginStep();
   }
 
   /** Looks again, after something else has happened. */
   async refresh(): Promise<void> {
     const wasPending = this.jobs[0]?.state === 'pending';
-    if (isLive(this.jobs[0])) this.jobs = await eventually(`the job of ${this.line}`, () => this.lookAtJobs());
+    if (isLive(this.jobs[0])) await this.readJobs();
     const [step] = this.steps;
     if (wasPending) return this.beginStep();
     if (!step || !isLive(step)) return;
@@ -104,6 +106,10 @@ export class Submission {
     return { state, error: REFUSAL.exec(this.process.output)?.[1], note };
   }
 
+  private async readJobs(): Promise<void> {
+    this.jobs = await eventually(`the job of ${this.line}`, () => this.lookAtJobs());
+  }
+
   private async lookAtJobs(): Promise<RecordedJob[] | null> {
     const { status } = this.process;
     const records = (await this.cluster.show('job')).filter((record) => fieldsOf(record).JobName === this.name);
@@ -114,7 +120,8 @@ export class Submission {
       return status ? [{ ...this.refusal('rejected'), nodes: undefined }] : null;
     this.jobIds = records.map((record) => fieldsOf(record).JobId ?? '');
     const [first] = jobs;
-    if (!first || (first.state === 'pending' && fieldsOf(records[0] ?? '').Reason === 'None')) return null;
+    const awaitsScheduler = this.tool === 'sbatch' || jobs.length > 1;
+    if (!first || (awaitsScheduler && first.note === 'None')) return null;
     if (first.state !== 'running' || this.tool === 'srun' || this.line.includes('--no-shell')) return jobs;
     const [shell] = this.probes;
     return shell ? jobs.with(0, { ...first, env: pick(shell.environment, [...JOB_VARIABLES, ...this.observe]) }) : null;

@@ -39,6 +39,8 @@ export type RecordedGres = Record<string, string | number | Record<string, numbe
 
 export interface RecordedJob {
   readonly state: string;
+  /** The reason of a pending job, or what the client printed. */
+  readonly note?: string;
   readonly error?: string;
   readonly cpus?: number;
   readonly nodes?: Record<string, { cores: string; memory: number; gres?: RecordedGres }>;

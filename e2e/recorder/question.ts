@@ -1,0 +1,59 @@
+import type { RecordedCase, RecordedResult, RecordedWork } from '../../core/service/replay/case-format';
+import type { CaseEntry, Recording } from './cases';
+
+type Played = Recording['commands'];
+
+/** Yields commands. After each it is told how every command so far stands, so that the next can depend on that. */
+export type Commands<Result = void> = Generator<CaseEntry, Result, readonly RecordedWork[]>;
+
+/** A case that is yet to be played. */
+export interface Question extends Omit<RecordedCase, 'commands'> {
+  readonly commands: () => Commands;
+}
+
+/** The indexes of the commands whose job, or step, is in that state. */
+export const inState = (works: readonly RecordedWork[], part: 'job' | 'step', state: string): number[] =>
+  works.flatMap((work, index) => (work[part]?.state === state ? [index] : []));
+
+function standing(played: Played): RecordedWork[] {
+  const works: RecordedWork[] = [];
+  for (const { expect, ...entry } of played) {
+    works.push({ job: expect.job, step: expect.step });
+    if ('end' in entry && entry.nodes === undefined) works[entry.end] = {};
+    for (const [index, work] of Object.entries(expect.changed ?? {})) works[Number(index)] = work;
+  }
+  return works;
+}
+
+/** Asks each command in turn, until there is no further command or no answer. */
+export async function playThrough(
+  question: Question,
+  answer: (entry: CaseEntry, index: number) => Promise<RecordedResult> | RecordedResult | null,
+): Promise<Played> {
+  const played: Played = [];
+  const commands = question.commands();
+  for (let next = commands.next(); !next.done; next = commands.next(standing(played))) {
+    const expect = await answer(next.value, played.length);
+    if (!expect) break;
+    played.push({ ...next.value, expect });
+  }
+  return played;
+}
+
+/**
+ * A written case stops where steps would be typed in a job that did not start, or where a race would begin. Waiting
+ * steps race each other in Slurm, but queued `--async` ones do not.
+ */
+export function asWritten(written: RecordedCase): Question {
+  function* commands(): Commands {
+    for (const [index, entry] of written.commands.entries()) {
+      const works = yield entry;
+      const next = written.commands[index + 1];
+      const isWithdrawn = next && 'end' in next && next.end === index;
+      const races = inState(works, 'step', 'waiting').length > 1 && 'run' in entry && !entry.run.includes('--async');
+      const hasSteps = written.commands.some((later) => 'in' in later && later.in === index);
+      if ((races && !isWithdrawn) || (hasSteps && works[index]?.job?.state !== 'running')) return;
+    }
+  }
+  return { ...written, commands };
+}
