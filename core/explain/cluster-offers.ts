@@ -70,8 +70,8 @@ function namesOffered(what: string, names: readonly string[], written: string | 
 export function whatExists(job: JobRecord, cluster: Cluster): string[] {
   const { nodeTypes, partitions, nodes, settings } = cluster;
   const written = writtenOn(job);
-  const features = (): string =>
-    namesOffered('feature', unique(nodeTypes.flatMap((type) => type.features)), written.get('constraint'));
+  const features = (option: 'constraint' | 'prefer' = 'constraint'): string =>
+    namesOffered('feature', unique(nodeTypes.flatMap((type) => type.features)), written.get(option));
   if (job.refusal?.error.includes('GresTypes'))
     return [`GresTypes lists ${listed(settings.gresTypes, MOST_NAMES) || 'nothing'}.`];
   switch (job.refusal?.error) {
@@ -87,9 +87,12 @@ export function whatExists(job: JobRecord, cluster: Cluster): string[] {
       ];
     case ERRORS.feature:
       return [features()];
+    case ERRORS.preferredFeature:
+      return [features('prefer')];
     case ERRORS.nodeName:
       return [`The cluster’s nodes are ${formatHostlist(nodes.map(({ name }) => name))}.`];
     case ERRORS.array:
+      if (job.decisions.length > 0) return [];
       return [`MaxArraySize is ${settings.maxArraySize}, so the highest index is ${settings.maxArraySize - 1}.`];
     case ERRORS.nodeConfiguration: {
       const lacksFeatures = job.decisions.some((one) => one.kind === 'nodes-unsuitable' && one.why === 'features');

@@ -99,6 +99,14 @@ export function describeJobDecision(decision: JobDecision, cluster: Cluster): Re
         text: `It asks for ${amountOf(resource, decision.needed)}, and partition ${decision.partition} ${decision.limit === 'min-nodes' ? 'needs at least' : 'allows'} ${bareAmount(resource, decision.allowed)}.`,
       };
     }
+    case 'submit-host-denied':
+      return {
+        stage: 'request',
+        text:
+          decision.node === null
+            ? `It is taken to be submitted from a login host, and the AllocNodes of partition ${decision.partition} names none.`
+            : `It is submitted from ${decision.node}, which is not among the AllocNodes of partition ${decision.partition}.`,
+      };
     case 'partition-closed':
       return { stage: 'request', text: `Partition ${decision.partition} is down.` };
     case 'cpus-raised':

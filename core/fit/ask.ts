@@ -1,7 +1,7 @@
 import { maxBy, sumBy } from '../base/lists';
 import { isTyped, type Options } from '../model/options';
 import type { GresAmount } from '../model/request';
-import { featureNames, parseFeatures } from '../slurm/controller/features';
+import { parseFeatures } from '../slurm/controller/features';
 
 /** What one job, or one component of a heterogeneous job, asks of a cluster. */
 export interface Ask {
@@ -62,8 +62,7 @@ export const typesMemory = (options: Options): boolean =>
   [options.mem, options['mem-per-cpu'], options['mem-per-gpu']].some(isTyped);
 
 export function featuresIn(text: string | undefined): string[] {
-  const expression = text === undefined ? null : parseFeatures(text);
-  return expression ? featureNames(expression) : [];
+  return [...(parseFeatures(text ?? '')?.names ?? [])];
 }
 
 export const featuresOf = ({ constraint, prefer, batch }: Options): string[] =>

@@ -73,6 +73,8 @@ export interface Partition {
   readonly defaultMemoryPerGpu: number | null;
   readonly maxCpusPerNode: number | null;
   readonly maxCpusPerSocket: number | null;
+  /** `AllocNodes`: the hosts from which jobs may be submitted, or null for any. */
+  readonly allocNodes: readonly string[] | null;
   readonly minNodes: number;
   readonly maxNodes: number | null;
   /** In minutes; null is unlimited. */

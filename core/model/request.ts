@@ -83,6 +83,8 @@ export interface JobRequest extends ResourceRequest {
   /** Whether the user gave these, where the command could also have worked them out. */
   readonly tasksGiven: boolean;
   readonly cpusPerTaskGiven: boolean;
+  /** The `cpu=` of TresPerTask, where `-c` was given. It parts from `cpusPerTask` when MaxMemPerCPU meets `--mem`. */
+  readonly tresCpusPerTask: number | null;
   readonly sharing: 'exclusive' | 'user' | 'mcs' | 'topo' | 'oversubscribe' | null;
   readonly contiguous: boolean;
   readonly spread: boolean;
@@ -99,6 +101,9 @@ export interface JobRequest extends ResourceRequest {
   readonly hold: boolean;
   readonly noShell: boolean;
   readonly dependency: string | null;
+  readonly array: { readonly tasks: number; readonly highestIndex: number } | null;
+  /** The node whose script or task ran the command; null for a login host. */
+  readonly submitNode: string | null;
 }
 
 /** What srun sends to have a step created, and then to the nodes to have it launched. */

@@ -23,6 +23,8 @@ export interface Settings {
   readonly maxStepCount: number;
   readonly maxTasksPerNode: number;
   readonly maxArraySize: number;
+  /** `SchedulerParameters=max_array_tasks`. */
+  readonly maxArrayTasks: number | null;
   readonly firstJobId: number;
   /** The minutes that a job may run past its limit. */
   readonly overTimeLimit: number;

@@ -33,6 +33,8 @@ export const ERRORS = {
   distribution: 'Task distribution specification invalid',
   feature: 'Invalid feature specification',
   preferredFeature: 'Invalid preferred feature specification',
+  batchFeature: 'Job --batch option is invalid or not a subset of --constraint',
+  accessDenied: 'Access/permission denied',
   stepLimit: 'Step limit reached for this job',
   timeLimit: 'Requested time limit is invalid (missing or exceeds some limit)',
   dependency: 'Job dependency problem',

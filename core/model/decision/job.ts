@@ -57,6 +57,8 @@ export type JobDecision =
       readonly needed: number;
       readonly allowed: number;
     }
+  /** AllocNodes lacks the node that submitted the job; null stands for a login host. */
+  | { readonly kind: 'submit-host-denied'; readonly partition: string; readonly node: string | null }
   | { readonly kind: 'partition-closed'; readonly partition: string }
   | { readonly kind: 'cpus-raised'; readonly cpusPerTask: number; readonly cpusPerNode: number }
   | { readonly kind: 'bad-request'; readonly cause: string }

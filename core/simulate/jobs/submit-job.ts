@@ -48,17 +48,17 @@ const controllerSays = (
 
 const readBefore = new WeakMap<Options, Submission>();
 
-function prepare(world: World, tool: Tool, options: Options): Result<Submission, Turndown> {
+function prepare(world: World, { tool, environment }: JobOrder, options: Options): Result<Submission, Turndown> {
+  const submitNode = environment.SLURMD_NODENAME ?? null;
   const known = readBefore.get(options);
-  if (known) return succeed(known);
+  if (known?.sent.submitNode === submitNode) return succeed(known);
   const { settings } = world.cluster;
   const intent = readIntent(options, tool, settings);
   if (!intent.ok) return fail({ refusal: intent.problem, decisions: [] });
-  const sent = buildJobRequest(intent.value, settings);
+  const sent = buildJobRequest(intent.value, settings, submitNode);
   if (!sent.ok) return fail({ refusal: sent.problem, decisions: [] });
-  if ((options.array?.value.indexes.at(-1) ?? -1) >= settings.maxArraySize) return controllerSays(ERRORS.array);
   const admitted = admitJob(sent.value, world.cluster);
-  if (!admitted.ok) return controllerSays(admitted.problem.error, admitted.problem.decisions);
+  if (!admitted.ok) return controllerSays(admitted.problem.error, admitted.problem.decisions, admitted.problem.usesId);
   const dependency = sent.value.dependency === null ? { conditions: [] } : parseDependency(sent.value.dependency);
   const expands = dependency?.conditions.some(({ type }) => type === 'expand');
   if (expands && !settings.schedulerParameters.includes('permit_job_expansion'))
@@ -222,7 +222,7 @@ export function submitJob(world: World, order: JobOrder): JobRecord[] {
   const submissions: Submission[] = [];
   const looks: JobPlacement[] = [];
   for (const { options } of order.components) {
-    const prepared = prepare(world, order.tool, options);
+    const prepared = prepare(world, order, options);
     if (!prepared.ok) return (turnDown(world, order, prepared.problem), []);
     const look = firstLook(world, prepared.value, order.components.length === 1);
     const impatient = order.components.length === 1 ? immediateRefusal(world, prepared.value, look) : null;

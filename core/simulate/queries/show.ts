@@ -98,7 +98,7 @@ function jobLines(world: World, job: JobRecord, details: boolean): Lines {
     ifAny('TresPerJob', amountsText(request.gres.total)),
     ifAny('TresPerNode', amountsText(request.gres.perNode)),
     ifAny('TresPerSocket', amountsText(request.gres.perSocket)),
-    ifAny('TresPerTask', formatTresPerTask(request)),
+    ifAny('TresPerTask', formatTresPerTask(request.tresCpusPerTask, request.gres.perTask)),
   ];
 }
 

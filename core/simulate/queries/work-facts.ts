@@ -1,6 +1,6 @@
 import { sumBy } from '../../base/lists';
 import type { MemoryLimit } from '../../model/settings';
-import { memoryInForce } from '../../slurm/controller/partition-limits';
+import { memoryInForce } from '../../slurm/controller/memory-limit';
 import { elapsed, type Ending, type JobRecord, type StepRecord } from '../records';
 import type { World } from '../world';
 import { hostsOf, tresText } from './resource-text';

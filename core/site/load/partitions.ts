@@ -1,4 +1,5 @@
 import type { NodeIndex } from '../../base/indexes';
+import { LIMITS } from '../../base/limits';
 import { at } from '../../base/lists';
 import { quoted } from '../../base/spelling';
 import type { ClusterNode, NodeType, Partition } from '../../model/cluster';
@@ -6,7 +7,7 @@ import { isUnlimited } from '../../syntax/config/numbers';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
 import type { Findings } from './findings';
 import { NodeLists, type NodesByName } from './node-lists';
-import { recordsOf, type ConfigRecord } from './records';
+import { readHostlist, recordsOf, type ConfigRecord } from './records';
 import { selectUnitOf } from './select-settings';
 import { bindLevelOf, readMemoryLimit } from './settings';
 
@@ -28,6 +29,23 @@ function readOverTimeLimit(pair: Pair | undefined): number | null {
   return isUnlimited(pair.value) || minutes >= 0xffff ? Infinity : minutes;
 }
 
+/** Slurm takes ALL for every host only from a DEFAULT line. */
+function readAllocNodes({ statement, pairs }: ConfigRecord, findings: Findings): string[] | null {
+  const pair = findPair(pairs, 'allocnodes');
+  if (!pair) return null;
+  if (pair.value.toUpperCase() !== 'ALL') {
+    const assumed =
+      'AllocNodes: a command outside a job is taken to be typed on a login host, which is allowed if the list names any host but compute nodes.';
+    findings.add('not-modelled', 'submit-host-assumed', pair, assumed);
+    return readHostlist(pair, findings, LIMITS.nodes, 'warning');
+  }
+  if (!statement.pairs.includes(pair)) return null;
+  const message =
+    'Slurm reads ALL here as the name of a host, and refuses every job. Leave AllocNodes out to allow all.';
+  findings.warn('alloc-nodes-all', pair, message);
+  return [pair.value];
+}
+
 type Members = Pick<Partition, 'nodes' | 'nodesByType'>;
 
 function membersOf(nodes: readonly NodeIndex[], all: readonly ClusterNode[]): Members {
@@ -39,12 +57,14 @@ function membersOf(nodes: readonly NodeIndex[], all: readonly ClusterNode[]): Me
   return { nodes, nodesByType };
 }
 
-function readPartition({ head, pairs }: ConfigRecord, members: Members, findings: Findings): Partition {
+function readPartition(record: ConfigRecord, members: Members, findings: Findings): Partition {
+  const { head, pairs } = record;
   const get = (...names: string[]): Pair | undefined => findPair(pairs, ...names);
   const statePair = get('state');
   const state = (['up', 'down', 'drain', 'inactive'] as const).find((name) =>
     statePair?.value.toLowerCase().startsWith(name),
   );
+  const [maxTime, defaultTime] = [findings.minutes(get('maxtime')), findings.minutes(get('defaulttime'))];
   return {
     name: head.value,
     ...members,
@@ -62,10 +82,12 @@ function readPartition({ head, pairs }: ConfigRecord, members: Members, findings
     defaultMemoryPerGpu: findings.number(get('defmempergpu')) || null,
     maxCpusPerNode: findings.number(get('maxcpuspernode')),
     maxCpusPerSocket: findings.number(get('maxcpuspersocket')),
+    allocNodes: readAllocNodes(record, findings),
     minNodes: findings.number(get('minnodes')) ?? 0,
     maxNodes: findings.number(get('maxnodes')),
-    maxTime: findings.minutes(get('maxtime')),
-    defaultTime: findings.minutes(get('defaulttime')),
+    maxTime,
+    // Slurm drops a DefaultTime that is over MaxTime.
+    defaultTime: (defaultTime ?? 0) > (maxTime ?? Infinity) ? null : defaultTime,
     overTimeLimit: readOverTimeLimit(get('overtimelimit')),
   };
 }

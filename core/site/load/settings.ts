@@ -47,6 +47,7 @@ export function readSettings(pairs: readonly Pair[], cgroup: readonly Pair[], fi
   const get = (name: string): Pair | undefined => findPair(pairs, name);
   const list = (name: string): string[] => commaList(get(name)?.value.toLowerCase());
   const [, firstPort, lastPort] = /ports=(\d+)-(\d+)/.exec(get('mpiparams')?.value ?? '') ?? [];
+  const [, arrayTasks] = /max_array_tasks=(\d+)/i.exec(get('schedulerparameters')?.value ?? '') ?? [];
   const partLimits = get('enforcepartlimits')?.value.toLowerCase() ?? 'no';
   return {
     clusterName: get('clustername')?.value ?? 'cluster',
@@ -60,6 +61,7 @@ export function readSettings(pairs: readonly Pair[], cgroup: readonly Pair[], fi
     maxStepCount: findings.number(get('maxstepcount')) ?? 40_000,
     maxTasksPerNode: findings.number(get('maxtaskspernode')) ?? 512,
     maxArraySize: findings.number(get('maxarraysize')) ?? 1001,
+    maxArrayTasks: arrayTasks === undefined ? null : Number(arrayTasks),
     firstJobId: findings.number(get('firstjobid')) ?? 1,
     allowSpecResourcesUsage: findings.boolean(get('allowspecresourcesusage')) ?? false,
     enforcePartLimits: partLimits === 'all' ? 'all' : /^(yes|up|true|1|any)$/.test(partLimits) ? 'any' : 'no',

@@ -84,12 +84,8 @@ function memoryOf({ mem, 'mem-per-cpu': perCpu }: Options): MemoryLimit | null {
   return perCpu ? { per: 'cpu', mebibytes: perCpu.value } : null;
 }
 
-const BATCH_OUTSIDE_CONSTRAINT = 'Job --batch option is invalid or not a subset of --constraint';
-
 /** Faults that the command passes on unseen. The controller wants `gres/` before a name that is sent as it was written. */
-function faultForController({ batch, constraint, gres, 'tres-bind': binding }: Options): string | null {
-  const features = constraint?.value.split(/[&|,*()[\]]/) ?? [];
-  if (batch?.value.split(/[&|]/).some((feature) => !features.includes(feature))) return BATCH_OUTSIDE_CONSTRAINT;
+function faultForController({ gres, 'tres-bind': binding }: Options): string | null {
   const bareBinding = binding?.value.some(({ name }) =>
     binding.text.split('+').some((part) => part.startsWith(`${name}:`)),
   );

@@ -2,7 +2,7 @@ import { formatHostlist } from '../../base/hostlist';
 import { sumBy } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
 import type { GresBinding } from '../../model/binding';
-import type { Distribution, Environment, JobRequest } from '../../model/request';
+import type { Distribution, Environment, GresAmount, JobRequest } from '../../model/request';
 import type { Settings } from '../../model/settings';
 import { batchNode } from '../stepmgr/batch-node';
 import { layTasks } from '../stepmgr/task-layout';
@@ -47,17 +47,17 @@ export function formatBinding(binding: GresBinding): string {
   return [`gres/${binding.name}`, binding.form, list.join(',')].filter(Boolean).join(':');
 }
 
-export function formatTresPerTask({
-  gres,
-  cpusPerTask,
-  cpusPerTaskGiven,
-}: Pick<JobRequest, 'gres' | 'cpusPerTask' | 'cpusPerTaskGiven'>): string {
-  const amounts = gres.perTask.map(
-    ({ name, type, count }) => `gres/${name}${type === null ? '' : `:${type}`}=${count}`,
-  );
-  return [...(cpusPerTaskGiven ? [`cpu=${cpusPerTask}`] : []), ...amounts].join(',');
+/** An amount keeps a colon before its count where `written`, the text of `--tres-per-task`, has one. */
+export function formatTresPerTask(cpus: number | null, perTask: readonly GresAmount[], written = ''): string {
+  const amounts = perTask.map(({ name, type, count }) => {
+    const kind = type === null ? name : `${name}:${type}`;
+    const hasColon = written.split(',').some((item) => item.endsWith(`${kind}:${count}`));
+    return `gres/${kind}${hasColon ? ':' : '='}${count}`;
+  });
+  return [...(cpus === null ? [] : [`cpu=${cpus}`]), ...amounts].join(',');
 }
 
+/** `SLURM_TASKS_PER_NODE`: the tasks asked for, or else as many as the job's CPUs hold. */
 export function tasksOnNodes({ request, nodes }: Allocation, settings: Settings): number[] {
   const cpusPerTask = request.cpusPerTask ?? 1;
   const filling =
@@ -69,6 +69,7 @@ export function tasksOnNodes({ request, nodes }: Allocation, settings: Settings)
   return layTasks({ ...request, tasks, tasksPerNode: null }, room, settings).map((ranks) => ranks.length);
 }
 
+/** A batch script is told the controller's count. salloc tells its own, and at least a task for each node. */
 function taskCountOf(sent: JobRequest, { request, nodes }: Allocation): number | null {
   const byNode = sent.tasksPerNode === null ? null : sent.tasksPerNode * nodes.length;
   if (sent.tool === 'sbatch') return request.tasksGiven ? request.tasks : byNode;
@@ -84,11 +85,13 @@ function optionVariables(
 ): Variables {
   const memory = tool === 'sbatch' || sent.memory ? job.memory : null;
   const { distribution } = sent;
+  const { cpusPerTask, tresCpusPerTask } = job.request;
   return {
     SLURM_NTASKS: taskCountOf(sent, job),
     SLURM_NPROCS: taskCountOf(sent, job),
-    SLURM_CPUS_PER_TASK: sent.cpusPerTaskGiven ? job.request.cpusPerTask : null,
-    SLURM_TRES_PER_TASK: formatTresPerTask(job.request) || null,
+    // Where these two differ, as they can in a batch script, srun refuses to run. See max-memory/inherited.
+    SLURM_CPUS_PER_TASK: tool === 'sbatch' && tresCpusPerTask !== null ? cpusPerTask : tresCpusPerTask,
+    SLURM_TRES_PER_TASK: formatTresPerTask(tresCpusPerTask, sent.gres.perTask, options['tres-per-task']?.text) || null,
     SLURM_NTASKS_PER_NODE: tool === 'sbatch' ? counts.tasksPerNode : sent.tasksPerNode,
     SLURM_NTASKS_PER_SOCKET: options['ntasks-per-socket']?.value,
     SLURM_NTASKS_PER_CORE: use.tasksPerCore,

@@ -9,13 +9,16 @@ import { clientRefuses } from '../errors';
 import { jobDemands } from '../gres/job-demands';
 import type { Intent } from './intent';
 
+/** An overcommitted job needs one CPU a node. `--ntasks-per-node` counts only where the number of nodes is fixed. */
 function minCpusOf({ counts, cpusPerTask, common }: Intent): number {
   const { minNodes, maxNodes, tasks, tasksSet, tasksPerNode } = counts;
   if (common.overcommit) return Math.max(1, minNodes);
-  const estimated =
-    tasksPerNode !== null && !tasksSet && (maxNodes ?? minNodes) === minNodes ? minNodes * tasksPerNode : tasks;
-  return estimated * (cpusPerTask ?? 1);
+  const byNodes = !tasksSet && (maxNodes ?? minNodes) === minNodes && tasksPerNode;
+  return (byNodes ? byNodes * minNodes : tasks) * (cpusPerTask ?? 1);
 }
+
+const arrayOf = ({ array }: Options): JobRequest['array'] =>
+  array ? { tasks: array.value.indexes.length, highestIndex: array.value.indexes.at(-1) ?? 0 } : null;
 
 function sharingOf({ exclusive, oversubscribe }: Options): JobRequest['sharing'] {
   if (oversubscribe && exclusive?.origin.from !== 'flag') return 'oversubscribe';
@@ -28,7 +31,11 @@ function specializedOf({ 'core-spec': cores, 'thread-spec': threads }: Options):
 }
 
 /** What salloc, sbatch or a lone srun sends to the controller. */
-export function buildJobRequest(intent: Intent, settings: Settings): Result<JobRequest, Refusal> {
+export function buildJobRequest(
+  intent: Intent,
+  settings: Settings,
+  submitNode: string | null,
+): Result<JobRequest, Refusal> {
   const { tool, options, counts, use, cpusPerTask, common } = intent;
   const arbitrary = common.distribution.nodes === 'arbitrary';
   if (arbitrary && common.requiredNodes.length === 0) {
@@ -53,6 +60,7 @@ export function buildJobRequest(intent: Intent, settings: Settings): Result<JobR
     partitions: options.partition?.value ?? [],
     cpusPerTask,
     cpusPerTaskGiven: cpusPerTask !== null,
+    tresCpusPerTask: cpusPerTask,
     minCpusPerNode: Math.max(options.mincpus?.value ?? 0, cpusPerTask ?? 0) || null,
     tasksPerNode: counts.tasksPerNode,
     tasksPerSocket: options['ntasks-per-socket']?.value ?? null,
@@ -73,8 +81,10 @@ export function buildJobRequest(intent: Intent, settings: Settings): Result<JobR
     hold: options.hold !== undefined,
     noShell: options['no-shell'] !== undefined,
     dependency: options.dependency?.value ?? null,
+    array: arrayOf(options),
+    submitNode,
   };
-  const checked = jobDemands(request, settings.gresTypes, 'client');
+  const checked = jobDemands(request, settings.gresTypes);
   if (checked.ok) return succeed(checked.value.request);
   return clientRefuses(
     `${checked.problem.error}: ${checked.problem.cause}`,

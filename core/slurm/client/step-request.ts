@@ -130,8 +130,8 @@ function isExact({ options, cpusPerTask, common }: Intent, settings: Settings): 
 /** What srun sends to have a step created in a job that it has found or made. */
 export function buildStepRequest(given: Intent, context: StepContext): Result<StepRequest, Refusal> {
   const { job, ownsJob, settings } = context;
-  // The controller may have raised a job's CPUs per task to stay within MaxMemPerCPU.
-  const intent = ownsJob && given.cpusPerTask !== null ? { ...given, cpusPerTask: job.request.cpusPerTask } : given;
+  // The controller may have raised a job's CPUs per task to keep `--mem-per-cpu` within MaxMemPerCPU.
+  const intent = ownsJob && given.cpusPerTask !== null ? { ...given, cpusPerTask: job.request.tresCpusPerTask } : given;
   const { options, common, counts, use, cpusPerTask } = intent;
   if (options.exclusive?.value === 'exclusive' && options.whole)
     return clientRefuses('--exact and --whole are mutually exclusive.', options.exclusive, options.whole);

@@ -5,101 +5,102 @@ import type { ThreadUse } from './thread-use';
 
 /** Nodes and tasks as the command reconciles them before it asks. */
 export interface TaskCounts {
-  minNodes: number;
+  readonly minNodes: number;
   /** Null where there is no upper bound. */
-  maxNodes: number | null;
-  nodesSet: boolean;
-  tasks: number;
+  readonly maxNodes: number | null;
+  /** By `-N`, its variable or `-w`. */
+  readonly nodesSet: boolean;
+  readonly tasks: number;
   /** Given, or worked out from something that was. */
-  tasksSet: boolean;
+  readonly tasksSet: boolean;
   /** Given by `-n` or its variable. */
-  tasksWritten: boolean;
-  tasksPerNode: number | null;
-  readonly warnings: string[];
+  readonly tasksWritten: boolean;
+  readonly tasksPerNode: number | null;
+  readonly warnings: readonly string[];
 }
 
-function startingCounts(options: Options, distribution: Distribution, tool: Tool): TaskCounts {
-  const arbitrary = distribution.nodes === 'arbitrary';
-  const ignored = (name: 'nodes' | 'ntasks'): boolean => tool === 'srun' && arbitrary && isInherited(options[name]);
-  const counts: TaskCounts = {
-    minNodes: options.nodes?.value.min ?? 1,
-    maxNodes: options.nodes?.value.max || null,
-    nodesSet: options.nodes !== undefined && !ignored('nodes'),
-    tasks: options.ntasks?.value ?? 1,
-    tasksSet: options.ntasks !== undefined && !ignored('ntasks'),
-    tasksWritten: options.ntasks !== undefined,
-    tasksPerNode: options['ntasks-per-node']?.value ?? null,
-    warnings: [],
-  };
-  const listed = options.nodelist?.value;
-  if (listed && arbitrary && !counts.tasksSet) Object.assign(counts, { tasks: listed.length, tasksSet: true });
-  if (listed && !counts.nodesSet) {
-    counts.minNodes = unique(listed).length;
-    counts.nodesSet = true;
-    if (arbitrary) counts.maxNodes = counts.minNodes;
-  }
-  return counts;
+interface NodeRange {
+  readonly min: number;
+  readonly max: number | null;
 }
 
-function oneTaskEach(
-  counts: TaskCounts,
-  { socketsPerNode, coresPerSocket, threadsPerCore }: ThreadUse,
-  tool: Tool,
-): void {
-  const factors = [socketsPerNode, coresPerSocket, threadsPerCore].filter((factor) => factor !== null);
-  // srun multiplies only by a full layout; salloc and sbatch by any part of one.
-  counts.tasksSet = factors.length >= (tool === 'srun' ? 3 : 1);
-  counts.tasks = (counts.tasksSet ? factors : []).reduce(
-    (product, factor) => product * factor,
-    Math.max(1, counts.minNodes),
-  );
+/** A command with its layout. */
+interface Command {
+  readonly options: Options;
+  readonly tool: Tool;
+  readonly arbitrary: boolean;
+  /** An srun that packs its tasks on as few of the job's nodes as they need. */
+  readonly packs: boolean;
 }
 
-/** Gives whether the node count had to be lowered. */
-function noMoreNodesThanTasks(counts: TaskCounts): boolean {
-  const { tasks, minNodes, maxNodes } = counts;
-  if (maxNodes !== null) counts.maxNodes = Math.min(maxNodes, tasks);
-  if (tasks >= minNodes) return false;
-  counts.warnings.push(`can't run ${tasks} processes on ${minNodes} nodes, setting nnodes to ${tasks}`);
-  counts.minNodes = counts.maxNodes = tasks;
-  return true;
+/** Under `-m arbitrary` srun takes its counts from the list of nodes, and not from the job's variables. */
+const listOverrules = ({ options, tool, arbitrary }: Command, name: 'nodes' | 'ntasks'): boolean =>
+  arbitrary && (options[name] === undefined || (tool === 'srun' && isInherited(options[name])));
+
+/** `-w` with no `-N` asks for at least the nodes listed, and under `-m arbitrary` for just those. */
+function nodesAsked(command: Command): NodeRange | null {
+  const { nodes, nodelist } = command.options;
+  const listed = nodelist && unique(nodelist.value).length;
+  if (listOverrules(command, 'nodes')) return listed ? { min: listed, max: listed } : null;
+  if (nodes) return { min: command.packs ? 1 : nodes.value.min, max: nodes.value.max || null };
+  return listed ? { min: listed, max: null } : null;
 }
 
-function settleTasksPerNode(counts: TaskCounts, options: Options, nodesInherited: boolean, packed: boolean): void {
-  const { tasks, tasksPerNode, maxNodes, minNodes } = counts;
-  if (tasksPerNode === null) return;
-  if (isInherited(options.ntasks) && !nodesInherited) {
-    Object.assign(counts, { tasks: 1, tasksSet: false, tasksWritten: false });
-    return;
-  }
-  const tooMany = packed
-    ? tasks !== minNodes * tasksPerNode && tasks > tasksPerNode
-    : options.jobid && maxNodes !== null && tasks > maxNodes * tasksPerNode;
-  if (!tooMany) return;
-  counts.warnings.push(
-    `can't honor --ntasks-per-node set to ${tasksPerNode} which doesn't match the requested tasks ${tasks}`,
-  );
-  counts.tasksPerNode = null;
+const tasksAsked = (command: Command): number | null =>
+  (listOverrules(command, 'ntasks') ? command.options.nodelist?.value.length : command.options.ntasks?.value) ?? null;
+
+/** No node goes without a task. */
+function cutDownTo(tasks: number, { min, max }: NodeRange): NodeRange {
+  return tasks < min ? { min: tasks, max: tasks } : { min, max: max && Math.min(max, tasks) };
+}
+
+/**
+ * With a fixed number of nodes and no count of tasks, there is a task for each socket, core and thread that is asked
+ * for. salloc and sbatch multiply by any of the three, and srun only by all of them.
+ */
+function tasksByLayout(nodes: number, use: ThreadUse, tool: Tool): number | null {
+  const factors = [use.socketsPerNode, use.coresPerSocket, use.threadsPerCore].filter((factor) => factor !== null);
+  return factors.length >= (tool === 'srun' ? 3 : 1) ? factors.reduce((tasks, factor) => tasks * factor, nodes) : null;
+}
+
+/** Whether srun drops `--ntasks-per-node` as too low for its tasks. A job of its own is left for the controller to refuse. */
+function outgrows({ options, packs }: Command, tasks: number, perNode: number, { max }: NodeRange): boolean {
+  const room = packs ? 1 : options.jobid && max;
+  return tasks > (room ?? Infinity) * perNode;
 }
 
 export function reconcileCounts(options: Options, use: ThreadUse, distribution: Distribution, tool: Tool): TaskCounts {
-  const counts = startingCounts(options, distribution, tool);
-  const packed = tool === 'srun' && distribution.pack === true && isInherited(options.nodes);
-  if (packed) counts.minNodes = 1;
-  const fixedSize = counts.maxNodes === null || counts.maxNodes === counts.minNodes;
-  if (
-    (counts.nodesSet || options['extra-node-info']) &&
-    fixedSize &&
-    counts.tasksPerNode === null &&
-    !counts.tasksSet
-  ) {
-    oneTaskEach(counts, use, tool);
-  } else if (counts.nodesSet && counts.tasksSet) {
-    const lowered = noMoreNodesThanTasks(counts);
-    if (tool === 'srun') settleTasksPerNode(counts, options, isInherited(options.nodes) && !lowered, packed);
-  }
-  if (tool === 'srun' && counts.tasksPerNode !== null && !counts.tasksSet) {
-    Object.assign(counts, { tasks: counts.minNodes * counts.tasksPerNode, tasksSet: true });
-  }
-  return counts;
+  const packs = tool === 'srun' && distribution.pack === true && isInherited(options.nodes);
+  const command: Command = { options, tool, arbitrary: distribution.nodes === 'arbitrary', packs };
+  const [asked, given] = [nodesAsked(command), tasksAsked(command)];
+  const perNode = options['ntasks-per-node']?.value ?? null;
+  const both = asked !== null && given !== null;
+  const nodes = both ? cutDownTo(given, asked) : (asked ?? { min: 1, max: null });
+  const lowered = both && nodes.min < asked.min;
+
+  // srun weighs `--ntasks-per-node` against the other two. With nodes of its own choosing, it beats the job's task count.
+  const weighs = tool === 'srun' && both && perNode !== null;
+  const dropsTasks = weighs && isInherited(options.ntasks) && (lowered || !isInherited(options.nodes));
+  const dropsPerNode = weighs && !dropsTasks && outgrows(command, given, perNode, nodes);
+
+  const fixedSize = (asked !== null || options['extra-node-info']) && (nodes.max ?? nodes.min) === nodes.min;
+  const oneEach = fixedSize && perNode === null ? Math.max(1, nodes.min) : null;
+  const implied =
+    tool === 'srun' && perNode !== null ? nodes.min * perNode : oneEach && tasksByLayout(oneEach, use, tool);
+  const tasks = (dropsTasks ? null : given) ?? implied;
+  return {
+    minNodes: nodes.min,
+    maxNodes: nodes.max,
+    nodesSet: asked !== null,
+    tasks: tasks ?? oneEach ?? options.ntasks?.value ?? 1,
+    tasksSet: tasks !== null,
+    tasksWritten: options.ntasks !== undefined && !dropsTasks,
+    tasksPerNode: dropsPerNode ? null : perNode,
+    warnings: [
+      ...(lowered ? [`can't run ${given} processes on ${asked.min} nodes, setting nnodes to ${given}`] : []),
+      ...(dropsPerNode
+        ? [`can't honor --ntasks-per-node set to ${perNode} which doesn't match the requested tasks ${given}`]
+        : []),
+    ],
+  };
 }

@@ -1,13 +1,16 @@
 import { bisectLeft } from 'd3-array';
+import { maxBy, unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
 import type { JobRequest } from '../../model/request';
+import type { Settings } from '../../model/settings';
 import { ERRORS } from '../errors';
-import { featureNames, parseFeatures } from './features';
 import { amountsOf, type GresDemand } from '../gres/demand';
-import { jobDemands } from '../gres/job-demands';
-import { brokenLimit, exceedsSize, withinMemoryLimit } from './partition-limits';
+import { jobDemands, type JobDemands } from '../gres/job-demands';
+import { parseFeatures } from './features';
+import { withinMemoryLimit } from './memory-limit';
+import { deniedAccess, exceedsBounds, exceedsSize, schedulesJobs, type BrokenLimit } from './partition-limits';
 
 /** A job that slurmctld has found well formed. */
 export interface AdmittedJob {
@@ -21,106 +24,206 @@ export interface AdmittedJob {
 export interface Rejection {
   readonly error: string;
   readonly decisions: readonly JobDecision[];
+  /** The controller had already given the job an id. */
+  readonly usesId?: boolean;
 }
 
-const reject = (error: string, cause?: string): Result<never, Rejection> =>
-  fail({ error, decisions: cause === undefined ? [] : [{ kind: 'bad-request', cause }] });
+const rejection = (error: string, cause?: string): Rejection => ({
+  error,
+  decisions: cause === undefined ? [] : [{ kind: 'bad-request', cause }],
+});
+
+const forLimit = (limit: BrokenLimit | null): Rejection | null =>
+  limit && { error: limit.error, decisions: [limit.decision] };
+
+/** ignore_constraint_validation and ignore_prefer_validation let unknown features through, but not bad syntax. */
+function featureFault(sent: JobRequest, option: 'constraint' | 'prefer', cluster: Cluster): Rejection | null {
+  const text = sent[option];
+  if (!text) return null;
+  const error = option === 'prefer' ? ERRORS.preferredFeature : ERRORS.feature;
+  const expression = parseFeatures(text);
+  if (!expression) {
+    const rules = 'one pair of [ ] holds either a|b or a*1&b*2, ( ) do not nest, and a count outside [ ] stands alone';
+    return rejection(error, `${text} is not a list of features joined by & and |, in which ${rules}`);
+  }
+  if (cluster.settings.schedulerParameters.includes(`ignore_${option}_validation`)) return null;
+  const unknown = expression.names.find((name) => !cluster.nodeTypes.some(({ features }) => features.includes(name)));
+  return unknown === undefined ? null : rejection(error, `no node has the feature ${unknown}`);
+}
+
+/** `--batch` may name only features that `--constraint` and `--prefer` both name. Of `a|b`, only the first is looked at. */
+function batchFault({ batchConstraint, constraint, prefer }: JobRequest): Rejection | null {
+  if (batchConstraint === null) return null;
+  const names = batchConstraint.split(/[&|]/, batchConstraint.includes('|') ? 1 : undefined);
+  const lists = [constraint, prefer].flatMap((text) => parseFeatures(text ?? '') ?? []);
+  const within = lists.length > 0 && lists.every((list) => names.every((name) => list.names.includes(name)));
+  return within ? null : { ...rejection(ERRORS.batchFeature), usesId: true };
+}
+
+function arrayFault({ array }: JobRequest, { maxArraySize, maxArrayTasks }: Settings): Rejection | null {
+  if (!array) return null;
+  if (array.highestIndex >= maxArraySize) return rejection(ERRORS.array);
+  return array.tasks > (maxArrayTasks ?? Infinity)
+    ? rejection(ERRORS.array, `it has ${array.tasks} tasks, and max_array_tasks allows ${maxArrayTasks}`)
+    : null;
+}
+
+function unknownNode(names: readonly string[], { nodesByName }: Cluster): Rejection | null {
+  const unknown = names.find((name) => !nodesByName.has(name));
+  return unknown === undefined ? null : rejection(ERRORS.nodeName, `there is no node ${unknown}`);
+}
+
+/** A `-w` that is longer than the job only names nodes to choose from. */
+function mustHave({ requiredNodes, minNodes }: JobRequest): string[] {
+  const names = unique(requiredNodes);
+  return names.length > (minNodes ?? 1) ? [] : names;
+}
 
 function findPartitions({ partitions: names }: JobRequest, cluster: Cluster): Result<Partition[], Rejection> {
   const missing = names.find((name) => !cluster.partitions.some((partition) => partition.name === name));
-  if (missing !== undefined) return reject(ERRORS.partitionName, `there is no partition ${missing}`);
+  if (missing !== undefined) return fail(rejection(ERRORS.partitionName, `there is no partition ${missing}`));
   const named = cluster.partitions.filter(({ name, isDefault }) =>
     names.length > 0 ? names.includes(name) : isDefault,
   );
-  if (named.length === 0) return reject(ERRORS.noDefaultPartition);
+  if (named.length === 0) return fail(rejection(ERRORS.noDefaultPartition));
   const open = named.filter(({ state }) => state === 'up' || state === 'down');
-  if (open.length === 0) return reject(ERRORS.partitionUnavailable);
+  if (open.length === 0) return fail(rejection(ERRORS.partitionUnavailable));
   return succeed(open.sort((a, b) => b.priorityTier - a.priorityTier || names.indexOf(a.name) - names.indexOf(b.name)));
 }
 
-function withDefaults(sent: JobRequest, partitions: readonly Partition[], { settings }: Cluster): JobRequest {
+/**
+ * A count for each node or GPU gives a task count for the fewest nodes. The CPUs are worked out again only where they
+ * are fewer than the tasks, so `-N1-2 --ntasks-per-node=4 -c7` still asks for 7. See site-jobs/28.
+ */
+function withCounts(sent: JobRequest): JobRequest {
+  const minNodes = sent.minNodes ?? 1;
+  const each = sent.gres.tasksPerGpu ?? sent.tasksPerNode;
+  const tasks = sent.tasks ?? (each === null ? null : minNodes * each);
+  const tooFewCpus = tasks !== null && tasks > sent.minCpus && !sent.overcommit;
+  const minCpus = tooFewCpus ? tasks * (sent.cpusPerTask ?? 1) : sent.minCpus;
+  return { ...sent, minNodes, tasks, minCpus, tasksGiven: sent.tasks !== null };
+}
+
+const timeLimitOf = ({ timeLimit }: JobRequest, [first]: readonly Partition[]): number | null =>
+  timeLimit ?? first?.defaultTime ?? null;
+
+/** A job is raised to the lowest MinNodes of its partitions, unless it has an upper bound below that. */
+function withDefaults(job: JobRequest, partitions: readonly Partition[], settings: Settings): JobRequest {
   const least = Math.min(...partitions.map(({ minNodes }) => minNodes));
-  const asked = sent.minNodes ?? 1;
-  const tasksOnNode = sent.gres.tasksPerGpu ?? sent.tasksPerNode;
   return {
-    ...sent,
-    minNodes: asked < least && (sent.maxNodes ?? Infinity) >= least ? least : asked,
-    tasks: sent.tasks ?? (tasksOnNode === null ? null : asked * tasksOnNode),
-    tasksGiven: sent.tasks !== null,
-    tasksPerCore: sent.tasksPerCore ?? (settings.select.oneTaskPerCore ? 1 : null),
-    timeLimit: sent.timeLimit ?? partitions[0]?.defaultTime ?? null,
-    specialized: settings.allowSpecResourcesUsage ? sent.specialized : null,
-    requeue: sent.requeue ?? settings.jobRequeue,
+    ...job,
+    minNodes: (job.maxNodes ?? Infinity) >= least ? Math.max(job.minNodes ?? 1, least) : job.minNodes,
+    tasksPerCore: job.tasksPerCore ?? (settings.select.oneTaskPerCore ? 1 : null),
+    timeLimit: timeLimitOf(job, partitions),
+    specialized: settings.allowSpecResourcesUsage ? job.specialized : null,
+    requeue: job.requeue ?? settings.jobRequeue,
   };
 }
 
-function checkNames(
-  { requiredNodes, excludedNodes, constraint, prefer, batchConstraint }: JobRequest,
+/** Whatever EnforcePartLimits says, AllocNodes refuses a job that has no other partition. */
+function accessFault(job: JobRequest, partitions: readonly Partition[], cluster: Cluster): Rejection | null {
+  if (partitions.length > 1 && cluster.settings.enforcePartLimits === 'no') return null;
+  return forLimit(partitions.map((partition) => deniedAccess(job, partition, cluster)).find(Boolean) ?? null);
+}
+
+/** A partition that is down refuses a range of nodes only if none of it lies within its own. See part-limits/down. */
+function nearestTo(job: JobRequest, partition: Partition): JobRequest {
+  const nodes = Math.min(Math.max(job.minNodes ?? 1, partition.minNodes), job.maxNodes ?? Infinity);
+  return { ...job, minNodes: nodes, maxNodes: nodes };
+}
+
+function limitFault(job: JobRequest, partition: Partition, cluster: Cluster): Rejection | null {
+  const isUp = schedulesJobs(partition);
+  const outside = mustHave(job)
+    .flatMap((name) => cluster.nodesByName.get(name) ?? [])
+    .find(({ index }) => partition.nodes[bisectLeft(partition.nodes, index)] !== index);
+  return (
+    forLimit(isUp ? exceedsSize(job, partition) : null) ??
+    (outside && rejection(ERRORS.nodesOutsidePartition, `${outside.name} is not in partition ${partition.name}`)) ??
+    forLimit(exceedsBounds(isUp ? job : nearestTo(job, partition), partition))
+  );
+}
+
+/** Only memory that was asked for is held to the limit here. */
+function memoryFault(job: JobRequest, partition: Partition, cluster: Cluster): Rejection | null {
+  const limited = job.memory && withinMemoryLimit(job, partition, cluster);
+  return limited?.ok === false ? forLimit(limited.problem) : null;
+}
+
+/**
+ * EnforcePartLimits=ALL refuses a job for the first partition whose limits it breaks, and ANY for the last, if it breaks
+ * those of all. Without it the job waits for ever. See part-limits/ALL and ANY.
+ */
+function enforced(
+  faultIn: typeof limitFault,
+  job: JobRequest,
+  partitions: readonly Partition[],
   cluster: Cluster,
-): Result<null, Rejection> {
-  const stranger = [...requiredNodes, ...excludedNodes].find((name) => !cluster.nodesByName.has(name));
-  if (stranger !== undefined) return reject(ERRORS.nodeName, `there is no node ${stranger}`);
-  for (const text of [constraint, prefer, batchConstraint].filter((given) => given !== null)) {
-    const error = text === prefer && text !== constraint ? ERRORS.preferredFeature : ERRORS.feature;
-    const expression = parseFeatures(text);
-    if (!expression) return reject(error, `${text} is not a list of features joined by & and |`);
-    const unknown = featureNames(expression).find(
-      (name) => !cluster.nodeTypes.some(({ features }) => features.includes(name)),
-    );
-    if (unknown !== undefined) return reject(error, `no node has the feature ${unknown}`);
-  }
-  return succeed(null);
-}
-
-/** With EnforcePartLimits a job that breaks a limit, as it was sent, is refused; without it, it waits for ever. */
-function enforceLimits(sent: JobRequest, partitions: readonly Partition[], cluster: Cluster): Result<null, Rejection> {
+): Rejection | null {
   const { enforcePartLimits } = cluster.settings;
-  if (enforcePartLimits === 'no') return succeed(null);
-  const required = sent.requiredNodes.flatMap((name) => cluster.nodesByName.get(name)?.index ?? []);
-  const broken = partitions.flatMap((partition): Rejection[] => {
-    const limit = brokenLimit({ ...sent, minTime: null }, partition, cluster);
-    const outside = required.some((node) => partition.nodes[bisectLeft(partition.nodes, node)] !== node);
-    if (outside && !(limit && exceedsSize(sent, partition)))
-      return [{ error: ERRORS.nodesOutsidePartition, decisions: [] }];
-    const memory = sent.memory ? withinMemoryLimit(sent, partition, cluster) : null;
-    const first = limit ?? (memory?.ok === false ? memory.problem : null);
-    return first ? [{ error: first.error, decisions: [first.decision] }] : [];
-  });
-  const told = broken.at(enforcePartLimits === 'all' ? 0 : -1);
-  if (told && (enforcePartLimits === 'all' || broken.length === partitions.length)) return fail(told);
-  return partitions.every(({ minNodes }) => (sent.tasks ?? Infinity) < minNodes)
-    ? reject(ERRORS.taskCount, 'there are fewer tasks than the partition’s MinNodes')
-    : succeed(null);
+  if (enforcePartLimits === 'no') return null;
+  const faults = partitions.map((partition) => faultIn(job, partition, cluster));
+  if (enforcePartLimits === 'all') return faults.find(Boolean) ?? null;
+  return faults.includes(null) ? null : (faults.at(-1) ?? null);
 }
 
-export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob, Rejection> {
-  const named = checkNames(sent, cluster);
-  if (!named.ok) return named;
-  if (sent.minNodes === 0) return reject(ERRORS.nodeCount);
-  const found = findPartitions(sent, cluster);
-  if (!found.ok) return found;
-  const defaulted = withDefaults(sent, found.value, cluster);
-  const enforced = enforceLimits(sent, found.value, cluster);
-  if (!enforced.ok) return enforced;
-  if (
-    (sent.minTime ?? 0) >
-    Math.min(defaulted.timeLimit ?? Infinity, Math.max(...found.value.map(({ maxTime }) => maxTime ?? Infinity)))
-  )
-    return reject(ERRORS.minTimeLimit);
+function timeFault(sent: JobRequest, partitions: readonly Partition[]): Rejection | null {
+  const timeLimit = timeLimitOf(sent, partitions);
+  if (sent.timeLimit === null && timeLimit === 0)
+    return rejection(ERRORS.timeLimit, 'with DefaultTime=0, a job has to give its own --time');
+  const longest = maxBy(partitions, ({ maxTime }) => maxTime ?? Infinity);
+  return (sent.minTime ?? 0) > Math.min(timeLimit ?? Infinity, longest) ? rejection(ERRORS.minTimeLimit) : null;
+}
 
-  const { gres } = sent;
+function admitGres(job: JobRequest, { settings, nodeTypes }: Cluster): Result<JobDemands, Rejection> {
+  const { gres } = job;
   const beyondPerNode =
     amountsOf(gres).length > gres.perNode.length || gres.cpusPerGpu !== null || gres.memoryPerGpu !== null;
-  if (cluster.settings.select.plugin === 'linear' && beyondPerNode)
-    return reject(ERRORS.unsupportedGres, 'select/linear counts GRES only by the node');
-  const checked = jobDemands(defaulted, cluster.settings.gresTypes, 'controller');
-  if (!checked.ok) return reject(checked.problem.error, checked.problem.cause);
-  const { request, demands } = checked.value;
-  const known = (name: string, type: string | null): boolean =>
-    type === null || cluster.nodeTypes.some((node) => node.gres.some((other) => other.name === name));
-  if (!demands.every(({ name, type }) => known(name, type))) return reject(ERRORS.invalidGres);
-  if ((request.maxNodes ?? Infinity) < (request.minNodes ?? 1)) return reject(ERRORS.nodeCount);
-  if ((request.tasks ?? Infinity) < (request.minNodes ?? 1))
-    return reject(ERRORS.taskCount, 'there are fewer tasks than nodes');
-  return succeed({ request, demands, partitions: found.value });
+  if (settings.select.plugin === 'linear' && beyondPerNode)
+    return fail(rejection(ERRORS.unsupportedGres, 'select/linear counts GRES only by the node'));
+  const checked = jobDemands(job, settings.gresTypes);
+  if (!checked.ok) return fail(rejection(checked.problem.error, checked.problem.cause));
+  const onNoNode = checked.value.demands.some(
+    ({ name, type }) => type !== null && !nodeTypes.some((node) => node.gres.some((other) => other.name === name)),
+  );
+  return onNoNode ? fail(rejection(ERRORS.invalidGres)) : checked;
+}
+
+/** Options that cannot all hold. */
+function contradiction(job: JobRequest): Rejection | null {
+  const excluded = new Set(job.excludedNodes);
+  const both = mustHave(job).find((name) => excluded.has(name));
+  const nodes = job.minNodes ?? 1;
+  if (both !== undefined) return rejection(ERRORS.nodeName, `${both} is both required and excluded`);
+  if ((job.maxNodes ?? Infinity) < nodes) return rejection(ERRORS.nodeCount);
+  return (job.tasks ?? Infinity) < nodes ? rejection(ERRORS.taskCount, 'there are fewer tasks than nodes') : null;
+}
+
+/** A job with several faults is told of the one that slurmctld meets first. See constraint-syntax/prefer-and-batch. */
+export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob, Rejection> {
+  const malformed =
+    featureFault(sent, 'constraint', cluster) ??
+    featureFault(sent, 'prefer', cluster) ??
+    arrayFault(sent, cluster.settings) ??
+    unknownNode(sent.requiredNodes, cluster) ??
+    (sent.minNodes === 0 ? rejection(ERRORS.nodeCount) : null);
+  if (malformed) return fail(malformed);
+  const found = findPartitions(sent, cluster);
+  if (!found.ok) return found;
+
+  const partitions = found.value;
+  const counted = withCounts(sent);
+  const defaulted = withDefaults(counted, partitions, cluster.settings);
+  const barred =
+    accessFault(counted, partitions, cluster) ??
+    enforced(limitFault, counted, partitions, cluster) ??
+    timeFault(sent, partitions) ??
+    enforced(memoryFault, defaulted, partitions, cluster);
+  if (barred) return fail(barred);
+  const withGres = admitGres(defaulted, cluster);
+  if (!withGres.ok) return withGres;
+
+  const { request, demands } = withGres.value;
+  const fault = unknownNode(request.excludedNodes, cluster) ?? contradiction(request) ?? batchFault(request);
+  return fault ? fail(fault) : succeed({ request, demands, partitions });
 }

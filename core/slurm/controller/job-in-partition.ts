@@ -6,7 +6,8 @@ import type { AdmittedJob } from './admit-job';
 import { findCandidates, type Candidates } from './eligible-nodes';
 import type { ConfiguredNodes } from '../select/node-pool';
 import type { NodeSet } from '../select/node-set';
-import { brokenLimit, withinMemoryLimit, type BrokenLimit } from './partition-limits';
+import { withinMemoryLimit } from './memory-limit';
+import { brokenLimit, type BrokenLimit } from './partition-limits';
 import { shapeOf, withCpusPerNode, type Shape } from '../select/shape';
 
 /** Whether a job could run if no other did, on the nodes that are up or only on all of them. */

@@ -17,7 +17,17 @@ const MOST_REQUIREMENTS = 512;
 
 /** Leaves out what has no bearing on the choice of nodes. */
 const likeness = (request: JobRequest): string =>
-  JSON.stringify({ ...request, name: 0, timeLimit: 0, minTime: 0, dependency: 0, cpuBinding: 0, gresBindings: 0 });
+  JSON.stringify({
+    ...request,
+    name: 0,
+    timeLimit: 0,
+    minTime: 0,
+    dependency: 0,
+    array: 0,
+    submitNode: 0,
+    cpuBinding: 0,
+    gresBindings: 0,
+  });
 
 /** What holds in each partition whatever runs there. It serves one cluster under one release's rules. */
 export class PartitionTable {

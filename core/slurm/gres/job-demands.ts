@@ -1,8 +1,8 @@
 import { fail, succeed, type Result } from '../../base/result';
 import { isSharedGres } from '../../model/gres';
-import type { JobRequest } from '../../model/request';
+import type { GresRequest, JobRequest } from '../../model/request';
 import { ERRORS } from '../errors';
-import { amountsOf, ANY_GPU, demandFor, foldUntyped, gatherDemands, gpuTotal, type GresDemand } from './demand';
+import { amountsOf, foldUntyped, gatherDemands, gpuTotal, withGpusForTasks, type GresDemand } from './demand';
 
 export interface JobDemands {
   /** With the counts that its GRES options imply. */
@@ -16,137 +16,157 @@ export interface GresProblem {
   readonly cause: string;
 }
 
-type Draft = { -readonly [Field in keyof JobRequest]: JobRequest[Field] };
-type Side = 'client' | 'controller';
+type Scope = 'overall' | 'perNode' | 'perSocket' | 'perTask';
+type Count = 'nodes' | 'tasks' | 'socketsPerNode' | 'tasksPerNode' | 'tasksPerSocket' | 'cpusPerTask';
 
-/** Where two amounts are both given, their ratio fixes another count of the job. */
-const RATIOS = [
-  {
-    whole: 'perNode',
-    part: 'perSocket',
-    fixes: 'socketsPerNode',
-    says: 'GRES per node and per socket must agree with --sockets-per-node',
-  },
-  {
-    whole: 'perNode',
-    part: 'perTask',
-    fixes: 'tasksPerNode',
-    says: 'GRES per node and per task must agree with --ntasks-per-node',
-  },
-  {
-    whole: 'perSocket',
-    part: 'perTask',
-    fixes: 'tasksPerSocket',
-    says: 'GRES per socket and per task must agree with --ntasks-per-socket',
-  },
-] as const;
+/** Zero where either amount is not asked for. */
+const quotient = (whole: Scope, part: Scope) => (demand: GresDemand) =>
+  demand[part] ? demand[whole] / demand[part] : 0;
 
-function settleTasks(demand: GresDemand, job: Draft, side: Side): string | null {
-  const { overall, perTask, tasksEach } = demand;
-  if (tasksEach && job.tasks !== null && job.tasks % tasksEach !== 0)
-    return '-n must be a multiple of --ntasks-per-gpu';
-  if (!perTask) return null;
-  if (overall % perTask !== 0) return '--gpus must be a multiple of --gpus-per-task';
-  if (job.tasks === null && !overall) return 'GRES per task needs -n or --gpus';
-  job.tasks ??= overall / perTask;
-  if (overall && overall !== job.tasks * perTask && side === 'client')
-    return '--gpus and --gpus-per-task must agree with -n';
-  demand.overall = job.tasks * perTask;
-  if (overall && overall !== demand.overall) demand.total = demand.overall;
-  return null;
-}
+/** Two amounts of one GRES fix a count of the job: 8 GPUs at 4 a node are 2 nodes, and 4 a node at 2 a task are 2 tasks there. */
+const FIXED_BY: Readonly<Record<Count, (demand: GresDemand) => number>> = {
+  nodes: quotient('overall', 'perNode'),
+  tasks: quotient('overall', 'perTask'),
+  socketsPerNode: quotient('perNode', 'perSocket'),
+  tasksPerNode: quotient('perNode', 'perTask'),
+  tasksPerSocket: quotient('perSocket', 'perTask'),
+  cpusPerTask: ({ cpusEach, perTask }) => cpusEach * perTask,
+};
 
-/** Fills in the counts that one demand implies; gives the rule that it breaks, if any. */
-function settleDemand(demand: GresDemand, job: Draft, side: Side): string | null {
-  const { overall, perNode, perSocket, perTask, cpusEach } = demand;
-  if (
-    (overall && Math.max(perNode, perSocket, perTask) > overall) ||
-    (perNode && Math.max(perSocket, perTask) > perNode)
-  ) {
-    return 'GRES in all cannot be fewer than per node, nor per node fewer than per socket or task';
-  }
-  if (perSocket && job.socketsPerNode === null) return '--gpus-per-socket needs --sockets-per-node';
-  if (side === 'client' && cpusEach && job.cpusPerTask !== null) return '--cpus-per-gpu excludes --cpus-per-task';
-  if (overall && perNode) {
-    const nodes = overall / perNode;
-    if (!Number.isInteger(nodes) || nodes < (job.minNodes ?? 0) || nodes > (job.maxNodes ?? Infinity))
-      return 'GRES in all and per node must agree with -N';
-    job.minNodes = job.maxNodes = nodes;
-  }
-  const taskProblem = settleTasks(demand, job, side);
-  if (taskProblem) return taskProblem;
-  for (const { whole, part, fixes, says } of RATIOS) {
-    if (!demand[whole] || !demand[part]) continue;
-    const ratio = demand[whole] / demand[part];
-    if (!Number.isInteger(ratio) || (job[fixes] ?? ratio) !== ratio) return says;
-    job[fixes] = ratio;
-  }
-  if (cpusEach && perTask) {
-    job.cpusPerTask ??= cpusEach * perTask;
-    if (job.cpusPerTask !== cpusEach * perTask) return '--cpus-per-gpu and --gpus-per-task must agree with -c';
-  }
-  if (demand.overall && demand.overall < (job.minNodes ?? 0)) return 'there are fewer GPUs than nodes';
-  if (demand.overall && job.maxNodes !== null) job.maxNodes = Math.min(job.maxNodes, demand.overall);
-  return null;
-}
+const asksForGpus = (gres: GresRequest): boolean => amountsOf(gres).some(({ name }) => name === 'gpu');
 
-function impliedTasks({
-  gres,
-  minNodes,
-  maxNodes,
-  tasksPerNode,
-  cpusPerTask,
-  cpusPerTaskGiven,
-}: JobRequest): number | null {
-  const perTask = gres.perTask.length > 0 || cpusPerTaskGiven;
-  if ((!perTask && gres.tasksPerGpu === null) || minNodes === null || minNodes !== maxNodes) return null;
+/**
+ * A job of a fixed number of nodes that asks for anything by the task, or for `--ntasks-per-gpu`, is given a task count.
+ * Only `-c` with no count for a node leaves it open.
+ */
+function tasksByNodes({ gres, minNodes, maxNodes, tasksPerNode, cpusPerTask }: JobRequest): number | null {
   const each = gres.tasksPerGpu ?? tasksPerNode ?? (cpusPerTask === null ? 1 : null);
-  return each === null ? null : minNodes * each;
+  const needed = gres.perTask.length > 0 || cpusPerTask !== null || gres.tasksPerGpu !== null;
+  return needed && each !== null && minNodes !== null && minNodes === maxNodes ? minNodes * each : null;
 }
 
-function socketsAsked({ minNodes, socketsPerNode, tasks, tasksPerSocket }: JobRequest): number {
-  if (minNodes !== null && socketsPerNode !== null) return minNodes * socketsPerNode;
-  return tasks !== null && tasksPerSocket !== null ? Math.ceil(tasks / tasksPerSocket) : (socketsPerNode ?? 1);
+/** The job's sockets are counted by its nodes, or where it leaves those open, by its tasks. */
+function leastSockets({ minNodes, socketsPerNode, tasksPerSocket }: JobRequest, tasks: number | null): number {
+  const byTasks = minNodes === null && tasks !== null && tasksPerSocket !== null;
+  return byTasks ? Math.ceil(tasks / tasksPerSocket) : (minNodes ?? 1) * (socketsPerNode ?? 1);
 }
 
-/** The command works this out before it asks, and the controller does so again. */
-export function jobDemands(
-  request: JobRequest,
-  gresTypes: readonly string[],
-  side: Side,
-): Result<JobDemands, GresProblem> {
-  const invalid = (cause: string): Result<never, GresProblem> => fail({ error: ERRORS.invalidGres, cause });
-  const job: Draft = { ...request, tasks: request.tasks ?? impliedTasks(request) };
-  const { tasksPerGpu, cpusPerGpu, memoryPerGpu } = job.gres;
-  const gathered = gatherDemands(
-    job.gres,
-    { perNode: job.minNodes ?? 1, perSocket: socketsAsked(job), perTask: job.tasks ?? 1 },
-    gresTypes,
-  );
-  if (!gathered.ok) return invalid('GresTypes does not list this GRES');
-  const demands = gathered.value;
-  const asksForGpus = amountsOf(job.gres).some(({ name }) => name === 'gpu');
+function demandsOf(sent: JobRequest, tasks: number | null, gresTypes: readonly string[]): GresDemand[] | null {
+  const times = { perNode: sent.minNodes ?? 1, perSocket: leastSockets(sent, tasks), perTask: tasks ?? 1 };
+  const gathered = gatherDemands(sent.gres, times, gresTypes);
+  if (!gathered.ok) return null;
+  const { tasksPerGpu } = sent.gres;
+  if (tasksPerGpu === null || asksForGpus(sent.gres)) return gathered.value;
+  return gresTypes.includes('gpu') ? withGpusForTasks(gathered.value, tasks ?? 0, tasksPerGpu) : null;
+}
 
-  if (tasksPerGpu !== null) {
-    if (asksForGpus ? gpuTotal(demands) === 0 : !job.tasks || !gresTypes.includes('gpu'))
-      return invalid('--ntasks-per-gpu needs a count of GPUs or tasks');
-    const gpus = Math.floor((job.tasks ?? 0) / tasksPerGpu);
-    if (asksForGpus) job.tasks = gpuTotal(demands) * tasksPerGpu;
-    else if (gpus > 0) Object.assign(demandFor(demands, ANY_GPU), { overall: gpus, total: gpus });
-    for (const demand of demands) demand.tasksEach = tasksPerGpu;
-  } else if (!asksForGpus && (cpusPerGpu || memoryPerGpu !== null)) return invalid('CPUs or memory per GPU need GPUs');
-  if (demands.length === 0) return succeed({ request: job, demands });
+/** What is left open takes the count that the GRES fixes. `--ntasks-per-gpu` beside a count of GPUs overrules even `-n`. */
+function withImpliedCounts(sent: JobRequest, tasks: number | null, demands: readonly GresDemand[]): JobRequest {
+  const fixed = (count: Count): number | null => demands.map(FIXED_BY[count]).find((value) => value > 0) ?? null;
+  const { tasksPerGpu } = sent.gres;
+  const byGpus = tasksPerGpu !== null && asksForGpus(sent.gres) ? gpuTotal(demands) * tasksPerGpu : null;
+  return {
+    ...sent,
+    minNodes: fixed('nodes') ?? sent.minNodes,
+    maxNodes: fixed('nodes') ?? sent.maxNodes,
+    tasks: byGpus ?? tasks ?? fixed('tasks'),
+    tasksPerNode: sent.tasksPerNode ?? fixed('tasksPerNode'),
+    tasksPerSocket: sent.tasksPerSocket ?? fixed('tasksPerSocket'),
+    cpusPerTask: sent.cpusPerTask ?? fixed('cpusPerTask'),
+  };
+}
 
-  for (const demand of demands) {
-    const cause = settleDemand(demand, job, side);
-    if (cause) return invalid(cause);
-  }
-  if (demands.some(({ name }) => name === 'gpu') && demands.some(({ name }) => isSharedGres(name)))
-    return invalid('a job takes whole GPUs or shares of them, not both');
-  if (tasksPerGpu !== null && !job.overcommit) job.minCpus = Math.max(job.minCpus, job.tasks ?? 0);
-  job.minCpus = Math.max(job.minCpus, (cpusPerGpu ?? 0) * gpuTotal(demands), (job.cpusPerTask ?? 0) * (job.tasks ?? 0));
-  const folded = foldUntyped(demands);
-  return folded.ok
-    ? succeed({ request: job, demands: folded.value })
-    : fail({ error: folded.problem, cause: 'give a type for every GPU or for none' });
+const inAll = ({ overall, perTask }: GresDemand, { tasks }: JobRequest): number => overall || perTask * (tasks ?? 0);
+
+interface Settled extends JobDemands {
+  readonly sent: JobRequest;
+}
+
+type Rule = readonly [says: string, holds: (job: Settled) => boolean];
+
+const ofEach =
+  (holds: (demand: GresDemand, request: JobRequest) => boolean): Rule[1] =>
+  ({ demands, request }) =>
+    demands.every((demand) => holds(demand, request));
+
+const agreesOn = (count: Count): Rule[1] =>
+  ofEach((demand, request) => {
+    const fixed = FIXED_BY[count](demand);
+    return fixed === 0 || (Number.isInteger(fixed) && fixed === request[count === 'nodes' ? 'minNodes' : count]);
+  });
+
+/** Slurm has one error for all of these, so their order only chooses which is told. */
+const RULES: readonly Rule[] = [
+  [
+    '--ntasks-per-gpu needs a count of GPUs or tasks',
+    ({ request }) => request.gres.tasksPerGpu === null || Boolean(request.tasks),
+  ],
+  [
+    'CPUs or memory per GPU need GPUs',
+    ({ request: { gres } }) =>
+      (!gres.cpusPerGpu && gres.memoryPerGpu === null) || asksForGpus(gres) || gres.tasksPerGpu !== null,
+  ],
+  [
+    'GRES in all cannot be fewer than per node, nor per node fewer than per socket or task',
+    ofEach(
+      ({ overall, perNode, perSocket, perTask }) =>
+        (overall || Infinity) >= perNode && (perNode || overall || Infinity) >= Math.max(perSocket, perTask),
+    ),
+  ],
+  [
+    '--gpus-per-socket needs --sockets-per-node',
+    ofEach(({ perSocket }, { socketsPerNode }) => !perSocket || socketsPerNode !== null),
+  ],
+  [
+    'GRES in all and per node must agree with -N',
+    (job) =>
+      agreesOn('nodes')(job) &&
+      (job.request.minNodes ?? 0) >= (job.sent.minNodes ?? 0) &&
+      (job.request.maxNodes ?? 0) <= (job.sent.maxNodes ?? Infinity),
+  ],
+  [
+    '-n must be a multiple of --ntasks-per-gpu',
+    ofEach((_, { tasks, gres }) => (tasks ?? 0) % (gres.tasksPerGpu ?? 1) === 0),
+  ],
+  ['--gpus must be a multiple of --gpus-per-task', ofEach((demand) => Number.isInteger(FIXED_BY.tasks(demand)))],
+  ['GRES per task needs -n or --gpus', ofEach(({ perTask }, { tasks }) => !perTask || tasks !== null)],
+  ['--gpus and --gpus-per-task must agree with -n', agreesOn('tasks')],
+  ['GRES per node and per socket must agree with --sockets-per-node', agreesOn('socketsPerNode')],
+  ['GRES per node and per task must agree with --ntasks-per-node', agreesOn('tasksPerNode')],
+  ['GRES per socket and per task must agree with --ntasks-per-socket', agreesOn('tasksPerSocket')],
+  ['--cpus-per-gpu and --gpus-per-task must agree with -c', agreesOn('cpusPerTask')],
+  [
+    'there are fewer GPUs than nodes',
+    ofEach((demand, request) => (inAll(demand, request) || Infinity) >= (request.minNodes ?? 0)),
+  ],
+  [
+    'a job takes whole GPUs or shares of them, not both',
+    ({ demands }) => !demands.some(({ name }) => name === 'gpu') || !demands.some(({ name }) => isSharedGres(name)),
+  ],
+];
+
+/** A range of nodes ends where each node would have the last of a GRES, and the CPUs cover all GPUs and all tasks. */
+function sizedFor(request: JobRequest, demands: readonly GresDemand[]): JobRequest {
+  if (demands.length === 0) return request;
+  const { maxNodes, minCpus, gres, cpusPerTask, tasks } = request;
+  return {
+    ...request,
+    maxNodes: maxNodes && Math.min(maxNodes, ...demands.map(({ overall }) => overall || Infinity)),
+    minCpus: Math.max(minCpus, (gres.cpusPerGpu ?? 0) * gpuTotal(demands), (cpusPerTask ?? 0) * (tasks ?? 0)),
+  };
+}
+
+/** The command works this out before it asks, and the controller does so again after its own defaults. */
+export function jobDemands(sent: JobRequest, gresTypes: readonly string[]): Result<JobDemands, GresProblem> {
+  const tasks = sent.tasks ?? tasksByNodes(sent);
+  const demands = demandsOf(sent, tasks, gresTypes);
+  if (!demands) return fail({ error: ERRORS.invalidGres, cause: 'GresTypes does not list this GRES' });
+  const request = withImpliedCounts(sent, tasks, demands);
+  const broken = RULES.find(([, holds]) => !holds({ sent, request, demands }));
+  if (broken) return fail({ error: ERRORS.invalidGres, cause: broken[0] });
+
+  const tasksEach = sent.gres.tasksPerGpu ?? 0;
+  const folded = foldUntyped(demands.map((one) => ({ ...one, overall: inAll(one, request), tasksEach })));
+  if (!folded.ok) return fail({ error: folded.problem, cause: 'give a type for every GPU or for none' });
+  return succeed({ request: sizedFor(request, folded.value), demands: folded.value });
 }

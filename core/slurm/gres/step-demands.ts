@@ -1,7 +1,7 @@
 import { fail, succeed, type Result } from '../../base/result';
 import type { StepRequest } from '../../model/request';
 import { ERRORS } from '../errors';
-import { ANY_GPU, demandFor, foldUntyped, gatherDemands, gpuTotal, type GresDemand } from './demand';
+import { foldUntyped, gatherDemands, gpuTotal, withGpusForTasks, type GresDemand } from './demand';
 
 export interface StepDemands {
   /** With the task and CPU counts that its GRES options imply. */
@@ -23,16 +23,12 @@ export function stepDemands(
     gresTypes,
   );
   if (!gathered.ok) return gathered;
-  const demands = gathered.value;
+  let demands = gathered.value;
 
   if (tasksPerGpu !== null && gpuTotal(demands) === 0) {
     if (tasks === null) return fail(ERRORS.unspecified);
     if (tasks % tasksPerGpu !== 0 || !gresTypes.includes('gpu')) return fail(ERRORS.invalidGres);
-    Object.assign(demandFor(demands, ANY_GPU), {
-      overall: tasks / tasksPerGpu,
-      total: tasks / tasksPerGpu,
-      tasksEach: tasksPerGpu,
-    });
+    demands = withGpusForTasks(demands, tasks, tasksPerGpu);
   } else if (tasksPerGpu !== null && tasks !== null && tasks < gpuTotal(demands) * tasksPerGpu) {
     const cpusEach = Math.floor((minCpus ?? 0) / tasks);
     tasks = gpuTotal(demands) * tasksPerGpu;

@@ -40,7 +40,8 @@ export function stepEnvironment(id: number, { options, use }: Intent, { request,
     SLURM_DISTRIBUTION: formatDistribution(request.distribution) || null,
     SLURM_DIST_PLANESIZE: request.distribution.planeSize,
     SLURM_MEM_BIND: options['mem-bind']?.text,
-    SLURM_TRES_PER_TASK: formatTresPerTask({ ...request, cpusPerTaskGiven: request.cpusPerTask !== null }) || null,
+    SLURM_TRES_PER_TASK:
+      formatTresPerTask(request.cpusPerTask, request.gres.perTask, options['tres-per-task']?.text) || null,
     SLURM_TRES_BIND: request.launch.gresBindings.map(formatBinding).join('+') || null,
   });
 }

@@ -1,0 +1,84 @@
+import { at, maxBy } from '../../base/lists';
+import { fail, succeed, type Result } from '../../base/result';
+import type { Cluster, Partition } from '../../model/cluster';
+import type { JobRequest } from '../../model/request';
+import type { MemoryLimit } from '../../model/settings';
+import { limitBroken, mostNodes, type BrokenLimit } from './partition-limits';
+
+const WHOLE_NODE: MemoryLimit = { per: 'node', mebibytes: 0 };
+
+export const memoryInForce = (request: JobRequest, partition: Partition, { settings }: Cluster): MemoryLimit =>
+  request.memory?.mebibytes === 0
+    ? WHOLE_NODE
+    : (request.memory ?? partition.defaultMemory ?? settings.defaultMemory ?? WHOLE_NODE);
+
+/** All of a node's memory is weighed as that of the partition's first node, whichever the job gets. See max-memory/whole-node. */
+function wholeNodeMemory({ nodes }: Partition, cluster: Cluster): number {
+  if (nodes.length === 0) return 0;
+  const { memory, reservedMemory } = at(cluster.nodes, at(nodes, 0)).type;
+  return memory - reservedMemory;
+}
+
+/** The CPUs that a job is sure to have on one node. An exclusive job is weighed on the partition's largest. */
+function cpusOnNode(request: JobRequest, partition: Partition, cluster: Cluster): number {
+  if (partition.oversubscribe.mode === 'exclusive' || request.sharing === 'exclusive')
+    return maxBy(partition.nodesByType.keys(), ({ cpus }) => cpus);
+  const { tasks, tasksPerNode, cpusPerTask, minCpusPerNode } = request;
+  const evenShare = Math.ceil((tasks ?? 0) / (mostNodes(request, cluster) ?? Infinity));
+  return Math.max(Math.max(1, tasksPerNode ?? 1, evenShare) * (cpusPerTask ?? 1), minCpusPerNode ?? 1);
+}
+
+/** Too much for a CPU is split over a whole number of CPUs for each that was asked for: 5G under a limit of 2G is 3 CPUs. */
+function splitOverCpus(request: JobRequest, mebibytes: number, limit: number): JobRequest {
+  const parts = Math.ceil(mebibytes / limit);
+  if (parts <= 1) return request;
+  const { tasks, tresCpusPerTask } = request;
+  const cpusPerTask = (request.cpusPerTask ?? 1) * parts;
+  return {
+    ...request,
+    memory: { per: 'cpu', mebibytes: Math.ceil(mebibytes / parts) },
+    cpusPerTask,
+    tresCpusPerTask: tresCpusPerTask && cpusPerTask,
+    minCpus: tasks ? tasks * cpusPerTask : request.minCpus,
+    minCpusPerNode: tasks ? request.minCpusPerNode : cpusPerTask,
+  };
+}
+
+/**
+ * Memory for a node is covered by CPUs, which are shared out over the node's tasks. The new count for a task replaces
+ * `-c` even where it is lower, and TresPerTask keeps the old one. See max-memory/inherited.
+ */
+function coveredByCpus(request: JobRequest, cpus: number): JobRequest {
+  if (cpus <= (request.minCpusPerNode ?? 1)) return request;
+  const byTotal = request.tasksPerNode === null && request.tasks !== null;
+  const [tasks, nodes] = byTotal ? [request.tasks, request.minNodes ?? 1] : [request.tasksPerNode ?? 1, 1];
+  const cpusPerTask = Math.ceil((cpus * nodes) / tasks);
+  const minCpusPerNode = Math.floor((cpusPerTask * tasks) / nodes);
+  const minCpus = byTotal ? minCpusPerNode : Math.max(request.minCpus, cpus);
+  return { ...request, cpusPerTask, minCpusPerNode, minCpus };
+}
+
+/** MaxMemPerCPU is met by giving the job more CPUs, and MaxMemPerNode is met or not. The result carries the memory in force. */
+export function withinMemoryLimit(
+  asked: JobRequest,
+  partition: Partition,
+  cluster: Cluster,
+): Result<JobRequest, BrokenLimit> {
+  const memory = memoryInForce(asked, partition, cluster);
+  const request = { ...asked, memory };
+  const limit = partition.maxMemory ?? cluster.settings.maxMemory;
+  if (!limit) return succeed(request);
+  const onNode =
+    memory.per === 'cpu'
+      ? memory.mebibytes * cpusOnNode(request, partition, cluster)
+      : memory.mebibytes || wholeNodeMemory(partition, cluster);
+  if (limit.per === 'node')
+    return onNode > limit.mebibytes
+      ? fail(limitBroken(partition, 'memory', onNode, limit.mebibytes))
+      : succeed(request);
+  return succeed(
+    memory.per === 'cpu'
+      ? splitOverCpus(request, memory.mebibytes, limit.mebibytes)
+      : coveredByCpus(request, Math.ceil(onNode / limit.mebibytes)),
+  );
+}
