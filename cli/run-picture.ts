@@ -1,4 +1,4 @@
-import { pictureAt, pictureSvg, type Plan, type Service, type Simulation, type WorkView } from '../core/app';
+import { Pictures, pictureSvg, type Plan, type Service, type Simulation, type WorkView } from '../core/app';
 import { InputError } from './output';
 
 interface Moment {
@@ -11,8 +11,10 @@ const STEPS_NAMED = 20;
 /** A script's job is over by the time the clock stops, so it is drawn as it stood once its first steps had started. */
 function usualMoment(simulation: Simulation): Moment {
   const { events, restPosition } = simulation;
+  const pictures = new Pictures(simulation);
   const hasSteps = (position: number): boolean =>
-    pictureAt(simulation, position)
+    pictures
+      .at(position)
       .live.values()
       .some((shown) => shown.work.kind === 'step');
   const later = hasSteps(restPosition)
@@ -21,7 +23,8 @@ function usualMoment(simulation: Simulation): Moment {
         ({ time }, event) => event >= restPosition && events[event + 1]?.time !== time && hasSteps(event + 1),
       );
   const position = later < 0 ? restPosition : later + 1;
-  const first = pictureAt(simulation, position)
+  const first = pictures
+    .at(position)
     .live.values()
     .find((shown) => shown.work.kind === 'step' && shown.phase.state === 'running');
   return { position, step: first?.work };

@@ -86,13 +86,14 @@ export { detailAt, screenBoxes } from './picture/detail';
 export type { Held, Shown } from './picture/held';
 export { hitAt, type Hit } from './picture/hit';
 export { heldTotalsOf, isActive, isSuspended, NOTHING_HELD, offlineWord, type HeldTotals } from './picture/node-use';
+export { PaintMemory } from './picture/paint-memory';
 export { paintScene } from './picture/paint-scene';
 export {
   holdsResources,
   isLive,
   isWaiting,
   phaseAt,
-  pictureAt,
+  Pictures,
   pictureOf,
   timeAt,
   type Picture,

@@ -8,8 +8,9 @@ export type Bitmap<I extends number> = bigint & { readonly of: I };
 
 export const EMPTY = 0n as Bitmap<never>;
 
-const singleBits: bigint[] = [];
-const bit = (index: number): bigint => (singleBits[index] ??= 1n << BigInt(index));
+/** Enough for the CPUs of most nodes: a shift makes a new bigint each time. */
+const SINGLE_BITS: readonly bigint[] = Array.from({ length: 1024 }, (_, index) => 1n << BigInt(index));
+const bit = (index: number): bigint => SINGLE_BITS[index] ?? 1n << BigInt(index);
 
 const lowWord = (bits: bigint): number => Number(BigInt.asIntN(32, bits));
 

@@ -1,22 +1,7 @@
-import { cached, groupBy, maxBy } from '../base/lists';
-import { isProgram, type JobRecord, type StepRecord, type WorkKey } from '../simulate/records';
+import { maxBy } from '../base/lists';
+import { isProgram, type JobRecord, type StepRecord } from '../simulate/records';
 import type { Moment } from '../simulate/playback';
 import type { World } from '../simulate/world';
-
-const stepsByJob = new WeakMap<World, { readonly events: number; readonly steps: Map<WorkKey, StepRecord[]> }>();
-
-/** Every step that a job has had, as it last stood. */
-export function allStepsOf(world: World, job: JobRecord): StepRecord[] {
-  if (stepsByJob.get(world)?.events !== world.events.length) stepsByJob.delete(world);
-  const { steps } = cached(stepsByJob, world, () => ({
-    events: world.events.length,
-    steps: groupBy(
-      [...world.records.values()].filter((record) => record.kind === 'step'),
-      (step) => step.job,
-    ),
-  }));
-  return steps.get(job.key) ?? [];
-}
 
 /** How many of some steps, other than a script's own programs, ever run at once. */
 export function mostAtOnce({ history }: World, steps: readonly StepRecord[]): number {

@@ -7,7 +7,7 @@ import type { AnyRecord, JobRecord, Phase, StepRecord, WorkKey } from '../simula
 import { Moment, type Playback } from '../simulate/playback';
 import type { World } from '../simulate/world';
 import type { Account } from './account';
-import { allStepsOf, mostAtOnce } from './companions';
+import { mostAtOnce } from './companions';
 import { accountOf, hazardsOf } from './explain';
 import { onKnownGround } from './guessed-hardware';
 import { HAZARD_KINDS, type HazardKind } from './hazard';
@@ -142,7 +142,7 @@ function sightingsOf(playback: Playback, phases: readonly Phase[]): Sighting[] {
 /** Many more steps than the job has CPUs or GPUs for, which keep it full, are a queue that the script means to have. */
 function asTurns(world: World, step: StepRecord, sighting: Sighting, waiting: number): Partial<Diagnosis> {
   if (step.origin.line === null) return { title: `The step ${sighting.likeness.replace(/^W/, 'w')}` };
-  const atOnce = mostAtOnce(world, allStepsOf(world, world.job(step.job)));
+  const atOnce = mostAtOnce(world, world.allStepsOf(world.job(step.job)));
   const isMeant = atOnce > 1 && waiting > atOnce && !sighting.likeness.includes(resourceName('memory'));
   const title = `Steps take turns: ${atOnce > 1 ? `${atOnce} run` : 'one runs'} at a time, and ${counted(waiting, 'has', 'have')} to wait`;
   return { title, severity: isMeant ? 'note' : 'warning' };

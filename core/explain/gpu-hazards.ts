@@ -10,7 +10,6 @@ import { renumbersDevices } from '../slurm/task/gres-environment';
 import { amountsOf } from '../slurm/gres/demand';
 import { writeFlag } from '../syntax/command/edit-flags';
 import { sharingAdvice } from './cluster-offers';
-import { allStepsOf } from './companions';
 import { askedForGpus, gpusIn } from './gpu-use';
 import type { Hazard } from './hazard';
 import { amountOf, listed } from './phrases';
@@ -39,7 +38,7 @@ function withoutGpus({ world }: Moment, step: StepRecord, job: Allocation): Haza
   if (held === 0 || step.id === 'batch' || placement.nodes.some((part) => gpusIn(part) > 0)) return [];
   // A script that asks for GPUs in other steps knows what this one gets.
   const namesGpus = (other: StepRecord): boolean => other.placement?.nodes.some((part) => gpusIn(part) > 0) ?? false;
-  if (!asked && allStepsOf(world, world.job(step.job)).some(namesGpus) && step.origin.line !== null) return [];
+  if (!asked && world.allStepsOf(world.job(step.job)).some(namesGpus) && step.origin.line !== null) return [];
   const shut = renumbersDevices(cluster.settings);
   const effect = shut ? `${programOf(step)} can open none` : 'CUDA_VISIBLE_DEVICES is unset';
   const own = amountsOf(request.gres).map(({ name }) => name);

@@ -7,7 +7,6 @@ import { hostsOf } from '../simulate/queries/resource-text';
 import type { JobRecord, StepRecord } from '../simulate/records';
 import type { Moment } from '../simulate/playback';
 import { launchesOf } from '../simulate/steps/processes';
-import { allStepsOf } from './companions';
 import { gpusIn } from './gpu-use';
 import type { Hazard } from './hazard';
 import { gpuCount } from './locality';
@@ -18,7 +17,7 @@ import { isTrifling, programOf } from './ranks';
 function workOf(moment: Moment, job: JobRecord): StepRecord[] {
   const { world } = moment;
   if (job.script === null) return moment.stepsOf(job).filter(({ state }) => state === 'running');
-  const steps = allStepsOf(world, job);
+  const steps = world.allStepsOf(job);
   const gaps = world.reports.get(job.origin.command.id)?.gaps ?? [];
   const isKnown =
     gaps.every(({ placesNothing }) => placesNothing) &&

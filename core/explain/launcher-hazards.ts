@@ -6,7 +6,6 @@ import type { JobRecord, StepRecord } from '../simulate/records';
 import type { Moment } from '../simulate/playback';
 import { MOST_FOLLOWED } from '../simulate/steps/followed-step';
 import { launchesOf, type PlacedLaunch } from '../simulate/steps/processes';
-import { allStepsOf } from './companions';
 import { askedForGpus } from './gpu-use';
 import type { Hazard } from './hazard';
 import { amountOf } from './phrases';
@@ -60,7 +59,7 @@ function mayStartCopies({ world }: Moment, job: JobRecord, wanted: number): bool
   if (job.script === null || job.array || gaps.some(({ placesNothing }) => !placesNothing)) return true;
   if (/^[^#\n]*\b(ssh|pdsh|clush)\b/m.test(job.origin.command.script ?? '')) return true;
   let copies = 0;
-  return allStepsOf(world, job).some((step) => {
+  return world.allStepsOf(job).some((step) => {
     copies += launchesOf(step).filter(({ launch }) => launch.rendezvous).length;
     return copies >= Math.min(wanted, MOST_FOLLOWED) || step.launch === null;
   });

@@ -1,26 +1,24 @@
 import * as Bits from '../base/bitmap';
 import { coreIndex, type CoreIndex, type DeviceIndex } from '../base/indexes';
-import { cached } from '../base/lists';
+import { filled } from '../base/lists';
 import type { NodeType } from '../model/cluster';
 import type { Task } from '../model/task';
 
 type Cores = Bits.Bitmap<CoreIndex>;
 
-const known = new WeakMap<NodeType, Map<Task['effectiveCpus'], Cores>>();
-
 /** The cores that a task can run on. */
-export function coresOfTask(type: NodeType, { effectiveCpus }: Task): Cores {
-  const find = (): Cores =>
-    Bits.of(
-      type.hardware.osCpus.flatMap((cpu, thread) =>
-        Bits.has(effectiveCpus, cpu) ? [coreIndex(Math.floor(thread / type.threadsPerCore))] : [],
-      ),
-    );
-  return cached(
-    cached(known, type, () => new Map<Task['effectiveCpus'], Cores>()),
-    effectiveCpus,
-    find,
-  );
+export function coresOfTask(
+  { hardware, threadsPerCore }: NodeType,
+  { effectiveCpus }: Pick<Task, 'effectiveCpus'>,
+): Cores {
+  const isAllowed = filled(hardware.osCpus.length, false);
+  for (const cpu of Bits.members(effectiveCpus)) isAllowed[cpu] = true;
+  const cores: CoreIndex[] = [];
+  hardware.osCpus.forEach((cpu, thread) => {
+    const core = coreIndex(Math.floor(thread / threadsPerCore));
+    if (isAllowed[cpu] && cores.at(-1) !== core) cores.push(core);
+  });
+  return Bits.of(cores);
 }
 
 /** Where a GPU really sits, or else where gres.conf says; null where neither tells. */
@@ -35,7 +33,9 @@ export function isLocal(type: NodeType, task: Task): boolean | null {
 }
 
 /** Whether any of a task's cores lies beside one of its GPUs. */
-export const hasNearCores = (type: NodeType, task: Task): boolean =>
-  task.gpus.some(({ node }) => Bits.overlaps(coresOfTask(type, task), coresNearGpu(type, node) ?? Bits.EMPTY));
+export function hasNearCores(type: NodeType, task: Task): boolean {
+  const near = Bits.unionAll(task.gpus.map(({ node }) => coresNearGpu(type, node) ?? Bits.EMPTY));
+  return Bits.overlaps(coresOfTask(type, task), near);
+}
 
 export const gpuCount = ({ gres }: NodeType): number => gres.find(({ name }) => name === 'gpu')?.count ?? 0;

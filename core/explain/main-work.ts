@@ -5,9 +5,9 @@ import type { CommandId } from '../plan/plan';
 import { hostsOf } from '../simulate/queries/resource-text';
 import { isProgram, type Phase, type StepRecord, type WorkKey } from '../simulate/records';
 import { Moment, type Playback } from '../simulate/playback';
-import { launchesOf } from '../simulate/steps/processes';
+import { launchesOf, processesOf } from '../simulate/steps/processes';
 import type { World } from '../simulate/world';
-import { allStepsOf, mostAtOnce } from './companions';
+import { mostAtOnce } from './companions';
 import { accountOf } from './explain';
 import { endOfInstant } from './instants';
 import { listed } from './phrases';
@@ -22,7 +22,7 @@ export interface MainWork {
   readonly text: string;
 }
 
-const sizeOf = (step: StepRecord): number => sumBy(processesByNode(step), ({ processes }) => processes.length);
+const sizeOf = (step: StepRecord): number => sumBy(processesOf(step), ({ processes }) => processes.length);
 
 function span(counts: readonly number[], noun: string): string {
   const sorted = unique(counts).sort((a, b) => a - b);
@@ -126,7 +126,7 @@ export function mainWorkOf({ world }: Playback, commands?: readonly CommandId[])
   const job = world.job(step.record.job);
   const text = [
     describeStep(step.record),
-    describeOthers(world, step.record, allStepsOf(world, job)),
+    describeOthers(world, step.record, world.allStepsOf(job)),
     job.array && job.array.indexes.length > 1 && `The array has ${job.array.indexes.length} such jobs.`,
   ];
   return { key, position, text: text.filter(Boolean).join(' ') };

@@ -15,20 +15,16 @@ export interface NodeProcesses {
   readonly rankOf: (place: number) => number;
 }
 
-const known = new WeakMap<object, NodeProcesses[]>();
-
 /** Nodes on which the same processes run share one list. */
 export function processesByNode(step: StepRecord): NodeProcesses[] {
-  return cached(known, processesOf(step), () => {
-    const lists = new Map<Process | undefined, Process[]>();
-    return processesOf(step).map(({ node, processes: placed }) => {
-      const own = placed.map(({ process }) => process);
-      const earlier = lists.get(own[0]);
-      const processes =
-        earlier?.length === own.length && earlier.every((one, place) => one === own[place]) ? earlier : own;
-      lists.set(own[0], processes);
-      return { node, processes, rankOf: (place) => at(placed, place).process.worker?.rank ?? at(placed, place).rank };
-    });
+  const lists = new Map<Process | undefined, Process[]>();
+  return processesOf(step).map(({ node, processes: placed }) => {
+    const own = placed.map(({ process }) => process);
+    const earlier = lists.get(own[0]);
+    const processes =
+      earlier?.length === own.length && earlier.every((one, place) => one === own[place]) ? earlier : own;
+    lists.set(own[0], processes);
+    return { node, processes, rankOf: (place) => at(placed, place).process.worker?.rank ?? at(placed, place).rank };
   });
 }
 
@@ -44,7 +40,7 @@ export const programOf = (step: StepRecord): string => at(programsOf(step), 0);
 
 /** `srun hostname` and the like care neither where they run nor on what. */
 export function isTrifling(step: StepRecord): boolean {
-  const programs = processesByNode(step)[0]?.processes.map(({ program }) => program) ?? [];
+  const programs = processesOf(step)[0]?.processes.map(({ process }) => process.program) ?? [];
   // `sleep` stands in for real work in examples, and nvidia-smi is run to see the GPUs.
   return programs.length > 0 && programs.every((name) => !/^$|^sleep$|-smi$/.test(name) && isHousekeeping([name]));
 }

@@ -2,7 +2,7 @@ import { defined, sameData } from '../base/data';
 import { groupBy, unique } from '../base/lists';
 import { fail, succeed, type Result } from '../base/result';
 import { quoted } from '../base/spelling';
-import { presets, type Preset } from '../plan/catalogue';
+import { PRESET_IDS, presetNamed, type Preset } from '../plan/catalogue';
 import type { Assumption, ClusterSource, Plan, PlanCommand } from '../plan/plan';
 import { choiceProblem, type Chosen } from './choices';
 import { following, follows, INFERRED, ownCluster } from './following';
@@ -24,13 +24,8 @@ function worthPlaying(commands: readonly PlanCommand[]): readonly PlanCommand[] 
   return [...distinct.slice(0, MOST_COMMANDS), ...distinct.slice(MOST_COMMANDS).filter(({ script }) => script)];
 }
 
-let catalogue: readonly Preset[] | undefined;
-
-const presetNamed = (id: string | undefined): Preset | undefined =>
-  (catalogue ??= presets()).find((preset) => preset.id === id);
-
 function onMachine({ cluster, survey }: Fitted, value: string, text: string): Fitted {
-  const choices = [INFERRED, ...(catalogue ??= presets()).map(({ id }) => id)];
+  const choices = [INFERRED, ...PRESET_IDS];
   const machine: Assumption = { kind: 'machine', key: 'machine', label: 'Machine', value, choices, text };
   return { survey, cluster: { ...cluster, assumptions: [machine, ...(cluster.assumptions ?? [])] } };
 }

@@ -32,7 +32,7 @@ export const isActive = ({ work, phase, holding }: Pick<Held, 'work' | 'phase' |
   phase.state === 'running' && (work.kind === 'job' || holding.tasks > 0);
 
 /** A set of one node's cores that is emptied at no cost, as a frame may go through ten thousand nodes. */
-class CoreSet {
+export class CoreSet {
   private readonly marks: number[] = [];
   private mark = 1;
 
@@ -53,10 +53,8 @@ class CoreSet {
   }
 }
 
-const [ofJobs, ofSteps] = [new CoreSet(), new CoreSet()];
-
-/** Counts each core of a node for the first job and the first step that is active on it. */
-export function withCoresCounted(held: readonly Held[]): readonly Held[] {
+/** Counts each core of a node for the first job and the first step that is active on it. The sets are room to work in. */
+export function withCoresCounted(held: readonly Held[], ofJobs: CoreSet, ofSteps: CoreSet): readonly Held[] {
   // One job, and perhaps one step of it.
   const alone = held.length === 1 || (held.length === 2 && held[1]?.work.kind === 'step');
   ofJobs.clear();
@@ -77,19 +75,24 @@ function repeatedCores(jobs: readonly Held[]): number {
 }
 
 /** Adds what is held of one node to `totals`, or takes it away. */
-export function addHeld(totals: Record<keyof HeldTotals, number>, held: readonly Held[], sign: 1 | -1): void {
+export function addHeld(
+  totals: Record<keyof HeldTotals, number>,
+  held: readonly Held[],
+  sign: 1 | -1,
+  suspended = new CoreSet(),
+): void {
   let inShares: Set<number> | undefined;
   let overlapping = false;
-  ofJobs.clear();
+  suspended.clear();
   for (const one of held) {
     if (one.work.kind !== 'job') continue;
     const { cores, memory, gres } = one.holding;
-    if (isSuspended(one)) totals.suspendedCores += sign * ofJobs.add(cores);
+    if (isSuspended(one)) totals.suspendedCores += sign * suspended.add(cores);
     else overlapping ||= one.cores < cores.length;
     totals.cores += sign * one.cores;
     totals.memory += sign * memory;
     for (const { name, count, shares, devices } of gres) {
-      if (shares) for (const device of devices) (inShares ??= new Set()).add(device);
+      if (shares) inShares = new Set([...(inShares ?? []), ...devices]);
       else if (name === 'gpu') totals.gpus += sign * count;
     }
   }

@@ -1,5 +1,4 @@
 import { isActive, isSuspended } from './node-use';
-import { toRuns } from './runs';
 import { filledShare, fillOf, type NodeFrame } from './scene';
 import { inset, shortName, type Box } from './surface';
 
@@ -49,7 +48,7 @@ export function paintBars({ surface, scene, node, held }: NodeFrame, box: Box): 
     };
     // A suspended job has given up its cores, and keeps its GPUs.
     const busy = isSuspended(one) ? [] : one.holding.cores;
-    for (const [first, count] of toRuns(busy, coresPerSocket)) surface.box(cores(first, count), paint);
+    for (const [first, count] of scene.memory.stretches(busy, coresPerSocket)) surface.box(cores(first, count), paint);
     for (const { name, devices, shares } of one.holding.gres)
       if (name === 'gpu' || shares) for (const index of devices) surface.box(gpu(index), paint);
   }

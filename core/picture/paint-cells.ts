@@ -1,19 +1,18 @@
-import { BoxBatch, BoxBatches } from './box-batches';
+import { at } from '../base/lists';
 import type { PlacedNode } from './cluster-layout';
 import { screenBoxes } from './detail';
 import { IDLE_ALPHA } from './paint-bars';
 import type { Held } from './held';
-import { filledShare, fillOf, isChanging, type Scene, type Viewport } from './scene';
+import { filledShare, fillOf, isChanging, type Painting, type Viewport } from './scene';
 import type { Box, Surface } from './surface';
-
-const [free, pale, solid] = [new BoxBatch(), new BoxBatches(), new BoxBatches()];
 
 /** Under so many pixels a node, a job's whole nodes in a row are one bar: there are thousands of them. */
 const JOINED_BELOW = 16;
 
 const isStep = ({ work }: Held): boolean => work.kind === 'step';
 
-function addShared(scene: Scene, node: PlacedNode, held: readonly Held[], { x, y, width, height }: Box): void {
+function addShared(scene: Painting, node: PlacedNode, held: readonly Held[], { x, y, width, height }: Box): void {
+  const { free, pale, solid } = scene.memory;
   const hasSteps = held.some(isStep);
   const changing = isChanging(scene, node.index);
   let byJobs = 0;
@@ -33,22 +32,24 @@ function addShared(scene: Scene, node: PlacedNode, held: readonly Held[], { x, y
 }
 
 /** The one job or step that has all of a node, where it has finished filling. */
-function ownerOf(scene: Scene, node: PlacedNode | undefined): Held | undefined {
+function ownerOf(scene: Painting, node: PlacedNode | undefined): Held | undefined {
   const held = node && scene.picture.nodes.list[node.index];
   const only = held?.length === 1 ? held[0] : undefined;
   return only && only.cores === node?.layout.cores.length && !isChanging(scene, node.index) ? only : undefined;
 }
 
 /** Each node as one cell that fills from the left. */
-export function paintCells(surface: Surface, scene: Scene, nodes: readonly PlacedNode[], viewport: Viewport): void {
+export function paintCells(surface: Surface, scene: Painting, nodes: readonly PlacedNode[], viewport: Viewport): void {
   const { layout, picture } = scene;
+  const { free, pale, solid } = scene.memory;
   const boxOf = screenBoxes(layout, viewport);
   const isJoined = (node: PlacedNode, next: PlacedNode | undefined, { work }: Held): boolean =>
     node.width * viewport.k < JOINED_BELOW &&
     next?.y === node.y &&
     next.height === node.height &&
     ownerOf(scene, next)?.work === work;
-  for (let place = 0, node; (node = nodes[place]); place++) {
+  for (let place = 0; place < nodes.length; place++) {
+    let node = at(nodes, place);
     const box = boxOf(node);
     const held = picture.nodes.list[node.index];
     const owner = ownerOf(scene, node);

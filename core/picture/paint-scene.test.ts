@@ -3,7 +3,7 @@ import type { Plan } from '../plan/plan';
 import { createService } from '../service/service';
 import { layOutCluster } from './cluster-layout';
 import { paintScene } from './paint-scene';
-import { pictureAt } from './picture';
+import { Pictures } from './picture';
 import type { Surface } from './surface';
 import { colourOf, THEMES } from './tokens';
 
@@ -26,7 +26,7 @@ NodeName=n[1-2] Sockets=2 CoresPerSocket=4\nPartitionName=all Nodes=ALL Default=
   };
   const simulation = service.simulate({ plan });
   const { tasks } = service.inspect({ plan, key: 's:c1', position: START.length });
-  const picture = pictureAt(simulation, simulation.restPosition);
+  const picture = new Pictures(simulation).at(simulation.restPosition);
   const [words, solid] = [new Set<string>(), new Set<string>()];
   const surface: Surface = {
     box: ({ width, height }, { fill, alpha = 1 }) => alpha === 1 && width * height > 50 && solid.add(fill),

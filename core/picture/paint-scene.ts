@@ -1,32 +1,18 @@
-import { cached, groupBy } from '../base/lists';
-import type { TaskView } from '../service/views/task-view';
 import { nodesIn, type PlacedNode } from './cluster-layout';
 import { detailAt, isCrowded, screenBoxes, viewOf } from './detail';
 import { isActive, isSuspended } from './node-use';
 import { paintBars } from './paint-bars';
 import { paintCells } from './paint-cells';
+import { PaintMemory } from './paint-memory';
 import { paintNode } from './paint-node';
 import { paintPause } from './paint-slot';
 import { paintTasks } from './paint-tasks';
 import type { Held } from './held';
-import { fillOf, type NodeFrame, type Scene, type Viewport } from './scene';
+import { fillOf, paintingOf, type NodeFrame, type Scene, type Viewport } from './scene';
 import { hatch, inset, overlaps, type Box, type Surface } from './surface';
 import { colourOf } from './tokens';
 
 const NOTHING: readonly Held[] = [];
-
-interface Lookups {
-  readonly tasks: ReadonlyMap<number, readonly TaskView[]>;
-  readonly lit: ReadonlySet<number> | null;
-}
-
-const lookups = new WeakMap<object, Lookups['tasks']>();
-
-function lookupsOf({ tasks, spotlight }: Scene): Lookups {
-  const running = (): readonly TaskView[] => tasks?.filter(({ ended }) => ended === null) ?? [];
-  const byNode = tasks && cached(lookups, tasks, () => groupBy(running(), ({ node }) => node));
-  return { tasks: byNode ?? new Map(), lit: spotlight?.nodes ? new Set(spotlight.nodes) : null };
-}
 
 const runsTasks = ({ held, scene: { selected } }: NodeFrame): boolean =>
   held.some((one) => one.work.kind === 'step' && isActive(one) && one.work.key === (selected ?? one.work.key));
@@ -36,7 +22,7 @@ function paintMarks(
   { surface, scene, node, k, held }: NodeFrame,
   box: Box,
   detailed: boolean,
-  lit: Lookups['lit'],
+  lit: ReadonlySet<number> | null,
 ): void {
   const { theme, picture, ghost, spotlight } = scene;
   const radius = Math.min(12, 10 * k);
@@ -77,11 +63,19 @@ function markedCells({ picture, ghost, selected }: Scene, nodes: readonly Placed
 }
 
 /** Paints the nodes in view, or `only` some of them. */
-export function paintScene(surface: Surface, scene: Scene, viewport: Viewport, only?: readonly PlacedNode[]): void {
+export function paintScene(
+  surface: Surface,
+  shown: Scene,
+  viewport: Viewport,
+  memory = new PaintMemory(),
+  only?: readonly PlacedNode[],
+): void {
+  const scene = paintingOf(shown, memory);
   const { k, width, height } = viewport;
   // An outline reaches a little beyond its core.
   const canvas = inset({ x: 0, y: 0, width, height }, -2);
-  const { tasks, lit } = lookupsOf(scene);
+  const tasks = scene.tasks && memory.runningByNode(scene.tasks);
+  const lit = scene.spotlight?.nodes ? new Set(scene.spotlight.nodes) : null;
   const [detail, boxOf] = [detailAt(scene.layout, k), screenBoxes(scene.layout, viewport)];
   const nodes = only ?? nodesIn(scene.layout, viewOf(scene.layout, viewport));
   const plain = !scene.unhurried && isCrowded(scene.layout, viewport);
@@ -105,7 +99,7 @@ export function paintScene(surface: Surface, scene: Scene, viewport: Viewport, o
     };
     if (detail === 'cores') {
       // The tasks may be from an earlier moment, while the playhead runs ahead of their answer.
-      const own = runsTasks(frame) ? (tasks.get(node.index) ?? []) : [];
+      const own = runsTasks(frame) ? (tasks?.get(node.index) ?? []) : [];
       paintNode(frame, box, own, lit === null || lit.has(node.index));
       paintTasks(frame, own);
     } else if (detail === 'bars') paintBars(frame, box);

@@ -1,5 +1,3 @@
-import { interpolateRgb } from 'd3-interpolate';
-import { cached } from '../base/lists';
 import { isActive, isSuspended } from './node-use';
 import { IDLE_ALPHA } from './paint-bars';
 import type { Held } from './held';
@@ -38,18 +36,12 @@ export function labelOf(slot: Slot, room: number): string {
 
 export const slotRadius = (k: number): number => (k < 0.5 ? 0 : Math.min(8, 5 * k));
 
-const tints = new Map<string, string>();
-
-/** One opaque fill costs half as much as a colour laid over another. */
-const tinted = (ground: string, colour: string, share: number): string =>
-  cached(tints, ground + colour + share, () => interpolateRgb(ground, colour)(share));
-
 /** Held but idle: an outline for each job, and for each step whose tasks here have exited, one within another. */
 function paintIdle({ surface, scene, k }: NodeFrame, box: Box, holders: readonly Held[], radius: number): void {
   holders.forEach((one, place) => {
     const colour = fillOf(scene, one);
     surface.box(inset(box, 0.5 + place * 2.5), {
-      fill: tinted(scene.theme.panel, colour, k < 0.5 ? 0.3 : 0.12),
+      fill: scene.memory.tinted(scene.theme.panel, colour, k < 0.5 ? 0.3 : 0.12),
       stroke: colour,
       strokeWidth: k < 0.5 ? 1 : 1.5,
       radius,

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { editCommands } from '../plan/command-edits';
 import { createService } from '../service/service';
-import { pictureAt, pictureOf } from './picture';
+import { pictureOf, Pictures } from './picture';
 
 const service = createService();
 const plan = ['c2', 'c5', 'c1'].reduce(
@@ -10,6 +10,7 @@ const plan = ['c2', 'c5', 'c1'].reduce(
   service.newPlan({ from: 'example' }),
 );
 const simulation = service.simulate({ plan });
+const pictures = new Pictures(simulation);
 
 const facts = ({ nodes, live, held }) => ({
   held,
@@ -21,10 +22,10 @@ test('a picture is the same whichever way the playhead came to it', () => {
   const route = fc.array(fc.integer({ min: 0, max: simulation.events.length }), { minLength: 1 });
   const holds = (positions) => {
     for (const position of positions)
-      expect(facts(pictureAt(simulation, position))).toEqual(facts(pictureOf(simulation.work, position)));
+      expect(facts(pictures.at(position))).toEqual(facts(pictureOf(simulation.work, position)));
   };
   fc.assert(fc.property(route, holds), { seed: 3, numRuns: 50 });
-  expect(facts(pictureAt(simulation, simulation.events.length))).toEqual({
+  expect(facts(pictures.at(simulation.events.length))).toEqual({
     held: { cores: 0, sharedCores: 0, suspendedCores: 0, gpus: 0, sharedGpus: 0, memory: 0 },
     live: [],
     nodes: [[], []],

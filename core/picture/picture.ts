@@ -3,7 +3,7 @@ import type { OfflineNode, Simulation } from '../service/views/simulation-view';
 import type { WorkPhase, WorkView } from '../service/views/work-view';
 import type { WorkKey } from '../simulate/records';
 import type { Held, Shown } from './held';
-import { NOTHING_HELD, addHeld, withCoresCounted, type HeldTotals } from './node-use';
+import { addHeld, CoreSet, NOTHING_HELD, withCoresCounted, type HeldTotals } from './node-use';
 import { BY_NUMBER, Table, type Numbering } from './table';
 
 /** Who holds what after some number of events. */
@@ -28,16 +28,11 @@ export const isLive = (phase: WorkPhase): boolean => holdsResources(phase) || is
 
 export const timeAt = ({ events }: Simulation, position: number): number => events[position - 1]?.time ?? 0;
 
-const numberings = new WeakMap<readonly WorkView[], Numbering<WorkKey>>();
-
 /** The place of each job and step in a list of them. */
-const numberingOf = (works: readonly WorkView[]): Numbering<WorkKey> =>
-  cached(numberings, works, () => {
-    const places = new Map(works.map(({ key }, place) => [key, place]));
-    return (key) => places.get(key) ?? -1;
-  });
-
-const offlineMaps = new WeakMap<readonly OfflineNode[], Picture['offline']>();
+function numberingOf(works: readonly WorkView[]): Numbering<WorkKey> {
+  const places = new Map(works.map(({ key }, place) => [key, place]));
+  return (key) => places.get(key) ?? -1;
+}
 
 const empty = <Item>(length: number): (Item | undefined)[] => new Array<Item | undefined>(length).fill(undefined);
 
@@ -80,48 +75,47 @@ function moved(near: Picture, works: readonly WorkView[], places: Iterable<numbe
     });
   }
   const held = { ...near.held };
+  const [ofJobs, ofSteps] = [new CoreSet(), new CoreSet()];
   for (const node of touched) {
-    const now = nodes[node] && withCoresCounted(nodes[node]);
+    const now = nodes[node] && withCoresCounted(nodes[node], ofJobs, ofSteps);
     nodes[node] = now;
     const before = near.nodes.list[node];
-    if (before) addHeld(held, before, -1);
-    if (now) addHeld(held, now, 1);
+    if (before) addHeld(held, before, -1, ofJobs);
+    if (now) addHeld(held, now, 1, ofJobs);
   }
-  return { ...near, nodes: new Table(BY_NUMBER, nodes), live: new Table(numberingOf(works), live), held };
+  return { ...near, nodes: near.nodes.with(nodes), live: near.live.with(live), held };
 }
 
 export const pictureOf = (works: readonly WorkView[], position: number): Picture =>
   moved(blank(works, 0), works, works.keys(), position);
 
-/** What is kept of a simulation, to go from one position to another. */
-interface Reel {
-  /** For each event, the places of the work that it changes. */
-  readonly changes: readonly (readonly number[] | undefined)[];
-  /** The newest first. */
-  recent: readonly { readonly position: number; readonly picture: Picture }[];
-}
-
 const MOST_KEPT = 4;
-const reels = new WeakMap<Simulation, Reel>();
 
-function reelOf({ work, events }: Simulation): Reel {
-  const changes = empty<number[]>(events.length);
-  work.forEach(({ phases }, place) => phases.forEach(({ event }) => (changes[event] ??= []).push(place)));
-  return { changes, recent: [] };
-}
+/** The pictures of one simulation. Each is made from the one before, by the work that changes between them. */
+export class Pictures {
+  /** For each event, the places of the work that it changes. */
+  private readonly changes: number[][];
+  private readonly offlineMaps = new Map<readonly OfflineNode[], Picture['offline']>();
+  /** The newest first. */
+  private recent: readonly { readonly position: number; readonly picture: Picture }[] = [];
 
-/** Asking again for a recent position gives the same object. */
-export function pictureAt(simulation: Simulation, position: number): Picture {
-  const reel = cached(reels, simulation, () => reelOf(simulation));
-  const known = reel.recent.find((entry) => entry.position === position);
-  if (known) return known.picture;
-  const { work, cluster, events, offlineAtStart } = simulation;
-  const last = reel.recent[0] ?? { position: 0, picture: blank(work, cluster.nodes.length) };
-  const between = reel.changes.slice(Math.min(position, last.position), Math.max(position, last.position));
-  const changed = between.flatMap((places) => places ?? []);
-  const out = events[position - 1]?.offline ?? offlineAtStart;
-  const offline = cached(offlineMaps, out, () => new Map(out.map(({ node, state }) => [node, state])));
-  const picture = { ...moved(last.picture, work, changed, position), offline };
-  reel.recent = [{ position, picture }, ...reel.recent].slice(0, MOST_KEPT);
-  return picture;
+  constructor(private readonly simulation: Simulation) {
+    this.changes = simulation.events.map(() => []);
+    for (const [place, { phases }] of simulation.work.entries())
+      for (const { event } of phases) this.changes[event]?.push(place);
+  }
+
+  /** Asking again for a recent position gives the same object. */
+  at(position: number): Picture {
+    const known = this.recent.find((entry) => entry.position === position);
+    if (known) return known.picture;
+    const { work, cluster, events, offlineAtStart } = this.simulation;
+    const last = this.recent[0] ?? { position: 0, picture: blank(work, cluster.nodes.length) };
+    const changed = this.changes.slice(Math.min(position, last.position), Math.max(position, last.position)).flat();
+    const out = events[position - 1]?.offline ?? offlineAtStart;
+    const offline = cached(this.offlineMaps, out, () => new Map(out.map(({ node, state }) => [node, state])));
+    const picture = { ...moved(last.picture, work, changed, position), offline };
+    this.recent = [{ position, picture }, ...this.recent].slice(0, MOST_KEPT);
+    return picture;
+  }
 }

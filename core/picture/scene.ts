@@ -1,9 +1,9 @@
-import { cached } from '../base/lists';
 import type { Reason } from '../explain/account';
 import type { TaskView } from '../service/views/task-view';
 import type { WorkKey } from '../simulate/records';
 import type { ClusterLayout, PlacedNode } from './cluster-layout';
 import type { Held, Shown } from './held';
+import type { PaintMemory } from './paint-memory';
 import type { Picture } from './picture';
 import type { Box, Surface } from './surface';
 import { colourOf, type Theme } from './tokens';
@@ -33,6 +33,13 @@ export interface Scene {
   readonly unhurried?: boolean;
 }
 
+/** A scene while it is being painted. */
+export interface Painting extends Scene {
+  readonly memory: PaintMemory;
+  /** The work in `emphasis`, and the jobs that it belongs to. */
+  readonly standingOut: { readonly named: ReadonlySet<WorkKey>; readonly jobs: ReadonlySet<WorkKey> } | null;
+}
+
 /** The map's pan and zoom, and the size of the view in pixels. */
 export interface Viewport {
   readonly x: number;
@@ -47,7 +54,7 @@ export interface Viewport {
 /** One node being painted. */
 export interface NodeFrame {
   readonly surface: Surface;
-  readonly scene: Scene;
+  readonly scene: Painting;
   readonly node: PlacedNode;
   /** Pixels to a unit of layout. */
   readonly k: number;
@@ -59,23 +66,27 @@ export interface NodeFrame {
   readonly toScreen: (box: Box) => Box;
 }
 
-const standingOut = new WeakMap<Scene, { readonly named: ReadonlySet<WorkKey>; readonly jobs: ReadonlySet<WorkKey> }>();
+export function paintingOf(scene: Scene, memory: PaintMemory): Painting {
+  const { emphasis = [], picture } = scene;
+  const jobs = emphasis.flatMap((key) => picture.live.get(key)?.work.job ?? []);
+  return {
+    ...scene,
+    memory,
+    standingOut: emphasis.length > 0 ? { named: new Set(emphasis), jobs: new Set(jobs) } : null,
+  };
+}
 
 /** A job stands out with its steps, and a step with its job. */
-export function isGreyed(scene: Scene, { work }: Shown): boolean {
-  const { emphasis, picture } = scene;
-  if (!emphasis?.length) return false;
-  const { named, jobs } = cached(standingOut, scene, () => ({
-    named: new Set(emphasis),
-    jobs: new Set(emphasis.flatMap((key) => picture.live.get(key)?.work.job ?? [])),
-  }));
+export function isGreyed({ standingOut }: Painting, { work }: Shown): boolean {
+  if (!standingOut) return false;
+  const { named, jobs } = standingOut;
   return !named.has(work.key) && !named.has(work.job) && !jobs.has(work.key);
 }
 
-export const fillOf = (scene: Scene, shown: Shown): string =>
+export const fillOf = (scene: Painting, shown: Shown): string =>
   isGreyed(scene, shown) ? scene.theme.edge : colourOf(shown.work.order).fill;
 
-export const inkOf = (scene: Scene, shown: Shown): string =>
+export const inkOf = (scene: Painting, shown: Shown): string =>
   isGreyed(scene, shown) ? scene.theme.text : colourOf(shown.work.order).ink;
 
 /** An edit makes every view anew, so work is the same where it was asked for alike and started at the same event. */

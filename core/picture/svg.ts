@@ -5,7 +5,7 @@ import { layOutCluster, type ClusterLayout, type PlacedNode } from './cluster-la
 import { detailAt } from './detail';
 import { paintLegend, legendHeight } from './legend';
 import { paintScene } from './paint-scene';
-import { pictureAt } from './picture';
+import { Pictures } from './picture';
 import type { Scene } from './scene';
 import { fontOf, type Paint, type Surface } from './surface';
 import { THEMES } from './tokens';
@@ -91,7 +91,7 @@ export function drawingOf(
   simulation: Simulation,
   { position = simulation.restPosition, theme = THEMES.light, ...rest }: PictureOptions,
 ): Drawing {
-  const picture = pictureAt(simulation, position);
+  const picture = new Pictures(simulation).at(position);
   const selected = picture.live.get(rest.selected ?? '')?.phase;
   const layout = layoutFor(simulation.cluster, selected?.nodes.map(({ node }) => node) ?? []);
   const hidden = simulation.cluster.nodes.length - layout.nodes.length;

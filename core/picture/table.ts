@@ -14,6 +14,11 @@ export class Table<Key, Value> {
     return this.values().length;
   }
 
+  /** Other values for the same keys. */
+  with(list: readonly (Value | undefined)[]): Table<Key, Value> {
+    return new Table(this.placeOf, list);
+  }
+
   get(key: Key): Value | undefined {
     const place = this.placeOf(key);
     return place < 0 ? undefined : this.list[place];

@@ -43,6 +43,11 @@ function shipped(json: unknown): Plan {
 
 export const presets = (): Preset[] => [...PRESETS].map(([id, json]) => ({ id, plan: shipped(json) }));
 
+export const PRESET_IDS: readonly string[] = [...PRESETS.keys()];
+
+export const presetNamed = (id: string | undefined): Preset | undefined =>
+  id !== undefined && PRESETS.has(id) ? { id, plan: shipped(PRESETS.get(id)) } : undefined;
+
 export const firstExample = (): Plan => shipped(fiveSteps);
 
 const BLANK_SLURM_CONF = `ClusterName=cluster

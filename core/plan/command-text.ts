@@ -1,16 +1,13 @@
 import { defined } from '../base/data';
-import { at, cached, maxBy } from '../base/lists';
+import { at, maxBy } from '../base/lists';
 import { formatInOrder, readRanges, type Range } from '../base/ranges';
 import type { PlanCommand, RunCommand } from './plan';
 import { matchLines } from './reworded';
 
-const idRanges = new WeakMap<RunCommand, readonly Range[]>();
+const idRangesOf = ({ lineIds }: RunCommand): readonly Range[] =>
+  lineIds === undefined ? [] : (readRanges(lineIds) ?? []);
 
-/** What a line of a command's script is known by, wherever edits have moved it. */
-export function lineIdOf(command: RunCommand, line: number): number {
-  const { lineIds } = command;
-  if (lineIds === undefined) return line;
-  const ranges = cached(idRanges, command, () => readRanges(lineIds) ?? []);
+function idAmong(ranges: readonly Range[], line: number): number {
   let left = line;
   for (const { first, last } of ranges) {
     if (left <= last - first + 1) return first + left - 1;
@@ -18,6 +15,9 @@ export function lineIdOf(command: RunCommand, line: number): number {
   }
   return maxBy(ranges, ({ last }) => last) + left;
 }
+
+/** What a line of a command's script is known by, wherever edits have moved it. */
+export const lineIdOf = (command: RunCommand, line: number): number => idAmong(idRangesOf(command), line);
 
 const sleepsIn = (text: string): string => text.match(/\bsleep\s+\S+/g)?.join() ?? '';
 
@@ -42,7 +42,8 @@ const unlessEmpty = <Value>(entries: readonly (readonly [string, Value])[]): Rec
 export function withScript(command: RunCommand, script: string, commands: readonly PlanCommand[]): RunCommand {
   if (command.script === undefined || command.script === script) return { ...command, script };
   const [before, after] = [command.script.split('\n'), script.split('\n')];
-  const oldIds = before.map((_, place) => lineIdOf(command, place + 1));
+  const ranges = idRangesOf(command);
+  const oldIds = before.map((_, place) => idAmong(ranges, place + 1));
   const marked = new Set(markedLines(command, commands));
   const cut = new Map(Object.entries(command.removedLines ?? {}).map(([id, text]) => [text, Number(id)]));
   const resleeping = new Set<number>();

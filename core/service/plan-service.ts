@@ -4,6 +4,7 @@ import { following } from '../fit/following';
 import { inferredPlan } from '../fit/fresh-plan';
 import { firstExample, newPlan, presets, type Preset } from '../plan/catalogue';
 import { editCommands, type CommandEdit, type EditedCommands } from '../plan/command-edits';
+import { lessons, type Lesson } from '../plan/lessons';
 import type { Plan } from '../plan/plan';
 import { readPlan, writePlan, type OpenedPlan, type PlanProblem } from '../plan/plan-file';
 
@@ -18,6 +19,7 @@ export interface PlanService {
   assume(request: { plan: Plan; values: Readonly<Record<string, string | null>> }): Result<Plan, string>;
   listPresets(request?: object): Preset[];
   openPreset(request: { id: string }): Result<Plan, string>;
+  listLessons(request?: object): Lesson[];
   editCommands(request: { plan: Plan; edit: CommandEdit }): Result<EditedCommands, string>;
 }
 
@@ -44,5 +46,6 @@ export const createPlanService = (): PlanService => ({
   assume: ({ plan, values }) => assume(plan, values),
   listPresets,
   openPreset,
+  listLessons: lessons,
   editCommands: ({ plan, edit }) => editCommands(plan, edit),
 });

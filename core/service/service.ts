@@ -4,7 +4,7 @@ import { createImportService, type ImportService } from './import-service';
 import { createPlanService, type PlanService } from './plan-service';
 import { createSimulationService, type SimulationService } from './simulation-service';
 import { createSiteService, type SiteService } from './site-service';
-import { createTeachingService, type TeachingService } from './teaching-service';
+import { createVerifyService, type VerifyService } from './verify-service';
 import { createWhatIfService, type WhatIfService } from './whatif-service';
 
 /** Every method takes one plain value and returns one, so a host can carry calls across threads unchanged. */
@@ -14,7 +14,7 @@ export type Service = SimulationService &
   ImportService &
   ExportService &
   CheckService &
-  TeachingService &
+  VerifyService &
   WhatIfService;
 
 export const createService = (): Service => ({
@@ -24,6 +24,6 @@ export const createService = (): Service => ({
   ...createImportService(),
   ...createExportService(),
   ...createCheckService(),
-  ...createTeachingService(),
+  ...createVerifyService(),
   ...createWhatIfService(),
 });

@@ -9,6 +9,8 @@ import type { WorkKey } from '../simulate/records';
 import { Moment } from '../simulate/playback';
 import { complete, togglesFor, type Completions, type Toggle } from '../syntax/command/assist';
 import { PlaybackCache } from './playback-cache';
+import type { PlanReport, ReportRequest } from './report/plan-report';
+import { reportPlan } from './report/report';
 import { bitmapsOf, type JobBitmaps } from './views/bitmap-view';
 import { inspectionOf, type Inspection } from './views/inspection';
 import { previewOf, type Preview } from './views/preview';
@@ -30,6 +32,8 @@ export interface Answer {
 
 export interface SimulationService {
   simulate(request: { plan: Plan }): Simulation;
+  /** Plays a plan to its end, and tells what became of each job and step, and why. */
+  reportPlan(request: ReportRequest): PlanReport;
   /** Null where it has not been submitted by then. */
   inspect(request: WorkAt): Inspection | null;
   /** For a job, or the job of a step. Null where that holds nothing. */
@@ -48,6 +52,7 @@ export function createSimulationService(): SimulationService {
   const momentOf = ({ plan, position }: WorkAt): Moment => new Moment(cache.playback(plan).world, position);
   return {
     simulate: ({ plan }) => simulationView(cache.playback(plan)),
+    reportPlan,
     inspect(request) {
       const moment = momentOf(request);
       const record = moment.record(request.key);

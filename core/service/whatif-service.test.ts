@@ -18,8 +18,10 @@ const plan: Plan = {
   ],
 };
 
+const wholeOf = (column: number) => service.variantPart({ plan, column, from: 0, count: Infinity });
+
 it.each([7, 40, 1000])('gives a variant’s pictures in parts of %i that join up to the whole', (count) => {
-  const whole = service.compareWithPictures({ plan }).simulations[1];
+  const whole = wholeOf(1);
   const parts: (SimulationPart | null)[] = [];
   do parts.push(service.variantPart({ plan, column: 1, from: parts.length * count, count }));
   while (parts.at(-1)?.isLast === false);
@@ -29,12 +31,12 @@ it.each([7, 40, 1000])('gives a variant’s pictures in parts of %i that join up
 });
 
 it('gives a job or a step one colour in every variant, and a broken variant no picture', () => {
-  const [own, small, broken] = service
-    .compareWithPictures({ plan })
-    .simulations.map((simulation) => simulation && new Map(simulation.work.map(({ key, order }) => [key, order])));
+  const [own, small, broken] = [0, 1, 2]
+    .map(wholeOf)
+    .map((simulation) => simulation && new Map(simulation.work.map(({ key, order }) => [key, order])));
   expect(own?.size).toBe(40);
   expect(small).toEqual(own);
-  expect([broken, service.variantPart({ plan, column: 2, from: 0, count: 10 })]).toEqual([null, null]);
+  expect(broken).toBeNull();
 });
 
 it('gives a step’s ranks in each variant, and none in one that cannot be played', () => {

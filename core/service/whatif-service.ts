@@ -38,13 +38,6 @@ export type { DescribedLayout, RankBinding, WantedLayout } from '../whatif/find/
 export type { Metrics } from '../whatif/measure/metrics';
 export type { Sample, Stop } from '../whatif/measure/samples';
 
-export interface PicturedComparison extends Comparison {
-  /** One for each variant; null where it cannot be played. */
-  readonly simulations: readonly (Simulation | null)[];
-  /** The steps whose ranks differ, which a simulation does not show. */
-  readonly movedSteps: readonly WorkKey[];
-}
-
 /** A stretch of a variant's work and events, with the rest of its simulation but for the reports. */
 export interface SimulationPart extends Simulation {
   readonly isLast: boolean;
@@ -59,11 +52,11 @@ interface VariantAt {
 export interface WhatIfService {
   /** Plays the plan and each of its variants: its workload if it has one, or else its commands. */
   compare(request: { plan: Plan } & ComparisonDetail): Comparison;
-  compareWithPictures(request: { plan: Plan }): PicturedComparison;
   /** Plays one variant ahead of the calls around it, so that a host can show progress. Counts its jobs and steps. */
   playVariant(request: VariantAt): number;
   /** Pictures in parts, as a long run in one message would hold up the thread that receives it. */
   variantPart(request: VariantAt & { from: number; count: number }): SimulationPart | null;
+  /** The steps whose ranks differ, which a simulation does not show. */
   movedSteps(request: { plan: Plan }): WorkKey[];
   /** A step's ranks in each variant; none where it is not launched. */
   variantRanks(request: { plan: Plan; key: WorkKey }): (readonly TaskView[])[];
@@ -78,24 +71,21 @@ export interface WhatIfService {
   findFlags(request: FlagQuestion): Result<FlagAnswer, string>;
 }
 
-const views = new WeakMap<Playback, Simulation>();
-
-function pictured(
+/** A stretch of one variant's work and events. */
+function partOf(
+  whole: Simulation,
   playbacks: readonly Result<Playback, string>[],
-  column: number,
-  from = 0,
-  to = Infinity,
-): Simulation | null {
-  const playback = playbacks[column];
-  if (!playback?.ok) return null;
-  const whole = cached(views, playback.value, () => simulationView(playback.value));
+  from: number,
+  count: number,
+): SimulationPart {
   // Steps are submitted in another order where jobs start at other times, and would change colour between variants.
   const records = playbacks.flatMap((other) => (other.ok ? [other.value.world.records] : []));
-  const work = whole.work.slice(from, to).map((one) => ({
+  const work = whole.work.slice(from, from + count).map((one) => ({
     ...one,
     order: records.find((some) => some.has(one.key))?.get(one.key)?.order ?? one.order,
   }));
-  return { ...whole, work, events: whole.events.slice(from, to) };
+  const events = whole.events.slice(from, from + count);
+  return { ...whole, work, events, reports: new Map(), isLast: Math.max(work.length, events.length) < count };
 }
 
 function ranksIn({ world }: Playback, key: WorkKey): readonly TaskView[] {
@@ -106,40 +96,39 @@ function ranksIn({ world }: Playback, key: WorkKey): readonly TaskView[] {
 const movedIn = (playbacks: readonly Result<Playback, string>[]): WorkKey[] =>
   stepsWithOtherRanks(playbacks.flatMap((playback) => (playback.ok ? playback.value.world : [])));
 
-export const createWhatIfService = (played = new VariantRuns()): WhatIfService => ({
-  compare: ({ plan, ...detail }) => compareVariants(plan, played.all(plan), detail),
-  compareWithPictures({ plan }) {
-    const playbacks = played.all(plan);
-    return {
-      ...compareVariants(plan, playbacks),
-      simulations: playbacks.map((_, column) => pictured(playbacks, column)),
-      movedSteps: movedIn(playbacks),
-    };
-  },
-  playVariant({ plan, column }) {
-    const playback = played.one(plan, column);
-    return playback.ok ? playback.value.world.records.size : 0;
-  },
-  variantPart({ plan, column, from, count }) {
-    const part = pictured(played.all(plan), column, from, from + count);
-    return part && { ...part, reports: new Map(), isLast: Math.max(part.work.length, part.events.length) < count };
-  },
-  movedSteps: ({ plan }) => movedIn(played.all(plan)),
-  variantRanks: ({ plan, key }) =>
-    played.all(plan).map((playback) => (playback.ok ? ranksIn(playback.value, key) : [])),
-  firstStart: ({ plan, job }) => firstStart(plan, played.all(plan), job),
-  suggestWorkload({ cluster }) {
-    const loaded = loadAccepted(cluster);
-    return loaded.ok ? succeed(suggestWorkload(loaded.value.cluster)) : loaded;
-  },
-  importSacct: ({ text, cluster }) =>
-    importSacct(
-      text,
-      loadCluster(cluster).cluster.partitions.map(({ name }) => name),
-    ),
-  planSweep,
-  tryCandidate: ({ candidate, ...study }) => tryCandidate(study, candidate),
-  rankTrials: ({ trials, goal, ...study }) => rankTrials(study, trials, goal),
-  proposeCandidate: ({ candidate, ...study }) => propose(study, candidate),
-  findFlags,
-});
+export function createWhatIfService(): WhatIfService {
+  const played = new VariantRuns();
+  const views = new WeakMap<Playback, Simulation>();
+  return {
+    compare: ({ plan, ...detail }) => compareVariants(plan, played.all(plan), detail),
+    playVariant({ plan, column }) {
+      const playback = played.one(plan, column);
+      return playback.ok ? playback.value.world.records.size : 0;
+    },
+    variantPart({ plan, column, from, count }) {
+      const playbacks = played.all(plan);
+      const playback = playbacks[column];
+      if (!playback?.ok) return null;
+      const whole = cached(views, playback.value, () => simulationView(playback.value));
+      return partOf(whole, playbacks, from, count);
+    },
+    movedSteps: ({ plan }) => movedIn(played.all(plan)),
+    variantRanks: ({ plan, key }) =>
+      played.all(plan).map((playback) => (playback.ok ? ranksIn(playback.value, key) : [])),
+    firstStart: ({ plan, job }) => firstStart(plan, played, job),
+    suggestWorkload({ cluster }) {
+      const loaded = loadAccepted(cluster);
+      return loaded.ok ? succeed(suggestWorkload(loaded.value.cluster)) : loaded;
+    },
+    importSacct: ({ text, cluster }) =>
+      importSacct(
+        text,
+        loadCluster(cluster).cluster.partitions.map(({ name }) => name),
+      ),
+    planSweep,
+    tryCandidate: ({ candidate, ...study }) => tryCandidate(study, candidate),
+    rankTrials: ({ trials, goal, ...study }) => rankTrials(study, trials, goal),
+    proposeCandidate: ({ candidate, ...study }) => propose(study, candidate),
+    findFlags,
+  };
+}

@@ -1,5 +1,5 @@
 import type { NodeIndex } from '../base/indexes';
-import { cached } from '../base/lists';
+import { cached, groupBy } from '../base/lists';
 import { TimeQueue } from '../base/time-queue';
 import type { Cluster, Partition } from '../model/cluster';
 import type { Diagnostic } from '../model/diagnostic';
@@ -89,6 +89,7 @@ export class World {
   readonly history = new Map<WorkKey, Phase[]>();
   readonly reports = new Map<CommandId, Report>();
   private readonly touched: WorkKey[] = [];
+  private stepIndex: { readonly records: number; readonly byJob: Map<WorkKey, StepRecord[]> } | null = null;
 
   readonly cluster: Cluster;
   readonly files: Files;
@@ -171,6 +172,16 @@ export class World {
   /** Those that srun started, and that run or wait. */
   stepsOf({ liveSteps }: JobRecord): StepRecord[] {
     return liveSteps.map((key) => this.step(key)).filter((step) => !isProgram(step));
+  }
+
+  /** Every step that a job has had, as it last stood. */
+  allStepsOf(job: JobRecord): StepRecord[] {
+    // Records are never removed, so the index holds until there are more of them.
+    if (this.stepIndex?.records !== this.records.size) {
+      const steps = [...this.records.values()].filter((record) => record.kind === 'step');
+      this.stepIndex = { records: this.records.size, byJob: groupBy(steps, (step) => step.job) };
+    }
+    return (this.stepIndex.byJob.get(job.key) ?? []).map(({ key }) => this.step(key));
   }
 
   jobWithId(id: number): JobRecord | undefined {

@@ -4,7 +4,7 @@ import { planOf, site, typed } from '../explain/testing/play';
 import { lessons } from '../plan/lessons';
 import type { Plan } from '../plan/plan';
 import { readPlan } from '../plan/plan-file';
-import { createTeachingService } from '../service/teaching-service';
+import { createTeachingService } from '../service/verify-service';
 import { planCheck } from './check-plan';
 
 const service = createTeachingService();

@@ -41,7 +41,9 @@ it.each(forks.map((fork) => [fork.commands[1].run, fork] as const))(
     const moved = tasksOf(base)
       .map((task, rank) => ({ rank, placedTasks: [task, after[rank]] }))
       .filter(({ placedTasks: [own, other] }) => own !== other);
-    const { differences, movedSteps } = createService().compareWithPictures({ plan });
+    const service = createService();
+    const { differences } = service.compare({ plan });
+    const movedSteps = service.movedSteps({ plan });
     expect(differences.flatMap(({ ranks }) => ranks)).toEqual(moved);
     expect(differences.map(({ rankCount }) => rankCount)).toEqual(moved.length > 0 ? [moved.length] : []);
     expect(movedSteps).toEqual(moved.length > 0 ? ['s:step'] : []);

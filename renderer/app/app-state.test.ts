@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
-import { applyVariant, createService, pictureAt, timeAt } from '../../core/app';
+import { pictureAt } from '../state/pictures';
+import { applyVariant, createService, timeAt } from '../../core/app';
 import { fuzzSettings } from '../../core/syntax/testing/fuzz';
 import { rowsOf } from '../features/history/rows';
 import { shownPicture, shownTime } from '../state/derived';

@@ -1,4 +1,5 @@
-import { drawingOf, pictureAt, pictureSvg, THEMES, type Drawing, type ShareChoices } from '../../core/app';
+import { pictureAt } from '../state/pictures';
+import { drawingOf, pictureSvg, THEMES, type Drawing, type ShareChoices } from '../../core/app';
 import { canvasSurface } from '../draw/canvas-surface';
 import type { ExportChoices, PreparedExport } from '../features/export/export-dialog';
 import { tasksCsv } from '../features/inspector/task-text';

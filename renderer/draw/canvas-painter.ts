@@ -1,5 +1,13 @@
 import { canvasSurface } from './canvas-surface';
-import { detailAt, paintScene, screenBoxes, touchupBetween, type Frame, type Touchup } from '../../core/app';
+import {
+  detailAt,
+  PaintMemory,
+  paintScene,
+  screenBoxes,
+  touchupBetween,
+  type Frame,
+  type Touchup,
+} from '../../core/app';
 
 function makeRoom(context: CanvasRenderingContext2D, { scene, viewport }: Frame, { shift, stale }: Touchup): void {
   const { density = 1, k } = viewport;
@@ -21,6 +29,7 @@ function makeRoom(context: CanvasRenderingContext2D, { scene, viewport }: Frame,
 /** Keeps a canvas up to date. Where it can, it paints only the nodes that change. */
 export class CanvasPainter {
   private shown: Frame | null = null;
+  private readonly memory = new PaintMemory();
 
   constructor(private readonly canvas: HTMLCanvasElement) {}
 
@@ -44,6 +53,6 @@ export class CanvasPainter {
       context.reset();
     }
     context.scale(density, density);
-    paintScene(canvasSurface(context), scene, viewport, touchup?.stale);
+    paintScene(canvasSurface(context), scene, viewport, this.memory, touchup?.stale);
   }
 }

@@ -1,9 +1,8 @@
 import { bisectLeft } from 'd3';
+import { pictureAt } from './pictures';
 import {
-  cached,
   holdsResources,
   phaseAt,
-  pictureAt,
   THEMES,
   timeAt,
   type EventView,
@@ -15,14 +14,9 @@ import {
   type WorkPhase,
   type WorkView,
 } from '../../core/app';
+import { once } from './once';
 import { positionBefore } from './playback';
 import { positionOf, useApp, type AppState } from './store';
-
-/** Works something out once for each value. Every selector runs on each move of the playhead, so none may walk a list. */
-export function once<From extends object, Value>(compute: (from: From) => Value): (from: From) => Value {
-  const known = new WeakMap<From, { readonly value: Value }>();
-  return (from) => cached(known, from, () => ({ value: compute(from) })).value;
-}
 
 export const workByKey = once(
   ({ work: all }: Simulation): ReadonlyMap<WorkKey, WorkView> => new Map(all.map((work) => [work.key, work])),

@@ -9,7 +9,7 @@ import {
   type PlanCommand,
   type Simulation,
 } from '../../core/app';
-import { once } from './derived';
+import { once } from './once';
 import { asFitted, noteChange } from './fitting';
 import { notify } from './notices';
 import { getApp, setApp, type AppState, type Notice } from './store';

@@ -1,5 +1,6 @@
 import { bisector, timer } from 'd3';
-import { pictureAt, timeAt, type CommandId, type EventView, type Simulation } from '../../core/app';
+import { pictureAt } from './pictures';
+import { timeAt, type CommandId, type EventView, type Simulation } from '../../core/app';
 import { setBusy } from './activity';
 import { getApp, positionOf, setApp } from './store';
 

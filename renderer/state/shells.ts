@@ -8,7 +8,8 @@ import {
   type Simulation,
   type WorkView,
 } from '../../core/app';
-import { commandsById, detailsPicture, jobsByCommand, once, selectedWork } from './derived';
+import { once } from './once';
+import { commandsById, detailsPicture, jobsByCommand, selectedWork } from './derived';
 import type { AppState } from './store';
 
 /** An array's shell is its first task's. */

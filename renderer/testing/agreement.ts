@@ -1,3 +1,4 @@
+import { pictureAt } from '../state/pictures';
 import {
   heldTotalsOf,
   holdsResources,
@@ -6,7 +7,6 @@ import {
   isSuspended,
   offlineWord,
   phaseAt,
-  pictureAt,
   pictureOf,
   sumBy,
   timeAt,

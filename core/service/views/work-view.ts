@@ -157,7 +157,8 @@ export class WorkViewer {
   /** A batch script's program is charged nothing, so it is shown where its processes run. */
   private usedBy(program: StepRecord): Holding[] {
     return processesOf(program).map(({ node, processes }) => {
-      const cores = Bits.unionAll(processes.map(({ process }) => coresOfTask(node.type, process)));
+      const effectiveCpus = Bits.unionAll(processes.map(({ process }) => process.effectiveCpus));
+      const cores = coresOfTask(node.type, { effectiveCpus });
       const devices = this.members(Bits.of(processes.flatMap(({ process }) => process.gpus.map((gpu) => gpu.node))));
       const gres = devices.length > 0 ? [{ name: 'gpu', count: devices.length, devices, shares: null }] : [];
       return { node: node.index, cores: this.members(cores), memory: 0, gres, tasks: processes.length };

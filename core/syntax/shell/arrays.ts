@@ -67,11 +67,9 @@ export function unsetElement(name: string, key: string, scope: Scope): void {
   scope.restore(keysName(name), keys.toSpliced(place, 1));
 }
 
-const counted = new WeakSet<readonly string[]>();
-
 /** A loop asks on every turn, so the answer is kept. */
 export function sizeOf(list: readonly string[], scope: Scope): number {
-  if (!counted.has(list)) scope.handle(list).filter(isOpenEnded).forEach(known);
-  counted.add(list);
+  if (!scope.countedLists.has(list)) scope.handle(list).filter(isOpenEnded).forEach(known);
+  scope.countedLists.add(list);
   return list.length;
 }

@@ -94,6 +94,7 @@ interface Session extends Surroundings {
   handled: number;
   files: ScriptFiles;
   readonly used: Set<string>;
+  readonly countedLists: WeakSet<readonly string[]>;
   readonly usedOfHost: Set<keyof Host>;
   /** Variables that were set to an unknown value since they were last asked for, each with its expression. */
   readonly unknownVariables: [name: string, expression: string][];
@@ -136,6 +137,7 @@ export class Scope {
       given,
       handled: 0,
       used: new Set(),
+      countedLists: new WeakSet(),
       usedOfHost: new Set(),
       unknownVariables: [],
     });
@@ -155,6 +157,11 @@ export class Scope {
    */
   get used(): ReadonlySet<string> {
     return this.session.used;
+  }
+
+  /** The lists that were found to have a known length. */
+  get countedLists(): WeakSet<readonly string[]> {
+    return this.session.countedLists;
   }
 
   get usedOfHost(): ReadonlySet<keyof Host> {

@@ -121,7 +121,7 @@ describe('which starts a job first', () => {
       commands: [run('a', 'sbatch --exclusive', { duration: 600 })],
       variants: [{ name: 'CPUs', cluster: presetPlan('two-socket-cpu').cluster }],
     };
-    const chances = sure(firstStart(plan, new VariantRuns().all(plan), '-p left --gpus=1'));
+    const chances = sure(firstStart(plan, new VariantRuns(), '-p left --gpus=1'));
     expect(chances.slice(0, 2)).toMatchObject([
       { partition: 'right', wait: 0 },
       { partition: 'left', wait: 600 },
@@ -130,6 +130,6 @@ describe('which starts a job first', () => {
   });
 
   it.each(['ls', 'sbatch --nonsense'])('refuses %s', (job) =>
-    expect(firstStart(queued, new VariantRuns().all(queued), job).ok).toBe(false),
+    expect(firstStart(queued, new VariantRuns(), job).ok).toBe(false),
   );
 });

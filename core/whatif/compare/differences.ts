@@ -3,7 +3,7 @@ import type { CommandId } from '../../plan/plan';
 import type { WorkKey } from '../../simulate/records';
 import type { Playback } from '../../simulate/playback';
 import type { World } from '../../simulate/world';
-import { outcomeOf, type Outcome } from './outcome';
+import { outcomesIn, type Outcome } from './outcome';
 import { compareRanks, launchedStep, sameRanks, type RankDifferences } from './ranks';
 
 /** A job or step that fares differently in some variant, or a command that submits none and is answered differently. */
@@ -86,9 +86,10 @@ export function findDifferences(playbacks: Runs, most: number): Differences {
   if (played.length < 2) return { listed, count, counts };
 
   const { world: first } = at(played, 0);
+  const readers = playbacks.map((playback) => playback && outcomesIn(playback.world));
   const accounted = new Set<CommandId>();
   for (const key of unique(played.flatMap(({ world }) => [...world.records.keys()]))) {
-    const outcomes = playbacks.map((playback) => playback && outcomeOf(playback.world, key));
+    const outcomes = readers.map((outcomeOf) => outcomeOf && outcomeOf(key));
     const differs = note(
       ({ world }, column) =>
         !sameOutcome(outcomes[base] ?? null, outcomes[column] ?? null) || ranksDiffer(key, first, world),

@@ -1,12 +1,11 @@
-import { cached } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { Plan } from '../../plan/plan';
 import { playCommand, runClock } from '../../simulate/play';
-import { worldAt, type Playback } from '../../simulate/playback';
 import type { World } from '../../simulate/world';
 import { changeFlags, findCommand } from '../../syntax/command/edit-flags';
 import { formatSpan } from '../measure/metric-table';
 import { describePlace } from './outcome';
+import type { VariantRuns } from './variant-runs';
 import { variantsOf } from './variants';
 
 export interface StartChance {
@@ -19,9 +18,6 @@ export interface StartChance {
 }
 
 const ID = 'first-start';
-
-/** Each keystroke in the job asks about the same runs again. */
-const atRest = new WeakMap<Playback, World>();
 
 function tryIn(present: World, text: string): Result<Omit<StartChance, 'variant' | 'partition'>, string> {
   const world = present.clone();
@@ -48,19 +44,16 @@ function tryIn(present: World, text: string): Result<Omit<StartChance, 'variant'
 }
 
 /** Submits one job after the last command, to each partition of each variant in turn. The soonest comes first. */
-export function firstStart(
-  plan: Plan,
-  playbacks: readonly Result<Playback, string>[],
-  job: string,
-): Result<StartChance[], string> {
+export function firstStart(plan: Plan, runs: VariantRuns, job: string): Result<StartChance[], string> {
   const text = job.trim().startsWith('-') ? `sbatch ${job.trim()}` : job;
   const command = findCommand(text);
   if (!command) return fail('Give a job as an sbatch, salloc or srun line.');
+  const playbacks = runs.all(plan);
   const chances: StartChance[] = [];
   for (const [place, { name: variant }] of variantsOf(plan).entries()) {
     const playback = playbacks[place];
     if (!playback?.ok) continue;
-    const world = cached(atRest, playback.value, () => worldAt(playback.value, playback.value.restPosition));
+    const world = runs.atRest(playback.value);
     for (const { name: partition } of world.cluster.partitions) {
       const tried = tryIn(world, changeFlags(text, command, { partition }));
       if (!tried.ok) return tried;

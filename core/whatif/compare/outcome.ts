@@ -1,6 +1,6 @@
 import * as Bits from '../../base/bitmap';
 import { formatHostlist } from '../../base/hostlist';
-import { at, cached, groupBy, unique } from '../../base/lists';
+import { at, groupBy, unique } from '../../base/lists';
 import { formatRanges } from '../../base/ranges';
 import { counted, formatMemory } from '../../base/units';
 import type { NodeAllocation } from '../../model/allocation';
@@ -57,25 +57,23 @@ function exactSpan(span: number): string {
   return ['h', 'min', 's'].flatMap((unit, place) => (amounts[place] ? `${amounts[place]} ${unit}` : [])).join(' ');
 }
 
-const typedCounts = new WeakMap<World, readonly number[]>();
-
-/** For each event, the number of the command that was typed at that very time; zero where none was. */
-const commandNumbers = (world: World): readonly number[] =>
-  cached(typedCounts, world, () => {
-    let count = 0;
-    let typedAt = -1;
-    return world.events.map(({ typed, time }) => {
-      if (typed) [count, typedAt] = [count + 1, time];
-      return time === typedAt ? count : 0;
-    });
-  });
+/** Words for the moment of a phase, given that of the work's submission. */
+type When = (phase: Phase, submission: Phase) => string;
 
 /** Where the clock stands still, only the commands tell sooner from later. */
-function when(world: World, { event }: Phase, submission: Phase): string {
-  const { time } = at(world.events, event);
-  const numbers = commandNumbers(world);
-  const command = numbers[event] === numbers[submission.event] ? 0 : numbers[event];
-  return `${time > 0 ? ` at ${exactSpan(time)}` : ''}${command ? ` after command ${command}` : ''}`;
+function whenIn({ events }: World): When {
+  let count = 0;
+  let typedAt = -1;
+  // For each event, the number of the command that was typed at that very time; zero where none was.
+  const numbers = events.map(({ typed, time }) => {
+    if (typed) [count, typedAt] = [count + 1, time];
+    return time === typedAt ? count : 0;
+  });
+  return ({ event }, submission) => {
+    const { time } = at(events, event);
+    const command = numbers[event] === numbers[submission.event] ? 0 : numbers[event];
+    return `${time > 0 ? ` at ${exactSpan(time)}` : ''}${command ? ` after command ${command}` : ''}`;
+  };
 }
 
 const ENDINGS: Readonly<Record<Ending, string>> = {
@@ -105,12 +103,12 @@ function describeTurn(record: AnyRecord, before: AnyRecord): string {
 }
 
 /** What happens to it from one of its phases on, such as a shrink, a suspension and its end. */
-function course(world: World, phases: readonly Phase[], from: number): string {
+function course(when: When, phases: readonly Phase[], from: number): string {
   const turns: string[] = [];
   for (let place = from + 1; place < phases.length; place++) {
     const phase = at(phases, place);
     const turn = describeTurn(phase.record, at(phases, place - 1).record);
-    if (turn !== '') turns.push(turn + when(world, phase, at(phases, 0)));
+    if (turn !== '') turns.push(turn + when(phase, at(phases, 0)));
   }
   const last = at(phases, from).record;
   // Work that takes no time starts and ends in one phase.
@@ -130,17 +128,16 @@ function amountsOf(record: AnyRecord): string[] {
   ];
 }
 
-function describeStart(world: World, start: Phase, submission: Phase): string {
+function describeStart(when: When, start: Phase, submission: Phase): string {
   const { record } = start;
   const { judged, local } = record.kind === 'step' ? countRanks(record) : { judged: 0, local: 0 };
-  const time = when(world, start, submission);
+  const time = when(start, submission);
   return [describePlace(record), judged > 0 && `${local} of ${judged} beside their GPU`, time && `starts${time}`]
     .filter(Boolean)
     .join(' · ');
 }
 
-/** Null where it is not submitted. */
-export function outcomeOf(world: World, key: WorkKey): Outcome | null {
+function outcomeOf(world: World, when: When, key: WorkKey): Outcome | null {
   const phases = world.history.get(key) ?? [];
   const last = phases.at(-1)?.record;
   if (!last) return null;
@@ -149,12 +146,18 @@ export function outcomeOf(world: World, key: WorkKey): Outcome | null {
   const start = phases[first];
   if (start)
     return {
-      headline: describeStart(world, start, at(phases, 0)),
-      details: [course(world, phases, first), ...amountsOf(start.record)],
+      headline: describeStart(when, start, at(phases, 0)),
+      details: [course(when, phases, first), ...amountsOf(start.record)],
     };
   const reason = last.state === 'ended' ? null : last.kind === 'job' ? last.reason : last.wait?.error;
   return {
     headline: world.cutShort ? 'has not started when the run is stopped' : 'never starts',
-    details: [reason ?? course(world, phases, 0)],
+    details: [reason ?? course(when, phases, 0)],
   };
+}
+
+/** What becomes of each job and step of a world that has been played; null for one that is not submitted. */
+export function outcomesIn(world: World): (key: WorkKey) => Outcome | null {
+  const when = whenIn(world);
+  return (key) => outcomeOf(world, when, key);
 }

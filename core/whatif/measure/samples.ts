@@ -35,9 +35,9 @@ export interface RankCount {
   readonly local: number;
 }
 
-const verdicts = new WeakMap<Process, boolean | null>();
-
 export function countRanks(step: StepRecord): RankCount {
+  // Tasks that come to the same share one process.
+  const verdicts = new Map<Process, boolean | null>();
   const all = processesOf(step).flatMap(({ node, processes }) =>
     processes.map(({ process }) => cached(verdicts, process, () => isLocal(node.type, process))),
   );

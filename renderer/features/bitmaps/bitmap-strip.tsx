@@ -10,10 +10,10 @@ import {
   type JobBitmaps,
   type Simulation,
 } from '../../../core/app';
+import { once } from '../../state/once';
 import {
   hasCaptions,
   newestJob,
-  once,
   selectedWork,
   shownPhase,
   detailsPicture,

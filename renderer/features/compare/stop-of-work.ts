@@ -1,5 +1,6 @@
 import { greatestIndex } from 'd3';
-import { phaseAt, sampleAt, sumBy, type PicturedComparison, type Stop, type WorkKey } from '../../../core/app';
+import type { PicturedComparison } from './use-comparison';
+import { phaseAt, sampleAt, sumBy, type Stop, type WorkKey } from '../../../core/app';
 
 /** The stop at which a job or step runs in the most variants; `present` if that is as good as any. */
 export function stopOfWork(

@@ -1,8 +1,22 @@
 import { useCallback, useState } from 'react';
-import { upTo, type PicturedComparison, type Plan, type Simulation, type SimulationPart } from '../../../core/app';
+import {
+  upTo,
+  type Comparison,
+  type WorkKey,
+  type Plan,
+  type Simulation,
+  type SimulationPart,
+} from '../../../core/app';
 import type { RemoteService } from '../../host/host';
 import { createSideQueue } from '../../state/side-queue';
 import { useSideAnswer, type SideAnswer } from '../../state/use-side-answer';
+
+export interface PicturedComparison extends Comparison {
+  /** One for each variant; null where it cannot be played. */
+  readonly simulations: readonly (Simulation | null)[];
+  /** The steps whose ranks differ, which a simulation does not show. */
+  readonly movedSteps: readonly WorkKey[];
+}
 
 /** Its worker keeps the variants' runs, for the next edit and for "Who starts it first?". */
 export const compareQueue = createSideQueue();

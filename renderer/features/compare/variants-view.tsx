@@ -1,6 +1,8 @@
 import { greatestIndex } from 'd3';
 import { useCallback, useMemo, useState, type ReactElement } from 'react';
-import { pictureAt, sampleAt, type PicturedComparison, type Plan, type WorkKey } from '../../../core/app';
+import type { PicturedComparison } from './use-comparison';
+import { pictureAt } from '../../state/pictures';
+import { sampleAt, type Plan, type WorkKey } from '../../../core/app';
 import { useApp } from '../../state/store';
 import { Button } from '../../ui/button';
 import { Empty } from '../../ui/fields';

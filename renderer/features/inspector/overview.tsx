@@ -9,7 +9,8 @@ import {
   type NodeTypeView,
   type Simulation,
 } from '../../../core/app';
-import { once, shownPicture } from '../../state/derived';
+import { once } from '../../state/once';
+import { shownPicture } from '../../state/derived';
 import { setApp, useApp } from '../../state/store';
 import { Button } from '../../ui/button';
 import { grouped } from '../../ui/numbers';

@@ -1,8 +1,8 @@
 import { useCallback, type ReactElement } from 'react';
+import { pictureAt } from '../../state/pictures';
 import {
   colourOf,
   isWaiting,
-  pictureAt,
   type Held,
   type Picture,
   type Plan,

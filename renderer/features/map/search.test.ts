@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { createService, formatRanges, pictureAt, type Plan } from '../../../core/app';
+import { pictureAt } from '../../state/pictures';
+import { createService, formatRanges, type Plan } from '../../../core/app';
 import { search } from './search';
 
 const plan: Plan = {
