@@ -31,10 +31,11 @@ const QUICK_SCHEDULER = 'sched_interval=1,sched_min_interval=0,batch_sched_delay
 /** Backfill keeps no count in the log. With `bf_interval=1` it makes two passes in this time. */
 const BACKFILL_MS = 3000;
 
-/** The last `SchedulerParameters` line counts, and in it the first mention of an option, so a case's own options win. */
+/** Only the last such line counts, so this one repeats the case's own options, but for the time between passes. */
 function schedulerParameters(own: string): string {
-  const [, options] = [...own.matchAll(/^SchedulerParameters=(\S+)/gim)].at(-1) ?? [];
-  return `\nSchedulerParameters=${options === undefined ? '' : `${options},`}${QUICK_SCHEDULER}`;
+  const [, written = ''] = [...own.matchAll(/^SchedulerParameters=(\S+)/gim)].at(-1) ?? [];
+  const options = written.split(',').filter((option) => !/^(sched_interval=\d+)?$/i.test(option));
+  return `\nSchedulerParameters=${[...options, QUICK_SCHEDULER].join()}`;
 }
 
 /** A major number that Linux keeps for local use, so that no driver answers. */
@@ -111,13 +112,17 @@ export class Cluster {
     });
   }
 
-  /** Waits for two more passes. What one pass does, such as holding a job, can let the next start another job. */
-  async awaitScheduler(): Promise<void> {
+  /** A pass holds its lock on the jobs to its end, so whoever asks about them after this sees its outcome. */
+  async awaitPasses(count: number): Promise<void> {
     const passes = (): number => this.sandbox.read('logs/scheduler').split('Running job scheduler').length;
-    const goal = passes() + 2;
-    if (/^SchedulerType=sched\/backfill/im.test(this.sandbox.read('etc/slurm.conf'))) await pause(BACKFILL_MS);
-    // A pass holds its lock on the jobs to its end, so whoever asks about them next sees its outcome.
+    const goal = passes() + count;
     await eventually('the scheduler', () => passes() >= goal || null);
+  }
+
+  /** Waits for two passes, since what one does, such as holding a job, can let the next start another job. */
+  async awaitScheduler(): Promise<void> {
+    if (/^SchedulerType=sched\/backfill/im.test(this.sandbox.read('etc/slurm.conf'))) await pause(BACKFILL_MS);
+    await this.awaitPasses(2);
   }
 
   async show(what: string): Promise<string[]> {

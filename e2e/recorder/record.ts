@@ -39,24 +39,24 @@ class Player {
     }
     const owner = this.submissions.get(Number(/--jobid=@(\d+)/.exec(entry.run)?.[1] ?? entry.in));
     const host = owner ? { owner, inherits: entry.in !== undefined } : null;
+    // A pass between a submission and the first look at it would change the job's reason, so begin just after one.
+    if (!host && !/\bsbatch\b/.test(line)) await this.cluster.awaitPasses(1);
     const submission = new Submission(this.cluster, `command${index}`, line, entry.observe ?? [], host);
     await submission.begin();
-    const work = submission.work.job?.state === 'pending' ? await this.settled(submission) : submission.work;
+    const { work } = submission;
     const changes = work.step?.state === 'failed' && (await this.changes(false));
     this.submissions.set(index, submission);
+    if (work.job?.state === 'pending') await this.watchQueue();
     return { ...work, ...changes };
   }
 
   /**
-   * A pending job gets its lasting reason from the scheduler, which may also let it pass other pending jobs. One that
-   * is alone in the queue can start too, because each try leaves marks on its request. Its first answer then stands.
+   * A pending job can start by itself a moment later: it may pass others in the queue, or fit once its first try has
+   * left marks on its request. Its first answer stands.
    */
-  private async settled(submission: Submission): Promise<RecordedWork> {
-    const first = submission.work;
-    await this.cluster.awaitScheduler();
-    await submission.refresh();
-    this.dependsOnTiming = submission.work.job?.state !== 'pending' && this.count('pending') === 0;
-    return this.dependsOnTiming ? first : submission.work;
+  private async watchQueue(): Promise<void> {
+    const { changed = {} } = await this.changes(false);
+    this.dependsOnTiming = Object.keys(changed).length > 0;
   }
 
   private async changes(takesLong: boolean): Promise<RecordedResult> {
