@@ -107,6 +107,8 @@ export function describeJobDecision(decision: JobDecision, cluster: Cluster): Re
             ? `It is taken to be submitted from a login host, and the AllocNodes of partition ${decision.partition} names none.`
             : `It is submitted from ${decision.node}, which is not among the AllocNodes of partition ${decision.partition}.`,
       };
+    case 'deferred':
+      return { stage: 'request', text: 'With SchedulerParameters=defer, no job starts at its submission.' };
     case 'partition-closed':
       return { stage: 'request', text: `Partition ${decision.partition} is down.` };
     case 'cpus-raised':

@@ -9,7 +9,7 @@ import { asTyped } from './as-typed';
 import { invoke, type Invoked } from './invoke';
 import { endJob, reprieveOf } from './jobs/job-life';
 import { hasShell, hostOf, startingEnvironment } from './jobs/job-shell';
-import { schedule } from './jobs/scheduler';
+import { hindrance, schedule } from './jobs/scheduling';
 import { describeStart, submitJob, type JobOrder } from './jobs/submit-job';
 import { originOf, soleInvocation } from './origins';
 import { deferLine, needsAllocation, pendingShell } from './pending-shell';
@@ -21,9 +21,10 @@ import type { World } from './world';
 
 /** Lets the consequences of what has just happened run their course. */
 function settle(world: World): void {
-  while (world.finished.length > 0 || world.needsScheduling) {
+  const isDue = (): boolean => world.needsScheduling && !world.schedulerPaused;
+  while (world.finished.length > 0 || isDue()) {
     for (const key of world.finished.splice(0)) endJob(world, key, 'completed');
-    if (world.needsScheduling) schedule(world);
+    if (isDue()) schedule(world);
   }
 }
 
@@ -32,7 +33,7 @@ function giveUp(world: World, { key }: JobRecord): void {
   const job = world.job(key);
   if (job.state !== 'pending' || !job.submission?.sent.immediate) return;
   endJob(world, key, 'cancelled');
-  if (job.reason?.startsWith('Dependency'))
+  if (hindrance(world, job)?.reason?.startsWith('Dependency'))
     world.updateJob(key, { state: 'rejected', ending: null, refusal: { by: 'controller', error: ERRORS.dependency } });
 }
 
@@ -201,6 +202,14 @@ export function runClock(world: World, until: number, done: () => boolean = () =
     settle(world);
     world.endEvent(cause, false);
   }
+}
+
+/** Lets a scheduler that was paused catch up, and all that follows at once happen. */
+export function resumeScheduler(world: World): void {
+  world.schedulerPaused = false;
+  settle(world);
+  world.endEvent({ command: null, line: null }, false);
+  runClock(world, world.now);
 }
 
 /** Runs the clock up to a command's time, carries it out, and lets all that follows at once happen. */

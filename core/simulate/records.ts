@@ -3,7 +3,7 @@ import type { JobDecision } from '../model/decision/job';
 import type { StepDecision } from '../model/decision/step';
 import type { NodeState } from '../model/cluster';
 import type { Span } from '../model/diagnostic';
-import type { PendingReason } from '../model/pending-reason';
+import type { HoldReason, PendingReason } from '../model/pending-reason';
 import type { Refusal } from '../model/refusal';
 import type { Environment, JobRequest, StepRequest, Tool } from '../model/request';
 import type { StepPlacement } from '../model/step';
@@ -91,6 +91,8 @@ export interface JobRecord extends WorkRecord {
   readonly submission: { readonly intent: Intent; readonly sent: JobRequest; readonly admitted: AdmittedJob } | null;
   /** Slurm's reason while it is pending. */
   readonly reason: PendingReason | null;
+  /** Slurm's longer words for that reason, where it has any. */
+  readonly reasonDetail: string | null;
   readonly decisions: readonly JobDecision[];
   /** Kept after it ends. */
   readonly allocation: Allocation | null;
@@ -116,7 +118,7 @@ export interface JobRecord extends WorkRecord {
   readonly scriptEnd: 'last-line' | 'error' | 'never';
   /** When work of an assumed duration last came to its end. */
   readonly assumedEnd: number | null;
-  readonly held: boolean;
+  readonly held: HoldReason | null;
   /** After a requeue, it may not start before this time. */
   readonly notBefore: number;
   readonly restarts: number;

@@ -1,12 +1,13 @@
 import type { NodeIndex } from '../base/indexes';
 import { cached, groupBy } from '../base/lists';
 import { TimeQueue } from '../base/time-queue';
-import type { Cluster, Partition } from '../model/cluster';
+import type { Cluster } from '../model/cluster';
 import type { Diagnostic } from '../model/diagnostic';
 import type { Options } from '../model/options';
 import type { CommandId, Files, RunCommand } from '../plan/plan';
 import type { LoadedCluster } from '../site/load/load-cluster';
 import { PartitionTable } from '../slurm/controller/partition-table';
+import { MainScheduler } from '../slurm/sched/main-scheduler';
 import { NodePool } from '../slurm/select/node-pool';
 import { readOptions, type OptionSources } from '../syntax/command/submission';
 import type { ValueContext } from '../syntax/command/values';
@@ -14,7 +15,6 @@ import type { Gap } from '../syntax/shell/actions';
 import { ParsedScripts } from '../syntax/shell/parsed-scripts';
 import { withPlainPlaceholders } from '../syntax/shell/placeholders';
 import type { Shell } from '../syntax/shell/typed-line';
-import type { JobQueue } from './jobs/job-queue';
 import { Repeats } from './jobs/repeats';
 import {
   elapsed,
@@ -58,12 +58,8 @@ export class World {
   timers = new TimeQueue<Timer>();
   records = new Map<WorkKey, AnyRecord>();
   jobKeys = new Map<number, WorkKey>();
-  /** Each partition's pending jobs, in order of arrival. */
-  queues = new Map<Partition, JobQueue>();
   /** How many tasks of each array have nodes, by the array's id. */
   runningTasks = new Map<number, number>();
-  /** The job that each partition's queue is stuck behind, until something is freed. */
-  blockers = new Map<Partition, number>();
   /** By the command that opened each; the login shell is under the empty string. */
   shells = new Map<CommandId, Shell>();
   /** The commands whose jobs gave a shell, the newest last. */
@@ -79,6 +75,8 @@ export class World {
   /** By an array's id: the steps of its tasks so far, and how long the last of those tasks takes. */
   arrayWork = new Map<number, { readonly steps: number; readonly seconds: number }>();
   needsScheduling = false;
+  /** Slurm's scheduler runs a moment after each change, and a recording can look in between. */
+  schedulerPaused = false;
   /** Jobs whose script or only step has just ended. */
   readonly finished: WorkKey[] = [];
   /** The clock was stopped at the limit on events. */
@@ -95,6 +93,7 @@ export class World {
   readonly files: Files;
   readonly pool: NodePool;
   readonly partitions: PartitionTable;
+  readonly scheduler: MainScheduler;
   readonly repeats: Repeats;
   readonly scripts: ParsedScripts;
 
@@ -105,6 +104,7 @@ export class World {
     this.nextJobId = cluster.settings.firstJobId;
     this.pool = original?.pool.clone() ?? NodePool.empty(cluster);
     this.partitions = original?.partitions ?? new PartitionTable(cluster);
+    this.scheduler = new MainScheduler(original?.scheduler);
     this.repeats = original?.repeats ?? new Repeats();
     this.scripts = original?.scripts ?? new ParsedScripts();
   }
@@ -122,9 +122,7 @@ export class World {
       timers: this.timers.clone(),
       records: new Map(this.records),
       jobKeys: new Map(this.jobKeys),
-      queues: new Map([...this.queues].map(([partition, keys]) => [partition, keys.clone()])),
       runningTasks: new Map(this.runningTasks),
-      blockers: new Map(this.blockers),
       shells: new Map(this.shells),
       openedShells: [...this.openedShells],
       shellProcesses: new Map(this.shellProcesses),
@@ -277,7 +275,7 @@ export class World {
 
   /** Something has been freed or has changed, so every queue deserves another look. */
   reschedule(): void {
-    this.blockers.clear();
+    this.scheduler.reconsider();
     this.needsScheduling = true;
   }
 }

@@ -17,6 +17,7 @@ export const ERRORS = {
   invalidTres: 'Invalid Trackable RESource (TRES) specification',
   nodeConfiguration: 'Requested node configuration is not available',
   partitionConfiguration: 'Requested partition configuration not available now',
+  deferred: 'Immediate execution impossible. Individual job submission scheduling attempts deferred',
   partitionDown: 'Partition in DOWN state',
   unsupported: 'Requested operation not supported on this system',
   partitionUnavailable: 'Required partition not available (inactive or drain)',

@@ -22,6 +22,12 @@ describe('the comparison', () => {
     expect(disagreement(changed)).toContain('Slurm "999"');
   });
 
+  it('notices a changed pending reason', () => {
+    const waiting = readCases(`${folder}cpu-jobs.jsonl`).find((each) => JSON.stringify(each).includes('"Resources"'));
+    const changed = JSON.parse(JSON.stringify(waiting).replace('"Resources"', '"PartitionDown"'));
+    expect(disagreement(changed)).toContain('Slurm PartitionDown, Stepscope Resources');
+  });
+
   it('notices what is missing and what is extra, but not notes', () => {
     expect(difference({ tasks: [1, 2] }, { tasks: [1] })).toContain('.tasks.1');
     expect(difference({}, { changed: { 1: { state: 'ended' } } })).toContain('.changed');

@@ -28,7 +28,7 @@ const isBlank = (value: unknown): boolean =>
 export const formatCase = (recording: Recording | ScriptRecording): string =>
   JSON.stringify(recording, (key, value: unknown) => (isBlank(value) ? undefined : value));
 
-/** The first place where two answers differ. Notes never count, nor the words of a client that refused by itself. */
+/** The first place where two answers differ. Notes are left out, and so are the words of a client that refused by itself. */
 export function difference(wanted: unknown, found: unknown, path = ''): string | null {
   if (wanted === found || (isBlank(wanted) && isBlank(found))) return null;
   if (!isNested(wanted) || !isNested(found))
@@ -41,6 +41,31 @@ export function difference(wanted: unknown, found: unknown, path = ''): string |
   return null;
 }
 
+/** Each pending job's reason in a command's answer, by where it stands there. */
+const reasonsIn = ({ job, changed = {} }: RecordedResult = {}): Map<string, string | undefined> =>
+  new Map(
+    [
+      ['.job', job] as const,
+      ...Object.entries(changed).map(([other, work]) => [`.changed.${other}`, work.job] as const),
+    ]
+      .filter(([, each]) => each?.state === 'pending')
+      .map(([path, each]) => [path, each?.note]),
+  );
+
+/** Slurm gives a job a reason as it answers, and may change it within a second, so a recording can hold either. */
+function reasonDifference(recording: Recording, results: readonly RecordedResult[]): string | null {
+  let later: readonly RecordedResult[] | undefined;
+  for (const [index, { expect }] of recording.commands.entries())
+    for (const [path, wanted] of reasonsIn(expect)) {
+      const found = reasonsIn(results[index]).get(path);
+      if (wanted === undefined || wanted === found) continue;
+      later ??= replayCase(caseSchema.parse(recording), 'after-a-pass').results;
+      if (wanted !== reasonsIn(later[index]).get(path))
+        return `command ${index} ${path} pending reason: Slurm ${wanted}, Stepscope ${found}`;
+    }
+  return null;
+}
+
 /** Replays a recording without its answers. Null if Stepscope agrees on every field. */
 export function disagreement(recording: Recording | ScriptRecording): string | null {
   if ('script' in recording) return scriptDisagreement(recording);
@@ -48,5 +73,9 @@ export function disagreement(recording: Recording | ScriptRecording): string | n
   const misses = recording.commands.map(({ expect, ...entry }, index) =>
     difference(expect, results[index], `command ${index} (${'run' in entry ? entry.run : `end ${entry.end}`}) `),
   );
-  return difference(recording.config ?? 'accepted', config, 'config') ?? misses.find((miss) => miss !== null) ?? null;
+  return (
+    difference(recording.config ?? 'accepted', config, 'config') ??
+    misses.find((miss) => miss !== null) ??
+    reasonDifference(recording, results)
+  );
 }

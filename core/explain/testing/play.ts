@@ -6,7 +6,7 @@ import { accountOf, hazardsOf } from '../explain';
 import { suggestFixes } from '../fixes/suggest';
 import { onArrival } from '../instants';
 
-export type Entry = { playback: string; in?: number } | { end: number };
+export type Entry = { run: string; in?: number } | { end: number };
 
 /** A recorded case, with what real Slurm answered. */
 export interface Case {
@@ -26,7 +26,7 @@ export const commandsOf = (entries: Entry[]): PlanCommand[] =>
   entries.map((entry, index) =>
     'end' in entry
       ? { kind: 'end', id: `${index}`, target: `${entry.end}` }
-      : { kind: 'run', id: `${index}`, text: entry.playback, ...(entry.in !== undefined && { in: `${entry.in}` }) },
+      : { kind: 'run', id: `${index}`, text: entry.run, ...(entry.in !== undefined && { in: `${entry.in}` }) },
   );
 
 export const planOf = (
@@ -51,9 +51,7 @@ NodeName=n[1-${nodes}] Sockets=2 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=32
 
 /** Each srun is typed in the first line's shell. */
 export const typed = (...lines: string[]) =>
-  commandsOf(
-    lines.map((playback, index) => (index > 0 && /\bsrun/.test(playback) ? { playback, in: 0 } : { playback })),
-  );
+  commandsOf(lines.map((run, index) => (index > 0 && /\bsrun/.test(run) ? { run, in: 0 } : { run })));
 
 export const scripted = (script: string, text = 'sbatch job.sh'): PlanCommand[] => [
   { kind: 'run', id: '0', text, script },

@@ -64,4 +64,6 @@ export type JobDecision =
   | { readonly kind: 'bad-request'; readonly cause: string }
   | { readonly kind: 'behind'; readonly job: number }
   | { readonly kind: 'held' }
+  /** `SchedulerParameters=defer`. */
+  | { readonly kind: 'deferred' }
   | { readonly kind: 'dependency'; readonly text: string; readonly never: boolean };

@@ -6,6 +6,7 @@ import type { NodeAllocation } from '../../model/allocation';
 import type { GresGrant } from '../../model/gres';
 import type { Environment } from '../../model/request';
 import { hasShell } from '../../simulate/jobs/job-shell';
+import { reasonText } from '../../simulate/queries/work-facts';
 import type { AnyRecord, JobRecord, StepRecord } from '../../simulate/records';
 import { holdingOf } from '../../slurm/task/gres-environment';
 import { MEMORY_DOMAINS, type RecordedGres, type RecordedJob, type RecordedStep } from './case-format';
@@ -46,6 +47,7 @@ export function describeJob(
   environment: (() => Environment) | null,
   variables: readonly string[],
 ): RecordedJob {
+  if (job.state === 'pending') return { state: job.state, note: reasonText(job).replaceAll(' ', '_') };
   if (job.state !== 'running' || !job.allocation) return stateOf(job);
   // scontrol's detail, which recordings are read from, leaves out a node on which the job has no cores.
   const nodes = job.allocation.nodes

@@ -2,7 +2,7 @@ import { cached, unique } from '../../base/lists';
 import type { Environment } from '../../model/request';
 import type { PlanCommand } from '../../plan/plan';
 import { startingEnvironment } from '../../simulate/jobs/job-shell';
-import { playCommand } from '../../simulate/play';
+import { playCommand, resumeScheduler } from '../../simulate/play';
 import type { JobRecord } from '../../simulate/records';
 import { World } from '../../simulate/world';
 import { loadCluster } from '../../site/load/load-cluster';
@@ -32,11 +32,22 @@ function commandOf(world: World, entry: RecordedCase['commands'][number], index:
   return { kind: 'run', id: String(index), text, ...(entry.in !== undefined && { in: String(entry.in) }) };
 }
 
+/** A recording reads a job as soon as the controller has answered. It waits only for work that would show nothing yet. */
+function waitsForScheduler(world: World, command: string): boolean {
+  const key = world.reports.get(command)?.submitted[0] ?? '';
+  const work = world.records.get(key);
+  if (work?.kind !== 'job') return work?.state === 'failed';
+  return work.state === 'pending' && work.reason === null && (work.tool === 'sbatch' || work.components.length > 1);
+}
+
 const placementOf = ({ job, step }: RecordedWork): string =>
   JSON.stringify([job?.state, job?.nodes, step?.state, step?.nodes]);
 
 /** Plays a recorded case and answers in the form in which it was recorded. No time passes. */
-export function replayCase({ id, files, hardware, commands }: RecordedCase): CaseAnswer {
+export function replayCase(
+  { id, files, hardware, commands }: RecordedCase,
+  look: 'at-once' | 'after-a-pass' = 'at-once',
+): CaseAnswer {
   const { cluster, refused } = loadCluster(
     {
       files: { ...files, 'slurm.conf': CONTROLLER + RECORDING_SETTINGS + (files['slurm.conf'] ?? '') },
@@ -95,9 +106,11 @@ export function replayCase({ id, files, hardware, commands }: RecordedCase): Cas
 
   const results = commands.map((entry, index): RecordedResult => {
     const command = commandOf(world, entry, index);
+    world.schedulerPaused = look === 'at-once';
     playCommand(world, command);
     const report = world.reports.get(command.id);
     const controls = command.kind === 'run' && /^\s*(scontrol|scancel)\b/.test(command.text);
+    if (command.kind === 'end' || controls || waitsForScheduler(world, command.id)) resumeScheduler(world);
     const refusedByShell =
       command.kind === 'run' && !controls && report?.diagnostics.some(({ severity }) => severity === 'error');
     const refused = refusedByShell

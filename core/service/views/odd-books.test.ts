@@ -11,7 +11,7 @@ const service = createService();
 
 function played(lines: string[], ...more: PlanCommand[]) {
   const plan = planOf(site({ nodes: 3 }), [
-    ...commandsOf(lines.map((line) => ({ playback: line.replace('srun', 'srun --jobid=1') }))),
+    ...commandsOf(lines.map((line) => ({ run: line.replace('srun', 'srun --jobid=1') }))),
     ...more,
   ]);
   const { work, restPosition: position } = service.simulate({ plan });

@@ -34,7 +34,8 @@ export function cancel(world: World, { targets, signal, batch, full, filter }: C
 function controlOne(world: World, job: JobRecord, action: JobControl['action']): ControlError {
   if (!isLive(job)) return ERRORS.jobFinished;
   if (action === 'hold' || action === 'release') {
-    world.updateJob(job.key, { held: action === 'hold', reason: job.state === 'pending' ? 'Priority' : null });
+    world.updateJob(job.key, { held: action === 'hold' ? 'JobHeldUser' : null, reason: null, reasonDetail: null });
+    world.scheduler.reconsiderJob(job.key);
     world.reschedule();
   } else if (job.state === 'pending') return ERRORS.jobPending;
   else if (action === 'suspend' || action === 'resume') {

@@ -32,7 +32,10 @@ function readinessOn(type: string, other: JobRecord): Readiness {
 const worst = (all: readonly Readiness[]): Readiness =>
   all.includes('never') ? 'never' : all.includes('waiting') ? 'waiting' : 'ready';
 
-function readinessOf(world: World, job: JobRecord, { type, job: id }: Condition): Readiness {
+/** A job need not have been accepted yet. */
+type Dependent = Pick<JobRecord, 'id' | 'name' | 'array' | 'submission'>;
+
+function readinessOf(world: World, job: Dependent, { type, job: id }: Condition): Readiness {
   if (type === 'singleton')
     return world.jobs.some((other) => other.id < job.id && other.name === job.name && isLive(other))
       ? 'waiting'
@@ -47,7 +50,7 @@ function readinessOf(world: World, job: JobRecord, { type, job: id }: Condition)
   return worst(all.map((other) => readinessOn(type, other)));
 }
 
-export function dependencyState(world: World, job: JobRecord): Readiness {
+export function dependencyState(world: World, job: Dependent): Readiness {
   const text = job.submission?.sent.dependency;
   const parsed = text ? parseDependency(text) : null;
   if (!parsed) return 'ready';

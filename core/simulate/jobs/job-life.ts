@@ -1,23 +1,16 @@
-import { cached } from '../../base/lists';
 import { succeed } from '../../base/result';
 import type { Allocation } from '../../model/allocation';
-import type { JobDecision } from '../../model/decision/job';
+import type { Start } from '../../slurm/sched/job-table';
 import { idleUsage } from '../../slurm/stepmgr/usage';
 import { elapsed, isLive, isProgram, type Ending, type JobRecord, type StepRecord, type WorkKey } from '../records';
 import { endStep, RETRY_SECONDS } from '../steps/step-life';
 import { sendStep } from '../steps/submit-step';
 import type { World } from '../world';
-import { JobQueue } from './job-queue';
 import { runScript } from './job-script';
 
-export function enqueue(world: World, { key, submission }: JobRecord): void {
-  for (const partition of submission?.admitted.partitions ?? [])
-    cached(world.queues, partition, () => new JobQueue()).add(key);
+export function enqueue(world: World, { key, submission, array }: JobRecord): void {
+  world.scheduler.enqueue(key, submission?.admitted.partitions ?? [], array?.job ?? null);
   world.needsScheduling = true;
-}
-
-function dequeue(world: World, { key, submission }: JobRecord): void {
-  for (const partition of submission?.admitted.partitions ?? []) world.queues.get(partition)?.delete(key);
 }
 
 function countTask({ runningTasks }: World, { array }: JobRecord, change: number): void {
@@ -31,17 +24,11 @@ function gresWarnings({ cluster }: World, { submission, restarts }: JobRecord, {
     : [];
 }
 
-export interface Grant {
-  readonly key: WorkKey;
-  readonly allocation: Allocation;
-  readonly decisions: readonly JobDecision[];
-}
-
 /** Starts a job, or all the components of a heterogeneous one. */
-export function startJobs(world: World, grants: readonly Grant[]): void {
-  const started = grants.map(({ key, allocation, decisions }) => {
+export function startJobs(world: World, components: readonly Start[]): void {
+  const started = components.map(({ key, allocation, decisions }) => {
     const job = world.job(key);
-    dequeue(world, job);
+    world.scheduler.dequeue(key);
     world.pool.hold(job.id, allocation);
     countTask(world, job, 1);
     const timeLimit = Math.min(job.timeLimit, allocation.partition.maxTime ?? Infinity);
@@ -97,7 +84,7 @@ function vacate(world: World, key: WorkKey, ending: Ending): JobRecord {
   const before = world.job(key);
   for (const step of before.liveSteps) endStep(world, step, endingWithJob(world, before, world.step(step), ending));
   const job = world.job(key);
-  if (job.state === 'pending') dequeue(world, job);
+  if (job.state === 'pending') world.scheduler.dequeue(key);
   else if (job.allocation) {
     world.pool.release(job.id, job.allocation);
     countTask(world, job, -1);
@@ -130,6 +117,7 @@ export function requeueJob(world: World, key: WorkKey, ending: Ending, held: boo
     world.updateJob(key, {
       state: 'pending',
       reason: 'BeginTime',
+      reasonDetail: null,
       allocation: null,
       usage: null,
       uncounted: false,
@@ -138,7 +126,7 @@ export function requeueJob(world: World, key: WorkKey, ending: Ending, held: boo
       restarts: restarts + 1,
       clock,
       notBefore,
-      held,
+      held: held ? 'JobHeldUser' : null,
     }),
   );
   world.timers.add(notBefore, { kind: 'schedule' });

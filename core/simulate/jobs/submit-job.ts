@@ -2,14 +2,26 @@ import { formatHostlist } from '../../base/hostlist';
 import { at, sumBy } from '../../base/lists';
 import { baseName } from '../../base/paths';
 import { formatDuration } from '../../base/quantities';
-import { fail, succeed, type Result } from '../../base/result';
+import { fail, succeed, type Failure, type Result } from '../../base/result';
 import type { JobDecision } from '../../model/decision/job';
 import type { Options } from '../../model/options';
+import { pendingFor, type Pending } from '../../model/pending-reason';
 import type { Refusal } from '../../model/refusal';
 import type { Environment, Tool } from '../../model/request';
 import { ERRORS } from '../../slurm/errors';
 import { admitJob } from '../../slurm/controller/admit-job';
-import { bestPlacement, testJob, type JobPlacement } from '../../slurm/controller/test-job';
+import {
+  answerSubmission,
+  hasUncheckedFeatures,
+  isDeferred,
+  type Queued,
+  type SubmissionAnswer,
+  type SubmissionMode,
+} from '../../slurm/controller/submission';
+import { limitReason } from '../../slurm/controller/job-in-partition';
+import type { Placed } from '../../slurm/controller/test-job';
+import type { PendingJob } from '../../slurm/sched/job-table';
+import { jobAhead } from '../../slurm/sched/top-priority';
 import { readIntent } from '../../slurm/client/intent';
 import { buildJobRequest } from '../../slurm/client/job-request';
 import { showUnknowns } from '../../syntax/shell/scope';
@@ -17,9 +29,9 @@ import type { Duration, JobRecord, Origin } from '../records';
 import type { StepProgram } from '../steps/followed-step';
 import { announceStep } from '../steps/submit-step';
 import type { World } from '../world';
-import { parseDependency } from './dependencies';
+import { dependencyState, parseDependency } from './dependencies';
 import { enqueue, startJobs } from './job-life';
-import { hindrance, jobAhead } from './scheduler';
+import { hindrance, jobTable } from './scheduling';
 
 export interface JobOrder {
   readonly origin: Origin;
@@ -40,11 +52,14 @@ interface Turndown {
   readonly usesId?: boolean;
 }
 
-const controllerSays = (
-  error: string,
-  decisions: readonly JobDecision[] = [],
-  usesId = false,
-): Result<never, Turndown> => fail({ refusal: { by: 'controller', error }, decisions, usesId });
+const turndown = (error: string, decisions: readonly JobDecision[], usesId: boolean): Turndown => ({
+  refusal: { by: 'controller', error },
+  decisions,
+  usesId,
+});
+
+const controllerSays = (error: string, decisions: readonly JobDecision[] = [], usesId = false): Failure<Turndown> =>
+  fail(turndown(error, decisions, usesId));
 
 const readBefore = new WeakMap<Options, Submission>();
 
@@ -112,10 +127,11 @@ function blankJob(world: World, order: JobOrder, path: string, place: number): J
     assumedSeconds: null,
     scriptEnd: 'last-line',
     assumedEnd: null,
-    held: false,
+    held: null,
     components: [key],
     submission: null,
     reason: null,
+    reasonDetail: null,
     allocation: null,
     usage: null,
     array: null,
@@ -137,7 +153,7 @@ function accept(world: World, blank: JobRecord, submission: Submission, change: 
     label: String(id),
     state: 'pending',
     submission,
-    held: hold,
+    held: hold ? 'JobHeldUser' : null,
     timeLimit: timeLimit ?? Infinity,
     warnings,
   };
@@ -146,43 +162,56 @@ function accept(world: World, blank: JobRecord, submission: Submission, change: 
   return world.put(Object.assign(blank, accepted, change));
 }
 
-function firstLook(world: World, { admitted, sent }: Submission, alone: boolean): JobPlacement {
-  const mayStart =
-    alone && sent.tool !== 'sbatch' && !sent.hold && sent.dependency === null && !jobAhead(world, admitted.partitions);
-  return bestPlacement(admitted.partitions, (partition) =>
-    testJob(admitted, partition, world, { testOnly: !mayStart }),
+const aheadOf = (world: World, { admitted }: Submission): PendingJob | null =>
+  jobAhead(admitted.partitions, world.scheduler.queue, jobTable(world), world.partitions);
+
+const isIndependent = (world: World, order: JobOrder, submission: Submission): boolean =>
+  submission.sent.dependency === null ||
+  dependencyState(world, { id: world.nextJobId, name: nameOf(order, 0), array: null, submission }) === 'ready';
+
+/** Only a lone salloc or srun with nothing in its way is started by its own submission. The scheduler starts the rest. */
+function modeOf(world: World, order: JobOrder, submission: Submission): SubmissionMode {
+  const { sent, admitted } = submission;
+  const isFree =
+    order.components.length === 1 && sent.tool !== 'sbatch' && !sent.hold && isIndependent(world, order, submission);
+  const isLeft = isDeferred(admitted, world.cluster) || hasUncheckedFeatures(admitted, world.cluster);
+  if (isFree && !isLeft && !aheadOf(world, submission)) return 'start';
+  return world.schedulerPaused ? 'test' : 'accept';
+}
+
+/** The reason that a job has until the scheduler's next pass. */
+function firstReason(world: World, job: JobRecord, submission: Submission, answer: Queued): Pending {
+  if (answer.reason !== null && !job.held) return answer;
+  const ahead = job.array || job.components.length > 1 ? null : aheadOf(world, submission);
+  const inLine = ahead && pendingFor('Priority', { kind: 'behind', job: ahead.id });
+  // sched/builtin looks at a batch job's limits a moment before the main scheduler tries to start it.
+  const limit = job.tool === 'sbatch' ? limitReason(world.partitions.jobInEach(submission.admitted)) : null;
+  return hindrance(world, job) ?? inLine ?? limit ?? answer;
+}
+
+function queueUp(world: World, job: JobRecord, submission: Submission, answer: Queued): void {
+  const { reason, reasonDetail, decisions } = firstReason(world, job, submission, answer);
+  enqueue(
+    world,
+    world.updateJob(job.key, { reason, reasonDetail, decisions, held: answer.isHeld ? 'JobHeldAdmin' : job.held }),
   );
 }
 
-function queueUp(world: World, job: JobRecord, look: JobPlacement): void {
-  const blocker = job.submission?.admitted.partitions
-    .map((partition) => world.blockers.get(partition))
-    .find((id) => id !== undefined);
-  const inLine =
-    look.outcome === 'pending' && look.reason !== 'Resources'
-      ? look
-      : {
-          reason: 'Priority' as const,
-          decisions: blocker === undefined ? [] : [{ kind: 'behind', job: blocker } as const],
-        };
-  const { reason, decisions } = hindrance(world, job) ?? inLine;
-  enqueue(world, world.updateJob(job.key, { reason, decisions }));
-}
-
 /** Why `--immediate` is refused on the spot. A job past a time or memory limit is taken, and given up by its command. */
-function immediateRefusal(world: World, { sent, admitted }: Submission, look: JobPlacement): Turndown | null {
-  const says = (error: string, decisions = look.decisions): Turndown => ({
-    refusal: { by: 'controller', error },
-    decisions,
-    usesId: true,
-  });
-  if (!sent.immediate || look.outcome === 'placed') return null;
-  if (sent.hold) return says(ERRORS.dependency, [{ kind: 'held' }]);
-  const ahead = jobAhead(world, admitted.partitions);
-  if (ahead) return says(ERRORS.notImmediately, [{ kind: 'behind', job: ahead.id }]);
-  if (look.outcome === 'rejected' || sent.dependency !== null) return null;
-  if (look.reason === 'PartitionDown') return says(ERRORS.partitionDown);
-  return look.reason === 'PartitionTimeLimit' || look.reason === 'MaxMemPerLimit' ? null : says(look.error);
+function immediateRefusal(
+  world: World,
+  order: JobOrder,
+  submission: Submission,
+  answer: SubmissionAnswer,
+): Turndown | null {
+  const { sent, admitted } = submission;
+  if (!sent.immediate || answer.outcome === 'placed') return null;
+  if (sent.hold) return turndown(ERRORS.dependency, [{ kind: 'held' }], true);
+  if (isDeferred(admitted, world.cluster)) return turndown(ERRORS.deferred, [{ kind: 'deferred' }], true);
+  const ahead = aheadOf(world, submission);
+  if (ahead) return turndown(ERRORS.notImmediately, [{ kind: 'behind', job: ahead.id }], true);
+  if (answer.outcome === 'rejected' || answer.error === null || !isIndependent(world, order, submission)) return null;
+  return turndown(answer.error, answer.decisions, true);
 }
 
 function createJobs(world: World, order: JobOrder, submissions: readonly Submission[]): JobRecord[] {
@@ -217,35 +246,44 @@ function turnDown(world: World, order: JobOrder, { refusal, decisions, usesId }:
   if (order.tool !== 'sbatch') world.wake(order.origin.shellProcess);
 }
 
+interface Answered {
+  readonly submission: Submission;
+  readonly answer: Placed | Queued;
+}
+
+/** The controller's answer to each component. The first that it refuses ends the matter. */
+function answerAll(world: World, order: JobOrder): Result<Answered[], Turndown> {
+  const { components } = order;
+  const answers: Answered[] = [];
+  const isAlone = components.length === 1;
+  for (const { options } of components) {
+    const prepared = prepare(world, order, options);
+    if (!prepared.ok) return prepared;
+    const submission = prepared.value;
+    const answer = answerSubmission(world, submission.admitted, modeOf(world, order, submission));
+    const impatient = isAlone ? immediateRefusal(world, order, submission, answer) : null;
+    if (impatient) return fail(impatient);
+    if (answer.outcome === 'rejected') return controllerSays(answer.error, answer.decisions, true);
+    answers.push({ submission, answer });
+  }
+  return succeed(answers);
+}
+
 export function submitJob(world: World, order: JobOrder): JobRecord[] {
   world.repeats.last = order;
-  const submissions: Submission[] = [];
-  const looks: JobPlacement[] = [];
-  for (const { options } of order.components) {
-    const prepared = prepare(world, order, options);
-    if (!prepared.ok) return (turnDown(world, order, prepared.problem), []);
-    const look = firstLook(world, prepared.value, order.components.length === 1);
-    const impatient = order.components.length === 1 ? immediateRefusal(world, prepared.value, look) : null;
-    if (impatient) return (turnDown(world, order, impatient), []);
-    if (look.outcome === 'rejected')
-      return (
-        turnDown(world, order, {
-          refusal: { by: 'controller', error: look.error },
-          decisions: look.decisions,
-          usesId: true,
-        }),
-        []
-      );
-    submissions.push(prepared.value);
-    looks.push(look);
+  const answers = answerAll(world, order);
+  if (!answers.ok) {
+    turnDown(world, order, answers.problem);
+    return [];
   }
+  const submissions = answers.value.map(({ submission }) => submission);
   const jobs = createJobs(world, order, submissions);
   for (const [place, job] of jobs.entries()) {
-    const look = looks[place] ?? at(looks, 0);
+    const { submission, answer } = answers.value[place] ?? at(answers.value, 0);
     if (order.tool === 'srun')
       announceStep(world, { ...order, ...at(order.components, place), origin: job.origin, job: job.key }, null);
-    if (look.outcome === 'placed') startJobs(world, [{ key: job.key, ...look }]);
-    else queueUp(world, job, look);
+    if (answer.outcome === 'placed') startJobs(world, [{ key: job.key, ...answer }]);
+    else queueUp(world, job, submission, answer);
   }
   if (order.tool === 'sbatch')
     world

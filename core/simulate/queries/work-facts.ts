@@ -18,21 +18,7 @@ export const jobStateText = ({ state, ending }: JobRecord): string =>
 export const nodeCountOf = ({ allocation, submission }: JobRecord): number =>
   allocation?.nodes.length ?? submission?.admitted.request.maxNodes ?? submission?.admitted.request.minNodes ?? 1;
 
-const TOO_FEW_NODES = 'Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority partitions';
-
-export function reasonText({ reason, decisions }: JobRecord): string {
-  const [last] = decisions.slice(-1);
-  const neverLooked =
-    decisions.length > 1 &&
-    decisions
-      .slice(0, -1)
-      .every(
-        (decision) => decision.kind === 'nodes-unsuitable' && (decision.why === 'down' || decision.why === 'promised'),
-      );
-  return reason === 'Resources' && neverLooked && last?.kind === 'too-little' && last.resource === 'nodes'
-    ? TOO_FEW_NODES
-    : (reason ?? 'None');
-}
+export const reasonText = ({ reason, reasonDetail }: JobRecord): string => (reason && reasonDetail) ?? reason ?? 'None';
 
 export function askedTres(world: World, job: JobRecord): string {
   const request = job.allocation?.request ?? job.submission?.admitted.request;

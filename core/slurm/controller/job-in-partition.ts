@@ -1,5 +1,8 @@
+import type { NodeIndex } from '../../base/indexes';
+import { at } from '../../base/lists';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
+import { pendingFor, type Pending, type PendingReason } from '../../model/pending-reason';
 import type { JobRequest } from '../../model/request';
 import { parseFeatures, type FeatureExpression } from './features';
 import type { AdmittedJob } from './admit-job';
@@ -10,32 +13,39 @@ import { withinMemoryLimit } from './memory-limit';
 import { brokenLimit, type BrokenLimit } from './partition-limits';
 import { shapeOf, withCpusPerNode, type Shape } from '../select/shape';
 
-/** Whether a job could run if no other did, on the nodes that are up or only on all of them. */
+/** Whether a job could run on some nodes if no other job did. */
 export interface Feasibility {
-  readonly on: 'nodes-up' | 'all-nodes' | 'none';
+  readonly fits: boolean;
   readonly decisions: readonly JobDecision[];
 }
 
 /** One set of features that would satisfy a job, with the nodes that have them. */
 export interface FeatureChoice extends Candidates {
-  readonly preferred: boolean;
   /** `feature*count`. */
   readonly featureCounts: FeatureExpression['counts'];
   readonly ruledOut: readonly JobDecision[];
-  readonly feasibility: WeakMap<ConfiguredNodes, Feasibility>;
+  readonly feasibility: WeakMap<ConfiguredNodes, WeakMap<NodeSet, Feasibility>>;
 }
 
 /** What follows from a job's options and its partition, whatever else runs. Jobs that ask alike share most of it. */
 export interface JobInPartition extends Requirements {
   /** Within the partition's memory limit. */
   readonly request: JobRequest;
-  readonly broken: BrokenLimit | null;
-  readonly raised: boolean;
+  /** The limit of the partition that the job breaks, or its being down. */
+  readonly broken: Pick<BrokenLimit, 'reason' | 'decision'> | null;
+  /** What the partition's limits changed in the request. */
+  readonly adjustments: readonly JobDecision[];
 }
 
 export interface Requirements {
   readonly shape: Shape;
-  readonly choices: readonly FeatureChoice[];
+  /** Ascending. */
+  readonly required: readonly NodeIndex[];
+  /** Under `--prefer`; empty without it. */
+  readonly preferred: readonly FeatureChoice[];
+  readonly constrained: readonly FeatureChoice[];
+  /** Those under which the controller tests a new job. */
+  readonly atSubmission: readonly FeatureChoice[];
 }
 
 interface PartitionNodes {
@@ -44,26 +54,35 @@ interface PartitionNodes {
   readonly nodes: NodeSet;
 }
 
-/** `--prefer` is tried before `--constraint`, and each feature of `[a|b]` by itself. */
-function featureChoices(shape: Shape, place: PartitionNodes): FeatureChoice[] {
-  const { prefer, constraint } = shape.request;
-  return (prefer === null ? [constraint] : [prefer, constraint]).flatMap((text, turn) => {
-    const expression = text === null ? null : parseFeatures(text);
-    const whole = expression ? [expression] : [];
-    const sets = expression?.alternatives.length ? expression.alternatives.map((one) => [...whole, one]) : [whole];
-    return sets.map((features) => {
-      const ruledOut: JobDecision[] = [];
-      return {
-        // Before the spread, so that all choices share one hidden class.
-        preferred: turn === 0,
-        ...findCandidates(shape, features, place, ruledOut),
-        featureCounts: features.flatMap(({ counts }) => counts),
-        ruledOut,
-        feasibility: new WeakMap(),
-      };
-    });
+/** Each feature of `[a|b]` is tried by itself. */
+function featureChoices(text: string | null, shape: Shape, place: PartitionNodes): FeatureChoice[] {
+  const expression = text === null ? null : parseFeatures(text);
+  const whole = expression ? [expression] : [];
+  const sets = expression?.alternatives.length ? expression.alternatives.map((one) => [...whole, one]) : [whole];
+  return sets.map((features) => {
+    const ruledOut: JobDecision[] = [];
+    const { nodes, required, listedTasks, counts } = findCandidates(shape, features, place, ruledOut);
+    const featureCounts = features.flatMap((feature) => feature.counts);
+    return { nodes, required, listedTasks, counts, featureCounts, ruledOut, feasibility: new WeakMap() };
   });
 }
+
+/** At submission `--prefer` counts as the constraint, unless the site has the controller overlook one or both. */
+function requirementsOf(shape: Shape, place: PartitionNodes): Requirements {
+  const { prefer, constraint } = shape.request;
+  const overlooks = (option: string): boolean =>
+    shape.settings.schedulerParameters.includes(`ignore_${option}_validation`);
+  const preferred = prefer === null ? [] : featureChoices(prefer, shape, place);
+  const constrained = featureChoices(constraint, shape, place);
+  const checked = overlooks('constraint') ? featureChoices(null, shape, place) : constrained;
+  const atSubmission = prefer === null || overlooks('prefer') ? checked : preferred;
+  return { shape, required: at(constrained, 0).required, preferred, constrained, atSubmission };
+}
+
+const closed = ({ state, name }: Partition): JobInPartition['broken'] =>
+  state === 'up' || state === 'drain'
+    ? null
+    : { reason: 'PartitionDown', decision: { kind: 'partition-closed', partition: name } };
 
 /** `share` gives the requirements of an earlier job that asked alike, or else works them out. */
 export function jobInPartition(
@@ -75,16 +94,31 @@ export function jobInPartition(
   const asked = withCpusPerNode(admitted);
   const limited = withinMemoryLimit(asked, partition, cluster);
   const request = limited.ok ? limited.value : asked;
-  const { shape, choices } = share(asked, () => {
-    const own = shapeOf(asked, request, demands, partition, cluster);
-    return { shape: own, choices: featureChoices(own, place) };
-  });
+  const { shape, required, preferred, constrained, atSubmission } = share(asked, () =>
+    requirementsOf(shapeOf(asked, request, demands, partition, cluster), place),
+  );
   const cpusPerTask = request.cpusPerTask === null && shape.cpusPerTask === 1 ? null : shape.cpusPerTask;
+  const isRaised = request.cpusPerTask !== asked.cpusPerTask || shape.cpusRaised;
   return {
     request: { ...request, cpusPerTask },
-    broken: brokenLimit(asked, partition, cluster) ?? (limited.ok ? null : limited.problem),
-    raised: request.cpusPerTask !== asked.cpusPerTask || shape.cpusRaised,
+    broken: brokenLimit(asked, partition, cluster) ?? closed(partition) ?? (limited.ok ? null : limited.problem),
+    adjustments: isRaised
+      ? [{ kind: 'cpus-raised', cpusPerTask: shape.cpusPerTask, cpusPerNode: shape.minCpusPerNode }]
+      : [],
     shape,
-    choices,
+    required,
+    preferred,
+    constrained,
+    atSubmission,
   };
+}
+
+/** A later partition that the job suits wipes out these reasons, and leaves the others. */
+const WIPED_OUT: readonly PendingReason[] = ['PartitionNodeLimit', 'PartitionTimeLimit', 'PartitionDown'];
+
+/** The reason that a look at its partitions' limits, in their order, leaves on a job. */
+export function limitReason(jobs: readonly JobInPartition[]): Pending | null {
+  const broken = jobs.findLast((job) => job.broken)?.broken;
+  const stays = broken && (jobs.at(-1)?.broken || !WIPED_OUT.includes(broken.reason));
+  return stays ? pendingFor(broken.reason, broken.decision) : null;
 }

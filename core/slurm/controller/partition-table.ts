@@ -46,6 +46,11 @@ export class PartitionTable {
     return cached(jobs, job, () => jobInPartition(job, { partition, nodes, cluster: this.cluster }, shared));
   }
 
+  /** In the order in which its partitions are tried. */
+  jobInEach(job: AdmittedJob): JobInPartition[] {
+    return job.partitions.map((partition) => this.jobIn(job, partition));
+  }
+
   private entryOf(partition: Partition): Entry {
     return cached(this.entries, partition, () => ({
       nodes: new NodeSet(this.cluster, partition.nodes),

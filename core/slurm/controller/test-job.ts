@@ -1,178 +1,156 @@
+import { formatHostlist } from '../../base/hostlist';
 import type { NodeIndex } from '../../base/indexes';
 import { at, cached } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
-import type { Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
-import type { PendingReason } from '../../model/pending-reason';
-import { NodeSet } from '../select/node-set';
-import type { PartitionTable } from './partition-table';
-import { ERRORS } from '../errors';
-import type { AdmittedJob } from './admit-job';
+import type { Pending } from '../../model/pending-reason';
 import type { NodePool } from '../select/node-pool';
-import { type FeatureChoice, type Feasibility, type JobInPartition } from './job-in-partition';
+import type { NodeSet } from '../select/node-set';
 import { countedFeaturesBusy, fitsWhenIdle, selectNow, type Selection } from '../select/select-nodes';
+import type { Shape } from '../select/shape';
+import type { FeatureChoice, Feasibility, JobInPartition } from './job-in-partition';
 
-/** What a job is tested against. */
-export interface Controller {
-  readonly partitions: PartitionTable;
+export interface Placed {
+  readonly outcome: 'placed';
+  readonly allocation: Allocation;
+  readonly decisions: readonly JobDecision[];
+}
+
+/**
+ * From the most hopeful to the least.
+ * - `fits`: it was only tested, and nothing but the work on shared nodes could keep it waiting.
+ * - `busy`: it can start once other jobs end.
+ * - `unavailable`: it needs nodes that are down, drained or kept for an earlier job.
+ * - `held`: Slurm found nodes, could not lay the job out on their cores, and holds it.
+ * - `never`: the partition could not run it even if it were idle.
+ */
+const OUTCOMES = ['fits', 'busy', 'unavailable', 'held', 'never'] as const;
+
+export interface NotPlaced extends Pending {
+  readonly outcome: (typeof OUTCOMES)[number];
+}
+
+export type Verdict = Placed | NotPlaced;
+
+/** A job in one partition, under the features that count for this test. */
+export interface JobTest {
+  readonly job: JobInPartition;
+  readonly choices: readonly FeatureChoice[];
   readonly pool: NodePool;
+  /** The nodes that earlier jobs in the queue are waiting for. */
+  readonly promised: readonly NodeSet[];
 }
 
-export type JobPlacement = { readonly decisions: readonly JobDecision[] } & (
-  | { readonly outcome: 'placed'; readonly allocation: Allocation }
-  /** `blocks`: the nodes that no later job may take while this one waits for them. */
-  | {
-      readonly outcome: 'pending';
-      readonly reason: PendingReason;
-      readonly error: string;
-      readonly blocks: NodeSet | null;
-    }
-  | { readonly outcome: 'rejected'; readonly error: string }
-);
-
-export interface PlaceOptions {
-  /** Only find out whether it could ever run. */
-  readonly testOnly?: boolean;
-  /** For a job in the queue, the nodes that earlier ones are waiting for. Absent at submission. */
-  readonly promised?: readonly NodeSet[];
-}
-
-/** With these limits broken, Slurm does not look at the partition's nodes. */
-const NEVER_TRIED = ['PartitionConfig', 'PartitionNodeLimit'];
-
-function available(nodes: NodeSet, pool: NodePool, promised: readonly NodeSet[], decisions: JobDecision[]): NodeSet {
+/** Those of `nodes` that are in service and not promised. */
+export function availableNodes(
+  nodes: NodeSet,
+  { pool, promised }: Pick<JobTest, 'pool' | 'promised'>,
+  decisions: JobDecision[] = [],
+): NodeSet {
   const up = nodes.inService(pool.states);
-  const open = promised.reduce((left, taken) => left.without(taken), up);
+  const available = promised.reduce((left, taken) => left.without(taken), up);
   if (up !== nodes) decisions.push({ kind: 'nodes-unsuitable', why: 'down', count: nodes.size - up.size });
-  if (open !== up) decisions.push({ kind: 'nodes-unsuitable', why: 'promised', count: up.size - open.size });
-  return open;
+  if (available !== up) decisions.push({ kind: 'nodes-unsuitable', why: 'promised', count: up.size - available.size });
+  return available;
 }
 
 function selectionOf(
-  { shape }: JobInPartition,
-  choice: FeatureChoice,
-  pool: NodePool,
+  { job: { shape }, pool }: JobTest,
+  { required, listedTasks, counts, featureCounts }: FeatureChoice,
   nodes: NodeSet,
   decisions: JobDecision[],
 ): Selection {
-  const { required, listedTasks, counts, featureCounts } = choice;
   return { shape, pool, nodes, required, listedTasks, counts, featureCounts, decisions };
 }
 
-function feasibilityOf(inPartition: JobInPartition, choice: FeatureChoice, pool: NodePool): Feasibility {
-  return cached(choice.feasibility, pool.configured, (): Feasibility => {
-    const up = choice.nodes.inService(pool.states);
-    if (up !== choice.nodes && fitsWhenIdle(selectionOf(inPartition, choice, pool, up, [])))
-      return { on: 'nodes-up', decisions: [] };
+function whenIdle(test: JobTest, choice: FeatureChoice, nodes: NodeSet): Feasibility {
+  const known = cached(choice.feasibility, test.pool.configured, () => new WeakMap<NodeSet, Feasibility>());
+  return cached(known, nodes, () => {
     const decisions = [...choice.ruledOut];
-    const fits = fitsWhenIdle(selectionOf(inPartition, choice, pool, choice.nodes, decisions));
-    return { on: !fits ? 'none' : up === choice.nodes ? 'nodes-up' : 'all-nodes', decisions };
+    return { fits: fitsWhenIdle(selectionOf(test, choice, nodes, decisions)), decisions };
   });
 }
 
-const busy = (blocks: NodeSet, decisions: readonly JobDecision[]): JobPlacement => ({
-  outcome: 'pending',
+/** Another job has the whole node, or this one would need it whole. */
+function isTaken(shape: Shape, pool: NodePool, node: NodeIndex): boolean {
+  const { closed, idle } = at(pool.loads, node);
+  return shape.joinsOthers ? closed : !idle;
+}
+
+const busy = (decisions: readonly JobDecision[]): NotPlaced => ({
+  outcome: 'busy',
   reason: 'Resources',
-  error: ERRORS.busy,
-  blocks,
+  reasonDetail: null,
   decisions,
 });
 
-function placeOn(
-  inPartition: JobInPartition,
-  choice: FeatureChoice,
-  { pool, partitions }: Controller,
-  options: PlaceOptions,
-): JobPlacement {
-  const { shape, request } = inPartition;
-  const { required, counts } = choice;
-  const decisions = [...choice.ruledOut];
-  const nodes = available(choice.nodes, pool, options.promised ?? [], decisions);
-  const allocation = options.testOnly ? null : selectNow(selectionOf(inPartition, choice, pool, nodes, decisions));
-  if (allocation) return { outcome: 'placed', allocation: { ...allocation, request }, decisions };
-
-  const feasible = feasibilityOf(inPartition, choice, pool);
-  if (
-    feasible.on === 'none' &&
-    !options.testOnly &&
-    countedFeaturesBusy(selectionOf(inPartition, choice, pool, nodes, []))
-  )
-    return busy(partitions.nodesOf(shape.partition), decisions);
-  if (feasible.on === 'none')
-    return { outcome: 'rejected', error: ERRORS.nodeConfiguration, decisions: feasible.decisions };
-  if (feasible.on === 'nodes-up')
-    return busy(
-      required.length >= counts.min ? new NodeSet(pool.cluster, required) : partitions.nodesOf(shape.partition),
-      decisions,
-    );
-  const isBusy = (node: NodeIndex): boolean =>
-    shape.joinsOthers ? at(pool.loads, node).closed : !at(pool.loads, node).idle;
-  if (required.length === 0 && nodes.members.some(isBusy)) return busy(partitions.nodesOf(shape.partition), decisions);
-  return { outcome: 'pending', reason: 'ReqNodeNotAvail', error: ERRORS.nodeUnavailable, blocks: null, decisions };
+/** Slurm names the nodes that are down: those that the job requires, or else all of its partition's. */
+function unavailable({ job, pool }: JobTest, { required }: FeatureChoice, decisions: JobDecision[]): NotPlaced {
+  const down = (required.length > 0 ? required : job.shape.partition.nodes)
+    .filter((node) => pool.states[node] === 'down')
+    .map((node) => at(pool.cluster.nodes, node).name);
+  const detail = down.length > 0 ? `UnavailableNodes:${formatHostlist(down)}` : 'May be reserved for other job';
+  return { outcome: 'unavailable', reason: 'ReqNodeNotAvail', reasonDetail: `ReqNodeNotAvail, ${detail}`, decisions };
 }
 
-function merit(placement: JobPlacement): number {
-  if (placement.outcome !== 'pending') return placement.outcome === 'placed' ? 4 : 1;
-  return placement.error === ERRORS.busy ? 3 : NEVER_TRIED.includes(placement.reason) ? 0 : 2;
-}
-
-/** A start beats a wait, a wait a refusal, and a refusal a partition that was not even tried; among equals the first. */
-export function bestPlacement<Choice>(
-  choices: readonly Choice[],
-  attempt: (choice: Choice) => JobPlacement,
-): JobPlacement {
-  let best: JobPlacement | null = null;
-  for (const choice of choices) {
-    const placement = attempt(choice);
-    if (placement.outcome === 'placed') return placement;
-    if (!best || merit(placement) > merit(best)) best = placement;
+/** Why a job cannot have the available nodes now. Of a job that would fit them if they were idle, `busy`. */
+function obstacle(test: JobTest, choice: FeatureChoice, available: NodeSet, decisions: JobDecision[]): NotPlaced {
+  const { job, pool } = test;
+  if (whenIdle(test, choice, available).fits) return busy(decisions);
+  const ever = whenIdle(test, choice, choice.nodes);
+  if (!ever.fits) {
+    const reason = choice.nodes.size === 0 ? 'BadConstraints' : 'Resources';
+    return { outcome: 'never', reason, reasonDetail: null, decisions: ever.decisions };
   }
-  return best ?? { outcome: 'rejected', error: ERRORS.nodeConfiguration, decisions: [] };
+  // One node that is taken is enough for Slurm to blame other jobs, although their end would not help.
+  const blamesJobs = choice.required.length === 0 && available.members.some((node) => isTaken(job.shape, pool, node));
+  return blamesJobs ? busy(decisions) : unavailable(test, choice, decisions);
 }
 
-/** A queued job holds up its whole partition if that has too few nodes in service, unless it names one that is out. */
-function shortOfNodes(
-  { shape, choices }: JobInPartition,
-  { pool, partitions }: Controller,
-  promised: readonly NodeSet[],
-): JobPlacement | null {
-  const decisions: JobDecision[] = [];
-  const free = available(partitions.nodesOf(shape.partition), pool, promised, decisions).size;
-  if (free >= shape.minNodes || at(choices, 0).required.some((node) => pool.states[node] !== 'up')) return null;
-  decisions.push({ kind: 'too-little', resource: 'nodes', needed: shape.minNodes, free, whenIdle: false });
-  return busy(partitions.nodesOf(shape.partition), decisions);
+function placeWith(test: JobTest, choice: FeatureChoice): Verdict {
+  const decisions = [...test.job.adjustments, ...choice.ruledOut];
+  const available = availableNodes(choice.nodes, test, decisions);
+  const allocation = selectNow(selectionOf(test, choice, available, decisions));
+  if (allocation) return { outcome: 'placed', allocation: { ...allocation, request: test.job.request }, decisions };
+  const last = decisions.at(-1);
+  if (last?.kind === 'layout-failed' && last.stage === 'cores') return { ...busy(decisions), outcome: 'held' };
+  const found = obstacle(test, choice, available, decisions);
+  const waitsForCounted = found.outcome === 'never' && countedFeaturesBusy(selectionOf(test, choice, available, []));
+  return waitsForCounted ? busy(decisions) : found;
 }
 
-const barred = (reason: PendingReason, decision: JobDecision): JobPlacement => ({
-  outcome: 'pending',
-  reason,
-  error: ERRORS.partitionConfiguration,
-  blocks: null,
-  decisions: [decision],
-});
+const hope = ({ outcome }: NotPlaced): number => OUTCOMES.length - OUTCOMES.indexOf(outcome);
 
-/** What slurmctld would do with a job in one partition now. It takes nothing from the pool. */
-export function testJob(
-  job: AdmittedJob,
-  partition: Partition,
-  controller: Controller,
-  { testOnly, promised }: PlaceOptions = {},
-): JobPlacement {
-  const inPartition = controller.partitions.jobIn(job, partition);
-  const { broken, shape, choices } = inPartition;
-  if (broken && NEVER_TRIED.includes(broken.reason)) return barred(broken.reason, broken.decision);
-  const closed = partition.state !== 'up' && partition.state !== 'drain';
-  const options = { testOnly: testOnly === true || closed || broken !== null, promised };
-  const short = promised && !options.testOnly ? shortOfNodes(inPartition, controller, promised) : null;
-  if (short) return short;
+const moreHopeful = (best: NotPlaced, other: NotPlaced): NotPlaced => (hope(other) > hope(best) ? other : best);
 
-  // At submission `--prefer` counts as a constraint. Only the queue falls back on the real one.
-  const open = promised ? choices : choices.filter(({ preferred }) => preferred);
-  const placement = bestPlacement(open, (choice) => placeOn(inPartition, choice, controller, options));
-  if (placement.outcome === 'rejected') return placement;
-  if (broken) return barred(broken.reason, broken.decision);
-  if (closed) return barred('PartitionDown', { kind: 'partition-closed', partition: partition.name });
-  if (!inPartition.raised) return placement;
-  const raised = { kind: 'cpus-raised', cpusPerTask: shape.cpusPerTask, cpusPerNode: shape.minCpusPerNode } as const;
-  return { ...placement, decisions: [raised, ...placement.decisions] };
+/** What the job would be given now, under the first choice of features that can have it. It takes nothing from the pool. */
+export function testJob(test: JobTest): Verdict {
+  const refusals: NotPlaced[] = [];
+  for (const choice of test.choices) {
+    const verdict = placeWith(test, choice);
+    if (verdict.outcome === 'placed') return verdict;
+    refusals.push(verdict);
+  }
+  return refusals.reduce(moreHopeful);
+}
+
+/** Whether the job could ever start: `busy` if so. This costs nothing for a job like an earlier one. */
+export function testEver(test: JobTest): NotPlaced {
+  return test.choices
+    .map((choice) => {
+      const decisions = [...test.job.adjustments, ...choice.ruledOut];
+      return obstacle(test, choice, availableNodes(choice.nodes, test, decisions), decisions);
+    })
+    .reduce(moreHopeful);
+}
+
+/** Slurm's own test of a job that may not start yet: it overlooks the jobs on a node, unless they have all of it. */
+export function testOnly(test: JobTest): NotPlaced {
+  const { job, pool, choices } = test;
+  const ever = testEver(test);
+  const fits = (choice: FeatureChoice): boolean => {
+    const open = availableNodes(choice.nodes, test).filter((node) => !isTaken(job.shape, pool, node));
+    return whenIdle(test, choice, open).fits;
+  };
+  return ever.outcome === 'busy' && choices.some(fits) ? { ...ever, outcome: 'fits', reason: null } : ever;
 }

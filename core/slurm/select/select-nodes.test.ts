@@ -48,8 +48,8 @@ test('passing over full nodes and counting alike ones changes no choice', () => 
     const admitted = record?.kind === 'job' && record.submission?.admitted;
     const [partition] = cluster.partitions;
     if (!admitted || !partition) return;
-    const { shape, choices } = partitions.jobIn(admitted, partition);
-    for (const { nodes, required, listedTasks, counts } of choices) {
+    const { shape, constrained } = partitions.jobIn(admitted, partition);
+    for (const { nodes, required, listedTasks, counts } of constrained) {
       const quest = { mode: { shape, whenIdle: false, avoids: null }, loads: pool.loads, candidates: nodes };
       const [quick, thorough] = [pool.vacancies, null].map((vacancies) =>
         chooseNodes({

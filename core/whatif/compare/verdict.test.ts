@@ -10,15 +10,15 @@ const ALIKE = 'Every job and step lands alike.';
 
 // Two nodes, each with 16 cores of two threads, 256 GiB and 4 GPUs.
 const example = presetPlan('example');
-const playback = (id: string, text: string, more: Partial<RunCommand> = {}): RunCommand => ({
+const run = (id: string, text: string, more: Partial<RunCommand> = {}): RunCommand => ({
   kind: 'run',
   id,
   text,
   ...more,
 });
-const JOB = playback('job', 'salloc -N2 --exclusive --mem=0 --gres=gpu:4');
+const JOB = run('job', 'salloc -N2 --exclusive --mem=0 --gres=gpu:4');
 const step = (flags: string, more: Partial<RunCommand> = {}): RunCommand =>
-  playback('step', `srun -N2 -n8 -c8 --gpus-per-task=1 ${flags}`, { in: 'job', ...more });
+  run('step', `srun -N2 -n8 -c8 --gpus-per-task=1 ${flags}`, { in: 'job', ...more });
 
 function compare(plan: Plan, changed: Partial<Plan>): Comparison {
   return compareVariants({ ...plan, variants: [variantOf(plan, { name: 'Fork' }, { ...plan, ...changed })] });
@@ -50,7 +50,7 @@ describe('the differences', () => {
   });
 
   it('tell times apart that round alike', () => {
-    const commands = (duration: number) => [{ ...JOB, duration }, playback('next', 'sbatch -n1')];
+    const commands = (duration: number) => [{ ...JOB, duration }, run('next', 'sbatch -n1')];
     expect(withCommands(commands(7200), commands(7210)).differences.map(({ outcomes }) => outcomes[1])).toEqual([
       expect.stringMatching(/ends at 2 h 10 s$/),
       expect.stringMatching(/starts at 2 h 10 s$/),
@@ -59,8 +59,8 @@ describe('the differences', () => {
 
   it('follow a job from its start, though it ends up on the same nodes', () => {
     const commands = (nodes: number) => [
-      playback('job', `sbatch -N${nodes}`),
-      playback('cut', 'scontrol update JobId=1 NumNodes=1'),
+      run('job', `sbatch -N${nodes}`),
+      run('cut', 'scontrol update JobId=1 NumNodes=1'),
     ];
     expect(withCommands(commands(2), commands(1)).differences[0]?.outcomes[0]).toMatch(
       /^gpu\[1-2\]: .* runs on gpu1: cores 0 after command 2/,
@@ -69,9 +69,9 @@ describe('the differences', () => {
 
   it('tell which node a step loses', () => {
     const commands = (node: string) => [
-      playback('job', `${JOB.text} --no-kill`),
+      run('job', `${JOB.text} --no-kill`),
       step('--no-kill'),
-      playback('fail', `scontrol update NodeName=${node} State=down Reason=test`),
+      run('fail', `scontrol update NodeName=${node} State=down Reason=test`),
     ];
     expect(withCommands(commands('gpu1'), commands('gpu2')).differences[1]?.outcomes[1]).toMatch(/has lost gpu2/);
   });
@@ -79,9 +79,9 @@ describe('the differences', () => {
   it('tell sooner from later where no time passes', () => {
     const commands = (first: string, second: string) => [
       JOB,
-      playback('next', 'sbatch -n1'),
-      playback('a', first),
-      playback('b', second),
+      run('next', 'sbatch -n1'),
+      run('a', first),
+      run('b', second),
     ];
     const { differences } = withCommands(commands('scancel 1', 'squeue'), commands('squeue', 'scancel 1'));
     expect(differences[1]?.outcomes).toEqual([
@@ -92,8 +92,8 @@ describe('the differences', () => {
 
   it('list a step that only one script has, and a command that fails in only one variant', () => {
     const commands = (script: string, node: string) => [
-      playback('job', 'sbatch job.sh', { script: `#!/bin/bash\n${script}srun ./app\n` }),
-      playback('drain', `scontrol update NodeName=${node} State=drain Reason=test`),
+      run('job', 'sbatch job.sh', { script: `#!/bin/bash\n${script}srun ./app\n` }),
+      run('drain', `scontrol update NodeName=${node} State=drain Reason=test`),
     ];
     const { differences } = withCommands(commands('', 'gpu2'), commands('srun ./first\n', 'gpu9'));
     expect(differences.find(({ text }) => text === 'srun ./first')?.outcomes[0]).toBe('not submitted');
@@ -104,7 +104,7 @@ describe('the differences', () => {
   });
 
   it('count every rank, and list the first few', () => {
-    const wide = (flags: string) => [JOB, playback('step', `srun -N2 -n64 ${flags}`, { in: 'job' })];
+    const wide = (flags: string) => [JOB, run('step', `srun -N2 -n64 ${flags}`, { in: 'job' })];
     const [difference] = withCommands(wide(''), wide('--cpu-bind=none')).differences;
     expect(difference?.rankCount).toBe(64);
     expect(difference?.ranks).toHaveLength(16);
@@ -157,9 +157,7 @@ describe('the verdict', () => {
   );
 
   it('names what a script changes', () => {
-    const script = (lines: string) => [
-      playback('job', 'sbatch job.sh', { script: `#!/bin/bash\n${lines}srun ./app\n` }),
-    ];
+    const script = (lines: string) => [run('job', 'sbatch job.sh', { script: `#!/bin/bash\n${lines}srun ./app\n` })];
     const { verdict } =
       withCommands(script(''), script('#SBATCH --qos=high\nexport OMP_PLACES=cores\n')).variants[1] ?? {};
     expect(verdict?.changes).toMatchObject([
@@ -169,7 +167,7 @@ describe('the verdict', () => {
   });
 
   it('names what is not modelled inside --wrap', () => {
-    const wrapped = (flags: string) => [playback('job', `sbatch --wrap="srun ${flags} ./app"`)];
+    const wrapped = (flags: string) => [run('job', `sbatch --wrap="srun ${flags} ./app"`)];
     expect(withCommands(wrapped(''), wrapped('--network=x')).variants[1]?.verdict?.text).toMatch(
       /not modelled: --network/,
     );
@@ -194,7 +192,7 @@ describe('the verdict', () => {
   });
 
   it('concludes nothing where no job starts, the plan cannot be played or a run is cut short', () => {
-    expect(withCommands([playback('a', 'sbatch -N9')], [playback('a', 'sbatch -N9')]).summary).toBe(
+    expect(withCommands([run('a', 'sbatch -N9')], [run('a', 'sbatch -N9')]).summary).toBe(
       'No job starts in any variant.',
     );
     expect(compare(adding(plain, 'slurm.conf', 'Nonsense=1'), plain).summary).toBe(

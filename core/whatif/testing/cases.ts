@@ -5,7 +5,7 @@ import { runVariant } from '../compare/variants';
 import type { FlagAnswer, FlagQuestion } from '../find/find-flags';
 import type { Result } from '../../base/result';
 
-export type CaseCommand = { playback: string; in?: number } | { end: number };
+export type CaseCommand = { run: string; in?: number } | { end: number };
 
 export interface Case {
   readonly id: string;
@@ -47,9 +47,7 @@ export function caseOfRun(id: string, { plan, world }: Playback): Case {
       if (record && !places.has(key)) {
         places.set(key, commands.length);
         commands.push(
-          record.kind === 'job'
-            ? { playback: record.origin.command.text }
-            : { playback: 'srun', in: places.get(record.job) },
+          record.kind === 'job' ? { run: record.origin.command.text } : { run: 'srun', in: places.get(record.job) },
         );
       } else if (record?.kind === 'job' && record.state === 'ended') commands.push({ end: places.get(key) ?? -1 });
     }
@@ -59,9 +57,5 @@ export function caseOfRun(id: string, { plan, world }: Playback): Case {
 
 export function caseOfAnswer(id: string, { plan }: FlagQuestion, { line }: FlagAnswer): Case {
   const [job] = plan.commands;
-  return caseOn(
-    id,
-    plan.cluster,
-    job?.kind === 'run' ? [{ playback: job.text }, { playback: line, in: 0 }] : [{ playback: line }],
-  );
+  return caseOn(id, plan.cluster, job?.kind === 'run' ? [{ run: job.text }, { run: line, in: 0 }] : [{ run: line }]);
 }

@@ -1,0 +1,128 @@
+import type { Cluster } from '../../model/cluster';
+import type { JobDecision } from '../../model/decision/job';
+import { pendingFor, type Pending } from '../../model/pending-reason';
+import { ERRORS } from '../errors';
+import type { NodePool } from '../select/node-pool';
+import type { AdmittedJob } from './admit-job';
+import type { JobInPartition } from './job-in-partition';
+import type { PartitionTable } from './partition-table';
+import { testEver, testJob, testOnly, type NotPlaced, type Placed } from './test-job';
+
+/** What a job is tested against. */
+export interface Controller {
+  readonly cluster: Cluster;
+  readonly partitions: PartitionTable;
+  readonly pool: NodePool;
+}
+
+export interface Queued extends Pending {
+  readonly outcome: 'queued';
+  /** What `--immediate` is told; null where the controller takes the job all the same. */
+  readonly error: string | null;
+  readonly isHeld?: boolean;
+}
+
+export type SubmissionAnswer =
+  | Placed
+  | Queued
+  | { readonly outcome: 'rejected'; readonly error: string; readonly decisions: readonly JobDecision[] };
+
+/**
+ * How far the controller goes with a new job.
+ * - `start`: it starts the job if it can.
+ * - `test`: it only gives the job a pending reason.
+ * - `accept`: as `test`, for a caller that runs the scheduler next, and so needs no reason.
+ */
+export type SubmissionMode = 'start' | 'test' | 'accept';
+
+/** What one partition made of the job. */
+interface Trial {
+  readonly job: JobInPartition;
+  readonly verdict: NotPlaced;
+}
+
+const ERROR_OF: Readonly<Record<NotPlaced['outcome'], string | null>> = {
+  fits: null,
+  busy: ERRORS.busy,
+  unavailable: ERRORS.nodeUnavailable,
+  held: ERRORS.busy,
+  never: ERRORS.nodeConfiguration,
+};
+
+/** Slurm does not look at the nodes of a partition that is too small, nor under `EnforcePartLimits=ANY` of any with a limit broken. */
+const isPassedOver = ({ broken }: JobInPartition, { settings }: Cluster): boolean =>
+  broken !== null &&
+  (settings.enforcePartLimits === 'any' ||
+    broken.reason === 'PartitionConfig' ||
+    broken.reason === 'PartitionNodeLimit');
+
+/** Later partitions are tried while one of them might still start the job, or until one could ever run it. */
+function settlesIt({ job, verdict: { outcome } }: Trial, mode: SubmissionMode, { settings }: Cluster): boolean {
+  if (outcome === 'never') return false;
+  if (outcome === 'busy' || outcome === 'held') return mode !== 'start';
+  return settings.enforcePartLimits !== 'all' || (mode === 'start' && job.broken === null);
+}
+
+/** A job that no partition looked at is refused where limits are enforced, and otherwise waits for ever. */
+function withoutTrial(jobs: readonly JobInPartition[], { settings }: Cluster): SubmissionAnswer {
+  const broken = jobs.at(-1)?.broken;
+  const decisions = broken ? [broken.decision] : [];
+  if (broken?.reason === 'PartitionDown')
+    return { outcome: 'queued', error: ERRORS.partitionDown, ...pendingFor('PartitionDown', ...decisions) };
+  return settings.enforcePartLimits === 'no'
+    ? { outcome: 'queued', error: ERRORS.partitionConfiguration, ...pendingFor('PartitionConfig', ...decisions) }
+    : { outcome: 'rejected', error: ERRORS.partitionConfiguration, decisions };
+}
+
+/** The last partition that could ever run the job decides. A reason that an earlier one left stays, unless that gives another. */
+function afterTrials(trials: readonly Trial[]): SubmissionAnswer {
+  const hopeful = trials.findLast(({ verdict }) => verdict.outcome !== 'never');
+  if (!hopeful)
+    return { outcome: 'rejected', error: ERRORS.nodeConfiguration, decisions: trials[0]?.verdict.decisions ?? [] };
+  const { job, verdict } = hopeful;
+  if (verdict.outcome === 'fits' && job.broken?.reason === 'PartitionDown')
+    return { outcome: 'queued', error: ERRORS.partitionDown, ...pendingFor('PartitionDown', job.broken.decision) };
+  const last = verdict.reason === null ? trials.findLast((trial) => trial.verdict.reason !== null) : hopeful;
+  const { reason, reasonDetail, decisions } = (last ?? hopeful).verdict;
+  return {
+    outcome: 'queued',
+    error: ERROR_OF[verdict.outcome],
+    isHeld: verdict.outcome === 'held',
+    reason,
+    reasonDetail,
+    decisions,
+  };
+}
+
+/** What slurmctld answers to a new job. It takes nothing from the pool. */
+export function answerSubmission(
+  { cluster, partitions, pool }: Controller,
+  admitted: AdmittedJob,
+  mode: SubmissionMode,
+): SubmissionAnswer {
+  const jobs = partitions.jobInEach(admitted);
+  const trials: Trial[] = [];
+  for (const job of jobs) {
+    if (cluster.settings.enforcePartLimits === 'all' && job.broken && job.broken.reason !== 'PartitionDown')
+      return withoutTrial([job], cluster);
+    if (isPassedOver(job, cluster)) continue;
+    const test = { job, choices: job.atSubmission, pool, promised: [] };
+    const verdict = mode === 'accept' ? testEver(test) : mode === 'test' || job.broken ? testOnly(test) : testJob(test);
+    if (verdict.outcome === 'placed') return verdict;
+    trials.push({ job, verdict });
+    if (settlesIt({ job, verdict }, job.broken && mode === 'start' ? 'test' : mode, cluster)) break;
+  }
+  return trials.length > 0 ? afterTrials(trials) : withoutTrial(jobs, cluster);
+}
+
+/** Whether the site has the controller leave every job, or this one, to the scheduler. */
+export function isDeferred({ request }: AdmittedJob, { settings: { schedulerParameters } }: Cluster): boolean {
+  return schedulerParameters.includes('defer_batch')
+    ? request.tool === 'sbatch'
+    : schedulerParameters.includes('defer');
+}
+
+/** Features that the controller has not checked are left to the scheduler too. */
+export const hasUncheckedFeatures = ({ request }: AdmittedJob, { settings }: Cluster): boolean =>
+  (request.prefer !== null && settings.schedulerParameters.includes('ignore_prefer_validation')) ||
+  (request.constraint !== null && settings.schedulerParameters.includes('ignore_constraint_validation'));
