@@ -55,7 +55,10 @@ beforeEach(() => {
   folder = mkdtempSync(join(tmpdir(), 'stepscope-import-'));
   said = '';
   for (const stream of [process.stdout, process.stderr])
-    vi.spyOn(stream, 'write').mockImplementation((text) => Boolean((said += String(text))));
+    vi.spyOn(stream, 'write').mockImplementation((text) => {
+      said += String(text);
+      return true;
+    });
   write(SITE, 'site/');
 });
 

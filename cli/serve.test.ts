@@ -4,7 +4,9 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { servePage } from './serve';
 
 let server: Server;
-beforeAll(async () => void (server = await servePage(Buffer.from('the app'), 0)));
+beforeAll(async () => {
+  server = await servePage(Buffer.from('the app'), 0);
+});
 afterAll(() => void server.close());
 
 const ask = (options: object) =>

@@ -44,6 +44,8 @@ export function guardClosing(window: BrowserWindow, actions: { save(): void; dis
       unsaved = name;
       if (name === null && closeOnceSaved) window.close();
     },
-    stayOpen: () => (closeOnceSaved = false),
+    stayOpen: () => {
+      closeOnceSaved = false;
+    },
   };
 }

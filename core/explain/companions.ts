@@ -14,7 +14,10 @@ export function mostAtOnce({ history }: World, steps: readonly StepRecord[]): nu
   let running = 0;
   return maxBy(
     changes.sort((a, b) => a[0] - b[0] || a[1] - b[1]),
-    ([, change]) => (running += change),
+    ([, change]) => {
+      running += change;
+      return running;
+    },
   );
 }
 

@@ -199,7 +199,8 @@ export function survey(
     isTemplate,
     placeholders: [...placeholders],
     get trouble() {
-      return (trouble ??= judge(world));
+      trouble ??= judge(world);
+      return trouble;
     },
   };
 }

@@ -1,5 +1,5 @@
 import { bisector } from 'd3-array';
-import { maxBy, sumBy } from '../base/lists';
+import { at, maxBy, sumBy } from '../base/lists';
 import type { ClusterView } from '../service/views/cluster-view';
 import { layOutNode, type NodeLayout } from './node-layout';
 import { contains, type Box, type Point } from './surface';
@@ -34,7 +34,8 @@ function flow(cluster: ClusterView, layouts: readonly NodeLayout[], room: number
     let row = rows.at(-1);
     if (!row || x + layout.width > room) {
       const y = row ? row.bottom + gap : 0;
-      rows.push((row = { y, bottom: y, nodes: [] }));
+      row = { y, bottom: y, nodes: [] };
+      rows.push(row);
       x = 0;
     }
     const placed = { index, name, layout, x, y: row.y, width: layout.width, height: layout.height };
@@ -62,19 +63,17 @@ export function layOutCluster(cluster: ClusterView, aspect: number): ClusterLayo
     .reduce((best, next) => (extent(next) < extent(best) ? next : best));
 }
 
+const rowTops = bisector((row: Row) => row.y);
 const rowBottoms = bisector((row: Row) => row.bottom);
+const nodeLefts = bisector((node: PlacedNode) => node.x);
 const nodeRights = bisector((node: PlacedNode) => node.x + node.width);
 
 /** Costs what is in view, however large the cluster. */
 export function nodesIn({ rows }: ClusterLayout, view: Box): PlacedNode[] {
   const found: PlacedNode[] = [];
-  for (let place = rowBottoms.left(rows, view.y), row; (row = rows[place]) && row.y <= view.y + view.height; place++) {
-    for (
-      let next = nodeRights.left(row.nodes, view.x), node;
-      (node = row.nodes[next]) && node.x <= view.x + view.width;
-      next++
-    )
-      found.push(node);
+  for (const { nodes } of rows.slice(rowBottoms.left(rows, view.y), rowTops.right(rows, view.y + view.height))) {
+    const end = nodeLefts.right(nodes, view.x + view.width);
+    for (let place = nodeRights.left(nodes, view.x); place < end; place++) found.push(at(nodes, place));
   }
   return found;
 }

@@ -21,10 +21,15 @@ function slotsOf({ scene, node, held }: NodeFrame): Map<number | string, Slot> {
   }
   for (const one of held)
     mark(one, filledShare(scene, one), (slot) => (one.work.kind === 'job' ? slot.jobs : slot.steps).push(one));
-  for (const one of scene.ghost?.nodes.get(node.index) ?? []) mark(one, 1, (slot) => (slot.ghost = one));
+  for (const one of scene.ghost?.nodes.get(node.index) ?? [])
+    mark(one, 1, (slot) => {
+      slot.ghost = one;
+    });
   for (const one of scene.change?.from.nodes.get(node.index) ?? [])
     if (one.work.kind === 'step' && isActive(one) && !isIn(scene.picture, one))
-      mark(one, 1, (slot) => (slot.leaving = one));
+      mark(one, 1, (slot) => {
+        slot.leaving = one;
+      });
   return slots;
 }
 

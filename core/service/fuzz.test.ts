@@ -95,7 +95,10 @@ describe('damaged', () => {
     );
     const property = fc.property(texts, (text) => {
       const opened = service.readPlan({ text });
-      if (!opened.ok) return void expect(opened.problem.message).toMatch(/^(This|A newer)/);
+      if (!opened.ok) {
+        expect(opened.problem.message).toMatch(/^(This|A newer)/);
+        return;
+      }
       const { plan } = opened.value;
       expect(service.readPlan({ text: service.writePlan({ plan }) })).toEqual(opened);
       expect(JSON.stringify(service.reportPlan({ plan, fixes: false }))).not.toMatch(LOST_VALUE);

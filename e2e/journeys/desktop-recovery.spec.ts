@@ -16,7 +16,9 @@ const breakNextSimulation = ({ app }: Desktop, fault: 'die' | 'hang') =>
       if (call.method !== 'simulate') return postMessage.call(this, call);
       prototype.postMessage = postMessage;
       state.hit = true;
-      this.once('exit', () => (state.ended = true));
+      this.once('exit', () => {
+        state.ended = true;
+      });
       if (how === 'die') void this.terminate();
     };
     return state;
@@ -100,7 +102,11 @@ test('a full disk is reported, spoils no file, and keeps the window open', async
       if (offset > 0) throw Object.assign(new Error(), { code: 'ENOSPC' });
       return writeSync(descriptor, bytes, 0, 10);
     };
-    return { makeRoom: () => void (fs.writeSync = writeSync) };
+    return {
+      makeRoom: () => {
+        fs.writeSync = writeSync;
+      },
+    };
   });
   await addCommand(page);
   await expect(page.getByText('No recovery copy can be kept: the disk is full')).toBeVisible();

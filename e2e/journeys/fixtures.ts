@@ -31,7 +31,10 @@ export const test = base.extend<Fixtures, { chromiumOnce: () => Promise<Browser>
     async ({ headless }, use) => {
       let launched: Promise<Browser> | undefined;
       const options = { executablePath: findChromium(), headless, args: OFFLINE_FLAGS };
-      await use(() => (launched ??= chromium.launch(options)));
+      await use(() => {
+        launched ??= chromium.launch(options);
+        return launched;
+      });
       await (await launched)?.close();
     },
     { scope: 'worker' },

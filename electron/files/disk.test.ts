@@ -6,7 +6,9 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { causeOf, leadsOutOf, readText, removeDrafts, writeWhole } from './disk';
 
 let folder: string;
-beforeEach(() => void (folder = fs.mkdtempSync(join(tmpdir(), 'stepscope-disk-'))));
+beforeEach(() => {
+  folder = fs.mkdtempSync(join(tmpdir(), 'stepscope-disk-'));
+});
 afterEach(() => {
   vi.restoreAllMocks();
   fs.rmSync(folder, { recursive: true });

@@ -6,7 +6,9 @@ import { modifiedAt, Places } from './places';
 import { createRecovery } from './recovery';
 
 let profile: string;
-beforeEach(() => void (profile = fs.mkdtempSync(join(tmpdir(), 'stepscope-profile-'))));
+beforeEach(() => {
+  profile = fs.mkdtempSync(join(tmpdir(), 'stepscope-profile-'));
+});
 afterEach(() => fs.rmSync(profile, { recursive: true }));
 
 function startApp() {

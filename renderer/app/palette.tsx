@@ -34,7 +34,10 @@ export function Palette(): ReactElement {
                   className="menu-item"
                   value={action.label}
                   disabled={!isEnabled(action)}
-                  onSelect={() => (close(), runAction(action.id))}
+                  onSelect={() => {
+                    close();
+                    runAction(action.id);
+                  }}
                 >
                   {action.label}
                   {action.keys && <kbd>{showKeys(action.keys)}</kbd>}

@@ -10,14 +10,19 @@ export function canvasSurface(context: CanvasRenderingContext2D): Surface {
   const scale = context.getTransform().a;
   const now = { fill: '', stroke: '', strokeWidth: 0, alpha: -1, scale: 0, weight: 0, mono: false, align: '' };
   function prepare(fill: string | undefined, alpha = 1, by = 1): void {
-    if (fill && fill !== now.fill) context.fillStyle = now.fill = fill;
-    if (alpha !== now.alpha) context.globalAlpha = now.alpha = alpha;
-    if (by !== now.scale) context.setTransform((now.scale = by) * scale, 0, 0, by * scale, 0, 0);
+    if (fill && fill !== now.fill) context.fillStyle = fill;
+    if (alpha !== now.alpha) context.globalAlpha = alpha;
+    if (by !== now.scale) context.setTransform(by * scale, 0, 0, by * scale, 0, 0);
+    if (fill) now.fill = fill;
+    now.alpha = alpha;
+    now.scale = by;
   }
   function stroked({ stroke, strokeWidth = 1, dashed }: Paint, draw: () => void): void {
     if (!stroke) return;
-    if (stroke !== now.stroke) context.strokeStyle = now.stroke = stroke;
-    if (strokeWidth !== now.strokeWidth) context.lineWidth = now.strokeWidth = strokeWidth;
+    if (stroke !== now.stroke) context.strokeStyle = stroke;
+    if (strokeWidth !== now.strokeWidth) context.lineWidth = strokeWidth;
+    now.stroke = stroke;
+    now.strokeWidth = strokeWidth;
     if (dashed) context.setLineDash(DASHES);
     draw();
     if (dashed) context.setLineDash([]);

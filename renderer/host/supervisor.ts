@@ -59,7 +59,8 @@ export function windowService(spawn: () => CoreWorker): RemoteService {
   const calculator = supervise(spawn, PATIENCE_SECONDS).service;
   let writer: RemoteService | undefined;
   return remoteService(({ method, request }) => {
-    const service = method === 'writePlan' ? (writer ??= supervise(spawn, PATIENCE_SECONDS).service) : calculator;
+    if (method === 'writePlan') writer ??= supervise(spawn, PATIENCE_SECONDS).service;
+    const service = method === 'writePlan' && writer ? writer : calculator;
     return (service[method as keyof RemoteService] as (request: unknown) => Promise<unknown>)(request);
   });
 }

@@ -147,7 +147,10 @@ export function setDuration({ command: id, line, turn }: WorkView, seconds: numb
   const { plan, played } = getApp();
   const [command, shown] = [plan, played?.plan ?? plan].map((one) => commandsById(one).get(id));
   if (command?.kind !== 'run' || shown?.kind !== 'run') return;
-  if (line === null) return void changeCommands({ kind: 'edit', id, duration: seconds });
+  if (line === null) {
+    changeCommands({ kind: 'edit', id, duration: seconds });
+    return;
+  }
   const place = `${lineIdOf(shown, line)}#${turn}`;
   const others = Object.entries(command.durations ?? {}).filter(([key]) => key !== place);
   changeCommands({

@@ -65,7 +65,11 @@ export function togglePlay(): void {
     const { played, playing, speed, clock } = getApp();
     const position = positionOf(getApp());
     const next = played?.simulation.events[position];
-    if (!played || !playing || !next) return (ticker?.stop(), pause());
+    if (!played || !playing || !next) {
+      ticker?.stop();
+      pause();
+      return;
+    }
     const { simulation } = played;
     const passed = ((elapsed - before) / 1000) * speed;
     before = elapsed;

@@ -22,10 +22,13 @@ export function createSideQueue(): SideQueue {
   async function run<Value>(task: SideTask<Value>, unwanted: AbortSignal): Promise<Value> {
     unwanted.throwIfAborted();
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const giveUp = (): void => void (timer = setTimeout(discardWorker, GRACE_MILLISECONDS));
+    const giveUp = (): void => {
+      timer = setTimeout(discardWorker, GRACE_MILLISECONDS);
+    };
     unwanted.addEventListener('abort', giveUp);
     try {
-      return await task((worker ??= host.startWorker()).service);
+      worker ??= host.startWorker();
+      return await task(worker.service);
     } finally {
       unwanted.removeEventListener('abort', giveUp);
       clearTimeout(timer);

@@ -4,7 +4,8 @@ import { setApp } from './store';
 export function applyTheme(theme: ThemeName): void {
   const { style, dataset } = document.documentElement;
   for (const [name, value] of Object.entries({ ...THEMES[theme], ...FONTS })) style.setProperty(`--${name}`, value);
-  style.colorScheme = dataset.theme = theme;
+  style.colorScheme = theme;
+  dataset.theme = theme;
   setApp({ theme });
 }
 

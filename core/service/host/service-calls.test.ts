@@ -8,7 +8,10 @@ const [example, blank] = [service.newPlan({ from: 'example' }), service.newPlan(
 function setUp() {
   const carried = [];
   let reply;
-  const start = () => answering(service, (sent) => (reply = sent));
+  const start = () =>
+    answering(service, (sent) => {
+      reply = sent;
+    });
   let worker = start();
   const thread = sendingPlansOnce({
     async call(call) {
@@ -19,7 +22,13 @@ function setUp() {
     terminate: () => undefined,
   });
   const write = (plan) => thread.call({ method: 'writePlan', request: { plan } });
-  return { carried, write, replaceWorker: () => (worker = start()) };
+  return {
+    carried,
+    write,
+    replaceWorker: () => {
+      worker = start();
+    },
+  };
 }
 
 test('a plan crosses to the worker only when it changes', async () => {

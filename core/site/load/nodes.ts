@@ -106,7 +106,10 @@ export function readNodes(sources: NodeSources): { nodes: ClusterNode[]; types: 
   let nodeLines: NodeLines | undefined;
   const context: Context = {
     // Only a fix needs it.
-    nodeLines: () => (nodeLines ??= groupBy(recordOf.keys(), (name) => recordOf.get(name) as ConfigRecord)),
+    nodeLines: () => {
+      nodeLines ??= groupBy(recordOf.keys(), (name) => recordOf.get(name) as ConfigRecord);
+      return nodeLines;
+    },
     gresTypes: findPair(settingsOf(sources.statements), 'grestypes'),
     declaresGpus: origins.some(({ record }) => /(^|,)gpu\b/.test(findPair(record.pairs, 'gres')?.value ?? '')),
   };

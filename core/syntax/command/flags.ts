@@ -95,8 +95,10 @@ export function readFlags<Spec extends FlagSpec>(
     for (let position = 1; position < word.text.length; position++) {
       const letter = word.text.charAt(position);
       const spec = specs.find(({ short }) => short === letter);
-      if (!spec)
-        return void problems.push(errorAt(word.span, 'unknown-option', `${program} has no option -${letter}.`));
+      if (!spec) {
+        problems.push(errorAt(word.span, 'unknown-option', `${program} has no option -${letter}.`));
+        return;
+      }
       if (spec.argument !== 'none') return take(spec, word.text.slice(position + 1) || undefined, word);
       take(spec, undefined, word);
     }

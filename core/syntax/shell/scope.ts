@@ -331,7 +331,9 @@ export class Scope {
   }
 
   variables(which: 'exported' | 'local'): Environment {
-    return which === 'local' ? this.listed(which) : (this.environment ??= this.listed(which));
+    if (which === 'local') return this.listed(which);
+    this.environment ??= this.listed(which);
+    return this.environment;
   }
 
   private listed(which: 'exported' | 'local'): Environment {

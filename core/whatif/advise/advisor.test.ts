@@ -135,7 +135,10 @@ describe('the ranking', () => {
 
 it('spreads work over workers and keeps its order', async () => {
   const [seen, progress]: [string[], number[]] = [[], []];
-  const worker = (name: string) => async (item: number) => (seen.push(name), item * 2);
+  const worker = (name: string) => async (item: number) => {
+    seen.push(name);
+    return item * 2;
+  };
   expect(await spreadOver([worker('a'), worker('b')], [1, 2, 3], (done) => progress.push(done))).toEqual([2, 4, 6]);
   expect([new Set(seen).size, progress]).toEqual([2, [1, 2, 3]]);
 });

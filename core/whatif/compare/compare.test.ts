@@ -35,7 +35,10 @@ describe('a comparison', () => {
       cpu: (100 * 1 + 300 * (4 / 32)) / 400,
       gpu: (100 * 1 + 300 * (2 / 8)) / 400,
       memory: (100 * 1 + 300 * (64 / 512)) / 400,
-      ...{ meanWait: 50, longestWait: 100, finish: 400, notRun: 0 },
+      meanWait: 50,
+      longestWait: 100,
+      finish: 400,
+      notRun: 0,
     });
   });
 

@@ -94,7 +94,9 @@ export function sampleWorld(world: World): Sample[] {
     const { held, capacity } = occupancy;
     if (samples.at(-1)?.time === event.time && samples.at(-1)?.typed === typed) samples.pop();
     samples.push({
-      ...{ time: event.time, typed, position: place + 1 },
+      time: event.time,
+      typed,
+      position: place + 1,
       cpu: share(held.cores, capacity.cores),
       gpu: share(held.gpus, capacity.gpus),
       memory: share(held.memory, capacity.memory),

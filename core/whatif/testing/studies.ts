@@ -34,7 +34,9 @@ export const STUDIES: Readonly<Record<'untuned' | 'notebooks', Study>> = {
   untuned: {
     cluster: UNTUNED,
     workload: {
-      ...{ seed: 1, jobs: 30, arrivalSeconds: 300 },
+      seed: 1,
+      jobs: 30,
+      arrivalSeconds: 300,
       kinds: [
         { flags: '-n1 -c2 --gpus=1', weight: 5, minutes: 40 },
         { flags: '-n1 -c3 --gpus=1', weight: 2, minutes: 60 },
@@ -45,7 +47,9 @@ export const STUDIES: Readonly<Record<'untuned' | 'notebooks', Study>> = {
   notebooks: {
     cluster: presetPlan('example').cluster,
     workload: {
-      ...{ seed: 2, jobs: 30, arrivalSeconds: 180 },
+      seed: 2,
+      jobs: 30,
+      arrivalSeconds: 180,
       kinds: [
         { flags: '-n1 -c2 --gres=mps:25 --mem=8G', weight: 5, minutes: 45 },
         { flags: '-N1 -n2 -c4 --gpus-per-task=1 --mem=32G', weight: 2, minutes: 40 },
@@ -61,8 +65,15 @@ export const described = (
   threadsPerRank: number,
   more: Partial<DescribedLayout> = {},
 ): WantedLayout => ({
-  ...{ kind: 'described', nodes, ranksPerNode, threadsPerRank },
-  ...{ smt: false, gpusPerRank: 1, ranksPerGpu: 1, nearGpu: true, ...more },
+  kind: 'described',
+  nodes,
+  ranksPerNode,
+  threadsPerRank,
+  smt: false,
+  gpusPerRank: 1,
+  ranksPerGpu: 1,
+  nearGpu: true,
+  ...more,
 });
 
 const placed = (nodes: number, ...ranks: [cores: number[], gpus: number[]][]): WantedLayout => ({

@@ -23,7 +23,9 @@ describe('sacct output', () => {
   it('becomes its shapes of job, commonest first', () => {
     const { workload, notes } = sure(read(LISTING));
     expect(workload).toEqual({
-      ...{ seed: 1, jobs: 3, arrivalSeconds: 600 },
+      seed: 1,
+      jobs: 3,
+      arrivalSeconds: 600,
       kinds: [
         { flags: '-p gpu -N2 -n8 -c4 --gpus-per-task=1 --mem=64G', weight: 2, minutes: 13 * 60 },
         { flags: '-N1 -n6 -c2 --mem=1500M', weight: 1, minutes: 30 },

@@ -46,7 +46,10 @@ export function workloadCommands(
     let left = random() * total;
     const kind = Math.max(
       0,
-      kinds.findIndex(({ weight }) => (left -= weight) < 0),
+      kinds.findIndex(({ weight }) => {
+        left -= weight;
+        return left < 0;
+      }),
     );
     const seconds = Math.max(1, Math.round(at(kinds, kind).minutes * 60 * (0.5 + random())));
     const command = {

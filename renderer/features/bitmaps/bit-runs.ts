@@ -9,7 +9,9 @@ export interface BitRun {
 /** A run ends with its group, and wherever the next bit was not the next to be set. */
 export function bitRuns(size: number, group: number, set: readonly number[]): BitRun[] {
   const turns = new Array<number | null>(size).fill(null);
-  set.forEach((bit, turn) => (turns[bit] = turn));
+  set.forEach((bit, turn) => {
+    turns[bit] = turn;
+  });
   const runs: BitRun[] = [];
   turns.forEach((turn, bit) => {
     const open = bit % group === 0 ? undefined : runs.at(-1);

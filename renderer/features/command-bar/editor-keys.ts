@@ -59,6 +59,15 @@ const completeNow: Command = (view) => {
   return acceptCompletion(view);
 };
 
+/** With nothing typed, the key is left to the plan. */
+const whileTyping =
+  (run: Command): Command =>
+  (view) => {
+    if (view.state.doc.length === 0) return false;
+    run(view);
+    return true;
+  };
+
 export const barExtensions: Extension = [
   history(),
   EditorView.lineWrapping,
@@ -81,11 +90,14 @@ export const barExtensions: Extension = [
       { key: 'ArrowDown', run: recall(-1) },
       {
         key: 'Escape',
-        run: ({ state }) => (state.doc.length > 0 || getApp().draft.editing !== null) && (clearDraft(), true),
+        run: ({ state }) => {
+          if (state.doc.length === 0 && getApp().draft.editing === null) return false;
+          clearDraft();
+          return true;
+        },
       },
-      // With nothing typed, undo is the plan's.
-      { key: 'Mod-z', run: (view) => view.state.doc.length > 0 && (undo(view), true) },
-      { key: 'Mod-Shift-z', run: (view) => view.state.doc.length > 0 && (redo(view), true) },
+      { key: 'Mod-z', run: whileTyping(undo) },
+      { key: 'Mod-Shift-z', run: whileTyping(redo) },
     ]),
   ),
 ];

@@ -28,7 +28,10 @@ export function NodeBoard({ type, ranks, active, onPlace }: NodeBoardProps): Rea
     const [own, first] = [holders.includes(active), holders[0]];
     const name = part === 'cores' ? `Core ${index}` : `GPU ${index}`;
     const handlers: ComponentProps<'button'> = {
-      onPointerDown: () => onPlace(part, index, (painting.current = !own)),
+      onPointerDown: () => {
+        painting.current = !own;
+        onPlace(part, index, !own);
+      },
       onPointerEnter: ({ buttons }) => buttons === 1 && onPlace(part, index, painting.current),
       // The pointer has been dealt with above; a click without one is the keyboard's.
       onClick: ({ detail }) => detail === 0 && onPlace(part, index, !own),

@@ -12,7 +12,13 @@ export function openingLayout(type: NodeTypeView): DescribedLayout {
   );
   const threads = Math.min((type.sockets * type.coresPerSocket - type.reservedCores.length) / ranksPerNode, ...beside);
   return {
-    ...{ kind: 'described', nodes: 1, ranksPerNode, threadsPerRank: Math.max(1, Math.floor(threads)), smt: false },
-    ...{ gpusPerRank: Number(gpus.length > 0), ranksPerGpu: 1, nearGpu: gpus.every(({ cores }) => cores !== null) },
+    kind: 'described',
+    nodes: 1,
+    ranksPerNode,
+    threadsPerRank: Math.max(1, Math.floor(threads)),
+    smt: false,
+    gpusPerRank: Number(gpus.length > 0),
+    ranksPerGpu: 1,
+    nearGpu: gpus.every(({ cores }) => cores !== null),
   };
 }

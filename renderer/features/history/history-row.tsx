@@ -109,7 +109,10 @@ export function HistoryRow({ row, simulation }: { row: Row; simulation: Simulati
       ? [
           {
             label: 'Add a script',
-            run: () => (changeCommands({ kind: 'edit', id, script: '#!/bin/bash\n' }), setApp({ script: id })),
+            run: () => {
+              changeCommands({ kind: 'edit', id, script: '#!/bin/bash\n' });
+              setApp({ script: id });
+            },
           },
         ]
       : []),

@@ -6,7 +6,10 @@ import { setApp } from '../../state/store';
 
 let catalogue: Promise<Lesson[]> | undefined;
 
-export const askLessons = (): Promise<Lesson[]> => (catalogue ??= service.listLessons({}));
+export const askLessons = (): Promise<Lesson[]> => {
+  catalogue ??= service.listLessons({});
+  return catalogue;
+};
 
 export const openLesson = ({ plan }: Lesson): void => attempt(() => openPlan(plan, { tab: 'run', playhead: 0 }));
 

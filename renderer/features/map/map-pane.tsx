@@ -110,7 +110,9 @@ export function MapPane(): ReactElement {
       <ContextMenu groups={menu}>
         <div
           className="map-frame"
-          onContextMenuCapture={({ nativeEvent }) => (pointed.current = map.current?.hit(nativeEvent) ?? null)}
+          onContextMenuCapture={({ nativeEvent }) => {
+            pointed.current = map.current?.hit(nativeEvent) ?? null;
+          }}
         >
           <LiveMap map={map} />
         </div>

@@ -23,7 +23,7 @@ function choose(what: Wanted): Promise<File[]> {
   });
   document.body.append(input);
   return new Promise<File[]>((resolve) => {
-    input.onchange = input.oncancel = () => resolve([...(input.files ?? [])]);
+    for (const event of ['change', 'cancel']) input.addEventListener(event, () => resolve([...(input.files ?? [])]));
     input.click();
   }).finally(() => input.remove());
 }

@@ -39,7 +39,9 @@ export function createBrowserHost(): Host {
     copies: recovery.copies,
     setMenu: () => undefined,
     onOpen: () => undefined,
-    onProblem: (listener) => (report = listener),
+    onProblem: (listener) => {
+      report = listener;
+    },
     async copy(text) {
       try {
         await navigator.clipboard.writeText(text);

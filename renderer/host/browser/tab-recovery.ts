@@ -118,7 +118,9 @@ export function createTabRecovery(opened: OpenedFile | null, report: (message: s
       if (unsaved && unsaved.takenFrom !== lastTaken) autosave.flush();
       if (!unsaved) setShown(place.handle ?? '');
     },
-    noteEdit: () => (awaitsEdit = true),
+    noteEdit: () => {
+      awaitsEdit = true;
+    },
     keepDownloaded(name, work) {
       // This copy takes the place of the tab's own, and there may be no room for both.
       autosave.set(null);

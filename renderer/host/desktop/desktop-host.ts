@@ -66,7 +66,9 @@ export function createDesktopHost(bridge: Bridge): Host {
       });
     },
     onOpen: (listener) => bridge.listen('open', listener),
-    onProblem: (listener) => (report = listener),
+    onProblem: (listener) => {
+      report = listener;
+    },
     copy: async (text) => void (await ask('copy', { text })),
   };
 }

@@ -91,7 +91,11 @@ export function NodeDrawing({ kind, moving, target, onDragStart }: NodeDrawingPr
         : [],
     );
   const drawn: Drawn = {
-    ...{ kind, paint, work, target, devicesIn },
+    kind,
+    paint,
+    work,
+    target,
+    devicesIn,
     selected: locality && localityKey(locality),
     onAddGpu: (on) => editDevices(type, { kind: 'add', name: 'gpu', locality: on }),
   };

@@ -51,7 +51,8 @@ export function useDrag<Load>(onDrop: (drag: Drag<Load>) => void): Dragging<Load
   const start = useCallback(({ button, clientX, clientY }: ReactPointerEvent, load: Load) => {
     if (button !== 0) return;
     listening.current?.abort();
-    const controller = (listening.current = new AbortController());
+    const controller = new AbortController();
+    listening.current = controller;
     const options = { signal: controller.signal, capture: true };
     let current: Drag<Load> | null = null;
     function move({ clientX: x, clientY: y }: PointerEvent): void {

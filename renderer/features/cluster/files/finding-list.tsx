@@ -36,7 +36,12 @@ function FindingRow({
           {message}
         </button>
         {fix && (
-          <Button small onClick={() => fresh && void edit({ kind: 'text', edits: fix.edits })}>
+          <Button
+            small
+            onClick={() => {
+              if (fresh) void edit({ kind: 'text', edits: fix.edits });
+            }}
+          >
             {fix.label}
           </Button>
         )}{' '}
