@@ -1,9 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import type { CheckedFile } from '../core/app';
-import { readText } from './files';
+import { encodingOf, type CheckedFile } from '../core/app';
 import { InputError } from './output';
-import { isFile, readSiteFolder, withIncludes, type SiteFile } from './read-folder';
+import { isFile, readSiteFile, readSiteFolder, withIncludes, type SiteFile } from './read-folder';
 
 export interface SiteToCheck {
   readonly folder: string;
@@ -13,8 +12,6 @@ export interface SiteToCheck {
 }
 
 const pathIn = (folder: string, path: string): string => relative(folder, path).split(sep).join('/');
-
-const readFile = (path: string, name: string): SiteFile => ({ name, path, text: readText(path) });
 
 /** The files of one `--gres-conf`, each with its nodes: NODES=FILE, or a path in which %n stands for the nodes. */
 function findGresFiles(folder: string, option: string): { nodes: string; path: string }[] {
@@ -34,7 +31,7 @@ function findGresFiles(folder: string, option: string): { nodes: string; path: s
 function readRoots(given: string, folder: string): SiteFile[] {
   if (given !== folder && !/^(slurm|gres|cgroup)\.conf$/i.test(basename(given))) {
     const beside = ['gres.conf', 'cgroup.conf'].filter((name) => isFile(join(folder, name)));
-    return [readFile(given, 'slurm.conf'), ...beside.map((name) => readFile(join(folder, name), name))];
+    return [readSiteFile(given, 'slurm.conf'), ...beside.map((name) => readSiteFile(join(folder, name), name))];
   }
   const read = readSiteFolder(given);
   if (!read.ok) throw new InputError(read.problem);
@@ -48,11 +45,10 @@ export function readSiteToCheck(given: string, gresOptions: readonly string[]): 
   const folder = isFile(given) ? dirname(given) : given;
   const roots = readRoots(given, folder);
   const gresFiles = gresOptions.flatMap((option) => findGresFiles(folder, option));
-  const perNode = gresFiles.map(({ path }) => readFile(path, pathIn(folder, path)));
+  const perNode = gresFiles.map(({ path }) => readSiteFile(path, pathIn(folder, path)));
   const files = withIncludes(folder, [...roots, ...perNode]).map(({ name, path, text }) => {
     const nodes = gresFiles.flatMap((file) => (file.path === resolve(path) ? file.nodes : []));
-    const [first, second] = readFileSync(path);
-    const isUtf16 = first === 0 || second === 0 || first === 0xfe || first === 0xff;
+    const isUtf16 = encodingOf(readFileSync(path)) !== 'utf-8';
     return { name, text, isUtf16, path: pathIn(folder, path), ...(nodes.length > 0 && { gresFor: nodes.join(',') }) };
   });
   return { folder, files, present: readdirSync(folder) };

@@ -91,6 +91,12 @@ it.each([
   expect([rest, status]).toMatchObject([{ accepted: false, totals: { nodes: 2, gpus: 2 } }, 1]);
 });
 
+it('names the encoding first for UTF-16 without a byte order mark', () => {
+  const { stdout, status } = check({ ...SOUND, 'gres.conf': Buffer.from(GRES_CONF, 'utf16le') });
+  expect(stdout).toMatch(/^\.\/gres\.conf:1: error: The file holds NUL bytes.*\[wrong-encoding\]/);
+  expect(status).toBe(1);
+});
+
 it('accepts a cluster of dynamic nodes', () => {
   const text = 'MaxNodeCount=64\nNodeSet=g Feature=gpu\nPartitionName=p Nodes=g Default=YES\n';
   expect(check({ 'slurm.conf': text }, '--fail-on', 'warning').status).toBe(0);

@@ -92,6 +92,8 @@ function isScript(path: string, text: string, { cluster }: PlanOptions): boolean
 export function loadPlan(service: Service, path: string, options: PlanOptions = {}): Plan {
   const { cluster, sbatch, set, assume } = options;
   const saved = decodeText(readBytes(path));
+  if (saved.includes('\0'))
+    throw new InputError(`${path}: This file holds NUL bytes, so it is not text in UTF-8. Save it as UTF-8.`);
   const text = saved.replace(/^\uFEFF/, '');
   function assumed(plan: Plan): Plan {
     const fitted = assume && service.assume({ plan, values: assume });

@@ -166,6 +166,11 @@ describe('run', () => {
     expect(work(Buffer.from(`\uFEFF${FILES['job.sh'].replaceAll('\n', '\r\n')}`, 'utf16le'))).toEqual(clean);
   });
 
+  it('refuses a script in UTF-16 without a byte order mark', () => {
+    const { stderr, status } = stepscope('run -c site -', Buffer.from(FILES['job.sh'], 'utf16le'));
+    expect([stderr, status]).toEqual([expect.stringContaining('Save it as UTF-8'), 1]);
+  });
+
   it('marks what it cannot evaluate, and takes a value for it', () => {
     expect(stepscope('run -c site gap.sh').stderr).toContain('gap.sh:3: warning: $(./ranks)');
     expect(stepscope('run -c site gap.sh').stderr).toContain("Supply it with --set '$(./ranks)=VALUE'\n");

@@ -3,7 +3,7 @@ export { LIMITS } from './base/limits';
 export type { Result } from './base/result';
 export { counted, formatMemory } from './base/units';
 export { formatDuration, parseDuration } from './base/quantities';
-export { decodeText } from './syntax/saved-text';
+export { decodeText, encodingOf } from './syntax/saved-text';
 export type * from './model/diagnostic';
 export type * from './plan/plan';
 export type { CommandEdit } from './plan/command-edits';

@@ -48,8 +48,9 @@ export interface CheckService {
 
 /** What is wrong with the way a file was saved. It is read as it was meant all the same. */
 function savingFaults({ name, text, isUtf16 }: CheckedFile, read: string): Finding[] {
-  if (isUtf16) {
-    const message = 'The file is in UTF-16, which Slurm cannot read. Save it as plain UTF-8.';
+  if (isUtf16 || text.includes('\0')) {
+    const fault = isUtf16 ? 'is in UTF-16' : 'holds NUL bytes, as UTF-16 does';
+    const message = `The file ${fault}, which Slurm cannot read. Save it as plain UTF-8.`;
     return [{ ...startOf(name), severity: 'error', code: 'wrong-encoding', message }];
   }
   if (text === read) return [];

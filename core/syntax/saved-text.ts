@@ -1,10 +1,11 @@
-/** A file's bytes as text, whether it was saved as UTF-8 or UTF-16. A byte order mark stays, since Slurm sees it too. */
-export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  const little = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const big = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  return new TextDecoder(little ? 'utf-16le' : big ? 'utf-16be' : 'utf-8', { ignoreBOM: true }).decode(bytes);
-}
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+
+/** What its byte order mark says, as in the Encoding Standard. Nothing is guessed. */
+export const encodingOf = (bytes: Uint8Array): string => getBOMEncoding(bytes) ?? 'utf-8';
+
+/** The byte order mark stays, since Slurm sees it too. */
+export const decodeText = (bytes: Uint8Array): string =>
+  new TextDecoder(encodingOf(bytes), { ignoreBOM: true }).decode(bytes);
 
 const ESCAPE = String.fromCharCode(27);
 const COLOUR_CODES = new RegExp(`${ESCAPE}\\[[\\d;?]*[A-Za-z]`, 'g');

@@ -88,7 +88,7 @@ export function identify(path: string, text: string): Identity {
   const name = baseName(path).toLowerCase();
   const opening = text.slice(0, OPENING_CHARACTERS);
   if (opening.includes('\0') || (opening.match(/\uFFFD/g)?.length ?? 0) > opening.length / 5 + 20)
-    return foreign('it is not text');
+    return foreign('it is not text in UTF-8, or in UTF-16 with a byte order mark');
   if (/"format"\s*:\s*"stepscope-plan"/.test(text.slice(0, 500)))
     return { kind: 'plan', problem: 'it is a plan, which is opened and not imported', foreign: true };
   if (!isConfigFile(name) && isScript(opening)) return known('script');

@@ -161,7 +161,7 @@ describe.each<[string, (text: string) => string]>([
   ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
   ['a byte order mark', (text) => `\uFEFF${text}`],
   ['UTF-16', (text) => utf16(`\uFEFF${text}`, 'little')],
-  ['big-endian UTF-16 without a mark', (text) => utf16(text, 'big')],
+  ['big-endian UTF-16', (text) => utf16(`\uFEFF${text}`, 'big')],
   [
     'tabs',
     (text) =>
