@@ -16,7 +16,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { version } from '../package.json';
 
 const folder = mkdtempSync(join(tmpdir(), 'stepscope-cli-'));
-const SAMPLES = resolve('core/service/teaching/samples');
+const SAMPLES = resolve('core/verify/samples');
 
 const FILES = {
   'site/slurm.conf': `ClusterName=test\nSelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nTaskPlugin=task/affinity

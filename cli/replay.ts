@@ -1,30 +1,18 @@
 import type { Command } from 'commander';
-import { caseSchema, replayCase, type RecordedCase } from '../core/app';
+import { readCase, replayCase } from '../core/app';
 import { readText } from './files';
 import { EXIT, printJson, warn } from './output';
 
 /** A file of cases holds many plans' worth. */
 const MOST_BYTES = 500_000_000;
 
-function readCase(line: string): RecordedCase | string {
-  let json: unknown;
-  try {
-    json = JSON.parse(line);
-  } catch {
-    return 'this line is not JSON';
-  }
-  const { data, error } = caseSchema.safeParse(json);
-  const [issue] = error?.issues ?? [];
-  return data ?? `this is not a case: ${issue?.path.join('.')} (${issue?.message})`;
-}
-
 function replay(file: string): void {
   for (const [index, line] of readText(file, MOST_BYTES).split('\n').entries()) {
     if (line.trim() === '') continue;
     const read = readCase(line);
-    if (typeof read !== 'string') printJson(replayCase(read), 0);
+    if (read.ok) printJson(replayCase(read.value), 0);
     else {
-      warn(`${file}:${index + 1}: error: ${read}`);
+      warn(`${file}:${index + 1}: error: ${read.problem}`);
       process.exitCode = EXIT.badInput;
     }
   }

@@ -1,49 +1,83 @@
-export { createService, type Service } from './service/service';
+// All that the window and the command take from the core. It changes with them: the public library is index.ts.
+
+export { sameData } from './base/data';
 export { LIMITS } from './base/limits';
+export { cached, groupBy, maxBy, sumBy, unique, upTo } from './base/lists';
+export { baseName, folderOf, safeRelativePath } from './base/paths';
+export { formatDuration, parseDuration } from './base/quantities';
+export { formatRanges, parseRanges } from './base/ranges';
 export type { Result } from './base/result';
 export { counted, formatMemory } from './base/units';
-export { formatDuration, parseDuration } from './base/quantities';
-export { decodeText, encodingOf } from './syntax/saved-text';
-export type * from './model/diagnostic';
-export type * from './plan/plan';
-export type { CommandEdit } from './plan/command-edits';
-export type { Preset } from './plan/catalogue';
-export type { OpenedPlan, PlanProblem } from './plan/plan-file';
-export type * from './service/views/cluster-view';
-export type * from './service/views/simulation-view';
-export type * from './service/views/inspection';
-export type * from './service/views/task-view';
-export type * from './service/views/bitmap-view';
-export type * from './service/views/preview';
-export type { Answer, WorkAt } from './service/simulation-service';
-export type { WorkKey } from './simulate/records';
-export type { Account, Reason } from './explain/account';
-export type { Diagnosis } from './explain/diagnose';
-export type { Hazard } from './explain/hazard';
-export { shellWord } from './export/shell-text';
-export type { Fix } from './explain/fixes/suggest';
-export type { Completions, Toggle } from './syntax/command/assist';
-export type { Gap } from './syntax/shell/actions';
-export { editCommands, restoreCommands, withOtherCommands } from './plan/command-edits';
-export { tieJobNumbers } from './plan/job-names';
-export { asksForJob, isSameInAnyShell } from './syntax/shell/typed-line';
-export { readPasted, type PastedLine } from './syntax/shell/pasted';
-export { sameData } from './base/data';
-export { lineIdOf } from './plan/command-text';
-export { adoptVariant, applyVariant, carryVariants, variantOf } from './plan/variant';
-export { formatRanges } from './base/ranges';
+
+export type { Diagnostic, Finding, Severity } from './model/diagnostic';
 export { isMigInstance } from './model/gres';
-export { cached, groupBy, maxBy, sumBy, unique, upTo } from './base/lists';
-export type * from './service/views/work-view';
-export { caseSchema, type CaseAnswer, type RecordedCase } from './service/replay/case-format';
-export { replayCase } from './service/replay/replay-case';
-export type * from './service/site-service';
-export type * from './service/import-service';
-export type * from './service/check-service';
-export type { PlanReport, ReportedDiagnosis, WorkReport } from './service/report/plan-report';
-export type { CheckableJob } from './verify/check-plan';
+
+export { decodeText, encodingOf } from './syntax/saved-text';
+export type { Gap } from './syntax/shell/actions';
+export { readPasted, type PastedLine } from './syntax/shell/pasted';
+export { hasDirectives, isShellScript, scriptInFile } from './syntax/shell/script-file';
+export { asksForJob, isSameInAnyShell } from './syntax/shell/typed-line';
+
+export type { Preset } from './plan/catalogue';
+export { editCommands, restoreCommands, withOtherCommands, type CommandEdit } from './plan/command-edits';
+export { lineIdOf } from './plan/command-text';
+export { tieJobNumbers } from './plan/job-names';
+export type { Lesson } from './plan/lessons';
+export type {
+  ClusterSource,
+  CommandId,
+  EndCommand,
+  Files,
+  JobKind,
+  Plan,
+  PlanCommand,
+  Question,
+  RunCommand,
+  Variant,
+  Workload,
+} from './plan/plan';
+export type { OpenedPlan } from './plan/plan-file';
+export { CARRIER_ID, pageWithPlan } from './plan/plan-page';
+export { adoptVariant, applyVariant, carryVariants, variantOf } from './plan/variant';
+
+export type { ClusterDescription, NodeKind, PartitionSummary } from './site/describe';
+export type { DeviceEdit } from './site/edit/device-edits';
+export type { DeviceDraft, Locality, NodeChange, NodeDraft, SocketsAs } from './site/edit/draft';
+export type { ClusterEdit } from './site/edit/edit-cluster';
+export type { ExportedCluster } from './site/export-files';
+export { batchScriptsAmong, namesIn } from './site/import/batch-scripts';
+export { kindOf, type FileKind } from './site/import/file-kind';
+export type { FileOutcome, Imported, ImportOptions } from './site/import/import-files';
+export { passwordNotice } from './site/import/passwords';
+export { includesIn, type GivenFile } from './site/import/sort-files';
+export { describeTotals } from './site/totals';
+
+export type { WorkKey } from './simulate/records';
+
+export type { Reason } from './explain/account';
+export type { Diagnosis } from './explain/diagnose';
+export type { Fix } from './explain/fixes/verify';
+
+export { assumptionsOf, type ListedAssumption } from './fit/assumptions';
+export { homeForScript } from './fit/fresh-plan';
+
+export type { SharedPart } from './export/contents';
+export type { ShareChoices } from './export/share-plan';
+export { shellWord } from './export/shell-text';
+
 export type { CheckedStep, CheckedTask, CheckResult, Sighting } from './verify/check-output';
-export type * from './service/whatif-service';
+export type { CheckableJob } from './verify/check-plan';
+
+export type { Advice, Goal, Ranked, Study, Trial } from './whatif/advise/advisor';
+export type { Candidate } from './whatif/advise/choices';
+export { spreadOver } from './whatif/advise/spread';
+export type { Comparison, VariantOutcome } from './whatif/compare/compare';
+export type { Difference } from './whatif/compare/differences';
+export type { StartChance } from './whatif/compare/first-start';
+export { sampleAt } from './whatif/compare/stops';
+export type { Verdict } from './whatif/compare/verdict';
+export type { FlagAnswer } from './whatif/find/find-flags';
+export type { DescribedLayout, RankBinding, WantedLayout } from './whatif/find/wanted-layout';
 export {
   formatMetric,
   formatSpan,
@@ -52,24 +86,12 @@ export {
   metricsWorthShowing,
   type MetricSpec,
 } from './whatif/measure/metric-table';
-export { sampleAt } from './whatif/compare/stops';
-export { spreadOver } from './whatif/advise/spread';
+export type { Metrics } from './whatif/measure/metrics';
+export type { Sample, Stop } from './whatif/measure/samples';
 export { SACCT_COMMAND } from './whatif/workload/sacct-rows';
-export { parseRanges } from './base/ranges';
-export type { Lesson } from './plan/lessons';
-export { kindOf } from './site/import/file-kind';
-export { describeTotals, type Totals } from './site/totals';
-export { includesIn } from './site/import/sort-files';
-export { baseName, folderOf, safeRelativePath } from './base/paths';
-export { CARRIER_ID, pageWithPlan } from './plan/plan-page';
-export { cleanText } from './syntax/saved-text';
-export type * from './service/export-service';
-export { passwordNotice } from './site/import/passwords';
-export { assumptionsOf, type ListedAssumption } from './fit/assumptions';
-export { endingsOf, FileGatherer, SCRIPT_FILE_LIMITS, withFile } from './service/script-files';
-export { batchScriptsAmong, namesIn } from './site/import/batch-scripts';
-export { hasDirectives, isShellScript, scriptInFile } from './syntax/shell/script-file';
-export { homeForScript } from './fit/fresh-plan';
+
+export type { CheckedFile, CheckReport } from './service/check-service';
+export { createAutosave } from './service/host/autosave';
 export type {
   Copy,
   CopyEntry,
@@ -81,29 +103,6 @@ export type {
   UnsavedWork,
   Work,
 } from './service/host/contract';
-export { layOutCluster, type ClusterLayout } from './picture/cluster-layout';
-export { detailAt, screenBoxes } from './picture/detail';
-export type { Held, Shown } from './picture/held';
-export { hitAt, type Hit } from './picture/hit';
-export { heldTotalsOf, isActive, isSuspended, NOTHING_HELD, offlineWord, type HeldTotals } from './picture/node-use';
-export { PaintMemory } from './picture/paint-memory';
-export { paintScene } from './picture/paint-scene';
-export {
-  holdsResources,
-  isLive,
-  isWaiting,
-  phaseAt,
-  Pictures,
-  pictureOf,
-  timeAt,
-  type Picture,
-} from './picture/picture';
-export type { Scene, Spotlight } from './picture/scene';
-export { contains, fontOf, type Box, type Lettering, type Paint, type Surface } from './picture/surface';
-export { drawingOf, pictureSvg, type Drawing } from './picture/svg';
-export { colourOf, FILL_MILLISECONDS, FONTS, THEMES, type Theme, type ThemeName } from './picture/tokens';
-export { touchupBetween, type Frame, type Touchup } from './picture/touchup';
-export { createAutosave } from './service/host/autosave';
 export {
   copiesIn,
   entryOf,
@@ -131,3 +130,40 @@ export {
   type Reply,
   type ServiceCall,
 } from './service/host/service-calls';
+export { caseSchema, type RecordedCase } from './service/replay/case-format';
+export { readCase } from './service/replay/read-case';
+export { replayCase } from './service/replay/replay-case';
+export type { PlanReport, ReportedDiagnosis, WorkReport } from './service/report/plan-report';
+export { endingsOf, FileGatherer, SCRIPT_FILE_LIMITS, withFile } from './service/script-files';
+export { createService, type Service } from './service/service';
+export type { BitmapColumn, BitmapRow, JobBitmaps } from './service/views/bitmap-view';
+export type { ClusterView, NodeTypeView } from './service/views/cluster-view';
+export type { Inspection } from './service/views/inspection';
+export type { Preview } from './service/views/preview';
+export type { CommandReport, EventView, Simulation } from './service/views/simulation-view';
+export type { TaskBinding, TaskView } from './service/views/task-view';
+export type { Holding, WorkPhase, WorkView } from './service/views/work-view';
+export type { SimulationPart } from './service/whatif-service';
+
+export { layOutCluster, type ClusterLayout } from './picture/cluster-layout';
+export { detailAt, screenBoxes } from './picture/detail';
+export type { Held, Shown } from './picture/held';
+export { hitAt, type Hit } from './picture/hit';
+export { heldTotalsOf, isActive, isSuspended, NOTHING_HELD, offlineWord, type HeldTotals } from './picture/node-use';
+export { PaintMemory } from './picture/paint-memory';
+export { paintScene } from './picture/paint-scene';
+export {
+  holdsResources,
+  isLive,
+  isWaiting,
+  phaseAt,
+  pictureOf,
+  Pictures,
+  timeAt,
+  type Picture,
+} from './picture/picture';
+export type { Scene, Spotlight } from './picture/scene';
+export { contains, fontOf, type Box, type Lettering, type Paint, type Surface } from './picture/surface';
+export { drawingOf, pictureSvg, type Drawing } from './picture/svg';
+export { colourOf, FILL_MILLISECONDS, FONTS, THEMES, type Theme, type ThemeName } from './picture/tokens';
+export { touchupBetween, type Frame, type Touchup } from './picture/touchup';

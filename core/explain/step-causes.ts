@@ -50,8 +50,7 @@ function cpuCause(step: StepRecord): Cause | null {
   return source && { ...source, text: `is sized by ${source.text}` };
 }
 
-export const inheritsGres = ({ decisions }: StepRecord): boolean =>
-  decisions.some(({ kind }) => kind === 'gres-inherited');
+const inheritsGres = ({ decisions }: StepRecord): boolean => decisions.some(({ kind }) => kind === 'gres-inherited');
 
 function gresCause(step: StepRecord): Cause | null {
   if (inheritsGres(step))

@@ -12,7 +12,7 @@ const partsOfNode = z.int().min(1).max(LIMITS.cpusPerNode);
 
 const seconds = z.number().min(0).max(1e10);
 
-export const questionSchema = z.looseObject({
+const questionSchema = z.looseObject({
   text: z.string(),
   choices: z.array(z.string()).max(20),
   answer: z.int().min(0),

@@ -4,9 +4,6 @@ import { sharePlan, sharePlayed, type ShareChoices, type SharedPlan } from '../e
 import type { Plan } from '../plan/plan';
 import { simulationView, type Simulation } from './views/simulation-view';
 
-export type { SharedPart } from '../export/contents';
-export type { ShareChoices, SharedPlan } from '../export/share-plan';
-
 /** All that is made for other people. It is built from what bears on placement, and holds nothing else of the plan. */
 export interface ExportService {
   /** The plan for a web page, with its parts as text, and a warning if it does not play as the original. */

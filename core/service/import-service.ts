@@ -5,10 +5,6 @@ import { importFiles, type GivenFile, type Imported, type ImportOptions } from '
 import { forgetListing } from '../site/import/listed-facts';
 import { wantedFiles, type WantedFile } from './script-files';
 
-export type { ExportedCluster } from '../site/export-files';
-export type { FileKind } from '../site/import/file-kind';
-export type { FileOutcome, GivenFile, Imported, ImportOptions, TypeChoice } from '../site/import/import-files';
-
 export interface ImportService {
   /**
    * Works out what configuration, hardware listings and scripts make of `cluster`. Each file's kind is detected, and its

@@ -9,7 +9,9 @@ import type { Plan } from '../plan/plan';
 import { readPlan, writePlan, type OpenedPlan, type PlanProblem } from '../plan/plan-file';
 
 export interface PlanService {
+  /** Opens the text of a plan from this release or an earlier one, and checks every field. */
   readPlan(request: { text: string }): Result<OpenedPlan, PlanProblem>;
+  /** The text of a `.stepscope` file. */
   writePlan(request: { plan: Plan }): string;
   /** `example` is a cluster with work on it; `blank` is two plain nodes; `inferred` takes its cluster from `fitPlan`. */
   newPlan(request: { from: 'example' | 'blank' | 'inferred' }): Plan;
@@ -17,9 +19,12 @@ export interface PlanService {
   fitPlan(request: { plan: Plan }): Plan;
   /** Fits the plan with other values for some assumptions, by their keys. Null takes a value back. */
   assume(request: { plan: Plan; values: Readonly<Record<string, string | null>> }): Result<Plan, string>;
+  /** The built-in models of real machines. */
   listPresets(request?: object): Preset[];
+  /** A preset's plan, with its example commands. */
   openPreset(request: { id: string }): Result<Plan, string>;
   listLessons(request?: object): Lesson[];
+  /** A copy of the plan with one command added, ended, changed, moved or deleted. */
   editCommands(request: { plan: Plan; edit: CommandEdit }): Result<EditedCommands, string>;
 }
 

@@ -31,10 +31,11 @@ export interface Answer {
 }
 
 export interface SimulationService {
+  /** Plays a plan to its end, and gives each event and what every job and step holds after it. */
   simulate(request: { plan: Plan }): Simulation;
   /** Plays a plan to its end, and tells what became of each job and step, and why. */
   reportPlan(request: ReportRequest): PlanReport;
-  /** Null where it has not been submitted by then. */
+  /** A job's or a step's tasks, variables and reasons at one moment. Null where it has not been submitted by then. */
   inspect(request: WorkAt): Inspection | null;
   /** For a job, or the job of a step. Null where that holds nothing. */
   bitmaps(request: WorkAt): JobBitmaps | null;

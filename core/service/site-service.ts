@@ -1,16 +1,9 @@
 import { succeed, type Result } from '../base/result';
-import type { ConfigFix } from '../model/diagnostic';
 import type { ClusterSource } from '../plan/plan';
 import { describeCluster, type ClusterDescription } from '../site/describe';
 import { editCluster, type ClusterEdit } from '../site/edit/edit-cluster';
 import { selectionAfter, type Selection } from '../site/edit/selection';
 import { loadCluster } from '../site/load/load-cluster';
-import { applyEdits } from '../syntax/config/text-edits';
-
-export type { ClusterDescription, FileLine, NodeKind, PartitionSummary, SettingChoice } from '../site/describe';
-export type { DeviceEdit } from '../site/edit/device-edits';
-export type { DeviceDraft, NodeChange, NodeDraft, Locality, SocketsAs } from '../site/edit/draft';
-export type { ClusterEdit } from '../site/edit/edit-cluster';
 
 export interface EditedCluster extends Selection {
   readonly cluster: ClusterSource;
@@ -19,7 +12,6 @@ export interface EditedCluster extends Selection {
 export interface SiteService {
   describeCluster(request: { cluster: ClusterSource }): ClusterDescription;
   editCluster(request: { cluster: ClusterSource; edit: ClusterEdit }): Result<EditedCluster, string>;
-  applyConfigFix(request: { cluster: ClusterSource; fix: ConfigFix }): ClusterSource;
 }
 
 export const createSiteService = (): SiteService => ({
@@ -29,5 +21,4 @@ export const createSiteService = (): SiteService => ({
     const edited = editCluster(cluster, edit, loaded);
     return edited.ok ? succeed({ cluster: edited.value, ...selectionAfter(loaded, edited.value, edit) }) : edited;
   },
-  applyConfigFix: ({ cluster, fix }) => ({ ...cluster, files: applyEdits(cluster.files, fix.edits) }),
 });

@@ -27,17 +27,6 @@ import { suggestWorkload } from '../whatif/workload/suggest';
 import { tasksOf, type TaskView } from './views/task-view';
 import { simulationView, type Simulation } from './views/simulation-view';
 
-export type { Advice, Goal, Ranked, Study, Trial } from '../whatif/advise/advisor';
-export type { Candidate } from '../whatif/advise/choices';
-export type { Comparison, VariantOutcome } from '../whatif/compare/compare';
-export type { Difference } from '../whatif/compare/differences';
-export type { Verdict } from '../whatif/compare/verdict';
-export type { StartChance } from '../whatif/compare/first-start';
-export type { FlagAnswer } from '../whatif/find/find-flags';
-export type { DescribedLayout, RankBinding, WantedLayout } from '../whatif/find/wanted-layout';
-export type { Metrics } from '../whatif/measure/metrics';
-export type { Sample, Stop } from '../whatif/measure/samples';
-
 /** A stretch of a variant's work and events, with the rest of its simulation but for the reports. */
 export interface SimulationPart extends Simulation {
   readonly isLast: boolean;

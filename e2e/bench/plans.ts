@@ -3,7 +3,7 @@ import { at, upTo } from '../../core/base/lists';
 import type { ClusterSource, Plan, RunCommand } from '../../core/app';
 
 /** Nodes of 128 cores and 8 GPUs. */
-export function gpuCluster(nodes: number): ClusterSource {
+function gpuCluster(nodes: number): ClusterSource {
   const slurmConf = [
     'SelectType=select/cons_tres',
     'SelectTypeParameters=CR_Core_Memory',

@@ -36,7 +36,7 @@ test('a site’s secrets stay in the saved plan, and are in no export', async ({
 });
 
 test('a check’s output finds its own job, and one that is cut off is no disagreement', async ({ page, files }) => {
-  const sample = (name: string) => readFileSync(`core/service/teaching/samples/${name}`, 'utf8');
+  const sample = (name: string) => readFileSync(`core/verify/samples/${name}`, 'utf8');
   const plan = JSON.parse(sample('two-nodes.json'));
   plan.commands.unshift({ kind: 'run', id: 'a', text: 'srun -n1 ./first' }, { kind: 'end', id: 'b', target: 'a' });
   const folder = await files.folder({ 'two-jobs.stepscope': JSON.stringify(plan) });

@@ -132,7 +132,7 @@ test('a trainer writes a lesson, and a student opens it from disk', async ({
 });
 
 test('a check from a real cluster stands beside the prediction', async ({ page, files }) => {
-  const output = readFileSync('core/service/teaching/samples/closest-gpus.out', 'utf8');
+  const output = readFileSync('core/verify/samples/closest-gpus.out', 'utf8');
   await openLesson(page, 'Closest and reversed GPUs');
   await page.keyboard.press('ControlOrMeta+K');
   await page.keyboard.type('Check on my');

@@ -84,7 +84,7 @@ const hasSamePlace = (a: AnyRecord, b: AnyRecord): boolean =>
       a.id === b.id;
 
 /** Turns records into plain views. Equal bitmaps share one list, which keeps a large cluster's views small. */
-export class WorkViewer {
+class WorkViewer {
   private readonly lists = new Map<bigint, number[]>();
   private readonly holdings = new Map<object, Holding[]>();
 

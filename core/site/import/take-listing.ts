@@ -27,7 +27,7 @@ import { drawStandIn, haveSameText, isStandIn } from './stand-in';
 import type { Change, Site, Taken } from './taken';
 
 /** In place of a node type's id: draw the listed node anew. */
-export const NEW_TYPE = '';
+const NEW_TYPE = '';
 
 export interface TypeChoice {
   /** A node type's id, or empty for a new one. */

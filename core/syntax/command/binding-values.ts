@@ -17,7 +17,7 @@ function repeated<T>(list: string | undefined, readItem: (text: string) => T | n
 
 const readId = (text: string): number | null => (/^(\d{1,5}|0x[\da-f]{1,4})$/i.test(text) ? Number(text) : null);
 
-export const readMask = (text: string): bigint | null =>
+const readMask = (text: string): bigint | null =>
   /^(0x)?[\da-f]{1,2048}$/i.test(text) ? BigInt(`0x${text.replace(/^0x/i, '')}`) : null;
 
 /** Commas part words, but not the values of a list. */
