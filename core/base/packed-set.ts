@@ -30,11 +30,11 @@ export function countBits(word: number): number {
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
-/** The first index from `from` on that is missing from one of two sets of the same size. */
-export function firstOutsideEither(a: PackedSet, b: PackedSet, from: number): number {
-  for (let word = from >> 5, ahead = -1 << from; word < a.length; word++, ahead = -1) {
-    const missing = ahead & ~((a[word] ?? 0) & (b[word] ?? 0));
+/** The first index from `from` on that is not in the set. */
+export function firstOutside(set: PackedSet, from: number): number {
+  for (let word = from >> 5, ahead = -1 << from; word < set.length; word++, ahead = -1) {
+    const missing = ahead & ~(set[word] ?? 0);
     if (missing !== 0) return word * 32 + lowestBit(missing);
   }
-  return a.length * 32;
+  return set.length * 32;
 }

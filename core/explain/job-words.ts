@@ -8,7 +8,7 @@ export const FIRST_IN_FIRST_OUT = 'Jobs start first in, first out here; backfill
 
 const STRATEGIES: Readonly<Record<NodeStrategy, string>> = {
   'first-fit': 'the first node that will do, lowest weight first',
-  'best-run': 'the smallest run of neighbouring nodes that will do, lowest weight first',
+  consecutive: 'the smallest run of neighbouring nodes that will do, lowest weight first',
   'least-loaded': 'the least loaded nodes, as LLN asks',
   spread: 'as many nodes as it may, as --spread-job asks',
   'from-the-end': 'the last node that will do, as pack_serial_at_end asks',

@@ -7,7 +7,7 @@ export interface Misfit {
   readonly free: number;
 }
 
-export type NodeStrategy = 'first-fit' | 'best-run' | 'least-loaded' | 'spread' | 'from-the-end';
+export type NodeStrategy = 'first-fit' | 'consecutive' | 'least-loaded' | 'spread' | 'from-the-end';
 
 export type PartitionLimit = 'cpus' | 'nodes' | 'min-nodes' | 'minutes' | 'memory';
 

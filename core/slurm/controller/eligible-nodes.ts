@@ -3,7 +3,7 @@ import { at, groupBy, upTo } from '../../base/lists';
 import { coreCount, type Cluster, type NodeType } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
 import { matchesFeatures, type FeatureExpression } from './features';
-import type { NodeCounts } from '../topology/flat/tally';
+import type { NodeCounts } from '../topology/topology';
 import type { NodeSet } from '../select/node-set';
 import type { Shape } from '../select/shape';
 

@@ -7,6 +7,7 @@ import type { JobRequest } from '../../model/request';
 import { parseFeatures, type FeatureExpression } from './features';
 import type { AdmittedJob } from './admit-job';
 import { findCandidates, type Candidates } from './eligible-nodes';
+import { NodeAnswers } from '../select/node-answers';
 import type { ConfiguredNodes } from '../select/node-pool';
 import type { NodeSet } from '../select/node-set';
 import { withinMemoryLimit } from './memory-limit';
@@ -39,6 +40,7 @@ export interface JobInPartition extends Requirements {
 
 export interface Requirements {
   readonly shape: Shape;
+  readonly answers: NodeAnswers;
   /** Ascending. */
   readonly required: readonly NodeIndex[];
   /** Under `--prefer`; empty without it. */
@@ -76,7 +78,14 @@ function requirementsOf(shape: Shape, place: PartitionNodes): Requirements {
   const constrained = featureChoices(constraint, shape, place);
   const checked = overlooks('constraint') ? featureChoices(null, shape, place) : constrained;
   const atSubmission = prefer === null || overlooks('prefer') ? checked : preferred;
-  return { shape, required: at(constrained, 0).required, preferred, constrained, atSubmission };
+  return {
+    shape,
+    answers: new NodeAnswers(shape),
+    required: at(constrained, 0).required,
+    preferred,
+    constrained,
+    atSubmission,
+  };
 }
 
 const closed = ({ state, name }: Partition): JobInPartition['broken'] =>
@@ -94,7 +103,7 @@ export function jobInPartition(
   const asked = withCpusPerNode(admitted);
   const limited = withinMemoryLimit(asked, partition, cluster);
   const request = limited.ok ? limited.value : asked;
-  const { shape, required, preferred, constrained, atSubmission } = share(asked, () =>
+  const { shape, answers, required, preferred, constrained, atSubmission } = share(asked, () =>
     requirementsOf(shapeOf(asked, request, demands, partition, cluster), place),
   );
   const cpusPerTask = request.cpusPerTask === null && shape.cpusPerTask === 1 ? null : shape.cpusPerTask;
@@ -106,6 +115,7 @@ export function jobInPartition(
       ? [{ kind: 'cpus-raised', cpusPerTask: shape.cpusPerTask, cpusPerNode: shape.minCpusPerNode }]
       : [],
     shape,
+    answers,
     required,
     preferred,
     constrained,

@@ -6,7 +6,8 @@ import type { JobDecision } from '../../model/decision/job';
 import type { Pending } from '../../model/pending-reason';
 import type { NodePool } from '../select/node-pool';
 import type { NodeSet } from '../select/node-set';
-import { countedFeaturesBusy, fitsWhenIdle, selectNow, type Selection } from '../select/select-nodes';
+import { countedFeaturesBusy, fitsWhenIdle, selectNow } from '../select/select-nodes';
+import type { Selection } from '../select/selection';
 import type { Shape } from '../select/shape';
 import type { FeatureChoice, Feasibility, JobInPartition } from './job-in-partition';
 
@@ -55,12 +56,12 @@ export function availableNodes(
 }
 
 function selectionOf(
-  { job: { shape }, pool }: JobTest,
+  { job: { shape, answers }, pool }: JobTest,
   { required, listedTasks, counts, featureCounts }: FeatureChoice,
   nodes: NodeSet,
   decisions: JobDecision[],
 ): Selection {
-  return { shape, pool, nodes, required, listedTasks, counts, featureCounts, decisions };
+  return { shape, answers, pool, nodes, required, listedTasks, counts, featureCounts, decisions };
 }
 
 function whenIdle(test: JobTest, choice: FeatureChoice, nodes: NodeSet): Feasibility {

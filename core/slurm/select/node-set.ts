@@ -44,6 +44,11 @@ export class NodeSet {
     return kept.length === this.size ? this : new NodeSet(this.cluster, kept);
   }
 
+  /** Another set of the same cluster's nodes. */
+  only(members: readonly NodeIndex[]): NodeSet {
+    return new NodeSet(this.cluster, members);
+  }
+
   without(others: NodeSet): NodeSet {
     return this.narrow(others, (node) => !others.has(node));
   }

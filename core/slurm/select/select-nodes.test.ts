@@ -4,7 +4,6 @@ import * as Bits from '../../base/bitmap';
 import { playCommand } from '../../simulate/play';
 import { World } from '../../simulate/world';
 import { loadCluster } from '../../site/load/load-cluster';
-import { chooseNodes } from '../topology/flat/choose-nodes';
 
 const files = {
   'slurm.conf': `SelectType=select/cons_tres
@@ -28,7 +27,7 @@ const job = fc
 
 const history = fc.array(fc.oneof({ arbitrary: job, weight: 3 }, fc.nat(30)), { minLength: 25, maxLength: 40 });
 
-function play(entries: (string | number)[], after: (world: World, id: string) => void) {
+function play(entries: (string | number)[]) {
   const world = new World({ cluster, files });
   entries.forEach((entry, place) => {
     const id = String(place);
@@ -36,45 +35,13 @@ function play(entries: (string | number)[], after: (world: World, id: string) =>
       world,
       typeof entry === 'string' ? { kind: 'run', id, text: entry } : { kind: 'end', id, target: String(entry) },
     );
-    after(world, id);
   });
   return world;
 }
 
-test('passing over full nodes and counting alike ones changes no choice', () => {
-  let placed = 0;
-  const compare = ({ records, pool, partitions }: World, id: string) => {
-    const record = records.get(`j:${id}`);
-    const admitted = record?.kind === 'job' && record.submission?.admitted;
-    const [partition] = cluster.partitions;
-    if (!admitted || !partition) return;
-    const { shape, constrained } = partitions.jobIn(admitted, partition);
-    for (const { nodes, required, listedTasks, counts } of constrained) {
-      const quest = { mode: { shape, whenIdle: false, avoids: null }, loads: pool.loads, candidates: nodes };
-      const [quick, thorough] = [pool.vacancies, null].map((vacancies) =>
-        chooseNodes({
-          ...quest,
-          vacancies,
-          required,
-          listedTasks,
-          counts,
-          decisions: [],
-        })?.map(({ node, offer }) => `${node} ${offer.cpus} ${offer.cores.join()}`),
-      );
-      expect(quick).toEqual(thorough);
-      placed += quick ? 1 : 0;
-    }
-  };
-  fc.assert(
-    fc.property(history, (entries) => void play(entries, compare)),
-    { seed: 1, numRuns: 20 },
-  );
-  expect(placed).toBeGreaterThan(100);
-});
-
 test('no core or GPU is given out twice, and all come back', () => {
   const property = fc.property(history, (entries) => {
-    const world = play(entries, () => undefined);
+    const world = play(entries);
     const held = world.jobs.flatMap(({ state, allocation }) => (state === 'running' ? (allocation?.nodes ?? []) : []));
     const parts = held.flatMap(({ node, cores, gres }) => [
       ...Bits.members(cores).map((core) => `${node.name} core ${core}`),

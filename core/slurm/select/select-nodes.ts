@@ -1,45 +1,24 @@
 import type { NodeIndex } from '../../base/indexes';
 import { at, unique } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
-import type { JobDecision } from '../../model/decision/job';
-import { matchesFeatures, type FeatureExpression } from '../controller/features';
-import type { Candidates } from '../controller/eligible-nodes';
+import { matchesFeatures } from '../controller/features';
+import { topology } from '../topology/plugins';
+import type { NodeCounts, NodeOffer } from '../topology/topology';
 import { allocate } from './cons-tres/grant/allocate';
 import { coreOrder } from './cons-tres/grant/keep-cores';
-import { fitsWholeNodes, selectWholeNodes } from './linear';
-import type { NodePool } from './node-pool';
 import type { SelectMode } from './cons-tres/offer/make-offer';
-import { chooseNodes, type ChosenNode } from '../topology/flat/choose-nodes';
-import type { NodeCounts } from '../topology/flat/tally';
+import { fitsWholeNodes, selectWholeNodes } from './linear/select-linear';
+import { NodeAnswers } from './node-answers';
+import { nodeSearch } from './node-search';
+import type { Selection } from './selection';
 import type { Shape } from './shape';
-
-/** One job looking for nodes in one partition. */
-export interface Selection extends Candidates {
-  readonly shape: Shape;
-  readonly pool: NodePool;
-  /** `feature*count`. */
-  readonly featureCounts: FeatureExpression['counts'];
-  readonly decisions: JobDecision[];
-}
 
 type Avoids = SelectMode['avoids'];
 
-/** Up to so many nodes, each is asked however full it is, which gives the closest account of what it lacks. */
-const ASK_EVERY_NODE = 64;
-
-function chooseWith(selection: Selection, counts: NodeCounts, whenIdle: boolean, avoids: Avoids): ChosenNode[] | null {
-  const { shape, pool, nodes, required, listedTasks, decisions } = selection;
+function chooseWith(selection: Selection, counts: NodeCounts, whenIdle: boolean, avoids: Avoids): NodeOffer[] | null {
+  const { nodes, required } = selection;
   if (!required.every((node) => nodes.has(node))) return null;
-  return chooseNodes({
-    mode: { shape, whenIdle, avoids },
-    loads: whenIdle ? pool.configured.loads : pool.loads,
-    vacancies: !whenIdle && avoids === null && nodes.size > ASK_EVERY_NODE ? pool.vacancies : null,
-    candidates: nodes,
-    required,
-    listedTasks,
-    counts,
-    decisions,
-  });
+  return topology.chooseNodes(nodeSearch(selection, counts, { whenIdle, avoids }));
 }
 
 /** Idle cores first. A job that may oversubscribe then tries other tiers' cores, and then its partition's rows. */
@@ -57,23 +36,30 @@ function sizesToTry({ shape, counts }: Selection): NodeCounts[] {
   return sizes ? sizes.toReversed().map((size) => ({ min: size, preferred: size, max: size })) : [counts];
 }
 
-/** Each `feature*count` finds its nodes first, which the job as a whole must then include. */
+function reshaped(selection: Selection, changes: Partial<Shape>): Selection {
+  const shape = { ...selection.shape, ...changes };
+  return { ...selection, shape, answers: new NodeAnswers(shape) };
+}
+
+/**
+ * Each `feature*count` finds its nodes first, as a job of that many nodes and CPUs, and the job as a whole must then
+ * include them. The first may pick a node that the job names; the later ones must find new nodes.
+ */
 function gatherCounted(selection: Selection, whenIdle: boolean): readonly NodeIndex[] | null {
   const { pool, shape, counts } = selection;
   let required: readonly NodeIndex[] = selection.required;
-  for (const { expression, nodes: count } of selection.featureCounts) {
+  for (const [turn, { expression, nodes: count }] of selection.featureCounts.entries()) {
+    const taken = new Set(turn > 0 ? required : []);
     const nodes = selection.nodes.filter(
-      (node) => !required.includes(node) && matchesFeatures(expression, at(pool.cluster.nodes, node).type.features),
+      (node) => !taken.has(node) && matchesFeatures(expression, at(pool.cluster.nodes, node).type.features),
     );
-    const part = { ...shape, minNodes: count, minCpus: count, tasks: shape.tasksPerNode * count || shape.tasks };
-    const chosen = chooseWith(
-      { ...selection, shape: part, nodes, required: [], decisions: [] },
-      { min: count, preferred: count, max: counts.max },
-      whenIdle,
-      null,
+    const part = reshaped(
+      { ...selection, nodes, required: [], decisions: [] },
+      { minNodes: count, minCpus: count, tasks: shape.tasksPerNode * count || shape.tasks },
     );
+    const chosen = chooseWith(part, { min: count, preferred: count, max: counts.max }, whenIdle, null);
     // Slurm lays all the job's tasks out on these few nodes, so a job with more tasks than that never starts.
-    if (!chosen || (!whenIdle && !allocate(part, chosen, null, pool.cluster).ok)) return null;
+    if (!chosen || (!whenIdle && !allocate(part.shape, chosen, null, pool.cluster).ok)) return null;
     required = unique([...required, ...chosen.map(({ node }) => node)]).sort((a, b) => a - b);
   }
   return required;
@@ -83,19 +69,17 @@ function gatherCounted(selection: Selection, whenIdle: boolean): readonly NodeIn
 export const countedFeaturesBusy = (selection: Selection): boolean =>
   gatherCounted(selection, false) === null && gatherCounted(selection, true) !== null;
 
+/** A job with counted features prefers the bottom of its range of nodes, not the top. See site-jobs/70. */
 function withCountedFeatures(selection: Selection, whenIdle: boolean): Selection | null {
-  const { shape, counts } = selection;
+  const { shape, counts, featureCounts } = selection;
+  if (featureCounts.length === 0) return selection;
   const required = gatherCounted(selection, whenIdle);
-  if (required === null || required === selection.required) return required && selection;
-  const min = Math.max(counts.min, required.length);
-  if (min > counts.max) return null;
-  const sized = { ...shape, minNodes: min, minCpus: Math.max(shape.minCpus, min) };
-  return {
-    ...selection,
-    shape: sized,
-    required,
-    counts: { min, preferred: Math.max(min, counts.preferred), max: counts.max },
-  };
+  const min = Math.max(counts.min, required?.length ?? 0);
+  if (required === null || min > counts.max) return null;
+  return reshaped(
+    { ...selection, required, counts: { min, preferred: min, max: counts.max } },
+    { minNodes: min, minCpus: Math.max(shape.minCpus, required.length) },
+  );
 }
 
 /** Whether the job would start if no other were running. */

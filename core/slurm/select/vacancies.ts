@@ -34,14 +34,12 @@ export class Vacancies {
     /** With at least no free GPU, one, two and so on. */
     private readonly byGpus: readonly PackedSet[],
     readonly cpus: Uint32Array,
-    /** In the very state of the node before. */
-    readonly likeNeighbour: PackedSet,
   ) {}
 
   static of(loads: readonly NodeLoad[]): Vacancies {
     const none = (): PackedSet => emptySet(loads.length);
     const byGpus = upTo(MOST_GPUS + 1).map((least) => none().fill(least === 0 ? -1 : 0));
-    const vacancies = new Vacancies(none(), none(), none(), byGpus, new Uint32Array(loads.length), none());
+    const vacancies = new Vacancies(none(), none(), none(), byGpus, new Uint32Array(loads.length));
     for (let first = 0, end = 1; first < loads.length; first = end++) {
       while (end < loads.length && loads[end] === loads[first]) end++;
       vacancies.note(nodeIndex(first), loads);
@@ -55,14 +53,13 @@ export class Vacancies {
     if (end === first + 1) return;
     for (const set of [this.idle, this.open, this.withCpus, ...this.byGpus])
       if (isMember(set, first)) addSpan(set, first, end);
-    addSpan(this.likeNeighbour, first + 1, end);
     this.cpus.fill(at(this.cpus, first), first, end);
   }
 
   clone(): Vacancies {
-    const { idle, open, withCpus, cpus, likeNeighbour } = this;
+    const { idle, open, withCpus, cpus } = this;
     const byGpus = this.byGpus.map((set) => set.slice());
-    return new Vacancies(idle.slice(), open.slice(), withCpus.slice(), byGpus, cpus.slice(), likeNeighbour.slice());
+    return new Vacancies(idle.slice(), open.slice(), withCpus.slice(), byGpus, cpus.slice());
   }
 
   withGpus(least: number): PackedSet {
@@ -83,7 +80,5 @@ export class Vacancies {
       setMember(stocked, node, gpus >= least);
     }
     this.cpus[node] = cpus;
-    if (node > 0) setMember(this.likeNeighbour, node, loads[node - 1] === load);
-    if (node + 1 < loads.length) setMember(this.likeNeighbour, node + 1, loads[node + 1] === load);
   }
 }

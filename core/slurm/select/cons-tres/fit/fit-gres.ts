@@ -1,221 +1,208 @@
-import * as Bits from '../../../../base/bitmap';
-import { at, maxBy, sumBy, upTo } from '../../../../base/lists';
-import { isSharedGres } from '../../../../model/gres';
-import { takenTheOtherWay, usedShares } from '../offer/free-gres';
+import { at, sumBy, unique } from '../../../../base/lists';
+import type { Shape } from '../../shape';
 import type { GresOffer, Offer } from '../offer/offer';
-import type { JobDemand, Shape } from '../../shape';
-import type { CoreBudget } from './core-budget';
+import { socketsNeeded, socketSupply, withoutDevicesOn } from './gres-sockets';
+import { countsAgree, cpusPerDevice, deviceQuota, threadsCounted, type FitTerms } from './gres-terms';
+import { devicesFor, tasksServed, type TaskRange } from './task-counts';
+import { countOf, keepingLastRestricted, onlyOn, trimmedTo, withoutHighest, type UsableCores } from './usable-cores';
 
-/** A node's tasks and cores, as one GRES demand after another narrows them. */
-export interface Fitting {
+/** What is left of a node once some of the job's demands have had their say. */
+export interface NodeRoom {
+  readonly usable: UsableCores;
+  readonly cpus: number;
+  readonly tasks: TaskRange;
+  /** The sockets whose devices the job uses, ascending. */
+  readonly gresSockets: readonly number[];
+  /** How many cores may yet be given up for lying beside no device. Cores lost in other ways do not lower it. */
+  readonly spareCores: number;
+}
+
+export interface GresFit {
+  /** No tasks are left in it where the node cannot meet the demand. */
+  readonly room: NodeRoom;
+  readonly stock: GresOffer;
+  /** The cores that the demand's tasks and devices need; null where that was not settled. */
+  readonly cores: number | null;
+}
+
+/** One demand on one node. */
+interface Match {
   readonly shape: Shape;
   readonly offer: Offer;
-  readonly budget: CoreBudget;
-  /** The first search insists on cores beside the GRES; the second takes any, unless binding is enforced. */
-  readonly firstPass: boolean;
-  readonly nodesLeft: number;
-  readonly usedSockets: Set<number>;
-  readonly minTasks: number;
-  maxTasks: number;
-  minCores: number;
-  /** Some demand has its own count of CPUs for each device. */
-  cpusByGres: boolean;
+  readonly stock: GresOffer;
+  readonly threads: number;
+  readonly cpusEach: number;
+  /** Only cores on the sockets of the job's devices will do. */
+  readonly bound: boolean;
 }
 
-/** Slurm has no plugin for any other GRES, and fits no cores to one even if it has device files. */
-const KNOWN_DEVICES = ['gpu', 'mps', 'shard', 'nic'];
-
-type Draft = { -readonly [Field in keyof GresOffer]: GresOffer[Field] } & { bySocket: number[] | null };
-
-/** The most of a GRES worth taking here, leaving one for each node still to come; null if its least tasks cannot have theirs. */
-function mostWanted({ demand, most }: GresOffer, fitting: Fitting, taken: number): number | null {
-  const { overall, perNode, perSocket, perTask } = demand;
-  const spare = overall - taken - (fitting.nodesLeft - 1);
-  let wanted = 0;
-  if (taken < overall) wanted = spare < 0 ? Infinity : spare;
-  else if (overall) wanted = perNode || Math.max(1, perTask, perSocket * (fitting.shape.request.socketsPerNode ?? 1));
-  if (perTask && fitting.maxTasks < Infinity) {
-    if (perTask * fitting.minTasks > wanted) return null;
-    wanted = Math.min(wanted, perTask * fitting.maxTasks);
-  }
-  return most && Math.min(wanted || most, most);
+/** The devices within the job's reach, and the sockets that they lie on. */
+interface Reach {
+  readonly room: NodeRoom;
+  readonly stock: GresOffer;
+  readonly devices: number;
+  readonly sockets: number;
 }
 
-/** Without a count of CPUs for each device, the first search guesses one where tasks and devices divide evenly. */
-function cpusPerDevice(demand: JobDemand, { shape: { tasks, cpusPerTask }, firstPass }: Fitting): number {
-  const stated = demand.cpusEach || demand.tasksEach * cpusPerTask || demand.cpusOrDefault;
-  const { overall } = demand;
-  if (stated || !firstPass || isSharedGres(demand.name) || !tasks || !overall) return stated;
-  if (tasks % overall === 0) return (tasks / overall) * cpusPerTask;
-  return overall % tasks === 0 && cpusPerTask % (overall / tasks) === 0 ? cpusPerTask / (overall / tasks) : 0;
+/** So many tasks, with the devices that they use and the cores that are open to them. */
+interface Load {
+  readonly tasks: number;
+  readonly devices: number;
+  readonly usable: UsableCores;
 }
 
-/** Goes through the sockets, those with the most cores first, and marks the ones whose devices are needed. */
-function chooseSockets(
-  stock: Draft,
-  fitting: Fitting,
-  wanted: number,
-  cpusEach: number,
-): { count: number; sockets: number } {
-  const { budget, firstPass, shape, usedSockets } = fitting;
-  const { perSocket, perNode } = stock.demand;
-  const strict = firstPass || shape.enforceBinding;
-  const leastCores = Math.ceil((Math.max(1, fitting.minTasks) * shape.cpusPerTask) / budget.threads);
-  let [count, sockets, enough] = [stock.anywhere, 0, false];
-  for (const socket of upTo(budget.limits.length).sort((a, b) => budget.limitOf(b) - budget.limitOf(a))) {
-    const own = stock.bySocket?.[socket] ?? 0;
-    const served =
-      strict && cpusEach ? Math.min(own, Math.floor((budget.limitOf(socket) * budget.threads) / cpusEach)) : own;
-    const inReach = stock.anywhere + served;
-    if (inReach < Math.max(1, perSocket)) {
-      if (stock.bySocket && (perSocket > inReach || shape.enforceBinding))
-        [stock.total, stock.bySocket[socket]] = [stock.total - own, 0];
-      if (firstPass) budget.dropCores(socket, Math.max(0, Math.min(budget.limitOf(socket), budget.total - leastCores)));
-    }
-    if (strict && budget.limitOf(socket) === 0) continue;
-    count += served;
-    if ((!enough && served > 0) || stock.anywhere > 0) {
-      usedSockets.add(socket);
-      sockets++;
-    }
-    enough ||= (wanted > 0 && count >= wanted) || (perNode > 0 && count >= perNode);
-  }
-  return { count, sockets };
-}
+const withTasks = (room: NodeRoom, most: number): NodeRoom => ({ ...room, tasks: { least: room.tasks.least, most } });
 
-function tasksOnShares({ demand, gres }: GresOffer, { offer: { load }, shape }: Fitting): number {
-  const whole = takenTheOtherWay(load, gres.name);
-  const oneEach = shape.request.gresFlags.includes('one-task-per-sharing');
-  const usable = gres.devices.filter(
-    ({ type, index }) => (demand.type === null || demand.type === type) && !Bits.has(whole, index),
+const devicesServed = ({ cpusEach }: Match, cpus: number): number =>
+  cpusEach ? Math.floor(cpus / cpusEach) : Infinity;
+
+/** The CPUs go down with the cores, but are not checked against cores that stay as they were. */
+const cpusAfter = (cpus: number, before: UsableCores, after: UsableCores, threads: number): number =>
+  countOf(after) < countOf(before) ? Math.min(cpus, countOf(after) * threads) : cpus;
+
+/**
+ * Devices are counted socket by socket. The first pass gives up the cores of sockets that lack them, as long as the
+ * node's fewest tasks keep enough, and a bound job cannot use the devices of a socket where it has no core.
+ */
+function reachOf(match: Match, room: NodeRoom, quota: number, firstPass: boolean): Reach {
+  const { shape, stock, threads, cpusEach, bound } = match;
+  const { perNode, perSocket } = stock.demand;
+  const supply = socketSupply(stock, room.usable, threads, bound ? cpusEach : 0);
+  const usable = firstPass ? withoutHighest(room.usable, supply.lacking, room.spareCores) : room.usable;
+  const givenUp = countOf(room.usable) - countOf(usable);
+  const spareCores = room.spareCores - givenUp;
+  const cpus = Math.min(
+    room.cpus,
+    givenUp > 0 ? (leastCores(shape, room.tasks, threads) + spareCores) * threads : Infinity,
   );
-  const tasks = usable.map(({ count, index }) =>
-    Math.min(oneEach ? 1 : Infinity, Math.floor((count - usedShares(load, gres.name, index)) / demand.perTask)),
-  );
-  return (shape.settings.select.multipleSharingGres ? sumBy : maxBy)(tasks, (count) => count);
-}
 
-/** Lowers the node's task count to what `available` devices can serve, and gives how many those tasks will use. */
-function limitTasks(stock: GresOffer, fitting: Fitting, available: number, cpusEach: number): number {
-  const { perNode, perTask, tasksEach, name } = stock.demand;
-  const { shape, minTasks } = fitting;
-  let count = available;
-  if (count < Math.max(1, perNode, perTask)) fitting.maxTasks = 0;
-  if (cpusEach && count) {
-    const tooFew = cpusEach * count < Math.max(minTasks * shape.cpusPerTask, shape.minCpusPerNode);
-    fitting.maxTasks = tooFew
-      ? minTasks
-      : Math.min(fitting.maxTasks, Math.floor((cpusEach * count) / shape.cpusPerTask));
-  }
-  if (perTask) {
-    fitting.maxTasks = Math.min(
-      fitting.maxTasks,
-      isSharedGres(name) ? tasksOnShares(stock, fitting) : Math.floor(count / perTask),
-    );
-    if (!perNode) count = Math.min(count, fitting.maxTasks * perTask);
-  }
-  if (tasksEach) {
-    const busy = Math.min(count, Math.floor(fitting.maxTasks / tasksEach));
-    fitting.maxTasks = busy * tasksEach;
-    if (!perNode) count = busy;
-  }
-  if (fitting.maxTasks < Infinity) fitting.maxTasks -= fitting.maxTasks % minTasks;
-  return count;
-}
-
-const otherSockets = ({ budget, usedSockets }: Fitting): number[] =>
-  upTo(budget.limits.length).filter((socket) => !usedSockets.has(socket));
-
-function shedRestricted({ restricted }: GresOffer, fitting: Fitting, devices: number): void {
-  const { budget, shape, firstPass, usedSockets, offer } = fitting;
-  if (restricted === null || shape.unit === 'socket') return;
-  const sockets = [
-    ...(firstPass || shape.enforceBinding ? [] : otherSockets(fitting)),
-    ...[...usedSockets].sort((a, b) => a - b),
-  ];
-  budget.shedLowest(restricted, devices * offer.load.type.restrictedCoresPerGpu, sockets);
-}
-
-/** Drops tasks until their cores fit; gives those cores, and the devices that are still of use. */
-function coresForTasks(stock: GresOffer, fitting: Fitting, devices: number): { cores: number; count: number } {
-  const { budget, shape } = fitting;
-  const { perNode, perTask, tasksEach } = stock.demand;
-  const ownCores = shape.tasksPerCore === 1 || (shape.tasksPerCore === 0 && shape.settings.select.oneTaskPerCore);
-  const each = ownCores ? Math.ceil(shape.cpusPerTask / budget.threads) * budget.threads : shape.cpusPerTask;
-  let count = devices;
-  while (fitting.maxTasks >= fitting.minTasks) {
-    const cores = Math.ceil((fitting.maxTasks * each) / budget.threads);
-    if (cores <= budget.total) return { cores, count };
-    fitting.maxTasks--;
-    if (perNode || !(perTask || tasksEach)) continue;
-    count = Math.min(count, perTask ? fitting.maxTasks * perTask : Math.floor(fitting.maxTasks / tasksEach));
-    shedRestricted(stock, fitting, count);
-  }
-  // With too few tasks left, Slurm goes on with their CPUs where it means cores.
-  return { cores: fitting.maxTasks * each, count };
-}
-
-/** Gives up the cores beyond `cores`: first on sockets without the job's devices, then from the fullest with them. */
-function trimCores(fitting: Fitting, cores: number): void {
-  const { budget, usedSockets } = fitting;
-  for (const socket of otherSockets(fitting))
-    budget.lowerLimit(socket, Math.min(budget.total - cores, budget.limitOf(socket)));
-  const used = [...usedSockets].sort((a, b) => a - b);
-  while (budget.total > cores && used.some((socket) => budget.limitOf(socket) > 0)) {
-    budget.lowerLimit(
-      at(
-        used.toSorted((a, b) => budget.limitOf(b) - budget.limitOf(a)),
-        0,
-      ),
-      1,
-    );
-  }
-}
-
-/** Fits the node's cores and tasks to one GRES, of which the job already has `taken`. No tasks left means no fit. */
-export function fitGres(given: GresOffer, fitting: Fitting, taken: number): GresOffer {
-  const { budget, shape, firstPass } = fitting;
-  const stock: Draft = {
-    ...given,
-    bySocket: given.bySocket && [...given.bySocket],
-    total: given.untrimmed || given.total,
-    untrimmed: given.untrimmed || (firstPass ? given.total : 0),
+  const open = supply.order.filter((socket) => !bound || at(usable.limits, socket) > 0);
+  const goal = Math.min(quota, perNode || Infinity);
+  const needed = socketsNeeded(stock, supply, open, goal);
+  const gresSockets = unique([...room.gresSockets, ...needed]).sort((a, b) => a - b);
+  const inReach = stock.anywhere + sumBy(open, (socket) => at(supply.devices, socket));
+  return {
+    room: { usable, cpus, tasks: room.tasks, gresSockets, spareCores },
+    stock: withoutDevicesOn(stock, perSocket || shape.enforceBinding ? supply.lacking : []),
+    devices: Math.min(inReach, goal, devicesServed(match, cpus)),
+    sockets: needed.length,
   };
-  const { demand } = stock;
-  const { perNode, perSocket, perTask } = demand;
-  const refuse = (): GresOffer => ((fitting.maxTasks = 0), stock);
-  if (stock.gres.devices.length === 0 || !KNOWN_DEVICES.includes(demand.name)) return stock;
+}
 
-  const wanted = mostWanted(stock, fitting, taken);
-  if (wanted === null || (wanted > 0 && Math.max(perNode, perSocket * (shape.request.socketsPerNode ?? 1)) > wanted))
-    return refuse();
-  if (perNode && perTask && (perNode / perTask > fitting.maxTasks || perNode / perTask < fitting.minTasks))
-    return refuse();
-  const cpusEach = cpusPerDevice(demand, fitting);
-  fitting.cpusByGres ||= demand.cpusEach > 0 || (!demand.tasksEach && demand.cpusOrDefault > 0);
-  const chosen = chooseSockets(stock, fitting, wanted, cpusEach);
-  const available = Math.min(
-    chosen.count,
-    wanted || Infinity,
-    perNode || Infinity,
-    cpusEach ? Math.floor(budget.cpus / cpusEach) : Infinity,
+export const leastCores = ({ cpusPerTask }: Shape, { least }: TaskRange, threads: number): number =>
+  Math.ceil((Math.max(1, least) * cpusPerTask) / threads);
+
+/**
+ * The most tasks that the devices in reach allow, by their own count and by the CPUs that come with them. Where those
+ * CPUs would not even serve the node's fewest tasks, it runs just those, and the CPUs for each device are ignored.
+ */
+function tasksByDevices(match: Match, { room, devices }: Reach): number {
+  const { shape, offer, stock, cpusEach } = match;
+  const { perNode, perTask, tasksEach } = stock.demand;
+  const { least, most } = room.tasks;
+  const cpus = cpusEach * devices;
+  const cpusFallShort = cpus > 0 && cpus < Math.max(least * shape.cpusPerTask, shape.minCpusPerNode);
+  if (!cpusFallShort && devices < Math.max(1, perNode, perTask)) return 0;
+  const byCpus = cpusFallShort ? least : Math.min(most, cpus > 0 ? Math.floor(cpus / shape.cpusPerTask) : Infinity);
+  return roundedDown(Math.min(byCpus, tasksServed(shape, offer, stock, devices)), tasksEach || 1);
+}
+
+const roundedDown = (count: number, step: number): number => Math.floor(count / step) * step;
+
+/** A job keeps only as many restricted cores as go with its GPUs, and gives up those of other sockets first. */
+function coresOpenTo({ shape, offer, stock, bound }: Match, room: NodeRoom, devices: number): UsableCores {
+  const { usable, gresSockets } = room;
+  if (!stock.restricted || shape.unit === 'socket') return usable;
+  const others = bound ? [] : [...usable.limits.keys()].filter((socket) => !gresSockets.includes(socket));
+  const keep = devices * offer.load.type.restrictedCoresPerGpu;
+  return keepingLastRestricted(usable, stock.restricted, keep, [...others, ...gresSockets]);
+}
+
+/** The CPUs that a task occupies: whole cores, where it shares none. */
+function cpusOfTask({ shape: { tasksPerCore, cpusPerTask, settings }, threads }: Match): number {
+  const sharesNoCore = (tasksPerCore || Number(settings.select.oneTaskPerCore)) === 1;
+  return sharesNoCore ? Math.ceil(cpusPerTask / threads) * threads : cpusPerTask;
+}
+
+/**
+ * The most tasks whose cores fit. Fewer tasks need fewer devices, and so may lose restricted cores as well. Where even
+ * the node's fewest tasks do not fit, Slurm goes on with one task less than those.
+ */
+function largestLoad(match: Match, room: NodeRoom, full: Load): Load {
+  const loadOf = (tasks: number): Load => {
+    const devices = Math.min(full.devices, devicesFor(match.stock.demand, tasks));
+    return { tasks, devices, usable: coresOpenTo(match, room, devices) };
+  };
+  const fits = ({ tasks, usable }: Load): boolean => tasks * cpusOfTask(match) <= countOf(usable) * match.threads;
+  if (fits(full)) return full;
+  const { least } = room.tasks;
+  const fewer = Array.from({ length: full.tasks - least }, (_, step) => full.tasks - 1 - step);
+  return loadOf(fewer.find((tasks) => fits(loadOf(tasks))) ?? least - 1);
+}
+
+/** The CPUs that come with the node's devices, which are counted by the first of the demand's counts that is given. */
+function cpusOfDevices({ stock: { demand }, cpusEach }: Match, { sockets }: Reach, { tasks, devices }: Load): number {
+  const byTasks = demand.perTask ? demand.perTask * tasks : Math.max(1, devices);
+  return cpusEach * (demand.perNode || demand.perSocket * sockets || byTasks);
+}
+
+/**
+ * The cores for the tasks, or for the devices if those need more; with enforced binding, one on each socket at least.
+ * Tasks that are fewer than the node's least are charged a core for each CPU.
+ */
+function coresNeeded(match: Match, reach: Reach, load: Load): number {
+  const { shape, threads } = match;
+  const perCore = load.tasks < reach.room.tasks.least ? 1 : threads;
+  return Math.max(
+    Math.ceil((load.tasks * cpusOfTask(match)) / perCore),
+    Math.ceil(cpusOfDevices(match, reach, load) / threads),
+    shape.enforceBinding ? reach.sockets : 0,
   );
-  const usable = limitTasks(stock, fitting, available, cpusEach);
-  if (fitting.maxTasks === 0) return stock;
-  if (firstPass || shape.enforceBinding) for (const socket of otherSockets(fitting)) budget.dropCores(socket, Infinity);
-  shedRestricted(stock, fitting, usable);
-  const servedByCpus = (): number => (cpusEach ? Math.floor(budget.cpus / cpusEach) : Infinity);
-  if (fitting.maxTasks === Infinity) return { ...stock, total: Math.min(stock.total, servedByCpus()) };
+}
 
-  const { cores: forTasks, count } = coresForTasks(stock, fitting, usable);
-  const forDevices =
-    cpusEach * (perNode || perSocket * chosen.sockets || (perTask ? perTask * fitting.maxTasks : count || 1));
-  if (cpusEach) fitting.maxTasks = Math.min(fitting.maxTasks, forDevices);
-  const cores = Math.max(forTasks, Math.ceil(forDevices / budget.threads), shape.enforceBinding ? chosen.sockets : 0);
-  if (cores > budget.total || (shape.enforceBinding && cores * budget.threads > budget.cpus)) return refuse();
-  if (shape.unit !== 'socket') trimCores(fitting, cores);
-  stock.total = Math.min(stock.total, servedByCpus());
-  if (cpusEach && Math.max(perNode, perTask) > stock.total) fitting.maxTasks = 0;
-  if (shape.enforceBinding || fitting.cpusByGres) fitting.minCores = Math.min(fitting.minCores, cores);
-  return { ...stock, total: Math.min(stock.total, count) };
+/** The node keeps just the cores that its load needs, and no more devices than those cores can serve. */
+function settled(match: Match, reach: Reach, room: NodeRoom, load: Load): GresFit {
+  const { shape, threads, cpusEach } = match;
+  const { stock } = reach;
+  const cores = coresNeeded(match, reach, load);
+  const enough = cores <= countOf(load.usable) && (!shape.enforceBinding || cores * threads <= room.cpus);
+  if (!enough) return { room: withTasks({ ...room, usable: load.usable }, 0), stock, cores: null };
+
+  const usable = shape.unit === 'socket' ? load.usable : trimmedTo(load.usable, cores, room.gresSockets);
+  const cpus = cpusAfter(room.cpus, load.usable, usable, threads);
+  const served = Math.min(stock.total, devicesServed(match, cpus));
+  const keepsCounts = served >= Math.max(stock.demand.perNode, stock.demand.perTask);
+  const mostByCpus = keepsCounts ? cpusOfDevices(match, reach, load) : 0;
+  return {
+    room: withTasks({ ...room, usable, cpus }, Math.min(load.tasks, cpusEach ? mostByCpus : Infinity)),
+    stock: { ...stock, total: Math.min(served, load.devices) },
+    cores,
+  };
+}
+
+/** Narrows a node to the tasks that one demand allows there, and to the cores that go with its devices. */
+export function fitGres(shape: Shape, offer: Offer, stock: GresOffer, given: NodeRoom, terms: FitTerms): GresFit {
+  const { firstPass, shares } = terms;
+  const share = at(shares, shape.demands.indexOf(stock.demand));
+  if (!countsAgree(shape, stock, share, given.tasks)) return { room: withTasks(given, 0), stock, cores: null };
+  const threads = threadsCounted(shape, offer);
+  const cpusEach = cpusPerDevice(shape, stock.demand, firstPass);
+  const match = { shape, offer, stock, threads, cpusEach, bound: firstPass || shape.enforceBinding };
+
+  const reach = reachOf(match, given, deviceQuota(stock, share, given.tasks), firstPass);
+  const allowed = tasksByDevices(match, reach);
+  const tasks = roundedDown(allowed, given.tasks.least) || 0;
+  if (tasks === 0) return { room: withTasks(reach.room, 0), stock: reach.stock, cores: null };
+
+  const near = match.bound ? onlyOn(reach.room.usable, reach.room.gresSockets) : reach.room.usable;
+  const room = { ...reach.room, usable: near, cpus: cpusAfter(reach.room.cpus, reach.room.usable, near, threads) };
+  const devices = Math.min(reach.devices, devicesFor(stock.demand, allowed));
+  const usable = coresOpenTo(match, room, devices);
+  // With restricted cores, the CPUs rise to all that the open cores have, whatever held them lower before.
+  const restricts = stock.restricted !== null && shape.unit !== 'socket';
+  const opened = { ...room, cpus: Math.max(room.cpus, restricts ? countOf(usable) * threads : 0) };
+  if (tasks < Infinity) return settled(match, reach, opened, largestLoad(match, room, { tasks, devices, usable }));
+  // An overcommitted job with no count of tasks keeps every core.
+  const total = Math.min(reach.stock.total, devicesServed(match, opened.cpus));
+  return { room: withTasks({ ...opened, usable }, tasks), stock: { ...reach.stock, total }, cores: null };
 }

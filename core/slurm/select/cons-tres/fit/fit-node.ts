@@ -1,84 +1,102 @@
-import * as Bits from '../../../../base/bitmap';
-import { coreCount, cpusPerCore, type NodeType } from '../../../../model/cluster';
+import { usableThreads, type Shape } from '../../shape';
 import type { GresOffer, Offer } from '../offer/offer';
-import { usableThreads, type JobDemand, type Shape } from '../../shape';
-import { CoreBudget } from './core-budget';
-import { fitGres, type Fitting } from './fit-gres';
+import { fitGres, leastCores, type GresFit, type NodeRoom } from './fit-gres';
+import { setsCpus, threadsCounted, type FitTerms } from './gres-terms';
+import { taskRange } from './task-counts';
+import { allOf, countOf } from './usable-cores';
 
+/** What a node would give a job at some point of the search. */
 export interface Fit {
   readonly offer: Offer;
   /** Zero where the node is of no use. */
   readonly cpus: number;
+  /** How many of each socket's cores the job may keep; null for all. */
+  readonly limits: readonly number[] | null;
+  /** The node's offer as the next attempt finds it, should this one fail. The very same object where nothing changed. */
+  readonly leftover: Offer;
 }
 
-export interface FitConditions {
-  readonly firstPass: boolean;
-  readonly nodesLeft: number;
-  /** How much of each demand the nodes taken so far supply. */
-  readonly taken: ReadonlyMap<JobDemand, number>;
+/** Slurm has no plugin for any other GRES, and fits no cores to one even if it has device files. */
+const WITH_PLUGIN = ['gpu', 'mps', 'shard', 'nic'];
+
+const hasDevices = ({ gres }: GresOffer): boolean => gres.devices.length > 0 && WITH_PLUGIN.includes(gres.name);
+
+/** GRES with a topology choose their cores first, and among those the ones that are asked for by the socket. */
+const precedence = (a: GresOffer, b: GresOffer): number =>
+  Math.sign(b.gres.groups.length) - Math.sign(a.gres.groups.length) ||
+  Math.sign(b.demand.perSocket) - Math.sign(a.demand.perSocket);
+
+/** Every fit starts from the count of devices that the first pass found, or else from what the last fit left. */
+function restocked(stock: GresOffer, firstPass: boolean): GresOffer {
+  const total = stock.untrimmed || stock.total;
+  return { ...stock, total, untrimmed: firstPass ? total : stock.untrimmed };
 }
 
-/** The fewest and the most tasks that the job's options allow on one node. */
-function taskRange(shape: Shape, type: NodeType): readonly [number, number] {
-  const { tasksPerNode, tasks, minNodes, maxNodes, request, settings } = shape;
-  const perCore = shape.tasksPerCore || (settings.select.oneTaskPerCore ? 1 : 0);
-  const perGpu = request.gres.tasksPerGpu;
-  if (tasksPerNode) return [tasksPerNode, tasksPerNode];
-  if (request.tasksPerSocket) return [request.tasksPerSocket, request.tasksPerSocket * type.sockets];
-  if (perCore) return [perCore, perCore * (coreCount(type) - Bits.count(type.reservedCores))];
-  if (perGpu)
-    return minNodes === maxNodes ? [Math.floor(tasks / minNodes), Math.floor(tasks / minNodes)] : [perGpu, tasks];
-  if (maxNodes === 1 && tasks) return [tasks, tasks];
-  return [1, tasks === 1 || (tasks === minNodes && tasks === maxNodes) ? 1 : Infinity];
+const sameStock = (a: GresOffer, b: GresOffer | undefined): boolean =>
+  a.demand === b?.demand &&
+  a.bySocket === b.bySocket &&
+  a.untrimmed === b.untrimmed &&
+  (a.untrimmed > 0 || a.total === b.total);
+
+/** A failed attempt gives a node its cores back, but not the CPUs and devices that it took off the node's offer. */
+export const leftoverOf = (before: Offer, { cpus, gres }: Offer): Offer =>
+  cpus === before.cpus && gres.every((stock, place) => sameStock(stock, before.gres[place]))
+    ? before
+    : { ...before, cpus, gres };
+
+/** Each demand works on what the one before it left, until one of them finds no room. */
+function fitDemands(shape: Shape, offer: Offer, whole: NodeRoom, terms: FitTerms): GresFit[] {
+  const fits: GresFit[] = [];
+  for (const offered of offer.gres.toSorted(precedence)) {
+    const room = fits.at(-1)?.room ?? whole;
+    const stock = room.tasks.most > 0 ? restocked(offered, terms.firstPass) : offered;
+    const heeded = room.tasks.most > 0 && hasDevices(stock);
+    fits.push(heeded ? fitGres(shape, offer, stock, room, terms) : { room, stock, cores: null });
+  }
+  return fits;
 }
 
-/** GRES with a topology come first, and among those the ones asked by the socket. */
-const urgency = ({ gres, demand }: GresOffer): number => (gres.groups.length > 0 ? 0 : 2) + (demand.perSocket ? 0 : 1);
+/** The cores that the job must get whatever its tasks need: only enforced binding and CPUs for each GPU call for any. */
+function coresOwed(shape: Shape, fits: readonly GresFit[]): number {
+  const from = shape.enforceBinding ? 0 : fits.findIndex(({ stock }) => hasDevices(stock) && setsCpus(stock.demand));
+  const counts = from < 0 ? [] : fits.slice(from).flatMap(({ cores }) => cores ?? []);
+  return counts.length > 0 ? Math.min(...counts) : 0;
+}
 
-/** Narrows a node's offer to whole tasks, and to the cores that go with its GRES. */
-export function fitNode(shape: Shape, offer: Offer, { firstPass, nodesLeft, taken }: FitConditions): Fit {
-  const { type } = offer.load;
-  const [minTasks, allowed] = taskRange(shape, type);
-  const byCpus = shape.request.overcommit ? Infinity : Math.floor(offer.cpus / shape.cpusPerTask);
-  const maxTasks = byCpus < minTasks ? 0 : Math.min(allowed, byCpus, shape.tasks || Infinity);
-  if (maxTasks === 0 || offer.gres.length === 0) return { offer, cpus: maxTasks === 0 ? 0 : offer.cpus };
+/** A node gives no more CPUs than its tasks use, unless they are counted by the GPU, or a task may mean a whole core. */
+const countsCpusByTask = ({ cpusPerTask, settings }: Shape, { gres }: Offer): boolean =>
+  (cpusPerTask > 1 || !settings.select.oneTaskPerCore) &&
+  !gres.some((stock) => hasDevices(stock) && setsCpus(stock.demand));
 
-  const budget = new CoreBudget(
-    offer,
-    offer.cpus,
-    Math.min(cpusPerCore(type), shape.request.threadsPerCore ?? Infinity),
-  );
-  const fitting: Fitting = {
-    shape,
-    offer,
-    budget,
-    firstPass,
-    nodesLeft: Math.max(1, nodesLeft),
-    usedSockets: new Set(),
-    minTasks,
-    maxTasks,
-    minCores: Infinity,
-    cpusByGres: false,
+/**
+ * Narrows a node's offer to whole tasks, and to the cores that go with its GRES. Where `offer` is itself the result of
+ * a fit, `before` is that fit's leftover.
+ */
+export function fitNode(shape: Shape, offer: Offer, terms: FitTerms, before = offer): Fit {
+  const tasks = taskRange(shape, offer);
+  if (tasks.most === 0 || offer.gres.length === 0)
+    return { offer, cpus: tasks.most === 0 ? 0 : offer.cpus, limits: null, leftover: before };
+
+  const threads = threadsCounted(shape, offer);
+  const usable = allOf(offer.cores);
+  const spareCores = countOf(usable) - leastCores(shape, tasks, threads);
+  const whole = { usable, cpus: offer.cpus, tasks, gresSockets: [], spareCores };
+  const fits = fitDemands(shape, offer, whole, terms);
+  const room = fits.at(-1)?.room ?? whole;
+  const { most } = room.tasks;
+  const owed = most > 0 ? coresOwed(shape, fits) : 0;
+  const used = countsCpusByTask(shape, offer) ? Math.max(most * shape.cpusPerTask, owed * threads) : Infinity;
+  const narrowed = {
+    ...offer,
+    cores: room.usable.cores,
+    gres: fits.map(({ stock }) => stock),
+    gresMinCpus: owed * usableThreads(shape, offer.load.type),
+    gresMaxTasks: most,
   };
-  const gres = offer.gres
-    .toSorted((a, b) => urgency(a) - urgency(b))
-    .map((stock) => (fitting.maxTasks > 0 ? fitGres(stock, fitting, taken.get(stock.demand) ?? 0) : stock));
-  const fits = fitting.maxTasks > 0;
-  const minCores = fits && fitting.minCores < Infinity ? fitting.minCores : 0;
-  const countsTasks = !fitting.cpusByGres && (shape.cpusPerTask > 1 || !shape.settings.select.oneTaskPerCore);
-  const cpus = Math.min(
-    budget.cpus,
-    countsTasks ? Math.max(fitting.maxTasks * shape.cpusPerTask, minCores * budget.threads) : Infinity,
-  );
   return {
-    cpus: fits ? cpus : 0,
-    offer: {
-      ...offer,
-      gres,
-      cores: budget.cores,
-      limits: fits ? budget.limits : offer.limits,
-      gresMinCpus: minCores * usableThreads(shape, type),
-      gresMaxTasks: fitting.maxTasks,
-    },
+    offer: narrowed,
+    cpus: most > 0 ? Math.min(room.cpus, used) : 0,
+    limits: room.usable.limits,
+    leftover: leftoverOf(before, narrowed),
   };
 }

@@ -7,7 +7,7 @@ import type { JobDecision } from '../../../../model/decision/job';
 import type { GresGrant } from '../../../../model/gres';
 import { freeMemory, reachableCores } from '../offer/make-offer';
 import { bySocket, type Offer, type SocketCores } from '../offer/offer';
-import type { ChosenNode } from '../../../topology/flat/choose-nodes';
+import type { NodeOffer } from '../../../topology/topology';
 import { usableThreads, type Shape } from '../../shape';
 import { grantGres, isLost, type SettledNode } from './grant-gres';
 import { coreOrder, keepCores } from './keep-cores';
@@ -126,7 +126,7 @@ function countedCpus(
 /** Settles tasks, cores, GRES and memory on the chosen nodes. A failure names the stage at which they did not fit. */
 export function allocate(
   shape: Shape,
-  chosen: readonly ChosenNode[],
+  chosen: readonly NodeOffer[],
   listedTasks: readonly number[] | null,
   cluster: Cluster,
 ): Result<Allocation, Stage> {

@@ -1,7 +1,6 @@
 import * as Bits from '../../../../base/bitmap';
 import type { CoreIndex } from '../../../../base/indexes';
-import { cached, maxBy, sumBy } from '../../../../base/lists';
-import { Recent } from '../../../../base/recent';
+import { maxBy, sumBy } from '../../../../base/lists';
 import { fail, succeed, type Result } from '../../../../base/result';
 import { coreCount, cpusPerCore, type NodeType } from '../../../../model/cluster';
 import type { Misfit } from '../../../../model/decision/job';
@@ -89,21 +88,7 @@ export function leastCpus({ tasksPerNode, request, maxNodes, tasks, cpusPerTask 
 }
 
 /** What a node under a load can give the job, or why it can give nothing. */
-export type Offering = (load: NodeLoad) => Result<Offer, Misfit>;
-
-const MOST_OFFERS = 4096;
-
-const usualOfferings = new WeakMap<Shape, Offering>();
-
-function askingOnce(mode: SelectMode): Offering {
-  const known = new Recent<NodeLoad, Result<Offer, Misfit>>(MOST_OFFERS);
-  return (load) => known.get(load) ?? cached(known, load, () => makeOffer(mode, load));
-}
-
-export const offersTo = (mode: SelectMode): Offering =>
-  mode.whenIdle || mode.avoids ? askingOnce(mode) : cached(usualOfferings, mode.shape, () => askingOnce(mode));
-
-function makeOffer(mode: SelectMode, load: NodeLoad): Result<Offer, Misfit> {
+export function makeOffer(mode: SelectMode, load: NodeLoad): Result<Offer, Misfit> {
   const { shape, whenIdle } = mode;
   const { type } = load;
   const misfit = whenIdle ? null : misfitOfNeighbours(shape, load);
@@ -148,8 +133,6 @@ function makeOffer(mode: SelectMode, load: NodeLoad): Result<Offer, Misfit> {
     load,
     whenIdle,
     cores,
-    allCores: cores,
-    limits: cores.map(({ length }) => length),
     cpus: served,
     freeCpus,
     gres,

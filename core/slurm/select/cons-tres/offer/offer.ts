@@ -34,10 +34,6 @@ export interface Offer {
   /** Whether what other jobs hold is being ignored. */
   readonly whenIdle: boolean;
   readonly cores: SocketCores;
-  /** `cores` as first offered, which a new search starts from. */
-  readonly allCores: SocketCores;
-  /** How many of each socket's cores the job may end up with. */
-  readonly limits: readonly number[];
   readonly cpus: number;
   readonly freeCpus: number;
   readonly gres: readonly GresOffer[];

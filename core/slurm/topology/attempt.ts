@@ -1,0 +1,177 @@
+import type { NodeIndex } from '../../base/indexes';
+import { at, bump, cached } from '../../base/lists';
+import type { Fit } from '../select/cons-tres/fit/fit-node';
+import { jobShare } from '../select/cons-tres/fit/gres-terms';
+import { withinLimits } from '../select/cons-tres/fit/usable-cores';
+import type { Offer } from '../select/cons-tres/offer/offer';
+import type { Fitter, NodeAnswers } from '../select/node-answers';
+import { oneTaskPerNode, usableThreads, type Shape } from '../select/shape';
+import { hasJobGres, type Goal } from './goal';
+import type { NodeOffer } from './topology';
+
+interface NodeFit {
+  readonly node: NodeIndex;
+  readonly fit: Fit;
+}
+
+/** The CPUs that are held back for each node still to come: one unit of allocation, as large as this node's. */
+export const cpusHeldBack = (shape: Shape, { load: { type } }: Offer): number =>
+  usableThreads(shape, type) * (shape.unit === 'socket' ? type.coresPerSocket : 1);
+
+/** From now on the node offers just `cpus`, in later attempts too. */
+function offering({ offer, limits, leftover }: Fit, cpus: number): Fit {
+  return {
+    offer: { ...offer, cpus },
+    cpus,
+    limits,
+    leftover: cpus === leftover.cpus ? leftover : { ...leftover, cpus },
+  };
+}
+
+/** A chosen node gives the cores within each socket's limit. */
+function given({ offer, limits }: Fit): Offer {
+  const cores = limits ? withinLimits({ cores: offer.cores, limits }) : offer.cores;
+  return cores === offer.cores ? offer : { ...offer, cores };
+}
+
+/** One attempt at choosing nodes: the nodes taken so far, measured against a goal. */
+export class Attempt {
+  readonly shape: Shape;
+  /** Nodes, taken or not, whose offers this attempt has changed for the next. */
+  readonly altered: NodeOffer[] = [];
+  private readonly taken: NodeFit[] = [];
+  private cpusTaken = 0;
+  private tasksTaken = 0;
+  private readonly countsGres: boolean;
+  private currentFitter: Fitter | null = null;
+  private lastCut: { readonly from: Fit; readonly to: Fit } | null = null;
+
+  constructor(
+    private readonly answers: NodeAnswers,
+    readonly goal: Goal,
+    readonly firstPass: boolean,
+    /** For each of the job's demands, how much of its count for the whole job is missing. */
+    readonly gresMissing = answers.shape.demands.map(({ overall }) => overall),
+  ) {
+    this.shape = answers.shape;
+    this.countsGres = hasJobGres(this.shape);
+  }
+
+  get nodes(): number {
+    return this.taken.length;
+  }
+
+  get nodesAllowed(): number {
+    return this.goal.maxNodes - this.nodes;
+  }
+
+  get cpusMissing(): number {
+    return this.shape.minCpus - this.cpusTaken;
+  }
+
+  /** Whether it has all that it wants. */
+  get complete(): boolean {
+    return this.nodes >= this.goal.wantedNodes && this.supplied;
+  }
+
+  /** Whether it could take no further node. */
+  get finished(): boolean {
+    return this.nodesAllowed <= 0 || this.complete;
+  }
+
+  get succeeded(): boolean {
+    return this.nodes >= Math.min(this.goal.enoughNodes, this.goal.wantedNodes) && this.supplied;
+  }
+
+  /** Fits a node's offer to what the job needs now. */
+  get fitter(): Fitter {
+    const { shape, answers, firstPass } = this;
+    this.currentFitter ??= answers.fitter({
+      firstPass,
+      shares: shape.demands.map((demand, place) =>
+        jobShare(shape, demand, at(this.gresMissing, place), this.nodesToFollow),
+      ),
+    });
+    return this.currentFitter;
+  }
+
+  /**
+   * Takes a node for up to `cpus`, unless the job can use none of them. A node gives no more CPUs than are left to hand
+   * out, after some are held back for the nodes to follow, but always the least that a node must give.
+   */
+  take(node: NodeIndex, fit: Fit, cpus = fit.cpus): boolean {
+    const { shape } = this;
+    const left = this.goal.cpus - this.cpusTaken - this.nodesToFollow * cpusHeldBack(shape, fit.offer);
+    if (shape.wholeNodes || cpus <= left) return this.claim(node, fit, fit, cpus, Infinity);
+    const share = Math.max(left, shape.minCpusPerNode, fit.offer.gresMinCpus || shape.gresCpusPerNode);
+    return this.claim(node, fit, this.countsGres ? fit : this.cutTo(fit, share), share, Infinity);
+  }
+
+  /** Takes a node for just the tasks that the arbitrary distribution lists on it, if it has their CPUs. */
+  takeFor(node: NodeIndex, fit: Fit, tasks: number): boolean {
+    const { cpusPerTask, minCpusPerNode, gresCpusPerNode } = this.shape;
+    const cpus = Math.max(tasks * cpusPerTask, minCpusPerNode, gresCpusPerNode);
+    return fit.cpus >= cpus && this.claim(node, fit, offering(fit, cpus), cpus, tasks);
+  }
+
+  /** The nodes taken, ascending, each with what it gives. Nodes that give alike share one offer. */
+  chosen(): NodeOffer[] {
+    const offers = new Map<Fit, Offer>();
+    return this.taken
+      .map(({ node, fit }) => ({ node, offer: fit.limits ? cached(offers, fit, () => given(fit)) : fit.offer }))
+      .sort((a, b) => a.node - b.node);
+  }
+
+  private get supplied(): boolean {
+    return this.cpusMissing <= 0 && this.gresMissing.every((missing) => missing <= 0);
+  }
+
+  private get nodesToFollow(): number {
+    return Math.max(0, this.goal.minNodes - this.nodes - 1);
+  }
+
+  /** Alike nodes are mostly cut alike, and then go on sharing one offer. */
+  private cutTo(fit: Fit, cpus: number): Fit {
+    if (this.lastCut?.from !== fit || this.lastCut.to.cpus !== cpus)
+      this.lastCut = { from: fit, to: offering(fit, cpus) };
+    return this.lastCut.to;
+  }
+
+  private claim(node: NodeIndex, before: Fit, fit: Fit, cpus: number, listedTasks: number): boolean {
+    const claimed = this.countsGres && cpus > 0 ? this.claimGres(fit, cpus, listedTasks) : fit;
+    const used = claimed === fit ? cpus : claimed.cpus;
+    if (claimed.leftover !== before.leftover) this.altered.push({ node, offer: claimed.leftover });
+    if (used === 0) return false;
+    this.taken.push({ node, fit: claimed });
+    this.cpusTaken += used;
+    return true;
+  }
+
+  /**
+   * A node is reckoned to run as many tasks as its CPUs allow, if that leaves one for each node to follow, and no more
+   * than a plane. It is always given one; where that one was not there to give, it is not counted.
+   */
+  private claimGres(fit: Fit, cpus: number, listedTasks: number): Fit {
+    const { shape, gresMissing } = this;
+    const { request, cpusPerTask, demands } = shape;
+    const { gres, gresMaxTasks } = fit.offer;
+    const spare = this.goal.tasks - this.tasksTaken - this.nodesToFollow;
+    const room = Math.min(spare < 0 ? Infinity : spare, request.overcommit ? Infinity : Math.floor(cpus / cpusPerTask));
+    const plane = (oneTaskPerNode(shape) ? null : request.distribution.planeSize) ?? Infinity;
+    const claimed = this.answers.claim(fit, {
+      cpus,
+      tasks: Math.min(Math.max(1, room), listedTasks, plane, gresMaxTasks),
+      devices: gres.map(({ demand, total }) => {
+        const missing = at(gresMissing, demands.indexOf(demand));
+        return missing > 0 ? Math.min(missing, total) : total;
+      }),
+    });
+    if (room === 0) this.tasksTaken -= 1;
+    if (claimed.cpus === 0) return claimed;
+    this.tasksTaken += claimed.offer.gresMaxTasks;
+    for (const { demand, total } of claimed.offer.gres)
+      if (demand.overall) bump(gresMissing, demands.indexOf(demand), -total);
+    this.currentFitter = null;
+    return claimed;
+  }
+}

@@ -1,0 +1,58 @@
+import { at } from '../../../base/lists';
+import type { Fit } from '../../select/cons-tres/fit/fit-node';
+import type { Offer } from '../../select/cons-tres/offer/offer';
+import type { Attempt } from '../attempt';
+import { alike, type Alike } from './alike-nodes';
+import type { OfferTable } from './offer-table';
+
+const freeShare = ({ freeCpus, load }: Offer): number => freeCpus / load.type.cpus;
+
+const untouched = ({ first, count, value }: Alike<Offer>): Alike<Fit> =>
+  alike(first, count, { offer: value, cpus: value.cpus, limits: null, leftover: value });
+
+/** The range whose first node is to be taken, what that node could give, and the CPUs that Slurm credits it with. */
+interface Choice {
+  readonly place: number;
+  readonly fit: Fit;
+  readonly cpus: number;
+}
+
+/**
+ * The first node with the largest share of its CPUs free. The look ends early at a node that beats all before it and has
+ * just as many free CPUs as the node taken last. Otherwise the choice is credited with the CPUs of the last node in the
+ * list, not with its own. Each look fits the nodes that it passes anew, starting from the last look's result.
+ */
+function leastLoaded(attempt: Attempt, table: OfferTable, ranges: Alike<Fit>[], lastFree: number): Choice | null {
+  const refit = ({ first, value }: Alike<Fit>, count: number): Fit =>
+    table.fit(attempt, alike(first, count, value.offer), value.leftover);
+  let leader = -1;
+  let lead = -1;
+  for (const [place, range] of ranges.entries()) {
+    const { offer, leftover } = range.value;
+    const fit = attempt.fitter(offer, leftover);
+    if (fit.cpus > 0 && freeShare(offer) > lead) {
+      if (offer.freeCpus === lastFree) return { place, fit: refit(range, 1), cpus: fit.cpus };
+      leader = place;
+      lead = freeShare(offer);
+    }
+    if (fit !== range.value) ranges[place] = alike(range.first, range.count, refit(range, range.count));
+  }
+  return leader < 0
+    ? null
+    : { place: leader, fit: at(ranges, leader).value, cpus: at(ranges, ranges.length - 1).value.cpus };
+}
+
+/** `LLN`: the least loaded node of the lightest weight, again and again. */
+export function takeLeastLoaded(attempt: Attempt, table: OfferTable, isOver: () => boolean): void {
+  for (const group of table.byWeight()) {
+    const ranges = group.map(untouched);
+    let lastFree = -1;
+    while (!isOver()) {
+      const choice = leastLoaded(attempt, table, ranges, lastFree);
+      if (!choice) break;
+      const { first, count, value } = at(ranges, choice.place);
+      ranges.splice(choice.place, 1, ...(count > 1 ? [alike(first + 1, count - 1, value)] : []));
+      if (attempt.take(first, choice.fit, choice.cpus)) lastFree = choice.fit.offer.freeCpus;
+    }
+  }
+}
