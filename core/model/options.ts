@@ -71,6 +71,7 @@ export type Worded = 'batch' | 'constraint' | 'dependency' | 'export' | 'job-nam
 
 /** The options that the planner reads, by their long names. */
 export interface OptionValues extends Record<Switch, true>, Record<Counted, number>, Record<Worded, string> {
+  readonly 'task-prolog': string;
   readonly 'accel-bind': { readonly gpu: boolean; readonly nic: boolean };
   readonly array: { readonly indexes: readonly number[]; readonly atOnce: number | null };
   readonly 'cpu-bind': CpuBinding;

@@ -109,7 +109,7 @@ export interface JobRequest extends ResourceRequest {
 /** What srun sends to have a step created, and then to the nodes to have it launched. */
 export interface StepRequest extends ResourceRequest {
   readonly kind: 'tasks' | 'interactive' | 'external-launcher';
-  /** The total that srun works out from the rest; null where it leaves the task count to the controller. */
+  /** The total that srun works out from the rest; null where it leaves the task count to the controller, and zero where no count holds. */
   readonly minCpus: number | null;
   /** `-c`, only where the user or an input variable gave it. */
   readonly cpusPerTask: number | null;
@@ -132,6 +132,10 @@ export interface LaunchRequest {
   readonly cpuBinding: CpuBinding;
   readonly memoryBinding: MemoryBinding | null;
   readonly gresBindings: readonly GresBinding[];
+  /** The same as it is sent, which only matters under `--accel-bind`. */
+  readonly gresBindingText: string;
+  /** A `--task-prolog` that is not a full path. */
+  readonly unqualifiedProlog: string | null;
   readonly acceleratorBinding: { readonly gpu: boolean; readonly nic: boolean };
   /** What the tasks inherit. */
   readonly environment: Environment;

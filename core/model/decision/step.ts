@@ -11,6 +11,8 @@ export interface Shortage {
   readonly total: number;
 }
 
+export type NodePass = 'named' | 'idle' | 'busy' | 'relative' | 'more-cpus';
+
 export type CorePass = 'whole-job' | 'near-all-gres' | 'near-some-gres' | 'any';
 
 /** What the controller decided about a step, in order. */
@@ -36,11 +38,7 @@ export type StepDecision =
       readonly needed: number;
       readonly free: number;
     }
-  | {
-      readonly kind: 'nodes-picked';
-      readonly nodes: readonly NodeIndex[];
-      readonly pass: 'named' | 'idle' | 'busy' | 'relative' | 'more-cpus';
-    }
+  | { readonly kind: 'nodes-picked'; readonly nodes: readonly NodeIndex[]; readonly pass: NodePass }
   | { readonly kind: 'tasks-laid'; readonly distribution: Distribution; readonly counts: readonly number[] }
   | {
       readonly kind: 'gres-picked';

@@ -62,14 +62,14 @@ export function describeJob(
 }
 
 export function describeStep(step: StepRecord, variables: readonly string[]): RecordedStep {
-  const { placement, launch } = step;
-  if (step.state !== 'running' || !placement || !launch) return stateOf(step);
+  const { placement, launch, followed } = step;
+  if (step.state !== 'running' || !placement || !launch || !followed) return stateOf(step);
   const nodes = placement.nodes.map(({ node, cores, gres, ranks }, place) => {
-    const tasks = at(launch.tasks, place).map(({ cpus, memoryDomains, environment }, task) => ({
+    const tasks = at(launch.tasks, place).map(({ cpus, memoryDomains }, task) => ({
       rank: step.firstRank + at(ranks, task),
       cpus: cpus === null ? null : describeBits(cpus),
       ...(variables.includes(MEMORY_DOMAINS) && { memoryDomains: memoryDomains && formatRanges(memoryDomains) }),
-      ...unlessEmpty('env', only({ ...environment, SLURMD_NODENAME: node.name }, variables)),
+      ...unlessEmpty('env', only(followed.environmentOf(place, task), variables)),
     }));
     return [
       node.name,

@@ -2,7 +2,7 @@ import * as Bits from '../../base/bitmap';
 import type { NodeIndex } from '../../base/indexes';
 import { at, sumBy } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
-import { idleNode, noneOf, sameKind } from '../../slurm/stepmgr/usage';
+import { IDLE_NODE } from '../../slurm/stepmgr/usage';
 import { endJob } from '../jobs/job-life';
 import { hasShell, startingEnvironment } from '../jobs/job-shell';
 import type { Ending, JobRecord, WorkKey } from '../records';
@@ -20,13 +20,7 @@ function reshape(world: World, key: WorkKey, nodes: readonly NodeAllocation[]): 
     world.shells.set(origin.path, { environment: startingEnvironment(world, job), locals: {} });
   const usedOn = new Map(before.nodes.map(({ node }, place) => [node, at(usage.nodes, place)]));
   const allocation: Allocation = { ...before, nodes, cpus: sumBy(nodes, ({ cpus }) => cpus) };
-  const used = nodes.map((held) => {
-    const kept = usedOn.get(held.node) ?? idleNode(held);
-    return {
-      ...kept,
-      gres: held.gres.map((grant) => kept.gres.find((other) => sameKind(grant, other)) ?? noneOf(grant)),
-    };
-  });
+  const used = nodes.map(({ node }) => usedOn.get(node) ?? IDLE_NODE);
   world.pool.release(id, before);
   const uncounted = !world.pool.hold(id, allocation, state === 'suspended');
   world.updateJob(key, { allocation, uncounted, usage: { ...usage, nodes: used } });

@@ -10,7 +10,7 @@ import { Follower, leavesOf, type Followed, type Site } from '../../programs/fol
 import { commandOfRank, type MultiProg } from '../../programs/multi-prog';
 import { processOf, sameGpuVariables, startOf, type Running, type Confinement } from '../../programs/confinement';
 import { cpusetOf, gpusIn, reachableGpus } from '../../slurm/task/batch-task';
-import { VENDOR_VARIABLES } from '../../slurm/task/gres-environment';
+import { managedVariables } from '../../slurm/task/gres-environment';
 import type { Launch } from '../../slurm/task/launch-step';
 import { invocationsIn, type ScriptFiles } from '../../syntax/shell/actions';
 
@@ -80,7 +80,7 @@ export class FollowedStep {
   task(place: number, local: number): FollowedTask {
     const task = at(at(this.step.launch.tasks, place), local);
     const own = this.ownVariables(place, local);
-    const onNode = cached(this.variables, place, () => this.step.variablesOn(place));
+    const onNode = this.inheritedOn(place);
     const keyOf = (names: readonly string[]): string => names.map((name) => own[name] ?? onNode[name]).join('\0');
     const precedents = cached(this.precedents, task, () => new Map<string, Precedent>());
     for (const { names, results } of precedents.values()) {
@@ -137,28 +137,35 @@ export class FollowedStep {
 
   /** A task as Slurm starts it. */
   startOf(place: number, local: number): Running {
-    const { placement, program, variablesOn, reachedBy } = this.step;
+    const { placement, program, reachedBy } = this.step;
     const confinement = this.confinementOf(place, local);
-    const inherited = cached(this.variables, place, () => variablesOn(place));
     if (reachedBy !== undefined) {
+      const inherited = this.inheritedOn(place);
       const changedBy = sameGpuVariables(inherited, confinement.task.environment) ? [] : [reachedBy];
       return { ...startOf(confinement, program.words, inherited), changedBy };
     }
-    // Slurm sets or clears the variables of the vendors that gres.conf names, and leaves any other as it came.
-    const vendors = confinement.type.gres.flatMap((gres) => gres.vendors.map((vendor) => VENDOR_VARIABLES[vendor]));
-    const managed = [...vendors, 'SLURM_GPUS_ON_NODE', 'SLURM_STEP_GPUS'];
-    const kept = Object.entries(inherited).filter(([name]) => !managed.includes(name));
-    const environment = {
-      ...Object.fromEntries(kept),
-      ...confinement.task.environment,
-      ...this.ownVariables(place, local),
-    };
+    const environment = this.environmentOf(place, local);
     const rank = at(at(placement.nodes, place).ranks, local);
     const words = program.multiProg
       ? [...commandOfRank(program.multiProg, rank), ...program.words.slice(1)]
       : program.words;
     const changedBy = sameGpuVariables(environment, confinement.task.environment) ? [] : ['the script'];
     return { ...startOf(confinement, words, environment), changedBy };
+  }
+
+  /** A task's variables as Slurm starts it. */
+  environmentOf(place: number, local: number): Environment {
+    const task = at(at(this.step.launch.tasks, place), local);
+    return { ...this.inheritedOn(place), ...task.environment, ...this.ownVariables(place, local) };
+  }
+
+  /** The node sets or clears the variables of its own GRES, and leaves any other as it came. */
+  private inheritedOn(place: number): Environment {
+    const { placement, settings, variablesOn, reachedBy } = this.step;
+    return cached(this.variables, place, () => {
+      const managed = reachedBy === undefined ? managedVariables(at(placement.nodes, place).node, settings) : [];
+      return Object.fromEntries(Object.entries(variablesOn(place)).filter(([name]) => !managed.includes(name)));
+    });
   }
 
   private ownVariables(place: number, local: number): Environment {

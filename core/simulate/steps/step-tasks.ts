@@ -19,14 +19,11 @@ function taskVariables(world: World, job: JobRecord, step: StepRecord): (place: 
   // A lone srun sets the variables of its job too.
   const ownsJob = job.tool === 'srun' && job.origin.path === step.origin.path;
   const inherited = ownsJob ? startingEnvironment(world, job) : exported(environment, intent.options);
+  const ofStep = { ...inherited, ...stepEnvironment(typeof id === 'number' ? id : 0, intent, placement) };
   return (place) => {
     const part = at(placement.nodes, place);
     const cpus = part.cpus || part.cores.length * part.node.type.threadsPerCore;
-    return {
-      ...inherited,
-      ...stepEnvironment(typeof id === 'number' ? id : 0, intent, placement),
-      ...nodeEnvironment(intent, placement, place, at(launch.tasks, place), cpus),
-    };
+    return { ...ofStep, ...nodeEnvironment(intent, placement, place, at(launch.tasks, place), cpus) };
   };
 }
 

@@ -9,6 +9,7 @@ import type { Settings } from '../../model/settings';
 import { clientRefuses } from '../errors';
 import { stepDemands } from '../gres/step-demands';
 import type { Intent } from './intent';
+import { formatBinding } from './job-environment';
 import { UNLIMITED_TASKS_PER_CORE } from './thread-use';
 
 /** The job as one srun sees it. */
@@ -85,22 +86,37 @@ function countTasks({ counts, cpusPerTask }: Intent, nodes: number): number | nu
   return cpusPerTask === null ? nodes : null;
 }
 
-function countCpus(
-  intent: Intent,
-  { job, ownsJob }: StepContext,
-  tasks: number | null,
-  minNodes: number,
-): number | null {
+const gpusIn = (amounts: readonly GresAmount[]): number =>
+  sumBy(amounts, ({ name, count }) => (name === 'gpu' ? count : 0));
+
+/**
+ * The GPUs that srun multiplies `--cpus-per-gpu` by, from the first option that it finds. It can read a count for each
+ * task only where that is written with a colon, as in `--tres-per-task=gres/gpu:1`; `--gpus-per-task` comes to none.
+ * See steps-counts/cpus-per-gpu-by-task.
+ */
+function gpusCounted({ options, common: { gres } }: Intent, nodes: number, tasks: number): number {
+  const byTask = options['tres-per-task'];
+  const isReadable =
+    /gpu:([^,:=]+:)?\d+(,|$)/.test(byTask?.text ?? '') && gpusIn(byTask?.value.gres ?? []) === gpusIn(gres.perTask);
+  const counts = [
+    gpusIn(gres.total),
+    nodes * gpusIn(options['gpus-per-node']?.value ?? []),
+    isReadable ? tasks * gpusIn(gres.perTask) : 0,
+    nodes * gpusIn(gres.perNode),
+  ];
+  return counts.find((count) => count > 0) ?? 0;
+}
+
+/** A CPU a task, unless an option says more. A lone srun that is told no number of tasks asks for all of its job's. */
+function countCpus(intent: Intent, { job, ownsJob }: StepContext, tasks: number | null, nodes: number): number | null {
   const { cpusPerTask, common, counts } = intent;
-  const { total, perNode, cpusPerGpu, tasksPerGpu } = common.gres;
-  const gpusIn = (amounts: readonly GresAmount[]): number =>
-    sumBy(amounts, ({ name, count }) => (name === 'gpu' ? count : 0));
-  const forTasks = tasks === null ? null : tasks * (cpusPerTask ?? 1);
-  const wholeJob = cpusPerTask === null ? sumBy(job.nodes, ({ usableCpus }) => usableCpus) : forTasks;
-  if (common.overcommit) return ownsJob ? wholeJob : minNodes;
-  if (cpusPerTask !== null) return forTasks;
-  if (cpusPerGpu) return cpusPerGpu * (total.length > 0 ? gpusIn(total) : minNodes * gpusIn(perNode));
-  return ownsJob && !counts.tasksSet && counts.tasksPerNode === null && tasksPerGpu === null ? wholeJob : tasks;
+  const { cpusPerGpu, tasksPerGpu } = common.gres;
+  // The controller pays no heed to the count of a step that overcommits.
+  if (common.overcommit) return 0;
+  if (tasks === null) return null;
+  if (cpusPerGpu) return cpusPerGpu * gpusCounted(intent, nodes, tasks);
+  const isSized = cpusPerTask !== null || counts.tasksSet || counts.tasksPerNode !== null || tasksPerGpu !== null;
+  return isSized || !ownsJob ? tasks * (cpusPerTask ?? 1) : sumBy(job.nodes, ({ usableCpus }) => usableCpus);
 }
 
 /** With no `-m`, no more tasks than nodes go round the nodes, and more go in blocks. */
@@ -114,6 +130,20 @@ function defaultDistribution({ distribution, memory, tasks, minNodes }: StepRequ
 function bindingsOf({ gresBindings, common }: Intent): readonly GresBinding[] {
   const count = common.gres.tasksPerGpu;
   return gresBindings.length === 0 && count !== null ? [{ name: 'gpu', form: 'single', count }] : gresBindings;
+}
+
+/** `--tres-bind` as srun sends it: what was written, and then what other options imply. */
+function bindingText(intent: Intent): string {
+  const { text = '', value = [] } = intent.options['tres-bind'] ?? {};
+  const written = text === '' || text.startsWith('gres') ? text : `gres/gpu:${text}`;
+  return [written, ...bindingsOf(intent).slice(value.length).map(formatBinding)].filter(Boolean).join('+');
+}
+
+/** With `LaunchParameters=test_exec` srun looks the file up, and sends its full path. */
+function unqualifiedProlog({ options }: Intent, { settings, environment }: StepContext): string | null {
+  const isLookedUp = settings.launchParameters.includes('test_exec') || environment.SLURM_TEST_EXEC !== undefined;
+  const path = options['task-prolog']?.value;
+  return path === undefined || isLookedUp || !/^[\w.~]/.test(path) ? null : path;
 }
 
 function isExact({ options, cpusPerTask, common }: Intent, settings: Settings): boolean {
@@ -165,11 +195,13 @@ export function buildStepRequest(given: Intent, context: StepContext): Result<St
       cpuBinding: use.cpuBinding,
       memoryBinding: options['mem-bind']?.value ?? null,
       gresBindings: bindingsOf(intent),
+      gresBindingText: bindingText(intent),
+      unqualifiedProlog: unqualifiedProlog(intent, context),
       acceleratorBinding: options['accel-bind']?.value ?? { gpu: false, nic: false },
       environment: context.environment,
     },
   };
-  const checked = stepDemands(request, settings.gresTypes, 'client');
+  const checked = stepDemands(request, settings.gresTypes);
   if (!checked.ok) return clientRefuses(checked.problem, options.gres, options.gpus, options['ntasks-per-gpu']);
   return succeed({ ...checked.value.request, distribution: defaultDistribution(checked.value.request) });
 }

@@ -9,35 +9,46 @@ export interface StepDemands {
   readonly demands: readonly GresDemand[];
 }
 
-/** srun works this out before it asks, and the controller does so again. */
-export function stepDemands(
-  request: StepRequest,
-  gresTypes: readonly string[],
-  side: 'client' | 'controller',
-): Result<StepDemands, string> {
-  const { tasksPerGpu, cpusPerGpu } = request.gres;
-  let { tasks, minCpus } = request;
-  const gathered = gatherDemands(
-    request.gres,
-    { perNode: request.minNodes ?? 1, perSocket: 0, perTask: tasks ?? 1 },
-    gresTypes,
-  );
-  if (!gathered.ok) return gathered;
-  let demands = gathered.value;
+/** `--ntasks-per-gpu` with no count of GPUs stands for `--gpus`, as many as the tasks fill exactly. */
+function gpusForTasks(step: StepDemands, tasksEach: number, gresTypes: readonly string[]): Result<StepDemands, string> {
+  const { tasks } = step.request;
+  if (tasks === null) return fail(ERRORS.unspecified);
+  if (tasks % tasksEach !== 0 || !gresTypes.includes('gpu')) return fail(ERRORS.invalidGres);
+  return succeed({ ...step, demands: withGpusForTasks(step.demands, tasks, tasksEach) });
+}
 
-  if (tasksPerGpu !== null && gpuTotal(demands) === 0) {
-    if (tasks === null) return fail(ERRORS.unspecified);
-    if (tasks % tasksPerGpu !== 0 || !gresTypes.includes('gpu')) return fail(ERRORS.invalidGres);
-    demands = withGpusForTasks(demands, tasks, tasksPerGpu);
-  } else if (tasksPerGpu !== null && tasks !== null && tasks < gpuTotal(demands) * tasksPerGpu) {
-    const cpusEach = Math.floor((minCpus ?? 0) / tasks);
-    tasks = gpuTotal(demands) * tasksPerGpu;
-    if (minCpus) minCpus = Math.max(minCpus, tasks * cpusEach);
-  }
-  if (side === 'controller' && cpusPerGpu && minCpus !== 0) {
-    if (gpuTotal(demands) === 0) return fail(ERRORS.invalidGres);
-    minCpus = gpuTotal(demands) * cpusPerGpu;
-  }
-  const folded = foldUntyped(demands);
-  return folded.ok ? succeed({ request: { ...request, tasks, minCpus }, demands: folded.value }) : folded;
+/** `--ntasks-per-gpu` with a count of GPUs raises the tasks to fill them, each with as many CPUs as before. */
+function withTasks(request: StepRequest, least: number): StepRequest {
+  const { tasks, minCpus } = request;
+  if (tasks === null || tasks >= least) return request;
+  return { ...request, tasks: least, minCpus: minCpus && Math.max(minCpus, least * Math.floor(minCpus / tasks)) };
+}
+
+/** srun works this out before it asks, and the controller does so again with what the step inherits from its job. */
+export function stepDemands(request: StepRequest, gresTypes: readonly string[]): Result<StepDemands, string> {
+  const { gres, minNodes, tasks } = request;
+  // A step has no count of sockets, so what it asks by the socket adds nothing to its total.
+  const named = gatherDemands(gres, { perNode: minNodes ?? 1, perSocket: 0, perTask: tasks ?? 1 }, gresTypes);
+  if (!named.ok) return named;
+  const { tasksPerGpu } = gres;
+  const gpus = gpuTotal(named.value);
+  const counted =
+    tasksPerGpu !== null && gpus === 0
+      ? gpusForTasks({ request, demands: named.value }, tasksPerGpu, gresTypes)
+      : succeed({ request: withTasks(request, gpus * (tasksPerGpu ?? 0)), demands: named.value });
+  if (!counted.ok) return counted;
+  const folded = foldUntyped(counted.value.demands);
+  return folded.ok ? succeed({ ...counted.value, demands: folded.value }) : folded;
+}
+
+/**
+ * Under `--cpus-per-gpu` the controller counts a step's CPUs from its GPUs, and refuses it if it has none. It leaves
+ * alone a step for which srun came to no CPUs, so that one finds out only on its nodes whether it fits.
+ */
+export function withCpusForGpus(step: StepDemands): Result<StepDemands, string> {
+  const { request, demands } = step;
+  const { cpusPerGpu } = request.gres;
+  if (!cpusPerGpu || request.minCpus === 0) return succeed(step);
+  const minCpus = gpuTotal(demands) * cpusPerGpu;
+  return minCpus > 0 ? succeed({ request: { ...request, minCpus }, demands }) : fail(ERRORS.invalidGres);
 }

@@ -1,10 +1,12 @@
 import type { NodeIndex } from '../../base/indexes';
+import { at } from '../../base/lists';
+import { fail, type Failure } from '../../base/result';
 import type { Allocation } from '../../model/allocation';
 import type { Cluster } from '../../model/cluster';
 import type { StepDecision } from '../../model/decision/step';
 import type { StepRequest } from '../../model/request';
 import type { GresDemand } from '../gres/demand';
-import type { JobUsage } from './usage';
+import { IDLE_NODE, type JobUsage, type NodeUsage } from './usage';
 
 /** A job as a new step finds it. */
 export interface StepSite {
@@ -28,6 +30,16 @@ export interface Attempt extends StepSite {
   readonly tracksMemory: boolean;
   readonly decisions: StepDecision[];
 }
+
+/** Ends the attempt, and writes down why. */
+export function stop({ decisions }: Attempt, error: string, decision: StepDecision): Failure<string> {
+  decisions.push(decision);
+  return fail(error);
+}
+
+/** What other steps keep from this one on a node: nothing, if it overlaps them. */
+export const inTheWay = ({ request, usage }: Attempt, place: number): NodeUsage =>
+  request.overlap ? IDLE_NODE : at(usage.nodes, place);
 
 /** Slurm's counters are unsigned, so a node that is overcommitted seems to have plenty free. */
 export const unsigned = (count: number): number => count >>> 0;

@@ -1,19 +1,18 @@
 import * as Bits from '../../base/bitmap';
-import { at } from '../../base/lists';
+import { at, sumBy } from '../../base/lists';
 import type { NodeAllocation } from '../../model/allocation';
 import { cpusPerCore } from '../../model/cluster';
 import type { StepNode } from '../../model/step';
 import { ERRORS } from '../errors';
+import type { GresDemand } from '../gres/demand';
 import type { Attempt } from './attempt';
-import { pickCores } from './pick-cores';
-import { GresPicker } from './pick-gres';
+import { serves } from './gres-room';
+import { pickCores, type PickedCores } from './pick-cores';
+import { pickGres, type GresTurn } from './pick-gres';
 import type { PickedNodes } from './pick-nodes';
-import { chargeNode, type NodeUsage } from './usage';
 
 export interface Claim {
   readonly nodes: readonly StepNode[];
-  /** The job's nodes with the step charged to them. */
-  readonly usage: readonly NodeUsage[];
   readonly error: string | null;
 }
 
@@ -54,48 +53,68 @@ function memoryOn(
   return { memory: request.memory?.mebibytes || byGpus ? asked : held.memory, chargedMemory: asked };
 }
 
-export function claimResources(attempt: Attempt, picked: PickedNodes, ranks: readonly (readonly number[])[]): Claim {
-  const { request, job, cluster, decisions } = attempt;
-  // A step with as many CPUs as its job gets every core at once, and Slurm marks none of them as used.
-  const wholeJob =
-    !request.overcommit &&
-    picked.cpus === job.cpus &&
-    (request.tasksPerCore === null || request.tasksPerCore === job.request.threadsPerCore);
-  const picker = new GresPicker(attempt);
-  const usage = [...attempt.usage.nodes];
-  const nodes: StepNode[] = [];
-  let error: string | null = null;
+/** A step with as many CPUs as its job gets every core at once, and Slurm marks none of them as used. */
+const spansJob = ({ request, job }: Attempt, { cpus }: PickedNodes): boolean =>
+  !request.overcommit &&
+  cpus === job.cpus &&
+  (request.tasksPerCore === null || request.tasksPerCore === job.request.threadsPerCore);
 
-  for (const [place, index] of picked.nodes.entries()) {
-    const held = at(job.nodes, index);
-    const tasks = at(ranks, place).length;
-    if (tasks === 0) {
-      error = ERRORS.taskCount;
+function allCores({ decisions }: Attempt, { node, cores: held }: NodeAllocation): PickedCores {
+  const cores = Bits.members(held);
+  decisions.push({ kind: 'cores-picked', node: node.index, cores, pass: 'whole-job', byGres: false });
+  return { cores, error: null };
+}
+
+/** GRES come first, since the step's CPUs, its memory and the choice of its cores can all follow from them. */
+function claimNode(
+  attempt: Attempt,
+  turn: GresTurn,
+  ranks: readonly number[],
+  coresWanted: 'all' | 'enough' | 'none',
+): { part: StepNode; error: string | null } {
+  const held = at(attempt.job.nodes, turn.place);
+  const gres = pickGres(attempt, turn);
+  const ofTasks = cpusOfTasks(attempt, cpusPerCore(held.node.type), turn.tasks, gres.cpus);
+  const cpus = countCpus(attempt, held, ofTasks.all);
+  let picked: PickedCores = { cores: [], error: null };
+  if (coresWanted === 'all') picked = allCores(attempt, held);
+  if (coresWanted === 'enough' && gres.enough)
+    picked = pickCores(attempt, turn.place, { tasks: turn.tasks, cpus: ofTasks.all, gres: gres.grants });
+  const part = {
+    node: held.node,
+    ranks,
+    cores: picked.cores,
+    marksCores: coresWanted !== 'all',
+    cpus: cpus.held,
+    cpusPerTask: gres.cpus > 0 ? ofTasks.each : 0,
+    gres: gres.grants,
+    ...memoryOn(attempt, held, cpus.forMemory, gres.memory),
+  };
+  return { part, error: gres.enough ? picked.error : ERRORS.insufficientGres };
+}
+
+/**
+ * What a step takes on each of its nodes. Once one has failed no more cores are sought, but a later node without
+ * tasks or enough GRES still has the last word on the error.
+ */
+export function claimResources(attempt: Attempt, picked: PickedNodes, ranks: readonly (readonly number[])[]): Claim {
+  const wholeJob = spansJob(attempt, picked);
+  const nodes: StepNode[] = [];
+  const errors: string[] = [];
+  const totals = new Map(attempt.demands.map((demand) => [demand, 0]));
+  const given = (demand: GresDemand): number => totals.get(demand) ?? 0;
+  for (const [index, place] of picked.nodes.entries()) {
+    const own = at(ranks, index);
+    if (own.length === 0) {
+      errors.push(ERRORS.taskCount);
       continue;
     }
-    const gres = picker.pickOn(index, tasks, picked.nodes.length - place);
-    if (!gres.enough) error = ERRORS.insufficientGres;
-    const ofTasks = cpusOfTasks(attempt, cpusPerCore(held.node.type), tasks, gres.cpus);
-    const cpus = countCpus(attempt, held, ofTasks.all);
-    let cores = wholeJob ? Bits.members(held.cores) : [];
-    if (wholeJob)
-      decisions.push({ kind: 'cores-picked', node: held.node.index, cores, pass: 'whole-job', byGres: false });
-    else if (error === null) {
-      const found = pickCores(attempt, index, { tasks, cpus: ofTasks.all, gres: gres.grants });
-      [cores, error] = [[...found.cores], found.error];
-    }
-    const part: StepNode = {
-      node: held.node,
-      ranks: at(ranks, place),
-      cores,
-      marksCores: !wholeJob,
-      cpus: cpus.held,
-      cpusPerTask: gres.cpus > 0 ? ofTasks.each : 0,
-      gres: gres.grants,
-      ...memoryOn(attempt, held, cpus.forMemory, gres.memory),
-    };
+    const turn = { place, tasks: own.length, nodesAfter: picked.nodes.length - index - 1, given };
+    const { part, error } = claimNode(attempt, turn, own, wholeJob ? 'all' : errors.length > 0 ? 'none' : 'enough');
     nodes.push(part);
-    usage[index] = chargeNode(at(usage, index), held, part, request, job, cluster.settings);
+    if (error !== null) errors.push(error);
+    for (const [demand, total] of totals)
+      totals.set(demand, total + sumBy(part.gres, (grant) => (serves(grant, demand) ? grant.count : 0)));
   }
-  return { nodes, usage, error };
+  return { nodes, error: errors.at(-1) ?? null };
 }

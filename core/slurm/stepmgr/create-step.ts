@@ -5,14 +5,13 @@ import type { GresAmount, GresRequest, StepRequest } from '../../model/request';
 import type { StepPlacement } from '../../model/step';
 import { ERRORS } from '../errors';
 import { amountsOf } from '../gres/demand';
-import { stepDemands } from '../gres/step-demands';
+import { stepDemands, withCpusForGpus } from '../gres/step-demands';
 import type { Attempt, StepSite } from './attempt';
 import { batchNode } from './batch-node';
 import { claimResources } from './claim-resources';
 import { pickNodes, type PickedNodes } from './pick-nodes';
 import { spreadTasks } from './spread-tasks';
-
-import { releaseStep, type JobUsage } from './usage';
+import { chargeStep, releaseStep, type JobUsage } from './usage';
 
 /** Even a step that fails can move the job's cursor and use up an id, so every outcome carries the job's usage. */
 export type StepOutcome = { readonly usage: JobUsage; readonly decisions: readonly StepDecision[] } & (
@@ -41,6 +40,7 @@ function inheritGres({ gres }: StepRequest, job: Allocation, decisions: StepDeci
   return { ...gres, total, perNode, perSocket, perTask };
 }
 
+/** Without `-c`, the controller divides the step's CPUs by its tasks, if that goes evenly and the job's nodes hold such tasks. */
 function cpusPerTaskOf({ cpusPerTask, gres, tasks, minCpus }: StepRequest, job: Allocation): number {
   if (cpusPerTask !== null) return cpusPerTask;
   if (gres.cpusPerGpu || tasks === null || !minCpus || minCpus % tasks !== 0) return 0;
@@ -51,21 +51,25 @@ function cpusPerTaskOf({ cpusPerTask, gres, tasks, minCpus }: StepRequest, job: 
   return fits ? each : 0;
 }
 
-function brokenLimit(
-  request: StepRequest,
-  { job, usage, cluster }: StepSite,
-): { error: string; decision: StepDecision } | null {
-  const over = (
-    error: string,
-    resource: 'threads' | 'steps',
-    needed: number,
-    limit: number,
-  ): ReturnType<typeof brokenLimit> =>
-    needed > limit ? { error, decision: { kind: 'too-large', resource, needed, limit } } : null;
-  return (
-    over(ERRORS.threadsPerCore, 'threads', request.threadsPerCore ?? 0, job.request.threadsPerCore ?? Infinity) ??
-    over(ERRORS.stepLimit, 'steps', usage.nextStepId + 1, cluster.settings.maxStepCount)
-  );
+const LIMIT_ERRORS = {
+  threads: ERRORS.threadsPerCore,
+  steps: ERRORS.stepLimit,
+  tasks: ERRORS.taskCount,
+  minutes: ERRORS.timeLimit,
+  ports: ERRORS.tooManyPorts,
+} as const;
+
+/** The refusal of a step that needs more than a limit allows; null if it keeps within it. */
+function overLimit(
+  resource: keyof typeof LIMIT_ERRORS,
+  needed: number | null,
+  limit: number | null,
+  usage: JobUsage,
+  earlier: readonly StepDecision[] = [],
+): StepOutcome | null {
+  if (needed === null || limit === null || needed <= limit) return null;
+  const decisions = [...earlier, { kind: 'too-large', resource, needed, limit } as const];
+  return { outcome: 'rejected', error: LIMIT_ERRORS[resource], usage, decisions };
 }
 
 /** An interactive step or an MPI launcher's has one task a node, and holds nothing. */
@@ -89,7 +93,7 @@ const waitOrRefuse = (error: string, usage: JobUsage, decisions: readonly StepDe
 function createLauncher(sent: StepRequest, site: StepSite): StepOutcome {
   const { job, usage } = site;
   const decisions: StepDecision[] = [];
-  const request = { ...sent, minCpus: 0, memory: null, whole: false, overcommit: false, threadsPerCore: null };
+  const request = { ...sent, tasks: 1, minCpus: 0, overlap: true };
   const picked = pickNodes({
     ...site,
     request,
@@ -108,105 +112,96 @@ function createLauncher(sent: StepRequest, site: StepSite): StepOutcome {
   return { outcome: 'created', id: usage.nextStepId, placement, usage: moved, decisions };
 }
 
-function occupy(attempt: Attempt, picked: PickedNodes): StepOutcome {
-  const { request, job, cluster, decisions } = attempt;
-  const { settings } = cluster;
-  const moved = { ...attempt.usage, cursor: picked.cursor };
-  const mostTasks = picked.nodes.length * settings.maxTasksPerNode;
-  if (picked.tasks > mostTasks) {
-    decisions.push({ kind: 'too-large', resource: 'tasks', needed: picked.tasks, limit: mostTasks });
-    return { outcome: 'rejected', error: ERRORS.taskCount, usage: moved, decisions };
-  }
-  const usage = { ...moved, nextStepId: moved.nextStepId + 1 };
-  const refuse = (error: string, decision?: StepDecision): StepOutcome => ({
-    outcome: 'rejected',
-    error,
-    usage,
-    decisions: decision ? [...decisions, decision] : decisions,
-  });
-  const [minutes, mostMinutes] = [request.timeLimit ?? Infinity, job.partition.maxTime ?? Infinity];
-  if (settings.enforcePartLimits !== 'no' && minutes !== Infinity && minutes > mostMinutes) {
-    return refuse(ERRORS.timeLimit, { kind: 'too-large', resource: 'minutes', needed: minutes, limit: mostMinutes });
-  }
-  const ranks = spreadTasks(attempt, picked);
-  if (!ranks) return refuse(request.memory?.mebibytes ? ERRORS.taskMemory : ERRORS.unspecified);
+/** The ports that a job's steps share: the job's own under a step manager, or else those of MpiParams. */
+function portsToShare({ job, cluster, managedByJob }: Attempt): number {
+  const range = cluster.settings.reservedPorts;
+  if (managedByJob && typeof job.request.reservedPorts === 'number') return job.request.reservedPorts;
+  return range ? range.last - range.first + 1 : 0;
+}
 
-  const ofCluster = settings.reservedPorts ? settings.reservedPorts.last - settings.reservedPorts.first + 1 : 0;
-  const { reservedPorts: ofJob } = job.request;
-  const allPorts = attempt.managedByJob && typeof ofJob === 'number' ? ofJob : ofCluster;
-  const automatic = allPorts > 0 ? maxBy(ranks, ({ length }) => length) + 1 : 0;
-  const ports =
-    typeof request.reservedPorts === 'number'
-      ? request.reservedPorts
-      : request.reservedPorts === 'auto'
-        ? 0
-        : automatic;
-  if (ports > allPorts)
-    return refuse(ERRORS.tooManyPorts, { kind: 'too-large', resource: 'ports', needed: ports, limit: allPorts });
-  const claim = claimResources(attempt, picked, ranks);
-  const portsInUse = maxBy(picked.nodes, (index) => attempt.usage.nodes[index]?.ports ?? 0);
-  if (ports > allPorts - portsInUse) {
-    return {
-      outcome: 'waiting',
-      error: ERRORS.portsInUse,
-      woken: true,
-      usage,
-      decisions: [{ kind: 'too-few', resource: 'ports', needed: ports, free: allPorts - portsInUse }],
-    };
+/** Where there are ports, a step that says nothing takes one more than its most tasks on a node. A bare `--resv-ports` takes none. */
+function portsOf({ reservedPorts }: StepRequest, ranks: readonly (readonly number[])[], shared: number): number {
+  if (reservedPorts !== null) return reservedPorts === 'auto' ? 0 : reservedPorts;
+  return shared > 0 ? maxBy(ranks, ({ length }) => length) + 1 : 0;
+}
+
+/**
+ * A step that has its nodes and its id, and `usage` knows of both. If it then finds no cores it is not told when
+ * another step ends; and what it had taken by then is given back as if it had run.
+ */
+function occupy(attempt: Attempt, picked: PickedNodes, usage: JobUsage): StepOutcome {
+  const { request, job, cluster, decisions } = attempt;
+  const ranks = spreadTasks(attempt, picked);
+  if (!ranks) {
+    const error = request.memory?.mebibytes ? ERRORS.taskMemory : ERRORS.unspecified;
+    return { outcome: 'rejected', error, usage, decisions };
   }
-  const placement = {
-    request,
-    nodes: claim.nodes,
-    cpus: sumBy(claim.nodes, ({ cpus }) => cpus),
-    memory: sumBy(claim.nodes, ({ memory }) => memory),
-    ports,
+  const shared = portsToShare(attempt);
+  const ports = portsOf(request, ranks, shared);
+  const free = shared - maxBy(picked.nodes, (place) => at(usage.nodes, place).ports);
+  if (ports > free) {
+    const lack = { kind: 'too-few', resource: 'ports', needed: ports, free } as const;
+    const waiting = { outcome: 'waiting', error: ERRORS.portsInUse, woken: true, usage, decisions: [lack] } as const;
+    return overLimit('ports', ports, shared, usage, decisions) ?? waiting;
+  }
+
+  const { nodes, error } = claimResources(attempt, picked, ranks);
+  const cpus = sumBy(nodes, (part) => part.cpus);
+  const placement = { request, nodes, cpus, memory: sumBy(nodes, ({ memory }) => memory), ports };
+  const charged = chargeStep(usage, placement, job, cluster.settings);
+  if (error === null) return { outcome: 'created', id: attempt.usage.nextStepId, placement, usage: charged, decisions };
+  const failed = { error, usage: releaseStep(charged, placement, job, cluster.settings), decisions };
+  return error === ERRORS.busy ? { outcome: 'waiting', woken: false, ...failed } : { outcome: 'rejected', ...failed };
+}
+
+/** Finding nodes moves the job's cursor, whatever follows. Only a step within MaxTasksPerNode also uses up an id. */
+function createTasks(sent: StepRequest, site: StepSite): StepOutcome {
+  const { job, usage } = site;
+  const { gresTypes, select, maxTasksPerNode, enforcePartLimits } = site.cluster.settings;
+  const decisions: StepDecision[] = [];
+  const demanded = stepDemands({ ...sent, gres: inheritGres(sent, job, decisions) }, gresTypes);
+  const checked = demanded.ok ? withCpusForGpus(demanded.value) : demanded;
+  if (!checked.ok) return { outcome: 'rejected', error: checked.problem, usage, decisions };
+  const attempt: Attempt = {
+    ...site,
+    ...checked.value,
+    cpusPerTask: cpusPerTaskOf(sent, job),
+    threadsPerCore: sent.threadsPerCore ?? job.request.threadsPerCore,
+    tracksMemory: select.tracksMemory,
+    decisions,
   };
-  const onStep = new Set(picked.nodes);
-  const charged = {
-    ...usage,
-    nodes:
-      ports === 0
-        ? claim.usage
-        : claim.usage.map((used, index) => (onStep.has(index) ? { ...used, ports: used.ports + ports } : used)),
-  };
-  if (claim.error === null) return { outcome: 'created', id: moved.nextStepId, placement, usage: charged, decisions };
-  const undone = releaseStep(charged, placement, job, settings);
-  return claim.error === ERRORS.busy
-    ? { outcome: 'waiting', error: claim.error, woken: false, usage: undone, decisions }
-    : { ...refuse(claim.error), usage: undone };
+  const picked = pickNodes(attempt);
+  if (!picked.ok) return waitOrRefuse(picked.problem, usage, decisions);
+  const { nodes, tasks, cursor } = picked.value;
+  const numbered = { ...usage, cursor, nextStepId: usage.nextStepId + 1 };
+  const minutes = enforcePartLimits === 'no' || sent.timeLimit === Infinity ? null : sent.timeLimit;
+  return (
+    overLimit('tasks', tasks, nodes.length * maxTasksPerNode, { ...usage, cursor }, decisions) ??
+    overLimit('minutes', minutes, job.partition.maxTime, numbered, decisions) ??
+    occupy(attempt, picked.value, numbered)
+  );
 }
 
 /** What slurmctld does with one request to create a step in a running job. */
 export function createStep(sent: StepRequest, site: StepSite): StepOutcome {
   const { job, usage, cluster } = site;
-  const decisions: StepDecision[] = [];
-  if (sent.kind === 'interactive')
-    return {
-      outcome: 'created',
-      id: usage.nextStepId,
-      placement: besideTheJob(sent, [batchNode(job)]),
-      usage,
-      decisions,
-    };
-  const broken = brokenLimit(sent, site);
-  if (broken) return { outcome: 'rejected', error: broken.error, usage, decisions: [broken.decision] };
-  if (sent.kind === 'external-launcher') return createLauncher(sent, site);
-
-  const received = { ...sent, minCpus: sent.overcommit ? 0 : sent.minCpus };
-  const checked = stepDemands(
-    { ...received, gres: inheritGres(sent, job, decisions) },
-    cluster.settings.gresTypes,
-    'controller',
-  );
-  if (!checked.ok) return { outcome: 'rejected', error: checked.problem, usage, decisions };
-  const attempt: Attempt = {
-    ...site,
-    ...checked.value,
-    cpusPerTask: cpusPerTaskOf(received, job),
-    threadsPerCore: sent.threadsPerCore ?? job.request.threadsPerCore,
-    tracksMemory: cluster.settings.select.tracksMemory,
-    decisions,
-  };
-  const picked = pickNodes(attempt);
-  return picked.ok ? occupy(attempt, picked.value) : waitOrRefuse(picked.problem, usage, decisions);
+  const tooMany = overLimit('steps', usage.nextStepId + 1, cluster.settings.maxStepCount, usage);
+  switch (sent.kind) {
+    case 'interactive':
+      return {
+        outcome: 'created',
+        id: usage.nextStepId,
+        placement: besideTheJob(sent, [batchNode(job)]),
+        usage,
+        decisions: [],
+      };
+    case 'external-launcher':
+      return tooMany ?? createLauncher(sent, site);
+    case 'tasks':
+      return (
+        overLimit('threads', sent.threadsPerCore, job.request.threadsPerCore, usage) ??
+        tooMany ??
+        createTasks(sent, site)
+      );
+  }
 }

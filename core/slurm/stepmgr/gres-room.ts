@@ -4,7 +4,19 @@ import type { Shortage } from '../../model/decision/step';
 import type { GresGrant } from '../../model/gres';
 import type { GresDemand } from '../gres/demand';
 import type { Attempt } from './attempt';
-import type { NodeUsage } from './usage';
+import { IDLE_NODE, unheld, type NodeUsage } from './usage';
+
+/** How many of a node's CPUs something leaves a step room for, and the figures behind that. */
+export interface Room {
+  readonly cpus: number;
+  readonly shortage: Shortage | null;
+}
+
+export const UNLIMITED: Room = { cpus: Infinity, shortage: null };
+
+/** The first of the smallest. */
+export const tightest = (rooms: readonly Room[]): Room =>
+  rooms.reduce((least, room) => (room.cpus < least.cpus ? room : least), UNLIMITED);
 
 export const serves = (grant: GresGrant, demand: GresDemand): boolean =>
   grant.name === demand.name && (demand.type === null || demand.type === grant.type);
@@ -12,61 +24,48 @@ export const serves = (grant: GresGrant, demand: GresDemand): boolean =>
 export const isNoConsume = ({ node }: NodeAllocation, name: string): boolean =>
   node.type.gres.some((gres) => gres.name === name && gres.noConsume);
 
-/** How much of a demand's GRES the job has on a node, less what steps hold if `used` is given; null if it has none. */
-export function gresCount(demand: GresDemand, held: NodeAllocation, used: NodeUsage | null): number | null {
-  const matching = held.gres.flatMap((grant, index) =>
-    serves(grant, demand) ? [grant.count - (used ? at(used.gres, index).count : 0)] : [],
-  );
-  return matching.length > 0 ? sumBy(matching, (count) => count) : null;
+export const hasGres = (held: NodeAllocation, demand: GresDemand): boolean =>
+  held.gres.some((grant) => serves(grant, demand));
+
+/** How much of a demand's GRES the job has on a node that no step holds. */
+export const freeGres = (demand: GresDemand, held: NodeAllocation, used: NodeUsage): number =>
+  sumBy(held.gres, (grant) => (serves(grant, demand) ? unheld(grant, used).count : 0));
+
+/** The CPUs that go with so many devices: `--cpus-per-gpu` for each, or else those of the tasks that they are enough for. */
+function cpusWith(devices: number, { cpusEach, perTask }: GresDemand, cpusPerTask: number): number {
+  if (cpusEach) return devices * cpusEach;
+  return perTask ? Math.ceil(devices / perTask) * Math.max(1, cpusPerTask) : Infinity;
 }
 
-export interface GresRoom {
-  /** How many CPUs the node's GRES leave the step room for. */
-  readonly cpus: number;
-  readonly shortage: Shortage | null;
+function roomBy(attempt: Attempt, held: NodeAllocation, used: NodeUsage, demand: GresDemand, owed: number): Room {
+  const { request, tracksMemory, cpusPerTask } = attempt;
+  const needed = Math.max(1, demand.perNode, demand.perSocket, demand.perTask, owed);
+  const free = freeGres(demand, held, used);
+  const devices = { resource: demand.name, needed, free, total: freeGres(demand, held, IDLE_NODE) };
+  const memory = {
+    resource: 'memory',
+    needed: tracksMemory && !request.memory?.mebibytes ? needed * demand.memoryEach : 0,
+    free: held.memory - used.memory,
+    total: held.memory,
+  };
+  const shortage = [devices, memory].find((figures) => figures.free >= 0 && figures.free < figures.needed);
+  if (shortage) return { cpus: 0, shortage };
+  return {
+    cpus: cpusWith(free, demand, cpusPerTask),
+    shortage: { ...devices, needed: Math.max(needed, demand.total) },
+  };
 }
 
-/** Weighs a step's GRES against one node after another, keeping a tally of what the earlier nodes offer. */
-export class GresSurvey {
-  private readonly tallies = new Map<GresDemand, { all: number; free: number }>();
-
-  constructor(private readonly attempt: Attempt) {}
-
-  /** `among` says whether what other steps hold counts as available. */
-  roomOn(
-    index: number,
-    among: 'all' | 'free',
-    place: { first: boolean; last: boolean; testMemory: boolean },
-  ): GresRoom {
-    const { job, usage, demands, cpusPerTask } = this.attempt;
-    const [held, used] = [at(job.nodes, index), at(usage.nodes, index)];
-    let room: GresRoom = { cpus: Infinity, shortage: null };
-    for (const demand of demands) {
-      const total = gresCount(demand, held, null);
-      if (total !== null && isNoConsume(held, demand.name)) return { cpus: Infinity, shortage: null };
-      const count = gresCount(demand, held, among === 'free' ? used : null) ?? 0;
-      if (count > 0 && place.first) this.tallies.delete(demand);
-      const tally = this.tallies.get(demand) ?? { all: 0, free: 0 };
-      const rest = place.last && demand.overall > tally.free ? demand.overall - tally[among] : 0;
-      const needed = Math.max(1, demand.perNode, demand.perSocket, demand.perTask, rest);
-      const shortage = { resource: demand.name, needed, free: count, total: total ?? 0 };
-      if (count < needed) return { cpus: 0, shortage };
-
-      const freeMemory = held.memory - (among === 'free' ? used.memory : 0);
-      if (place.testMemory && freeMemory >= 0 && freeMemory < needed * demand.memoryEach) {
-        return {
-          cpus: 0,
-          shortage: { resource: 'memory', needed: needed * demand.memoryEach, free: freeMemory, total: held.memory },
-        };
-      }
-      this.tallies.set(demand, { ...tally, [among]: tally[among] + count });
-      const cpus = demand.cpusEach
-        ? demand.cpusEach * count
-        : demand.perTask
-          ? Math.ceil(count / demand.perTask) * Math.max(1, cpusPerTask)
-          : Infinity;
-      if (cpus < room.cpus) room = { cpus, shortage: { ...shortage, needed: Math.max(needed, demand.total) } };
-    }
-    return room;
-  }
+/**
+ * A node has room for a step only if it has one of each GRES, all that is asked by the node, socket or task, and the
+ * `--mem-per-gpu` for those. `owed` is the part of a total for the whole step that must come from this node.
+ * A `no_consume` GRES lifts every limit, unless one that is named before it is lacking.
+ */
+export function gresRoom(attempt: Attempt, place: number, used: NodeUsage, owed: (demand: GresDemand) => number): Room {
+  const { job, demands } = attempt;
+  const held = at(job.nodes, place);
+  const lifting = demands.findIndex((demand) => hasGres(held, demand) && isNoConsume(held, demand.name));
+  const weighed = lifting < 0 ? demands : demands.slice(0, lifting);
+  const room = tightest(weighed.map((demand) => roomBy(attempt, held, used, demand, owed(demand))));
+  return lifting >= 0 && room.cpus > 0 ? UNLIMITED : room;
 }

@@ -1,3 +1,4 @@
+import { drawInOrder } from '../../base/amounts';
 import * as Bits from '../../base/bitmap';
 import type { CoreIndex } from '../../base/indexes';
 import { at, groupBy } from '../../base/lists';
@@ -7,7 +8,7 @@ import type { CorePass } from '../../model/decision/step';
 import type { GresGrant } from '../../model/gres';
 import type { Spread } from '../../model/request';
 import { ERRORS } from '../errors';
-import { usesOneThread, type Attempt } from './attempt';
+import { inTheWay, stop, usesOneThread, type Attempt } from './attempt';
 
 type Cores = Bits.Bitmap<CoreIndex>;
 
@@ -41,66 +42,76 @@ function inPickingOrder(
   return order;
 }
 
-/** The job's cores that lie near all of the step's devices, and near any of them. */
-function coresNear({ node, cores }: NodeAllocation, grants: readonly GresGrant[]): { all: Cores; some: Cores } {
+/**
+ * The job's cores on a node, from the most wanted to the least: near all of the step's devices, near some, and near
+ * none. A step without devices finds them all in the first.
+ */
+function byNearness({ node, cores }: NodeAllocation, grants: readonly GresGrant[]): (readonly [CorePass, Cores])[] {
   const affinities = grants.flatMap((grant) => {
     const groups = node.type.gres.find(({ name }) => name === grant.name)?.groups ?? [];
     return groups
       .filter(({ devices }) => Bits.overlaps(devices, grant.devices))
       .map((group) => Bits.intersect(cores, group.cores ?? cores));
   });
-  return { all: affinities.reduce(Bits.intersect, cores), some: Bits.unionAll(affinities) };
+  const nearAll = affinities.reduce(Bits.intersect, cores);
+  const nearAny = Bits.unionAll([nearAll, ...affinities]);
+  return [
+    ['near-all-gres', nearAll],
+    ['near-some-gres', Bits.without(nearAny, nearAll)],
+    ['any', Bits.without(cores, nearAny)],
+  ];
 }
 
+/** How many of the step's CPUs a core supplies. */
 function threadsUsed(attempt: Attempt, { node: { type } }: NodeAllocation): number {
   return usesOneThread(attempt) || type.cpus === coreCount(type) ? 1 : (attempt.threadsPerCore ?? type.threadsPerCore);
 }
 
-export function pickCores(attempt: Attempt, index: number, need: CoreNeed): PickedCores {
-  const { request, job, usage, decisions } = attempt;
-  const held = at(job.nodes, index);
-  const { node } = held;
+/**
+ * A step without `--exact` takes all of the job's cores, even those that another step has; so does one with as many
+ * tasks as the node has cores. Neither does if it has more tasks than the whole node could hold.
+ */
+function takesAllCores({ request }: Attempt, { node }: NodeAllocation, tasks: number, threads: number): boolean {
+  const cores = coreCount(node.type);
+  return (request.whole || tasks === cores) && tasks <= cores * (request.tasksPerCore ?? threads);
+}
+
+/** A job with `enforce-binding` keeps its steps off cores that are near none of their devices. `--overcommit` makes do with one core. */
+export function pickCores(attempt: Attempt, place: number, need: CoreNeed): PickedCores {
+  const { request, job, decisions } = attempt;
+  const held = at(job.nodes, place);
+  const { index: node, type } = held.node;
   const threads = threadsUsed(attempt, held);
   const jobCores = Math.ceil(held.cpus / threads);
-  // As many tasks as the node has cores also take all of the job's, whatever --exact says.
-  const takesAll =
-    (request.whole || need.tasks === coreCount(node.type)) &&
-    need.tasks <= coreCount(node.type) * (request.tasksPerCore ?? threads);
-  const needed = takesAll ? jobCores : need.cpus > 0 ? Math.ceil(need.cpus / threads) : need.tasks;
+  const takesAll = takesAllCores(attempt, held, need.tasks, threads);
+  const needed = takesAll ? jobCores : Math.ceil(need.cpus / threads) || need.tasks;
   if (needed > jobCores && !request.overcommit) {
-    decisions.push({ kind: 'too-large', resource: 'cpus', needed: needed * threads, limit: held.cpus });
-    return { cores: [], error: ERRORS.tooManyCpus };
+    const decision = { kind: 'too-large', resource: 'cpus', needed: needed * threads, limit: held.cpus } as const;
+    return { cores: [], error: stop(attempt, ERRORS.tooManyCpus, decision).problem };
   }
 
-  const near = coresNear(held, need.gres);
-  const enforced = job.request.gresFlags.includes('enforce-binding');
-  const passes: readonly (readonly [CorePass, Cores])[] = [
-    ['near-all-gres', near.all],
-    ['near-some-gres', near.some],
-    ['any', enforced ? Bits.EMPTY : held.cores],
-  ];
-  const inUse: Cores = request.overlap || takesAll ? Bits.EMPTY : at(usage.nodes, index).cores;
-  const cores: CoreIndex[] = [];
-  for (const [pass, among] of passes) {
-    const free = Bits.members(Bits.without(among, Bits.union(inUse, Bits.of(cores))));
+  const tiers = byNearness(held, need.gres);
+  const byGres = at(tiers, 0)[1] !== held.cores;
+  const enforced = byGres && job.request.gresFlags.includes('enforce-binding');
+  const inUse = takesAll ? Bits.EMPTY : inTheWay(attempt, place).cores;
+  const free = tiers.map(([pass, cores]) =>
+    enforced && pass === 'any' ? [] : Bits.members(Bits.without(cores, inUse)),
+  );
+  const sizes = free.map(({ length }) => length);
+  const coresPerTask = Math.ceil(needed / need.tasks);
+  const cores = drawInOrder(needed, sizes).flatMap((count, tier) => {
+    if (count === 0) return [];
     const picked = inPickingOrder(
-      free,
-      node.type.coresPerSocket,
+      at(free, tier),
+      type.coresPerSocket,
       request.distribution.sockets,
-      Math.ceil(needed / need.tasks),
-    ).slice(0, needed - cores.length);
-    if (picked.length > 0)
-      decisions.push({ kind: 'cores-picked', node: node.index, cores: picked, pass, byGres: near.all !== held.cores });
-    cores.push(...picked);
-    if (cores.length === needed) break;
-  }
-  if (cores.length === needed || takesAll || (request.overcommit && cores.length > 0)) return { cores, error: null };
-  decisions.push({
-    kind: 'cores-short',
-    node: node.index,
-    needed,
-    found: cores.length,
-    enforced: enforced && near.all !== held.cores,
+      coresPerTask,
+    ).slice(0, count);
+    decisions.push({ kind: 'cores-picked', node, cores: picked, pass: at(tiers, tier)[0], byGres });
+    return picked;
   });
-  return { cores, error: ERRORS.busy };
+  const least = takesAll ? 0 : request.overcommit ? 1 : needed;
+  if (cores.length >= least) return { cores, error: null };
+  const short = { kind: 'cores-short', node, needed, found: cores.length, enforced } as const;
+  return { cores, error: stop(attempt, ERRORS.busy, short).problem };
 }

@@ -1,13 +1,15 @@
+import { drawInOrder } from '../../base/amounts';
 import * as Bits from '../../base/bitmap';
 import type { CoreIndex, DeviceIndex } from '../../base/indexes';
-import { at } from '../../base/lists';
+import { at, groupBy, sum, sumBy } from '../../base/lists';
 import type { NodeAllocation } from '../../model/allocation';
 import type { GresGrant } from '../../model/gres';
 import type { GresDemand } from '../gres/demand';
-import type { Attempt } from './attempt';
+import { inTheWay, type Attempt } from './attempt';
 import { isNoConsume, serves } from './gres-room';
-import { combineGrants, noneOf } from './usage';
+import { sameKind, unheld } from './usage';
 
+/** What a step gets of its GRES on one node. */
 export interface PickedGres {
   readonly grants: readonly GresGrant[];
   /** What `--cpus-per-gpu` and `--mem-per-gpu` come to. */
@@ -16,18 +18,45 @@ export interface PickedGres {
   readonly enough: boolean;
 }
 
-/** What a node must give, and the most that it may where the step's total can be split in several ways. */
-function quota(demand: GresDemand, tasks: number, nodesLeft: number, taken: number): { least: number; most: number } {
-  const exactly = (least: number): { least: number; most: number } => ({ least, most: 0 });
-  if (demand.perNode) return exactly(demand.perNode);
-  if (demand.perTask) return exactly(demand.perTask * tasks);
-  if (demand.tasksEach) return exactly(Math.floor(tasks / demand.tasksEach));
-  if (!demand.overall) return exactly(Infinity);
-  const missing = demand.overall - taken;
-  if (nodesLeft === 1 || missing <= 0) return exactly(Math.max(0, missing));
-  // One is kept back for each node still to come.
-  return { least: 1, most: missing > nodesLeft - 1 ? missing - (nodesLeft - 1) : missing };
+/** One of a step's nodes, when its turn comes. */
+export interface GresTurn {
+  readonly place: number;
+  readonly tasks: number;
+  readonly nodesAfter: number;
+  /** What the nodes before it have given towards a demand. */
+  readonly given: (demand: GresDemand) => number;
 }
+
+/** The amount that is fixed for a node, by the first of these that the step names; null if it names none. */
+function fixedAmount({ perNode, perTask, tasksEach }: GresDemand, tasks: number): number | null {
+  if (perNode || perTask) return perNode || perTask * tasks;
+  return tasksEach ? Math.floor(tasks / tasksEach) : null;
+}
+
+/**
+ * What a node must give, and what is taken if it has that much. A total for the step is taken as early as can be, with
+ * one kept back for each node to come; an overlapping step takes just one until its last node. A step that names no
+ * amount, as with `--cpus-per-gpu` alone, takes all there is.
+ */
+function quota(demand: GresDemand, turn: GresTurn, overlap: boolean): { least: number; most: number } {
+  const fixed = fixedAmount(demand, turn.tasks);
+  if (fixed !== null) return { least: fixed, most: fixed };
+  if (!demand.overall) return { least: 0, most: Infinity };
+  const missing = Math.max(0, demand.overall - turn.given(demand));
+  const least = turn.nodesAfter === 0 ? missing : Math.min(1, missing);
+  if (overlap) return { least, most: least };
+  return { least, most: missing > turn.nodesAfter ? missing - turn.nodesAfter : missing };
+}
+
+/** Part of one of the job's grants, which a step draws on from the lowest device up. */
+interface Stock {
+  readonly grant: GresGrant;
+  readonly devices: readonly DeviceIndex[];
+  readonly count: number;
+  readonly nearFreeCores: boolean;
+}
+
+const amountOn = ({ shares }: GresGrant, device: DeviceIndex): number => (shares ? at(shares, device) : 1);
 
 function isNear({ node }: NodeAllocation, name: string, device: DeviceIndex, cores: Bits.Bitmap<CoreIndex>): boolean {
   const groups = node.type.gres.find((gres) => gres.name === name)?.groups ?? [];
@@ -39,74 +68,83 @@ function isNear({ node }: NodeAllocation, name: string, device: DeviceIndex, cor
   );
 }
 
-/** Takes up to `wanted` from the lowest devices that `allowed` lets through. */
-function draw(free: GresGrant, wanted: number, allowed: (device: DeviceIndex) => boolean): GresGrant {
-  const usable = Bits.members(free.devices).filter(allowed);
-  if (!free.shares)
-    return { ...free, count: Math.min(wanted, usable.length), devices: Bits.of(usable.slice(0, wanted)) };
-  const shares = free.shares.map(() => 0);
-  let left = wanted;
-  for (const device of usable) left -= shares[device] = Math.min(left, at(free.shares, device));
-  return { ...free, count: wanted - left, shares, devices: Bits.of(usable.filter((device) => at(shares, device) > 0)) };
+/**
+ * Free devices near cores that no step holds come first, then the rest. An overlapping step is offered each grant's
+ * whole count a second time, so it can be counted more devices than it gets.
+ */
+function stocksFor(attempt: Attempt, place: number, demand: GresDemand): Stock[] {
+  const { job, usage, request } = attempt;
+  const held = at(job.nodes, place);
+  // Slurm compares a device's cores with those of the whole job, which match only when the job has one node.
+  const idleCores = job.nodes.length === 1 ? Bits.without(held.cores, at(usage.nodes, place).cores) : Bits.EMPTY;
+  const stocks = held.gres
+    .filter((whole) => serves(whole, demand))
+    .flatMap((whole) => {
+      const grant = unheld(whole, inTheWay(attempt, place));
+      const devices = Bits.members(grant.devices);
+      const near = devices.filter((device) => isNear(held, grant.name, device, idleCores));
+      const far = devices.filter((device) => !near.includes(device));
+      const count = devices.length > 0 ? sumBy(near, (device) => amountOn(grant, device)) : grant.count;
+      return [
+        { grant, devices: near, count, nearFreeCores: true },
+        { grant, devices: far, count: request.overlap ? grant.count : grant.count - count, nearFreeCores: false },
+      ];
+    });
+  return [...stocks.filter((stock) => stock.nearFreeCores), ...stocks.filter((stock) => !stock.nearFreeCores)];
 }
 
-function less(grant: GresGrant, taken: GresGrant): GresGrant {
-  const rest = combineGrants(grant, taken, -1);
-  return grant.shares ? { ...rest, devices: grant.devices } : rest;
+/** What a step has drawn from one stock, with the amount on each device. */
+interface Draw extends Stock {
+  readonly amounts: ReadonlyMap<DeviceIndex, number>;
 }
 
-/** Gives a step its GRES node by node: first devices near cores that no step holds, then any. */
-export class GresPicker {
-  private readonly taken = new Map<GresDemand, number>();
+function draw(stock: Stock, count: number): Draw {
+  const there = stock.devices.map((device) => amountOn(stock.grant, device));
+  const drawn = drawInOrder(count, there).map((amount, place) => [at(stock.devices, place), amount] as const);
+  const amounts = new Map(drawn.filter(([, amount]) => amount > 0));
+  return { ...stock, devices: [...amounts.keys()], count, amounts };
+}
 
-  constructor(private readonly attempt: Attempt) {}
+const grantOf = (from: GresGrant, draws: readonly Draw[]): GresGrant => ({
+  ...from,
+  count: sumBy(draws, ({ count }) => count),
+  devices: Bits.of(draws.flatMap(({ devices }) => devices)),
+  shares:
+    from.shares?.map((_, device) => sumBy(draws, ({ amounts }) => amounts.get(device as DeviceIndex) ?? 0)) ?? null,
+});
 
-  pickOn(index: number, tasks: number, nodesLeft: number): PickedGres {
-    const { job, usage, request, demands, decisions } = this.attempt;
-    const [held, used] = [at(job.nodes, index), at(usage.nodes, index)];
-    // Slurm compares a device's cores with those of the whole job, which match only when the job has one node.
-    const idleCores = job.nodes.length === 1 ? Bits.without(held.cores, used.cores) : Bits.EMPTY;
-    const free = held.gres.map((grant, place) => (request.overlap ? grant : less(grant, at(used.gres, place))));
-    const grants = held.gres.map(noneOf);
-    const result = { cpus: 0, memory: 0, enough: true };
+function meetDemand(attempt: Attempt, turn: GresTurn, demand: GresDemand): PickedGres {
+  const { job, request, decisions } = attempt;
+  const { name } = demand;
+  const node = at(job.nodes, turn.place).node.index;
+  const { least, most } = quota(demand, turn, request.overlap);
+  const stocks = stocksFor(attempt, turn.place, demand);
+  const there = stocks.map(({ count }) => count);
+  const counts = drawInOrder(most, there);
+  const draws = counts.flatMap((count, place) => (count > 0 ? [draw(at(stocks, place), count)] : []));
+  const total = sum(counts);
+  for (const { count, devices, nearFreeCores } of draws)
+    decisions.push({ kind: 'gres-picked', node, name, count, devices, nearFreeCores });
+  if (total < least) decisions.push({ kind: 'gres-short', node, name, missing: least - total });
+  return {
+    grants: [...groupBy(draws, ({ grant }) => grant)].map(([grant, same]) => grantOf(grant, same)),
+    cpus: total * demand.cpusEach,
+    memory: total * demand.memoryEach,
+    enough: total >= least,
+  };
+}
 
-    for (const demand of demands) {
-      let { least, most } = quota(demand, tasks, nodesLeft, this.taken.get(demand) ?? 0);
-      if (request.overlap) most = 0;
-      if (isNoConsume(held, demand.name)) continue;
-      for (const nearFreeCores of [true, false]) {
-        for (const [place, grant] of held.gres.entries()) {
-          const available = at(free, place);
-          if (!serves(grant, demand) || least + most === 0 || (available.count === 0 && !request.overlap)) continue;
-          const wanted = Math.min(request.overlap ? grant.count : available.count, most || least);
-          const found = draw(
-            available,
-            wanted,
-            (device) => !nearFreeCores || isNear(held, grant.name, device, idleCores),
-          );
-          // The second pass counts what it wants, even devices that an overlapping step took in the first.
-          const drawn = nearFreeCores && !Bits.isEmpty(grant.devices) ? found : { ...found, count: wanted };
-          if (drawn.count === 0) continue;
-          free[place] = less(available, drawn);
-          grants[place] = combineGrants(at(grants, place), drawn, 1);
-          [least, most] = [Math.max(0, least - drawn.count), Math.max(0, most - drawn.count)];
-          this.taken.set(demand, (this.taken.get(demand) ?? 0) + drawn.count);
-          result.cpus += drawn.count * demand.cpusEach;
-          result.memory += drawn.count * demand.memoryEach;
-          decisions.push({
-            kind: 'gres-picked',
-            node: held.node.index,
-            name: grant.name,
-            count: drawn.count,
-            devices: Bits.members(drawn.devices),
-            nearFreeCores,
-          });
-        }
-      }
-      if (least === 0 || least === Infinity) continue;
-      decisions.push({ kind: 'gres-short', node: held.node.index, name: demand.name, missing: least });
-      result.enough = false;
-    }
-    return { ...result, grants: grants.filter(({ count }) => count > 0) };
-  }
+/** A step's grants come in the order of its job's. A `no_consume` GRES is not handed out. */
+export function pickGres(attempt: Attempt, turn: GresTurn): PickedGres {
+  const held = at(attempt.job.nodes, turn.place);
+  const met = attempt.demands
+    .filter(({ name }) => !isNoConsume(held, name))
+    .map((demand) => meetDemand(attempt, turn, demand));
+  const grants = met.flatMap((one) => one.grants);
+  return {
+    grants: held.gres.flatMap((whole) => grants.filter((grant) => sameKind(grant, whole))),
+    cpus: sumBy(met, ({ cpus }) => cpus),
+    memory: sumBy(met, ({ memory }) => memory),
+    enough: met.every(({ enough }) => enough),
+  };
 }

@@ -1,67 +1,56 @@
+import { countToReach } from '../../base/amounts';
 import { at, rotate, sumBy } from '../../base/lists';
 import type { GresDemand } from '../gres/demand';
 import { signed, type Attempt } from './attempt';
-import { gresCount } from './gres-room';
+import { freeGres, hasGres } from './gres-room';
+import type { NodeOffer } from './node-offers';
 
-export interface Turn {
-  readonly nodes: readonly number[];
-  readonly cursor: number;
-}
+const startingAt = (offers: readonly NodeOffer[], isPast: (offer: NodeOffer) => boolean): NodeOffer[] =>
+  rotate(offers, Math.max(0, offers.findIndex(isPast)));
 
-const startingAt = (nodes: readonly number[], isPast: (index: number) => boolean): number[] =>
-  rotate(nodes, Math.max(0, nodes.findIndex(isPast)));
+/** Nodes that have an even share keep their order. The others follow, those with the most first. */
+const byShare = (offers: readonly NodeOffer[], share: number, amount: (offer: NodeOffer) => number): NodeOffer[] =>
+  offers.toSorted((a, b) => Math.min(amount(b), share) - Math.min(amount(a), share));
 
 /** Beyond this many CPUs a node, Slurm stops weighing nodes and takes them as they come. */
 const MOST_CPUS_WEIGHED = 1024;
 
-/** Takes `count` nodes with `cpus` between them, going round from the cursor and preferring those with a full share. */
+/**
+ * Takes `count` nodes with `cpus` between them, going round from the cursor: once for nodes with an even share of the
+ * CPUs, and again for the largest of the rest. They come in the order taken, since the next step starts after the last.
+ */
 export function takeInTurn(
-  among: readonly number[],
+  among: readonly NodeOffer[],
   count: number,
   cpus: number,
-  usableCpus: readonly number[],
   cursor: number,
-  jobNodes: number,
-): Turn | null {
-  const order = startingAt(among, (index) => index >= cursor);
-  const turn = (nodes: readonly number[]): Turn => ({ nodes, cursor: ((nodes.at(-1) ?? 0) + 1) % jobNodes });
+): NodeOffer[] | null {
+  const order = startingAt(among, ({ place }) => place >= cursor);
   const share = Math.ceil(cpus / count);
-  if (cpus <= count || share > MOST_CPUS_WEIGHED) return turn(order.slice(0, count));
-
-  const usable = (index: number): number => at(usableCpus, index);
-  const ample = order.filter((index) => usable(index) >= share).slice(0, count);
-  const scant = order.filter((index) => usable(index) > 0 && usable(index) < share);
-  const largest = new Set(scant.toSorted((a, b) => usable(b) - usable(a)).slice(0, count - ample.length));
-  const nodes = [...ample, ...scant.filter((index) => largest.has(index))];
-  return nodes.length === count && sumBy(nodes, (index) => signed(usable(index))) >= cpus ? turn(nodes) : null;
+  if (share <= 1 || share > MOST_CPUS_WEIGHED) return order.slice(0, count);
+  const best = new Set(byShare(order, share, (offer) => offer.cpus).slice(0, count));
+  if (sumBy(best, (offer) => signed(offer.cpus)) < cpus) return null;
+  const taken = order.filter((offer) => best.has(offer));
+  return [...taken.filter((offer) => offer.cpus >= share), ...taken.filter((offer) => offer.cpus < share)];
 }
 
-/** For GRES asked for the whole step: the first nodes that have enough between them, the best stocked first. */
+/**
+ * A GRES asked for the whole step, as by `--gpus`, keeps the step to the fewest nodes that have enough free between
+ * them, ranked as for CPUs. If all together have too little, none is ruled out here.
+ */
 export function narrowByGres(
-  { job, usage, request }: Attempt,
+  { job, usage }: Attempt,
   demand: GresDemand,
-  available: readonly number[],
-): readonly number[] {
-  const minNodes = request.minNodes ?? 1;
+  offers: readonly NodeOffer[],
+  minNodes: number,
+): readonly NodeOffer[] {
+  const free = ({ place }: NodeOffer): number => freeGres(demand, at(job.nodes, place), at(usage.nodes, place));
   // Slurm reads the cursor, a place in the job, as a place in the cluster here.
-  const order = startingAt(available, (index) => at(job.nodes, index).node.index >= usage.cursor);
-  const free = new Map(
-    order.map((index) => [index, gresCount(demand, at(job.nodes, index), at(usage.nodes, index)) ?? -1]),
-  );
-  const picked = new Set<number>();
-  let missing = demand.overall;
-  for (let least = Math.ceil(demand.overall / minNodes); least >= 0;) {
-    let nextBest = -1;
-    for (const [index, count] of free) {
-      if (picked.has(index)) continue;
-      if (count < least) nextBest = Math.max(nextBest, count);
-      else {
-        picked.add(index);
-        missing -= count;
-      }
-      if (missing <= 0 && picked.size >= minNodes) return available.filter((node) => picked.has(node));
-    }
-    least = nextBest;
-  }
-  return available;
+  const order = startingAt(offers, ({ place }) => at(job.nodes, place).node.index >= usage.cursor);
+  const stocked = order.filter(({ place }) => hasGres(at(job.nodes, place), demand));
+  const ranked = byShare(stocked, Math.ceil(demand.overall / minNodes), free);
+  const enough = countToReach(demand.overall, ranked.map(free));
+  if (enough === null || ranked.length < minNodes) return offers;
+  const kept = new Set(ranked.slice(0, Math.max(enough, minNodes)));
+  return offers.filter((offer) => kept.has(offer));
 }

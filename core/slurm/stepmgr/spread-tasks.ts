@@ -1,52 +1,61 @@
-import { at } from '../../base/lists';
-import { usesOneThread, type Attempt } from './attempt';
-import { GresSurvey } from './gres-room';
+import { at, sumBy } from '../../base/lists';
+import type { GresDemand } from '../gres/demand';
+import { inTheWay, usesOneThread, type Attempt } from './attempt';
+import { freeGres, gresRoom, tightest, UNLIMITED, type Room } from './gres-room';
 import type { PickedNodes } from './pick-nodes';
-import { layTasks, type NodeRoom } from './task-layout';
+import { layTasks } from './task-layout';
+
+/** A step on one thread of each core counts whole cores, so an odd CPU under CR_CPU comes to none. */
+function freeCpus(attempt: Attempt, place: number): number {
+  const { node, cpus } = at(attempt.job.nodes, place);
+  const unit = usesOneThread(attempt) ? node.type.threadsPerCore : 1;
+  return Math.floor(cpus / unit) - Math.floor(inTheWay(attempt, place).cpus / unit);
+}
+
+/** Memory that other steps hold counts here even against an overlapping step. */
+function memoryRoom({ request: { memory }, job, usage, tracksMemory }: Attempt, place: number): Room {
+  const total = at(job.nodes, place).memory;
+  const free = total - at(usage.nodes, place).memory;
+  if (!tracksMemory || memory?.per !== 'cpu' || memory.mebibytes === 0 || free < 0) return UNLIMITED;
+  const needed = memory.mebibytes;
+  return { cpus: Math.floor(free / needed), shortage: { resource: 'memory', needed, free, total } };
+}
+
+/** The last node must have all that the others together leave missing of a GRES for the whole step. */
+function roomOn(attempt: Attempt, place: number, places: readonly number[]): Room {
+  const cpus = freeCpus(attempt, place);
+  // The node has been picked already, so it gets a task and nothing more is asked of it.
+  if (cpus <= 0) return { cpus: 1, shortage: null };
+  const freeElsewhere = (demand: GresDemand): number =>
+    sumBy(places.slice(0, -1), (other) => freeGres(demand, at(attempt.job.nodes, other), inTheWay(attempt, other)));
+  const owed = (demand: GresDemand): number => (place === places.at(-1) ? demand.overall - freeElsewhere(demand) : 0);
+  const byGres = gresRoom(attempt, place, inTheWay(attempt, place), owed);
+  return tightest([{ cpus, shortage: null }, memoryRoom(attempt, place), byGres]);
+}
+
+/** Under `--ntasks-per-core=1` a task takes up at least a core. */
+function cpusOfTask(attempt: Attempt, threads: number): number {
+  const { request, threadsPerCore, cpusPerTask } = attempt;
+  const ownsCore = request.tasksPerCore === 1 && !usesOneThread(attempt);
+  return Math.max(cpusPerTask, ownsCore ? (threadsPerCore ?? threads) : 0);
+}
 
 /** The ranks of each picked node; null where one of them turns out to have no room. */
 export function spreadTasks(attempt: Attempt, picked: PickedNodes): number[][] | null {
-  const { request, job, usage, tracksMemory, cluster } = attempt;
-  const gres = new GresSurvey(attempt);
-  const rooms: NodeRoom[] = [];
-  for (const [place, index] of picked.nodes.entries()) {
-    const [held, used] = [at(job.nodes, index), at(usage.nodes, index)];
-    const { threadsPerCore } = held.node.type;
-    const oneThread = usesOneThread(attempt);
-    const count = (cpus: number): number => (oneThread ? Math.floor(cpus / threadsPerCore) : cpus);
-    const wholeCores = !oneThread && request.tasksPerCore === 1 ? (attempt.threadsPerCore ?? threadsPerCore) : 0;
-    const free = count(held.cpus) - (request.overlap ? 0 : count(used.cpus));
-    // Memory that other steps hold counts here even against an overlapping step.
-    const spare = held.memory - used.memory;
-    const byMemory =
-      tracksMemory && request.memory?.per === 'cpu' && request.memory.mebibytes > 0 && spare >= 0
-        ? Math.floor(spare / request.memory.mebibytes)
-        : Infinity;
-    const where = {
-      first: place === 0,
-      last: place === picked.nodes.length - 1,
-      testMemory: tracksMemory && !request.memory?.mebibytes,
-    };
-    const cpus =
-      free <= 0 ? 1 : Math.min(free, byMemory, gres.roomOn(index, request.overlap ? 'all' : 'free', where).cpus);
-    if (byMemory === 0) {
-      const shortage = { needed: request.memory?.mebibytes ?? 0, free: spare, total: held.memory };
-      attempt.decisions.push({
-        kind: 'node-ruled-out',
-        node: held.node.index,
-        resource: 'memory',
-        whole: false,
-        ...shortage,
-      });
-    }
-    if (cpus <= 0) return null;
-    rooms.push({ name: held.node.name, cpus, cpusPerTask: Math.max(attempt.cpusPerTask, wholeCores) });
-  }
-  const ranks = layTasks({ ...request, tasks: picked.tasks }, rooms, cluster.settings);
-  attempt.decisions.push({
-    kind: 'tasks-laid',
-    distribution: request.distribution,
-    counts: ranks.map(({ length }) => length),
-  });
+  const { request, job, cluster, decisions } = attempt;
+  const rooms = picked.nodes.map((place) => ({
+    ...roomOn(attempt, place, picked.nodes),
+    node: at(job.nodes, place).node,
+  }));
+  const full = rooms.find(({ cpus }) => cpus === 0);
+  if (full?.shortage) decisions.push({ kind: 'node-ruled-out', node: full.node.index, whole: false, ...full.shortage });
+  if (full) return null;
+  const nodes = rooms.map(({ node, cpus }) => ({
+    name: node.name,
+    cpus,
+    cpusPerTask: cpusOfTask(attempt, node.type.threadsPerCore),
+  }));
+  const ranks = layTasks({ ...request, tasks: picked.tasks }, nodes, cluster.settings);
+  decisions.push({ kind: 'tasks-laid', distribution: request.distribution, counts: ranks.map(({ length }) => length) });
   return ranks;
 }

@@ -1,4 +1,5 @@
-import { at, bump, groupBy, sum, upTo } from '../../base/lists';
+import { drawInOrder } from '../../base/amounts';
+import { at, groupBy, maxBy, sum, sumBy, upTo } from '../../base/lists';
 import type { Distribution } from '../../model/request';
 import type { Settings } from '../../model/settings';
 
@@ -16,71 +17,51 @@ export interface NodeRoom {
   readonly cpusPerTask: number;
 }
 
-/** Deals tasks round the nodes, one a turn to each that `accepts` it. Gives each node's ranks. */
-function deal(
-  tasks: number,
-  slots: readonly number[],
-  accepts: (turn: number, slots: number, full: boolean) => boolean,
-): number[][] {
-  const ranks = slots.map((): number[] => []);
-  const turns = slots.reduce((most, room) => Math.max(most, room), 0);
-  for (let turn = 0, rank = 0; rank < tasks; turn++) {
-    for (let node = 0; node < slots.length && rank < tasks; node++) {
-      if (accepts(turn, at(slots, node), turn >= turns)) at(ranks, node).push(rank++);
-    }
-  }
-  return ranks;
+/**
+ * How many tasks each node has once `tasks` have gone round, `size` to a node at a time, passing over nodes that have
+ * reached their limit. Each starts with `head`, which counts towards its first turn.
+ */
+function goRound(tasks: number, limits: readonly number[], size: number, head: number): number[] {
+  const after = (rounds: number, limit: number): number => Math.min(limit, Math.max(head, rounds * size));
+  let whole = 0;
+  for (let stride = 2 ** Math.ceil(Math.log2(tasks + 1)); stride >= 1; stride /= 2)
+    if (sumBy(limits, (limit) => after(whole + stride, limit)) <= tasks) whole += stride;
+  const counts = limits.map((limit) => after(whole, limit));
+  const nextTurn = limits.map((limit) => after(whole + 1, limit) - after(whole, limit));
+  return plus(counts, drawInOrder(tasks - sum(counts), nextTurn));
 }
 
-function cyclic(tasks: number, slots: readonly number[]): number[][] {
-  const extraEach = Math.max(0, Math.ceil((tasks - sum(slots)) / slots.length));
-  return deal(tasks, slots, (turn, room) => turn < room + extraEach);
+const plus = (counts: readonly number[], more: readonly number[]): number[] =>
+  counts.map((count, node) => count + at(more, node));
+
+/**
+ * Every node gets one task, and then `size` at a time until it is full. Tasks that fit nowhere go round again from the
+ * first node, `extraSize` at a time.
+ */
+function countsWithin(tasks: number, slots: readonly number[], size: number, extraSize: number): number[] {
+  if (tasks <= slots.length) return slots.map((_, node) => (node < tasks ? 1 : 0));
+  const extra = tasks - sum(slots);
+  if (extra <= 0) return goRound(tasks, slots, size, 1);
+  const unlimited = slots.map(() => Infinity);
+  return plus(slots, goRound(extra, unlimited, extraSize, 0));
 }
 
-const evenCounts = (tasks: number, slots: readonly number[]): number[] =>
-  deal(tasks, slots, (turn, room, full) => turn < room || full).map((ranks) => ranks.length);
-
-/** One task on every node, then each node filled in turn; what is left goes round evenly. */
-function packedCounts(tasks: number, slots: readonly number[]): number[] {
-  let left = Math.max(0, tasks - slots.length);
-  const counts = slots.map((room, node) => {
-    const more = Math.min(room - 1, left);
-    left -= more;
-    return node < tasks ? 1 + more : 0;
-  });
-  return counts.map((count, node) => count + Math.floor(left / slots.length) + (node < left % slots.length ? 1 : 0));
-}
-
-function planeCounts(tasks: number, slots: readonly number[], size: number): number[] {
-  const counts: number[] = slots.map((_, node) => (node < tasks ? 1 : 0));
-  let left = tasks - sum(counts);
-  for (let turn = 0, crowded = false; left > 0; turn++) {
-    let roomLeft = false;
-    for (const [node, room] of slots.entries()) {
-      for (
-        let place = turn === 0 ? 1 : 0;
-        place < size && left > 0 && (crowded || counts[node] !== room);
-        place++, left--
-      ) {
-        bump(counts, node);
-        roomLeft ||= at(counts, node) < room;
-      }
-    }
-    crowded ||= !roomLeft;
-  }
-  return counts;
-}
-
-/** Numbers the tasks in runs of `size` a node. */
+/** Ranks go round the nodes in runs of `size`. */
 function numberInRuns(counts: readonly number[], size: number): number[][] {
   const ranks = counts.map((): number[] => []);
-  const tasks = sum(counts);
-  for (let rank = 0; rank < tasks;) {
-    ranks.forEach((own, node) => {
-      for (let run = Math.min(size, at(counts, node) - own.length); run > 0; run--) own.push(rank++);
-    });
-  }
+  let next = 0;
+  for (const round of upTo(Math.ceil(maxBy(counts, (count) => count) / size)))
+    for (const [node, count] of counts.entries()) {
+      const own = at(ranks, node);
+      while (own.length < Math.min(count, (round + 1) * size)) own.push(next++);
+    }
   return ranks;
+}
+
+/** How many tasks a node holds. Slurm compares a count of tasks with one of CPUs, so `--ntasks-per-node` binds late under `-c`. */
+function slotsOf({ cpus, cpusPerTask }: NodeRoom, tasksPerNode: number | null): number {
+  const each = Math.max(1, cpusPerTask);
+  return Math.min(Math.max(1, Math.floor(cpus / each)), (tasksPerNode ?? Infinity) * each);
 }
 
 /** The ranks of each node. */
@@ -89,25 +70,28 @@ export function layTasks(
   nodes: readonly NodeRoom[],
   settings: Settings,
 ): number[][] {
-  const slots = nodes.map(({ cpus, cpusPerTask }) => {
-    const each = Math.max(1, cpusPerTask);
-    // Slurm compares a count of tasks with one of CPUs here, so the limit binds late under -c.
-    return Math.min(Math.max(1, Math.floor(cpus / each)), (tasksPerNode ?? Infinity) * each);
-  });
-  if (nodes.length === 0) return [];
+  if (nodes.length === 0 || tasks === 0) return nodes.map(() => []);
+  const slots = nodes.map((node) => slotsOf(node, tasksPerNode));
   switch (distribution.nodes) {
     case 'arbitrary': {
       const ranksOf = groupBy(upTo(Math.min(tasks, requiredNodes.length)), (rank) => at(requiredNodes, rank));
       return nodes.map(({ name }) => ranksOf.get(name) ?? []);
     }
-    case 'cyclic':
-      return cyclic(tasks, slots);
-    case 'plane':
-      return numberInRuns(planeCounts(tasks, slots, distribution.planeSize ?? 1), distribution.planeSize ?? 1);
-    default:
-      return numberInRuns(
-        ((distribution.pack ?? settings.select.packNodes) ? packedCounts : evenCounts)(tasks, slots),
-        Infinity,
-      );
+    case 'cyclic': {
+      // Where the tasks do not fit, every node is allowed the same number more from the start.
+      const extra = Math.max(0, Math.ceil((tasks - sum(slots)) / nodes.length));
+      const allowed = slots.map((room) => room + extra);
+      return numberInRuns(countsWithin(tasks, allowed, 1, 1), 1);
+    }
+    case 'plane': {
+      // Planes of one task pay no heed to the nodes' sizes.
+      const size = distribution.planeSize ?? 1;
+      const allowed = size === 1 ? slots.map(() => tasks) : slots;
+      return numberInRuns(countsWithin(tasks, allowed, size, size), size);
+    }
+    default: {
+      const packed = distribution.pack ?? settings.select.packNodes;
+      return numberInRuns(countsWithin(tasks, slots, packed ? tasks : 1, 1), tasks);
+    }
   }
 }

@@ -1,6 +1,6 @@
 import * as Bits from '../../base/bitmap';
-import type { CoreIndex, NodeIndex } from '../../base/indexes';
-import { at, cached } from '../../base/lists';
+import type { CoreIndex } from '../../base/indexes';
+import { at, filled } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
 import { cpusPerCore } from '../../model/cluster';
 import type { GresGrant } from '../../model/gres';
@@ -13,7 +13,7 @@ export interface NodeUsage {
   readonly cores: Bits.Bitmap<CoreIndex>;
   readonly cpus: number;
   readonly memory: number;
-  /** One for each of the job's grants on the node. */
+  /** The grants of the steps themselves. */
   readonly gres: readonly GresGrant[];
   /** Overlapping ones too. */
   readonly steps: number;
@@ -28,114 +28,98 @@ export interface JobUsage {
   readonly nextStepId: number;
 }
 
-export const noneOf = (grant: GresGrant): GresGrant => ({
-  ...grant,
-  count: 0,
-  devices: Bits.EMPTY,
-  shares: grant.shares?.map(() => 0) ?? null,
+export const IDLE_NODE: NodeUsage = { cores: Bits.EMPTY, cpus: 0, memory: 0, gres: [], steps: 0, ports: 0 };
+
+export const idleUsage = (job: Allocation): JobUsage => ({
+  nodes: filled(job.nodes.length, IDLE_NODE),
+  cursor: 0,
+  nextStepId: 0,
 });
-
-const UNUSED: NodeUsage = { cores: Bits.EMPTY, cpus: 0, memory: 0, gres: [], steps: 0, ports: 0 };
-
-const unusedWith = new WeakMap<readonly GresGrant[], NodeUsage>();
-
-/** A long run keeps one for every node of every job, so those with the same grants share it. */
-export const idleNode = ({ gres }: NodeAllocation): NodeUsage =>
-  cached(unusedWith, gres, () => ({ ...UNUSED, gres: gres.map(noneOf) }));
-
-export const idleUsage = (job: Allocation): JobUsage => ({ nodes: job.nodes.map(idleNode), cursor: 0, nextStepId: 0 });
 
 export const sameKind = (a: GresGrant, b: GresGrant): boolean => a.name === b.name && a.type === b.type;
 
-export function combineGrants(held: GresGrant, change: GresGrant, sign: 1 | -1): GresGrant {
-  const shares = held.shares?.map((count, device) => count + sign * (change.shares?.[device] ?? 0)) ?? null;
-  const devices = (sign > 0 ? Bits.union : Bits.without)(held.devices, change.devices);
-  return { ...held, count: Math.max(0, held.count + sign * change.count), devices, shares };
+/** A GPU stays among the devices while other steps have shares of it. */
+function less(grant: GresGrant, taken: GresGrant): GresGrant {
+  const shares = grant.shares?.map((count, device) => count - (taken.shares?.[device] ?? 0)) ?? null;
+  const devices = shares ? grant.devices : Bits.without(grant.devices, taken.devices);
+  return { ...grant, count: Math.max(0, grant.count - taken.count), devices, shares };
 }
 
-const withGres = (used: readonly GresGrant[], step: StepNode, sign: 1 | -1): GresGrant[] =>
-  used.map((held) =>
-    step.gres
-      .filter((grant) => sameKind(grant, held))
-      .reduce((sofar, grant) => combineGrants(sofar, grant, sign), held),
-  );
+/** What steps have left of one of the job's grants. */
+export const unheld = (grant: GresGrant, { gres }: NodeUsage): GresGrant =>
+  gres.reduce((left, taken) => (sameKind(taken, grant) ? less(left, taken) : left), grant);
 
-/** Steps are charged in whole cores. Under CR_CPU a core counts for the threads that the job uses of it. */
-function coreCharge(
-  job: Allocation,
-  request: StepRequest,
-  { node, cpus }: StepNode,
-  settings: Settings,
-): { cores: number; each: number; capped: boolean } {
-  const threads = cpusPerCore(node.type);
-  const byCpu = job.unit === 'cpu' && settings.select.plugin !== 'linear';
-  const asked = byCpu ? (request.threadsPerCore ?? job.request.threadsPerCore) : null;
-  return {
-    cores: Math.ceil(cpus / (asked ?? threads)),
-    each: (byCpu ? job.request.threadsPerCore : null) ?? threads,
-    capped: byCpu && threads > 1,
-  };
-}
-
-export function chargeNode(
-  used: NodeUsage,
+/**
+ * The job's count of CPUs in use on a node once a step's are added (1) or taken off (-1). It moves by whole cores.
+ * Under CR_CPU a core counts for the threads that the job uses of it, and as the job may have only part of its last
+ * core, the count stops at the job's CPUs.
+ */
+function cpusInUse(
+  { job, request, settings }: Books,
   held: NodeAllocation,
-  step: StepNode,
-  request: StepRequest,
-  job: Allocation,
-  settings: Settings,
-): NodeUsage {
-  if (request.overlap) return { ...used, steps: used.steps + 1 };
-  const { cores, each, capped } = coreCharge(job, request, step, settings);
-  return {
-    ...used,
-    cores: step.marksCores ? Bits.union(used.cores, Bits.of(step.cores)) : used.cores,
-    cpus: Math.min(used.cpus + cores * each, capped ? held.cpus : Infinity),
-    memory: used.memory + step.chargedMemory,
-    gres: withGres(used.gres, step, 1),
-    steps: used.steps + 1,
-  };
+  before: number,
+  { cpus }: StepNode,
+  sign: 1 | -1,
+): number {
+  const threads = cpusPerCore(held.node.type);
+  if (job.unit !== 'cpu' || settings.select.plugin === 'linear')
+    return Math.max(0, before + sign * Math.ceil(cpus / threads) * threads);
+  const ofJob = job.request.threadsPerCore ?? threads;
+  const cores = Math.ceil(before / ofJob) + sign * Math.ceil(cpus / (request.threadsPerCore ?? ofJob));
+  return Math.min(Math.max(0, cores) * ofJob, threads > 1 ? held.cpus : Infinity);
 }
 
-function refundNode(
-  used: NodeUsage,
-  held: NodeAllocation,
-  step: StepNode,
-  request: StepRequest,
-  job: Allocation,
-  settings: Settings,
-): NodeUsage {
-  if (request.overlap) return { ...used, steps: used.steps - 1 };
-  const { cores, each, capped } = coreCharge(job, request, step, settings);
-  const cpus = capped ? Math.min((Math.ceil(used.cpus / each) - cores) * each, held.cpus) : used.cpus - cores * each;
-  return {
-    ...used,
-    cores: Bits.without(used.cores, Bits.of(step.cores)),
-    cpus: Math.max(0, cpus),
-    memory: Math.max(0, used.memory - step.chargedMemory),
-    gres: withGres(used.gres, step, -1),
-    steps: used.steps - 1,
-  };
+interface Books {
+  readonly job: Allocation;
+  readonly request: StepRequest;
+  readonly settings: Settings;
 }
 
-/** Gives back what a step holds, on all of its nodes or on some. */
-export function releaseStep(
+/** Applies a change to each of a step's nodes. An interactive step or an MPI launcher's is not in the books. */
+function onNodesOf(
   usage: JobUsage,
   step: StepPlacement,
   job: Allocation,
-  settings: Settings,
-  only?: ReadonlySet<NodeIndex>,
+  change: (used: NodeUsage, held: NodeAllocation, part: StepNode) => NodeUsage,
 ): JobUsage {
   if (step.request.kind !== 'tasks') return usage;
-  const onNode = new Map(
-    step.nodes.filter(({ node }) => only?.has(node.index) ?? true).map((part) => [part.node.index, part]),
-  );
-  const nodes = usage.nodes.map((used, index) => {
-    const held = at(job.nodes, index);
-    const part = onNode.get(held.node.index);
-    return part
-      ? { ...refundNode(used, held, part, step.request, job, settings), ports: used.ports - step.ports }
-      : used;
+  const parts = new Map(step.nodes.map((part) => [part.node.index, part]));
+  const nodes = usage.nodes.map((used, place) => {
+    const held = at(job.nodes, place);
+    const part = parts.get(held.node.index);
+    return part ? change(used, held, part) : used;
   });
   return { ...usage, nodes };
+}
+
+/** An overlapping step holds only its ports, though its nodes no longer count as idle. */
+export function chargeStep(usage: JobUsage, step: StepPlacement, job: Allocation, settings: Settings): JobUsage {
+  const { request } = step;
+  return onNodesOf(usage, step, job, (used, held, part) => ({
+    ...used,
+    steps: used.steps + 1,
+    ports: used.ports + step.ports,
+    ...(!request.overlap && {
+      cores: part.marksCores ? Bits.union(used.cores, Bits.of(part.cores)) : used.cores,
+      cpus: cpusInUse({ job, request, settings }, held, used.cpus, part, 1),
+      memory: used.memory + part.chargedMemory,
+      gres: [...used.gres, ...part.gres],
+    }),
+  }));
+}
+
+/** A step clears the bits of all its cores, even those that another step has too. */
+export function releaseStep(usage: JobUsage, step: StepPlacement, job: Allocation, settings: Settings): JobUsage {
+  const { request } = step;
+  return onNodesOf(usage, step, job, (used, held, part) => ({
+    ...used,
+    steps: used.steps - 1,
+    ports: used.ports - step.ports,
+    ...(!request.overlap && {
+      cores: Bits.without(used.cores, Bits.of(part.cores)),
+      cpus: cpusInUse({ job, request, settings }, held, used.cpus, part, -1),
+      memory: Math.max(0, used.memory - part.chargedMemory),
+      gres: used.gres.filter((grant) => !part.gres.includes(grant)),
+    }),
+  }));
 }

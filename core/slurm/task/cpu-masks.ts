@@ -9,7 +9,7 @@ import type { BindChoice, BindLevel } from '../../model/decision/bind';
 import type { StepRequest } from '../../model/request';
 import type { Settings } from '../../model/settings';
 import type { StepNode } from '../../model/step';
-import { walkInBlocks, walkSocketsInTurn } from './thread-walk';
+import { walkThreads, type SocketOrder } from './thread-walk';
 
 type Mask = Bits.Bitmap<OsCpu>;
 
@@ -140,13 +140,17 @@ function automaticLevel(launch: NodeLaunch, threads: readonly number[]): BindLev
   return matching?.[0] ?? null;
 }
 
-function socketOrder({ request: { distribution }, settings }: NodeLaunch): 'block' | 'cyclic' | 'fcyclic' {
+function socketOrder({ request: { distribution }, settings }: NodeLaunch): SocketOrder {
   return (
     distribution.sockets ?? (distribution.nodes === 'plane' || settings.select.blockCoresByDefault ? 'block' : 'cyclic')
   );
 }
 
-function walkThreads(launch: NodeLaunch, level: BindLevel, threads: readonly number[]): number[][] | null {
+/**
+ * Null where there are more tasks than threads, or too few cores for one task on the threads that it may use of each.
+ * Tasks with more CPUs between them than there are threads get an equal, smaller number.
+ */
+function threadsOfTasks(launch: NodeLaunch, level: BindLevel, threads: readonly number[]): number[][] | null {
   const {
     node: { type },
     ranks,
@@ -169,8 +173,7 @@ function walkThreads(launch: NodeLaunch, level: BindLevel, threads: readonly num
     threadsPerCore: threadLimit ?? Infinity,
     wholeCores: level === 'cores' || tasksPerCore === 1,
   };
-  const order = socketOrder(launch);
-  return order === 'block' ? walkInBlocks(walk) : walkSocketsInTurn(walk, order === 'fcyclic');
+  return walkThreads(walk, socketOrder(launch));
 }
 
 /** Widens a task's threads to the whole units that they lie in. Only NUMA domains reach beyond the step's own. */
@@ -193,7 +196,7 @@ export function bindCpus(launch: NodeLaunch): Result<CpuMasks, string> {
   const automatic = binding.level ? null : automaticLevel(launch, threads);
   const level = binding.level ?? automatic ?? settings.task.autoBinding;
   if (level === null) return succeed(together(launch, threads, 'no-match'));
-  const walked = walkThreads(launch, level, threads);
+  const walked = threadsOfTasks(launch, level, threads);
   if (!walked)
     return request.overcommit
       ? succeed(together(launch, threads, 'overcommitted'))

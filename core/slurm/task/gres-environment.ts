@@ -2,7 +2,7 @@ import * as Bits from '../../base/bitmap';
 import type { DeviceIndex } from '../../base/indexes';
 import { sumBy, upTo } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
-import type { NodeType } from '../../model/cluster';
+import type { ClusterNode, NodeType } from '../../model/cluster';
 import { isSharedGres, type GpuVendor, type GresGrant } from '../../model/gres';
 import type { Environment } from '../../model/request';
 import type { Settings } from '../../model/settings';
@@ -81,7 +81,8 @@ function variablesOf(type: NodeType, visible: Visible, listName: string): Record
   if (holding.name === 'nic') return nicVariables(type, visible, listName);
   const { name, count, devices } = holding;
   const gres = type.gres.find((candidate) => candidate.name === name);
-  const vendors = name === 'mps' ? (['nvidia'] as const) : (gres?.vendors ?? []);
+  // The shard plugin goes by the node's GPUs even where there are no shards. See steps-variables/shard-type-after-mps.
+  const vendors = name === 'mps' ? (['nvidia'] as const) : type.gres.flatMap((any) => any.vendors);
   const sharesOnGpu = gres?.devices[global[0] ?? -1]?.count ?? 100;
   return {
     ...Object.fromEntries(vendors.map((vendor) => [VENDOR_VARIABLES[vendor], local.join(',')])),
@@ -111,6 +112,12 @@ export function gresEnvironment(
   }
   return Object.fromEntries(variables);
 }
+
+/** The variables that a step's tasks do not inherit, because the node's GRES plugins set or clear them. */
+export const managedVariables = ({ type }: ClusterNode, settings: Settings): string[] =>
+  variablePlugins(settings).flatMap((name) =>
+    Object.keys(variablesOf(type, allVisible(holdingOf([], name), false), 'SLURM_STEP_GPUS')),
+  );
 
 /** What a node's prolog and epilog see. They run outside the job's cgroup, so GPUs go by their node-wide numbers. */
 export function prologEnvironment({ node, gres }: NodeAllocation, settings: Settings): Environment {

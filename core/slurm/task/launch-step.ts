@@ -140,6 +140,10 @@ export function launchStep(
     result.value.nodes.push(part.node.index);
     tasks.push(result.value.tasks);
   }
+  // The tasks are started and bound, and each then exits in place of running its program.
+  const prolog = request.launch.unqualifiedProlog;
+  if (prolog !== null)
+    return fail({ by: 'node', error: `user task_prolog is not a fully qualified pathname (${prolog})` });
   const decisions = [...results.values()].flatMap((result) =>
     result.ok ? result.value.choices.map((choice) => ({ ...choice, nodes: result.value.nodes })) : [],
   );

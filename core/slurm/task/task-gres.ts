@@ -4,6 +4,7 @@ import { at, upTo } from '../../base/lists';
 import type { GresBinding } from '../../model/binding';
 import type { BindChoice } from '../../model/decision/bind';
 import type { Task } from '../../model/task';
+import { bindingsOnNode } from './accel-bind';
 import type { NodeLaunch } from './cpu-masks';
 import {
   allVisible,
@@ -51,17 +52,13 @@ function viewsOf(
 ): TaskView[] {
   const holding = holdingOf(part.gres, name);
   const renumbered = renumbersDevices(settings);
-  const { gresBindings, acceleratorBinding } = request.launch;
-  const binding = gresBindings.find((candidate) => candidate.name === name);
+  const { byTask, bindings, unreadable } = bindingsOnNode(request.launch, part.gres);
+  const binding = bindings.find((candidate) => candidate.name === name);
   const gres = part.node.type.gres.find((candidate) => candidate.name === name);
   const same = (visible: Visible): TaskView[] => taskCores.map(() => ({ ...visible, used: holding.devices }));
-  // In 26.05 --accel-bind binds nothing. It only counts as a binding, and only among several devices.
-  const accelerated = (['gpu', 'nic'] as const).some(
-    (kind) => acceleratorBinding[kind] && holdingOf(part.gres, kind).count > 1,
-  );
-  const perTask = request.kind !== 'interactive' && (gresBindings.length > 0 || accelerated);
   const unsupported = holding.shares && binding && binding.form !== 'per_task' && binding.form !== 'none';
-  if (!perTask || !gres || holding.devices.length === 0 || unsupported) return same(allVisible(holding, renumbered));
+  const isBound = byTask && request.kind !== 'interactive' && !unsupported && !unreadable.includes(name);
+  if (!isBound || !gres || holding.devices.length === 0) return same(allVisible(holding, renumbered));
   // Once any GRES is bound by the task, one that has no binding of its own loses its variables.
   if (!binding) return same({ holding, global: [], local: [], renumbered });
 

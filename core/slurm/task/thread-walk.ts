@@ -1,4 +1,4 @@
-import { at, bump, filled, upTo } from '../../base/lists';
+import { at, rotate, upTo } from '../../base/lists';
 import type { NodeType } from '../../model/cluster';
 
 /** Threads go by Slurm's own numbering here: core × threads per core + thread. */
@@ -15,96 +15,118 @@ export interface ThreadWalk {
   readonly wholeCores: boolean;
 }
 
-/** Hands threads to one task after another, within the limits for a core and a socket. */
-class Dealer {
-  readonly masks: number[][] = [];
-  private open: number[] = [];
-  private tasksOnCore: number[] = [];
-  private threadsOnCore: number[] = [];
-  private tasksOnSocket: number[] = [];
+/** `block` goes through the node from end to end. The sockets take turns after each task under `cyclic`, and after each thread under `fcyclic`. */
+export type SocketOrder = 'block' | 'cyclic' | 'fcyclic';
 
-  constructor(private readonly walk: ThreadWalk) {}
+/** Where the unit of `size` threads ends in which the last `limit` of these all lie; zero if they do not. */
+function endOfFullUnit(threads: readonly number[], limit: number, size: number): number {
+  const [first, last] = [threads.at(-limit), threads.at(-1)];
+  if (first === undefined || last === undefined) return 0;
+  const unit = Math.floor(last / size);
+  return first >= unit * size ? (unit + 1) * size : 0;
+}
 
-  get done(): boolean {
-    return this.masks.length >= this.walk.tasks;
+/** A run of threads that is handed out from its lowest up, and never gone back over. */
+class Stretch {
+  private readonly given: number[] = [];
+  /** A task counts against the core and the socket of its last thread. */
+  private readonly lastOfTasks: number[] = [];
+
+  constructor(
+    private readonly walk: ThreadWalk,
+    private from: number,
+    private readonly end: number,
+  ) {}
+
+  get isSpent(): boolean {
+    return this.from >= this.end;
   }
 
-  /** How many threads to step over after a task, so that the next starts on a fresh core. */
-  get spare(): number {
-    const { wholeCores, cpusPerTask, type } = this.walk;
-    if (!wholeCores) return 0;
-    return cpusPerTask < type.threadsPerCore ? type.threadsPerCore - cpusPerTask : cpusPerTask % type.threadsPerCore;
+  /** The step's next thread that lies beyond every core and socket that has reached a limit; null if there is none. */
+  take(): number | null {
+    const { type, allowed, threadsPerCore, tasksPerCore, tasksPerSocket } = this.walk;
+    let thread = Math.max(
+      this.from,
+      endOfFullUnit(this.given, threadsPerCore, type.threadsPerCore),
+      endOfFullUnit(this.lastOfTasks, tasksPerCore, type.threadsPerCore),
+      endOfFullUnit(this.lastOfTasks, tasksPerSocket, type.threadsPerCore * type.coresPerSocket),
+    );
+    while (thread < this.end && !allowed.has(thread)) thread++;
+    this.from = thread + 1;
+    if (thread >= this.end) return null;
+    this.given.push(thread);
+    return thread;
   }
 
-  /** Once every thread has been offered, they are offered again and tasks share them. */
-  startOver(): void {
-    [this.tasksOnCore, this.threadsOnCore, this.tasksOnSocket] = [[], [], []];
+  endTask(): void {
+    this.lastOfTasks.push(at(this.given, this.given.length - 1));
   }
 
-  offer(thread: number): 'passed' | 'taken' | 'task-complete' {
-    const { type, allowed, tasksPerCore, tasksPerSocket, threadsPerCore, cpusPerTask } = this.walk;
-    const core = Math.floor(thread / type.threadsPerCore);
-    const socket = Math.floor(core / type.coresPerSocket);
-    const full =
-      (this.tasksOnCore[core] ?? 0) >= tasksPerCore ||
-      (this.threadsOnCore[core] ?? 0) >= threadsPerCore ||
-      (this.tasksOnSocket[socket] ?? 0) >= tasksPerSocket;
-    if (full || !allowed.has(thread)) return 'passed';
-    this.open.push(thread);
-    bump(this.threadsOnCore, core);
-    if (this.open.length < cpusPerTask) return 'taken';
-    bump(this.tasksOnCore, core);
-    bump(this.tasksOnSocket, socket);
-    this.masks.push(this.open);
-    this.open = [];
-    return 'task-complete';
+  skip(threads: number): void {
+    this.from += threads;
   }
 }
 
-const threadCount = ({ sockets, coresPerSocket, threadsPerCore }: NodeType): number =>
-  sockets * coresPerSocket * threadsPerCore;
-
-/** Each task's threads, in the order of the node; null if a whole lap completes no task. */
-export function walkInBlocks(walk: ThreadWalk): number[][] | null {
-  const dealer = new Dealer(walk);
-  while (!dealer.done) {
-    const before = dealer.masks.length;
-    for (let thread = 0; thread < threadCount(walk.type) && !dealer.done; thread++) {
-      if (dealer.offer(thread) === 'task-complete') thread += dealer.spare;
-    }
-    if (dealer.masks.length === before) return null;
-    dealer.startOver();
-  }
-  return dealer.masks;
+function stretchesOf(walk: ThreadWalk, order: SocketOrder): Stretch[] {
+  const { sockets, coresPerSocket, threadsPerCore } = walk.type;
+  const size = coresPerSocket * threadsPerCore;
+  if (order === 'block') return [new Stretch(walk, 0, sockets * size)];
+  // Where sockets take turns, --ntasks-per-socket plays no part.
+  const unlimited = { ...walk, tasksPerSocket: Infinity };
+  return upTo(sockets).map((socket) => new Stretch(unlimited, socket * size, (socket + 1) * size));
 }
 
-/** The sockets take turns: after each task, or with `everyThread` after each thread. `--ntasks-per-socket` plays no part. */
-export function walkSocketsInTurn(walk: ThreadWalk, everyThread: boolean): number[][] | null {
-  const { sockets } = walk.type;
-  const perSocket = threadCount(walk.type) / sockets;
-  const dealer = new Dealer({ ...walk, tasksPerSocket: Infinity });
-  let offered = filled(sockets, 0);
-  let socket = 0;
-  while (!dealer.done) {
-    const before = dealer.masks.length;
-    for (let offers = 0; offers < perSocket * sockets && !dealer.done; offers++) {
-      const next = upTo(sockets)
-        .map((ahead) => (socket + ahead) % sockets)
-        .find((candidate) => at(offered, candidate) < perSocket);
-      if (next === undefined) {
-        offered = filled(sockets, 0);
-        dealer.startOver();
-      } else socket = next;
-      const outcome = dealer.offer(socket * perSocket + at(offered, socket));
-      bump(offered, socket);
-      if (outcome === 'passed') continue;
-      if (everyThread) socket = (socket + 1) % sockets;
-      if (outcome === 'taken') continue;
-      // Under fcyclic the threads are skipped on the socket that comes next, not on the one just used.
-      bump(offered, socket, dealer.spare);
-      if (!everyThread) socket = (socket + 1) % sockets;
-    }
-    if (dealer.masks.length === before) return null;
+/**
+ * The threads left out after a task that is to have its cores to itself. For a task of more than a core Slurm takes the
+ * threads that it uses of its last core for those that it leaves, which is right only with two threads a core.
+ */
+function gapAfterTask({ wholeCores, cpusPerTask, type: { threadsPerCore } }: ThreadWalk): number {
+  if (!wholeCores) return 0;
+  return cpusPerTask < threadsPerCore ? threadsPerCore - cpusPerTask : cpusPerTask % threadsPerCore;
+}
+
+/** How far the tasks have come. The last of them may still be short of threads. */
+interface Progress {
+  readonly threads: readonly number[];
+  /** The socket whose turn it is. */
+  readonly socket: number;
+}
+
+/** Hands out each thread at most once. The turn stays with the socket that is the last to run out. */
+function lap(walk: ThreadWalk, order: SocketOrder, before: Progress): Progress {
+  const stretches = stretchesOf(walk, order);
+  const threads = [...before.threads];
+  const gap = gapAfterTask(walk);
+  let { socket } = before;
+  while (threads.length < walk.tasks * walk.cpusPerTask) {
+    const stretch = rotate(stretches, socket).find(({ isSpent }) => !isSpent);
+    if (!stretch) break;
+    socket = stretches.indexOf(stretch);
+    const thread = stretch.take();
+    if (thread === null) continue;
+    threads.push(thread);
+    const endsTask = threads.length % walk.cpusPerTask === 0;
+    if (endsTask || order === 'fcyclic') socket = (socket + 1) % stretches.length;
+    if (!endsTask) continue;
+    stretch.endTask();
+    // Under fcyclic the gap is left on the socket that comes next, not on the one just used.
+    (order === 'fcyclic' ? at(stretches, socket) : stretch).skip(gap);
   }
-  return dealer.masks;
+  return { threads, socket };
+}
+
+/**
+ * Each task's threads. When they run out they are handed out again, with the limits counted afresh, so that tasks share
+ * them. Null if all of them together complete no task.
+ */
+export function walkThreads(walk: ThreadWalk, order: SocketOrder): number[][] | null {
+  const { tasks, cpusPerTask } = walk;
+  const complete = ({ threads }: Progress): number => Math.floor(threads.length / cpusPerTask);
+  let progress: Progress = { threads: [], socket: 0 };
+  while (complete(progress) < tasks) {
+    const next = lap(walk, order, progress);
+    if (complete(next) === complete(progress)) return null;
+    progress = next;
+  }
+  return upTo(tasks).map((task) => progress.threads.slice(task * cpusPerTask, (task + 1) * cpusPerTask));
 }

@@ -168,7 +168,6 @@ const NOT_MODELLED: Readonly<Record<string, string>> = {
   'no-allocate/Z@r external@b': 'Work outside an allocation is not modelled',
   'network=': 'Network resources are not modelled',
   'mem-update=': 'Changing a running job’s memory is not modelled',
-  'task-prolog=@r': 'The variables that a task prolog sets are not modelled',
   'extra=': 'Extra constraints are not modelled',
 };
 
@@ -182,6 +181,11 @@ const NO_EFFECT = `account/A= acctg-freq= bcast?@r bcast-exclude=@r bell@a chdir
 
 const SLURMS_OWN: readonly OptionSpec[] = [
   ...MODELLED,
+  // Only its path is read, since a relative one fails the step.
+  {
+    ...modelled('task-prolog', '=@r', anyText, 'The variables that a task prolog sets are not modelled'),
+    status: 'not-modelled',
+  },
   ...Object.entries(NOT_MODELLED).flatMap(([signatures, help]) =>
     words(signatures).map((signature) => spec(signature, 'not-modelled', help)),
   ),

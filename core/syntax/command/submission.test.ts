@@ -65,7 +65,7 @@ describe('options', () => {
     ['–n', 'error', 'typographic dash'],
     ['--nodelist=n[1-99999999]', 'error', 'a host list'],
     ['--switches=1', 'not-modelled', 'topology'],
-    ['--accel-bind=g', 'not-modelled', 'garbles'],
+    ['--accel-bind=g', 'warning', 'garbles'],
   ])('underlines %s', (flag, severity, words) => {
     expect(read(`srun --gpu-bind=closest ${flag}`).problems).toEqual([
       [severity, flag, expect.stringContaining(words)],

@@ -135,11 +135,11 @@ export function readOptions(
   const { 'accel-bind': accelerators, 'tres-bind': bindings, 'gpus-per-task': perTask } = read;
   if ((accelerators?.value.gpu || accelerators?.value.nic) && (bindings ?? perTask))
     diagnostics.push({
-      severity: 'not-modelled',
-      code: 'not-modelled',
+      severity: 'warning',
+      code: 'garbled-binding',
       span: accelerators.origin.from === 'flag' ? accelerators.origin.span : sources.span,
       message:
-        '--accel-bind with another GRES binding: Slurm 26.05 garbles that binding, so the devices shown may be wrong. Leave --accel-bind out.',
+        '--accel-bind with another GRES binding: Slurm 26.05 garbles that binding by reading it from freed memory. This is what Debian’s build makes of it, and others can differ. Leave --accel-bind out.',
     });
   return withoutSpareHosts(withHostFile(read, sources.span, context, diagnostics));
 }
