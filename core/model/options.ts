@@ -101,7 +101,7 @@ export interface OptionValues extends Record<Switch, true>, Record<Counted, numb
 
 export type OptionName = keyof OptionValues;
 
-/** One component of a salloc, sbatch or srun line, with its input variables applied. */
+/** One component of a salloc, sbatch or srun line, with its input variables applied, in the order in which it reads them. */
 export type Options = { readonly [Name in OptionName]?: Setting<OptionValues[Name]> };
 
 /** Given on the command line or by `#SBATCH`, where it beats an inherited variable. */

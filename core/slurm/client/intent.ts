@@ -35,9 +35,14 @@ function distributionOf(options: Options, tool: Tool, settings: Settings): Distr
   return packs ? { ...given, pack: true } : given;
 }
 
+/**
+ * A typed `--gpus-per-task` overrules `--tres-per-task`, and an inherited one gives way. Its types are sent last first,
+ * which decides whose sockets the job gets. See manual/two-types-per-task.
+ */
 function perTaskGres({ 'gpus-per-task': gpus, 'tres-per-task': tres }: Options): GresAmount[] {
+  const byGpus = gpus?.value.toReversed();
   const same = (a: GresAmount, b: GresAmount): boolean => a.name === b.name && (a.type === b.type || b.type === null);
-  const [strong = [], weak = []] = isTyped(gpus) ? [gpus?.value, tres?.value.gres] : [tres?.value.gres, gpus?.value];
+  const [strong = [], weak = []] = isTyped(gpus) ? [byGpus, tres?.value.gres] : [tres?.value.gres, byGpus];
   const fresh = strong.filter((amount) => amount.count > 0);
   return [...fresh, ...weak.filter((amount) => !strong.some((other) => same(amount, other)))];
 }
@@ -94,6 +99,12 @@ function faultForController({ gres, 'tres-bind': binding }: Options): string | n
   return bareBinding || bareGres ? ERRORS.invalidTres : null;
 }
 
+/** Only `-n` counts as tasks here, not what other options imply. */
+function planesLeaveNodeEmpty({ nodes, nodelist, ntasks }: Options, { planeSize }: Distribution): boolean {
+  const leastNodes = nodes?.value.min ?? unique(nodelist?.value ?? []).length;
+  return planeSize !== null && Math.ceil((ntasks?.value ?? 1) / planeSize) < leastNodes;
+}
+
 export function readIntent(given: Options, tool: Tool, settings: Settings): Result<Intent, Refusal> {
   const settled = settleConflicts(given, tool, settings);
   if (!settled.ok) return settled;
@@ -109,14 +120,8 @@ export function readIntent(given: Options, tool: Tool, settings: Settings): Resu
     );
   }
   const distribution = distributionOf(options, tool, settings);
-  const { planeSize } = distribution;
-  if (
-    tool !== 'srun' &&
-    planeSize !== null &&
-    ((options.nodes?.value.min ?? 1) - 1) * planeSize >= (options.ntasks?.value ?? 1)
-  ) {
+  if (tool !== 'srun' && planesLeaveNodeEmpty(options, distribution))
     return clientRefuses('Too few processes for the requested {plane,node} distribution', options.distribution);
-  }
   const { 'cpus-per-task': cpus, 'tres-per-task': tres } = options;
   const gres = gresOf(options);
   return succeed({

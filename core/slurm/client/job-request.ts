@@ -7,6 +7,7 @@ import type { JobRequest } from '../../model/request';
 import type { Settings } from '../../model/settings';
 import { clientRefuses } from '../errors';
 import { jobDemands } from '../gres/job-demands';
+import { lastGiven } from './conflicts';
 import type { Intent } from './intent';
 
 /** An overcommitted job needs one CPU a node. `--ntasks-per-node` counts only where the number of nodes is fixed. */
@@ -20,14 +21,16 @@ function minCpusOf({ counts, cpusPerTask, common }: Intent): number {
 const arrayOf = ({ array }: Options): JobRequest['array'] =>
   array ? { tasks: array.value.indexes.length, highestIndex: array.value.indexes.at(-1) ?? 0 } : null;
 
-function sharingOf({ exclusive, oversubscribe }: Options): JobRequest['sharing'] {
-  if (oversubscribe && exclusive?.origin.from !== 'flag') return 'oversubscribe';
-  return exclusive?.value === 'allocation' ? 'exclusive' : (exclusive?.value ?? null);
+function sharingOf(options: Options): JobRequest['sharing'] {
+  if (lastGiven(options, 'exclusive', 'oversubscribe') === 'oversubscribe') return 'oversubscribe';
+  const exclusive = options.exclusive?.value ?? null;
+  return exclusive === 'allocation' ? 'exclusive' : exclusive;
 }
 
-function specializedOf({ 'core-spec': cores, 'thread-spec': threads }: Options): JobRequest['specialized'] {
-  if (threads) return { unit: 'thread', count: threads.value };
-  return cores ? { unit: 'core', count: cores.value } : null;
+function specializedOf(options: Options): JobRequest['specialized'] {
+  const name = lastGiven(options, 'core-spec', 'thread-spec');
+  const count = name && options[name]?.value;
+  return count === undefined ? null : { unit: name === 'core-spec' ? 'core' : 'thread', count };
 }
 
 /** What salloc, sbatch or a lone srun sends to the controller. */

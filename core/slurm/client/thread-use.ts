@@ -1,88 +1,95 @@
 import { DEFAULT_CPU_BINDING, type CpuBinding } from '../../model/binding';
 import { isInherited, isTyped, type Hint, type Options } from '../../model/options';
-import { omit } from './conflicts';
+import { lastGiven } from './conflicts';
 
 /** `--hint=multithread` lifts the limit by setting it to the largest value. */
 export const UNLIMITED_TASKS_PER_CORE = 65_535;
 
-/** How a command wants sockets, cores and threads used, once `--hint` and `-B` are spelled out. */
-export interface ThreadUse {
+interface Limits {
   readonly socketsPerNode: number | null;
   readonly coresPerSocket: number | null;
   readonly threadsPerCore: number | null;
   readonly tasksPerCore: number | null;
+}
+
+/** How a command wants sockets, cores and threads used, once `--hint` and `-B` are spelled out. */
+export interface ThreadUse extends Limits {
   readonly cpuBinding: CpuBinding;
   /** The hint that took effect, as written. */
   readonly hint: string | null;
 }
 
-const RIVALS = [
-  'ntasks-per-core',
-  'cores-per-socket',
-  'sockets-per-node',
-  'threads-per-core',
-  'extra-node-info',
-  'cpu-bind',
-] as const;
+const NO_LIMITS: Limits = { socketsPerNode: null, coresPerSocket: null, threadsPerCore: null, tasksPerCore: null };
+
+/** The limits that each hint stands for. Of several hints, the later overrules. */
+const HINTS: Readonly<Record<Hint, Partial<Limits>>> = {
+  compute_bound: { coresPerSocket: null, threadsPerCore: 1 },
+  memory_bound: { coresPerSocket: 1, threadsPerCore: 1 },
+  multithread: { threadsPerCore: null, tasksPerCore: UNLIMITED_TASKS_PER_CORE },
+  nomultithread: { threadsPerCore: 1 },
+};
+
+/** The fields of `-B`. */
+const LAYOUT = ['sockets-per-node', 'cores-per-socket', 'threads-per-core'] as const;
 
 const bindsSomething = ({ level, explicit, oneThreadPerCore }: CpuBinding): boolean =>
   level !== null || explicit !== null || oneThreadPerCore;
 
-/** A hint gives way to any of its rivals that is as explicit as itself, and otherwise displaces them all. */
-function settleHint(options: Options): Options {
-  if (!options.hint) return options;
-  const rivals = RIVALS.filter(
-    (name) => options[name] && (name !== 'cpu-bind' || bindsSomething(options[name]?.value ?? DEFAULT_CPU_BINDING)),
-  );
-  const yields = rivals.some((name) => isTyped(options[name]) || isInherited(options.hint));
-  return yields ? omit(options, 'hint') : omit(options, ...RIVALS);
+/** A hint gives way to any option on the same matters that is as explicit as itself, and otherwise displaces them all. */
+function hintInForce(options: Options): Options['hint'] {
+  const { hint, 'cpu-bind': binding } = options;
+  const rivals = [
+    ...LAYOUT.map((name) => options[name]),
+    options['extra-node-info'],
+    options['ntasks-per-core'],
+    binding && bindsSomething(binding.value) ? binding : undefined,
+  ];
+  return rivals.some((rival) => rival && (isTyped(rival) || isInherited(hint))) ? undefined : hint;
 }
 
-function applyHint(use: ThreadUse, hint: Hint): ThreadUse {
-  const bound = (level: CpuBinding['level'], oneThreadPerCore = use.cpuBinding.oneThreadPerCore): CpuBinding => ({
-    ...use.cpuBinding,
-    level: use.cpuBinding.level === 'threads' ? 'threads' : level,
-    oneThreadPerCore,
-  });
-  switch (hint) {
-    case 'compute_bound':
-      return { ...use, socketsPerNode: null, coresPerSocket: null, threadsPerCore: 1, cpuBinding: bound('cores') };
-    case 'memory_bound':
-      return { ...use, coresPerSocket: 1, threadsPerCore: 1, cpuBinding: bound('cores') };
-    case 'multithread':
-      return {
-        ...use,
-        threadsPerCore: null,
-        tasksPerCore: UNLIMITED_TASKS_PER_CORE,
-        cpuBinding: bound('threads', false),
-      };
-    case 'nomultithread':
-      return { ...use, threadsPerCore: 1, cpuBinding: bound('threads', true) };
-  }
-}
-
-export function readThreadUse(given: Options): ThreadUse {
-  const options = settleHint(given);
-  const layout = options['extra-node-info']?.value ?? [];
-  const written = options['cpu-bind']?.value ?? DEFAULT_CPU_BINDING;
-  const byLayout = ([null, 'sockets', 'cores', 'threads'] as const)[layout.length] ?? null;
-  const implied = options['threads-per-core'] && !bindsSomething(written) ? 'threads' : byLayout;
-  const plain: ThreadUse = {
-    socketsPerNode: options['sockets-per-node']?.value ?? layout[0] ?? null,
-    coresPerSocket: options['cores-per-socket']?.value ?? layout[1] ?? null,
-    threadsPerCore: options['threads-per-core']?.value ?? layout[2] ?? null,
-    tasksPerCore: options['ntasks-per-core']?.value ?? null,
-    cpuBinding: { ...written, level: written.level ?? implied },
-    hint: options.hint?.text ?? null,
+/** A hint that speaks of threads binds to threads, and the others to cores. */
+function hinted({ value: hints, text }: NonNullable<Options['hint']>): ThreadUse {
+  const onThreads = hints.findLast((hint) => hint === 'multithread' || hint === 'nomultithread');
+  return {
+    ...hints.reduce<Limits>((limits, hint) => ({ ...limits, ...HINTS[hint] }), NO_LIMITS),
+    cpuBinding: {
+      ...DEFAULT_CPU_BINDING,
+      level: onThreads ? 'threads' : 'cores',
+      oneThreadPerCore: onThreads === 'nomultithread',
+    },
+    hint: text,
   };
-  const use = (options.hint?.value ?? []).reduce(applyHint, plain);
-  const byTaskLimit =
-    use.tasksPerCore === null
-      ? options['ntasks-per-socket']
-        ? 'sockets'
-        : null
-      : use.tasksPerCore === 1
-        ? 'cores'
-        : 'threads';
-  return { ...use, cpuBinding: { ...use.cpuBinding, level: use.cpuBinding.level ?? byTaskLimit } };
+}
+
+/** `-B` sets all three of its fields, so one that it leaves out undoes an earlier option. See derived-counts/layout. */
+function layoutField(options: Options, place: 0 | 1 | 2): number | null {
+  const name = LAYOUT[place];
+  const byLayout = lastGiven(options, name, 'extra-node-info') === 'extra-node-info';
+  return (byLayout ? options['extra-node-info']?.value[place] : options[name]?.value) ?? null;
+}
+
+/** Where `--cpu-bind` names no level, tasks are bound at that of the first of these options that is given. */
+function impliedLevel(options: Options, written: CpuBinding): CpuBinding['level'] {
+  const { 'extra-node-info': layout, 'ntasks-per-core': tasksPerCore } = options;
+  const levels = [
+    options['threads-per-core'] && !bindsSomething(written) ? 'threads' : undefined,
+    layout && (['sockets', 'cores', 'threads'] as const)[layout.value.length - 1],
+    tasksPerCore && (tasksPerCore.value === 1 ? 'cores' : 'threads'),
+    options['ntasks-per-socket'] && 'sockets',
+  ] as const;
+  return levels.find((level) => level !== undefined) ?? null;
+}
+
+export function readThreadUse(options: Options): ThreadUse {
+  const hint = hintInForce(options);
+  if (hint) return hinted(hint);
+  const written = options['cpu-bind']?.value ?? DEFAULT_CPU_BINDING;
+  return {
+    socketsPerNode: layoutField(options, 0),
+    coresPerSocket: layoutField(options, 1),
+    threadsPerCore: layoutField(options, 2),
+    tasksPerCore: options['ntasks-per-core']?.value ?? null,
+    cpuBinding: { ...written, level: written.level ?? impliedLevel(options, written) },
+    hint: null,
+  };
 }

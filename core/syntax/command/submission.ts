@@ -114,7 +114,11 @@ export function readOptions(
     else if (value === null) {
       const message = `${subject} takes ${target.reader.expects}, not ${quoted(text)}. ${slipOfDashes(spec, text) ?? ''}`;
       list.push(errorAt(span, 'bad-value', message.trimEnd()));
-    } else options.set(target.option, { value, text, origin });
+    } else {
+      // An option that is given again moves to the end, since the order decides between some.
+      options.delete(target.option);
+      options.set(target.option, { value, text, origin });
+    }
   }
 
   const foreign = ignoresForeign(sources, environment) ? undefined : sources.foreign;

@@ -86,11 +86,18 @@ function steppedRanges(text: string, most: number): number[] | null {
   return unique(numbers).sort((a, b) => a - b);
 }
 
+/** A range with a step stops short of its end, and stands alone: `1-5:2` is 1 and 3. See derived-counts/sizes. */
+function nodeSizes(text: string): number[] | null {
+  const [, first, end, step] = /^(\d+)-(\d+):(\d+)$/.exec(text) ?? [];
+  if (end === undefined) return text.includes(':') ? null : steppedRanges(text, LIMITS.nodes + 1);
+  return steppedRanges(`${first}-${Number(end) - 1}:${step}`, LIMITS.nodes + 1);
+}
+
 export const nodeCount: ValueReader<NodeCount> = {
   expects: `a count or a range of nodes, such as 2 or 2-4, up to ${LIMITS.nodes}`,
   read(text) {
     if (/[,:]/.test(text)) {
-      const sizes = steppedRanges(text, LIMITS.nodes + 1);
+      const sizes = nodeSizes(text);
       const max = sizes?.at(-1) ?? Infinity;
       return sizes && max <= LIMITS.nodes ? { min: sizes[0] ?? 1, max, sizes } : null;
     }
