@@ -64,3 +64,16 @@ export const filled = <T>(count: number, value: T): T[] => new Array<T>(count).f
 export function bump(counters: number[], index: number, by = 1): void {
   counters[index] = (counters[index] ?? 0) + by;
 }
+
+/** Like `map`, but an item that is `alike` the one before it gets the very same result. */
+export function mapRuns<T, Mapped>(
+  items: readonly T[],
+  alike: (before: T, item: T) => boolean,
+  map: (item: T, index: number) => Mapped,
+): Mapped[] {
+  const results: Mapped[] = [];
+  items.forEach((item, index) => {
+    results.push(index > 0 && alike(at(items, index - 1), item) ? (results[index - 1] as Mapped) : map(item, index));
+  });
+  return results;
+}

@@ -95,16 +95,19 @@ const closed = ({ state, name }: Partition): JobInPartition['broken'] =>
 
 /** `share` gives the requirements of an earlier job that asked alike, or else works them out. */
 export function jobInPartition(
-  { request: admitted, demands }: AdmittedJob,
+  { request: admitted, demands, partitions }: AdmittedJob,
   place: PartitionNodes,
   share: (asked: JobRequest, workOut: () => Requirements) => Requirements,
+  isFirstTest = false,
 ): JobInPartition {
   const { partition, cluster } = place;
+  // A waiting job goes round and round its partitions.
+  const last = isFirstTest ? null : (partitions.at(partitions.indexOf(partition) - 1) ?? null);
   const asked = withCpusPerNode(admitted);
   const limited = withinMemoryLimit(asked, partition, cluster);
   const request = limited.ok ? limited.value : asked;
   const { shape, answers, required, preferred, constrained, atSubmission } = share(asked, () =>
-    requirementsOf(shapeOf(asked, request, demands, partition, cluster), place),
+    requirementsOf(shapeOf(asked, request, demands, place, { first: partitions[0] ?? partition, last }), place),
   );
   const cpusPerTask = request.cpusPerTask === null && shape.cpusPerTask === 1 ? null : shape.cpusPerTask;
   const isRaised = request.cpusPerTask !== asked.cpusPerTask || shape.cpusRaised;

@@ -46,6 +46,16 @@ export class PartitionTable {
     return cached(jobs, job, () => jobInPartition(job, { partition, nodes, cluster: this.cluster }, shared));
   }
 
+  /** At its very first test a job does not yet have any partition's `DefMemPerGPU`. */
+  jobAtFirstTest(job: AdmittedJob, partition: Partition): JobInPartition {
+    const later = this.jobIn(job, partition);
+    if (later.shape.knownMemoryPerGpu === 0) return later;
+    const { nodes, requirements } = this.entryOf(partition);
+    const shared = (asked: JobRequest, workOut: () => Requirements): Requirements =>
+      cached(requirements, `first ${likeness(asked)}`, workOut);
+    return jobInPartition(job, { partition, nodes, cluster: this.cluster }, shared, true);
+  }
+
   /** In the order in which its partitions are tried. */
   jobInEach(job: AdmittedJob): JobInPartition[] {
     return job.partitions.map((partition) => this.jobIn(job, partition));

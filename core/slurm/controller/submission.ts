@@ -106,7 +106,9 @@ export function answerSubmission(
     if (cluster.settings.enforcePartLimits === 'all' && job.broken && job.broken.reason !== 'PartitionDown')
       return withoutTrial([job], cluster);
     if (isPassedOver(job, cluster)) continue;
-    const test = { job, choices: job.atSubmission, pool, promised: [] };
+    const tested =
+      mode === 'start' && trials.length === 0 ? partitions.jobAtFirstTest(admitted, job.shape.partition) : job;
+    const test = { job: tested, choices: tested.atSubmission, pool, promised: [] };
     const verdict = mode === 'accept' ? testEver(test) : mode === 'test' || job.broken ? testOnly(test) : testJob(test);
     if (verdict.outcome === 'placed') return verdict;
     trials.push({ job, verdict });

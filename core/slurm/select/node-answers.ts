@@ -40,10 +40,10 @@ export class NodeAnswers {
 
   constructor(readonly shape: Shape) {}
 
-  offers({ whenIdle, avoids }: Omit<SelectMode, 'shape'>): OfferSource {
-    const { shape } = this;
-    if (whenIdle || avoids) return offerSource({ shape, whenIdle, avoids });
-    this.usualOffers ??= offerSource({ shape, whenIdle, avoids });
+  offers({ whenIdle, avoids, partitionUsed }: Omit<SelectMode, 'shape'>): OfferSource {
+    const mode = { shape: this.shape, whenIdle, avoids, partitionUsed };
+    if (whenIdle || avoids || !partitionUsed) return offerSource(mode);
+    this.usualOffers ??= offerSource(mode);
     return this.usualOffers;
   }
 

@@ -42,37 +42,45 @@ export interface NodeLoad {
 /** Past so many states of one kind of node, the rarer ones are forgotten, and only sharing is lost. */
 const MOST_LOADS = 8192;
 
-function mergeGrant(merged: GresGrant[], grant: GresGrant): void {
-  const place = merged.findIndex(({ name, type }) => name === grant.name && type === grant.type);
-  const sofar = merged[place];
-  if (!sofar) return void merged.push(grant);
+const MOST_GRANTS = 4096;
+
+export const freeMemory = ({ type, memory }: NodeLoad): number =>
+  Math.max(0, type.memory - type.reservedMemory - memory);
+
+function withGrant(grants: readonly GresGrant[], grant: GresGrant): GresGrant[] {
+  const place = grants.findIndex(({ name, type }) => name === grant.name && type === grant.type);
+  const sofar = grants[place];
+  if (!sofar) return [...grants, grant];
   const shares = grant.shares?.map((count, device) => count + (sofar.shares?.[device] ?? 0)) ?? null;
   const devices = Bits.union(sofar.devices, grant.devices);
-  merged[place] = { name: grant.name, type: grant.type, count: sofar.count + grant.count, devices, shares };
+  return grants.with(place, { name: grant.name, type: grant.type, count: sofar.count + grant.count, devices, shares });
 }
 
-function joinedBy(before: NodeLoad, tenants: readonly Tenant[]): NodeLoad {
-  const { type } = before;
-  const rows = before.rows.slice();
-  const gres = before.gres.slice();
-  const tenancies = before.tenancies.slice();
-  let { memory, closed } = before;
-  for (const { partition, row, held, suspended, tenancy, keepsOthersOff } of tenants) {
-    memory += held.memory;
-    for (const grant of held.lostGres ? [...held.gres, ...held.lostGres] : held.gres)
-      if (!type.gres.some(({ name, noConsume }) => noConsume && name === grant.name)) mergeGrant(gres, grant);
-    if (suspended) continue;
-    closed ||= keepsOthersOff;
-    if (!tenancies.includes(tenancy)) tenancies.push(tenancy);
-    if (row === null) continue;
-    const place = rows.findIndex((other) => other.partition === partition && other.row === row);
-    const cores = place < 0 ? held.cores : Bits.union(at(rows, place).cores, held.cores);
-    rows[place < 0 ? rows.length : place] = { partition, row, cores };
-  }
-  return { type, idle: tenancies.length === 0, closed, tenancies, rows, memory, gres };
+function withCores(rows: readonly RowCores[], { partition, row, held }: Tenant): readonly RowCores[] {
+  if (row === null) return rows;
+  const place = rows.findIndex((other) => other.partition === partition && other.row === row);
+  if (place < 0) return [...rows, { partition, row, cores: held.cores }];
+  return rows.with(place, { partition, row, cores: Bits.union(at(rows, place).cores, held.cores) });
 }
 
-export function grantsKey(grants: readonly GresGrant[]): string {
+function joinedBy(before: NodeLoad, tenant: Tenant): NodeLoad {
+  const { type, tenancies } = before;
+  const { held, suspended, tenancy } = tenant;
+  const consumed = ({ name }: GresGrant): boolean => !type.gres.some((own) => own.noConsume && own.name === name);
+  return {
+    type,
+    idle: before.idle && suspended,
+    closed: before.closed || (tenant.keepsOthersOff && !suspended),
+    tenancies: suspended || tenancies.includes(tenancy) ? tenancies : [...tenancies, tenancy],
+    rows: suspended ? before.rows : withCores(before.rows, tenant),
+    memory: before.memory + held.memory,
+    gres: (held.lostGres ? [...held.gres, ...held.lostGres] : held.gres)
+      .filter(consumed)
+      .reduce(withGrant, before.gres),
+  };
+}
+
+function grantsKey(grants: readonly GresGrant[]): string {
   let key = '';
   for (const { name, type, count, devices, shares } of grants)
     key += ` ${name}:${type}:${count}:${Bits.toHex(devices)}:${shares?.join('+')}`;
@@ -85,9 +93,15 @@ function keyOf({ closed, tenancies, memory, rows, gres }: NodeLoad): string {
   return key + grantsKey(gres);
 }
 
+/** Keeps one object for each state of a node, and for each list of grants. */
 export class NodeLoads {
   private readonly empty = new Map<NodeType, NodeLoad>();
   private readonly known = new Map<NodeType, Recent<string, NodeLoad>>();
+  private readonly grants = new Recent<string, readonly GresGrant[]>(MOST_GRANTS);
+
+  sharedGrants(grants: readonly GresGrant[]): readonly GresGrant[] {
+    return cached(this.grants, grantsKey(grants), () => grants);
+  }
 
   of(type: NodeType, tenants: readonly Tenant[]): NodeLoad {
     const idle = cached(this.empty, type, () => ({
@@ -103,7 +117,7 @@ export class NodeLoads {
   }
 
   adding(before: NodeLoad, tenants: readonly Tenant[]): NodeLoad {
-    const load = joinedBy(before, tenants);
+    const load = tenants.reduce(joinedBy, before);
     return cached(
       cached(this.known, load.type, () => new Recent(MOST_LOADS)),
       keyOf(load),

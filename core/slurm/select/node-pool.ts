@@ -3,6 +3,7 @@ import type { NodeIndex } from '../../base/indexes';
 import { at, filled } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
 import type { Cluster, NodeState, NodeType, Partition } from '../../model/cluster';
+import type { GresGrant } from '../../model/gres';
 import { NodeLoads, type NodeLoad, type Tenant } from './node-load';
 import { emptyRows, fullestFirst, repacked, withJob, withoutJob, type Row } from './partition-rows';
 import { admitsOthers, tenancyOf } from './shape';
@@ -25,6 +26,7 @@ export class NodePool {
     private readonly tenants: (readonly Tenant[])[],
     private readonly nodeLoads: NodeLoad[],
     readonly vacancies: Vacancies,
+    /** Has every partition that has ever run a job. With one job to a core, no rows are kept. */
     private readonly rows: Map<Partition, readonly Row[]>,
     public configured: ConfiguredNodes,
   ) {}
@@ -73,6 +75,15 @@ export class NodePool {
     this.settle(node, this.tenantsOn(node));
   }
 
+  /** A long run keeps every allocation, and few of their grants differ. */
+  sharedGrants(grants: readonly GresGrant[]): readonly GresGrant[] {
+    return this.interned.sharedGrants(grants);
+  }
+
+  hasRunJobs(partition: Partition): boolean {
+    return this.rows.has(partition);
+  }
+
   tenantsOn(node: NodeIndex): readonly Tenant[] {
     return at(this.tenants, node);
   }
@@ -106,14 +117,14 @@ export class NodePool {
         this.tenantsOn(node.index).filter((tenant) => tenant.job !== job),
       );
     const before = this.rows.get(partition);
-    if (before) this.moveTo(partition, repacked(before.map((row) => withoutJob(row, job))));
+    if (before?.length) this.moveTo(partition, repacked(before.map((row) => withoutJob(row, job))));
   }
 
   /** Puts a partition's rows fullest first. Slurm does so as it looks at them, and they stay so. */
   sortRows(partition: Partition): number[] {
     if (partition.oversubscribe.jobs === 1) return [0];
     const sorted = fullestFirst(this.rowsOf(partition));
-    this.rows.set(partition, sorted);
+    if (this.hasRunJobs(partition)) this.rows.set(partition, sorted);
     return sorted.map(({ id }) => id);
   }
 
@@ -130,7 +141,10 @@ export class NodePool {
           (other) => other.partition !== partition || other.row !== id || !Bits.overlaps(other.cores, cores),
         ),
       );
-    if (partition.oversubscribe.jobs === 1) return isFree(0) ? 0 : null;
+    if (partition.oversubscribe.jobs === 1) {
+      this.rows.set(partition, []);
+      return isFree(0) ? 0 : null;
+    }
     const rows = this.rowsOf(partition);
     const chosen = rows.find(({ id }) => isFree(id));
     this.rows.set(

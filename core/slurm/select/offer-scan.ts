@@ -3,12 +3,11 @@ import { at, maxBy } from '../../base/lists';
 import { emptySet, lowestBit, type PackedSet } from '../../base/packed-set';
 import type { JobDecision, Misfit } from '../../model/decision/job';
 import type { NodeOffer, OfferScan } from '../topology/topology';
-import { leastCpus } from './cons-tres/offer/make-offer';
 import type { OfferSource } from './node-answers';
 import type { NodeLoad } from './node-load';
 import type { NodeSet } from './node-set';
 import { NodeSample, RuledOut } from './ruled-out';
-import type { Shape } from './shape';
+import { leastCpus, type Shape } from './shape';
 import type { Vacancies } from './vacancies';
 
 /** The nodes as one job sees them. */

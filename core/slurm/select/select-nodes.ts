@@ -59,7 +59,7 @@ function gatherCounted(selection: Selection, whenIdle: boolean): readonly NodeIn
     );
     const chosen = chooseWith(part, { min: count, preferred: count, max: counts.max }, whenIdle, null);
     // Slurm lays all the job's tasks out on these few nodes, so a job with more tasks than that never starts.
-    if (!chosen || (!whenIdle && !allocate(part.shape, chosen, null, pool.cluster).ok)) return null;
+    if (!chosen || (!whenIdle && !allocate(part.shape, chosen, null, pool).ok)) return null;
     required = unique([...required, ...chosen.map(({ node }) => node)]).sort((a, b) => a - b);
   }
   return required;
@@ -102,7 +102,7 @@ export function selectNow(given: Selection): Allocation | null {
       decisions.length = start;
       const chosen = chooseWith(selection, counts, false, avoids);
       if (!chosen) continue;
-      const allocated = allocate(shape, chosen, listedTasks, pool.cluster);
+      const allocated = allocate(shape, chosen, listedTasks, pool);
       const last = decisions.at(-1);
       if (avoids && last?.kind === 'nodes-chosen') decisions[decisions.length - 1] = { ...last, oversubscribed: true };
       decisions.push(

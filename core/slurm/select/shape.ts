@@ -10,6 +10,20 @@ import type { Tenancy } from './node-load';
 export interface JobDemand extends Readonly<GresDemand> {
   readonly cpusOrDefault: number;
   readonly memoryOrDefault: number;
+  /** The CPUs for each device in the job's totals, which Slurm works out once, with its first partition's default. */
+  readonly cpusInTotals: number;
+}
+
+interface Place {
+  readonly partition: Partition;
+  readonly cluster: Cluster;
+}
+
+/** A job keeps some of a partition's defaults for GPUs when it is next tested, in that partition or in another. */
+export interface EarlierTests {
+  readonly first: Partition;
+  /** Null at the job's very first test. */
+  readonly last: Partition | null;
 }
 
 /** A job in one partition, in the numbers that node selection works with. Zero stands for "not asked". */
@@ -38,8 +52,10 @@ export interface Shape {
   readonly gresCpusPerNode: number;
   readonly gresCpus: number;
   readonly memory: MemoryLimit;
-  readonly memoryGiven: boolean;
+  /** The job is charged memory for each GPU. */
   readonly memoryByGpus: boolean;
+  /** The memory for each GPU that Slurm knows of as it first looks at the nodes. Any at all takes the place of `memory`. */
+  readonly knownMemoryPerGpu: number;
   readonly enforceBinding: boolean;
 }
 
@@ -64,7 +80,7 @@ function cpusForGres(
 ): number {
   return maxBy(
     groupBy(demands, ({ name }) => name).values(),
-    (same) => (same[0]?.cpusOrDefault ?? 0) * count((field) => sumBy(same, (demand) => demand[field])),
+    (same) => (same[0]?.cpusInTotals ?? 0) * count((field) => sumBy(same, (demand) => demand[field])),
   );
 }
 
@@ -81,21 +97,29 @@ export const gresCpusOver = (demands: readonly JobDemand[], nodes: number, socke
 export const defaultMemoryPerGpu = (partition: Partition, { settings }: Cluster): number =>
   partition.defaultMemoryPerGpu ?? settings.defaultMemoryPerGpu ?? 0;
 
+/** `DefCpuPerGPU` gives way to `--cpus-per-task`. */
+const defaultCpusPerGpu = ({ cpusPerTask }: JobRequest, partition: Partition, { settings }: Cluster): number =>
+  cpusPerTask === null ? (partition.defaultCpusPerGpu ?? settings.defaultCpusPerGpu ?? 0) : 0;
+
+const ifGpu = ({ name }: GresDemand, amount: number): number => (name === 'gpu' ? amount : 0);
+
 function withGpuDefaults(
   demands: readonly GresDemand[],
   asked: JobRequest,
-  partition: Partition,
-  cluster: Cluster,
+  { partition, cluster }: Place,
+  { first }: EarlierTests,
 ): JobDemand[] {
-  const { settings } = cluster;
-  const cpus = asked.cpusPerTask === null ? (partition.defaultCpusPerGpu ?? settings.defaultCpusPerGpu ?? 0) : 0;
-  const memory = defaultMemoryPerGpu(partition, cluster);
   return demands.map((demand) => ({
     ...demand,
-    cpusOrDefault: demand.cpusEach || (demand.name === 'gpu' ? cpus : 0),
-    memoryOrDefault: demand.memoryEach || (demand.name === 'gpu' ? memory : 0),
+    cpusOrDefault: demand.cpusEach || ifGpu(demand, defaultCpusPerGpu(asked, partition, cluster)),
+    memoryOrDefault: demand.memoryEach || ifGpu(demand, defaultMemoryPerGpu(partition, cluster)),
+    cpusInTotals: demand.cpusEach || ifGpu(demand, defaultCpusPerGpu(asked, first, cluster)),
   }));
 }
+
+/** Slurm checks the nodes' memory before it applies `DefMemPerGPU`. See node-resources/default-memory-*. */
+const knownMemoryPerGpu = (demands: readonly GresDemand[], { last }: EarlierTests, cluster: Cluster): number =>
+  maxBy(demands, (demand) => demand.memoryEach || ifGpu(demand, last ? defaultMemoryPerGpu(last, cluster) : 0));
 
 /** The least CPUs on a node that a job's other numbers imply. */
 export function withCpusPerNode(request: JobRequest): JobRequest {
@@ -117,12 +141,13 @@ export function shapeOf(
   asked: JobRequest,
   request: JobRequest,
   given: readonly GresDemand[],
-  partition: Partition,
-  cluster: Cluster,
+  place: Place,
+  earlier: EarlierTests,
 ): Shape {
+  const { partition, cluster } = place;
   const { settings } = cluster;
   const { mode } = partition.oversubscribe;
-  const demands = withGpuDefaults(given, asked, partition, cluster);
+  const demands = withGpuDefaults(given, asked, place, earlier);
   const wholeNodes =
     request.sharing === 'exclusive' ||
     request.specialized !== null ||
@@ -171,17 +196,27 @@ export function shapeOf(
     ),
     gresCpus: gresCpusOver(demands, minNodes, sockets, Math.max(1, tasksPerNode) * minNodes),
     memory: request.memory ?? { per: 'node', mebibytes: 0 },
-    memoryGiven: asked.memory !== null,
     memoryByGpus: asked.memory === null && demands.some(({ memoryOrDefault }) => memoryOrDefault > 0),
+    knownMemoryPerGpu: asked.memory === null ? knownMemoryPerGpu(given, earlier, cluster) : 0,
     enforceBinding: demands.length > 0 && request.gresFlags.includes('enforce-binding'),
   };
 }
 
-/** How many CPUs the job can use of each core. */
+/** The threads of a core that `--ntasks-per-core` and `--threads-per-core` ask for; null without either. */
+export function threadsAsked({ tasksPerCore, cpusPerTask, request }: Shape, type: NodeType): number | null {
+  if (!tasksPerCore) return request.threadsPerCore;
+  return Math.min(cpusPerCore(type), tasksPerCore * cpusPerTask, request.threadsPerCore ?? Infinity);
+}
+
+/** How many CPUs the job can use of each core. CPUs for each GPU override `CR_ONE_TASK_PER_CORE`. */
 export function usableThreads(shape: Shape, type: NodeType): number {
-  const threads = cpusPerCore(type);
-  if (shape.settings.select.oneTaskPerCore && shape.gresCpusPerNode > 0) return threads;
-  return Math.min(threads, shape.tasksPerCore * shape.cpusPerTask || threads, shape.request.threadsPerCore ?? threads);
+  const overridden = shape.settings.select.oneTaskPerCore && shape.gresCpusPerNode > 0;
+  return Math.min(cpusPerCore(type), (overridden ? null : threadsAsked(shape, type)) ?? Infinity);
+}
+
+/** A node with fewer CPUs than this is of no use to the job. */
+export function leastCpus({ tasksPerNode, request, maxNodes, tasks, cpusPerTask }: Shape): number {
+  return cpusPerTask * (tasksPerNode || (!request.overcommit && maxNodes === 1 && tasks) || 1);
 }
 
 /** With anything asked by the task, `--overcommit` still counts every task. */

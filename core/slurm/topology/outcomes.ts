@@ -1,7 +1,7 @@
 import { sumBy } from '../../base/lists';
 import { cpusPerCore } from '../../model/cluster';
 import type { NodeStrategy } from '../../model/decision/job';
-import { freeMemory } from '../select/cons-tres/offer/make-offer';
+import { freeMemory } from '../select/node-load';
 import type { Attempt } from './attempt';
 import type { NodeOffer, NodeSearch } from './topology';
 

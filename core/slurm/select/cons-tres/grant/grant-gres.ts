@@ -1,186 +1,113 @@
-import * as Bits from '../../../../base/bitmap';
 import type { DeviceIndex } from '../../../../base/indexes';
-import { at, cached, sumBy } from '../../../../base/lists';
-import { Recent } from '../../../../base/recent';
+import { at, mapRuns } from '../../../../base/lists';
 import type { NodeType } from '../../../../model/cluster';
-import { isSharedGres, type GresGrant, type NodeGres } from '../../../../model/gres';
-import { grantsKey, type NodeLoad } from '../../node-load';
-import { usedCount, usedDevices } from '../offer/free-gres';
-import type { Offer, SocketCores } from '../offer/offer';
+import { isSharedGres, type GresGrant } from '../../../../model/gres';
 import type { JobDemand, Shape } from '../../shape';
-import { DevicePicker } from './device-picker';
-import * as pick from './pick-devices';
-import type { TaskShare } from './share-tasks';
-import { tasksBySocket } from './socket-tasks';
+import { usedCount, usedDevices } from '../offer/free-gres';
+import { grantCount, grantDevices, grantShares, wholeNodeGres } from './gres-grants';
+import { coreCounts, firstHelping, pickDevices, secondHelping, socketsWith, type NodeDemand } from './pick-devices';
+import { pickShares } from './pick-shares';
+import type { SettledNode } from './settle-nodes';
+import { tasksBySocket, type SocketTasks } from './socket-tasks';
 
-export interface SettledNode {
-  readonly offer: Offer;
-  readonly cores: SocketCores;
-  readonly share: TaskShare;
+type Grants = readonly GresGrant[];
+
+function demandOn(shape: Shape, demand: JobDemand, node: SettledNode, tasks: SocketTasks | null): NodeDemand {
+  const { gres, load } = node.offer;
+  const place = gres.findIndex((offer) => offer.demand === demand);
+  return { shape, node, tasks, offer: at(gres, place), inUse: usedDevices(load, demand.name) };
 }
 
-const kindsOf = (gres: NodeGres): readonly { name: string | null; count: number }[] =>
-  gres.types.length > 0 ? gres.types : [{ name: null, count: gres.count }];
+const hasTopology = ({ offer }: NodeDemand): boolean => offer.gres.groups.length > 0;
 
-/** One grant for each type among the devices. */
-function grantDevices(gres: NodeGres, devices: readonly DeviceIndex[], shares: readonly number[] | null): GresGrant[] {
-  return kindsOf(gres).flatMap(({ name: type }) => {
-    const own = devices.filter((device) => type === null || at(gres.devices, device).type === type);
-    const count = shares ? sumBy(own, (device) => at(shares, device)) : own.length;
-    return count > 0
-      ? [
-          {
-            name: gres.name,
-            type,
-            count,
-            devices: Bits.of(own),
-            shares: shares?.map((held, device) => (own.includes(device as DeviceIndex) ? held : 0)) ?? null,
-          },
-        ]
-      : [];
+const counted = ({ offer, node }: NodeDemand, count: number): Grants =>
+  grantCount(offer.gres, offer.demand, node.offer.load, count);
+
+/** For a demand by the node, socket or task, each node decides by itself. */
+function grantOnNode(asked: NodeDemand): Grants | null {
+  const { gres, demand } = asked.offer;
+  if (!hasTopology(asked)) {
+    const bySockets = demand.perSocket * socketsWith(coreCounts(asked)).length;
+    return counted(asked, demand.perNode || bySockets || demand.perTask * (asked.tasks?.total ?? 0));
+  }
+  if (isSharedGres(gres.name)) {
+    const shares = pickShares(asked);
+    return shares && grantShares(gres, shares);
+  }
+  const devices = pickDevices(asked);
+  return devices && grantDevices(gres, devices);
+}
+
+/** What a node has given so far of a demand for the whole job. Without topology that is only a count. */
+interface Helping {
+  readonly count: number;
+  readonly devices: readonly DeviceIndex[] | null;
+}
+
+function helpingOn(asked: NodeDemand, spare: number): Helping {
+  const { gres } = asked.offer;
+  if (!hasTopology(asked))
+    return { count: Math.min(spare, gres.count - usedCount(asked.node.offer.load, gres.name)), devices: null };
+  const devices = firstHelping(asked, spare);
+  return { count: devices.length, devices };
+}
+
+/**
+ * A demand for the whole job is met from the first node on, keeping one device back for each node to come; where too
+ * few are left for that, nothing holds a node back. Any still missing are then made up in the same order.
+ */
+function grantOverNodes(nodes: readonly NodeDemand[], { overall, name }: JobDemand): Grants[] | null {
+  if (isSharedGres(name) && nodes.some(hasTopology)) return null;
+  let missing = overall;
+  const helpings = nodes.map((asked, place) => {
+    const spare = missing - (nodes.length - 1 - place);
+    const helping = helpingOn(asked, spare < 0 ? Infinity : spare);
+    missing -= helping.count;
+    return helping;
   });
-}
-
-/** Without topology a job gets the lowest free devices, or a bare count from the first types that have any. */
-export function grantCount(gres: NodeGres, demand: JobDemand, load: NodeLoad, count: number): GresGrant[] {
-  const inUse = usedDevices(load, gres.name);
-  if (gres.devices.length > 0)
-    return grantDevices(
-      gres,
-      gres.devices
-        .filter(({ index, type }) => !Bits.has(inUse, index) && (demand.type ?? type) === type)
-        .map(({ index }) => index)
-        .slice(0, count),
-      null,
-    );
-  if (gres.noConsume) return [{ name: gres.name, type: demand.type, count: 0, devices: Bits.EMPTY, shares: null }];
-  if (demand.type === null && gres.types.length > 0 && !demand.perNode)
-    return [{ name: gres.name, type: null, count, devices: Bits.EMPTY, shares: null }];
-  let left = count;
-  return kindsOf(gres).flatMap(({ name: type, count: all }) => {
-    const taken =
-      demand.type === null || demand.type === type ? Math.min(left, all - usedCount(load, gres.name, type)) : 0;
-    left -= taken;
-    return taken > 0 ? [{ name: gres.name, type, count: taken, devices: Bits.EMPTY, shares: null }] : [];
+  const grants = nodes.map((asked, place) => {
+    const { count, devices } = at(helpings, place);
+    if (!devices) return counted(asked, count);
+    const more = missing > 0 ? secondHelping(asked, devices, missing) : [];
+    missing -= more.length;
+    return grantDevices(asked.offer.gres, [...devices, ...more]);
   });
+  return missing > 0 && nodes.some(hasTopology) ? null : grants;
 }
-
-/** Of a typed count, Slurm gives an untyped demand only what it asks by the node. The rest is used up to no end. */
-export const isLost = ({ name, type, count, devices }: GresGrant, { gres }: NodeType): boolean =>
-  type === null && count > 0 && Bits.isEmpty(devices) && gres.some((own) => own.name === name && own.types.length > 0);
-
-/** A job on whole nodes gets all their GRES, except the explicit ones; and shares instead of GPUs if it asked for shares. */
-function wholeNodeGres({ demands }: Shape, type: NodeType, asked: readonly GresGrant[]): GresGrant[] {
-  const wants = (name: string): boolean => demands.some((demand) => demand.name === name);
-  return type.gres.flatMap((gres) => {
-    const shared = isSharedGres(gres.name);
-    if (gres.explicit || gres.noConsume) return asked.filter(({ name }) => name === gres.name);
-    if (shared ? !wants(gres.name) : gres.name === 'gpu' && (wants('mps') || wants('shard'))) return [];
-    if (gres.devices.length === 0)
-      return kindsOf(gres).map(({ name, count }) => ({
-        name: gres.name,
-        type: name,
-        count,
-        devices: Bits.EMPTY,
-        shares: null,
-      }));
-    return grantDevices(
-      gres,
-      gres.devices.flatMap(({ index, count }) => (count > 0 ? [index] : [])),
-      shared ? gres.devices.map(({ count }) => count) : null,
-    );
-  });
-}
-
-function takeDevices(site: pick.DeviceSite, spare: number): boolean {
-  const { demand } = site.picker.stock;
-  if (isSharedGres(demand.name)) return pick.takeShared(site);
-  pick.takeForRestrictedCores(site);
-  if (demand.perNode) return pick.takePerNode(site);
-  if (demand.perSocket) return pick.takePerSocket(site);
-  if (demand.perTask && site.tasks) return pick.takePerTask(site, site.tasks);
-  pick.takeTowardsTotal(site, spare);
-  return true;
-}
-
-/** What is asked by the node comes out the same on a node with the same load and cores. */
-const repeats = (a: SettledNode, b: SettledNode): boolean => a.cores === b.cores && a.offer.gres === b.offer.gres;
 
 /** One demand's grants on each node; null where the devices cannot be found after all. */
-function grantDemand(shape: Shape, demand: JobDemand, nodes: readonly SettledNode[]): GresGrant[][] | null {
-  const tasks = demand.perTask
-    ? tasksBySocket(
-        shape,
-        nodes.map((node) => ({ ...node, type: node.offer.load.type })),
-      )
-    : null;
-  if (demand.perTask && !tasks) return null;
-  const sites = nodes.map(({ offer, cores }, place) => {
-    const stock = at(
-      offer.gres.filter((candidate) => candidate.demand === demand),
-      0,
+function grantDemand(shape: Shape, demand: JobDemand, nodes: readonly SettledNode[]): Grants[] | null {
+  const { perNode, perSocket, perTask } = demand;
+  if (!perNode && !perSocket && !perTask)
+    return grantOverNodes(
+      nodes.map((node) => demandOn(shape, demand, node, null)),
+      demand,
     );
-    return { shape, cores, picker: new DevicePicker(stock, offer.load), tasks: tasks?.[place] ?? null };
-  });
-  let missing = demand.overall;
-  const counts: (number | null)[] = [];
-  for (const [place, site] of sites.entries()) {
-    const twin = sites[place - 1];
-    if (twin && repeats(at(nodes, place - 1), at(nodes, place)) && demand.perNode && !demand.perTask) {
-      site.picker = twin.picker;
-      counts.push(counts[place - 1] ?? null);
-      continue;
-    }
-    const {
-      stock: { gres },
-      load,
-    } = site.picker;
-    const spare = missing - (sites.length - place - 1);
-    const count =
-      gres.groups.length === 0 ? pick.countWithoutTopology(site, gres.count - usedCount(load, gres.name), spare) : null;
-    if (count === null && !takeDevices(site, spare)) return null;
-    missing -= count ?? site.picker.picked.length;
-    counts.push(count);
-  }
-  if (!demand.perNode && !demand.perSocket && !demand.perTask && counts.includes(null)) {
-    for (const [place, site] of sites.entries())
-      if (missing > 0 && counts[place] === null) missing = pick.takeRemainder(site, missing);
-    if (missing > 0) return null;
-  }
-  const granted = new Map<DevicePicker, GresGrant[]>();
-  return sites.map(({ picker }, place) => {
-    const count = counts[place] ?? null;
-    return cached(granted, picker, () =>
-      count === null
-        ? grantDevices(picker.stock.gres, picker.picked, isSharedGres(demand.name) ? picker.shares : null)
-        : grantCount(picker.stock.gres, demand, picker.load, count),
-    );
-  });
+  const tasks = perTask ? tasksBySocket(shape, nodes) : [];
+  if (!tasks) return null;
+  const grants = mapRuns(
+    nodes,
+    (a, b) => !perTask && a.cores === b.cores && a.offer.gres === b.offer.gres,
+    (node, place) => grantOnNode(demandOn(shape, demand, node, tasks[place] ?? null)),
+  );
+  return grants.every((some) => some !== null) ? grants : null;
 }
 
-const NO_GRES: readonly GresGrant[] = [];
-
-const MOST_KEPT = 4096;
-
-const grantsSeen = new Recent<string, readonly GresGrant[]>(MOST_KEPT);
-
-/** A long run keeps every allocation, and few of their grants differ. */
-const sharedCopy = (grants: readonly GresGrant[]): readonly GresGrant[] =>
-  cached(grantsSeen, grantsKey(grants), () => grants);
-
-/** Each node's GRES for a job whose cores are settled. */
-export function grantGres(shape: Shape, nodes: readonly SettledNode[]): (readonly GresGrant[])[] | null {
-  if (shape.demands.length === 0 && !shape.wholeNodes) return nodes.map(() => NO_GRES);
+/** Each node's GRES for a job whose cores are settled. `share` may swap a node's grants for an equal list. */
+export function grantGres(
+  shape: Shape,
+  nodes: readonly SettledNode[],
+  share: (grants: Grants) => Grants,
+): Grants[] | null {
   const byDemand = shape.demands.map((demand) => grantDemand(shape, demand, nodes));
-  if (byDemand.includes(null)) return null;
-  let previous = NO_GRES;
-  return nodes.map(({ offer }, place) => {
-    const alike =
-      nodes[place - 1]?.offer.load === offer.load &&
-      byDemand.every((grants) => grants?.[place] === grants?.[place - 1]);
-    if (alike) return previous;
-    const asked = NO_GRES.concat(...byDemand.map((grants) => grants?.[place] ?? NO_GRES));
-    const granted = shape.wholeNodes ? wholeNodeGres(shape, offer.load.type, asked) : asked;
-    return (previous = granted.length > 0 ? sharedCopy(granted) : NO_GRES);
-  });
+  if (!byDemand.every((grants) => grants !== null)) return null;
+  const typeAt = (place: number): NodeType => at(nodes, place).offer.load.type;
+  return mapRuns(
+    [...nodes.keys()],
+    (a, b) => typeAt(a) === typeAt(b) && byDemand.every((grants) => grants[a] === grants[b]),
+    (place) => {
+      const asked = byDemand.flatMap((grants) => at(grants, place));
+      return share(shape.wholeNodes ? wholeNodeGres(shape, typeAt(place), asked) : asked);
+    },
+  );
 }

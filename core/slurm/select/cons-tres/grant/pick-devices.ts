@@ -1,189 +1,144 @@
 import * as Bits from '../../../../base/bitmap';
-import { at, sum, sumBy, upTo } from '../../../../base/lists';
+import type { DeviceIndex } from '../../../../base/indexes';
+import { at, sum, upTo } from '../../../../base/lists';
 import { cpusPerCore } from '../../../../model/cluster';
-import type { SocketCores } from '../offer/offer';
 import type { Shape } from '../../shape';
-import type { DevicePicker, Source } from './device-picker';
+import { bestLinked, devicesAt, drawDevices, hasLinks, type Devices, type Draw, type Source } from './draw-devices';
+import type { SettledNode } from './settle-nodes';
 import type { SocketTasks } from './socket-tasks';
 
 /** One GRES demand on one node whose cores are settled. */
-export interface DeviceSite {
+export interface NodeDemand extends Devices {
   readonly shape: Shape;
-  readonly picker: DevicePicker;
-  readonly cores: SocketCores;
+  readonly node: SettledNode;
+  /** Only for a demand by the task. */
   readonly tasks: SocketTasks | null;
 }
 
-const socketsWith = (counts: readonly number[]): number[] =>
+export const coreCounts = ({ node }: NodeDemand): number[] => node.cores.map(({ length }) => length);
+
+export const socketsWith = (counts: readonly number[]): number[] =>
   upTo(counts.length).filter((socket) => at(counts, socket) > 0);
-const socketsWithout = (counts: readonly number[]): number[] =>
-  upTo(counts.length).filter((socket) => at(counts, socket) === 0);
-const coreCounts = ({ cores }: DeviceSite): number[] => cores.map(({ length }) => length);
 
-/** Sockets without any of the job's cores, which enforced binding rules out. */
-const farSockets = ({ shape }: DeviceSite, counts: readonly number[]): number[] =>
-  shape.enforceBinding ? [] : socketsWithout(counts);
+/** The other sockets, which enforced binding rules out. */
+export const socketsBeyond = ({ shape, node }: NodeDemand, near: readonly number[]): number[] =>
+  shape.enforceBinding ? [] : upTo(node.cores.length).filter((socket) => !near.includes(socket));
 
-/** First each socket's own quota, then whatever is missing from `fallbacks` in turn. */
-function takeByQuota(
-  { picker }: DeviceSite,
-  wanted: number,
-  quotas: readonly number[],
-  fallbacks: readonly Source[],
-  byLinks?: boolean,
-): boolean {
-  const missing = (): number => wanted - picker.picked.length;
-  quotas.forEach((quota, socket) => picker.take(socket, Math.min(quota, missing()), byLinks));
-  for (const source of fallbacks) picker.take(source, missing(), byLinks);
-  return missing() <= 0;
+const byQuota = (quotas: readonly number[], until: number): Draw[] =>
+  quotas.map((most, source) => ({ source, most, until }));
+
+const fromAny = (sources: readonly Source[], until: number): Draw[] =>
+  sources.map((source) => ({ source, most: Infinity, until }));
+
+/** The GPUs that go with the restricted cores that a job holds. They come before all others. */
+interface Tied {
+  readonly devices: readonly DeviceIndex[];
+  /** What the cores call for, which counts against the demand even where it is not found. */
+  readonly count: number;
 }
 
-/** The GPUs that belong with the restricted cores that the job holds come before all others. */
-export function takeForRestrictedCores({ shape, picker, cores }: DeviceSite): void {
-  const { restricted } = picker.stock;
-  if (restricted === null || shape.wholeNodes) return;
-  cores.forEach((own, socket) =>
-    picker.take(
-      socket,
-      Math.ceil(own.filter((core) => Bits.has(restricted, core)).length / picker.load.type.restrictedCoresPerGpu),
-    ),
+function tiedToCores(asked: NodeDemand): Tied {
+  const { restricted } = asked.offer;
+  if (restricted === null || asked.shape.wholeNodes) return { devices: [], count: 0 };
+  const each = asked.node.offer.load.type.restrictedCoresPerGpu;
+  const quotas = asked.node.cores.map((own) =>
+    Math.ceil(own.filter((core) => Bits.has(restricted, core)).length / each),
   );
+  return { devices: drawDevices(asked, [], byQuota(quotas, Infinity), []), count: sum(quotas) };
+}
+
+/** How many more devices a node is to give, and where they are looked for. */
+interface Search {
+  readonly wanted: number;
+  readonly draws: readonly Draw[];
 }
 
 /** Each socket gives devices in proportion to the job's cores on it. */
-export function takePerNode(site: DeviceSite): boolean {
-  const {
-    stock: { demand },
-    picked,
-  } = site.picker;
-  const counts = coreCounts(site);
-  const perCore = (demand.perNode - picked.length) / sum(counts);
-  return takeByQuota(
-    site,
-    demand.perNode,
-    counts.map((count) => Math.floor(count * perCore)),
-    ['anywhere', ...socketsWith(counts), ...farSockets(site, counts)],
-  );
+function searchPerNode(asked: NodeDemand, tied: Tied): Search {
+  const wanted = asked.offer.demand.perNode - tied.count;
+  const counts = coreCounts(asked);
+  const near = socketsWith(counts);
+  const quotas = counts.map((count) => Math.floor(count * (wanted / sum(counts))));
+  const draws = [...byQuota(quotas, wanted), ...fromAny(['anywhere', ...near, ...socketsBeyond(asked, near)], wanted)];
+  return { wanted, draws };
 }
 
-export function takePerSocket(site: DeviceSite): boolean {
-  const { shape, picker } = site;
-  const {
-    demand: { perSocket },
-    devicesBySocket,
-  } = picker.stock;
-  const asked = shape.request.socketsPerNode ?? 1;
-  const counts = coreCounts(site);
-  const held = socketsWith(counts).length;
-  let added = 0;
-  // Where the job's cores lie on more or fewer sockets than it asked for, Slurm counts the sockets with free devices.
-  const used = counts.map((count, socket) => {
-    const free = picker.freeAt(socket);
-    if (asked === held || Bits.isEmpty(at(devicesBySocket, socket))) return count;
-    if (asked < held) return count && free;
-    return count || (held + added < asked && free >= perSocket ? ++added : 0);
-  });
-  const already = upTo(used.length).map(
-    (socket) => picker.picked.filter((device) => Bits.has(at(devicesBySocket, socket), device)).length,
-  );
-  const quotas = used.map((count, socket) => (count > 0 ? Math.max(0, perSocket - at(already, socket)) : 0));
-  const sockets = asked < held && socketsWith(used).length < asked ? 0 : socketsWith(used).length;
-  return takeByQuota(site, sockets * perSocket, quotas, ['anywhere', ...socketsWith(used), ...farSockets(site, used)]);
-}
-
-export function takePerTask(site: DeviceSite, tasks: SocketTasks): boolean {
-  const { perTask } = site.picker.stock.demand;
-  return takeByQuota(
-    site,
-    tasks.total * perTask,
-    tasks.bySocket.map((count) => count * perTask),
-    ['anywhere', ...(site.shape.enforceBinding ? [] : tasks.bySocket.keys())],
-  );
-}
-
-/** Keeps the best-linked pair's first device, and those with the most links to it. */
-function keepBestLinked(picker: DevicePicker, count: number): void {
-  const all = picker.picked.toSorted((a, b) => a - b);
-  const pairs = all.flatMap((first) =>
-    all.filter((second) => second > first).map((second) => ({ first, links: picker.linksBetween(first, second) })),
-  );
-  const hub = pairs.sort((a, b) => b.links - a.links)[0]?.first;
-  if (hub === undefined || all.length <= count) return;
-  const weakest = all
-    .filter((device) => device !== hub)
-    .sort((a, b) => picker.linksBetween(hub, a) - picker.linksBetween(hub, b));
-  const dropped = new Set(weakest.slice(0, all.length - count));
-  picker.picked = all.filter((device) => !dropped.has(device));
-}
-
-/** A node's first helping of GRES asked for the whole job: as much as its cores serve, of `spare` at most. */
-export function takeTowardsTotal(site: DeviceSite, spare: number): void {
-  const { shape, picker } = site;
-  const { demand, total } = picker.stock;
-  const counts = coreCounts(site);
-  const cpus = sum(counts) * Math.min(cpusPerCore(picker.load.type), shape.request.threadsPerCore ?? Infinity);
-  const cpusEach = demand.cpusEach || demand.tasksEach * shape.cpusPerTask;
-  const most = Math.min(spare < 0 ? Infinity : spare, total, cpusEach ? Math.floor(cpus / cpusEach) : Infinity);
-  const before = picker.picked.length;
-  if (before > 0 && most <= before) return;
-  // With links to weigh, it takes every device in reach and then drops the worst.
-  const wanted = most - before > 1 && picker.linked ? 65_534 : Math.max(1, most - before);
-  const perCore = Math.fround(wanted / sum(counts));
-  takeByQuota(
-    site,
-    before + wanted,
-    counts.map((count) => Math.floor(Math.fround(count * perCore))),
-    ['anywhere', ...socketsWith(counts)],
-    false,
-  );
-  for (const socket of farSockets(site, counts)) picker.take(socket, before + 1 - picker.picked.length, false);
-  if (picker.linked) keepBestLinked(picker, most);
-}
-
-/** What the first helpings left missing comes from any socket. */
-export function takeRemainder({ picker, cores }: DeviceSite, missing: number): number {
-  if (picker.linked) picker.restartLinks();
-  let left = missing;
-  for (const source of [...cores.keys(), 'anywhere' as const]) left -= picker.take(source, left);
-  return left;
-}
-
-/** Shares come from one GPU, beside the job's cores if possible, unless the site lets a job span several. */
-export function takeShared(site: DeviceSite): boolean {
-  const { shape, picker, tasks } = site;
-  const { perNode, perTask } = picker.stock.demand;
-  const { multipleSharingGres, leastLoadedSharedGres: leastLoaded } = shape.settings.select;
-  const sources = (counts: readonly number[]): Source[] => [
-    ...socketsWith(counts),
-    'anywhere',
-    ...farSockets(site, counts),
+/** Every socket with cores of the job counts, and as many well-stocked others as `--sockets-per-node` still lacks. */
+function searchPerSocket(asked: NodeDemand, tied: Tied): Search {
+  const { offer, inUse, shape, node } = asked;
+  const { perSocket } = offer.demand;
+  const all = upTo(node.cores.length);
+  const held = socketsWith(coreCounts(asked));
+  const added = all
+    .filter(
+      (socket) => !held.includes(socket) && Bits.count(Bits.without(devicesAt(offer, socket), inUse)) >= perSocket,
+    )
+    .slice(0, Math.max(0, (shape.request.socketsPerNode ?? 1) - held.length));
+  const near = all.filter((socket) => held.includes(socket) || added.includes(socket));
+  const tiedAt = (socket: number): number =>
+    tied.devices.filter((device) => Bits.has(devicesAt(offer, socket), device)).length;
+  const quotas = all.map((socket) => (near.includes(socket) ? perSocket - tiedAt(socket) : 0));
+  const wanted = near.length * perSocket - tied.count;
+  const draws = [
+    ...byQuota(quotas, Infinity),
+    ...fromAny(['anywhere', ...near, ...socketsBeyond(asked, near)], wanted),
   ];
-  const oneGpu = { oneGpu: true, freshGpu: false, leastLoaded };
-  if (perNode) {
-    const missing = picker.takeShares(sources(coreCounts(site)), perNode, oneGpu);
-    return (
-      missing === 0 ||
-      (multipleSharingGres && picker.takeShares(sources(coreCounts(site)), missing, { ...oneGpu, oneGpu: false }) === 0)
-    );
-  }
-  if (!perTask || !tasks) return false;
-  if (!multipleSharingGres) return picker.takeShares(sources(tasks.bySocket), perTask * tasks.total, oneGpu) === 0;
-  const rules = { ...oneGpu, freshGpu: shape.request.gresFlags.includes('one-task-per-sharing') };
-  let left = tasks.total;
-  tasks.bySocket.forEach((count, socket) => {
-    const from = sources(tasks.bySocket.map((_, other) => (other === socket ? 1 : 0)));
-    for (let served = 0; served < count && left > 0 && picker.takeShares(from, perTask, rules) === 0; served++) left--;
-  });
-  return left === 0;
+  return { wanted, draws };
 }
 
-/** For a GRES without topology only the count is settled here. */
-export function countWithoutTopology(site: DeviceSite, free: number, spare: number): number {
-  const { perNode, perSocket, perTask } = site.picker.stock.demand;
-  return (
-    perNode ||
-    perSocket * sumBy(site.cores, ({ length }) => Math.min(1, length)) ||
-    perTask * (site.tasks?.total ?? 0) ||
-    Math.min(free, spare < 0 ? Infinity : spare)
-  );
+/** Each socket gives the devices of the tasks that its cores could hold. */
+function searchPerTask(asked: NodeDemand, tied: Tied): Search {
+  const { perTask } = asked.offer.demand;
+  const wanted = (asked.tasks?.total ?? 0) * perTask - tied.count;
+  const quotas = asked.tasks?.bySocket.map((tasks) => tasks * perTask) ?? [];
+  return { wanted, draws: [...byQuota(quotas, wanted), ...fromAny(['anywhere', ...socketsBeyond(asked, [])], wanted)] };
 }
+
+/**
+ * The devices for a demand by the node, socket or task; null if they are not found. Nor does a job start whose
+ * restricted cores bring it more GPUs than it asks for. See node-resources/restricted-cores-bring-too-many.
+ */
+export function pickDevices(asked: NodeDemand): DeviceIndex[] | null {
+  const { perNode, perSocket } = asked.offer.demand;
+  const tied = tiedToCores(asked);
+  const search = perNode ? searchPerNode : perSocket ? searchPerSocket : searchPerTask;
+  const { wanted, draws } = search(asked, tied);
+  const drawn = drawDevices(asked, tied.devices, draws, []);
+  return drawn.length === wanted ? [...tied.devices, ...drawn] : null;
+}
+
+/** The devices that a node's cores serve, of a demand for the whole job. The site's default of CPUs does not count. */
+function servedByCores(asked: NodeDemand): number {
+  const { shape, offer, node } = asked;
+  const threads = Math.min(cpusPerCore(node.offer.load.type), shape.request.threadsPerCore ?? Infinity);
+  const cpusEach = offer.demand.cpusEach || offer.demand.tasksEach * shape.cpusPerTask;
+  return Math.min(offer.total, cpusEach ? Math.floor((sum(coreCounts(asked)) * threads) / cpusEach) : Infinity);
+}
+
+/**
+ * A node's first helping of a demand for the whole job: at most `spare` devices beside its cores, or else one from
+ * elsewhere. Where devices have links, it is the best linked of all those beside its cores.
+ */
+export function firstHelping(asked: NodeDemand, spare: number): readonly DeviceIndex[] {
+  const tied = tiedToCores(asked);
+  const most = Math.min(spare, servedByCores(asked));
+  if (tied.count > 0 && tied.count >= most) return tied.devices;
+  const { gres } = asked.offer;
+  const counts = coreCounts(asked);
+  const near = socketsWith(counts);
+  const byLinks = most - tied.count > 1 && hasLinks(gres);
+  const wanted = byLinks ? Infinity : Math.max(1, most - tied.count);
+  // In single precision, as Slurm has it.
+  const quotas = counts.map((count) => count && Math.floor(Math.fround(count * Math.fround(wanted / sum(counts)))));
+  const draws = [
+    ...byQuota(quotas, wanted),
+    ...fromAny(['anywhere', ...near], wanted),
+    ...fromAny(socketsBeyond(asked, near), 1),
+  ];
+  const found = [...tied.devices, ...drawDevices(asked, tied.devices, draws, null)];
+  return byLinks ? bestLinked(gres, found, most) : found;
+}
+
+/** What the first helpings left missing comes from any socket, even under enforced binding. */
+export const secondHelping = (asked: NodeDemand, held: readonly DeviceIndex[], missing: number): DeviceIndex[] =>
+  drawDevices(asked, held, fromAny([...asked.node.cores.keys(), 'anywhere'], missing), held);

@@ -1,112 +1,102 @@
-import { at, maxBy, sum } from '../../../../base/lists';
+import { at, filled, maxBy, sum } from '../../../../base/lists';
 import { cpusPerCore } from '../../../../model/cluster';
-import type { Offer } from '../offer/offer';
 import { gresCpusOver, oneTaskPerNode, type Shape } from '../../shape';
+import { dealInRounds } from '../dealing';
+import type { Offer } from '../offer/offer';
 
 /** One node's part of a job's tasks. */
 export interface TaskShare {
-  tasks: number;
-  cpus: number;
+  readonly tasks: number;
+  readonly cpus: number;
 }
 
-interface Slot extends TaskShare {
-  readonly room: number;
-  readonly threads: number;
-  /** By `--ntasks-per-node` or a host list. */
-  readonly mostTasks: number;
-  /** By the node's GRES. */
-  gresTasks: number;
-}
-
-function taskCount(shape: Shape, offers: readonly Offer[]): number {
-  const { tasks, tasksPerNode, request, demands } = shape;
+/** The CPUs that a job without a task count comes to on the nodes that it got. */
+function impliedCpus(shape: Shape, offers: readonly Offer[]): number {
+  const { tasks, request, demands } = shape;
+  if (request.overcommit && tasks) return Math.min(tasks, sum(offers.map(({ cpus }) => cpus)));
   const nodes = offers.length;
-  if (tasksPerNode) return tasksPerNode * nodes;
-  if (tasks && request.tasksGiven) return tasks;
   const sockets = request.socketsPerNode ?? 1;
-  const byGpus = maxBy(demands, (demand) =>
-    demand.name === 'gpu'
-      ? demand.tasksEach * (demand.overall || demand.perNode * nodes || demand.perSocket * nodes * sockets)
-      : 0,
+  const forGpus = maxBy(demands, ({ name, tasksEach, overall, perNode, perSocket }) =>
+    name === 'gpu' ? tasksEach * (overall || nodes * (perNode || perSocket * sockets)) : 0,
   );
-  const cpus =
-    request.overcommit && tasks
-      ? Math.min(tasks, sum(offers.map((offer) => offer.cpus)))
-      : Math.max(byGpus, shape.minCpus, nodes * shape.minCpusPerNode, gresCpusOver(demands, nodes, sockets, tasks));
-  return Math.max(1, Math.floor(cpus / shape.cpusPerTask));
+  return Math.max(forGpus, shape.minCpus, nodes * shape.minCpusPerNode, gresCpusOver(demands, nodes, sockets, tasks));
 }
 
-function tasksByGres({ demands }: Shape, { gres, gresMaxTasks }: Offer): number {
-  if (demands.some(({ perTask }) => perTask > 0))
-    return Math.min(
-      ...gres.map(({ demand, total }) => (demand.perTask ? Math.floor(total / demand.perTask) : Infinity)),
+const taskCount = (shape: Shape, offers: readonly Offer[]): number =>
+  shape.tasksPerNode * offers.length ||
+  (shape.request.tasksGiven ? shape.tasks : 0) ||
+  Math.max(1, Math.floor(impliedCpus(shape, offers) / shape.cpusPerTask));
+
+const asksByTask = ({ demands }: Shape): boolean => demands.some(({ perTask }) => perTask > 0);
+
+/** The tasks that a node's GRES serve. Only for GRES asked by the task is this more than an estimate. */
+function tasksByGres(shape: Shape, { gres, gresMaxTasks }: Offer): number {
+  if (!asksByTask(shape)) return gres.length > 0 ? gresMaxTasks : Infinity;
+  return Math.min(...gres.map(({ demand, total }) => (demand.perTask ? Math.floor(total / demand.perTask) : Infinity)));
+}
+
+/** One stage of dealing out tasks: each node gets `helping` at its turn, until it has `upTo`. */
+interface Stage {
+  readonly upTo: (place: number, held: number) => number;
+  readonly helping: (place: number) => number;
+}
+
+/** The tasks of each node after all stages, each of which deals what those before it left. */
+function dealTasks(stages: readonly Stage[], nodes: number, total: number): number[] {
+  let held = filled(nodes, 0);
+  for (const { upTo, helping } of stages) {
+    const left = total - sum(held);
+    if (left === 0) break;
+    const rooms = held.map((count, place) => Math.max(0, upTo(place, count) - count));
+    const dealt = dealInRounds(rooms, left, (rounds, place) => rounds * helping(place));
+    held = held.map((count, place) => count + at(dealt, place));
+  }
+  return held;
+}
+
+/**
+ * Every node gets a task whatever its limits, and a second if a task is smaller than a core. The rest go round a core's
+ * worth at a time, within what the GRES serve; where that was only an estimate, then beyond it.
+ */
+function stagesByCores(shape: Shape, offers: readonly Offer[], listedTasks: readonly number[] | null): Stage[] {
+  const { cpusPerTask, tasksPerNode } = shape;
+  const threads = (place: number): number => cpusPerCore(at(offers, place).load.type);
+  const byCpus = (place: number): number =>
+    Math.min(
+      Math.floor(at(offers, place).cpus / cpusPerTask),
+      tasksPerNode || Infinity,
+      listedTasks?.[place] ?? Infinity,
     );
-  return demands.length > 0 ? gresMaxTasks : Infinity;
+  const byGres = (place: number): number => Math.min(byCpus(place), tasksByGres(shape, at(offers, place)));
+  const coresWorth = (place: number): number => Math.max(1, Math.floor(threads(place) / cpusPerTask));
+  const opening: Stage[] = [
+    { upTo: (place) => Math.min(1, at(offers, place).cpus), helping: () => 1 },
+    { upTo: (place) => (cpusPerTask < threads(place) ? Math.min(2, byGres(place)) : 0), helping: () => 1 },
+  ];
+  if (oneTaskPerNode(shape)) return opening;
+  const limits = asksByTask(shape) ? [byGres] : [byGres, byCpus];
+  return [...opening, ...limits.map((upTo) => ({ upTo, helping: coresWorth }))];
 }
 
-class Dealer {
-  constructor(
-    readonly shape: Shape,
-    readonly slots: readonly Slot[],
-    public left: number,
-  ) {}
-
-  give(slot: Slot): void {
-    slot.tasks++;
-    slot.cpus = Math.min(slot.room, slot.cpus + this.shape.cpusPerTask);
-    this.left--;
-  }
-
-  /** Gives up to `count` whole tasks, and says whether the node had room for another after one of them. */
-  fill(slot: Slot, count: number): boolean {
-    const { cpusPerTask } = this.shape;
-    const room = Math.floor((slot.room - slot.cpus) / cpusPerTask);
-    const given = Math.min(count, this.left, room, Math.min(slot.gresTasks, slot.mostTasks) - slot.tasks);
-    if (given <= 0) return false;
-    slot.tasks += given;
-    slot.cpus += given * cpusPerTask;
-    this.left -= given;
-    return room > 1;
-  }
-
-  /** A limit that only an estimate of the GRES set gives way, once. */
-  liftGresLimits(): boolean {
-    if (
-      this.shape.demands.some(({ perTask }) => perTask > 0) ||
-      this.slots.every(({ gresTasks }) => gresTasks === Infinity)
-    )
-      return false;
-    for (const slot of this.slots) slot.gresTasks = Infinity;
-    return true;
-  }
-}
-
-/** One task on every node, then a core's worth at a time round them. */
-function dealByCores(dealer: Dealer): boolean {
-  const { slots, shape } = dealer;
-  for (const slot of slots) if (dealer.left > 0 && slot.room > 0) dealer.give(slot);
-  for (const slot of slots) dealer.fill(slot, Math.floor((slot.cpus % slot.threads) / shape.cpusPerTask));
-  while (dealer.left > 0 && !oneTaskPerNode(shape)) {
-    let roomLeft = false;
-    for (const slot of slots)
-      if (dealer.fill(slot, Math.max(1, Math.floor(slot.threads / shape.cpusPerTask)))) roomLeft = true;
-    if (!roomLeft && dealer.left > 0 && !dealer.liftGresLimits()) return false;
-  }
-  return true;
-}
-
-function dealByPlanes(dealer: Dealer, size: number): boolean {
-  for (let heedsGres = true; dealer.left > 0;) {
-    for (const slot of dealer.slots) {
-      const atLimit = (): boolean => heedsGres && slot.tasks >= slot.gresTasks;
-      if (dealer.left > 0 && atLimit()) heedsGres = false;
-      else
-        for (let given = 0; given < size && dealer.left > 0 && slot.cpus < slot.room && !atLimit(); given++)
-          dealer.give(slot);
-    }
-    if (dealer.left > 0 && dealer.slots.every(({ cpus, room }) => cpus >= room)) return false;
-  }
-  return true;
+/**
+ * Planes go round, and a node's last task may lack some CPUs. The limits of the GRES hold until the turn of the first
+ * node that has reached its own: that node misses the turn, and from then on none is limited.
+ */
+function stagesByPlanes(shape: Shape, offers: readonly Offer[], size: number): Stage[] {
+  const rooms = offers.map(({ cpus }) => Math.ceil(cpus / shape.cpusPerTask));
+  const limits = offers.map((offer) => tasksByGres(shape, offer));
+  const roundsToLimit = limits.map((limit, place) => (limit <= at(rooms, place) ? Math.ceil(limit / size) : Infinity));
+  const rounds = roundsToLimit.reduce((a, b) => Math.min(a, b));
+  const first = roundsToLimit.indexOf(rounds);
+  const ceilings: Stage['upTo'][] = [
+    (place) => Math.min(at(limits, place), size * (place < first ? rounds + 1 : rounds)),
+    (place, held) => (place > first ? held + size : 0),
+    () => Infinity,
+  ];
+  return ceilings.map((upTo) => ({
+    upTo: (place, held) => Math.min(at(rooms, place), upTo(place, held)),
+    helping: () => size,
+  }));
 }
 
 /** Shares out the tasks of a job on parts of nodes, and with them its CPUs; null if they do not fit. */
@@ -115,44 +105,37 @@ export function shareTasks(
   offers: readonly Offer[],
   listedTasks: readonly number[] | null,
 ): TaskShare[] | null {
-  const slots = offers.map((offer, place) => ({
-    tasks: 0,
-    cpus: 0,
-    room: offer.cpus,
-    threads: cpusPerCore(offer.load.type),
-    mostTasks: Math.min(shape.tasksPerNode || Infinity, listedTasks?.[place] ?? Infinity),
-    gresTasks: tasksByGres(shape, offer),
-  }));
-  const dealer = new Dealer(shape, slots, taskCount(shape, offers));
   const { planeSize } = shape.request.distribution;
-  if (!(planeSize !== null && !oneTaskPerNode(shape) ? dealByPlanes(dealer, planeSize) : dealByCores(dealer)))
-    return null;
-  return slots.map(({ tasks, cpus, room }, place) => ({
-    tasks,
-    cpus: Math.max(cpus, Math.min(room, at(offers, place).gresMinCpus)),
+  const total = taskCount(shape, offers);
+  const stages =
+    planeSize === null || oneTaskPerNode(shape)
+      ? stagesByCores(shape, offers, listedTasks)
+      : stagesByPlanes(shape, offers, planeSize);
+  const tasks = dealTasks(stages, offers.length, total);
+  if (sum(tasks) < total && !oneTaskPerNode(shape)) return null;
+  return offers.map(({ cpus, gresMinCpus }, place) => ({
+    tasks: at(tasks, place),
+    cpus: Math.min(cpus, Math.max(at(tasks, place) * shape.cpusPerTask, gresMinCpus)),
   }));
 }
 
-/** A job on whole nodes keeps every CPU, and its tasks go round the nodes one at a time; null if they do not fit. */
-export function countTasksOnWholeNodes(
-  shape: Shape,
-  offers: readonly Offer[],
-  cpus: readonly number[],
-): number[] | null {
-  const slots = cpus.map((count) => Math.max(1, Math.floor(count / shape.cpusPerTask)));
-  const tasks = slots.map(() => 1);
-  let left = taskCount(shape, offers) - slots.length;
-  if (left > sum(slots) - slots.length) return null;
-  while (left > 0) {
-    slots.forEach((room, place) => {
-      const given = Math.min(
-        Math.max(1, at(tasks, place) % (shape.request.distribution.planeSize ?? 1)),
-        room - at(tasks, place),
-        left,
-      );
-      tasks[place] = at(tasks, place) + given;
-      left -= given;
-    });
+/** A whole node's tasks after each round. Under a plane distribution it gains as many as its last plane holds. */
+function tasksByRound(planeSize: number, most: number): number[] {
+  const counts = [1];
+  for (let count = 1; count < most;) {
+    count += Math.max(1, count % planeSize);
+    counts.push(count);
   }
-  return tasks;
+  return counts;
+}
+
+/** A job on whole nodes keeps every CPU. Each node has a task, and the rest go round; null if they do not fit. */
+export function tasksOnWholeNodes(shape: Shape, offers: readonly Offer[], cpus: readonly number[]): number[] | null {
+  const rooms = cpus.map((count) => Math.max(0, Math.floor(count / shape.cpusPerTask) - 1));
+  const rest = taskCount(shape, offers) - offers.length;
+  if (rest > sum(rooms)) return null;
+  const { planeSize } = shape.request.distribution;
+  const planes = planeSize === null ? null : tasksByRound(planeSize, 1 + maxBy(rooms, (room) => room));
+  const dealt = dealInRounds(rooms, rest, (rounds) => (planes ? (planes[rounds] ?? Infinity) - 1 : rounds));
+  return dealt.map((count) => count + 1);
 }

@@ -1,45 +1,52 @@
-import { sum } from '../../../../base/lists';
-import { cpusPerCore, type NodeType } from '../../../../model/cluster';
-import type { SocketCores } from '../offer/offer';
+import { at, sum, sumBy } from '../../../../base/lists';
+import { cpusPerCore } from '../../../../model/cluster';
 import type { Shape } from '../../shape';
-import type { TaskShare } from './share-tasks';
+import { dealInRounds } from '../dealing';
+import type { SettledNode } from './settle-nodes';
 
 export interface SocketTasks {
   /** As many as each socket's cores could hold, which may be more than the node gets. */
-  readonly bySocket: number[];
-  total: number;
+  readonly bySocket: readonly number[];
+  readonly total: number;
 }
 
-function onNode(shape: Shape, type: NodeType, cores: SocketCores, share: TaskShare): SocketTasks {
-  const { request, settings } = shape;
-  const cpusPerTask = share.tasks > 0 ? Math.max(1, Math.floor(share.cpus / share.tasks)) : shape.cpusPerTask;
-  const limit = share.tasks > 0 ? shape.tasksPerNode || share.tasks : Math.floor(share.cpus / cpusPerTask);
-  const threads = Math.min(cpusPerCore(type), request.threadsPerCore ?? Infinity);
-  const perCore = shape.tasksPerCore || (settings.select.oneTaskPerCore ? 1 : Math.floor(threads / cpusPerTask));
-  const coresPerTask = Math.max(1, Math.floor(cpusPerTask / cpusPerCore(type)));
-  const bySocket = cores.map(({ length }) =>
-    Math.min(perCore > 0 ? length * perCore : Math.ceil(length / coresPerTask), request.tasksPerSocket ?? Infinity),
+/** So many tasks on every so many cores, going by the CPUs that the node's tasks have on average. */
+function taskDensity(shape: Shape, { offer, tasks, cpus }: SettledNode): { tasks: number; cores: number } {
+  const threads = cpusPerCore(offer.load.type);
+  const cpusPerTask = tasks > 0 ? Math.max(1, Math.floor(cpus / tasks)) : shape.cpusPerTask;
+  const usable = Math.min(threads, shape.request.threadsPerCore ?? Infinity);
+  const perCore = shape.tasksPerCore || (shape.settings.select.oneTaskPerCore ? 1 : Math.floor(usable / cpusPerTask));
+  return perCore > 0 ? { tasks: perCore, cores: 1 } : { tasks: 1, cores: Math.floor(cpusPerTask / threads) || 1 };
+}
+
+/** Where `--ntasks-per-socket` ends in the middle of a core, Slurm takes the rest of that core off the total twice. */
+function onNode(shape: Shape, node: SettledNode): SocketTasks {
+  const density = taskDensity(shape, node);
+  const perSocket = shape.request.tasksPerSocket ?? Infinity;
+  const onCores = node.cores.map(
+    ({ length }) => density.tasks * Math.min(Math.ceil(length / density.cores), Math.ceil(perSocket / density.tasks)),
   );
-  return { bySocket, total: Math.min(sum(bySocket), limit) };
+  const bySocket = onCores.map((tasks) => Math.min(tasks, perSocket));
+  const limit = node.tasks > 0 ? shape.tasksPerNode || node.tasks : Math.floor(node.cpus / shape.cpusPerTask);
+  return { bySocket, total: sum(bySocket) - Math.max(0, sum(onCores) - limit) };
 }
 
-/** Where a job's tasks would sit, for GRES asked by the task; null if they do not all find a place. */
-export function tasksBySocket(
-  shape: Shape,
-  nodes: readonly { type: NodeType; cores: SocketCores; share: TaskShare }[],
-): SocketTasks[] | null {
-  const all = nodes.map(({ type, cores, share }) => onNode(shape, type, cores, share));
-  let left = shape.tasks - sum(all.map(({ total }) => total));
-  while (left > 0 && shape.request.overcommit) {
-    for (const tasks of all) {
-      // Slurm looks at the first node's cores here, whichever node it is filling.
-      for (const [socket, { length }] of (nodes[0]?.cores ?? []).entries()) {
-        if (length === 0 || left === 0) continue;
-        tasks.bySocket[socket] = (tasks.bySocket[socket] ?? 0) + 1;
-        tasks.total++;
-        left--;
-      }
-    }
-  }
-  return left > 0 ? null : all;
+/**
+ * Where a job's tasks would sit, for GRES asked by the task; null if they do not all find a place. Overcommitted tasks
+ * go round the nodes, and on each round the sockets that the job has on its first node.
+ */
+export function tasksBySocket(shape: Shape, nodes: readonly SettledNode[]): SocketTasks[] | null {
+  const placed = nodes.map((node) => onNode(shape, node));
+  const left = shape.tasks - sumBy(placed, ({ total }) => total);
+  if (left <= 0) return placed;
+  if (!shape.request.overcommit) return null;
+  const turn = at(nodes, 0).cores.map(({ length }) => (length > 0 ? Infinity : 0));
+  const dealt = dealInRounds(
+    nodes.flatMap(() => turn),
+    left,
+  );
+  return placed.map(({ bySocket, total }, place) => {
+    const more = dealt.slice(place * turn.length, (place + 1) * turn.length);
+    return { bySocket: bySocket.map((tasks, socket) => tasks + (more[socket] ?? 0)), total: total + sum(more) };
+  });
 }

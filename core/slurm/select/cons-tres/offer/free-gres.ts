@@ -4,6 +4,10 @@ import { sumBy } from '../../../../base/lists';
 import { isSharedGres, type GresGroup, type NodeGres } from '../../../../model/gres';
 import type { NodeLoad } from '../../node-load';
 
+/** A GRES's types, or the one nameless kind of an untyped GRES. */
+export const kindsOf = (gres: NodeGres): readonly { name: string | null; count: number }[] =>
+  gres.types.length > 0 ? gres.types : [{ name: null, count: gres.count }];
+
 export const usedCount = ({ gres }: NodeLoad, name: string, type: string | null = null): number =>
   sumBy(gres, (grant) => (grant.name === name && (type === null || grant.type === type) ? grant.count : 0));
 

@@ -1,17 +1,18 @@
 import * as Bits from '../../../../base/bitmap';
 import type { CoreIndex } from '../../../../base/indexes';
-import { maxBy, sumBy } from '../../../../base/lists';
+import { at, sum, sumBy } from '../../../../base/lists';
 import { fail, succeed, type Result } from '../../../../base/result';
-import { coreCount, cpusPerCore, type NodeType } from '../../../../model/cluster';
+import { cpusPerCore } from '../../../../model/cluster';
 import type { Misfit } from '../../../../model/decision/job';
-import { isSharedGres } from '../../../../model/gres';
-import { restrictedCores } from '../../../gres/restricted-cores';
-import { specializedCores } from '../../specialized-cores';
 import type { NodeLoad, RowCores } from '../../node-load';
-import type { Shape } from '../../shape';
+import { leastCpus, type Shape } from '../../shape';
+import { sharingMisfit, wholeNodeMisfit } from './neighbours';
 import { bySocket, type GresOffer, type Offer } from './offer';
 import { offerCpus } from './offer-cpus';
-import { limitGres, offerGres } from './offer-gres';
+import { offerGres, takeStock } from './offer-gres';
+import { cpusWithinMemory, memoryForCpus, memoryMisfit } from './offer-memory';
+import { openCores } from './open-cores';
+import { closedCores, reachableCores, restrictedFor } from './reachable-cores';
 
 /** One way of looking at the nodes. */
 export interface SelectMode {
@@ -20,124 +21,62 @@ export interface SelectMode {
   readonly whenIdle: boolean;
   /** Whose cores are out of reach; null for everyone's. Only an oversubscribing job reaches any. */
   readonly avoids: ((row: RowCores) => boolean) | null;
+  /** Whether the job's partition has ever run a job. Never so `whenIdle`. */
+  readonly partitionUsed: boolean;
 }
 
-function keptForSystem({ request: { specialized }, settings }: Shape, type: NodeType): Bits.Bitmap<CoreIndex> {
-  const count =
-    specialized?.unit === 'core' || (specialized && type.cpus === coreCount(type)) ? specialized.count : null;
-  if (count === null) return type.reservedCores;
-  const configured = Bits.of(Bits.members(type.reservedCores).slice(0, count));
-  return Bits.union(configured, specializedCores(type, count - Bits.count(configured), settings, configured));
-}
+const coresOf = (rows: readonly RowCores[]): Bits.Bitmap<CoreIndex> => Bits.unionAll(rows.map(({ cores }) => cores));
 
-/** All that the job could have of a node: not the system's cores, nor those kept for GPUs that it does not ask for. */
-export function reachableCores(shape: Shape, type: NodeType): Bits.Bitmap<CoreIndex> {
-  const usesGpus = shape.wholeNodes || shape.demands.some(({ name }) => name === 'gpu' || isSharedGres(name));
-  const forGpus = usesGpus ? Bits.EMPTY : Bits.unionAll(restrictedCores(type) ?? []);
-  return Bits.without(Bits.span<CoreIndex>(0, coreCount(type)), Bits.union(keptForSystem(shape, type), forGpus));
-}
-
-export const freeMemory = ({ type, memory }: NodeLoad): number =>
-  Math.max(0, type.memory - type.reservedMemory - memory);
-
-function leastMemory(shape: Shape): number {
-  const { memory, tasksPerNode, minCpusPerNode, cpusPerTask } = shape;
-  if (shape.memoryByGpus) return maxBy(shape.demands, ({ memoryOrDefault }) => memoryOrDefault);
-  return memory.mebibytes * (memory.per === 'cpu' ? Math.max(tasksPerNode, minCpusPerNode, cpusPerTask) : 1);
-}
-
-/** Whether the jobs already there let this one join them at all. */
-function misfitOfNeighbours(shape: Shape, load: NodeLoad): Misfit | null {
-  if (load.closed || (!shape.joinsOthers && !load.idle) || (shape.wholeNodes && load.gres.length > 0))
-    return { resource: load.closed ? 'sharing' : 'whole node', needed: 1, free: 0 };
-  const needed = leastMemory(shape) || load.type.memory - load.type.reservedMemory;
-  if (shape.tracksMemory && freeMemory(load) < needed) return { resource: 'memory', needed, free: freeMemory(load) };
-  const { tenancies, rows } = load;
-  const othersShare =
-    tenancies.includes('shared') &&
-    rows.some(({ partition }) => partition !== shape.partition && partition.oversubscribe.jobs > 1);
-  const barred =
-    tenancies.includes('reserved') || (shape.tenancy === 'one-row' ? othersShare : tenancies.includes('one-row'));
-  return barred ? { resource: 'sharing', needed: 1, free: 0 } : null;
-}
-
-/** How many of `cpus` the free memory can serve. */
-function withinMemory({ shape, whenIdle }: SelectMode, type: NodeType, cpus: number, free: number): number {
-  const { memory, unit, cpusPerTask, request } = shape;
-  if (!shape.tracksMemory || (shape.memoryByGpus && !whenIdle)) return cpus;
-  if (memory.per === 'node') return memory.mebibytes > free ? 0 : cpus;
-  const affordable = Math.floor(free / memory.mebibytes);
-  if (shape.wholeNodes && cpus > affordable) return 0;
-  const threads = cpusPerCore(type);
-  const unitSize = unit === 'socket' ? type.coresPerSocket * threads : unit === 'core' ? threads : 1;
-  const step = Math.min(
-    unitSize,
-    shape.tasksPerCore ? Math.min(threads, shape.tasksPerCore * cpusPerTask) : Infinity,
-    request.threadsPerCore ?? Infinity,
-  );
-  const paysForCores = unit !== 'cpu' && shape.tasksPerCore === 1 && cpusPerTask === 1;
-  const served = paysForCores
-    ? Math.min(cpus, Math.floor(affordable / threads))
-    : Math.max(0, cpus - Math.max(0, Math.ceil((cpus - affordable) / step)) * step);
-  const inTasks = served - (served % cpusPerTask);
-  return inTasks < shape.tasksPerNode ? 0 : inTasks;
-}
-
-export function leastCpus({ tasksPerNode, request, maxNodes, tasks, cpusPerTask }: Shape): number {
-  return cpusPerTask * (tasksPerNode || (!request.overcommit && maxNodes === 1 && tasks) || 1);
-}
-
-/** What a node under a load can give the job, or why it can give nothing. */
-export function makeOffer(mode: SelectMode, load: NodeLoad): Result<Offer, Misfit> {
-  const { shape, whenIdle } = mode;
-  const { type } = load;
-  const misfit = whenIdle ? null : misfitOfNeighbours(shape, load);
+/** The cores that the jobs already there leave to this one, if they let it join them at all. */
+function freeCores({ shape, whenIdle, avoids }: SelectMode, load: NodeLoad): Result<Bits.Bitmap<CoreIndex>, Misfit> {
+  const misfit = whenIdle
+    ? null
+    : (wholeNodeMisfit(shape, load) ?? memoryMisfit(shape, load) ?? sharingMisfit(shape, load));
   if (misfit) return fail(misfit);
-  const reachable = reachableCores(shape, type);
-  const coresOf = (rows: readonly RowCores[]): Bits.Bitmap<CoreIndex> => Bits.unionAll(rows.map(({ cores }) => cores));
-  const free = Bits.without(reachable, coresOf(mode.avoids ? load.rows.filter(mode.avoids) : load.rows));
-  if (shape.wholeNodes && free !== reachable) return fail({ resource: 'whole node', needed: 1, free: 0 });
+  const reachable = reachableCores(shape, load.type);
+  const free = Bits.without(reachable, coresOf(avoids ? load.rows.filter(avoids) : load.rows));
+  return shape.wholeNodes && free !== reachable ? fail({ resource: 'whole node', needed: 1, free: 0 }) : succeed(free);
+}
 
-  const ground = { shape, load, whenIdle, cores: bySocket(free, type), neededSockets: new Set<number>() };
-  const stocked = offerGres(ground);
-  if (!stocked.ok) return stocked;
-  const ownRows = load.rows.filter(({ partition }) => partition === shape.partition);
-  const { cores, cpus, freeCpus } = offerCpus({
-    shape,
-    cores: ground.cores,
-    neededSockets: ground.neededSockets,
-    type,
-    partitionCores: ownRows.length > 0 ? coresOf(ownRows) : null,
-  });
+const MOST_NEAR_GPUS = 255;
+
+/** What a node under a load can give a job, or why it can give nothing. */
+export function makeOffer(mode: SelectMode, load: NodeLoad): Result<Offer, Misfit> {
+  const { shape, whenIdle, partitionUsed } = mode;
+  const { type } = load;
+  const free = freeCores(mode, load);
+  if (!free.ok) return free;
+  const restricted = shape.demands.map((demand) => restrictedFor(demand, shape, type, free.value));
+  const stock = takeStock(shape, load, bySocket(Bits.without(free.value, closedCores(shape, type, restricted)), type));
+  if (!stock.ok) return stock;
+
+  const held = partitionUsed ? coresOf(load.rows.filter(({ partition }) => partition === shape.partition)) : null;
+  const open = openCores(shape, type, stock.value.cores, held);
+  const freeCpus = sum(open.counts) * cpusPerCore(type);
+  const { counts, cpus } = offerCpus(shape, type, open, stock.value.sockets);
   if (cpus < leastCpus(shape))
     return fail({ resource: 'cpus', needed: Math.max(leastCpus(shape), shape.minCpusPerNode), free: freeCpus });
+  const cores = stock.value.cores.map((own, socket) => own.slice(0, at(counts, socket)));
 
-  const memory = shape.tracksMemory ? freeMemory(load) : Infinity;
-  const gres: GresOffer[] = [];
-  let nearGpus = 0;
-  for (const stock of stocked.value) {
-    const limited = limitGres(stock, shape, load, { cores, cpus, memory });
-    if (!limited.ok) return limited;
-    gres.push(limited.value.offer);
-    if (stock.demand.name === 'gpu') nearGpus += limited.value.near;
+  const offered: { offer: GresOffer; near: number }[] = [];
+  for (const [place, stocked] of stock.value.demands.entries()) {
+    const gres = offerGres(stocked, restricted[place] ?? null, shape, { load, whenIdle, cores, cpus });
+    if (!gres.ok) return gres;
+    offered.push(gres.value);
   }
-  const served = withinMemory(mode, type, cpus, memory);
-  if (served === 0)
-    return fail({
-      resource: 'memory',
-      needed: shape.memory.mebibytes * (shape.memory.per === 'node' ? 1 : shape.wholeNodes ? cpus : leastCpus(shape)),
-      free: memory,
-    });
-  const gpus = gres.filter(({ demand }) => demand.name === 'gpu');
+  const served = cpusWithinMemory(shape, load, cpus, whenIdle);
+  if (served === 0) return fail(memoryForCpus(shape, load, cpus));
+  const gpus = offered.filter(({ offer }) => offer.demand.name === 'gpu');
+  const nearGpus = sumBy(gpus, ({ near }) => near);
   return succeed({
     load,
     whenIdle,
     cores,
     cpus: served,
     freeCpus,
-    gres,
-    weight: type.weight * 256 + 255 - Math.min(255, nearGpus),
-    worth: served * (gpus.length > 0 ? sumBy(gpus, ({ total }) => total) : 1),
+    gres: offered.map(({ offer }) => offer),
+    weight: type.weight * (MOST_NEAR_GPUS + 1) + Math.max(0, MOST_NEAR_GPUS - nearGpus),
+    worth: served * (gpus.length > 0 ? sumBy(gpus, ({ offer }) => offer.total) : 1),
     gresMinCpus: 0,
     gresMaxTasks: 0,
   });

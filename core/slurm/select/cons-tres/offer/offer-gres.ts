@@ -1,193 +1,142 @@
-import * as Bits from '../../../../base/bitmap';
-import type { CoreIndex, DeviceIndex } from '../../../../base/indexes';
-import { at, bump, cached, filled, sumBy, unique, upTo } from '../../../../base/lists';
+import type * as Bits from '../../../../base/bitmap';
+import type { CoreIndex } from '../../../../base/indexes';
+import { at, sumBy, unique } from '../../../../base/lists';
 import { fail, succeed, type Result } from '../../../../base/result';
 import { cpusPerCore } from '../../../../model/cluster';
 import type { Misfit } from '../../../../model/decision/job';
-import { isSharedGres, type GresGroup, type NodeGres } from '../../../../model/gres';
-import { restrictedCores } from '../../../gres/restricted-cores';
-import type { NodeLoad } from '../../node-load';
+import { isSharedGres, type NodeGres } from '../../../../model/gres';
+import { freeMemory, type NodeLoad } from '../../node-load';
 import type { JobDemand, Shape } from '../../shape';
-import { freeInGroup, usedCount } from './free-gres';
+import { usedCount } from './free-gres';
+import { coresLeftBy, leastOnNode, socketsNeeded, stockOf, type GresStock } from './gres-stock';
 import type { GresOffer, SocketCores } from './offer';
 
-type Stock = Pick<GresOffer, 'bySocket' | 'devicesBySocket' | 'anywhere' | 'devicesAnywhere' | 'total' | 'most'>;
+export interface StockedDemand {
+  readonly demand: JobDemand;
+  readonly gres: NodeGres;
+  readonly stock: GresStock;
+}
 
-/** The node's free cores as the GRES demands narrow them, and the sockets that the job cannot do without. */
-export interface GresGround {
-  readonly shape: Shape;
+export interface NodeStock {
+  readonly demands: readonly StockedDemand[];
+  /** The free cores that the demands leave to the job. */
+  readonly cores: SocketCores;
+  /** The sockets on which the job must have a core. */
+  readonly sockets: readonly number[];
+}
+
+function shortage({ demand, gres, stock }: StockedDemand, load: NodeLoad): Misfit | null {
+  if (stock.total >= Math.max(1, demand.perNode, demand.perTask)) return null;
+  const needed = leastOnNode(demand);
+  const free = stock.bySocket ? stock.total : Math.min(gres.count - usedCount(load, gres.name), needed - 1);
+  return { resource: demand.name, needed, free };
+}
+
+/** What a node has free for each of a job's demands, or the first that it cannot meet. */
+export function takeStock(shape: Shape, load: NodeLoad, free: SocketCores): Result<NodeStock, Misfit> {
+  let found: NodeStock = { demands: [], cores: free, sockets: [] };
+  for (const demand of shape.demands) {
+    if (found.cores.every(({ length }) => length === 0))
+      return fail({ resource: 'cpus', needed: shape.minCpusPerNode, free: 0 });
+    const gres = load.type.gres.find(({ name }) => name === demand.name);
+    if (!gres) return fail({ resource: demand.name, needed: leastOnNode(demand), free: 0 });
+    const stocked = { demand, gres, stock: stockOf(demand, gres, shape, load, found.cores) };
+    const lack = shortage(stocked, load);
+    if (lack) return fail(lack);
+    const cores = coresLeftBy(demand, stocked.stock, shape, found.cores);
+    const sockets = unique([...found.sockets, ...socketsNeeded(demand, stocked.stock, cores)]);
+    found = { demands: [...found.demands, stocked], cores, sockets };
+  }
+  return succeed(found);
+}
+
+/** What a node gives a job apart from GRES. */
+export interface NodeRoom {
   readonly load: NodeLoad;
   readonly whenIdle: boolean;
-  readonly cores: CoreIndex[][];
-  readonly neededSockets: Set<number>;
+  readonly cores: SocketCores;
+  readonly cpus: number;
 }
 
-const leastOnNode = ({ perNode, perSocket, perTask }: JobDemand): number => Math.max(1, perNode, perSocket, perTask);
+/** The sockets that the job's tasks fill on a node, as far as its options tell. */
+function socketsFilled({ tasks, cpusPerTask, minCpus, minNodes, request: { tasksPerSocket } }: Shape): number {
+  const severalCpus = Math.max(minCpus, tasks * cpusPerTask) >= 2 * minNodes;
+  return severalCpus && tasksPerSocket !== null ? Math.ceil(Math.floor(tasks / minNodes) / tasksPerSocket) : 1;
+}
 
-function countedStock(demand: JobDemand, gres: NodeGres, load: NodeLoad): Stock {
-  const kinds = gres.types.length > 0 ? gres.types : [{ name: null, count: gres.count }];
-  const free = kinds
-    .filter(({ name }) => demand.type === null || name === demand.type)
-    .map(({ name, count }) => count - usedCount(load, gres.name, name));
-  const inAll = gres.count - usedCount(load, gres.name);
-  const enough = Math.min(
-    inAll,
-    sumBy(free, (count) => (count >= leastOnNode(demand) ? count : 0)),
+/** The fewest devices that the job takes of a node. On whole nodes that is all of them. */
+const fewestTaken = ({ demand, stock }: StockedDemand, shape: Shape): number =>
+  Math.max(
+    shape.wholeNodes ? stock.total : Math.max(1, demand.perNode),
+    demand.perSocket * socketsFilled(shape),
+    demand.perTask * shape.tasksPerNode,
   );
-  return { bySocket: null, devicesBySocket: [], anywhere: enough, devicesAnywhere: Bits.EMPTY, total: enough, most: 0 };
+
+/** What each device needs of another resource, and how much there is of it. */
+interface Cost {
+  readonly resource: 'cpus' | 'memory';
+  readonly each: number;
+  readonly free: number;
 }
 
-const socketsNear = new WeakMap<GresGroup, readonly number[]>();
+const devicesServed = ({ each, free }: Cost): number => (each > 0 ? Math.floor(free / each) : Infinity);
 
-function stockBySocket(demand: JobDemand, gres: NodeGres, { shape, load, whenIdle, cores }: GresGround): Stock {
-  const { sockets, coresPerSocket, restrictedCoresPerGpu } = load.type;
-  const shared = isSharedGres(gres.name);
-  const counts = filled(sockets, 0);
-  const devicesBySocket = filled<Bits.Bitmap<DeviceIndex>>(sockets, Bits.EMPTY);
-  let devicesAnywhere: Bits.Bitmap<DeviceIndex> = Bits.EMPTY;
-  let [anywhere, total, most] = [0, 0, 0];
-  for (const group of gres.groups) {
-    const free = demand.type === null || demand.type === group.type ? freeInGroup(load, gres, group) : 0;
-    if (free <= 0 || (shared && demand.perTask > free)) continue;
-    if (shared && !shape.settings.select.multipleSharingGres && !whenIdle) most = Math.max(most, free);
-    const near = cached(socketsNear, group, () =>
-      unique(Bits.members(group.cores ?? Bits.EMPTY).map((core) => Math.floor(core / coresPerSocket))),
-    );
-    if (group.cores === null || (near.length === sockets && restrictedCoresPerGpu === 0)) {
-      anywhere += free;
-      devicesAnywhere = Bits.union(devicesAnywhere, group.devices);
-    } else {
-      for (const socket of near.filter((candidate) => !shape.enforceBinding || at(cores, candidate).length > 0)) {
-        bump(counts, socket, free);
-        devicesBySocket[socket] = Bits.union(at(devicesBySocket, socket), group.devices);
-      }
-    }
-    // Once any group has been in reach, Slurm counts the later ones in the total even if they are not.
-    if (anywhere > 0 || counts.some((count) => count > 0)) total += free;
-  }
-  for (const socket of demand.perSocket ? upTo(sockets) : []) {
-    const kept = at(counts, socket) < demand.perSocket ? 0 : demand.perSocket;
-    total -= at(counts, socket) - kept;
-    counts[socket] = kept;
-    if (kept === 0 && shape.enforceBinding) cores[socket] = [];
-  }
-  return { bySocket: counts, devicesBySocket, anywhere, devicesAnywhere, total, most };
+const misfitOf = (cost: Cost, devices: number): Misfit | null =>
+  devicesServed(cost) < devices ? { resource: cost.resource, needed: cost.each * devices, free: cost.free } : null;
+
+function costsOf(demand: JobDemand, shape: Shape, room: NodeRoom): Record<'cpus' | 'cores' | 'memory', Cost> {
+  const each = demand.cpusEach || demand.tasksEach * shape.cpusPerTask || demand.cpusOrDefault;
+  const onCores = sumBy(room.cores, ({ length }) => length) * cpusPerCore(room.load.type);
+  return {
+    cpus: { resource: 'cpus', each, free: room.cpus },
+    // On whole nodes `--ntasks-per-gpu` does not ask for tasks on every GPU.
+    cores: { resource: 'cpus', each: demand.tasksEach && shape.wholeNodes ? 0 : each, free: onCores },
+    memory: { resource: 'memory', each: shape.tracksMemory ? demand.memoryOrDefault : 0, free: freeMemory(room.load) },
+  };
 }
 
-/** The best-stocked sockets with a free core, until they cover what the job needs on every node. */
-function markNeededSockets(
-  demand: JobDemand,
-  { bySocket, anywhere }: Stock,
-  { cores, neededSockets }: GresGround,
-): void {
-  let missing = Math.max(demand.perNode, demand.perTask) - anywhere;
-  const stocked = [...(bySocket ?? []).entries()].filter(
-    ([socket, count]) => count > 0 && at(cores, socket).length > 0,
-  );
-  for (const [socket, count] of stocked.sort((a, b) => b[1] - a[1])) {
-    if (missing <= 0) return;
-    neededSockets.add(socket);
-    missing -= count;
-  }
-}
+/** Unless the site lets a job span GPUs, its shares come from one. Slurm does not refuse a job for good on that. */
+const sharesWithinReach = ({ gres, stock }: StockedDemand, { settings }: Shape, { whenIdle }: NodeRoom): number =>
+  isSharedGres(gres.name) && !settings.select.multipleSharingGres && !whenIdle
+    ? stock.mostOnOneGpu || Infinity
+    : Infinity;
 
-/** The restricted cores that come with a demand's GPUs: only those that make up a GPU's full set. */
-function openedCores(demand: JobDemand, { load: { type }, cores }: GresGround): Bits.Bitmap<CoreIndex> | null {
-  const each = type.restrictedCoresPerGpu;
-  if (each === 0 || (demand.name !== 'gpu' && !isSharedGres(demand.name))) return null;
-  const groups = type.gres.find(({ name }) => name === 'gpu')?.groups ?? [];
-  const opened = (restrictedCores(type) ?? []).flatMap((kept, index) => {
-    if (demand.type !== null && demand.type !== at(groups, index).type) return [];
-    const free = cores.map((onSocket) => onSocket.filter((core) => Bits.has(kept, core)));
-    return free.flatMap((own) => (demand.name === 'gpu' ? own.slice(0, own.length - (own.length % each)) : own));
-  });
-  return Bits.of(opened);
-}
-
-export function offerGres(ground: GresGround): Result<GresOffer[], Misfit> {
-  const { shape, load, cores } = ground;
-  const opened = shape.demands.map((demand) => openedCores(demand, ground));
-  const closed = Bits.without(
-    Bits.unionAll(restrictedCores(load.type) ?? []),
-    Bits.unionAll(opened.filter((some) => some !== null)),
-  );
-  if (shape.demands.length > 0 && !Bits.isEmpty(closed))
-    cores.forEach((onSocket, socket) => (cores[socket] = onSocket.filter((core) => !Bits.has(closed, core))));
-  const offers: GresOffer[] = [];
-  for (const [index, demand] of shape.demands.entries()) {
-    const gres = load.type.gres.find(({ name }) => name === demand.name);
-    if (cores.every(({ length }) => length === 0))
-      return fail({ resource: 'cpus', needed: shape.minCpusPerNode, free: 0 });
-    const stock =
-      gres && (gres.groups.length > 0 ? stockBySocket(demand, gres, ground) : countedStock(demand, gres, load));
-    if (!gres || !stock || stock.total < Math.max(1, demand.perNode, demand.perTask)) {
-      const free =
-        gres && !stock?.bySocket
-          ? Math.min(gres.count - usedCount(load, gres.name), leastOnNode(demand) - 1)
-          : (stock?.total ?? 0);
-      return fail({ resource: demand.name, needed: leastOnNode(demand), free });
-    }
-    markNeededSockets(demand, stock, ground);
-    const { bySocket, devicesBySocket, anywhere, devicesAnywhere, total, most } = stock;
-    const restricted = opened[index] ?? null;
-    offers.push({
-      demand,
-      gres,
-      bySocket,
-      devicesBySocket,
-      anywhere,
-      devicesAnywhere,
-      total,
-      untrimmed: 0,
-      most,
-      restricted,
-    });
-  }
-  return succeed(offers);
-}
-
-/** How many sockets the job is likely to use on a node; null where there is no telling. */
-function likelySockets({ tasks, cpusPerTask, minCpus, minNodes, request }: Shape): number | null {
-  if (Math.floor(Math.max(minCpus, tasks * cpusPerTask) / minNodes) <= 1) return 1;
-  return request.tasksPerSocket === null ? null : Math.ceil(Math.floor(tasks / minNodes) / request.tasksPerSocket);
-}
-
-const lesser = (limit: number, other: number): number => (limit && other ? Math.min(limit, other) : limit || other);
-
-/** Cuts a GRES offer down to what the node's CPUs and memory can serve. `near` counts those beside a free core. */
-export function limitGres(
-  offer: GresOffer,
+/** What a node offers of one GRES, given the CPUs and memory that go with it. `near` counts those beside a core. */
+export function offerGres(
+  stocked: StockedDemand,
+  restricted: Bits.Bitmap<CoreIndex> | null,
   shape: Shape,
-  load: NodeLoad,
-  room: { cores: SocketCores; cpus: number; memory: number },
+  room: NodeRoom,
 ): Result<{ offer: GresOffer; near: number }, Misfit> {
-  const { demand } = offer;
-  const { perNode, perSocket, perTask, memoryOrDefault } = demand;
-  const least = Math.max(
-    shape.wholeNodes ? offer.total : perNode || 1,
-    perSocket * (likelySockets(shape) ?? 1),
-    perTask * shape.tasksPerNode,
-  );
-  const cpusEach = demand.cpusEach || demand.tasksEach * shape.cpusPerTask || demand.cpusOrDefault;
-  if (room.cpus < cpusEach * leastOnNode(demand))
-    return fail({ resource: 'cpus', needed: cpusEach * leastOnNode(demand), free: room.cpus });
-  const byMemory = memoryOrDefault > 0 && room.memory < Infinity ? Math.floor(room.memory / memoryOrDefault) : null;
-  if (byMemory !== null && byMemory < least)
-    return fail({ resource: 'memory', needed: memoryOrDefault * least, free: room.memory });
+  const { demand, gres, stock } = stocked;
+  const costs = costsOf(demand, shape, room);
+  const fewest = fewestTaken(stocked, shape);
+  const lack =
+    misfitOf(costs.cpus, leastOnNode(demand)) ?? misfitOf(costs.memory, fewest) ?? misfitOf(costs.cores, fewest);
+  if (lack) return fail(lack);
 
-  const coreless = (socket: number): boolean => at(room.cores, socket).length === 0;
-  const far = sumBy((offer.bySocket ?? []).entries(), ([socket, count]) => (coreless(socket) ? count : 0));
-  const bySocket =
-    offer.bySocket?.map((count, socket) => (shape.enforceBinding && coreless(socket) ? 0 : count)) ?? null;
-  const total = Math.min(offer.total - (shape.enforceBinding ? far : 0), byMemory ?? Infinity);
-  let most = byMemory ?? offer.most;
-  if (!shape.wholeNodes) most = perNode && (most === 0 || most > perNode) ? perNode : lesser(most, demand.overall);
-  if (cpusEach && !(demand.tasksEach && shape.wholeNodes)) {
-    const cpus = sumBy(room.cores, ({ length }) => length) * cpusPerCore(load.type);
-    if (cpus < cpusEach * least) return fail({ resource: 'cpus', needed: cpusEach * least, free: cpus });
-    most = lesser(most, Math.floor(cpus / cpusEach));
-  }
-  if (lesser(total, most) < least || total === 0)
-    return fail({ resource: demand.name, needed: least, free: total && lesser(total, most) });
-  return succeed({ offer: { ...offer, bySocket, total, most }, near: Math.min(offer.total - far, most || Infinity) });
+  const beside = stock.bySocket?.map((count, socket) => (at(room.cores, socket).length > 0 ? count : 0)) ?? null;
+  const near =
+    stock.total - sumBy(stock.bySocket?.entries() ?? [], ([socket, count]) => count - (beside?.[socket] ?? 0));
+  const total = Math.min(shape.enforceBinding ? near : stock.total, devicesServed(costs.memory));
+  const most = Math.min(
+    costs.memory.each > 0 ? devicesServed(costs.memory) : sharesWithinReach(stocked, shape, room),
+    devicesServed(costs.cores),
+    (!shape.wholeNodes && (demand.perNode || demand.overall)) || Infinity,
+  );
+  if (Math.min(total, most) < fewest)
+    return fail({ resource: demand.name, needed: fewest, free: Math.min(total, most) });
+  const offer = {
+    demand,
+    gres,
+    bySocket: shape.enforceBinding ? beside : stock.bySocket,
+    devicesBySocket: stock.devicesBySocket,
+    anywhere: stock.anywhere,
+    devicesAnywhere: stock.devicesAnywhere,
+    total,
+    untrimmed: 0,
+    most: most === Infinity ? 0 : most,
+    restricted,
+  };
+  return succeed({ offer, near: Math.min(near, most) });
 }
