@@ -5,6 +5,34 @@ import tseslint from 'typescript-eslint';
 
 const tests = ['**/*.test.{ts,tsx}', '**/testing/**', 'e2e/journeys/**', 'e2e/conformance/**'];
 
+const PLATFORM = ['globalThis', 'window', 'document', 'navigator', 'process', 'console', 'fetch'];
+const CLOCK_AND_CHANCE = ['Date', 'performance', 'setTimeout', 'setInterval', 'requestAnimationFrame', 'crypto'];
+
+const forbid = (message, ...selectors) => selectors.map((selector) => ({ selector, message }));
+
+const PLAIN_STATEMENTS = [
+  ...forbid(
+    'Assign in a statement of its own.',
+    ':not(ExpressionStatement, ForStatement, ForStatement > SequenceExpression) > AssignmentExpression',
+  ),
+  ...forbid('Call it, and then return.', 'ReturnStatement > UnaryExpression[operator="void"]'),
+  ...forbid('Write these properties in the object itself.', 'ObjectExpression > SpreadElement > ObjectExpression'),
+  ...forbid(
+    'Ask `has`, and then add.',
+    'MemberExpression[property.name="size"][object.callee.property.name=/^(add|set)$/]',
+  ),
+];
+
+const AT_TOP = ':matches(Program, Program > ExportNamedDeclaration) > VariableDeclaration';
+const MADE_ON_LOADING = `NewExpression:not(:function *, PropertyDefinition *, [id.typeAnnotation.typeAnnotation.typeName.name=/^Readonly/] *)`;
+
+const NO_MODULE_STATE = forbid(
+  'A cache or a counter needs an owner: make it a field of something with a lifetime.',
+  `${AT_TOP}[kind!="const"]`,
+  `${MADE_ON_LOADING}:matches([arguments.length=0], [callee.name=/^(WeakMap|WeakSet|Recent)$/])`,
+  `${AT_TOP} > [id.typeAnnotation.typeAnnotation.type="TSArrayType"][init.elements.length=0]`,
+);
+
 export default defineConfig(
   { ignores: ['dist', 'release', '.cache', 'test-results', 'playwright-report'] },
   js.configs.recommended,
@@ -12,6 +40,9 @@ export default defineConfig(
   {
     rules: {
       eqeqeq: 'error',
+      'no-cond-assign': ['error', 'always'],
+      'no-sequences': ['error', { allowInParentheses: false }],
+      'no-restricted-syntax': ['error', ...PLAIN_STATEMENTS],
       'max-lines': ['error', { max: 400, skipBlankLines: true }],
       '@typescript-eslint/consistent-type-imports': 'error',
     },
@@ -31,7 +62,8 @@ export default defineConfig(
     files: ['core/**/*.ts'],
     ignores: tests,
     rules: {
-      'no-restricted-globals': ['error', 'window', 'document', 'process', 'console', 'Date', 'performance', 'fetch'],
+      'no-restricted-globals': ['error', ...PLATFORM, ...CLOCK_AND_CHANCE],
+      'no-restricted-syntax': ['error', ...PLAIN_STATEMENTS, ...NO_MODULE_STATE],
       'no-restricted-properties': ['error', { object: 'Math', property: 'random' }],
     },
   },
