@@ -110,6 +110,8 @@ export class Cluster {
       await this.readNodes();
       return [...this.nodes.values()].every(({ SlurmdStartTime }) => SlurmdStartTime !== 'None') || null;
     });
+    const invalid = [...this.nodes].filter(([, { State }]) => State?.includes('INVALID_REG')).map(([name]) => name);
+    if (invalid.length > 0) throw new Error(`Slurm finds ${invalid.join()} invalid. --log says why.`);
   }
 
   /** A pass holds its lock on the jobs to its end, so whoever asks about them after this sees its outcome. */

@@ -12,10 +12,10 @@ export function addDevices(gres: RecordedGres, name: string, more: string | Reco
       : { ...(typeof before === 'object' && before), ...more };
 }
 
-/** As in `gpu:a100:2(IDX:0,2),bandwidth(CNT:5),shard:3(3/4,0/4)`. */
+/** As in `gpu:a100:2(IDX:0,2),gpu:t4:0(IDX:),bandwidth(CNT:5),shard:3(3/4,0/4)`. */
 function gresIn(text: string): RecordedGres {
   const gres: RecordedGres = {};
-  for (const [, name = '', kind, detail = ''] of text.matchAll(/(\w+)[^,(]*\((?:(IDX|CNT):)?([^)]+)\)/g)) {
+  for (const [, name = '', kind, detail = ''] of text.matchAll(/(\w+)[^,(]*\((?:(IDX|CNT):)?([^)]*)\)/g)) {
     const shares = detail.split(',').map((share, device) => [device, parseInt(share)] as const);
     if (kind === 'CNT') gres[name] = Number(gres[name] ?? 0) + Number(detail);
     else addDevices(gres, name, kind ? detail : Object.fromEntries(shares.filter(([, count]) => count > 0)));

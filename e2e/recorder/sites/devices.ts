@@ -58,31 +58,27 @@ export interface DetectedGpus {
 }
 
 /**
- * Slurm reads fake_gpus.conf in place of asking the driver. It lists the GPUs in PCI order, each with the kernel's
- * numbers of the CPUs near it. All nodes read the one file, so they must be of one kind.
+ * Slurm reads fake_gpus.conf in place of asking the driver. It lists the GPUs in PCI order, each with the cores
+ * near it. All nodes read the one file, so they must be of one kind.
  */
-export function detectedGres(dice: Dice, kind: NodeKind, threadsAdjacent: boolean): DetectedGpus {
+export function detectedGres(dice: Dice, kind: NodeKind): DetectedGpus {
   const { gpus, sockets, coresPerSocket, threads } = kind;
   const near = gpuSockets(dice, kind);
   const library = dice.oneOf('nvml', 'nvml', 'nvidia');
   const inOrder = upTo(gpus.length);
   const minors = dice.oneOf(inOrder, inOrder.toReversed(), dice.shuffled(inOrder));
-  const cpusOf = (core: number): number[] =>
-    upTo(threads).map((thread) =>
-      threadsAdjacent ? core * threads + thread : thread * sockets * coresPerSocket + core,
-    );
+  const gpuCores = near.map((socket) => coresOf(kind, socket));
   const found = gpus.map((type, device) =>
     [
       `nvidia_${type}`,
       sockets * coresPerSocket * threads,
-      formatRanges(upTo(coresPerSocket).flatMap((core) => cpusOf(at(near, device) * coresPerSocket + core))),
+      at(gpuCores, device),
       library === 'nvml' ? linksOf(kind, device, 1) : '(null)',
       `/dev/nvidia${at(minors, device)}`,
       `GPU-${device}`,
       'nvidia_gpu_env',
     ].join('|'),
   );
-  const gpuCores = near.map((socket) => coresOf(kind, socket));
   const bare = gpus.map((type, device) => `Name=gpu Type=${type} File=/dev/nvidia${at(minors, device)}`);
   const tied = bare.map((line, device) => `${line} Cores=${at(gpuCores, device)}`);
   const beside = dice.oneOf([], [], bare, dice.shuffled(tied));

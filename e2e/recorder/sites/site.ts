@@ -74,7 +74,7 @@ export function generateSite(dice: Dice): Site {
   const detects = dice.chance(0.1);
   const kinds = detects ? [{ ...at(drawn, 0), nics: 0 }] : drawn;
   const threadsAdjacent = dice.chance(0.2);
-  const detected = detects ? detectedGres(dice, at(kinds, 0), threadsAdjacent) : null;
+  const detected = detects ? detectedGres(dice, at(kinds, 0)) : null;
   const partitions = partitionsOf(dice, kinds);
   const select = selectParameters(dice);
   const lines = [
