@@ -1,3 +1,4 @@
+import type { ReleaseRules } from './release';
 import type { SiteDefault } from './site-default';
 
 export type SelectUnit = 'cpu' | 'core' | 'socket';
@@ -11,6 +12,7 @@ export interface MemoryLimit {
 
 /** The cluster-wide settings of slurm.conf and cgroup.conf that bear on placement. */
 export interface Settings {
+  readonly rules: ReleaseRules;
   readonly clusterName: string;
   readonly siteDefaults?: readonly SiteDefault[];
   readonly select: SelectSettings;

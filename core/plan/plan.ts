@@ -1,3 +1,4 @@
+import type { Release } from '../model/release';
 import type { StandIns } from '../model/stand-ins';
 
 export type CommandId = string;
@@ -144,6 +145,8 @@ export interface ClusterSource {
   readonly paths?: Readonly<Record<string, string>>;
   /** Host lists of the nodes that `scontrol show node` showed out of service, which the files do not say. */
   readonly nodeStates?: { readonly drained?: string; readonly down?: string };
+  /** The release that it runs, if not the current one. It stands here so that it is in every cache's key. */
+  readonly release?: Release;
   readonly fit?: Fit;
   readonly standIns?: StandIns;
   readonly assumptions?: readonly Assumption[];

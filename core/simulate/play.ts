@@ -6,11 +6,12 @@ import { errorAt } from '../syntax/command/flags';
 import type { Invocation } from '../syntax/shell/actions';
 import { LOGIN_SHELL, readTypedLine, type Shell } from '../syntax/shell/typed-line';
 import { asTyped } from './as-typed';
-import { invoke, type Invoked } from './invoke';
+import { invoke } from './commands/invoke';
+import type { Invoked } from './commands/invoked';
 import { endJob, reprieveOf } from './jobs/job-life';
 import { hasShell, hostOf, startingEnvironment } from './jobs/job-shell';
 import { hindrance, schedule } from './jobs/scheduling';
-import { describeStart, submitJob, type JobOrder } from './jobs/submit-job';
+import { submitJob } from './jobs/submit-job';
 import { originOf, soleInvocation } from './origins';
 import { deferLine, needsAllocation, pendingShell } from './pending-shell';
 import { isLive, type AnyRecord, type JobRecord, type Origin, type SimEvent, type Timer } from './records';
@@ -42,21 +43,8 @@ function seeThrough(world: World, submitted: readonly JobRecord[]): void {
   for (const job of submitted) giveUp(world, job);
 }
 
-/** Submits the job in a copy of the world, and runs that on until the job starts. */
-function foresee(world: World, order: JobOrder): string {
-  const future = world.clone();
-  const [job] = submitJob(future, order);
-  world.nextJobId++;
-  if (!job) return `allocation failure: ${future.job(`j:${order.origin.path}`).refusal?.error}`;
-  settle(future);
-  runClock(future, Infinity, () => future.job(job.key).state !== 'pending');
-  return `${order.tool}: ${describeStart(future.job(job.key))}`;
-}
-
 function carryOut(world: World, invocation: Invocation, origin: Origin, problems: Diagnostic[]): Invoked {
   const invoked = invoke(world, invocation, origin, problems);
-  const { command } = origin;
-  if (invoked.testOnly) world.report(command.id).output.push(foresee(world, invoked.testOnly));
   seeThrough(world, invoked.jobs ?? []);
   return invoked;
 }
@@ -73,13 +61,9 @@ function runTyped(world: World, command: RunCommand): void {
   const { diagnostics } = world.report(command.id);
   const host = command.in === undefined ? null : hostOf(world, command.in);
   if (host === undefined || (host && !hasShell(host))) {
-    return void diagnostics.push(
-      errorAt(
-        { start: 0, end: command.text.length },
-        'no-shell',
-        'The command that this was typed under gave no job shell.',
-      ),
-    );
+    const span = { start: 0, end: command.text.length };
+    diagnostics.push(errorAt(span, 'no-shell', 'The command that this was typed under gave no job shell.'));
+    return;
   }
   const isPending = host?.state === 'pending';
   const before = isPending ? pendingShell(host) : shellOf(world, command.in);
@@ -194,7 +178,10 @@ function fire(world: World, timer: Timer): Pick<SimEvent, 'command' | 'line'> {
 /** Fires every timer that is due by `until`, unless `done` says to stop first. */
 export function runClock(world: World, until: number, done: () => boolean = () => false): void {
   while (world.timers.nextTime <= Math.min(until, Number.MAX_VALUE) && !done()) {
-    if (world.events.length >= LIMITS.events) return void (world.cutShort = true);
+    if (world.events.length >= LIMITS.events) {
+      world.cutShort = true;
+      return;
+    }
     world.now = Math.max(world.now, world.timers.nextTime);
     const timer = world.timers.take();
     if (!timer) return;

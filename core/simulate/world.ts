@@ -8,6 +8,7 @@ import type { CommandId, Files, RunCommand } from '../plan/plan';
 import type { LoadedCluster } from '../site/load/load-cluster';
 import { PartitionTable } from '../slurm/controller/partition-table';
 import { MainScheduler } from '../slurm/sched/main-scheduler';
+import type { ExpectedStart } from '../slurm/sched/will-run';
 import { NodePool } from '../slurm/select/node-pool';
 import { readOptions, type OptionSources } from '../syntax/command/submission';
 import type { ValueContext } from '../syntax/command/values';
@@ -43,6 +44,8 @@ export interface Report {
   /** Why figures in the output look odd. */
   readonly notes: string[];
   readonly submitted: WorkKey[];
+  /** What `--test-only` answered. */
+  expectedStart?: ExpectedStart;
   /** A control command did not do what it was told. */
   failed: boolean;
   /** The line with its shell and its job numbers settled, where the plan leaves those to the moment. */

@@ -14,6 +14,10 @@ export const caseSchema = z.object({
   id: z.union([z.string(), z.number()]),
   files: z.record(z.string(), z.string()),
   hardware: hardwareSchema.default({}),
+  /** The version that was asked. */
+  slurm: z.string().optional(),
+  /** Slurm's clock stood still, and its scheduler caught up after each command. Jobs' variables were not read. */
+  clock: z.boolean().optional(),
 
   commands: z
     .array(
@@ -70,7 +74,18 @@ export interface RecordedWork {
   readonly components?: readonly RecordedWork[];
 }
 
+/** What `sbatch --test-only` printed. */
+export interface RecordedWillRun {
+  /** In seconds from the start of the case. */
+  readonly start: number;
+  readonly cpus: number;
+  readonly nodes: readonly string[];
+  readonly partition: string;
+  readonly preempts: readonly number[];
+}
+
 export interface RecordedResult extends RecordedWork {
+  readonly willRun?: RecordedWillRun | null;
   readonly ok?: boolean;
   readonly changed?: Record<string, RecordedWork>;
 }

@@ -1,15 +1,21 @@
 import * as Bits from '../../base/bitmap';
 import { at, cached, unique } from '../../base/lists';
 import { formatRanges } from '../../base/ranges';
-import { Recent } from '../../base/recent';
 import type { NodeAllocation } from '../../model/allocation';
 import type { GresGrant } from '../../model/gres';
 import type { Environment } from '../../model/request';
 import { hasShell } from '../../simulate/jobs/job-shell';
 import { reasonText } from '../../simulate/queries/work-facts';
 import type { AnyRecord, JobRecord, StepRecord } from '../../simulate/records';
+import type { ExpectedStart } from '../../slurm/sched/will-run';
 import { holdingOf } from '../../slurm/task/gres-environment';
-import { MEMORY_DOMAINS, type RecordedGres, type RecordedJob, type RecordedStep } from './case-format';
+import {
+  MEMORY_DOMAINS,
+  type RecordedGres,
+  type RecordedJob,
+  type RecordedStep,
+  type RecordedWillRun,
+} from './case-format';
 
 /** Empty objects are left out. */
 function unlessEmpty<Key extends string, Value extends object>(key: Key, value: Value): { [Name in Key]?: Value } {
@@ -19,11 +25,7 @@ function unlessEmpty<Key extends string, Value extends object>(key: Key, value: 
 const only = (environment: Environment, names: readonly string[]): Record<string, string> =>
   Object.fromEntries(names.flatMap((name) => (environment[name] === undefined ? [] : [[name, environment[name]]])));
 
-/** Most nodes of most jobs hold one of a few sets of cores. */
-const written = new Recent<bigint, string>(4096);
-
-const describeBits = (bits: Bits.Bitmap<number>): string =>
-  cached(written, bits, () => formatRanges(Bits.members(bits)));
+const describeBits = (bits: Bits.Bitmap<number>): string => formatRanges(Bits.members(bits));
 
 function describeGres(grants: readonly GresGrant[], withCounts: boolean): RecordedGres {
   const entries = unique(grants.map(({ name }) => name)).flatMap((name): [string, RecordedGres[string]][] => {
@@ -34,8 +36,8 @@ function describeGres(grants: readonly GresGrant[], withCounts: boolean): Record
   return Object.fromEntries(entries);
 }
 
-function describeHeld({ cores, memory, gres }: NodeAllocation): NonNullable<RecordedJob['nodes']>[string] {
-  const held = { cores: describeBits(cores), memory };
+function describeHeld({ memory, gres }: NodeAllocation, cores: string): NonNullable<RecordedJob['nodes']>[string] {
+  const held = { cores, memory };
   return gres.length === 0 ? held : { ...held, ...unlessEmpty('gres', describeGres(gres, true)) };
 }
 
@@ -49,10 +51,21 @@ export function describeJob(
 ): RecordedJob {
   if (job.state === 'pending') return { state: job.state, note: reasonText(job).replaceAll(' ', '_') };
   if (job.state !== 'running' || !job.allocation) return stateOf(job);
+  // Most nodes of a job hold the same cores.
+  const texts = new Map<bigint, string>();
   // scontrol's detail, which recordings are read from, leaves out a node on which the job has no cores.
   const nodes = job.allocation.nodes
     .filter(({ cores }) => !Bits.isEmpty(cores))
-    .map((held) => [held.node.name, describeHeld(held)] as const);
+    .map(
+      (held) =>
+        [
+          held.node.name,
+          describeHeld(
+            held,
+            cached(texts, held.cores, () => describeBits(held.cores)),
+          ),
+        ] as const,
+    );
   return {
     state: job.state,
     cpus: job.allocation.cpus,
@@ -78,3 +91,11 @@ export function describeStep(step: StepRecord, variables: readonly string[]): Re
   });
   return { state: step.state, cpus: placement.cpus, memory: placement.memory, nodes: Object.fromEntries(nodes) };
 }
+
+export const describeWillRun = ({ start, allocation: { cpus, nodes, partition } }: ExpectedStart): RecordedWillRun => ({
+  start,
+  cpus,
+  nodes: nodes.map(({ node }) => node.name).sort(),
+  partition: partition.name,
+  preempts: [],
+});

@@ -18,7 +18,7 @@ import {
   type RecordedStep,
   type RecordedWork,
 } from './case-format';
-import { describeJob, describeStep } from './describe-work';
+import { describeJob, describeStep, describeWillRun } from './describe-work';
 
 /** Slurm does not start without these, so a recording has them before the case's own lines. */
 const CONTROLLER = 'ClusterName=lab\nSlurmctldHost=ctl\n';
@@ -45,13 +45,14 @@ const placementOf = ({ job, step }: RecordedWork): string =>
 
 /** Plays a recorded case and answers in the form in which it was recorded. No time passes. */
 export function replayCase(
-  { id, files, hardware, commands }: RecordedCase,
+  { id, files, hardware, slurm, clock, commands }: RecordedCase,
   look: 'at-once' | 'after-a-pass' = 'at-once',
 ): CaseAnswer {
   const { cluster, refused } = loadCluster(
     {
       files: { ...files, 'slurm.conf': CONTROLLER + RECORDING_SETTINGS + (files['slurm.conf'] ?? '') },
       hardware: [hardware],
+      release: slurm,
     },
     { folder: Object.keys(files) },
   );
@@ -67,7 +68,7 @@ export function replayCase(
     const shown = step?.kind === 'step' && (job?.kind !== 'job' || job.clock.started !== null);
     const work: { job?: RecordedJob; step?: RecordedStep } = {};
     if (job?.kind === 'job')
-      work.job = describeJob(job, leads ? environmentOf(job) : null, JOB_VARIABLES.concat(observe));
+      work.job = describeJob(job, leads && !clock ? environmentOf(job) : null, JOB_VARIABLES.concat(observe));
     if (shown) work.step = describeStep(step, TASK_VARIABLES.concat(observe));
     return work;
   }
@@ -106,9 +107,11 @@ export function replayCase(
 
   const results = commands.map((entry, index): RecordedResult => {
     const command = commandOf(world, entry, index);
-    world.schedulerPaused = look === 'at-once';
+    world.schedulerPaused = look === 'at-once' && !clock;
     playCommand(world, command);
     const report = world.reports.get(command.id);
+    if (command.kind === 'run' && command.text.startsWith('sbatch --test-only'))
+      return { willRun: report?.expectedStart ? describeWillRun(report.expectedStart) : null };
     const controls = command.kind === 'run' && /^\s*(scontrol|scancel)\b/.test(command.text);
     if (command.kind === 'end' || controls || waitsForScheduler(world, command.id)) resumeScheduler(world);
     const refusedByShell =
@@ -118,7 +121,7 @@ export function replayCase(
       : null;
     const own: RecordedWork = refused ? { ...describe(command.id), ...refused } : describe(command.id);
     lastSeen.set(command.id, own);
-    if (command.kind !== 'end' && !controls && own.step?.state !== 'failed') return own;
+    if (!clock && command.kind !== 'end' && !controls && own.step?.state !== 'failed') return own;
     const changed = changesSince(command.kind === 'end' ? command.target : null);
     return { ...own, ...(controls && { ok: !report?.failed }), ...(Object.keys(changed).length > 0 && { changed }) };
   });

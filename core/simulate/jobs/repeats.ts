@@ -1,6 +1,7 @@
 import { Recent } from '../../base/recent';
+import type { Options } from '../../model/options';
 import type { RunCommand } from '../../plan/plan';
-import type { JobOrder } from './submit-job';
+import type { JobOrder, Submission } from './job-order';
 
 const MOST_LINES = 1024;
 
@@ -8,6 +9,8 @@ const MOST_LINES = 1024;
 export class Repeats {
   /** What was last submitted, by whatever means. */
   last: JobOrder | null = null;
+  /** What was admitted for the options of such a line. */
+  readonly submissions = new WeakMap<Options, Submission>();
   private readonly orders = new Recent<string, JobOrder>(MOST_LINES);
 
   /** For a line that submitted a job from an untouched login shell, and drew no remark. */

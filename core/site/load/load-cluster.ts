@@ -1,6 +1,7 @@
 import type { Cluster, ClusterNode } from '../../model/cluster';
 import type { Finding } from '../../model/diagnostic';
 import type { ClusterSource, Files } from '../../plan/plan';
+import { CURRENT_RELEASE, rulesOf } from '../../slurm/releases/releases';
 import { parseConfigNumber } from '../../syntax/config/numbers';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
 import { checkAccounting } from './accounting-checks';
@@ -65,7 +66,7 @@ function checkNodeCount(count: number, settings: readonly Pair[], findings: Find
 }
 
 export function loadCluster(
-  { files, hardware, nodeStates, standIns }: ClusterSource,
+  { files, hardware, nodeStates, standIns, release = CURRENT_RELEASE }: ClusterSource,
   { folder, gresFiles = [] }: LoadOptions = {},
 ): LoadedCluster {
   const findings = new Findings();
@@ -84,7 +85,11 @@ export function loadCluster(
   checkAccounting(statements, findings);
   checkRecords(statements, findings);
   noteNotModelled(statements, findings);
-  const settings = { ...readSettings(pairs, cgroup, findings), siteDefaults: readSiteDefaults(files, findings) };
+  const settings = {
+    ...readSettings(pairs, cgroup, findings),
+    rules: rulesOf(release),
+    siteDefaults: readSiteDefaults(files, findings),
+  };
   const records = nameNodes(statements, findings);
   const gres = readGresFiles({ files, gresFiles, records, settings, findings }, (own) => checked('gres.conf', own));
   const { nodes: defined, types } = readNodes({ ...gres, files, hardware, statements, records, settings, findings });

@@ -43,7 +43,11 @@ function readTaskSettings(pairs: readonly Pair[], cgroup: readonly Pair[], findi
   };
 }
 
-export function readSettings(pairs: readonly Pair[], cgroup: readonly Pair[], findings: Findings): Settings {
+export function readSettings(
+  pairs: readonly Pair[],
+  cgroup: readonly Pair[],
+  findings: Findings,
+): Omit<Settings, 'rules'> {
   const get = (name: string): Pair | undefined => findPair(pairs, name);
   const list = (name: string): string[] => commaList(get(name)?.value.toLowerCase());
   const [, firstPort, lastPort] = /ports=(\d+)-(\d+)/.exec(get('mpiparams')?.value ?? '') ?? [];

@@ -1,0 +1,10 @@
+/** A release of Slurm, such as `26.05`. A patch number may follow. */
+export type Release = string;
+
+/** What differs between releases, each named for what it does. `slurm/releases` says which release has which. */
+export interface ReleaseRules {
+  /** A step that needs only some of its job's nodes starts looking after the node that the last step took. */
+  readonly stepsRotateOverNodes: boolean;
+  /** `--gpu-bind` and `--gpus-per-task` bind a task that is alone on its node. Otherwise it sees all the step's GPUs. */
+  readonly bindsGresOfLoneTask: boolean;
+}

@@ -1,0 +1,123 @@
+import { fail, succeed, type Failure, type Result } from '../../base/result';
+import type { JobDecision } from '../../model/decision/job';
+import type { Options } from '../../model/options';
+import type { Refusal } from '../../model/refusal';
+import { ERRORS } from '../../slurm/errors';
+import { admitJob } from '../../slurm/controller/admit-job';
+import {
+  answerSubmission,
+  hasUncheckedFeatures,
+  isDeferred,
+  type Queued,
+  type SubmissionAnswer,
+  type SubmissionMode,
+} from '../../slurm/controller/submission';
+import type { Placed } from '../../slurm/controller/test-job';
+import type { PendingJob } from '../../slurm/sched/job-table';
+import { jobAhead } from '../../slurm/sched/top-priority';
+import { readIntent } from '../../slurm/client/intent';
+import { buildJobRequest } from '../../slurm/client/job-request';
+import type { World } from '../world';
+import { dependencyState, parseDependency } from './dependencies';
+import { jobTable } from './scheduling';
+import { nameOf, type JobOrder, type Submission } from './job-order';
+
+export interface Turndown {
+  readonly refusal: Refusal;
+  readonly decisions: readonly JobDecision[];
+  /** The controller had already given it an id. */
+  readonly usesId?: boolean;
+}
+
+const turndown = (error: string, decisions: readonly JobDecision[], usesId: boolean): Turndown => ({
+  refusal: { by: 'controller', error },
+  decisions,
+  usesId,
+});
+
+const controllerSays = (error: string, decisions: readonly JobDecision[] = [], usesId = false): Failure<Turndown> =>
+  fail(turndown(error, decisions, usesId));
+
+/** What the command sends, once the controller has found it well formed. */
+export function prepare(world: World, { tool, environment }: JobOrder, options: Options): Result<Submission, Turndown> {
+  const submitNode = environment.SLURMD_NODENAME ?? null;
+  const known = world.repeats.submissions.get(options);
+  if (known?.sent.submitNode === submitNode) return succeed(known);
+  const { settings } = world.cluster;
+  const intent = readIntent(options, tool, settings);
+  if (!intent.ok) return fail({ refusal: intent.problem, decisions: [] });
+  const sent = buildJobRequest(intent.value, settings, submitNode);
+  if (!sent.ok) return fail({ refusal: sent.problem, decisions: [] });
+  const admitted = admitJob(sent.value, world.cluster);
+  if (!admitted.ok) return controllerSays(admitted.problem.error, admitted.problem.decisions, admitted.problem.usesId);
+  const dependency = sent.value.dependency === null ? { conditions: [] } : parseDependency(sent.value.dependency);
+  const expands = dependency?.conditions.some(({ type }) => type === 'expand');
+  if (expands && !settings.schedulerParameters.includes('permit_job_expansion'))
+    return controllerSays(
+      ERRORS.unsupported,
+      [{ kind: 'bad-request', cause: 'SchedulerParameters lacks permit_job_expansion' }],
+      true,
+    );
+  const sound = dependency?.conditions.every(({ type, job }) => world.jobKeys.has(job) || !/ok$|expand/.test(type));
+  if (!sound) return controllerSays(ERRORS.dependency, [], true);
+  const submission = { intent: intent.value, sent: sent.value, admitted: admitted.value };
+  if (sent.value.dependency === null) world.repeats.submissions.set(options, submission);
+  return succeed(submission);
+}
+
+export const aheadOf = (world: World, { admitted }: Submission): PendingJob | null =>
+  jobAhead(admitted.partitions, world.scheduler.queue, jobTable(world), world.partitions);
+
+const isIndependent = (world: World, order: JobOrder, submission: Submission): boolean =>
+  submission.sent.dependency === null ||
+  dependencyState(world, { id: world.nextJobId, name: nameOf(order, 0), array: null, submission }) === 'ready';
+
+/** Only a lone salloc or srun with nothing in its way is started by its own submission. The scheduler starts the rest. */
+function modeOf(world: World, order: JobOrder, submission: Submission): SubmissionMode {
+  const { sent, admitted } = submission;
+  const isFree =
+    order.components.length === 1 && sent.tool !== 'sbatch' && !sent.hold && isIndependent(world, order, submission);
+  const isLeft = isDeferred(admitted, world.cluster) || hasUncheckedFeatures(admitted, world.cluster);
+  if (isFree && !isLeft && !aheadOf(world, submission)) return 'start';
+  return world.schedulerPaused ? 'test' : 'accept';
+}
+
+/** Why `--immediate` is refused on the spot. A job past a time or memory limit is taken, and given up by its command. */
+function immediateRefusal(
+  world: World,
+  order: JobOrder,
+  submission: Submission,
+  answer: SubmissionAnswer,
+): Turndown | null {
+  const { sent, admitted } = submission;
+  if (!sent.immediate || answer.outcome === 'placed') return null;
+  if (sent.hold) return turndown(ERRORS.dependency, [{ kind: 'held' }], true);
+  if (isDeferred(admitted, world.cluster)) return turndown(ERRORS.deferred, [{ kind: 'deferred' }], true);
+  const ahead = aheadOf(world, submission);
+  if (ahead) return turndown(ERRORS.notImmediately, [{ kind: 'behind', job: ahead.id }], true);
+  if (answer.outcome === 'rejected' || answer.error === null || !isIndependent(world, order, submission)) return null;
+  return turndown(answer.error, answer.decisions, true);
+}
+
+interface Answered {
+  readonly submission: Submission;
+  readonly answer: Placed | Queued;
+}
+
+/** The controller's answer to each component. The first that it refuses ends the matter. */
+export function answerAll(world: World, order: JobOrder): Result<Answered[], Turndown> {
+  const { components } = order;
+  const answers: Answered[] = [];
+  const isAlone = components.length === 1;
+  for (const { options } of components) {
+    const prepared = prepare(world, order, options);
+    if (!prepared.ok) return prepared;
+    const submission = prepared.value;
+    const answer = answerSubmission(world, submission.admitted, modeOf(world, order, submission));
+    const impatient = isAlone ? immediateRefusal(world, order, submission, answer) : null;
+    if (impatient) return fail(impatient);
+    if (answer.outcome === 'rejected') return controllerSays(answer.error, answer.decisions, true);
+    answers.push({ submission, answer });
+  }
+  return succeed(answers);
+}
