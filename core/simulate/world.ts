@@ -1,6 +1,7 @@
 import type { NodeIndex } from '../base/indexes';
 import { cached, groupBy } from '../base/lists';
 import { TimeQueue } from '../base/time-queue';
+import type { Allocation } from '../model/allocation';
 import type { Cluster } from '../model/cluster';
 import type { Diagnostic } from '../model/diagnostic';
 import type { Options } from '../model/options';
@@ -68,6 +69,8 @@ export class World {
   /** The commands whose jobs gave a shell, the newest last. */
   openedShells: CommandId[] = [];
   shellProcesses = new Map<number, ShellProcess>();
+  /** Cores that Slurm goes on counting as in use, though their job has lost the node. */
+  staleCores: readonly Allocation[] = [];
   nodeReasons = new Map<NodeIndex, string>();
   /** The first task of each array, by its command. */
   arrayHeads = new Map<CommandId, WorkKey>();
@@ -131,6 +134,7 @@ export class World {
       shellProcesses: new Map(this.shellProcesses),
       arrayHeads: new Map(this.arrayHeads),
       nodeReasons: new Map(this.nodeReasons),
+      staleCores: this.staleCores,
       askedAt: new Map(this.askedAt),
       stepTexts: this.stepTexts,
       arrayWork: new Map(this.arrayWork),

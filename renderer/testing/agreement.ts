@@ -89,7 +89,12 @@ function checkSteps(witness: Witness): void {
     same(`step ${label} and its job`, state, job?.state);
     const strays = nodes.flatMap(({ node, cores }) => {
       const own = job?.nodes.find((holding) => holding.node === node);
-      const known = own && listed.get(label ?? '')?.includes(node) && cores.every((core) => own.cores.includes(core));
+      // A step keeps its cores where a merge of jobs gives its job others.
+      const granted = picture.live
+        .get(step.work.job)
+        ?.work.phases.flatMap((phase) => phase.nodes.filter((holding) => holding.node === node));
+      const isInside = granted?.some((holding) => cores.every((core) => holding.cores.includes(core)));
+      const known = own && listed.get(label ?? '')?.includes(node) && isInside;
       return known ? [] : [node];
     });
     same(`nodes where step ${label} is drawn outside its job`, strays, []);

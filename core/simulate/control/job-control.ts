@@ -1,5 +1,10 @@
+import { unique } from '../../base/lists';
+import { fail, succeed, type Result } from '../../base/result';
+import type { Allocation } from '../../model/allocation';
+import type { ClusterNode } from '../../model/cluster';
 import type { Cancel, JobControl, JobUpdate } from '../../model/command';
 import { ERRORS } from '../../slurm/errors';
+import { batchNode } from '../../slurm/stepmgr/batch-node';
 import { expandedJob } from '../jobs/dependencies';
 import { endJob, requeueJob, setSuspended } from '../jobs/job-life';
 import { isLive, type JobRecord } from '../records';
@@ -56,28 +61,65 @@ export function controlJobs(world: World, { action, targets }: JobControl): Cont
     : (jobs.map((job) => controlOne(world, job, action)).find((error) => error !== null) ?? null);
 }
 
-function resize(world: World, job: JobRecord, { nodeList, nodeCount }: JobUpdate): ControlError {
-  const nodes = job.allocation?.nodes.map(({ node }) => node) ?? [];
-  if (job.state !== 'running')
-    return job.state === 'pending'
-      ? 'Resizing a pending job is not modelled: edit its command instead'
-      : 'Job is no longer pending execution';
-  const target = world.jobWithId(expandedJob(job) ?? 0);
-  if (nodeCount === 0 && target?.state === 'running') {
-    if ([job, target].some(({ allocation }) => allocation?.nodes.some(({ gres }) => gres.length > 0)))
-      return `${ERRORS.unspecified}: Slurm cannot merge jobs that hold GRES`;
-    expandJob(world, job, target);
-    return null;
+const NOT_PENDING = 'Job is no longer pending execution';
+
+function mergeInto(world: World, donor: JobRecord, target: JobRecord): ControlError {
+  if ([donor, target].some(({ allocation }) => allocation?.nodes.some(({ gres }) => gres.length > 0)))
+    return `${ERRORS.unspecified}: Slurm cannot merge jobs that hold GRES`;
+  expandJob(world, donor, target);
+  return null;
+}
+
+/**
+ * A new count of nodes has Slurm work out the job's tasks or CPUs again if it has --ntasks-per-node, or fewer CPUs than
+ * its tasks need, and only a pending job may change those. See resizing/shrink-by-task-options.
+ */
+const needsRecount = ({ request, cpus }: Allocation): boolean =>
+  request.tasksPerNode !== null || (request.tasks ?? 0) * (request.cpusPerTask ?? 1) > cpus;
+
+/** A job that has shrunk by count is left with no more tasks than it has CPUs for. */
+function limitTasks(world: World, { key, allocation }: JobRecord): void {
+  if (!allocation?.request.tasks) return;
+  const { request, cpus } = allocation;
+  const tasks = Math.min(allocation.request.tasks, Math.floor(cpus / (request.cpusPerTask ?? 1)));
+  world.updateJob(key, { allocation: { ...allocation, request: { ...request, tasks } } });
+}
+
+/** A batch job never gives up the node that runs its script. See manuals/batch-feature. */
+function nodesToKeep({ tool }: JobRecord, allocation: Allocation, update: JobUpdate): Result<ClusterNode[], string> {
+  const { nodeList, nodeCount } = update;
+  const nodes = allocation.nodes.map(({ node }) => node);
+  const needed = tool === 'sbatch' ? [batchNode(allocation).node] : [];
+  if (nodeList) {
+    const listed = nodes.filter(({ name }) => nodeList.includes(name));
+    const isSound = listed.length === unique(nodeList).length && needed.every((node) => listed.includes(node));
+    return isSound ? succeed(listed) : fail(ERRORS.nodeName);
   }
-  if (nodeCount === 'all') return null;
-  if (nodeCount === 0 || (nodeCount ?? 0) > nodes.length)
-    return nodeCount === 0 ? ERRORS.nodeCount : ERRORS.unsupported;
-  if (nodeList?.some((name) => !nodes.some((node) => node.name === name))) return ERRORS.nodeName;
-  if (nodeList && job.tool === 'sbatch' && !nodeList.includes(nodes[0]?.name ?? '')) return ERRORS.nodeName;
-  const lost = nodes.filter(({ name }, place) =>
-    nodeList ? !nodeList.includes(name) : place >= (nodeCount ?? Infinity),
-  );
-  if (lost.length > 0) shrinkJob(world, job.key, new Set(lost.map(({ index }) => index)), 'resized');
+  if (typeof nodeCount !== 'number') return succeed(nodes);
+  if (nodeCount === 0) return fail(ERRORS.nodeCount);
+  if (nodeCount > nodes.length) return fail(ERRORS.unsupported);
+  if (nodeCount < nodes.length && needsRecount(allocation)) return fail(NOT_PENDING);
+  return succeed(unique([...needed, ...nodes]).slice(0, nodeCount));
+}
+
+function resize(world: World, job: JobRecord, update: JobUpdate): ControlError {
+  const { state, allocation } = job;
+  if (state === 'pending') return 'Resizing a pending job is not modelled: edit its command instead';
+  if (state !== 'running' || !allocation) return NOT_PENDING;
+  if (allocation.request.distribution.nodes === 'arbitrary') return ERRORS.unsupported;
+  const target = world.jobWithId(expandedJob(job) ?? 0);
+  if (update.nodeCount === 0 && target?.state === 'running') return mergeInto(world, job, target);
+  // With disable_job_shrink even a list of all the job's nodes is refused. See resizing/shrink-disabled.
+  const mayShrink = !world.cluster.settings.schedulerParameters.includes('disable_job_shrink');
+  if (update.nodeList && !mayShrink) return ERRORS.unsupported;
+  const kept = nodesToKeep(job, allocation, update);
+  if (!kept.ok) return kept.problem;
+  const staying = new Set(kept.value);
+  const lost = allocation.nodes.filter(({ node }) => !staying.has(node)).map(({ node }) => node.index);
+  if (lost.length === 0) return null;
+  if (!mayShrink) return ERRORS.unsupported;
+  shrinkJob(world, job.key, new Set(lost), 'resized');
+  if (!update.nodeList) limitTasks(world, world.job(job.key));
   return null;
 }
 

@@ -1,22 +1,54 @@
 import type { NodeIndex } from '../../base/indexes';
 import { sumBy, unique } from '../../base/lists';
+import type { Allocation } from '../../model/allocation';
 import type { ClusterNode, NodeState } from '../../model/cluster';
 import type { NodeUpdate } from '../../model/command';
 import { ERRORS } from '../../slurm/errors';
 import { parseGresList } from '../../syntax/config/gres-list';
 import { endJob, requeueJob } from '../jobs/job-life';
+import { keepStaleCores } from '../jobs/stale-cores';
+import type { JobRecord } from '../records';
 import { heldParts } from '../steps/step-parts';
 import type { World } from '../world';
 import type { ControlError } from './job-control';
 import { shrinkJob } from './resize';
 
+const outlivesNode = ({ request, nodes }: Allocation): boolean => request.noKill && nodes.length > 1;
+
+const jobsOn = (world: World, node: NodeIndex): JobRecord[] =>
+  unique(world.pool.jobsOn(node))
+    .sort((a, b) => a - b)
+    .flatMap((id) => world.jobWithId(id) ?? []);
+
+/**
+ * Slurm deals with a failed node's jobs in the order of their ids. If the last of a partition is one that ends, the
+ * cores of those that go on are not freed. `jobs` are as they stood before. See resizing/lost-cores-freed-by-order.
+ */
+function leaveCoresMarked(world: World, node: ClusterNode, jobs: readonly JobRecord[]): void {
+  if (world.cluster.settings.select.plugin !== 'cons_tres') return;
+  const running = jobs.flatMap(({ key, state, allocation }) =>
+    state === 'running' && allocation ? { key, allocation } : [],
+  );
+  for (const { key, allocation } of running) {
+    const { partition } = allocation;
+    const last = running.findLast((other) => other.allocation.partition === partition)?.allocation ?? allocation;
+    const lost = allocation.nodes.find((held) => held.node === node);
+    const goesOn = world.job(key).state === 'running';
+    if (!lost || !goesOn || outlivesNode(last) || partition.oversubscribe.jobs > 1) continue;
+    keepStaleCores(world, allocation, lost);
+    const warning = `Slurm 26.05 goes on counting this job’s cores on ${node.name} as in use, until a job of ${partition.name} shrinks or none runs there.`;
+    world.updateJob(key, { warnings: [...world.job(key).warnings, warning] });
+  }
+}
+
 /** A job outlives a node with `--no-kill`; otherwise a batch job is queued again if it may be, and any other ends. */
 function failNode(world: World, node: ClusterNode): void {
-  for (const id of unique(world.pool.jobsOn(node.index))) {
-    const job = world.jobWithId(id);
-    if (!job?.allocation) continue;
-    const { request, nodes } = job.allocation;
-    const survives = request.noKill && nodes.length > 1;
+  const jobs = jobsOn(world, node.index);
+  for (const { key: own } of jobs) {
+    const job = world.job(own);
+    if (!job.allocation) continue;
+    const { request } = job.allocation;
+    const survives = outlivesNode(job.allocation);
     // The node is told to kill what ran there, and one that was only set down answers.
     const answers = !survives || world.stepsOf(job).some((step) => heldParts(step).some((part) => part.node === node));
     if (answers && world.cluster.settings.downNodesReturn) world.pool.setStates([node.index], () => 'up');
@@ -25,6 +57,7 @@ function failNode(world: World, node: ClusterNode): void {
       for (const key of job.components) requeueJob(world, key, 'node-fail', false);
     else endJob(world, job.components[0] ?? job.key, 'node-fail');
   }
+  leaveCoresMarked(world, node, jobs);
 }
 
 /** Only a GRES without device files can be given another count while Slurm runs. */
@@ -69,7 +102,7 @@ export function updateNodes(world: World, { nodes: names, state, reason, gres }:
   const indexes = nodes.map(({ index }) => index);
   const { states } = world.pool;
   const contradicts = (node: NodeIndex): boolean =>
-    states[node] === 'up' && (state === 'resume' || (state === 'idle' && world.pool.jobsOn(node).length > 0));
+    states[node] === 'up' && (state === 'resume' || (state === 'idle' && jobsOn(world, node).length > 0));
   if (indexes.some(contradicts)) return 'Invalid node state specified';
   const error = gres === null ? null : changeGres(world, nodes, gres);
   if (error !== null) return error;

@@ -1,14 +1,15 @@
-import * as Bits from '../../base/bitmap';
 import type { NodeIndex } from '../../base/indexes';
-import { at, sumBy } from '../../base/lists';
+import { at, sumBy, unique } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
 import { IDLE_NODE } from '../../slurm/stepmgr/usage';
 import { endJob } from '../jobs/job-life';
 import { hasShell, startingEnvironment } from '../jobs/job-shell';
+import { recountCores } from '../jobs/stale-cores';
 import type { Ending, JobRecord, WorkKey } from '../records';
 import { endStep } from '../steps/step-life';
 import { busyParts, heldParts } from '../steps/step-parts';
 import type { World } from '../world';
+import { mergeAllocations } from './merge-allocations';
 
 /** Gives a running job another set of nodes. Its steps keep what they hold on those that stay. */
 function reshape(world: World, key: WorkKey, nodes: readonly NodeAllocation[]): void {
@@ -30,7 +31,14 @@ function reshape(world: World, key: WorkKey, nodes: readonly NodeAllocation[]): 
 /** A step loses its tasks on a lost node. If the node failed it is killed everywhere, unless it has `--no-kill`. */
 export function shrinkJob(world: World, key: WorkKey, lost: ReadonlySet<NodeIndex>, ending: Ending): void {
   const steps = world.job(key).liveSteps.map((step) => world.step(step));
-  reshape(world, key, world.job(key).allocation?.nodes.filter(({ node }) => !lost.has(node.index)) ?? []);
+  const { allocation } = world.job(key);
+  if (!allocation) return;
+  recountCores(world, allocation.partition);
+  reshape(
+    world,
+    key,
+    allocation.nodes.filter(({ node }) => !lost.has(node.index)),
+  );
   for (const step of steps) {
     const gone = step.state === 'running' ? heldParts(step).filter(({ node }) => lost.has(node.index)) : [];
     if (gone.length === 0) continue;
@@ -40,25 +48,14 @@ export function shrinkJob(world: World, key: WorkKey, lost: ReadonlySet<NodeInde
   }
 }
 
-const mergeNode = (own: NodeAllocation, other: NodeAllocation): NodeAllocation => ({
-  ...own,
-  cores: Bits.union(own.cores, other.cores),
-  cpus: own.cpus + other.cpus,
-  usableCpus: own.usableCpus + other.usableCpus,
-  memory: own.memory + other.memory,
-});
+const GARBLED =
+  'Slurm 26.05 merges two jobs’ cores by each node’s place in its job, not by its name. So the job has other cores than the two had, and on some nodes perhaps none.';
 
 /** Hands all that a job holds to the one that it was submitted to expand, and ends it. */
 export function expandJob(world: World, donor: JobRecord, target: JobRecord): void {
-  const merged = new Map(target.allocation?.nodes.map((held) => [held.node, held]));
-  for (const held of donor.allocation?.nodes ?? []) {
-    const own = merged.get(held.node);
-    merged.set(held.node, own ? mergeNode(own, held) : held);
-  }
+  if (!donor.allocation || !target.allocation) return;
+  const { nodes, garbled } = mergeAllocations(target.allocation, donor.allocation);
   endJob(world, donor.key, 'resized');
-  reshape(
-    world,
-    target.key,
-    [...merged.values()].sort((a, b) => a.node.index - b.node.index),
-  );
+  if (garbled) world.updateJob(target.key, { warnings: unique([...target.warnings, GARBLED]) });
+  reshape(world, target.key, nodes);
 }

@@ -7,6 +7,7 @@ import { endStep, RETRY_SECONDS } from '../steps/step-life';
 import { sendStep } from '../steps/submit-step';
 import type { World } from '../world';
 import { runScript } from './job-script';
+import { recountIfIdle } from './stale-cores';
 
 export function enqueue(world: World, { key, submission, array }: JobRecord): void {
   world.scheduler.enqueue(key, submission?.admitted.partitions ?? [], array?.job ?? null);
@@ -87,6 +88,7 @@ function vacate(world: World, key: WorkKey, ending: Ending): JobRecord {
   if (job.state === 'pending') world.scheduler.dequeue(key);
   else if (job.allocation) {
     world.pool.release(job.id, job.allocation);
+    recountIfIdle(world, job.allocation.partition);
     countTask(world, job, -1);
   }
   world.reschedule();
@@ -116,8 +118,8 @@ export function requeueJob(world: World, key: WorkKey, ending: Ending, held: boo
     world,
     world.updateJob(key, {
       state: 'pending',
-      reason: 'BeginTime',
-      reasonDetail: null,
+      reason: held ? 'JobHeldUser' : 'BeginTime',
+      reasonDetail: held ? 'job requeued in held state' : null,
       allocation: null,
       usage: null,
       uncounted: false,
@@ -137,6 +139,7 @@ export function setSuspended(world: World, key: WorkKey, suspended: boolean): vo
   if (!job.allocation) return;
   world.pool.release(job.id, job.allocation);
   const uncounted = !world.pool.hold(job.id, job.allocation, suspended);
+  recountIfIdle(world, job.allocation.partition);
   // A step that waits has no clock to stop.
   const started = job.liveSteps.map((step) => world.step(step)).filter(({ state }) => state === 'running');
   for (const record of [job, ...started]) {

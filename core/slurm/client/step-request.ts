@@ -1,3 +1,4 @@
+import { expandHostlist } from '../../base/hostlist';
 import { sumBy, unique } from '../../base/lists';
 import { succeed, type Result } from '../../base/result';
 import type { Allocation } from '../../model/allocation';
@@ -42,6 +43,18 @@ function nameNodes({ common, options }: Intent, usable: readonly string[], count
   ]);
 }
 
+/**
+ * srun takes the job's nodes from its shell's variables, which a resize leaves as they were. It asks the controller
+ * only if the number of nodes that it inherits is more than the job has. See resizing/old-shell-counts.
+ */
+function nodesKnown({ options, counts }: Intent, { nodes }: Allocation, environment: Environment): readonly string[] {
+  const { SLURM_JOB_NODELIST: list, SLURM_JOB_NUM_NODES: count, SLURM_HET_SIZE: components } = environment;
+  const isStale = list !== undefined && count !== String(nodes.length) && components === undefined;
+  const isDropped = isInherited(options.nodes) && counts.minNodes > nodes.length;
+  const listed = isStale && !isDropped ? expandHostlist(list) : null;
+  return listed?.ok ? listed.value : nodes.map(({ node }) => node.name);
+}
+
 function chooseNodes(intent: Intent, { job, ownsJob, environment }: StepContext): Result<NodeChoice, Refusal> {
   const { counts, options, common } = intent;
   const size = job.nodes.length;
@@ -56,7 +69,7 @@ function chooseNodes(intent: Intent, { job, ownsJob, environment }: StepContext)
   if (ownsJob) return succeed({ minNodes: size, maxNodes: size, required: common.requiredNodes });
 
   const excluded = new Set(common.excludedNodes);
-  const usable = job.nodes.map(({ node }) => node.name).filter((name) => !excluded.has(name));
+  const usable = nodesKnown(intent, job, environment).filter((name) => !excluded.has(name));
   const minNodes = counts.nodesSet ? asked : counts.tasksSet ? Math.min(counts.tasks, usable.length) : usable.length;
   const maxNodes = Math.min(counts.maxNodes ?? minNodes, usable.length);
   const inheritedList =

@@ -115,5 +115,7 @@ export function nodeOffers(attempt: Attempt, places: readonly number[]): Result<
   const fatal = spareNodes === 0 ? offers.find(({ error }) => error !== null) : undefined;
   for (const { place, decision } of offers) if (decision && place <= (fatal?.place ?? place)) decisions.push(decision);
   if (fatal?.error) return fail(fatal.error);
-  return offers.filter(({ lacksGres }) => lacksGres).length > spareNodes ? fail(ERRORS.invalidGres) : succeed(offers);
+  return offers.filter(({ lacksGres }) => lacksGres).length > Math.max(0, spareNodes)
+    ? fail(ERRORS.invalidGres)
+    : succeed(offers);
 }
