@@ -9,6 +9,7 @@ import { subjectOf, type Pair, type Statement } from '../syntax/config/statement
 import { splitWords } from '../syntax/shell/words';
 import { shareOptions } from './command-words';
 import { ALONE, WITHHELD } from './options';
+import { optionsIn } from '../site/load/option-status';
 import { shellWord } from './shell-text';
 
 /** What goes of a key's value; null where the key does not go. */
@@ -18,12 +19,16 @@ type Keys = ReadonlyMap<string, ValueRule>;
 
 const asWritten: ValueRule = (value) => value;
 
-/** The items of a list that the planner reads. */
-const items =
-  (read: RegExp): ValueRule =>
+/** Of a list of options, those go that the planner follows or names, if their values are numbers. */
+const options =
+  (key: string): ValueRule =>
   (value) =>
-    commaList(value)
-      .filter((item) => read.test(item))
+    (optionsIn({ key, name: key.toLowerCase(), value }) ?? [])
+      .filter(({ rules }) =>
+        rules.some(({ names, status, isNamed }) => names.length > 0 && (status === 'modelled' || isNamed)),
+      )
+      .filter(({ text }) => /^\w+(=[\d-]+)?$/.test(text))
+      .map(({ text }) => text)
       .join(',') || null;
 
 /** For a setting that is not modelled: only that it is in force goes. */
@@ -45,27 +50,26 @@ const keys = (plain: string, others: Readonly<Record<string, ValueRule>> = {}): 
   );
 
 const MEMORY = 'DefCpuPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode MaxMemPerCPU MaxMemPerNode';
-const AS_SOCKETS = items(/^(l3cache_as_socket|numa_node_as_socket|config_overrides)$/i);
+
+const LISTS = words(
+  'DependencyParameters LaunchParameters MpiParams SchedulerParameters SlurmctldParameters SlurmdParameters',
+);
 
 const SETTINGS = keys(
   `${MEMORY} AllowSpecResourcesUsage ClusterName EnforcePartLimits FirstJobId GresTypes JobRequeue MaxArraySize MaxJobId
-  MaxNodeCount MaxStepCount MaxTasksPerNode OverTimeLimit PrologFlags ReturnToService SchedulerType SelectType
+  CompleteWait MaxJobCount MinJobAge WaitTime  MaxNodeCount MaxStepCount MaxTasksPerNode OverTimeLimit PrologFlags ReturnToService SchedulerType SelectType
   SelectTypeParameters TaskPlugin TaskPluginParam
   AccountingStorageEnforce AccountingStorageType PreemptMode PreemptType PriorityType TopologyPlugin`,
   {
-    LaunchParameters: items(/^(srun_exclusive_allocation|use_interactive_step)$/i),
-    MpiParams: (value) => /ports=\d+-\d+/.exec(value)?.[0] ?? null,
-    SchedulerParameters: items(
-      /^(pack_serial_at_end|spec_cores_first|permit_job_expansion|bf_busy_nodes|step_retry_(count|time)=\d+)$/i,
-    ),
-    SlurmctldParameters: items(/^enable_stepmgr$/i),
-    SlurmdParameters: AS_SOCKETS,
+    ...Object.fromEntries(LISTS.map((key) => [key, options(key)])),
+    BurstBufferType: inForce('burst_buffer/lua'),
     CliFilterPlugins: inForce('lua'),
     JobSubmitPlugins: inForce('lua'),
     Licenses: inForce(),
     MCSPlugin: inForce('mcs/label'),
     NodeFeaturesPlugins: inForce('node_features/helpers'),
     SuspendProgram: inForce(),
+    TaskProlog: inForce(),
   },
 );
 
@@ -76,7 +80,7 @@ const RECORDS = new Map<string, Keys>([
     keys(
       `NodeName Boards CoreSpecCount CoresPerSocket CpuBind CPUs CPUSpecList Feature Features Gres MemSpecLimit Procs
       RealMemory RestrictedCoresPerGPU Sockets SocketsPerBoard State ThreadsPerCore TmpDisk Weight`,
-      { Parameters: AS_SOCKETS, GresConf: inForce(`name=${WITHHELD}`), Topology: inForce() },
+      { Parameters: options('Parameters'), GresConf: inForce(`name=${WITHHELD}`), Topology: inForce() },
     ),
   ],
   [
@@ -84,7 +88,7 @@ const RECORDS = new Map<string, Keys>([
     keys(
       `PartitionName ${MEMORY} Alternate CpuBind Default DefaultTime Exclusive ExclusiveTopo ExclusiveUser LLN
       MaxCPUsPerNode MaxCPUsPerSocket MaxNodes MaxTime MinNodes Nodes OverSubscribe OverTimeLimit PreemptMode Priority
-      PriorityJobFactor PriorityTier ReqResv SelectTypeParameters Shared State`,
+      PriorityJobFactor PriorityTier ReqResv RootOnly SelectTypeParameters Shared State`,
       Object.fromEntries(
         words('AllowAccounts AllowGroups AllowQos DenyAccounts DenyQos QOS Topology').map((key) => [key, inForce()]),
       ),

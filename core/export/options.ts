@@ -89,7 +89,7 @@ function shareWritten(spec: OptionSpec, value: string, environment: Environment,
   if (source && source.kind !== 'retired' && status === 'no-effect') return null;
   if (argument === 'none' || (argument === 'optional' && value === '')) return '';
   if (around.forCluster && FOR_THE_CLUSTER.has(name)) return hasUnknowns(value) ? UNKNOWN : value;
-  if (status === 'no-effect') return null;
+  if (status === 'no-effect' || spec.namedWhen !== undefined) return null;
   if (status === 'not-modelled' && !NOT_MODELLED_AS_WRITTEN.has(name)) return around.forCluster ? null : WITHHELD;
   if (name === 'wrap') return around.shareWrap(value);
   if (name === 'export' && hasUnknowns(value)) return shareExports(value, around);

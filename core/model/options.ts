@@ -30,6 +30,7 @@ export type Switch =
   | 'contiguous'
   | 'exact'
   | 'external-launcher'
+  | 'help'
   | 'hold'
   | 'immediate'
   | 'interactive'
@@ -39,11 +40,13 @@ export type Switch =
   | 'overcommit'
   | 'overlap'
   | 'oversubscribe'
+  | 'preserve-env'
   | 'requeue'
   | 'spread-job'
   | 'test-only'
   | 'use-min-nodes'
-  | 'whole';
+  | 'whole'
+  | 'x11';
 
 export type Counted =
   | 'core-spec'
@@ -67,7 +70,8 @@ export type Counted =
   | 'time-min'
   | 'tmp';
 
-export type Worded = 'batch' | 'constraint' | 'dependency' | 'export' | 'job-name' | 'prefer' | 'wrap';
+export type Worded =
+  'batch' | 'constraint' | 'dependency' | 'export' | 'job-name' | 'prefer' | 'signal' | 'wait' | 'wrap';
 
 /** The options that the planner reads, by their long names. */
 export interface OptionValues extends Record<Switch, true>, Record<Counted, number>, Record<Worded, string> {
@@ -90,6 +94,7 @@ export interface OptionValues extends Record<Switch, true>, Record<Counted, numb
   readonly 'het-group': readonly number[];
   readonly hint: readonly Hint[];
   readonly jobid: { readonly job: number; readonly component: number | null };
+  readonly 'kill-on-invalid-dep': 'yes' | 'no';
   readonly 'mem-bind': MemoryBinding;
   readonly nodelist: readonly string[];
   readonly nodes: NodeCount;

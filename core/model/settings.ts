@@ -28,6 +28,10 @@ export interface Settings {
   /** `SchedulerParameters=max_array_tasks`. */
   readonly maxArrayTasks: number | null;
   readonly firstJobId: number;
+  readonly maxJobCount: number;
+  /** These two are in seconds, and 0 turns each off. */
+  readonly minJobAge: number;
+  readonly waitTime: number;
   /** The minutes that a job may run past its limit. */
   readonly overTimeLimit: number;
   readonly allowSpecResourcesUsage: boolean;
@@ -39,7 +43,8 @@ export interface Settings {
   /** `MpiParams=ports=`. */
   readonly reservedPorts: { readonly first: number; readonly last: number } | null;
   readonly interactiveStepOptions: string | null;
-  /** These five hold their comma-separated words in lower case. */
+  /** These hold their comma-separated words in lower case. */
+  readonly dependencyParameters: readonly string[];
   readonly schedulerParameters: readonly string[];
   readonly slurmctldParameters: readonly string[];
   readonly slurmdParameters: readonly string[];

@@ -1,6 +1,7 @@
 import { bisector } from 'd3-array';
 import type { Plan } from '../plan/plan';
 import type { LoadedCluster } from '../site/load/load-cluster';
+import { noteWhatPlayLeftOut } from './not-modelled';
 import { playCommand, runClock } from './play';
 import { isProgram, type AnyRecord, type JobRecord, type Phase, type StepRecord, type WorkKey } from './records';
 import { World } from './world';
@@ -20,6 +21,7 @@ export function playPlan(plan: Plan, loaded: LoadedCluster): Playback {
   for (const command of plan.commands) playCommand(world, command);
   const restPosition = world.events.length;
   runClock(world, Infinity);
+  noteWhatPlayLeftOut(world, loaded.findings);
   const commands = plan.commands.map((command) => world.reports.get(command.id)?.typed ?? command);
   return { plan: { ...plan, commands }, loaded, world, restPosition };
 }

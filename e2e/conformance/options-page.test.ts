@@ -1,114 +1,198 @@
-import { expect, it } from 'vitest';
-import { groupBy } from '../../core/base/lists';
+import { describe, expect, it } from 'vitest';
+import { groupBy, unique } from '../../core/base/lists';
 import { words } from '../../core/base/spelling';
+import { rulesOfKey, type KeyScope } from '../../core/site/load/key-status';
 import { loadCluster } from '../../core/site/load/load-cluster';
+import { OPTION_LISTS } from '../../core/site/load/option-status';
+import type { StatusRule } from '../../core/site/load/status-rules';
 import { INPUT_VARIABLES } from '../../core/syntax/command/input-variables';
-import { OPTIONS } from '../../core/syntax/command/option-table';
+import { OPTIONS, type OptionSpec } from '../../core/syntax/command/option-table';
 import * as keys from '../../core/syntax/config/keys';
 
-const STATUS = { modelled: 'modelled', 'not-modelled': '**not modelled**', 'no-effect': 'no effect' };
-const code = (text) => `\`${text}\``;
-const table = (heads, rows) =>
+const code = (text: string): string => `\`${text}\``;
+const codes = (names: readonly string[]): string =>
+  names
+    .toSorted((a, b) => a.localeCompare(b, 'en'))
+    .map(code)
+    .join(' ');
+const table = (heads: readonly string[], rows: readonly (readonly string[])[]): string =>
   [heads, heads.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 
-function optionRow({ name, short, tools, status, help, source }) {
+const SORTED = OPTIONS.toSorted((a, b) => a.name.localeCompare(b.name, 'en'));
+const own = (status: OptionSpec['status']): OptionSpec[] =>
+  SORTED.filter((spec) => !spec.source && spec.status === status);
+const flagsOf = (specs: readonly OptionSpec[]): string => codes(unique(specs.map(({ name }) => `--${name}`)));
+
+function optionRow({ name, short, tools, help, status, namedWhen }: OptionSpec): string[] {
   const variables = tools.flatMap((tool) => INPUT_VARIABLES[tool].filter(({ option }) => option === name));
   return [
     [`--${name}`, ...(short ? [`-${short}`] : [])].map(code).join(', '),
     tools.length === 3 ? 'all' : tools.join(', '),
-    STATUS[status],
-    status === 'no-effect' && !source ? '' : help,
-    [...new Set(variables.map(({ variable }) => code(variable)))].join(' '),
+    status === 'not-modelled' && namedWhen ? `${help}. Named only when ${namedWhen}` : help,
+    unique(variables.map(({ variable }) => code(variable))).join(' '),
   ];
 }
 
-/** Between them, these set off each of the loader's "not modelled" notices. */
-const SAMPLE_VALUES = [
-  'topology/tree',
-  'sched/backfill',
-  'priority/multifactor',
-  'limits',
-  'gang',
-  'bf_busy_nodes',
-  'YES',
+function otherOptions(kind: 'plugin' | 'retired', heading: string): string {
+  const specs = SORTED.filter(({ source }) => source?.kind === kind);
+  const rows = [...groupBy(specs, ({ help }) => help)].map(([help, same]) => {
+    const only = unique(same.map(({ tools }) => tools.join(', ')));
+    return [flagsOf(same), only.length === 1 && same[0]?.tools.length !== 3 ? `${help} (${only.join()})` : help];
+  });
+  return table(['Options', heading], rows);
+}
+
+type Entry = readonly [name: string, rule: StatusRule];
+
+function statusRows(entries: readonly Entry[], heading: string): string {
+  const rank = ({ status, says }: StatusRule): number =>
+    ['modelled', 'not-modelled', 'no-effect'].indexOf(status) + Number(status === 'no-effect' && says === '');
+  const noteOf = ({ says, toldWhen }: StatusRule): string => (toldWhen ? `${says} Named when ${toldWhen}.` : says);
+  const sorted = entries.toSorted(([, a], [, b]) => rank(a) - rank(b) || a.says.localeCompare(b.says, 'en'));
+  const LABELS = { modelled: 'modelled', 'not-modelled': '**not modelled**', 'no-effect': 'no effect' };
+  const groups = groupBy(sorted, ([, rule]) => `${LABELS[rule.status]}\t${noteOf(rule)}`);
+  const rows = [...groups].map(([cells, same]) => {
+    const [status = '', note = ''] = cells.split('\t');
+    return [status, codes(same.map(([name]) => name)), note];
+  });
+  return table(['Status', heading, 'Note'], rows);
+}
+
+const NODE = 'NodeName=n Sockets=2 CoresPerSocket=2 RealMemory=1000';
+
+const SCOPES: readonly { scope: KeyScope; title: string; all: keys.KeySet }[] = [
+  { scope: 'slurm.conf', title: 'slurm.conf', all: keys.SLURM_KEYS },
+  { scope: 'node', title: 'A NodeName line', all: keys.NODE_KEYS },
+  { scope: 'partition', title: 'A PartitionName line', all: keys.PARTITION_KEYS },
+  { scope: 'gres.conf', title: 'gres.conf', all: keys.GRES_KEYS },
+  { scope: 'cgroup.conf', title: 'cgroup.conf', all: keys.CGROUP_KEYS },
 ];
 
-function noticeFor(key, slurmConf) {
-  const findings = SAMPLE_VALUES.flatMap(
-    (value) => loadCluster({ files: { 'slurm.conf': slurmConf(`${key}=${value}`) }, hardware: [] }).findings,
+const entriesOf = ({ scope, all }: (typeof SCOPES)[number]): Entry[] =>
+  [...all].flatMap(([name, key]) =>
+    scope === 'slurm.conf' && OPTION_LISTS.has(name) ? [] : rulesOfKey(scope, name).map((rule): Entry => [key, rule]),
   );
-  return findings.find(({ severity }) => severity === 'not-modelled')?.message;
-}
 
-const without = (all, unused) => (key) => !words(unused).includes(key) && all.has(key.toLowerCase());
-const SECTIONS = [
-  [
-    'slurm.conf',
-    keys.SLURM_KEYS,
-    without(keys.PLACEMENT_KEYS, ''),
-    (pair) => `${pair}\nNodeName=n\nPartitionName=p Nodes=n`,
-  ],
-  [
-    'A node',
-    keys.NODE_KEYS,
-    without(
-      keys.NODE_KEYS,
-      'BcastAddr GresConf NodeAddr NodeHostname Parameters Port SuspendTime Topology TRESWeights',
-    ),
-    (pair) => `NodeName=n ${pair}\nPartitionName=p Nodes=n`,
-  ],
-  [
-    'A partition',
-    keys.PARTITION_KEYS,
-    without(
-      keys.PARTITION_KEYS,
-      `AllocNodes AllowAccounts AllowGroups AllowQos Alternate DenyAccounts DenyQos DisableRootJobs ExclusiveTopo
-      ExclusiveUser GraceTime Hidden PowerDownOnIdle PreemptMode PriorityJobFactor QOS ReqResv ResumeTimeout RootOnly
-      SuspendTime SuspendTimeout Topology TRESBillingWeights`,
-    ),
-    (pair) => `NodeName=n\nPartitionName=p Nodes=n ${pair}`,
-  ],
-  ['gres.conf', keys.GRES_KEYS, () => true, null],
-  ['cgroup.conf', keys.CGROUP_KEYS, (key) => /^Constrain(Cores|Devices)$/.test(key), null],
-];
+/** A node's Parameters takes the options of SlurmdParameters. */
+const LISTS = [...OPTION_LISTS].flatMap(([name, options]) => {
+  const key = keys.SLURM_KEYS.get(name);
+  const entries = unique([...options.values()].flat()).flatMap((rule) => rule.names.map((own): Entry => [own, rule]));
+  return key === undefined ? [] : [{ key, entries }];
+});
 
-function section([title, all, isRead, slurmConf]) {
-  const statusOf = (key) => {
-    const notice = slurmConf && noticeFor(key, slurmConf);
-    if (notice) return `**${isRead(key) ? 'partly' : 'not'} modelled**: ${notice}`;
-    return isRead(key) ? 'modelled' : 'passed over';
-  };
-  const rank = (status) => (status === 'modelled' ? 0 : status === 'passed over' ? 2 : 1);
-  const groups = [...groupBy([...all.values()].sort(), statusOf)].sort(([a], [b]) => rank(a) - rank(b));
-  return `### ${title}\n\n${table(
-    ['Status', 'Keys'],
-    groups.map(([status, names]) => [status, names.map(code).join(' ')]),
-  )}`;
-}
-
-it('docs/options.md lists what the parsers know', async () => {
-  const options = OPTIONS.toSorted((a, b) => a.name.localeCompare(b.name, 'en'));
+it('docs/options.md lists what the parsers and the loader know', async () => {
+  const heads = ['Option', 'Commands', 'Meaning', 'Input variables'];
   const page = `# Options and settings
 
-This page is made from the tables that the parser and completion use. To bring it up to date, run
-\`npx vitest run e2e/conformance/options-page --update\`.
+Look an option or a key up here to see whether a plan follows it.
 
-- **modelled**: the picture follows it as Slurm 26.05 does. [Fidelity](fidelity.md) says how that is checked.
-- **not modelled**: it can change where or when real work runs. Stepscope says so when it meets one, and goes on without it.
-- **no effect**, **passed over**: it is accepted, and leaves the picture as it is.
+| Status | Meaning |
+| --- | --- |
+| modelled | The picture follows it as Slurm 26.05 does. [Fidelity](fidelity.md) says how that is checked. |
+| **not modelled** | It can change where or when real work runs. Stepscope goes on without it, and names it beside the answer. |
+| no effect | It is accepted, and cannot change a job's admission, state, nodes, cores, memory, GRES, masks or shown variables. |
+
+[Commands](#salloc-sbatch-and-srun) · [Keys](#keys) · [Options within a key](#options-within-a-key)
 
 ## salloc, sbatch and srun
 
-An option on the command line beats its variable, and the variable beats an \`#SBATCH\` line.
+An option on the command line beats its variable, and the variable beats an \`#SBATCH\` line. The variable of an option
+that takes no value turns it on only if it is empty, \`yes\` or a number other than 0.
 
-Options of site plugins are accepted on any cluster, with a note. A long option that is not listed here
-is an error, though a preset or an inferred cluster takes it for a plugin's unless it looks like a mistake.
+A long option that is not listed here is an error, though a preset or an inferred cluster takes it for a plugin's unless
+it looks like a mistake.
 
-${table(['Option', 'Commands', 'Status', 'Meaning', 'Input variables'], options.map(optionRow))}
+### Modelled
 
-## Settings
+${table(heads, own('modelled').map(optionRow))}
 
-${SECTIONS.map(section).join('\n\n')}
+\`SLURM_HOSTFILE\` and \`SLURM_DIST_PLANESIZE\` are read too. srun takes its job's nodes from \`SLURM_JOB_NODELIST\`, which a
+resize leaves as it was.
+
+### Not modelled
+
+${table(heads.with(2, 'What is left out'), own('not-modelled').map(optionRow))}
+
+\`--requeue=expedite\`, and the seconds of \`--immediate=SECONDS\`, are not modelled either.
+
+### No effect
+
+${flagsOf(own('no-effect'))}
+
+Their input variables have no effect either.
+
+### Options of site plugins
+
+These are accepted on any cluster, with a note.
+
+${otherOptions('plugin', 'Note')}
+
+### Options of older releases
+
+The work is shown as it would be once the option is put right, with a warning.
+
+${otherOptions('retired', 'Note')}
+
+## Keys
+
+A key that Slurm does not know is an error. \`stepscope check\` tests the values of keys with no effect too, since a bad one
+stops a daemon. The keys that hold a list of options have [tables of their own](#options-within-a-key).
+
+${SCOPES.map((scope) => `### ${scope.title}\n\n${statusRows(entriesOf(scope), 'Keys')}`).join('\n\n')}
+
+## Options within a key
+
+An option that is not listed under its key is named as not modelled: Slurm 26.05 passes over it, but it may be a slip or
+another release's. In \`PrologFlags\`, \`SelectTypeParameters\` and \`TaskPluginParam\` it is an error, as in Slurm, and the rest
+of \`AuthInfo\` has no effect. A node's \`Parameters\` takes the options of \`SlurmdParameters\`.
+
+${LISTS.map(({ key, entries }) => `### ${key}\n\n${statusRows(entries, 'Options')}`).join('\n\n')}
+
+<!-- Made from the tables that the parsers use. To bring it up to date: npx vitest run e2e/conformance/options-page --update -->
 `;
   await expect(page).toMatchFileSnapshot('../../docs/options.md');
+});
+
+function load(scope: KeyScope, pair: string): ReturnType<typeof loadCluster> {
+  const inScope = (wanted: KeyScope): string => (scope === wanted ? pair : '');
+  const lines = [
+    'TaskPlugin=task/cgroup',
+    inScope('slurm.conf'),
+    `${NODE} ${inScope('node')}`,
+    `PartitionName=p Nodes=n ${inScope('partition')}`,
+  ];
+  const files = { 'slurm.conf': lines.join('\n'), 'cgroup.conf': inScope('cgroup.conf') };
+  return loadCluster({ files, hardware: [] });
+}
+
+const notices = (scope: KeyScope, pair: string): string[] =>
+  load(scope, pair).findings.flatMap(({ severity, message }) => (severity === 'not-modelled' ? [message] : []));
+
+/** Between them, these are sound values of every key that the loader names. */
+const VALUES =
+  words(`7 -1 YES USER TOPO disabled GANG lua helpers sched/backfill priority/multifactor site_factor/example
+  preempt/partition_prio topology/tree nosteps,wckeys mcs/user`);
+
+describe('the page is true', () => {
+  const ofKeys = SCOPES.flatMap((scope) =>
+    entriesOf(scope).map(([key, rule]) => ({ ...scope, key, rule, pair: `${key}=` })),
+  );
+  const ofLists = LISTS.flatMap(({ key, entries }) =>
+    entries.map(([option, rule]) => ({ scope: 'slurm.conf' as const, key: option, rule, pair: `${key}=${option}` })),
+  );
+
+  it('in that the loader names what it is said to', () => {
+    const samples = (pair: string): string[] =>
+      pair.endsWith('=') ? VALUES.map((value) => pair + value) : [pair, `${pair}=7`, `${pair}=-1`];
+    const silent = [...ofKeys, ...ofLists].filter(
+      ({ scope, rule, pair }) => rule.isNamed && !samples(pair).some((own) => notices(scope, own).includes(rule.says)),
+    );
+    expect(silent.map(({ pair }) => pair)).toEqual([]);
+  });
+
+  it('in that the loader reads no key that is said to have no effect', () => {
+    const { cluster } = load('slurm.conf', '');
+    for (const { scope, rule, pair } of ofKeys.filter(({ rule }) => rule.status === 'no-effect'))
+      expect(load(scope, `${pair}1`).cluster, `${pair} ${rule.says}`).toEqual(cluster);
+  });
 });

@@ -1,7 +1,7 @@
 import { cached, unique } from '../../base/lists';
 import type { Environment } from '../../model/request';
 import type { PlanCommand } from '../../plan/plan';
-import { startingEnvironment } from '../../simulate/jobs/job-shell';
+import { hostOf, startingEnvironment } from '../../simulate/jobs/job-shell';
 import { playCommand, resumeScheduler } from '../../simulate/play';
 import type { JobRecord } from '../../simulate/records';
 import { World } from '../../simulate/world';
@@ -63,12 +63,12 @@ export function replayCase(
     cached(started, job.key, () => startingEnvironment(world, job));
 
   function describePart(path: string, observe: readonly string[], leads: boolean): RecordedWork {
-    const [job, step] = [world.records.get(`j:${path}`), world.records.get(`s:${path}`)];
+    // An array is recorded by its first task.
+    const [job, step] = [hostOf(world, path), world.records.get(`s:${path}`)];
     // A lone srun has no step until its job has started.
-    const shown = step?.kind === 'step' && (job?.kind !== 'job' || job.clock.started !== null);
+    const shown = step?.kind === 'step' && (!job || job.clock.started !== null);
     const work: { job?: RecordedJob; step?: RecordedStep } = {};
-    if (job?.kind === 'job')
-      work.job = describeJob(job, leads && !clock ? environmentOf(job) : null, JOB_VARIABLES.concat(observe));
+    if (job) work.job = describeJob(job, leads && !clock ? environmentOf(job) : null, JOB_VARIABLES.concat(observe));
     if (shown) work.step = describeStep(step, TASK_VARIABLES.concat(observe));
     return work;
   }

@@ -56,6 +56,7 @@ export function runSubmission(
     ),
   );
   const first = at(optionsOfParts, 0);
+  if (first.help) return AT_ONCE;
   if (tool === 'srun' && first.jobid) return runSteps(world, invocation, origin, parts, first, setAside, problems);
   if (first.async)
     problems.push(

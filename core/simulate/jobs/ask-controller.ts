@@ -109,6 +109,11 @@ export function answerAll(world: World, order: JobOrder): Result<Answered[], Tur
   const { components } = order;
   const answers: Answered[] = [];
   const isAlone = components.length === 1;
+  // Only the backfill scheduler starts heterogeneous jobs. See settings/hetjob-needs-backfill.
+  if (!isAlone && world.cluster.settings.schedulerType !== 'backfill')
+    return controllerSays(ERRORS.unsupported, [
+      { kind: 'bad-request', cause: 'a heterogeneous job needs SchedulerType=sched/backfill' },
+    ]);
   for (const { options } of components) {
     const prepared = prepare(world, order, options);
     if (!prepared.ok) return prepared;

@@ -6,27 +6,39 @@ export type Readiness = 'ready' | 'waiting' | 'never';
 interface Condition {
   readonly type: string;
   readonly job: number;
+  /** The index of one task, where `job` is an array. */
+  readonly task: number | null;
+  /** For `after`: how long the other job must have run. */
+  readonly minutes: number;
 }
 
-const TYPES = /^(after|afterany|afterok|afternotok|aftercorr|expand)$/;
+const TYPES = /^(after|afterany|afterburstbuffer|afterok|afternotok|aftercorr|expand)$/;
+
+function conditionOf(type: string, id: string): Condition {
+  const [, job, task, minutes = '0'] = /^(\d+)(?:_(?:(\d+)|\*))?(?:\+(\d+))?/.exec(id) ?? [];
+  return { type, job: Number(job), task: task === undefined ? null : Number(task), minutes: Number(minutes) };
+}
 
 /** Null where Slurm would not read it. */
 export function parseDependency(text: string): { conditions: Condition[]; any: boolean } | null {
   const conditions = text.split(/[,?]/).flatMap((item) => {
-    const [type = '', ...ids] = /^\d+$/.test(item) ? ['afterany', item] : item.split(':');
-    if (type === 'singleton') return [{ type, job: 0 }];
-    return ids.length > 0 && TYPES.test(type)
-      ? ids.map((id) => ({ type, job: parseInt(id, 10) }))
-      : [{ type, job: NaN }];
+    const [type = '', ...ids] = /^\d+(_\d+)?$/.test(item) ? ['afterany', item] : item.split(':');
+    if (type === 'singleton') return [conditionOf(type, '0')];
+    return ids.length > 0 && TYPES.test(type) ? ids.map((id) => conditionOf(type, id)) : [conditionOf(type, '')];
   });
   return conditions.some(({ job }) => Number.isNaN(job)) ? null : { conditions, any: text.includes('?') };
 }
 
-function readinessOn(type: string, other: JobRecord): Readiness {
+/** When `after:JOB+MINUTES` is met. A job that was cancelled before it started counts as having started long ago. */
+const dueTime = ({ minutes }: Condition, { clock }: JobRecord): number => (clock.started ?? -Infinity) + minutes * 60;
+
+function readinessOn(world: World, condition: Condition, other: JobRecord): Readiness {
+  const { type } = condition;
   if (type === 'expand') return other.state === 'running' ? 'ready' : isLive(other) ? 'waiting' : 'never';
-  if (type === 'after') return other.state === 'pending' ? 'waiting' : 'ready';
+  if (type === 'after') return other.state === 'pending' || dueTime(condition, other) > world.now ? 'waiting' : 'ready';
   if (isLive(other)) return 'waiting';
-  return type === 'afterany' || (other.ending === 'completed') === (type !== 'afternotok') ? 'ready' : 'never';
+  if (type === 'afterany' || type === 'afterburstbuffer') return 'ready';
+  return (other.ending === 'completed') === (type !== 'afternotok') ? 'ready' : 'never';
 }
 
 const worst = (all: readonly Readiness[]): Readiness =>
@@ -35,20 +47,24 @@ const worst = (all: readonly Readiness[]): Readiness =>
 /** A job need not have been accepted yet. */
 type Dependent = Pick<JobRecord, 'id' | 'name' | 'array' | 'submission'>;
 
-function readinessOf(world: World, job: Dependent, { type, job: id }: Condition): Readiness {
-  if (type === 'singleton')
+/** An array's id stands for all of its tasks, unless one is named. See manuals/array-depends. */
+function jobsAwaited(world: World, job: Dependent, { type, job: id, task }: Condition): JobRecord[] {
+  const named = world.jobWithId(id);
+  if (named?.array?.job !== id) return named ? [named] : [];
+  const wanted = task ?? (type === 'aftercorr' ? job.array?.index : null);
+  return world.tasksOf(named.array).filter(({ array }) => wanted === null || array?.index === wanted);
+}
+
+function readinessOf(world: World, job: Dependent, condition: Condition): Readiness {
+  if (condition.type === 'singleton')
     return world.jobs.some((other) => other.id < job.id && other.name === job.name && isLive(other))
       ? 'waiting'
       : 'ready';
-  const named = world.jobWithId(id);
-  const all =
-    named?.array?.job === id
-      ? world.tasksOf(named.array).filter(({ array }) => type !== 'aftercorr' || array?.index === job.array?.index)
-      : named
-        ? [named]
-        : [];
-  return worst(all.map((other) => readinessOn(type, other)));
+  return worst(jobsAwaited(world, job, condition).map((other) => readinessOn(world, condition, other)));
 }
+
+export const conditionsOf = ({ submission }: JobRecord): Condition[] =>
+  (submission?.sent.dependency ? parseDependency(submission.sent.dependency)?.conditions : null) ?? [];
 
 export function dependencyState(world: World, job: Dependent): Readiness {
   const text = job.submission?.sent.dependency;
@@ -59,6 +75,22 @@ export function dependencyState(world: World, job: Dependent): Readiness {
   return each.includes('ready') ? 'ready' : each.includes('waiting') ? 'waiting' : 'never';
 }
 
+/** The times to come at which the clock alone meets one of the job's dependencies. */
+export const dependencyTimes = (world: World, job: JobRecord): number[] =>
+  conditionsOf(job)
+    .filter(({ type, minutes }) => type === 'after' && minutes > 0)
+    .flatMap((condition) => jobsAwaited(world, job, condition).map((other) => dueTime(condition, other)))
+    .filter((time) => time > world.now);
+
+/**
+ * A job whose dependency can never be met stays pending, unless `--kill-on-invalid-dep` or else the site's
+ * `kill_invalid_depend` has it cancelled. See settings/kill-invalid-depend.
+ */
+export function isCancelledWhenInvalid(world: World, { submission }: JobRecord): boolean {
+  const asked = submission?.intent.options['kill-on-invalid-dep']?.value;
+  return asked ? asked === 'yes' : world.cluster.settings.dependencyParameters.includes('kill_invalid_depend');
+}
+
 /** The job that this one was submitted to expand. */
-export const expandedJob = ({ submission }: JobRecord): number | null =>
-  parseDependency(submission?.sent.dependency ?? '')?.conditions.find(({ type }) => type === 'expand')?.job ?? null;
+export const expandedJob = (job: JobRecord): number | null =>
+  conditionsOf(job).find(({ type }) => type === 'expand')?.job ?? null;

@@ -1,14 +1,15 @@
 import { pendingFor, type Pending } from '../../model/pending-reason';
 import type { JobTable, PendingJob } from '../../slurm/sched/job-table';
-import type { JobRecord } from '../records';
+import type { JobRecord, WorkKey } from '../records';
 import type { World } from '../world';
-import { dependencyState } from './dependencies';
-import { startJobs } from './job-life';
+import { dependencyState, dependencyTimes, isCancelledWhenInvalid } from './dependencies';
+import { endJob, startJobs } from './job-life';
 
 /** What keeps a job from even looking for nodes. */
 export function hindrance(world: World, job: JobRecord): Pending | null {
   const { held, notBefore, array } = job;
-  if (held) return held === 'JobHeldUser' ? pendingFor(held, { kind: 'held' }) : pendingFor(held, ...job.decisions);
+  if (held === 'JobHeldUser') return { ...pendingFor(held, { kind: 'held' }), reasonDetail: job.reasonDetail };
+  if (held) return pendingFor(held, ...job.decisions);
   if (notBefore > world.now) return pendingFor('BeginTime');
   const state = dependencyState(world, job);
   if (state !== 'ready') {
@@ -40,7 +41,23 @@ export const jobTable = (world: World): JobTable => ({
   },
 });
 
+/** The scheduler comes back when the clock meets a dependency, and a job whose dependency has failed may be cancelled. */
+function followDependency(world: World, job: JobRecord): void {
+  for (const time of dependencyTimes(world, job)) world.timers.add(time, { kind: 'schedule' });
+  if (job.reason === 'DependencyNeverSatisfied' && isCancelledWhenInvalid(world, job))
+    endJob(world, job.components[0] ?? job.key, 'cancelled');
+}
+
 export function schedule(world: World): void {
   world.needsScheduling = false;
-  world.scheduler.run(world, jobTable(world));
+  const table = jobTable(world);
+  const dependent = new Set<WorkKey>();
+  world.scheduler.run(world, {
+    ...table,
+    keepWaiting(key, pending) {
+      table.keepWaiting(key, pending);
+      if (pending.reason === 'Dependency' || pending.reason === 'DependencyNeverSatisfied') dependent.add(key);
+    },
+  });
+  for (const key of dependent) followDependency(world, world.job(key));
 }

@@ -13,12 +13,23 @@ import { FollowedStep, type RankedTask } from './followed-step';
 const MOST_NESTING_TASKS = 256;
 const DEEPEST_NESTING = 4;
 
+/** With --preserve-env, a lone srun leaves the counts of nodes and tasks as its own shell had them. */
+function ownJobVariables(world: World, job: JobRecord): Environment {
+  const variables = startingEnvironment(world, job);
+  if (!job.submission?.intent.options['preserve-env']) return variables;
+  const isCount = ([name]: [string, unknown]): boolean => /^SLURM_(NTASKS|NPROCS|NNODES)$/.test(name);
+  return Object.fromEntries([
+    ...Object.entries(variables).filter((entry) => !isCount(entry)),
+    ...Object.entries(job.environment).filter(isCount),
+  ]);
+}
+
 function taskVariables(world: World, job: JobRecord, step: StepRecord): (place: number) => Environment {
   const { intent, placement, launch, id, environment } = step;
   if (!intent || !placement || !launch) return () => environment;
   // A lone srun sets the variables of its job too.
   const ownsJob = job.tool === 'srun' && job.origin.path === step.origin.path;
-  const inherited = ownsJob ? startingEnvironment(world, job) : exported(environment, intent.options);
+  const inherited = ownsJob ? ownJobVariables(world, job) : exported(environment, intent.options);
   const ofStep = { ...inherited, ...stepEnvironment(typeof id === 'number' ? id : 0, intent, placement) };
   return (place) => {
     const part = at(placement.nodes, place);

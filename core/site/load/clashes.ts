@@ -112,6 +112,7 @@ const CLASHES: readonly Clash[] = [
     when: (value, get) =>
       countOf(value, /^overmemorykill$/) > 0 &&
       get('taskplugin').includes('cgroup') &&
+      get('cgroupplugin') !== 'disabled' &&
       [get('constrainramspace'), get('constrainswapspace')].some((flag) => /^(yes|up|true|1)$/.test(flag)),
     says: 'OverMemoryKill and the memory limits of task/cgroup exclude each other.',
   },

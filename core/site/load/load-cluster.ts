@@ -84,7 +84,7 @@ export function loadCluster(
   checkClashes([...pairs, ...cgroup], findings);
   checkAccounting(statements, findings);
   checkRecords(statements, findings);
-  noteNotModelled(statements, findings);
+  noteNotModelled({ statements, settings: pairs, cgroup, beside: folder ?? Object.keys(files) }, findings);
   const settings = {
     ...readSettings(pairs, cgroup, findings),
     rules: rulesOf(release),

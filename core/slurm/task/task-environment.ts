@@ -17,16 +17,21 @@ import {
 export function stepEnvironment(id: number, { options, use }: Intent, { request, nodes }: StepPlacement): Environment {
   const tasks = sumBy(nodes, ({ ranks }) => ranks.length);
   const tasksPerNode = formatRepeats(nodes.map(({ ranks }) => ranks.length));
-  return environmentOf({
-    SLURM_STEP_ID: id,
-    SLURM_STEPID: id,
+  // With --preserve-env the tasks keep the job's own values of these. See settings/preserve-env.
+  const counts = {
     SLURM_NTASKS: tasks,
     SLURM_NPROCS: tasks,
-    SLURM_STEP_NUM_TASKS: tasks,
     SLURM_NNODES: nodes.length,
+    SLURM_TASKS_PER_NODE: tasksPerNode,
+    SLURM_THREADS_PER_CORE: use.threadsPerCore,
+  };
+  return environmentOf({
+    ...(options['preserve-env'] ? {} : counts),
+    SLURM_STEP_ID: id,
+    SLURM_STEPID: id,
+    SLURM_STEP_NUM_TASKS: tasks,
     SLURM_STEP_NUM_NODES: nodes.length,
     SLURM_STEP_NODELIST: formatHostlist(nodes.map(({ node }) => node.name)),
-    SLURM_TASKS_PER_NODE: tasksPerNode,
     SLURM_STEP_TASKS_PER_NODE: tasksPerNode,
     SLURM_CPUS_PER_TASK: request.cpusPerTask,
     SLURM_CPUS_PER_GPU: request.gres.cpusPerGpu,
@@ -36,7 +41,6 @@ export function stepEnvironment(id: number, { options, use }: Intent, { request,
     SLURM_NTASKS_PER_SOCKET: options['ntasks-per-socket']?.value,
     SLURM_NTASKS_PER_CORE: options['ntasks-per-core']?.value,
     SLURM_NTASKS_PER_TRES: request.gres.tasksPerGpu,
-    SLURM_THREADS_PER_CORE: use.threadsPerCore,
     SLURM_DISTRIBUTION: formatDistribution(request.distribution) || null,
     SLURM_DIST_PLANESIZE: request.distribution.planeSize,
     SLURM_MEM_BIND: options['mem-bind']?.text,

@@ -29,10 +29,11 @@ export function parseWorkId(text: string): WorkId | null {
       };
 }
 
+/** Tasks of an array may be given together, as in `20_[1-3,7]`, which reads like a list of hosts. */
+const idsIn = (text: string): string[] => (text.includes('_[') ? hostsOf(text) : commaList(text));
+
 export function workIds(given: readonly Word[]): Result<WorkId[], Diagnostic> {
-  const items = given.flatMap(({ text, span }) =>
-    commaList(text).map((item) => ({ item, span, id: parseWorkId(item) })),
-  );
+  const items = given.flatMap(({ text, span }) => idsIn(text).map((item) => ({ item, span, id: parseWorkId(item) })));
   const wrong = items.find(({ id }) => id === null);
   return wrong ? bad(wrong.span, `Invalid job id ${quoted(wrong.item)}`) : succeed(items.flatMap(({ id }) => id ?? []));
 }

@@ -13,25 +13,33 @@ const variables = (prefix: string, names: string): InputVariable[] =>
     return { variable: prefix + name, option };
   });
 
-const COMMON = `CLUSTERS CONSTRAINT CORE_SPEC CPUS_PER_GPU EXCLUSIVE GPUS GPU_BIND GPUS_PER_NODE GPUS_PER_SOCKET GPUS_PER_TASK GRES
+const COMMON = `BURST_BUFFER=bb CLUSTER_CONSTRAINT CLUSTERS CONSOLIDATE_SEGMENTS NETWORK SIGNAL SPREAD_SEGMENTS
+  CONSTRAINT CORE_SPEC CPUS_PER_GPU EXCLUSIVE GPUS GPU_BIND GPUS_PER_NODE GPUS_PER_SOCKET GPUS_PER_TASK GRES
   GRES_FLAGS HINT MEM_BIND MEM_PER_CPU MEM_PER_GPU MEM_PER_NODE=mem NO_KILL OVERCOMMIT PARTITION QOS REQ_SWITCH=switches
   RESERVATION SPREAD_JOB THREAD_SPEC THREADS_PER_CORE TIMELIMIT=time TRES_BIND TRES_PER_TASK USE_MIN_NODES`;
 
 /** The variables that stand in for an option which is not given. */
 export const INPUT_VARIABLES: Readonly<Record<Tool, readonly InputVariable[]>> = {
-  salloc: [...variables('SALLOC_', `${COMMON} IMMEDIATE`), ...variables('SLURM_', 'HINT')],
+  salloc: [
+    ...variables('SALLOC_', `${COMMON} IMMEDIATE SEGMENT_SIZE=segment`),
+    ...variables('SLURM_', 'CLUSTERS HINT'),
+  ],
   sbatch: [
-    ...variables('SLURM_', 'HINT'),
-    ...variables('SBATCH_', `${COMMON} ARRAY_INX=array BATCH DISTRIBUTION EXPORT JOB_NAME NO_REQUEUE REQUEUE`),
+    ...variables('SLURM_', 'CLUSTERS HINT'),
+    ...variables(
+      'SBATCH_',
+      `${COMMON} ARRAY_INX=array BATCH DISTRIBUTION EXPORT JOB_NAME NO_REQUEUE REQUEUE
+      SEGMENT_SIZE=segment WAIT`,
+    ),
   ],
   srun: [
     ...variables(
       'SLURM_',
       `STEP_GRES=gres ${COMMON} CPUS_PER_TASK CPU_BIND DEPENDENCY DISTRIBUTION EXACT EXTERNAL_LAUNCHER JOB_ID=jobid JOB_NUM_NODES=nodes
       NCORES_PER_SOCKET=cores-per-socket NPROCS=ntasks NTASKS NSOCKETS_PER_NODE=sockets-per-node NTASKS_PER_CORE NTASKS_PER_NODE
-      NTASKS_PER_GPU NTASKS_PER_TRES OVERLAP RESV_PORTS EXPORT_ENV=export`,
+      NTASKS_PER_GPU NTASKS_PER_TRES OVERLAP RESV_PORTS EXPORT_ENV=export TASK_PROLOG WAIT`,
     ),
-    ...variables('SRUN_', 'EXPORT_ENV=export'),
+    ...variables('SRUN_', 'EXPORT_ENV=export SEGMENT_SIZE=segment'),
   ],
 };
 

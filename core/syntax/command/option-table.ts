@@ -13,6 +13,8 @@ export interface OptionSpec {
   readonly tools: readonly Tool[];
   readonly status: 'modelled' | 'not-modelled' | 'no-effect';
   readonly help: string;
+  /** For one that is not modelled and seldom matters: it is named only then, once the plan has been played. */
+  readonly namedWhen?: string;
   /** Where its value goes, and how it is read. */
   readonly target: { readonly option: OptionName; readonly reader: ValueReader<unknown> } | null;
   /** Set where it is not an option of Slurm 26.05 itself. */
@@ -153,6 +155,36 @@ const MODELLED: readonly OptionSpec[] = [
   modelled('test-only', '@br', present, 'Says when and where the job would start'),
   modelled('export', '=@br', anyText, 'Which variables are passed on'),
   modelled('wrap', '=@b', anyText, 'A command line to run as the script'),
+  modelled('kill-on-invalid-dep', '=@b', values.oneOf(['yes', 'no']), 'Cancels the job if its dependency fails'),
+  modelled('preserve-env', '/E@r', present, 'Tasks keep the job’s counts of nodes and tasks in their variables'),
+  modelled('help', '/h', present, 'Prints help, and submits nothing'),
+  modelled('help', 'usage', present, 'Prints the options, and submits nothing'),
+  modelled('help', 'version/V', present, 'Prints the release, and submits nothing'),
+  // These two change how the rest is read, and have no value of their own.
+  spec('multi-prog@r', 'modelled', 'The program is a file that names one for each task'),
+  spec('ignore-pbs@b', 'modelled', 'Passes over the script’s #PBS and #BSUB lines'),
+];
+
+const namedWhen = (when: string, read: OptionSpec): OptionSpec => ({
+  ...read,
+  status: 'not-modelled',
+  namedWhen: when,
+});
+
+const SELDOM_MATTERING: readonly OptionSpec[] = [
+  namedWhen(
+    'the job runs until the signal is due',
+    modelled('signal', '=', anyText, 'A signal before the time limit is not modelled'),
+  ),
+  namedWhen('a script runs it', modelled('wait', '/W@b', anyText, 'Waiting for the job to end is not modelled')),
+  namedWhen(
+    'tasks exit on only some nodes',
+    modelled('wait', '/W=@r', anyText, 'Ending a step after its first task exits is not modelled'),
+  ),
+  namedWhen(
+    'PrologFlags lacks X11',
+    modelled('x11', '?@ar', present, 'Refusing a job that cannot forward X11 is not modelled'),
+  ),
 ];
 
 const NOT_MODELLED: Readonly<Record<string, string>> = {
@@ -169,15 +201,16 @@ const NOT_MODELLED: Readonly<Record<string, string>> = {
   'network=': 'Network resources are not modelled',
   'mem-update=': 'Changing a running job’s memory is not modelled',
   'extra=': 'Extra constraints are not modelled',
+  'export-file=@b': 'The variables that the file sets are not modelled',
+  'reboot uid=@b gid=@b': 'Slurm takes it only from an admin, and a plan’s jobs are an ordinary user’s',
 };
 
-const NO_EFFECT = `account/A= acctg-freq= bcast?@r bcast-exclude=@r bell@a chdir/D= comment= compress?@r container= container-id=
-  container-type= context= cpu-freq= delay-boot= disable-status/X@r epilog=@r error/e=@br export-file=@b get-user-env?@b gid=@b
-  gpu-freq= help/h ignore-pbs@b ignore-signals=@r input/i=@br kill-command/K?@a kill-on-bad-exit/K?@r kill-on-invalid-dep=@b
-  label/l@r mail-type= mail-user= mpi=@r msg-timeout=@r multi-prog@r no-bell@a oom-kill-step? open-mode=@br output/o=@br
-  parsable@br preserve-env/E@r profile= prolog=@r propagate?@br pty?@r quiet/Q quit-on-interrupt@r reboot send-libs?@r signal=
-  slurmd-debug=@r task-epilog=@r threads/T=@r treewidth=@r uid=@b unbuffered/u@r usage verbose/v
-  version/V wait/W@b wait/W=@r wait-all-nodes=@ab wait-for-children@r wckey= x11?@ar`;
+const NO_EFFECT = `account/A= acctg-freq= bcast?@r bcast-exclude=@r bell@a chdir/D= comment= compress?@r container=
+  container-id= container-type= context= cpu-freq= delay-boot= disable-status/X@r epilog=@r error/e=@br get-user-env?@b
+  gpu-freq= ignore-signals=@r input/i=@br kill-command/K?@a kill-on-bad-exit/K?@r label/l@r mail-type= mail-user= mpi=@r
+  msg-timeout=@r no-bell@a oom-kill-step? open-mode=@br output/o=@br parsable@br profile= prolog=@r propagate?@br pty?@r
+  quiet/Q quit-on-interrupt@r send-libs?@r slurmd-debug=@r task-epilog=@r threads/T=@r treewidth=@r unbuffered/u@r
+  verbose/v wait-all-nodes=@ab wait-for-children@r wckey=`;
 
 const SLURMS_OWN: readonly OptionSpec[] = [
   ...MODELLED,
@@ -186,6 +219,7 @@ const SLURMS_OWN: readonly OptionSpec[] = [
     ...modelled('task-prolog', '=@r', anyText, 'The variables that a task prolog sets are not modelled'),
     status: 'not-modelled',
   },
+  ...SELDOM_MATTERING,
   ...Object.entries(NOT_MODELLED).flatMap(([signatures, help]) =>
     words(signatures).map((signature) => spec(signature, 'not-modelled', help)),
   ),

@@ -74,7 +74,8 @@ function readUpdate(operands: readonly Word[], span: Span): Parsed {
 
 export function readScontrol([verb, ...rest]: readonly Word[], has: (name: string) => boolean, span: Span): Parsed {
   const action = (['suspend', 'resume', 'requeue', 'requeuehold', 'hold', 'release'] as const).find(
-    (name) => name === verb?.text,
+    // The user and an admin hold a job alike, and differ only in who may release it.
+    (name) => name === verb?.text.replace(/^(uhold|holdu)$/, 'hold'),
   );
   if (verb?.text === 'update') return readUpdate(rest, span);
   if (action) {

@@ -66,11 +66,23 @@ const variableFor = (environment: Environment, name: string, group: number | nul
 /** With an empty value, these are as if they had not been given. */
 const UNSET_BY_NOTHING = new Set(['array', 'constraint', 'dependency', 'exclude', 'gpus', 'gres', 'partition']);
 
+/** What is not modelled of an option with this value, if that is to be said at once. */
+function leftOutOf({ name, status, help, namedWhen }: OptionSpec, text: string): string | null {
+  if (name === 'immediate' && Number(text) > 1)
+    return `the wait of ${Number(text)} seconds is not modelled, so it gives up at once`;
+  if (name === 'requeue' && /^expedite$/i.test(text))
+    return 'expedite is not modelled, and Slurm refuses it without SlurmctldParameters=enable_expedited_requeue';
+  return status === 'not-modelled' && namedWhen === undefined ? help : null;
+}
+
+/** The variable of an option that takes no value turns it on only if it is empty, `yes` or a number other than 0. */
+const turnsOn = (variable: string): boolean => /^(|yes|[+-]?0*[1-9]\d*)$/i.test(variable);
+
 function ignoresForeign(
   { flags, directives = [] }: OptionSources,
   { SBATCH_IGNORE_PBS: variable }: Environment,
 ): boolean {
-  const isSet = variable !== undefined && /^(|yes|0*[1-9]\d*)$/i.test(variable);
+  const isSet = variable !== undefined && turnsOn(variable);
   return isSet || [...flags, ...directives].some(({ spec }) => spec.name === 'ignore-pbs');
 }
 
@@ -86,7 +98,7 @@ export function readOptions(
   const options = new Map<string, Setting<unknown>>();
 
   function apply(spec: OptionSpec, text: string, origin: OptionOrigin): void {
-    const { name, target, status, help, source } = spec;
+    const { name, target, source } = spec;
     const span = origin.from === 'variable' ? sources.span : origin.span;
     const list = origin.from === 'directive' ? ofScript : diagnostics;
     const subject = origin.from === 'variable' ? origin.variable : `--${name}`;
@@ -94,15 +106,9 @@ export function readOptions(
       const message = `${tool} has no option ${quoted(subject)}. If a plugin of your site adds it, leave it out here.`;
       list.push(errorAt(span, 'unknown-option', message));
     }
-    if (status === 'not-modelled')
-      list.push({ severity: 'not-modelled', code: 'not-modelled', span, message: `${subject}: ${help}.` });
-    if (name === 'immediate' && Number(text) > 1)
-      list.push({
-        severity: 'not-modelled',
-        code: 'not-modelled',
-        span,
-        message: `${subject}: the wait of ${Number(text)} seconds is not modelled, so it gives up at once.`,
-      });
+    const leftOut = leftOutOf(spec, text);
+    if (leftOut !== null)
+      list.push({ severity: 'not-modelled', code: 'not-modelled', span, message: `${subject}: ${leftOut}.` });
     if (!target) return;
     if (text === '' && UNSET_BY_NOTHING.has(name)) {
       options.delete(target.option);
@@ -128,7 +134,10 @@ export function readOptions(
   for (const { variable: name, option } of INPUT_VARIABLES[tool]) {
     const variable = variableFor(environment, name, group);
     const spec = variable && OPTIONS_OF[tool].find((candidate) => candidate.name === option);
-    if (variable && spec) apply(spec, environment[variable] ?? '', { from: 'variable', variable });
+    if (!variable || !spec) continue;
+    const text = environment[variable] ?? '';
+    if (spec.argument !== 'none' || turnsOn(text)) apply(spec, text, { from: 'variable', variable });
+    else if (spec.target) options.delete(spec.target.option);
   }
   for (const { spec, value, span } of flags) apply(spec, value, { from: 'flag', span });
   const submission = { tool, span: sources.span, written, given: Object.fromEntries(options) };

@@ -5,8 +5,8 @@ export type KeySet = ReadonlyMap<string, string>;
 
 const keySet = (text: string): KeySet => new Map(words(text).map((key) => [key.toLowerCase(), key]));
 
-const READ = `AllowSpecResourcesUsage ClusterName DefCpuPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode DownNodes
-  EnforcePartLimits FirstJobId GresTypes InteractiveStepOptions JobRequeue LaunchParameters MaxArraySize MaxMemPerCPU
+const READ = `AllowSpecResourcesUsage ClusterName DefCpuPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode
+  DependencyParameters DownNodes EnforcePartLimits FirstJobId GresTypes InteractiveStepOptions JobRequeue LaunchParameters MaxArraySize MaxMemPerCPU
   MaxMemPerNode MaxStepCount MaxTasksPerNode MpiParams NodeName NodeSet OverTimeLimit PartitionName PrologFlags ReturnToService
   SchedulerParameters SchedulerType SelectType SelectTypeParameters SlurmctldParameters SlurmdParameters TaskPlugin
   TaskPluginParam`;
@@ -23,7 +23,7 @@ export const SLURM_KEYS = keySet(`${READ}
   AuthAltTypes AuthInfo AuthType BackupAddr BackupController BatchStartTimeout BcastExclude BcastParameters
   BurstBufferParameters BurstBufferType CertgenParameters CertgenType CertmgrParameters CertmgrType
   CliFilterParameters CliFilterPlugins CommunicationParameters CompleteWait ControlAddr ControlMachine CoreSpecPlugin
-  CpuFreqDef CpuFreqGovernors CredType CryptoType DataParserParameters DebugFlags DependencyParameters DisableRootJobs
+  CpuFreqDef CpuFreqGovernors CredType CryptoType DataParserParameters DebugFlags DisableRootJobs
   EioTimeout Epilog EpilogMsgTime EpilogSlurmctld EpilogTimeout ExtSensorsFreq ExtSensorsType FairShareDampeningFactor
   FastSchedule FederationParameters GetEnvTimeout GpuFreqDef GroupUpdateForce GroupUpdateTime HashPlugin
   HealthCheckInterval HealthCheckNodeState HealthCheckProgram HealthCheckTimeout HttpParserType InactiveLimit

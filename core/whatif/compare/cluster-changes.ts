@@ -1,12 +1,14 @@
 import { sameData } from '../../base/data';
+import { at } from '../../base/lists';
 import { baseName } from '../../base/paths';
-import { commaList, words } from '../../base/spelling';
 import type { ClusterSource } from '../../plan/plan';
 import type { Playback } from '../../simulate/playback';
 import { CONFIG_FILES, statementsOf, type ConfigFile } from '../../site/load/config-files';
-import { whyNotModelled } from '../../site/load/not-modelled';
-import { OTHER_RECORD_KEYS, PLACEMENT_KEYS } from '../../syntax/config/keys';
-import { subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
+import { rulesOfKey, scopeOfLine } from '../../site/load/key-status';
+import { optionsIn } from '../../site/load/option-status';
+import type { StatusRule } from '../../site/load/status-rules';
+import { OTHER_RECORD_KEYS } from '../../syntax/config/keys';
+import { subjectOf, type Statement } from '../../syntax/config/statements';
 import { changesBetween, type Fact, type InputChange } from './change';
 
 type Standing = Omit<InputChange, 'name'>;
@@ -15,73 +17,39 @@ const MODELLED: Standing = { status: 'modelled' };
 const IGNORED: Standing = { status: 'ignored' };
 const notModelled = (reason?: string): Standing => ({ status: 'not-modelled', reason });
 
-/** Keys that tune something that is not modelled, each with the key that turns it on. */
-const FAMILIES: readonly (readonly [keys: RegExp, head: string])[] = [
-  [/^(preempt|gracetime)/, 'preempttype'],
-  [/^schedulertimeslice/, 'preemptmode'],
-  [/^(priority(?!tier|jobfactor|$)|fairshare|tresbillingweights)/, 'prioritytype'],
-  [/^(topology|routeplugin)/, 'topologyplugin'],
-  [/^(suspend|resume|power)/, 'suspendprogram'],
-  [/^license/, 'licenses'],
-  [/^mcs/, 'mcsplugin'],
-  [/^clifilter/, 'clifilterplugins'],
-  [/^resv/, 'reqresv'],
-  [/^(allocnodes|rootonly|disablerootjobs)/, 'allowaccounts'],
-];
-
-/** These bear on where or when work runs too, and have no finding of their own. */
-const OTHERS_NOT_MODELLED = new Set(
-  words(`completewait dependencyparameters inactivelimit killonbadexit killwait maxbatchrequeue maxjobcount
-    plugstackconfig requeueexit requeueexithold taskprolog waittime`),
-);
-
-/** The words that are modelled, of the lists that hold many which are not. */
-const MODELLED_WORDS: ReadonlyMap<string, RegExp> = new Map([
-  ['schedulerparameters', /^(pack_serial_at_end|spec_cores_first|permit_job_expansion|step_retry_(count|time))$/],
-  ['slurmctldparameters', /^enable_stepmgr$/],
-  ['slurmdparameters', /_as_socket$/],
-  ['launchparameters', /^(srun_exclusive_allocation|use_interactive_step)$/],
-  ['prologflags', /^(contain|x11|runinjob)$/],
-]);
-
-const IGNORED_IN_RECORDS = /^(bcastaddr|nodeaddr|nodehostname|port|reason|hidden|tresweights)$/;
-
 const isRecord = (subject = ''): boolean =>
   subject === 'nodename' || subject === 'partitionname' || OTHER_RECORD_KEYS.has(subject);
 
-function standingOf(root: ConfigFile, { name, value }: Pair, inRecord: boolean): Standing {
-  if (root === 'gres.conf') return MODELLED;
-  if (root === 'cgroup.conf') return /^constrain(cores|devices)$/.test(name) ? MODELLED : IGNORED;
-  if (name === 'exclusive' && /^(user|topo)$/i.test(value))
-    return notModelled(whyNotModelled(name + value.toLowerCase()));
-  const reason = whyNotModelled(FAMILIES.find(([keys]) => keys.test(name))?.[1] ?? name);
-  if (reason !== undefined || OTHERS_NOT_MODELLED.has(name)) return notModelled(reason);
-  return (inRecord ? !IGNORED_IN_RECORDS.test(name) : PLACEMENT_KEYS.has(name)) ? MODELLED : IGNORED;
+function standingOf(rules: readonly StatusRule[], value: string): Standing {
+  const { status, says } = rules.find(({ isNamed }) => isNamed?.(value, () => '')) ?? at(rules, 0);
+  if (status === 'not-modelled') return notModelled(says);
+  return status === 'modelled' ? MODELLED : IGNORED;
 }
 
-function wordFacts({ key, name, value }: Pair, modelled: RegExp): Fact[] {
-  return commaList(value).map((word) => {
-    const [id = ''] = word.toLowerCase().split('=');
-    const reason = id.startsWith('bf_') ? whyNotModelled('schedulertype') : undefined;
-    const standing = modelled.test(id) ? MODELLED : notModelled(reason);
-    return { id: `${name} ${id}`, value: word.toLowerCase(), name: `${key}=${word}`, ...standing };
-  });
-}
+/** What is read past includes passwords and addresses, so only its key is named. */
+const written = (key: string, value: string, standing: Standing): string =>
+  standing === IGNORED ? key : `${key}=${value}`;
 
 function factsOf(root: ConfigFile, statement: Statement, place: number): Fact[] {
   const [head] = statement.pairs;
-  const owner = head && isRecord(subjectOf(statement)) ? `${head.key}=${head.value}` : null;
+  const subject = subjectOf(statement);
+  const owner = head && isRecord(subject) ? `${head.key}=${head.value}` : null;
+  // The lines of gres.conf have no names, and their order counts.
+  const line = `${root} ${root === 'gres.conf' ? place : (owner?.toLowerCase() ?? '')}`;
   return statement.pairs.flatMap((pair) => {
     const { key, name, value } = pair;
-    const modelledWords = MODELLED_WORDS.get(name);
-    if (modelledWords) return wordFacts(pair, modelledWords);
-    const standing = standingOf(root, pair, owner !== null);
-    // What is read past includes passwords and addresses.
-    const written = standing === IGNORED ? key : `${key}=${value}`;
-    // The lines of gres.conf have no names, and their order counts.
-    const scope = root === 'gres.conf' ? String(place) : (owner?.toLowerCase() ?? '');
     const where = root === 'gres.conf' ? ' in gres.conf' : owner !== null && pair !== head ? ` of ${head?.value}` : '';
-    return { id: `${root} ${scope} ${name}`, value, name: written + where, ...standing };
+    const whole = {
+      text: value,
+      name: '',
+      value,
+      rules: rulesOfKey(root === 'slurm.conf' ? scopeOfLine(subject) : root, name),
+    };
+    return (optionsIn(pair) ?? [whole]).map((part) => {
+      const standing = standingOf(part.rules, part.value);
+      const id = `${line} ${name} ${part.name}`;
+      return { id, value: part.value, name: written(key, part.text, standing) + where, ...standing };
+    });
   });
 }
 

@@ -1,0 +1,114 @@
+import { bisectLeft } from 'd3-array';
+import { at } from '../base/lists';
+import type { Finding } from '../model/diagnostic';
+import { LEFT_OUT } from '../site/load/status-rules';
+import { conditionsOf } from './jobs/dependencies';
+import { elapsed, isLive, type AnyRecord, type JobRecord, type Phase, type StepRecord } from './records';
+import type { World } from './world';
+
+/** What to say of a job or a step as it finally stood, where its outcome rests on something that is not modelled. */
+type Check<Record> = (record: Record, world: World) => string | null;
+
+const phasesOf = (world: World, { key }: AnyRecord): readonly Phase[] => world.history.get(key) ?? [];
+
+function endTime(world: World, record: AnyRecord): number {
+  const last = phasesOf(world, record).findLast((phase) => isLive(phase.record));
+  const end = phasesOf(world, record).find(({ event }) => event > (last?.event ?? -1));
+  return world.events[end?.event ?? -1]?.time ?? Infinity;
+}
+
+/** MinJobAge=0 keeps every job. */
+const forgottenAt = (world: World, job: JobRecord): number =>
+  endTime(world, job) + (world.cluster.settings.minJobAge || Infinity);
+
+const mayBeBackfilled: Check<JobRecord> = (job, world) => {
+  const isBehind = ({ record }: Phase): boolean => record.decisions.some(({ kind }) => kind === 'behind');
+  if (world.cluster.settings.schedulerType !== 'backfill' || job.id === 0 || !phasesOf(world, job).some(isBehind))
+    return null;
+  return `${LEFT_OUT.backfill} This job is queued behind another, and sched/backfill, Slurm’s default, may start it sooner.`;
+};
+
+const awaitsForgottenJob: Check<JobRecord> = (job, world) => {
+  const forgotten = conditionsOf(job)
+    .flatMap(({ type, job: id }) => (type.endsWith('ok') ? (world.jobWithId(id) ?? []) : []))
+    .find((other) => other.array === null && forgottenAt(world, other) < job.clock.submitted);
+  if (!forgotten || job.restarts > 0) return null;
+  return `MinJobAge is not modelled: Slurm forgets a job ${world.cluster.settings.minJobAge} seconds after its end, and then refuses afterok and afternotok on it.`;
+};
+
+/** Slurm may send the signal up to a minute early. */
+const isSignalled: Check<JobRecord> = (job, world) => {
+  const signal = job.submission?.intent.options.signal?.value;
+  if (signal === undefined || job.timeLimit === Infinity || job.clock.started === null) return null;
+  const warning = Number(/@(\d+)/.exec(signal)?.[1] ?? 60) + 60;
+  const reaches = elapsed(job.clock, endTime(world, job)) > job.timeLimit * 60 - warning;
+  return reaches
+    ? '--signal is not modelled: the job runs on to its end, where the signal may stop its programs.'
+    : null;
+};
+
+const blocksScript: Check<JobRecord> = ({ tool, origin, submission }) =>
+  tool === 'sbatch' && origin.line !== null && submission?.intent.options.wait
+    ? 'sbatch --wait is not modelled: the script goes on at once, where it would wait for the job to end.'
+    : null;
+
+const lacksX11: Check<JobRecord> = ({ submission }, { cluster }) =>
+  submission?.intent.options.x11 && !cluster.standIns && !cluster.settings.prologFlags.includes('x11')
+    ? '--x11 is not modelled: without PrologFlags=X11, Slurm refuses the job.'
+    : null;
+
+const isTooLong: Check<JobRecord> = ({ script, origin }, { cluster }) => {
+  const exceeds = (option: string, length: number): boolean =>
+    cluster.settings.schedulerParameters.some(
+      (word) => word.startsWith(`${option}=`) && length > Number(word.slice(option.length + 1)),
+    );
+  if (exceeds('max_script_size', script?.length ?? 0))
+    return 'max_script_size is not modelled: Slurm refuses so long a script.';
+  return exceeds('max_submit_line_size', origin.text.length)
+    ? 'max_submit_line_size is not modelled: Slurm refuses so long a command.'
+    : null;
+};
+
+const outlivesFirstTask: Check<StepRecord> = ({ finishedOn, intent }, { cluster }) => {
+  if (finishedOn.length === 0) return null;
+  const seconds = Number(intent?.options.wait?.value ?? cluster.settings.waitTime);
+  return seconds > 0
+    ? `WaitTime and srun --wait are not modelled: Slurm ends this step ${seconds} seconds after its first task exits.`
+    : null;
+};
+
+const JOB_CHECKS = [mayBeBackfilled, awaitsForgottenJob, isSignalled, blocksScript, lacksX11, isTooLong];
+
+/** The first job that arrives while Slurm knows of MaxJobCount others, ended ones included until it forgets them. */
+function jobOverCount(world: World): JobRecord | undefined {
+  const { maxJobCount } = world.cluster.settings;
+  if (world.jobKeys.size <= maxJobCount) return undefined;
+  const { jobs } = world;
+  const forgotten = jobs.map((job) => forgottenAt(world, job)).sort((a, b) => a - b || 0);
+  const arrival = (job: JobRecord): number => at(phasesOf(world, job), 0).record.clock.submitted;
+  return jobs.find((job, earlier) => earlier - bisectLeft(forgotten, arrival(job)) >= maxJobCount);
+}
+
+/**
+ * Names what a played plan relies on and the picture leaves out, where saying so for every plan would be noise: a
+ * default, or a common option that seldom matters. Each thing is said once, at the first command that it bears on.
+ */
+export function noteWhatPlayLeftOut(world: World, findings: readonly Finding[]): void {
+  const said = new Set<string>();
+  const backfillIsNamed = findings.some(({ message }) => message === LEFT_OUT.backfill);
+  const jobChecks = JOB_CHECKS.filter((check) => check !== mayBeBackfilled || !backfillIsNamed);
+  function say({ origin }: AnyRecord, message: string | null): void {
+    if (message === null || said.has(message)) return;
+    said.add(message);
+    const { diagnostics, scriptDiagnostics } = world.report(origin.command.id);
+    const list = origin.line === null ? diagnostics : scriptDiagnostics;
+    list.push({ severity: 'not-modelled', code: 'not-modelled', span: origin.span, message });
+  }
+  for (const record of world.records.values()) {
+    if (record.kind === 'step') say(record, outlivesFirstTask(record, world));
+    else for (const check of jobChecks) say(record, check(record, world));
+  }
+  const over = jobOverCount(world);
+  const { maxJobCount } = world.cluster.settings;
+  if (over) say(over, `MaxJobCount is not modelled: Slurm takes no more jobs while it knows of ${maxJobCount}.`);
+}

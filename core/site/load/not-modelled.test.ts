@@ -1,0 +1,40 @@
+import { expect, it } from 'vitest';
+import { loadCluster } from './load-cluster';
+
+const NODES = 'NodeName=n CPUs=4\nPartitionName=p Nodes=n Default=YES';
+
+function notices(settings: string, folder?: readonly string[]): string[] {
+  const { findings } = loadCluster({ files: { 'slurm.conf': `${settings}\n${NODES}` }, hardware: [] }, { folder });
+  return findings
+    .filter(({ severity }) => severity === 'not-modelled')
+    .map(({ file, line, message }) => `${file}:${line} ${message}`);
+}
+
+it.each([
+  'SchedulerParameters=bf_continue,bf_window=1440,default_queue_depth=500,sched_interval=30,Ignore_NUMA',
+  'SlurmctldParameters=enable_configless,rl_enable\nLaunchParameters=enable_nss_slurm',
+  'SchedulerType=sched/backfill\nSchedulerType=sched/builtin',
+  'PriorityType=priority/basic\nPriorityWeightAge=1000',
+  'PriorityWeightAge=0\nCompleteWait=0\nWaitTime=0\nJobSubmitPlugins=logging',
+  'AuthInfo=socket=/run/munge,cred_expire=120',
+  'PrologFlags=Bogus',
+])('says nothing of %j', (settings) => {
+  expect(notices(settings)).toEqual([]);
+});
+
+it('names a weight under the default PriorityType, and says it once', () => {
+  expect(notices('PriorityWeightAge=0\nPriorityWeightJobSize=10\nPriorityWeightQOS=5')).toEqual([
+    expect.stringMatching(/^slurm.conf:2 Fair-share and other priority factors/),
+  ]);
+});
+
+it('names every option of a list that it does not know', () => {
+  expect(notices('SchedulerParameters=bf_continue,pack_serial,whole_hetjob,new_thing=3')).toEqual([
+    expect.stringMatching(/pack_serial.* in SchedulerParameters .* whole_hetjob .*new_thing/),
+  ]);
+});
+
+it('names a file that Slurm reads without being told to', () => {
+  expect(notices('', ['slurm.conf', 'topology.conf'])).toEqual([]);
+  expect(notices('', ['slurm.conf', 'topology.yaml'])).toEqual([expect.stringMatching(/^topology.yaml:1 Switch/)]);
+});
