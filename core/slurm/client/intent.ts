@@ -1,3 +1,4 @@
+import { compareNames } from '../../base/hostlist';
 import { sumBy, unique } from '../../base/lists';
 import { succeed, type Result } from '../../base/result';
 import type { GresBinding } from '../../model/binding';
@@ -105,6 +106,17 @@ function planesLeaveNodeEmpty({ nodes, nodelist, ntasks }: Options, { planeSize 
   return planeSize !== null && Math.ceil((ntasks?.value ?? 1) / planeSize) < leastNodes;
 }
 
+/** With fewer tasks than listed nodes and no `-N`, srun keeps the first nodes by name. salloc lets the controller choose. */
+function requiredNodesOf(
+  { nodelist, nodes, distribution }: Options,
+  tool: Tool,
+  { minNodes }: TaskCounts,
+): readonly string[] {
+  const listed = nodelist?.value ?? [];
+  const cutsList = tool === 'srun' && !nodes && distribution?.value.nodes !== 'arbitrary';
+  return cutsList && unique(listed).length > minNodes ? unique(listed).sort(compareNames).slice(0, minNodes) : listed;
+}
+
 export function readIntent(given: Options, tool: Tool, settings: Settings): Result<Intent, Refusal> {
   const settled = settleConflicts(given, tool, settings);
   if (!settled.ok) return settled;
@@ -122,13 +134,24 @@ export function readIntent(given: Options, tool: Tool, settings: Settings): Resu
   const distribution = distributionOf(options, tool, settings);
   if (tool !== 'srun' && planesLeaveNodeEmpty(options, distribution))
     return clientRefuses('Too few processes for the requested {plane,node} distribution', options.distribution);
+  // srun counts the tasks of an arbitrary distribution in its own `-w`, and not in the job's.
+  if (
+    tool === 'srun' &&
+    distribution.nodes === 'arbitrary' &&
+    options.jobid &&
+    !options.nodelist &&
+    !isTyped(options.ntasks) &&
+    !options.interactive
+  )
+    return clientRefuses('invalid number of tasks (-n 0)', options.distribution);
   const { 'cpus-per-task': cpus, 'tres-per-task': tres } = options;
   const gres = gresOf(options);
+  const counts = reconcileCounts(options, use, distribution, tool);
   return succeed({
     tool,
     options,
     use,
-    counts: reconcileCounts(options, use, distribution, tool),
+    counts,
     cpusPerTask: (isTyped(cpus) ? cpus?.value : (tres?.value.cpus ?? cpus?.value)) ?? null,
     gresBindings: bindingsOf(options, gres.perTask),
     common: {
@@ -139,7 +162,7 @@ export function readIntent(given: Options, tool: Tool, settings: Settings): Resu
       gres,
       gresFlags: gresFlagsOf(options, settings),
       distribution,
-      requiredNodes: options.nodelist?.value ?? [],
+      requiredNodes: requiredNodesOf(options, tool, counts),
       excludedNodes: options.exclude?.value ?? [],
       constraint: options.constraint?.value ?? null,
       overcommit: options.overcommit !== undefined,

@@ -102,7 +102,7 @@ function optionVariables(
     SLURM_DISTRIBUTION: formatDistribution(distribution) || null,
     SLURM_DIST_PLANESIZE: distribution.planeSize,
     SLURM_ARBITRARY_NODELIST:
-      distribution.nodes === 'arbitrary' && tool === 'salloc' ? formatHostlist(sent.requiredNodes) : null,
+      distribution.nodes === 'arbitrary' && tool !== 'srun' ? formatHostlist(sent.requiredNodes) : null,
     SLURM_MEM_PER_CPU: memory?.per === 'cpu' ? memory.mebibytes : null,
     SLURM_MEM_PER_NODE: memory?.per === 'node' ? memory.mebibytes || null : null,
     SLURM_MEM_PER_GPU: sent.gres.memoryPerGpu,

@@ -47,6 +47,13 @@ export function buildJobRequest(
       options.distribution,
     );
   }
+  const managesSteps = options.stepmgr !== undefined || settings.slurmctldParameters.includes('enable_stepmgr');
+  if (tool !== 'srun' && options['resv-ports'] && !managesSteps) {
+    return clientRefuses(
+      'Slurmstepd step management must be enabled to use --resv-ports for job allocations',
+      options['resv-ports'],
+    );
+  }
   const nodesForTasks =
     counts.tasksSet && counts.tasksPerNode !== null ? Math.ceil(counts.tasks / counts.tasksPerNode) : null;
   const request: JobRequest = {

@@ -1,6 +1,7 @@
 import { bisectLeft } from 'd3-array';
 import { maxBy, unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
+import { counted } from '../../base/units';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
 import type { JobRequest } from '../../model/request';
@@ -199,6 +200,25 @@ function contradiction(job: JobRequest): Rejection | null {
   return (job.tasks ?? Infinity) < nodes ? rejection(ERRORS.taskCount, 'there are fewer tasks than nodes') : null;
 }
 
+/** Under `-m arbitrary` the list has one entry for each task, and names all of the job's nodes. */
+function arbitraryFault({ distribution, requiredNodes, minNodes, tasks }: JobRequest): Rejection | null {
+  if (distribution.nodes !== 'arbitrary') return null;
+  const nodes = unique(requiredNodes).length;
+  const [error, cause] =
+    nodes === minNodes
+      ? [
+          ERRORS.taskCount,
+          `--nodelist has ${counted(requiredNodes.length, 'entry', 'entries')} for ${counted(tasks ?? 0, 'task')}`,
+        ]
+      : [ERRORS.nodeCount, `--nodelist names ${counted(nodes, 'node')}, and the job has ${minNodes}`];
+  return nodes === minNodes && requiredNodes.length === tasks ? null : { ...rejection(error, cause), usesId: true };
+}
+
+/** A list of sizes counts for nothing once the tasks or the GPUs have cut the job down below its largest. */
+function withUsableSizes(job: JobRequest): JobRequest {
+  return (job.nodeCounts?.at(-1) ?? 0) > (job.maxNodes ?? 0) ? { ...job, nodeCounts: null } : job;
+}
+
 /** A job with several faults is told of the one that slurmctld meets first. See constraint-syntax/prefer-and-batch. */
 export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob, Rejection> {
   const malformed =
@@ -212,11 +232,11 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
   if (!found.ok) return found;
 
   const partitions = found.value;
-  const counted = withCounts(sent);
-  const defaulted = withDefaults(counted, partitions, cluster.settings);
+  const sized = withCounts(sent);
+  const defaulted = withDefaults(sized, partitions, cluster.settings);
   const barred =
-    accessFault(counted, partitions, cluster) ??
-    enforced(limitFault, counted, partitions, cluster) ??
+    accessFault(sized, partitions, cluster) ??
+    enforced(limitFault, sized, partitions, cluster) ??
     timeFault(sent, partitions) ??
     enforced(memoryFault, defaulted, partitions, cluster);
   if (barred) return fail(barred);
@@ -224,6 +244,10 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
   if (!withGres.ok) return withGres;
 
   const { request, demands } = withGres.value;
-  const fault = unknownNode(request.excludedNodes, cluster) ?? contradiction(request) ?? batchFault(request);
-  return fault ? fail(fault) : succeed({ request, demands, partitions });
+  const fault =
+    unknownNode(request.excludedNodes, cluster) ??
+    contradiction(request) ??
+    arbitraryFault(request) ??
+    batchFault(request);
+  return fault ? fail(fault) : succeed({ request: withUsableSizes(request), demands, partitions });
 }

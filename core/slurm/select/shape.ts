@@ -132,8 +132,9 @@ export function withCpusPerNode(request: JobRequest): JobRequest {
 }
 
 /** A job with no upper bound has at most the nodes that its tasks fill, or with `--spread-job` one for each task. */
-function impliedMaxNodes({ tasks, tasksPerNode, spread }: JobRequest, { nodes }: Cluster): number {
-  return spread ? Math.min(tasks ?? 0, nodes.length) : Math.ceil((tasks ?? 0) / (tasksPerNode ?? 1));
+function impliedMaxNodes({ tasks, tasksPerNode, minNodes, spread }: JobRequest, { nodes }: Cluster): number {
+  if (!tasks) return 0;
+  return spread ? Math.min(tasks, nodes.length) : Math.max(minNodes ?? 1, Math.ceil(tasks / (tasksPerNode ?? 1)));
 }
 
 /** `request` is `asked` within the partition's memory limit. */
