@@ -31,6 +31,6 @@ export function repeatsProgram(step: StepRecord, job: JobRecord, allocation: All
   const often = parts.length > 1 ? `${times(tasks)}, up to ${most} on a node` : times(tasks);
   const text = `Nothing gives a task count, so srun fills the job with tasks of -c${request.cpusPerTask}, and ${surplus(allocation, request.cpusPerTask)}. So ${programOf(step)} runs ${often}.`;
   // -c on the step alone is a known way to fill nodes with ranks.
-  const mild = job.submission?.sent.cpusPerTaskGiven !== true;
+  const mild = !job.submission?.sent.tresCpusPerTask;
   return [{ kind: 'runs-repeatedly', title: `Runs ${times(tasks)}`, text, mild, restsOnSite: true }];
 }

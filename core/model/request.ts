@@ -80,9 +80,8 @@ export interface JobRequest extends ResourceRequest {
   readonly tasksPerSocket: number | null;
   readonly socketsPerNode: number | null;
   readonly coresPerSocket: number | null;
-  /** Whether the user gave these, where the command could also have worked them out. */
+  /** Whether the count came from the command, and not from the controller's defaults. */
   readonly tasksGiven: boolean;
-  readonly cpusPerTaskGiven: boolean;
   /** The `cpu=` of TresPerTask, where `-c` was given. It parts from `cpusPerTask` when MaxMemPerCPU meets `--mem`. */
   readonly tresCpusPerTask: number | null;
   readonly sharing: 'exclusive' | 'user' | 'mcs' | 'topo' | 'oversubscribe' | null;

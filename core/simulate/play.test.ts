@@ -80,3 +80,18 @@ test('trying something on a clone leaves the world as it was', () => {
   playCommand(world, { kind: 'run', id: 'next', text: 'salloc' });
   expect(world.jobs.map(({ state }) => state)).toEqual(['running', 'ended', 'pending']);
 });
+
+test('AllocNodes takes a typed command to come from a login host, and one in a script from its node', () => {
+  const resubmit = (node: string) => ({
+    text: `sbatch -w ${node} job.sh`,
+    script: '#!/bin/sh\nsbatch --hold --wrap true\n',
+  });
+  const { world, unmodelled } = play([resubmit('n1'), resubmit('n2')], '', 'AllocNodes=login1,n1');
+  runClock(world, Infinity);
+  const refused = [...world.records.values()].filter(({ state }) => state === 'rejected');
+  expect(world.jobs).toHaveLength(3);
+  expect(refused.map(({ decisions }) => decisions)).toEqual([
+    [{ kind: 'submit-host-denied', partition: 'main', node: 'n2' }],
+  ]);
+  expect(unmodelled).toContainEqual(expect.stringContaining('typed on a login host'));
+});

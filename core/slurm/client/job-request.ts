@@ -69,7 +69,6 @@ export function buildJobRequest(
     minCpus: minCpusOf(intent),
     partitions: options.partition?.value ?? [],
     cpusPerTask,
-    cpusPerTaskGiven: cpusPerTask !== null,
     tresCpusPerTask: cpusPerTask,
     minCpusPerNode: Math.max(options.mincpus?.value ?? 0, cpusPerTask ?? 0) || null,
     tasksPerNode: counts.tasksPerNode,

@@ -222,4 +222,4 @@ export function leastCpus({ tasksPerNode, request, maxNodes, tasks, cpusPerTask 
 
 /** With anything asked by the task, `--overcommit` still counts every task. */
 export const oneTaskPerNode = ({ request }: Shape): boolean =>
-  request.overcommit && !request.cpusPerTaskGiven && request.gres.perTask.length === 0;
+  request.overcommit && request.tresCpusPerTask === null && request.gres.perTask.length === 0;
