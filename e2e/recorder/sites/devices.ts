@@ -81,7 +81,8 @@ export function detectedGres(dice: Dice, kind: NodeKind): DetectedGpus {
   );
   const bare = gpus.map((type, device) => `Name=gpu Type=${type} File=/dev/nvidia${at(minors, device)}`);
   const tied = bare.map((line, device) => `${line} Cores=${at(gpuCores, device)}`);
-  const beside = dice.oneOf([], [], bare, dice.shuffled(tied));
+  // Slurm compares Cores= with the file's range as CPU numbers, which are the same only without threads.
+  const beside = dice.oneOf([], [], bare, dice.shuffled(threads === 1 ? tied : bare));
   return {
     files: { 'gres.conf': joined('\n', `AutoDetect=${library}`, ...beside), 'fake_gpus.conf': found.join('\n') },
     gpuCores,
