@@ -3,6 +3,7 @@ export const LIMITS = {
   nodes: 200_000,
   cpusPerNode: 8192,
   devicesPerNode: 1024,
+  migInstancesPerGpu: 64,
   tasksPerStep: 2_000_000,
   commands: 200_000,
   pastedCommands: 1000,

@@ -15,6 +15,8 @@ export interface GresDevice {
   readonly links: readonly number[] | null;
   /** 1 for a whole device; for MPS and shards, the shares on this GPU. */
   readonly count: number;
+  /** Whether Slurm knows its UUID, which only AutoDetect finds. */
+  readonly hasUuid: boolean;
   /** Where gres.conf lists it; null where it does not. */
   readonly line: { readonly file: string; readonly line: number } | null;
 }
@@ -41,7 +43,15 @@ export interface NodeGres {
   readonly noConsume: boolean;
   readonly explicit: boolean;
   readonly vendors: readonly GpuVendor[];
+  /** Whether a task's variables name a device by its UUID, where Slurm knows that. */
+  readonly namesByUuid: boolean;
+  /** With `env_uuid` in force, a task's binding counts devices as the node does, in a device cgroup too. */
+  readonly bindsByNodeIndex: boolean;
+  /** AutoDetect numbers the devices by something that the hardware does not say. */
+  readonly orderAssumed: boolean;
 }
+
+export const NO_VARIABLES = { vendors: [], namesByUuid: false, bindsByNodeIndex: false } as const;
 
 /** An amount of one GRES and type on one node: what a job or a step holds. */
 export interface GresGrant {

@@ -1,6 +1,12 @@
 import type { Bitmap } from '../base/bitmap';
 import type { CoreIndex, OsCpu } from '../base/indexes';
 
+export interface GpuUuid {
+  readonly kind: 'GPU' | 'MIG';
+  /** By the name of each node for which it is known. */
+  readonly byNode: ReadonlyMap<string, string>;
+}
+
 /** A node as it is built, which the configuration may describe well or badly. */
 export interface NodeHardware {
   /** Physical sockets: fewer than `Sockets=` where NUMA domains or L3 groups are presented as sockets. */
@@ -11,4 +17,6 @@ export interface NodeHardware {
   readonly l3OfCore: readonly number[];
   /** The cores that each GPU is wired closest to, by its node-wide index; null where unknown. */
   readonly gpuCores: readonly (Bitmap<CoreIndex> | null)[];
+  /** By the same index. */
+  readonly gpuUuids: readonly GpuUuid[];
 }

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { LIMITS } from '../base/limits';
 import { readRanges } from '../base/ranges';
-import { ASSUMPTION_KINDS, type Files } from './plan';
+import { isUuid } from '../model/gpu-uuids';
+import { ASSUMPTION_KINDS, DEVICE_FILE, type Files } from './plan';
 
 export const PLAN_FORMAT = 'stepscope-plan';
 
@@ -71,6 +72,40 @@ const listedSchema = z.looseObject({
   gpuCores,
 });
 
+const deviceFile = z.string().regex(DEVICE_FILE, { error: 'not the path of one device file, such as /dev/nvidia0' });
+
+const uuids = z
+  .record(z.string(), z.string().refine(isUuid, { error: 'not a UUID that starts with GPU- or MIG-' }))
+  .optional();
+
+const migSchema = z.looseObject({
+  profile: z.string().max(255),
+  files: z.array(deviceFile).length(2).optional(),
+  uuids,
+});
+
+const gpuSchema = z.looseObject({
+  file: deviceFile.optional(),
+  model: z.string().max(255).optional(),
+  cores: z.string().optional(),
+  links: z.array(z.int().min(-1)).max(LIMITS.devicesPerNode).optional(),
+  uuids,
+  mig: z.array(migSchema).max(LIMITS.migInstancesPerGpu).optional(),
+});
+
+const gpusSchema = z
+  .array(gpuSchema)
+  .max(LIMITS.devicesPerNode)
+  .refine((gpus) => gpus.every(({ file }, place) => !file || gpus.findIndex((gpu) => gpu.file === file) === place), {
+    error: 'two GPUs have one device file',
+  })
+  .refine(
+    (gpus) => gpus.every(({ links }, place) => !links || (links.length === gpus.length && links.indexOf(-1) === place)),
+    {
+      error: 'links need a number for each GPU, with -1 for the GPU itself',
+    },
+  );
+
 export const hardwareSchema = z.looseObject({
   nodes: z.string().optional(),
   nodeType: z.string().optional(),
@@ -87,6 +122,7 @@ export const hardwareSchema = z.looseObject({
   sockets: partsOfNode.optional(),
   numaPerSocket: partsOfNode.optional(),
   l3PerSocket: partsOfNode.optional(),
+  gpus: gpusSchema.optional(),
   gpuCores,
   listed: listedSchema.optional(),
 });

@@ -79,6 +79,34 @@ export interface ListedHardware {
   readonly gpuCores?: readonly (string | null)[];
 }
 
+/** The path of one device: no list, and no range in brackets. */
+export const DEVICE_FILE = /^\/[\w./:+-]{1,254}$/;
+
+/** A device's UUID, by the name of each node for which it is known. */
+export type Uuids = Readonly<Record<string, string>>;
+
+export interface MigFacts {
+  /** Such as `3g.40gb`. */
+  readonly profile: string;
+  /** The capability files of its GPU instance and its compute instance. */
+  readonly files?: readonly string[];
+  readonly uuids?: Uuids;
+}
+
+/** A whole GPU as it is built into a node. What is absent is not known. */
+export interface GpuFacts {
+  readonly file?: string;
+  /** Its name as AutoDetect spells it, such as `nvidia_a100-sxm4-80gb`. */
+  readonly model?: string;
+  /** The range of Slurm's cores that it is wired closest to. */
+  readonly cores?: string;
+  /** NVLinks to each of the node's GPUs, in their order; -1 for itself. */
+  readonly links?: readonly number[];
+  readonly uuids?: Uuids;
+  /** Empty where it is known to be whole. */
+  readonly mig?: readonly MigFacts[];
+}
+
 /** What the configuration cannot say about some nodes. Later entries override earlier ones, field by field. */
 export interface HardwareFacts {
   /** A host list; absent for every node. */
@@ -92,7 +120,9 @@ export interface HardwareFacts {
   readonly sockets?: number;
   readonly numaPerSocket?: number;
   readonly l3PerSocket?: number;
-  /** For each GPU, the range of Slurm's cores that it is wired closest to; null where unknown. */
+  /** In the order of the PCI bus. */
+  readonly gpus?: readonly GpuFacts[];
+  /** By Slurm's index, the range of Slurm's cores that each GPU is wired closest to, where `gpus` does not say. */
   readonly gpuCores?: readonly (string | null)[];
   readonly listed?: ListedHardware;
 }

@@ -2,6 +2,7 @@ import { formatHostlist } from '../base/hostlist';
 import { filled, unique, upTo } from '../base/lists';
 import { counted } from '../base/units';
 import { gpusOf } from '../model/cluster';
+import { isMigInstance } from '../model/gres';
 import type { ConfigFix, Finding, Severity, TextEdit } from '../model/diagnostic';
 import type { ClusterSource } from '../plan/plan';
 import { findPair, type Place } from '../syntax/config/statements';
@@ -9,7 +10,7 @@ import { rewriteTypes, type TypeChange } from './edit/change-types';
 import type { DeviceEdit } from './edit/device-edits';
 import { draftOf } from './edit/draft';
 import { agreesWith } from './import/choose-type';
-import { isMig, wholeGpus } from './import/gpu-cores';
+import { wholeGpus } from './import/gpu-cores';
 import { describeShape } from './import/listed-facts';
 import { fixWith, startOf } from './load/findings';
 import type { LoadedCluster } from './load/load-cluster';
@@ -22,7 +23,7 @@ export interface HardwareFinding extends Finding {
 }
 
 const ORDER_ASSUMED =
-  'The listing numbers GPUs by PCI bus, and that is taken to be the order of their device files: check the Minor Number in nvidia-smi -q.';
+  'The listing numbers GPUs by PCI bus, and that is taken to be the order of their device files: import nvidia-smi -q to be sure.';
 
 interface Subject {
   readonly source: ClusterSource;
@@ -99,7 +100,7 @@ function gpuCountEdits(subject: Subject, more: number): DeviceEdit[] {
   if (loaded.types.some((type) => isIgnored(subject, type))) return [];
   const devices = gpusOf(origin.type);
   // Which GPUs are meant is the admin's to say.
-  if (devices.some(isMig) || unique(devices.map(({ type }) => type)).length > 1) return [];
+  if (devices.some(isMigInstance) || unique(devices.map(({ type }) => type)).length > 1) return [];
   if (more > 0) return filled(more, { kind: 'add', name: 'gpu', locality: null });
   const last = draftOf(origin, loaded.cluster).devices.findLastIndex(({ name }) => name === 'gpu');
   return upTo(-more).map((gone) => ({ kind: 'remove', device: last - gone }));
@@ -134,18 +135,8 @@ function withListedLocalities(subject: Subject, given: Finding): Finding {
   if (moves.length === 0) return given;
   const fix = fixBy(subject, given.fix?.label ?? 'Give each GPU its socket’s Cores=', { devices: moves }) ?? given.fix;
   const message =
-    unique(origin.type.hardware.gpuCores).length > 1 ? `${given.message} ${ORDER_ASSUMED}` : given.message;
+    unique(origin.type.hardware.gpuCores).length > 1 && origin.pciGpus.some(({ facts }) => !facts.file) ? `${given.message} ${ORDER_ASSUMED}` : given.message;
   return { ...given, message, ...(fix && { fix }) };
-}
-
-function noteDetectedOrder({ origin }: Subject): Finding[] {
-  const { type, facts, names } = origin;
-  const isAssumed =
-    facts.listed?.gpus &&
-    gpusOf(type).some(({ line }) => line === null) &&
-    unique(gpusOf(type).map(({ cores }) => cores)).length > 1;
-  const message = `The GPUs of ${formatHostlist(names)} are drawn in the order of the PCI bus, as they were listed. On the node, AutoDetect may number them otherwise.`;
-  return isAssumed ? [finding('info', 'gpu-order-assumed', placeOf(origin, 'gres'), message)] : [];
 }
 
 function noteStates({ nodeStates }: ClusterSource): HardwareFinding[] {
@@ -172,5 +163,5 @@ export function withHardwareFindings(source: ClusterSource, loaded: LoadedCluste
   const differences = [checkShape, checkMemory, checkGpuCount].flatMap((check) =>
     subjects.flatMap((subject) => check(subject).map((found) => ({ ...found, listing: subject.origin.id }))),
   );
-  return [...differences, ...subjects.flatMap(noteDetectedOrder), ...noteStates(source), ...others];
+  return [...differences, ...noteStates(source), ...others];
 }

@@ -5,7 +5,7 @@ import { hostOf, startingEnvironment } from '../../simulate/jobs/job-shell';
 import { playCommand, resumeScheduler } from '../../simulate/play';
 import type { JobRecord } from '../../simulate/records';
 import { World } from '../../simulate/world';
-import { loadCluster } from '../../site/load/load-cluster';
+import { loadCluster, type LoadedCluster } from '../../site/load/load-cluster';
 import {
   COMPONENTS,
   JOB_VARIABLES,
@@ -19,6 +19,7 @@ import {
   type RecordedWork,
 } from './case-format';
 import { describeJob, describeStep, describeWillRun } from './describe-work';
+import { readFakeGpus } from './fake-gpus';
 
 /** Slurm does not start without these, so a recording has them before the case's own lines. */
 const CONTROLLER = 'ClusterName=lab\nSlurmctldHost=ctl\n';
@@ -43,19 +44,26 @@ function waitsForScheduler(world: World, command: string): boolean {
 const placementOf = ({ job, step }: RecordedWork): string =>
   JSON.stringify([job?.state, job?.nodes, step?.state, step?.nodes]);
 
+function clusterOf({
+  files: own,
+  hardware,
+  slurm: release,
+}: Pick<RecordedCase, 'files' | 'hardware' | 'slurm'>): LoadedCluster {
+  const files = { ...own, 'slurm.conf': CONTROLLER + RECORDING_SETTINGS + (own['slurm.conf'] ?? '') };
+  const options = { folder: Object.keys(own) };
+  const loaded = loadCluster({ files, hardware: [hardware], release }, options);
+  const fake = own['fake_gpus.conf'];
+  if (fake === undefined) return loaded;
+  const gpus = readFakeGpus(fake, [...loaded.cluster.nodesByName.keys()]);
+  return loadCluster({ files, hardware: [{ ...hardware, gpus }], release }, options);
+}
+
 /** Plays a recorded case and answers in the form in which it was recorded. No time passes. */
 export function replayCase(
   { id, files, hardware, slurm, clock, commands }: RecordedCase,
   look: 'at-once' | 'after-a-pass' = 'at-once',
 ): CaseAnswer {
-  const { cluster, refused } = loadCluster(
-    {
-      files: { ...files, 'slurm.conf': CONTROLLER + RECORDING_SETTINGS + (files['slurm.conf'] ?? '') },
-      hardware: [hardware],
-      release: slurm,
-    },
-    { folder: Object.keys(files) },
-  );
+  const { cluster, refused } = clusterOf({ files, hardware, slurm });
   if (refused) return { id, config: 'refused', results: [] };
   const world = new World({ cluster, files });
   const started = new Map<string, Environment>();

@@ -3,6 +3,7 @@ import { sumBy, unique } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
 import type { ClusterNode, NodeState } from '../../model/cluster';
 import type { NodeUpdate } from '../../model/command';
+import { NO_VARIABLES } from '../../model/gres';
 import { ERRORS } from '../../slurm/errors';
 import { parseGresList } from '../../syntax/config/gres-list';
 import { endJob, requeueJob } from '../jobs/job-life';
@@ -76,7 +77,15 @@ function changeGres(world: World, nodes: readonly ClusterNode[], text: string): 
     const counted = unique(declared.map(({ name }) => name)).filter(
       (name) => !type.gres.some((gres) => gres.name === name && gres.devices.length > 0),
     );
-    const blank = { devices: [], groups: [], sharing: null, noConsume: false, explicit: false, vendors: [] };
+    const blank = {
+      devices: [],
+      groups: [],
+      sharing: null,
+      noConsume: false,
+      explicit: false,
+      ...NO_VARIABLES,
+      orderAssumed: false,
+    };
     const types = (name: string): { name: string; count: number }[] =>
       declared.flatMap((item) =>
         item.name === name && item.type !== null ? [{ name: item.type, count: item.count }] : [],

@@ -6,6 +6,7 @@ import { findPair, subjectOf } from '../../syntax/config/statements';
 import { copyLine, insertAfter, setPairs, writeLine } from '../../syntax/config/text-edits';
 import { appendTo } from '../load/line-fixes';
 import type { LoadedType } from '../load/nodes';
+import { mapUuids } from './gpu-facts';
 import { keepApart, setFacts } from './hardware-facts';
 import { socketValues } from './node-keys';
 import { ownValues } from '../load/node-lines';
@@ -79,7 +80,7 @@ export function duplicateType(site: Site, original: LoadedType, names: readonly 
   const line = copyLine(source.files, statement, { NodeName: formatHostlist(names), ...notForNewNodes(group.record) });
   const copied = siteOf({
     ...withEdits(source, [insertAfter(statement, line), ...copiedGresLines(site, group, names)]),
-    hardware: setFacts(source.hardware, cluster.nodes, names, { ...original.facts, nodeType: undefined }),
+    hardware: setFacts(source.hardware, cluster.nodes, names, { ...mapUuids(original.facts, () => ({})), nodeType: undefined }),
   });
   return keepApart(withPartitionsOf(copied, original.names, names), [names]);
 }

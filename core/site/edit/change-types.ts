@@ -9,6 +9,7 @@ import { draftProblem } from './check-draft';
 import { editDevices, type DeviceEdit } from './device-edits';
 import { devicesOf, inSlurmOrder, reshaped, wiringOf, type Device, type Layout } from './devices';
 import { draftOf, type NodeChange, type NodeDraft } from './draft';
+import { gpusAfter, knownGpus } from './gpu-facts';
 import { gresChanges } from './gres-changes';
 import { gresConfEdits, type GresChange } from './gres-conf';
 import { keepApart, setFacts } from './hardware-facts';
@@ -53,13 +54,14 @@ function changedDraft(before: NodeDraft, change: Omit<NodeChange, 'hostlist'>): 
   };
 }
 
-function factsAfter(type: LoadedType, from: Layout, to: Layout, gpus: readonly Device[], had: number): HardwareFacts {
+function factsAfter(type: LoadedType, from: Layout, to: Layout, gpus: readonly Device[], had: readonly Device[]): HardwareFacts {
   const [before, after, facts, wiring] = [from.draft, to.draft, type.facts, wiringOf(type)];
   const threads = (draft: NodeDraft): number => draft.sockets * draft.coresPerSocket * draft.threadsPerCore;
   const isStale = threads(after) !== threads(before) && after.osCpus?.length !== threads(after);
   // The hardware can have more GPUs than the configuration counts.
-  const gpuCores = [...gpus.map(({ near }) => near), ...wiring.slice(Math.max(had, gpus.length))];
+  const gpuCores = [...gpus.map(({ near }) => near), ...wiring.slice(Math.max(had.length, gpus.length))];
   const known = (list: readonly (string | null)[]): unknown => list.slice(0, list.findLastIndex(Boolean) + 1);
+  const onBus = facts.gpus && gpusAfter(type, had, gpus);
   const divided = after.sockets !== to.shape.sockets;
   const reshapes = after.sockets !== before.sockets || to.shape.sockets !== from.shape.sockets;
   return {
@@ -69,7 +71,8 @@ function factsAfter(type: LoadedType, from: Layout, to: Layout, gpus: readonly D
     ...(after.l3PerSocket !== (facts.l3PerSocket ?? after.numaPerSocket) && { l3PerSocket: after.l3PerSocket }),
     ...(after.cpuNumbering !== before.cpuNumbering && { cpuNumbering: after.cpuNumbering }),
     ...((isStale || after.osCpus !== before.osCpus) && { osCpus: isStale ? undefined : (after.osCpus ?? undefined) }),
-    ...(!sameData(known(gpuCores), known(wiring)) && { gpuCores }),
+    ...(!facts.gpus && !sameData(known(gpuCores), known(wiring)) && { gpuCores }),
+    ...(onBus && !sameData(onBus, knownGpus(type)) && { gpus: onBus, gpuCores: undefined }),
   };
 }
 
@@ -99,7 +102,7 @@ function plan(site: Site, { type, facts = {}, devices: edits = [], keys }: TypeC
   });
   if (!gres.ok) return gres;
   const namesReserved = facts.reservedCores !== undefined && !sameData(after.reservedCores, before.reservedCores);
-  const newFacts = factsAfter(type, from, to, inSlurmOrder(devices, 'gpu'), inSlurmOrder(old, 'gpu').length);
+  const newFacts = factsAfter(type, from, to, inSlurmOrder(type, devices, 'gpu'), inSlurmOrder(type, old, 'gpu'));
   return succeed({
     ...gres.value,
     type,

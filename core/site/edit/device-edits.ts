@@ -2,6 +2,7 @@ import { compareNames } from '../../base/hostlist';
 import { maxBy, unique, upTo } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import { isMigInstance, isSharedGres } from '../../model/gres';
+import { capabilityFiles } from '../load/pci-gpus';
 import { nameProblem } from './check-draft';
 import { coresAt, rangesOf, withCores, type Device, type Layout } from './devices';
 import { localityCores, type Locality } from './draft';
@@ -97,14 +98,11 @@ function add(devices: Devices, layout: Layout, { name, locality }: Edit<'add'>):
 
 function split(devices: Devices, parent: Device, { instances, profile }: Edit<'split'>): Device[] {
   const [file = ''] = parent.files;
-  // NVIDIA's driver keeps 135 capability files for each GPU, and nine for each of its instances.
-  const firstCap = Number(/\d+$/.exec(file)?.[0] ?? 0) * 135 + 12;
-  const cap = (number: number): string => `/dev/nvidia-caps/nvidia-cap${number}`;
   const parts = upTo(instances).map((part) => ({
     ...withType(parent, profile),
     id: parent.id + (part + 1) / (instances + 1),
     links: null,
-    files: [file, cap(firstCap + part * 9), cap(firstCap + part * 9 + 1)],
+    files: [file, ...capabilityFiles(file, part + 1)],
   }));
   return allTyped(devices.toSpliced(devices.indexOf(parent), 1, ...parts), parent.name, 'whole');
 }

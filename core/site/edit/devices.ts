@@ -1,12 +1,13 @@
 import * as Bits from '../../base/bitmap';
+import { compareNames } from '../../base/hostlist';
 import type { CoreIndex } from '../../base/indexes';
 import { at, groupBy } from '../../base/lists';
 import { formatRanges } from '../../base/ranges';
-import { isSharedGres, type GresDevice } from '../../model/gres';
+import { isMigInstance, isSharedGres, type GresDevice } from '../../model/gres';
 import type { Values } from '../../syntax/config/text-edits';
 import { validCores, widenToSocket } from '../load/gres-affinity';
 import type { GresLine } from '../load/gres-lines';
-import type { LoadedType } from '../load/nodes';
+import { detectorOfType, type LoadedType } from '../load/nodes';
 import { localityCores, localityOf, type NodeDraft, type Locality } from './draft';
 import { declares } from './gres-conf';
 import type { SlurmShape } from './node-keys';
@@ -66,13 +67,13 @@ export const listsDevices = ({ name, devices }: GresLine): boolean =>
 
 /** For each GPU, the cores that it is known to be wired to. */
 export const wiringOf = ({ facts, type }: LoadedType): readonly (string | null)[] =>
-  facts.gpuCores ?? type.hardware.gpuCores.map((cores) => (cores === null ? null : rangesOf(cores)));
+  (facts.gpus ? undefined : facts.gpuCores) ?? type.hardware.gpuCores.map((cores) => (cores === null ? null : rangesOf(cores)));
 
 function countedDevices(loaded: LoadedType, draft: NodeDraft): Device[] {
   const { type, gresLines } = loaded;
   const wiring = wiringOf(loaded);
   const lineOf = ({ line }: GresDevice): GresLine | null =>
-    gresLines.find(({ statement }) => statement.file === line?.file && statement.line === line.line) ?? null;
+    gresLines.filter(listsDevices).find(({ statement }) => statement.file === line?.file && statement.line === line.line) ?? null;
   const devices: Device[] = [];
   for (const { name, devices: own } of type.gres.filter(({ sharing }) => !sharing)) {
     const first = devices.length;
@@ -90,7 +91,7 @@ function countedDevices(loaded: LoadedType, draft: NodeDraft): Device[] {
         locality: at(draft.devices, first + device.index).locality,
         cores: acceptedCores(loaded, line),
         near: name === 'gpu' ? (wiring[device.index] ?? null) : null,
-        links: device.links && new Map(device.links.map((count, other) => [first + other, count])),
+        links: line?.links && device.links ? new Map(device.links.map((count, other) => [first + other, count])) : null,
         shares: new Map(sharing.map((shared) => [shared.name, shared.shares[device.index] ?? 0])),
       });
     }
@@ -106,7 +107,8 @@ export function devicesOf(site: Site, loaded: LoadedType, draft: NodeDraft): Dev
   const listed = loaded.gresLines
     .filter((line) => listsDevices(line) && !isForeign(site, loaded, line))
     .flatMap((line) => {
-      const own = byLine.get(line) ?? [];
+      const placeOf = ({ files }: Device): number => line.devices.findIndex((listed) => listed[0] === files[0]);
+      const own = byLine.get(line)?.sort((a, b) => placeOf(a) - placeOf(b)) ?? [];
       const cores = acceptedCores(loaded, line);
       const spares = line.devices.slice(own.length).map((files) => ({
         id: nextId++,
@@ -127,11 +129,20 @@ export function devicesOf(site: Site, loaded: LoadedType, draft: NodeDraft): Dev
   return [...listed, ...(byLine.get(null) ?? [])];
 }
 
-/** The devices of one name as Slurm numbers them: type by type as `Gres=` has them, and then as gres.conf does. */
-export function inSlurmOrder(devices: readonly Device[], name: string): Device[] {
+/**
+ * The devices of one name as Slurm numbers them: type by type as `Gres=` has them, and then as gres.conf does. Under
+ * AutoDetect they keep the order of the bus, or else of their files, and MIG instances come last.
+ */
+export function inSlurmOrder(loaded: LoadedType, devices: readonly Device[], name: string): Device[] {
   const counted = devices.filter((device) => device.name === name && !device.spare);
   const firstId = (same: readonly Device[]): number => Math.min(...same.map(({ id }) => id));
-  return [...groupBy(counted, ({ type }) => type).values()].sort((a, b) => firstId(a) - firstId(b)).flat();
+  const byType = [...groupBy(counted, ({ type }) => type).values()].sort((a, b) => firstId(a) - firstId(b)).flat();
+  const detector = name === 'gpu' ? detectorOfType(loaded) : null;
+  if (!detector) return byType;
+  if (loaded.facts.gpus || counted.some(({ links }) => links)) byType.sort((a, b) => a.id - b.id);
+  else if (counted.every(({ line }) => line)) byType.sort((a, b) => compareNames(a.files.join(), b.files.join()));
+  const isLast = (device: Device): number => Number(detector.findsMig && isMigInstance(device));
+  return byType.sort((a, b) => isLast(a) - isLast(b));
 }
 
 /** Carries where a device sits, and what `Cores=` says of that, over to the node's new shape. */

@@ -11,6 +11,8 @@ import { changeTypes } from './change-types';
 import { checkNames, nameProblem } from './check-draft';
 import type { DeviceEdit } from './device-edits';
 import { draftOf, type NodeChange, type SocketsAs } from './draft';
+import { editGpus, type GpuEdit } from './gpu-facts';
+import { keepApart, setFacts } from './hardware-facts';
 import { countedNames, setNames } from './node-names';
 import { editPartition, type PartitionEdit } from './partition-edits';
 import { setSetting, setWords } from './set-setting';
@@ -21,6 +23,7 @@ import { setSiteSwitch, withoutSiteSwitch } from './socket-switch';
 export type ClusterEdit =
   | { readonly kind: 'nodes'; readonly type: string; readonly change: NodeChange }
   | { readonly kind: 'devices'; readonly type: string; readonly edit: DeviceEdit }
+  | { readonly kind: 'gpus'; readonly type: string; readonly edit: GpuEdit }
   | { readonly kind: 'count'; readonly type: string; readonly count: number }
   | { readonly kind: 'partition'; readonly name: string; readonly edit: PartitionEdit }
   /** A plain new node type, or with `copyOf` a duplicate. */
@@ -65,6 +68,14 @@ function changeDevices(given: Site, type: LoadedType, edit: DeviceEdit): Edited 
   return withTypeOf(site, type.names[0], (own) => changeTypes(site, [{ type: own, devices: [edit] }]));
 }
 
+function changeGpus({ source, cluster }: Site, type: LoadedType, edit: GpuEdit): Edited {
+  const facts = editGpus(type, edit);
+  if (!facts.ok) return facts;
+  if (facts.value === type.facts) return succeed(source);
+  const hardware = setFacts(source.hardware, cluster.nodes, type.names, facts.value);
+  return succeed(keepApart({ ...source, hardware }, [type.names]));
+}
+
 function addType(site: Site, { copyOf, change = {} }: Extract<ClusterEdit, { kind: 'add-type' }>): Edited {
   const original = site.types.find(({ id }) => id === copyOf);
   if (copyOf !== undefined && !original) return fail(GONE);
@@ -83,6 +94,8 @@ function editType(site: Site, edit: Extract<ClusterEdit, { type: string }>): Edi
       return changeNodes(site, type, edit.change);
     case 'devices':
       return changeDevices(site, type, edit.edit);
+    case 'gpus':
+      return changeGpus(site, type, edit.edit);
     case 'count':
       if (!Number.isInteger(edit.count) || edit.count < 1 || edit.count > LIMITS.nodes)
         return fail(`A node type has from 1 to ${LIMITS.nodes} nodes.`);

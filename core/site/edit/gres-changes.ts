@@ -6,8 +6,7 @@ import { parseGresList, setGresAmounts } from '../../syntax/config/gres-list';
 import { findPair } from '../../syntax/config/statements';
 import type { Values } from '../../syntax/config/text-edits';
 import type { GresLine } from '../load/gres-lines';
-import { autoDetectOf } from '../load/gres-site';
-import type { LoadedType } from '../load/nodes';
+import { detectorOfType, type LoadedType } from '../load/nodes';
 import { spreadEvenly } from '../load/shared-gres';
 import { inSlurmOrder, isForeign, listsDevices, type Device } from './devices';
 import { linesFor, type Entry } from './file-runs';
@@ -48,8 +47,8 @@ const ifChanged = (before: GresAmount[], after: GresAmount[]): GresAmount[] | nu
   sameData(before, after) ? null : after;
 
 /** `Links=` goes by Slurm's numbers for the devices, so it is written anew when those or the connections change. */
-function withLinks({ before, after }: Change, name: string): Device[] {
-  const [old, order] = [inSlurmOrder(before.devices, name), inSlurmOrder(after.devices, name)];
+function withLinks({ loaded, before, after }: Change, name: string): Device[] {
+  const [old, order] = [inSlurmOrder(loaded, before.devices, name), inSlurmOrder(loaded, after.devices, name)];
   const rowOf = (devices: readonly Device[], { id, links }: Device): string | null =>
     devices.some((device) => device.links !== null)
       ? devices.map((other) => (other.id === id ? -1 : (links?.get(other.id) ?? 0))).join(',')
@@ -66,7 +65,7 @@ function deviceChange(change: Change, name: string): Result<NameChange, string> 
   const { before, after, loaded } = change;
   const devices = withLinks(change, name);
   const unlisted = devices.filter(({ line }) => line === null);
-  const detected = name === 'gpu' && autoDetectOf({ lines: loaded.gresLines }) !== null;
+  const detected = name === 'gpu' && detectorOfType(loaded) !== null;
   if (detected && unlisted.some(({ values }) => values.Links))
     return fail('AutoDetect finds these GPUs’ links on the node itself, so gres.conf cannot set them.');
   const isNew = ({ id }: Device): boolean => !before.devices.some((device) => device.id === id);
@@ -81,7 +80,10 @@ function deviceChange(change: Change, name: string): Result<NameChange, string> 
   const counts = ({ devices: all }: Holdings): GresAmount[] =>
     amountsOf(
       name,
-      inSlurmOrder(all, name).map(({ type }) => ({ type, count: 1 })),
+      all
+        .filter((device) => device.name === name && !device.spare)
+        .sort((a, b) => a.id - b.id)
+        .map(({ type }) => ({ type, count: 1 })),
     );
   return succeed({
     name,
@@ -102,7 +104,7 @@ function sharedChange(change: Change, name: string): NameChange {
       name,
       gpus.map((gpu) => ({ type: typed ? gpu.type : null, count: sharesOf(gpu) })),
     );
-  const [old, gpus] = [inSlurmOrder(before.devices, 'gpu'), inSlurmOrder(after.devices, 'gpu')];
+  const [old, gpus] = [inSlurmOrder(loaded, before.devices, 'gpu'), inSlurmOrder(loaded, after.devices, 'gpu')];
   const [lines, amounts] = [linesOf(change, name), counts(gpus)];
   const result = { name, amounts: ifChanged(counts(old), amounts), rewrites: [], added: [] };
   const [line] = lines;

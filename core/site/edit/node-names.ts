@@ -1,13 +1,14 @@
 import { formatHostlist } from '../../base/hostlist';
 import { at, unique } from '../../base/lists';
 import type { TextEdit } from '../../model/diagnostic';
-import type { ClusterSource } from '../../plan/plan';
+import type { ClusterSource, Uuids } from '../../plan/plan';
 import { addNames, namesIn, replaceNames } from '../../syntax/config/name-lists';
 import { findPair, subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
 import { copyLine, dropLine, insertAfter, replaceValue, setPairs, type Values } from '../../syntax/config/text-edits';
 import { settingsOf } from '../load/config-files';
 import type { LoadedType } from '../load/nodes';
 import { recordsOf, type ConfigRecord } from '../load/records';
+import { mapUuids } from './gpu-facts';
 import { keepApart, setFacts } from './hardware-facts';
 import { perNodeValues } from '../load/node-lines';
 import { joinPartition } from './partition-edits';
@@ -53,7 +54,12 @@ function renamed(site: Site, renaming: Renaming): ClusterSource {
   const ofLists = lists.flatMap((pair) =>
     listed(pair.value) === pair.value ? [] : replaceValue(pair, listed(pair.value)),
   );
+  const moved = (uuids: Uuids): Uuids =>
+    Object.fromEntries(
+      Object.entries(uuids).flatMap(([name, uuid]) => (renaming.get(name) ?? [name]).slice(0, 1).map((to) => [to, uuid])),
+    );
   const hardware = source.hardware
+    .map((facts) => mapUuids(facts, moved))
     .map((facts) => (facts.nodes === undefined ? facts : { ...facts, nodes: listed(facts.nodes) }))
     .filter(({ nodes }) => nodes !== '');
   const states = Object.entries(source.nodeStates ?? {}).map(([state, list]) => [state, listed(list)] as const);

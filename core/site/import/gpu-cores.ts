@@ -4,7 +4,7 @@ import { HIGHEST_CPU } from '../../base/limits';
 import { filled, maxBy, unique, upTo } from '../../base/lists';
 import { parseRanges } from '../../base/ranges';
 import { gpusOf, type NodeType } from '../../model/cluster';
-import type { GresDevice } from '../../model/gres';
+import { isMigInstance } from '../../model/gres';
 import type { ListedGpu } from '../../plan/plan';
 
 type Cores = Bits.Bitmap<CoreIndex>;
@@ -44,14 +44,12 @@ export function coresBeside(gpus: readonly ListedGpu[], layout: Layout): (Cores 
   });
 }
 
-export const isMig = ({ type, files }: GresDevice): boolean => files.length > 1 || /\dg\.\d+gb/i.test(type ?? '');
-
 const numberOf = (file: string): number => Number(/\d+$/.exec(file)?.[0] ?? 0);
 
 /** The device files of the whole GPUs that the configuration declares; null where AutoDetect finds MIG instances. */
 export function wholeGpus(type: NodeType): string[] | null {
   const devices = gpusOf(type);
-  if (devices.some((device) => device.line === null && isMig(device))) return null;
+  if (devices.some((device) => device.line === null && isMigInstance(device))) return null;
   return unique(devices.map(({ files }) => files[0] ?? '')).sort((a, b) => numberOf(a) - numberOf(b));
 }
 

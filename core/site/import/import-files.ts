@@ -73,7 +73,7 @@ export interface Imported {
 const MOST_LISTINGS = 200;
 
 /** Each says more, or more exactly, than those before it. */
-const LISTING_ORDER: readonly FileKind[] = ['slurmd -C', 'lscpu', 'lscpu -p', 'hwloc', 'nvidia-smi topo'];
+const LISTING_ORDER: readonly FileKind[] = ['slurmd -C', 'lscpu', 'lscpu -p', 'hwloc', 'nvidia-smi topo', 'nvidia-smi -L', 'nvidia-smi -q'];
 const CONFIG_ORDER: readonly FileKind[] = ['slurm.conf', 'included', 'gres.conf', 'cgroup.conf', 'host file'];
 
 /** An import as it goes on, file by file. */
@@ -106,6 +106,12 @@ function takeConfiguration(importing: Importing, files: readonly SortedFile[], h
     );
   }
   if (hasMain) importing.site = withHardwareOf(earlier, importing.site);
+}
+
+/** gpu01.txt and gpu01-smi.txt may both be named after gpu01. */
+function stemsOf(name: string): string[] {
+  const stem = name.replace(/\..*/, '');
+  return [stem, ...stem.split(/[-_ ]/)];
 }
 
 function takeListings(
@@ -144,6 +150,7 @@ function takeListings(
     const { taken, ...chosen } = takeListing(importing.site, read.value, {
       chosen: options.targets?.[key],
       selected: importing.replaced ? undefined : options.target,
+      hosts: [host, ...file.name.split(/[/\\]/).reverse().flatMap(stemsOf)],
       preferred: [host, companion],
       byNameOnly: format === 'slurmd -C',
     });

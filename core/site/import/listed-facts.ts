@@ -4,6 +4,7 @@ import { formatRanges } from '../../base/ranges';
 import { counted, formatMemory } from '../../base/units';
 import type { ClusterSource, HardwareFacts, ListedGpu, ListedHardware } from '../../plan/plan';
 import type { Listing } from '../../syntax/hardware/listing';
+import { withoutGpus } from '../edit/gpu-facts';
 import { keepApart, setFacts } from '../edit/hardware-facts';
 import { regularNumbering } from '../load/hardware';
 import { loadCluster, type LoadedCluster } from '../load/load-cluster';
@@ -92,5 +93,5 @@ export function forgetListing(source: ClusterSource, type: string | null): Clust
   if (type === null) return defined({ ...source, nodeStates: undefined });
   const loaded = loadCluster(source);
   const origin = loaded.types.find(({ id }) => id === type);
-  return origin ? withFacts(source, loaded, origin, { ...origin.facts, listed: undefined }) : source;
+  return origin ? withFacts(source, loaded, origin, { ...withoutGpus(origin), listed: undefined }) : source;
 }

@@ -3,6 +3,7 @@ import { fail, succeed, type Result } from '../../base/result';
 import { readHwloc } from '../../syntax/hardware/hwloc';
 import type { Listing } from '../../syntax/hardware/listing';
 import { readLscpuSummary, readLscpuTable } from '../../syntax/hardware/lscpu';
+import { readGpuList, readGpuQuery } from '../../syntax/hardware/nvidia-gpus';
 import { readNvidiaTopo } from '../../syntax/hardware/nvidia-topo';
 import { readSlurmd } from '../../syntax/hardware/slurmd';
 import type { ListingFormat, ListingText } from '../../syntax/hardware/split-listings';
@@ -44,9 +45,11 @@ export function readListings(
 ): NodeListing[] {
   const listings: NodeListing[] = [];
   for (const { format, text, firstLine, host } of texts) {
-    const add = (read: NodeListing['read']): void => void listings.push({ format, host, read });
+    const add = (read: NodeListing['read']): number => listings.push({ format, host, read });
     if (format === 'hwloc') add(readHwloc(text));
     else if (format === 'nvidia-smi topo') add(readNvidiaTopo(text));
+    else if (format === 'nvidia-smi -L') readGpuList(text).forEach(add);
+    else if (format === 'nvidia-smi -q') add(readGpuQuery(text));
     else if (format === 'lscpu') add(readLscpuSummary(text));
     else if (format === 'lscpu -p') {
       const table = readLscpuTable(text, firstLine);

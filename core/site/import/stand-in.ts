@@ -52,7 +52,8 @@ function drawType(given: HardwareFacts): DrawnType {
     facts: defined({
       ...given,
       ...(implied && { numaPerSocket: implied.numaPerSocket, ...numberingFacts(implied, implied.osCpus) }),
-      gpuCores: gpus.length > 0 ? near.map(rangesOf) : undefined,
+      gpus: given.gpus?.map((gpu, place) => defined({ ...gpu, cores: rangesOf(near[place]) ?? undefined })),
+      gpuCores: gpus.length > 0 && !given.gpus ? near.map(rangesOf) : undefined,
     }),
     nodeLine: writeLine({
       NodeName: nodes,
@@ -64,7 +65,7 @@ function drawType(given: HardwareFacts): DrawnType {
     }),
     gresLines: runsOf(lines.map((line, gpu) => JSON.stringify([line, types[gpu]])))
       .map((run) => {
-        const File = formatHostlist(run.map((gpu) => `/dev/nvidia${gpu}`));
+        const File = formatHostlist(run.map((gpu) => given.gpus?.[gpu]?.file ?? `/dev/nvidia${gpu}`));
         return writeLine({
           NodeName: nodes,
           Name: 'gpu',

@@ -6,13 +6,14 @@ import { quoted } from '../../base/spelling';
 import { counted } from '../../base/units';
 import { coreCount, gpusOf } from '../../model/cluster';
 import { firstExample } from '../../plan/catalogue';
-import type { HardwareFacts } from '../../plan/plan';
-import type { Listing } from '../../syntax/hardware/listing';
-import { loadCluster, type LoadedCluster } from '../load/load-cluster';
+import type { GpuFacts, HardwareFacts } from '../../plan/plan';
+import type { Listing, ListingGpu } from '../../syntax/hardware/listing';
+import { knownGpus } from '../edit/gpu-facts';
+import { loadCluster, typeOfNode, type LoadedCluster } from '../load/load-cluster';
 import { nodesOfFacts } from '../load/node-types';
-import type { LoadedType } from '../load/nodes';
+import { detectorOfType, type LoadedType } from '../load/nodes';
 import { agreesWith, bestFit, findType, highestCpu } from './choose-type';
-import { coresBeside, cpusBeside, matchGpus } from './gpu-cores';
+import { coresBeside, cpusBeside, matchGpus, wholeGpus, type Layout } from './gpu-cores';
 import {
   describeListing,
   gpusListed,
@@ -23,6 +24,7 @@ import {
   withFacts,
   withListing,
 } from './listed-facts';
+import { identifiedGpus, identifiesGpus, identityNotes, wiredGpus } from './listed-gpus';
 import { drawStandIn, haveSameText, isStandIn } from './stand-in';
 import type { Change, Site, Taken } from './taken';
 
@@ -40,6 +42,8 @@ export interface ListingHints {
   readonly chosen: string | undefined;
   /** The node type that is selected in the editor. */
   readonly selected: string | undefined;
+  /** Words that may name the node that it is of: its prompt's host, and parts of its file's name. */
+  readonly hosts: readonly (string | null)[];
   /** Nodes or types that settle a tie. */
   readonly preferred: readonly (string | null | undefined)[];
   /** Only the nodes that it names will do. */
@@ -52,6 +56,8 @@ export interface TakenListing {
   /** One of the choices; null where none suits it. */
   readonly target: string | null;
 }
+
+const UNKNOWN_GPU: ListingGpu = { cpus: null, numa: null, type: null, links: null };
 
 const IN_A_JOB = 'was taken inside a job, which hides some CPUs';
 
@@ -74,6 +80,13 @@ const hostsOf = ({ names = [] }: Listing): string[] =>
     .map((name) => name.replace(/\..*/, ''))
     .filter((name) => /^[\w-]{1,63}$/.test(name) && !/^(all|default)$/i.test(name));
 
+/** The one of these nodes that a listing was taken on. */
+function nodeOf(names: readonly string[], listing: Listing, { hosts }: ListingHints): string | undefined {
+  const said = hostsOf(listing);
+  const named = (said.length > 0 ? said : hosts).find((host) => host !== null && names.includes(host));
+  return named ?? (names.length === 1 && said.length === 0 ? names[0] : undefined);
+}
+
 function freshNames(entries: readonly HardwareFacts[], listing: Listing): string {
   const taken = new Set(entries.flatMap((entry) => nodesOfFacts(entry) ?? []));
   const hosts = hostsOf(listing).filter((name) => !taken.has(name));
@@ -84,30 +97,41 @@ function freshNames(entries: readonly HardwareFacts[], listing: Listing): string
 }
 
 /** Adds a node type to a stand-in, or with `place` draws one again. */
-function draw(entries: readonly HardwareFacts[], place: number, listing: Listing): Change & { nodes: string } {
+function draw(entries: readonly HardwareFacts[], place: number, listing: Listing, hints: ListingHints): Change & { nodes: string } {
   const old = entries[place];
   // What was only inferred gives way to what is shown.
-  const start = old?.listed?.shape ? old : { nodes: old?.nodes, listed: old?.listed };
+  const start = old?.listed?.shape ? old : { nodes: old?.nodes, gpus: old?.gpus, listed: old?.listed };
   const others = entries.filter((entry) => entry !== old);
   const keepsNames = old?.nodes !== undefined && (hostsOf(listing).length === 0 || !old.nodes.startsWith('node['));
   const nodes = keepsNames ? old.nodes : freshNames(others, listing);
-  const facts = withListing({ ...start, nodes }, listing);
+  const node = nodeOf(nodesOfFacts({ nodes }) ?? [], listing, hints);
+  const shown = listing.gpus ?? [];
+  const gpus = identifiesGpus(shown) || (start.gpus && listing.gpus) ? identifiedGpus(start.gpus, shown, node) : start.gpus;
+  const facts = withListing({ ...start, nodes, gpus }, listing);
   const cluster = drawStandIn(old ? entries.with(place, facts) : [...entries, facts]);
   const notes = [
     listing.confined && `It ${IN_A_JOB}, so the node may be larger than it is drawn.`,
     !facts.listed?.shape &&
       'The sockets and cores are inferred from the CPUs beside its GPUs, where a NUMA domain can pass for a socket and a thread for a core. Import lscpu -p to be sure.',
-    Boolean(listing.gpus?.length) && 'GPU N is drawn as /dev/nvidiaN, which on the real node it may not be.',
+    shown.length > 0 &&
+      !gpus?.every(({ file }) => file) &&
+      'GPU N is drawn as /dev/nvidiaN, which on the real node it may not be. Import nvidia-smi -q to be sure.',
+    ...identityNotes(gpus ?? [], shown, node),
   ];
   return { site: { cluster, siteFiles: null }, nodes, notes: notes.flatMap((note) => note || []) };
 }
 
-/** Where each of Slurm's devices sits, and what to say about that. A finer locality that agrees with the listing stays. */
-function locateGpus({ type }: LoadedType, facts: HardwareFacts): { gpuCores: (string | null)[]; note: string } {
+function layoutOfType({ type }: LoadedType, facts: HardwareFacts): Layout {
   const { sockets } = type.hardware;
-  const { gpus = [], shape } = facts.listed ?? {};
-  const built = shape ?? { sockets, coresPerSocket: coreCount(type) / sockets, threadsPerCore: type.threadsPerCore };
-  const near = coresBeside(gpus, layoutOf(built, facts));
+  const configured = { sockets, coresPerSocket: coreCount(type) / sockets, threadsPerCore: type.threadsPerCore };
+  return layoutOf(facts.listed?.shape ?? configured, facts);
+}
+
+/** Where each of Slurm's devices sits, and what to say about that. A finer locality that agrees with the listing stays. */
+function locateGpus(origin: LoadedType, facts: HardwareFacts): { gpuCores: (string | null)[]; note: string } {
+  const { type } = origin;
+  const { gpus = [] } = facts.listed ?? {};
+  const near = coresBeside(gpus, layoutOfType(origin, facts));
   const places = matchGpus(type, gpus, near);
   const gpuCores = (places ?? gpusOf(type).map(() => -1)).map((gpu, device) => {
     const [shown, known] = [near[gpu], type.hardware.gpuCores[device]];
@@ -124,8 +148,30 @@ function locateGpus({ type }: LoadedType, facts: HardwareFacts): { gpuCores: (st
   return { gpuCores, note };
 }
 
+/**
+ * The GPUs on the bus, where listings tell them apart or AutoDetect would find them. A listing with too few was taken
+ * inside a job, or is a finding of its own.
+ */
+function gpusOnBus(origin: LoadedType, facts: HardwareFacts, listing: Listing, node: string | undefined): GpuFacts[] | undefined {
+  const { type, gresLines } = origin;
+  const { gpus: listed = [], shape } = facts.listed ?? {};
+  const tellsOrder = identifiesGpus(listing.gpus) || listed.some(({ cpus, numa }) => (cpus ?? numa) !== null);
+  const isWanted = facts.gpus !== undefined || identifiesGpus(listing.gpus) || detectorOfType(origin) !== null;
+  const isWhole = listed.length >= Math.max(1, wholeGpus(type)?.length ?? 0);
+  if (!isWanted || !isWhole || !(tellsOrder || facts.gpus?.length === listed.length)) return undefined;
+  // A site may name a GPU by another of its files, such as /dev/dri/card1.
+  const named = gresLines.flatMap(({ name, devices }) => (name === 'gpu' ? devices.map(([file]) => file) : []));
+  const fits = named.length === 0 || listing.gpus?.some(({ file }) => named.includes(file));
+  const shown = listing.gpus?.map((gpu) => (fits ? gpu : { ...gpu, file: undefined }));
+  const known = facts.gpus ? knownGpus(origin) : undefined;
+  const gpus = identifiedGpus(known, shown ?? listed.map(() => UNKNOWN_GPU), node);
+  const sameCores = !shape || coreCount(shape) === coreCount(type);
+  const near = sameCores ? coresBeside(listed, layoutOfType(origin, facts)) : [];
+  return wiredGpus(gpus, near, listed.map(({ links }) => links), coreCount(type));
+}
+
 /** A listing describes hardware. The files stay as they are, and where they differ from it that is a finding. */
-function describe(site: Site, loaded: LoadedCluster, origin: LoadedType, given: Listing): Taken {
+function describe(site: Site, loaded: LoadedCluster, origin: LoadedType, given: Listing, hints: ListingHints): Taken {
   const { type } = origin;
   const listing = given.confined ? { gpus: given.gpus, notes: [] } : given;
   if (given.confined && !given.gpus?.length) return fail(`it ${IN_A_JOB}. Take it outside a job`);
@@ -134,17 +180,24 @@ function describe(site: Site, loaded: LoadedCluster, origin: LoadedType, given: 
   const agrees = shape && agreesWith(type, shape, [merged.numaPerSocket, merged.l3PerSocket]);
   const located = gpus?.some(({ cpus, numa }) => cpus !== null || numa !== null) ? locateGpus(origin, merged) : null;
   const sameCores = !shape || coreCount(shape) === coreCount(type);
+  const node = nodeOf(origin.names, given, hints);
+  const onBus = gpusOnBus(origin, merged, listing, node);
+  const isWired = onBus?.every(({ cores }) => cores !== undefined);
   const facts = {
     ...merged,
     ...(agrees && { sockets: shape.sockets }),
     ...(located && { gpuCores: sameCores ? located.gpuCores : undefined }),
+    ...(onBus && { gpus: onBus }),
+    ...(isWired && { gpuCores: undefined }),
     listed: defined({ ...merged.listed, gpuCores: sameCores ? undefined : located?.gpuCores }),
   };
   const usesLinks = listing.gpus?.some(({ links }) => links) && !gpusOf(type).some(({ links }) => links);
+  const isOrderKnown = isWired && (onBus?.every(({ file }) => file) || detectorOfType(origin) !== null);
   const notes = [
     given.confined && `It ${IN_A_JOB}, so only its GPUs are taken, some by their NUMA domain.`,
-    listing.gpus && located?.note,
-    usesLinks && 'Its NVLinks count in placement only as Links= in gres.conf.',
+    listing.gpus && !isOrderKnown && located?.note,
+    ...(onBus ? identityNotes(onBus, listing.gpus ?? [], node) : []),
+    usesLinks && 'Its NVLinks count in placement only under AutoDetect=nvml, or as Links= in gres.conf.',
   ];
   return succeed({
     site: { ...site, cluster: withFacts(site.cluster, loaded, origin, facts) },
@@ -154,7 +207,8 @@ function describe(site: Site, loaded: LoadedCluster, origin: LoadedType, given: 
 
 function chooseType(loaded: LoadedCluster, listing: Listing, hints: ListingHints): LoadedType | undefined {
   if (hints.chosen !== undefined) return findType(loaded, hints.chosen);
-  const named = findType(loaded, listing.names?.[0]);
+  const hosts = identifiesGpus(listing.gpus) ? hints.hosts : [];
+  const named = findType(loaded, listing.names?.[0]) ?? hosts.map((host) => typeOfNode(loaded, host ?? '')).find(Boolean);
   if (named || hints.byNameOnly) return named;
   const [only, another] = loaded.types;
   const anyway = shapeOf(listing) && (findType(loaded, hints.selected) ?? (another ? undefined : only));
@@ -194,13 +248,13 @@ export function takeListing(site: Site, listing: Listing, hints: ListingHints): 
         ? couldBe(entry, listing)
         : findType(loaded, hints.chosen)?.names.includes(firstOf(entry) ?? ''),
     );
-    const { nodes, ...change } = draw(entries, place, listing);
+    const { nodes, ...change } = draw(entries, place, listing, hints);
     const target = findType(loaded, firstOf(entries[place]))?.id ?? NEW_TYPE;
     return { choices, target, taken: told(nodes, { ...change, replaced: !standIn }) };
   }
   const origin = chooseType(loaded, listing, hints);
   if (!origin) return { choices, target: null, taken: fail(whyUnplaced(loaded, listing, hints)) };
-  const described = describe(site, loaded, origin, listing);
+  const described = describe(site, loaded, origin, listing, hints);
   return {
     choices,
     target: origin.id,

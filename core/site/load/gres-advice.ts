@@ -8,7 +8,7 @@ import type { Pair } from '../../syntax/config/statements';
 import { replaceValue, writeLine } from '../../syntax/config/text-edits';
 import { fixWith } from './findings';
 import { widenToSocket } from './gres-affinity';
-import { autoDetectOf, declarationFix, lineFix, report, type GresSite } from './gres-site';
+import { detectorOf, declarationFix, lineFix, report, type GresSite } from './gres-site';
 import { appendTo } from './line-fixes';
 
 /** What the advice needs to know of the whole cluster. */
@@ -80,7 +80,7 @@ function adviseOnAffinity(site: GresSite, type: NodeType): void {
     const range = real.length === 1 ? formatRanges(Bits.members(at(real, 0))) : null;
     const fix = range === null ? undefined : lineFix(site, `Set Cores=${range}`, gresLine, { Cores: range });
     const { cores } = at(own, 0);
-    if (cores === null && autoDetectOf(site) === null) {
+    if (cores === null && detectorOf(site) === null) {
       const message = 'Without Cores=, Slurm does not know which socket these GPUs sit on, and gives a job any cores.';
       report(site, 'warning', 'affinity-missing', statement, message, fix);
     } else if (cores !== null && cores !== Bits.EMPTY && real.some((near) => !Bits.overlaps(near, cores))) {

@@ -10,7 +10,7 @@ import type { Pair } from '../../syntax/config/statements';
 import { bitsIn, readCoreRanges } from './core-ranges';
 import { modernising, type NodeFix } from './findings';
 import type { GresLine } from './gres-lines';
-import { lineFix, report, type GresSite } from './gres-site';
+import { detectorOf, lineFix, report, type GresSite } from './gres-site';
 import type { NodeShape } from './node-shape';
 
 type Sockets = Pick<NodeShape, 'sockets' | 'coresPerSocket'>;
@@ -76,7 +76,7 @@ export function readAffinity(site: GresSite, line: GresLine, pair: Pair): Bits.B
     const areCpus = (inOneSocket || cores === accepted) && ranges.every(({ last }) => last <= highest);
     const assumes = `these are the kernel’s CPU ids, with ${hardware.osCpus.slice(0, shape.threadsPerCore).join(' and ')} on the first core`;
     report(site, 'error', 'cores-out-of-range', pair, message, areCpus ? assuming(assumes) : fix);
-  } else {
+  } else if (line.name !== 'gpu' || detectorOf(site)?.cores !== 'found') {
     const message = `${pair.key}=${pair.value} must be one whole socket (${shape.coresPerSocket} cores) or the whole node, or Slurm marks the node invalid. To bind more finely, present NUMA domains or L3 groups as sockets.`;
     report(site, 'error', 'cores-off-socket', pair, message, assuming('these are Slurm’s core indexes'));
   }

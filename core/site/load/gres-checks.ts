@@ -4,12 +4,9 @@ import { isSharedGres } from '../../model/gres';
 import { findPair } from '../../syntax/config/statements';
 import { replaceValue } from '../../syntax/config/text-edits';
 import { fixWith, modernising, type Findings, type NodeFix } from './findings';
+import { checkGpuFlags, checkUuidFlag } from './gres-flags';
 import type { GresLine } from './gres-lines';
 import { lineFix, namesNodes, report, type GresSite } from './gres-site';
-
-const COMPARED_FLAGS = ['countonly', 'env_uuid', 'explicit', 'one_sharing'];
-
-const vendorFlags = (line: GresLine): string[] => (line.flags ?? []).filter((flag) => flag.endsWith('_env')).sort();
 
 function checkUniform(site: GresSite, name: string, lines: readonly GresLine[]): void {
   const [first, ...others] = lines;
@@ -53,23 +50,6 @@ function checkFilesOnce(site: GresSite, lines: readonly GresLine[]): void {
   }
 }
 
-/** A line that chooses GPU variables must have the same flags as the last that did, or as the first line's defaults. */
-function checkVendors(lines: readonly GresLine[], findings: Findings): void {
-  let previous: string | null = null;
-  for (const line of lines) {
-    const flags = vendorFlags(line);
-    const all = [...flags, ...COMPARED_FLAGS.filter((flag) => line.flags?.includes(flag))].join();
-    if (flags.includes('no_gpu_env') && flags.length > 1)
-      findings.error('env-flags', line.statement, 'no_gpu_env excludes the other _env flags.');
-    if (flags.length > 0 && previous !== null && previous !== all) {
-      const message =
-        'With an _env flag, the GPUs of one node must all have the same Flags, starting from the first line.';
-      findings.error('env-flags', line.statement, message);
-    }
-    if (flags.length > 0 || previous === null) previous = all;
-  }
-}
-
 function checkAutoDetect({ lines, findings }: GresSite): void {
   const [first, ...others] = lines.filter((line) => line.autoDetect !== null && namesNodes(line));
   for (const { statement } of others.filter(({ autoDetect }) => autoDetect !== first?.autoDetect))
@@ -82,11 +62,12 @@ export function checkGresLines(site: GresSite): void {
   if (settings.gresTypes.length === 0) return;
   for (const line of site.lines) line.report(findings);
   checkAutoDetect(site);
+  checkUuidFlag(site);
   for (const name of settings.gresTypes) {
     const lines = site.lines.filter((line) => line.name === name);
     checkUniform(site, name, lines);
     if (!isSharedGres(name)) checkFilesOnce(site, lines);
-    if (name === 'gpu') checkVendors(lines, findings);
+    if (name === 'gpu') checkGpuFlags(site);
   }
 }
 

@@ -12,6 +12,8 @@ import { readHostlist } from './records';
 /** One line of gres.conf. */
 export interface GresLine {
   readonly statement: Statement;
+  /** Among the lines of its file and those that it includes. */
+  readonly place: number;
   /** Null where it applies to every node. */
   readonly nodes: ReadonlySet<string> | null;
   /** Null on a line that only sets AutoDetect. */
@@ -55,7 +57,7 @@ function readAutoDetect(statement: Statement, findings: Findings): string | null
   return null;
 }
 
-function readLine(statement: Statement, settings: Settings, fileFindings: Findings): GresLine {
+function readLine(statement: Statement, place: number, settings: Settings, fileFindings: Findings): GresLine {
   const get = (...names: string[]): Pair | undefined => findPair(statement.pairs, ...names);
   const [nodes, file, multiple, countPair, linksPair] = [
     get('nodename'),
@@ -101,6 +103,7 @@ function readLine(statement: Statement, settings: Settings, fileFindings: Findin
 
   return {
     statement,
+    place,
     nodes: nodes ? new Set(readHostlist(nodes, fileFindings, LIMITS.nodes, 'warning')) : null,
     name,
     autoDetect: readAutoDetect(statement, fileFindings),
@@ -115,4 +118,6 @@ function readLine(statement: Statement, settings: Settings, fileFindings: Findin
 }
 
 export const readGresLines = (statements: readonly Statement[], settings: Settings, findings: Findings): GresLine[] =>
-  statements.filter(({ pairs }) => pairs.length > 0).map((statement) => readLine(statement, settings, findings));
+  statements
+    .filter(({ pairs }) => pairs.length > 0)
+    .map((statement, place) => readLine(statement, place, settings, findings));

@@ -2,9 +2,10 @@ import { commaList } from '../../base/spelling';
 import type { Severity, TextEdit } from '../../model/diagnostic';
 import type { NodeHardware } from '../../model/hardware';
 import type { Settings } from '../../model/settings';
-import type { Files } from '../../plan/plan';
+import type { Files, GpuFacts } from '../../plan/plan';
 import { findPair, subjectOf, type Pair, type Place } from '../../syntax/config/statements';
 import type { Values } from '../../syntax/config/text-edits';
+import { DETECTORS, likelyDetector, type Detector } from './detectors';
 import type { Findings, NodeFix, NodeMessage } from './findings';
 import type { GresLine } from './gres-lines';
 import { changeGresLine } from './line-fixes';
@@ -17,6 +18,7 @@ export interface GresSite {
   readonly names: readonly string[];
   readonly shape: NodeShape;
   readonly hardware: NodeHardware;
+  readonly gpuFacts: readonly GpuFacts[] | undefined;
   /** The nodes' `Gres=` in slurm.conf. */
   readonly declaration: Pair | undefined;
   readonly lines: readonly GresLine[];
@@ -31,10 +33,17 @@ export interface GresSite {
 
 export const namesNodes = ({ statement }: GresLine): boolean => subjectOf(statement) === 'nodename';
 
-export function autoDetectOf({ lines }: Pick<GresSite, 'lines'>): string | null {
+/** What a node's own lines say of AutoDetect overrides the line that stands by itself. */
+export function detectorOf({
+  lines,
+  declaration,
+  gpuFacts = [],
+}: Pick<GresSite, 'lines' | 'declaration' | 'gpuFacts'>): Detector | null {
   const setting = lines.filter((line) => line.autoDetect !== null);
-  const mode = (setting.findLast(namesNodes) ?? setting.at(-1))?.autoDetect ?? null;
-  return mode === 'off' ? null : mode;
+  const mode = (setting.findLast(namesNodes) ?? setting.at(-1))?.autoDetect;
+  if (mode !== 'full') return DETECTORS.find(({ name }) => name === mode) ?? null;
+  const listed = lines.flatMap(({ name, devices }) => (name === 'gpu' ? devices.flat() : []));
+  return likelyDetector([...gpuFacts.flatMap(({ file }) => file ?? []), ...listed], declaration?.value ?? '');
 }
 
 export const report = (

@@ -1,5 +1,5 @@
 import * as Bits from '../../base/bitmap';
-import { coreIndex, osCpu } from '../../base/indexes';
+import { coreIndex, osCpu, type CoreIndex } from '../../base/indexes';
 import { upTo } from '../../base/lists';
 import { parseRanges } from '../../base/ranges';
 import { coreCount } from '../../model/cluster';
@@ -10,6 +10,13 @@ import type { NodeShape } from './node-shape';
 export const mergeFacts = (facts: readonly HardwareFacts[]): HardwareFacts =>
   facts.reduce((merged, later) => ({ ...merged, ...later }), {});
 
+/** The cores that a fact names; null where it names none, or some that the node does not have. */
+export function coresIn(ranges: string | null | undefined, cores: number): Bits.Bitmap<CoreIndex> | null {
+  const near = ranges ? parseRanges(ranges, cores) : null;
+  return near?.length ? Bits.of(near.map(coreIndex)) : null;
+}
+
+/** What is known before the node's GPUs have their indexes. */
 export function buildHardware(
   { sockets, coresPerSocket, threadsPerCore }: NodeShape,
   facts: HardwareFacts,
@@ -27,10 +34,8 @@ export function buildHardware(
     osCpus: listed.map(osCpu),
     numaOfCore: evenGroups(facts.numaPerSocket ?? 1),
     l3OfCore: evenGroups(facts.l3PerSocket ?? facts.numaPerSocket ?? 1),
-    gpuCores: gpuCores.map((text) => {
-      const near = text === null ? null : parseRanges(text, cores);
-      return near?.length ? Bits.of(near.map(coreIndex)) : null;
-    }),
+    gpuCores: gpuCores.map((text) => coresIn(text, cores)),
+    gpuUuids: [],
   };
 }
 

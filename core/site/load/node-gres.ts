@@ -1,89 +1,77 @@
 import * as Bits from '../../base/bitmap';
 import { deviceIndex } from '../../base/indexes';
 import { LIMITS } from '../../base/limits';
-import { at, filled, groupBy, sumBy } from '../../base/lists';
+import { at, groupBy, sumBy, unique, upTo } from '../../base/lists';
 import { parseCount } from '../../base/quantities';
 import { commaList, quoted } from '../../base/spelling';
-import { isSharedGres, type GpuVendor, type GresDevice, type GresGroup, type NodeGres } from '../../model/gres';
+import { coreCount } from '../../model/cluster';
+import { isSharedGres, NO_VARIABLES, type GresGroup, type NodeGres } from '../../model/gres';
 import { parseGresList, type DeclaredGres } from '../../syntax/config/gres-list';
 import type { Pair } from '../../syntax/config/statements';
+import { asConfigured, type RegisteredDevice } from './autodetect';
+import { configuredDevices } from './configured-devices';
 import type { Findings } from './findings';
 import { checkGresLines, checkLinks } from './gres-checks';
-import { autoDetectOf, type GresSite } from './gres-site';
-import { matchDevices } from './match-devices';
+import { gpuVariablesOf } from './gres-flags';
+import { detectorOf, type GresSite } from './gres-site';
+import { checkBusOrder, registerGpus, type NodeGpus } from './node-gpus';
+import { pciGpusOf } from './pci-gpus';
 import { shareGpus } from './shared-gres';
 
-const VENDOR_FLAGS: Readonly<Record<GpuVendor, string>> = {
-  nvidia: 'nvidia_gpu_env',
-  amd: 'amd_gpu_env',
-  intel: 'intel_gpu_env',
-  opencl: 'opencl_env',
-};
-const DETECTED_VENDOR = new Map<string | null, GpuVendor>([
-  ['nvml', 'nvidia'],
-  ['nvidia', 'nvidia'],
-  ['rsmi', 'amd'],
-  ['oneapi', 'intel'],
-]);
+/** A node's GRES, and the GPUs among them. */
+export interface LoadedGres {
+  readonly gres: readonly NodeGres[];
+  readonly gpus: NodeGpus;
+}
 
-function vendorsOf(site: GresSite): GpuVendor[] {
-  const all = Object.keys(VENDOR_FLAGS) as GpuVendor[];
-  const flags = site.lines.flatMap((line) => (line.name === 'gpu' ? (line.flags ?? []) : []));
-  if (flags.some((flag) => flag.endsWith('_env'))) return all.filter((vendor) => flags.includes(VENDOR_FLAGS[vendor]));
-  const detected = DETECTED_VENDOR.get(autoDetectOf(site));
-  return detected ? [detected] : all;
+const NO_GPUS: NodeGpus = { devices: [], pciGpus: [], orderAssumed: false };
+
+/**
+ * The scheduler keeps a record for each line, or for each device where they are detected or shared out. Records without
+ * Cores= count as near every core, but only if one of them follows a record that has it.
+ */
+function groupsOf(site: GresSite, devices: readonly RegisteredDevice[], perDevice: boolean): GresGroup[] {
+  const firstTied = devices.findIndex(({ cores }) => cores !== null);
+  const isFilled = firstTied >= 0 && devices.slice(firstTied).some(({ cores }) => cores === null);
+  const everyCore = isFilled ? Bits.span<never>(0, coreCount(site.shape)) : null;
+  const records = groupBy(upTo(devices.length), (index) => (perDevice ? index : (at(devices, index).line ?? index)));
+  return [...records.values()].map((indexes) => {
+    const { type, cores } = at(devices, at(indexes, 0));
+    return { type, cores: cores ?? everyCore, devices: Bits.of(indexes.map(deviceIndex)), count: indexes.length };
+  });
 }
 
 function describeGres(
   site: GresSite,
-  declaration: Pair,
   name: string,
   declared: readonly DeclaredGres[],
-  perDevice: boolean,
+  { devices, orderAssumed }: Omit<NodeGpus, 'pciGpus'>,
+  isSharedOut: boolean,
 ): NodeGres {
-  const lines = site.lines.filter((line) => line.name === name);
-  const batches = isSharedGres(name) ? [] : matchDevices(site, declaration, name, declared);
-  const someHaveCores = batches.some(({ cores }) => cores !== null);
-  const devices: GresDevice[] = [];
-  const groups: GresGroup[] = [];
-  for (const { files, type, cores, links, line } of batches) {
-    const own = files.map((paths, offset) => ({
-      index: deviceIndex(devices.length + offset),
-      type,
-      files: paths,
-      cores,
-      links,
-      count: 1,
-      line: line && { file: line.statement.file, line: line.statement.line },
-    }));
-    devices.push(...own);
-    // A line without Cores= that follows one with it counts as near every core.
-    const groupCores =
-      cores ?? (someHaveCores ? Bits.span<never>(0, site.shape.sockets * site.shape.coresPerSocket) : null);
-    for (const members of perDevice || autoDetectOf(site) !== null ? own.map((device) => [device]) : [own]) {
-      groups.push({
-        type,
-        cores: groupCores,
-        devices: Bits.of(members.map(({ index }) => index)),
-        count: members.length,
-      });
-    }
-  }
-  const hasTopology = perDevice || someHaveCores || batches.some(({ type }) => type !== null);
-  for (const { line } of batches) if (line) checkLinks(site, line, devices.length, hasTopology);
+  const detector = name === 'gpu' ? detectorOf(site) : null;
+  const hasTopology = isSharedOut || devices.some(({ cores, type }) => cores !== null || type !== null);
+  const linked = devices.flatMap(({ line, links }) => (line && links === line.links ? line : []));
+  for (const line of unique(linked)) checkLinks(site, line, devices.length, hasTopology);
   return {
     name,
     count: name === 'gpu' ? devices.length : sumBy(declared, ({ count }) => count),
     types: declared.flatMap(({ type, count }) => (type === null ? [] : [{ name: type, count }])),
-    devices: devices.map((device) => ({
-      ...device,
-      links: device.links && [...device.links, ...filled(devices.length, 0)].slice(0, devices.length),
+    devices: devices.map(({ type, files, cores, links, line, hasUuid }, index) => ({
+      index: deviceIndex(index),
+      type,
+      files,
+      cores,
+      links: links && devices.map((_, other) => links[other] ?? 0),
+      count: 1,
+      hasUuid,
+      line: line && { file: line.statement.file, line: line.statement.line },
     })),
-    groups: hasTopology ? groups : [],
+    groups: hasTopology ? groupsOf(site, devices, isSharedOut || detector !== null) : [],
     sharing: null,
     noConsume: declared.some(({ noConsume }) => noConsume),
-    explicit: lines.some((line) => line.flags?.includes('explicit')),
-    vendors: name === 'gpu' ? vendorsOf(site) : [],
+    explicit: site.lines.some((line) => line.name === name && line.flags?.includes('explicit')),
+    ...(name === 'gpu' ? gpuVariablesOf(site, devices) : NO_VARIABLES),
+    orderAssumed,
   };
 }
 
@@ -123,18 +111,26 @@ function readDeclaration(declaration: Pair, findings: Findings): DeclaredGres[] 
 }
 
 /** What slurmctld knows of a node's GRES once it has registered. */
-export function buildNodeGres(site: GresSite): NodeGres[] {
+export function buildNodeGres(site: GresSite): LoadedGres {
   const { declaration, settings, findings } = site;
   checkGresLines(site);
-  if (!declaration) return [];
+  if (!declaration) return { gres: [], gpus: { ...NO_GPUS, pciGpus: pciGpusOf(site, []) } };
   const written = groupBy(readDeclaration(declaration, findings), ({ name }) => name);
   const declared = settings.gresTypes
     .map((name) => ({ name, items: mergeTypes(site, declaration, name, written.get(name) ?? []) }))
     .filter(({ items }) => items.length > 0);
   const sharesGpus = declared.some(({ name }) => isSharedGres(name));
-  const all = declared.map(({ name, items }) =>
-    describeGres(site, declaration, name, items, sharesGpus && name === 'gpu'),
-  );
-  const gpus = all.find(({ name }) => name === 'gpu');
-  return all.flatMap((gres) => (isSharedGres(gres.name) ? shareGpus(site, gres, gpus, declaration) : [gres]));
+  const gpuItems = declared.find(({ name }) => name === 'gpu')?.items;
+  const gpus = registerGpus(site, declaration, gpuItems ? configuredDevices(site, declaration, 'gpu', gpuItems) : []);
+  const all = declared.map(({ name, items }) => {
+    if (name === 'gpu') return describeGres(site, name, items, gpus, sharesGpus);
+    const configured = isSharedGres(name) ? [] : configuredDevices(site, declaration, name, items);
+    const devices = configured.map(asConfigured);
+    return describeGres(site, name, items, { ...NO_GPUS, devices }, false);
+  });
+  const whole = all.find(({ name }) => name === 'gpu');
+  if (whole && !(whole.namesByUuid && whole.devices.every(({ hasUuid }) => hasUuid)))
+    checkBusOrder(site, declaration, gpus);
+  const gres = all.flatMap((one) => (isSharedGres(one.name) ? shareGpus(site, one, whole, declaration) : [one]));
+  return { gres, gpus };
 }

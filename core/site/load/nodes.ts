@@ -8,15 +8,18 @@ import type { ClusterSource } from '../../plan/plan';
 import { restrictedCores } from '../../slurm/gres/restricted-cores';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
 import { settingsOf } from './config-files';
+import type { Detector } from './detectors';
 import type { Findings } from './findings';
 import { adviseOnGres, type GresContext } from './gres-advice';
 import type { GresLine } from './gres-lines';
-import type { GresSite } from './gres-site';
+import { detectorOf, type GresSite } from './gres-site';
 import { buildHardware } from './hardware';
 import type { NodeLines } from './node-lines';
+import { withGpus } from './node-gpus';
 import { buildNodeGres } from './node-gres';
 import { readNodeShape } from './node-shape';
 import { sortIntoTypes, type NodeGroup, type TypeOrigin } from './node-types';
+import type { PciGpu } from './pci-gpus';
 import { readHostlist, recordsOf, type ConfigRecord, type NodeRecords } from './records';
 
 export interface NodeSources extends Pick<ClusterSource, 'files' | 'hardware'> {
@@ -33,7 +36,13 @@ type Context = GresContext & Pick<GresSite, 'nodeLines'>;
 /** A node type with the lines that it came from. */
 export interface LoadedType extends TypeOrigin {
   readonly type: NodeType;
+  readonly pciGpus: readonly PciGpu[];
 }
+
+type Built = Omit<LoadedType, keyof TypeOrigin>;
+
+export const detectorOfType = ({ gresLines, record, facts }: TypeOrigin): Detector | null =>
+  detectorOf({ lines: gresLines, declaration: findPair(record.pairs, 'gres'), gpuFacts: facts.gpus });
 
 function stateOf(pair: Pair | undefined): NodeState {
   if (/^(down|future)/i.test(pair?.value ?? '')) return 'down';
@@ -63,7 +72,7 @@ function buildGroup(
   { facts }: TypeOrigin,
   { settings, files, gresFileOf, findings }: NodeSources,
   context: Context,
-): NodeType {
+): Built {
   const shape = readNodeShape(record, settings, findings);
   const hardware = buildHardware(shape, facts);
   const declaration = findPair(record.pairs, 'gres');
@@ -71,6 +80,7 @@ function buildGroup(
     names,
     shape,
     hardware,
+    gpuFacts: facts.gpus,
     declaration,
     lines: gresLines,
     gresFileOf,
@@ -79,23 +89,24 @@ function buildGroup(
     nodeLines: context.nodeLines,
     findings,
   };
-  const type = { ...shape, index, hardware, gres: buildNodeGres(site) };
+  const { gres, gpus } = buildNodeGres(site);
+  const type = { ...shape, index, hardware: withGpus(hardware, gpus), gres };
   adviseOnGres(site, type, context);
   if (restrictedCores(type) === null) {
     const message =
       'RestrictedCoresPerGPU needs GPUs with Cores= in gres.conf, and enough cores there for each to have its own.';
     findings.error('restricted-cores', findPair(record.pairs, 'restrictedcorespergpu') ?? record.head, message);
   }
-  return type;
+  return { type, pciGpus: gpus.pciGpus };
 }
 
 /** A type's groups say the same in other places, so the rest have something to report only if the first has. */
-function buildType(index: number, origin: TypeOrigin, sources: NodeSources, context: Context): NodeType {
+function buildType(index: number, origin: TypeOrigin, sources: NodeSources, context: Context): Built {
   const reports = sources.findings.reports;
-  const type = buildGroup(index, at(origin.groups, 0), origin, sources, context);
+  const built = buildGroup(index, at(origin.groups, 0), origin, sources, context);
   if (sources.findings.reports > reports)
     for (const group of origin.groups.slice(1)) buildGroup(index, group, origin, sources, context);
-  return type;
+  return built;
 }
 
 export function readNodes(sources: NodeSources): { nodes: ClusterNode[]; types: LoadedType[] } {
@@ -113,7 +124,7 @@ export function readNodes(sources: NodeSources): { nodes: ClusterNode[]; types: 
     gresTypes: findPair(settingsOf(sources.statements), 'grestypes'),
     declaresGpus: origins.some(({ record }) => /(^|,)gpu\b/.test(findPair(record.pairs, 'gres')?.value ?? '')),
   };
-  const types = origins.map((origin, index) => ({ ...origin, type: buildType(index, origin, sources, context) }));
+  const types = origins.map((origin, index) => ({ ...origin, ...buildType(index, origin, sources, context) }));
   const downed = new Map(
     recordsOf(sources.statements, 'downnodes').flatMap(({ head, pairs }) => {
       const state = findPair(pairs, 'state');

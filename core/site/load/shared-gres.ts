@@ -69,7 +69,13 @@ export function shareGpus(site: GresSite, shared: NodeGres, gpus: NodeGres | und
       shared.types.length > 1 ? undefined : redeclare(listed),
     );
   }
-  const devices = gpus.devices.map((gpu, index) => ({ ...gpu, links: null, count: at(shares, index) }));
+  // Shares that are spread over the GPUs do not take over their UUIDs.
+  const devices = gpus.devices.map((gpu, index) => ({
+    ...gpu,
+    links: null,
+    count: at(shares, index),
+    hasUuid: gpu.hasUuid && byFile,
+  }));
   for (const { name: type, count } of shared.types) {
     const found = sumBy(devices, (device) => (device.type === type ? device.count : 0));
     if (found < count && (listed >= shared.count || shared.types.length > 1))
@@ -82,8 +88,8 @@ export function shareGpus(site: GresSite, shared: NodeGres, gpus: NodeGres | und
       );
   }
   const flags = lines.flatMap((line) => line.flags ?? []);
-  const oneAtATime =
-    flags.includes('one_sharing') || (name === 'mps' && lines.length > 0 && !flags.includes('all_sharing'));
+  // MPS shares one GPU at a time unless a line says otherwise. See autodetect/mps-no-line-plain.
+  const oneAtATime = flags.includes('one_sharing') || (name === 'mps' && !flags.includes('all_sharing'));
   return [
     {
       ...shared,
@@ -99,6 +105,9 @@ export function shareGpus(site: GresSite, shared: NodeGres, gpus: NodeGres | und
       })),
       sharing: oneAtATime ? 'one' : 'all',
       vendors: gpus.vendors,
+      namesByUuid: gpus.namesByUuid,
+      bindsByNodeIndex: flags.includes('env_uuid'),
+      orderAssumed: gpus.orderAssumed,
     },
   ];
 }

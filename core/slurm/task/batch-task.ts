@@ -69,6 +69,6 @@ export function batchTask(held: NodeAllocation, job: Allocation, settings: Setti
       job: jobDeviceIndex(place),
       task: taskDeviceIndex(place),
     })),
-    environment: gresEnvironment(type, visible, 'SLURM_JOB_GPUS'),
+    environment: gresEnvironment(held.node, visible, 'SLURM_JOB_GPUS'),
   };
 }

@@ -3,6 +3,7 @@ import type { DeviceIndex } from '../../base/indexes';
 import { sumBy, upTo } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
 import type { ClusterNode, NodeType } from '../../model/cluster';
+import { uuidOf } from '../../model/gpu-uuids';
 import { isSharedGres, type GpuVendor, type GresGrant } from '../../model/gres';
 import type { Environment } from '../../model/request';
 import type { Settings } from '../../model/settings';
@@ -76,7 +77,9 @@ function nicVariables(
   };
 }
 
-function variablesOf(type: NodeType, visible: Visible, listName: string): Record<string, string> {
+/** A GPU goes by its UUID where Slurm knows that and the node asks for it, but not for MPS. A prolog gets UUIDs without asking. */
+function variablesOf(node: ClusterNode, visible: Visible, listName: string, isProlog = false): Record<string, string> {
+  const { type } = node;
   const { holding, global, local } = visible;
   if (holding.name === 'nic') return nicVariables(type, visible, listName);
   const { name, count, devices } = holding;
@@ -84,8 +87,12 @@ function variablesOf(type: NodeType, visible: Visible, listName: string): Record
   // The shard plugin goes by the node's GPUs even where there are no shards. See steps-variables/shard-type-after-mps.
   const vendors = name === 'mps' ? (['nvidia'] as const) : type.gres.flatMap((any) => any.vendors);
   const sharesOnGpu = gres?.devices[global[0] ?? -1]?.count ?? 100;
+  const byUuid = isProlog || (gres?.namesByUuid && name !== 'mps');
+  const names = global.map((device, place) =>
+    byUuid && gres?.devices[device]?.hasUuid ? uuidOf(node, device) : local[place],
+  );
   return {
-    ...Object.fromEntries(vendors.map((vendor) => [VENDOR_VARIABLES[vendor], local.join(',')])),
+    ...Object.fromEntries(vendors.map((vendor) => [VENDOR_VARIABLES[vendor], names.join(',')])),
     [listName]: global.join(','),
     SLURM_GPUS_ON_NODE: String(devices.length || ''),
     ...(name === 'mps' && {
@@ -97,14 +104,14 @@ function variablesOf(type: NodeType, visible: Visible, listName: string): Record
 
 /** Each GRES in turn sets its variables or, holding nothing, clears them; but MPS and shards leave those of whole GPUs. */
 export function gresEnvironment(
-  type: NodeType,
+  node: ClusterNode,
   visible: readonly Visible[],
   listName: 'SLURM_JOB_GPUS' | 'SLURM_STEP_GPUS',
 ): Environment {
   const variables = new Map<string, string>();
   let protectedByGpus = false;
   for (const seen of visible) {
-    for (const [variable, value] of Object.entries(variablesOf(type, seen, listName))) {
+    for (const [variable, value] of Object.entries(variablesOf(node, seen, listName))) {
       if (value !== '') variables.set(variable, value);
       else if (!protectedByGpus) variables.delete(variable);
     }
@@ -125,7 +132,7 @@ export function prologEnvironment({ node, gres }: NodeAllocation, settings: Sett
     .map((name) => holdingOf(gres, name))
     .filter(({ devices }) => devices.length > 0);
   const variables = held.flatMap((holding) =>
-    Object.entries(variablesOf(node.type, allVisible(holding, false), 'SLURM_JOB_GPUS')),
+    Object.entries(variablesOf(node, allVisible(holding, false), 'SLURM_JOB_GPUS', true)),
   );
   return Object.fromEntries(variables.filter(([name]) => !name.endsWith('_ON_NODE')));
 }
@@ -137,5 +144,5 @@ export function jobGresEnvironment(job: Allocation, settings: Settings): Environ
   const visible = variablePlugins(settings).map((name) =>
     allVisible(holdingOf(first.gres, name), renumbersDevices(settings)),
   );
-  return gresEnvironment(first.node.type, visible, 'SLURM_JOB_GPUS');
+  return gresEnvironment(first.node, visible, 'SLURM_JOB_GPUS');
 }

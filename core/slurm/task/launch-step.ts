@@ -6,6 +6,7 @@ import type { Allocation } from '../../model/allocation';
 import { DEFAULT_CPU_BINDING, type CpuBinding, type MemoryBinding } from '../../model/binding';
 import type { NodeType } from '../../model/cluster';
 import type { BindChoice, BindDecision } from '../../model/decision/bind';
+import { hasOwnUuids } from '../../model/gpu-uuids';
 import type { Refusal } from '../../model/refusal';
 import type { Settings } from '../../model/settings';
 import type { StepNode, StepPlacement } from '../../model/step';
@@ -124,7 +125,7 @@ export function launchStep(
   const heldByJob = new Map(job.nodes.map(({ node, gres }) => [node, gres.map(({ devices }) => devices).join()]));
   const likeness = ({ node, ranks, cores, cpusPerTask, gres }: StepNode): string =>
     [
-      node.type.index,
+      hasOwnUuids(node) ? node.name : node.type.index,
       ranks.length,
       Bits.of(cores),
       cpusPerTask,

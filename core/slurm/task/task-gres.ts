@@ -62,10 +62,11 @@ function viewsOf(
   // Once any GRES is bound by the task, one that has no binding of its own loses its variables.
   if (!binding) return same({ holding, global: [], local: [], renumbered });
 
-  const sharing = request.gresFlags.includes('allow-task-sharing');
-  if (name !== 'nic') choices.push({ kind: 'gres-bound', binding, renumbered: renumbered && !sharing });
+  const sharing = request.gresFlags.includes('allow-task-sharing') && !gres.bindsByNodeIndex;
+  const confined = renumbered && !sharing && !gres.bindsByNodeIndex;
+  if (name !== 'nic') choices.push({ kind: 'gres-bound', binding, renumbered: confined });
   const held = sharing ? upTo(holding.devices.length).map(deviceIndex) : holding.devices;
-  const choice = { gres, held, shares: holding.shares, taskCores, renumbered: renumbered && !sharing };
+  const choice = { gres, held, shares: holding.shares, taskCores, renumbered: confined };
   return devicesOfTasks(choice, binding).map((own, task) => {
     if (choice.renumbered) return confinedView(holding, choice, binding, task, own);
     return {
@@ -100,7 +101,7 @@ export function bindGres(
         task: taskDeviceIndex(place),
       })),
       environment: gresEnvironment(
-        part.node.type,
+        part.node,
         views,
         launch.request.kind === 'interactive' ? 'SLURM_JOB_GPUS' : 'SLURM_STEP_GPUS',
       ),

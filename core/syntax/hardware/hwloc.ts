@@ -2,7 +2,8 @@ import { XMLParser } from 'fast-xml-parser';
 import { LIMITS } from '../../base/limits';
 import { at } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
-import { describeCpus, MOST_DOMAINS, type ListedCpu, type Listing, type ListingGpu } from './listing';
+import { isUuid } from '../../model/gpu-uuids';
+import { describeCpus, modelName, MOST_DOMAINS, shortType, type ListedCpu, type Listing, type ListingGpu } from './listing';
 
 interface HwlocObject {
   readonly type?: string;
@@ -64,9 +65,13 @@ const isConfined = (machine: HwlocObject): boolean =>
   /job|slurm|allocation/i.test(infoOf(machine, 'LinuxCgroup') ?? '') &&
   cpusOf(machine.cpuset).length < cpusOf(machine.complete_cpuset).length;
 
-function modelOf({ object }: HwlocObject): string | null {
-  const model = (object ?? []).map((device) => infoOf(device, 'GPUModel')).find(Boolean) ?? '';
-  return /\b(?:[a-z]{1,2}\d{1,3}[a-z]?)\b/i.exec(model)?.[0].toLowerCase() ?? null;
+/** hwloc has NVIDIA's UUIDs and names from NVML, and AMD's device files from the kernel. */
+function identityOf({ object: devices = [], pci_type: pci = '' }: HwlocObject): Omit<ListingGpu, 'cpus' | 'numa' | 'links'> {
+  const type = shortType(devices.map((device) => infoOf(device, 'GPUModel')).find(Boolean) ?? '');
+  const nvml = devices.find((device) => isUuid(infoOf(device, 'NVIDIAUUID') ?? ''));
+  if (nvml) return { type, uuid: infoOf(nvml, 'NVIDIAUUID'), model: modelName(infoOf(nvml, 'GPUModel') ?? '') || undefined };
+  const render = devices.find(({ name = '' }) => /^renderD\d{1,4}$/.test(name));
+  return render && pci.includes('[1002:') ? { type, file: `/dev/dri/${render.name}` } : { type };
 }
 
 function parseXml(text: string): HwlocObject | undefined {
@@ -125,7 +130,7 @@ export function readHwloc(text: string): Result<Listing, string> {
     .sort((a, b) => ((a.object.pci_busid ?? '') < (b.object.pci_busid ?? '') ? -1 : 1))
     .map(({ object, above }): ListingGpu => ({
       numa: null,
-      type: modelOf(object),
+      ...identityOf(object),
       links: null,
       cpus: cpusOf(above.findLast(({ cpuset }) => cpuset !== undefined)?.cpuset),
     }));

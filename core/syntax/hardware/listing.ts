@@ -2,13 +2,31 @@ import { HIGHEST_CPU, LIMITS } from '../../base/limits';
 import { at, groupBy, unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 
+export interface ListingInstance {
+  readonly profile?: string;
+  readonly uuid?: string;
+  /** Those of its GPU instance and its compute instance. */
+  readonly ids?: readonly [number, number];
+}
+
 export interface ListingGpu {
   /** The kernel's ids of the CPUs beside it; null where the listing does not say. */
   readonly cpus: readonly number[] | null;
   readonly numa: number | null;
   readonly type: string | null;
   readonly links: readonly number[] | null;
+  readonly file?: string;
+  readonly model?: string;
+  readonly uuid?: string;
+  readonly mig?: readonly ListingInstance[];
 }
+
+/** A GPU's name as AutoDetect spells it. */
+export const modelName = (name: string): string => name.trim().toLowerCase().replace(/\s+/g, '_').slice(0, 255);
+
+/** The part of a GPU's name that sites take for its type, such as a100. */
+export const shortType = (name: string): string | null =>
+  /\b(?:[a-z]{1,2}\d{1,3}[a-z]?)\b/i.exec(name)?.[0].toLowerCase() ?? null;
 
 /** What a tool says of one node. Whatever it does not say is absent. */
 export interface Listing {

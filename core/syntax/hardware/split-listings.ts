@@ -1,9 +1,10 @@
 import { readTableHead, summaryField } from './lscpu';
 import { isJsonReport } from './node-report';
+import { isGpuListLine, isGpuQueryLine, startsGpuList, startsGpuQuery } from './nvidia-gpus';
 import { isTopoHeader, isTopoRow } from './nvidia-topo';
 import { isSlurmdLine } from './slurmd';
 
-export type ListingFormat = 'node report' | 'slurmd -C' | 'lscpu' | 'lscpu -p' | 'hwloc' | 'nvidia-smi topo';
+export type ListingFormat = 'node report' | 'slurmd -C' | 'lscpu' | 'lscpu -p' | 'hwloc' | 'nvidia-smi topo' | 'nvidia-smi -L' | 'nvidia-smi -q';
 
 /** What one command printed, from its first line that shows the format up to the next listing. */
 export interface ListingText {
@@ -35,6 +36,9 @@ function formatAt(lines: readonly string[], place: number, open: Open | undefine
   if (/^\s*NodeName=/i.test(line)) return /^[^#\n]*\bCPUTot=/im.test(near()) ? unlessOpen('node report') : null;
   if (isTopoHeader(line)) return 'nvidia-smi topo';
   if (isTopoRow(line)) return unlessOpen('nvidia-smi topo');
+  if (isGpuListLine(line)) return startsGpuList(line) ? 'nvidia-smi -L' : unlessOpen('nvidia-smi -L');
+  if (startsGpuQuery(line)) return 'nvidia-smi -q';
+  if (isGpuQueryLine(line)) return unlessOpen('nvidia-smi -q');
   const field = summaryField(line);
   if (field) return open?.format === 'lscpu' && field !== summaryField(lines[open.start] ?? '') ? null : 'lscpu';
   return readTableHead(line) ? 'lscpu -p' : null;
