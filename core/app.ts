@@ -41,7 +41,9 @@ export { CARRIER_ID, pageWithPlan } from './plan/plan-page';
 export { adoptVariant, applyVariant, carryVariants, variantOf } from './plan/variant';
 
 export type { ClusterDescription, NodeKind, PartitionSummary } from './site/describe';
+export type { BusGpu } from './site/describe-gpus';
 export type { DeviceEdit } from './site/edit/device-edits';
+export type { GpuEdit } from './site/edit/gpu-facts';
 export type { DeviceDraft, Locality, NodeChange, NodeDraft, SocketsAs } from './site/edit/draft';
 export type { ClusterEdit } from './site/edit/edit-cluster';
 export type { ExportedCluster } from './site/export-files';

@@ -1,5 +1,6 @@
 import * as Bits from '../base/bitmap';
 import type { NodeAllocation } from '../model/allocation';
+import { isStandInUuid, uuidOf } from '../model/gpu-uuids';
 import { oddStepFigures, whyUncounted } from '../simulate/queries/odd-figures';
 import type { AnyRecord, JobRecord } from '../simulate/records';
 import type { Moment } from '../simulate/playback';
@@ -26,10 +27,33 @@ function jobNotes(moment: Moment, job: JobRecord): string[] {
   return [`It shares cores with ${others}, so their CPUs add up to more than sinfo counts.`, ...resumed];
 }
 
-/** Why Slurm's own figures for a job or a step look odd. */
+/** What is assumed of the GPUs that a job or a step holds. */
+function gpuNotes(parts: readonly Pick<NodeAllocation, 'node' | 'gres'>[]): string[] {
+  const held = parts.flatMap(({ node, gres }) =>
+    node.type.gres.flatMap((own) =>
+      gres.filter(({ name }) => name === own.name).map(({ devices }) => ({ node, own, gpus: Bits.members(devices) })),
+    ),
+  );
+  const hasStandIn = held.some(
+    ({ node, own, gpus }) =>
+      own.namesByUuid &&
+      own.name !== 'mps' &&
+      gpus.some((gpu) => own.devices[gpu]?.hasUuid && isStandInUuid(uuidOf(node, gpu))),
+  );
+  const notes = [
+    held.some(({ own }) => own.orderAssumed) &&
+      'Which GPU has which index is assumed: AutoDetect numbers them on the node. Import nvidia-smi -q to be sure.',
+    hasStandIn &&
+      'Slurm names its GPUs by UUID. One with “unknown” in it stands in for a UUID that the plan does not have.',
+  ];
+  return notes.flatMap((note) => note || []);
+}
+
+/** Why Slurm's own figures for a job or a step look odd, and what they assume. */
 export function notesOf(moment: Moment, record: AnyRecord): string[] {
   if (record.state !== 'running' && record.state !== 'suspended') return [];
-  if (record.kind === 'job') return jobNotes(moment, record);
+  if (record.kind === 'job') return [...jobNotes(moment, record), ...gpuNotes(record.allocation?.nodes ?? [])];
   const job = moment.job(record.job);
-  return job ? oddStepFigures(job, moment.stepsOf(job))(record).map(({ why }) => why) : [];
+  const odd = job ? oddStepFigures(job, moment.stepsOf(job))(record).map(({ why }) => why) : [];
+  return [...odd, ...gpuNotes(record.placement?.nodes ?? [])];
 }

@@ -1,7 +1,7 @@
 import { defined } from '../base/data';
 import { baseName } from '../base/paths';
 import { commaList, words } from '../base/spelling';
-import type { ClusterSource, Files, HardwareFacts, ListedHardware } from '../plan/plan';
+import type { ClusterSource, Files, GpuFacts, HardwareFacts, ListedHardware } from '../plan/plan';
 import { CONFIG_FILES, fileText, statementsOf, type ConfigFile } from '../site/load/config-files';
 import { Findings } from '../site/load/findings';
 import { readSiteDefaults, SITE_DEFAULTS_FILE } from '../site/load/site-defaults';
@@ -160,8 +160,18 @@ const shareListed = ({ shape, memory, gpus, gpuCores }: ListedHardware): ListedH
     gpuCores: gpuCores?.map(ranges),
   });
 
+/** A UUID names one of the site's own cards, and stays. */
+const shareGpu = ({ file, model, cores, links, mig }: GpuFacts): GpuFacts =>
+  defined({
+    file: (file && deviceFiles(file)) ?? undefined,
+    model,
+    cores: ranges(cores ?? null) ?? undefined,
+    links,
+    mig: mig?.map(({ profile, files }) => defined({ profile, files: files?.flatMap((own) => deviceFiles(own) ?? []) })),
+  });
+
 function shareHardware(facts: HardwareFacts): HardwareFacts {
-  const { nodes, nodeType, cpuNumbering, osCpus, sockets, numaPerSocket, l3PerSocket, gpuCores, listed } = facts;
+  const { nodes, nodeType, cpuNumbering, osCpus, sockets, numaPerSocket, l3PerSocket, gpus, gpuCores, listed } = facts;
   return defined({
     nodes,
     nodeType,
@@ -170,6 +180,7 @@ function shareHardware(facts: HardwareFacts): HardwareFacts {
     sockets,
     numaPerSocket,
     l3PerSocket,
+    gpus: gpus?.map(shareGpu),
     gpuCores: gpuCores?.map(ranges),
     listed: listed && shareListed(listed),
   });

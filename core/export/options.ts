@@ -2,6 +2,7 @@ import { baseName } from '../base/paths';
 import { commaList, words } from '../base/spelling';
 import type { Environment } from '../model/request';
 import type { StandIns } from '../model/stand-ins';
+import { isStandInUuid } from '../model/gpu-uuids';
 import { GPU_VARIABLES } from '../programs/visible-gpus';
 import { optionOfVariable } from '../syntax/command/input-variables';
 import { OPTIONS, type OptionSpec } from '../syntax/command/option-table';
@@ -125,8 +126,11 @@ export function shareValue(
   return shared;
 }
 
-/** A list of GPUs' numbers. Their UUIDs and all other text stay. */
-export const shareDevices = (list: string): string => (/^[\d\s,.-]{0,4000}$/.test(list) ? list : UNKNOWN);
+/** A list of GPUs' numbers or stand-ins. Their UUIDs and all other text stay. */
+export const shareDevices = (list: string): string =>
+  list.length <= 4000 && list.split(',').every((entry) => /^[\d\s.-]*$/.test(entry) || isStandInUuid(entry))
+    ? list
+    : UNKNOWN;
 
 /** Read as text, apart from any option. */
 const OTHER_INPUTS = /^(OMP_NUM_THREADS|SLURM_HET_SIZE|SLURM_ARBITRARY_NODELIST)$/;

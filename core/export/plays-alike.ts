@@ -5,9 +5,14 @@ import type { AnyRecord, StepRecord, WorkKey } from '../simulate/records';
 import { placesOf, rankedTasks } from '../simulate/steps/processes';
 import type { World } from '../simulate/world';
 import { runsDirectly } from './shell/task-command';
+import { UUIDS } from './uuids';
 
+/** A GPU is the same one under its UUID and under its stand-in, and its index tells which. */
 const asText = (value: unknown): string =>
-  JSON.stringify(value, (_, part: unknown) => (typeof part === 'bigint' ? part.toString(16) : part));
+  JSON.stringify(value, (_, part: unknown) => (typeof part === 'bigint' ? part.toString(16) : part)).replace(
+    UUIDS,
+    '$1',
+  );
 
 function outcomeOf({ effectiveCpus, memoryDomains, gpus, threads, worker, failure, unknown }: Process): unknown {
   const doubts = [Boolean(failure), unknown.cpus !== undefined, unknown.gpus !== undefined];

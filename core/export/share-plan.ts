@@ -7,6 +7,7 @@ import { CommandSharer } from './commands';
 import { shareCluster } from './configuration';
 import { assumedLines, withAssumptions } from './fitted';
 import { playsAlike } from './plays-alike';
+import { withoutUuids } from './uuids';
 
 /** What else is to go. */
 export interface ShareChoices {
@@ -24,11 +25,12 @@ export const play = (plan: Plan): Playback => playPlan(plan, loadCluster(plan.cl
 
 /** `forCluster` keeps the options without which the site's own cluster may refuse a job, such as --account. */
 export function sharePlayed(
-  plan: Plan,
+  given: Plan,
   forCluster: boolean,
 ): { original: Playback; shared: Playback; plan: Plan; assumed: readonly Assumption[]; alike: boolean } {
-  const original = play(plan);
-  const sharer = new CommandSharer(original, plan.commands, forCluster);
+  const original = play(given);
+  const plan = withoutUuids(given, original.world.cluster);
+  const sharer = new CommandSharer(plan === given ? original : play(plan), plan.commands, forCluster);
   const cluster = shareCluster(plan.cluster);
   function attempt(unrolls: boolean): ReturnType<typeof sharePlayed> {
     const { commands, files, stoodIn } = sharer.result(unrolls);

@@ -57,7 +57,7 @@ export function gpusSeenBy({ confinement, environment }: Running): NonNullable<R
   const { type, task, reachable } = confinement;
   const given = { gpus: task.gpus.map(({ node }) => node), absent: [] };
   const gres = type.gres.find(({ name }) => name === 'gpu');
-  const seen = gres ? seenGpus(reachable, gres.vendors, environment, task.environment) : null;
+  const seen = gres ? seenGpus(confinement, reachable, gres.vendors, environment, task.environment) : null;
   return seen?.unknown === undefined ? (seen ?? given) : { ...given, unknown: seen.unknown };
 }
 

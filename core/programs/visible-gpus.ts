@@ -1,4 +1,6 @@
 import type { DeviceIndex } from '../base/indexes';
+import type { ClusterNode } from '../model/cluster';
+import { isStandInUuid, isUuid, uuidOf } from '../model/gpu-uuids';
 import type { GpuVendor } from '../model/gres';
 import type { Environment } from '../model/request';
 import { VENDOR_VARIABLES } from '../slurm/task/gres-environment';
@@ -38,21 +40,34 @@ export interface SeenGpus {
   readonly unknown?: string;
 }
 
-/** A runtime reads its list up to the first entry that names no device. */
-function filter({ gpus }: SeenGpus, list: string): SeenGpus {
+type Node = Pick<ClusterNode, 'name' | 'type'>;
+
+/** A runtime reads its list up to the first entry that names no device. A UUID may be cut short while it fits only one. */
+function filter(node: Node, { gpus }: SeenGpus, list: string): SeenGpus {
   const entries = list.split(',').flatMap((entry) => entry.trim() || []);
-  const [unknown] = [...unknownsIn(list), ...entries.filter((entry) => /^(GPU|MIG)-/.test(entry))];
+  function gpuNamed(entry: string): DeviceIndex | undefined {
+    if (/^\d+(\.\d+)?$/.test(entry)) return gpus[Number.parseInt(entry)];
+    const fits = (uuid: string): boolean => (isStandInUuid(uuid) ? uuid === entry : uuid.startsWith(entry));
+    const [only, another] = isUuid(entry) ? gpus.filter((gpu) => fits(uuidOf(node, gpu))) : [];
+    return another === undefined ? only : undefined;
+  }
+  const named = entries.map(gpuNamed);
+  const lacksUuids = gpus.some((gpu) => isStandInUuid(uuidOf(node, gpu)));
+  const untold = entries.filter(
+    (entry, place) => lacksUuids && named[place] === undefined && /^(GPU|MIG)-/.test(entry) && !isStandInUuid(entry),
+  );
+  const [unknown] = [...unknownsIn(list), ...untold];
   if (unknown !== undefined) return { gpus, absent: [], unknown };
-  const named = entries.map((entry) => (/^\d+(\.\d+)?$/.test(entry) ? gpus[Number.parseInt(entry)] : undefined));
   const end = named.includes(undefined) ? named.indexOf(undefined) : named.length;
   return {
     gpus: [...new Set(named.slice(0, end))].filter((gpu) => gpu !== undefined),
-    absent: entries.filter((entry, place) => named[place] === undefined && /^\d/.test(entry)),
+    absent: entries.filter((entry, place) => named[place] === undefined && /^(\d|GPU-|MIG-)/.test(entry)),
   };
 }
 
 /** The GPUs that a program finds among those it may open; null where no variable that counts differs from Slurm's. */
 export function seenGpus(
+  node: Node,
   reachable: readonly DeviceIndex[],
   vendors: readonly GpuVendor[],
   environment: Environment,
@@ -62,7 +77,7 @@ export function seenGpus(
   if (!filters) return null;
   let seen: SeenGpus = { gpus: reachable, absent: [] };
   for (const name of filters) {
-    const next = filter(seen, environment[name] ?? '');
+    const next = filter(node, seen, environment[name] ?? '');
     if (next.unknown !== undefined) return next;
     seen = { gpus: next.gpus, absent: [...seen.absent, ...next.absent] };
   }

@@ -3,6 +3,7 @@ import { at, sumBy, unique } from '../base/lists';
 import { coreCount, type Cluster } from '../model/cluster';
 import type { ClusterSource } from '../plan/plan';
 import { findPair } from '../syntax/config/statements';
+import { describeGpus, type BusGpu } from './describe-gpus';
 import { draftOf, type NodeDraft, type SocketsAs } from './edit/draft';
 import { withHardwareFindings, type HardwareFinding } from './hardware-findings';
 import { modernisingEdits } from './modernise';
@@ -23,9 +24,13 @@ export interface NodeKind {
   readonly index: number;
   readonly draft: NodeDraft;
   readonly count: number;
+  readonly firstNode: string;
+  readonly gpus: readonly BusGpu[];
   readonly line: FileLine;
   /** For each of the draft's devices, the line of gres.conf that lists it. */
   readonly deviceLines: readonly (FileLine | null)[];
+  /** For each of the draft's devices, whether neither gres.conf nor the hardware names its file. */
+  readonly assumedFiles: readonly boolean[];
   /** The kernel's id of each thread, by core × threads per core + thread. */
   readonly osCpus: readonly number[];
 }
@@ -110,14 +115,22 @@ export const totalsOf = ({ nodes, partitions }: Cluster): Totals => ({
 });
 
 function describeKind(loaded: LoadedType, cluster: Cluster): NodeKind {
-  const { type, names, record } = loaded;
+  const { type, names, record, gresLines, facts } = loaded;
+  const devices = type.gres.flatMap((gres) => (gres.sharing ? [] : gres.devices));
+  const named = new Set([
+    ...gresLines.flatMap((line) => line.devices.flat()),
+    ...(facts.gpus ?? []).map(({ file }) => file),
+  ]);
   return {
     id: loaded.id,
     index: type.index,
     draft: draftOf(loaded, cluster),
     count: names.length,
+    firstNode: at(names, 0),
+    gpus: describeGpus(loaded),
     line: { file: record.statement.file, line: record.statement.line },
-    deviceLines: type.gres.flatMap(({ devices, sharing }) => (sharing ? [] : devices.map(({ line }) => line))),
+    deviceLines: devices.map(({ line }) => line),
+    assumedFiles: devices.map(({ files: [file = ''] }) => !named.has(file)),
     osCpus: type.hardware.osCpus,
   };
 }

@@ -135,7 +135,9 @@ function withListedLocalities(subject: Subject, given: Finding): Finding {
   if (moves.length === 0) return given;
   const fix = fixBy(subject, given.fix?.label ?? 'Give each GPU its socket’s Cores=', { devices: moves }) ?? given.fix;
   const message =
-    unique(origin.type.hardware.gpuCores).length > 1 && origin.pciGpus.some(({ facts }) => !facts.file) ? `${given.message} ${ORDER_ASSUMED}` : given.message;
+    unique(origin.type.hardware.gpuCores).length > 1 && origin.pciGpus.some(({ facts }) => !facts.file)
+      ? `${given.message} ${ORDER_ASSUMED}`
+      : given.message;
   return { ...given, message, ...(fix && { fix }) };
 }
 

@@ -6,6 +6,7 @@ import { formatRanges, parseRanges, tidyRanges } from '../base/ranges';
 import { fail, succeed, type Result } from '../base/result';
 import { counted } from '../base/units';
 import type { NodeAllocation } from '../model/allocation';
+import { isStandInUuid, isUuid } from '../model/gpu-uuids';
 import type { Plan } from '../plan/plan';
 import type { StepRecord, WorkKey } from '../simulate/records';
 import { field, readEntries, type Entry } from './check-entries';
@@ -61,6 +62,16 @@ function hostsIn(text: string, limit?: number): string[] {
   return hosts.ok ? hosts.value : [];
 }
 
+/** A UUID is its own node's. Of a stand-in, or on another node than the plan's, only its kind can be compared. */
+function isSameList(ours: Sighting, theirs: Sighting): boolean {
+  const [predicted, real] = [ours.visible.split(','), theirs.visible.split(',')];
+  const isSame = (entry: string, other = ''): boolean =>
+    isStandInUuid(entry) || (isUuid(entry) && ours.node !== theirs.node)
+      ? other.startsWith(entry.slice(0, 'GPU-'.length))
+      : entry === other;
+  return predicted.length === real.length && predicted.every((entry, place) => isSame(entry, real[place]));
+}
+
 function compareTasks(
   step: StepRecord | undefined,
   seen: readonly Entry[],
@@ -91,7 +102,9 @@ function compareTasks(
       const [ours = null, theirs = null] = [predicted.get(rank), real.get(rank)];
       const renamed = theirs && { ...theirs, node: standsFor.get(theirs.node) ?? theirs.node };
       const compared = isWhole || theirs ? (['node', 'cpus', 'gpus', 'visible'] as const) : [];
-      const differs = compared.filter((name) => ours?.[name] !== renamed?.[name]);
+      const differs = compared.filter((name) =>
+        name === 'visible' && ours && theirs ? !isSameList(ours, theirs) : ours?.[name] !== renamed?.[name],
+      );
       return { rank, predicted: ours, real: theirs, differs };
     });
 }

@@ -80,7 +80,10 @@ export function duplicateType(site: Site, original: LoadedType, names: readonly 
   const line = copyLine(source.files, statement, { NodeName: formatHostlist(names), ...notForNewNodes(group.record) });
   const copied = siteOf({
     ...withEdits(source, [insertAfter(statement, line), ...copiedGresLines(site, group, names)]),
-    hardware: setFacts(source.hardware, cluster.nodes, names, { ...mapUuids(original.facts, () => ({})), nodeType: undefined }),
+    hardware: setFacts(source.hardware, cluster.nodes, names, {
+      ...mapUuids(original.facts, () => ({})),
+      nodeType: undefined,
+    }),
   });
   return keepApart(withPartitionsOf(copied, original.names, names), [names]);
 }

@@ -54,7 +54,13 @@ function changedDraft(before: NodeDraft, change: Omit<NodeChange, 'hostlist'>): 
   };
 }
 
-function factsAfter(type: LoadedType, from: Layout, to: Layout, gpus: readonly Device[], had: readonly Device[]): HardwareFacts {
+function factsAfter(
+  type: LoadedType,
+  from: Layout,
+  to: Layout,
+  gpus: readonly Device[],
+  had: readonly Device[],
+): HardwareFacts {
   const [before, after, facts, wiring] = [from.draft, to.draft, type.facts, wiringOf(type)];
   const threads = (draft: NodeDraft): number => draft.sockets * draft.coresPerSocket * draft.threadsPerCore;
   const isStale = threads(after) !== threads(before) && after.osCpus?.length !== threads(after);

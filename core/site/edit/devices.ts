@@ -67,13 +67,16 @@ export const listsDevices = ({ name, devices }: GresLine): boolean =>
 
 /** For each GPU, the cores that it is known to be wired to. */
 export const wiringOf = ({ facts, type }: LoadedType): readonly (string | null)[] =>
-  (facts.gpus ? undefined : facts.gpuCores) ?? type.hardware.gpuCores.map((cores) => (cores === null ? null : rangesOf(cores)));
+  (facts.gpus ? undefined : facts.gpuCores) ??
+  type.hardware.gpuCores.map((cores) => (cores === null ? null : rangesOf(cores)));
 
 function countedDevices(loaded: LoadedType, draft: NodeDraft): Device[] {
   const { type, gresLines } = loaded;
   const wiring = wiringOf(loaded);
   const lineOf = ({ line }: GresDevice): GresLine | null =>
-    gresLines.filter(listsDevices).find(({ statement }) => statement.file === line?.file && statement.line === line.line) ?? null;
+    gresLines
+      .filter(listsDevices)
+      .find(({ statement }) => statement.file === line?.file && statement.line === line.line) ?? null;
   const devices: Device[] = [];
   for (const { name, devices: own } of type.gres.filter(({ sharing }) => !sharing)) {
     const first = devices.length;

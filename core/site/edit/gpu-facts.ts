@@ -51,7 +51,10 @@ export function mapUuids(facts: HardwareFacts, change: (uuids: Uuids) => Uuids):
   return gpus ? { ...facts, gpus } : facts;
 }
 
-function uuidProblem(loaded: LoadedType, { gpu, instance, node, text }: Extract<GpuEdit, { kind: 'uuid' }>): string | null {
+function uuidProblem(
+  loaded: LoadedType,
+  { gpu, instance, node, text }: Extract<GpuEdit, { kind: 'uuid' }>,
+): string | null {
   const prefix = instance === undefined ? 'GPU-' : 'MIG-';
   if (!loaded.names.includes(node)) return `${quoted(node)} is not a node of this type.`;
   if (text === '') return null;

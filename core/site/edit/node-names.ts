@@ -56,7 +56,9 @@ function renamed(site: Site, renaming: Renaming): ClusterSource {
   );
   const moved = (uuids: Uuids): Uuids =>
     Object.fromEntries(
-      Object.entries(uuids).flatMap(([name, uuid]) => (renaming.get(name) ?? [name]).slice(0, 1).map((to) => [to, uuid])),
+      Object.entries(uuids).flatMap(([name, uuid]) =>
+        (renaming.get(name) ?? [name]).slice(0, 1).map((to) => [to, uuid]),
+      ),
     );
   const hardware = source.hardware
     .map((facts) => mapUuids(facts, moved))

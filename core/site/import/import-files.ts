@@ -73,7 +73,15 @@ export interface Imported {
 const MOST_LISTINGS = 200;
 
 /** Each says more, or more exactly, than those before it. */
-const LISTING_ORDER: readonly FileKind[] = ['slurmd -C', 'lscpu', 'lscpu -p', 'hwloc', 'nvidia-smi topo', 'nvidia-smi -L', 'nvidia-smi -q'];
+const LISTING_ORDER: readonly FileKind[] = [
+  'slurmd -C',
+  'lscpu',
+  'lscpu -p',
+  'hwloc',
+  'nvidia-smi topo',
+  'nvidia-smi -L',
+  'nvidia-smi -q',
+];
 const CONFIG_ORDER: readonly FileKind[] = ['slurm.conf', 'included', 'gres.conf', 'cgroup.conf', 'host file'];
 
 /** An import as it goes on, file by file. */

@@ -24,7 +24,8 @@ function mergeInstances(
   node: string | undefined,
 ): MigFacts[] | undefined {
   const isSame =
-    known?.length === shown.length && shown.every(({ profile }, place) => !profile || profile === known[place]?.profile);
+    known?.length === shown.length &&
+    shown.every(({ profile }, place) => !profile || profile === known[place]?.profile);
   const merged = shown.flatMap(({ profile, uuid, ids }, place) => {
     const old = isSame ? known[place] : profile === undefined ? undefined : { profile };
     if (!old) return [];
@@ -67,7 +68,11 @@ export function wiredGpus(
 }
 
 /** What a listing showed and the plan could not take. */
-export function identityNotes(gpus: readonly GpuFacts[], shown: readonly ListingGpu[], node: string | undefined): string[] {
+export function identityNotes(
+  gpus: readonly GpuFacts[],
+  shown: readonly ListingGpu[],
+  node: string | undefined,
+): string[] {
   const notes = [
     node === undefined &&
       shown.some(({ uuid }) => uuid) &&

@@ -48,7 +48,7 @@ describe('a listing of a site’s node', () => {
   );
 
   it('locates the GPUs that AutoDetect finds, and says which order it assumes', () => {
-    const imported = bringInto(gpuSite('gpu:2', 'AutoDetect=nvml\n'), { a: Sample.NVIDIA_TOPO, b: Sample.LSCPU_P });
+    const imported = bringInto(gpuSite('gpu:2', 'AutoDetect=nvidia\n'), { a: Sample.NVIDIA_TOPO, b: Sample.LSCPU_P });
     expect(imported.diff).toBe('');
     expect(socketsOf(imported)).toEqual([1, 0]);
     expect(describeCluster(imported.cluster).findings.map(({ code }) => code)).toContain('gpu-order-assumed');

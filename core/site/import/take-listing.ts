@@ -97,7 +97,12 @@ function freshNames(entries: readonly HardwareFacts[], listing: Listing): string
 }
 
 /** Adds a node type to a stand-in, or with `place` draws one again. */
-function draw(entries: readonly HardwareFacts[], place: number, listing: Listing, hints: ListingHints): Change & { nodes: string } {
+function draw(
+  entries: readonly HardwareFacts[],
+  place: number,
+  listing: Listing,
+  hints: ListingHints,
+): Change & { nodes: string } {
   const old = entries[place];
   // What was only inferred gives way to what is shown.
   const start = old?.listed?.shape ? old : { nodes: old?.nodes, gpus: old?.gpus, listed: old?.listed };
@@ -106,7 +111,8 @@ function draw(entries: readonly HardwareFacts[], place: number, listing: Listing
   const nodes = keepsNames ? old.nodes : freshNames(others, listing);
   const node = nodeOf(nodesOfFacts({ nodes }) ?? [], listing, hints);
   const shown = listing.gpus ?? [];
-  const gpus = identifiesGpus(shown) || (start.gpus && listing.gpus) ? identifiedGpus(start.gpus, shown, node) : start.gpus;
+  const gpus =
+    identifiesGpus(shown) || (start.gpus && listing.gpus) ? identifiedGpus(start.gpus, shown, node) : start.gpus;
   const facts = withListing({ ...start, nodes, gpus }, listing);
   const cluster = drawStandIn(old ? entries.with(place, facts) : [...entries, facts]);
   const notes = [
@@ -152,7 +158,12 @@ function locateGpus(origin: LoadedType, facts: HardwareFacts): { gpuCores: (stri
  * The GPUs on the bus, where listings tell them apart or AutoDetect would find them. A listing with too few was taken
  * inside a job, or is a finding of its own.
  */
-function gpusOnBus(origin: LoadedType, facts: HardwareFacts, listing: Listing, node: string | undefined): GpuFacts[] | undefined {
+function gpusOnBus(
+  origin: LoadedType,
+  facts: HardwareFacts,
+  listing: Listing,
+  node: string | undefined,
+): GpuFacts[] | undefined {
   const { type, gresLines } = origin;
   const { gpus: listed = [], shape } = facts.listed ?? {};
   const tellsOrder = identifiesGpus(listing.gpus) || listed.some(({ cpus, numa }) => (cpus ?? numa) !== null);
@@ -167,7 +178,12 @@ function gpusOnBus(origin: LoadedType, facts: HardwareFacts, listing: Listing, n
   const gpus = identifiedGpus(known, shown ?? listed.map(() => UNKNOWN_GPU), node);
   const sameCores = !shape || coreCount(shape) === coreCount(type);
   const near = sameCores ? coresBeside(listed, layoutOfType(origin, facts)) : [];
-  return wiredGpus(gpus, near, listed.map(({ links }) => links), coreCount(type));
+  return wiredGpus(
+    gpus,
+    near,
+    listed.map(({ links }) => links),
+    coreCount(type),
+  );
 }
 
 /** A listing describes hardware. The files stay as they are, and where they differ from it that is a finding. */
@@ -208,7 +224,8 @@ function describe(site: Site, loaded: LoadedCluster, origin: LoadedType, given: 
 function chooseType(loaded: LoadedCluster, listing: Listing, hints: ListingHints): LoadedType | undefined {
   if (hints.chosen !== undefined) return findType(loaded, hints.chosen);
   const hosts = identifiesGpus(listing.gpus) ? hints.hosts : [];
-  const named = findType(loaded, listing.names?.[0]) ?? hosts.map((host) => typeOfNode(loaded, host ?? '')).find(Boolean);
+  const named =
+    findType(loaded, listing.names?.[0]) ?? hosts.map((host) => typeOfNode(loaded, host ?? '')).find(Boolean);
   if (named || hints.byNameOnly) return named;
   const [only, another] = loaded.types;
   const anyway = shapeOf(listing) && (findType(loaded, hints.selected) ?? (another ? undefined : only));

@@ -1,7 +1,7 @@
 import * as Bits from '../../base/bitmap';
 import { compareNames } from '../../base/hostlist';
 import type { CoreIndex } from '../../base/indexes';
-import { at, groupBy, upTo } from '../../base/lists';
+import { at, groupBy, unique, upTo } from '../../base/lists';
 import { formatRanges } from '../../base/ranges';
 import { counted } from '../../base/units';
 import { coreCount } from '../../model/cluster';
@@ -102,14 +102,21 @@ function linksOf({ detector, gpus }: Detection, { gpu, place, files }: Found): r
 }
 
 /** The driver reports a GPU's NUMA domain, and Slurm takes only a socket or the whole node. */
-export function affinityOf(site: GresSite, near: Bits.Bitmap<CoreIndex>, declaration: Pair): Bits.Bitmap<CoreIndex> {
+export function affinityOf(
+  site: GresSite,
+  near: Bits.Bitmap<CoreIndex>,
+  declaration: Pair,
+  isSure = false,
+): Bits.Bitmap<CoreIndex> {
   const { numaOfCore } = site.hardware;
   const accepted = widenToSocket(near, site.shape);
-  const domains = new Set(Bits.members(near).map((core) => numaOfCore[core]));
-  if (Bits.members(accepted).every((core) => domains.has(numaOfCore[core]))) return accepted;
+  const domainsOf = (cores: Bits.Bitmap<CoreIndex>): number =>
+    unique(Bits.members(cores).map((core) => numaOfCore[core])).length;
+  // A GPU that is known to sit beside several domains may be wired to any of them.
+  if (domainsOf(near) > 1 || domainsOf(accepted) === 1) return accepted;
   const message = (nodes: string): string =>
-    `On ${nodes} a GPU is wired to a part of a socket. Where AutoDetect reports that, Slurm marks the node invalid: present NUMA domains as sockets, or list the GPUs with AutoDetect=off.`;
-  report(site, site.gpuFacts ? 'error' : 'warning', 'detected-off-socket', declaration, message);
+    `On ${nodes} a GPU is wired to a NUMA domain that is not one of Slurm’s sockets. Where AutoDetect reports that, Slurm marks the node invalid: present NUMA domains as sockets, or list the GPUs with AutoDetect=off.`;
+  report(site, isSure ? 'error' : 'warning', 'detected-off-socket', declaration, message);
   return accepted;
 }
 
@@ -134,7 +141,7 @@ function register(detection: Detection, device: ConfiguredDevice, found: Found):
   const { facts } = found.gpu;
   const isSure = facts.file !== undefined;
   const near = coresIn(facts.cores, coreCount(site.shape));
-  const [cores, links] = [near && affinityOf(site, near, declaration), linksOf(detection, found)];
+  const [cores, links] = [near && affinityOf(site, near, declaration, isSure), linksOf(detection, found)];
   const believesLinks = links && detector.links === 'real' && !(isSure && facts.links);
   const believesCores = !isSure && detector.cores === 'checked';
   const registered = {

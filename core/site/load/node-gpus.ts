@@ -1,7 +1,8 @@
 import * as Bits from '../../base/bitmap';
 import { compareNames } from '../../base/hostlist';
 import { unique } from '../../base/lists';
-import { coreCount } from '../../model/cluster';
+import { coreCount, type NodeType } from '../../model/cluster';
+import { uuidOf } from '../../model/gpu-uuids';
 import type { GresDevice } from '../../model/gres';
 import type { NodeHardware } from '../../model/hardware';
 import type { Pair } from '../../syntax/config/statements';
@@ -95,6 +96,17 @@ export function checkBusOrder(site: GresSite, declaration: Pair, { devices, pciG
   const message = (nodes: string): string =>
     `On ${nodes} Slurm’s GPU ${index} is ${devices[index]?.files[0]}, and GPU ${index} on the PCI bus is ${pciGpus[index]?.file}. Without ConstrainDevices, a task that is told to use the one opens the other. List the GPUs in the order of the bus, or use AutoDetect=nvml.`;
   report(site, 'warning', 'gpu-order-differs', declaration, message);
+}
+
+export function noteUnknownUuids(site: GresSite, type: NodeType): void {
+  const named = type.gres.find(({ name, namesByUuid }) => name === 'gpu' && namesByUuid)?.devices ?? [];
+  const isUnknown = (name: string): boolean =>
+    named.some(({ index, hasUuid }) => hasUuid && !type.hardware.gpuUuids[index]?.byNode.has(name));
+  const names = named.length > 0 ? site.names.filter(isUnknown) : [];
+  if (!site.declaration || names.length === 0) return;
+  const message = (nodes: string): string =>
+    `Tasks on ${nodes} are told their GPUs by UUID, and those are not known, so stand-ins such as ${uuidOf({ name: '', type }, 0)} are shown. Import nvidia-smi -L of each node.`;
+  report({ ...site, names }, 'not-modelled', 'uuids-unknown', site.declaration, message);
 }
 
 /** Says of each of Slurm's GPUs what is known of the hardware that has its file. */

@@ -15,7 +15,7 @@ import type { GresLine } from './gres-lines';
 import { detectorOf, type GresSite } from './gres-site';
 import { buildHardware } from './hardware';
 import type { NodeLines } from './node-lines';
-import { withGpus } from './node-gpus';
+import { noteUnknownUuids, withGpus } from './node-gpus';
 import { buildNodeGres } from './node-gres';
 import { readNodeShape } from './node-shape';
 import { sortIntoTypes, type NodeGroup, type TypeOrigin } from './node-types';
@@ -92,6 +92,7 @@ function buildGroup(
   const { gres, gpus } = buildNodeGres(site);
   const type = { ...shape, index, hardware: withGpus(hardware, gpus), gres };
   adviseOnGres(site, type, context);
+  noteUnknownUuids(site, type);
   if (restrictedCores(type) === null) {
     const message =
       'RestrictedCoresPerGPU needs GPUs with Cores= in gres.conf, and enough cores there for each to have its own.';

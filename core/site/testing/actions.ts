@@ -5,7 +5,7 @@ import { namesIn } from '../../syntax/config/name-lists';
 import { findPair } from '../../syntax/config/statements';
 import { draftOf, type NodeDraft } from '../edit/draft';
 import type { ClusterEdit } from '../edit/edit-cluster';
-import { loadCluster, type LoadedCluster } from '../load/load-cluster';
+import { loadCluster, typeOfNode, type LoadedCluster } from '../load/load-cluster';
 import type { LoadedType } from '../load/nodes';
 import type { Chance } from './generated-sites';
 import { changedLines, differences, factsOf, type Fact } from './site-facts';
@@ -202,6 +202,16 @@ const ACTIONS: ((choice: Choice) => Action | null)[] = [
       gpusIn(after).length === gpusIn(draft).length + 1 &&
       gpusIn(after, '3g.20gb').length === gpusIn(draft, '3g.20gb').length,
   }),
+  ({ own, below }) => {
+    if (own.pciGpus.length === 0) return null;
+    const [gpu, node, text] = [below(own.pciGpus.length), own.names[0], `GPU-${below(1e6)}`];
+    return {
+      edit: { kind: 'gpus', type: own.id, edit: { kind: 'uuid', gpu, node, text } },
+      nodes: [],
+      names: () => false,
+      isDone: (_, after) => typeOfNode(after, node).facts.gpus[gpu].uuids[node] === text,
+    };
+  },
   (choice) =>
     onGpu(choice, (gpu, device, isOwn) => {
       const locality = { socket: choice.below(choice.draft.sockets), within: null };

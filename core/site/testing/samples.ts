@@ -97,3 +97,35 @@ export const HWLOC_1 = hwloc(
 export const HWLOC_2 = hwloc(
   (numa, cpuset, inside) => `<object type="Package" cpuset="${cpuset}">${numa}/>${inside}</object>`,
 );
+
+export const NVIDIA_LIST = `GPU 0: NVIDIA A100-SXM4-80GB (UUID: GPU-0a1b2c3d-0000-4000-8000-000000000000)
+  MIG 3g.40gb     Device  0: (UUID: MIG-0a1b2c3d-0000-5000-8000-0000000000a0)
+  MIG 1g.10gb     Device  1: (UUID: MIG-0a1b2c3d-0000-5000-8000-0000000000a1)
+GPU 1: NVIDIA A100-SXM4-80GB (UUID: GPU-0a1b2c3d-0000-4000-8000-000000000001)
+`;
+
+const queriedInstance = (index: number, gpuInstance: number): string => `    MIG Device
+        Index                             : ${index}
+        GPU Instance ID                   : ${gpuInstance}
+        Compute Instance ID               : 0
+`;
+
+const queriedGpu = (bus: string, place: number, minor: number, instances = ''): string => `GPU 00000000:${bus}:00.0
+    Product Name                          : NVIDIA A100-SXM4-80GB
+    Product Architecture                  : Ampere
+    MIG Mode
+        Current                           : ${instances ? 'Enabled' : 'Disabled'}
+${instances}    GPU UUID                              : GPU-0a1b2c3d-0000-4000-8000-00000000000${place}
+    Minor Number                          : ${minor}
+    Processes                             : None
+`;
+
+/** The same node, with most fields left out. Its files are not in the order of the bus. */
+export const NVIDIA_QUERY = `
+==============NVSMI LOG==============
+
+Driver Version                            : 550.54.15
+
+Attached GPUs                             : 2
+${queriedGpu('17', 0, 1, queriedInstance(0, 2) + queriedInstance(1, 9))}
+${queriedGpu('CA', 1, 0)}`;

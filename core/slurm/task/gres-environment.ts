@@ -121,9 +121,9 @@ export function gresEnvironment(
 }
 
 /** The variables that a step's tasks do not inherit, because the node's GRES plugins set or clear them. */
-export const managedVariables = ({ type }: ClusterNode, settings: Settings): string[] =>
+export const managedVariables = (node: ClusterNode, settings: Settings): string[] =>
   variablePlugins(settings).flatMap((name) =>
-    Object.keys(variablesOf(type, allVisible(holdingOf([], name), false), 'SLURM_STEP_GPUS')),
+    Object.keys(variablesOf(node, allVisible(holdingOf([], name), false), 'SLURM_STEP_GPUS')),
   );
 
 /** What a node's prolog and epilog see. They run outside the job's cgroup, so GPUs go by their node-wide numbers. */

@@ -3,7 +3,15 @@ import { LIMITS } from '../../base/limits';
 import { at } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import { isUuid } from '../../model/gpu-uuids';
-import { describeCpus, modelName, MOST_DOMAINS, shortType, type ListedCpu, type Listing, type ListingGpu } from './listing';
+import {
+  describeCpus,
+  modelName,
+  MOST_DOMAINS,
+  shortType,
+  type ListedCpu,
+  type Listing,
+  type ListingGpu,
+} from './listing';
 
 interface HwlocObject {
   readonly type?: string;
@@ -66,10 +74,14 @@ const isConfined = (machine: HwlocObject): boolean =>
   cpusOf(machine.cpuset).length < cpusOf(machine.complete_cpuset).length;
 
 /** hwloc has NVIDIA's UUIDs and names from NVML, and AMD's device files from the kernel. */
-function identityOf({ object: devices = [], pci_type: pci = '' }: HwlocObject): Omit<ListingGpu, 'cpus' | 'numa' | 'links'> {
+function identityOf({
+  object: devices = [],
+  pci_type: pci = '',
+}: HwlocObject): Omit<ListingGpu, 'cpus' | 'numa' | 'links'> {
   const type = shortType(devices.map((device) => infoOf(device, 'GPUModel')).find(Boolean) ?? '');
   const nvml = devices.find((device) => isUuid(infoOf(device, 'NVIDIAUUID') ?? ''));
-  if (nvml) return { type, uuid: infoOf(nvml, 'NVIDIAUUID'), model: modelName(infoOf(nvml, 'GPUModel') ?? '') || undefined };
+  if (nvml)
+    return { type, uuid: infoOf(nvml, 'NVIDIAUUID'), model: modelName(infoOf(nvml, 'GPUModel') ?? '') || undefined };
   const render = devices.find(({ name = '' }) => /^renderD\d{1,4}$/.test(name));
   return render && pci.includes('[1002:') ? { type, file: `/dev/dri/${render.name}` } : { type };
 }

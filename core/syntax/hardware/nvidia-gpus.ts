@@ -84,7 +84,9 @@ export function readGpuQuery(text: string): Result<Listing, string> {
   const gpus: ListingGpu[] = [];
   for (const [place, start] of starts.entries()) {
     const section = lines.slice(start, starts[place + 1]).join('\n');
-    const [name, uuid = '', minor = ''] = ['Product Name', 'GPU UUID', 'Minor Number'].map((key) => fieldOf(section, key));
+    const [name, uuid = '', minor = ''] = ['Product Name', 'GPU UUID', 'Minor Number'].map((key) =>
+      fieldOf(section, key),
+    );
     if (name === undefined || !isUuid(uuid) || !/^\d{1,4}$/.test(minor))
       return fail(`it has no Product Name, GPU UUID or Minor Number for GPU ${place}. Run it whole, without -d`);
     gpus.push({ ...gpuNamed(name), uuid, file: `/dev/nvidia${Number(minor)}`, mig: instancesIn(section) });

@@ -4,7 +4,8 @@ import { isGpuListLine, isGpuQueryLine, startsGpuList, startsGpuQuery } from './
 import { isTopoHeader, isTopoRow } from './nvidia-topo';
 import { isSlurmdLine } from './slurmd';
 
-export type ListingFormat = 'node report' | 'slurmd -C' | 'lscpu' | 'lscpu -p' | 'hwloc' | 'nvidia-smi topo' | 'nvidia-smi -L' | 'nvidia-smi -q';
+export type ListingFormat =
+  'node report' | 'slurmd -C' | 'lscpu' | 'lscpu -p' | 'hwloc' | 'nvidia-smi topo' | 'nvidia-smi -L' | 'nvidia-smi -q';
 
 /** What one command printed, from its first line that shows the format up to the next listing. */
 export interface ListingText {

@@ -5,6 +5,7 @@ import { useApp } from '../../state/store';
 import { Button } from '../../ui/button';
 import { Empty } from '../../ui/fields';
 import { ExportDialog } from './dialogs/export-dialog';
+import { GpusDialog } from './dialogs/gpus-dialog';
 import { GresDialog } from './dialogs/gres-dialog';
 import { ImportPreviewDialog } from './dialogs/import-preview';
 import { PasteDialog } from './dialogs/paste-dialog';
@@ -61,6 +62,7 @@ export function ClusterTab(): ReactElement | null {
       {dialog === 'paste' && <PasteDialog />}
       {dialog === 'export' && <ExportDialog refused={description.refused} />}
       {dialog === 'gres' && kind && <GresDialog draft={kind.draft} type={type} />}
+      {dialog === 'gpus' && kind && <GpusDialog kind={kind} />}
       {preview && <ImportPreviewDialog preview={preview} />}
     </div>
   );

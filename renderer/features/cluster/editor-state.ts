@@ -18,7 +18,7 @@ export interface EditorState {
   /** The file on show, and the line of it that was last asked for. */
   readonly file: string;
   readonly line: number | null;
-  readonly dialog: 'presets' | 'paste' | 'export' | 'gres' | null;
+  readonly dialog: 'presets' | 'paste' | 'export' | 'gres' | 'gpus' | null;
 }
 
 export const NOTHING_SELECTED = { device: null, locality: null, line: null } as const;

@@ -4,7 +4,15 @@ import { Dialog } from '../../../ui/dialog';
 import { closeDialog } from '../editor-state';
 import { previewPasted } from '../import-state';
 
-const SOURCES = ['scontrol show node', 'slurmd -C', 'lscpu -p', 'nvidia-smi topo -m', 'nvidia-smi -L', 'nvidia-smi -q', 'lstopo --of xml'];
+const SOURCES = [
+  'scontrol show node',
+  'slurmd -C',
+  'lscpu -p',
+  'nvidia-smi topo -m',
+  'nvidia-smi -L',
+  'nvidia-smi -q',
+  'lstopo --of xml',
+];
 
 export function PasteDialog(): ReactElement {
   const [text, setText] = useState('');

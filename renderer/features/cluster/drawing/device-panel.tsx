@@ -21,10 +21,13 @@ export function DevicePanel({
   draft,
   type,
   device,
+  isFileAssumed,
 }: {
   draft: NodeDraft;
   type: string;
   device: number;
+  /** Neither gres.conf nor the hardware names its file. */
+  isFileAssumed: boolean;
 }): ReactElement | null {
   const { devices } = draft;
   const own = devices[device];
@@ -48,6 +51,7 @@ export function DevicePanel({
         <h2>{deviceLabel(devices, device)}</h2>
         <code className="muted clip grow" title={own.files[0]}>
           {own.files[0]}
+          {isFileAssumed && ' (assumed)'}
         </code>
         {own.misplaced && (
           <Button small onClick={() => change({ kind: 'move', device, locality: own.misplaced ?? null })}>

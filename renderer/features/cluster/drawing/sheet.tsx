@@ -61,7 +61,7 @@ export function Sheet({ kind }: { kind: NodeKind }): ReactElement {
         />
       </Paper>
       {device !== null && draft.devices[device] && tool !== 'link' ? (
-        <DevicePanel draft={draft} type={type} device={device} />
+        <DevicePanel draft={draft} type={type} device={device} isFileAssumed={kind.assumedFiles[device] ?? false} />
       ) : (
         <p className="cluster-hint muted">{HINTS[tool]}</p>
       )}

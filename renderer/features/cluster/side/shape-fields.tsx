@@ -1,7 +1,8 @@
 import type { ReactElement } from 'react';
 import { upTo, type NodeChange, type NodeDraft, type NodeKind, type SocketsAs } from '../../../../core/app';
+import { Button } from '../../../ui/button';
 import { CommitLine, Field } from '../../../ui/fields';
-import { edit, editNodes } from '../editor-state';
+import { edit, editNodes, setEditor } from '../editor-state';
 import { Stepper } from '../stepper';
 
 export const SOCKETS_AS: readonly (readonly [SocketsAs, string])[] = [
@@ -36,7 +37,7 @@ function Parts({
   );
 }
 
-export function ShapeFields({ kind: { id: type, draft, count } }: { kind: NodeKind }): ReactElement {
+export function ShapeFields({ kind: { id: type, draft, count, gpus } }: { kind: NodeKind }): ReactElement {
   const set = (change: NodeChange): void => editNodes(type, change);
   const { coresPerSocket, numaPerSocket, l3PerSocket } = draft;
   const setNuma = (parts: number): void =>
@@ -122,6 +123,13 @@ export function ShapeFields({ kind: { id: type, draft, count } }: { kind: NodeKi
               {draft.osCpus && <option value="listed">As imported</option>}
             </select>
           </Field>
+        </div>
+      )}
+      {gpus.length > 0 && (
+        <div className="wide">
+          <Button small onClick={() => setEditor({ dialog: 'gpus' })}>
+            GPU hardware…
+          </Button>
         </div>
       )}
     </section>
