@@ -4,8 +4,8 @@ import { fail, succeed } from '../../base/result';
 import type { Finding } from '../../model/diagnostic';
 import type { ClusterSource, Files } from '../../plan/plan';
 import { PLACEMENT_KEYS, SLURM_KEYS } from '../../syntax/config/keys';
-import { splitListings, type ListingFormat } from '../../syntax/hardware/split-listings';
-import { withoutSurroundings } from '../../syntax/saved-text';
+import { promptHost, splitListings, type ListingFormat } from '../../syntax/hardware/split-listings';
+import { plainText, withoutSurroundings } from '../../syntax/saved-text';
 import { scriptInFile } from '../../syntax/shell/script-file';
 import { clusterDiff } from '../config-diff';
 import { describeCluster } from '../describe';
@@ -122,6 +122,12 @@ function stemsOf(name: string): string[] {
   return [stem, ...stem.split(/[-_ ]/)];
 }
 
+/** The prompt above a file's first listing is not a part of its cleaned text. */
+function firstHostIn({ saved }: SortedFile): string | null {
+  const [first = ''] = plainText(saved.slice(0, 1000)).trimStart().split('\n');
+  return promptHost(first);
+}
+
 function takeListings(
   importing: Importing,
   files: readonly SortedFile[],
@@ -158,7 +164,7 @@ function takeListings(
     const { taken, ...chosen } = takeListing(importing.site, read.value, {
       chosen: options.targets?.[key],
       selected: importing.replaced ? undefined : options.target,
-      hosts: [host, ...file.name.split(/[/\\]/).reverse().flatMap(stemsOf)],
+      hosts: [host ?? firstHostIn(file), ...file.name.split(/[/\\]/).reverse().flatMap(stemsOf)],
       preferred: [host, companion],
       byNameOnly: format === 'slurmd -C',
     });

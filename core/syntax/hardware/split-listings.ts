@@ -25,6 +25,9 @@ interface Open {
 
 const PROMPT_HOST = /^(?:\([\w-]+\) *)?\[?[\w.-]+@([\w-]+)[^=]*?[$#%>](?:\s|$)/;
 
+export const promptHost = (line: string): string | null =>
+  line.length < 300 ? (PROMPT_HOST.exec(line.trim())?.[1] ?? null) : null;
+
 /** The format that starts on this line, if it does not go on from the one that is open. */
 function formatAt(lines: readonly string[], place: number, open: Open | undefined): ListingFormat | null {
   const line = (lines[place] ?? '').slice(0, 20_000);
@@ -53,7 +56,7 @@ export function splitListings(text: string, most: number): ListingText[] {
   let host: string | null = null;
   for (const [place, line] of lines.entries()) {
     if (found.length >= most) break;
-    if (line.length < 300) host = PROMPT_HOST.exec(line.trim())?.[1] ?? host;
+    host = promptHost(line) ?? host;
     const format = line.length < 5 ? null : formatAt(lines, place, found.at(-1));
     if (format) found.push({ format, start: place, host });
   }
