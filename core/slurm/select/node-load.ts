@@ -73,7 +73,8 @@ function joinedBy(before: NodeLoad, tenant: Tenant): NodeLoad {
     closed: before.closed || (tenant.keepsOthersOff && !suspended),
     tenancies: suspended || tenancies.includes(tenancy) ? tenancies : [...tenancies, tenancy],
     rows: suspended ? before.rows : withCores(before.rows, tenant),
-    memory: before.memory + held.memory,
+    // A node on which the job has no CPU is not charged.
+    memory: before.memory + (held.cpus > 0 ? held.memory : 0),
     gres: (held.lostGres ? [...held.gres, ...held.lostGres] : held.gres)
       .filter(consumed)
       .reduce(withGrant, before.gres),

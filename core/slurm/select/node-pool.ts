@@ -16,7 +16,7 @@ export interface ConfiguredNodes {
 }
 
 const holdsAlike = (a: NodeAllocation, b: NodeAllocation): boolean =>
-  a.cores === b.cores && a.memory === b.memory && a.gres === b.gres && a.lostGres === b.lostGres;
+  a.cores === b.cores && a.cpus === b.cpus && a.memory === b.memory && a.gres === b.gres && a.lostGres === b.lostGres;
 
 /** What the jobs hold of a cluster's nodes. */
 export class NodePool {

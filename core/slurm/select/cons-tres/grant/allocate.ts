@@ -86,7 +86,8 @@ export function allocate(
       cpus: node.cpus,
       usableCpus: usableCpus(shape, node),
       memory: memoryOn(shape, node, gres),
-      gres,
+      // Slurm takes a node that got no task for one that the job has given up. See node-resources/node-without-tasks.
+      gres: node.cpus > 0 ? gres : [],
     };
     return withLostGres(held, node);
   });
