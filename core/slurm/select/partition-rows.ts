@@ -11,6 +11,8 @@ export interface Row {
   readonly cores: number;
 }
 
+type Sized = Pick<Row, 'cores'>;
+
 export interface RowJob {
   readonly job: number;
   readonly allocation: Allocation;
@@ -33,16 +35,25 @@ export function withoutJob(row: Row, job: number): Row {
     : row;
 }
 
-/** Slurm sorts by exchanges, which can reorder rows of one size. */
-export function fullestFirst<Some extends { readonly cores: number }>(rows: readonly Some[]): Some[] {
-  const sorted = [...rows];
-  for (const place of sorted.keys()) {
-    for (let other = place + 1; other < sorted.length; other++) {
-      const [here, there] = [at(sorted, place), at(sorted, other)];
-      if (there.cores > here.cores) [sorted[place], sorted[other]] = [there, here];
-    }
-  }
-  return sorted;
+/** The places of the rows that are fuller than all before them. */
+function leaders(rows: readonly Sized[]): number[] {
+  const places: number[] = [];
+  for (const [place, { cores }] of rows.entries())
+    if (place === 0 || cores > at(rows, at(places, places.length - 1)).cores) places.push(place);
+  return places;
+}
+
+/**
+ * Slurm's order of rows of one size is not their earlier one. As the first of the fullest comes to the front, each row
+ * before it that led so far moves back to the place of the next that did.
+ */
+export function fullestFirst<Some extends Sized>(rows: readonly Some[]): readonly Some[] {
+  if (rows.every(({ cores }, place) => place === 0 || cores <= at(rows, place - 1).cores)) return rows;
+  const places = leaders(rows);
+  const moved = rows.map((row, place) =>
+    places.includes(place) ? at(rows, places.at(places.indexOf(place) - 1) ?? place) : row,
+  );
+  return [at(moved, 0), ...fullestFirst(moved.slice(1))];
 }
 
 function byFirstCore({ allocation: a }: RowJob, { allocation: b }: RowJob): number {
@@ -54,25 +65,41 @@ function byFirstCore({ allocation: a }: RowJob, { allocation: b }: RowJob): numb
   );
 }
 
-/** Once a job has left, the others are dealt out afresh. If one then finds no row, all stay where they were. */
-export function repacked(rows: readonly Row[]): readonly Row[] {
-  let fresh = rows.map(({ id }) => ({
-    id,
-    jobs: [] as RowJob[],
-    cores: 0,
-    used: new Map<NodeIndex, Bits.Bitmap<CoreIndex>>(),
-  }));
-  for (const entry of rows.flatMap(({ jobs }) => jobs).sort(byFirstCore)) {
-    const { nodes } = entry.allocation;
-    const row = fresh.find(({ used }) =>
-      nodes.every(({ node, cores }) => !Bits.overlaps(used.get(node.index) ?? Bits.EMPTY, cores)),
-    );
-    if (!row) return rows;
-    row.jobs.push(entry);
-    row.cores += coresOf(entry);
-    for (const { node, cores } of nodes)
-      row.used.set(node.index, Bits.union(row.used.get(node.index) ?? Bits.EMPTY, cores));
-    fresh = fullestFirst(fresh);
+/** A row while it is being filled. */
+class OpenRow {
+  readonly jobs: RowJob[] = [];
+  cores = 0;
+  private readonly used = new Map<NodeIndex, Bits.Bitmap<CoreIndex>>();
+
+  constructor(readonly id: number) {}
+
+  hasRoomFor({ allocation }: RowJob): boolean {
+    return allocation.nodes.every(({ node, cores }) => !Bits.overlaps(this.usedOn(node.index), cores));
   }
-  return fresh.map(({ id, jobs, cores }) => ({ id, jobs, cores }));
+
+  add(entry: RowJob): void {
+    this.jobs.push(entry);
+    this.cores += coresOf(entry);
+    for (const { node, cores } of entry.allocation.nodes)
+      this.used.set(node.index, Bits.union(this.usedOn(node.index), cores));
+  }
+
+  private usedOn(node: NodeIndex): Bits.Bitmap<CoreIndex> {
+    return this.used.get(node) ?? Bits.EMPTY;
+  }
+}
+
+/**
+ * Once a job has left, the others are dealt out afresh from the lowest core up, each to the fullest row that has room.
+ * If one then finds no row, all stay where they were.
+ */
+export function repacked(rows: readonly Row[]): readonly Row[] {
+  let open: readonly OpenRow[] = rows.map(({ id }) => new OpenRow(id));
+  for (const entry of rows.flatMap(({ jobs }) => jobs).sort(byFirstCore)) {
+    const row = open.find((candidate) => candidate.hasRoomFor(entry));
+    if (!row) return rows;
+    row.add(entry);
+    open = fullestFirst(open);
+  }
+  return open.map(({ id, jobs, cores }) => ({ id, jobs, cores }));
 }
