@@ -1,11 +1,18 @@
-import type { DeviceIndex } from '../../../../base/indexes';
 import { at, mapRuns } from '../../../../base/lists';
 import type { NodeType } from '../../../../model/cluster';
 import { isSharedGres, type GresGrant } from '../../../../model/gres';
 import type { JobDemand, Shape } from '../../shape';
 import { usedCount, usedDevices } from '../offer/free-gres';
 import { grantCount, grantDevices, grantShares, wholeNodeGres } from './gres-grants';
-import { coreCounts, firstHelping, pickDevices, secondHelping, socketsWith, type NodeDemand } from './pick-devices';
+import {
+  coreCounts,
+  firstHelping,
+  pickDevices,
+  secondHelping,
+  socketsWith,
+  type Helping,
+  type NodeDemand,
+} from './pick-devices';
 import { pickShares } from './pick-shares';
 import type { SettledNode } from './settle-nodes';
 import { tasksBySocket, type SocketTasks } from './socket-tasks';
@@ -38,18 +45,14 @@ function grantOnNode(asked: NodeDemand): Grants | null {
   return devices && grantDevices(gres, devices);
 }
 
-/** What a node has given so far of a demand for the whole job. Without topology that is only a count. */
-interface Helping {
-  readonly count: number;
-  readonly devices: readonly DeviceIndex[] | null;
-}
-
 function helpingOn(asked: NodeDemand, spare: number): Helping {
+  if (hasTopology(asked)) return firstHelping(asked, spare);
   const { gres } = asked.offer;
-  if (!hasTopology(asked))
-    return { count: Math.min(spare, gres.count - usedCount(asked.node.offer.load, gres.name)), devices: null };
-  const devices = firstHelping(asked, spare);
-  return { count: devices.length, devices };
+  return {
+    count: Math.min(spare, gres.count - usedCount(asked.node.offer.load, gres.name)),
+    devices: null,
+    isTied: false,
+  };
 }
 
 /**
@@ -65,6 +68,8 @@ function grantOverNodes(nodes: readonly NodeDemand[], { overall, name }: JobDema
     missing -= helping.count;
     return helping;
   });
+  // Where restricted cores settled every node, the job starts even with too few. See node-resources/fewer-gpus-than-asked.
+  if (helpings.every(({ isTied }) => isTied)) missing = 0;
   const grants = nodes.map((asked, place) => {
     const { count, devices } = at(helpings, place);
     if (!devices) return counted(asked, count);

@@ -115,14 +115,23 @@ function servedByCores(asked: NodeDemand): number {
   return Math.min(offer.total, cpusEach ? Math.floor((sum(coreCounts(asked)) * threads) / cpusEach) : Infinity);
 }
 
+/** What a node gives of a demand for the whole job. */
+export interface Helping {
+  readonly count: number;
+  /** Null without topology, where only the count is settled here. */
+  readonly devices: readonly DeviceIndex[] | null;
+  /** The job's restricted cores brought all of it. */
+  readonly isTied: boolean;
+}
+
 /**
  * A node's first helping of a demand for the whole job: at most `spare` devices beside its cores, or else one from
  * elsewhere. Where devices have links, it is the best linked of all those beside its cores.
  */
-export function firstHelping(asked: NodeDemand, spare: number): readonly DeviceIndex[] {
+export function firstHelping(asked: NodeDemand, spare: number): Helping {
   const tied = tiedToCores(asked);
   const most = Math.min(spare, servedByCores(asked));
-  if (tied.count > 0 && tied.count >= most) return tied.devices;
+  if (tied.count > 0 && tied.count >= most) return { ...tied, isTied: true };
   const { gres } = asked.offer;
   const counts = coreCounts(asked);
   const near = socketsWith(counts);
@@ -136,7 +145,8 @@ export function firstHelping(asked: NodeDemand, spare: number): readonly DeviceI
     ...fromAny(socketsBeyond(asked, near), 1),
   ];
   const found = [...tied.devices, ...drawDevices(asked, tied.devices, draws, null)];
-  return byLinks ? bestLinked(gres, found, most) : found;
+  const devices = byLinks ? bestLinked(gres, found, most) : found;
+  return { count: devices.length, devices, isTied: false };
 }
 
 /** What the first helpings left missing comes from any socket, even under enforced binding. */
