@@ -38,6 +38,8 @@ function schedulerParameters(own: string): string {
   return `\nSchedulerParameters=${[...options, QUICK_SCHEDULER].join()}`;
 }
 
+const passesIn = (log: string): number => log.split('Running job scheduler').length - 1;
+
 /** A major number that Linux keeps for local use, so that no driver answers. */
 const UNUSED_MAJOR = 120;
 
@@ -114,9 +116,17 @@ export class Cluster {
     if (invalid.length > 0) throw new Error(`Slurm finds ${invalid.join()} invalid. --log says why.`);
   }
 
+  /** How many passes have looked at a job that did not start on submission, up to the one that started it. */
+  passesOver(jobId: string): number {
+    const [, since = ''] = this.sandbox
+      .read('logs/scheduler')
+      .split(`JobId=${jobId} allocated resources: NodeList=(null)`);
+    return passesIn(since.split(`JobId=${jobId} initiated`)[0] ?? '');
+  }
+
   /** A pass holds its lock on the jobs to its end, so whoever asks about them after this sees its outcome. */
   async awaitPasses(count: number): Promise<void> {
-    const passes = (): number => this.sandbox.read('logs/scheduler').split('Running job scheduler').length;
+    const passes = (): number => passesIn(this.sandbox.read('logs/scheduler'));
     const goal = passes() + count;
     await eventually('the scheduler', () => passes() >= goal || null);
   }

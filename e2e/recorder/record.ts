@@ -5,7 +5,7 @@ import { Cluster } from './cluster';
 import { playThrough, type Question } from './question';
 import { Sandbox } from './sandbox';
 import { hostsIn } from './slurm-text';
-import { Submission } from './submission';
+import { LookedTooLate, Submission } from './submission';
 
 /** Long enough for a step that was told to try again to do so, and for the nodes to act on a command to the controller. */
 const SETTLING_MS = { step: 1000, control: 3000 };
@@ -81,7 +81,7 @@ export interface Slurm {
   readonly openMpi?: string;
 }
 
-export async function recordCommands(question: Question, { root, version, showsLog }: Slurm): Promise<Recording> {
+async function recordOnce(question: Question, { root, version, showsLog }: Slurm): Promise<Recording> {
   const sandbox = await Sandbox.open(root);
   const cluster = new Cluster(sandbox);
   const log = cluster.watchLogs();
@@ -95,6 +95,15 @@ export async function recordCommands(question: Question, { root, version, showsL
   } finally {
     if (showsLog) console.error(log());
     await sandbox.close();
+  }
+}
+
+export async function recordCommands(question: Question, slurm: Slurm, tries = 8): Promise<Recording> {
+  try {
+    return await recordOnce(question, slurm);
+  } catch (error) {
+    if (error instanceof LookedTooLate && tries > 1) return recordCommands(question, slurm, tries - 1);
+    throw error;
   }
 }
 

@@ -20,6 +20,9 @@ const REFUSAL =
 const TOLD_TO_WAIT =
   /step_create_from_msg (queued async|for .*: (Requested nodes are busy|Requested operation is pres|Required ports are in use))/;
 
+/** A job's first answer was missed, as happens on a busy machine. */
+export class LookedTooLate extends Error {}
+
 export const isLive = (part?: { readonly state: string }): boolean =>
   ['running', 'waiting', 'pending', 'suspended'].includes(part?.state ?? '');
 
@@ -66,6 +69,10 @@ export class Submission {
     const isAnswered = (): true | null => this.process.status !== null || this.log().includes('JobId=') || null;
     await eventually(`an answer to ${this.line}`, isAnswered);
     if (!this.host) await this.readJobs();
+    const [id, ...others] = this.jobIds;
+    const passesDue = this.tool === 'sbatch' ? 1 : 0;
+    if (id !== undefined && others.length === 0 && this.cluster.passesOver(id) > passesDue)
+      throw new LookedTooLate(`The scheduler was quicker than the first look at ${this.line}.`);
     await this.beginStep();
   }
 
