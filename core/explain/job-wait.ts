@@ -1,5 +1,6 @@
 import { unique } from '../base/lists';
 import { formatMemory } from '../base/units';
+import type { PendingReason } from '../model/pending-reason';
 import { memoryOf } from '../simulate/queries/work-facts';
 import type { JobRecord } from '../simulate/records';
 import type { Moment } from '../simulate/playback';
@@ -12,10 +13,18 @@ import { inItsWay, listed, resourceName } from './phrases';
 const MOST_HOLDERS = 8;
 
 /** Slurm's reasons that no job's end will change. */
-const LASTING = /^(Partition(Config|NodeLimit|TimeLimit)|MaxMemPerLimit|BadConstraints|DependencyNeverSatisfied)$/;
+const LASTING = new Set<PendingReason | null>([
+  'PartitionConfig',
+  'PartitionNodeLimit',
+  'PartitionTimeLimit',
+  'MaxMemPerLimit',
+  'BadConstraints',
+  'DependencyNeverSatisfied',
+  'JobHeldAdmin',
+]);
 
 /** By Slurm's reason: a headline, and a summary for where the allocator had nothing to say. */
-const WAITS = new Map<string | null, readonly [string, string]>([
+const WAITS = new Map<PendingReason | null, readonly [string, string]>([
   ['Resources', ['Waits for room', 'What is free now cannot hold it.']],
   ['Priority', ['Waits its turn', `It is behind earlier jobs. ${FIRST_IN_FIRST_OUT}`]],
   ['BeginTime', ['Waits to restart', 'It was requeued, and may start again after two minutes.']],
@@ -23,7 +32,6 @@ const WAITS = new Map<string | null, readonly [string, string]>([
   ['ReqNodeNotAvail', ['Waits for a node to return', 'A node that it needs is drained or down.']],
   ['Dependency', ['Waits for another job', 'Its dependency is not met yet.']],
   ['JobHeldUser', ['Held', 'It is held until scontrol release.']],
-  ['JobHeldAdmin', ['Held', 'It is held until scontrol release.']],
 ]);
 
 function getsDefMemPerGpu({ world }: Moment, { allocation, submission }: JobRecord): boolean {
@@ -106,7 +114,7 @@ export function pendingAccount(moment: Moment, job: JobRecord, reasons: Reason[]
     (decision) => decision.kind === 'nodes-unsuitable' && /down|promised/.test(decision.why),
   );
   const misfit = decisions.some(({ kind }) => kind === 'layout-failed' || kind === 'nodes-ruled-out');
-  const never = LASTING.test(reason ?? '') || (reason === 'Resources' && active.length === 0 && misfit && !nodesAreOut);
+  const never = LASTING.has(reason) || (reason === 'Resources' && active.length === 0 && misfit && !nodesAreOut);
   const short = shortOf(job);
   const [headline, fallback] = WAITS.get(reason) ?? ['Waits', `Slurm gives the reason ${reason ?? 'None'}.`];
   const summary = [

@@ -13,6 +13,7 @@ const TOO_FEW_NODES = 'Nodes required for job are DOWN, DRAINED or reserved for 
 
 /** The first job in a partition that waits for nodes. No later job may start on any node of that partition. */
 interface Blocker {
+  readonly key: string;
   readonly id: number;
   readonly arrival: number;
   /** The nodes that it was tested on. */
@@ -77,10 +78,13 @@ export class MainScheduler {
   }
 
   run(controller: Controller, jobs: JobTable): void {
-    const marks = new Map([...this.blockers].map(([partition, { arrival }]) => [partition, arrival]));
-    const pass = { controller, jobs, marks, promised: [] };
-    for (const turn of this.queue.turns(marks)) this.takeTurn(pass, turn);
-    for (const key of this.unsettled) this.settleReason(pass, key);
+    const pass: Pass = { controller, jobs, marks: new Map(), promised: [] };
+    for (const turn of this.queue.turns(pass.marks)) this.takeTurn(pass, turn);
+    // A job that stalls one partition may go on to start in another, and the next pass finds the first one open.
+    const opened = [...this.blockers].filter(([, { key }]) => !this.queue.ticketOf(key));
+    for (const [partition] of opened) this.blockers.delete(partition);
+    if (opened.length > 0) this.run(controller, jobs);
+    else for (const key of this.unsettled) this.settleReason(pass, key);
   }
 
   private takeTurn(pass: Pass, turn: Turn): void {
@@ -105,7 +109,7 @@ export class MainScheduler {
   /** `--prefer` is tried in every partition before the job falls back on its `--constraint` in any. */
   private tryPartitions(pass: Pass, { ticket, partitions }: Turn, pending: PendingJob): void {
     const jobs = partitions
-      .filter((partition) => !this.isStillBlocked(pass, partition))
+      .filter((partition) => !this.isStillBlocked(pass, ticket, partition))
       .map((partition) => pass.controller.partitions.jobIn(pending.admitted, partition))
       .filter(({ broken }) => !broken);
     const attempts = [
@@ -146,6 +150,7 @@ export class MainScheduler {
       promised.push(new NodeSet(controller.cluster, required));
     else {
       this.blockers.set(shape.partition, {
+        key: ticket.key,
         id,
         arrival: ticket.arrival,
         available: this.available(pass, shape.partition),
@@ -155,9 +160,10 @@ export class MainScheduler {
   }
 
   /** A known blocker is tested again only where jobs before it have since been promised some of its nodes. */
-  private isStillBlocked(pass: Pass, partition: Partition): boolean {
+  private isStillBlocked(pass: Pass, { arrival }: Ticket, partition: Partition): boolean {
     const blocker = this.blockers.get(partition);
-    const holds = blocker !== undefined && blocker.available === this.available(pass, partition);
+    if (blocker?.arrival !== arrival) return false;
+    const holds = blocker.available === this.available(pass, partition);
     if (holds) this.close(pass, partition);
     else this.blockers.delete(partition);
     return holds;
