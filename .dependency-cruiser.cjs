@@ -20,7 +20,7 @@ const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
 module.exports = {
   forbidden: [
-    forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    forbid('no-cycles', {}, { circular: true }),
     ...Object.entries(coreLayers).map(([layer, allowed]) =>
       forbid(
         `${layer}-imports-downwards`,
