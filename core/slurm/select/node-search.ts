@@ -7,17 +7,12 @@ import type { Selection } from './selection';
 const ASK_EVERY_NODE = 64;
 
 /** The question that `cons_tres` puts to the topology, for one way of looking at the pool. */
-export function nodeSearch(
-  selection: Selection,
-  counts: NodeCounts,
-  mode: Pick<SelectMode, 'whenIdle' | 'avoids'>,
-): NodeSearch {
+export function nodeSearch(selection: Selection, counts: NodeCounts, mode: Omit<SelectMode, 'shape'>): NodeSearch {
   const { shape, answers, pool, nodes, required, listedTasks, decisions } = selection;
   const { whenIdle, avoids } = mode;
   const loads = whenIdle ? pool.configured.loads : pool.loads;
   const vacancies = !whenIdle && avoids === null && nodes.size > ASK_EVERY_NODE ? pool.vacancies : null;
-  const partitionUsed = !whenIdle && pool.hasRunJobs(shape.partition);
-  const view = { shape, whenIdle, loads, vacancies, offerOf: answers.offers({ whenIdle, avoids, partitionUsed }) };
+  const view = { shape, whenIdle, loads, vacancies, offerOf: answers.offers(mode) };
   const scan = (): PoolScan => new PoolScan(view);
   return { shape, counts, eligible: nodes, required, listedTasks, whenIdle, loads, scan, answers, decisions };
 }

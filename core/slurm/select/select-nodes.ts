@@ -16,9 +16,21 @@ import type { Shape } from './shape';
 type Avoids = SelectMode['avoids'];
 
 function chooseWith(selection: Selection, counts: NodeCounts, whenIdle: boolean, avoids: Avoids): NodeOffer[] | null {
-  const { nodes, required } = selection;
+  const { nodes, required, pool, shape } = selection;
   if (!required.every((node) => nodes.has(node))) return null;
-  return topology.chooseNodes(nodeSearch(selection, counts, { whenIdle, avoids }));
+  const partitionUsed = !whenIdle && pool.hasRunJobs(shape.partition);
+  return topology.chooseNodes(nodeSearch(selection, counts, { whenIdle, avoids, partitionUsed }));
+}
+
+/**
+ * A job that may oversubscribe must first fit with every core free, as if its partition had never run a job.
+ * See node-resources/oversubscribed-sockets.
+ */
+function failsOnAllCores(selection: Selection, counts: NodeCounts): boolean {
+  const { shape, nodes, required } = selection;
+  if (shape.tenancy !== 'shared' || !required.every((node) => nodes.has(node))) return false;
+  const mode = { whenIdle: false, avoids: () => false, partitionUsed: false };
+  return topology.chooseNodes(nodeSearch(selection, counts, mode)) === null;
 }
 
 /** Idle cores first. A job that may oversubscribe then tries other tiers' cores, and then its partition's rows. */
@@ -98,6 +110,8 @@ export function selectNow(given: Selection): Allocation | null {
   if (shape.settings.select.plugin === 'linear') return selectWholeNodes(selection);
   const start = decisions.length;
   for (const counts of sizesToTry(selection)) {
+    decisions.length = start;
+    if (failsOnAllCores(selection, counts)) continue;
     for (const avoids of modes(selection)) {
       decisions.length = start;
       const chosen = chooseWith(selection, counts, false, avoids);
