@@ -71,7 +71,7 @@ export type Counted =
   | 'tmp';
 
 export type Worded =
-  'batch' | 'constraint' | 'dependency' | 'export' | 'job-name' | 'prefer' | 'signal' | 'wait' | 'wrap';
+  'acctg-freq' | 'batch' | 'constraint' | 'dependency' | 'export' | 'job-name' | 'prefer' | 'signal' | 'wait' | 'wrap';
 
 /** The options that the planner reads, by their long names. */
 export interface OptionValues extends Record<Switch, true>, Record<Counted, number>, Record<Worded, string> {

@@ -29,7 +29,8 @@ export interface Settings {
   readonly maxArrayTasks: number | null;
   readonly firstJobId: number;
   readonly maxJobCount: number;
-  /** These two are in seconds, and 0 turns each off. */
+  /** These three are in seconds, and 0 turns each off. */
+  readonly taskSampleInterval: number;
   readonly minJobAge: number;
   readonly waitTime: number;
   /** The minutes that a job may run past its limit. */

@@ -51,6 +51,7 @@ it.each<[string, string, readonly Given[], RegExp]>([
   ['sbatch --wait', '', [batch('', "sbatch -W --wrap 'sleep 1'")], /^0: sbatch --wait/],
   ['WaitTime', 'WaitTime=10', exitsOnOneNode(''), /^1: WaitTime.* 10 seconds/],
   ['srun --wait', '', exitsOnOneNode('-W 5'), /^1: WaitTime.* 5 seconds/],
+  ['the default JobAcctGatherFrequency', '', ['salloc --mem=1 --acctg-freq=energy=5,task=60'], /^0: --acctg-freq/],
   ['--x11', '', ['salloc --x11'], /^0: --x11/],
   ['max_script_size', 'SchedulerParameters=max_script_size=10', [batch('', 'sleep 1')], /^0: max_script_size/],
   ['a variable of an option', '', ['SBATCH_SEGMENT_SIZE=2 sbatch --wrap x'], /^0: SBATCH_SEGMENT_SIZE/],
@@ -70,6 +71,7 @@ it.each<[string, string, readonly Given[]]>([
   ],
   ['--signal for a job that ends in good time', '', [batch('-t 10 --signal=B:USR1@90', 'sleep 60')]],
   ['WaitTime where srun turns it off', 'WaitTime=10', exitsOnOneNode('--wait=0')],
+  ['an interval within the site’s', 'JobAcctGatherFrequency=task=60', ['salloc --mem=1 --acctg-freq=60']],
   ['--x11 where the site forwards it', 'PrologFlags=X11', ['salloc --x11']],
 ])('does not name %s', (_, settings, commands) => {
   expect(notices(settings, commands)).toEqual([]);

@@ -2,6 +2,7 @@ import { bisectLeft } from 'd3-array';
 import { at } from '../base/lists';
 import type { Finding } from '../model/diagnostic';
 import { LEFT_OUT } from '../site/load/status-rules';
+import { taskIntervalIn } from '../syntax/config/numbers';
 import { conditionsOf } from './jobs/dependencies';
 import { elapsed, isLive, type AnyRecord, type JobRecord, type Phase, type StepRecord } from './records';
 import type { World } from './world';
@@ -57,6 +58,15 @@ const lacksX11: Check<JobRecord> = ({ submission }, { cluster }) =>
     ? '--x11 is not modelled: without PrologFlags=X11, Slurm refuses the job.'
     : null;
 
+const isSampledTooSeldom: Check<JobRecord> = ({ submission }, { cluster }) => {
+  const given = submission?.intent.options['acctg-freq'];
+  const asked = given ? taskIntervalIn(given.value) : null;
+  const { taskSampleInterval } = cluster.settings;
+  return asked !== null && taskSampleInterval > 0 && (asked === 0 || asked > taskSampleInterval)
+    ? '--acctg-freq is not modelled: Slurm refuses a job with a memory limit that samples its tasks less often than JobAcctGatherFrequency.'
+    : null;
+};
+
 const isTooLong: Check<JobRecord> = ({ script, origin }, { cluster }) => {
   const exceeds = (option: string, length: number): boolean =>
     cluster.settings.schedulerParameters.some(
@@ -77,7 +87,15 @@ const outlivesFirstTask: Check<StepRecord> = ({ finishedOn, intent }, { cluster 
     : null;
 };
 
-const JOB_CHECKS = [mayBeBackfilled, awaitsForgottenJob, isSignalled, blocksScript, lacksX11, isTooLong];
+const JOB_CHECKS = [
+  mayBeBackfilled,
+  awaitsForgottenJob,
+  isSignalled,
+  blocksScript,
+  lacksX11,
+  isSampledTooSeldom,
+  isTooLong,
+];
 
 /** The first job that arrives while Slurm knows of MaxJobCount others, ended ones included until it forgets them. */
 function jobOverCount(world: World): JobRecord | undefined {

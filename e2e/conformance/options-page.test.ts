@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { groupBy, unique } from '../../core/base/lists';
 import { words } from '../../core/base/spelling';
@@ -23,12 +25,12 @@ const own = (status: OptionSpec['status']): OptionSpec[] =>
   SORTED.filter((spec) => !spec.source && spec.status === status);
 const flagsOf = (specs: readonly OptionSpec[]): string => codes(unique(specs.map(({ name }) => `--${name}`)));
 
-function optionRow({ name, short, tools, help, status, namedWhen }: OptionSpec): string[] {
+function optionRow({ name, short, tools, help }: OptionSpec): string[] {
   const variables = tools.flatMap((tool) => INPUT_VARIABLES[tool].filter(({ option }) => option === name));
   return [
     [`--${name}`, ...(short ? [`-${short}`] : [])].map(code).join(', '),
     tools.length === 3 ? 'all' : tools.join(', '),
-    status === 'not-modelled' && namedWhen ? `${help}. Named only when ${namedWhen}` : help,
+    help,
     unique(variables.map(({ variable }) => code(variable))).join(' '),
   ];
 }
@@ -47,15 +49,14 @@ type Entry = readonly [name: string, rule: StatusRule];
 function statusRows(entries: readonly Entry[], heading: string): string {
   const rank = ({ status, says }: StatusRule): number =>
     ['modelled', 'not-modelled', 'no-effect'].indexOf(status) + Number(status === 'no-effect' && says === '');
-  const noteOf = ({ says, toldWhen }: StatusRule): string => (toldWhen ? `${says} Named when ${toldWhen}.` : says);
   const sorted = entries.toSorted(([, a], [, b]) => rank(a) - rank(b) || a.says.localeCompare(b.says, 'en'));
   const LABELS = { modelled: 'modelled', 'not-modelled': '**not modelled**', 'no-effect': 'no effect' };
-  const groups = groupBy(sorted, ([, rule]) => `${LABELS[rule.status]}\t${noteOf(rule)}`);
+  const groups = groupBy(sorted, ([, rule]) => `${LABELS[rule.status]}\t${rule.says}\t${rule.toldWhen}`);
   const rows = [...groups].map(([cells, same]) => {
-    const [status = '', note = ''] = cells.split('\t');
-    return [status, codes(same.map(([name]) => name)), note];
+    const [status = '', ...notes] = cells.split('\t');
+    return [status, codes(same.map(([name]) => name)), ...notes];
   });
-  return table(['Status', heading, 'Note'], rows);
+  return table(['Status', heading, 'Note', 'Named when'], rows);
 }
 
 const NODE = 'NodeName=n Sockets=2 CoresPerSocket=2 RealMemory=1000';
@@ -111,7 +112,10 @@ resize leaves as it was.
 
 ### Not modelled
 
-${table(heads.with(2, 'What is left out'), own('not-modelled').map(optionRow))}
+${table(
+  [...heads.with(2, 'What is left out'), 'Named when'],
+  own('not-modelled').map((spec) => [...optionRow(spec), spec.namedWhen ?? 'it is given']),
+)}
 
 \`--requeue=expedite\`, and the seconds of \`--immediate=SECONDS\`, are not modelled either.
 
@@ -194,5 +198,19 @@ describe('the page is true', () => {
     const { cluster } = load('slurm.conf', '');
     for (const { scope, rule, pair } of ofKeys.filter(({ rule }) => rule.status === 'no-effect'))
       expect(load(scope, `${pair}1`).cluster, `${pair} ${rule.says}`).toEqual(cluster);
+  });
+
+  it('in that each modelled option of a key is set in a recording', () => {
+    const folder = fileURLToPath(new URL('../cases/', import.meta.url));
+    const files = readdirSync(folder).filter((name) => name.endsWith('.jsonl'));
+    const lists = files.flatMap(
+      (name) => readFileSync(folder + name, 'utf8').match(/(?:Param\w*|Flags)=[^\s\\"]+/g) ?? [],
+    );
+    const recorded = new Set(lists.flatMap((list) => list.toLowerCase().split(/[=,]/)));
+    const unrecorded = ofLists.filter(
+      ({ key, rule }) => rule.status === 'modelled' && !recorded.has(key.toLowerCase()),
+    );
+    // These two need time to pass while steps wait, which no recording has.
+    expect(unrecorded.map(({ key }) => key)).toEqual(['step_retry_count', 'step_retry_time']);
   });
 });

@@ -86,6 +86,11 @@ const SETTINGS = statusTable(
 
   named('CompleteWait', LEFT_OUT.completing),
   named('RequeueExit RequeueExitHold', 'Requeuing a job by its script’s exit code is not modelled.'),
+  namedInPlay(
+    'JobAcctGatherFrequency',
+    'Slurm refuses a job with a memory limit that asks for a longer interval.',
+    '`--acctg-freq` does, also by default',
+  ),
   namedInPlay('MaxJobCount', 'Slurm turns jobs away while it knows of so many.', 'a plan reaches it, also by default'),
   namedInPlay(
     'MinJobAge',

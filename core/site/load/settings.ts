@@ -1,6 +1,7 @@
 import { unique } from '../../base/lists';
 import { commaList } from '../../base/spelling';
 import type { CpuBindLevel, MemoryLimit, Settings, TaskSettings } from '../../model/settings';
+import { taskIntervalIn } from '../../syntax/config/numbers';
 import { findPair, type Pair } from '../../syntax/config/statements';
 import type { Findings } from './findings';
 import { readSelectSettings } from './select-settings';
@@ -68,6 +69,7 @@ export function readSettings(
     maxArrayTasks: arrayTasks === undefined ? null : Number(arrayTasks),
     firstJobId: findings.number(get('firstjobid')) ?? 1,
     maxJobCount: findings.number(get('maxjobcount')) ?? 10_000,
+    taskSampleInterval: taskIntervalIn(get('jobacctgatherfrequency')?.value ?? '30') ?? Infinity,
     minJobAge: findings.number(get('minjobage')) ?? 300,
     waitTime: findings.number(get('waittime')) ?? 0,
     allowSpecResourcesUsage: findings.boolean(get('allowspecresourcesusage')) ?? false,

@@ -45,7 +45,7 @@ export function named(
 /** It only tunes a feature, which is named where a key or a command turns it on. */
 export const tunes = (names: string, says: string): StatusRule => ({
   ...rule(names, 'not-modelled', says),
-  toldWhen: 'the feature is in use',
+  toldWhen: 'a key or an option turns the feature on',
 });
 
 /** It is named beside the command that it would bear on, once the plan has been played. */

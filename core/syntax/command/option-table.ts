@@ -173,6 +173,10 @@ const namedWhen = (when: string, read: OptionSpec): OptionSpec => ({
 
 const SELDOM_MATTERING: readonly OptionSpec[] = [
   namedWhen(
+    'its interval for tasks is 0, or longer than JobAcctGatherFrequency',
+    modelled('acctg-freq', '=', anyText, 'Refusing a job whose memory is sampled too seldom is not modelled'),
+  ),
+  namedWhen(
     'the job runs until the signal is due',
     modelled('signal', '=', anyText, 'A signal before the time limit is not modelled'),
   ),
@@ -205,7 +209,7 @@ const NOT_MODELLED: Readonly<Record<string, string>> = {
   'reboot uid=@b gid=@b': 'Slurm takes it only from an admin, and a plan’s jobs are an ordinary user’s',
 };
 
-const NO_EFFECT = `account/A= acctg-freq= bcast?@r bcast-exclude=@r bell@a chdir/D= comment= compress?@r container=
+const NO_EFFECT = `account/A= bcast?@r bcast-exclude=@r bell@a chdir/D= comment= compress?@r container=
   container-id= container-type= context= cpu-freq= delay-boot= disable-status/X@r epilog=@r error/e=@br get-user-env?@b
   gpu-freq= ignore-signals=@r input/i=@br kill-command/K?@a kill-on-bad-exit/K?@r label/l@r mail-type= mail-user= mpi=@r
   msg-timeout=@r no-bell@a oom-kill-step? open-mode=@br output/o=@br parsable@br profile= prolog=@r propagate?@br pty?@r

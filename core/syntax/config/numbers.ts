@@ -47,3 +47,9 @@ export const isPlainIdList = (text: string): boolean =>
       const [, first, last = first] = /^ *(\d+)(?:-(\d+))?$/.exec(part) ?? [];
       return Number(first) <= Number(last);
     });
+
+/** The seconds between samples of tasks in `JobAcctGatherFrequency` or `--acctg-freq`: `30`, or `task=30` in a list. */
+export function taskIntervalIn(text: string): number | null {
+  const [, seconds] = /(?:^|\btask=)(\d+)/i.exec(text) ?? [];
+  return seconds === undefined ? null : Number(seconds);
+}

@@ -25,7 +25,10 @@ describe('#SBATCH lines', () => {
     ['#SBATCH -n2 \\\n#SBATCH -N2', { ntasks: '2', nodes: '2' }],
     ['#SBATCH--ntasks=2', { ntasks: '2' }],
     ['#SBATCH -n\n#SBATCH 2', { ntasks: '2' }],
-    ['#SBATCH -C "[a*1&b*1]|c" --signal=B:USR1@60 --mem=4GB', { constraint: '[a*1&b*1]|c', mem: '4GB' }],
+    [
+      '#SBATCH -C "[a*1&b*1]|c" --signal=B:USR1@60 --mem=4GB',
+      { constraint: '[a*1&b*1]|c', signal: 'B:USR1@60', mem: '4GB' },
+    ],
   ])('reads %j', (lines, options) => {
     expect(read(lines)).toEqual({ options, said: '' });
   });
