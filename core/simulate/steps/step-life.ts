@@ -1,5 +1,6 @@
 import { expandHostlist } from '../../base/hostlist';
 import { cached } from '../../base/lists';
+import type { Allocation } from '../../model/allocation';
 import type { Refusal } from '../../model/refusal';
 import { launchStep } from '../../slurm/task/launch-step';
 import { ERRORS } from '../../slurm/errors';
@@ -9,6 +10,8 @@ import { isLive, isProgram, type Ending, type JobRecord, type StepRecord, type W
 import type { World } from '../world';
 import { busyParts, heldParts } from './step-parts';
 import { followTasks } from './step-tasks';
+
+type Created = Extract<StepOutcome, { outcome: 'created' }>;
 
 /** About how long srun waits to be told before it asks again by itself. */
 export const RETRY_SECONDS = 125;
@@ -78,7 +81,6 @@ function takeAnswer(world: World, step: StepRecord, answer: StepOutcome | null):
   const { key } = step;
   const job = world.job(step.job);
   if (!answer || !job.allocation) return;
-  const { settings } = world.cluster;
   const { decisions } = answer;
   // A queued or heterogeneous step has its id already, and uses up no other.
   const usage = step.id === null ? answer.usage : { ...answer.usage, nextStepId: job.usage?.nextStepId ?? 0 };
@@ -97,20 +99,27 @@ function takeAnswer(world: World, step: StepRecord, answer: StepOutcome | null):
   }
   world.updateJob(job.key, { usage });
   world.updateStep(key, { decisions });
-  if (answer.outcome !== 'created') return refuseStep(world, key, { by: 'controller', error: answer.error });
+  if (answer.outcome === 'created') launchTasks(world, step, job.allocation, { ...answer, usage });
+  else refuseStep(world, key, { by: 'controller', error: answer.error });
+}
 
-  const { placement } = answer;
+/** A step that a node refuses gives back what it was granted at once. */
+function launchTasks(world: World, step: StepRecord, allocation: Allocation, answer: Created): void {
+  const { key } = step;
+  const { settings } = world.cluster;
+  const { placement, usage } = answer;
   const id = placement.request.kind === 'interactive' ? 'interactive' : (step.id ?? answer.id);
-  const launch = launchStep(placement, job.allocation, settings);
+  const launch = launchStep(placement, allocation, settings);
   if (launch.ok) {
     const clock = { ...step.clock, started: world.now };
     world.updateStep(key, { id, placement, launch: launch.value, state: 'running', wait: null, clock });
-    return followTasks(world, key);
+    followTasks(world, key);
+    return;
   }
-  world.updateJob(job.key, { usage: releaseStep(usage, placement, job.allocation, settings) });
+  world.updateJob(step.job, { usage: releaseStep(usage, placement, allocation, settings) });
   world.updateStep(key, { id, placement });
   refuseStep(world, key, launch.problem);
-  wakeSteps(world, job.key);
+  wakeSteps(world, step.job);
 }
 
 function schedulerNumber(world: World, name: string, fallback: number): number {

@@ -59,7 +59,8 @@ function startNested(world: World, step: StepRecord, tasks: readonly RankedTask[
   if (tasks.length > MOST_NESTING_TASKS || depthOf(world, step) >= DEEPEST_NESTING) {
     const limit = `${MOST_NESTING_TASKS} tasks, ${DEEPEST_NESTING} deep`;
     const message = `Its tasks start steps of their own, which are not shown: Stepscope follows ${limit}.`;
-    return markGapsAt(world, origin, [{ expression: null, message }]);
+    markGapsAt(world, origin, [{ expression: null, message }]);
+    return;
   }
   const seconds = world.job(step.job).assumedSeconds ?? ASSUMED_SECONDS;
   for (const { rank, followed } of tasks) {

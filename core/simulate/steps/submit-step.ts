@@ -5,7 +5,7 @@ import { succeed, type Result } from '../../base/result';
 import type { Allocation } from '../../model/allocation';
 import type { Options } from '../../model/options';
 import type { Refusal } from '../../model/refusal';
-import type { Environment } from '../../model/request';
+import type { Environment, StepRequest } from '../../model/request';
 import { multiProgProblem } from '../../programs/multi-prog';
 import { clientRefuses, controllerRefuses, ERRORS } from '../../slurm/errors';
 import { readIntent, type Intent } from '../../slurm/client/intent';
@@ -80,6 +80,46 @@ function allocationOf({ state, allocation }: JobRecord): Result<Allocation, Refu
     : clientRefuses('Slurm job has expired or does not exist');
 }
 
+/** `taken` are the nodes of the srun's earlier components in the same job. */
+function requestOf(
+  world: World,
+  step: StepRecord,
+  intent: Intent,
+  allocation: Allocation,
+  taken: readonly string[],
+): Result<StepRequest, Refusal> {
+  const job = world.job(step.job);
+  const request = buildStepRequest(intent, {
+    job: allocation,
+    ownsJob: job.tool === 'srun' && job.origin.path === step.origin.path,
+    memoryGiven: Boolean(job.submission?.sent.memory),
+    environment: step.environment,
+    settings: world.cluster.settings,
+  });
+  if (!request.ok) return request;
+  const { minNodes, excludedNodes, tasks } = request.value;
+  const { multiProg } = step.program;
+  const unlisted = multiProg && tasks !== null ? multiProgProblem(multiProg, tasks) : null;
+  if (unlisted !== null) return clientRefuses(unlisted);
+  if (taken.length > 0 && allocation.nodes.length - taken.length < (minNodes ?? 1))
+    return clientRefuses(
+      `Allocation failure of ${minNodes} nodes: job size of ${allocation.nodes.length}, already allocated ${taken.length} nodes to previous components.`,
+    );
+  return succeed({ ...request.value, excludedNodes: [...excludedNodes, ...taken] });
+}
+
+/** Puts its request into a step's record; or else gives what stands in the way. */
+function prepareStep(world: World, key: WorkKey, intent: Intent, taken: readonly string[]): Refusal | null {
+  const step = world.step(key);
+  const allocation = allocationOf(world.job(step.job));
+  if (!allocation.ok) return allocation.problem;
+  const request = requestOf(world, step, intent, allocation.value, taken);
+  world.updateStep(key, { intent, warnings: intent.counts.warnings });
+  if (!request.ok) return request.problem;
+  world.updateStep(key, { request: request.value, timeLimit: request.value.timeLimit ?? Infinity });
+  return null;
+}
+
 /** Builds the request of a step that is listed already, and sends it. */
 export function sendStep(
   world: World,
@@ -87,36 +127,9 @@ export function sendStep(
   intent: Result<Intent, Refusal>,
   taken: readonly string[] = [],
 ): void {
-  const step = world.step(key);
-  const job = world.job(step.job);
-  const allocation = allocationOf(job);
-  if (!intent.ok) return refuseStep(world, key, intent.problem);
-  if (!allocation.ok) return refuseStep(world, key, allocation.problem);
-  const ownsJob = job.tool === 'srun' && job.origin.path === step.origin.path;
-  const context = {
-    job: allocation.value,
-    ownsJob,
-    memoryGiven: Boolean(job.submission?.sent.memory),
-    environment: step.environment,
-    settings: world.cluster.settings,
-  };
-  const request = buildStepRequest(intent.value, context);
-  world.updateStep(key, { intent: intent.value, warnings: intent.value.counts.warnings });
-  if (!request.ok) return refuseStep(world, key, request.problem);
-  const { minNodes, excludedNodes, tasks } = request.value;
-  const { multiProg } = step.program;
-  const unlisted = multiProg && tasks !== null ? multiProgProblem(multiProg, tasks) : null;
-  if (unlisted !== null) return refuseStep(world, key, { by: 'client', error: unlisted });
-  if (taken.length > 0 && allocation.value.nodes.length - taken.length < (minNodes ?? 1))
-    return refuseStep(world, key, {
-      by: 'client',
-      error: `Allocation failure of ${minNodes} nodes: job size of ${allocation.value.nodes.length}, already allocated ${taken.length} nodes to previous components.`,
-    });
-  world.updateStep(key, {
-    request: { ...request.value, excludedNodes: [...excludedNodes, ...taken] },
-    timeLimit: request.value.timeLimit ?? Infinity,
-  });
-  tryStep(world, key);
+  const refusal = intent.ok ? prepareStep(world, key, intent.value, taken) : intent.problem;
+  if (refusal) refuseStep(world, key, refusal);
+  else tryStep(world, key);
 }
 
 /** Components of one srun in one job each take only as many nodes as their tasks need. */

@@ -43,6 +43,29 @@ function nameNodes({ common, options }: Intent, usable: readonly string[], count
   ]);
 }
 
+/** A node count that is only inherited gives way to a job that has fewer. */
+function nodesAsked({ counts, options }: Intent, { job, ownsJob }: StepContext): number {
+  if (ownsJob) return job.nodes.length;
+  return isInherited(options.nodes) ? Math.min(counts.minNodes, job.nodes.length) : counts.minNodes;
+}
+
+function relativeFits(intent: Intent, context: StepContext): Result<null, Refusal> {
+  const { relative, nodes } = intent.options;
+  const [asked, size] = [nodesAsked(intent, context), context.job.nodes.length];
+  if (!relative || relative.value + asked <= size) return succeed(null);
+  const source = isInherited(nodes) ? 'SLURM_JOB_NUM_NODES' : '--nodes';
+  return clientRefuses(
+    `--relative and ${source} option incompatible with count of allocated nodes (${relative.value}+${asked}>${size})`,
+    relative,
+  );
+}
+
+/** An arbitrary distribution with no list of its own takes the one that salloc was given. */
+function listedNodes({ common }: Intent, { job, environment }: StepContext): readonly string[] {
+  const inherits = common.distribution.nodes === 'arbitrary' && common.requiredNodes.length === 0;
+  return inherits && environment.SLURM_ARBITRARY_NODELIST ? job.request.requiredNodes : common.requiredNodes;
+}
+
 /**
  * srun takes the job's nodes from its shell's variables, which a resize leaves as they were. It asks the controller
  * only if the number of nodes that it inherits is more than the job has. See resizing/old-shell-counts.
@@ -55,48 +78,40 @@ function nodesKnown({ options, counts }: Intent, { nodes }: Allocation, environm
   return listed?.ok ? listed.value : nodes.map(({ node }) => node.name);
 }
 
-function chooseNodes(intent: Intent, { job, ownsJob, environment }: StepContext): Result<NodeChoice, Refusal> {
+/** A step that names no count of nodes takes all that it may use, but no more than it has tasks. A lone srun takes its whole job. */
+function chooseNodes(intent: Intent, context: StepContext): Result<NodeChoice, Refusal> {
   const { counts, options, common } = intent;
-  const size = job.nodes.length;
-  const asked = ownsJob ? size : isInherited(options.nodes) ? Math.min(counts.minNodes, size) : counts.minNodes;
-  if (options.relative && options.relative.value + asked > size) {
-    const source = isInherited(options.nodes) ? 'SLURM_JOB_NUM_NODES' : '--nodes';
-    return clientRefuses(
-      `--relative and ${source} option incompatible with count of allocated nodes (${options.relative.value}+${asked}>${size})`,
-      options.relative,
-    );
-  }
-  if (ownsJob) return succeed({ minNodes: size, maxNodes: size, required: common.requiredNodes });
-
+  const asked = nodesAsked(intent, context);
+  if (context.ownsJob) return succeed({ minNodes: asked, maxNodes: asked, required: common.requiredNodes });
   const excluded = new Set(common.excludedNodes);
-  const usable = nodesKnown(intent, job, environment).filter((name) => !excluded.has(name));
-  const minNodes = counts.nodesSet ? asked : counts.tasksSet ? Math.min(counts.tasks, usable.length) : usable.length;
+  const usable = nodesKnown(intent, context.job, context.environment).filter((name) => !excluded.has(name));
+  const minNodes = counts.nodesSet ? asked : Math.min(usable.length, counts.tasksSet ? counts.tasks : Infinity);
   const maxNodes = Math.min(counts.maxNodes ?? minNodes, usable.length);
-  const inheritedList =
-    common.distribution.nodes === 'arbitrary' &&
-    common.requiredNodes.length === 0 &&
-    environment.SLURM_ARBITRARY_NODELIST;
-  const named =
-    excluded.size > 0
-      ? nameNodes(intent, usable, maxNodes)
-      : succeed(inheritedList ? job.request.requiredNodes : common.requiredNodes);
+  const named = excluded.size > 0 ? nameNodes(intent, usable, maxNodes) : succeed(listedNodes(intent, context));
   if (!named.ok) return named;
-  if (common.distribution.nodes === 'arbitrary' && named.value.length !== counts.tasks) {
+  const { length } = named.value;
+  if (common.distribution.nodes === 'arbitrary' && length !== counts.tasks)
     return clientRefuses(
-      `You asked for ${counts.tasks} tasks but hostlist specified ${named.value.length} nodes`,
+      `You asked for ${counts.tasks} tasks but hostlist specified ${length} nodes`,
       options.nodelist,
     );
-  }
   if (minNodes > maxNodes)
     return clientRefuses(`Only allocated ${maxNodes} nodes asked for ${minNodes}`, options.nodes);
   return succeed({ minNodes: minNodes || maxNodes, maxNodes, required: named.value });
 }
 
-/** Null leaves it to the controller, which fills the step's nodes with tasks of `-c` CPUs. */
+/**
+ * `-n` comes first, then `--ntasks-per-node`, then a count that other options imply, and last one task a node. Under
+ * `-c` that last is null: the controller fills the step's nodes with tasks.
+ */
 function countTasks({ counts, cpusPerTask }: Intent, nodes: number): number | null {
-  if (counts.tasksWritten || (counts.tasksSet && counts.tasksPerNode === null)) return counts.tasks;
-  if (counts.tasksPerNode !== null) return nodes * counts.tasksPerNode;
-  return cpusPerTask === null ? nodes : null;
+  const sources = [
+    counts.tasksWritten ? counts.tasks : null,
+    counts.tasksPerNode === null ? null : nodes * counts.tasksPerNode,
+    counts.tasksSet ? counts.tasks : null,
+    cpusPerTask === null ? nodes : null,
+  ];
+  return sources.find((tasks) => tasks !== null) ?? null;
 }
 
 const gpusIn = (amounts: readonly GresAmount[]): number =>
@@ -178,6 +193,8 @@ export function buildStepRequest(given: Intent, context: StepContext): Result<St
   const { options, common, counts, use, cpusPerTask } = intent;
   if (options.exclusive?.value === 'exclusive' && options.whole)
     return clientRefuses('--exact and --whole are mutually exclusive.', options.exclusive, options.whole);
+  const fits = relativeFits(intent, context);
+  if (!fits.ok) return fits;
   const chosen = chooseNodes(intent, context);
   if (!chosen.ok) return chosen;
   const { minNodes, maxNodes, required } = chosen.value;

@@ -1,7 +1,7 @@
 import { at, maxBy, sumBy } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
 import type { StepDecision } from '../../model/decision/step';
-import type { GresAmount, GresRequest, StepRequest } from '../../model/request';
+import type { GresRequest, StepRequest } from '../../model/request';
 import type { StepPlacement } from '../../model/step';
 import { ERRORS } from '../errors';
 import { amountsOf } from '../gres/demand';
@@ -21,22 +21,16 @@ export type StepOutcome = { readonly usage: JobUsage; readonly decisions: readon
   | { readonly outcome: 'rejected'; readonly error: string }
 );
 
-/** A step that names no GRES asks for all that its job asked for. */
+/**
+ * A step that names no GRES asks for all that its job asked for. Naming any, even a count of zero, keeps all of the
+ * job's out; `--gres=none` keeps out the step's own as well.
+ */
 function inheritGres({ gres }: StepRequest, job: Allocation, decisions: StepDecision[]): GresRequest {
-  const kept = (amounts: readonly GresAmount[]): GresAmount[] =>
-    gres.none ? [] : amounts.filter(({ count }) => count > 0);
-  if (gres.none || amountsOf(gres).length > 0) {
-    return {
-      ...gres,
-      total: kept(gres.total),
-      perNode: kept(gres.perNode),
-      perSocket: kept(gres.perSocket),
-      perTask: kept(gres.perTask),
-    };
-  }
-  const { total, perNode, perSocket, perTask } = job.request.gres;
+  if (gres.none) return { ...gres, total: [], perNode: [], perSocket: [], perTask: [] };
   const amounts = amountsOf(job.request.gres);
-  if (amounts.length > 0) decisions.push({ kind: 'gres-inherited', amounts });
+  if (amountsOf(gres).length > 0 || amounts.length === 0) return gres;
+  decisions.push({ kind: 'gres-inherited', amounts });
+  const { total, perNode, perSocket, perTask } = job.request.gres;
   return { ...gres, total, perNode, perSocket, perTask };
 }
 

@@ -12,6 +12,7 @@ import type { StepNode } from '../../model/step';
 import { walkThreads, type SocketOrder } from './thread-walk';
 
 type Mask = Bits.Bitmap<OsCpu>;
+type ByLevel = Extract<BindChoice, { kind: 'bound-by-level' }>;
 
 /** One node's part of a step, about to be launched. */
 export interface NodeLaunch {
@@ -30,6 +31,10 @@ export interface CpuMasks {
 
 export const maskOf = (type: NodeType, threads: Iterable<number>): Mask =>
   Bits.of([...threads].map((thread) => at(type.hardware.osCpus, thread)));
+
+/** No mask stands for the whole node. */
+export const threadsIn = ({ hardware: { osCpus } }: NodeType, mask: Mask | null): number[] =>
+  upTo(osCpus.length).filter((thread) => mask === null || Bits.has(mask, at(osCpus, thread)));
 
 export const domainOfThread = (type: NodeType, thread: number): number =>
   at(type.hardware.numaOfCore, Math.floor(thread / type.threadsPerCore));
@@ -62,60 +67,56 @@ export function stepThreads({ part, job }: Pick<NodeLaunch, 'part' | 'job'>): nu
 
 const cpusPerTaskOf = ({ part, request }: NodeLaunch): number => part.cpusPerTask || request.launch.cpusPerTask;
 
+/** All that the step has on the node, widened to whole NUMA domains under `ldoms`. */
+function stepMask({ part, binding }: NodeLaunch, threads: readonly number[]): Mask {
+  return widen(part.node.type, binding.level === 'ldoms' ? 'ldoms' : 'threads', threads, threads);
+}
+
 function together(
   launch: NodeLaunch,
   threads: readonly number[],
   why: 'no-match' | 'none-on-part' | 'overcommitted',
 ): CpuMasks {
-  const { node, ranks } = launch.part;
-  const mask =
-    launch.binding.level === 'ldoms'
-      ? domainsMask(
-          node.type,
-          threads.map((thread) => domainOfThread(node.type, thread)),
-        )
-      : maskOf(node.type, threads);
+  const tasks = launch.part.ranks.length;
   return {
-    masks: filled(ranks.length, mask),
-    choice: { kind: 'bound-together', why, cpus: ranks.length * cpusPerTaskOf(launch), threads: threads.length },
+    masks: filled(tasks, stepMask(launch, threads)),
+    choice: { kind: 'bound-together', why, cpus: tasks * cpusPerTaskOf(launch), threads: threads.length },
   };
 }
 
-function bindAsListed(
-  launch: NodeLaunch,
-  explicit: NonNullable<CpuBinding['explicit']>,
-  threads: readonly number[],
-): Result<CpuMasks, string> {
-  const {
-    node: { type },
-    ranks,
-  } = launch.part;
-  const checked = launch.job.request.specialized === null;
-  const onPartOfNode = checked && threads.length < type.hardware.osCpus.length;
-  if (explicit.form === 'none')
-    return succeed(
-      onPartOfNode
-        ? together(launch, threads, 'none-on-part')
-        : { masks: filled(ranks.length, null), choice: { kind: 'left-unbound' } },
-    );
-  const byCpu = explicit.form.endsWith('_cpu');
-  if (onPartOfNode && !byCpu) return fail(`Entire node must be allocated for ${explicit.form}`);
+type Explicit = NonNullable<CpuBinding['explicit']>;
 
-  const lists =
-    'ids' in explicit
-      ? explicit.ids.map((id) => [id])
-      : 'masks' in explicit
-        ? explicit.masks.map((mask) => Bits.members(mask as Mask))
-        : ranks.map((_, task) => [task]);
-  const masks = lists.map((list) => (byCpu ? Bits.of(list.map(osCpu)) : domainsMask(type, list)));
-  const allocated = together(launch, threads, 'no-match').masks[0] ?? Bits.EMPTY;
-  if (checked && byCpu && masks.some((mask) => !Bits.isEmpty(Bits.without(mask, allocated)))) {
+/** The CPUs or NUMA domains of each entry. `rank_ldom` is a list that counts up. */
+function entriesOf(explicit: Explicit, tasks: number): number[][] {
+  if ('masks' in explicit) return explicit.masks.map((mask) => Bits.members(mask as Mask));
+  return ('ids' in explicit ? explicit.ids : upTo(tasks)).map((id) => [id]);
+}
+
+/**
+ * A list of CPUs must keep within the step's, and one of NUMA domains needs the whole node. `none` on part of a node
+ * binds every task to that part. None of this holds in a job with specialized cores or threads of its own.
+ */
+function bindAsListed(launch: NodeLaunch, explicit: Explicit, threads: readonly number[]): Result<CpuMasks, string> {
+  const { type } = launch.part.node;
+  const tasks = launch.part.ranks.length;
+  const { form } = explicit;
+  const isChecked = launch.job.request.specialized === null;
+  const onPartOfNode = isChecked && threads.length < type.hardware.osCpus.length;
+  if (form === 'none' && onPartOfNode) return succeed(together(launch, threads, 'none-on-part'));
+  if (form === 'none') return succeed({ masks: filled(tasks, null), choice: { kind: 'left-unbound' } });
+
+  const byCpu = form === 'map_cpu' || form === 'mask_cpu';
+  const allocated = stepMask(launch, threads);
+  const listed = entriesOf(explicit, tasks).map((entry) =>
+    byCpu ? Bits.of(entry.map(osCpu)) : domainsMask(type, entry),
+  );
+  if (!byCpu && onPartOfNode) return fail(`Entire node must be allocated for ${form}`);
+  if (byCpu && isChecked && !Bits.isEmpty(Bits.without(Bits.unionAll(listed), allocated)))
     return fail(`CPU binding outside of job step allocation, allocated CPUs are: ${Bits.toHex(allocated)}.`);
-  }
-  const ofTasks = ranks
-    .map((_, task) => at(masks, task % masks.length))
+  const masks = upTo(tasks)
+    .map((task) => at(listed, task % listed.length))
     .map((mask) => (Bits.isEmpty(mask) ? allocated : mask));
-  return succeed({ masks: ofTasks, choice: { kind: 'bound-as-listed', form: explicit.form } });
+  return succeed({ masks, choice: { kind: 'bound-as-listed', form } });
 }
 
 /** With no level given, Slurm binds to the largest unit of which the step has exactly as many as its tasks have CPUs. */
@@ -188,34 +189,32 @@ function widen(type: NodeType, level: BindLevel, own: readonly number[], threads
   );
 }
 
+/** The level comes from the first of these that has one. */
+function levelOf(launch: NodeLaunch, threads: readonly number[]): Pick<ByLevel, 'level' | 'why'> | null {
+  const { binding, request, settings } = launch;
+  const sources = [
+    ['asked', request.launch.cpuBinding.level],
+    ['site-default', binding.level],
+    ['counts-match', automaticLevel(launch, threads)],
+    ['autobind', settings.task.autoBinding],
+  ] as const;
+  return sources.flatMap(([why, level]) => (level ? [{ why, level }] : []))[0] ?? null;
+}
+
 /** What task/affinity does on one node. A failure is the node's reason for refusing the launch. */
 export function bindCpus(launch: NodeLaunch): Result<CpuMasks, string> {
-  const { binding, part, request, settings } = launch;
+  const { binding, part, request } = launch;
   const threads = stepThreads(launch);
   if (binding.explicit) return bindAsListed(launch, binding.explicit, threads);
-  const automatic = binding.level ? null : automaticLevel(launch, threads);
-  const level = binding.level ?? automatic ?? settings.task.autoBinding;
-  if (level === null) return succeed(together(launch, threads, 'no-match'));
-  const walked = threadsOfTasks(launch, level, threads);
+  const chosen = levelOf(launch, threads);
+  if (!chosen) return succeed(together(launch, threads, 'no-match'));
+  const walked = threadsOfTasks(launch, chosen.level, threads);
+  if (!walked && request.overcommit) return succeed(together(launch, threads, 'overcommitted'));
   if (!walked)
-    return request.overcommit
-      ? succeed(together(launch, threads, 'overcommitted'))
-      : fail(`Unable to satisfy cpu bind request: the tasks do not fit on the step's ${threads.length} threads`);
-  const why = binding.level
-    ? request.launch.cpuBinding.level
-      ? 'asked'
-      : 'site-default'
-    : automatic
-      ? 'counts-match'
-      : 'autobind';
+    return fail(`Unable to satisfy cpu bind request: the tasks do not fit on the step's ${threads.length} threads`);
+  const cpus = part.ranks.length * cpusPerTaskOf(launch);
   return succeed({
-    masks: walked.map((own) => widen(part.node.type, level, own, threads)),
-    choice: {
-      kind: 'bound-by-level',
-      level,
-      why,
-      cpus: part.ranks.length * cpusPerTaskOf(launch),
-      order: socketOrder(launch),
-    },
+    masks: walked.map((own) => widen(part.node.type, chosen.level, own, threads)),
+    choice: { kind: 'bound-by-level', ...chosen, cpus, order: socketOrder(launch) },
   });
 }

@@ -1,25 +1,18 @@
 import * as Bits from '../../base/bitmap';
-import { coreIndex, type NodeIndex } from '../../base/indexes';
-import { at, cached, filled, unique, upTo } from '../../base/lists';
+import { coreIndex, type CoreIndex, type NodeIndex } from '../../base/indexes';
+import { at, cached, filled, unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { Allocation } from '../../model/allocation';
-import { DEFAULT_CPU_BINDING, type CpuBinding, type MemoryBinding } from '../../model/binding';
-import type { NodeType } from '../../model/cluster';
+import { DEFAULT_CPU_BINDING, type CpuBinding } from '../../model/binding';
 import type { BindChoice, BindDecision } from '../../model/decision/bind';
 import { hasOwnUuids } from '../../model/gpu-uuids';
 import type { Refusal } from '../../model/refusal';
 import type { Settings } from '../../model/settings';
 import type { StepNode, StepPlacement } from '../../model/step';
 import type { Task } from '../../model/task';
-import {
-  bindCpus,
-  domainCount,
-  domainOfThread,
-  maskOf,
-  stepThreads,
-  type CpuMasks,
-  type NodeLaunch,
-} from './cpu-masks';
+import { cpusetOf } from './batch-task';
+import { bindCpus, threadsIn, type CpuMasks, type NodeLaunch } from './cpu-masks';
+import { bindMemory } from './mem-bind';
 import { bindGres } from './task-gres';
 
 export interface Launch {
@@ -45,68 +38,48 @@ function defaultBinding(job: Allocation, settings: Settings): CpuBinding {
   return level === 'none' ? { ...DEFAULT_CPU_BINDING, explicit: { form: 'none' } } : { ...DEFAULT_CPU_BINDING, level };
 }
 
-function memoryDomains(
-  binding: MemoryBinding | null,
-  type: NodeType,
-  task: number,
-  threads: readonly number[],
-): number[] | null {
-  if (!binding || binding.form === 'none') return null;
-  if (binding.form === 'map_mem') return [at(binding.ids, task % binding.ids.length)];
-  if (binding.form === 'mask_mem')
-    return Bits.members(at(binding.masks, task % binding.masks.length) as Bits.Bitmap<number>);
-  return binding.form === 'rank' ? [task] : unique(threads.map((thread) => domainOfThread(type, thread)));
+/** Only task/affinity binds tasks, and it leaves an interactive step alone. */
+function cpuMasks(launch: NodeLaunch): Result<CpuMasks, string> {
+  const { part, request, settings } = launch;
+  const { affinity, cgroup, constrainCores } = settings.task;
+  if (affinity && request.kind !== 'interactive') return bindCpus(launch);
+  const requested = !saysNothing(request.launch.cpuBinding);
+  return succeed({
+    masks: filled(part.ranks.length, null),
+    choice: affinity
+      ? { kind: 'left-unbound' }
+      : { kind: 'no-binding-plugin', requested, confined: cgroup && constrainCores },
+  });
+}
+
+/** The cores by which each task's closest devices are found. A task that is not bound is close to all of them. */
+function coresOfTasks({ node: { type }, gres }: StepNode, masks: CpuMasks['masks']): Bits.Bitmap<CoreIndex>[] {
+  if (gres.length === 0) return masks.map(() => Bits.EMPTY);
+  const known = new Map<Task['cpus'], Bits.Bitmap<CoreIndex>>();
+  const coreOf = (thread: number): CoreIndex => coreIndex(Math.floor(thread / type.threadsPerCore));
+  return masks.map((mask) => cached(known, mask, () => Bits.of(threadsIn(type, mask).map(coreOf))));
 }
 
 function launchOnNode(launch: NodeLaunch): Result<NodeResult, string> {
-  const { part, request, settings } = launch;
-  const { type } = part.node;
-  const confined = settings.task.cgroup && settings.task.constrainCores;
-  const unbound: CpuMasks = {
-    masks: filled(part.ranks.length, null),
-    choice: { kind: 'no-binding-plugin', requested: !saysNothing(request.launch.cpuBinding), confined },
-  };
-  const free: CpuMasks = { ...unbound, choice: { kind: 'left-unbound' } };
-  const bound = !settings.task.affinity
-    ? succeed(unbound)
-    : request.kind === 'interactive'
-      ? succeed(free)
-      : bindCpus(launch);
+  const { part, request, job, settings } = launch;
+  const bound = cpuMasks(launch);
   if (!bound.ok) return bound;
   const { masks, choice } = bound.value;
-  const choices = [choice];
-  const allThreads = upTo(type.hardware.osCpus.length);
-  const threadsIn = (mask: Task['cpus']): number[] =>
-    allThreads.filter((thread) => mask === null || Bits.has(mask, at(type.hardware.osCpus, thread)));
-  const coresByMask = new Map<Task['cpus'], Bits.Bitmap<ReturnType<typeof coreIndex>>>();
-  const taskCores = masks.map((mask) =>
-    cached(coresByMask, mask, () =>
-      Bits.of(
-        part.gres.length > 0
-          ? threadsIn(mask).map((thread) => coreIndex(Math.floor(thread / type.threadsPerCore)))
-          : [],
-      ),
-    ),
+  const cpuset = cpusetOf(part, job, settings);
+  const effective = masks.map((cpus) =>
+    cpus !== null && Bits.overlaps(cpus, cpuset) ? Bits.intersect(cpus, cpuset) : cpuset,
   );
-  const gres = bindGres(launch, taskCores, choices);
-  const cpuset = maskOf(type, confined ? stepThreads(launch) : allThreads);
-  const { memoryBinding } = request.launch;
-  const tasks = masks.map((cpus, task) => {
-    const effectiveCpus = cpus !== null && Bits.overlaps(cpus, cpuset) ? Bits.intersect(cpus, cpuset) : cpuset;
-    const domains =
-      settings.task.affinity && memoryBinding
-        ? memoryDomains(memoryBinding, type, task, threadsIn(effectiveCpus))
-        : null;
-    return { cpus, effectiveCpus, memoryDomains: domains, ...at(gres, task) };
-  });
-  const asked = tasks.flatMap(({ memoryDomains: domains }) => (domains?.length === 0 ? [-1] : (domains ?? [])));
-  const missing = asked.find((domain) => domain < 0 || domain >= domainCount(type));
-  if (missing !== undefined)
-    return fail(
-      missing < 0 ? 'NUMA node mask is NULL (--mem-bind)' : `NUMA node ${missing} does not exist (--mem-bind)`,
-    );
-  const preferred = (task: Task): Task => ({ ...task, memoryDomains: task.memoryDomains?.slice(0, 1) ?? null });
-  return succeed({ tasks: memoryBinding?.prefer ? tasks.map(preferred) : tasks, choices, nodes: [] });
+  const domains = bindMemory(settings.task.affinity ? request.launch.memoryBinding : null, part.node.type, effective);
+  if (!domains.ok) return domains;
+  const choices = [choice];
+  const gres = bindGres(launch, coresOfTasks(part, masks), choices);
+  const tasks = masks.map((cpus, task) => ({
+    cpus,
+    effectiveCpus: at(effective, task),
+    memoryDomains: at(domains.value, task),
+    ...at(gres, task),
+  }));
+  return succeed({ tasks, choices, nodes: [] });
 }
 
 /** An interactive step or an MPI launcher's is charged nothing, and sees all that the job has on its node. */

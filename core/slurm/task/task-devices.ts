@@ -1,6 +1,7 @@
+import { drawInOrder } from '../../base/amounts';
 import * as Bits from '../../base/bitmap';
 import { deviceIndex, type CoreIndex, type DeviceIndex } from '../../base/indexes';
-import { at, upTo } from '../../base/lists';
+import { at, unique, upTo } from '../../base/lists';
 import type { GresBinding } from '../../model/binding';
 import type { NodeGres } from '../../model/gres';
 
@@ -35,7 +36,10 @@ export function listedFor(
   return numbers.every((number) => number < devices) ? numbers : [];
 }
 
-/** Each device has `count` places. A task takes one on a device whose cores hold all of its own, else some, else any. */
+/**
+ * Each device has `count` places. A task takes one on a device whose cores hold all of its own, else some, else any.
+ * Tasks that find no place go round the devices.
+ */
 function singles(choice: DeviceChoice, count: number): DeviceIndex[][] {
   const { held, taskCores } = choice;
   const places = new Map(held.map((device) => [device, count]));
@@ -51,33 +55,26 @@ function singles(choice: DeviceChoice, count: number): DeviceIndex[][] {
   });
 }
 
-function ownDevices(choice: DeviceChoice, count: number): DeviceIndex[][] {
-  let left = choice.held;
-  return choice.taskCores.map((cores) => {
-    const own = [...new Set([...closest(choice, left, cores), ...left])].slice(0, count);
-    left = left.filter((device) => !own.includes(device));
-    return own;
-  });
-}
-
-/** A task's shares come from one close GPU, else one of any, else several close ones, else any. */
-function ownShares(choice: DeviceChoice, shares: readonly number[], count: number): DeviceIndex[][] {
-  const left = [...shares];
-  return choice.taskCores.map((cores) => {
-    const order = [...new Set([...closest(choice, choice.held, cores), ...choice.held])];
-    const whole = order.find((device) => at(left, device) >= count);
-    let missing = count;
-    return (whole === undefined ? order : [whole]).filter((device) => {
-      const taken = Math.min(at(left, device), missing);
-      left[device] = at(left, device) - taken;
-      missing -= taken;
-      return taken > 0;
-    });
+/**
+ * Tasks take their devices in turn, the closest first. With MPS or shards a task takes all of its shares from one GPU
+ * if any has that many left, and otherwise gathers them.
+ */
+function perTask(choice: DeviceChoice, count: number): DeviceIndex[][] {
+  const { held, shares, taskCores } = choice;
+  const left = new Map(held.map((device) => [device, shares ? at(shares, device) : 1]));
+  const leftOn = (device: DeviceIndex): number => left.get(device) ?? 0;
+  return taskCores.map((cores) => {
+    const order = unique([...closest(choice, held, cores), ...held]);
+    const roomy = order.find((device) => leftOn(device) >= count);
+    const sources = roomy === undefined ? order : [roomy];
+    const drawn = drawInOrder(count, sources.map(leftOn));
+    for (const [place, device] of sources.entries()) left.set(device, leftOn(device) - at(drawn, place));
+    return sources.filter((_, place) => at(drawn, place) > 0);
   });
 }
 
 function asBound(choice: DeviceChoice, binding: GresBinding): readonly (readonly DeviceIndex[])[] {
-  const { held, taskCores, shares, renumbered, gres } = choice;
+  const { held, taskCores, renumbered, gres } = choice;
   switch (binding.form) {
     case 'none':
       return taskCores.map(() => held);
@@ -86,7 +83,7 @@ function asBound(choice: DeviceChoice, binding: GresBinding): readonly (readonly
     case 'single':
       return singles(choice, binding.count);
     case 'per_task':
-      return shares ? ownShares(choice, shares, binding.count) : ownDevices(choice, binding.count);
+      return perTask(choice, binding.count);
     default:
       return upTo(taskCores.length).map((task) => {
         const numbers = listedFor(binding, task, gres.devices.length);
