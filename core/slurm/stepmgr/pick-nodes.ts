@@ -89,7 +89,7 @@ function withEnoughCpus(
 
 /** Steps go round their job: each search starts after the last node that the one before took, or under `--relative` afresh. */
 export function pickNodes(attempt: Attempt): Result<PickedNodes, string> {
-  const { request, job, usage } = attempt;
+  const { request, job, usage, cluster } = attempt;
   const candidates = candidateNodes(attempt);
   if (!candidates.ok) return candidates;
   const named = take(attempt, 'named', candidates.value.named);
@@ -100,11 +100,8 @@ export function pickNodes(attempt: Attempt): Result<PickedNodes, string> {
   if (!inTurn.ok) return inTurn;
   const chosen = withEnoughCpus(attempt, candidates.value, size.value, [...named, ...inTurn.value]);
   if (!chosen.ok) return chosen;
-  const last = inTurn.value.at(-1);
-  return succeed({
-    nodes: chosen.value.map(({ place }) => place).sort((a, b) => a - b),
-    tasks: size.value.tasks,
-    cpus: size.value.cpus,
-    cursor: last ? (last.place + 1) % job.nodes.length : start,
-  });
+  const nodes = chosen.value.map(({ place }) => place).sort((a, b) => a - b);
+  const last = cluster.settings.rules.stepsResumeInPickingOrder ? inTurn.value.at(-1)?.place : nodes.at(-1);
+  const cursor = last === undefined ? start : (last + 1) % job.nodes.length;
+  return succeed({ nodes, tasks: size.value.tasks, cpus: size.value.cpus, cursor });
 }

@@ -39,14 +39,18 @@ export function takeInTurn(
  * them, ranked as for CPUs. If all together have too little, none is ruled out here.
  */
 export function narrowByGres(
-  { job, usage }: Attempt,
+  { job, usage, cluster }: Attempt,
   demand: GresDemand,
   offers: readonly NodeOffer[],
   minNodes: number,
 ): readonly NodeOffer[] {
   const free = ({ place }: NodeOffer): number => freeGres(demand, at(job.nodes, place), at(usage.nodes, place));
-  // Slurm reads the cursor, a place in the job, as a place in the cluster here.
-  const order = startingAt(offers, ({ place }) => at(job.nodes, place).node.index >= usage.cursor);
+  // Since the cursor became a place in the job's order, Slurm still reads it as a place in the cluster here.
+  const isMisread = cluster.settings.rules.stepsResumeInPickingOrder;
+  const order = startingAt(
+    offers,
+    ({ place }) => (isMisread ? at(job.nodes, place).node.index : place) >= usage.cursor,
+  );
   const stocked = order.filter(({ place }) => hasGres(at(job.nodes, place), demand));
   const ranked = byShare(stocked, Math.ceil(demand.overall / minNodes), free);
   const enough = countToReach(demand.overall, ranked.map(free));

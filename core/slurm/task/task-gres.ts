@@ -57,7 +57,9 @@ function viewsOf(
   const gres = part.node.type.gres.find((candidate) => candidate.name === name);
   const same = (visible: Visible): TaskView[] => taskCores.map(() => ({ ...visible, used: holding.devices }));
   const unsupported = holding.shares && binding && binding.form !== 'per_task' && binding.form !== 'none';
-  const isBound = byTask && request.kind !== 'interactive' && !unsupported && !unreadable.includes(name);
+  const isLeftAlone = part.ranks.length === 1 && !settings.rules.bindsGresOfLoneTask;
+  const isBound =
+    byTask && !isLeftAlone && request.kind !== 'interactive' && !unsupported && !unreadable.includes(name);
   if (!isBound || !gres || holding.devices.length === 0) return same(allVisible(holding, renumbered));
   // Once any GRES is bound by the task, one that has no binding of its own loses its variables.
   if (!binding) return same({ holding, global: [], local: [], renumbered });
