@@ -24,7 +24,7 @@ const PLAIN_STATEMENTS = [
 ];
 
 const AT_TOP = ':matches(Program, Program > ExportNamedDeclaration) > VariableDeclaration';
-const MADE_ON_LOADING = `NewExpression:not(:function *, PropertyDefinition *, [id.typeAnnotation.typeAnnotation.typeName.name=/^Readonly/] *)`;
+const MADE_ON_LOADING = `NewExpression:not(:function *, PropertyDefinition *, NewExpression *, [id.typeAnnotation.typeAnnotation.typeName.name=/^Readonly/] *)`;
 
 const NO_MODULE_STATE = forbid(
   'A cache or a counter needs an owner: make it a field of something with a lifetime.',

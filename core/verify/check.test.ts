@@ -4,10 +4,10 @@ import { planOf, site, typed } from '../explain/testing/play';
 import { lessons } from '../plan/lessons';
 import type { Plan } from '../plan/plan';
 import { readPlan } from '../plan/plan-file';
-import { createVerifyService } from '../service/verify-service';
+import { createService } from '../service/service';
 import { planCheck } from './check-plan';
 
-const service = createVerifyService();
+const service = createService();
 const sample = (name: string) => readFileSync(new URL(`samples/${name}`, import.meta.url), 'utf8');
 
 function valueOf<Value>(result: { ok: true; value: Value } | { ok: false; problem: unknown }): Value {
