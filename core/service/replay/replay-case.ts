@@ -115,6 +115,8 @@ export function replayCase(
 
   const results = commands.map((entry, index): RecordedResult => {
     const command = commandOf(world, entry, index);
+    // By the time of the next submission the scheduler has seen the last, and a job's reason can take it out of the way.
+    if (command.kind === 'run' && world.schedulerPaused) resumeScheduler(world);
     world.schedulerPaused = look === 'at-once' && !clock;
     playCommand(world, command);
     const report = world.reports.get(command.id);

@@ -55,9 +55,10 @@ function reshaped(selection: Selection, changes: Partial<Shape>): Selection {
 
 /**
  * Each `feature*count` finds its nodes first, as a job of that many nodes and CPUs, and the job as a whole must then
- * include them. The first may pick a node that the job names; the later ones must find new nodes.
+ * include them. The first may pick a node that the job names; the later ones must find new nodes. The first count
+ * that finds none decides whether the job waits or can never run, whatever the later ones ask for.
  */
-function gatherCounted(selection: Selection, whenIdle: boolean): readonly NodeIndex[] | null {
+function gatherCounted(selection: Selection, whenIdle: boolean): readonly NodeIndex[] | 'busy' | 'never' {
   const { pool, shape, counts } = selection;
   let required: readonly NodeIndex[] = selection.required;
   for (const [turn, { expression, nodes: count }] of selection.featureCounts.entries()) {
@@ -69,25 +70,27 @@ function gatherCounted(selection: Selection, whenIdle: boolean): readonly NodeIn
       { ...selection, nodes, required: [], decisions: [] },
       { minNodes: count, minCpus: count, tasks: shape.tasksPerNode * count || shape.tasks },
     );
-    const chosen = chooseWith(part, { min: count, preferred: count, max: counts.max }, whenIdle, null);
+    const wanted = { min: count, preferred: count, max: counts.max };
+    const chosen = chooseWith(part, wanted, whenIdle, null);
     // Slurm lays all the job's tasks out on these few nodes, so a job with more tasks than that never starts.
-    if (!chosen || (!whenIdle && !allocate(part.shape, chosen, null, pool).ok)) return null;
+    if (!chosen || (!whenIdle && !allocate(part.shape, chosen, null, pool).ok))
+      return !whenIdle && chooseWith(part, wanted, true, null) ? 'busy' : 'never';
     required = unique([...required, ...chosen.map(({ node }) => node)]).sort((a, b) => a - b);
   }
   return required;
 }
 
 /** Slurm reports this before it finds that the job as a whole could never run. */
-export const countedFeaturesBusy = (selection: Selection): boolean =>
-  gatherCounted(selection, false) === null && gatherCounted(selection, true) !== null;
+export const countedFeaturesBusy = (selection: Selection): boolean => gatherCounted(selection, false) === 'busy';
 
 /** A job with counted features prefers the bottom of its range of nodes, not the top. See site-jobs/70. */
 function withCountedFeatures(selection: Selection, whenIdle: boolean): Selection | null {
   const { shape, counts, featureCounts } = selection;
   if (featureCounts.length === 0) return selection;
   const required = gatherCounted(selection, whenIdle);
-  const min = Math.max(counts.min, required?.length ?? 0);
-  if (required === null || min > counts.max) return null;
+  if (typeof required === 'string') return null;
+  const min = Math.max(counts.min, required.length);
+  if (min > counts.max) return null;
   return reshaped(
     { ...selection, required, counts: { min, preferred: min, max: counts.max } },
     { minNodes: min, minCpus: Math.max(shape.minCpus, required.length) },

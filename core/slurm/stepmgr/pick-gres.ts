@@ -70,15 +70,19 @@ function isNear({ node }: NodeAllocation, name: string, device: DeviceIndex, cor
 
 /**
  * Free devices near cores that no step holds come first, then the rest. An overlapping step is offered each grant's
- * whole count a second time, so it can be counted more devices than it gets.
+ * whole count a second time, so it can be counted more devices than it gets. Types come in the order in which the
+ * job's nodes first show them. See site-steps/1030.
  */
 function stocksFor(attempt: Attempt, place: number, demand: GresDemand): Stock[] {
   const { job, usage, request } = attempt;
   const held = at(job.nodes, place);
   // Slurm compares a device's cores with those of the whole job, which match only when the job has one node.
   const idleCores = job.nodes.length === 1 ? Bits.without(held.cores, at(usage.nodes, place).cores) : Bits.EMPTY;
+  const firstNodeWith = (kind: GresGrant): number =>
+    job.nodes.findIndex(({ gres }) => gres.some((grant) => sameKind(grant, kind)));
   const stocks = held.gres
     .filter((whole) => serves(whole, demand))
+    .sort((a, b) => firstNodeWith(a) - firstNodeWith(b))
     .flatMap((whole) => {
       const grant = unheld(whole, inTheWay(attempt, place));
       const devices = Bits.members(grant.devices);
