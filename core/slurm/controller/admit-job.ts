@@ -105,8 +105,13 @@ function withCounts(sent: JobRequest): JobRequest {
   return { ...sent, minNodes, tasks, minCpus, tasksGiven: sent.tasks !== null };
 }
 
-const timeLimitOf = ({ timeLimit }: JobRequest, [first]: readonly Partition[]): number | null =>
-  timeLimit ?? first?.defaultTime ?? null;
+/** The default is that of the partition that is named first, whatever its tier. See part-limits/default-time. */
+function timeLimitOf(
+  { timeLimit, partitions: [firstNamed] }: JobRequest,
+  partitions: readonly Partition[],
+): number | null {
+  return timeLimit ?? (partitions.find(({ name }) => name === firstNamed) ?? partitions[0])?.defaultTime ?? null;
+}
 
 /** A job is raised to the lowest MinNodes of its partitions, unless it has an upper bound below that. */
 function withDefaults(job: JobRequest, partitions: readonly Partition[], settings: Settings): JobRequest {
@@ -127,12 +132,6 @@ function accessFault(job: JobRequest, partitions: readonly Partition[], cluster:
   return forLimit(partitions.map((partition) => deniedAccess(job, partition, cluster)).find(Boolean) ?? null);
 }
 
-/** A partition that is down refuses a range of nodes only if none of it lies within its own. See part-limits/down. */
-function nearestTo(job: JobRequest, partition: Partition): JobRequest {
-  const nodes = Math.min(Math.max(job.minNodes ?? 1, partition.minNodes), job.maxNodes ?? Infinity);
-  return { ...job, minNodes: nodes, maxNodes: nodes };
-}
-
 function limitFault(job: JobRequest, partition: Partition, cluster: Cluster): Rejection | null {
   const isUp = schedulesJobs(partition);
   const outside = mustHave(job)
@@ -141,8 +140,21 @@ function limitFault(job: JobRequest, partition: Partition, cluster: Cluster): Re
   return (
     forLimit(isUp ? exceedsSize(job, partition) : null) ??
     (outside && rejection(ERRORS.nodesOutsidePartition, `${outside.name} is not in partition ${partition.name}`)) ??
-    forLimit(exceedsBounds(isUp ? job : nearestTo(job, partition), partition))
+    forLimit(isUp ? exceedsBounds(job, partition) : null)
   );
+}
+
+/**
+ * A job with no upper bound, or for a partition that is down, gets past the partition's own test. It is still refused if
+ * none of its partitions allows any of its sizes, or its time. See part-limits/down.
+ */
+function beyondAll(job: JobRequest, partitions: readonly Partition[], { settings }: Cluster): Rejection | null {
+  if (settings.enforcePartLimits === 'no') return null;
+  const limits = partitions.map((partition) => {
+    const nodes = Math.min(Math.max(job.minNodes ?? 1, partition.minNodes), job.maxNodes ?? Infinity);
+    return exceedsBounds({ ...job, minNodes: nodes, maxNodes: nodes }, partition);
+  });
+  return limits.includes(null) ? null : forLimit(limits[0] ?? null);
 }
 
 /** Only memory that was asked for is held to the limit here. */
@@ -237,6 +249,7 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
   const barred =
     accessFault(sized, partitions, cluster) ??
     enforced(limitFault, sized, partitions, cluster) ??
+    beyondAll(sized, partitions, cluster) ??
     timeFault(sent, partitions) ??
     enforced(memoryFault, defaulted, partitions, cluster);
   if (barred) return fail(barred);

@@ -66,13 +66,22 @@ export const exceedsBounds = (
 ): BrokenLimit | null =>
   firstBroken(partition, [
     ['min-nodes', minNodes ?? 1, partition.minNodes],
-    ['nodes', maxNodes ?? minNodes ?? 1, partition.maxNodes ?? Infinity],
+    ['nodes', maxNodes ?? 0, partition.maxNodes ?? Infinity],
     ['minutes', timeLimit ?? 0, partition.maxTime ?? Infinity],
   ]);
 
-/** `--spread-job` with no upper bound asks for a node a task, up to all of the cluster's. See part-limits/NO. */
-export const mostNodes = ({ maxNodes, spread, tasks }: JobRequest, { nodes }: Cluster): number | null =>
-  maxNodes ?? (spread && tasks ? Math.min(tasks, nodes.length) : null);
+/**
+ * A job with no upper bound gets one from its tasks: with `--spread-job` a node for each, up to all of the cluster's, and
+ * with `--ntasks-per-node` the nodes that they fill. See part-limits/implied-nodes-NO.
+ */
+export function mostNodes(
+  { minNodes, maxNodes, spread, tasks, tasksPerNode }: JobRequest,
+  { nodes }: Cluster,
+): number | null {
+  if (maxNodes !== null || !tasks) return maxNodes;
+  if (spread) return Math.min(tasks, nodes.length);
+  return tasksPerNode && Math.max(minNodes ?? 1, Math.ceil(tasks / tasksPerNode));
+}
 
 /** The limit, other than on memory, that keeps an admitted job out of a partition. */
 export function brokenLimit(request: JobRequest, partition: Partition, cluster: Cluster): BrokenLimit | null {
@@ -82,6 +91,6 @@ export function brokenLimit(request: JobRequest, partition: Partition, cluster: 
   const timeLimit = (cluster.settings.schedulerType === 'backfill' ? request.minTime : null) ?? request.timeLimit;
   return (
     exceedsSize(request, partition) ??
-    exceedsBounds({ ...request, timeLimit, maxNodes: mostNodes(request, cluster) }, partition)
+    exceedsBounds({ ...request, timeLimit, maxNodes: mostNodes(request, cluster) ?? request.minNodes }, partition)
   );
 }

@@ -2,6 +2,7 @@ import { groupBy, maxBy, sumBy } from '../../base/lists';
 import { cpusPerCore, type Cluster, type NodeType, type Partition } from '../../model/cluster';
 import type { JobRequest } from '../../model/request';
 import type { MemoryLimit, SelectUnit, Settings } from '../../model/settings';
+import { mostNodes } from '../controller/partition-limits';
 import type { GresDemand } from '../gres/demand';
 import { UNLIMITED_TASKS_PER_CORE } from '../client/thread-use';
 import type { Tenancy } from './node-load';
@@ -131,12 +132,6 @@ export function withCpusPerNode(request: JobRequest): JobRequest {
   };
 }
 
-/** A job with no upper bound has at most the nodes that its tasks fill, or with `--spread-job` one for each task. */
-function impliedMaxNodes({ tasks, tasksPerNode, minNodes, spread }: JobRequest, { nodes }: Cluster): number {
-  if (!tasks) return 0;
-  return spread ? Math.min(tasks, nodes.length) : Math.max(minNodes ?? 1, Math.ceil(tasks / (tasksPerNode ?? 1)));
-}
-
 /** `request` is `asked` within the partition's memory limit. */
 export function shapeOf(
   asked: JobRequest,
@@ -176,7 +171,7 @@ export function shapeOf(
     tenancy: tenancyOf(request, partition),
     joinsOthers: !wholeNodes || admitsOthers(request, partition, settings),
     minNodes,
-    maxNodes: request.maxNodes ?? impliedMaxNodes(request, cluster),
+    maxNodes: mostNodes(request, cluster) ?? tasks,
     tasks,
     tasksPerNode,
     tasksPerCore: request.tasksPerCore === UNLIMITED_TASKS_PER_CORE ? 0 : (request.tasksPerCore ?? 0),
