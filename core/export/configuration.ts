@@ -1,6 +1,6 @@
 import { defined } from '../base/data';
 import { baseName } from '../base/paths';
-import { commaList, words } from '../base/spelling';
+import { words } from '../base/spelling';
 import type { ClusterSource, Files, GpuFacts, HardwareFacts, ListedHardware } from '../plan/plan';
 import { CONFIG_FILES, fileText, statementsOf, type ConfigFile } from '../site/load/config-files';
 import { Findings } from '../site/load/findings';

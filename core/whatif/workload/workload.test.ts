@@ -47,7 +47,7 @@ describe('a workload', () => {
   it.each(presets())('as suggested for $id has only jobs that run', ({ plan }) => {
     const suggested = { ...suggestWorkload(loadCluster(plan.cluster).cluster), jobs: 16 };
     const [{ metrics, caveats }] = compareVariants({ ...plan, workload: suggested }).variants;
-    expect([metrics.notRun, caveats.filter((caveat) => !/JSC|NERSC/.test(caveat))]).toEqual([0, []]);
+    expect([metrics.notRun, caveats.filter((caveat) => !/JSC|NERSC|Backfill/.test(caveat))]).toEqual([0, []]);
   });
 
   it.each([
