@@ -1,6 +1,6 @@
 import * as Bits from '../../base/bitmap';
 import type { DeviceIndex } from '../../base/indexes';
-import { sumBy, upTo } from '../../base/lists';
+import { rotate, sumBy, upTo } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
 import type { ClusterNode, NodeType } from '../../model/cluster';
 import { uuidOf } from '../../model/gpu-uuids';
@@ -53,8 +53,11 @@ export const allVisible = (holding: Holding, renumbered: boolean): Visible => ({
   local: renumbered ? upTo(holding.devices.length) : holding.devices,
 });
 
-export const gpuPlugins = (settings: Settings): string[] =>
-  settings.gresTypes.filter((name) => name === 'gpu' || isSharedGres(name));
+/** MPS and shards that GresTypes lists before `gpu` are put last. See steps-mixed/1017. */
+export function gpuPlugins({ gresTypes }: Settings): string[] {
+  const names = gresTypes.filter((name) => name === 'gpu' || isSharedGres(name));
+  return rotate(names, Math.max(0, names.indexOf('gpu')));
+}
 
 /** The GRES that set variables. */
 export const variablePlugins = (settings: Settings): string[] => [
@@ -102,22 +105,21 @@ function variablesOf(node: ClusterNode, visible: Visible, listName: string, isPr
   };
 }
 
-/** Each GRES in turn sets its variables or, holding nothing, clears them; but MPS and shards leave those of whole GPUs. */
+/**
+ * The last GRES to speak of a variable decides it, and one that holds nothing clears it. But MPS and shards say
+ * nothing of that kind where whole GPUs are held.
+ */
 export function gresEnvironment(
   node: ClusterNode,
   visible: readonly Visible[],
   listName: 'SLURM_JOB_GPUS' | 'SLURM_STEP_GPUS',
 ): Environment {
-  const variables = new Map<string, string>();
-  let protectedByGpus = false;
-  for (const seen of visible) {
-    for (const [variable, value] of Object.entries(variablesOf(node, seen, listName))) {
-      if (value !== '') variables.set(variable, value);
-      else if (!protectedByGpus) variables.delete(variable);
-    }
-    protectedByGpus ||= seen.holding.name === 'gpu' && seen.holding.count > 0;
-  }
-  return Object.fromEntries(variables);
+  const holdsGpus = visible.some(({ holding }) => holding.name === 'gpu' && holding.count > 0);
+  const said = visible.flatMap((seen) => {
+    const mayClear = !holdsGpus || !isSharedGres(seen.holding.name);
+    return Object.entries(variablesOf(node, seen, listName)).filter(([, value]) => value !== '' || mayClear);
+  });
+  return Object.fromEntries([...new Map(said)].filter(([, value]) => value !== ''));
 }
 
 /** The variables that a step's tasks do not inherit, because the node's GRES plugins set or clear them. */
