@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { tasksOf } from '../explain/task-rows';
 import type { Plan } from '../plan/plan';
 import { createExportService } from '../service/export-service';
+import { prologEnvironment } from '../slurm/task/gres-environment';
 import { play, sharePlan } from './share-plan';
 
 const uuids = (kind: string, place: number) => ({ n1: `${kind}-5ec7e7a${place}`, n2: `${kind}-5ec7e7b${place}` });
@@ -66,6 +67,21 @@ describe('a task on a node with MIG instances', () => {
     expect(tasksIn(planWith(naming('MIG-5ec7e7b2')))[0].gpus).toEqual([]);
     expect(tasksIn(planWith(naming('MIG-5ec7e7a2'), false))[0].unknown.gpus).toBe('MIG-5ec7e7a2');
   });
+});
+
+// As a prolog printed under Slurm 26.05.5.
+it('a prolog is told UUIDs under AutoDetect, where a task is told indexes', () => {
+  const { cluster, ...rest } = planWith('srun -n1 ./app');
+  const files = { ...cluster.files, 'slurm.conf': cluster.files['slurm.conf'].replace(/Gres=\S+/, 'Gres=gpu:3') };
+  const gpus = [0, 1, 2].map((place) => ({ uuids: uuids('GPU', place) }));
+  const plan = { ...rest, cluster: { files, hardware: [{ gpus }] } };
+  const { world } = play(plan);
+  const [first] = world.records.get('j:a').allocation.nodes;
+  expect(prologEnvironment(first, world.cluster.settings)).toEqual({
+    CUDA_VISIBLE_DEVICES: 'GPU-5ec7e7a0,GPU-5ec7e7a1,GPU-5ec7e7a2',
+    SLURM_JOB_GPUS: '0,1,2',
+  });
+  expect(tasksIn(plan)[0].visibleDevices).toBe('0,1,2');
 });
 
 it.each([

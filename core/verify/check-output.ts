@@ -6,7 +6,7 @@ import { formatRanges, parseRanges, tidyRanges } from '../base/ranges';
 import { fail, succeed, type Result } from '../base/result';
 import { counted } from '../base/units';
 import type { NodeAllocation } from '../model/allocation';
-import { isStandInUuid, isUuid } from '../model/gpu-uuids';
+import { isStandInUuid } from '../model/gpu-uuids';
 import type { Plan } from '../plan/plan';
 import type { StepRecord, WorkKey } from '../simulate/records';
 import { field, readEntries, type Entry } from './check-entries';
@@ -62,13 +62,11 @@ function hostsIn(text: string, limit?: number): string[] {
   return hosts.ok ? hosts.value : [];
 }
 
-/** A UUID is its own node's. Of a stand-in, or on another node than the plan's, only its kind can be compared. */
+/** A check is made from the plan as it may be shared, which has stand-ins for UUIDs: each matches any UUID of its kind. */
 function isSameList(ours: Sighting, theirs: Sighting): boolean {
   const [predicted, real] = [ours.visible.split(','), theirs.visible.split(',')];
   const isSame = (entry: string, other = ''): boolean =>
-    isStandInUuid(entry) || (isUuid(entry) && ours.node !== theirs.node)
-      ? other.startsWith(entry.slice(0, 'GPU-'.length))
-      : entry === other;
+    isStandInUuid(entry) ? other.startsWith(entry.slice(0, 'GPU-'.length)) : entry === other;
   return predicted.length === real.length && predicted.every((entry, place) => isSame(entry, real[place]));
 }
 

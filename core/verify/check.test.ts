@@ -44,25 +44,20 @@ describe('the output of a check', () => {
     expect(notes).toEqual([expect.stringContaining('runs Slurm 24.11.3')]);
   });
 
-  it('takes any UUID for a stand-in, and holds a known one against its own node', () => {
-    const files = { ...plan.cluster.files, 'gres.conf': `AutoDetect=nvml\nName=gpu Type=a100 Flags=env_uuid\n` };
-    const byUuid = (uuids) => ({
-      ...plan,
-      cluster: { files, hardware: [{ gpus: [0, 1, 2, 3].map((gpu) => ({ uuids: uuids(gpu) })) }] },
-    });
-    const visibleDiffers = (own: Plan, text: string) =>
-      valueOf(service.importCheck({ plan: own, output: text })).steps[1].tasks.map(({ differs }) =>
-        differs.includes('visible'),
-      );
-    const real = output.replace(/visible=\d+/g, 'visible=GPU-real');
-    const [unknown, known] = [byUuid(() => ({})), byUuid((gpu) => ({ gpu1: `GPU-a${gpu}`, gpu2: `GPU-b${gpu}` }))];
-    expect(visibleDiffers(unknown, real)).toEqual([false, false]);
-    expect(visibleDiffers(unknown, output)).toEqual([true, true]);
-    expect(visibleDiffers(known, real)).toEqual([true, true]);
-    expect(visibleDiffers(known, real.replaceAll('=gpu[1-2]', '=c[1-2]').replace(/node=gpu/g, 'node=c'))).toEqual([
-      false,
-      false,
-    ]);
+  it.each([
+    ['GPU-0a1b', false],
+    ['MIG-0a1b', true],
+    ['GPU-0a1b,GPU-2c3d', true],
+    ['0', true],
+  ])('where a GPU’s UUID is predicted, %s differs: %s', (visible, differs) => {
+    const files = { ...plan.cluster.files, 'gres.conf': 'AutoDetect=nvml\nName=gpu Type=a100 Flags=env_uuid\n' };
+    const { steps } = valueOf(
+      service.importCheck({
+        plan: { ...plan, cluster: { files, hardware: [] } },
+        output: output.replace(/visible=\d+/g, `visible=${visible}`),
+      }),
+    );
+    expect(steps[1].tasks[0].differs.includes('visible')).toBe(differs);
   });
 
   it('matches other nodes by their order, and tells when the job got other cores', () => {

@@ -8,28 +8,47 @@ import { checkGpuFlags, checkUuidFlag } from './gres-flags';
 import type { GresLine } from './gres-lines';
 import { lineFix, namesNodes, report, type GresSite } from './gres-site';
 
+/** Where some lines have a key and some lack it, those that lack it. */
+const lacking = (lines: readonly GresLine[], has: (line: GresLine) => boolean): GresLine[] =>
+  lines.some(has) ? lines.filter((line) => !has(line)) : [];
+
+/** A node's lines of one name must agree on having File and on having Type, and those without File need types to tell them apart. */
 function checkUniform(site: GresSite, name: string, lines: readonly GresLine[]): void {
-  const [first, ...others] = lines;
-  if (!first) return;
   const removal = (line: GresLine): NodeFix => lineFix(site, 'Remove the line', line, null);
-  for (const line of others) {
-    if (line.devices.length > 0 !== first.devices.length > 0) {
-      const fileless = line.devices.length === 0 ? line : first;
-      const message = `Either every ${name} line of a node has File, or none has.`;
-      report(site, 'error', 'file-on-some-lines', fileless.statement, message, removal(fileless));
-    } else if ((line.type === null) !== (first.type === null)) {
-      const [{ type }, untyped] = line.type === null ? [first, line] : [line, first];
-      const fix = lineFix(site, `Add Type=${type}`, untyped, { Type: type });
-      const message = `Either every ${name} line of a node has Type, or none has.`;
-      report(site, 'error', 'type-on-some-lines', untyped.statement, message, {
-        ...fix,
-        assumes: `this is a ${type} too`,
-      });
-    } else if (line.devices.length === 0 && (line.type === null || isSharedGres(name))) {
-      const message = `A node can have only one ${name} line without File.`;
-      report(site, 'error', 'duplicate-line', line.statement, message, removal(line));
-    }
+  const fileless = lacking(lines, ({ devices }) => devices.length > 0);
+  const kept = lines.filter((line) => !fileless.includes(line));
+  const type = kept.find((line) => line.type !== null)?.type;
+  const untyped = lacking(kept, (line) => line.type !== null);
+  const alike = kept.filter(
+    (line) => line.devices.length === 0 && !untyped.includes(line) && (line.type === null || isSharedGres(name)),
+  );
+  for (const line of fileless) {
+    const message = `Either every ${name} line of a node has File, or none has.`;
+    report(site, 'error', 'file-on-some-lines', line.statement, message, removal(line));
   }
+  for (const line of untyped) {
+    const fix = {
+      ...lineFix(site, `Add Type=${type}`, line, { Type: type ?? null }),
+      assumes: `this is a ${type} too`,
+    };
+    report(
+      site,
+      'error',
+      'type-on-some-lines',
+      line.statement,
+      `Either every ${name} line of a node has Type, or none has.`,
+      fix,
+    );
+  }
+  for (const line of alike.slice(1))
+    report(
+      site,
+      'error',
+      'duplicate-line',
+      line.statement,
+      `A node can have only one ${name} line without File.`,
+      removal(line),
+    );
 }
 
 function checkFilesOnce(site: GresSite, lines: readonly GresLine[]): void {
