@@ -26,14 +26,11 @@ test('a MIG task is told a stand-in until its node’s GPUs are imported or type
   await openClusterTab(page);
   const folder = await files.folder(SITE);
   await button(page, 'Import').click();
-  await files.choose(
-    () => page.getByRole('menuitem', { name: /^Files/ }).click(),
-    Object.keys(SITE).map((name) => `${folder}/${name}`),
-  );
+  await files.choose(folder, () => page.getByRole('menuitem', { name: /^A folder/ }).click());
   await apply(page);
 
   await openRunTab(page);
-  await addCommand(page, 'srun -N2 --gres=gpu:3 ./app');
+  await addCommand(page, 'srun -N2 --exclusive --gres=gpu:3 ./app');
   const tasks = inspector(page).getByRole('list', { name: 'Tasks' }).getByRole('listitem');
   await expect(tasks.first()).toContainText(/GPU-unknown-0,.?MIG-unknown-1,.?MIG-unknown-2/);
   await expect(inspector(page)).toContainText('stands in for a UUID');
@@ -69,7 +66,7 @@ test('a MIG task is told a stand-in until its node’s GPUs are imported or type
   await page.screenshot({ path: info.outputPath('cluster.png') });
 
   await openRunTab(page);
-  await rowOf(page, 'srun -N2').last().click();
+  await rowOf(page, 'srun -N2').first().click();
   await expect(tasks.first()).toContainText(/GPU-0a1b.*01,.?MIG-0a1b.*a0,.?MIG-0a1b.*a1/);
   await expect(tasks.last()).toContainText(/GPU-typed,.?MIG-unknown-1/);
   await expect(inspector(page)).not.toContainText('Which GPU has which index is assumed');

@@ -85,6 +85,13 @@ it('a GPU that takes another’s file gives it its own, and no file of Slurm’s
   expect(after.files).toEqual(DETECTED.files);
 });
 
+it('MIG instances’ capability files follow their GPU’s file', () => {
+  const caps = (...numbers: number[]) => numbers.map((number) => `/dev/nvidia-caps/nvidia-cap${number}`);
+  const before = site('', { gpus: [{ file: '/dev/nvidia0', mig: [{ profile: '3g.40gb', files: caps(21, 22) }] }] });
+  const after = edited(before, onGpus({ kind: 'file', gpu: 0, text: '/dev/nvidia1' }));
+  expect(after.hardware[0].gpus[0].mig[0].files).toEqual(caps(156, 157));
+});
+
 it('the first file that is given keeps the sockets that were known by index', () => {
   const before = site('AutoDetect=nvidia\n', { gpuCores: ['0-3', '0-3', '4-7', '4-7'] });
   const after = edited(before, onGpus({ kind: 'file', gpu: 3, text: '/dev/nvidia0' }));

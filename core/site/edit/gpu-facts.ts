@@ -7,7 +7,7 @@ import { isStandInUuid, isUuid } from '../../model/gpu-uuids';
 import { DEVICE_FILE, type GpuFacts, type HardwareFacts, type MigFacts, type Uuids } from '../../plan/plan';
 import { modelName } from '../../syntax/hardware/listing';
 import type { LoadedType } from '../load/nodes';
-import { isOfModel, type PciGpu } from '../load/pci-gpus';
+import { isOfModel, movedCapability, type PciGpu } from '../load/pci-gpus';
 import { wiringOf, type Device } from './devices';
 
 /** A change to what is known of a GPU, which changes no file. `gpu` is a place on the PCI bus; empty text forgets. */
@@ -79,12 +79,24 @@ function withUuid({ instances }: PciGpu, facts: GpuFacts, edit: Extract<GpuEdit,
   return { ...facts, mig: mig.with(instance, set(at(mig, instance))) };
 }
 
+/** The capability files of its MIG instances go by the number of its own file. */
+function renamed(gpu: GpuFacts, file: string | undefined): GpuFacts {
+  const { file: old } = gpu;
+  const mig = gpu.mig?.map((instance) =>
+    defined({
+      ...instance,
+      files: old && file ? instance.files?.map((own) => movedCapability(own, old, file)) : undefined,
+    }),
+  );
+  return defined({ ...gpu, file, mig });
+}
+
 /** A GPU that takes another's file gives it its own. */
 function withFile(gpus: readonly GpuFacts[], place: number, file: string | undefined): GpuFacts[] {
   const given = at(gpus, place).file;
   return gpus.map((gpu, other) => {
-    if (other === place) return defined({ ...gpu, file });
-    return file !== undefined && gpu.file === file ? defined({ ...gpu, file: given }) : gpu;
+    if (other === place) return renamed(gpu, file);
+    return file !== undefined && gpu.file === file ? renamed(gpu, given) : gpu;
   });
 }
 

@@ -32,8 +32,14 @@ export const isOfModel = (type: string | null, model: string | undefined): boole
   type === null || model === undefined || model.toLowerCase().includes(type.toLowerCase());
 
 /** NVIDIA's driver keeps 135 capability files for each GPU, and nine for each GPU instance. */
+const firstCapability = (file: string): number => Number(/\d+$/.exec(file)?.[0] ?? 0) * 135;
+
+/** The same capability of the GPU with the file `to`. */
+export const movedCapability = (capability: string, from: string, to: string): string =>
+  capability.replace(/\d+$/, (number) => String(Number(number) - firstCapability(from) + firstCapability(to)));
+
 export function capabilityFiles(file: string, gpuInstance: number, computeInstance = 0): string[] {
-  const first = Number(/\d+$/.exec(file)?.[0] ?? 0) * 135 + 3 + gpuInstance * 9;
+  const first = firstCapability(file) + 3 + gpuInstance * 9;
   return [first, first + 1 + computeInstance].map((number) => `/dev/nvidia-caps/nvidia-cap${number}`);
 }
 

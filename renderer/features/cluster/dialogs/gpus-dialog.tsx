@@ -36,8 +36,8 @@ export function GpusDialog({ kind: { id, draft, count, firstNode, gpus } }: { ki
     <Dialog title={`GPU hardware of ${draft.hostlist}`} wide onClose={closeDialog} footer={footer}>
       <div className="stack">
         <p className="muted">
-          In the order of the PCI bus, as <code>nvidia-smi</code> lists them. AutoDetect finds these facts on the node,
-          so they change no file. Importing <code>nvidia-smi -q</code> and <code>nvidia-smi -L</code> fills them in.
+          In the order of the PCI bus, as <code>nvidia-smi</code> lists them. These are facts of the node, and change
+          none of Slurm’s files. Importing <code>nvidia-smi -q</code> and <code>nvidia-smi -L</code> fills them in.
         </p>
         {count > 1 && (
           <Field label="Show the UUIDs of node">
