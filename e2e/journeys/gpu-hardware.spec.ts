@@ -30,7 +30,7 @@ test('a MIG task is told a stand-in until its node’s GPUs are imported or type
   await apply(page);
 
   await openRunTab(page);
-  await addCommand(page, 'srun -N2 --exclusive --gres=gpu:3 ./app');
+  await addCommand(page, 'srun -N2 --gres=gpu:a100:1,gpu:3g.40gb:1,gpu:1g.10gb:1 ./app');
   const tasks = inspector(page).getByRole('list', { name: 'Tasks' }).getByRole('listitem');
   await expect(tasks.first()).toContainText(/GPU-unknown-0,.?MIG-unknown-1,.?MIG-unknown-2/);
   await expect(inspector(page)).toContainText('stands in for a UUID');
