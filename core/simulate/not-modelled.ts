@@ -3,7 +3,7 @@ import { at } from '../base/lists';
 import type { Finding } from '../model/diagnostic';
 import { LEFT_OUT } from '../site/load/status-rules';
 import { taskIntervalIn } from '../syntax/config/numbers';
-import { conditionsOf } from './jobs/dependencies';
+import { conditionsOf } from '../slurm/controller/dependencies';
 import { elapsed, isLive, type AnyRecord, type JobRecord, type Phase, type StepRecord } from './records';
 import type { World } from './world';
 

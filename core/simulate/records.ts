@@ -10,6 +10,7 @@ import type { StepPlacement } from '../model/step';
 import type { CommandId, RunCommand } from '../plan/plan';
 import type { Launch } from '../slurm/task/launch-step';
 import type { AdmittedJob } from '../slurm/controller/admit-job';
+import type { JobState } from '../slurm/controller/dependencies';
 import type { JobUsage } from '../slurm/stepmgr/usage';
 import type { Intent } from '../slurm/client/intent';
 import type { Action, ScriptFiles } from '../syntax/shell/actions';
@@ -81,7 +82,7 @@ interface WorkRecord {
 export interface JobRecord extends WorkRecord {
   readonly kind: 'job';
   readonly tool: Tool;
-  readonly state: 'running' | 'pending' | 'suspended' | 'rejected' | 'ended';
+  readonly state: JobState;
   /** Zero where it was refused before it had one. */
   readonly id: number;
   /** As squeue shows it: "7", "7+1" or "7_3". */

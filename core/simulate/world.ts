@@ -195,7 +195,7 @@ export class World {
   }
 
   /** An array's tasks, by their index. The last has the array's own id, and the others those after it. */
-  tasksOf({ job, indexes }: NonNullable<JobRecord['array']>): JobRecord[] {
+  tasksOf({ job, indexes }: Pick<NonNullable<JobRecord['array']>, 'job' | 'indexes'>): JobRecord[] {
     return indexes.flatMap((_, place) => this.jobWithId(job + ((place + 1) % indexes.length)) ?? []);
   }
 

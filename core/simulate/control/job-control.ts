@@ -5,7 +5,7 @@ import type { ClusterNode } from '../../model/cluster';
 import type { Cancel, JobControl, JobUpdate } from '../../model/command';
 import { ERRORS } from '../../slurm/errors';
 import { batchNode } from '../../slurm/stepmgr/batch-node';
-import { expandedJob } from '../jobs/dependencies';
+import { expandedJob } from '../../slurm/controller/dependencies';
 import { endJob, requeueJob, setSuspended } from '../jobs/job-life';
 import { isLive, type JobRecord } from '../records';
 import { endStep, wakeSteps } from '../steps/step-life';

@@ -18,7 +18,7 @@ import { jobAhead } from '../../slurm/sched/top-priority';
 import { readIntent } from '../../slurm/client/intent';
 import { buildJobRequest } from '../../slurm/client/job-request';
 import type { World } from '../world';
-import { dependencyState, parseDependency } from './dependencies';
+import { dependencyState, parseDependency } from '../../slurm/controller/dependencies';
 import { jobTable } from './scheduling';
 import { nameOf, type JobOrder, type Submission } from './job-order';
 

@@ -35,7 +35,17 @@ export function siteOf(job: Allocation, settings: Settings, given: GivenValues, 
       return { node: at(job.nodes, place).node, cpus: cpuset, slots, gpus: jobGpus.length };
     });
   let places: Map<string, number> | undefined;
-  const placeOf = (name: string): number =>
-    (places ??= new Map(job.nodes.map(({ node }, place) => [node.name, place]))).get(name) ?? 0;
-  return { given, scripts, confinementOn, placeOf, hosts: () => (hosts ??= findHosts()) };
+  return {
+    given,
+    scripts,
+    confinementOn,
+    placeOf(name) {
+      places ??= new Map(job.nodes.map(({ node }, place) => [node.name, place]));
+      return places.get(name) ?? 0;
+    },
+    hosts() {
+      hosts ??= findHosts();
+      return hosts;
+    },
+  };
 }

@@ -2,7 +2,7 @@ import { pendingFor, type Pending } from '../../model/pending-reason';
 import type { JobTable, PendingJob } from '../../slurm/sched/job-table';
 import type { JobRecord, WorkKey } from '../records';
 import type { World } from '../world';
-import { dependencyState, dependencyTimes, isCancelledWhenInvalid } from './dependencies';
+import { dependencyState, dependencyTimes, isCancelledWhenInvalid } from '../../slurm/controller/dependencies';
 import { endJob, startJobs } from './job-life';
 
 /** What keeps a job from even looking for nodes. */

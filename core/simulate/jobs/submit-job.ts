@@ -1,7 +1,7 @@
 import { at } from '../../base/lists';
 import { pendingFor, type Pending } from '../../model/pending-reason';
 import type { Queued } from '../../slurm/controller/submission';
-import { limitReason } from '../../slurm/controller/job-in-partition';
+import { lastingLimit } from '../../slurm/controller/job-in-partition';
 import type { JobRecord } from '../records';
 import { announceStep } from '../steps/submit-step';
 import type { World } from '../world';
@@ -17,7 +17,7 @@ function firstReason(world: World, job: JobRecord, submission: Submission, answe
   const ahead = job.array || job.components.length > 1 ? null : aheadOf(world, submission);
   const inLine = ahead && pendingFor('Priority', { kind: 'behind', job: ahead.id });
   // sched/builtin looks at a batch job's limits a moment before the main scheduler tries to start it.
-  const limit = job.tool === 'sbatch' ? limitReason(world.partitions.jobInEach(submission.admitted)) : null;
+  const limit = job.tool === 'sbatch' ? lastingLimit(world.partitions.jobInEach(submission.admitted)) : null;
   return hindrance(world, job) ?? inLine ?? limit ?? answer;
 }
 

@@ -126,12 +126,17 @@ export function jobInPartition(
   };
 }
 
-/** A later partition that the job suits wipes out these reasons, and leaves the others. */
+/** A partition that the job suits wipes out these reasons, and leaves the others. */
 const WIPED_OUT: readonly PendingReason[] = ['PartitionNodeLimit', 'PartitionTimeLimit', 'PartitionDown'];
 
-/** The reason that a look at its partitions' limits, in their order, leaves on a job. */
+/** The reason that a look at its partitions' limits leaves on a job: that of the last in which it breaks one. */
 export function limitReason(jobs: readonly JobInPartition[]): Pending | null {
   const broken = jobs.findLast((job) => job.broken)?.broken;
-  const stays = broken && (jobs.at(-1)?.broken || !WIPED_OUT.includes(broken.reason));
-  return stays ? pendingFor(broken.reason, broken.decision) : null;
+  return broken ? pendingFor(broken.reason, broken.decision) : null;
+}
+
+/** As `limitReason`, for a job that suits another of its partitions. */
+export function lastingLimit(jobs: readonly JobInPartition[]): Pending | null {
+  const limit = limitReason(jobs);
+  return limit?.reason && !WIPED_OUT.includes(limit.reason) ? limit : null;
 }

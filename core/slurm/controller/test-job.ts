@@ -100,6 +100,7 @@ function obstacle(test: JobTest, choice: FeatureChoice, available: NodeSet, deci
   if (whenIdle(test, choice, available).fits) return busy(decisions);
   const ever = whenIdle(test, choice, choice.nodes);
   if (!ever.fits) {
+    if (countedFeaturesBusy(selectionOf(test, choice, available, []))) return busy(decisions);
     const reason = choice.nodes.size === 0 ? 'BadConstraints' : 'Resources';
     return { outcome: 'never', reason, reasonDetail: null, decisions: ever.decisions };
   }
@@ -115,9 +116,7 @@ function placeWith(test: JobTest, choice: FeatureChoice): Verdict {
   if (allocation) return { outcome: 'placed', allocation: { ...allocation, request: test.job.request }, decisions };
   const last = decisions.at(-1);
   if (last?.kind === 'layout-failed' && last.stage === 'cores') return { ...busy(decisions), outcome: 'held' };
-  const found = obstacle(test, choice, available, decisions);
-  const waitsForCounted = found.outcome === 'never' && countedFeaturesBusy(selectionOf(test, choice, available, []));
-  return waitsForCounted ? busy(decisions) : found;
+  return obstacle(test, choice, available, decisions);
 }
 
 const hope = ({ outcome }: NotPlaced): number => OUTCOMES.length - OUTCOMES.indexOf(outcome);

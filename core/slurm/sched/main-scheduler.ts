@@ -1,7 +1,7 @@
 import type { Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
 import { pendingFor } from '../../model/pending-reason';
-import { limitReason, type FeatureChoice, type JobInPartition } from '../controller/job-in-partition';
+import { lastingLimit, limitReason, type FeatureChoice, type JobInPartition } from '../controller/job-in-partition';
 import type { Controller } from '../controller/submission';
 import { availableNodes, testJob, type JobTest, type NotPlaced, type Verdict } from '../controller/test-job';
 import { NodeSet } from '../select/node-set';
@@ -185,7 +185,7 @@ export class MainScheduler {
     const last = tried.findLast(({ broken }) => !broken);
     const blocker = last && this.blockers.get(last.shape.partition);
     const isBehind = blocker !== undefined && blocker.arrival < (this.queue.ticketOf(key)?.arrival ?? 0);
-    const barred = hindrance ?? (!last || isBehind ? limitReason(tried) : null);
+    const barred = hindrance ?? (last ? (isBehind ? lastingLimit(tried) : null) : limitReason(tried));
     if (barred) {
       jobs.keepWaiting(key, barred);
       if (barred.reason !== 'JobArrayTaskLimit') this.hindered.add(key);
