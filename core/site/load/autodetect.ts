@@ -7,8 +7,8 @@ import { counted } from '../../base/units';
 import { coreCount } from '../../model/cluster';
 import { isMigInstance } from '../../model/gres';
 import { findPair, type Pair } from '../../syntax/config/statements';
-import type { ConfiguredDevice } from './configured-devices';
 import type { Detector } from './detectors';
+import { asConfigured, type ConfiguredDevice, type RegisteredDevice } from './device-records';
 import { widenToSocket } from './gres-affinity';
 import { lineFix, report, type GresSite } from './gres-site';
 import { coresIn } from './hardware';
@@ -22,18 +22,6 @@ interface Found {
   readonly model: string;
   readonly files: readonly string[];
 }
-
-/** A device as slurmd registers it. */
-export interface RegisteredDevice extends ConfiguredDevice {
-  readonly isDetected: boolean;
-  readonly hasUuid: boolean;
-}
-
-export const asConfigured = (device: ConfiguredDevice): RegisteredDevice => ({
-  ...device,
-  isDetected: false,
-  hasUuid: false,
-});
 
 interface Detection {
   readonly site: GresSite;

@@ -2,19 +2,13 @@ import { filled } from '../../base/lists';
 import type { GresDevice } from '../../model/gres';
 import type { DeclaredGres } from '../../syntax/config/gres-list';
 import type { Pair } from '../../syntax/config/statements';
+import type { ConfiguredDevice } from './device-records';
 import { modernising } from './findings';
 import { readAffinity } from './gres-affinity';
 import { checkNameCase } from './gres-checks';
 import type { GresLine } from './gres-lines';
 import { detectorOf, lineFix, report, type GresSite } from './gres-site';
 import { reportMissingGpus } from './missing-gpus';
-
-/** One device as slurm.conf and gres.conf describe it together. */
-export interface ConfiguredDevice extends Pick<GresDevice, 'type' | 'cores' | 'links'> {
-  /** Empty where gres.conf gives it no file. */
-  readonly files: readonly string[];
-  readonly line: GresLine | null;
-}
 
 const isOfType = (line: GresLine, { type }: DeclaredGres): boolean =>
   type === null || line.type?.toLowerCase() === type.toLowerCase();

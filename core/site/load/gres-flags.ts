@@ -1,5 +1,5 @@
 import { isSharedGres, type GpuVendor, type NO_VARIABLES, type NodeGres } from '../../model/gres';
-import type { RegisteredDevice } from './autodetect';
+import type { RegisteredDevice } from './device-records';
 import type { GresLine } from './gres-lines';
 import { detectorOf, report, type GresSite } from './gres-site';
 

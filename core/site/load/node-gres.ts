@@ -8,7 +8,7 @@ import { coreCount } from '../../model/cluster';
 import { isSharedGres, NO_VARIABLES, type GresGroup, type NodeGres } from '../../model/gres';
 import { parseGresList, type DeclaredGres } from '../../syntax/config/gres-list';
 import type { Pair } from '../../syntax/config/statements';
-import { asConfigured, type RegisteredDevice } from './autodetect';
+import { asConfigured, type RegisteredDevice } from './device-records';
 import { configuredDevices } from './configured-devices';
 import type { Findings } from './findings';
 import { checkGresLines, checkLinks } from './gres-checks';

@@ -4,7 +4,7 @@ import { at, filled, groupBy, sumBy, upTo } from '../../base/lists';
 import { coreCount } from '../../model/cluster';
 import { isMigInstance } from '../../model/gres';
 import type { GpuFacts, MigFacts } from '../../plan/plan';
-import type { ConfiguredDevice } from './configured-devices';
+import type { ConfiguredDevice } from './device-records';
 import { NVML } from './detectors';
 import { detectorOf, type GresSite } from './gres-site';
 import { coresIn } from './hardware';

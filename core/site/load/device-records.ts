@@ -1,0 +1,21 @@
+import type { GresDevice } from '../../model/gres';
+import type { GresLine } from './gres-lines';
+
+/** One device as slurm.conf and gres.conf describe it together. */
+export interface ConfiguredDevice extends Pick<GresDevice, 'type' | 'cores' | 'links'> {
+  /** Empty where gres.conf gives it no file. */
+  readonly files: readonly string[];
+  readonly line: GresLine | null;
+}
+
+/** A device as slurmd registers it. */
+export interface RegisteredDevice extends ConfiguredDevice {
+  readonly isDetected: boolean;
+  readonly hasUuid: boolean;
+}
+
+export const asConfigured = (device: ConfiguredDevice): RegisteredDevice => ({
+  ...device,
+  isDetected: false,
+  hasUuid: false,
+});
