@@ -114,3 +114,17 @@ export const isTyped = (setting: Setting<unknown> | undefined): boolean =>
   setting !== undefined && setting.origin.from !== 'variable';
 
 export const isInherited = (setting: Setting<unknown> | undefined): boolean => setting?.origin.from === 'variable';
+
+/** These write to a field of the request that another of them also sets, so the one that is read last holds. */
+export const ORDERED_OPTIONS = [
+  'exclusive',
+  'oversubscribe',
+  'core-spec',
+  'thread-spec',
+  'extra-node-info',
+  'sockets-per-node',
+  'cores-per-socket',
+  'threads-per-core',
+] as const;
+
+export type OrderedOption = (typeof ORDERED_OPTIONS)[number];

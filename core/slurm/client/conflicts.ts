@@ -1,6 +1,6 @@
 import { succeed, type Result } from '../../base/result';
 import { isSharedGres } from '../../model/gres';
-import { isInherited, isTyped, type OptionName, type Options } from '../../model/options';
+import { isInherited, isTyped, type OptionName, type Options, type OrderedOption } from '../../model/options';
 import type { Refusal } from '../../model/refusal';
 import type { GresAmount, GresFlag, Tool } from '../../model/request';
 import type { Settings } from '../../model/settings';
@@ -10,7 +10,7 @@ export const omit = (options: Options, ...names: OptionName[]): Options =>
   Object.fromEntries(Object.entries(options).filter(([name]) => !names.includes(name as OptionName)));
 
 /** Of options that write to one field of the request, the last that the command reads holds. */
-export const lastGiven = <Name extends OptionName>(options: Options, ...names: Name[]): Name | undefined =>
+export const lastGiven = <Name extends OrderedOption>(options: Options, ...names: Name[]): Name | undefined =>
   Object.keys(options).findLast((name): name is Name => names.includes(name as Name));
 
 const MEMORY = ['mem', 'mem-per-cpu', 'mem-per-gpu'] as const;

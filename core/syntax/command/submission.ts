@@ -1,7 +1,7 @@
 import { at } from '../../base/lists';
 import { quoted } from '../../base/spelling';
 import type { Diagnostic, Span } from '../../model/diagnostic';
-import { isTyped, type OptionOrigin, type Options, type Setting } from '../../model/options';
+import { isTyped, ORDERED_OPTIONS, type OptionOrigin, type Options, type Setting } from '../../model/options';
 import type { Environment, Tool } from '../../model/request';
 import type { SiteDefault } from '../../model/site-default';
 import { errorAt, type Flag, type Word } from './flags';
@@ -121,8 +121,8 @@ export function readOptions(
       const message = `${subject} takes ${target.reader.expects}, not ${quoted(text)}. ${slipOfDashes(spec, text) ?? ''}`;
       list.push(errorAt(span, 'bad-value', message.trimEnd()));
     } else {
-      // An option that is given again moves to the end, since the order decides between some.
-      options.delete(target.option);
+      // Where the order decides, an option that is given again moves to the end.
+      if (ORDERED_OPTIONS.some((ordered) => ordered === target.option)) options.delete(target.option);
       options.set(target.option, { value, text, origin });
     }
   }
