@@ -16,6 +16,25 @@ const coreLayers = {
   picture: ['service', 'explain', 'simulate', 'base'],
 };
 
+/** What each part of core/slurm may import besides itself. */
+const slurmParts = {
+  errors: [],
+  features: [],
+  releases: [],
+  gres: ['errors', 'releases'],
+  // As in Slurm, select asks topology which nodes to take, and topology asks select what each node can give.
+  select: ['topology', 'gres', 'features', 'errors', 'releases'],
+  topology: ['select', 'releases'],
+  stepmgr: ['gres', 'features', 'errors', 'releases'],
+  client: ['stepmgr', 'gres', 'errors', 'releases'],
+  task: ['client', 'stepmgr', 'gres', 'releases'],
+  controller: ['client', 'select', 'topology', 'gres', 'features', 'errors', 'releases'],
+  sched: ['controller', 'select', 'releases'],
+};
+
+/** A folder, or a single file. */
+const inSlurm = (parts) => `^core/slurm/(${parts.join('|')})[/.]`;
+
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
 module.exports = {
@@ -28,10 +47,23 @@ module.exports = {
         { path: '^core/', pathNot: `^core/(${[layer, ...allowed].join('|')})/` },
       ),
     ),
+    ...Object.entries(slurmParts).map(([part, allowed]) =>
+      forbid(
+        `slurm-${part}-imports-downwards`,
+        { path: inSlurm([part]) },
+        { path: '^core/slurm/', pathNot: inSlurm([part, ...allowed]) },
+      ),
+    ),
+    forbid('slurm-parts-are-listed', { path: '^core/slurm/', pathNot: inSlurm(Object.keys(slurmParts)) }, {}),
+    forbid(
+      'topology-plugins-are-private',
+      { pathNot: '^core/slurm/topology/' },
+      { path: '^core/slurm/topology/[^/]+/' },
+    ),
     forbid('service-imports-downwards', { path: '^core/service/' }, { path: '^core/(picture/|app.ts|index.ts)' }),
     forbid('core-stands-alone', { path: '^core/' }, { path: '^(cli|electron|renderer|e2e)/' }),
     forbid('core-needs-no-node', { path: '^core/' }, { dependencyTypes: ['core'] }),
-    forbid('one-way-into-core', { path: '^(cli|electron|renderer)/' }, { path: '^core/', pathNot: '^core/app.ts' }),
+    forbid('one-way-into-core', { path: '^(cli|electron|renderer)/' }, { path: '^core/', pathNot: '^core/app\\.ts$' }),
     forbid(
       'features-stay-apart',
       { path: '^renderer/features/([^/]+)/' },

@@ -1,7 +1,7 @@
 import { maxBy, sumBy } from '../base/lists';
 import { isTyped, type Options } from '../model/options';
 import type { GresAmount } from '../model/request';
-import { parseFeatures } from '../slurm/controller/features';
+import { parseFeatures } from '../slurm/features';
 
 /** What one job, or one component of a heterogeneous job, asks of a cluster. */
 export interface Ask {

@@ -139,3 +139,6 @@ export interface LaunchRequest {
   /** What the tasks inherit. */
   readonly environment: Environment;
 }
+
+/** `--hint=multithread` lifts the limit by setting it to the largest value. */
+export const UNLIMITED_TASKS_PER_CORE = 65_535;

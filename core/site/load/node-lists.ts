@@ -4,7 +4,7 @@ import { LIMITS } from '../../base/limits';
 import { cached, unique } from '../../base/lists';
 import { quoted } from '../../base/spelling';
 import type { ClusterNode } from '../../model/cluster';
-import { matchesFeatures, parseFeatures } from '../../slurm/controller/features';
+import { matchesFeatures, parseFeatures } from '../../slurm/features';
 import { keepNames } from '../../syntax/config/name-lists';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
 import { replaceValue } from '../../syntax/config/text-edits';

@@ -5,13 +5,18 @@ import type { Allocation } from '../../model/allocation';
 import type { GresBinding } from '../../model/binding';
 import { isInherited } from '../../model/options';
 import type { Refusal } from '../../model/refusal';
-import type { Distribution, Environment, GresAmount, StepRequest } from '../../model/request';
+import {
+  UNLIMITED_TASKS_PER_CORE,
+  type Distribution,
+  type Environment,
+  type GresAmount,
+  type StepRequest,
+} from '../../model/request';
 import type { Settings } from '../../model/settings';
 import { clientRefuses } from '../errors';
 import { stepDemands } from '../gres/step-demands';
 import type { Intent } from './intent';
 import { formatBinding } from './job-environment';
-import { UNLIMITED_TASKS_PER_CORE } from './thread-use';
 
 /** The job as one srun sees it. */
 export interface StepContext {

@@ -1,9 +1,7 @@
 import { DEFAULT_CPU_BINDING, type CpuBinding } from '../../model/binding';
 import { isInherited, isTyped, type Hint, type Options } from '../../model/options';
+import { UNLIMITED_TASKS_PER_CORE } from '../../model/request';
 import { lastGiven } from './conflicts';
-
-/** `--hint=multithread` lifts the limit by setting it to the largest value. */
-export const UNLIMITED_TASKS_PER_CORE = 65_535;
 
 interface Limits {
   readonly socketsPerNode: number | null;

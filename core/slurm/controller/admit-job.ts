@@ -9,7 +9,7 @@ import type { Settings } from '../../model/settings';
 import { ERRORS } from '../errors';
 import { amountsOf, type GresDemand } from '../gres/demand';
 import { jobDemands, type JobDemands } from '../gres/job-demands';
-import { parseFeatures } from './features';
+import { parseFeatures } from '../features';
 import { withinMemoryLimit } from './memory-limit';
 import { deniedAccess, exceedsBounds, exceedsSize, schedulesJobs, type BrokenLimit } from './partition-limits';
 

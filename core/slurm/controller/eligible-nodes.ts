@@ -2,18 +2,11 @@ import type { NodeIndex } from '../../base/indexes';
 import { at, groupBy, upTo } from '../../base/lists';
 import { coreCount, type Cluster, type NodeType } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
-import { matchesFeatures, type FeatureExpression } from './features';
+import { matchesFeatures, type FeatureExpression } from '../features';
+import type { Candidates } from '../select/selection';
 import type { NodeCounts } from '../topology/topology';
 import type { NodeSet } from '../select/node-set';
 import type { Shape } from '../select/shape';
-
-/** The nodes that a job's options allow, whatever runs on them. */
-export interface Candidates {
-  readonly nodes: NodeSet;
-  readonly required: readonly NodeIndex[];
-  readonly listedTasks: readonly number[] | null;
-  readonly counts: NodeCounts;
-}
 
 const indexesOf = (names: readonly string[], { nodesByName }: Cluster): NodeIndex[] =>
   names.flatMap((name) => nodesByName.get(name)?.index ?? []);

@@ -3,7 +3,8 @@ import { fail, succeed, type Result } from '../../base/result';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobRequest } from '../../model/request';
 import type { MemoryLimit } from '../../model/settings';
-import { limitBroken, mostNodes, type BrokenLimit } from './partition-limits';
+import { mostNodes } from '../select/most-nodes';
+import { limitBroken, type BrokenLimit } from './partition-limits';
 
 const WHOLE_NODE: MemoryLimit = { per: 'node', mebibytes: 0 };
 

@@ -4,6 +4,7 @@ import type { JobDecision, PartitionLimit } from '../../model/decision/job';
 import type { PendingReason } from '../../model/pending-reason';
 import type { JobRequest } from '../../model/request';
 import { ERRORS } from '../errors';
+import { mostNodes } from '../select/most-nodes';
 
 export interface BrokenLimit {
   /** What the job is refused with under EnforcePartLimits, and its reason for waiting otherwise. */
@@ -69,19 +70,6 @@ export const exceedsBounds = (
     ['nodes', maxNodes ?? 0, partition.maxNodes ?? Infinity],
     ['minutes', timeLimit ?? 0, partition.maxTime ?? Infinity],
   ]);
-
-/**
- * A job with no upper bound gets one from its tasks: with `--spread-job` a node for each, up to all of the cluster's, and
- * with `--ntasks-per-node` the nodes that they fill. See part-limits/implied-nodes-NO.
- */
-export function mostNodes(
-  { minNodes, maxNodes, spread, tasks, tasksPerNode }: JobRequest,
-  { nodes }: Cluster,
-): number | null {
-  if (maxNodes !== null || !tasks) return maxNodes;
-  if (spread) return Math.min(tasks, nodes.length);
-  return tasksPerNode && Math.max(minNodes ?? 1, Math.ceil(tasks / tasksPerNode));
-}
 
 /** The limit, other than on memory, that keeps an admitted job out of a partition. */
 export function brokenLimit(request: JobRequest, partition: Partition, cluster: Cluster): BrokenLimit | null {

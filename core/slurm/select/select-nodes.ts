@@ -1,7 +1,7 @@
 import type { NodeIndex } from '../../base/indexes';
 import { at, unique } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
-import { matchesFeatures } from '../controller/features';
+import { matchesFeatures } from '../features';
 import { topology } from '../topology/plugins';
 import type { NodeCounts, NodeOffer } from '../topology/topology';
 import { allocate } from './cons-tres/grant/allocate';

@@ -1,9 +1,19 @@
+import type { NodeIndex } from '../../base/indexes';
 import type { JobDecision } from '../../model/decision/job';
-import type { Candidates } from '../controller/eligible-nodes';
-import type { FeatureExpression } from '../controller/features';
+import type { FeatureExpression } from '../features';
+import type { NodeCounts } from '../topology/topology';
 import type { NodeAnswers } from './node-answers';
 import type { NodePool } from './node-pool';
+import type { NodeSet } from './node-set';
 import type { Shape } from './shape';
+
+/** The nodes that a job's options allow, whatever runs on them. */
+export interface Candidates {
+  readonly nodes: NodeSet;
+  readonly required: readonly NodeIndex[];
+  readonly listedTasks: readonly number[] | null;
+  readonly counts: NodeCounts;
+}
 
 /** One job looking for nodes in one partition. */
 export interface Selection extends Candidates {

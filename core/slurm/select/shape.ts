@@ -1,10 +1,9 @@
 import { groupBy, maxBy, sumBy } from '../../base/lists';
 import { cpusPerCore, type Cluster, type NodeType, type Partition } from '../../model/cluster';
-import type { JobRequest } from '../../model/request';
+import { UNLIMITED_TASKS_PER_CORE, type JobRequest } from '../../model/request';
 import type { MemoryLimit, SelectUnit, Settings } from '../../model/settings';
-import { mostNodes } from '../controller/partition-limits';
 import type { GresDemand } from '../gres/demand';
-import { UNLIMITED_TASKS_PER_CORE } from '../client/thread-use';
+import { mostNodes } from './most-nodes';
 import type { Tenancy } from './node-load';
 
 /** A demand with the site's defaults beside it, since some rules heed only what the user asked for. */

@@ -1,6 +1,6 @@
 import { at } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
-import { matchesFeatures, parseFeatures } from '../controller/features';
+import { matchesFeatures, parseFeatures } from '../features';
 
 /** The node that runs the batch script and the interactive step: the first that suits `--batch`, or else the first. */
 export function batchNode({ request, nodes }: Allocation): NodeAllocation {
