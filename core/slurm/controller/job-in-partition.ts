@@ -102,13 +102,14 @@ export function jobInPartition(
   isFirstTest = false,
 ): JobInPartition {
   const { partition, cluster } = place;
-  // A waiting job goes round and round its partitions.
-  const last = isFirstTest ? null : (partitions.at(partitions.indexOf(partition) - 1) ?? null);
   const asked = withCpusPerNode(admitted);
+  // A waiting job goes round and round the partitions whose limits it keeps. See site-jobs/5.
+  const tested = partitions.filter((other) => other === partition || !brokenLimit(asked, other, cluster));
+  const last = isFirstTest ? null : (tested.at(tested.indexOf(partition) - 1) ?? null);
   const limited = withinMemoryLimit(asked, partition, cluster);
   const request = limited.ok ? limited.value : asked;
   const { shape, answers, required, preferred, constrained, atSubmission } = share(asked, () =>
-    requirementsOf(shapeOf(asked, request, demands, place, { first: partitions[0] ?? partition, last }), place),
+    requirementsOf(shapeOf(asked, request, demands, place, { first: tested[0] ?? partition, last }), place),
   );
   const cpusPerTask = request.cpusPerTask === null && shape.cpusPerTask === 1 ? null : shape.cpusPerTask;
   const isRaised = request.cpusPerTask !== asked.cpusPerTask || shape.cpusRaised;
