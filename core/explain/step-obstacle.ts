@@ -30,6 +30,7 @@ export function shortages(decisions: readonly StepDecision[]): Shortages {
 const CONCLUSIVE = new Set([
   'too-large',
   'too-many-named',
+  'tasks-unlisted',
   'node-not-in-job',
   'gres-short',
   'cores-short',

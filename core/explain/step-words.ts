@@ -91,6 +91,12 @@ function describe(decision: StepDecision, on: string, cluster: Cluster): Reason 
         nodes: decision.nodes,
         text: `It takes ${nodeNames(cluster, decision.nodes)} ${NODE_PASSES[decision.pass]}.`,
       };
+    case 'tasks-unlisted':
+      return {
+        stage: 'tasks',
+        against: true,
+        text: `It comes to ${counted(decision.tasks, 'task')}, and its arbitrary distribution lists a node for ${decision.listed}.`,
+      };
     case 'tasks-laid': {
       const { counts, distribution } = decision;
       return {

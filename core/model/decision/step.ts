@@ -39,6 +39,8 @@ export type StepDecision =
       readonly free: number;
     }
   | { readonly kind: 'nodes-picked'; readonly nodes: readonly NodeIndex[]; readonly pass: NodePass }
+  /** An arbitrary distribution needs one name for each task. */
+  | { readonly kind: 'tasks-unlisted'; readonly tasks: number; readonly listed: number }
   | { readonly kind: 'tasks-laid'; readonly distribution: Distribution; readonly counts: readonly number[] }
   | {
       readonly kind: 'gres-picked';

@@ -121,7 +121,8 @@ function withDefaults(job: JobRequest, partitions: readonly Partition[], setting
     minNodes: (job.maxNodes ?? Infinity) >= least ? Math.max(job.minNodes ?? 1, least) : job.minNodes,
     tasksPerCore: job.tasksPerCore ?? (settings.select.oneTaskPerCore ? 1 : null),
     timeLimit: timeLimitOf(job, partitions),
-    specialized: settings.allowSpecResourcesUsage ? job.specialized : null,
+    // select/linear drops it too. See steps-mixed/2067.
+    specialized: settings.allowSpecResourcesUsage && settings.select.plugin !== 'linear' ? job.specialized : null,
     requeue: job.requeue ?? settings.jobRequeue,
   };
 }

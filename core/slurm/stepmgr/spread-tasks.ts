@@ -40,7 +40,7 @@ function cpusOfTask(attempt: Attempt, threads: number): number {
   return Math.max(cpusPerTask, ownsCore ? (threadsPerCore ?? threads) : 0);
 }
 
-/** The ranks of each picked node; null where one of them turns out to have no room. */
+/** The ranks of each picked node; null where one of them turns out to have no room, or an arbitrary list no longer fits the tasks. */
 export function spreadTasks(attempt: Attempt, picked: PickedNodes): number[][] | null {
   const { request, job, cluster, decisions } = attempt;
   const rooms = picked.nodes.map((place) => ({
@@ -50,6 +50,11 @@ export function spreadTasks(attempt: Attempt, picked: PickedNodes): number[][] |
   const full = rooms.find(({ cpus }) => cpus === 0);
   if (full?.shortage) decisions.push({ kind: 'node-ruled-out', node: full.node.index, whole: false, ...full.shortage });
   if (full) return null;
+  const listed = request.distribution.nodes === 'arbitrary' ? request.requiredNodes.length : picked.tasks;
+  if (listed !== picked.tasks) {
+    decisions.push({ kind: 'tasks-unlisted', tasks: picked.tasks, listed });
+    return null;
+  }
   const nodes = rooms.map(({ node, cpus }) => ({
     name: node.name,
     cpus,

@@ -108,9 +108,13 @@ export function chargeStep(usage: JobUsage, step: StepPlacement, job: Allocation
   }));
 }
 
-/** A step clears the bits of all its cores, even those that another step has too. */
+/**
+ * A step clears the bits of all its cores, even those that another step has too. One with `--mem-per-gpu` and no GPU on
+ * some node passes for a step that named no memory, and never gives back what it was charged. See steps-counts/memory-per-gpu-kept.
+ */
 export function releaseStep(usage: JobUsage, step: StepPlacement, job: Allocation, settings: Settings): JobUsage {
   const { request } = step;
+  const keepsMemory = !request.memory?.mebibytes && step.nodes.some(({ chargedMemory }) => chargedMemory === 0);
   return onNodesOf(usage, step, job, (used, held, part) => ({
     ...used,
     steps: used.steps - 1,
@@ -118,7 +122,7 @@ export function releaseStep(usage: JobUsage, step: StepPlacement, job: Allocatio
     ...(!request.overlap && {
       cores: Bits.without(used.cores, Bits.of(part.cores)),
       cpus: cpusInUse({ job, request, settings }, held, used.cpus, part, -1),
-      memory: Math.max(0, used.memory - part.chargedMemory),
+      memory: keepsMemory ? used.memory : Math.max(0, used.memory - part.chargedMemory),
       gres: used.gres.filter((grant) => !part.gres.includes(grant)),
     }),
   }));

@@ -1,7 +1,7 @@
+import { filled } from '../../base/lists';
 import type { GresBinding } from '../../model/binding';
 import type { GresGrant } from '../../model/gres';
 import type { LaunchRequest } from '../../model/request';
-import { gresBinding } from '../../syntax/command/binding-values';
 import { holdingOf } from './gres-environment';
 
 /** A step's GRES bindings as one of its nodes reads them. */
@@ -25,10 +25,20 @@ function afterFreeing(text: string): string {
   return kept === 16 || /[:,*]$/.test(start) ? `${start}0` : start;
 }
 
-/** The node is less strict than srun: it takes a count of zero, and passes over what follows `closest` or `none`. */
-function readLeniently(name: string, text: string): GresBinding | null {
-  const form = (['single', 'per_task'] as const).find((counted) => text.endsWith(`${counted}:0`));
-  return form ? { name, form, count: 0 } : gresBinding(name, text.replace(/(closest|none)0$/, '$1'));
+/** The numbers of a list that has been cut short, with its repeats written out. */
+const numbersIn = (list: string): number[] =>
+  list.split(',').flatMap((entry) => {
+    const [value, times] = entry.split('*');
+    return filled(Number(times) || 1, Number(value) || 0);
+  });
+
+/** The node needs the whole word for the form, but takes a count of zero and whatever is left of a list. */
+function readRemains(sent: GresBinding, remains: string): GresBinding | null {
+  const [word = '', list] = remains.replace(/^verbose,/, '').split(':');
+  if ('count' in sent) return list === undefined ? null : { ...sent, count: Number(list) };
+  if ('ids' in sent) return list === undefined ? null : { ...sent, ids: numbersIn(list) };
+  if ('masks' in sent) return list === undefined ? null : { ...sent, masks: numbersIn(list).map(BigInt) };
+  return word.startsWith(sent.form) ? sent : null;
 }
 
 /**
@@ -42,8 +52,11 @@ export function bindingsOnNode(launch: LaunchRequest, grants: readonly GresGrant
     (name) => acceleratorBinding[name] && holdingOf(grants, name).count > 1,
   );
   if (!applies) return { byTask: gresBindings.length > 0, bindings: gresBindings, unreadable: [] };
-  const parts = [...afterFreeing(gresBindingText).matchAll(/gres\/([^:+]+):([^+]+)/g)];
-  const read = parts.map(([, name = '', text = '']) => ({ name, binding: readLeniently(name, text) }));
+  const parts = afterFreeing(gresBindingText).split('+');
+  const read = gresBindings.flatMap((sent, place) => {
+    const remains = /^gres.[^:]+:(.*)/.exec(parts[place] ?? '')?.[1];
+    return remains === undefined ? [] : [{ name: sent.name, binding: readRemains(sent, remains) }];
+  });
   return {
     byTask: true,
     bindings: read.flatMap(({ binding }) => binding ?? []),

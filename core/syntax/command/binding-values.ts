@@ -79,7 +79,7 @@ export const memoryBinding: ValueReader<MemoryBinding> = {
   },
 };
 
-export function gresBinding(name: string, text: string): GresBinding | null {
+function gresBinding(name: string, text: string): GresBinding | null {
   const [form, list] = text
     .toLowerCase()
     .replace(/^verbose,?/, '')
