@@ -12,7 +12,10 @@ export function shareEvenly(capacities: readonly number[], total: number): numbe
   const heldAt = (level: number): number => sumBy(capacities, (capacity) => Math.min(capacity, level));
   const highest = maxBy(capacities, (capacity) => capacity);
   const level = largestPassing(1, highest, (tried) => heldAt(tried) <= total);
-  const roomy = [...capacities.entries()].flatMap(([place, capacity]) => (capacity > level ? [place] : []));
-  const toppedUp = new Set(roomy.slice(0, Math.max(0, total - heldAt(level))));
-  return capacities.map((capacity, place) => Math.min(capacity, toppedUp.has(place) ? level + 1 : level));
+  let odd = total - heldAt(level);
+  return capacities.map((capacity) => {
+    if (capacity <= level || odd <= 0) return Math.min(capacity, level);
+    odd -= 1;
+    return level + 1;
+  });
 }

@@ -29,11 +29,12 @@ export function gatherOffers({ scan, eligible, required, loads, decisions }: Nod
   const offers: Alike<Offer>[] = [];
   let end = 0;
   let gap = 0;
+  let passed = 0;
   for (let next = asking.next(eligible, 0); next; next = asking.next(eligible, end)) {
     const { node, offer } = next;
     if (gap <= node) gap = Math.min(loads.length, firstOutside(eligible.packed, node));
-    const apart = required[largestPassing(0, required.length - 1, (place) => at(required, place) < node) + 1];
-    const limit = Math.min(gap, apart ?? gap);
+    while (passed < required.length && at(required, passed) < node) passed++;
+    const limit = passed < required.length ? Math.min(gap, at(required, passed)) : gap;
     end = node + 1;
     while (end < limit && loads[end] === offer.load) end++;
     offers.push(alike(node, end - node, offer));

@@ -126,11 +126,20 @@ export function staysImpossible(
 
 /**
  * An attempt is lost once the CPUs that it misses exceed what its remaining nodes could have. So many are then left to
- * hand out that no node's offer is cut. Only the taking of GRES, or a late look at it, could still change one.
+ * hand out that no node's offer is cut. Taking GRES for the whole job, or a late look at GRES, could still change one, so
+ * such an attempt is played out; but not its hunt for a last node, which takes none that is too small.
  */
-export function lostAttempts(shape: Shape, strategy: FlatStrategy, offers: Offers): (attempt: Attempt) => boolean {
-  if (strategy === 'consecutive' ? hasJobGres(shape) : shape.demands.length > 0) return () => false;
+export function lostAttempts(
+  search: NodeSearch,
+  strategy: FlatStrategy,
+  offers: Offers,
+): (attempt: Attempt) => boolean {
+  const { shape, required } = search;
   const cpusOn = cpuCeiling(shape, strategy, offers);
   const most = maxBy(offers, ({ value }) => Math.max(cpusOn(value), cpusHeldBack(shape, value)));
-  return ({ cpusMissing, goal, nodes }) => cpusMissing > (Math.max(goal.maxNodes, goal.minNodes) - nodes) * most;
+  const consecutive = strategy === 'consecutive';
+  if (consecutive ? !hasJobGres(shape) : shape.demands.length === 0)
+    return ({ cpusMissing, goal, nodes }) => cpusMissing > (Math.max(goal.maxNodes, goal.minNodes) - nodes) * most;
+  const huntsLastNode = consecutive && required.length === 0;
+  return ({ cpusMissing, nodesAllowed }) => huntsLastNode && nodesAllowed === 1 && cpusMissing > most;
 }

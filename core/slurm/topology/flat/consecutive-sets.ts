@@ -1,25 +1,16 @@
 import type { NodeIndex } from '../../../base/indexes';
-import { at, sumBy } from '../../../base/lists';
-import type { Fit } from '../../select/cons-tres/fit/fit-node';
+import { at } from '../../../base/lists';
+import { unfitted, type Fit } from '../../select/cons-tres/fit/fit-node';
 import type { Offer } from '../../select/cons-tres/offer/offer';
-import type { JobDemand } from '../../select/shape';
 import type { Attempt } from '../attempt';
 import type { ConsecutiveSet } from '../best-fit';
-import { alike, endOf, type Alike } from './alike-nodes';
+import { alike, type Alike } from './alike-nodes';
 import type { OfferTable } from './offer-table';
-
-/** Usable nodes, with what each could give. */
-export interface Member {
-  readonly weight: number;
-  /** Null for a required node, which the job has already. */
-  readonly fit: Fit | null;
-}
 
 export interface FittedSet extends ConsecutiveSet {
   readonly first: NodeIndex;
-  readonly members: readonly Alike<Member>[];
-  /** For each of the job's demands with a count for the whole job, the devices in the set. */
-  readonly devices: readonly number[];
+  /** With what each could give. A required node, which the job has already, is among them with no CPUs. */
+  readonly members: readonly Alike<Fit>[];
 }
 
 /** The sets that one attempt has not yet taken nodes from. */
@@ -29,30 +20,23 @@ export interface UnusedSets {
   use(set: FittedSet): void;
 }
 
-export function memberOf(table: OfferTable, attempt: Attempt, range: Alike<Offer>): Member | null {
-  const fit = table.requires(range.first) ? null : table.fit(attempt, range);
-  return fit?.cpus === 0 ? null : { weight: range.value.weight, fit };
+/** What some nodes add to a set; null where they are of no use, and so part two sets. */
+export function memberOf(table: OfferTable, attempt: Attempt, range: Alike<Offer>): Fit | null {
+  if (table.requires(range.first)) return unfitted(range.value, 0);
+  const fit = table.fit(attempt, range);
+  return fit.cpus > 0 ? fit : null;
 }
 
-export function devicesOf(fit: Fit | null, demand: JobDemand): number {
-  for (const stock of fit?.offer.gres ?? []) if (stock.demand === demand) return stock.total;
-  return 0;
-}
-
-function setOf(members: readonly Alike<Member>[], weight: number, demands: readonly JobDemand[]): FittedSet {
+function setOf(members: readonly Alike<Fit>[], weight: number): FittedSet {
   let size = 0;
   let cpus = 0;
   let anchor: NodeIndex | null = null;
   for (const { first, count, value } of members) {
-    if (value.fit) {
-      size += count;
-      cpus += count * value.fit.cpus;
-    } else anchor ??= first;
+    if (value.cpus === 0) anchor ??= first;
+    else size += count;
+    cpus += count * value.cpus;
   }
-  const devices = demands.map((demand) =>
-    demand.overall ? sumBy(members, ({ count, value }) => count * devicesOf(value.fit, demand)) : 0,
-  );
-  return { first: at(members, 0).first, members, size, cpus, weight, anchor, devices };
+  return { first: at(members, 0).first, members, size, cpus, weight, anchor };
 }
 
 /**
@@ -60,30 +44,38 @@ function setOf(members: readonly Alike<Member>[], weight: number, demands: reado
  * node does. Required nodes after a gap join the set that follows, whatever they weigh. Where the weight changes at a
  * required node, that one and those right after it belong to no set.
  */
-export function cutIntoSets(members: readonly Alike<Member>[], { shape }: Attempt): FittedSet[] {
+export function cutIntoSets(members: readonly Alike<Fit>[], contiguous: boolean): FittedSet[] {
   const sets: FittedSet[] = [];
-  for (let start = 0, end = 0; start < members.length; start = end) {
-    const opening = at(members, start);
-    end = start + 1;
-    if (!opening.value.fit && start > 0 && endOf(at(members, start - 1)) === opening.first) continue;
-    let weight = opening.value.fit ? opening.value.weight : null;
-    for (let reached = endOf(opening); end < members.length; end++) {
-      const { first, count, value } = at(members, end);
-      if (first !== reached || (weight !== null && value.weight !== weight && !shape.request.contiguous)) break;
-      if (value.fit) weight = value.weight;
-      reached += count;
-    }
-    if (weight !== null) sets.push(setOf(members.slice(start, end), weight, shape.demands));
+  let open: Alike<Fit>[] = [];
+  let weight: number | null = null;
+  let reached = -1;
+  for (const member of members) {
+    const { cpus, offer } = member.value;
+    const afterGap = member.first !== reached;
+    reached = member.first + member.count;
+    if (afterGap || (weight !== null && weight !== offer.weight && !contiguous)) {
+      if (weight !== null) sets.push(setOf(open, weight));
+      open = afterGap || cpus > 0 ? [member] : [];
+      weight = null;
+    } else if (cpus > 0 || open.length > 0) open.push(member);
+    if (cpus > 0) weight = offer.weight;
   }
+  if (weight !== null) sets.push(setOf(open, weight));
   return sets;
 }
 
 /** All the sets, ascending, with every node fitted to the job as it stands after its required nodes. */
 export function consecutiveSets(table: OfferTable, attempt: Attempt): FittedSet[] {
-  const members: Alike<Member>[] = [];
+  const members: Alike<Fit>[] = [];
   for (const range of table.ranges) {
-    const member = memberOf(table, attempt, range);
-    if (member) members.push(alike(range.first, range.count, member));
+    const fit = memberOf(table, attempt, range);
+    if (fit) members.push(alike(range.first, range.count, fit));
   }
-  return cutIntoSets(members, attempt);
+  return cutIntoSets(members, attempt.shape.request.contiguous);
+}
+
+/** The sets for an attempt, cut afresh and all in contention. */
+export function allSets(table: OfferTable, attempt: Attempt): UnusedSets {
+  const sets = consecutiveSets(table, attempt);
+  return { contenders: () => sets, use: (set) => sets.splice(sets.indexOf(set), 1) };
 }

@@ -1,28 +1,34 @@
 import type { NodeIndex } from '../../../base/indexes';
+import { at } from '../../../base/lists';
 import type { Fit } from '../../select/cons-tres/fit/fit-node';
 import type { Attempt } from '../attempt';
 import { aroundRequired, bestSet } from '../best-fit';
-import { visitNodes, visitNodesDown } from './alike-nodes';
-import { devicesOf, type FittedSet, type Member, type UnusedSets } from './consecutive-sets';
+import { alike, visitNodes, visitNodesDown, type Alike } from './alike-nodes';
+import type { FittedSet, UnusedSets } from './consecutive-sets';
 
-const covers = ({ gresMissing }: Attempt, devices: readonly number[]): boolean =>
-  gresMissing.every((missing, place) => (devices[place] ?? 0) >= missing);
+/** Whether some nodes hold all that is missing of the GRES that the job counts as a whole. */
+function holdMissingGres({ shape, gresMissing }: Attempt, nodes: readonly Alike<Fit>[]): boolean {
+  return shape.demands.every((demand, place) => {
+    let missing = at(gresMissing, place);
+    for (const { count, value } of nodes) {
+      if (missing <= 0) break;
+      const stock = value.offer.gres.find((candidate) => candidate.demand === demand);
+      if (stock && value.cpus > 0) missing -= count * stock.total;
+    }
+    return missing <= 0;
+  });
+}
 
-const suffices = (attempt: Attempt, { cpus, size, devices }: FittedSet): boolean =>
-  cpus >= attempt.cpusMissing && attempt.nodes + size >= attempt.goal.enoughNodes && covers(attempt, devices);
+const suffices = (attempt: Attempt, { cpus, size, members }: FittedSet): boolean =>
+  cpus >= attempt.cpusMissing && attempt.nodes + size >= attempt.goal.enoughNodes && holdMissingGres(attempt, members);
 
 /** Where one more node will do: the one with the fewest CPUs that has all that is missing, and the first of equals. */
-function smallestSufficient(attempt: Attempt, { members }: FittedSet): { node: NodeIndex; fit: Fit } | null {
-  const { goal, shape, cpusMissing } = attempt;
-  if (attempt.nodes + 1 < goal.wantedNodes) return null;
-  let smallest: { node: NodeIndex; fit: Fit } | null = null;
-  for (const { first, value } of members) {
-    const { fit } = value;
-    if (!fit || fit.cpus < cpusMissing || (smallest && smallest.fit.cpus <= fit.cpus)) continue;
-    const devices = shape.demands.map((demand) => devicesOf(fit, demand));
-    if (covers(attempt, devices)) smallest = { node: first, fit };
-  }
-  return smallest;
+function smallestSufficient(attempt: Attempt, { members }: FittedSet): Alike<Fit> | null {
+  if (attempt.nodes + 1 < attempt.goal.wantedNodes) return null;
+  const sufficient = members.filter(
+    ({ first, value }) => value.cpus >= attempt.cpusMissing && holdMissingGres(attempt, [alike(first, 1, value)]),
+  );
+  return sufficient.length > 0 ? sufficient.reduce((a, b) => (b.value.cpus < a.value.cpus ? b : a)) : null;
 }
 
 /**
@@ -31,9 +37,9 @@ function smallestSufficient(attempt: Attempt, { members }: FittedSet): { node: N
  */
 function takeFrom(attempt: Attempt, set: FittedSet, isOver: () => boolean): void {
   const { anchor, members } = set;
-  function take(node: NodeIndex, { fit }: Member): boolean {
+  function take(node: NodeIndex, fit: Fit): boolean {
     if (isOver()) return false;
-    if (fit && (anchor !== null || attempt.nodesAllowed > 1 || fit.cpus >= attempt.cpusMissing))
+    if (fit.cpus > 0 && (anchor !== null || attempt.nodesAllowed > 1 || fit.cpus >= attempt.cpusMissing))
       attempt.take(node, fit);
     return true;
   }
@@ -49,7 +55,7 @@ function takeFrom(attempt: Attempt, set: FittedSet, isOver: () => boolean): void
     return;
   }
   const single = smallestSufficient(attempt, set);
-  if (single) attempt.take(single.node, single.fit);
+  if (single) attempt.take(single.first, single.value);
   else visitNodes(members, take);
 }
 

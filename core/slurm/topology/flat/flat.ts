@@ -6,6 +6,7 @@ import { announceChoice, MOST_NODES_LOOKED_INTO, reportMemoryLimits, withCpusOfC
 import type { NodeOffer, NodeSearch, Topology } from '../topology';
 import { firstNodes, gatherOffers, valueAt, type Alike } from './alike-nodes';
 import { isImpossible, lostAttempts, shortfall, staysImpossible } from './bounds';
+import { allSets } from './consecutive-sets';
 import { OfferTable, poorestFirst } from './offer-table';
 import { SetIndex } from './set-index';
 import { makeAttempt, strategyFor, type FlatSearch, type FlatStrategy } from './strategies';
@@ -21,18 +22,22 @@ const nodeCount = (offers: Offers): number => sumBy(offers, ({ count }) => count
  */
 function firstSuccess(search: NodeSearch, strategy: FlatStrategy, offers: Offers): Attempt | null {
   const table = new OfferTable(offers, search.required);
-  const index = new SetIndex(table);
   const first: FlatSearch = {
     search,
     strategy,
     table,
-    setsFor: (attempt) => index.setsFor(attempt),
+    setsFor: (attempt) => allSets(table, attempt),
     isLost: () => false,
   };
   let last = makeAttempt(first, true);
   if (last.outcome === 'found') return last.attempt;
 
-  const later = { ...first, isLost: lostAttempts(search.shape, strategy, offers) };
+  const index = new SetIndex(table);
+  const later: FlatSearch = {
+    ...first,
+    setsFor: (attempt) => index.setsFor(attempt),
+    isLost: lostAttempts(search, strategy, offers),
+  };
   const spare = nodeCount(offers) - Math.max(search.counts.min, search.required.length + 1);
   const drops = [null, ...poorestFirst(table).slice(0, Math.max(0, spare))];
   for (const [turn, dropped] of drops.entries()) {

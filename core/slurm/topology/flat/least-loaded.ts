@@ -1,14 +1,11 @@
 import { at } from '../../../base/lists';
-import type { Fit } from '../../select/cons-tres/fit/fit-node';
+import { unfitted, type Fit } from '../../select/cons-tres/fit/fit-node';
 import type { Offer } from '../../select/cons-tres/offer/offer';
 import type { Attempt } from '../attempt';
 import { alike, type Alike } from './alike-nodes';
 import type { OfferTable } from './offer-table';
 
 const freeShare = ({ freeCpus, load }: Offer): number => freeCpus / load.type.cpus;
-
-const untouched = ({ first, count, value }: Alike<Offer>): Alike<Fit> =>
-  alike(first, count, { offer: value, cpus: value.cpus, limits: null, leftover: value });
 
 /** The range whose first node is to be taken, what that node could give, and the CPUs that Slurm credits it with. */
 interface Choice {
@@ -45,7 +42,7 @@ function leastLoaded(attempt: Attempt, table: OfferTable, ranges: Alike<Fit>[], 
 /** `LLN`: the least loaded node of the lightest weight, again and again. */
 export function takeLeastLoaded(attempt: Attempt, table: OfferTable, isOver: () => boolean): void {
   for (const group of table.byWeight()) {
-    const ranges = group.map(untouched);
+    const ranges = group.map(({ first, count, value }) => alike(first, count, unfitted(value, value.cpus)));
     let lastFree = -1;
     while (!isOver()) {
       const choice = leastLoaded(attempt, table, ranges, lastFree);

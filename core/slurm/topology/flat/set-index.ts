@@ -63,23 +63,24 @@ export class SetIndex {
     const members = set.members.slice();
     for (const { first, value } of new Map(changes.map((change) => [change.first, change])).values())
       overwrite(members, alike(first, 1, value && memberOf(table, attempt, alike(first, 1, value))));
-    const parts = cutIntoSets(members, attempt);
+    const parts = cutIntoSets(members, attempt.shape.request.contiguous);
     ascending.splice(placeOf(ascending, set.first), 1, ...parts);
     ranked.splice(rankOf(ranked, set), 1);
     for (const part of parts) ranked.splice(rankOf(ranked, part), 0, part);
   }
 
   /**
-   * With no required node in play, only the lightest sets can win, and of those only the ones with all the missing CPUs;
-   * or, if there are none, the one with the most.
+   * Only the lightest sets can win, and of those only the ones with all the missing CPUs or, if there are none, the one
+   * with the most. A required node can carry a heavier set, and so can `--contiguous`.
    */
   private unused({ shape }: Attempt): UnusedSets {
     const { ascending, ranked, table } = this;
     const used = new Set<FittedSet>();
     let anchors = table.required.length > 0 ? ascending.filter(({ anchor }) => anchor !== null).length : 0;
+    const crossesWeights = shape.request.contiguous && ranked[0]?.weight !== ranked.at(-1)?.weight;
     let head = 0;
     function contenders(cpusMissing: number): readonly FittedSet[] {
-      if (anchors > 0 || shape.request.contiguous) return ascending.filter((set) => !used.has(set));
+      if (anchors > 0 || crossesWeights) return used.size > 0 ? ascending.filter((set) => !used.has(set)) : ascending;
       while (head < ranked.length && used.has(at(ranked, head))) head++;
       const top = ranked[head];
       if (!top || top.cpus < cpusMissing) return top ? [top] : [];

@@ -1,10 +1,10 @@
 import type { NodeIndex } from '../../../base/indexes';
-import { at, sum } from '../../../base/lists';
+import { at, maxBy, sum, sumBy, upTo } from '../../../base/lists';
 import { shareEvenly } from '../../../base/shares';
 import type { Fit } from '../../select/cons-tres/fit/fit-node';
 import type { Attempt } from '../attempt';
 import { hasJobGres } from '../goal';
-import { alike, firstNodes } from './alike-nodes';
+import { alike, firstNodes, type Alike } from './alike-nodes';
 import type { OfferTable } from './offer-table';
 
 interface Usable {
@@ -35,38 +35,40 @@ function openingCounts(sizes: readonly number[], wanted: number): number[] {
   });
 }
 
+/** The nodes that join in each later round: the next one of every weight. */
+function* laterRounds(groups: readonly Alike<Fit>[][], opening: readonly number[]): Generator<Usable[]> {
+  const rest = groups.map((ranges, place) => firstNodes(ranges, Infinity).slice(at(opening, place)));
+  for (const round of upTo(maxBy(rest, ({ length }) => length))) yield rest.flatMap((nodes) => nodes[round] ?? []);
+}
+
+const tasksOn = (nodes: readonly Spread[]): number => sumBy(nodes, ({ tasks }) => tasks);
+
 /**
  * `--spread-job`: a task on each of as many nodes as the job wants, and the other tasks evenly among them. While some
- * are left over, one more node of every weight joins. A job that counts its GPUs as a whole adds nodes for as long as it
- * may, since none of its GPUs is counted before the end.
+ * are left over, further rounds of nodes join, until the job has exactly its most. A job that counts its GPUs as a whole
+ * adds nodes for as long as it may, since none of its GPUs is counted before the end.
  */
 export function takeSpread(attempt: Attempt, table: OfferTable, required: readonly Usable[]): void {
   const { shape, goal } = attempt;
-  const tasks = Math.ceil(shape.minCpus / shape.cpusPerTask);
-  const groups = table.byWeight().map((ranges) => {
-    const fitted = ranges.map((range) => alike(range.first, range.count, table.fit(attempt, range)));
-    return firstNodes(
-      fitted.filter(({ value }) => value.cpus > 0),
-      hasJobGres(shape) ? Infinity : Math.max(tasks, goal.wantedNodes),
+  const groups = table
+    .byWeight()
+    .map((ranges) =>
+      ranges
+        .map((range) => alike(range.first, range.count, table.fit(attempt, range)))
+        .filter(({ value }) => value.cpus > 0),
     );
-  });
-  const sizes = groups.map(({ length }) => (required.length === goal.maxNodes ? 0 : length));
+  const sizes = groups.map((ranges) => (required.length === goal.maxNodes ? 0 : sumBy(ranges, ({ count }) => count)));
   const opening = openingCounts(sizes, Math.min(goal.wantedNodes, goal.maxNodes) - required.length);
-  const nodes = dealTasks(
-    attempt,
-    [...required, ...groups.flatMap((own, place) => own.slice(0, opening[place]))],
-    tasks,
-  );
-  let left = tasks - sum(nodes.map((spread) => spread.tasks));
-  for (let round = 0; nodes.length !== goal.maxNodes && (left > 0 || hasJobGres(shape)); round++) {
-    const joining = dealTasks(
-      attempt,
-      groups.flatMap((own, place) => own[at(opening, place) + round] ?? []),
-      left,
-    );
-    if (joining.length === 0) break;
+  const first = [...required, ...groups.flatMap((ranges, place) => firstNodes(ranges, at(opening, place)))];
+  const tasks = Math.ceil(shape.minCpus / shape.cpusPerTask);
+  const nodes = dealTasks(attempt, first, tasks);
+  let left = tasks - tasksOn(nodes);
+  const wantsMore = (): boolean => nodes.length !== goal.maxNodes && (left > 0 || hasJobGres(shape));
+  for (const round of wantsMore() ? laterRounds(groups, opening) : []) {
+    const joining = dealTasks(attempt, round, left);
     nodes.push(...joining);
-    left -= sum(joining.map((spread) => spread.tasks));
+    left -= tasksOn(joining);
+    if (!wantsMore()) break;
   }
   for (const spread of nodes.sort((a, b) => a.node - b.node))
     attempt.take(spread.node, spread.value, Math.max(spread.tasks * shape.cpusPerTask, shape.minCpusPerNode));

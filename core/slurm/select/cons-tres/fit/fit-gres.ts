@@ -1,4 +1,4 @@
-import { at, sumBy, unique } from '../../../../base/lists';
+import { at, sumBy, upTo } from '../../../../base/lists';
 import type { Shape } from '../../shape';
 import type { GresOffer, Offer } from '../offer/offer';
 import { socketsNeeded, socketSupply, withoutDevicesOn } from './gres-sockets';
@@ -51,7 +51,21 @@ interface Load {
   readonly usable: UsableCores;
 }
 
-const withTasks = (room: NodeRoom, most: number): NodeRoom => ({ ...room, tasks: { least: room.tasks.least, most } });
+/** The room with other cores, CPUs and a new most of tasks. */
+function narrowed(
+  { tasks, gresSockets, spareCores }: NodeRoom,
+  usable: UsableCores,
+  cpus: number,
+  most: number,
+): NodeRoom {
+  return { usable, cpus, tasks: { least: tasks.least, most }, gresSockets, spareCores };
+}
+
+const refusal = (room: NodeRoom, stock: GresOffer, usable = room.usable): GresFit => ({
+  room: narrowed(room, usable, room.cpus, 0),
+  stock,
+  cores: null,
+});
 
 const devicesServed = ({ cpusEach }: Match, cpus: number): number =>
   cpusEach ? Math.floor(cpus / cpusEach) : Infinity;
@@ -79,7 +93,9 @@ function reachOf(match: Match, room: NodeRoom, quota: number, firstPass: boolean
   const open = supply.order.filter((socket) => !bound || at(usable.limits, socket) > 0);
   const goal = Math.min(quota, perNode || Infinity);
   const needed = socketsNeeded(stock, supply, open, goal);
-  const gresSockets = unique([...room.gresSockets, ...needed]).sort((a, b) => a - b);
+  const gresSockets = upTo(supply.order.length).filter(
+    (socket) => room.gresSockets.includes(socket) || needed.includes(socket),
+  );
   const inReach = stock.anywhere + sumBy(open, (socket) => at(supply.devices, socket));
   return {
     room: { usable, cpus, tasks: room.tasks, gresSockets, spareCores },
@@ -110,10 +126,14 @@ function tasksByDevices(match: Match, { room, devices }: Reach): number {
 const roundedDown = (count: number, step: number): number => Math.floor(count / step) * step;
 
 /** A job keeps only as many restricted cores as go with its GPUs, and gives up those of other sockets first. */
-function coresOpenTo({ shape, offer, stock, bound }: Match, room: NodeRoom, devices: number): UsableCores {
-  const { usable, gresSockets } = room;
+function coresOpenTo(
+  { shape, offer, stock, bound }: Match,
+  usable: UsableCores,
+  gresSockets: readonly number[],
+  devices: number,
+): UsableCores {
   if (!stock.restricted || shape.unit === 'socket') return usable;
-  const others = bound ? [] : [...usable.limits.keys()].filter((socket) => !gresSockets.includes(socket));
+  const others = bound ? [] : upTo(usable.limits.length).filter((socket) => !gresSockets.includes(socket));
   const keep = devices * offer.load.type.restrictedCoresPerGpu;
   return keepingLastRestricted(usable, stock.restricted, keep, [...others, ...gresSockets]);
 }
@@ -128,10 +148,11 @@ function cpusOfTask({ shape: { tasksPerCore, cpusPerTask, settings }, threads }:
  * The most tasks whose cores fit. Fewer tasks need fewer devices, and so may lose restricted cores as well. Where even
  * the node's fewest tasks do not fit, Slurm goes on with one task less than those.
  */
-function largestLoad(match: Match, room: NodeRoom, full: Load): Load {
+function largestLoad(match: Match, room: NodeRoom, inReach: number): Load {
+  const full = { tasks: room.tasks.most, devices: inReach, usable: room.usable };
   const loadOf = (tasks: number): Load => {
     const devices = Math.min(full.devices, devicesFor(match.stock.demand, tasks));
-    return { tasks, devices, usable: coresOpenTo(match, room, devices) };
+    return { tasks, devices, usable: coresOpenTo(match, room.usable, room.gresSockets, devices) };
   };
   const fits = ({ tasks, usable }: Load): boolean => tasks * cpusOfTask(match) <= countOf(usable) * match.threads;
   if (fits(full)) return full;
@@ -166,7 +187,7 @@ function settled(match: Match, reach: Reach, room: NodeRoom, load: Load): GresFi
   const { stock } = reach;
   const cores = coresNeeded(match, reach, load);
   const enough = cores <= countOf(load.usable) && (!shape.enforceBinding || cores * threads <= room.cpus);
-  if (!enough) return { room: withTasks({ ...room, usable: load.usable }, 0), stock, cores: null };
+  if (!enough) return refusal(room, stock, load.usable);
 
   const usable = shape.unit === 'socket' ? load.usable : trimmedTo(load.usable, cores, room.gresSockets);
   const cpus = cpusAfter(room.cpus, load.usable, usable, threads);
@@ -174,35 +195,40 @@ function settled(match: Match, reach: Reach, room: NodeRoom, load: Load): GresFi
   const keepsCounts = served >= Math.max(stock.demand.perNode, stock.demand.perTask);
   const mostByCpus = keepsCounts ? cpusOfDevices(match, reach, load) : 0;
   return {
-    room: withTasks({ ...room, usable, cpus }, Math.min(load.tasks, cpusEach ? mostByCpus : Infinity)),
+    room: narrowed(room, usable, cpus, Math.min(load.tasks, cpusEach ? mostByCpus : Infinity)),
     stock: { ...stock, total: Math.min(served, load.devices) },
     cores,
   };
+}
+
+/**
+ * The room that the devices leave: a bound job keeps only the cores of their sockets. Under `RestrictedCoresPerGPU` the
+ * CPUs then rise to all that the open cores have, whatever held them lower before.
+ */
+function roomBeside(match: Match, { room }: Reach, devices: number, tasks: number): NodeRoom {
+  const { shape, stock, threads, bound } = match;
+  const near = bound ? onlyOn(room.usable, room.gresSockets) : room.usable;
+  const usable = coresOpenTo(match, near, room.gresSockets, devices);
+  const raised = stock.restricted !== null && shape.unit !== 'socket' ? countOf(usable) * threads : 0;
+  return narrowed(room, usable, Math.max(raised, cpusAfter(room.cpus, room.usable, near, threads)), tasks);
 }
 
 /** Narrows a node to the tasks that one demand allows there, and to the cores that go with its devices. */
 export function fitGres(shape: Shape, offer: Offer, stock: GresOffer, given: NodeRoom, terms: FitTerms): GresFit {
   const { firstPass, shares } = terms;
   const share = at(shares, shape.demands.indexOf(stock.demand));
-  if (!countsAgree(shape, stock, share, given.tasks)) return { room: withTasks(given, 0), stock, cores: null };
+  if (!countsAgree(shape, stock, share, given.tasks)) return refusal(given, stock);
   const threads = threadsCounted(shape, offer);
   const cpusEach = cpusPerDevice(shape, stock.demand, firstPass);
   const match = { shape, offer, stock, threads, cpusEach, bound: firstPass || shape.enforceBinding };
 
   const reach = reachOf(match, given, deviceQuota(stock, share, given.tasks), firstPass);
   const allowed = tasksByDevices(match, reach);
-  const tasks = roundedDown(allowed, given.tasks.least) || 0;
-  if (tasks === 0) return { room: withTasks(reach.room, 0), stock: reach.stock, cores: null };
-
-  const near = match.bound ? onlyOn(reach.room.usable, reach.room.gresSockets) : reach.room.usable;
-  const room = { ...reach.room, usable: near, cpus: cpusAfter(reach.room.cpus, reach.room.usable, near, threads) };
+  if (allowed === 0 || allowed < given.tasks.least) return refusal(reach.room, reach.stock);
   const devices = Math.min(reach.devices, devicesFor(stock.demand, allowed));
-  const usable = coresOpenTo(match, room, devices);
-  // With restricted cores, the CPUs rise to all that the open cores have, whatever held them lower before.
-  const restricts = stock.restricted !== null && shape.unit !== 'socket';
-  const opened = { ...room, cpus: Math.max(room.cpus, restricts ? countOf(usable) * threads : 0) };
-  if (tasks < Infinity) return settled(match, reach, opened, largestLoad(match, room, { tasks, devices, usable }));
+  const room = roomBeside(match, reach, devices, roundedDown(allowed, given.tasks.least));
+  if (allowed < Infinity) return settled(match, reach, room, largestLoad(match, room, devices));
   // An overcommitted job with no count of tasks keeps every core.
-  const total = Math.min(reach.stock.total, devicesServed(match, opened.cpus));
-  return { room: withTasks({ ...opened, usable }, tasks), stock: { ...reach.stock, total }, cores: null };
+  const total = Math.min(reach.stock.total, devicesServed(match, room.cpus));
+  return { room, stock: { ...reach.stock, total }, cores: null };
 }

@@ -16,6 +16,9 @@ export interface Fit {
   readonly leftover: Offer;
 }
 
+/** A node's offer as it stands, counted for so many CPUs. */
+export const unfitted = (offer: Offer, cpus: number): Fit => ({ offer, cpus, limits: null, leftover: offer });
+
 /** Slurm has no plugin for any other GRES, and fits no cores to one even if it has device files. */
 const WITH_PLUGIN = ['gpu', 'mps', 'shard', 'nic'];
 

@@ -1,6 +1,6 @@
 import * as Bits from '../../../../base/bitmap';
 import type { CoreIndex } from '../../../../base/indexes';
-import { at, sum, sumBy } from '../../../../base/lists';
+import { at, sum, upTo } from '../../../../base/lists';
 import { shareEvenly } from '../../../../base/shares';
 import type { SocketCores } from '../offer/offer';
 
@@ -26,23 +26,23 @@ const limitedTo = (cores: SocketCores, limits: readonly number[]): UsableCores =
   limits,
 });
 
+const limitsOn = (limits: readonly number[], sockets: readonly number[]): number[] =>
+  limits.map((limit, socket) => (sockets.includes(socket) ? limit : 0));
+
 export const onlyOn = ({ cores, limits }: UsableCores, sockets: readonly number[]): UsableCores =>
-  limitedTo(
-    cores,
-    limits.map((limit, socket) => (sockets.includes(socket) ? limit : 0)),
-  );
+  limitedTo(cores, limitsOn(limits, sockets));
 
 /** How much each socket loses when `count` cores go from `sockets`, each emptied before the next is touched. */
 function losses(limits: readonly number[], sockets: readonly number[], count: number): number[] {
-  return limits.map((limit, socket) => {
-    const turn = sockets.indexOf(socket);
-    const before = sumBy(sockets.slice(0, turn), (earlier) => at(limits, earlier));
-    return turn < 0 ? 0 : Math.max(0, Math.min(limit, count - before));
-  });
+  const lost = limits.map(() => 0);
+  for (const socket of sockets) lost[socket] = Math.max(0, Math.min(at(limits, socket), count - sum(lost)));
+  return lost;
 }
 
 /** Without up to `count` cores of `sockets`, in the order given. A socket loses its highest. */
-export function withoutHighest({ cores, limits }: UsableCores, sockets: readonly number[], count: number): UsableCores {
+export function withoutHighest(usable: UsableCores, sockets: readonly number[], count: number): UsableCores {
+  if (sockets.length === 0) return usable;
+  const { cores, limits } = usable;
   const lost = losses(limits, sockets, count);
   return limitedTo(
     cores.map((own, socket) => own.slice(0, Math.max(0, own.length - at(lost, socket)))),
@@ -55,10 +55,11 @@ export function withoutHighest({ cores, limits }: UsableCores, sockets: readonly
  * core for its devices; where they cannot be level, the higher sockets have one more.
  */
 export function trimmedTo(usable: UsableCores, count: number, favoured: readonly number[]): UsableCores {
+  if (countOf(usable) <= count) return usable;
   const { cores, limits } = usable;
-  const others = [...limits.keys()].filter((socket) => !favoured.includes(socket));
+  const others = upTo(limits.length).filter((socket) => !favoured.includes(socket));
   const lost = losses(limits, others, countOf(usable) - count);
-  const kept = shareEvenly(onlyOn(usable, favoured).limits.toReversed(), count).reverse();
+  const kept = shareEvenly(limitsOn(limits, favoured).reverse(), count).reverse();
   return limitedTo(
     cores,
     limits.map((limit, socket) => (favoured.includes(socket) ? at(kept, socket) : limit - at(lost, socket))),

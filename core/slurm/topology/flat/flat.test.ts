@@ -1,0 +1,153 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import type { NodeIndex } from '../../../base/indexes';
+import { playCommand } from '../../../simulate/play';
+import { World } from '../../../simulate/world';
+import { loadCluster } from '../../../site/load/load-cluster';
+import { NodeAnswers } from '../../select/node-answers';
+import { nodeSearch } from '../../select/node-search';
+import { PoolScan } from '../../select/offer-scan';
+import type { Attempt } from '../attempt';
+import { firstFit } from '../first-fit';
+import { withCpusOfCores } from '../outcomes';
+import type { NodeOffer, NodeSearch } from '../topology';
+import { alike } from './alike-nodes';
+import { allSets } from './consecutive-sets';
+import { flat, withNodesForTasks } from './flat';
+import { OfferTable } from './offer-table';
+import { makeAttempt, strategyFor } from './strategies';
+
+/** The same search with nothing remembered, in which every node is asked however full it is. */
+function unaided(search: NodeSearch): NodeSearch {
+  const { shape, whenIdle, loads } = search;
+  const answers = new NodeAnswers(shape);
+  const offerOf = answers.offers({ whenIdle, avoids: null });
+  return { ...search, answers, scan: () => new PoolScan({ shape, whenIdle, loads, offerOf, vacancies: null }) };
+}
+
+/** Slurm's own way: every node by itself, every set cut and compared anew, and no attempt spared. */
+function oneByOne(asked: NodeSearch): { chosen: NodeOffer[] | null; dropped: number } {
+  const strategy = strategyFor(asked.shape, asked.counts);
+  if (strategy === 'first-fit') return { chosen: firstFit(asked), dropped: 0 };
+  const search = withNodesForTasks(asked);
+  const { eligible, required, counts } = search;
+  const offers = eligible.members.flatMap((node) => search.scan().next(eligible.only([node]), 0) ?? []);
+  const optional = offers.filter(({ node }) => !required.includes(node)).sort((a, b) => a.offer.worth - b.offer.worth);
+  if (offers.length < counts.min || offers.length - optional.length < required.length)
+    return { chosen: null, dropped: 0 };
+  const table = new OfferTable(
+    offers.map(({ node, offer }) => alike(node, 1, offer)),
+    required,
+  );
+  const setsFor = (attempt: Attempt) => allSets(table, attempt);
+  const plain = { search, strategy, table, setsFor, isLost: () => false };
+  let last = makeAttempt(plain, true);
+  let dropped = 0;
+  function tryWithout(node: NodeIndex | null): void {
+    table.moveOn(last.attempt, node);
+    last = makeAttempt(plain, false);
+  }
+  if (last.outcome !== 'found') tryWithout(null);
+  for (const { node } of optional.slice(0, -1)) {
+    if (last.outcome !== 'failed' || offers.length - dropped <= counts.min) break;
+    dropped += 1;
+    tryWithout(node);
+  }
+  return { chosen: last.outcome === 'found' ? withCpusOfCores(last.attempt.chosen()) : null, dropped };
+}
+
+const TYPES = [
+  'Sockets=2 CoresPerSocket=2 Gres=gpu:2',
+  'Sockets=2 CoresPerSocket=4 Gres=gpu:4',
+  'Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 Gres=gpu:2',
+  'Sockets=2 CoresPerSocket=4 Gres=gpu:4 Weight=5',
+  'Sockets=2 CoresPerSocket=1',
+];
+
+function worldOf(types: readonly string[], partition: string): World {
+  const gres = types.flatMap((type, node) => {
+    const [cores, gpus] = [/CoresPerSocket=(\d)/, /gpu:(\d)/].map((pattern) => Number(pattern.exec(type)?.[1] ?? 0));
+    return Array.from({ length: gpus ?? 0 }, (_, gpu) => {
+      const first = (gpu % 2) * (cores ?? 0);
+      return `NodeName=n${node} Name=gpu File=/dev/nvidia${gpu} Cores=${first}-${first + (cores ?? 0) - 1}`;
+    });
+  });
+  const files = {
+    'slurm.conf': [
+      'SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nDefMemPerCPU=100\nGresTypes=gpu',
+      ...types.map((type, node) => `NodeName=n${node} RealMemory=4000 ${type}`),
+      `PartitionName=main Nodes=ALL Default=YES ${partition}`,
+    ].join('\n'),
+    'gres.conf': gres.join('\n'),
+  };
+  return new World({ cluster: loadCluster({ files, hardware: [] }).cluster, files });
+}
+
+/** The searches of a job that is submitted held, on the nodes as they are and as they would be if idle. */
+function searchesOf(world: World, id: string, flags: string): NodeSearch[] {
+  playCommand(world, { kind: 'run', id, text: `sbatch --hold ${flags} --wrap true` });
+  const { records, partitions, pool } = world;
+  const record = records.get(`j:${id}`);
+  const admitted = record?.kind === 'job' && record.submission?.admitted;
+  const [partition] = pool.cluster.partitions;
+  if (!admitted || !partition) return [];
+  const { shape, answers, constrained } = partitions.jobIn(admitted, partition);
+  return constrained.flatMap((choice) =>
+    [false, true].map((whenIdle) =>
+      nodeSearch({ ...choice, shape, answers, pool, decisions: [] }, choice.counts, { whenIdle, avoids: null }),
+    ),
+  );
+}
+
+const summary = (chosen: readonly NodeOffer[] | null) =>
+  chosen?.map(({ node, offer: { cpus, cores, gres, gresMaxTasks } }) =>
+    [node, cpus, cores.join('|'), gres.map(({ total }) => total), gresMaxTasks].join(' '),
+  );
+
+const nodeTypes = fc
+  .array(fc.tuple(fc.constantFrom(...TYPES), fc.constantFrom(1, 1, 2, 3, 9)), {
+    minLength: 8,
+    maxLength: 30,
+    size: 'max',
+  })
+  .map((rows) => rows.flatMap(([type, count]) => Array<string>(count).fill(type)));
+
+const load = fc
+  .tuple(fc.nat(40), fc.constantFrom('-n1', '-n3', '-n2 --gres=gpu:1', '--mem=3500', '--exclusive'))
+  .map(([node, flags]) => `salloc --immediate -N1 -w n${node} ${flags}`);
+
+const job = fc
+  .tuple(
+    fc.integer({ min: 1, max: 9 }),
+    fc.constantFrom(0, 0, 3),
+    fc.constantFrom(1, 3, 5, 6, 7, 8, 12),
+    fc.constantFrom('', '', '', '--gres=gpu:2', '--gpus=12', '--gpus=9 --cpus-per-gpu=2', '--gpus-per-task=1'),
+    fc.constantFrom('', '', '', '--contiguous', '--spread-job', '-w n5', '-w n2,n7', '-x n[3-4]', '--exclusive'),
+    fc.constantFrom('', '', '--gres-flags=enforce-binding', '--mem-per-cpu=600'),
+  )
+  .map(([nodes, more, each, ...flags]) => `-N${nodes}-${nodes + more} -n${nodes * each} ${flags.join(' ')}`);
+
+test('the quick search chooses as one that drops and looks at one node at a time', () => {
+  const seen = { placed: 0, afterDrops: 0, refusedAfterDrops: 0 };
+  const property = fc.property(
+    nodeTypes,
+    fc.constantFrom('', '', 'LLN=YES'),
+    fc.array(load, { maxLength: 30, size: 'max' }),
+    fc.array(job, { minLength: 15, maxLength: 15 }),
+    (types, partition, loads, jobs) => {
+      const world = worldOf(types, partition);
+      loads.forEach((text, place) => playCommand(world, { kind: 'run', id: `load ${place}`, text }));
+      for (const search of jobs.flatMap((flags, place) => searchesOf(world, String(place), flags))) {
+        const { chosen, dropped } = oneByOne(unaided(search));
+        expect(summary(flat.chooseNodes(search))).toEqual(summary(chosen));
+        if (chosen) seen.placed += 1;
+        if (dropped > 0) seen[chosen ? 'afterDrops' : 'refusedAfterDrops'] += 1;
+      }
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 40), endOnFailure: true });
+  console.log(seen);
+  expect(seen.placed).toBeGreaterThan(400);
+  expect(seen.afterDrops).toBeGreaterThan(40);
+  expect(seen.refusedAfterDrops).toBeGreaterThan(40);
+});
