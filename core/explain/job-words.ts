@@ -116,6 +116,11 @@ export function describeJobDecision(decision: JobDecision, cluster: Cluster): Re
         stage: 'request',
         text: `To stay within MaxMemPerCPU, it is given ${counted(decision.cpusPerTask, 'CPU')} a task, and at least ${decision.cpusPerNode} a node.`,
       };
+    case 'arbitrary-unsupported':
+      return {
+        stage: 'request',
+        text: `Slurm cannot follow --distribution=arbitrary ${decision.strategy === 'spread' ? 'with --spread-job' : 'where LLN or pack_serial_at_end chooses the nodes'}.`,
+      };
     case 'bad-request':
       return { stage: 'request', text: `${capitalised(decision.cause)}.` };
     case 'behind':

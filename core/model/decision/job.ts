@@ -48,6 +48,8 @@ export type JobDecision =
       readonly nearGres: boolean | null;
       readonly oversubscribed: boolean;
     }
+  /** Slurm cannot combine the arbitrary distribution with this way of choosing nodes. */
+  | { readonly kind: 'arbitrary-unsupported'; readonly strategy: NodeStrategy }
   | { readonly kind: 'cores-chosen'; readonly order: 'whole-nodes' | 'block' | 'cyclic' }
   | { readonly kind: 'layout-failed'; readonly stage: 'tasks' | 'cores' | 'gres' | 'memory' }
   | {

@@ -77,8 +77,11 @@ function withoutTrial(jobs: readonly JobInPartition[], { settings }: Cluster): S
 /** The last partition that could ever run the job decides. A reason that an earlier one left stays, unless that gives another. */
 function afterTrials(trials: readonly Trial[]): SubmissionAnswer {
   const hopeful = trials.findLast(({ verdict }) => verdict.outcome !== 'never');
-  if (!hopeful)
-    return { outcome: 'rejected', error: ERRORS.nodeConfiguration, decisions: trials[0]?.verdict.decisions ?? [] };
+  if (!hopeful) {
+    const decisions = trials[0]?.verdict.decisions ?? [];
+    const isUnsupported = decisions.at(-1)?.kind === 'arbitrary-unsupported';
+    return { outcome: 'rejected', error: isUnsupported ? ERRORS.unsupported : ERRORS.nodeConfiguration, decisions };
+  }
   const { job, verdict } = hopeful;
   if (verdict.outcome === 'fits' && job.broken?.reason === 'PartitionDown')
     return { outcome: 'queued', error: ERRORS.partitionDown, ...pendingFor('PartitionDown', job.broken.decision) };

@@ -148,6 +148,11 @@ export function testEver(test: JobTest): NotPlaced {
 export function testOnly(test: JobTest): NotPlaced {
   const { job, pool, choices } = test;
   const ever = testEver(test);
+  const waitsForCounted = (choice: FeatureChoice): boolean =>
+    countedFeaturesBusy(selectionOf(test, choice, availableNodes(choice.nodes, test), []), (node) =>
+      isTaken(job.shape, pool, node),
+    );
+  if (ever.outcome === 'never' && choices.some(waitsForCounted)) return busy(ever.decisions);
   const fits = (choice: FeatureChoice): boolean => {
     const open = availableNodes(choice.nodes, test).filter((node) => !isTaken(job.shape, pool, node));
     return whenIdle(test, choice, open).fits;

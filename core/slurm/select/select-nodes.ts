@@ -1,17 +1,14 @@
 import type { NodeIndex } from '../../base/indexes';
-import { at, unique } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
-import { matchesFeatures } from '../features';
 import { topology } from '../topology/plugins';
 import type { NodeCounts, NodeOffer } from '../topology/topology';
 import { allocate } from './cons-tres/grant/allocate';
 import { coreOrder } from './cons-tres/grant/keep-cores';
 import type { SelectMode } from './cons-tres/offer/make-offer';
-import { fitsWholeNodes, selectWholeNodes } from './linear/select-linear';
-import { NodeAnswers } from './node-answers';
+import { gatherCounted, withCountedFeatures, type NodeFinder } from './counted-features';
+import { selectWholeNodes, wholeNodesWhenIdle } from './linear/select-linear';
 import { nodeSearch } from './node-search';
 import type { Selection } from './selection';
-import type { Shape } from './shape';
 
 type Avoids = SelectMode['avoids'];
 
@@ -48,67 +45,17 @@ function sizesToTry({ shape, counts }: Selection): NodeCounts[] {
   return sizes ? sizes.toReversed().map((size) => ({ min: size, preferred: size, max: size })) : [counts];
 }
 
-function reshaped(selection: Selection, changes: Partial<Shape>): Selection {
-  const shape = { ...selection.shape, ...changes };
-  return { ...selection, shape, answers: new NodeAnswers(shape) };
-}
-
-/**
- * Each `feature*count` finds its nodes first, as a job of that many nodes and CPUs, and the job as a whole must then
- * include them. The first may pick a node that the job names; the later ones must find new nodes. The first count
- * that finds none decides whether the job waits or can never run, whatever the later ones ask for.
- */
-function gatherCounted(selection: Selection, whenIdle: boolean): readonly NodeIndex[] | 'busy' | 'never' {
-  const { pool, shape, counts } = selection;
-  let required: readonly NodeIndex[] = selection.required;
-  for (const [turn, { expression, nodes: count }] of selection.featureCounts.entries()) {
-    const taken = new Set(turn > 0 ? required : []);
-    const nodes = selection.nodes.filter(
-      (node) => !taken.has(node) && matchesFeatures(expression, at(pool.cluster.nodes, node).type.features),
-    );
-    const part = reshaped(
-      { ...selection, nodes, required: [], decisions: [] },
-      { minNodes: count, minCpus: count, tasks: shape.tasksPerNode * count || shape.tasks },
-    );
-    const wanted = { min: count, preferred: count, max: counts.max };
-    const chosen = chooseWith(part, wanted, whenIdle, null);
-    // Slurm lays all the job's tasks out on these few nodes, so a job with more tasks than that never starts.
-    if (!chosen || (!whenIdle && !allocate(part.shape, chosen, null, pool).ok))
-      return !whenIdle && chooseWith(part, wanted, true, null) ? 'busy' : 'never';
-    required = unique([...required, ...chosen.map(({ node }) => node)]).sort((a, b) => a - b);
+/** The nodes that the job would get if no other were running. */
+function nodesWhenIdle(selection: Selection): readonly NodeIndex[] | null {
+  if (selection.shape.settings.select.plugin === 'linear') return wholeNodesWhenIdle(selection);
+  for (const counts of sizesToTry(selection)) {
+    const chosen = chooseWith(selection, counts, true, null);
+    if (chosen) return chosen.map(({ node }) => node);
   }
-  return required;
+  return null;
 }
 
-/** Slurm reports this before it finds that the job as a whole could never run. */
-export const countedFeaturesBusy = (selection: Selection): boolean => gatherCounted(selection, false) === 'busy';
-
-/** A job with counted features prefers the bottom of its range of nodes, not the top. See site-jobs/70. */
-function withCountedFeatures(selection: Selection, whenIdle: boolean): Selection | null {
-  const { shape, counts, featureCounts } = selection;
-  if (featureCounts.length === 0) return selection;
-  const required = gatherCounted(selection, whenIdle);
-  if (typeof required === 'string') return null;
-  const min = Math.max(counts.min, required.length);
-  if (min > counts.max) return null;
-  return reshaped(
-    { ...selection, required, counts: { min, preferred: min, max: counts.max } },
-    { minNodes: min, minCpus: Math.max(shape.minCpus, required.length) },
-  );
-}
-
-/** Whether the job would start if no other were running. */
-export function fitsWhenIdle(given: Selection): boolean {
-  const selection = withCountedFeatures(given, true);
-  if (!selection) return false;
-  if (given.shape.settings.select.plugin === 'linear') return fitsWholeNodes(selection);
-  return sizesToTry(selection).some((counts) => chooseWith(selection, counts, true, null) !== null);
-}
-
-/** What the job would be given now. */
-export function selectNow(given: Selection): Allocation | null {
-  const selection = withCountedFeatures(given, false);
-  if (!selection) return null;
+function allocationNow(selection: Selection): Allocation | null {
   const { shape, decisions, pool, listedTasks } = selection;
   if (shape.settings.select.plugin === 'linear') return selectWholeNodes(selection);
   const start = decisions.length;
@@ -131,4 +78,28 @@ export function selectNow(given: Selection): Allocation | null {
     }
   }
   return null;
+}
+
+const nodesNow: NodeFinder = (selection) => allocationNow(selection)?.nodes.map(({ node }) => node.index) ?? null;
+
+/** Whether the job would start if no other were running. */
+export function fitsWhenIdle(given: Selection): boolean {
+  const selection = withCountedFeatures(given, nodesWhenIdle);
+  return selection !== null && nodesWhenIdle(selection) !== null;
+}
+
+/** What the job would be given now. */
+export function selectNow(given: Selection): Allocation | null {
+  const selection = withCountedFeatures(given, nodesNow);
+  return selection && allocationNow(selection);
+}
+
+/**
+ * Slurm stops at the first `feature*count` that finds no nodes. If that one could have them later, the job waits, even
+ * though it could never run as a whole. A job that is only tested finds any node that is not `taken` whole.
+ */
+export function countedFeaturesBusy(selection: Selection, taken?: (node: NodeIndex) => boolean): boolean {
+  const tested: NodeFinder = (part) => nodesWhenIdle({ ...part, nodes: part.nodes.filter((node) => !taken?.(node)) });
+  const gathered = gatherCounted(selection, taken ? tested : nodesNow);
+  return !gathered.ok && nodesWhenIdle(gathered.problem) !== null;
 }

@@ -6,9 +6,9 @@ import { coreCount, cpusPerCore, type NodeType } from '../../../model/cluster';
 import type { GresGrant } from '../../../model/gres';
 import { grantCount } from '../cons-tres/grant/gres-grants';
 import { freeMemory, type NodeLoad } from '../node-load';
-import { usedCount } from '../cons-tres/offer/free-gres';
 import type { Selection } from '../selection';
 import type { Shape } from '../shape';
+import { hasGres } from './gres';
 import { pickNodes } from './pick-nodes';
 import { includesRequired, leastCrowded } from './sharing';
 
@@ -22,21 +22,14 @@ function memoryOn(shape: Shape, type: NodeType, cpus: number): number {
   return tracksMemory ? memory.mebibytes * (memory.per === 'cpu' ? cpus : 1) || type.memory : 0;
 }
 
-const hasGres = ({ demands }: Shape, load: NodeLoad): boolean =>
-  demands.every(({ name, type, perNode }) => {
-    const gres = load.type.gres.find((candidate) => candidate.name === name);
-    const all = type === null ? gres?.count : gres?.types.find((kind) => kind.name === type)?.count;
-    return (all ?? 0) - usedCount(load, name, type) >= perNode;
-  });
-
 /** A node is asked for memory by all its CPUs, whatever `--threads-per-core` says. */
 const hasRoom = (shape: Shape, load: NodeLoad): boolean =>
   !load.closed && hasGres(shape, load) && memoryOn(shape, load.type, load.type.cpus) <= freeMemory(load);
 
-export function fitsWholeNodes(selection: Selection): boolean {
+export function wholeNodesWhenIdle(selection: Selection): NodeIndex[] | null {
   const { shape, pool, nodes } = selection;
   const usable = nodes.members.filter((node) => hasGres(shape, at(pool.configured.loads, node)));
-  return includesRequired(selection, usable) && pickNodes(selection, usable) !== null;
+  return includesRequired(selection, usable) ? pickNodes(selection, usable) : null;
 }
 
 function wholeNode({ shape, pool }: Selection, node: NodeIndex): NodeAllocation {

@@ -1,7 +1,7 @@
 import { nodeIndex, type NodeIndex } from '../../../base/indexes';
 import { at } from '../../../base/lists';
 import { firstOutside } from '../../../base/packed-set';
-import { largestPassing } from '../../../base/shares';
+import { largestPassing } from '../../../base/bisect';
 import type { Offer } from '../../select/cons-tres/offer/offer';
 import type { NodeSearch } from '../topology';
 
@@ -27,17 +27,18 @@ export const alike = <Value>(first: number, count: number, value: Value): Alike<
 export function gatherOffers({ scan, eligible, required, loads, decisions }: NodeSearch): Alike<Offer>[] {
   const asking = scan();
   const offers: Alike<Offer>[] = [];
-  let end = 0;
   let gap = 0;
   let passed = 0;
-  for (let next = asking.next(eligible, 0); next; next = asking.next(eligible, end)) {
+  let next = asking.next(eligible, 0);
+  while (next) {
     const { node, offer } = next;
     if (gap <= node) gap = Math.min(loads.length, firstOutside(eligible.packed, node));
     while (passed < required.length && at(required, passed) < node) passed++;
     const limit = passed < required.length ? Math.min(gap, at(required, passed)) : gap;
-    end = node + 1;
+    let end = node + 1;
     while (end < limit && loads[end] === offer.load) end++;
     offers.push(alike(node, end - node, offer));
+    next = asking.next(eligible, end);
   }
   asking.report(decisions);
   return offers;

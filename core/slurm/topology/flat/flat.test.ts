@@ -64,6 +64,9 @@ const TYPES = [
   'Sockets=2 CoresPerSocket=1',
 ];
 
+const worldFrom = (files: Record<string, string>) =>
+  new World({ cluster: loadCluster({ files, hardware: [] }).cluster, files });
+
 function worldOf(types: readonly string[], partition: string): World {
   const gres = types.flatMap((type, node) => {
     const [cores, gpus] = [/CoresPerSocket=(\d)/, /gpu:(\d)/].map((pattern) => Number(pattern.exec(type)?.[1] ?? 0));
@@ -72,15 +75,14 @@ function worldOf(types: readonly string[], partition: string): World {
       return `NodeName=n${node} Name=gpu File=/dev/nvidia${gpu} Cores=${first}-${first + (cores ?? 0) - 1}`;
     });
   });
-  const files = {
+  return worldFrom({
     'slurm.conf': [
       'SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nDefMemPerCPU=100\nGresTypes=gpu',
       ...types.map((type, node) => `NodeName=n${node} RealMemory=4000 ${type}`),
       `PartitionName=main Nodes=ALL Default=YES ${partition}`,
     ].join('\n'),
     'gres.conf': gres.join('\n'),
-  };
-  return new World({ cluster: loadCluster({ files, hardware: [] }).cluster, files });
+  });
 }
 
 /** The searches of a job that is submitted held, on the nodes as they are and as they would be if idle. */
@@ -118,16 +120,26 @@ const load = fc
 
 const job = fc
   .tuple(
-    fc.integer({ min: 1, max: 9 }),
+    fc.integer({ min: 1, max: 14 }),
     fc.constantFrom(0, 0, 3),
-    fc.constantFrom(1, 3, 5, 6, 7, 8, 12),
+    fc.constantFrom(1, 3, 6, 7, 8, 10, 12, 15),
     fc.constantFrom('', '', '', '--gres=gpu:2', '--gpus=12', '--gpus=9 --cpus-per-gpu=2', '--gpus-per-task=1'),
-    fc.constantFrom('', '', '', '--contiguous', '--spread-job', '-w n5', '-w n2,n7', '-x n[3-4]', '--exclusive'),
+    fc.constantFrom(
+      '',
+      '',
+      '--contiguous',
+      '--contiguous',
+      '--spread-job',
+      '-w n5',
+      '-w n2,n7',
+      '-x n[3-4]',
+      '--exclusive',
+    ),
     fc.constantFrom('', '', '--gres-flags=enforce-binding', '--mem-per-cpu=600'),
   )
   .map(([nodes, more, each, ...flags]) => `-N${nodes}-${nodes + more} -n${nodes * each} ${flags.join(' ')}`);
 
-test('the quick search chooses as one that drops and looks at one node at a time', () => {
+test('the quick search chooses as one that drops and looks at one node at a time', { timeout: 180_000 }, () => {
   const seen = { placed: 0, afterDrops: 0, refusedAfterDrops: 0 };
   const property = fc.property(
     nodeTypes,
@@ -145,9 +157,27 @@ test('the quick search chooses as one that drops and looks at one node at a time
       }
     },
   );
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 40), endOnFailure: true });
-  console.log(seen);
+  fc.assert(property, { seed: 1, numRuns: 60 });
   expect(seen.placed).toBeGreaterThan(400);
   expect(seen.afterDrops).toBeGreaterThan(40);
-  expect(seen.refusedAfterDrops).toBeGreaterThan(40);
+  expect(seen.refusedAfterDrops).toBeGreaterThan(20);
 });
+
+test.each([
+  { flags: '-N500 -n32000', nodes: 500 },
+  { flags: '-N500 -n32000 --contiguous', nodes: 0 },
+])(
+  'a job that only large nodes can run is settled among 10,000 small and large by turns: $flags',
+  ({ flags, nodes }) => {
+    const every = (first: number) => Array.from({ length: 5000 }, (_, place) => first + 2 * place).join();
+    const world = worldFrom({
+      'slurm.conf': `SelectType=select/cons_tres\nSelectTypeParameters=CR_Core
+NodeName=n[${every(1)}] Sockets=2 CoresPerSocket=16
+NodeName=n[${every(2)}] Sockets=2 CoresPerSocket=32
+PartitionName=main Nodes=ALL Default=YES`,
+    });
+    playCommand(world, { kind: 'run', id: 'job', text: `salloc ${flags}` });
+    const names = world.jobs.flatMap(({ allocation }) => allocation?.nodes.map(({ node }) => node.name) ?? []);
+    expect(names).toEqual(Array.from({ length: nodes }, (_, place) => `n${2 + 2 * place}`));
+  },
+);

@@ -73,6 +73,10 @@ export function withNodesForTasks(search: NodeSearch): NodeSearch {
 function chooseNodes(asked: NodeSearch): NodeOffer[] | null {
   const strategy = strategyFor(asked.shape, asked.counts);
   if (strategy === 'first-fit') return firstFit(asked);
+  if (asked.listedTasks && strategy !== 'consecutive') {
+    asked.decisions.push({ kind: 'arbitrary-unsupported', strategy });
+    return null;
+  }
   const search = withNodesForTasks(asked);
   const offers = gatherOffers(search);
   if (search.required.some((node) => !valueAt(offers, node))) return null;

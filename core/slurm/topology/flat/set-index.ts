@@ -1,5 +1,5 @@
 import { at, groupBy } from '../../../base/lists';
-import { largestPassing } from '../../../base/shares';
+import { largestPassing } from '../../../base/bisect';
 import type { Fitter } from '../../select/node-answers';
 import type { Attempt } from '../attempt';
 import { alike, endOf, overwrite, placeOf, valueAt } from './alike-nodes';

@@ -1,10 +1,10 @@
 import type { NodeIndex } from '../../../base/indexes';
 import { at, maxBy, sum, sumBy, upTo } from '../../../base/lists';
-import { shareEvenly } from '../../../base/shares';
+import { dealInRounds } from '../../select/cons-tres/dealing';
 import type { Fit } from '../../select/cons-tres/fit/fit-node';
 import type { Attempt } from '../attempt';
 import { hasJobGres } from '../goal';
-import { alike, firstNodes, type Alike } from './alike-nodes';
+import { alike, endOf, firstNodes, type Alike } from './alike-nodes';
 import type { OfferTable } from './offer-table';
 
 interface Usable {
@@ -19,8 +19,8 @@ interface Spread extends Usable {
 /** Every node gets one task. The rest go round the nodes in order, as far as each has a CPU left. */
 function dealTasks({ shape }: Attempt, nodes: readonly Usable[], tasks: number): Spread[] {
   const ascending = nodes.toSorted((a, b) => a.node - b.node);
-  const room = ascending.map(({ value }) => Math.ceil(value.cpus / shape.cpusPerTask) - 1);
-  const more = shareEvenly(room, tasks - nodes.length);
+  const room = ascending.map(({ value }) => Math.max(0, Math.ceil(value.cpus / shape.cpusPerTask) - 1));
+  const more = dealInRounds(room, tasks - nodes.length);
   return ascending.map(({ node, value }, place) => ({ node, value, tasks: 1 + at(more, place) }));
 }
 
@@ -44,11 +44,30 @@ function* laterRounds(groups: readonly Alike<Fit>[][], opening: readonly number[
 const tasksOn = (nodes: readonly Spread[]): number => sumBy(nodes, ({ tasks }) => tasks);
 
 /**
+ * A required node that cannot take a task is left out of the job. If it lies among the usable nodes, it still counts as
+ * one of the job's nodes with one task; before or after them all, it is forgotten. See node-choice/spread-without-required.
+ */
+function requiredNodes(attempt: Attempt, table: OfferTable, groups: readonly Alike<Fit>[][]): Usable[] {
+  const named = table.required.flatMap((node) => {
+    const value = table.fitRequired(attempt, node);
+    return value ? [{ node, value }] : [];
+  });
+  if (named.every(({ value }) => value.cpus > 0)) return named;
+  const usable = [
+    ...groups.flat(),
+    ...named.flatMap(({ node, value }) => (value.cpus > 0 ? [alike(node, 1, value)] : [])),
+  ];
+  return named.filter(
+    ({ node }) => usable.some(({ first }) => first <= node) && usable.some((range) => endOf(range) > node),
+  );
+}
+
+/**
  * `--spread-job`: a task on each of as many nodes as the job wants, and the other tasks evenly among them. While some
  * are left over, further rounds of nodes join, until the job has exactly its most. A job that counts its GPUs as a whole
  * adds nodes for as long as it may, since none of its GPUs is counted before the end.
  */
-export function takeSpread(attempt: Attempt, table: OfferTable, required: readonly Usable[]): void {
+export function takeSpread(attempt: Attempt, table: OfferTable): void {
   const { shape, goal } = attempt;
   const groups = table
     .byWeight()
@@ -57,6 +76,8 @@ export function takeSpread(attempt: Attempt, table: OfferTable, required: readon
         .map((range) => alike(range.first, range.count, table.fit(attempt, range)))
         .filter(({ value }) => value.cpus > 0),
     );
+  const required = requiredNodes(attempt, table, groups);
+  if (required.length > goal.maxNodes) return;
   const sizes = groups.map((ranges) => (required.length === goal.maxNodes ? 0 : sumBy(ranges, ({ count }) => count)));
   const opening = openingCounts(sizes, Math.min(goal.wantedNodes, goal.maxNodes) - required.length);
   const first = [...required, ...groups.flatMap((ranges, place) => firstNodes(ranges, at(opening, place)))];
@@ -70,6 +91,6 @@ export function takeSpread(attempt: Attempt, table: OfferTable, required: readon
     left -= tasksOn(joining);
     if (!wantsMore()) break;
   }
-  for (const spread of nodes.sort((a, b) => a.node - b.node))
+  for (const spread of nodes.filter(({ value }) => value.cpus > 0).sort((a, b) => a.node - b.node))
     attempt.take(spread.node, spread.value, Math.max(spread.tasks * shape.cpusPerTask, shape.minCpusPerNode));
 }

@@ -69,12 +69,7 @@ function takeRequired(attempt: Attempt, { table, search: { listedTasks } }: Flat
 function takeNodes(attempt: Attempt, flat: FlatSearch): boolean {
   const { strategy, table } = flat;
   if (strategy === 'spread') {
-    const required = table.required.flatMap((node) => {
-      const value = table.fitRequired(attempt, node);
-      return value && value.cpus > 0 ? [{ node, value }] : [];
-    });
-    if (required.length < table.required.length || required.length > attempt.nodesAllowed) return false;
-    takeSpread(attempt, table, required);
+    takeSpread(attempt, table);
     return true;
   }
   if (!takeRequired(attempt, flat)) return false;

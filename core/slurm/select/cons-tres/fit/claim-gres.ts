@@ -20,8 +20,8 @@ interface Holding {
 }
 
 /** With `devices` of a GRES, a job keeps only their restricted cores, and the CPUs of the cores that remain. */
-function holding(shape: Shape, { load }: Offer, { restricted }: GresOffer, held: Holding, devices: number): Holding {
-  if (restricted === null || shape.unit === 'socket') return held;
+function holding({ load }: Offer, { restricted }: GresOffer, held: Holding, devices: number): Holding {
+  if (restricted === null) return held;
   const usable = keepingFirstRestricted(held.usable, restricted, devices * load.type.restrictedCoresPerGpu);
   const lost = countOf(usable) < countOf(held.usable);
   return { usable, cpus: lost ? Math.min(held.cpus, countOf(usable) * cpusPerCore(load.type)) : held.cpus };
@@ -59,7 +59,7 @@ export function claimGres(shape: Shape, fit: Fit, terms: ClaimTerms): Fit {
     usable: fit.limits ? { cores: offer.cores, limits: fit.limits } : allOf(offer.cores),
     cpus: terms.cpus,
   };
-  const forTasks = offer.gres.reduce((held, stock) => holding(shape, offer, stock, held, mostFor(stock)), all);
+  const forTasks = offer.gres.reduce((held, stock) => holding(offer, stock, held, mostFor(stock)), all);
   const offered = offer.gres.map((stock) => ({ ...stock, total: Math.min(stock.total, mostFor(stock)) }));
   const suffices = tasks > 0 && forTasks.cpus >= leastCpus;
   const counts = ({ demand }: GresOffer): boolean => suffices && demand.overall > 0;
@@ -68,7 +68,7 @@ export function claimGres(shape: Shape, fit: Fit, terms: ClaimTerms): Fit {
   const gres = offered.map((stock, place) =>
     counts(stock) ? { ...stock, total: devicesClaimed(stock, at(served, place), at(terms.devices, place)) } : stock,
   );
-  const held = gres.filter(counts).reduce((sofar, stock) => holding(shape, offer, stock, sofar, stock.total), forTasks);
+  const held = gres.filter(counts).reduce((sofar, stock) => holding(offer, stock, sofar, stock.total), forTasks);
   const ofDevices = maxBy(gres.entries(), ([place, { demand }]) => at(served, place) * demand.cpusEach);
   const cpus =
     suffices && held.cpus >= leastCpus ? Math.min(held.cpus, ofDevices > leastCpus ? ofDevices : Infinity) : 0;

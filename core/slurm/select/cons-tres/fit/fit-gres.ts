@@ -127,12 +127,12 @@ const roundedDown = (count: number, step: number): number => Math.floor(count / 
 
 /** A job keeps only as many restricted cores as go with its GPUs, and gives up those of other sockets first. */
 function coresOpenTo(
-  { shape, offer, stock, bound }: Match,
+  { offer, stock, bound }: Match,
   usable: UsableCores,
   gresSockets: readonly number[],
   devices: number,
 ): UsableCores {
-  if (!stock.restricted || shape.unit === 'socket') return usable;
+  if (stock.restricted === null) return usable;
   const others = bound ? [] : upTo(usable.limits.length).filter((socket) => !gresSockets.includes(socket));
   const keep = devices * offer.load.type.restrictedCoresPerGpu;
   return keepingLastRestricted(usable, stock.restricted, keep, [...others, ...gresSockets]);
@@ -206,10 +206,10 @@ function settled(match: Match, reach: Reach, room: NodeRoom, load: Load): GresFi
  * CPUs then rise to all that the open cores have, whatever held them lower before.
  */
 function roomBeside(match: Match, { room }: Reach, devices: number, tasks: number): NodeRoom {
-  const { shape, stock, threads, bound } = match;
+  const { stock, threads, bound } = match;
   const near = bound ? onlyOn(room.usable, room.gresSockets) : room.usable;
   const usable = coresOpenTo(match, near, room.gresSockets, devices);
-  const raised = stock.restricted !== null && shape.unit !== 'socket' ? countOf(usable) * threads : 0;
+  const raised = stock.restricted !== null ? countOf(usable) * threads : 0;
   return narrowed(room, usable, Math.max(raised, cpusAfter(room.cpus, room.usable, near, threads)), tasks);
 }
 

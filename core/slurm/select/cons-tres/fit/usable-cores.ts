@@ -1,7 +1,7 @@
 import * as Bits from '../../../../base/bitmap';
 import type { CoreIndex } from '../../../../base/indexes';
 import { at, sum, upTo } from '../../../../base/lists';
-import { shareEvenly } from '../../../../base/shares';
+import { dealInRounds, fillInOrder } from '../dealing';
 import type { SocketCores } from '../offer/offer';
 
 /** The cores that a job may still have on a node. A socket's limit can fall without saying which of its cores go. */
@@ -34,9 +34,11 @@ export const onlyOn = ({ cores, limits }: UsableCores, sockets: readonly number[
 
 /** How much each socket loses when `count` cores go from `sockets`, each emptied before the next is touched. */
 function losses(limits: readonly number[], sockets: readonly number[], count: number): number[] {
-  const lost = limits.map(() => 0);
-  for (const socket of sockets) lost[socket] = Math.max(0, Math.min(at(limits, socket), count - sum(lost)));
-  return lost;
+  const lost = fillInOrder(
+    sockets.map((socket) => at(limits, socket)),
+    count,
+  );
+  return limits.map((_, socket) => (sockets.includes(socket) ? at(lost, sockets.indexOf(socket)) : 0));
 }
 
 /** Without up to `count` cores of `sockets`, in the order given. A socket loses its highest. */
@@ -59,7 +61,7 @@ export function trimmedTo(usable: UsableCores, count: number, favoured: readonly
   const { cores, limits } = usable;
   const others = upTo(limits.length).filter((socket) => !favoured.includes(socket));
   const lost = losses(limits, others, countOf(usable) - count);
-  const kept = shareEvenly(limitsOn(limits, favoured).reverse(), count).reverse();
+  const kept = dealInRounds(limitsOn(limits, favoured).reverse(), count).reverse();
   return limitedTo(
     cores,
     limits.map((limit, socket) => (favoured.includes(socket) ? at(kept, socket) : limit - at(lost, socket))),
