@@ -27,8 +27,13 @@ export class Process {
   readonly closed: Promise<unknown>;
 
   constructor(private readonly child: ChildProcess) {
-    for (const stream of [child.stdout, child.stderr]) stream?.on('data', (text) => (this.output += String(text)));
-    this.closed = once(child, 'close').then(() => (this.status = child.exitCode ?? 1));
+    for (const stream of [child.stdout, child.stderr])
+      stream?.on('data', (text) => {
+        this.output += String(text);
+      });
+    this.closed = once(child, 'close').then(() => {
+      this.status = child.exitCode ?? 1;
+    });
   }
 
   async kill(): Promise<void> {
