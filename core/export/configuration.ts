@@ -19,14 +19,13 @@ type Keys = ReadonlyMap<string, ValueRule>;
 
 const asWritten: ValueRule = (value) => value;
 
-/** Of a list of options, those go that the planner follows or names, if their values are numbers. */
+/** Of a list of options, those of Slurm's own go that the planner follows or names, if their values are numbers. */
 const options =
   (key: string): ValueRule =>
   (value) =>
     (optionsIn({ key, name: key.toLowerCase(), value }) ?? [])
-      .filter(({ rules }) =>
-        rules.some(({ names, status, isNamed }) => names.length > 0 && (status === 'modelled' || isNamed)),
-      )
+      .filter(({ name, rules }) => rules.some(({ names }) => names.some((listed) => listed.toLowerCase() === name)))
+      .filter(({ rules }) => rules.some(({ status, isNamed }) => status === 'modelled' || isNamed))
       .filter(({ text }) => /^\w+(=[\d-]+)?$/.test(text))
       .map(({ text }) => text)
       .join(',') || null;
@@ -57,8 +56,8 @@ const LISTS = words(
 
 const SETTINGS = keys(
   `${MEMORY} AllowSpecResourcesUsage ClusterName EnforcePartLimits FirstJobId GresTypes JobRequeue MaxArraySize MaxJobId
-  CompleteWait MaxJobCount MinJobAge WaitTime  MaxNodeCount MaxStepCount MaxTasksPerNode OverTimeLimit PrologFlags ReturnToService SchedulerType SelectType
-  SelectTypeParameters TaskPlugin TaskPluginParam
+  CompleteWait MaxJobCount MinJobAge WaitTime MaxNodeCount MaxStepCount MaxTasksPerNode OverTimeLimit PrologFlags
+  ReturnToService SchedulerType SelectType SelectTypeParameters TaskPlugin TaskPluginParam
   AccountingStorageEnforce AccountingStorageType PreemptMode PreemptType PriorityType TopologyPlugin`,
   {
     ...Object.fromEntries(LISTS.map((key) => [key, options(key)])),
