@@ -30,10 +30,15 @@ export function takenTheOtherWay(load: NodeLoad, name: string): Bits.Bitmap<Devi
 export const mustUseBusyGpu = (load: NodeLoad, gres: NodeGres): boolean =>
   gres.sharing === 'one' && usedCount(load, gres.name) > 0;
 
-export function freeInGroup(load: NodeLoad, gres: NodeGres, group: GresGroup): number {
+/** How much is free in each group of a GRES. */
+export function freeInGroups(load: NodeLoad, gres: NodeGres): (group: GresGroup) => number {
   const other = takenTheOtherWay(load, gres.name);
-  if (!isSharedGres(gres.name))
-    return Bits.count(Bits.without(group.devices, Bits.union(other, usedDevices(load, gres.name))));
-  const used = usedShares(load, gres.name, Bits.first(group.devices) ?? 0);
-  return Bits.overlaps(group.devices, other) || (used === 0 && mustUseBusyGpu(load, gres)) ? 0 : group.count - used;
+  if (!isSharedGres(gres.name)) {
+    const taken = Bits.union(other, usedDevices(load, gres.name));
+    return ({ devices }) => Bits.count(Bits.without(devices, taken));
+  }
+  return ({ devices, count }) => {
+    const used = usedShares(load, gres.name, Bits.first(devices) ?? 0);
+    return Bits.overlaps(devices, other) || (used === 0 && mustUseBusyGpu(load, gres)) ? 0 : count - used;
+  };
 }

@@ -6,7 +6,7 @@ import { isSharedGres, type GresGroup, type NodeGres } from '../../../../model/g
 import type { NodeLoad } from '../../node-load';
 import type { JobDemand, Shape } from '../../shape';
 import { fillInOrder } from '../dealing';
-import { freeInGroup, kindsOf, usedCount } from './free-gres';
+import { freeInGroups, kindsOf, usedCount } from './free-gres';
 import type { GresOffer, SocketCores } from './offer';
 
 /** What is free on a node of the GRES that one demand names. */
@@ -38,11 +38,9 @@ interface FreeGroup {
 }
 
 /** A group near every socket belongs to none, unless cores are restricted to it. */
-function socketsOf({ cores }: GresGroup, type: NodeType): number[] | null {
+function socketsOf({ cores }: GresGroup, type: NodeType, sockets: readonly Bits.Bitmap<CoreIndex>[]): number[] | null {
   if (cores === null) return null;
-  const near = upTo(type.sockets).filter((socket) =>
-    Bits.overlaps(cores, Bits.span<CoreIndex>(socket * type.coresPerSocket, type.coresPerSocket)),
-  );
+  const near = upTo(sockets.length).filter((socket) => Bits.overlaps(cores, at(sockets, socket)));
   return near.length === type.sockets && type.restrictedCoresPerGpu === 0 ? null : near;
 }
 
@@ -55,14 +53,16 @@ const devicesOf = (groups: readonly FreeGroup[]): Bits.Bitmap<DeviceIndex> =>
 function freeGroups(demand: JobDemand, gres: NodeGres, load: NodeLoad, inReach: readonly boolean[]): FreeGroup[] {
   // A task's shares cannot span GPUs.
   const least = isSharedGres(gres.name) ? Math.max(1, demand.perTask) : 1;
+  const { coresPerSocket } = load.type;
+  const all = inReach.map((_, socket) => Bits.span<CoreIndex>(socket * coresPerSocket, coresPerSocket));
+  const freeIn = freeInGroups(load, gres);
   const groups = gres.groups
-    .filter(({ type }) => suits(demand, type))
+    .filter((group) => suits(demand, group.type) && freeIn(group) >= least)
     .map((group) => ({
-      free: freeInGroup(load, gres, group),
+      free: freeIn(group),
       devices: group.devices,
-      sockets: socketsOf(group, load.type)?.filter((socket) => inReach[socket]) ?? null,
-    }))
-    .filter(({ free }) => free >= least);
+      sockets: socketsOf(group, load.type, all)?.filter((socket) => inReach[socket]) ?? null,
+    }));
   // Slurm counts every group after the first that is in reach, even those that are not.
   const first = groups.findIndex(({ sockets }) => sockets?.length !== 0);
   return first < 0 ? [] : groups.slice(first);
