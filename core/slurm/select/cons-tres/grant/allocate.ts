@@ -10,8 +10,9 @@ import type { NodeOffer } from '../../../topology/topology';
 import { freeMemory } from '../../node-load';
 import type { NodePool } from '../../node-pool';
 import type { JobDemand, Shape } from '../../shape';
+import type { Offer } from '../offer/offer';
 import { grantGres } from './grant-gres';
-import { isLost } from './gres-grants';
+import { exceedsStock, isLost } from './gres-grants';
 import { settleNodes, type SettledNode } from './settle-nodes';
 
 type Stage = Extract<JobDecision, { kind: 'layout-failed' }>['stage'];
@@ -55,10 +56,17 @@ function countedCpus({ wholeNodes, unit }: Shape, { offer, cores, cpus }: Settle
   return cores.filter(({ length }) => length > 0).length * type.coresPerSocket * cpusPerCore(type);
 }
 
-function withLostGres(held: NodeAllocation, { offer }: SettledNode): NodeAllocation {
-  const lost = (grant: GresGrant): boolean => isLost(grant, offer.load.type);
-  if (!held.gres.some(lost)) return held;
-  return { ...held, gres: held.gres.filter((grant) => !lost(grant)), lostGres: held.gres.filter(lost) };
+/**
+ * Not all GRES that were chosen reach the job. Slurm takes a node that got no task for one that the job has given up.
+ * See node-resources/node-without-tasks.
+ */
+function withGresHandedOver(held: NodeAllocation, { load }: Offer): NodeAllocation {
+  const withheld = (grant: GresGrant): boolean =>
+    held.cpus === 0 || (Bits.isEmpty(grant.devices) && exceedsStock(grant, load));
+  const lost = (grant: GresGrant): boolean => isLost(grant, load.type);
+  if (!held.gres.some((grant) => withheld(grant) || lost(grant))) return held;
+  const used = held.gres.filter((grant) => !withheld(grant));
+  return { ...held, gres: used.filter((grant) => !lost(grant)), lostGres: used.filter(lost) };
 }
 
 /** Settles tasks, cores, GRES and memory on the chosen nodes. A failure names the stage at which they did not fit. */
@@ -86,10 +94,9 @@ export function allocate(
       cpus: node.cpus,
       usableCpus: usableCpus(shape, node),
       memory: memoryOn(shape, node, gres),
-      // Slurm takes a node that got no task for one that the job has given up. See node-resources/node-without-tasks.
-      gres: node.cpus > 0 ? gres : [],
+      gres,
     };
-    return withLostGres(held, node);
+    return withGresHandedOver(held, node.offer);
   });
   // Memory for each GPU is not checked again.
   if (!shape.memoryByGpus && nodes.some(({ memory }, place) => memory > freeMemory(at(offers, place).load)))

@@ -2,7 +2,7 @@ import { at, mapRuns } from '../../../../base/lists';
 import type { NodeType } from '../../../../model/cluster';
 import { isSharedGres, type GresGrant } from '../../../../model/gres';
 import type { JobDemand, Shape } from '../../shape';
-import { usedCount, usedDevices } from '../offer/free-gres';
+import { freeCount, usedDevices } from '../offer/free-gres';
 import { grantCount, grantDevices, grantShares, wholeNodeGres } from './gres-grants';
 import {
   coreCounts,
@@ -49,7 +49,7 @@ function helpingOn(asked: NodeDemand, spare: number): Helping {
   if (hasTopology(asked)) return firstHelping(asked, spare);
   const { gres } = asked.offer;
   return {
-    count: Math.min(spare, gres.count - usedCount(asked.node.offer.load, gres.name)),
+    count: Math.min(spare, freeCount(asked.node.offer.load, gres)),
     devices: null,
     isTied: false,
   };

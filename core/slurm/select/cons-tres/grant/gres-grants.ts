@@ -6,7 +6,7 @@ import { isSharedGres, type GresGrant, type NodeGres } from '../../../../model/g
 import type { NodeLoad } from '../../node-load';
 import type { JobDemand, Shape } from '../../shape';
 import { fillInOrder } from '../dealing';
-import { kindsOf, usedCount, usedDevices } from '../offer/free-gres';
+import { freeCount, kindsOf, usedCount, usedDevices } from '../offer/free-gres';
 
 const bareCount = ({ name }: NodeGres, type: string | null, count: number): GresGrant => ({
   name,
@@ -44,6 +44,7 @@ export function grantShares(gres: NodeGres, shares: readonly number[]): GresGran
 /** Without topology a job gets the lowest free devices, or a bare count from the first types that have any. */
 export function grantCount(gres: NodeGres, demand: JobDemand, load: NodeLoad, count: number): GresGrant[] {
   const suits = (type: string | null): boolean => (demand.type ?? type) === type;
+  if (!gres.noConsume && count > freeCount(load, gres)) return [bareCount(gres, demand.type, count)];
   if (gres.devices.length > 0) {
     const inUse = usedDevices(load, gres.name);
     const free = gres.devices.filter(({ index, type }) => suits(type) && !Bits.has(inUse, index));
@@ -61,6 +62,13 @@ export function grantCount(gres: NodeGres, demand: JobDemand, load: NodeLoad, co
   );
   return kinds.map(({ name }, place) => bareCount(gres, name, at(taken, place))).filter((grant) => grant.count > 0);
 }
+
+/**
+ * Without topology `--gpus-per-socket` counts every socket that the job's cores spread to. Where that is more than is
+ * free, the job starts with none. See node-resources/more-sockets-than-gpus.
+ */
+export const exceedsStock = ({ name, count }: GresGrant, load: NodeLoad): boolean =>
+  load.type.gres.some((gres) => gres.name === name && count > freeCount(load, gres));
 
 /** Of a typed count, Slurm gives an untyped demand only what it asks by the node. The rest is used up to no end. */
 export const isLost = ({ name, type, count, devices }: GresGrant, { gres }: NodeType): boolean =>

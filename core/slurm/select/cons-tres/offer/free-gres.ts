@@ -11,6 +11,8 @@ export const kindsOf = (gres: NodeGres): readonly { name: string | null; count: 
 export const usedCount = ({ gres }: NodeLoad, name: string, type: string | null = null): number =>
   sumBy(gres, (grant) => (grant.name === name && (type === null || grant.type === type) ? grant.count : 0));
 
+export const freeCount = (load: NodeLoad, { name, count }: NodeGres): number => count - usedCount(load, name);
+
 export function usedDevices({ gres }: NodeLoad, name: string): Bits.Bitmap<DeviceIndex> {
   let used: Bits.Bitmap<DeviceIndex> = Bits.EMPTY;
   for (const grant of gres) if (grant.name === name) used = Bits.union(used, grant.devices);

@@ -6,7 +6,7 @@ import { isSharedGres, type GresGroup, type NodeGres } from '../../../../model/g
 import type { NodeLoad } from '../../node-load';
 import type { JobDemand, Shape } from '../../shape';
 import { fillInOrder } from '../dealing';
-import { freeInGroups, kindsOf, usedCount } from './free-gres';
+import { freeCount, freeInGroups, kindsOf, usedCount } from './free-gres';
 import type { GresOffer, SocketCores } from './offer';
 
 /** What is free on a node of the GRES that one demand names. */
@@ -22,7 +22,7 @@ const suits = ({ type }: JobDemand, other: string | null): boolean => type === n
 
 /** Without topology, each type counts only if it can serve the demand by itself. */
 function countedStock(demand: JobDemand, gres: NodeGres, load: NodeLoad): GresStock {
-  const inAll = gres.count - usedCount(load, gres.name);
+  const inAll = freeCount(load, gres);
   const free = kindsOf(gres)
     .filter(({ name }) => suits(demand, name))
     .map(({ name, count }) => Math.min(inAll, count - usedCount(load, gres.name, name)));

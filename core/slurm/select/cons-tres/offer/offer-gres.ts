@@ -7,7 +7,7 @@ import type { Misfit } from '../../../../model/decision/job';
 import { isSharedGres, type NodeGres } from '../../../../model/gres';
 import { freeMemory, type NodeLoad } from '../../node-load';
 import type { JobDemand, Shape } from '../../shape';
-import { usedCount } from './free-gres';
+import { freeCount } from './free-gres';
 import { coresLeftBy, leastOnNode, socketsNeeded, stockOf, type GresStock } from './gres-stock';
 import type { GresOffer, SocketCores } from './offer';
 
@@ -28,7 +28,7 @@ export interface NodeStock {
 function shortage({ demand, gres, stock }: StockedDemand, load: NodeLoad): Misfit | null {
   if (stock.total >= Math.max(1, demand.perNode, demand.perTask)) return null;
   const needed = leastOnNode(demand);
-  const free = stock.bySocket ? stock.total : Math.min(gres.count - usedCount(load, gres.name), needed - 1);
+  const free = stock.bySocket ? stock.total : Math.min(freeCount(load, gres), needed - 1);
   return { resource: demand.name, needed, free };
 }
 
