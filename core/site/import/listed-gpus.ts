@@ -76,7 +76,7 @@ export function identityNotes(
   const notes = [
     node === undefined &&
       shown.some(({ uuid }) => uuid) &&
-      'It does not say which node it is of, so its UUIDs are left out. Paste it with its prompt, or name the file after the node.',
+      'It does not say which of these nodes it is of, so its UUIDs are left out. Paste it with its prompt, or name the file after the node.',
     shown.some(({ mig }, place) => mig && !gpus[place]?.mig) &&
       'It does not show the profiles of its MIG instances. Import it together with nvidia-smi -L.',
   ];

@@ -14,8 +14,12 @@ export interface RegisteredDevice extends ConfiguredDevice {
   readonly hasUuid: boolean;
 }
 
-export const asConfigured = (device: ConfiguredDevice): RegisteredDevice => ({
-  ...device,
+export const asConfigured = ({ type, cores, links, files, line }: ConfiguredDevice): RegisteredDevice => ({
+  type,
+  cores,
+  links,
+  files,
+  line,
   isDetected: false,
   hasUuid: false,
 });

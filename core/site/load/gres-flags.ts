@@ -58,14 +58,16 @@ export function gpuVariablesOf(
   const flagsOf = ({ line }: RegisteredDevice): Flags => (line ? (byLine.get(line) ?? []) : ofUnlisted);
   const ofShares = site.lines.flatMap(({ name, flags }) => (isSharedGres(name ?? '') ? (flags ?? []) : []));
   const detected = detectorOf(site)?.vendors ?? VENDORS;
-  const asked = devices.flatMap((device) => {
-    if (choosesVendors(flagsOf(device))) return vendorsIn(flagsOf(device));
-    return device.isDetected ? detected : VENDORS;
-  });
+  const setsVariable = (device: RegisteredDevice, vendor: GpuVendor): boolean =>
+    choosesVendors(flagsOf(device))
+      ? flagsOf(device).includes(VENDOR_FLAGS[vendor])
+      : !device.isDetected || detected.includes(vendor);
   const asksUuid = (device: RegisteredDevice): boolean =>
     flagsOf(device).includes('env_uuid') || (device.isDetected && device.files.length > 1);
   return {
-    vendors: VENDORS.filter((vendor) => asked.includes(vendor) || vendorsIn(ofShares).includes(vendor)),
+    vendors: VENDORS.filter(
+      (vendor) => ofShares.includes(VENDOR_FLAGS[vendor]) || devices.some((device) => setsVariable(device, vendor)),
+    ),
     namesByUuid: ofShares.includes('env_uuid') || devices.some(asksUuid),
     // Beside a vendor's flag it holds even where no UUID is known. See autodetect/uuid-with-vendor-undetected.
     bindsByNodeIndex:

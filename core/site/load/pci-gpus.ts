@@ -81,8 +81,9 @@ function filesOf(site: GresSite, gpus: readonly GpuFacts[], listed: ReadonlyMap<
   const isFree = (file: string): number => Number(!listed.get(file)?.some(({ cores, links }) => cores ?? links));
   for (const file of [...named.sort((a, b) => isFree(a) - isFree(b) || compareNames(a, b)), ...spare]) {
     const device = listed.get(file)?.[0];
-    const free = [open[inOrder.indexOf(file)], ...open].filter((place) => place !== undefined && !files[place]);
-    const place = free.find((one) => one !== undefined && (!device || suits(device, one))) ?? free[0];
+    const places = [...open.slice(inOrder.indexOf(file)).slice(0, 1), ...open];
+    const isOpen = (place: number): boolean => files[place] === undefined;
+    const place = places.find((one) => isOpen(one) && (!device || suits(device, one))) ?? places.find(isOpen);
     if (place !== undefined) files[place] = file;
   }
   return files.map((file) => file ?? '');
