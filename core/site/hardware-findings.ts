@@ -15,7 +15,7 @@ import { describeShape } from './import/listed-facts';
 import { fixWith, startOf } from './load/findings';
 import type { LoadedCluster } from './load/load-cluster';
 import { OUT_OF_SERVICE } from './load/node-states';
-import type { LoadedType } from './load/nodes';
+import { detectorOfType, type LoadedType } from './load/nodes';
 
 export interface HardwareFinding extends Finding {
   /** Where it rests on a listing: the id of the node type that was listed, or null for the states that scontrol showed. */
@@ -111,9 +111,14 @@ function checkGpuCount(subject: Subject): Finding[] {
   const [listed, declared] = [facts.listed?.gpus?.length, wholeGpus(type)?.length];
   if (listed === undefined || declared === undefined || listed === declared || isIgnored(subject, subject.origin))
     return [];
+  const detector = detectorOfType(subject.origin);
+  const tooMany =
+    detector && detector.links !== 'none'
+      ? `Under AutoDetect=${detector.name}, Slurm marks such a node invalid.`
+      : 'No job can ask for the others.';
   const outcome =
     listed > declared
-      ? 'No job can ask for the others.'
+      ? tooMany
       : 'Unless the listing was taken inside a job, which hides the others, Slurm marks the node invalid.';
   const message = `${formatHostlist(names)} was listed with ${counted(listed, 'GPU')}, and slurm.conf declares ${declared}. ${outcome}`;
   const fix = fixBy(subject, `Declare ${counted(listed, 'GPU')}`, {

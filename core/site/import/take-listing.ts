@@ -155,8 +155,8 @@ function locateGpus(origin: LoadedType, facts: HardwareFacts): { gpuCores: (stri
 }
 
 /**
- * The GPUs on the bus, where listings tell them apart or AutoDetect would find them. A listing with too few was taken
- * inside a job, or is a finding of its own.
+ * The GPUs on the bus, where listings tell them apart or AutoDetect would find them. Another count than the declared
+ * one is a finding of its own, and is believed only of a listing that shows more and names each.
  */
 function gpusOnBus(
   origin: LoadedType,
@@ -168,7 +168,9 @@ function gpusOnBus(
   const { gpus: listed = [], shape } = facts.listed ?? {};
   const tellsOrder = identifiesGpus(listing.gpus) || listed.some(({ cpus, numa }) => (cpus ?? numa) !== null);
   const isWanted = facts.gpus !== undefined || identifiesGpus(listing.gpus) || detectorOfType(origin) !== null;
-  const isWhole = listed.length >= Math.max(1, wholeGpus(type)?.length ?? 0);
+  const spare = listed.length - (wholeGpus(type)?.length ?? listed.length);
+  const isSure = identifiesGpus(listing.gpus) || facts.gpus?.length === listed.length;
+  const isWhole = listed.length > 0 && (spare === 0 || (spare > 0 && isSure));
   if (!isWanted || !isWhole || !(tellsOrder || facts.gpus?.length === listed.length)) return undefined;
   // A site may name a GPU by another of its files, such as /dev/dri/card1.
   const named = gresLines.flatMap(({ name, devices }) => (name === 'gpu' ? devices.map(([file]) => file) : []));
