@@ -78,11 +78,12 @@ export function describeStep(step: StepRecord, variables: readonly string[]): Re
   const { placement, launch, followed } = step;
   if (step.state !== 'running' || !placement || !launch || !followed) return stateOf(step);
   const nodes = placement.nodes.map(({ node, cores, gres, ranks }, place) => {
-    const tasks = at(launch.tasks, place).map(({ cpus, memoryDomains }, task) => ({
+    const inherited = only(followed.inheritedOn(place), variables);
+    const tasks = at(launch.tasks, place).map(({ cpus, memoryDomains, environment }, task) => ({
       rank: step.firstRank + at(ranks, task),
       cpus: cpus === null ? null : describeBits(cpus),
       ...(variables.includes(MEMORY_DOMAINS) && { memoryDomains: memoryDomains && formatRanges(memoryDomains) }),
-      ...unlessEmpty('env', only(followed.environmentOf(place, task), variables)),
+      ...unlessEmpty('env', only({ ...inherited, ...environment }, variables)),
     }));
     return [
       node.name,

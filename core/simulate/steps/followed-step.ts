@@ -144,7 +144,11 @@ export class FollowedStep {
       const changedBy = sameGpuVariables(inherited, confinement.task.environment) ? [] : [reachedBy];
       return { ...startOf(confinement, program.words, inherited), changedBy };
     }
-    const environment = this.environmentOf(place, local);
+    const environment = {
+      ...this.inheritedOn(place),
+      ...confinement.task.environment,
+      ...this.ownVariables(place, local),
+    };
     const rank = at(at(placement.nodes, place).ranks, local);
     const words = program.multiProg
       ? [...commandOfRank(program.multiProg, rank), ...program.words.slice(1)]
@@ -153,14 +157,8 @@ export class FollowedStep {
     return { ...startOf(confinement, words, environment), changedBy };
   }
 
-  /** A task's variables as Slurm starts it. */
-  environmentOf(place: number, local: number): Environment {
-    const task = at(at(this.step.launch.tasks, place), local);
-    return { ...this.inheritedOn(place), ...task.environment, ...this.ownVariables(place, local) };
-  }
-
   /** The node sets or clears the variables of its own GRES, and leaves any other as it came. */
-  private inheritedOn(place: number): Environment {
+  inheritedOn(place: number): Environment {
     const { placement, settings, variablesOn, reachedBy } = this.step;
     return cached(this.variables, place, () => {
       const managed = reachedBy === undefined ? managedVariables(at(placement.nodes, place).node, settings) : [];

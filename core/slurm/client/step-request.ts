@@ -1,4 +1,4 @@
-import { expandHostlist } from '../../base/hostlist';
+import { compareNames, expandHostlist } from '../../base/hostlist';
 import { sumBy, unique } from '../../base/lists';
 import { succeed, type Result } from '../../base/result';
 import type { Allocation } from '../../model/allocation';
@@ -215,7 +215,8 @@ export function buildStepRequest(given: Intent, context: StepContext): Result<St
     cpusPerTask,
     tasksPerNode: common.distribution.nodes === 'plane' ? null : counts.tasksPerNode,
     tasksPerCore: use.tasksPerCore === UNLIMITED_TASKS_PER_CORE ? null : use.tasksPerCore,
-    requiredNodes: common.distribution.nodes === 'arbitrary' ? required : unique(required),
+    requiredNodes:
+      ownsJob || common.distribution.nodes === 'arbitrary' ? required : unique(required).sort(compareNames),
     gres: { ...common.gres, none, perNode: none ? [] : common.gres.perNode },
     memory: !ownsJob ? common.memory : context.memoryGiven ? job.memory : { per: 'node', mebibytes: 0 },
     timeLimit: ownsJob ? null : common.timeLimit,

@@ -1,3 +1,4 @@
+import { compareNames } from '../../base/hostlist';
 import { at, sumBy, unique, upTo } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { ClusterNode } from '../../model/cluster';
@@ -54,13 +55,22 @@ function usablePlaces(attempt: Attempt): number[] {
 }
 
 /**
+ * The job's list is kept sorted, and the two are compared as text. A lone srun sends its list as it was typed, so an
+ * unsorted one does not count as its own job's. See steps-nodes/order-of-names.
+ */
+function repeatsJobsList({ request, job: { request: ofJob } }: Attempt): boolean {
+  const isOrdered = ofJob.distribution.nodes === 'arbitrary';
+  const kept = isOrdered ? ofJob.requiredNodes : ofJob.requiredNodes.toSorted(compareNames);
+  return request.requiredNodes.join() === kept.join();
+}
+
+/**
  * The nodes of `-w`. Naming just those that the job named counts as naming none. If one of them cannot be had, the
  * step waits as long as any node of the job is short of something, and is otherwise told that memory is lacking.
  */
 function namedOffers(attempt: Attempt, offers: readonly NodeOffer[], limit: number): Result<NodeOffer[], string> {
   const { request, job } = attempt;
-  if (request.requiredNodes.length === 0 || request.requiredNodes.join() === job.request.requiredNodes.join())
-    return succeed([]);
+  if (request.requiredNodes.length === 0 || repeatsJobsList(attempt)) return succeed([]);
   const names = unique(request.requiredNodes);
   const inJob = new Set(job.nodes.map(({ node }) => node.name));
   const stranger = names.find((name) => !inJob.has(name));

@@ -1,12 +1,12 @@
 import * as Bits from '../../base/bitmap';
-import { at, sumBy } from '../../base/lists';
+import { at } from '../../base/lists';
 import type { NodeAllocation } from '../../model/allocation';
 import { cpusPerCore } from '../../model/cluster';
 import type { StepNode } from '../../model/step';
 import { ERRORS } from '../errors';
 import type { GresDemand } from '../gres/demand';
 import type { Attempt } from './attempt';
-import { serves } from './gres-room';
+import { countIn } from './gres-room';
 import { pickCores, type PickedCores } from './pick-cores';
 import { pickGres, type GresTurn } from './pick-gres';
 import type { PickedNodes } from './pick-nodes';
@@ -113,8 +113,7 @@ export function claimResources(attempt: Attempt, picked: PickedNodes, ranks: rea
     const { part, error } = claimNode(attempt, turn, own, wholeJob ? 'all' : errors.length > 0 ? 'none' : 'enough');
     nodes.push(part);
     if (error !== null) errors.push(error);
-    for (const [demand, total] of totals)
-      totals.set(demand, total + sumBy(part.gres, (grant) => (serves(grant, demand) ? grant.count : 0)));
+    for (const [demand, total] of totals) totals.set(demand, total + countIn(part.gres, demand));
   }
   return { nodes, error: errors.at(-1) ?? null };
 }

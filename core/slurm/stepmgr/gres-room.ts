@@ -4,7 +4,7 @@ import type { Shortage } from '../../model/decision/step';
 import type { GresGrant } from '../../model/gres';
 import type { GresDemand } from '../gres/demand';
 import type { Attempt } from './attempt';
-import { IDLE_NODE, unheld, type NodeUsage } from './usage';
+import type { NodeUsage } from './usage';
 
 /** How many of a node's CPUs something leaves a step room for, and the figures behind that. */
 export interface Room {
@@ -27,9 +27,12 @@ export const isNoConsume = ({ node }: NodeAllocation, name: string): boolean =>
 export const hasGres = (held: NodeAllocation, demand: GresDemand): boolean =>
   held.gres.some((grant) => serves(grant, demand));
 
+export const countIn = (grants: readonly GresGrant[], demand: GresDemand): number =>
+  sumBy(grants, (grant) => (serves(grant, demand) ? grant.count : 0));
+
 /** How much of a demand's GRES the job has on a node that no step holds. */
 export const freeGres = (demand: GresDemand, held: NodeAllocation, used: NodeUsage): number =>
-  sumBy(held.gres, (grant) => (serves(grant, demand) ? unheld(grant, used).count : 0));
+  Math.max(0, countIn(held.gres, demand) - countIn(used.gres, demand));
 
 /** The CPUs that go with so many devices: `--cpus-per-gpu` for each, or else those of the tasks that they are enough for. */
 function cpusWith(devices: number, { cpusEach, perTask }: GresDemand, cpusPerTask: number): number {
@@ -41,7 +44,7 @@ function roomBy(attempt: Attempt, held: NodeAllocation, used: NodeUsage, demand:
   const { request, tracksMemory, cpusPerTask } = attempt;
   const needed = Math.max(1, demand.perNode, demand.perSocket, demand.perTask, owed);
   const free = freeGres(demand, held, used);
-  const devices = { resource: demand.name, needed, free, total: freeGres(demand, held, IDLE_NODE) };
+  const devices = { resource: demand.name, needed, free, total: countIn(held.gres, demand) };
   const memory = {
     resource: 'memory',
     needed: tracksMemory && !request.memory?.mebibytes ? needed * demand.memoryEach : 0,
