@@ -95,12 +95,19 @@ function unavailable({ job, pool }: JobTest, { required }: FeatureChoice, decisi
 }
 
 /** Why a job cannot have the available nodes now. Of a job that would fit them if they were idle, `busy`. */
-function obstacle(test: JobTest, choice: FeatureChoice, available: NodeSet, decisions: JobDecision[]): NotPlaced {
+function obstacle(
+  test: JobTest,
+  choice: FeatureChoice,
+  available: NodeSet,
+  decisions: JobDecision[],
+  asked: 'now' | 'ever',
+): NotPlaced {
   const { job, pool } = test;
   if (whenIdle(test, choice, available).fits) return busy(decisions);
   const ever = whenIdle(test, choice, choice.nodes);
   if (!ever.fits) {
-    if (countedFeaturesBusy(selectionOf(test, choice, available, []))) return busy(decisions);
+    const taken = asked === 'ever' ? (node: NodeIndex): boolean => isTaken(job.shape, pool, node) : undefined;
+    if (countedFeaturesBusy(selectionOf(test, choice, available, []), taken)) return busy(decisions);
     const reason = choice.nodes.size === 0 ? 'BadConstraints' : 'Resources';
     return { outcome: 'never', reason, reasonDetail: null, decisions: ever.decisions };
   }
@@ -116,7 +123,7 @@ function placeWith(test: JobTest, choice: FeatureChoice): Verdict {
   if (allocation) return { outcome: 'placed', allocation: { ...allocation, request: test.job.request }, decisions };
   const last = decisions.at(-1);
   if (last?.kind === 'layout-failed' && last.stage === 'cores') return { ...busy(decisions), outcome: 'held' };
-  return obstacle(test, choice, available, decisions);
+  return obstacle(test, choice, available, decisions, 'now');
 }
 
 const hope = ({ outcome }: NotPlaced): number => OUTCOMES.length - OUTCOMES.indexOf(outcome);
@@ -139,7 +146,7 @@ export function testEver(test: JobTest): NotPlaced {
   return test.choices
     .map((choice) => {
       const decisions = [...test.job.adjustments, ...choice.ruledOut];
-      return obstacle(test, choice, availableNodes(choice.nodes, test, decisions), decisions);
+      return obstacle(test, choice, availableNodes(choice.nodes, test, decisions), decisions, 'ever');
     })
     .reduce(moreHopeful);
 }
@@ -148,11 +155,6 @@ export function testEver(test: JobTest): NotPlaced {
 export function testOnly(test: JobTest): NotPlaced {
   const { job, pool, choices } = test;
   const ever = testEver(test);
-  const waitsForCounted = (choice: FeatureChoice): boolean =>
-    countedFeaturesBusy(selectionOf(test, choice, availableNodes(choice.nodes, test), []), (node) =>
-      isTaken(job.shape, pool, node),
-    );
-  if (ever.outcome === 'never' && choices.some(waitsForCounted)) return busy(ever.decisions);
   const fits = (choice: FeatureChoice): boolean => {
     const open = availableNodes(choice.nodes, test).filter((node) => !isTaken(job.shape, pool, node));
     return whenIdle(test, choice, open).fits;

@@ -2,7 +2,7 @@ import * as Bits from '../../../base/bitmap';
 import type { CoreIndex } from '../../../base/indexes';
 import { coreCount } from '../../../model/cluster';
 import { isSharedGres, type NodeGres } from '../../../model/gres';
-import { freeInGroup, usedCount } from '../cons-tres/offer/free-gres';
+import { freeInGroups, usedCount } from '../cons-tres/offer/free-gres';
 import type { NodeLoad } from '../node-load';
 import type { JobDemand, Shape } from '../shape';
 
@@ -22,7 +22,8 @@ function reachAll(cores: Cores, sets: readonly Cores[], picks: number): boolean 
 function nearEveryCore({ settings }: Shape, { type, perNode }: JobDemand, gres: NodeGres, load: NodeLoad): boolean {
   if (gres.groups.length === 0 || (isSharedGres(gres.name) && !settings.select.multipleSharingGres)) return true;
   const all = Bits.span<CoreIndex>(0, coreCount(load.type));
-  const open = gres.groups.filter((group) => (type ?? group.type) === group.type && freeInGroup(load, gres, group) > 0);
+  const free = freeInGroups(load, gres);
+  const open = gres.groups.filter((group) => (type ?? group.type) === group.type && free(group) > 0);
   const near = open.map(({ cores }) => cores ?? all);
   return reachAll(all, near, Math.max(1, perNode));
 }

@@ -42,7 +42,7 @@ function setOf(members: readonly Alike<Fit>[], weight: number): FittedSet {
 /**
  * A set ends at a gap, and where the weight changes, unless the job is `--contiguous`: the set then weighs what its last
  * node does. Required nodes after a gap join the set that follows, whatever they weigh. Where the weight changes at a
- * required node, that one and those right after it belong to no set.
+ * required node, that one and those right after it belong to no set. See node-choice/required-of-other-weight.
  */
 export function cutIntoSets(members: readonly Alike<Fit>[], contiguous: boolean): FittedSet[] {
   const sets: FittedSet[] = [];

@@ -18,6 +18,7 @@ interface Choice {
  * The first node with the largest share of its CPUs free. The look ends early at a node that beats all before it and has
  * just as many free CPUs as the node taken last. Otherwise the choice is credited with the CPUs of the last node in the
  * list, not with its own. Each look fits the nodes that it passes anew, starting from the last look's result.
+ * See node-choice/lln-credits-last-node.
  */
 function leastLoaded(attempt: Attempt, table: OfferTable, ranges: Alike<Fit>[], lastFree: number): Choice | null {
   const refit = ({ first, value }: Alike<Fit>, count: number): Fit =>

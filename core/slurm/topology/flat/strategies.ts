@@ -45,7 +45,7 @@ function goalFor({ search: { shape, counts }, strategy }: FlatSearch, firstPass:
   return { ...goal, enoughNodes: goal.wantedNodes - Math.max(0, preferred - min) };
 }
 
-/** `pack_serial_at_end`: the last node of the lightest weight that will do. */
+/** `pack_serial_at_end`: the last node of the lightest weight that will do. See node-choice/serial-at-end. */
 function takeFromTheEnd(attempt: Attempt, table: OfferTable, isOver: () => boolean): void {
   for (const ranges of table.byWeight()) {
     visitNodesDown(ranges, (node, offer) => {

@@ -47,6 +47,7 @@ const devicesServed = ({ demand: { cpusEach }, total }: GresOffer, cpus: number)
 /**
  * Settles the tasks, devices and CPUs that the job takes of a node. It takes none where the CPUs are too few for the
  * tasks, and with `--cpus-per-gpu` no more CPUs than go with the devices that the node could have given.
+ * See node-choice/restricted-cores-claimed.
  */
 export function claimGres(shape: Shape, fit: Fit, terms: ClaimTerms): Fit {
   const { offer } = fit;

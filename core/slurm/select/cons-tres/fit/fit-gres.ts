@@ -13,7 +13,10 @@ export interface NodeRoom {
   readonly tasks: TaskRange;
   /** The sockets whose devices the job uses, ascending. */
   readonly gresSockets: readonly number[];
-  /** How many cores may yet be given up for lying beside no device. Cores lost in other ways do not lower it. */
+  /**
+   * How many cores may yet be given up for lying beside no device. Cores lost in other ways do not lower it,
+   * so a second GRES can strip a socket that the first left with its last cores.
+   */
   readonly spareCores: number;
 }
 
@@ -45,7 +48,7 @@ interface Reach {
 }
 
 /** So many tasks, with the devices that they use and the cores that are open to them. */
-interface Load {
+interface TaskLoad {
   readonly tasks: number;
   readonly devices: number;
   readonly usable: UsableCores;
@@ -148,13 +151,13 @@ function cpusOfTask({ shape: { tasksPerCore, cpusPerTask, settings }, threads }:
  * The most tasks whose cores fit. Fewer tasks need fewer devices, and so may lose restricted cores as well. Where even
  * the node's fewest tasks do not fit, Slurm goes on with one task less than those.
  */
-function largestLoad(match: Match, room: NodeRoom, inReach: number): Load {
+function largestLoad(match: Match, room: NodeRoom, inReach: number): TaskLoad {
   const full = { tasks: room.tasks.most, devices: inReach, usable: room.usable };
-  const loadOf = (tasks: number): Load => {
+  const loadOf = (tasks: number): TaskLoad => {
     const devices = Math.min(full.devices, devicesFor(match.stock.demand, tasks));
     return { tasks, devices, usable: coresOpenTo(match, room.usable, room.gresSockets, devices) };
   };
-  const fits = ({ tasks, usable }: Load): boolean => tasks * cpusOfTask(match) <= countOf(usable) * match.threads;
+  const fits = ({ tasks, usable }: TaskLoad): boolean => tasks * cpusOfTask(match) <= countOf(usable) * match.threads;
   if (fits(full)) return full;
   const { least } = room.tasks;
   const fewer = Array.from({ length: full.tasks - least }, (_, step) => full.tasks - 1 - step);
@@ -162,7 +165,11 @@ function largestLoad(match: Match, room: NodeRoom, inReach: number): Load {
 }
 
 /** The CPUs that come with the node's devices, which are counted by the first of the demand's counts that is given. */
-function cpusOfDevices({ stock: { demand }, cpusEach }: Match, { sockets }: Reach, { tasks, devices }: Load): number {
+function cpusOfDevices(
+  { stock: { demand }, cpusEach }: Match,
+  { sockets }: Reach,
+  { tasks, devices }: TaskLoad,
+): number {
   const byTasks = demand.perTask ? demand.perTask * tasks : Math.max(1, devices);
   return cpusEach * (demand.perNode || demand.perSocket * sockets || byTasks);
 }
@@ -171,7 +178,7 @@ function cpusOfDevices({ stock: { demand }, cpusEach }: Match, { sockets }: Reac
  * The cores for the tasks, or for the devices if those need more; with enforced binding, one on each socket at least.
  * Tasks that are fewer than the node's least are charged a core for each CPU.
  */
-function coresNeeded(match: Match, reach: Reach, load: Load): number {
+function coresNeeded(match: Match, reach: Reach, load: TaskLoad): number {
   const { shape, threads } = match;
   const perCore = load.tasks < reach.room.tasks.least ? 1 : threads;
   return Math.max(
@@ -182,7 +189,7 @@ function coresNeeded(match: Match, reach: Reach, load: Load): number {
 }
 
 /** The node keeps just the cores that its load needs, and no more devices than those cores can serve. */
-function settled(match: Match, reach: Reach, room: NodeRoom, load: Load): GresFit {
+function settled(match: Match, reach: Reach, room: NodeRoom, load: TaskLoad): GresFit {
   const { shape, threads, cpusEach } = match;
   const { stock } = reach;
   const cores = coresNeeded(match, reach, load);
