@@ -32,9 +32,9 @@ export interface Service extends Shared {
 
 /** A service keeps its last few runs, so use one for all questions about a plan. */
 export function createService(): Service {
-  const whole = createWholeService();
+  const methods = Object.entries(createWholeService());
   return {
-    ...(Object.fromEntries(PUBLIC_METHODS.map((name) => [name, whole[name]])) as Shared),
+    ...(Object.fromEntries(methods.filter(([name]) => PUBLIC_METHODS.some((one) => one === name))) as Shared),
     replay({ text }) {
       const read = readCase(text);
       return read.ok ? succeed(replayCase(read.value)) : read;

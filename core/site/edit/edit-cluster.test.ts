@@ -160,7 +160,11 @@ describe('drawing', () => {
 /** All that Slurm knows: the hardware behind the configuration does not travel in the files. */
 function asSlurmSees(source: ClusterSource) {
   const { nodes, partitions, settings } = loadCluster(source).cluster;
-  return { settings, partitions, nodes: nodes.map(({ name, type }) => ({ name, ...type, index: 0, hardware: null })) };
+  return {
+    settings,
+    partitions: partitions.map((partition) => ({ ...partition, nodesByType: null })),
+    nodes: nodes.map(({ name, type }) => ({ name, ...type, index: 0, hardware: null })),
+  };
 }
 
 describe('any drawing', () => {
