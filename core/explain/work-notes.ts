@@ -1,7 +1,7 @@
 import * as Bits from '../base/bitmap';
 import type { NodeAllocation } from '../model/allocation';
 import { isStandInUuid, uuidOf } from '../model/gpu-uuids';
-import { oddStepFigures, whyUncounted } from '../simulate/queries/odd-figures';
+import { oddStepFigures, whyMemoryUncounted, whyUncounted } from '../simulate/queries/odd-figures';
 import type { AnyRecord, JobRecord } from '../simulate/records';
 import type { Moment } from '../simulate/playback';
 import { listed } from './phrases';
@@ -52,7 +52,10 @@ function gpuNotes(parts: readonly Pick<NodeAllocation, 'node' | 'gres'>[]): stri
 /** Why Slurm's own figures for a job or a step look odd, and what they assume. */
 export function notesOf(moment: Moment, record: AnyRecord): string[] {
   if (record.state !== 'running' && record.state !== 'suspended') return [];
-  if (record.kind === 'job') return [...jobNotes(moment, record), ...gpuNotes(record.allocation?.nodes ?? [])];
+  if (record.kind === 'job') {
+    const memory = whyMemoryUncounted(record);
+    return [...jobNotes(moment, record), ...(memory ? [memory] : []), ...gpuNotes(record.allocation?.nodes ?? [])];
+  }
   const job = moment.job(record.job);
   const odd = job ? oddStepFigures(job, moment.stepsOf(job))(record).map(({ why }) => why) : [];
   return [...odd, ...gpuNotes(record.placement?.nodes ?? [])];

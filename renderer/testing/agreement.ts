@@ -104,8 +104,8 @@ function checkSteps(witness: Witness): void {
 function checkNodes(witness: Witness): void {
   const { simulation, picture, plan, service, position, same } = witness;
   const { nodes, types } = simulation.cluster;
-  const isUncounted = (key: WorkKey): boolean =>
-    service.inspect({ plan, key, position })?.notes.some((note) => note.includes('was resumed on cores')) ?? false;
+  const hasNote = (key: WorkKey, words: string): boolean =>
+    service.inspect({ plan, key, position })?.notes.some((note) => note.includes(words)) ?? false;
   for (const [name = '', state = '', cpus = '', memory = ''] of ask(
     witness,
     'sinfo -h -N -O "nodehost:0|,statelong:0|,cpusstate:0|,allocmem:0"',
@@ -124,11 +124,13 @@ function checkNodes(witness: Witness): void {
         held.filter(isActive).map(({ work }) => work.key),
         [],
       );
-    same(`the memory of ${name} on the map and in sinfo`, totals.memory, Number(memory));
-    const counted = (allocated * sockets * coresPerSocket) / all;
-    // Slurm counts fewer only where the screen says why.
-    const explained = counted < totals.cores && held.some(({ work }) => work.kind === 'job' && isUncounted(work.key));
-    if (!explained) same(`the cores of ${name} on the map and in sinfo`, totals.cores, counted);
+    // Slurm counts less only where the screen says why.
+    const compare = (what: string, shown: number, counted: number, why: string): void => {
+      const explained = counted < shown && held.some(({ work }) => work.kind === 'job' && hasNote(work.key, why));
+      if (!explained) same(`the ${what} of ${name} on the map and in sinfo`, shown, counted);
+    };
+    compare('memory', totals.memory, Number(memory), 'does not count its memory');
+    compare('cores', totals.cores, (allocated * sockets * coresPerSocket) / all, 'was resumed on cores');
   }
 }
 

@@ -72,6 +72,17 @@ test('a suspended job stops its steps, and once resumed on taken cores is not co
   expect(played([...lines, 'scancel 2', 'scontrol resume 1']).notesOn(SINFO)).toEqual([]);
 });
 
+test('a job that is left without CPUs on a node says that its memory there is not counted', () => {
+  const grow = (job: number) => ['salloc -w n2 --dependency=expand:1', `scontrol update JobId=${job} NumNodes=0`];
+  const conf = 'DefMemPerCPU=500\nSchedulerParameters=permit_job_expansion';
+  const notesAfter = (lines: string[]) => {
+    const plan = planOf(site({ nodes: 3, conf }), commandsOf(['salloc -N1 -n8', ...lines].map((run) => ({ run }))));
+    return service.inspect({ plan, key: 'j:0', position: service.simulate({ plan }).restPosition }).notes;
+  };
+  expect(notesAfter(grow(2))).toEqual([]);
+  expect(notesAfter([...grow(2), ...grow(3)])).toEqual([expect.stringContaining('has no CPUs on n2')]);
+});
+
 test('a step that waited through a suspension runs no longer for it', () => {
   const { plan } = played(['salloc -N1 -n2', 'srun sleep 10', 'srun sleep 20', 'scontrol suspend 1'], {
     kind: 'run',

@@ -2,7 +2,7 @@ import { groupBy, unique } from '../../base/lists';
 import type { ClusterNode } from '../../model/cluster';
 import type { Query } from '../../model/command';
 import type { World } from '../world';
-import { oddStepFigures, whyUncounted, type OddFigure } from './odd-figures';
+import { oddStepFigures, whyMemoryUncounted, whyUncounted, type OddFigure } from './odd-figures';
 import { nodesShown, stepsShown } from './show';
 import { nodesListed } from './sinfo';
 import { jobsListed } from './squeue';
@@ -20,8 +20,8 @@ function stepNotes(world: World, listed: readonly ListedStep[], shown: readonly 
 
 function nodeNotes(world: World, nodes: readonly ClusterNode[]): string[] {
   const tenants = nodes.flatMap(({ index }) => world.pool.tenantsOn(index));
-  const jobs = unique(tenants.filter(({ row }) => row === null).map(({ job }) => job));
-  return jobs.flatMap((id) => world.jobWithId(id) ?? []).flatMap((job) => whyUncounted(job) ?? []);
+  const jobs = unique(tenants.map(({ job }) => job)).flatMap((id) => world.jobWithId(id) ?? []);
+  return jobs.flatMap((job) => [whyUncounted(job), whyMemoryUncounted(job)]).flatMap((why) => why ?? []);
 }
 
 function allNotes(world: World, query: Query): string[] {

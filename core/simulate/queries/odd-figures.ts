@@ -76,3 +76,11 @@ export function whyUncounted({ state, label, uncounted, allocation }: JobRecord)
     ? `Job ${label} was resumed on cores that another job had been given. It runs on them, but Slurm no longer counts its CPUs, and may give them to yet another job.`
     : null;
 }
+
+/** Why sinfo counts less memory than a job lists; null where it counts all. */
+export function whyMemoryUncounted({ label, allocation }: JobRecord): string | null {
+  const bare = allocation?.nodes.filter(({ cpus, memory }) => cpus === 0 && memory > 0) ?? [];
+  return bare.length > 0
+    ? `Job ${label} has no CPUs on ${hostsOf(bare)}, so Slurm does not count its memory there, and may give that to other jobs.`
+    : null;
+}
