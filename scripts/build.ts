@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmod, copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
+import { chmod, copyFile, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { build as bundle, type BuildOptions } from 'esbuild';
 import { programIn } from '../cli/compiled-program';
@@ -20,6 +20,10 @@ const FOR_NODE: BuildOptions = {
 
 const writeJson = (path: string, value: object): Promise<void> => writeFile(path, JSON.stringify(value, null, 2));
 
+/** esbuild leaves regular expressions as they are, and one wide character doubles the size of all the source in memory. */
+const inAscii = (code: string): string =>
+  code.replace(/[\u0080-\uffff]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 async function cli(): Promise<void> {
   const [outfile, program] = [join(DIST, 'stepscope.cjs'), programIn(DIST)];
   // The engine tells stale bytecode only by the length of its source.
@@ -33,10 +37,18 @@ async function cli(): Promise<void> {
     // It runs as a plain script, which has no import().
     supported: { 'dynamic-import': false },
   });
+  await writeFile(program, inAscii(await readFile(program, 'utf8')));
   await bundle({ ...FOR_NODE, entryPoints: ['cli/launch.ts'], outfile, banner: { js: '#!/usr/bin/env node' } });
   await chmod(outfile, 0o755);
-  const typicalRun = ['--import', 'tsx', 'scripts/keep-bytecode.ts', 'replay', 'e2e/cases/basics.jsonl'];
-  execFileSync(process.execPath, typicalRun, { cwd: ROOT, stdio: ['ignore', 'ignore', 'inherit'] });
+  const typicalRun = ['--import', 'tsx', 'scripts/keep-bytecode.ts', 'replay', '-'];
+  const cases = await Promise.all(
+    ['basics', 'unlike-at-scale'].map((name) => readFile(join(ROOT, `e2e/cases/${name}.jsonl`))),
+  );
+  execFileSync(process.execPath, typicalRun, {
+    cwd: ROOT,
+    input: Buffer.concat(cases),
+    stdio: ['pipe', 'ignore', 'inherit'],
+  });
   await writeFile(join(DIST, 'THIRD-PARTY.txt'), await licencesFor(['cli/main.ts']));
 }
 

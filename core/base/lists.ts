@@ -11,17 +11,10 @@ export function upTo(count: number): number[] {
   return numbers;
 }
 
-export function sum(values: Iterable<number>): number {
-  let total = 0;
-  for (const value of values) total += value;
-  return total;
-}
+export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
-export function sumBy<T>(items: Iterable<T>, value: (item: T) => number): number {
-  let total = 0;
-  for (const item of items) total += value(item);
-  return total;
-}
+export const sumBy = <T>(items: readonly T[], value: (item: T) => number): number =>
+  items.reduce((total, item) => total + value(item), 0);
 
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 

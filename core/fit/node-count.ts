@@ -81,7 +81,7 @@ export const nodesForLargest = (asks: readonly Ask[], node: Capacity): number =>
 /** The nodes on which all of these run at once, so that none waits only because the cluster was guessed too small. */
 export function nodesForAll(asks: readonly Ask[], node: Capacity): number {
   const alike = groupBy(asks, ({ options }) => jobsOnNode(options, node));
-  const all = sumBy(alike, ([sharing, some]) =>
+  const all = sumBy([...alike], ([sharing, some]) =>
     Math.ceil(sumBy(some, ({ options, copies }) => copies * nodesFor(options, node)) / sharing),
   );
   const single = sumBy(asks.slice(0, 8), ({ options }) => nodesFor(options, node));

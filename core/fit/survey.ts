@@ -162,7 +162,7 @@ function judge(world: SurveyWorld): number {
     const hazards = worst.has(place) || worst.size >= MOST_JUDGED ? 0 : hazardTrouble(world, phases);
     worst.set(place, Math.max(worst.get(place) ?? 0, troubleOf(world, phases) + hazards));
   }
-  return sumBy(worst.values(), (trouble) => trouble);
+  return sumBy([...worst.values()], (trouble) => trouble);
 }
 
 /** Stops the clock once it has ticked so many times. */

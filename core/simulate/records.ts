@@ -99,7 +99,7 @@ export interface JobRecord extends WorkRecord {
   readonly allocation: Allocation | null;
   readonly usage: JobUsage | null;
   /** It resumed on cores that were taken, and Slurm's count of cores in use leaves it out. */
-  readonly uncounted?: boolean;
+  readonly uncounted: boolean;
   /** Every component of its heterogeneous job, itself included; or just itself. */
   readonly components: readonly WorkKey[];
   readonly array: {

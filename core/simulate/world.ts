@@ -17,6 +17,7 @@ import type { Gap } from '../syntax/shell/actions';
 import { ParsedScripts } from '../syntax/shell/parsed-scripts';
 import { withPlainPlaceholders } from '../syntax/shell/placeholders';
 import type { Shell } from '../syntax/shell/typed-line';
+import { copyJob } from './copy-job';
 import { Repeats } from './jobs/repeats';
 import {
   elapsed,
@@ -216,7 +217,7 @@ export class World {
   }
 
   updateJob(key: WorkKey, change: Partial<JobRecord>): JobRecord {
-    return this.put({ ...this.job(key), ...change });
+    return this.put(Object.assign(copyJob(this.job(key)), change));
   }
 
   updateStep(key: WorkKey, change: Partial<StepRecord>): StepRecord {

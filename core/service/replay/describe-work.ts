@@ -1,6 +1,6 @@
 import * as Bits from '../../base/bitmap';
 import { at, cached, unique } from '../../base/lists';
-import { formatRanges } from '../../base/ranges';
+import { formatInOrder, formatRanges } from '../../base/ranges';
 import type { NodeAllocation } from '../../model/allocation';
 import type { GresGrant } from '../../model/gres';
 import type { Environment } from '../../model/request';
@@ -25,7 +25,7 @@ function unlessEmpty<Key extends string, Value extends object>(key: Key, value: 
 const only = (environment: Environment, names: readonly string[]): Record<string, string> =>
   Object.fromEntries(names.flatMap((name) => (environment[name] === undefined ? [] : [[name, environment[name]]])));
 
-const describeBits = (bits: Bits.Bitmap<number>): string => formatRanges(Bits.members(bits));
+const describeBits = (bits: Bits.Bitmap<number>): string => formatInOrder(Bits.members(bits));
 
 function describeGres(grants: readonly GresGrant[], withCounts: boolean): RecordedGres {
   const entries = unique(grants.map(({ name }) => name)).flatMap((name): [string, RecordedGres[string]][] => {
@@ -36,8 +36,14 @@ function describeGres(grants: readonly GresGrant[], withCounts: boolean): Record
   return Object.fromEntries(entries);
 }
 
-function describeHeld({ memory, gres }: NodeAllocation, cores: string): NonNullable<RecordedJob['nodes']>[string] {
-  const held = { cores, memory };
+/** The same few sets of cores recur throughout a case. */
+export type CoreTexts = Map<bigint, string>;
+
+function describeHeld(
+  { cores, memory, gres }: NodeAllocation,
+  texts: CoreTexts,
+): NonNullable<RecordedJob['nodes']>[string] {
+  const held = { cores: cached(texts, cores, () => describeBits(cores)), memory };
   return gres.length === 0 ? held : { ...held, ...unlessEmpty('gres', describeGres(gres, true)) };
 }
 
@@ -48,24 +54,14 @@ export function describeJob(
   job: JobRecord,
   environment: (() => Environment) | null,
   variables: readonly string[],
+  coreTexts: CoreTexts,
 ): RecordedJob {
   if (job.state === 'pending') return { state: job.state, note: reasonText(job).replaceAll(' ', '_') };
   if (job.state !== 'running' || !job.allocation) return stateOf(job);
-  // Most nodes of a job hold the same cores.
-  const texts = new Map<bigint, string>();
   // scontrol's detail, which recordings are read from, leaves out a node on which the job has no cores.
   const nodes = job.allocation.nodes
     .filter(({ cores }) => !Bits.isEmpty(cores))
-    .map(
-      (held) =>
-        [
-          held.node.name,
-          describeHeld(
-            held,
-            cached(texts, held.cores, () => describeBits(held.cores)),
-          ),
-        ] as const,
-    );
+    .map((held) => [held.node.name, describeHeld(held, coreTexts)] as const);
   return {
     state: job.state,
     cpus: job.allocation.cpus,

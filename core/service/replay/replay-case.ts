@@ -18,7 +18,7 @@ import {
   type RecordedStep,
   type RecordedWork,
 } from './case-format';
-import { describeJob, describeStep, describeWillRun } from './describe-work';
+import { describeJob, describeStep, describeWillRun, type CoreTexts } from './describe-work';
 import { readFakeGpus } from './fake-gpus';
 
 /** Slurm does not start without these, so a recording has them before the case's own lines. */
@@ -67,6 +67,7 @@ export function replayCase(
   if (refused) return { id, config: 'refused', results: [] };
   const world = new World({ cluster, files });
   const started = new Map<string, Environment>();
+  const coreTexts: CoreTexts = new Map();
   const environmentOf = (job: JobRecord) => (): Environment =>
     cached(started, job.key, () => startingEnvironment(world, job));
 
@@ -76,7 +77,8 @@ export function replayCase(
     // A lone srun has no step until its job has started.
     const shown = step?.kind === 'step' && (!job || job.clock.started !== null);
     const work: { job?: RecordedJob; step?: RecordedStep } = {};
-    if (job) work.job = describeJob(job, leads && !clock ? environmentOf(job) : null, JOB_VARIABLES.concat(observe));
+    const environment = job && leads && !clock ? environmentOf(job) : null;
+    if (job) work.job = describeJob(job, environment, JOB_VARIABLES.concat(observe), coreTexts);
     if (shown) work.step = describeStep(step, TASK_VARIABLES.concat(observe));
     return work;
   }

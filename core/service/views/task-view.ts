@@ -90,6 +90,6 @@ export function tasksOf(step: StepRecord): { tasks: TaskView[]; taskCount: numbe
       ...cached(views, process, () => processView(node.type, process, one.task, one.node.type)),
     };
   });
-  const unlisted = step.followed ? sumBy(parts.values(), ({ ranks }) => ranks.length) - followed.length : 0;
+  const unlisted = step.followed ? sumBy([...parts.values()], ({ ranks }) => ranks.length) - followed.length : 0;
   return { tasks: tasks.sort((a, b) => a.taskRank - b.taskRank || a.rank - b.rank), taskCount: all.length + unlisted };
 }

@@ -45,6 +45,7 @@ export function blankJob(world: World, order: JobOrder, path: string, place: num
     warnings: NONE,
     liveSteps: NONE,
     deferred: NONE,
+    uncounted: false,
   };
 }
 

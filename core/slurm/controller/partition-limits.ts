@@ -53,7 +53,7 @@ export function deniedAccess({ submitNode }: JobRequest, partition: Partition, c
 /** The job wants more CPUs or nodes than the partition has at all. */
 export function exceedsSize({ minCpus, minNodes }: JobRequest, partition: Partition): BrokenLimit | null {
   const { nodes, nodesByType, maxCpusPerNode } = partition;
-  const cpus = sumBy(nodesByType, ([type, count]) => type.cpus * count);
+  const cpus = sumBy([...nodesByType], ([type, count]) => type.cpus * count);
   return firstBroken(partition, [
     ['cpus', minCpus, Math.min(cpus, (maxCpusPerNode ?? cpus) * nodes.length)],
     ['nodes', minNodes ?? 1, nodes.length],

@@ -58,7 +58,7 @@ function* horizons(holders: readonly Holder[]): Generator<number> {
 
 /** Pending jobs put a start off by the time that they would fill the whole partition, in whole minutes. */
 export function queueDelay(ahead: readonly AdmittedJob[], { nodes, nodesByType, maxTime }: Partition): number {
-  const cpus = sumBy(nodesByType, ([type, count]) => type.cpus * count);
+  const cpus = sumBy([...nodesByType], ([type, count]) => type.cpus * count);
   const cpusPerNode = Math.max(1, Math.floor(cpus / nodes.length));
   const cpuMinutes = sumBy(ahead, ({ request: { minCpus, minNodes, timeLimit } }) => {
     const minutes = Math.min(timeLimit ?? maxTime ?? Infinity, UNLIMITED_MINUTES);

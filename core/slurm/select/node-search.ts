@@ -14,5 +14,5 @@ export function nodeSearch(selection: Selection, counts: NodeCounts, mode: Omit<
   const vacancies = !whenIdle && avoids === null && nodes.size > ASK_EVERY_NODE ? pool.vacancies : null;
   const view = { shape, whenIdle, loads, vacancies, offerOf: answers.offers(mode) };
   const scan = (): PoolScan => new PoolScan(view);
-  return { shape, counts, eligible: nodes, required, listedTasks, whenIdle, loads, scan, answers, decisions };
+  return { shape, counts, eligible: nodes, required, listedTasks, whenIdle, scan, answers, decisions };
 }

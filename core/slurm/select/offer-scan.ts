@@ -1,6 +1,6 @@
 import type { NodeIndex } from '../../base/indexes';
 import { at, maxBy } from '../../base/lists';
-import { emptySet, lowestBit, type PackedSet } from '../../base/packed-set';
+import { emptySet, firstOutside, lowestBit, type PackedSet } from '../../base/packed-set';
 import type { JobDecision, Misfit } from '../../model/decision/job';
 import type { NodeOffer, OfferScan } from '../topology/topology';
 import type { OfferSource } from './node-answers';
@@ -65,6 +65,14 @@ export class PoolScan implements OfferScan {
     }
     this.reached = members.length * 32;
     return null;
+  }
+
+  nextUnlike(node: NodeIndex): number {
+    const { vacancies, loads } = this.view;
+    if (vacancies) return firstOutside(vacancies.asBefore, node + 1);
+    let end = node + 1;
+    while (end < loads.length && loads[end] === loads[node]) end++;
+    return end;
   }
 
   report(decisions: JobDecision[]): void {

@@ -31,6 +31,8 @@ export class Vacancies {
     /** Not kept to itself by a job on whole nodes. */
     readonly open: PackedSet,
     readonly withCpus: PackedSet,
+    /** Under the same load as the node before. */
+    readonly asBefore: PackedSet,
     /** With at least no free GPU, one, two and so on. */
     private readonly byGpus: readonly PackedSet[],
     readonly cpus: Uint32Array,
@@ -39,7 +41,7 @@ export class Vacancies {
   static of(loads: readonly NodeLoad[]): Vacancies {
     const none = (): PackedSet => emptySet(loads.length);
     const byGpus = upTo(MOST_GPUS + 1).map((least) => none().fill(least === 0 ? -1 : 0));
-    const vacancies = new Vacancies(none(), none(), none(), byGpus, new Uint32Array(loads.length));
+    const vacancies = new Vacancies(none(), none(), none(), none(), byGpus, new Uint32Array(loads.length));
     for (let first = 0, end = 1; first < loads.length; first = end++) {
       while (end < loads.length && loads[end] === loads[first]) end++;
       vacancies.note(nodeIndex(first), loads);
@@ -53,13 +55,14 @@ export class Vacancies {
     if (end === first + 1) return;
     for (const set of [this.idle, this.open, this.withCpus, ...this.byGpus])
       if (isMember(set, first)) addSpan(set, first, end);
+    addSpan(this.asBefore, first + 1, end);
     this.cpus.fill(at(this.cpus, first), first, end);
   }
 
   clone(): Vacancies {
-    const { idle, open, withCpus, cpus } = this;
+    const { idle, open, withCpus, asBefore, cpus } = this;
     const byGpus = this.byGpus.map((set) => set.slice());
-    return new Vacancies(idle.slice(), open.slice(), withCpus.slice(), byGpus, cpus.slice());
+    return new Vacancies(idle.slice(), open.slice(), withCpus.slice(), asBefore.slice(), byGpus, cpus.slice());
   }
 
   withGpus(least: number): PackedSet {
@@ -74,6 +77,8 @@ export class Vacancies {
     setMember(this.idle, node, load.idle);
     setMember(this.open, node, !load.closed);
     setMember(this.withCpus, node, cpus > 0);
+    setMember(this.asBefore, node, node > 0 && loads[node - 1] === load);
+    if (node + 1 < loads.length) setMember(this.asBefore, node + 1, loads[node + 1] === load);
     for (let least = 1; least <= MOST_GPUS; least++) {
       const stocked = at(this.byGpus, least);
       if (gpus < least && !isMember(stocked, node)) break;

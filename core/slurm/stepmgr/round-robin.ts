@@ -29,7 +29,7 @@ export function takeInTurn(
   const share = Math.ceil(cpus / count);
   if (share <= 1 || share > MOST_CPUS_WEIGHED) return order.slice(0, count);
   const best = new Set(byShare(order, share, (offer) => offer.cpus).slice(0, count));
-  if (sumBy(best, (offer) => signed(offer.cpus)) < cpus) return null;
+  if (sumBy([...best], (offer) => signed(offer.cpus)) < cpus) return null;
   const taken = order.filter((offer) => best.has(offer));
   return [...taken.filter((offer) => offer.cpus >= share), ...taken.filter((offer) => offer.cpus < share)];
 }

@@ -3,7 +3,7 @@ import { at, bump, cached } from '../../base/lists';
 import type { Fit } from '../select/cons-tres/fit/fit-node';
 import { jobShare } from '../select/cons-tres/fit/gres-terms';
 import { withinLimits } from '../select/cons-tres/fit/usable-cores';
-import type { Offer } from '../select/cons-tres/offer/offer';
+import { offerWith, type Offer } from '../select/cons-tres/offer/offer';
 import type { Fitter, NodeAnswers } from '../select/node-answers';
 import { oneTaskPerNode, usableThreads, type Shape } from '../select/shape';
 import { hasJobGres, type Goal } from './goal';
@@ -21,17 +21,17 @@ export const cpusHeldBack = (shape: Shape, { load: { type } }: Offer): number =>
 /** From now on the node offers just `cpus`, in later attempts too. */
 function offering({ offer, limits, leftover }: Fit, cpus: number): Fit {
   return {
-    offer: { ...offer, cpus },
+    offer: offerWith(offer, { cpus }),
     cpus,
     limits,
-    leftover: cpus === leftover.cpus ? leftover : { ...leftover, cpus },
+    leftover: cpus === leftover.cpus ? leftover : offerWith(leftover, { cpus }),
   };
 }
 
 /** A chosen node gives the cores within each socket's limit. */
 function given({ offer, limits }: Fit): Offer {
   const cores = limits ? withinLimits({ cores: offer.cores, limits }) : offer.cores;
-  return cores === offer.cores ? offer : { ...offer, cores };
+  return cores === offer.cores ? offer : offerWith(offer, { cores });
 }
 
 /** One attempt at choosing nodes: the nodes taken so far, measured against a goal. */

@@ -1,6 +1,7 @@
 import { sumBy } from '../../base/lists';
 import { cpusPerCore } from '../../model/cluster';
 import type { NodeStrategy } from '../../model/decision/job';
+import { offerWith } from '../select/cons-tres/offer/offer';
 import { freeMemory } from '../select/node-load';
 import type { Attempt } from './attempt';
 import type { NodeOffer, NodeSearch } from './topology';
@@ -28,7 +29,7 @@ export function withCpusOfCores(chosen: readonly NodeOffer[]): NodeOffer[] {
     .map((one) => {
       const { gres, cores, load, cpus } = one.offer;
       const most = gres.length > 0 ? sumBy(cores, ({ length }) => length) * cpusPerCore(load.type) : cpus;
-      return cpus <= most ? one : { node: one.node, offer: { ...one.offer, cpus: most } };
+      return cpus <= most ? one : { node: one.node, offer: offerWith(one.offer, { cpus: most }) };
     })
     .filter(({ offer }) => offer.cpus > 0);
 }

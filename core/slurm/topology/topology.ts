@@ -2,7 +2,6 @@ import type { NodeIndex } from '../../base/indexes';
 import type { JobDecision } from '../../model/decision/job';
 import type { Offer } from '../select/cons-tres/offer/offer';
 import type { NodeAnswers } from '../select/node-answers';
-import type { NodeLoad } from '../select/node-load';
 import type { NodeSet } from '../select/node-set';
 import type { Shape } from '../select/shape';
 
@@ -23,6 +22,8 @@ export interface NodeOffer {
 export interface OfferScan {
   /** The lowest of `nodes`, from `from` on, that makes an offer. A scan goes up through one set after another. */
   next(nodes: NodeSet, from: number): NodeOffer | null;
+  /** The first node after this one that is under another load, and so may make another offer. */
+  nextUnlike(node: NodeIndex): number;
   /** Ends the scan with one decision for each resource that some of the nodes were short of. */
   report(decisions: JobDecision[]): void;
 }
@@ -38,8 +39,6 @@ export interface NodeSearch {
   readonly listedTasks: readonly number[] | null;
   /** As if no job were running: could this one ever start? */
   readonly whenIdle: boolean;
-  /** Nodes under the same load make the same offer. */
-  readonly loads: readonly NodeLoad[];
   readonly scan: () => OfferScan;
   /** Narrows an offer to what the job can use of it, as the search goes on. */
   readonly answers: NodeAnswers;

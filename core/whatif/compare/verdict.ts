@@ -49,7 +49,7 @@ function leftOutByOne(base: Playback, playback: Playback): InputChange[] {
 }
 
 const startedIn = ({ world }: Playback): number =>
-  sumBy(world.records.values(), ({ clock, refusal }) => Number(clock.started !== null && !refusal));
+  sumBy([...world.records.values()], ({ clock, refusal }) => Number(clock.started !== null && !refusal));
 
 function judge(
   base: Playback,

@@ -63,7 +63,7 @@ export function measure(world: World, samples: readonly Sample[]): Metrics {
     ),
   ].map(waitOf);
   const timed = finish > 0 && waits.length > 0;
-  const unread = sumBy(world.reports.values(), ({ diagnostics, submitted }) =>
+  const unread = sumBy([...world.reports.values()], ({ diagnostics, submitted }) =>
     Number(submitted.length === 0 && diagnostics.some(({ severity }) => severity === 'error')),
   );
   return {

@@ -31,7 +31,7 @@ function tresOf(row: SacctRow): Map<string, string> {
 
 function gresCount(row: SacctRow, name: string, nodes: number): number {
   const tres = tresOf(row);
-  const typed = sumBy(tres, ([key, value]) => (key.startsWith(`gres/${name}:`) ? amount(value) : 0));
+  const typed = sumBy([...tres], ([key, value]) => (key.startsWith(`gres/${name}:`) ? amount(value) : 0));
   const perNode = new RegExp(`\\b${name}(?::[a-z][\\w.-]*)?:(\\d+)`, 'i').exec(row.get('reqgres', 'allocgres'))?.[1];
   return amount(tres.get(`gres/${name}`)) || typed || amount(perNode) * nodes || 0;
 }

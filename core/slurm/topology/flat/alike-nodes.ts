@@ -24,7 +24,7 @@ export const alike = <Value>(first: number, count: number, value: Value): Alike<
 });
 
 /** The offers of the eligible nodes, ascending. Each required node stands by itself. */
-export function gatherOffers({ scan, eligible, required, loads, decisions }: NodeSearch): Alike<Offer>[] {
+export function gatherOffers({ scan, eligible, required, decisions }: NodeSearch): Alike<Offer>[] {
   const asking = scan();
   const offers: Alike<Offer>[] = [];
   let gap = 0;
@@ -32,11 +32,10 @@ export function gatherOffers({ scan, eligible, required, loads, decisions }: Nod
   let next = asking.next(eligible, 0);
   while (next) {
     const { node, offer } = next;
-    if (gap <= node) gap = Math.min(loads.length, firstOutside(eligible.packed, node));
+    if (gap <= node) gap = firstOutside(eligible.packed, node);
     while (passed < required.length && at(required, passed) < node) passed++;
     const limit = passed < required.length ? Math.min(gap, at(required, passed)) : gap;
-    let end = node + 1;
-    while (end < limit && loads[end] === offer.load) end++;
+    const end = limit > node + 1 ? Math.min(limit, asking.nextUnlike(node)) : node + 1;
     offers.push(alike(node, end - node, offer));
     next = asking.next(eligible, end);
   }

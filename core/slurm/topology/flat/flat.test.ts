@@ -18,8 +18,9 @@ import { OfferTable } from './offer-table';
 import { makeAttempt, strategyFor } from './strategies';
 
 /** The same search with nothing remembered, in which every node is asked however full it is. */
-function unaided(search: NodeSearch): NodeSearch {
-  const { shape, whenIdle, loads } = search;
+function unaided(search: NodeSearch, { pool }: World): NodeSearch {
+  const { shape, whenIdle } = search;
+  const { loads } = whenIdle ? pool.configured : pool;
   const answers = new NodeAnswers(shape);
   const offerOf = answers.offers({ whenIdle, avoids: null });
   return { ...search, answers, scan: () => new PoolScan({ shape, whenIdle, loads, offerOf, vacancies: null }) };
@@ -150,7 +151,7 @@ test('the quick search chooses as one that drops and looks at one node at a time
       const world = worldOf(types, partition);
       loads.forEach((text, place) => playCommand(world, { kind: 'run', id: `load ${place}`, text }));
       for (const search of jobs.flatMap((flags, place) => searchesOf(world, String(place), flags))) {
-        const { chosen, dropped } = oneByOne(unaided(search));
+        const { chosen, dropped } = oneByOne(unaided(search, world));
         expect(summary(flat.chooseNodes(search))).toEqual(summary(chosen));
         if (chosen) seen.placed += 1;
         if (dropped > 0) seen[chosen ? 'afterDrops' : 'refusedAfterDrops'] += 1;

@@ -1,7 +1,7 @@
 import { at, maxBy } from '../../../../base/lists';
 import { cpusPerCore } from '../../../../model/cluster';
 import type { Shape } from '../../shape';
-import type { GresOffer, Offer } from '../offer/offer';
+import { offerWith, stockWith, type GresOffer, type Offer } from '../offer/offer';
 import { leftoverOf, type Fit } from './fit-node';
 import { devicesFor, followsTasks } from './task-counts';
 import { allOf, countOf, keepingFirstRestricted, type UsableCores } from './usable-cores';
@@ -61,18 +61,20 @@ export function claimGres(shape: Shape, fit: Fit, terms: ClaimTerms): Fit {
     cpus: terms.cpus,
   };
   const forTasks = offer.gres.reduce((held, stock) => holding(offer, stock, held, mostFor(stock)), all);
-  const offered = offer.gres.map((stock) => ({ ...stock, total: Math.min(stock.total, mostFor(stock)) }));
+  const offered = offer.gres.map((stock) => stockWith(stock, { total: Math.min(stock.total, mostFor(stock)) }));
   const suffices = tasks > 0 && forTasks.cpus >= leastCpus;
   const counts = ({ demand }: GresOffer): boolean => suffices && demand.overall > 0;
 
   const served = offered.map((stock) => (counts(stock) ? devicesServed(stock, forTasks.cpus) : 0));
   const gres = offered.map((stock, place) =>
-    counts(stock) ? { ...stock, total: devicesClaimed(stock, at(served, place), at(terms.devices, place)) } : stock,
+    counts(stock)
+      ? stockWith(stock, { total: devicesClaimed(stock, at(served, place), at(terms.devices, place)) })
+      : stock,
   );
   const held = gres.filter(counts).reduce((sofar, stock) => holding(offer, stock, sofar, stock.total), forTasks);
   const ofDevices = maxBy(gres.entries(), ([place, { demand }]) => at(served, place) * demand.cpusEach);
   const cpus =
     suffices && held.cpus >= leastCpus ? Math.min(held.cpus, ofDevices > leastCpus ? ofDevices : Infinity) : 0;
-  const claimed = { ...offer, gres, cores: held.usable.cores, cpus, gresMaxTasks: tasks };
+  const claimed = offerWith(offer, { gres, cores: held.usable.cores, cpus, gresMaxTasks: tasks });
   return { offer: claimed, cpus, limits: held.usable.limits, leftover: leftoverOf(fit.leftover, claimed) };
 }

@@ -1,6 +1,6 @@
 import { at, sumBy, upTo } from '../../../../base/lists';
 import type { Shape } from '../../shape';
-import type { GresOffer, Offer } from '../offer/offer';
+import { stockWith, type GresOffer, type Offer } from '../offer/offer';
 import { socketsNeeded, socketSupply, withoutDevicesOn } from './gres-sockets';
 import { countsAgree, cpusPerDevice, deviceQuota, threadsCounted, type FitTerms } from './gres-terms';
 import { devicesFor, tasksServed, type TaskRange } from './task-counts';
@@ -160,7 +160,7 @@ function largestLoad(match: Match, room: NodeRoom, inReach: number): TaskLoad {
   const fits = ({ tasks, usable }: TaskLoad): boolean => tasks * cpusOfTask(match) <= countOf(usable) * match.threads;
   if (fits(full)) return full;
   const { least } = room.tasks;
-  const fewer = Array.from({ length: full.tasks - least }, (_, step) => full.tasks - 1 - step);
+  const fewer = upTo(full.tasks - least).map((step) => full.tasks - 1 - step);
   return loadOf(fewer.find((tasks) => fits(loadOf(tasks))) ?? least - 1);
 }
 
@@ -203,7 +203,7 @@ function settled(match: Match, reach: Reach, room: NodeRoom, load: TaskLoad): Gr
   const mostByCpus = keepsCounts ? cpusOfDevices(match, reach, load) : 0;
   return {
     room: narrowed(room, usable, cpus, Math.min(load.tasks, cpusEach ? mostByCpus : Infinity)),
-    stock: { ...stock, total: Math.min(served, load.devices) },
+    stock: stockWith(stock, { total: Math.min(served, load.devices) }),
     cores,
   };
 }
@@ -237,5 +237,5 @@ export function fitGres(shape: Shape, offer: Offer, stock: GresOffer, given: Nod
   if (allowed < Infinity) return settled(match, reach, room, largestLoad(match, room, devices));
   // An overcommitted job with no count of tasks keeps every core.
   const total = Math.min(reach.stock.total, devicesServed(match, room.cpus));
-  return { room, stock: { ...reach.stock, total }, cores: null };
+  return { room, stock: stockWith(reach.stock, { total }), cores: null };
 }

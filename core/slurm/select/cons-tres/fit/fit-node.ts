@@ -1,5 +1,5 @@
 import { usableThreads, type Shape } from '../../shape';
-import type { GresOffer, Offer } from '../offer/offer';
+import { offerWith, stockWith, type GresOffer, type Offer } from '../offer/offer';
 import { fitGres, leastCores, type GresFit, type NodeRoom } from './fit-gres';
 import { setsCpus, threadsCounted, type FitTerms } from './gres-terms';
 import { taskRange } from './task-counts';
@@ -32,7 +32,7 @@ const precedence = (a: GresOffer, b: GresOffer): number =>
 /** Every fit starts from the count of devices that the first pass found, or else from what the last fit left. */
 function restocked(stock: GresOffer, firstPass: boolean): GresOffer {
   const total = stock.untrimmed || stock.total;
-  return { ...stock, total, untrimmed: firstPass ? total : stock.untrimmed };
+  return stockWith(stock, { total, untrimmed: firstPass ? total : stock.untrimmed });
 }
 
 const sameStock = (a: GresOffer, b: GresOffer | undefined): boolean =>
@@ -45,7 +45,7 @@ const sameStock = (a: GresOffer, b: GresOffer | undefined): boolean =>
 export const leftoverOf = (before: Offer, { cpus, gres }: Offer): Offer =>
   cpus === before.cpus && gres.every((stock, place) => sameStock(stock, before.gres[place]))
     ? before
-    : { ...before, cpus, gres };
+    : offerWith(before, { cpus, gres });
 
 /** Each demand works on what the one before it left, until one of them finds no room. */
 function fitDemands(shape: Shape, offer: Offer, whole: NodeRoom, terms: FitTerms): GresFit[] {
@@ -89,13 +89,12 @@ export function fitNode(shape: Shape, offer: Offer, terms: FitTerms, before = of
   const { most } = room.tasks;
   const owed = most > 0 ? coresOwed(shape, fits) : 0;
   const used = countsCpusByTask(shape, offer) ? Math.max(most * shape.cpusPerTask, owed * threads) : Infinity;
-  const narrowed = {
-    ...offer,
+  const narrowed = offerWith(offer, {
     cores: room.usable.cores,
     gres: fits.map(({ stock }) => stock),
     gresMinCpus: owed * usableThreads(shape, offer.load.type),
     gresMaxTasks: most,
-  };
+  });
   return {
     offer: narrowed,
     cpus: most > 0 ? Math.min(room.cpus, used) : 0,

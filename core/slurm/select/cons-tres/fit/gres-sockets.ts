@@ -1,5 +1,5 @@
 import { at, sumBy, upTo } from '../../../../base/lists';
-import type { GresOffer } from '../offer/offer';
+import { stockWith, type GresOffer } from '../offer/offer';
 import type { UsableCores } from './usable-cores';
 
 /** What the sockets of a node can do for one demand. */
@@ -45,5 +45,5 @@ export function withoutDevicesOn(stock: GresOffer, sockets: readonly number[]): 
   const lost = sumBy(sockets, (socket) => bySocket?.[socket] ?? 0);
   if (!bySocket || lost === 0) return stock;
   const left = bySocket.map((count, socket) => (sockets.includes(socket) ? 0 : count));
-  return { ...stock, bySocket: left, total: total - lost };
+  return stockWith(stock, { bySocket: left, total: total - lost });
 }

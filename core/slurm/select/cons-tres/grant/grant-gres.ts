@@ -111,7 +111,7 @@ export function grantGres(
     [...nodes.keys()],
     (a, b) => typeAt(a) === typeAt(b) && byDemand.every((grants) => grants[a] === grants[b]),
     (place) => {
-      const asked = byDemand.flatMap((grants) => at(grants, place));
+      const asked = byDemand.reduce<Grants>((all, grants) => all.concat(at(grants, place)), []);
       return share(shape.wholeNodes ? wholeNodeGres(shape, typeAt(place), asked) : asked);
     },
   );

@@ -1,6 +1,6 @@
 import type * as Bits from '../../../../base/bitmap';
 import type { CoreIndex } from '../../../../base/indexes';
-import { at, sumBy, unique } from '../../../../base/lists';
+import { at, sum, sumBy, unique } from '../../../../base/lists';
 import { fail, succeed, type Result } from '../../../../base/result';
 import { cpusPerCore } from '../../../../model/cluster';
 import type { Misfit } from '../../../../model/decision/job';
@@ -116,8 +116,7 @@ export function offerGres(
   if (lack) return fail(lack);
 
   const beside = stock.bySocket?.map((count, socket) => (at(room.cores, socket).length > 0 ? count : 0)) ?? null;
-  const near =
-    stock.total - sumBy(stock.bySocket?.entries() ?? [], ([socket, count]) => count - (beside?.[socket] ?? 0));
+  const near = stock.total - sum(stock.bySocket ?? []) + sum(beside ?? []);
   const total = Math.min(shape.enforceBinding ? near : stock.total, devicesServed(costs.memory));
   const most = Math.min(
     costs.memory.each > 0 ? devicesServed(costs.memory) : sharesWithinReach(stocked, shape, room),

@@ -45,6 +45,27 @@ export interface Offer {
   readonly gresMaxTasks: number;
 }
 
+// A search revises offers in its innermost loops, where a copy by spreading costs several times as much.
+
+export function offerWith(
+  offer: Offer,
+  change: Partial<Pick<Offer, 'cores' | 'cpus' | 'gres' | 'gresMinCpus' | 'gresMaxTasks'>>,
+): Offer {
+  const { load, whenIdle, freeCpus, weight, worth } = offer;
+  const { cores = offer.cores, cpus = offer.cpus, gres = offer.gres } = change;
+  const { gresMinCpus = offer.gresMinCpus, gresMaxTasks = offer.gresMaxTasks } = change;
+  return { load, whenIdle, cores, cpus, freeCpus, gres, weight, worth, gresMinCpus, gresMaxTasks };
+}
+
+export function stockWith(
+  stock: GresOffer,
+  change: Partial<Pick<GresOffer, 'bySocket' | 'total' | 'untrimmed'>>,
+): GresOffer {
+  const { demand, gres, devicesBySocket, anywhere, devicesAnywhere, most, restricted } = stock;
+  const { bySocket = stock.bySocket, total = stock.total, untrimmed = stock.untrimmed } = change;
+  return { demand, gres, bySocket, devicesBySocket, anywhere, devicesAnywhere, total, untrimmed, most, restricted };
+}
+
 export function bySocket(cores: Bits.Bitmap<CoreIndex>, { sockets, coresPerSocket }: NodeType): CoreIndex[][] {
   return upTo(sockets).map((socket) =>
     Bits.members(Bits.intersect(cores, Bits.span<CoreIndex>(socket * coresPerSocket, coresPerSocket))),
