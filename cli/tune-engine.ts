@@ -5,6 +5,8 @@ const FLAGS = [
   '--interrupt-budget=300000',
   '--max-inlined-bytecode-size=60',
   '--max-inlined-bytecode-size-cumulative=100',
+  // The quick compiler takes each function as soon as it is warm.
+  '--no-baseline-batch-compilation',
   // No collection once the command has finished.
   '--no-incremental-marking-task',
 ];

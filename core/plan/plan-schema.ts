@@ -176,29 +176,32 @@ const lineEdits = z.array(
 
 const [run, end] = [runCommandSchema.shape, endCommandSchema.shape];
 
-const editSchema = z.discriminatedUnion('kind', [
-  z.looseObject({
-    kind: z.literal('command'),
-    id,
-    text: run.text.optional(),
-    script: lineEdits.optional(),
-    set: z
-      .strictObject({
-        at: run.at.nullable(),
-        duration: run.duration.nullable(),
-        durations: run.durations.nullable(),
-        given: run.given.nullable(),
-        files: run.files.nullable(),
-        in: run.in.nullable(),
-        part: end.part.nullable(),
-        nodes: end.nodes.nullable(),
-      })
-      .optional(),
-  }),
-  z.looseObject({ kind: z.literal('hardware'), from: hardwareSchema.optional(), to: hardwareSchema.optional() }),
-  z.looseObject({ kind: z.literal('file'), name: z.string().min(1), lines: lineEdits.nullable() }),
-  z.looseObject({ kind: z.literal('node-states'), to: nodeStates }),
-]);
+// Few plans have variants or a workload, and every start of the command would pay for building their schemas.
+const editSchema = z.lazy(() =>
+  z.discriminatedUnion('kind', [
+    z.looseObject({
+      kind: z.literal('command'),
+      id,
+      text: run.text.optional(),
+      script: lineEdits.optional(),
+      set: z
+        .strictObject({
+          at: run.at.nullable(),
+          duration: run.duration.nullable(),
+          durations: run.durations.nullable(),
+          given: run.given.nullable(),
+          files: run.files.nullable(),
+          in: run.in.nullable(),
+          part: end.part.nullable(),
+          nodes: end.nodes.nullable(),
+        })
+        .optional(),
+    }),
+    z.looseObject({ kind: z.literal('hardware'), from: hardwareSchema.optional(), to: hardwareSchema.optional() }),
+    z.looseObject({ kind: z.literal('file'), name: z.string().min(1), lines: lineEdits.nullable() }),
+    z.looseObject({ kind: z.literal('node-states'), to: nodeStates }),
+  ]),
+);
 
 const variantSchema = z.looseObject({
   name: z.string(),
@@ -206,14 +209,16 @@ const variantSchema = z.looseObject({
   edits: z.array(editSchema).optional(),
 });
 
-const workloadSchema = z.looseObject({
-  seed: z.int(),
-  jobs: z.int().min(0).max(LIMITS.commands),
-  arrivalSeconds: seconds,
-  kinds: z.array(
-    z.looseObject({ flags: z.string().max(LIMITS.commandCharacters), weight: z.number().min(0), minutes: seconds }),
-  ),
-});
+const workloadSchema = z.lazy(() =>
+  z.looseObject({
+    seed: z.int(),
+    jobs: z.int().min(0).max(LIMITS.commands),
+    arrivalSeconds: seconds,
+    kinds: z.array(
+      z.looseObject({ flags: z.string().max(LIMITS.commandCharacters), weight: z.number().min(0), minutes: seconds }),
+    ),
+  }),
+);
 
 export const documentSchema = z.looseObject({
   title: z.string(),

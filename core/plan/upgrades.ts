@@ -5,12 +5,6 @@ import type { ClusterSource, Plan } from './plan';
 import { clusterSchema, commandsSchema, documentSchema, joinLines, splitLines } from './plan-schema';
 import { variantOf } from './variant';
 
-const version1Schema = documentSchema.extend({
-  variants: z
-    .array(z.looseObject({ name: z.string(), cluster: clusterSchema.optional(), commands: commandsSchema.optional() }))
-    .optional(),
-});
-
 const linesIn = ({ files }: ClusterSource): string[] =>
   Object.values(files).flatMap((text) => text.split('\n').filter((line) => line.trim() !== ''));
 
@@ -23,6 +17,13 @@ function isFork(of: ClusterSource, cluster: ClusterSource): boolean {
 
 /** A variant held copies of the cluster and of commands. It now holds how they differ from the plan's. */
 function fromVersion1(older: object): Result<object, z.ZodError> {
+  const version1Schema = documentSchema.extend({
+    variants: z
+      .array(
+        z.looseObject({ name: z.string(), cluster: clusterSchema.optional(), commands: commandsSchema.optional() }),
+      )
+      .optional(),
+  });
   const parsed = version1Schema.safeParse(older, { reportInput: true });
   if (!parsed.success) return fail(parsed.error);
   const { variants, ...document } = parsed.data;

@@ -32,6 +32,10 @@ export class JobQueue {
     this.last = original?.last ? { ...original.last, array: null } : null;
   }
 
+  get isEmpty(): boolean {
+    return this.tickets.size === 0;
+  }
+
   ticketOf(key: string): Ticket | undefined {
     return this.tickets.get(key);
   }

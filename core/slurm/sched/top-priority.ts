@@ -19,6 +19,7 @@ export function jobAhead(
   jobs: JobTable,
   table: PartitionTable,
 ): PendingJob | null {
+  if (queue.isEmpty) return null;
   const tier = Math.min(...partitions.map(({ priorityTier }) => priorityTier));
   const overlaps = (other: Partition): boolean =>
     partitions.some((own) => table.nodesOf(own).overlaps(table.nodesOf(other)));

@@ -7,10 +7,10 @@ const MOST_EXAMPLES = 8;
 /** Some nodes: how many, and the lowest few. */
 export class NodeSample {
   count = 0;
-  readonly examples: NodeIndex[] = [];
+  private readonly examples: NodeIndex[] = [];
 
   add(node: NodeIndex): void {
-    if (this.count < MOST_EXAMPLES) this.note(node);
+    if (this.count < MOST_EXAMPLES) this.examples.push(node);
     this.count += 1;
   }
 
@@ -22,18 +22,12 @@ export class NodeSample {
   }
 
   addAll({ count, examples }: NodeSample): void {
-    for (const node of examples) this.note(node);
+    this.examples.push(...examples);
     this.count += count;
   }
 
-  private note(node: NodeIndex): void {
-    const { examples } = this;
-    const last = examples.at(-1) ?? -1;
-    if (node < last) {
-      const place = examples.findIndex((other) => other > node);
-      examples.splice(place, 0, node);
-      examples.length = Math.min(examples.length, MOST_EXAMPLES);
-    } else if (examples.length < MOST_EXAMPLES) examples.push(node);
+  lowest(): NodeIndex[] {
+    return this.examples.sort((a, b) => a - b).slice(0, MOST_EXAMPLES);
   }
 }
 
@@ -57,7 +51,7 @@ export class RuledOut {
   report(decisions: JobDecision[], whenIdle: boolean): void {
     for (const { nearest, nodes } of this.groups) {
       const { resource, needed, free } = nearest;
-      const examples = nodes.examples.slice();
+      const examples = nodes.lowest();
       decisions.push({ kind: 'nodes-ruled-out', resource, needed, free, count: nodes.count, examples, whenIdle });
     }
   }

@@ -61,6 +61,7 @@ function countedCpus({ wholeNodes, unit }: Shape, { offer, cores, cpus }: Settle
  * See node-resources/node-without-tasks.
  */
 function withGresHandedOver(held: NodeAllocation, { load }: Offer): NodeAllocation {
+  if (held.gres.length === 0) return held;
   const withheld = (grant: GresGrant): boolean =>
     held.cpus === 0 || (Bits.isEmpty(grant.devices) && exceedsStock(grant, load));
   const lost = (grant: GresGrant): boolean => isLost(grant, load.type);

@@ -1,4 +1,4 @@
-import { at, mapRuns } from '../../../../base/lists';
+import { at, filled, mapRuns } from '../../../../base/lists';
 import type { NodeType } from '../../../../model/cluster';
 import { isSharedGres, type GresGrant } from '../../../../model/gres';
 import type { JobDemand, Shape } from '../../shape';
@@ -104,6 +104,7 @@ export function grantGres(
   nodes: readonly SettledNode[],
   share: (grants: Grants) => Grants,
 ): Grants[] | null {
+  if (shape.demands.length === 0 && !shape.wholeNodes) return filled(nodes.length, share([]));
   const byDemand = shape.demands.map((demand) => grantDemand(shape, demand, nodes));
   if (!byDemand.every((grants) => grants !== null)) return null;
   const typeAt = (place: number): NodeType => at(nodes, place).offer.load.type;
