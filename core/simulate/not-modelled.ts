@@ -13,8 +13,8 @@ type Check<Record> = (record: Record, world: World) => string | null;
 const phasesOf = (world: World, { key }: AnyRecord): readonly Phase[] => world.history.get(key) ?? [];
 
 function endTime(world: World, record: AnyRecord): number {
-  const last = phasesOf(world, record).findLast((phase) => isLive(phase.record));
-  const end = phasesOf(world, record).find(({ event }) => event > (last?.event ?? -1));
+  const phases = phasesOf(world, record);
+  const end = phases[phases.findLastIndex((phase) => isLive(phase.record)) + 1];
   return world.events[end?.event ?? -1]?.time ?? Infinity;
 }
 
@@ -102,9 +102,11 @@ function jobOverCount(world: World): JobRecord | undefined {
   const { maxJobCount } = world.cluster.settings;
   if (world.jobKeys.size <= maxJobCount) return undefined;
   const { jobs } = world;
-  const forgotten = jobs.map((job) => forgottenAt(world, job)).sort((a, b) => a - b || 0);
+  const forgotten = Float64Array.from(jobs, (job) => forgottenAt(world, job)).sort();
   const arrival = (job: JobRecord): number => at(phasesOf(world, job), 0).record.clock.submitted;
-  return jobs.find((job, earlier) => earlier - bisectLeft(forgotten, arrival(job)) >= maxJobCount);
+  return jobs.find(
+    (job, earlier) => earlier >= maxJobCount && earlier - bisectLeft(forgotten, arrival(job)) >= maxJobCount,
+  );
 }
 
 /**
