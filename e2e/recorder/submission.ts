@@ -128,7 +128,12 @@ export class Submission {
     this.jobIds = records.map((record) => fieldsOf(record).JobId ?? '');
     const [first] = jobs;
     const awaitsScheduler = this.tool === 'sbatch' || jobs.length > 1;
-    if (!first || (awaitsScheduler && first.note === 'None')) return null;
+    if (!first) return null;
+    if (awaitsScheduler && first.note === 'None') {
+      // Before the first pass, sched/builtin's own thread can give a reason that would not keep the job waiting.
+      if (this.cluster.passesOver(this.jobIds[0] ?? '') === 0) await this.cluster.awaitPasses(1);
+      return null;
+    }
     if (first.state !== 'running' || this.tool === 'srun' || this.line.includes('--no-shell')) return jobs;
     const [shell] = this.probes;
     return shell ? jobs.with(0, { ...first, env: pick(shell.environment, [...JOB_VARIABLES, ...this.observe]) }) : null;

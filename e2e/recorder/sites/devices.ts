@@ -59,10 +59,10 @@ export interface DetectedGpus {
 
 /**
  * Slurm reads fake_gpus.conf in place of asking the driver. It lists the GPUs in PCI order, each with the cores
- * near it. All nodes read the one file, so they must be of one kind.
+ * near it. All nodes read the one file, so they must be of one kind, with one thread a core.
  */
 export function detectedGres(dice: Dice, kind: NodeKind): DetectedGpus {
-  const { gpus, sockets, coresPerSocket, threads } = kind;
+  const { gpus, sockets, coresPerSocket } = kind;
   const near = gpuSockets(dice, kind);
   const library = dice.oneOf('nvml', 'nvml', 'nvidia');
   const inOrder = upTo(gpus.length);
@@ -71,7 +71,7 @@ export function detectedGres(dice: Dice, kind: NodeKind): DetectedGpus {
   const found = gpus.map((type, device) =>
     [
       `nvidia_${type}`,
-      sockets * coresPerSocket * threads,
+      sockets * coresPerSocket,
       at(gpuCores, device),
       library === 'nvml' ? linksOf(kind, device, 1) : '(null)',
       `/dev/nvidia${at(minors, device)}`,
@@ -81,8 +81,7 @@ export function detectedGres(dice: Dice, kind: NodeKind): DetectedGpus {
   );
   const bare = gpus.map((type, device) => `Name=gpu Type=${type} File=/dev/nvidia${at(minors, device)}`);
   const tied = bare.map((line, device) => `${line} Cores=${at(gpuCores, device)}`);
-  // Slurm compares Cores= with the file's range as CPU numbers, which are the same only without threads.
-  const beside = dice.oneOf([], [], bare, dice.shuffled(threads === 1 ? tied : bare));
+  const beside = dice.oneOf([], [], bare, dice.shuffled(tied));
   return {
     files: { 'gres.conf': joined('\n', `AutoDetect=${library}`, ...beside), 'fake_gpus.conf': found.join('\n') },
     gpuCores,

@@ -72,7 +72,8 @@ function partitionsOf(dice: Dice, kinds: readonly NodeKind[]): Record<string, st
 export function generateSite(dice: Dice): Site {
   const drawn = nodeKinds(dice);
   const detects = dice.chance(0.1);
-  const kinds = detects ? [{ ...at(drawn, 0), nics: 0 }] : drawn;
+  // slurmd takes the cores of fake_gpus.conf for CPU numbers, and a driver's for what they are. Only without threads do they agree.
+  const kinds = detects ? [{ ...at(drawn, 0), nics: 0, threads: 1 }] : drawn;
   const threadsAdjacent = dice.chance(0.2);
   const detected = detects ? detectedGres(dice, at(kinds, 0)) : null;
   const partitions = partitionsOf(dice, kinds);
