@@ -71,7 +71,7 @@ export function disagreement(recording: Recording | ScriptRecording): string | n
   if ('script' in recording) return scriptDisagreement(recording);
   const { config, results } = replayCase(caseSchema.parse(recording));
   const misses = recording.commands.map(({ expect, ...entry }, index) =>
-    difference(expect, results[index], `command ${index} (${'run' in entry ? entry.run : `end ${entry.end}`}) `),
+    difference(expect, results[index], `command ${index} (${'run' in entry ? entry.run : JSON.stringify(entry)}) `),
   );
   return (
     difference(recording.config ?? 'accepted', config, 'config') ??

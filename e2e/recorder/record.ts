@@ -27,6 +27,7 @@ class Player {
   }
 
   async play(entry: CaseEntry, index: number): Promise<RecordedResult> {
+    if ('wait' in entry) throw new Error('This recorder cannot move Slurm’s clock.');
     if ('end' in entry) {
       const target = this.submissions.get(entry.end);
       await (entry.nodes === undefined ? target?.end() : target?.releaseTasks(hostsIn(entry.nodes)));

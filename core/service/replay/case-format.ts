@@ -30,6 +30,8 @@ export const caseSchema = z.object({
         }),
         /** With `nodes`, the step's tasks exit only there. */
         z.object({ end: index, nodes: z.string().optional() }),
+        /** The clock moves on by so many seconds. */
+        z.object({ wait: z.number().min(0) }),
       ]),
     )
     .max(LIMITS.commands)

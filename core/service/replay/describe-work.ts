@@ -18,7 +18,10 @@ import {
 } from './case-format';
 
 /** Empty objects are left out. */
-function unlessEmpty<Key extends string, Value extends object>(key: Key, value: Value): { [Name in Key]?: Value } {
+export function unlessEmpty<Key extends string, Value extends object>(
+  key: Key,
+  value: Value,
+): { [Name in Key]?: Value } {
   return Object.keys(value).length > 0 ? ({ [key]: value } as { [Name in Key]: Value }) : {};
 }
 

@@ -2,7 +2,7 @@ import { cached, unique } from '../../base/lists';
 import type { Environment } from '../../model/request';
 import type { PlanCommand } from '../../plan/plan';
 import { hostOf, startingEnvironment } from '../../simulate/jobs/job-shell';
-import { playCommand, resumeScheduler } from '../../simulate/play';
+import { playCommand, resumeScheduler, runClock } from '../../simulate/play';
 import type { JobRecord } from '../../simulate/records';
 import { World } from '../../simulate/world';
 import { loadCluster, type LoadedCluster } from '../../site/load/load-cluster';
@@ -18,13 +18,17 @@ import {
   type RecordedStep,
   type RecordedWork,
 } from './case-format';
-import { describeJob, describeStep, describeWillRun, type CoreTexts } from './describe-work';
+import { describeJob, describeStep, describeWillRun, unlessEmpty, type CoreTexts } from './describe-work';
 import { readFakeGpus } from './fake-gpus';
 
 /** Slurm does not start without these, so a recording has them before the case's own lines. */
 const CONTROLLER = 'ClusterName=lab\nSlurmctldHost=ctl\n';
 
-function commandOf(world: World, entry: RecordedCase['commands'][number], index: number): PlanCommand {
+function commandOf(
+  world: World,
+  entry: Exclude<RecordedCase['commands'][number], { wait: number }>,
+  index: number,
+): PlanCommand {
   if ('end' in entry) return { kind: 'end', id: String(index), target: String(entry.end), nodes: entry.nodes };
   const text = entry.run.replace(/@(\d+)/g, (written, other: string) => {
     const job = world.records.get(`j:${other}`);
@@ -58,7 +62,7 @@ function clusterOf({
   return loadCluster({ files, hardware: [{ ...hardware, gpus }], release }, options);
 }
 
-/** Plays a recorded case and answers in the form in which it was recorded. No time passes. */
+/** Plays a recorded case and answers in the form in which it was recorded. Time passes only in a `wait`. */
 export function replayCase(
   { id, files, hardware, slurm, clock, commands }: RecordedCase,
   look: 'at-once' | 'after-a-pass' = 'at-once',
@@ -116,6 +120,13 @@ export function replayCase(
   }
 
   const results = commands.map((entry, index): RecordedResult => {
+    if ('wait' in entry) {
+      const until = world.now + entry.wait;
+      resumeScheduler(world);
+      runClock(world, until);
+      world.now = until;
+      return unlessEmpty('changed', changesSince(null));
+    }
     const command = commandOf(world, entry, index);
     // By the time of the next submission the scheduler has seen the last, and a job's reason can take it out of the way.
     if (command.kind === 'run' && world.schedulerPaused) resumeScheduler(world);
@@ -135,7 +146,7 @@ export function replayCase(
     lastSeen.set(command.id, own);
     if (!clock && command.kind !== 'end' && !controls && own.step?.state !== 'failed') return own;
     const changed = changesSince(command.kind === 'end' ? command.target : null);
-    return { ...own, ...(controls && { ok: !report?.failed }), ...(Object.keys(changed).length > 0 && { changed }) };
+    return { ...own, ...(controls && { ok: !report?.failed }), ...unlessEmpty('changed', changed) };
   });
   return { id, config: 'accepted', results };
 }
