@@ -12,13 +12,20 @@ function freeCpus(attempt: Attempt, place: number): number {
   return Math.floor(cpus / unit) - Math.floor(inTheWay(attempt, place).cpus / unit);
 }
 
+/**
+ * Where steps hold more memory than the job has, the shortfall wraps round to a vast amount, and the count of CPUs that
+ * it serves is cut to 32 bits. It is then plenty or below zero, by the size of `--mem-per-cpu`. See steps-counts/overdrawn-memory.
+ */
+const cpusServed = (free: number, each: number): number =>
+  Number(BigInt.asIntN(32, BigInt.asUintN(64, BigInt(free)) / BigInt(each)));
+
 /** Memory that other steps hold counts here even against an overlapping step. */
 function memoryRoom({ request: { memory }, job, usage, tracksMemory }: Attempt, place: number): Room {
   const total = at(job.nodes, place).memory;
   const free = total - at(usage.nodes, place).memory;
-  if (!tracksMemory || memory?.per !== 'cpu' || memory.mebibytes === 0 || free < 0) return UNLIMITED;
+  if (!tracksMemory || memory?.per !== 'cpu' || memory.mebibytes === 0) return UNLIMITED;
   const needed = memory.mebibytes;
-  return { cpus: Math.floor(free / needed), shortage: { resource: 'memory', needed, free, total } };
+  return { cpus: cpusServed(free, needed), shortage: { resource: 'memory', needed, free: Math.max(0, free), total } };
 }
 
 /** The last node must have all that the others together leave missing of a GRES for the whole step. */
@@ -30,7 +37,10 @@ function roomOn(attempt: Attempt, place: number, places: readonly number[]): Roo
     sumBy(places.slice(0, -1), (other) => freeGres(demand, at(attempt.job.nodes, other), inTheWay(attempt, other)));
   const owed = (demand: GresDemand): number => (place === places.at(-1) ? demand.overall - freeElsewhere(demand) : 0);
   const byGres = gresRoom(attempt, place, inTheWay(attempt, place), owed);
-  return tightest([{ cpus, shortage: null }, memoryRoom(attempt, place), byGres]);
+  const byMemory = memoryRoom(attempt, place);
+  // A count below zero gives way to any that the step's GRES set, and otherwise leaves no room.
+  if (byMemory.cpus < 0) return byGres.cpus < Infinity ? byGres : { ...byMemory, cpus: 0 };
+  return tightest([{ cpus, shortage: null }, byMemory, byGres]);
 }
 
 /** Under `--ntasks-per-core=1` a task takes up at least a core. */
