@@ -30,7 +30,7 @@ export function of<I extends number>(indexes: Iterable<I>): Bitmap<I> {
 }
 
 export function span<I extends number>(first: number, length: number): Bitmap<I> {
-  return ((bit(length) - 1n) << BigInt(first)) as Bitmap<I>;
+  return (bit(first + length) - bit(first)) as Bitmap<I>;
 }
 
 export const isEmpty = (bits: Bitmap<number>): boolean => bits === EMPTY;

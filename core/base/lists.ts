@@ -6,8 +6,8 @@ export function at<T>(list: ArrayLike<T>, index: number): T {
 }
 
 export function upTo(count: number): number[] {
-  const numbers: number[] = [];
-  for (let number = 0; number + 1 <= count; number++) numbers.push(number);
+  const numbers = new Array<number>(count >= 1 ? Math.floor(count) : 0);
+  for (let number = 0; number < numbers.length; number++) numbers[number] = number;
   return numbers;
 }
 
@@ -29,6 +29,12 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
   }
   return groups;
 }
+
+/** Like `toSorted`, but a list that is in order is given back as it is: a sort costs much even for one item. */
+export const inOrder = <T>(items: readonly T[], compare: (a: T, b: T) => number): readonly T[] =>
+  items.every((item, index) => index === 0 || !(compare(at(items, index - 1), item) > 0))
+    ? items
+    : items.toSorted(compare);
 
 export const rotate = <T>(items: readonly T[], start: number): T[] => [...items.slice(start), ...items.slice(0, start)];
 
@@ -64,9 +70,9 @@ export function mapRuns<T, Mapped>(
   alike: (before: T, item: T) => boolean,
   map: (item: T, index: number) => Mapped,
 ): Mapped[] {
-  const results: Mapped[] = [];
-  items.forEach((item, index) => {
-    results.push(index > 0 && alike(at(items, index - 1), item) ? (results[index - 1] as Mapped) : map(item, index));
+  let result: Mapped;
+  return items.map((item, index) => {
+    if (index === 0 || !alike(at(items, index - 1), item)) result = map(item, index);
+    return result;
   });
-  return results;
 }

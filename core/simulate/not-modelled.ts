@@ -102,8 +102,10 @@ function jobOverCount(world: World): JobRecord | undefined {
   const { maxJobCount } = world.cluster.settings;
   if (world.jobKeys.size <= maxJobCount) return undefined;
   const { jobs } = world;
-  const forgotten = Float64Array.from(jobs, (job) => forgottenAt(world, job)).sort();
   const arrival = (job: JobRecord): number => at(phasesOf(world, job), 0).record.clock.submitted;
+  const lastArrival = arrival(at(jobs, jobs.length - 1));
+  const early = jobs.filter(({ clock }) => (clock.started ?? 0) <= lastArrival);
+  const forgotten = Float64Array.from(early, (job) => forgottenAt(world, job)).sort();
   return jobs.find(
     (job, earlier) => earlier >= maxJobCount && earlier - bisectLeft(forgotten, arrival(job)) >= maxJobCount,
   );
@@ -116,7 +118,7 @@ function jobOverCount(world: World): JobRecord | undefined {
 export function noteWhatPlayLeftOut(world: World, findings: readonly Finding[]): void {
   const said = new Set<string>();
   const backfillIsNamed = findings.some(({ message }) => message === LEFT_OUT.backfill);
-  const jobChecks = JOB_CHECKS.filter((check) => check !== mayBeBackfilled || !backfillIsNamed);
+  const jobChecks = new Set(JOB_CHECKS.filter((check) => check !== mayBeBackfilled || !backfillIsNamed));
   function say({ origin }: AnyRecord, message: string | null): void {
     if (message === null || said.has(message)) return;
     said.add(message);
@@ -126,7 +128,13 @@ export function noteWhatPlayLeftOut(world: World, findings: readonly Finding[]):
   }
   for (const record of world.records.values()) {
     if (record.kind === 'step') say(record, outlivesFirstTask(record, world));
-    else for (const check of jobChecks) say(record, check(record, world));
+    else
+      for (const check of jobChecks) {
+        const message = check(record, world);
+        say(record, message);
+        // It has one thing to say, and reads each job's whole history for it.
+        if (message !== null && check === mayBeBackfilled) jobChecks.delete(check);
+      }
   }
   const over = jobOverCount(world);
   const { maxJobCount } = world.cluster.settings;

@@ -39,7 +39,7 @@ export function startJobs(world: World, components: readonly Start[]): void {
       allocation,
       decisions,
       timeLimit,
-      warnings: [...job.warnings, ...gresWarnings(world, job, allocation)],
+      warnings: job.warnings.concat(gresWarnings(world, job, allocation)),
       usage: idleUsage(allocation),
       clock: { ...job.clock, started: world.now },
     });

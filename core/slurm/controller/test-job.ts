@@ -117,7 +117,7 @@ function obstacle(
 }
 
 function placeWith(test: JobTest, choice: FeatureChoice): Verdict {
-  const decisions = [...test.job.adjustments, ...choice.ruledOut];
+  const decisions = test.job.adjustments.concat(choice.ruledOut);
   const available = availableNodes(choice.nodes, test, decisions);
   const allocation = selectNow(selectionOf(test, choice, available, decisions));
   if (allocation) return { outcome: 'placed', allocation: { ...allocation, request: test.job.request }, decisions };

@@ -20,15 +20,21 @@ export interface Turn {
 /** Where a pass stands in each partition's line: the next arrival to look at. The scheduler may move a mark on. */
 export type Marks = Map<Partition, number>;
 
+const byTier = (partitions: Iterable<Partition>): Partition[][] =>
+  [...groupBy(partitions, ({ priorityTier }) => priorityTier)].sort(([a], [b]) => b - a).map(([, tier]) => tier);
+
 /** The order in which pending jobs are tried: higher `PriorityTier` first, then first in, first out. */
 export class JobQueue {
   private readonly tickets: Map<string, Ticket>;
   private readonly lines: Map<Partition, Line<Ticket>>;
+  /** The partitions that have a line, the highest tier first. */
+  private tiers: readonly (readonly Partition[])[];
   private last: Ticket | null;
 
   constructor(original?: JobQueue) {
     this.tickets = new Map(original?.tickets);
     this.lines = new Map([...(original?.lines ?? [])].map(([partition, line]) => [partition, line.clone()]));
+    this.tiers = original?.tiers ?? [];
     this.last = original?.last ? { ...original.last, array: null } : null;
   }
 
@@ -48,7 +54,9 @@ export class JobQueue {
     if (array) array.lastArrival = arrival;
     this.last = { key, arrival, partitions, array };
     this.tickets.set(key, this.last);
+    const known = this.lines.size;
     for (const partition of partitions) cached(this.lines, partition, () => new Line()).add(this.last);
+    if (this.lines.size > known) this.tiers = byTier(this.lines.keys());
   }
 
   delete(key: string): void {
@@ -60,8 +68,7 @@ export class JobQueue {
 
   /** Jobs may leave and join meanwhile. */
   *turns(marks: Marks = new Map()): Generator<Turn, undefined> {
-    const tiers = [...groupBy(this.lines.keys(), ({ priorityTier }) => priorityTier)].sort(([a], [b]) => b - a);
-    for (const [, tier] of tiers)
+    for (const tier of this.tiers)
       for (let turn = this.nextTurn(tier, marks); turn; turn = this.nextTurn(tier, marks)) {
         for (const partition of turn.partitions) marks.set(partition, turn.ticket.arrival + 1);
         yield turn;

@@ -36,7 +36,8 @@ export class Line<Item extends Arrival> {
   /** The first that arrived at or after `arrival`. */
   firstFrom(arrival: number): Item | undefined {
     if (this.wasted > this.items.length) [this.items, this.front, this.wasted] = [[...this.present], 0, 0];
-    const start = byArrival.left(this.items, arrival, this.front);
+    const isFront = (this.items[this.front]?.arrival ?? Infinity) >= arrival;
+    const start = isFront ? this.front : byArrival.left(this.items, arrival, this.front);
     let place = start;
     while (place < this.items.length && !this.present.has(this.items[place] as Item)) place++;
     if (start === this.front) this.front = place;

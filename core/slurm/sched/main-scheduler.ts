@@ -68,6 +68,7 @@ export class MainScheduler {
   /** Something was freed or changed. */
   reconsider(): void {
     this.blockers.clear();
+    if (this.hindered.size === 0) return;
     for (const key of this.hindered) this.unsettled.add(key);
     this.hindered.clear();
   }
@@ -108,19 +109,20 @@ export class MainScheduler {
 
   /** `--prefer` is tried in every partition before the job falls back on its `--constraint` in any. */
   private tryPartitions(pass: Pass, { ticket, partitions }: Turn, pending: PendingJob): void {
-    const jobs = partitions
-      .filter((partition) => !this.isStillBlocked(pass, ticket, partition))
+    const open = partitions.filter((partition) => !this.isStillBlocked(pass, ticket, partition));
+    if (open.length === 0) return;
+    const jobs = open
       .map((partition) => pass.controller.partitions.jobIn(pending.admitted, partition))
       .filter(({ broken }) => !broken);
-    const attempts = [
-      ...jobs.filter(({ preferred }) => preferred.length > 0).map((job) => ({ job, choices: job.preferred })),
-      ...jobs.map((job) => ({ job, choices: job.constrained })),
-    ];
-    for (const { job, choices } of attempts) {
-      const verdict = this.test(pass, pending, job, choices);
-      if (verdict?.outcome === 'placed') return pass.jobs.start([{ key: ticket.key, ...verdict }]);
-      if (verdict?.outcome === 'held') return pass.jobs.hold(ticket.key, 'JobHeldAdmin', verdict.decisions);
-      if (verdict && choices === job.constrained) this.leaveWaiting(pass, ticket, pending, job, verdict);
+    const { key } = ticket;
+    for (const features of ['preferred', 'constrained'] as const) {
+      for (const job of jobs) {
+        if (features === 'preferred' && job.preferred.length === 0) continue;
+        const verdict = this.test(pass, pending, job, job[features]);
+        if (verdict?.outcome === 'placed') return pass.jobs.start([{ key, ...verdict }]);
+        if (verdict?.outcome === 'held') return pass.jobs.hold(key, 'JobHeldAdmin', verdict.decisions);
+        if (verdict && features === 'constrained') this.leaveWaiting(pass, ticket, pending, job, verdict);
+      }
     }
   }
 

@@ -44,23 +44,26 @@ const MOST_LOADS = 8192;
 
 const MOST_GRANTS = 4096;
 
+export const coresOf = (rows: readonly RowCores[]): Bits.Bitmap<CoreIndex> =>
+  rows.length === 1 ? at(rows, 0).cores : Bits.unionAll(rows.map(({ cores }) => cores));
+
 export const freeMemory = ({ type, memory }: NodeLoad): number =>
   Math.max(0, type.memory - type.reservedMemory - memory);
 
 function withGrant(grants: readonly GresGrant[], grant: GresGrant): GresGrant[] {
-  const place = grants.findIndex(({ name, type }) => name === grant.name && type === grant.type);
-  const sofar = grants[place];
-  if (!sofar) return [...grants, grant];
+  const sofar = grants.find(({ name, type }) => name === grant.name && type === grant.type);
+  if (!sofar) return grants.concat(grant);
   const shares = grant.shares?.map((count, device) => count + (sofar.shares?.[device] ?? 0)) ?? null;
   const devices = Bits.union(sofar.devices, grant.devices);
-  return grants.with(place, { name: grant.name, type: grant.type, count: sofar.count + grant.count, devices, shares });
+  const total = { name: grant.name, type: grant.type, count: sofar.count + grant.count, devices, shares };
+  return grants.map((other) => (other === sofar ? total : other));
 }
 
 function withCores(rows: readonly RowCores[], { partition, row, held }: Tenant): readonly RowCores[] {
   if (row === null) return rows;
-  const place = rows.findIndex((other) => other.partition === partition && other.row === row);
-  if (place < 0) return [...rows, { partition, row, cores: held.cores }];
-  return rows.with(place, { partition, row, cores: Bits.union(at(rows, place).cores, held.cores) });
+  const own = rows.find((other) => other.partition === partition && other.row === row);
+  if (!own) return rows.concat({ partition, row, cores: held.cores });
+  return rows.map((other) => (other === own ? { partition, row, cores: Bits.union(own.cores, held.cores) } : other));
 }
 
 function joinedBy(before: NodeLoad, tenant: Tenant): NodeLoad {
@@ -71,13 +74,14 @@ function joinedBy(before: NodeLoad, tenant: Tenant): NodeLoad {
     type,
     idle: before.idle && suspended,
     closed: before.closed || (tenant.keepsOthersOff && !suspended),
-    tenancies: suspended || tenancies.includes(tenancy) ? tenancies : [...tenancies, tenancy],
+    tenancies: suspended || tenancies.includes(tenancy) ? tenancies : tenancies.concat(tenancy),
     rows: suspended ? before.rows : withCores(before.rows, tenant),
     // A node on which the job has no CPU is not charged.
     memory: before.memory + (held.cpus > 0 ? held.memory : 0),
-    gres: (held.lostGres ? [...held.gres, ...held.lostGres] : held.gres)
-      .filter(consumed)
-      .reduce(withGrant, before.gres),
+    gres: (held.lostGres ? [...held.gres, ...held.lostGres] : held.gres).reduce(
+      (grants, grant) => (consumed(grant) ? withGrant(grants, grant) : grants),
+      before.gres,
+    ),
   };
 }
 

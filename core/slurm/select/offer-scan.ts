@@ -51,7 +51,9 @@ export class PoolScan implements OfferScan {
     const stocked = vacancies ? vacancies.withGpus(this.leastGpus) : members;
     const withCpus = vacancies ? vacancies.withCpus : members;
     for (let word = from >> 5, ahead = -1 << from; word < members.length; word++, ahead = -1) {
-      let bits = ahead & (members[word] ?? 0) & (joinable[word] ?? 0) & (stocked[word] ?? 0) & (withCpus[word] ?? 0);
+      let bits = ahead & (stocked[word] ?? 0) & (joinable[word] ?? 0);
+      if (bits === 0) continue;
+      bits &= (members[word] ?? 0) & (withCpus[word] ?? 0);
       for (; bits !== 0; bits &= bits - 1) {
         const node = (word * 32 + lowestBit(bits)) as NodeIndex;
         const free = vacancies?.cpus[node] ?? leastCpus;
@@ -101,15 +103,17 @@ export class PoolScan implements OfferScan {
     const noCpus = new NodeSample();
     let freeGpus = 0;
     let richer = vacancies.withGpus(1);
+    const lastWord = reached >> 5;
     for (let word = 0; word * 32 < reached; word++) {
-      if (((joinable[word] ?? 0) & (stocked[word] ?? 0) & (withCpus[word] ?? 0)) === -1) continue;
-      const passed = (members[word] ?? 0) & (word < reached >> 5 ? -1 : ~(-1 << reached));
+      const passed = (members[word] ?? 0) & (word < lastWord ? -1 : ~(-1 << reached));
       const open = passed & (joinable[word] ?? 0);
+      if (passed !== open) taken.addWord(word, passed & ~open);
+      if (open === 0) continue;
       const short = open & ~(stocked[word] ?? 0);
       const full = open & ~short & ~(withCpus[word] ?? 0);
-      if (passed !== open) taken.addWord(word, passed & ~open);
-      if (short !== 0) noGpus.addWord(word, short);
       if (full !== 0) noCpus.addWord(word, full);
+      if (short === 0) continue;
+      noGpus.addWord(word, short);
       while ((short & (richer[word] ?? 0)) !== 0) {
         freeGpus += 1;
         richer = vacancies.withGpus(freeGpus + 1);

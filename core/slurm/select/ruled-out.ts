@@ -1,4 +1,5 @@
 import { nodeIndex, type NodeIndex } from '../../base/indexes';
+import { inOrder } from '../../base/lists';
 import { countBits, lowestBit } from '../../base/packed-set';
 import type { JobDecision, Misfit } from '../../model/decision/job';
 
@@ -16,9 +17,8 @@ export class NodeSample {
 
   /** Adds the members of one word of a packed set. */
   addWord(word: number, bits: number): void {
-    for (let rest = bits; rest !== 0 && this.examples.length < MOST_EXAMPLES; rest &= rest - 1)
-      this.examples.push(nodeIndex(word * 32 + lowestBit(rest)));
-    this.count += countBits(bits);
+    if (this.count < MOST_EXAMPLES) this.takeExamples(word, bits);
+    this.count += bits === -1 ? 32 : countBits(bits);
   }
 
   addAll({ count, examples }: NodeSample): void {
@@ -27,7 +27,12 @@ export class NodeSample {
   }
 
   lowest(): NodeIndex[] {
-    return this.examples.sort((a, b) => a - b).slice(0, MOST_EXAMPLES);
+    return inOrder(this.examples, (a, b) => a - b).slice(0, MOST_EXAMPLES);
+  }
+
+  private takeExamples(word: number, bits: number): void {
+    for (let rest = bits; rest !== 0 && this.examples.length < MOST_EXAMPLES; rest &= rest - 1)
+      this.examples.push(nodeIndex(word * 32 + lowestBit(rest)));
   }
 }
 

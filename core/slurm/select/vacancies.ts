@@ -3,7 +3,7 @@ import { nodeIndex, type NodeIndex } from '../../base/indexes';
 import { at, sumBy, upTo } from '../../base/lists';
 import { addSpan, emptySet, isMember, setMember, type PackedSet } from '../../base/packed-set';
 import { coreCount, cpusPerCore } from '../../model/cluster';
-import type { NodeLoad } from './node-load';
+import { coresOf, type NodeLoad } from './node-load';
 import { usedCount } from './cons-tres/offer/free-gres';
 
 /** Nodes with more free GPUs than this are not told apart. */
@@ -17,7 +17,7 @@ interface Room {
 
 function roomOn(load: NodeLoad): Room {
   const { type, rows } = load;
-  const used = Bits.count(Bits.unionAll(rows.map(({ cores }) => cores)));
+  const used = Bits.count(coresOf(rows));
   const gpus = sumBy(type.gres, ({ name, count }) => (name === 'gpu' ? count - usedCount(load, name) : 0));
   return { load, cpus: (coreCount(type) - used) * cpusPerCore(type), gpus };
 }

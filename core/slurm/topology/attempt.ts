@@ -1,5 +1,5 @@
 import type { NodeIndex } from '../../base/indexes';
-import { at, bump, cached } from '../../base/lists';
+import { at, bump, cached, inOrder } from '../../base/lists';
 import type { Fit } from '../select/cons-tres/fit/fit-node';
 import { jobShare } from '../select/cons-tres/fit/gres-terms';
 import { withinLimits } from '../select/cons-tres/fit/usable-cores';
@@ -117,9 +117,10 @@ export class Attempt {
   /** The nodes taken, ascending, each with what it gives. Nodes that give alike share one offer. */
   chosen(): NodeOffer[] {
     const offers = new Map<Fit, Offer>();
-    return this.taken
-      .map(({ node, fit }) => ({ node, offer: fit.limits ? cached(offers, fit, () => given(fit)) : fit.offer }))
-      .sort((a, b) => a.node - b.node);
+    return inOrder(this.taken, (a, b) => a.node - b.node).map(({ node, fit }) => ({
+      node,
+      offer: fit.limits ? cached(offers, fit, () => given(fit)) : fit.offer,
+    }));
   }
 
   private get supplied(): boolean {

@@ -30,7 +30,8 @@ export function dealInRounds(
     );
   while (tooMany - whole > 1) {
     const rounds = (whole + tooMany) >> 1;
-    if (sum(after(rounds)) <= total) whole = rounds;
+    const dealt = rooms.reduce((sofar, room, place) => sofar + Math.min(room, heldAfter(rounds, place)), 0);
+    if (dealt <= total) whole = rounds;
     else tooMany = rounds;
   }
   const held = after(whole);

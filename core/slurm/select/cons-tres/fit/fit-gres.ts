@@ -160,8 +160,8 @@ function largestLoad(match: Match, room: NodeRoom, inReach: number): TaskLoad {
   const fits = ({ tasks, usable }: TaskLoad): boolean => tasks * cpusOfTask(match) <= countOf(usable) * match.threads;
   if (fits(full)) return full;
   const { least } = room.tasks;
-  const fewer = upTo(full.tasks - least).map((step) => full.tasks - 1 - step);
-  return loadOf(fewer.find((tasks) => fits(loadOf(tasks))) ?? least - 1);
+  for (let tasks = full.tasks - 1; tasks >= least; tasks--) if (fits(loadOf(tasks))) return loadOf(tasks);
+  return loadOf(least - 1);
 }
 
 /** The CPUs that come with the node's devices, which are counted by the first of the demand's counts that is given. */

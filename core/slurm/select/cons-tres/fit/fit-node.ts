@@ -1,3 +1,4 @@
+import { inOrder } from '../../../../base/lists';
 import { usableThreads, type Shape } from '../../shape';
 import { offerWith, stockWith, type GresOffer, type Offer } from '../offer/offer';
 import { fitGres, leastCores, type GresFit, type NodeRoom } from './fit-gres';
@@ -50,7 +51,7 @@ export const leftoverOf = (before: Offer, { cpus, gres }: Offer): Offer =>
 /** Each demand works on what the one before it left, until one of them finds no room. */
 function fitDemands(shape: Shape, offer: Offer, whole: NodeRoom, terms: FitTerms): GresFit[] {
   const fits: GresFit[] = [];
-  for (const offered of offer.gres.toSorted(precedence)) {
+  for (const offered of inOrder(offer.gres, precedence)) {
     const room = fits.at(-1)?.room ?? whole;
     const stock = room.tasks.most > 0 ? restocked(offered, terms.firstPass) : offered;
     const heeded = room.tasks.most > 0 && hasDevices(stock);

@@ -1,4 +1,4 @@
-import { at, sumBy, upTo } from '../../../../base/lists';
+import { at, inOrder, sumBy, upTo } from '../../../../base/lists';
 import { stockWith, type GresOffer } from '../offer/offer';
 import type { UsableCores } from './usable-cores';
 
@@ -19,7 +19,7 @@ export function socketSupply(
   threads: number,
   cpusEach: number,
 ): SocketSupply {
-  const order = upTo(limits.length).sort((a, b) => at(limits, b) - at(limits, a));
+  const order = inOrder(upTo(limits.length), (a, b) => at(limits, b) - at(limits, a));
   const devices = limits.map((cores, socket) =>
     Math.min(bySocket?.[socket] ?? 0, cpusEach ? Math.floor((cores * threads) / cpusEach) : Infinity),
   );

@@ -1,6 +1,6 @@
 import * as Bits from '../../../../base/bitmap';
 import type { DeviceIndex } from '../../../../base/indexes';
-import { sumBy } from '../../../../base/lists';
+import { inOrder, sumBy } from '../../../../base/lists';
 import type { NodeGres } from '../../../../model/gres';
 import type { GresOffer } from '../offer/offer';
 
@@ -33,10 +33,10 @@ function leastLinkedFirst(
   { offer, inUse }: Devices,
   order: readonly DeviceIndex[],
   chosen: readonly DeviceIndex[],
-): DeviceIndex[] {
+): readonly DeviceIndex[] {
   const links = (device: DeviceIndex): number =>
     Bits.has(inUse, device) ? 0 : sumBy(chosen, (other) => linksBetween(offer.gres, other, device));
-  return order.toSorted((a, b) => links(a) - links(b));
+  return inOrder(order, (a, b) => links(a) - links(b));
 }
 
 /**
@@ -73,12 +73,13 @@ export function drawDevices(
 
 /** Of more than `count` devices, the first of the best-linked pair and those with the most links to it. */
 export function bestLinked(gres: NodeGres, devices: readonly DeviceIndex[], count: number): readonly DeviceIndex[] {
+  if (devices.length <= count) return devices;
   const all = devices.toSorted((a, b) => a - b);
   const pairs = all.flatMap((first, place) =>
     all.slice(place + 1).map((second) => ({ first, links: linksBetween(gres, first, second) })),
   );
   const hub = pairs.sort((a, b) => b.links - a.links)[0]?.first;
-  if (hub === undefined || all.length <= count) return devices;
+  if (hub === undefined) return devices;
   const weakestFirst = all
     .filter((device) => device !== hub)
     .sort((a, b) => linksBetween(gres, hub, a) - linksBetween(gres, hub, b));

@@ -1,4 +1,4 @@
-import { at, filled, mapRuns } from '../../../../base/lists';
+import { at, filled, mapRuns, upTo } from '../../../../base/lists';
 import type { NodeType } from '../../../../model/cluster';
 import { isSharedGres, type GresGrant } from '../../../../model/gres';
 import type { JobDemand, Shape } from '../../shape';
@@ -109,7 +109,7 @@ export function grantGres(
   if (!byDemand.every((grants) => grants !== null)) return null;
   const typeAt = (place: number): NodeType => at(nodes, place).offer.load.type;
   return mapRuns(
-    [...nodes.keys()],
+    upTo(nodes.length),
     (a, b) => typeAt(a) === typeAt(b) && byDemand.every((grants) => grants[a] === grants[b]),
     (place) => {
       const asked = byDemand.reduce<Grants>((all, grants) => all.concat(at(grants, place)), []);

@@ -1,6 +1,6 @@
 import * as Bits from '../../../../base/bitmap';
 import type { CoreIndex, DeviceIndex } from '../../../../base/indexes';
-import { at, maxBy, sum, sumBy, upTo } from '../../../../base/lists';
+import { at, inOrder, maxBy, sum, sumBy, upTo } from '../../../../base/lists';
 import type { NodeType } from '../../../../model/cluster';
 import { isSharedGres, type GresGroup, type NodeGres } from '../../../../model/gres';
 import type { NodeLoad } from '../../node-load';
@@ -104,9 +104,11 @@ export function coresLeftBy(demand: JobDemand, { bySocket }: GresStock, shape: S
 
 /** The fewest sockets with a free core, best stocked first, that cover what the demand needs on every node. */
 export function socketsNeeded({ perNode, perTask }: JobDemand, stock: GresStock, cores: SocketCores): number[] {
-  const stocked = (stock.bySocket ?? [])
-    .map((count, socket) => ({ socket, count: at(cores, socket).length > 0 ? count : 0 }))
-    .sort((a, b) => b.count - a.count);
+  const counts = (stock.bySocket ?? []).map((count, socket) => ({
+    socket,
+    count: at(cores, socket).length > 0 ? count : 0,
+  }));
+  const stocked = inOrder(counts, (a, b) => b.count - a.count);
   const drawn = fillInOrder(
     stocked.map(({ count }) => count),
     Math.max(perNode, perTask) - stock.anywhere,

@@ -4,7 +4,7 @@ import { at, sum, sumBy } from '../../../../base/lists';
 import { fail, succeed, type Result } from '../../../../base/result';
 import { cpusPerCore } from '../../../../model/cluster';
 import type { Misfit } from '../../../../model/decision/job';
-import type { NodeLoad, RowCores } from '../../node-load';
+import { coresOf, type NodeLoad, type RowCores } from '../../node-load';
 import { leastCpus, type Shape } from '../../shape';
 import { sharingMisfit, wholeNodeMisfit } from './neighbours';
 import { bySocket, type GresOffer, type Offer } from './offer';
@@ -24,8 +24,6 @@ export interface SelectMode {
   /** Whether the job's partition has ever run a job. Never so `whenIdle`. */
   readonly partitionUsed: boolean;
 }
-
-const coresOf = (rows: readonly RowCores[]): Bits.Bitmap<CoreIndex> => Bits.unionAll(rows.map(({ cores }) => cores));
 
 /** The cores that the jobs already there leave to this one, if they let it join them at all. */
 function freeCores({ shape, whenIdle, avoids }: SelectMode, load: NodeLoad): Result<Bits.Bitmap<CoreIndex>, Misfit> {
@@ -56,7 +54,9 @@ export function makeOffer(mode: SelectMode, load: NodeLoad): Result<Offer, Misfi
   const { counts, cpus } = offerCpus(shape, type, open, stock.value.sockets);
   if (cpus < leastCpus(shape))
     return fail({ resource: 'cpus', needed: Math.max(leastCpus(shape), shape.minCpusPerNode), free: freeCpus });
-  const cores = stock.value.cores.map((own, socket) => own.slice(0, at(counts, socket)));
+  const cores = stock.value.cores.map((own, socket) =>
+    own.length > at(counts, socket) ? own.slice(0, at(counts, socket)) : own,
+  );
 
   const offered: { offer: GresOffer; near: number }[] = [];
   for (const [place, stocked] of stock.value.demands.entries()) {

@@ -1,6 +1,6 @@
 import type * as Bits from '../../../../base/bitmap';
 import type { CoreIndex } from '../../../../base/indexes';
-import { at, sum, sumBy, unique } from '../../../../base/lists';
+import { at, sum, sumBy } from '../../../../base/lists';
 import { fail, succeed, type Result } from '../../../../base/result';
 import { cpusPerCore } from '../../../../model/cluster';
 import type { Misfit } from '../../../../model/decision/job';
@@ -44,8 +44,9 @@ export function takeStock(shape: Shape, load: NodeLoad, free: SocketCores): Resu
     const lack = shortage(stocked, load);
     if (lack) return fail(lack);
     const cores = coresLeftBy(demand, stocked.stock, shape, found.cores);
-    const sockets = unique([...found.sockets, ...socketsNeeded(demand, stocked.stock, cores)]);
-    found = { demands: [...found.demands, stocked], cores, sockets };
+    const { demands, sockets } = found;
+    const more = socketsNeeded(demand, stocked.stock, cores).filter((socket) => !sockets.includes(socket));
+    found = { demands: demands.concat(stocked), cores, sockets: sockets.concat(more) };
   }
   return succeed(found);
 }
