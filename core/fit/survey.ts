@@ -1,4 +1,4 @@
-import { sumBy } from '../base/lists';
+import { sum, sumBy } from '../base/lists';
 import { hazardsOf } from '../explain/explain';
 import { endOfInstant } from '../explain/instants';
 import type { Diagnostic } from '../model/diagnostic';
@@ -162,7 +162,7 @@ function judge(world: SurveyWorld): number {
     const hazards = worst.has(place) || worst.size >= MOST_JUDGED ? 0 : hazardTrouble(world, phases);
     worst.set(place, Math.max(worst.get(place) ?? 0, troubleOf(world, phases) + hazards));
   }
-  return sumBy([...worst.values()], (trouble) => trouble);
+  return sum([...worst.values()]);
 }
 
 /** Stops the clock once it has ticked so many times. */

@@ -162,7 +162,10 @@ function asSlurmSees(source: ClusterSource) {
   const { nodes, partitions, settings } = loadCluster(source).cluster;
   return {
     settings,
-    partitions: partitions.map((partition) => ({ ...partition, nodesByType: null })),
+    partitions: partitions.map((partition) => ({
+      ...partition,
+      nodesByType: [...partition.nodesByType].map(([type, count]) => [{ ...type, index: 0, hardware: null }, count]),
+    })),
     nodes: nodes.map(({ name, type }) => ({ name, ...type, index: 0, hardware: null })),
   };
 }

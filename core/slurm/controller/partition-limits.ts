@@ -50,10 +50,13 @@ export function deniedAccess({ submitNode }: JobRequest, partition: Partition, c
   return { error: ERRORS.accessDenied, reason: 'PartitionConfig', decision };
 }
 
+export const totalCpus = ({ nodesByType }: Partition): number =>
+  sumBy([...nodesByType], ([type, count]) => type.cpus * count);
+
 /** The job wants more CPUs or nodes than the partition has at all. */
 export function exceedsSize({ minCpus, minNodes }: JobRequest, partition: Partition): BrokenLimit | null {
-  const { nodes, nodesByType, maxCpusPerNode } = partition;
-  const cpus = sumBy([...nodesByType], ([type, count]) => type.cpus * count);
+  const { nodes, maxCpusPerNode } = partition;
+  const cpus = totalCpus(partition);
   return firstBroken(partition, [
     ['cpus', minCpus, Math.min(cpus, (maxCpusPerNode ?? cpus) * nodes.length)],
     ['nodes', minNodes ?? 1, nodes.length],

@@ -4,6 +4,7 @@ import type { Allocation } from '../../model/allocation';
 import type { Partition } from '../../model/cluster';
 import type { AdmittedJob } from '../controller/admit-job';
 import type { FeatureChoice, JobInPartition } from '../controller/job-in-partition';
+import { totalCpus } from '../controller/partition-limits';
 import type { Controller } from '../controller/submission';
 import { availableNodes, testJob } from '../controller/test-job';
 import type { NodePool } from '../select/node-pool';
@@ -57,8 +58,9 @@ function* horizons(holders: readonly Holder[]): Generator<number> {
 }
 
 /** Pending jobs put a start off by the time that they would fill the whole partition, in whole minutes. */
-export function queueDelay(ahead: readonly AdmittedJob[], { nodes, nodesByType, maxTime }: Partition): number {
-  const cpus = sumBy([...nodesByType], ([type, count]) => type.cpus * count);
+export function queueDelay(ahead: readonly AdmittedJob[], partition: Partition): number {
+  const { nodes, maxTime } = partition;
+  const cpus = totalCpus(partition);
   const cpusPerNode = Math.max(1, Math.floor(cpus / nodes.length));
   const cpuMinutes = sumBy(ahead, ({ request: { minCpus, minNodes, timeLimit } }) => {
     const minutes = Math.min(timeLimit ?? maxTime ?? Infinity, UNLIMITED_MINUTES);

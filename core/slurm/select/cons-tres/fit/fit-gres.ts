@@ -160,7 +160,10 @@ function largestLoad(match: Match, room: NodeRoom, inReach: number): TaskLoad {
   const fits = ({ tasks, usable }: TaskLoad): boolean => tasks * cpusOfTask(match) <= countOf(usable) * match.threads;
   if (fits(full)) return full;
   const { least } = room.tasks;
-  for (let tasks = full.tasks - 1; tasks >= least; tasks--) if (fits(loadOf(tasks))) return loadOf(tasks);
+  for (let tasks = full.tasks - 1; tasks >= least; tasks--) {
+    const load = loadOf(tasks);
+    if (fits(load)) return load;
+  }
   return loadOf(least - 1);
 }
 

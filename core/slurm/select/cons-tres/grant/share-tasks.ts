@@ -43,6 +43,7 @@ interface Stage {
 
 /** The tasks of each node after all stages, each of which deals what those before it left. */
 function dealTasks(stages: readonly Stage[], nodes: number, total: number): number[] {
+  // Most jobs have one node, where no turns are taken.
   if (nodes === 1) return [stages.reduce((held, { upTo }) => Math.max(held, Math.min(total, upTo(0, held))), 0)];
   let held = filled(nodes, 0);
   for (const { upTo, helping } of stages) {

@@ -57,9 +57,10 @@ function freeGroups(demand: JobDemand, gres: NodeGres, load: NodeLoad, inReach: 
   const all = inReach.map((_, socket) => Bits.span<CoreIndex>(socket * coresPerSocket, coresPerSocket));
   const freeIn = freeInGroups(load, gres);
   const groups = gres.groups
-    .filter((group) => suits(demand, group.type) && freeIn(group) >= least)
-    .map((group) => ({
-      free: freeIn(group),
+    .map((group) => ({ group, free: suits(demand, group.type) ? freeIn(group) : 0 }))
+    .filter(({ free }) => free >= least)
+    .map(({ group, free }) => ({
+      free,
       devices: group.devices,
       sockets: socketsOf(group, load.type, all)?.filter((socket) => inReach[socket]) ?? null,
     }));
