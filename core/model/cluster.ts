@@ -1,13 +1,17 @@
 import type { Bitmap } from '../base/bitmap';
 import type { CoreIndex, NodeIndex } from '../base/indexes';
+import type { Accounting, PartitionAccess } from './accounting';
 import type { GresDevice, NodeGres } from './gres';
 import type { NodeHardware } from './hardware';
+import type { PreemptMode } from './scheduling';
 import type { CpuBindLevel, MemoryLimit, Settings, SelectUnit } from './settings';
 import type { StandIns } from './stand-ins';
+import type { Tres } from './tres';
 
 /** A cluster as slurmctld understands it once every node has registered. */
 export interface Cluster {
   readonly settings: Settings;
+  readonly accounting: Accounting;
   readonly nodeTypes: readonly NodeType[];
   /** In the order of Slurm's node table. */
   readonly nodes: readonly ClusterNode[];
@@ -81,6 +85,15 @@ export interface Partition {
   readonly maxTime: number | null;
   readonly defaultTime: number | null;
   readonly overTimeLimit: number | null;
+  /** Null leaves it to the cluster's. */
+  readonly preemptMode: PreemptMode | null;
+  /** In seconds. */
+  readonly graceTime: number;
+  /** `QOS=`, in lower case: its limits bind every job in the partition. */
+  readonly qos: string | null;
+  readonly access: PartitionAccess;
+  /** `TRESBillingWeights`; that of `mem` is for each MiB. */
+  readonly billingWeights: Tres;
 }
 
 export const coreCount = (type: Pick<NodeType, 'sockets' | 'coresPerSocket'>): number =>

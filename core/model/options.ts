@@ -1,6 +1,7 @@
 import type { CpuBinding, GresBinding, MemoryBinding } from './binding';
 import type { Span } from './diagnostic';
 import type { Distribution, GresAmount, GresFlag } from './request';
+import type { Moment } from './reservation';
 
 /** Where an option's value came from. */
 export type OptionOrigin =
@@ -57,11 +58,13 @@ export type Counted =
   | 'mem-per-cpu'
   | 'mem-per-gpu'
   | 'mincpus'
+  | 'nice'
   | 'ntasks'
   | 'ntasks-per-core'
   | 'ntasks-per-gpu'
   | 'ntasks-per-node'
   | 'ntasks-per-socket'
+  | 'priority'
   | 'relative'
   | 'sockets-per-node'
   | 'thread-spec'
@@ -71,13 +74,30 @@ export type Counted =
   | 'tmp';
 
 export type Worded =
-  'acctg-freq' | 'batch' | 'constraint' | 'dependency' | 'export' | 'job-name' | 'prefer' | 'signal' | 'wait' | 'wrap';
+  | 'account'
+  | 'acctg-freq'
+  | 'batch'
+  | 'constraint'
+  | 'dependency'
+  | 'export'
+  | 'job-name'
+  | 'prefer'
+  | 'qos'
+  | 'reservation'
+  | 'signal'
+  | 'uid'
+  | 'wait'
+  | 'wrap';
 
 /** The options that the planner reads, by their long names. */
 export interface OptionValues extends Record<Switch, true>, Record<Counted, number>, Record<Worded, string> {
   readonly 'task-prolog': string;
   readonly 'accel-bind': { readonly gpu: boolean; readonly nic: boolean };
   readonly array: { readonly indexes: readonly number[]; readonly atOnce: number | null };
+  readonly begin: Moment;
+  readonly clusters: readonly string[];
+  readonly deadline: Moment;
+  readonly licenses: ReadonlyMap<string, number>;
   readonly 'cpu-bind': CpuBinding;
   readonly distribution: Distribution;
   readonly exclude: readonly string[];

@@ -1,4 +1,5 @@
 import type { CpuBinding, GresBinding, MemoryBinding } from './binding';
+import type { Moment } from './reservation';
 import type { MemoryLimit } from './settings';
 
 export type Tool = 'salloc' | 'sbatch' | 'srun';
@@ -103,6 +104,19 @@ export interface JobRequest extends ResourceRequest {
   readonly array: { readonly tasks: number; readonly highestIndex: number } | null;
   /** The node whose script or task ran the command; null for a login host. */
   readonly submitNode: string | null;
+  /** From `sudo -u` or `--uid`; null is whoever types the plan's commands. */
+  readonly user: string | null;
+  /** These two are in lower case, as the database keeps them. */
+  readonly account: string | null;
+  readonly qos: string | null;
+  readonly reservation: string | null;
+  readonly nice: number;
+  readonly priority: number | null;
+  readonly begin: Moment | null;
+  readonly deadline: Moment | null;
+  readonly licences: ReadonlyMap<string, number>;
+  /** `-M`. */
+  readonly clusters: readonly string[];
 }
 
 /** What srun sends to have a step created, and then to the nodes to have it launched. */

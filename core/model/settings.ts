@@ -1,4 +1,5 @@
 import type { ReleaseRules } from './release';
+import type { SchedulingSettings } from './scheduling';
 import type { SiteDefault } from './site-default';
 
 export type SelectUnit = 'cpu' | 'core' | 'socket';
@@ -17,6 +18,7 @@ export interface Settings {
   readonly siteDefaults?: readonly SiteDefault[];
   readonly select: SelectSettings;
   readonly task: TaskSettings;
+  readonly scheduling: SchedulingSettings;
   readonly gresTypes: readonly string[];
   readonly defaultMemory: MemoryLimit | null;
   readonly maxMemory: MemoryLimit | null;

@@ -1,14 +1,13 @@
 import { commaList, quoted } from '../../base/spelling';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
 import { removePair, replaceValue } from '../../syntax/config/text-edits';
+import { BUILT_IN_TRES, usesSlurmdbd } from './accounting';
 import { settingsOf } from './config-files';
 import { fixWith, type Findings } from './findings';
 import { recordsOf, type ConfigRecord } from './records';
 
-/** Slurm keeps count of these with or without a database. */
-const BUILT_IN_TRES = ['billing', 'cpu', 'energy', 'fs/disk', 'mem', 'node', 'pages', 'vmem'];
 const NAMED_TRES = /^(bb|fs|gres|ic|license)\//;
-const KINDS = `${BUILT_IN_TRES.join(', ')}, or a name after bb/, fs/, gres/, ic/ or license/`;
+const KINDS = `${BUILT_IN_TRES.toSorted().join(', ')}, or a name after bb/, fs/, gres/, ic/ or license/`;
 const DATABASE = 'AccountingStorageType=accounting_storage/slurmdbd';
 
 /** A number, and then at most a unit's letter with anything after it. */
@@ -71,10 +70,8 @@ export function checkAccounting(statements: readonly Statement[], findings: Find
   const settings = settingsOf(statements);
   const tres = findPair(settings, 'accountingstoragetres');
   const tracked = commaList(tres?.value.toLowerCase());
-  const storage = findPair(settings, 'accountingstoragetype') ?? findPair(settings, 'defaultstoragetype');
   const accounting = {
-    // A misspelt or retired storage plugin has its own finding.
-    hasDatabase: storage !== undefined && !/none/i.test(storage.value),
+    hasDatabase: usesSlurmdbd(settings),
     tracked: tracked.includes('gres/gpu') ? [...tracked, 'gres/gpumem', 'gres/gpuutil'] : tracked,
     findings,
   };

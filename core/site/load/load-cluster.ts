@@ -4,6 +4,7 @@ import type { ClusterSource, Files } from '../../plan/plan';
 import { CURRENT_RELEASE, rulesOf } from '../../slurm/releases/releases';
 import { parseConfigNumber } from '../../syntax/config/numbers';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
+import { readAccounting } from './accounting';
 import { checkAccounting } from './accounting-checks';
 import { advise } from './advice';
 import { checkClashes } from './clashes';
@@ -99,6 +100,7 @@ export function loadCluster(
   const partitions = readPartitions(statements, nodesByName, findings);
   const cluster = {
     settings,
+    accounting: readAccounting(pairs),
     nodeTypes: types.map(({ type }) => type),
     nodes,
     nodesByName,

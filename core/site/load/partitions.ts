@@ -1,15 +1,18 @@
 import type { NodeIndex } from '../../base/indexes';
 import { LIMITS } from '../../base/limits';
 import { at } from '../../base/lists';
-import { quoted } from '../../base/spelling';
+import { commaList, quoted } from '../../base/spelling';
+import type { PartitionAccess } from '../../model/accounting';
 import type { ClusterNode, NodeType, Partition } from '../../model/cluster';
 import { isUnlimited } from '../../syntax/config/numbers';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
+import { preemptModeIn } from '../../syntax/preempt-mode';
 import type { Findings } from './findings';
 import { NodeLists, type NodesByName } from './node-lists';
 import { readHostlist, recordsOf, type ConfigRecord } from './records';
 import { selectUnitOf } from './select-settings';
 import { bindLevelOf, readMemoryLimit } from './settings';
+import { readTresWeights } from './tres-weights';
 
 function readOversubscribe(pairs: readonly Pair[]): Partition['oversubscribe'] {
   const exclusive = findPair(pairs, 'exclusive')?.value ?? '';
@@ -44,6 +47,25 @@ function readAllocNodes({ statement, pairs }: ConfigRecord, findings: Findings):
     'Slurm reads ALL here as the name of a host, and refuses every job. Leave AllocNodes out to allow all.';
   findings.warn('alloc-nodes-all', pair, message);
   return [pair.value];
+}
+
+/** Where a list says who is let in, Slurm ignores the list of those kept out. */
+function readAccess(pairs: readonly Pair[], findings: Findings): PartitionAccess {
+  function names(key: string): string[] | null {
+    const value = findPair(pairs, key)?.value ?? '';
+    if (value === '' || (key.startsWith('allow') && /^all$/i.test(value))) return null;
+    return commaList(key === 'allowgroups' ? value : value.toLowerCase());
+  }
+  const [allowAccounts, allowQos] = [names('allowaccounts'), names('allowqos')];
+  return {
+    allowAccounts,
+    denyAccounts: allowAccounts ? null : names('denyaccounts'),
+    allowQos,
+    denyQos: allowQos ? null : names('denyqos'),
+    allowGroups: names('allowgroups'),
+    rootOnly: findings.boolean(findPair(pairs, 'rootonly')) ?? false,
+    needsReservation: findings.boolean(findPair(pairs, 'reqresv')) ?? false,
+  };
 }
 
 type Members = Pick<Partition, 'nodes' | 'nodesByType'>;
@@ -89,6 +111,11 @@ function readPartition(record: ConfigRecord, members: Members, findings: Finding
     // Slurm drops a DefaultTime that is over MaxTime.
     defaultTime: (defaultTime ?? 0) > (maxTime ?? Infinity) ? null : defaultTime,
     overTimeLimit: readOverTimeLimit(get('overtimelimit')),
+    preemptMode: preemptModeIn(get('preemptmode')?.value),
+    graceTime: findings.number(get('gracetime')) ?? 0,
+    qos: get('qos')?.value.toLowerCase() || null,
+    access: readAccess(pairs, findings),
+    billingWeights: readTresWeights(get('tresbillingweights')?.value),
   };
 }
 

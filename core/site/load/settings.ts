@@ -4,6 +4,7 @@ import type { CpuBindLevel, MemoryLimit, Settings, TaskSettings } from '../../mo
 import { taskIntervalIn } from '../../syntax/config/numbers';
 import { findPair, type Pair } from '../../syntax/config/statements';
 import type { Findings } from './findings';
+import { readScheduling } from './scheduling';
 import { readSelectSettings } from './select-settings';
 
 const BIND_LEVELS: Readonly<Record<string, CpuBindLevel>> = {
@@ -58,6 +59,7 @@ export function readSettings(
     clusterName: get('clustername')?.value ?? 'cluster',
     select: readSelectSettings(get('selecttype'), get('selecttypeparameters'), findings),
     task: readTaskSettings(pairs, cgroup, findings),
+    scheduling: readScheduling(pairs, findings),
     gresTypes: unique(commaList(get('grestypes')?.value)),
     defaultMemory: readMemoryLimit(pairs, 'def', findings),
     maxMemory: readMemoryLimit(pairs, 'max', findings),

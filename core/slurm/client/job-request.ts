@@ -4,7 +4,9 @@ import { DEFAULT_CPU_BINDING } from '../../model/binding';
 import type { Options } from '../../model/options';
 import type { Refusal } from '../../model/refusal';
 import type { JobRequest } from '../../model/request';
+import type { Moment } from '../../model/reservation';
 import type { Settings } from '../../model/settings';
+import { isBeforePlan } from '../../syntax/moment';
 import { clientRefuses } from '../errors';
 import { jobDemands } from '../gres/job-demands';
 import { lastGiven } from './conflicts';
@@ -32,6 +34,10 @@ function specializedOf(options: Options): JobRequest['specialized'] {
   const count = name && options[name]?.value;
   return count === undefined ? null : { unit: name === 'core-spec' ? 'core' : 'thread', count };
 }
+
+const NO_LICENCES: ReadonlyMap<string, number> = new Map();
+
+const withinPlan = (moment: Moment | undefined): Moment | null => (moment && !isBeforePlan(moment) ? moment : null);
 
 /** What salloc, sbatch or a lone srun sends to the controller. */
 export function buildJobRequest(
@@ -92,6 +98,16 @@ export function buildJobRequest(
     dependency: options.dependency?.value ?? null,
     array: arrayOf(options),
     submitNode,
+    user: options.uid?.value ?? null,
+    account: options.account?.value.toLowerCase() || null,
+    qos: options.qos?.value.toLowerCase() || null,
+    reservation: options.reservation?.value || null,
+    nice: options.nice?.value ?? 0,
+    priority: options.priority?.value ?? null,
+    begin: withinPlan(options.begin?.value),
+    deadline: withinPlan(options.deadline?.value),
+    licences: options.licenses?.value ?? NO_LICENCES,
+    clusters: options.clusters?.value ?? [],
   };
   const checked = jobDemands(request, settings.gresTypes);
   if (checked.ok) return succeed(checked.value.request);

@@ -3,6 +3,7 @@ import type { OptionName, OptionValues } from '../../model/options';
 import type { Tool } from '../../model/request';
 import * as bindings from './binding-values';
 import { BINDING_PLUGIN_OPTIONS, PLUGIN_OPTIONS, RETIRED_OPTIONS } from './other-options';
+import * as queue from './queue-values';
 import * as values from './values';
 import type { ValueReader } from './values';
 
@@ -135,6 +136,17 @@ const MODELLED: readonly OptionSpec[] = [
   modelled('tmp', '=', memory, 'The least temporary disk on a node'),
   modelled('time', '/t=', values.timeLimit, 'The time limit'),
   modelled('time-min', '=', values.timeLimit, 'The least time limit that will do'),
+  modelled('begin', '/b=', queue.moment, 'The earliest time to start'),
+  modelled('deadline', '=', queue.moment, 'Gives up unless the job can end by then'),
+  modelled('account', '/A=', anyText, 'The account to charge, whose limits and shares apply'),
+  modelled('qos', '/q=', anyText, 'The quality of service, with its limits and priority'),
+  modelled('reservation', '=', anyText, 'Runs in this reservation'),
+  modelled('licenses', '/L=', queue.licences, 'Licences that the job holds while it runs'),
+  modelled('nice', '?', queue.nice, 'Lowers the priority by so much; 100 by default'),
+  modelled('priority', '=', queue.priority, 'Sets the priority, for an admin'),
+  modelled('uid', '=@b', anyText, 'Submits as this user, for root'),
+  modelled('clusters', '/M=', values.names, 'The cluster, or several to pick the soonest from'),
+  modelled('clusters', 'cluster=', values.names, 'The same as --clusters'),
   modelled('immediate', '/I?@ar', present, 'Gives up instead of waiting'),
   modelled('hold', '/H', present, 'Stays pending until released'),
   modelled('dependency', '/d=', anyText, 'Waits for other jobs'),
@@ -193,12 +205,8 @@ const SELDOM_MATTERING: readonly OptionSpec[] = [
 
 const NOT_MODELLED: Readonly<Record<string, string>> = {
   'switches= segment= spread-segments consolidate-segments': 'Switch topology is not modelled',
-  'qos/q=': 'QOS limits are not modelled',
-  'reservation=': 'Reservations are not modelled',
-  'licenses/L= resources=': 'Licences are not modelled',
-  'nice? priority=': 'Priorities are not modelled: pending jobs start first in, first out',
-  'begin/b= deadline=': 'Calendar times are not modelled: the job is eligible at once',
-  'clusters/M= cluster= cluster-constraint=': 'Other clusters are not modelled',
+  'resources=': 'Hierarchical resources are not modelled',
+  'cluster-constraint=': 'The features of a federation’s clusters are not modelled',
   'bb= bbf=': 'Burst buffers are not modelled',
   'mcs-label=': 'MCS labels are not modelled',
   'no-allocate/Z@r external@b': 'Work outside an allocation is not modelled',
@@ -206,10 +214,10 @@ const NOT_MODELLED: Readonly<Record<string, string>> = {
   'mem-update=': 'Changing a running job’s memory is not modelled',
   'extra=': 'Extra constraints are not modelled',
   'export-file=@b': 'The variables that the file sets are not modelled',
-  'reboot uid=@b gid=@b': 'Slurm takes it only from an admin, and a plan’s jobs are an ordinary user’s',
+  'reboot gid=@b': 'Slurm takes it only from an admin, and a plan’s jobs are an ordinary user’s',
 };
 
-const NO_EFFECT = `account/A= bcast?@r bcast-exclude=@r bell@a chdir/D= comment= compress?@r container=
+const NO_EFFECT = `bcast?@r bcast-exclude=@r bell@a chdir/D= comment= compress?@r container=
   container-id= container-type= context= cpu-freq= delay-boot= disable-status/X@r epilog=@r error/e=@br get-user-env?@b
   gpu-freq= ignore-signals=@r input/i=@br kill-command/K?@a kill-on-bad-exit/K?@r label/l@r mail-type= mail-user= mpi=@r
   msg-timeout=@r no-bell@a oom-kill-step? open-mode=@br output/o=@br parsable@br profile= prolog=@r propagate?@br pty?@r

@@ -7,6 +7,7 @@ import type { SiteDefault } from '../../model/site-default';
 import { errorAt, type Flag, type Word } from './flags';
 import { INPUT_VARIABLES } from './input-variables';
 import { OPTIONS_OF, slipOfDashes, type OptionSpec } from './option-table';
+import { calendarNote } from './queue-values';
 import { siteFlags } from './site-defaults';
 import { readToolFlags, remarksOn } from './tool-flags';
 import { hostFile, type ValueContext } from './values';
@@ -64,7 +65,16 @@ const variableFor = (environment: Environment, name: string, group: number | nul
   [`${name}_HET_GROUP_${group}`, name].find((candidate) => environment[candidate] !== undefined);
 
 /** With an empty value, these are as if they had not been given. */
-const UNSET_BY_NOTHING = new Set(['array', 'constraint', 'dependency', 'exclude', 'gpus', 'gres', 'partition']);
+const UNSET_BY_NOTHING = new Set([
+  'array',
+  'constraint',
+  'clusters',
+  'dependency',
+  'exclude',
+  'gpus',
+  'gres',
+  'partition',
+]);
 
 /** What is not modelled of an option with this value, if that is to be said at once. */
 function leftOutOf({ name, status, help, namedWhen }: OptionSpec, text: string): string | null {
@@ -72,6 +82,8 @@ function leftOutOf({ name, status, help, namedWhen }: OptionSpec, text: string):
     return `the wait of ${Number(text)} seconds is not modelled, so it gives up at once`;
   if (name === 'requeue' && /^expedite$/i.test(text))
     return 'expedite is not modelled, and Slurm refuses it without SlurmctldParameters=enable_expedited_requeue';
+  if (name === 'begin' || name === 'deadline') return calendarNote(name, text);
+  if (name === 'licenses' && text.includes('|')) return 'a choice of licences is not modelled, so it takes the first';
   return status === 'not-modelled' && namedWhen === undefined ? help : null;
 }
 
