@@ -18,7 +18,8 @@ export const caseSchema = z.object({
   slurm: z.string().optional(),
   /** Slurm's clock stood still, and its scheduler caught up after each command. Jobs' variables were not read. */
   clock: z.boolean().optional(),
-
+  /** Priorities were recalculated at each multiple of `PriorityCalcPeriod`. Otherwise they stayed as at submission. */
+  decay: z.boolean().optional(),
   commands: z
     .array(
       z.union([
@@ -86,7 +87,20 @@ export interface RecordedWillRun {
   readonly preempts: readonly number[];
 }
 
+/** One row of `sprio`, in weighted points. */
+export interface RecordedPriority extends Readonly<
+  Record<'priority' | 'age' | 'assoc' | 'fairshare' | 'jobSize' | 'partition' | 'qos', number>
+> {
+  readonly tres?: Record<string, number>;
+}
+
 export interface RecordedResult extends RecordedWork {
+  /** What the client printed. It is never compared. */
+  readonly note?: string;
+  /** These three are by the command of each pending job: from `squeue --start`, `squeue`, and `sprio` by partition. */
+  readonly starts?: Record<string, number | null>;
+  readonly reasons?: Record<string, string>;
+  readonly priorities?: Record<string, Record<string, RecordedPriority>>;
   readonly willRun?: RecordedWillRun | null;
   readonly ok?: boolean;
   readonly changed?: Record<string, RecordedWork>;
