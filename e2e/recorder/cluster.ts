@@ -3,8 +3,11 @@ import { basename, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { upTo } from '../../core/base/lists';
 import { RECORDING_SETTINGS, type RecordedCase } from '../../core/service/replay/case-format';
+import { CLOCKED } from './clock';
+import { DATABASE_FILE, fillDatabase, startDatabase } from './database';
 import { eventually, type Sandbox } from './sandbox';
 import { fieldsOf, hostsIn, linesOf, type Fields } from './slurm-text';
+import { Users } from './users';
 
 /** Where the daemons keep things, and what makes them quick and talkative. None of it bears on placement. */
 const DAEMON_SETTINGS = `ClusterName=recorder
@@ -17,26 +20,42 @@ SlurmctldLogFile=/run/case/logs/controller
 SlurmdLogFile=/run/case/logs/node-%n
 SlurmctldDebug=verbose
 SlurmdDebug=verbose
-DebugFlags=Steps,CPU_Bind,Gres
 CommunicationParameters=NoInAddrAny
 SlurmdParameters=config_overrides
 ProctrackType=proctrack/pgid
 MailProg=/usr/bin/true
 KillWait=1
+`;
+/** Without a clock, steps and the scheduler's passes are read from the logs. */
+const LOG_SETTINGS = `DebugFlags=Steps,CPU_Bind,Gres
 SlurmSchedLogFile=/run/case/logs/scheduler
 SlurmSchedLogLevel=1
 `;
-const QUICK_SCHEDULER = 'sched_interval=1,sched_min_interval=0,batch_sched_delay=0';
+/** The nodes keep the machine's time, so they are not held to the controller's. Jobs that are over stay known. */
+const CLOCK_SETTINGS = `SlurmdTimeout=0
+MinJobAge=10000000
+CompleteWait=60
+AccountingStorageHost=login
+`;
 
 /** Backfill keeps no count in the log. With `bf_interval=1` it makes two passes in this time. */
 const BACKFILL_MS = 3000;
 
 /** Only the last such line counts, so this one repeats the case's own options, but for the time between passes. */
-function schedulerParameters(own: string): string {
+function schedulerParameters(own: string, interval: number): string {
   const [, written = ''] = [...own.matchAll(/^SchedulerParameters=(\S+)/gim)].at(-1) ?? [];
   const options = written.split(',').filter((option) => !/^(sched_interval=\d+)?$/i.test(option));
-  return `\nSchedulerParameters=${[...options, QUICK_SCHEDULER].join()}`;
+  const quick = `sched_interval=${interval},sched_min_interval=0,batch_sched_delay=0`;
+  // Of an option that is given twice, the first counts.
+  return `\nSchedulerParameters=${(interval === 0 ? [quick, ...options] : [...options, quick]).join()}\n`;
 }
+
+const slurmConf = (own: string, clock: boolean): string =>
+  clock
+    ? DAEMON_SETTINGS + RECORDING_SETTINGS + own + schedulerParameters(own, 0) + CLOCK_SETTINGS
+    : DAEMON_SETTINGS + LOG_SETTINGS + RECORDING_SETTINGS + own + schedulerParameters(own, 1);
+
+const CONTROLLER_READY = 'Running as primary';
 
 const passesIn = (log: string): number => log.split('Running job scheduler').length - 1;
 
@@ -66,15 +85,18 @@ export function machineOf(node: Fields, hardware: RecordedCase['hardware']): Mac
 /** A real slurmctld, and a real slurmd for each node. */
 export class Cluster {
   nodes = new Map<string, Fields>();
+  readonly users: Users;
 
-  constructor(readonly sandbox: Sandbox) {}
+  constructor(readonly sandbox: Sandbox) {
+    this.users = new Users(sandbox.folder);
+  }
 
-  async start({ files, hardware }: Pick<RecordedCase, 'files' | 'hardware'>): Promise<void> {
+  async start({ files, hardware, clock = false }: Pick<RecordedCase, 'files' | 'hardware' | 'clock'>): Promise<void> {
     const { sandbox } = this;
     const own = (files['slurm.conf'] ?? '').replaceAll('task/cgroup', 'task/pretend_cgroup');
     const all = {
       ...files,
-      'slurm.conf': DAEMON_SETTINGS + RECORDING_SETTINGS + own + schedulerParameters(own),
+      'slurm.conf': slurmConf(own, clock),
       'cgroup.conf': `CgroupPlugin=disabled\n${files['cgroup.conf'] ?? ''}`,
     };
     for (const [name, text] of Object.entries(all))
@@ -89,15 +111,12 @@ export class Cluster {
       devices.map((path, minor) => `mkdir -p $(dirname ${path}); mknod ${path} c ${UNUSED_MAJOR} ${minor}`).join(';'),
     );
 
-    const daemons = [sandbox.start('exec slurmctld -D')];
-    const alive = (): void => {
-      const dead = daemons.find(({ status }) => status !== null);
-      if (dead) throw new Error(`A daemon stopped: ${dead.output.match(/(fatal|error): .*/g)?.join('; ')}`);
-    };
-    await eventually('slurmctld', () => {
-      alive();
-      return daemons[0]?.output.includes('Running as primary') || null;
-    });
+    this.users.addNamedIn(own);
+    const database = files[DATABASE_FILE];
+    if (database !== undefined) await this.startAccounting(database);
+    const controller = sandbox.start(`${clock ? CLOCKED : ''} exec slurmctld -D`);
+    await controller.prints(CONTROLLER_READY);
+    const daemons = [controller];
     await this.readNodes();
     for (const [name, node] of this.nodes) {
       const { synthetic, domains } = machineOf(node, hardware);
@@ -106,7 +125,7 @@ export class Cluster {
       daemons.push(sandbox.start(`mkdir /run/spool-${name}; unshare --uts sh -c "hostname ${name}; ${slurmd}"`));
     }
     await eventually('the nodes to register', async () => {
-      alive();
+      for (const daemon of daemons) daemon.assertAlive();
       // Asking the controller costs far more than looking at what the daemons have printed.
       if (!daemons.slice(1).every(({ output }) => output.includes('slurmd started on'))) return null;
       await this.readNodes();
@@ -114,6 +133,17 @@ export class Cluster {
     });
     const invalid = [...this.nodes].filter(([, { State }]) => State?.includes('INVALID_REG')).map(([name]) => name);
     if (invalid.length > 0) throw new Error(`Slurm finds ${invalid.join()} invalid. --log says why.`);
+  }
+
+  /** A limit can name only a TRES that a controller has registered. So one runs first, and the case's own starts afresh. */
+  private async startAccounting(text: string): Promise<void> {
+    const { sandbox } = this;
+    await startDatabase(sandbox);
+    const first = sandbox.start('exec slurmctld -D');
+    await first.prints(CONTROLLER_READY);
+    await first.kill();
+    await sandbox.run('rm -r /run/state');
+    this.users.add(await fillDatabase(sandbox, text));
   }
 
   /** How many passes have looked at a job that did not start on submission, up to the one that started it. */

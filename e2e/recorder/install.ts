@@ -10,11 +10,22 @@ const RELEASE = '26.05';
 const PACKAGES = 'slurmctld,slurmd,slurm-client,munge,iproute2';
 /** What the recorded batch scripts call. */
 const SCRIPT_PACKAGES = ['numactl', 'parallel', 'time'];
+const DATABASE_PACKAGES = ['slurmdbd', 'mariadb-server-core'];
 const CONTAINER_RUNNERS = ['apptainer', 'singularity', 'shifter', 'podman-hpc', 'docker', 'ch-run'];
 /** Every suite is installed by the same script, and an older debootstrap knows only this name for it. */
 const BOOTSTRAP_SCRIPT = '/usr/share/debootstrap/scripts/sid';
 
 const run = (program: string, ...words: string[]): string => execFileSync(program, words, { encoding: 'utf8' });
+
+const addPackages = (root: string, packages: readonly string[]): string =>
+  run('chroot', root, 'apt-get', 'install', '--yes', '--no-install-recommends', ...packages);
+
+/** Few cases have an accounting database, so the first that does installs it. */
+export function installDatabase(root: string): void {
+  if (existsSync(join(root, 'usr/sbin/mariadbd'))) return;
+  console.error(`Installing slurmdbd and MariaDB in ${root}`);
+  addPackages(root, DATABASE_PACKAGES);
+}
 
 /** Puts Debian's Slurm in a root of its own unless it is there already, and gives its version. */
 export function installSlurm(root: string, suite: string): string {
@@ -57,12 +68,14 @@ function buildTools(root: string, tools: string, version: string): void {
     run('gcc', '-shared', '-fPIC', `-DSLURM_VERSION=${packed}`, '-o', target, join(GUEST, source));
   compile('machine.c', join(tools, 'machine.so'));
   compile('task-plugin.c', join(plugins, 'task_pretend_cgroup.so'));
+  compile('clock.c', join(tools, 'clock.so'));
   compile('job-kernel.c', join(tools, 'job-kernel.so'));
   if (!SCRIPT_PACKAGES.every((program) => existsSync(join(root, 'usr/bin', program))))
-    run('chroot', root, 'apt-get', 'install', '--yes', '--no-install-recommends', ...SCRIPT_PACKAGES);
+    addPackages(root, SCRIPT_PACKAGES);
   writeFileSync(join(root, 'etc/ld.so.preload'), '');
   const put = (source: string, name: string): string => run('install', '-D', join(GUEST, source), join(tools, name));
   for (const name of CONTAINER_RUNNERS) put('container.sh', `bin/${name}`);
   put('probe.sh', 'probe');
   put('app.sh', 'app');
+  put('database.sh', 'database');
 }

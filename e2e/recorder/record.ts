@@ -1,8 +1,13 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { RecordedResult, RecordedWork } from '../../core/service/replay/case-format';
 import { difference, type CaseEntry, type Recording } from './cases';
+import { Clock } from './clock';
 import { Cluster } from './cluster';
+import { Controller } from './controller';
+import { DATABASE_FILE } from './database';
+import { installDatabase } from './install';
 import { playThrough, type Question } from './question';
+import { QueuePlayer } from './queue-player';
 import { Sandbox } from './sandbox';
 import { hostsIn } from './slurm-text';
 import { LookedTooLate, Submission } from './submission';
@@ -27,7 +32,7 @@ class Player {
   }
 
   async play(entry: CaseEntry, index: number): Promise<RecordedResult> {
-    if ('wait' in entry) throw new Error('This recorder cannot move Slurm’s clock.');
+    if ('wait' in entry) throw new Error('Only a case with "clock": true can wait.');
     if ('end' in entry) {
       const target = this.submissions.get(entry.end);
       await (entry.nodes === undefined ? target?.end() : target?.releaseTasks(hostsIn(entry.nodes)));
@@ -82,19 +87,35 @@ export interface Slurm {
   readonly openMpi?: string;
 }
 
+function playInRealTime(question: Question, cluster: Cluster): Promise<Recording['commands']> {
+  const player = new Player(cluster);
+  return playThrough(question, (entry, index) => (player.dependsOnTiming ? null : player.play(entry, index)));
+}
+
+async function playByClock(question: Question, cluster: Cluster, clock: Clock): Promise<Recording['commands']> {
+  const controller = new Controller(cluster, clock);
+  await controller.begin(question.decay === true);
+  const player = new QueuePlayer(cluster, controller);
+  return playThrough(question, (entry, index) => player.play(entry, index));
+}
+
 async function recordOnce(question: Question, { root, version, showsLog }: Slurm): Promise<Recording> {
+  if (DATABASE_FILE in question.files) {
+    if (!question.clock || !question.decay)
+      throw new Error(`A case with ${DATABASE_FILE} needs "clock": true and "decay": true.`);
+    installDatabase(root);
+  }
   const sandbox = await Sandbox.open(root);
   const cluster = new Cluster(sandbox);
   const log = cluster.watchLogs();
+  const clock = question.clock ? new Clock(sandbox.folder) : null;
   try {
     await cluster.start(question);
-    const player = new Player(cluster);
-    const commands = await playThrough(question, (entry, index) =>
-      player.dependsOnTiming ? null : player.play(entry, index),
-    );
+    const commands = await (clock ? playByClock(question, cluster, clock) : playInRealTime(question, cluster));
     return { ...question, slurm: version, commands };
   } finally {
     if (showsLog) console.error(log());
+    clock?.close();
     await sandbox.close();
   }
 }

@@ -1,6 +1,6 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
@@ -8,7 +8,7 @@ import { GUEST } from './install';
 
 const PATH = '/usr/sbin:/usr/bin';
 const SHARED_NAMESPACES = ['--mount', '--net', '--uts', '--ipc'];
-const PATIENCE_MS = 40_000;
+export const PATIENCE_MS = 40_000;
 
 /** Asks again and again until there is an answer. */
 export async function eventually<Value>(what: string, ask: () => Promise<Value | null> | Value | null): Promise<Value> {
@@ -36,6 +36,19 @@ export class Process {
     });
   }
 
+  /** Waits until a daemon says this. */
+  async prints(text: string): Promise<void> {
+    await eventually(`“${text}”`, () => {
+      this.assertAlive();
+      return this.output.includes(text) || null;
+    });
+  }
+
+  assertAlive(): void {
+    if (this.status !== null)
+      throw new Error(`A daemon stopped: ${this.output.match(/(fatal|error)\W .*/gi)?.join('; ')}`);
+  }
+
   async kill(): Promise<void> {
     if (this.status === null && this.child.pid) process.kill(-this.child.pid, 'SIGKILL');
     await this.closed;
@@ -52,6 +65,9 @@ export class Sandbox {
 
   static async open(root: string, tools = ''): Promise<Sandbox> {
     const folder = mkdtempSync(join(tmpdir(), 'stepscope-case-'));
+    // The case's users read their configuration here.
+    chmodSync(folder, 0o755);
+    for (const name of ['passwd', 'group']) copyFileSync(join(root, 'etc', name), join(folder, name));
     for (const name of ['etc', 'kernel', 'logs']) mkdirSync(join(folder, name));
     writeFileSync(join(folder, 'hosts'), '127.0.0.1 login\n');
     const boot = ['--pid', '--kill-child', 'sh', join(GUEST, 'boot.sh'), root, folder, tools];

@@ -15,7 +15,7 @@ import { readStep } from './read-step';
 import { eventually, type Process } from './sandbox';
 import { fieldsOf, pick } from './slurm-text';
 
-const REFUSAL =
+export const REFUSAL =
   /(?:Job submit\/allocate failed|job submission failed|Unable to allocate resources|Unable to create step for job \d+): (.*)/;
 const TOLD_TO_WAIT =
   /step_create_from_msg (queued async|for .*: (Requested nodes are busy|Requested operation is pres|Required ports are in use))/;

@@ -5,7 +5,7 @@ for folder in dev run tmp; do mount -t tmpfs tmpfs "$1/$folder"; done
 mkdir "$1/run/case" "$1/run/munge"
 mount --bind "$2" "$1/run/case"
 mount --bind "$2/etc" "$1/etc/slurm"
-mount --bind "$2/hosts" "$1/etc/hosts"
+for file in hosts passwd group; do mount --bind "$2/$file" "$1/etc/$file"; done
 [ -z "$3" ] || mount --bind --read-only --mkdir "$3" "$1$3"
 mount -t proc proc "$1/proc"
 exec chroot "$1" bash -ec '
