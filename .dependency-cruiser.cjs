@@ -28,8 +28,10 @@ const slurmParts = {
   stepmgr: ['gres', 'features', 'errors', 'releases'],
   client: ['stepmgr', 'gres', 'errors', 'releases'],
   task: ['client', 'stepmgr', 'gres', 'releases'],
-  controller: ['client', 'select', 'topology', 'gres', 'features', 'errors', 'releases'],
-  sched: ['controller', 'select', 'releases'],
+  accounting: ['gres', 'errors', 'releases'],
+  controller: ['accounting', 'client', 'select', 'topology', 'gres', 'features', 'errors', 'releases'],
+  priority: ['controller', 'accounting', 'select', 'gres', 'releases'],
+  sched: ['priority', 'accounting', 'controller', 'select', 'releases'],
 };
 
 /** A folder, or a single file. */

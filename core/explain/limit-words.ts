@@ -20,7 +20,8 @@ function tresAmount(tres: string, count: number): string {
   return amountOf(RESOURCES.get(tres) ?? tres.replace(/^gres\//, ''), count);
 }
 
-const time = (minutes: number): string => (Number.isFinite(minutes) ? formatDuration(minutes * 60) : 'unlimited time');
+const time = (minutes: number): string =>
+  Number.isFinite(minutes) ? formatDuration(minutes * 60, true) : 'unlimited time';
 
 const tresMinutes = (count: number, tres: string): string =>
   Number.isFinite(count) ? counted(count, `${tres} minute`) : `unlimited ${tres} minutes`;

@@ -6,12 +6,24 @@ import type { Cluster, Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
 import type { JobRequest } from '../../model/request';
 import type { Settings } from '../../model/settings';
+import { timeFromLimits } from '../accounting/default-time';
+import { findOwner } from '../accounting/find-owner';
+import { licenceFault } from '../accounting/licences';
+import type { Owner, PolicyRefusal } from '../accounting/owner';
+import { boundsFor } from '../accounting/partition-access';
 import { ERRORS } from '../errors';
 import { amountsOf, type GresDemand } from '../gres/demand';
 import { jobDemands, type JobDemands } from '../gres/job-demands';
 import { parseFeatures } from '../features';
 import { withinMemoryLimit } from './memory-limit';
-import { deniedAccess, exceedsBounds, exceedsSize, schedulesJobs, type BrokenLimit } from './partition-limits';
+import {
+  deniedAccess,
+  exceedsBounds,
+  exceedsSize,
+  notListed,
+  schedulesJobs,
+  type BrokenLimit,
+} from './partition-limits';
 
 /** A job that slurmctld has found well formed. */
 export interface AdmittedJob {
@@ -20,6 +32,12 @@ export interface AdmittedJob {
   readonly demands: readonly GresDemand[];
   /** In the order in which they are tried. */
   readonly partitions: readonly Partition[];
+  readonly owner: Owner;
+}
+
+/** Whose a job is, and where it may run. */
+interface Applicant extends Pick<AdmittedJob, 'partitions' | 'owner'> {
+  readonly cluster: Cluster;
 }
 
 export interface Rejection {
@@ -36,6 +54,8 @@ const rejection = (error: string, cause?: string): Rejection => ({
 
 const forLimit = (limit: BrokenLimit | null): Rejection | null =>
   limit && { error: limit.error, decisions: [limit.decision] };
+
+const forPolicy = (refusal: PolicyRefusal | null): Rejection | null => refusal && rejection(refusal.error);
 
 /** ignore_constraint_validation and ignore_prefer_validation let unknown features through, but not bad syntax. */
 function featureFault(sent: JobRequest, option: 'constraint' | 'prefer', cluster: Cluster): Rejection | null {
@@ -113,9 +133,15 @@ function timeLimitOf(
   return timeLimit ?? (partitions.find(({ name }) => name === firstNamed) ?? partitions[0])?.defaultTime ?? null;
 }
 
+/** Only an operator may raise a job's priority. Whoever types a command that names no user may be one. */
+const isOrdinary = ({ user, isAssumed }: Owner): boolean => user !== null && user !== 'root' && !isAssumed;
+
+const niceFault = ({ nice }: JobRequest, owner: Owner): Rejection | null =>
+  nice < 0 && isOrdinary(owner) ? rejection(ERRORS.nice, 'only root and operators may give a --nice below 0') : null;
+
 /** A job is raised to the lowest MinNodes of its partitions, unless it has an upper bound below that. */
-function withDefaults(job: JobRequest, partitions: readonly Partition[], settings: Settings): JobRequest {
-  const least = Math.min(...partitions.map(({ minNodes }) => minNodes));
+function withDefaults(job: JobRequest, { partitions, owner, cluster: { settings } }: Applicant): JobRequest {
+  const least = Math.min(...partitions.map((partition) => boundsFor(owner, partition).minNodes));
   return {
     ...job,
     minNodes: (job.maxNodes ?? Infinity) >= least ? Math.max(job.minNodes ?? 1, least) : job.minNodes,
@@ -124,16 +150,17 @@ function withDefaults(job: JobRequest, partitions: readonly Partition[], setting
     // select/linear drops it too. See steps-mixed/2067.
     specialized: settings.allowSpecResourcesUsage && settings.select.plugin !== 'linear' ? job.specialized : null,
     requeue: job.requeue ?? settings.jobRequeue,
+    priority: isOrdinary(owner) && job.priority !== 0 ? null : job.priority,
   };
 }
 
-/** Whatever EnforcePartLimits says, AllocNodes refuses a job that has no other partition. */
-function accessFault(job: JobRequest, partitions: readonly Partition[], cluster: Cluster): Rejection | null {
+/** Whatever EnforcePartLimits says, AllocNodes, RootOnly and ReqResv refuse a job that has no other partition. */
+function accessFault(job: JobRequest, { partitions, owner, cluster }: Applicant): Rejection | null {
   if (partitions.length > 1 && cluster.settings.enforcePartLimits === 'no') return null;
-  return forLimit(partitions.map((partition) => deniedAccess(job, partition, cluster)).find(Boolean) ?? null);
+  return forLimit(partitions.map((partition) => deniedAccess(job, owner, partition, cluster)).find(Boolean) ?? null);
 }
 
-function limitFault(job: JobRequest, partition: Partition, cluster: Cluster): Rejection | null {
+function limitFault(job: JobRequest, partition: Partition, { owner, cluster }: Applicant): Rejection | null {
   const isUp = schedulesJobs(partition);
   const outside = mustHave(job)
     .flatMap((name) => cluster.nodesByName.get(name) ?? [])
@@ -141,7 +168,8 @@ function limitFault(job: JobRequest, partition: Partition, cluster: Cluster): Re
   return (
     forLimit(isUp ? exceedsSize(job, partition) : null) ??
     (outside && rejection(ERRORS.nodesOutsidePartition, `${outside.name} is not in partition ${partition.name}`)) ??
-    forLimit(isUp ? exceedsBounds(job, partition) : null)
+    forLimit(isUp ? exceedsBounds(job, owner, partition) : null) ??
+    forLimit(notListed(job, owner, partition, cluster))
   );
 }
 
@@ -149,17 +177,17 @@ function limitFault(job: JobRequest, partition: Partition, cluster: Cluster): Re
  * A job with no upper bound, or for a partition that is down, gets past the partition's own test. It is still refused if
  * none of its partitions allows any of its sizes, or its time. See part-limits/down.
  */
-function beyondAll(job: JobRequest, partitions: readonly Partition[], { settings }: Cluster): Rejection | null {
-  if (settings.enforcePartLimits === 'no') return null;
+function beyondAll(job: JobRequest, { partitions, owner, cluster }: Applicant): Rejection | null {
+  if (cluster.settings.enforcePartLimits === 'no') return null;
   const limits = partitions.map((partition) => {
-    const nodes = Math.min(Math.max(job.minNodes ?? 1, partition.minNodes), job.maxNodes ?? Infinity);
-    return exceedsBounds({ ...job, minNodes: nodes, maxNodes: nodes }, partition);
+    const nodes = Math.min(Math.max(job.minNodes ?? 1, boundsFor(owner, partition).minNodes), job.maxNodes ?? Infinity);
+    return exceedsBounds({ ...job, minNodes: nodes, maxNodes: nodes }, owner, partition);
   });
   return limits.includes(null) ? null : forLimit(limits[0] ?? null);
 }
 
 /** Only memory that was asked for is held to the limit here. */
-function memoryFault(job: JobRequest, partition: Partition, cluster: Cluster): Rejection | null {
+function memoryFault(job: JobRequest, partition: Partition, { cluster }: Applicant): Rejection | null {
   const limited = job.memory && withinMemoryLimit(job, partition, cluster);
   return limited?.ok === false ? forLimit(limited.problem) : null;
 }
@@ -168,23 +196,19 @@ function memoryFault(job: JobRequest, partition: Partition, cluster: Cluster): R
  * EnforcePartLimits=ALL refuses a job for the first partition whose limits it breaks, and ANY for the last, if it breaks
  * those of all. Without it the job waits for ever. See part-limits/ALL and ANY.
  */
-function enforced(
-  faultIn: typeof limitFault,
-  job: JobRequest,
-  partitions: readonly Partition[],
-  cluster: Cluster,
-): Rejection | null {
-  const { enforcePartLimits } = cluster.settings;
+function enforced(faultIn: typeof limitFault, job: JobRequest, applicant: Applicant): Rejection | null {
+  const { enforcePartLimits } = applicant.cluster.settings;
   if (enforcePartLimits === 'no') return null;
-  const faults = partitions.map((partition) => faultIn(job, partition, cluster));
+  const faults = applicant.partitions.map((partition) => faultIn(job, partition, applicant));
   if (enforcePartLimits === 'all') return faults.find(Boolean) ?? null;
   return faults.includes(null) ? null : (faults.at(-1) ?? null);
 }
 
-function timeFault(sent: JobRequest, partitions: readonly Partition[]): Rejection | null {
+function timeFault(sent: JobRequest, { partitions, owner }: Applicant): Rejection | null {
   const timeLimit = timeLimitOf(sent, partitions);
   if (sent.timeLimit === null && timeLimit === 0)
     return rejection(ERRORS.timeLimit, 'with DefaultTime=0, a job has to give its own --time');
+  if (owner.qos?.flags.includes('partitiontimelimit')) return null;
   const longest = maxBy(partitions, ({ maxTime }) => maxTime ?? Infinity);
   return (sent.minTime ?? 0) > Math.min(timeLimit ?? Infinity, longest) ? rejection(ERRORS.minTimeLimit) : null;
 }
@@ -245,14 +269,21 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
   if (!found.ok) return found;
 
   const partitions = found.value;
+  const owned = findOwner(sent, partitions, cluster);
+  if (!owned.ok) return fail(rejection(owned.problem.error));
+
+  const owner = owned.value;
+  const applicant = { partitions, owner, cluster };
   const sized = withCounts(sent);
-  const defaulted = withDefaults(sized, partitions, cluster.settings);
+  const defaulted = withDefaults(sized, applicant);
   const barred =
-    accessFault(sized, partitions, cluster) ??
-    enforced(limitFault, sized, partitions, cluster) ??
-    beyondAll(sized, partitions, cluster) ??
-    timeFault(sent, partitions) ??
-    enforced(memoryFault, defaulted, partitions, cluster);
+    niceFault(sent, owner) ??
+    accessFault(sized, applicant) ??
+    enforced(limitFault, sized, applicant) ??
+    beyondAll(sized, applicant) ??
+    timeFault(sent, applicant) ??
+    enforced(memoryFault, defaulted, applicant) ??
+    forPolicy(licenceFault(sent, cluster));
   if (barred) return fail(barred);
   const withGres = admitGres(defaulted, cluster);
   if (!withGres.ok) return withGres;
@@ -263,5 +294,7 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
     contradiction(request) ??
     arbitraryFault(request) ??
     batchFault(request);
-  return fault ? fail(fault) : succeed({ request: withUsableSizes(request), demands, partitions });
+  if (fault) return fail(fault);
+  const timeLimit = request.timeLimit ?? timeFromLimits({ request, demands, partitions, owner }, cluster);
+  return succeed({ request: withUsableSizes({ ...request, timeLimit }), demands, partitions, owner });
 }

@@ -1,0 +1,65 @@
+import { cached, unique } from '../../base/lists';
+import type { Association, Qos } from '../../model/accounting';
+import type { Cluster, Partition } from '../../model/cluster';
+import { CAPPING_NODES, TESTED_AT, type Stage } from './limit-table';
+import { deniesOnLimit, inForce, limitsOver, type Limit } from './limits-in-force';
+import { databaseOf, type Owner } from './owner';
+
+/** All that limits mean for the jobs of one association and QOS in one partition. */
+export interface Terms extends Readonly<Record<Stage, readonly Limit[]>> {
+  /** The least limit on nodes. */
+  readonly nodeCap: Limit | null;
+  /** `GrpTRESMins` and `GrpWall`. */
+  readonly budgets: readonly Limit[];
+  /** Those in which the jobs are counted, also where another limit takes the place of the tally's own. */
+  readonly tallies: readonly string[];
+  /** Those of them that count time, and whether what is spent there decays. */
+  readonly timed: ReadonlyMap<string, boolean>;
+}
+
+/** A limit of a QOS on one job's, user's or account's nodes takes the place of the association's on one job's. */
+function nodeCapOf(limits: readonly Limit[]): Limit | null {
+  const onNodes = limits.filter(({ tres }) => tres === 'node');
+  const ofQos = CAPPING_NODES.flatMap((name) =>
+    onNodes.filter((one) => one.holder.kind === 'qos' && one.limit === name),
+  );
+  const isReplaced = ofQos.some(({ scope }) => scope !== 'group');
+  const ofAssociations = onNodes.filter(
+    ({ holder, scope }) => holder.kind !== 'qos' && !(isReplaced && scope === 'job'),
+  );
+  const nearest = ofAssociations.find(({ scope }) => scope === 'group');
+  const caps = [...ofQos, ...(nearest ? [nearest] : []), ...ofAssociations.filter(({ scope }) => scope === 'job')];
+  return caps.sort((a, b) => a.allowed - b.allowed)[0] ?? null;
+}
+
+function termsOf(owner: Owner, partition: Partition, cluster: Cluster): Terms {
+  const sources = limitsOver(owner, partition, cluster);
+  const all = sources.flatMap(({ limits }) => limits);
+  const isStrict = deniesOnLimit(owner, partition, cluster);
+  const decays = ({ holder }: Limit): boolean =>
+    holder.kind !== 'qos' || !databaseOf(cluster.accounting)?.qos.get(holder.name)?.flags.includes('nodecay');
+  return {
+    submission: inForce(sources, TESTED_AT.submission).filter(({ measure }) => isStrict || measure === 'submitted'),
+    beforeSelection: inForce(sources, TESTED_AT.beforeSelection),
+    afterSelection: inForce(sources, TESTED_AT.afterSelection),
+    nodeCap: nodeCapOf(inForce(sources, CAPPING_NODES)),
+    budgets: inForce(sources, ['GrpTRESMins', 'GrpWall']),
+    tallies: unique(all.flatMap(({ tally }) => tally ?? [])),
+    timed: new Map(
+      all.flatMap((one) => (one.tally && one.measure.includes('minutes') ? [[one.tally, decays(one)]] : [])),
+    ),
+  };
+}
+
+/** Works out the terms once for each association, QOS and partition. It serves one cluster. */
+export class LimitBook {
+  private readonly known = new Map<Association | null, Map<Qos | null, Map<Partition, Terms>>>();
+
+  constructor(private readonly cluster: Cluster) {}
+
+  termsFor(owner: Owner, partition: Partition): Terms {
+    const byQos = cached(this.known, owner.association, () => new Map<Qos | null, Map<Partition, Terms>>());
+    const byPartition = cached(byQos, owner.qos, () => new Map<Partition, Terms>());
+    return cached(byPartition, partition, () => termsOf(owner, partition, this.cluster));
+  }
+}
