@@ -71,6 +71,8 @@ export interface AccountingDatabase {
   readonly associations: readonly Association[];
   /** By user, in the order in which the users were read. */
   readonly defaultAccounts: ReadonlyMap<string, string>;
+  /** False where the plan lists only QOS or accounts: then it is unknown who may use which, and not that nobody may. */
+  readonly listsUsers: boolean;
 }
 
 export interface Accounting {

@@ -1,10 +1,12 @@
 import { at } from '../../base/lists';
 import type { Diagnostic } from '../../model/diagnostic';
+import type { Options } from '../../model/options';
 import type { Tool } from '../../model/request';
 import { errorAt } from '../../syntax/command/flags';
 import { splitComponents } from '../../syntax/command/submission';
 import type { Invocation } from '../../syntax/shell/actions';
 import { readDirectives } from '../../syntax/shell/directives';
+import { hasUnknowns } from '../../syntax/shell/scope';
 import { checkScriptFile } from '../../syntax/shell/script-file';
 import { ASSUMED_SECONDS, durationOf } from '../durations';
 import { submitJob } from '../jobs/submit-job';
@@ -15,6 +17,13 @@ import type { World } from '../world';
 import { answerTestOnly } from '../jobs/test-only';
 import { AT_ONCE, contextFor, type Invoked } from './invoked';
 import { runSteps } from './run-steps';
+
+/** A job belongs to the user that `--uid` names, or else to the one who runs the command: under `sudo`, or in a job. */
+function asUser(options: Options, { user, environment, span }: Invocation): Options {
+  const name = user ?? environment.SLURM_JOB_USER;
+  if (options.uid || name === undefined || hasUnknowns(name)) return options;
+  return { ...options, uid: { value: name, text: name, origin: { from: 'flag', span } } };
+}
 
 /** salloc, sbatch or srun: a new job, or else steps in the job that srun names. */
 export function runSubmission(
@@ -73,7 +82,7 @@ export function runSubmission(
       invocation,
       origin,
       { flags: parts[place]?.flags ?? [], program: own },
-      options,
+      asUser(options, invocation),
       problems,
     );
   });

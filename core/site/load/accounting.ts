@@ -1,7 +1,11 @@
 import { unique } from '../../base/lists';
 import { commaList } from '../../base/spelling';
 import type { Accounting } from '../../model/accounting';
+import type { Files } from '../../plan/plan';
 import { findPair, type Pair } from '../../syntax/config/statements';
+import { fileText } from './config-files';
+import { DATABASE_FILE, readDatabase } from './database/read-database';
+import { startOf, type Findings } from './findings';
 
 /** Slurm keeps count of these with or without a database, in this order. */
 export const BUILT_IN_TRES: readonly string[] = ['cpu', 'mem', 'energy', 'node', 'billing', 'fs/disk', 'vmem', 'pages'];
@@ -12,14 +16,20 @@ export function usesSlurmdbd(settings: readonly Pair[]): boolean {
   return storage !== undefined && !/none/i.test(storage.value);
 }
 
-export function readAccounting(settings: readonly Pair[]): Accounting {
+export function readAccounting(settings: readonly Pair[], files: Files, findings: Findings): Accounting {
   const list = (name: string): string[] => commaList(findPair(settings, name)?.value.toLowerCase());
   const hasDaemon = usesSlurmdbd(settings);
+  const clusterName = findPair(settings, 'clustername')?.value ?? '';
+  const database = readDatabase(fileText(files, DATABASE_FILE) ?? '', clusterName, findings);
+  if (database && !hasDaemon) {
+    const message = `${DATABASE_FILE} is set aside, since slurm.conf lacks AccountingStorageType=accounting_storage/slurmdbd.`;
+    findings.add('not-modelled', 'database-unused', startOf(DATABASE_FILE), message);
+  }
   const enforced = hasDaemon ? list('accountingstorageenforce') : [];
   const anyOf = (...words: string[]): boolean => enforced.some((word) => word === 'all' || words.includes(word));
   return {
     hasDaemon,
-    database: null,
+    database: hasDaemon ? database : null,
     enforces: {
       associations: anyOf('associations', '1', 'limits', '2', 'safe', 'qos', 'wckeys'),
       limits: anyOf('limits', '2', 'safe'),

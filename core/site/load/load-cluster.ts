@@ -100,7 +100,7 @@ export function loadCluster(
   const partitions = readPartitions(statements, nodesByName, findings);
   const cluster = {
     settings,
-    accounting: readAccounting(pairs),
+    accounting: readAccounting(pairs, files, findings),
     nodeTypes: types.map(({ type }) => type),
     nodes,
     nodesByName,

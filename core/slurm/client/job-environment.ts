@@ -128,6 +128,7 @@ export function jobEnvironment(
     SLURM_JOB_ID: id,
     SLURM_JOBID: id,
     SLURM_JOB_NAME: sent.name,
+    SLURM_JOB_USER: sent.user,
     SLURM_CLUSTER_NAME: settings.clusterName,
     SLURM_JOB_PARTITION: job.partition.name,
     SLURM_JOB_NUM_NODES: job.nodes.length,

@@ -20,6 +20,8 @@ export interface Call {
   readonly via: readonly string[];
   /** The seconds after which `timeout` ends it. */
   readonly timeout?: number;
+  /** Whom `sudo` runs it as. */
+  readonly user?: string;
 }
 
 /** A Slurm command. */

@@ -26,8 +26,8 @@ import { hostOfEachTask } from './tools/host';
 import { STARTS_RANKS } from './weigh';
 
 export function callOf(words: readonly Word[], frame: Frame, turn: number): Call {
-  const { scope, span, via, timeout } = frame;
-  const call = {
+  const { scope, span, via, timeout, user } = frame;
+  return {
     line: lineOf(frame),
     turn,
     span,
@@ -35,8 +35,9 @@ export function callOf(words: readonly Word[], frame: Frame, turn: number): Call
     environment: scope.variables('exported'),
     files: scope.files,
     via,
+    ...(timeout !== undefined && { timeout }),
+    ...(user !== undefined && { user }),
   };
-  return timeout === undefined ? call : { ...call, timeout };
 }
 
 function emit(kind: 'run' | 'program', words: readonly Word[], frame: Frame, printed = UNKNOWN_OUTPUT): Status {

@@ -123,6 +123,7 @@ export interface Frame {
   readonly shadowed: Shadowed | null;
   readonly via: readonly string[];
   readonly timeout: number | undefined;
+  readonly user: string | undefined;
   /** Its result decides something, so a failure does not end the shell. */
   readonly isTested: boolean;
   /** Among the words of `[` or `[[`. */

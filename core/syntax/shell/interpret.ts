@@ -45,6 +45,7 @@ function walk(reader: Reader, scope: Scope, body: Body): Action[] {
     shadowed: null,
     via: [],
     timeout: undefined,
+    user: undefined,
     isTested: false,
     isInTest: false,
     isSubstituted: false,

@@ -32,7 +32,7 @@ interface Typed {
 }
 
 const RUNS_SLURM = new RegExp(
-  `(?:^|[;&|({]|\\b(?:do|then|else|time)\\s)\\s*(?:\\w+=\\S*\\s+)*(?:${SLURM_COMMANDS.join('|')})(?:\\s|$)`,
+  `(?:^|[;&|({]|\\b(?:do|then|else|time|sudo(?:\\s+-u\\s*\\S+)?)\\s)\\s*(?:\\w+=\\S*\\s+)*(?:${SLURM_COMMANDS.join('|')})(?:\\s|$)`,
 );
 const SHELL_WORK = /^(?:(?:export|unset|wait|sleep|exit|logout)(?:\s|$)|\w+=\S*$)/;
 const JOB_NUMBER = /(?:job allocation|Submitted batch job|srun: job(?:id)?) (\d+)/;
@@ -108,7 +108,7 @@ function readScript(pasted: string, lines: readonly string[]): Pasted | null {
   if (name !== undefined && script !== undefined && shown.size > 1)
     return { kind: 'script', name, script, files: filesBeside(name, shown) };
   const text = unwrapScript(pasted);
-  const submits = /^\s*(salloc|sbatch)(\s|$)/m.test(text);
+  const submits = /^\s*(sudo\s+(-u\s*\S+\s+)?)?(salloc|sbatch)(\s|$)/m.test(text);
   const isScript = /^\s*#(!|SBATCH|PBS)/m.test(text) || (!submits && /^\s*(for|while|if|wait)\b/m.test(text));
   return isScript ? asScript(text, name) : null;
 }

@@ -61,6 +61,7 @@ function startPrefixed(name: string, prefixed: Prefixed, args: readonly Word[], 
   if (name === 'env') return env(prefixed, words, frame);
   if (name === 'command' && optionIn(prefixed, '-v', '-V') !== undefined)
     return reading.start([...wordsAt(['type'], frame), ...words], frame);
+  if (name === 'sudo') return reading.start(words, { ...frame, user: optionIn(prefixed, '-u', '--user') ?? 'root' });
   if (name === 'timeout') {
     const seconds = sleepTime(['sleep', ...prefixed.operands]);
     return reading.start(words, seconds ? { ...frame, timeout: Math.min(seconds, frame.timeout ?? Infinity) } : frame);

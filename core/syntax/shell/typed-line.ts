@@ -42,11 +42,15 @@ const PROMPT = new RegExp(`^\\s*(?:\\([\\w.-]+\\) *)?(?:${PROMPTS.map(({ source 
 /** Blanks out a prompt that was pasted with the command, keeping every offset. */
 export const withoutPrompt = (text: string): string => text.replace(PROMPT, (prompt) => ' '.repeat(prompt.length));
 
-export const asksForJob = (text: string): boolean => /^\s*(\w+=\S*\s+)*(salloc|sbatch)\b/.test(withoutPrompt(text));
+const SUDO = /^\s*sudo\s+(?:-[EHin]\s+)*(?:(?:-[EHin]*u\s*|--user[= ])\S+\s+)?(?:-[EHin-]\s+)*/;
+
+const bareLine = (text: string): string => withoutPrompt(text).replace(SUDO, '');
+
+export const asksForJob = (text: string): boolean => /^\s*(\w+=\S*\s+)*(salloc|sbatch)\b/.test(bareLine(text));
 
 /** A question or an order to the controller, with no variables, does the same in any shell. */
 export const isSameInAnyShell = (text: string): boolean =>
-  /^\s*(squeue|sinfo|scancel|scontrol)\b[^$;&|]*$/.test(withoutPrompt(text));
+  /^\s*(squeue|sinfo|scancel|scontrol)\b[^$;&|]*$/.test(bareLine(text));
 
 /** Unless a shell is picked on purpose, a new job is asked for at the login prompt. */
 export const usesJobShell = (text: string): boolean => !asksForJob(text) && !isSameInAnyShell(text);
@@ -55,7 +59,9 @@ export const usesJobShell = (text: string): boolean => !asksForJob(text) && !isS
 export function readTypedLine(typed: string, shell: Shell, given: GivenValues): TypedLine {
   const text = withoutPrompt(typed);
   // Most lines have nothing for a shell to do, and a large plan has many of them.
-  const plain = /^[\w =:,./+@%*[\]-]*$/.test(text) ? splitWords(text) : [];
+  const all = /^[\w =:,./+@%*[\]-]*$/.test(text) ? splitWords(text) : [];
+  const user = all[0]?.text === 'sudo' && all[1]?.text === '-u' ? all[2]?.text : undefined;
+  const plain = user === undefined ? all : all.slice(3);
   if (isSlurmCommand(plain[0]?.text ?? '')) {
     return {
       shell,
@@ -70,13 +76,14 @@ export function readTypedLine(typed: string, shell: Shell, given: GivenValues): 
           environment: shell.environment,
           files: {},
           via: [],
+          ...(user !== undefined && { user }),
         },
       ],
     };
   }
   const scope = Scope.of(shell.environment, given, shell.locals);
-  const { actions: all, gaps, error, others } = interpret(text, scope);
-  const actions = withoutPrograms(all);
+  const { actions: every, gaps, error, others } = interpret(text, scope);
+  const actions = withoutPrograms(every);
   const faults = [...(error ? [error] : []), ...gaps.filter(({ placesNothing }) => !placesNothing)];
   const diagnostics = faults.map(({ span, message, expression }) =>
     errorAt(span, 'shell', expression === null ? message : `${expression} has no value here.`),

@@ -1,0 +1,101 @@
+import { LIMITS } from '../../../base/limits';
+import { unique } from '../../../base/lists';
+import { quoted } from '../../../base/spelling';
+import type { AccountingDatabase } from '../../../model/accounting';
+import { readAccountingText } from '../../../syntax/accounting/sections';
+import type { AccountingStatement, Position } from '../../../syntax/accounting/statement';
+import type { Place } from '../../../syntax/config/statements';
+import { startOf, type Findings } from '../findings';
+import { apply, namesAt, spelledOut } from './apply';
+import { Records, ROOT, type Stored } from './records';
+import { resolve } from './resolve';
+
+/** The plan's copy of the accounting database. It lies beside slurm.conf, and is no file of Slurm's. */
+export const DATABASE_FILE = 'sacctmgr.txt';
+
+const placeOf = ({ line, span }: Position): Place => ({ file: DATABASE_FILE, line, span });
+
+function clustersOf(statement: AccountingStatement): string[] {
+  const fields = spelledOut(statement, [...statement.where, ...statement.fields]);
+  return namesAt(fields, statement.entity === 'cluster' ? 'Name' : 'Cluster');
+}
+
+/** One database serves many clusters. Where it has none of this name, the first is taken to be meant. */
+function ofCluster(all: readonly AccountingStatement[], name: string, findings: Findings): AccountingStatement[] {
+  const named = unique(all.flatMap(clustersOf));
+  const [first = name] = named;
+  const own = named.includes(name) ? name : first;
+  if (own !== name && named.length > 1) {
+    const message = `None of these ${named.length} clusters is ClusterName=${name}, so the first, ${quoted(own)}, is read.`;
+    findings.warn('database-cluster', startOf(DATABASE_FILE), message);
+  }
+  return all.filter((statement) => {
+    const clusters = clustersOf(statement);
+    return clusters.length === 0 || clusters.includes(own);
+  });
+}
+
+function noteAssumed(kind: string, stored: ReadonlyMap<string, Stored>, advice: string, findings: Findings): void {
+  const assumed = [...stored].filter(([, { isAssumed }]) => isAssumed);
+  const position = assumed[0]?.[1].position;
+  if (!position) return;
+  const names = assumed.slice(0, 5).map(([name]) => name);
+  const listed = names.join(', ') + (assumed.length > names.length ? ` and ${assumed.length - names.length} more` : '');
+  const message = `${DATABASE_FILE} names the ${kind} ${listed} without adding or listing them, so they are taken to exist, with no other limits. ${advice}`;
+  findings.add('not-modelled', `${kind.toLowerCase()}-assumed`, placeOf(position), message);
+}
+
+/** `sacctmgr show assoc` leaves out the parents of accounts and the default accounts of users, unless it is asked for them. */
+function noteUnlisted(statements: readonly AccountingStatement[], records: Records, findings: Findings): void {
+  function firstWithout(entity: string, key: string, isInDoubt: (name: string) => boolean): Position | undefined {
+    const own = statements
+      .filter((statement) => statement.entity === entity)
+      .map((statement) => ({ statement, fields: spelledOut(statement, statement.fields) }));
+    const settled = own.filter(({ statement, fields }) => statement.action === 'add' || namesAt(fields, key).length > 0);
+    const known = new Set(settled.flatMap(({ fields }) => namesAt(fields, 'Name')));
+    return own.find(({ fields }) => namesAt(fields, 'Name').some((name) => !known.has(name) && isInDoubt(name)))?.statement;
+  }
+  const account = firstWithout('account', 'Parent', (name) => name !== ROOT && records.accounts.size > 2);
+  const user = firstWithout('user', 'DefaultAccount', (name) => unique(records.users.get(name)?.map((own) => own.account) ?? []).length > 1);
+  if (account) {
+    const message = 'This listing does not show the parents of accounts, so each is taken to lie directly under root. Paste sacctmgr dump.';
+    findings.add('not-modelled', 'parents-assumed', placeOf(account), message);
+  }
+  if (user) {
+    const message = 'This listing does not show default accounts, so each user’s first is taken. Paste sacctmgr dump.';
+    findings.add('not-modelled', 'default-accounts-assumed', placeOf(user), message);
+  }
+}
+
+/** Null where the text says nothing of any QOS or association. What is wrong in it stops no daemon, so it is a warning. */
+export function readDatabase(text: string, clusterName: string, findings: Findings): AccountingDatabase | null {
+  const start = startOf(DATABASE_FILE);
+  if (text.length > LIMITS.fileBytes) {
+    findings.error('file-too-large', start, `The file is over the limit of ${LIMITS.fileBytes / 1e6} MB.`);
+    return null;
+  }
+  const { statements: all, problems } = readAccountingText(text);
+  for (const problem of problems) findings.warn('database-unread', placeOf(problem), problem.message);
+  if (all.length === 0) {
+    const message = 'Nothing here is a command of sacctmgr, a line of its dump, or a table of QOS or associations with its heading.';
+    if (problems.length === 0 && /^\s*[^#\s]/m.test(text)) findings.warn('database-unread', start, message);
+    return null;
+  }
+  const statements = ofCluster(all, clusterName.toLowerCase(), findings);
+  const records = new Records();
+  for (const statement of statements) {
+    const messages = { warning: new Set<string>(), 'not-modelled': new Set<string>() };
+    apply(records, statement, (severity, message) => messages[severity].add(message));
+    for (const severity of ['warning', 'not-modelled'] as const) {
+      const code = severity === 'warning' ? 'database-left-out' : 'not-modelled';
+      if (messages[severity].size > 0) findings.add(severity, code, placeOf(statement), [...messages[severity]].join(' '));
+    }
+  }
+  noteAssumed('QOS', records.qos, 'Paste sacctmgr -P show qos.', findings);
+  noteAssumed('accounts', records.accounts, 'Paste sacctmgr dump.', findings);
+  noteUnlisted(statements, records, findings);
+  return resolve(
+    records,
+    statements.some(({ entity }) => entity === 'user'),
+  );
+}

@@ -1,0 +1,62 @@
+import { plainText } from '../saved-text';
+import { withoutPrompt } from '../shell/typed-line';
+import { isDumpLine, readDump } from './dump';
+import { isChange, readScript } from './script';
+import type { AccountingText, Line } from './statement';
+import { readTable, tableAt, type Table } from './tables';
+
+/** A run of lines of one kind. Whatever is neither a dump nor a table is read as a script. */
+export type Section =
+  | { readonly kind: 'dump' | 'script'; readonly lines: Line[] }
+  | { readonly kind: 'table'; readonly lines: Line[]; readonly table: Table };
+
+function linesOf(text: string): Line[] {
+  return Array.from(text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g), ({ 1: own = '', index }, place) => ({
+    text: plainText(own),
+    line: place + 1,
+    span: { start: index, end: index + own.length },
+  }));
+}
+
+const isRemark = (text: string): boolean => /^\s*(#|```|$)/.test(text);
+
+function isRowOf({ isAligned, cellsOf }: Table, text: string): boolean {
+  if (isRemark(text) || /\bsacctmgr\b/.test(text) || isChange(text) || isDumpLine(text)) return false;
+  return isAligned ? cellsOf(text) !== null && withoutPrompt(text) === text : text.includes('|');
+}
+
+export function sectionsOf(text: string): Section[] {
+  const lines = linesOf(text);
+  const sections: Section[] = [];
+  for (const [place, line] of lines.entries()) {
+    const open = sections.at(-1);
+    const table = tableAt(line, lines[place + 1]?.text);
+    if (table) sections.push({ kind: 'table', table, lines: [] });
+    else if (open?.kind === 'table' && open.table.isAligned && open.table.head === lines[place - 1]) continue;
+    else if (open?.kind === 'table' && isRowOf(open.table, line.text)) open.lines.push(line);
+    else {
+      const kind = isDumpLine(line.text) || (open?.kind === 'dump' && isRemark(line.text)) ? 'dump' : 'script';
+      const own = kind === 'script' ? { ...line, text: withoutPrompt(line.text).replace(/^\s*```.*/, '') } : line;
+      if (open?.kind === kind) open.lines.push(own);
+      else sections.push({ kind, lines: [own] });
+    }
+  }
+  return sections;
+}
+
+/** Dumps, tables and scripts of sacctmgr, one after another in any order. It reads the text and runs nothing. */
+export function readAccountingText(text: string): AccountingText {
+  const sections = sectionsOf(text);
+  // A stray line in a dump does not change whose members the next ones are.
+  const dumped = readDump(sections.flatMap(({ kind, lines }) => (kind === 'dump' ? lines : [])));
+  const byLine = new Map(dumped.map((statement) => [statement.line, statement]));
+  const parts = sections.map((section): AccountingText => {
+    if (section.kind === 'table') return readTable(section.table, section.lines);
+    if (section.kind === 'script') return readScript(section.lines);
+    return { statements: section.lines.flatMap(({ line }) => byLine.get(line) ?? []), problems: [] };
+  });
+  return {
+    statements: parts.flatMap(({ statements }) => statements),
+    problems: parts.flatMap(({ problems }) => problems),
+  };
+}
