@@ -39,6 +39,8 @@ export interface BackfillSettings {
   readonly oneReservationPerJob: boolean;
   readonly runningJobReserve: boolean;
   readonly licences: boolean;
+  /** `time_min_as_soft_limit`. */
+  readonly softTimeLimit: boolean;
   readonly hetjobImmediate: boolean;
   readonly hetjobPriority: 'min' | 'avg' | 'max' | null;
 }
@@ -74,6 +76,8 @@ export interface PreemptSettings {
   readonly reorderCount: number;
   readonly minExemptPriority: number | null;
   readonly reclaimsLicences: boolean;
+  /** `KillWait` and `MessageTimeout` together: how long a job that has preempted waits before it preempts again. */
+  readonly retrySeconds: number;
 }
 
 /** How the queue is run. */

@@ -111,6 +111,7 @@ function readBackfill(given: Parameters): BackfillSettings {
     oneReservationPerJob: given.has('bf_one_resv_per_job'),
     runningJobReserve: given.has('bf_running_job_reserve') || given.has('bf_licenses'),
     licences: given.has('bf_licenses'),
+    softTimeLimit: given.has('time_min_as_soft_limit'),
     hetjobImmediate,
     hetjobPriority: hetjobPriority ?? (hetjobImmediate ? 'min' : null),
   };
@@ -158,6 +159,8 @@ function readPreempt(pairs: readonly Pair[], scheduler: Parameters, findings: Fi
     reorderCount: given.number('reorder_count') ?? scheduler.number('preempt_reorder_count') ?? 1,
     minExemptPriority: given.number('min_exempt_priority'),
     reclaimsLicences: given.has('reclaim_licenses'),
+    retrySeconds:
+      (findings.number(findPair(pairs, 'killwait')) ?? 30) + (findings.number(findPair(pairs, 'messagetimeout')) ?? 10),
   };
 }
 

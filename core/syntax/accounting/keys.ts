@@ -38,7 +38,9 @@ export const KEYS_OF: Readonly<Record<Entity, (written: string) => string | null
     ${perUserAndAccount('MaxSubmitJobs', 4)} ${perUserAndAccount('MaxTRES', 11)} ${perUserAndAccount('MaxTRESRunMins', 20)}
     MinCPUsPerJob:7 MinTRESPerJob:7 PreemptMode:8 Preempt:7 PreemptExemptTime:8 Priority:3 RawUsage:7 UsageFactor:6
     UsageThreshold:6`),
-  cluster: abbreviations(`Names:1=Name Clusters:3=Name Classification:3 Features:2 Federation:3 FedState:2 ${ASSOCIATION}`),
+  cluster: abbreviations(
+    `Names:1=Name Clusters:3=Name Classification:3 Features:2 Federation:3 FedState:2 ${ASSOCIATION}`,
+  ),
   account: abbreviations(`Names:1=Name Accounts:1=Name Acct:4=Name Clusters:1=Cluster Descriptions:1=Description Flags:2
     Organizations:1=Organization RawUsage:7 ${ASSOCIATION}`),
   user: abbreviations(`Names:1=Name Users:1=Name Accounts:2=Account Acct:4=Account AdminLevel:2 Clusters:1=Cluster

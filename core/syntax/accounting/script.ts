@@ -29,9 +29,12 @@ export const isChange = (text: string): boolean => CHANGE.test(text) || BARE_CHA
 function argumentsOf(words: readonly string[]): string[] | null {
   const [first = '', second = ''] = words;
   if (/^(echo|printf|type|which|command|hash|man)$/.test(first)) return null;
-  const place = words.findIndex((word) => /^sacctmgr:?$/.test(baseName(word)) || /sacctmgr/i.test(unknownsIn(word)[0] ?? ''));
+  const place = words.findIndex(
+    (word) => /^sacctmgr:?$/.test(baseName(word)) || /sacctmgr/i.test(unknownsIn(word)[0] ?? ''),
+  );
   if (place >= 0) return words.slice(place + 1).filter((word) => !/^--?[a-z]/i.test(word));
-  const isBare = first.length > 2 && verbOf(first) !== null && (entityOf(second) !== null || words.join().includes('='));
+  const isBare =
+    first.length > 2 && verbOf(first) !== null && (entityOf(second) !== null || words.join().includes('='));
   return isBare ? words.filter((word) => !/^--?[a-z]/i.test(word)) : null;
 }
 

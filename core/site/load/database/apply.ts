@@ -25,7 +25,9 @@ export const spelledOut = ({ entity }: AccountingStatement, fields: readonly Fie
 
 /** Slurm keeps every name in lower case, but a partition's. */
 export const namesAt = (fields: readonly Field[], wanted: string): string[] =>
-  fields.flatMap(({ key, value }) => (key === wanted ? commaList(key === 'Partition' ? value : value.toLowerCase()) : []));
+  fields.flatMap(({ key, value }) =>
+    key === wanted ? commaList(key === 'Partition' ? value : value.toLowerCase()) : [],
+  );
 
 /** sacctmgr refuses a whole command for one bad field. A listing loses only that field. */
 function settingsOf(statement: AccountingStatement, fields: readonly Field[], report: Report): Field[] | null {
@@ -66,7 +68,9 @@ function named(records: Records, statement: AccountingStatement, fields: readonl
   if (accounts.length === 0) return action === 'add' ? 'A new user needs Account= or DefaultAccount=.' : [];
   return names.flatMap((name) =>
     accounts.flatMap((account) =>
-      (partitions.length > 0 ? partitions : [null]).map((partition) => records.user(name, account, partition, statement)),
+      (partitions.length > 0 ? partitions : [null]).map((partition) =>
+        records.user(name, account, partition, statement),
+      ),
     ),
   );
 }
@@ -148,7 +152,9 @@ function change(records: Records, statement: AccountingStatement, settings: read
   const where = [...spelledOut(statement, statement.where), ...fields.filter(({ key }) => key === 'Name')];
   const unread = where.find(({ key }) => !PLACING.test(key));
   if (unread || (action === 'delete' && where.length === 0)) {
-    const cause = unread ? `Picking by ${quoted(unread.key)} is not read, and what is to change belongs after set` : 'It names nothing';
+    const cause = unread
+      ? `Picking by ${quoted(unread.key)} is not read, and what is to change belongs after set`
+      : 'It names nothing';
     report('warning', `${cause}, so this command is left out.`);
     return;
   }

@@ -63,7 +63,8 @@ const CHOICES: ReadonlyMap<string, string> = new Map([
 /** The ids that every database gives to Slurm's own TRES. */
 const TRES_IDS = words('cpu mem energy node billing fs/disk vmem pages');
 
-const TRES_ITEM = /^([1-8]|cpu|mem|energy|node|billing|vmem|pages|(?:bb|fs|gres|ic|license)\/[^=]+?)([+-]?)=(-?\d+(?:\.\d+)?)([kmgtp]?)i?b?$/;
+const TRES_ITEM =
+  /^([1-8]|cpu|mem|energy|node|billing|vmem|pages|(?:bb|fs|gres|ic|license)\/[^=]+?)([+-]?)=(-?\d+(?:\.\d+)?)([kmgtp]?)i?b?$/;
 
 /** Each item changes its own TRES and leaves the others. A negative count lifts that limit. */
 function changedTres(before: Tres, text: string): Tres | null {
@@ -81,7 +82,11 @@ function changedTres(before: Tres, text: string): Tres | null {
   return after;
 }
 
-function changedList(before: NameList, { sign, value }: Field, spell: (name: string) => string | null): NameList | null {
+function changedList(
+  before: NameList,
+  { sign, value }: Field,
+  spell: (name: string) => string | null,
+): NameList | null {
   const items = value === '-1' ? [] : commaList(value.toLowerCase());
   const names = items.flatMap((item) => spell(item.replace(/^[+-]/, '')) ?? []);
   if (names.length < items.length) return null;

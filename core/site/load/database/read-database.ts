@@ -51,14 +51,22 @@ function noteUnlisted(statements: readonly AccountingStatement[], records: Recor
     const own = statements
       .filter((statement) => statement.entity === entity)
       .map((statement) => ({ statement, fields: spelledOut(statement, statement.fields) }));
-    const settled = own.filter(({ statement, fields }) => statement.action === 'add' || namesAt(fields, key).length > 0);
+    const settled = own.filter(
+      ({ statement, fields }) => statement.action === 'add' || namesAt(fields, key).length > 0,
+    );
     const known = new Set(settled.flatMap(({ fields }) => namesAt(fields, 'Name')));
-    return own.find(({ fields }) => namesAt(fields, 'Name').some((name) => !known.has(name) && isInDoubt(name)))?.statement;
+    return own.find(({ fields }) => namesAt(fields, 'Name').some((name) => !known.has(name) && isInDoubt(name)))
+      ?.statement;
   }
   const account = firstWithout('account', 'Parent', (name) => name !== ROOT && records.accounts.size > 2);
-  const user = firstWithout('user', 'DefaultAccount', (name) => unique(records.users.get(name)?.map((own) => own.account) ?? []).length > 1);
+  const user = firstWithout(
+    'user',
+    'DefaultAccount',
+    (name) => unique(records.users.get(name)?.map((own) => own.account) ?? []).length > 1,
+  );
   if (account) {
-    const message = 'This listing does not show the parents of accounts, so each is taken to lie directly under root. Paste sacctmgr dump.';
+    const message =
+      'This listing does not show the parents of accounts, so each is taken to lie directly under root. Paste sacctmgr dump.';
     findings.add('not-modelled', 'parents-assumed', placeOf(account), message);
   }
   if (user) {
@@ -77,7 +85,8 @@ export function readDatabase(text: string, clusterName: string, findings: Findin
   const { statements: all, problems } = readAccountingText(text);
   for (const problem of problems) findings.warn('database-unread', placeOf(problem), problem.message);
   if (all.length === 0) {
-    const message = 'Nothing here is a command of sacctmgr, a line of its dump, or a table of QOS or associations with its heading.';
+    const message =
+      'Nothing here is a command of sacctmgr, a line of its dump, or a table of QOS or associations with its heading.';
     if (problems.length === 0 && /^\s*[^#\s]/m.test(text)) findings.warn('database-unread', start, message);
     return null;
   }
@@ -88,7 +97,8 @@ export function readDatabase(text: string, clusterName: string, findings: Findin
     apply(records, statement, (severity, message) => messages[severity].add(message));
     for (const severity of ['warning', 'not-modelled'] as const) {
       const code = severity === 'warning' ? 'database-left-out' : 'not-modelled';
-      if (messages[severity].size > 0) findings.add(severity, code, placeOf(statement), [...messages[severity]].join(' '));
+      if (messages[severity].size > 0)
+        findings.add(severity, code, placeOf(statement), [...messages[severity]].join(' '));
     }
   }
   noteAssumed('QOS', records.qos, 'Paste sacctmgr -P show qos.', findings);
