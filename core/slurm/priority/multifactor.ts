@@ -1,0 +1,115 @@
+import * as Bits from '../../base/bitmap';
+import { cached, maxBy, sumBy } from '../../base/lists';
+import { cpusPerCore, type Cluster, type NodeType, type Partition } from '../../model/cluster';
+import type { FactorName, PriorityAssumption, PriorityTerm } from '../../model/priority';
+import type { PrioritySettings } from '../../model/scheduling';
+import { NO_TRES, type Tres } from '../../model/tres';
+import { askedTres, partitionTres } from '../accounting/job-tres';
+import { databaseOf } from '../accounting/owner';
+import type { AdmittedJob } from '../controller/admit-job';
+import { jobSizeFactor, type Size } from './job-size';
+
+/** The factors that stay as they are while a job waits in one partition. */
+export interface FixedFactors {
+  readonly assoc: number;
+  readonly partition: number;
+  readonly qos: number;
+  readonly tres: ReadonlyMap<string, PriorityTerm>;
+  readonly tresPoints: number;
+}
+
+export const termOf = (factor: number, weight: number): PriorityTerm => ({ factor, weight, points: factor * weight });
+
+const cpusForJobs = (type: NodeType): number => type.cpus - Bits.count(type.reservedCores) * cpusPerCore(type);
+
+/** The partition whose defaults a new job's figures are worked out with. */
+const firstNamed = ({ request, partitions }: AdmittedJob, otherwise: Partition): Partition =>
+  partitions.find(({ name }) => name === request.partitions[0]) ?? partitions[0] ?? otherwise;
+
+/** The weights of priority/multifactor, and the factors that follow from a job and the configuration alone. */
+export class Multifactor {
+  /** Those in force: without slurmdbd, age and fair-share have none. */
+  readonly weights: Readonly<Record<FactorName, number>>;
+  readonly hasWeights: boolean;
+  private readonly settings: PrioritySettings;
+  private readonly size: Size;
+  private readonly highest: Readonly<Record<'assoc' | 'part' | 'qos', number>>;
+  private readonly totals = new Map<Partition, Tres>();
+  private readonly fixed = new Map<Partition, WeakMap<AdmittedJob, FixedFactors>>();
+
+  constructor(private readonly cluster: Cluster) {
+    const { hasDaemon } = cluster.accounting;
+    const database = databaseOf(cluster.accounting);
+    this.settings = cluster.settings.scheduling.priority;
+    this.weights = hasDaemon ? this.settings.weights : { ...this.settings.weights, age: 0, fairshare: 0 };
+    this.hasWeights = [...Object.values(this.weights), ...this.settings.tresWeights.values()].some(Boolean);
+    const counted = this.weights.jobSize > 0 ? cluster.nodes : [];
+    this.size = { nodes: counted.length, cpus: sumBy(counted, ({ type }) => cpusForJobs(type)) };
+    this.highest = {
+      assoc: maxBy(database?.associations ?? [], ({ priority }) => priority),
+      part: maxBy(cluster.partitions, ({ priorityJobFactor }) => priorityJobFactor),
+      qos: maxBy(database?.qos.values() ?? [], ({ priority }) => priority),
+    };
+  }
+
+  age(seconds: number): number {
+    return seconds < this.settings.maxAge ? seconds / this.settings.maxAge : 1;
+  }
+
+  jobSize(admitted: AdmittedJob, partition: Partition, testedCpus: number | null): number {
+    if (this.size.cpus === 0) return 0;
+    const { minNodes, minCpus, timeLimit } = admitted.request;
+    const minutes = timeLimit ?? firstNamed(admitted, partition).maxTime ?? Infinity;
+    return jobSizeFactor({ nodes: minNodes ?? 1, cpus: testedCpus ?? minCpus }, this.size, minutes, this.settings);
+  }
+
+  fixedFactors(admitted: AdmittedJob, partition: Partition): FixedFactors {
+    const known = cached(this.fixed, partition, () => new WeakMap<AdmittedJob, FixedFactors>());
+    return cached(known, admitted, () => {
+      const tres = this.tresTerms(admitted, partition);
+      return {
+        assoc: this.relative('assoc', admitted.owner.association?.priority ?? 0),
+        partition: this.relative('part', partition.priorityJobFactor),
+        qos: this.relative('qos', admitted.owner.qos?.priority ?? 0),
+        tres,
+        tresPoints: sumBy([...tres.values()], ({ points }) => points),
+      };
+    });
+  }
+
+  assumptions({ owner }: AdmittedJob): PriorityAssumption[] {
+    const { hasDaemon, database } = this.cluster.accounting;
+    const { age, assoc, fairshare, qos } = this.settings.weights;
+    if (!hasDaemon) return age + fairshare > 0 ? ['no-slurmdbd'] : [];
+    const assumed: PriorityAssumption[] = [];
+    if (fairshare > 0)
+      assumed.push(!database ? 'equal-shares' : owner.association ? 'no-past-usage' : 'no-association');
+    if (!database && assoc + qos > 0) assumed.push('no-database');
+    return assumed;
+  }
+
+  private isNormalised(factor: 'assoc' | 'part' | 'qos' | 'tres'): boolean {
+    return !this.settings.flags.some((flag) => flag === 'no_normal_all' || flag === `no_normal_${factor}`);
+  }
+
+  private relative(factor: 'assoc' | 'part' | 'qos', priority: number): number {
+    return priority > 0 && this.isNormalised(factor) ? priority / this.highest[factor] : priority;
+  }
+
+  /** What the job asked for at submission, as a part of all that the partition has. */
+  private tresTerms(admitted: AdmittedJob, partition: Partition): Map<string, PriorityTerm> {
+    const { tresWeights } = this.settings;
+    const names = this.cluster.accounting.trackedTres.filter((name) => tresWeights.has(name));
+    const asked = names.length > 0 ? askedTres(admitted, firstNamed(admitted, partition), this.cluster) : NO_TRES;
+    const wholeOf = (name: string): number =>
+      this.isNormalised('tres')
+        ? (cached(this.totals, partition, () => partitionTres(partition, this.cluster)).get(name) ?? 0)
+        : 1;
+    return new Map(
+      names.map((name) => {
+        const whole = wholeOf(name);
+        return [name, termOf(whole && (asked.get(name) ?? 0) / whole, tresWeights.get(name) ?? 0)];
+      }),
+    );
+  }
+}
