@@ -1,4 +1,5 @@
 import type { NodeState } from './cluster';
+import type { ReservationControl } from './reservation';
 
 /** `12`, `12+1`, `12.3`, `12+1.3`, `12.3+1` or `12.batch`. */
 export interface WorkId {
@@ -57,7 +58,7 @@ export interface NodeUpdate {
   readonly gres: string | null;
 }
 
-export type ControlCommand = Cancel | JobControl | JobUpdate | NodeUpdate;
+export type ControlCommand = Cancel | JobControl | JobUpdate | NodeUpdate | ReservationControl;
 
 export interface Show {
   readonly kind: 'show';

@@ -8,6 +8,9 @@ export type Moment =
   /** From the start of the plan, for a date. */
   | { readonly from: 'start'; readonly seconds: number };
 
+/** A date of the real calendar, which says nothing of when it comes in a plan. */
+export const isBeforePlan = ({ from, seconds }: Moment): boolean => from === 'start' && seconds < 0;
+
 /** The fields of `scontrol create reservation` and `scontrol update reservation`. Null stands for one that is not given. */
 export interface ReservationFields {
   readonly name: string | null;
@@ -31,4 +34,6 @@ export interface ReservationControl {
   readonly kind: 'reservation';
   readonly action: 'create' | 'update' | 'delete';
   readonly fields: ReservationFields;
+  /** What was made of its dates. */
+  readonly assumption: string | null;
 }

@@ -7,6 +7,8 @@ const DAY = 86_400;
 /** A plan has no date of its own. Where Slurm reads or prints one, the plan starts at 2050-01-01T00:00:00. */
 const FIRST_YEAR = 2050;
 
+export const CALENDAR = `a plan has no calendar, and is taken to start at midnight on ${FIRST_YEAR}-01-01`;
+
 const leapDaysTo = (year: number): number => Math.floor(year / 4) - Math.floor(year / 100) + Math.floor(year / 400);
 
 function daysIn(year: number, month: number): number {
@@ -59,9 +61,6 @@ export function parseMoment(written: string): Moment | null {
   const midnight = secondsToDate(date);
   return midnight === null ? null : { from: 'start', seconds: midnight + seconds };
 }
-
-/** A date of the real calendar, which says nothing of when it comes in a plan. */
-export const isBeforePlan = ({ from, seconds }: Moment): boolean => from === 'start' && seconds < 0;
 
 /** So many seconds into the plan, as Slurm prints a time. */
 export function formatMoment(seconds: number): string {

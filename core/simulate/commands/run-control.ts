@@ -25,6 +25,11 @@ export function runControl(world: World, { words, span }: Invocation, origin: Or
     report.notes.push(...queryNotes(world, command));
     return;
   }
+  if (command.kind === 'reservation') {
+    report.failed = true;
+    problems.push({ severity: 'not-modelled', code: 'not-modelled', span, message: 'Reservations are not modelled.' });
+    return;
+  }
   const error =
     command.kind === 'cancel'
       ? cancel(world, command)

@@ -1,20 +1,5 @@
-import { words } from '../../base/spelling';
+import { abbreviations } from '../abbreviations';
 import type { Entity } from './statement';
-
-/**
- * sacctmgr takes any start of a word that is long enough, and the first word that fits. An entry is `Word:length`,
- * or `Word:length=Other` for another spelling of a word.
- */
-export function abbreviations(table: string): (written: string) => string | null {
-  const entries = words(table).map((entry) => {
-    const [word = '', least = '', meaning = word] = entry.split(/[:=]/);
-    return { word: word.toLowerCase(), least: Number(least), meaning };
-  });
-  return (written) => {
-    const start = written.toLowerCase();
-    return entries.find(({ word, least }) => start.length >= least && word.startsWith(start))?.meaning ?? null;
-  };
-}
 
 const GROUP_LIMITS = `GrpCPUMins:7 GrpCPURunMins:7 GrpCPUs:7 GrpJobs:4 GrpJobsAccrue:8 GrpMemory:4 GrpNodes:4
   GrpSubmitJobs:4 GrpTRES:7 GrpTRESMins:8 GrpTRESRunMins:8 GrpWall:4`;

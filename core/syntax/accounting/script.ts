@@ -1,9 +1,9 @@
 import { baseName } from '../../base/paths';
 import { quoted } from '../../base/spelling';
+import { abbreviations } from '../abbreviations';
 import { interpret } from '../shell/interpret';
 import { Scope, unknownsIn } from '../shell/scope';
 import { Source } from '../shell/source';
-import { abbreviations } from './keys';
 import {
   fieldOf,
   type AccountingStatement,

@@ -1,6 +1,6 @@
-import type { Moment } from '../../model/reservation';
+import { isBeforePlan, type Moment } from '../../model/reservation';
 import { parseLicences } from '../licences';
-import { isBeforePlan, parseMoment } from '../moment';
+import { CALENDAR, parseMoment } from '../moment';
 import type { ValueReader } from './values';
 
 /** Slurm keeps the largest two values of 32 bits for itself. */
@@ -39,6 +39,6 @@ export const licences: ValueReader<ReadonlyMap<string, number>> = {
 export function calendarNote(option: 'begin' | 'deadline', text: string): string | null {
   const read = parseMoment(text);
   if (!read || read.from === 'now') return null;
-  if (!isBeforePlan(read)) return 'a plan has no calendar, and is taken to start at midnight on 2050-01-01';
+  if (!isBeforePlan(read)) return CALENDAR;
   return `a plan has no calendar, so this date is set aside and the job ${option === 'begin' ? 'may start at once' : 'has no deadline'}`;
 }

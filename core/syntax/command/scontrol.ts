@@ -5,6 +5,7 @@ import type { JobUpdate, NodeUpdate } from '../../model/command';
 import type { Diagnostic, Span } from '../../model/diagnostic';
 import { bad, hostsOf, parseWorkId, workIds, type Parsed } from './control-values';
 import type { Word } from './flags';
+import { namesReservation, readReservation } from './reservation';
 
 function readNodeUpdate(get: (key: string) => Word | undefined, span: Span): Result<NodeUpdate, Diagnostic> {
   const word = get('state');
@@ -77,7 +78,10 @@ export function readScontrol([verb, ...rest]: readonly Word[], has: (name: strin
     // The user and an admin hold a job alike, and differ only in who may release it.
     (name) => name === verb?.text.replace(/^(uhold|holdu)$/, 'hold'),
   );
-  if (verb?.text === 'update') return readUpdate(rest, span);
+  const change = (['create', 'update', 'delete'] as const).find((name) => name === verb?.text.toLowerCase());
+  if (change && rest.some(namesReservation) && !rest.some(({ text }) => /^job(id)?=/i.test(text)))
+    return readReservation(change, rest, span);
+  if (change === 'update') return readUpdate(rest, span);
   if (action) {
     const targets = workIds(rest);
     return !targets.ok
@@ -93,7 +97,7 @@ export function readScontrol([verb, ...rest]: readonly Word[], has: (name: strin
   if (verb?.text !== 'show' || !entity)
     return bad(
       verb?.span ?? span,
-      'scontrol can show a job, step, node or partition; update a job or node; and suspend, resume, requeue, hold or release a job.',
+      'scontrol can show a job, step, node or partition; update a job or node; create, update or delete a reservation; and suspend, resume, requeue, hold or release a job.',
     );
   return succeed({
     kind: 'show',

@@ -148,9 +148,10 @@ export function startSlurmCommand(program: Word, args: readonly Word[], frame: F
   if (program.text === 'srun') return srun(program, args, frame);
   if (program.text === 'sbatch') return sbatch(words, frame);
   const texts = words.map(({ text }) => text);
-  const isOrder = /^(salloc|scancel|scontrol (update|u?hold|release|requeue\w*|suspend|resume)\b)/i.test(
-    texts.join(' '),
-  );
+  const isOrder =
+    /^(salloc|scancel|scontrol ((create|delete) res\w*|update|u?hold|release|requeue\w*|suspend|resume)\b)/i.test(
+      texts.join(' '),
+    );
   // What a script asks the controller goes to its log or its variables, and changes nothing.
   const isSeen = isOrder ? program.text === 'salloc' || !texts.some(hasUnknowns) : !isInScript(frame);
   if (!frame.isSubstituted && (isSeen || !isInScript(frame))) return emit('run', words, frame);

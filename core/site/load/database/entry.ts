@@ -2,7 +2,7 @@ import { unique } from '../../../base/lists';
 import { parseDuration, parseMinutes } from '../../../base/quantities';
 import { commaList, words } from '../../../base/spelling';
 import { NO_TRES, type Tres } from '../../../model/tres';
-import { abbreviations } from '../../../syntax/accounting/keys';
+import { abbreviations } from '../../../syntax/abbreviations';
 import type { AccountingStatement, Field } from '../../../syntax/accounting/statement';
 
 /** A list as slurmdbd keeps it: names of its own, or else changes to those that it inherits. */
