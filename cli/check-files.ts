@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { encodingOf, type CheckedFile } from '../core/app';
+import { encodingOf, kindOf, type CheckedFile } from '../core/app';
 import { InputError } from './output';
-import { isFile, readSiteFile, readSiteFolder, withIncludes, type SiteFile } from './read-folder';
+import { isFile, readDatabaseFiles, readSiteFile, readSiteFolder, withIncludes, type SiteFile } from './read-folder';
 
 export interface SiteToCheck {
   readonly folder: string;
@@ -27,11 +27,16 @@ function findGresFiles(folder: string, option: string): { nodes: string; path: s
   return found;
 }
 
-/** A file of another name stands in for slurm.conf. */
+/** A file of another name stands in for slurm.conf, unless it is a listing of sacctmgr. */
 function readRoots(given: string, folder: string): SiteFile[] {
+  if (given !== folder && kindOf(given, readSiteFile(given).text) === 'sacctmgr') return readRoots(folder, folder);
   if (given !== folder && !/^(slurm|gres|cgroup)\.conf$/i.test(basename(given))) {
     const beside = ['gres.conf', 'cgroup.conf'].filter((name) => isFile(join(folder, name)));
-    return [readSiteFile(given, 'slurm.conf'), ...beside.map((name) => readSiteFile(join(folder, name), name))];
+    return [
+      readSiteFile(given, 'slurm.conf'),
+      ...beside.map((name) => readSiteFile(join(folder, name), name)),
+      ...readDatabaseFiles(folder),
+    ];
   }
   const read = readSiteFolder(given);
   if (!read.ok) throw new InputError(read.problem);

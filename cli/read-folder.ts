@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { decodeText, includesIn, LIMITS, type GivenFile, type Result } from '../core/app';
+import { decodeText, includesIn, kindOf, LIMITS, type GivenFile, type Result } from '../core/app';
 import { failure, isFileError, readBytes } from './files';
 
 export interface SiteFile extends GivenFile {
@@ -65,6 +65,25 @@ export function withIncludes(folder: string, roots: readonly SiteFile[]): SiteFi
   return [...files.values()];
 }
 
+/** The dumps, tables and scripts of sacctmgr that lie in a folder. What only root may read is passed over. */
+export function readDatabaseFiles(folder: string): SiteFile[] {
+  const isReadable = (path: string): boolean => {
+    try {
+      accessSync(path, constants.R_OK);
+      return isFile(path) && statSync(path).size <= LIMITS.fileBytes;
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync(folder)
+    .sort()
+    .filter(
+      (name) => !/^\.|\.(key|bak|old|orig)$|~$/.test(name) && !isOwnOutput(name) && isReadable(join(folder, name)),
+    )
+    .map((name) => readSiteFile(join(folder, name)))
+    .filter(({ name, text }) => kindOf(name, text) === 'sacctmgr');
+}
+
 function readSite(given: string): SiteFile[] {
   const isWhole = statSync(given).isDirectory();
   const folder = isWhole ? given : dirname(given);
@@ -77,7 +96,8 @@ function readSite(given: string): SiteFile[] {
   );
   if (!isWhole && !CONFIG_NAMES.includes(basename(given).toLowerCase()))
     return withIncludes(folder, [readSiteFile(given)]);
-  if (roots.some(({ name }) => name === 'slurm.conf')) return withIncludes(folder, roots);
+  if (roots.some(({ name }) => name === 'slurm.conf'))
+    return withIncludes(folder, [...roots, ...readDatabaseFiles(folder)]);
   return present
     .map((name) => join(folder, name))
     .filter((path) => !isOwnOutput(path) && statSync(path).size <= LIMITS.fileBytes)
@@ -85,8 +105,8 @@ function readSite(given: string): SiteFile[] {
 }
 
 /**
- * A folder's slurm.conf, gres.conf and cgroup.conf with the files that they include; `path` may also name one of them.
- * Without a slurm.conf it gives every file, since hardware listings can describe a cluster too.
+ * A folder's slurm.conf, gres.conf and cgroup.conf with the files that they include, and its listings of sacctmgr.
+ * `path` may also name one of the three. Without a slurm.conf it gives every file, since hardware listings can describe a cluster too.
  */
 export function readSiteFolder(path: string): Result<SiteFile[], string> {
   try {

@@ -5,11 +5,13 @@ import type { Environment, Tool } from '../model/request';
 import { CONTROL_FLAGS, readControl } from '../syntax/command/control';
 import { readFlags, type Flag, type FlagSpec, type Word } from '../syntax/command/flags';
 import type { OptionSpec } from '../syntax/command/option-table';
+import { namesReservation, reservationKeyOf } from '../syntax/command/reservation';
 import { readToolFlags } from '../syntax/command/tool-flags';
 import { isSlurmCommand, sleepTime } from '../syntax/shell/actions';
 import { hasUnknowns } from '../syntax/shell/scope';
 import { splitWords } from '../syntax/shell/words';
-import { isRefused, shareFileName, shareValue, UNKNOWN, WITHHELD, type Surroundings } from './options';
+import { isRefused, NAMING_OPTIONS, shareFileName, shareValue, UNKNOWN, WITHHELD, type Surroundings } from './options';
+import type { NameKind, Pseudonyms } from './pseudonyms';
 import { oneLine } from './shell-text';
 
 /** Where a command stands. */
@@ -157,13 +159,35 @@ function shareSubmission(tool: Tool, args: readonly Word[], setting: Setting): W
   });
 }
 
-function shareScontrol([verb, ...rest]: readonly Word[]): Word[] {
+const RESERVATION_NAMES: ReadonlyMap<string | null, NameKind> = new Map([
+  ['ReservationName', 'reservation'],
+  ['Users', 'user'],
+  ['Accounts', 'account'],
+  ['Licenses', 'licence'],
+]);
+
+function shareReservationWord(word: Word, names: Pseudonyms): Word[] {
+  const [, written, value = ''] = /^(\w+)=(.*)$/s.exec(word.text) ?? [];
+  if (written === undefined)
+    return [namesReservation(word) ? word : withText(word, names.of('reservation', word.text))];
+  const key = reservationKeyOf(written);
+  const kind = RESERVATION_NAMES.get(key);
+  if (kind) return [withText(word, `${written}=${names.list(kind, value)}`)];
+  return key === 'Comment' ? [] : [word];
+}
+
+function shareScontrol([verb, ...rest]: readonly Word[], names: Pseudonyms): Word[] {
   if (!verb) return [];
+  if (rest.some(namesReservation)) return [verb, ...rest.flatMap((word) => shareReservationWord(word, names))];
   if (verb.text === 'show') return [verb, ...rest.slice(0, rest[0]?.text.includes('=') ? 1 : 2)];
   return [verb, ...rest.map((word) => withText(word, word.text.replace(/^(reason[+-]?=).+/is, `$1${WITHHELD}`)))];
 }
 
-function shareControl(program: Word, args: readonly Word[], { source }: Setting): Word[] {
+function shareControl(
+  program: Word,
+  args: readonly Word[],
+  { source, around: { names, forCluster } }: Setting,
+): Word[] {
   const { flags, operands } = readFlags(program.text, numbered(args), CONTROL_FLAGS[program.text] ?? [], false);
   const named = operands.map(({ span }) => at(args, span.start));
   if (!readControl(program.text, args, program.span).ok) {
@@ -172,15 +196,18 @@ function shareControl(program: Word, args: readonly Word[], { source }: Setting)
     return [unknown && program.text !== 'sinfo' ? withText(unknown, UNKNOWN) : withText(program, '--invalid')];
   }
   const kept = shareFlags(args, flags, ({ spec, value }, last) => {
+    const kind = NAMING_OPTIONS.get(spec.name);
+    if (spec.name === 'user' && forCluster) return null;
+    if (kind && !hasUnknowns(value)) return names.list(kind, value);
     if (spec.name === 'user') return null;
     if (spec.name === 'name') return shareName(value, last, source);
     if (spec.name === 'format') return value.replace(/(%[.#]?\d*[a-z])|[\p{L}\p{N}]+/giu, '$1');
     return hasUnknowns(value) ? UNKNOWN : value;
   });
-  // Every job is one user's.
-  const user = flags.find(({ spec }) => spec.name === 'user');
+  // `-u $USER` is whoever types it, and so is the user of a script that others run.
+  const user = flags.find(({ spec, value }) => spec.name === 'user' && (forCluster || hasUnknowns(value)));
   const me = user ? [withText(at(args, user.span.start), '--me')] : [];
-  const subjects = program.text === 'scontrol' ? shareScontrol(named) : program.text === 'sinfo' ? [] : named;
+  const subjects = program.text === 'scontrol' ? shareScontrol(named, names) : program.text === 'sinfo' ? [] : named;
   const known = subjects.map((word) => (hasUnknowns(word.text) ? withText(word, UNKNOWN) : word));
   return [...inOrder(kept), ...me, ...known].sort((a, b) => a.span.start - b.span.start);
 }

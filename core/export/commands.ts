@@ -3,9 +3,11 @@ import { cached } from '../base/lists';
 import type { CommandId, Files, PlanCommand, Question, RunCommand } from '../plan/plan';
 import type { Playback } from '../simulate/playback';
 import { isConfigFile, namedFile } from '../site/load/config-files';
+import { DATABASE_FILE } from '../site/load/database/read-database';
 import { callsIn } from '../syntax/shell/actions';
 import { usesJobShell, withoutPrompt } from '../syntax/shell/typed-line';
 import { isRead, type FileRole, type Surroundings } from './options';
+import type { Pseudonyms } from './pseudonyms';
 import { Observation, type Start } from './shell/observe';
 import { ActionSharer } from './shell/share-actions';
 import { isWantedIn, shareGiven, shareShell, type TextKind } from './shell/share-shell';
@@ -51,6 +53,7 @@ export class CommandSharer {
     private readonly playback: Playback,
     private readonly commands: readonly PlanCommand[],
     private readonly forCluster: boolean,
+    private readonly names: Pseudonyms,
   ) {
     this.starts = new Starts(playback);
     this.actions = new ActionSharer(playback.world);
@@ -69,7 +72,7 @@ export class CommandSharer {
 
   /** Two files of one name, as one that a script writes for each job, each get their own. */
   private takeFile(name: string, text: string, kind: FileRole): string {
-    if (kind !== 'ranks' && isConfigFile(name)) return name;
+    if (kind !== 'ranks' && (isConfigFile(name) || name === DATABASE_FILE)) return name;
     let free = name;
     for (let copy = 2; (this.named.get(free)?.text ?? text) !== text; copy++) free = `${name}.${copy}`;
     this.named.set(free, { text, kind });
@@ -96,6 +99,8 @@ export class CommandSharer {
   private around(): Surroundings {
     return {
       forCluster: this.forCluster,
+      names: this.names,
+      isOwnCluster: (name) => name === 'all' || name === this.playback.world.cluster.settings.clusterName,
       ignoresForeign: this.ignoresForeign,
       standIns: this.playback.plan.cluster.standIns?.values ?? {},
       keepStandIn: (key) => this.stoodIn.add(key),

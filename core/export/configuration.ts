@@ -2,18 +2,21 @@ import { defined } from '../base/data';
 import { baseName } from '../base/paths';
 import { words } from '../base/spelling';
 import type { ClusterSource, Files, GpuFacts, HardwareFacts, ListedHardware } from '../plan/plan';
-import { CONFIG_FILES, fileText, statementsOf, type ConfigFile } from '../site/load/config-files';
+import { usesSlurmdbd } from '../site/load/accounting';
+import { CONFIG_FILES, fileText, settingsOf, statementsOf, type ConfigFile } from '../site/load/config-files';
 import { Findings } from '../site/load/findings';
 import { readSiteDefaults, SITE_DEFAULTS_FILE } from '../site/load/site-defaults';
-import { subjectOf, type Pair, type Statement } from '../syntax/config/statements';
+import { findPair, subjectOf, type Pair, type Statement } from '../syntax/config/statements';
 import { splitWords } from '../syntax/shell/words';
 import { shareOptions } from './command-words';
-import { ALONE, WITHHELD } from './options';
+import { shareDatabase } from './database';
+import { alone, WITHHELD } from './options';
+import type { NameKind, Pseudonyms } from './pseudonyms';
 import { optionsIn } from '../site/load/option-status';
 import { shellWord } from './shell-text';
 
 /** What goes of a key's value; null where the key does not go. */
-type ValueRule = (value: string) => string | null;
+type ValueRule = (value: string, names: Pseudonyms) => string | null;
 
 type Keys = ReadonlyMap<string, ValueRule>;
 
@@ -26,7 +29,7 @@ const options =
     (optionsIn({ key, name: key.toLowerCase(), value }) ?? [])
       .filter(({ name, rules }) => rules.some(({ names }) => names.some((listed) => listed.toLowerCase() === name)))
       .filter(({ rules }) => rules.some(({ status, isNamed }) => status === 'modelled' || isNamed))
-      .filter(({ text }) => /^\w+(=[\d-]+)?$/.test(text))
+      .filter(({ text }) => /^\w+(=([\d-]+|min|avg|max))?$/i.test(text))
       .map(({ text }) => text)
       .join(',') || null;
 
@@ -36,8 +39,15 @@ const inForce =
   (value) =>
     /^((\w+\/)?none|all|no|off|0|)$/i.test(value) ? value : standIn;
 
+const renamed =
+  (kind: NameKind): ValueRule =>
+  (value, names) =>
+    /^all$/i.test(value) ? value : names.list(kind, value);
+
+const tres: ValueRule = (value, names) => names.tres(value);
+
 /** Slurm goes by the number that ends a device file's name. */
-const deviceFiles: ValueRule = (value) =>
+const deviceFiles = (value: string): string =>
   value.replace(/(?:[^,[]|\[[^\]]*\])+/g, (path) => (path.startsWith('/dev/') ? path : `/dev/${baseName(path)}`));
 
 const keys = (plain: string, others: Readonly<Record<string, ValueRule>> = {}): Keys =>
@@ -51,20 +61,25 @@ const keys = (plain: string, others: Readonly<Record<string, ValueRule>> = {}): 
 const MEMORY = 'DefCpuPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode MaxMemPerCPU MaxMemPerNode';
 
 const LISTS = words(
-  'DependencyParameters LaunchParameters MpiParams SchedulerParameters SlurmctldParameters SlurmdParameters',
+  'DependencyParameters LaunchParameters MpiParams PreemptParameters SchedulerParameters SlurmctldParameters SlurmdParameters',
 );
 
 const SETTINGS = keys(
   `${MEMORY} AllowSpecResourcesUsage ClusterName EnforcePartLimits FirstJobId GresTypes JobRequeue MaxArraySize MaxJobId
   CompleteWait MaxJobCount MinJobAge WaitTime MaxNodeCount MaxStepCount MaxTasksPerNode OverTimeLimit PrologFlags
   ReturnToService SchedulerType SelectType SelectTypeParameters TaskPlugin TaskPluginParam
-  AccountingStorageEnforce AccountingStorageType PreemptMode PreemptType PriorityType TopologyPlugin`,
+  AccountingStorageEnforce AccountingStorageType PreemptExemptTime PreemptMode PreemptType KillWait MessageTimeout
+  FairShareDampeningFactor PriorityCalcPeriod PriorityDecayHalfLife PriorityFavorSmall PriorityFlags PriorityMaxAge
+  PriorityType PriorityUsageResetPeriod PriorityWeightAge PriorityWeightAssoc PriorityWeightFairshare
+  PriorityWeightJobSize PriorityWeightPartition PriorityWeightQOS ResvOverRun TopologyPlugin`,
   {
     ...Object.fromEntries(LISTS.map((key) => [key, options(key)])),
     BurstBufferType: inForce('burst_buffer/lua'),
     CliFilterPlugins: inForce('lua'),
     JobSubmitPlugins: inForce('lua'),
-    Licenses: inForce(),
+    AccountingStorageTRES: tres,
+    Licenses: renamed('licence'),
+    PriorityWeightTRES: tres,
     MCSPlugin: inForce('mcs/label'),
     NodeFeaturesPlugins: inForce('node_features/helpers'),
     SuspendProgram: inForce(),
@@ -85,12 +100,19 @@ const RECORDS = new Map<string, Keys>([
   [
     'partitionname',
     keys(
-      `PartitionName ${MEMORY} Alternate CpuBind Default DefaultTime Exclusive ExclusiveTopo ExclusiveUser LLN
+      `PartitionName ${MEMORY} Alternate CpuBind Default DefaultTime Exclusive ExclusiveTopo ExclusiveUser GraceTime LLN
       MaxCPUsPerNode MaxCPUsPerSocket MaxNodes MaxTime MinNodes Nodes OverSubscribe OverTimeLimit PreemptMode Priority
       PriorityJobFactor PriorityTier ReqResv RootOnly SelectTypeParameters Shared State`,
-      Object.fromEntries(
-        words('AllowAccounts AllowGroups AllowQos DenyAccounts DenyQos QOS Topology').map((key) => [key, inForce()]),
-      ),
+      {
+        AllowAccounts: renamed('account'),
+        DenyAccounts: renamed('account'),
+        AllowQos: renamed('qos'),
+        DenyQos: renamed('qos'),
+        QOS: renamed('qos'),
+        TRESBillingWeights: tres,
+        AllowGroups: inForce(),
+        Topology: inForce(),
+      },
     ),
   ],
   ['nodeset', keys('NodeSet Feature Nodes')],
@@ -107,37 +129,51 @@ const GRES = keys('AutoDetect Cores Count CPUs Flags Link Links Name NodeName Ty
 
 const CGROUP = keys('ConstrainCores ConstrainDevices');
 
-function sharePair({ key, name, value }: Pair, allowed: Keys): string[] {
+function sharePair({ key, name, value }: Pair, allowed: Keys, names: Pseudonyms): string[] {
   // Quotes that run to the end of the line make other keys a part of this one's value.
-  const shared = allowed.get(name)?.(value.replace(/\s+\w+=.*/s, '')) ?? null;
+  const shared = allowed.get(name)?.(value.replace(/\s+\w+=.*/s, ''), names) ?? null;
   if (shared === null) return [];
   const escaped = shared.replace(/[\\#]/g, '\\$&');
   return [`${key}=${/^$|\s/.test(escaped) ? `"${escaped}"` : escaped}`];
 }
 
-function shareLines(root: ConfigFile, statement: Statement): string[] {
+function shareLines(root: ConfigFile, statement: Statement, names: Pseudonyms): string[] {
   const record = root === 'gres.conf' ? GRES : root === 'slurm.conf' ? RECORDS.get(subjectOf(statement) ?? '') : null;
   const pairs = statement.pairs.flatMap((pair) =>
-    sharePair(pair, record ?? (root === 'slurm.conf' ? SETTINGS : CGROUP)),
+    sharePair(pair, record ?? (root === 'slurm.conf' ? SETTINGS : CGROUP), names),
   );
   return record && pairs.length > 0 ? [pairs.join(' ')] : pairs;
 }
 
 /** Included files are written out in their places, since their names and folders are the site's own. */
-function shareFile(files: Files, root: ConfigFile): string {
+function shareFile(files: Files, root: ConfigFile, names: Pseudonyms): string {
   const findings = new Findings();
-  const lines = statementsOf(files, root, findings).flatMap((statement) => shareLines(root, statement));
+  const lines = statementsOf(files, root, findings).flatMap((statement) => shareLines(root, statement, names));
   const missing = findings.partial ? [`Include ${WITHHELD}.conf`] : [];
   return [...lines, ...missing].map((line) => `${line}\n`).join('');
 }
 
-function shareSiteDefaults(files: Files): Files {
+function shareSiteDefaults(files: Files, names: Pseudonyms): Files {
   const lines = readSiteDefaults(files, new Findings()).map(({ options, unless, with: only, notModelled }) => {
-    const { words: kept } = shareOptions('salloc', splitWords(options), { source: '', environment: {}, around: ALONE });
+    const { words: kept } = shareOptions('salloc', splitWords(options), {
+      source: '',
+      environment: {},
+      around: alone(names),
+    });
     const pairs = [
       ['Options', kept.map(({ text }) => shellWord(text)).join(' ')],
       ['Unless', unless.join()],
-      ['With', only.map((option) => option.replace(/^(--account=|-A).*/, `$1${WITHHELD}`)).join()],
+      [
+        'With',
+        only
+          .map((option) =>
+            option.replace(
+              /^(--account=|-A|--qos=|-q)(.+)/,
+              (_, flag: string, name: string) => flag + names.of(/q/.test(flag) ? 'qos' : 'account', name),
+            ),
+          )
+          .join(),
+      ],
       ['NotModelled', notModelled === null ? '' : 'The site does more to jobs than is modelled.'],
     ];
     return `${pairs.flatMap(([key, value]) => (value ? `${key}="${value}"` : [])).join(' ')}\n`;
@@ -162,11 +198,11 @@ const shareListed = ({ shape, memory, gpus, gpuCores }: ListedHardware): ListedH
 /** A UUID names one of the site's own cards, and stays. */
 const shareGpu = ({ file, model, cores, links, mig }: GpuFacts): GpuFacts =>
   defined({
-    file: (file && deviceFiles(file)) ?? undefined,
+    file: file && deviceFiles(file),
     model,
     cores: ranges(cores ?? null) ?? undefined,
     links,
-    mig: mig?.map(({ profile, files }) => defined({ profile, files: files?.flatMap((own) => deviceFiles(own) ?? []) })),
+    mig: mig?.map(({ profile, files }) => defined({ profile, files: files?.map(deviceFiles) })),
   });
 
 function shareHardware(facts: HardwareFacts): HardwareFacts {
@@ -186,10 +222,17 @@ function shareHardware(facts: HardwareFacts): HardwareFacts {
 }
 
 /** The keys that bear on placement, and the hardware. A key that the loader comes to read needs its entry here. */
-export function shareCluster({ files, hardware, nodeStates }: ClusterSource): ClusterSource {
+export function shareCluster({ files, hardware, nodeStates }: ClusterSource, names: Pseudonyms): ClusterSource {
+  const settings = settingsOf(statementsOf(files, 'slurm.conf'));
+  const database =
+    usesSlurmdbd(settings) && shareDatabase(files, findPair(settings, 'clustername')?.value ?? '', names);
   const roots = CONFIG_FILES.filter((root) => fileText(files, root) !== undefined);
   return defined({
-    files: { ...Object.fromEntries(roots.map((root) => [root, shareFile(files, root)])), ...shareSiteDefaults(files) },
+    files: {
+      ...Object.fromEntries(roots.map((root) => [root, shareFile(files, root, names)])),
+      ...shareSiteDefaults(files, names),
+      ...database,
+    },
     hardware: hardware.map(shareHardware),
     nodeStates: nodeStates && defined({ drained: nodeStates.drained, down: nodeStates.down }),
   });

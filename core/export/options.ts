@@ -7,6 +7,7 @@ import { GPU_VARIABLES } from '../programs/visible-gpus';
 import { optionOfVariable } from '../syntax/command/input-variables';
 import { OPTIONS, type OptionSpec } from '../syntax/command/option-table';
 import { hasUnknowns, unknownValue } from '../syntax/shell/scope';
+import type { NameKind, Pseudonyms } from './pseudonyms';
 
 /** Stands for a value where only its being set matters. */
 export const WITHHELD = 'withheld';
@@ -21,6 +22,7 @@ export type FileRole = 'hosts' | 'script' | 'ranks';
 export interface Surroundings {
   /** The result is to be submitted on the site's own cluster. */
   readonly forCluster: boolean;
+  readonly names: Pseudonyms;
   /** Some sbatch of the plan is told to pass over #PBS and #BSUB lines. */
   readonly ignoresForeign: boolean;
   readonly standIns: StandIns['values'];
@@ -29,27 +31,38 @@ export interface Surroundings {
   readonly readFile: (path: string) => string | undefined;
   /** Whether a variable, or a script's argument by its number, is expanded in something that goes. */
   isWanted(name: string, value: string): boolean;
+  isOwnCluster(name: string): boolean;
   shareWrap(script: string): string;
   /** Notes that a file goes, and gives the bare name that it has there. */
   takeFile(name: string, text: string, kind: FileRole): string;
 }
 
 /** For options that stand in no command. */
-export const ALONE: Surroundings = {
+export const alone = (names: Pseudonyms): Surroundings => ({
   forCluster: false,
+  names,
   ignoresForeign: false,
   standIns: {},
   keepStandIn: () => undefined,
   readFile: () => undefined,
   isWanted: () => false,
+  isOwnCluster: () => false,
   shareWrap: () => ':',
   takeFile: (name) => name,
-};
+});
 
 /** Options that are not modelled, and whose values are numbers, times or the scheduler's own names. */
-const NOT_MODELLED_AS_WRITTEN = new Set(
-  words('switches segment qos reservation nice priority begin deadline mem-update'),
-);
+const NOT_MODELLED_AS_WRITTEN = new Set(words('switches segment mem-update'));
+
+/** The options whose values name people and what is theirs. */
+export const NAMING_OPTIONS: ReadonlyMap<string, NameKind> = new Map([
+  ['account', 'account'],
+  ['licenses', 'licence'],
+  ['qos', 'qos'],
+  ['reservation', 'reservation'],
+  ['uid', 'user'],
+  ['user', 'user'],
+]);
 
 /** A cluster may refuse a job, or place it elsewhere, without these. */
 const FOR_THE_CLUSTER = new Set(
@@ -90,6 +103,8 @@ function shareWritten(spec: OptionSpec, value: string, environment: Environment,
   if (source && source.kind !== 'retired' && status === 'no-effect') return null;
   if (argument === 'none' || (argument === 'optional' && value === '')) return '';
   if (around.forCluster && FOR_THE_CLUSTER.has(name)) return hasUnknowns(value) ? UNKNOWN : value;
+  // Whoever runs the script submits its jobs.
+  if (around.forCluster && name === 'uid') return null;
   if (status === 'no-effect' || spec.namedWhen !== undefined) return null;
   if (status === 'not-modelled' && !NOT_MODELLED_AS_WRITTEN.has(name)) return around.forCluster ? null : WITHHELD;
   if (name === 'wrap') return around.shareWrap(value);
@@ -101,9 +116,16 @@ function shareWritten(spec: OptionSpec, value: string, environment: Environment,
     return isRefused(spec, 'invalid', environment, around) ? 'invalid' : './invalid';
   }
   if (name === 'export') return shareExports(value, around);
+  const kind = NAMING_OPTIONS.get(name);
+  if (kind) return around.names.list(kind, value);
+  if (target?.option === 'clusters')
+    return commaList(value)
+      .map((own) => (around.isOwnCluster(own) ? own : WITHHELD))
+      .join();
+  if (name === 'nice' || name === 'priority')
+    return String(target?.reader.read(value, { environment, readFile: around.readFile }));
   if (name === 'immediate') return String(Number(value) || 1);
-  if (name === 'tres-per-task')
-    return around.forCluster ? value : value.replace(/(^|,)(licenses?)[^,]*/g, `$1$2/${WITHHELD}=1`);
+  if (name === 'tres-per-task') return around.names.tres(value);
   const namesFile = name === 'nodefile' || (/^(nodelist|exclude)$/.test(name) && value.includes('/'));
   if (namesFile) return shareFileName(value, 'hosts', around);
   const isSwitch = target?.reader.read(value, { environment, readFile: around.readFile }) === true;

@@ -113,7 +113,7 @@ describe('a shared plan', () => {
     const plan = { ...base, variants, workload };
     expect(Object.keys(sharePlan(plan).plan)).toEqual(['title', 'slurm', 'cluster', 'commands']);
     const { plan: whole } = sharePlan(plan, { variants: true, workload: true });
-    expect(whole.workload?.kinds).toEqual([{ flags: '-n2', weight: 1, minutes: 5 }]);
+    expect(whole.workload?.kinds).toEqual([{ flags: '-n2 -A account-1', weight: 1, minutes: 5 }]);
     expect(whole.variants?.map((variant) => applyVariant(whole, variant).plan.commands[1])).toMatchObject([
       { text: 'srun -n4 ./a' },
     ]);
@@ -135,7 +135,7 @@ describe('a typed line', () => {
       'scontrol update nodename=n1 state=drain Reason="ask Kim"',
       'scontrol update nodename=n1 state=drain Reason=withheld',
     ],
-    ['squeue -u kim', 'squeue --me'],
+    ['squeue -u kim', 'squeue -u user-1'],
     ['export KEY=abcdef', '# left out'],
     ['hunter2', '# left out'],
   ])('%s goes as %s', (line, expected) => {

@@ -7,6 +7,7 @@ import { CommandSharer } from './commands';
 import { shareCluster } from './configuration';
 import { assumedLines, withAssumptions } from './fitted';
 import { playsAlike } from './plays-alike';
+import { Pseudonyms, realNames } from './pseudonyms';
 import { withoutUuids } from './uuids';
 
 /** What else is to go. */
@@ -23,15 +24,18 @@ export interface SharedPlan {
 
 export const play = (plan: Plan): Playback => playPlan(plan, loadCluster(plan.cluster));
 
+const pseudonymsFor = (plan: Plan): Pseudonyms => new Pseudonyms(JSON.stringify(plan));
+
 /** `forCluster` keeps the options without which the site's own cluster may refuse a job, such as --account. */
 export function sharePlayed(
   given: Plan,
   forCluster: boolean,
+  names = forCluster ? realNames() : pseudonymsFor(given),
 ): { original: Playback; shared: Playback; plan: Plan; assumed: readonly Assumption[]; alike: boolean } {
   const original = play(given);
   const plan = withoutUuids(given, original.world.cluster);
-  const sharer = new CommandSharer(plan === given ? original : play(plan), plan.commands, forCluster);
-  const cluster = shareCluster(plan.cluster);
+  const cluster = shareCluster(plan.cluster, names);
+  const sharer = new CommandSharer(plan === given ? original : play(plan), plan.commands, forCluster, names);
   function attempt(unrolls: boolean): ReturnType<typeof sharePlayed> {
     const { commands, files, stoodIn } = sharer.result(unrolls);
     const { title, description, slurm, nextId } = plan;
@@ -55,9 +59,9 @@ export function sharePlayed(
   return unrolled.alike ? unrolled : asWritten;
 }
 
-function shareWorkload(plan: Plan, { seed, jobs, arrivalSeconds, kinds }: Workload): Workload {
+function shareWorkload(plan: Plan, { seed, jobs, arrivalSeconds, kinds }: Workload, names: Pseudonyms): Workload {
   const lines = kinds.map(({ flags }, place) => ({ kind: 'run', id: String(place), text: `sbatch ${flags}` }) as const);
-  const { commands } = new CommandSharer(play({ ...plan, commands: lines }), lines, false).result(false);
+  const { commands } = new CommandSharer(play({ ...plan, commands: lines }), lines, false, names).result(false);
   const shared = kinds.flatMap(({ weight, minutes }, place) => {
     const command = commands[place];
     const [, flags] = /^sbatch ?(.*)/s.exec(command?.kind === 'run' ? command.text : '') ?? [];
@@ -68,9 +72,10 @@ function shareWorkload(plan: Plan, { seed, jobs, arrivalSeconds, kinds }: Worklo
 
 /** A plan for other people. It is built anew from what bears on placement, and from a lesson's own words. */
 export function sharePlan(plan: Plan, choices: ShareChoices = {}): SharedPlan {
-  const base = sharePlayed(plan, false);
+  const names = pseudonymsFor(plan);
+  const base = sharePlayed(plan, false, names);
   const variants = (choices.variants ? (plan.variants ?? []) : []).map((variant) => {
-    const { plan: changed, alike } = sharePlayed(applyVariant(plan, variant).plan, false);
+    const { plan: changed, alike } = sharePlayed(applyVariant(plan, variant).plan, false, names);
     const named = { name: variant.name, cluster: variant.cluster && changed.cluster };
     return { variant: variantOf(base.plan, named, changed), alike };
   });
@@ -78,7 +83,7 @@ export function sharePlan(plan: Plan, choices: ShareChoices = {}): SharedPlan {
     plan: defined({
       ...base.plan,
       variants: variants.length > 0 ? variants.map(({ variant }) => variant) : undefined,
-      workload: choices.workload && plan.workload ? shareWorkload(plan, plan.workload) : undefined,
+      workload: choices.workload && plan.workload ? shareWorkload(plan, plan.workload, names) : undefined,
     }),
     playsAlike: base.alike && variants.every(({ alike }) => alike),
   };

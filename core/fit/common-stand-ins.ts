@@ -12,7 +12,7 @@ import { asWritten } from '../syntax/shell/placeholders';
 import type { Chosen } from './choices';
 import { isPlaceholder, valueFor, withVariables } from './placeholder-values';
 
-/** What a job must be let into, by the option that names it. None of these is modelled. */
+/** What a job must be let into, by the option that names it. A fitted cluster has none of these, so each is set aside. */
 const ACCESS: Readonly<Record<string, string>> = {
   account: 'account',
   qos: 'QOS',

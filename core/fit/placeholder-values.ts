@@ -10,7 +10,7 @@ const MARKED = /[‹›<>{}$…?#]|\[[A-Za-z]|%[%(A-Za-z]|@\w+@|__\w|(?<![A-Za-z
 /** What a manual writes for a type or a count of GPUs. */
 const GPU_WORD = /^([nxyk#]|n_?gpus?\w*|(num|number|nb|count|type|model|your|gpus?_)\w*)$/i;
 const NAMED = /^(partition|constraint|prefer|batch|nodelist|exclude)$/;
-const COUNTED = /^(nodes|n?tasks|cpus|mem(?!-bind)|mincpus|time|tmp|array|core|sockets|threads?)/;
+const COUNTED = /^(nodes|n?tasks|cpus|mem(?!-bind)|mincpus|time|tmp|array|core|sockets|threads?|begin|deadline)/;
 
 const isGpuPlaceholder = (field: string): boolean => MARKED.test(field) || GPU_WORD.test(field);
 

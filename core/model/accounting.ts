@@ -69,6 +69,8 @@ export interface AccountingDatabase {
   readonly qos: ReadonlyMap<string, Qos>;
   /** Each comes after its parent, and the root account is the first. */
   readonly associations: readonly Association[];
+  /** Each user's own, in the order in which they were read. */
+  readonly associationsOf: ReadonlyMap<string, readonly Association[]>;
   /** By user, in the order in which the users were read. */
   readonly defaultAccounts: ReadonlyMap<string, string>;
   /** False where the plan lists only QOS or accounts: then it is unknown who may use which, and not that nobody may. */

@@ -2,11 +2,14 @@ import type { Finding } from '../model/diagnostic';
 import type { Files } from '../plan/plan';
 import { clusterDiff } from '../site/config-diff';
 import { totalsOf } from '../site/describe';
+import { kindOf } from '../site/import/file-kind';
+import { DATABASE_FILE } from '../site/load/database/read-database';
 import { startOf } from '../site/load/findings';
 import type { NodeGresFile } from '../site/load/gres-files';
 import { loadCluster } from '../site/load/load-cluster';
 import { moderniseWithReport } from '../site/modernise';
 import type { Totals } from '../site/totals';
+import { PART_START } from '../syntax/accounting/sections';
 import { namesIn } from '../syntax/config/name-lists';
 import { withoutSurroundings } from '../syntax/saved-text';
 
@@ -73,7 +76,27 @@ function verdictOf(findings: readonly Finding[]): boolean | null {
   return errors.length > 0 && errors.every(({ ownLimit }) => ownLimit) ? null : errors.length === 0;
 }
 
-function checkFiles({ files: given, folder, modernise }: CheckRequest): CheckReport {
+const partOf = ({ name, text }: CheckedFile): string => `${PART_START}${name.replace(/\s/g, ' ')}\n${text}\n`;
+
+/** Listings of sacctmgr are read as one text. This takes a finding in that text back to its own file. */
+function inOwnFile(finding: Finding, listings: readonly CheckedFile[]): Finding {
+  let [lines, characters] = [0, 0];
+  for (const listing of finding.file === DATABASE_FILE ? listings : []) {
+    const part = partOf(listing);
+    if (finding.span.start < characters + part.length) {
+      const own = (offset: number): number => Math.max(0, offset - characters - part.indexOf('\n') - 1);
+      const span = { start: own(finding.span.start), end: own(finding.span.end) };
+      return { ...finding, file: listing.name, line: Math.max(1, finding.line - lines - 1), span };
+    }
+    lines += part.match(/\r\n?|\n/g)?.length ?? 0;
+    characters += part.length;
+  }
+  return finding;
+}
+
+function checkFiles({ files: every, folder, modernise }: CheckRequest): CheckReport {
+  const listings = every.filter(({ name, text }) => name === DATABASE_FILE || kindOf(name, text) === 'sacctmgr');
+  const given = every.filter((file) => !listings.includes(file));
   const byName = (value: (file: CheckedFile) => string, some = given): Files =>
     Object.fromEntries(some.map((file) => [file.name, value(file)]));
   const files = byName(({ text, isUtf16 }) =>
@@ -81,14 +104,17 @@ function checkFiles({ files: given, folder, modernise }: CheckRequest): CheckRep
   );
   const gresFiles = gresFilesOf(given, files);
   const options = { folder, gresFiles };
-  const original = { files, hardware: [] };
+  const original = { files: { ...files, [DATABASE_FILE]: listings.map(partOf).join('') }, hardware: [] };
   const { source, settled, loaded } = modernise
     ? moderniseWithReport(original, options)
     : { source: original, settled: [], loaded: loadCluster(original, options) };
   const { cluster, findings } = loaded;
   const faults = given.flatMap((file) => savingFaults(file, files[file.name] ?? ''));
   const isSettled = ({ code }: Finding): boolean => modernise === true && code === 'pasted-text';
-  const all = [...faults.filter((fault) => !isSettled(fault)), ...findings];
+  const all = [
+    ...faults.filter((fault) => !isSettled(fault)),
+    ...findings.map((finding) => inOwnFile(finding, listings)),
+  ];
   // patch compares bytes, so it could not change a file in UTF-16.
   const asSaved = byName(({ text }) => text);
   const unpatchable = byName(

@@ -2,6 +2,7 @@ import { diffArrays, FILE_HEADERS_ONLY, formatPatch, structuredPatch, type Struc
 import { unique } from '../base/lists';
 import type { ClusterSource } from '../plan/plan';
 import { fileText } from './load/config-files';
+import { DATABASE_FILE } from './load/database/read-database';
 
 /** The search for the shortest diff takes time by the square of the lines that differ. */
 const MOST_EDITS = 2000;
@@ -45,11 +46,12 @@ export const sitePath = ({ paths = {} }: Pick<ClusterSource, 'paths'>, name: str
 
 /**
  * A unified diff that `patch -p1` takes in the site's folder; empty where nothing but line breaks differs. Lines end as
- * they do in `siteFiles`.
+ * they do in `siteFiles`. The plan's copy of the database is no file of that folder.
  */
 export function clusterDiff(before: ClusterSource, after: ClusterSource, siteFiles = before.files): string {
   const paths = { ...after.paths, ...before.paths };
   return unique([...Object.keys(after.files), ...Object.keys(before.files)])
+    .filter((name) => name !== DATABASE_FILE)
     .map((name) => {
       const texts = [before.files, after.files, siteFiles].map((files) => fileText(files, name));
       const [known = '', edited = '', model = known] = texts;

@@ -1,6 +1,7 @@
 import type { ClusterSource, Files } from '../plan/plan';
 import { clusterDiff, sitePath, withLineBreaksOf } from './config-diff';
 import { fileText } from './load/config-files';
+import { DATABASE_FILE } from './load/database/read-database';
 
 export interface ExportedFile {
   /** Its path in the site's folder. */
@@ -19,6 +20,7 @@ export interface ExportedCluster {
 
 export function exportCluster(cluster: ClusterSource, siteFiles?: Files): ExportedCluster {
   const files = Object.entries(cluster.files).flatMap(([own, text]): ExportedFile[] => {
+    if (own === DATABASE_FILE) return [];
     const [name, original] = [sitePath(cluster, own), fileText(siteFiles ?? {}, own)];
     if (original !== undefined) return [{ name, text: withLineBreaksOf(original, text), original }];
     return text.trim() === '' ? [] : [{ name, text }];

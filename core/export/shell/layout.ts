@@ -32,3 +32,6 @@ export function layOut(lines: readonly string[], pieces: readonly Piece[], origi
   }
   return Array.from(written, (line: string | undefined) => line ?? '').join('\n');
 }
+
+export const asUser = (user: string | undefined): string[] =>
+  user === undefined ? [] : ['sudo', '-u', literalWord(user)];

@@ -9,7 +9,7 @@ import type { Word } from '../../syntax/command/flags';
 import type { Action, Call } from '../../syntax/shell/actions';
 import { isHousekeeping } from '../../syntax/shell/housekeeping';
 import { fileAt } from '../../syntax/shell/paths';
-import { Scope } from '../../syntax/shell/scope';
+import { hasUnknowns, Scope } from '../../syntax/shell/scope';
 import { programName, shareWords } from '../command-words';
 import { shareVariables, type Surroundings } from '../options';
 import { commandLine } from './layout';
@@ -69,8 +69,11 @@ export class ActionSharer {
       const steps = place ? this.stepsOf(place, { ...action, line: line ?? action.line }) : [];
       const plainProgram = (component: number): Argv | null => this.program(steps[component], own);
       const shared = shareWords(words, { source, environment, around: own, plainProgram });
+      const isOwn =
+        action.user === undefined || action.kind === 'program' || around.forCluster || hasUnknowns(action.user);
       return {
         ...action,
+        user: isOwn ? undefined : around.names.of('user', action.user ?? ''),
         words: action.kind === 'program' ? asOwnProgram(shared) : shared,
         environment: cached(environments, environment, () => shareVariables(environment, own)),
       };

@@ -49,13 +49,13 @@ function gist(actions: readonly Action[], around: Surroundings): unknown[] {
   return actions.map((action) => {
     if (action.kind === 'fork') return gist(action.actions, around);
     if (action.kind !== 'run' && action.kind !== 'program') return { ...action, line: 0 };
-    const { line, turn, timeout } = action;
+    const { line, turn, timeout, user } = action;
     const words = action.words.map(({ text }) => (hasUnknowns(text) ? null : text));
     // Only a new job's script sees other variables than those that Slurm reads.
     const variables = Object.entries(shareVariables(action.environment, around)).filter(
       ([name]) => isRead(name) || /^(sbatch|salloc)$/.test(words[0] ?? ''),
     );
-    return { line, turn, timeout, words, variables };
+    return { line, turn, timeout, user, words, variables };
   });
 }
 
@@ -128,6 +128,7 @@ class ShellSharer {
         offset: before.span.start,
         before: before.words,
         after: at(after, place).words,
+        user: at(after, place).user,
       }));
     const sites = groupBy(pairs, ({ offset }) => offset);
     const wanted = new Set(passed);

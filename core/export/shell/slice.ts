@@ -19,7 +19,7 @@ import { sleepTime } from '../../syntax/shell/actions';
 import { substitutedScripts } from '../../syntax/shell/builtins';
 import { hasUnknowns } from '../../syntax/shell/scope';
 import { isRead, UNKNOWN } from '../options';
-import { literalWord, type Piece } from './layout';
+import { asUser, literalWord, type Piece } from './layout';
 import type { Observation } from './observe';
 import { referencesIn, type Vocabulary } from './vocabulary';
 
@@ -31,7 +31,9 @@ export interface SliceRequest {
   /** Writes values in place of the script's own variables, wherever they never vary. */
   readonly fillsIn: boolean;
   /** What goes of each Slurm command or program that stands at an offset. */
-  sharedAt(offset: number): readonly { readonly before: readonly Word[]; readonly after: readonly Word[] }[];
+  sharedAt(
+    offset: number,
+  ): readonly { readonly before: readonly Word[]; readonly after: readonly Word[]; readonly user?: string }[];
 }
 
 /** Statements, each as its pieces. */
@@ -300,7 +302,7 @@ class Slicer {
       const ofEnv = this.assignments(
         node.args.filter(({ pos, text }) => pos < program.span.start && text.includes('=')),
       );
-      return line([...prefixes, ...ofEnv, ...this.words(node, runs)]);
+      return line([...prefixes, ...ofEnv, ...asUser(runs[0]?.user), ...this.words(node, runs)]);
     }
     if (program.text === 'sleep') return line(this.sleep(node, all));
     return this.builtin(program.text, args, node);

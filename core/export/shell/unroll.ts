@@ -3,7 +3,7 @@ import { at, groupBy, unique } from '../../base/lists';
 import type { Environment } from '../../model/request';
 import { callsIn, type Action, type Call } from '../../syntax/shell/actions';
 import type { Shell } from '../../syntax/shell/typed-line';
-import { commandLine, literalWord, type Piece } from './layout';
+import { asUser, commandLine, literalWord, type Piece } from './layout';
 
 /** One run of a script, with only what goes in its words and variables. */
 export interface SharedRun {
@@ -26,11 +26,11 @@ const assignments = (before: Environment, after: Environment): string[] =>
 const unset = (before: Environment, after: Environment): string[] =>
   Object.keys(before).flatMap((name) => (name in after ? [] : `unset ${name}`));
 
-function command({ line, words, environment, timeout }: Call, start: Environment, isCalled: boolean): string {
+function command({ line, words, environment, timeout, user }: Call, start: Environment, isCalled: boolean): string {
   const set = assignments(start, environment);
   const call = isCalled ? [`line${line}`, ...(set.length > 0 ? ['env'] : [])] : [];
   const limit = timeout === undefined ? [] : [`timeout ${timeout}`];
-  const text = [...call, ...set, ...limit, commandLine(words.map((word) => word.text))].join(' ');
+  const text = [...call, ...set, ...limit, ...asUser(user), commandLine(words.map((word) => word.text))].join(' ');
   const removed = unset(start, environment);
   return removed.length > 0 ? `( ${[...removed, text].join('; ')} )` : text;
 }

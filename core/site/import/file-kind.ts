@@ -1,4 +1,5 @@
 import { baseName } from '../../base/paths';
+import { readAccountingText } from '../../syntax/accounting/sections';
 import { CGROUP_KEYS, GRES_KEYS, SLURM_KEYS } from '../../syntax/config/keys';
 import { readStatements, subjectOf, type Statement } from '../../syntax/config/statements';
 import { isSlurmdLine } from '../../syntax/hardware/slurmd';
@@ -8,7 +9,8 @@ import { unwrapScript } from '../../syntax/shell/pasted-script';
 import { hasDirectives, isShellScript } from '../../syntax/shell/script-file';
 import { isConfigFile, type ConfigFile } from '../load/config-files';
 
-export type FileKind = ConfigFile | ListingFormat | 'included' | 'script' | 'plan' | 'host file' | 'unknown';
+export type FileKind =
+  ConfigFile | ListingFormat | 'sacctmgr' | 'included' | 'script' | 'plan' | 'host file' | 'unknown';
 
 /** What a file is. Lines of slurm.conf under another name are `included`, until one such file proves to be the main one. */
 export interface Identity {
@@ -43,6 +45,8 @@ const LOOKALIKES: readonly (readonly [RegExp, string])[] = [
     'it configures slurmdbd, which has no bearing on placement',
   ],
 ];
+
+const MAY_BE_DATABASE = /sacctmgr|^[ \t]*(\w+ +- |(add|create|mod\w*|update) |-{3,} +-)|\w\|\w/im;
 
 const foreign = (problem: string): Identity => ({ kind: 'unknown', problem, foreign: true });
 const unknown = (problem: string): Identity => ({ kind: 'unknown', problem, foreign: false });
@@ -81,6 +85,14 @@ function isScript(text: string): boolean {
   return hasDirectives(script) || isShellScript(script.trimStart());
 }
 
+/** A job's script or a guide may call sacctmgr too, and says nothing of the site's database by that. */
+function isDatabase(name: string, text: string): boolean {
+  if (hasDirectives(unwrapScript(text)) || /\.(md|rst|html?)$|^readme/.test(name)) return false;
+  const { statements, problems } = readAccountingText(text);
+  // A table in which every name is cut off is one too, and the plan then says how to list it.
+  return statements.length > 0 || problems.some(({ message }) => message.includes('cut off'));
+}
+
 const emptiness = (text: string): string => (text.trim() === '' ? 'it is empty' : 'it holds only comments');
 
 /** By what it holds. One of Slurm's names says what it should hold. `text` has been cleaned. */
@@ -91,6 +103,7 @@ export function identify(path: string, text: string): Identity {
     return foreign('it is not text in UTF-8, or in UTF-16 with a byte order mark');
   if (/"format"\s*:\s*"stepscope-plan"/.test(text.slice(0, 500)))
     return { kind: 'plan', problem: 'it is a plan, which is opened and not imported', foreign: true };
+  if (!isConfigFile(name) && MAY_BE_DATABASE.test(opening) && isDatabase(name, opening)) return known('sacctmgr');
   if (!isConfigFile(name) && isScript(opening)) return known('script');
   const lookalike = LOOKALIKES.find(([mark]) => mark.test(opening));
   const lines = readStatements(name, opening);

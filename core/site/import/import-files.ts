@@ -19,7 +19,8 @@ import { passwordNotice } from './passwords';
 import { readListings } from './read-listings';
 import { sortFiles, type GivenFile, type SortedFile } from './sort-files';
 import { isStandIn } from './stand-in';
-import { EMPTY_SITE, takeConfigFile, withHardwareOf } from './take-config';
+import { EMPTY_SITE, isSameCluster, takeConfigFile, withHardwareOf } from './take-config';
+import { takeDatabase, withDatabaseOf } from './take-database';
 import { takeGresConfAlone } from './take-gres-conf';
 import { takeListing, type TypeChoice } from './take-listing';
 import { takeReport } from './take-report';
@@ -113,7 +114,9 @@ function takeConfiguration(importing: Importing, files: readonly SortedFile[], h
       isAlone ? takeGresConfAlone(importing.site, change, withoutSurroundings(file.saved)) : succeed(change),
     );
   }
-  if (hasMain) importing.site = withHardwareOf(earlier, importing.site);
+  if (!hasMain) return;
+  const site = withHardwareOf(earlier, importing.site);
+  importing.site = withDatabaseOf(earlier, site, isSameCluster(earlier, site));
 }
 
 /** gpu01.txt and gpu01-smi.txt may both be named after gpu01. */
@@ -205,6 +208,8 @@ export function importFiles(start: ClusterSource, given: readonly GivenFile[], o
   takeConfiguration(importing, readable, hasMain);
   const listings = readable.filter(({ kind }) => isListing(kind));
   if (listings.length > 0) takeListings(importing, listings, hasMain, options);
+  const databases = readable.filter(({ kind }) => kind === 'sacctmgr');
+  for (const file of databases) importing.record(file, succeed(takeDatabase(importing.site, file)));
 
   const scripts = readable.filter(({ kind }) => kind === 'script');
   // A site's folder holds prologs and epilogs, which are not jobs.
@@ -228,7 +233,7 @@ export function importFiles(start: ClusterSource, given: readonly GivenFile[], o
     replaced: importing.replaced,
     files: importing.outcomes,
     scripts: jobScripts,
-    passwords: passwordNotice([...arrived, ...jobScripts]),
+    passwords: passwordNotice([...arrived, ...databases, ...jobScripts]),
     ...summarise(start, importing),
   };
 }

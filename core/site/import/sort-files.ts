@@ -27,6 +27,7 @@ export interface SortedFile extends GivenFile, Identity {
 
 const BACKUP = /(\.(bak|backup|old|orig|save|example|sample|rpmnew|rpmsave|dpkg-\w+|[\d-]+)|~)$/i;
 
+const isBackup = (path: string): boolean => BACKUP.test(path) && !/\d$/.test(path);
 const hasOwnName = ({ path }: SortedFile): boolean => isConfigFile(baseName(path).toLowerCase());
 const depthOf = ({ path }: SortedFile): number => path.split('/').length;
 const passOver = (file: SortedFile, problem: string): SortedFile => ({ ...file, problem: file.problem ?? problem });
@@ -164,6 +165,7 @@ export function sortFiles(given: readonly GivenFile[], present: Files, takesNode
     if (named && !main && isPart && file !== named) return passOver(file, `${named.name} was not read`);
     if (name !== undefined) return { ...file, kind: 'included', problem: null, home: { name, path: name } };
     if (file.kind === 'host file') return { ...file, home: { name: baseName(file.path), path: baseName(file.path) } };
+    if (file.kind === 'sacctmgr' && files.length > 1 && isBackup(file.path)) return passOver(file, 'it is a backup');
     if (!isPart) return file;
     if (!roots.includes(file)) {
       const chosen = roots.find(({ kind }) => kind === file.kind);

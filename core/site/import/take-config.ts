@@ -40,10 +40,14 @@ export function takeConfigFile({ cluster, siteFiles }: Site, file: SortedFile, h
 
 export const EMPTY_SITE: Site = { cluster: { files: NO_FILES, hardware: [] }, siteFiles: {} };
 
+export function isSameCluster(earlier: Site, site: Site): boolean {
+  const [was, is] = [earlier, site].map(({ cluster }) => settingText(cluster.files, 'slurm.conf', 'ClusterName'));
+  return was === is;
+}
+
 /** When a site's files are imported again, what was known of its hardware still holds. */
 export function withHardwareOf(earlier: Site, site: Site): Site {
-  const [was, is] = [earlier, site].map(({ cluster }) => settingText(cluster.files, 'slurm.conf', 'ClusterName'));
-  if (!earlier.siteFiles || was !== is || earlier.cluster.hardware.length === 0) return site;
+  if (!earlier.siteFiles || !isSameCluster(earlier, site) || earlier.cluster.hardware.length === 0) return site;
   const { nodesByName } = loadCluster(site.cluster).cluster;
   const hardware = earlier.cluster.hardware.filter((facts) =>
     nodesOfFacts(facts)?.some((name) => nodesByName.has(name)),

@@ -4,7 +4,8 @@ import type { Accounting } from '../../model/accounting';
 import type { Files } from '../../plan/plan';
 import { findPair, type Pair } from '../../syntax/config/statements';
 import { fileText } from './config-files';
-import { DATABASE_FILE, readDatabase } from './database/read-database';
+import { DATABASE_FILE, readRecords } from './database/read-database';
+import { resolve } from './database/resolve';
 import { startOf, type Findings } from './findings';
 
 /** Slurm keeps count of these with or without a database, in this order. */
@@ -20,8 +21,8 @@ export function readAccounting(settings: readonly Pair[], files: Files, findings
   const list = (name: string): string[] => commaList(findPair(settings, name)?.value.toLowerCase());
   const hasDaemon = usesSlurmdbd(settings);
   const clusterName = findPair(settings, 'clustername')?.value ?? '';
-  const database = readDatabase(fileText(files, DATABASE_FILE) ?? '', clusterName, findings);
-  if (database && !hasDaemon) {
+  const records = readRecords(fileText(files, DATABASE_FILE) ?? '', clusterName, findings);
+  if (records && !hasDaemon) {
     const message = `${DATABASE_FILE} is set aside, since slurm.conf lacks AccountingStorageType=accounting_storage/slurmdbd.`;
     findings.add('not-modelled', 'database-unused', startOf(DATABASE_FILE), message);
   }
@@ -29,7 +30,7 @@ export function readAccounting(settings: readonly Pair[], files: Files, findings
   const anyOf = (...words: string[]): boolean => enforced.some((word) => word === 'all' || words.includes(word));
   return {
     hasDaemon,
-    database: hasDaemon ? database : null,
+    database: hasDaemon && records ? resolve(records) : null,
     enforces: {
       associations: anyOf('associations', '1', 'limits', '2', 'safe', 'qos', 'wckeys'),
       limits: anyOf('limits', '2', 'safe'),

@@ -10,6 +10,11 @@ export type Section =
   | { readonly kind: 'dump' | 'script'; readonly lines: Line[] }
   | { readonly kind: 'table'; readonly lines: Line[]; readonly table: Table };
 
+/** Opens each file that was imported, so that one script's `exit` or variables do not reach the next. */
+export const PART_START = '# Imported from ';
+
+export const isPartStart = (text: string): boolean => text.startsWith(PART_START);
+
 function linesOf(text: string): Line[] {
   return Array.from(text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g), ({ 1: own = '', index }, place) => ({
     text: plainText(own),
@@ -31,7 +36,8 @@ export function sectionsOf(text: string): Section[] {
   for (const [place, line] of lines.entries()) {
     const open = sections.at(-1);
     const table = tableAt(line, lines[place + 1]?.text);
-    if (table) sections.push({ kind: 'table', table, lines: [] });
+    if (isPartStart(line.text)) sections.push({ kind: 'script', lines: [line] });
+    else if (table) sections.push({ kind: 'table', table, lines: [] });
     else if (open?.kind === 'table' && open.table.isAligned && open.table.head === lines[place - 1]) continue;
     else if (open?.kind === 'table' && isRowOf(open.table, line.text)) open.lines.push(line);
     else {

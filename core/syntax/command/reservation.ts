@@ -12,7 +12,8 @@ import { moment } from './queue-values';
 
 const DAY = 86_400;
 
-const keyOf = abbreviations(`Skip:2 Accounts:1 AllowedPartitions:2 Comment:3 Flags:2 Groups:1 Users:1 QOS:1
+export const reservationKeyOf =
+  abbreviations(`Skip:2 Accounts:1 AllowedPartitions:2 Comment:3 Flags:2 Groups:1 Users:1 QOS:1
   ReservationName:1 BurstBuffer:2 StartTime:2 EndTime:1 Duration:1 MaxStartDelay:2 NodeCnt:5 NodeCount:5=NodeCnt CoreCnt:5
   CoreCount:5=CoreCnt CPUCnt:5=CoreCnt CPUCount:5=CoreCnt Nodes:5 Features:2 Licenses:2 PartitionName:1 TRES:1 TRESPerNode:5`);
 
@@ -107,7 +108,7 @@ export function readReservation(
     const [, written = word.text, sign, value] = /^(\w+)([+-]?)=(.*)$/s.exec(word.text) ?? [];
     if (value === undefined && namesReservation(word)) continue;
     // `scontrol delete reservation NAME` has no equals sign.
-    const key = value === undefined && action === 'delete' ? 'ReservationName' : keyOf(written);
+    const key = value === undefined && action === 'delete' ? 'ReservationName' : reservationKeyOf(written);
     if (key === null) return bad(word.span, `Unknown parameter ${quoted(word.text)} for a reservation.`);
     const reader = READERS.get(key);
     if (!reader)

@@ -1,14 +1,12 @@
 import { LIMITS } from '../../../base/limits';
 import { unique } from '../../../base/lists';
 import { quoted } from '../../../base/spelling';
-import type { AccountingDatabase } from '../../../model/accounting';
 import { readAccountingText } from '../../../syntax/accounting/sections';
 import type { AccountingStatement, Position } from '../../../syntax/accounting/statement';
 import type { Place } from '../../../syntax/config/statements';
 import { startOf, type Findings } from '../findings';
 import { apply, namesAt, spelledOut } from './apply';
 import { Records, ROOT, type Stored } from './records';
-import { resolve } from './resolve';
 
 /** The plan's copy of the accounting database. It lies beside slurm.conf, and is no file of Slurm's. */
 export const DATABASE_FILE = 'sacctmgr.txt';
@@ -76,7 +74,7 @@ function noteUnlisted(statements: readonly AccountingStatement[], records: Recor
 }
 
 /** Null where the text says nothing of any QOS or association. What is wrong in it stops no daemon, so it is a warning. */
-export function readDatabase(text: string, clusterName: string, findings: Findings): AccountingDatabase | null {
+export function readRecords(text: string, clusterName: string, findings: Findings): Records | null {
   const start = startOf(DATABASE_FILE);
   if (text.length > LIMITS.fileBytes) {
     findings.error('file-too-large', start, `The file is over the limit of ${LIMITS.fileBytes / 1e6} MB.`);
@@ -104,8 +102,8 @@ export function readDatabase(text: string, clusterName: string, findings: Findin
   noteAssumed('QOS', records.qos, 'Paste sacctmgr -P show qos.', findings);
   noteAssumed('accounts', records.accounts, 'Paste sacctmgr dump.', findings);
   noteUnlisted(statements, records, findings);
-  return resolve(
-    records,
-    statements.some(({ entity }) => entity === 'user'),
+  records.listsUsers = statements.some(
+    ({ entity, action }) => entity === 'user' && action !== 'modify' && action !== 'delete',
   );
+  return records;
 }

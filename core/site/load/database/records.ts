@@ -28,6 +28,7 @@ export class Records {
   /** Each user's associations. */
   readonly users = new Map<string, StoredUser[]>();
   readonly defaultAccounts = new Map<string, string>();
+  listsUsers = false;
 
   constructor() {
     this.qosNamed('normal', null);

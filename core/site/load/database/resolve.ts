@@ -3,7 +3,7 @@ import type { AccountingDatabase, Association, Limits, LimitsPer, Qos } from '..
 import type { Tres } from '../../../model/tres';
 import { preemptModeIn } from '../../../syntax/preempt-mode';
 import { namesOf, SHARES_OF_PARENT, type Entry } from './entry';
-import { ROOT, type Records } from './records';
+import { ROOT, type Records, type StoredUser } from './records';
 
 /** An association inherits each `Max…` limit that it lacks, TRES by TRES. A `Grp…` limit stays where it is set. */
 function limitsOf(entry: Entry, parent: Limits | null): Limits {
@@ -94,9 +94,19 @@ function associationsOf(records: Records): Association[] {
 }
 
 /** The database as slurmctld receives it, with all that is inherited filled in. */
-export const resolve = (records: Records, listsUsers: boolean): AccountingDatabase => ({
-  qos: new Map([...records.qos].map(([name, { entry }]) => [name, qosOf(name, entry, records)])),
-  associations: associationsOf(records),
-  defaultAccounts: records.defaultAccounts,
-  listsUsers,
-});
+export function resolve(records: Records): AccountingDatabase {
+  const associations = associationsOf(records);
+  const byUser = groupBy(associations, ({ user }) => user);
+  const ownOf = (user: string, stored: readonly StoredUser[]): Association[] =>
+    stored.flatMap(
+      ({ account, partition }) =>
+        byUser.get(user)?.find((own) => own.account === account && own.partition === partition) ?? [],
+    );
+  return {
+    qos: new Map([...records.qos].map(([name, { entry }]) => [name, qosOf(name, entry, records)])),
+    associations,
+    associationsOf: new Map([...records.users].map(([user, stored]) => [user, ownOf(user, stored)])),
+    defaultAccounts: records.defaultAccounts,
+    listsUsers: records.listsUsers,
+  };
+}

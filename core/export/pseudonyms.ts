@@ -1,0 +1,56 @@
+import { cached } from '../base/lists';
+import { words } from '../base/spelling';
+
+export type NameKind = 'user' | 'account' | 'qos' | 'reservation' | 'licence';
+
+const PSEUDONYM = '(?:user|account|qos|reservation|licence)-\\d+';
+
+/** Slurm's own name, one as short as `u1`, and one that was given here tell nothing of anyone. */
+const TELLS_NOTHING = new RegExp(`^(?:|root|[a-z]\\d{1,2}|${PSEUDONYM})$`);
+
+/** A QOS or a reservation is often named after a group or a project. These words name neither. */
+const PLAIN_WORDS = new Set(
+  words(`normal standard regular default high medium low urgent premium priority debug test interactive short long
+  gpu cpu preempt preemptible preemptable scavenger standby maint maintenance`),
+);
+
+/** Gives each name of a person, an account and the like another, and the same one wherever it stands. */
+export class Pseudonyms {
+  private readonly given = new Map<string, string>();
+  private readonly counts = new Map<NameKind, number>();
+  private readonly taken: ReadonlySet<string>;
+
+  /** No name is given out that `text` holds already. Without a text, every name stays as it is. */
+  constructor(private readonly text: string | null) {
+    this.taken = new Set(text?.toLowerCase().match(new RegExp(PSEUDONYM, 'g')));
+  }
+
+  of(kind: NameKind, written: string): string {
+    const name = written.toLowerCase();
+    const isPlain = (kind === 'qos' || kind === 'reservation') && PLAIN_WORDS.has(name);
+    if (this.text === null || isPlain || TELLS_NOTHING.test(name)) return written;
+    return cached(this.given, `${kind} ${name}`, () => {
+      let count = (this.counts.get(kind) ?? 0) + 1;
+      while (this.taken.has(`${kind}-${count}`)) count++;
+      this.counts.set(kind, count);
+      return `${kind}-${count}`;
+    });
+  }
+
+  /** A list of names, each perhaps with a sign before it or a count after it. */
+  list(kind: NameKind, text: string): string {
+    return text.replace(/([+-]?)([^,;|]+?)([:=]\d+)?(?=[,;|]|$)/g, (_, sign: string, name: string, count = '') =>
+      [sign, this.of(kind, name.trim()), count].join(''),
+    );
+  }
+
+  /** A list of TRES, where licences have names. */
+  tres(text: string): string {
+    return text.replace(
+      /(licenses?[/:])([^,=:]+)/gi,
+      (_, lead: string, name: string) => lead + this.of('licence', name),
+    );
+  }
+}
+
+export const realNames = (): Pseudonyms => new Pseudonyms(null);
