@@ -139,7 +139,10 @@ export class Cluster {
   private async startAccounting(text: string): Promise<void> {
     const { sandbox } = this;
     await startDatabase(sandbox);
-    const first = sandbox.start('exec slurmctld -D');
+    // A partition may not name a QOS or an account that does not exist yet.
+    const bare = sandbox.read('etc/slurm.conf').replace(/[ \t](Allow|Deny)?(QOS|Accounts)=\S+/gi, '');
+    writeFileSync(join(sandbox.folder, 'etc/first.conf'), bare);
+    const first = sandbox.start('exec slurmctld -D -f /etc/slurm/first.conf');
     await first.prints(CONTROLLER_READY);
     await first.kill();
     await sandbox.run('rm -r /run/state');

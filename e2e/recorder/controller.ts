@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, statSync, chmodSync } from 'node:fs';
+import { chmodSync, closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Clock, Thread } from './clock';
 import type { Cluster } from './cluster';
@@ -29,14 +29,22 @@ export interface Row {
 /** Drives slurmctld's threads in a fixed order, so that a case comes out the same every time. */
 export class Controller {
   rows: readonly Row[] = [];
-  private logSize = 0;
+  /** An open file, in which each read goes on from where the last stopped. */
+  private readonly log: number;
+  private readonly lastLogged = new Map<Thread, string>();
   /** The threads with a period of their own, and that period. */
   private readonly timers = new Map<Thread, number>();
 
   constructor(
     private readonly cluster: Cluster,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.log = openSync(join(cluster.sandbox.folder, 'logs/controller'), 'r');
+  }
+
+  close(): void {
+    closeSync(this.log);
+  }
 
   /** Brings a cluster that has just started to second 0. */
   async begin(decays: boolean): Promise<void> {
@@ -68,7 +76,6 @@ export class Controller {
       await this.turn('backfill');
       await this.schedule();
     }
-    await this.look();
   }
 
   /** On the way, each timer runs at every multiple of its period. */
@@ -78,6 +85,8 @@ export class Controller {
       const due = [...timers.values()].map((period) => (Math.floor(clock.now / period) + 1) * period);
       clock.set(Math.min(goal, ...due));
       for (const [thread, period] of timers) if (clock.now % period === 0) await this.turn(thread);
+      // The gang scheduler swaps jobs without a word in the log.
+      if (this.rows.some(({ text }) => text.includes('SUSPENDED'))) await this.look();
     }
   }
 
@@ -90,21 +99,28 @@ export class Controller {
     }
   }
 
-  /** Says whether the queue changed. Asking costs far more than a turn, and whatever starts or ends a job is logged. */
+  /**
+   * Says whether the queue changed. Asking costs far more than a turn, and what starts or ends a job is logged. So the
+   * queue stands if the thread has logged nothing but the complaints of its last turn.
+   */
   private async turn(thread: Thread): Promise<boolean> {
     await this.clock.turn(thread);
-    return this.sizeOfLog() !== this.logSize && this.look();
+    const before = this.lastLogged.get(thread);
+    const logged = this.readLog();
+    this.lastLogged.set(thread, logged);
+    return logged !== '' && logged !== before && this.look();
   }
 
-  private sizeOfLog(): number {
-    return statSync(join(this.cluster.sandbox.folder, 'logs/controller')).size;
+  /** What slurmctld has logged since the last call, without the times. */
+  private readLog(): string {
+    return readFileSync(this.log, 'utf8').replace(/^\[[^\]]*\]/gm, '');
   }
 
   /** Waits until the nodes have launched and ended all that they were told to. Says whether the queue changed. */
   private async look(): Promise<boolean> {
     const before = this.rows;
     this.rows = await eventually('jobs to launch and end', async () => {
-      this.logSize = this.sizeOfLog();
+      this.readLog();
       const format = COLUMNS.map((column) => `${column}:|`).join();
       const { output } = await this.cluster.sandbox.run(`squeue --all --noheader --sort=i --Format='${format}'`);
       const rows = linesOf(output).map((line) => this.rowOf(line));

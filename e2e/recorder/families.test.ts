@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { at, upTo } from '../../core/base/lists';
 import { replayCase } from '../../core/service/replay/replay-case';
 import type { CaseEntry, Recording } from './cases';
-import { FAMILIES, generateCase, type Family } from './families';
+import { FAMILIES, generateCase, hasClock, type Family } from './families';
 import { playThrough } from './question';
 
 type Played = Omit<Recording, 'slurm'>;
@@ -45,11 +45,14 @@ const STEP_OPTIONS = words(String.raw`
 const absentFrom = (texts: readonly string[], patterns: readonly string[]): string[] =>
   patterns.filter((pattern) => !new RegExp(pattern, 'm').test(texts.join('\n')));
 
-it.each(FAMILIES)('a seed of %s always gives the same case, and the next seed another', async (family) => {
-  const { files, commands } = await play(family, 7);
-  expect(await play(family, 7)).toMatchObject({ files, commands });
-  expect((await play(family, 8)).commands).not.toEqual(commands);
-});
+it.each(FAMILIES.filter((family) => !hasClock(family)))(
+  'a seed of %s always gives the same case, and the next seed another',
+  async (family) => {
+    const { files, commands } = await play(family, 7);
+    expect(await play(family, 7)).toMatchObject({ files, commands });
+    expect((await play(family, 8)).commands).not.toEqual(commands);
+  },
+);
 
 it('asks the same again when a case is recorded a second time', () => {
   const { commands } = generateCase('site-jobs', 7);

@@ -1,17 +1,44 @@
 import { Dice } from './dice';
 import { generateSteps, STEP_FAMILIES } from './generate';
 import { asWritten, type Question } from './question';
+import { day } from './queues/day';
+import { limits } from './queues/limits';
+import { qosPreemption } from './queues/preemption';
+import { age, fairShare } from './queues/priorities';
+import { queue } from './queues/queue';
+import { filesOf } from './queues/site';
+import { play, type Scenario } from './queues/workload';
 import { siteJobs, siteSteps } from './sites/commands';
 import { generateSite } from './sites/site';
 
+export const QUEUE_FAMILIES = ['limits', 'qos-preemption', 'age', 'fair-share', 'queue', 'day'] as const;
+type QueueFamily = (typeof QUEUE_FAMILIES)[number];
+
+const SCENARIOS: Readonly<Record<QueueFamily, (dice: Dice) => Scenario>> = {
+  limits,
+  'qos-preemption': qosPreemption,
+  age,
+  'fair-share': fairShare,
+  queue,
+  day,
+};
+
 /** A family's place here is part of its seeds, so new ones go last. */
-export const FAMILIES = [...STEP_FAMILIES, 'site-jobs', 'site-steps'] as const;
+export const FAMILIES = [...STEP_FAMILIES, 'site-jobs', 'site-steps', ...QUEUE_FAMILIES] as const;
 export type Family = (typeof FAMILIES)[number];
+
+export const hasClock = (family: Family): family is QueueFamily => family in SCENARIOS;
 
 /** The same family and seed always give the same case, as long as Slurm gives the same answers. */
 export function generateCase(family: Family, seed: number): Question {
   const id = `${family}/${seed}`;
   const stream = seed * 16 + FAMILIES.indexOf(family);
+  if (hasClock(family)) {
+    // A scenario throws dice as it is played, so each playing has one of its own.
+    const scenario = (): Scenario => SCENARIOS[family](new Dice(stream));
+    const files = filesOf(scenario().site);
+    return { id, files, hardware: {}, clock: true, decay: true, joinsWaits: true, commands: () => play(scenario()) };
+  }
   const dice = new Dice(stream);
   if (family !== 'site-jobs' && family !== 'site-steps') return asWritten({ id, ...generateSteps(dice, family) });
   const site = generateSite(dice);

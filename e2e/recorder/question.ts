@@ -8,6 +8,8 @@ export type Commands<Result = void> = Generator<CaseEntry, Result, readonly Reco
 
 /** A case that is yet to be played. */
 export interface Question extends Omit<RecordedCase, 'commands'> {
+  /** Waits in a row in which nothing changed are written as one. */
+  readonly joinsWaits?: boolean;
   readonly commands: () => Commands;
 }
 
@@ -18,12 +20,15 @@ export const inState = (works: readonly RecordedWork[], part: 'job' | 'step', st
 function standing(played: Played): RecordedWork[] {
   const works: RecordedWork[] = [];
   for (const { expect, ...entry } of played) {
-    works.push({ job: expect.job, step: expect.step });
+    works.push({ job: expect.job, step: expect.step, components: expect.components });
     if ('end' in entry && entry.nodes === undefined) works[entry.end] = {};
     for (const [index, work] of Object.entries(expect.changed ?? {})) works[Number(index)] = work;
   }
   return works;
 }
+
+const quietSeconds = (entry?: Played[number]): number =>
+  entry && 'wait' in entry && Object.keys(entry.expect.changed ?? {}).length === 0 ? entry.wait : 0;
 
 /** Asks each command in turn, until there is no further command or no answer. */
 export async function playThrough(
@@ -35,7 +40,10 @@ export async function playThrough(
   for (let next = commands.next(); !next.done; next = commands.next(standing(played))) {
     const expect = await answer(next.value, played.length);
     if (!expect) break;
-    played.push({ ...next.value, expect });
+    const entry = { ...next.value, expect };
+    const [before, added] = [quietSeconds(played.at(-1)), quietSeconds(entry)];
+    if (question.joinsWaits && before > 0 && added > 0) played[played.length - 1] = { wait: before + added, expect };
+    else played.push(entry);
   }
   return played;
 }

@@ -94,9 +94,13 @@ function playInRealTime(question: Question, cluster: Cluster): Promise<Recording
 
 async function playByClock(question: Question, cluster: Cluster, clock: Clock): Promise<Recording['commands']> {
   const controller = new Controller(cluster, clock);
-  await controller.begin(question.decay === true);
   const player = new QueuePlayer(cluster, controller);
-  return playThrough(question, (entry, index) => player.play(entry, index));
+  try {
+    await controller.begin(question.decay === true);
+    return await playThrough(question, (entry, index) => player.play(entry, index));
+  } finally {
+    controller.close();
+  }
 }
 
 async function recordOnce(question: Question, { root, version, showsLog }: Slurm): Promise<Recording> {
@@ -112,7 +116,8 @@ async function recordOnce(question: Question, { root, version, showsLog }: Slurm
   try {
     await cluster.start(question);
     const commands = await (clock ? playByClock(question, cluster, clock) : playInRealTime(question, cluster));
-    return { ...question, slurm: version, commands };
+    const { id, files, hardware, decay } = question;
+    return { id, files, hardware, clock: question.clock, decay, slurm: version, commands };
   } finally {
     if (showsLog) console.error(log());
     clock?.close();
