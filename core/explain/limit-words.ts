@@ -1,6 +1,7 @@
 import { formatDuration } from '../base/quantities';
 import { counted } from '../base/units';
 import type { AccessRule, LimitDecision, LimitHolder, LimitMeasure, LimitReached } from '../model/decision/limit';
+import { FOR_EVER } from '../slurm/accounting/test-limits';
 import { amountOf, listed } from './phrases';
 
 type Decision<Kind> = Extract<LimitDecision, { kind: Kind }>;
@@ -20,11 +21,10 @@ function tresAmount(tres: string, count: number): string {
   return amountOf(RESOURCES.get(tres) ?? tres.replace(/^gres\//, ''), count);
 }
 
-const time = (minutes: number): string =>
-  Number.isFinite(minutes) ? formatDuration(minutes * 60, true) : 'unlimited time';
+const time = (minutes: number): string => (minutes < FOR_EVER ? formatDuration(minutes * 60, true) : 'unlimited time');
 
 const tresMinutes = (count: number, tres: string): string =>
-  Number.isFinite(count) ? counted(count, `${tres} minute`) : `unlimited ${tres} minutes`;
+  count < FOR_EVER ? counted(count, `${tres} minute`) : `unlimited ${tres} minutes`;
 
 const AMOUNTS: Readonly<Record<LimitMeasure, (count: number, tres: string) => string>> = {
   submitted: (count) => counted(count, 'job'),

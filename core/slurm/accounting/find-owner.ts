@@ -1,7 +1,7 @@
 import { succeed, type Result } from '../../base/result';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobRequest } from '../../model/request';
-import { databaseOf, ownerAs, type Owner, type PolicyRefusal } from './owner';
+import { ownerAs, ownerByName, type Owner, type PolicyRefusal } from './owner';
 import { closedTo, unlistedIn } from './partition-access';
 
 /**
@@ -13,11 +13,11 @@ export function findOwner(
   partitions: readonly Partition[],
   cluster: Cluster,
 ): Result<Owner, PolicyRefusal> {
-  const database = databaseOf(cluster.accounting);
+  const { database } = cluster.accounting;
   const account = request.account?.toLowerCase() ?? null;
-  if (!database) return succeed({ user: request.user, isAssumed: false, account, association: null, qos: null });
+  if (!database) return succeed(ownerByName(request));
   const site = { database, enforces: cluster.accounting.enforces, partitions: cluster.partitions };
-  if (request.user !== null) return ownerAs(request.user, request, partitions, site);
+  if (request.user !== null || !database.listsUsers) return ownerAs(request.user, request, partitions, site);
 
   const suits = (owner: Owner): boolean =>
     (account === null || owner.account === account) &&

@@ -1,6 +1,7 @@
+import * as Bits from '../../base/bitmap';
 import { at, maxBy, sumBy } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
-import type { Cluster, ClusterNode, NodeType, Partition } from '../../model/cluster';
+import { cpusPerCore, type Cluster, type ClusterNode, type NodeType, type Partition } from '../../model/cluster';
 import type { GresAmount, JobRequest } from '../../model/request';
 import type { Tres } from '../../model/tres';
 import { gpuTotal, type GresDemand } from '../gres/demand';
@@ -126,11 +127,14 @@ export function hopedTres(job: Job, nodes: readonly ClusterNode[], partition: Pa
   return tresOf({ cpus, memory, nodes: nodes.length, gres, licences }, partition, cluster);
 }
 
+/** Specialized cores do not count. */
+export const cpusForJobs = (type: NodeType): number => type.cpus - Bits.count(type.reservedCores) * cpusPerCore(type);
+
 /** All that a partition has. */
 export function partitionTres(partition: Partition, cluster: Cluster): Tres {
   const types = [...partition.nodesByType];
   const amounts = {
-    cpus: sumBy(types, ([{ cpus }, count]) => cpus * count),
+    cpus: sumBy(types, ([type, count]) => cpusForJobs(type) * count),
     memory: sumBy(types, ([{ memory }, count]) => memory * count),
     nodes: partition.nodes.length,
     gres: types.flatMap(([type, count]) => gresOf(type, count)),

@@ -3,6 +3,7 @@ import { cached } from '../../base/lists';
 import type { PrioritySettings } from '../../model/scheduling';
 import type { Tres } from '../../model/tres';
 import type { Terms } from './limit-book';
+import type { Limit } from './limits-in-force';
 import { Tally } from './tally';
 
 /** A job that holds nodes. */
@@ -42,9 +43,17 @@ export class Ledger {
     this.lastPass = original?.lastPass ?? 0;
   }
 
-  tally(name: string): Tally {
+  private tally(name: string): Tally {
     return cached(this.tallies, name, () => new Tally());
   }
+
+  /** Takes over what another ledger has in one tally. */
+  adopt(name: string, from: Ledger): void {
+    if (!this.tallies.has(name)) this.tallies.set(name, new Tally(from.tally(name)));
+  }
+
+  /** Nothing for a limit on each job. */
+  readonly tallyOf = ({ tally }: Limit): Tally | undefined => (tally === null ? undefined : this.tally(tally));
 
   /** From now on the job counts as submitted in these tallies, and in no others. */
   countSubmitted(id: number, tallies: readonly string[]): void {

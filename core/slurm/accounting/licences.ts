@@ -8,11 +8,11 @@ type Licences = JobRequest['licences'];
 
 /**
  * Slurm refuses a licence that it does not know. The plan cannot know those that slurmdbd serves, which are named
- * `name@server`, and a slurm.conf with no `Licenses` may be only a sketch of the site's. Those are taken to be free.
+ * `name@server`, and a slurm.conf with neither slurmdbd nor `Licenses` may be only a sketch of the site's. Those are taken to be free.
  */
 export const isAssumedFree = (name: string, { settings, accounting }: Cluster): boolean =>
   !settings.scheduling.licences.has(name) &&
-  (settings.scheduling.licences.size === 0 || (accounting.hasDaemon && name.includes('@')));
+  (accounting.hasDaemon ? name.includes('@') : settings.scheduling.licences.size === 0);
 
 /** With `allow_zero_lic`, a job that asks for more than there are waits. */
 export function licenceFault({ licences }: JobRequest, cluster: Cluster): PolicyRefusal | null {

@@ -3,7 +3,7 @@ import type { Association, Qos } from '../../model/accounting';
 import type { Cluster, Partition } from '../../model/cluster';
 import { CAPPING_NODES, TESTED_AT, type Stage } from './limit-table';
 import { deniesOnLimit, inForce, limitsOver, type Limit } from './limits-in-force';
-import { databaseOf, type Owner } from './owner';
+import type { Owner } from './owner';
 
 /** All that limits mean for the jobs of one association and QOS in one partition. */
 export interface Terms extends Readonly<Record<Stage, readonly Limit[]>> {
@@ -37,7 +37,7 @@ function termsOf(owner: Owner, partition: Partition, cluster: Cluster): Terms {
   const all = sources.flatMap(({ limits }) => limits);
   const isStrict = deniesOnLimit(owner, partition, cluster);
   const decays = ({ holder }: Limit): boolean =>
-    holder.kind !== 'qos' || !databaseOf(cluster.accounting)?.qos.get(holder.name)?.flags.includes('nodecay');
+    holder.kind !== 'qos' || !cluster.accounting.database?.qos.get(holder.name)?.flags.includes('nodecay');
   return {
     submission: inForce(sources, TESTED_AT.submission).filter(({ measure }) => isStrict || measure === 'submitted'),
     beforeSelection: inForce(sources, TESTED_AT.beforeSelection),
@@ -53,12 +53,13 @@ function termsOf(owner: Owner, partition: Partition, cluster: Cluster): Terms {
 
 /** Works out the terms once for each association, QOS and partition. It serves one cluster. */
 export class LimitBook {
-  private readonly known = new Map<Association | null, Map<Qos | null, Map<Partition, Terms>>>();
+  private readonly known = new Map<Association | string, Map<Qos | null, Map<Partition, Terms>>>();
 
   constructor(private readonly cluster: Cluster) {}
 
   termsFor(owner: Owner, partition: Partition): Terms {
-    const byQos = cached(this.known, owner.association, () => new Map<Qos | null, Map<Partition, Terms>>());
+    const who = owner.association ?? `${owner.user} ${owner.account}`;
+    const byQos = cached(this.known, who, () => new Map<Qos | null, Map<Partition, Terms>>());
     const byPartition = cached(byQos, owner.qos, () => new Map<Partition, Terms>());
     return cached(byPartition, partition, () => termsOf(owner, partition, this.cluster));
   }

@@ -5,7 +5,7 @@ import type { Tres } from '../../model/tres';
 import { partitionTres } from './job-tres';
 import { reasonOf } from './limit-reasons';
 import { FACTORED, LIMITS } from './limit-table';
-import { databaseOf, lineageOf, qosInOrder, type Owner } from './owner';
+import { lineageOf, qosInOrder, type Owner } from './owner';
 
 /** One limit on one TRES, as it holds for the jobs of one owner in one partition. */
 export interface Limit extends Omit<LimitReached, 'used' | 'asked'> {
@@ -20,7 +20,7 @@ export interface Source {
 }
 
 export const enforcesLimits = ({ accounting }: Cluster): boolean =>
-  accounting.enforces.limits && databaseOf(accounting) !== null;
+  accounting.enforces.limits && accounting.database !== null;
 
 const BUILT_IN = ['cpu', 'mem', 'energy', 'node', 'billing'];
 
@@ -91,7 +91,7 @@ function ofAssociation(association: Association, owner: Owner, factor: number, c
 
 /** Every limit that a job counts against: those of its QOS in their order, its association's, and those of the accounts above. */
 export function limitsOver(owner: Owner, partition: Partition, cluster: Cluster): Source[] {
-  if (!enforcesLimits(cluster) || !owner.association) return [];
+  if (!enforcesLimits(cluster)) return [];
   const qos = qosInOrder(owner, partition, cluster);
   const factor = qos.find(({ limitFactor }) => limitFactor !== null)?.limitFactor ?? 0;
   return [

@@ -7,7 +7,7 @@ import type { JobRequest } from '../../model/request';
 import { ERRORS } from '../errors';
 import type { GresDemand } from '../gres/demand';
 
-/** Whose a job is. With no database there is no association and no QOS, and the names are those that the job gives. */
+/** Whose a job is. Where the plan lists no users or no QOS, that part is null, and the names are those that the job gives. */
 export interface Owner {
   readonly user: string | null;
   /** The command names no user, so one was taken from the database. */
@@ -15,6 +15,8 @@ export interface Owner {
   readonly account: string | null;
   readonly association: Association | null;
   readonly qos: Qos | null;
+  /** The rest of a list in `--qos`, by falling priority. */
+  readonly otherQos: readonly Qos[];
 }
 
 /** As much of an admitted job as accounting looks at. */
@@ -32,9 +34,17 @@ export interface PolicyRefusal {
 
 export const refusedFor = (error: string, decision: LimitDecision): PolicyRefusal => ({ error, decisions: [decision] });
 
-/** slurmctld knows of the database only through slurmdbd. */
-export const databaseOf = ({ hasDaemon, database }: Accounting): AccountingDatabase | null =>
-  hasDaemon ? database : null;
+export const databaseOf = ({ database }: Accounting): AccountingDatabase | null => database;
+
+/** All that is known of a job's owner without a database. */
+export const ownerByName = ({ user, account }: JobRequest): Owner => ({
+  user,
+  isAssumed: false,
+  account: account?.toLowerCase() ?? null,
+  association: null,
+  qos: null,
+  otherQos: [],
+});
 
 /** The association and the accounts above it, up to root. */
 export function lineageOf(association: Association | null): Association[] {
@@ -43,7 +53,7 @@ export function lineageOf(association: Association | null): Association[] {
 
 /** The QOS whose limits hold for a job. The partition's comes before the job's, unless that has `OverPartQOS`. */
 export function qosInOrder({ qos }: Owner, partition: Partition, { accounting }: Cluster): Qos[] {
-  const ofPartition = partition.qos === null ? null : databaseOf(accounting)?.qos.get(partition.qos);
+  const ofPartition = partition.qos === null ? null : accounting.database?.qos.get(partition.qos);
   const both = qos?.flags.includes('overpartqos') ? [qos, ofPartition] : [ofPartition, qos];
   return unique(both.flatMap((one) => one ?? []));
 }
@@ -67,8 +77,8 @@ function findAssociation(
   partitions: readonly string[],
   { database, enforces }: Site,
 ): Result<Association | null, PolicyRefusal> {
-  const own = database.associations.filter((association) => association.user === user);
-  const usual = database.defaultAccounts.get(user) ?? null;
+  const own = database.associations.filter((association) => association.user === user.toLowerCase());
+  const usual = database.defaultAccounts.get(user.toLowerCase()) ?? null;
   const [partition = ''] = partitions;
   const account = named ?? usual;
   const found =
@@ -87,12 +97,12 @@ function defaultQos(association: Association | null, { associations: [root] }: A
   return association?.defaultQos ?? onlyOne ?? root?.defaultQos ?? 'normal';
 }
 
-/** Of a list in `--qos` each has to be valid, and that of the highest priority is taken. */
+/** Of a list in `--qos` each has to be valid. That of the highest priority comes first. */
 function findQos(
   { qos: named, reservation }: JobRequest,
   association: Association | null,
   { database, enforces, partitions }: Site,
-): Result<Qos | null, PolicyRefusal> {
+): Result<Qos[], PolicyRefusal> {
   const written = (named?.toLowerCase() || defaultQos(association, database)).split(',');
   const names = unique(written.filter(Boolean));
   const isList = written.length > 1;
@@ -109,23 +119,24 @@ function findQos(
     if (why) return fail(refusedFor(ERRORS.qos, { kind: 'qos-refused', qos, why, granted: association?.qos ?? [] }));
   }
   const found = names.flatMap((name) => database.qos.get(name) ?? []);
-  return succeed(found.sort((a, b) => b.priority - a.priority)[0] ?? null);
+  return succeed(found.sort((a, b) => b.priority - a.priority));
 }
 
 /** The association and the QOS under which `user` would run a job. `partitions` are in the order in which they are tried. */
 export function ownerAs(
-  user: string,
+  user: string | null,
   request: JobRequest,
   partitions: readonly Partition[],
   site: Site,
 ): Result<Owner, PolicyRefusal> {
   const named = request.account?.toLowerCase() ?? null;
   const names = partitions.map(({ name }) => name);
-  const found = findAssociation(user, named, names, site);
+  const found = user !== null && site.database.listsUsers ? findAssociation(user, named, names, site) : succeed(null);
   if (!found.ok) return found;
   const association = found.value;
   const qos = findQos(request, association, site);
   if (!qos.ok) return qos;
   const account = association?.account ?? named;
-  return succeed({ user, isAssumed: request.user === null, account, association, qos: qos.value });
+  const [first = null, ...otherQos] = qos.value;
+  return succeed({ user, isAssumed: user !== request.user, account, association, qos: first, otherQos });
 }

@@ -2,7 +2,7 @@ import type { Cluster, Partition } from '../../model/cluster';
 import type { AccessRule, LimitDecision, LimitReason } from '../../model/decision/limit';
 import type { JobRequest } from '../../model/request';
 import { ERRORS } from '../errors';
-import { databaseOf, lineageOf, type Owner } from './owner';
+import { lineageOf, type Owner } from './owner';
 
 export interface Barred {
   readonly error: string;
@@ -36,7 +36,7 @@ export function closedTo({ reservation }: JobRequest, { user }: Owner, partition
   return partition.access.rootOnly && user !== 'root' ? barredBy('RootOnly', partition, user) : null;
 }
 
-/** With no listing of the database, the default QOS is unknown, and nothing is held against a job that relies on it. */
+/** With no listing of users, the default QOS is unknown, and nothing is held against a job that relies on it. */
 function unlistedQos(request: JobRequest, owner: Owner, partition: Partition, isListed: boolean): Barred | null {
   const { allowQos, denyQos } = partition.access;
   if (!allowQos && !denyQos) return null;
@@ -66,7 +66,7 @@ export function unlistedIn(
 ): Barred | null {
   if (!accounting.hasDaemon) return null;
   return (
-    unlistedQos(request, owner, partition, databaseOf(accounting) !== null) ??
+    unlistedQos(request, owner, partition, accounting.database?.listsUsers ?? false) ??
     (accounting.enforces.associations ? unlistedAccount(owner, partition) : null)
   );
 }

@@ -1,27 +1,45 @@
 import type { NodeIndex } from '../../base/indexes';
-import { at, unique } from '../../base/lists';
+import { unique } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
 import type { Cluster, ClusterNode, Partition } from '../../model/cluster';
 import type { LimitHit } from '../../model/decision/limit';
-import { NO_TRES, type Tres } from '../../model/tres';
+import type { Tres } from '../../model/tres';
 import { ERRORS } from '../errors';
 import { askedTres, chosenTres, heldTres, hopedTres } from './job-tres';
 import { Ledger } from './ledger';
 import { LicencePool } from './licences';
-import { LimitBook, type Terms } from './limit-book';
-import { enforcesLimits, type Limit } from './limits-in-force';
-import { databaseOf, qosInOrder, refusedFor, type OwnedJob, type PolicyRefusal } from './owner';
+import { LimitBook } from './limit-book';
+import { enforcesLimits } from './limits-in-force';
+import { qosInOrder, refusedFor, type OwnedJob, type Owner, type PolicyRefusal } from './owner';
 import { boundsFor, unlistedIn } from './partition-access';
-import type { Tally } from './tally';
-import { firstHit, limitHit, type Claim } from './test-limits';
+import { hitAtSubmission, hitTogether, type Books } from './refusals';
+import { claimToStart, firstHit, FOR_EVER, limitHit } from './test-limits';
 
-/** What Slurm counts an unlimited time as, in minutes. */
-const FOR_EVER = 2 ** 32 - 1;
+/** What a job would hold, and those of its nodes that are known. */
+interface Holding {
+  readonly tres: Tres;
+  readonly nodes: readonly NodeIndex[];
+}
 
 const indexesOf = ({ nodes }: Allocation): NodeIndex[] => nodes.map(({ node }) => node.index);
 
-function hasTimedLimits({ accounting }: Cluster): boolean {
-  const database = databaseOf(accounting);
+/** A `-w` that is longer than the job only names nodes to choose from. */
+function requiredNodes({ request }: OwnedJob, { nodesByName }: Cluster): NodeIndex[] {
+  const named = unique(request.requiredNodes).flatMap((name) => nodesByName.get(name)?.index ?? []);
+  return named.length > (request.minNodes ?? 1) ? [] : named;
+}
+
+/** The owner under each QOS of a list in `--qos`. */
+const underEachQos = (owner: Owner): Owner[] => [owner, ...owner.otherQos.map((qos) => ({ ...owner, qos }))];
+
+/** To limits on TRES minutes, a job that has yet to be given the partition's MaxTime runs for ever. */
+const hasNoTime = ({ request }: OwnedJob, { defaultTime }: Partition): boolean =>
+  (request.timeLimit ?? request.minTime ?? request.deadline ?? defaultTime) === null;
+
+const asRefusal = (hit: LimitHit | null): PolicyRefusal | null =>
+  hit && refusedFor(ERRORS.accountingPolicy, hit.decision);
+
+function hasTimedLimits({ accounting: { database } }: Cluster): boolean {
   const qos = [...(database?.qos.values() ?? [])];
   return (
     qos.some(({ perUser, perAccount }) => perUser.tresRunMins.size + perAccount.tresRunMins.size > 0) ||
@@ -32,19 +50,19 @@ function hasTimedLimits({ accounting }: Cluster): boolean {
 }
 
 /** What limits, partitions' lists and licences allow, given the jobs that wait and run. Time limits are in minutes. */
-export class Policy {
+export class Policy implements Books {
   /** False where nothing could ever stop a job. */
   readonly isActive: boolean;
   /** Some limit counts time, so `decay` and `overdrawn` matter. */
   readonly changesWithTime: boolean;
   private readonly hasLimits: boolean;
-  private readonly book: LimitBook;
-  private readonly ledger: Ledger;
+  readonly book: LimitBook;
+  readonly ledger: Ledger;
   private readonly licences: LicencePool;
   private readonly running: Map<number, OwnedJob>;
 
   constructor(
-    private readonly cluster: Cluster,
+    readonly cluster: Cluster,
     original?: Policy,
   ) {
     const { licences, priority } = cluster.settings.scheduling;
@@ -60,22 +78,20 @@ export class Policy {
     this.running = new Map(original?.running);
   }
 
-  /** Submit counts refuse a job, and under `DenyOnLimit` so does any limit that it passes by itself, in any of its partitions. */
+  /** `tasks` are those of its array. */
   refusal(job: OwnedJob, tasks: number): PolicyRefusal | null {
-    if (!this.hasLimits) return null;
-    const limits = job.partitions.flatMap((partition) => this.terms(job, partition).submission);
-    if (limits.length === 0) return null;
-    const tres = askedTres(job, at(job.partitions, 0), this.cluster);
-    const minutes = Math.min(job.request.timeLimit ?? 0, FOR_EVER);
-    const claim = { jobs: tasks, minutes, tres, nodes: [], mustFinish: true, isFree: false };
-    const hit = firstHit(limits, claim, (limit) => (limit.measure === 'submitted' ? this.tallyOf(limit) : undefined));
-    return hit && refusedFor(ERRORS.accountingPolicy, hit.decision);
+    return this.hasLimits ? asRefusal(hitAtSubmission(job, tasks, this)) : null;
+  }
+
+  /** For a heterogeneous job, once each component has passed `refusal`. */
+  refusalTogether(components: readonly OwnedJob[]): PolicyRefusal | null {
+    return this.hasLimits ? asRefusal(hitTogether(components, this)) : null;
   }
 
   /** A waiting job counts under the QOS of each of its partitions. */
   submitted(id: number, job: OwnedJob): void {
     if (!this.hasLimits) return;
-    const [first, ...others] = job.partitions.map((partition) => this.terms(job, partition).tallies);
+    const [first, ...others] = job.partitions.map((partition) => this.book.termsFor(job.owner, partition).tallies);
     this.ledger.countSubmitted(id, others.length === 0 ? (first ?? []) : unique([first ?? [], ...others].flat()));
   }
 
@@ -84,14 +100,15 @@ export class Policy {
     this.running.set(id, job);
     this.licences.take(job.request.licences, 1);
     if (!this.hasLimits) return;
-    const terms = this.terms(job, allocation.partition);
-    this.ledger.countSubmitted(id, terms.tallies);
+    const owner = this.ownerAtStart(job, allocation, timeLimit);
+    const terms = this.book.termsFor(owner, allocation.partition);
+    this.ledger.countSubmitted(id, this.book.termsFor(job.owner, allocation.partition).tallies);
     if (terms.tallies.length === 0) return;
     this.ledger.start(id, {
       terms,
       tres: heldTres(job, allocation, this.cluster),
       nodes: indexesOf(allocation),
-      factor: job.owner.qos?.usageFactor ?? 1,
+      factor: owner.qos?.usageFactor ?? 1,
       chargedTo: now,
       endsBy: now + Math.min(timeLimit, FOR_EVER) * 60,
     });
@@ -111,39 +128,29 @@ export class Policy {
     if (this.hasLimits) this.ledger.countSubmitted(id, []);
   }
 
-  /** Counts of jobs and wall time, then the partition's lists, then the limits on nodes. */
   beforeSelection(job: OwnedJob, partition: Partition, timeLimit: number): LimitHit | null {
-    if (!this.isActive) return null;
-    const { beforeSelection, nodeCap } = this.terms(job, partition);
-    const hit =
-      this.test(beforeSelection, job, timeLimit, NO_TRES, []) ??
-      unlistedIn(job.request, job.owner, partition, this.cluster);
-    if (hit || !nodeCap) return hit;
-    const nodes = Math.max(job.request.minNodes ?? 1, boundsFor(job.owner, partition).minNodes);
-    return nodes > nodeCap.allowed ? limitHit(nodeCap, 0, nodes) : null;
+    return this.isActive ? this.underAnyQos(job, (owner) => this.hitBefore(job, owner, partition, timeLimit)) : null;
   }
 
   afterSelection(job: OwnedJob, allocation: Allocation, timeLimit: number): LimitHit | null {
     if (!this.limitsTres(job, allocation.partition)) return null;
-    const limits = this.terms(job, allocation.partition).afterSelection;
-    return this.test(limits, job, timeLimit, chosenTres(job, allocation, this.cluster), indexesOf(allocation));
+    const holding = { tres: chosenTres(job, allocation, this.cluster), nodes: indexesOf(allocation) };
+    return this.underAnyQos(job, (owner) => this.hitAfter(job, owner, allocation.partition, timeLimit, holding));
   }
 
   /** As `afterSelection`, for a job whose nodes are busy. `nodes` are those that it would have if all were idle. */
   whileBusy(job: OwnedJob, partition: Partition, nodes: readonly ClusterNode[], timeLimit: number): LimitHit | null {
     if (!this.limitsTres(job, partition)) return null;
-    const tres =
-      nodes.length > 0 ? hopedTres(job, nodes, partition, this.cluster) : askedTres(job, partition, this.cluster);
-    const required = unique(job.request.requiredNodes).flatMap(
-      (name) => this.cluster.nodesByName.get(name)?.index ?? [],
-    );
-    const known = required.length > (job.request.minNodes ?? 1) ? [] : required;
-    return this.test(this.terms(job, partition).afterSelection, job, timeLimit, tres, known);
+    const { cluster } = this;
+    const tres = nodes.length > 0 ? hopedTres(job, nodes, partition, cluster) : askedTres(job, partition, cluster);
+    const holding = { tres, nodes: requiredNodes(job, cluster) };
+    return this.underAnyQos(job, (owner) => this.hitAfter(job, owner, partition, timeLimit, holding));
   }
 
   /** Whether `afterSelection` and `whileBusy` have anything to test. */
-  limitsTres(job: OwnedJob, partition: Partition): boolean {
-    return this.hasLimits && this.terms(job, partition).afterSelection.length > 0;
+  limitsTres({ owner }: OwnedJob, partition: Partition): boolean {
+    if (!this.hasLimits) return false;
+    return owner.otherQos.length > 0 || this.book.termsFor(owner, partition).afterSelection.length > 0;
   }
 
   lacksLicences({ request }: OwnedJob): LimitHit | null {
@@ -156,8 +163,8 @@ export class Policy {
   }
 
   /** What limits leave of a range of nodes, whatever other jobs hold. */
-  mostNodes(job: OwnedJob, partition: Partition): number {
-    return this.hasLimits ? (this.terms(job, partition).nodeCap?.allowed ?? Infinity) : Infinity;
+  mostNodes({ owner }: OwnedJob, partition: Partition): number {
+    return this.hasLimits ? (this.book.termsFor(owner, partition).nodeCap?.allowed ?? Infinity) : Infinity;
   }
 
   /** `MinPrioThreshold`, which takes the place of `bf_min_prio_reserve`; 0 where none is set. */
@@ -177,32 +184,45 @@ export class Policy {
     if (!this.changesWithTime || this.cluster.accounting.enforces.safe) return [];
     return this.ledger.timedRuns().flatMap(([id, { terms, tres }]) => {
       const claim = { jobs: 0, minutes: 1, tres, nodes: [], mustFinish: false, isFree: false };
-      const hit = firstHit(terms.budgets, claim, (limit) => this.tallyOf(limit));
+      const hit = firstHit(terms.budgets, claim, this.ledger.tallyOf);
       return hit ? [{ id, hit }] : [];
     });
   }
 
-  private terms({ owner }: OwnedJob, partition: Partition): Terms {
-    return this.book.termsFor(owner, partition);
+  /** A job with a list of QOS is stopped only if each of them stops it, and is told of the last. */
+  private underAnyQos({ owner }: OwnedJob, test: (owner: Owner) => LimitHit | null): LimitHit | null {
+    if (owner.otherQos.length === 0) return test(owner);
+    const hits = underEachQos(owner).map(test);
+    return hits.includes(null) ? null : (hits.at(-1) ?? null);
   }
 
-  private tallyOf({ tally }: Limit): Tally | undefined {
-    return tally === null ? undefined : this.ledger.tally(tally);
+  private ownerAtStart(job: OwnedJob, allocation: Allocation, timeLimit: number): Owner {
+    if (job.owner.otherQos.length === 0) return job.owner;
+    const holding = { tres: chosenTres(job, allocation, this.cluster), nodes: indexesOf(allocation) };
+    const allows = (owner: Owner): boolean => !this.hitAfter(job, owner, allocation.partition, timeLimit, holding);
+    return underEachQos(job.owner).find(allows) ?? job.owner;
   }
 
-  /** Under `UsageFactorSafe`, the time limit is weighed by `UsageFactor` before the job starts too. */
-  private test(
-    limits: readonly Limit[],
-    { owner: { qos } }: OwnedJob,
+  /** Counts of jobs and wall time, then the partition's lists, then the limits on nodes. */
+  private hitBefore({ request }: OwnedJob, owner: Owner, partition: Partition, timeLimit: number): LimitHit | null {
+    const { beforeSelection, nodeCap } = this.book.termsFor(owner, partition);
+    const hit =
+      firstHit(beforeSelection, claimToStart(owner, this.cluster, timeLimit), this.ledger.tallyOf) ??
+      unlistedIn(request, owner, partition, this.cluster);
+    if (hit || !nodeCap) return hit;
+    const nodes = Math.max(request.minNodes ?? 1, boundsFor(owner, partition).minNodes);
+    return nodes > nodeCap.allowed ? limitHit(nodeCap, 0, nodes) : null;
+  }
+
+  private hitAfter(
+    job: OwnedJob,
+    owner: Owner,
+    partition: Partition,
     timeLimit: number,
-    tres: Tres,
-    nodes: readonly NodeIndex[],
+    { tres, nodes }: Holding,
   ): LimitHit | null {
-    if (limits.length === 0) return null;
-    const factor = qos?.flags.includes('usagefactorsafe') ? qos.usageFactor : 1;
-    const minutes = Math.floor(Math.min(timeLimit, FOR_EVER) * factor);
-    const mustFinish = this.cluster.accounting.enforces.safe;
-    const claim: Claim = { jobs: 1, minutes, tres, nodes, mustFinish, isFree: qos?.usageFactor === 0 };
-    return firstHit(limits, claim, (limit) => this.tallyOf(limit));
+    const earlier = owner.otherQos.length > 0 ? this.hitBefore(job, owner, partition, timeLimit) : null;
+    const claim = claimToStart(owner, this.cluster, hasNoTime(job, partition) ? Infinity : timeLimit, tres, nodes);
+    return earlier ?? firstHit(this.book.termsFor(owner, partition).afterSelection, claim, this.ledger.tallyOf);
   }
 }

@@ -1,7 +1,9 @@
 import type { NodeIndex } from '../../base/indexes';
+import type { Cluster } from '../../model/cluster';
 import type { LimitHit, LimitMeasure } from '../../model/decision/limit';
-import type { Tres } from '../../model/tres';
+import { NO_TRES, type Tres } from '../../model/tres';
 import type { Limit } from './limits-in-force';
+import type { Owner } from './owner';
 import type { Tally } from './tally';
 
 /** What a job would add. */
@@ -15,6 +17,22 @@ export interface Claim {
   readonly mustFinish: boolean;
   /** `UsageFactor=0`: the TRES minutes of other jobs are not held against it. */
   readonly isFree: boolean;
+}
+
+/** What Slurm counts an unlimited time as, in minutes. */
+export const FOR_EVER = 2 ** 32 - 1;
+
+/** The claim of one job that is about to start. Under `UsageFactorSafe` its time limit is weighed by `UsageFactor`. */
+export function claimToStart(
+  { qos }: Owner,
+  { accounting }: Cluster,
+  timeLimit: number,
+  tres: Tres = NO_TRES,
+  nodes: readonly NodeIndex[] = [],
+): Claim {
+  const factor = qos?.flags.includes('usagefactorsafe') ? qos.usageFactor : 1;
+  const minutes = Math.floor(Math.min(timeLimit, FOR_EVER) * factor);
+  return { jobs: 1, minutes, tres, nodes, mustFinish: accounting.enforces.safe, isFree: qos?.usageFactor === 0 };
 }
 
 /** A job is stopped if `used` and `asked` together pass the limit, unless `stops` says otherwise. */

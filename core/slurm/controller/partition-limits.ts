@@ -3,7 +3,7 @@ import type { Cluster, Partition } from '../../model/cluster';
 import type { JobDecision, PartitionLimit } from '../../model/decision/job';
 import type { PendingReason } from '../../model/pending-reason';
 import type { JobRequest } from '../../model/request';
-import type { Owner } from '../accounting/owner';
+import { ownerByName, type Owner } from '../accounting/owner';
 import { boundsFor, closedTo, unlistedIn, type Barred } from '../accounting/partition-access';
 import { ERRORS } from '../errors';
 import { mostNodes } from '../select/most-nodes';
@@ -108,7 +108,7 @@ export function brokenLimit(
   request: JobRequest,
   partition: Partition,
   cluster: Cluster,
-  owner: Owner = { user: request.user, isAssumed: false, account: null, association: null, qos: null },
+  owner: Owner = ownerByName(request),
 ): BrokenLimit | null {
   const denied = deniedAccess(request, owner, partition, cluster);
   if (denied || !schedulesJobs(partition)) return denied ?? notListed(request, owner, partition, cluster);
