@@ -1,22 +1,21 @@
 import { bisectRight, cumsum } from 'd3-array';
-import { at, cached, groupBy, sumBy } from '../../base/lists';
+import { cached, groupBy, sumBy } from '../../base/lists';
 import type { Shareholder } from '../../model/priority';
 import type { PrioritySettings } from '../../model/scheduling';
 import type { ShareAlgorithm, Standing } from './share-algorithm';
-import { shareParent, ShareTree } from './share-tree';
+import { shareParent, type ShareTree } from './share-tree';
 import type { Charge, Usage } from './usage';
 
-/** The charges of a pass, to be asked what came after a job in the order of ids. */
+/** The charges of a pass, in the order of ids, to be asked what came after a job. */
 class Charges {
   private readonly ids: readonly number[];
   private readonly fromEnd: Float64Array;
   private readonly byHolder: ReadonlyMap<Shareholder, readonly Charge[]>;
 
   constructor(charges: readonly Charge[]) {
-    const sorted = charges.toSorted((a, b) => a.id - b.id);
-    this.ids = sorted.map(({ id }) => id);
-    this.fromEnd = cumsum(sorted.toReversed(), ({ amount }) => amount).reverse();
-    this.byHolder = groupBy(sorted, ({ holder }) => holder);
+    this.ids = charges.map(({ id }) => id);
+    this.fromEnd = cumsum(charges.toReversed(), ({ amount }) => amount).reverse();
+    this.byHolder = groupBy(charges, ({ holder }) => holder);
   }
 
   allAfter(id: number): number {
@@ -37,7 +36,6 @@ const NOTHING = 1e-6;
  * then the pass has charged only the jobs before that one.
  */
 export class Classic implements ShareAlgorithm {
-  private tree: ShareTree;
   private charges: Charges;
   private effective: Map<Shareholder, number>;
   /** As each was last worked out. */
@@ -45,28 +43,29 @@ export class Classic implements ShareAlgorithm {
 
   constructor(
     private readonly settings: PrioritySettings,
+    private tree: ShareTree,
     original?: Classic,
   ) {
-    this.tree = original?.tree ?? new ShareTree([]);
     this.charges = original?.charges ?? new Charges([]);
     this.effective = new Map(original?.effective);
     this.normUsage = new Map(original?.normUsage);
   }
 
-  pass(tree: ShareTree, usage: Usage, now: number): void {
-    const root = at(tree.holders, 0);
+  pass(tree: ShareTree, usage: Usage, now: number): this {
+    const { root } = tree;
     this.tree = tree;
     this.effective = new Map([[root, 1]]);
     for (const holder of tree.holders)
       if (holder.user === null && holder !== root)
-        this.effective.set(holder, this.workOut(holder, usage.partOf(holder, root)));
+        this.effective.set(holder, this.workOut(holder, usage.partOf(holder, root).high));
     this.charges = new Charges(usage.pass(now));
+    return this;
   }
 
   factor(user: Shareholder, id: number, usage: Usage): number {
     cached(this.effective, user, () => {
       const own = usage.of(user) - this.charges.after(id, user);
-      const all = usage.of(at(this.tree.holders, 0)) - this.charges.allAfter(id);
+      const all = usage.of(this.tree.root) - this.charges.allAfter(id);
       return this.workOut(user, own < NOTHING ? 0 : Math.min(1, own / all));
     });
     const judged = (user.shares === 'parent' && shareParent(user)) || user;
@@ -86,7 +85,7 @@ export class Classic implements ShareAlgorithm {
   }
 
   copy(): Classic {
-    return new Classic(this.settings, this);
+    return new Classic(this.settings, this.tree, this);
   }
 
   private effectiveOf(holder: Shareholder): number {

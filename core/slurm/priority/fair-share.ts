@@ -13,7 +13,7 @@ const ROOT: Shareholder = { account: 'root', user: null, partition: null, parent
 /** Each user's fair-share factor, from the shares in the database and the usage of the jobs that have run here. */
 export class FairShare {
   private readonly usage: Usage;
-  private readonly algorithm: ShareAlgorithm;
+  private algorithm: ShareAlgorithm;
   private tree: ShareTree;
   /** With no database, the accounts and users that jobs have named, each with one share. */
   private readonly assumed: Map<string, Shareholder>;
@@ -27,8 +27,10 @@ export class FairShare {
     const settings = cluster.settings.scheduling.priority;
     const isClassic = settings.flags.includes('no_fair_tree') || settings.flags.includes('depth_oblivious');
     this.usage = new Usage(settings.decayHalfLife, original?.usage);
-    this.algorithm = original?.algorithm.copy() ?? (isClassic ? new Classic(settings) : new FairTree());
     this.tree = original?.tree ?? new ShareTree(cluster.accounting.database?.associations ?? [ROOT]);
+    this.algorithm =
+      original?.algorithm.copy() ??
+      (isClassic ? new Classic(settings, this.tree) : new FairTree(this.tree, this.usage));
     this.assumed = new Map(original?.assumed);
     this.newcomers = new Set(original?.newcomers);
     if (!original) this.pass(0);
@@ -37,7 +39,7 @@ export class FairShare {
   pass(now: number): void {
     if (this.newcomers.size > 0) this.tree = new ShareTree([...this.tree.holders, ...this.newcomers]);
     this.newcomers.clear();
-    this.algorithm.pass(this.tree, this.usage, now);
+    this.algorithm = this.algorithm.pass(this.tree, this.usage, now);
   }
 
   /** A newcomer has used nothing, and so has the highest factor. */

@@ -1,4 +1,4 @@
-import { groupBy, sumBy } from '../../base/lists';
+import { at, groupBy, sumBy } from '../../base/lists';
 import type { Shareholder } from '../../model/priority';
 
 /** The path by which slurmdbd orders associations. A user's name follows `0-`, so users come before most accounts. */
@@ -18,6 +18,7 @@ const ownShares = ({ shares }: Shareholder): number => (shares === 'parent' ? 0 
 export class ShareTree {
   /** In slurmdbd's order, which puts the root first and each account before all that is in it. */
   readonly holders: readonly Shareholder[];
+  readonly root: Shareholder;
   readonly users: number;
   private readonly children: ReadonlyMap<Shareholder | null, readonly Shareholder[]>;
   private readonly sharesIn: ReadonlyMap<Shareholder | null, number>;
@@ -27,6 +28,7 @@ export class ShareTree {
       .map((holder) => ({ holder, path: lineage(holder) }))
       .sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path))
       .map(({ holder }) => holder);
+    this.root = at(this.holders, 0);
     this.users = holders.filter(({ user }) => user !== null).length;
     this.children = groupBy(this.holders, shareParent);
     this.sharesIn = new Map([...this.children].map(([parent, children]) => [parent, sumBy(children, ownShares)]));
