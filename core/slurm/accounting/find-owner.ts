@@ -23,7 +23,7 @@ export function findOwner(
     (account === null || owner.account === account) &&
     partitions.every((one) => !closedTo(request, owner, one) && !unlistedIn(request, owner, one, cluster));
   let nearest: Result<Owner, PolicyRefusal> | null = null;
-  for (const user of database.defaultAccounts.keys()) {
+  for (const user of database.associationsOf.keys()) {
     if (user === 'root') continue;
     const found = ownerAs(user, request, partitions, site);
     if (found.ok && suits(found.value)) return found;

@@ -66,7 +66,8 @@ export interface Site extends Pick<Accounting, 'enforces'> {
 /** One that is tied to the partition comes before the user's general one. */
 function associationIn(own: readonly Association[], account: string | null, partition: string): Association | null {
   const inAccount = own.filter((association) => association.account === account);
-  const tiedTo = (name: string | null): Association | undefined => inAccount.find((one) => one.partition === name);
+  const tiedTo = (name: string | null): Association | undefined =>
+    inAccount.find((one) => (one.partition?.toLowerCase() ?? null) === name);
   return tiedTo(partition.toLowerCase()) ?? tiedTo(null) ?? null;
 }
 
@@ -77,7 +78,7 @@ function findAssociation(
   partitions: readonly string[],
   { database, enforces }: Site,
 ): Result<Association | null, PolicyRefusal> {
-  const own = database.associations.filter((association) => association.user === user.toLowerCase());
+  const own = database.associationsOf.get(user.toLowerCase()) ?? [];
   const usual = database.defaultAccounts.get(user.toLowerCase()) ?? null;
   const [partition = ''] = partitions;
   const account = named ?? usual;
