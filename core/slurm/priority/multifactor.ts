@@ -1,11 +1,9 @@
-import * as Bits from '../../base/bitmap';
 import { cached, maxBy, sumBy } from '../../base/lists';
-import { cpusPerCore, type Cluster, type NodeType, type Partition } from '../../model/cluster';
+import type { Cluster, Partition } from '../../model/cluster';
 import type { FactorName, PriorityAssumption, PriorityTerm } from '../../model/priority';
 import type { PrioritySettings } from '../../model/scheduling';
 import { NO_TRES, type Tres } from '../../model/tres';
-import { askedTres, partitionTres } from '../accounting/job-tres';
-import { databaseOf } from '../accounting/owner';
+import { askedTres, cpusForJobs, partitionTres } from '../accounting/job-tres';
 import type { AdmittedJob } from '../controller/admit-job';
 import { jobSizeFactor, type Size } from './job-size';
 
@@ -19,8 +17,6 @@ export interface FixedFactors {
 }
 
 export const termOf = (factor: number, weight: number): PriorityTerm => ({ factor, weight, points: factor * weight });
-
-const cpusForJobs = (type: NodeType): number => type.cpus - Bits.count(type.reservedCores) * cpusPerCore(type);
 
 /** The partition whose defaults a new job's figures are worked out with. */
 const firstNamed = ({ request, partitions }: AdmittedJob, otherwise: Partition): Partition =>
@@ -38,8 +34,7 @@ export class Multifactor {
   private readonly fixed = new Map<Partition, WeakMap<AdmittedJob, FixedFactors>>();
 
   constructor(private readonly cluster: Cluster) {
-    const { hasDaemon } = cluster.accounting;
-    const database = databaseOf(cluster.accounting);
+    const { hasDaemon, database } = cluster.accounting;
     this.settings = cluster.settings.scheduling.priority;
     this.weights = hasDaemon ? this.settings.weights : { ...this.settings.weights, age: 0, fairshare: 0 };
     this.hasWeights = [...Object.values(this.weights), ...this.settings.tresWeights.values()].some(Boolean);

@@ -2,7 +2,6 @@ import type { Allocation } from '../../model/allocation';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { FactorName, PriorityFactors, PriorityTerm, ShareRow } from '../../model/priority';
 import { billingOf, heldTres } from '../accounting/job-tres';
-import { databaseOf } from '../accounting/owner';
 import type { AdmittedJob } from '../controller/admit-job';
 import { Accrual, limitsAccrual } from './accrual';
 import { FairShare } from './fair-share';
@@ -46,8 +45,7 @@ export class Priorities {
     original?: Priorities,
   ) {
     const { plugin, flags } = cluster.settings.scheduling.priority;
-    const { enforces } = cluster.accounting;
-    const database = databaseOf(cluster.accounting);
+    const { database, enforces } = cluster.accounting;
     this.multifactor = plugin === 'basic' ? null : (original?.multifactor ?? new Multifactor(cluster));
     const { age = 0, fairshare = 0, jobSize = 0 } = this.multifactor?.weights ?? {};
     const keepsUsage = fairshare > 0 || (plugin !== 'basic' && database !== null);
