@@ -30,6 +30,9 @@ class Charges {
 /** What is left of usage after charges are taken off again, below which it is only rounding. */
 const NOTHING = 1e-6;
 
+/** Slurm's mark for "no value", which `DEPTH_OBLIVIOUS` adds in as the usage of a user that no job has needed yet. */
+const NEVER_WORKED_OUT = 0xffff_fffe;
+
 /**
  * The classic algorithm, and `DEPTH_OBLIVIOUS`: the factor is 2 to the power of minus effective usage over shares.
  * Accounts are worked out as a pass begins. A user is worked out once until the next, when a job first needs it, and by
@@ -116,7 +119,8 @@ export class Classic implements ShareAlgorithm {
     if (!shares || !own || !this.effectiveOf(parent)) return own;
     const siblings = this.tree.childrenOf(parent).filter((sibling) => sibling.shares !== 'parent');
     const inherited = this.effectiveOf(parent) / parentShares;
-    const local = own / shares / (sumBy(siblings, (sibling) => this.normUsage.get(sibling) ?? 0) / parentShares);
+    const local =
+      own / shares / (sumBy(siblings, (sibling) => this.normUsage.get(sibling) ?? NEVER_WORKED_OUT) / parentShares);
     const pullsBack = Math.log(inherited) * Math.log(local) < 0;
     return inherited * local ** (pullsBack ? 1 / (1 + (5 * Math.log(inherited)) ** 2) : 1) * shares;
   }
