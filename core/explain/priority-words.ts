@@ -1,3 +1,4 @@
+import { counted } from '../base/units';
 import type { FactorName, PriorityAssumption, PriorityFactors, PriorityTerm } from '../model/priority';
 
 /** One line of the sum. `--nice` has only points. */
@@ -34,6 +35,8 @@ const ASSUMED: Readonly<Record<PriorityAssumption, string>> = {
   'no-past-usage': 'Only the jobs of this plan count as usage: what was used before is taken to be nothing.',
   'no-database': 'Each QOS and association is taken to have a priority of 0. The output of sacctmgr would tell.',
   'no-association': 'The accounting database has no association for this job, so it gets nothing for fair-share.',
+  'no-sshare':
+    'Nobody is taken to have run sshare -a. Under DEPTH_OBLIVIOUS that lowers the factor of those who share an account with an idle user.',
 };
 
 const rounded = (value: number, places: number): string => String(Number(value.toFixed(places)));
@@ -48,7 +51,7 @@ const rowOf = (name: string, { factor, weight, points }: PriorityTerm): Priority
 function summaryOf({ source, priority, nice }: PriorityFactors, isWeighted: boolean): string {
   if (source === 'given') return `Its priority of ${priority} was set with --priority, and nothing changes it.`;
   if (source === 'basic') {
-    const moved = `, and --nice moves this one ${nice > 0 ? 'back' : 'forward'} by ${Math.abs(nice)} submissions`;
+    const moved = `, and --nice moves this one ${nice > 0 ? 'back' : 'forward'} by ${counted(Math.abs(nice), 'submission')}`;
     return `Under priority/basic, jobs are taken in the order of submission${nice === 0 ? '' : moved}.`;
   }
   if (!isWeighted)

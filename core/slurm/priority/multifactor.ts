@@ -79,6 +79,7 @@ export class Multifactor {
     const assumed: PriorityAssumption[] = [];
     if (fairshare > 0)
       assumed.push(!database ? 'equal-shares' : owner.association ? 'no-past-usage' : 'no-association');
+    if (fairshare > 0 && database && this.settings.flags.includes('depth_oblivious')) assumed.push('no-sshare');
     if (!database && assoc + qos > 0) assumed.push('no-database');
     return assumed;
   }
