@@ -1,6 +1,6 @@
 import { field, fieldOf, type AccountingStatement, type Entity, type Field, type Line } from './statement';
 
-const DUMP_LINE = /^\s*(qos|cluster|machine|parent|account|project|user) +- +(\S.*)$/i;
+const DUMP_LINE = /^\s*(qos|cluster|machine|parent|account|project|user) +- +(['"].*|[^\s:]+\s*(?:[:#].*)?)$/i;
 
 const ENTITIES: Readonly<Record<string, Entity>> = {
   qos: 'qos',

@@ -6,7 +6,7 @@ const GROUP_LIMITS = `GrpCPUMins:7 GrpCPURunMins:7 GrpCPUs:7 GrpJobs:4 GrpJobsAc
 
 const JOB_LIMITS = `MaxCPUMinsPerJob:7 MaxCPUsPerJob:7 MaxNodesPerJob:4 MaxTRESPerJob:7 MaxTRESPJ:9=MaxTRESPerJob
   MaxTRESPerNode:11 MaxTRESPN:9=MaxTRESPerNode MaxTRESMinsPerJob:8 MaxTRESMinsPJ:13=MaxTRESMinsPerJob
-  MaxWallDurationPerJob:4 MinPrioThreshold:4`;
+  MaxWallDurationPerJob:4 MinPrioThresh:4`;
 
 const ASSOCIATION = `Comment:2 DefaultQOS:8 Fairshare:1 Shares:1=Fairshare ${GROUP_LIMITS} ${JOB_LIMITS} MaxCPURunMins:7
   MaxJobs:4 MaxJobsAccrue:8 MaxSubmitJobs:4 MaxTRESRunMins:8 Parent:2 Priority:2 QOSLevel:1=QOS`;

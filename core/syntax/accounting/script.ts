@@ -76,8 +76,7 @@ function commandsIn(lines: readonly Line[], scope: Scope): Command[] | null {
   const { error } = interpret(source.text, scope, ({ pos }, called = []) => {
     const words = argumentsOf(called.map(({ text }) => text));
     const { line, span } = lines[source.lineOf(pos) - 1] ?? {};
-    // A function that only passes its arguments on shows the same command again.
-    if (words && line && span && words.join() !== commands.at(-1)?.words.join()) commands.push({ words, line, span });
+    if (words && line && span) commands.push({ words, line, span });
   });
   return error ? null : commands;
 }
@@ -96,14 +95,21 @@ function withContinuations(lines: readonly Line[]): Line[][] {
 const withoutHereDocument = (line: Line): Line =>
   /\bsacctmgr\b/.test(line.text) ? { ...line, text: line.text.replace(/<<-?\s*['"]?\w+['"]?/, '') } : line;
 
-/** A shell script is followed through its variables, loops and functions. In a transcript each line stands alone. */
+/**
+ * A shell script is followed through its variables, loops and functions. Each line stands alone in a transcript, and in a
+ * script that changes the database only under a condition that running it would have to tell.
+ */
 export function readScript(written: readonly Line[]): AccountingText {
   const lines = written.map(withoutHereDocument);
+  const followed = commandsIn(lines, Scope.of({}, {}));
   const scope = Scope.of({}, {});
-  const commands =
-    commandsIn(lines, Scope.of({}, {})) ?? withContinuations(lines).flatMap((group) => commandsIn(group, scope) ?? []);
+  const commands = followed?.some(({ words }) => verbOf(words[0] ?? '') !== null)
+    ? followed
+    : withContinuations(lines).flatMap((group) => commandsIn(group, scope) ?? []);
   const read: AccountingText = { statements: [], problems: [] };
-  for (const { words, line, span } of commands) {
+  for (const [place, { words, line, span }] of commands.entries()) {
+    // A function that only passes its arguments on shows the same command again.
+    if (words.join() === commands[place - 1]?.words.join()) continue;
     const statement = statementOf(words, { line, span });
     if (typeof statement === 'string') read.problems.push({ line, span, message: statement });
     else if (statement) read.statements.push(statement);

@@ -82,7 +82,7 @@ function parentsByIndent(): (written: string) => Field[] {
   return (written) => {
     const depth = written.search(/\S/);
     const parent = depth > 0 ? path[depth - 1] : undefined;
-    if (written.trim() === 'root' || parent !== undefined) path.splice(depth, Infinity, written.trim());
+    if (/^\s*root\s*$/i.test(written) || parent !== undefined) path.splice(depth, Infinity, written.trim());
     return parent === undefined ? [] : [field('Parent', parent)];
   };
 }

@@ -46,8 +46,10 @@ function settingsOf(statement: AccountingStatement, fields: readonly Field[], re
     const expected = isKnown ? setField(new Entry(), given, action) : null;
     if (isKnown && expected === null) sound.push(given);
     else if (isKnown || value !== '') {
-      const cause = isKnown ? `${key} takes ${expected}, not ${quoted(value)}` : `A ${entity} has no ${quoted(key)}`;
-      report('warning', `${cause.replace(/^A a/, 'An a')}, so ${isListed ? 'that' : 'this command'} is left out.`);
+      const cause = isKnown
+        ? `${key} takes ${expected}, not ${quoted(value)}`
+        : `sacctmgr has no ${quoted(key)} for this ${entity}`;
+      report('warning', `${cause}, so ${isListed ? 'that' : 'this command'} is left out.`);
       if (!isListed) return null;
     }
   }

@@ -21,7 +21,7 @@ function limitsOf(entry: Entry, parent: Limits | null): Limits {
     maxTresPerNode: merged('MaxTRESPerNode', parent?.maxTresPerNode),
     maxTresMinsPerJob: merged('MaxTRESMinsPerJob', parent?.maxTresMinsPerJob),
     maxWall: entry.number('MaxWallDurationPerJob') ?? parent?.maxWall ?? null,
-    minPrioThreshold: entry.number('MinPrioThreshold') ?? parent?.minPrioThreshold ?? null,
+    minPrioThreshold: entry.number('MinPrioThresh') ?? parent?.minPrioThreshold ?? null,
   };
 }
 
