@@ -19,6 +19,8 @@ export class FairShare {
   private readonly assumed: Map<string, Shareholder>;
   /** Those of them that were first named since the last pass. */
   private readonly newcomers: Set<Shareholder>;
+  /** Since the last pass. */
+  private factors = new WeakMap<Owner, number>();
 
   constructor(
     private readonly cluster: Cluster,
@@ -39,14 +41,17 @@ export class FairShare {
   pass(now: number): void {
     if (this.newcomers.size > 0) this.tree = new ShareTree([...this.tree.holders, ...this.newcomers]);
     this.newcomers.clear();
+    this.factors = new WeakMap();
     this.algorithm = this.algorithm.pass(this.tree, this.usage, now);
   }
 
   /** A newcomer has used nothing, and so has the highest factor. */
   factor(id: number, owner: Owner): number {
-    const user = this.holderOf(owner);
-    if (!user) return 0;
-    return this.newcomers.has(user) ? 1 : this.algorithm.factor(user, id, this.usage);
+    return cached(this.factors, owner, () => {
+      const user = this.holderOf(owner);
+      if (!user) return 0;
+      return this.newcomers.has(user) ? 1 : this.algorithm.factor(user, id, this.usage);
+    });
   }
 
   started(id: number, owner: Owner, billing: number, now: number): void {

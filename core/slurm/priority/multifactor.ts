@@ -1,4 +1,4 @@
-import { cached, maxBy, sumBy } from '../../base/lists';
+import { at, cached, maxBy, sumBy } from '../../base/lists';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { FactorName, PriorityAssumption, PriorityTerm } from '../../model/priority';
 import type { PrioritySettings } from '../../model/scheduling';
@@ -14,13 +14,15 @@ export interface FixedFactors {
   readonly qos: number;
   readonly tres: ReadonlyMap<string, PriorityTerm>;
   readonly tresPoints: number;
+  /** The job size factor, by the CPUs that stand for the job. */
+  readonly sizes: Map<number, number>;
 }
 
 export const termOf = (factor: number, weight: number): PriorityTerm => ({ factor, weight, points: factor * weight });
 
 /** The partition whose defaults a new job's figures are worked out with. */
-const firstNamed = ({ request, partitions }: AdmittedJob, otherwise: Partition): Partition =>
-  partitions.find(({ name }) => name === request.partitions[0]) ?? partitions[0] ?? otherwise;
+const firstNamed = ({ request, partitions }: AdmittedJob): Partition =>
+  partitions.find(({ name }) => name === request.partitions[0]) ?? at(partitions, 0);
 
 /** The weights of priority/multifactor, and the factors that follow from a job and the configuration alone. */
 export class Multifactor {
@@ -51,11 +53,14 @@ export class Multifactor {
     return seconds < this.settings.maxAge ? seconds / this.settings.maxAge : 1;
   }
 
-  jobSize(admitted: AdmittedJob, partition: Partition, testedCpus: number | null): number {
+  jobSize(admitted: AdmittedJob, { sizes }: FixedFactors, testedCpus: number | null): number {
     if (this.size.cpus === 0) return 0;
     const { minNodes, minCpus, timeLimit } = admitted.request;
-    const minutes = timeLimit ?? firstNamed(admitted, partition).maxTime ?? Infinity;
-    return jobSizeFactor({ nodes: minNodes ?? 1, cpus: testedCpus ?? minCpus }, this.size, minutes, this.settings);
+    const cpus = testedCpus ?? minCpus;
+    return cached(sizes, cpus, () => {
+      const minutes = timeLimit ?? firstNamed(admitted).maxTime ?? Infinity;
+      return jobSizeFactor({ nodes: minNodes ?? 1, cpus }, this.size, minutes, this.settings);
+    });
   }
 
   fixedFactors(admitted: AdmittedJob, partition: Partition): FixedFactors {
@@ -68,6 +73,7 @@ export class Multifactor {
         qos: this.relative('qos', admitted.owner.qos?.priority ?? 0),
         tres,
         tresPoints: sumBy([...tres.values()], ({ points }) => points),
+        sizes: new Map(),
       };
     });
   }
@@ -96,7 +102,7 @@ export class Multifactor {
   private tresTerms(admitted: AdmittedJob, partition: Partition): Map<string, PriorityTerm> {
     const { tresWeights } = this.settings;
     const names = this.cluster.accounting.trackedTres.filter((name) => tresWeights.has(name));
-    const asked = names.length > 0 ? askedTres(admitted, firstNamed(admitted, partition), this.cluster) : NO_TRES;
+    const asked = names.length > 0 ? askedTres(admitted, firstNamed(admitted), this.cluster) : NO_TRES;
     const wholeOf = (name: string): number =>
       this.isNormalised('tres')
         ? (cached(this.totals, partition, () => partitionTres(partition, this.cluster)).get(name) ?? 0)

@@ -94,7 +94,7 @@ export class Priorities {
       age: term('age', ageOf(multifactor, job, now)),
       assoc: term('assoc', fixed.assoc),
       fairshare: term('fairshare', this.shareOf(job)),
-      jobSize: term('jobSize', multifactor.jobSize(admitted, partition, testedCpus)),
+      jobSize: term('jobSize', multifactor.jobSize(admitted, fixed, testedCpus)),
       partition: term('partition', fixed.partition),
       qos: term('qos', fixed.qos),
     };
@@ -148,7 +148,7 @@ export class Priorities {
       ageOf(multifactor, job, now) * weights.age +
       fixed.assoc * weights.assoc +
       this.shareOf(job) * weights.fairshare +
-      multifactor.jobSize(admitted, partition, testedCpus) * weights.jobSize;
+      multifactor.jobSize(admitted, fixed, testedCpus) * weights.jobSize;
     const [here, qos] = [fixed.partition * weights.partition, fixed.qos * weights.qos];
     return admitted.partitions.length > 1
       ? here + (everywhere + qos + fixed.tresPoints - admitted.request.nice)
