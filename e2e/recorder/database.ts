@@ -31,8 +31,10 @@ export function commandsIn(text: string): { readonly commands: string[]; readonl
     .map((line) => line.trim().replace(/^(sudo )?sacctmgr +((-i|--immediate) +)?/, ''))
     .filter((line) => !line.startsWith('#'));
   const last = lines.findLastIndex((line) => DUMP_LINE.test(line));
+  // `load` refuses a QOS that preempts one of the same file, unless that one exists.
+  const qos = lines.flatMap((line) => /^QOS - '?([^':]+)/i.exec(line)?.[1] ?? []).map((name) => `add qos ${name}`);
   const commands = lines.flatMap((line, place) => {
-    if (place === last) return ['load /run/case/dump'];
+    if (place === last) return [...qos, 'load /run/case/dump'];
     return DUMP_LINE.test(line) ? [] : [line];
   });
   return { commands, dump: lines.filter((line) => DUMP_LINE.test(line)) };
