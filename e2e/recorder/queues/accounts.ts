@@ -17,7 +17,7 @@ export const busyUser = (dice: Dice): string => dice.oneOf(...USERS, 'u1', 'u1',
 
 /** Now and then, `-A` with one of the user's accounts. */
 export const accountOption = (dice: Dice, user: string): string =>
-  dice.maybe(0.3, ...(MEMBERS[user] ?? []).map((account) => `-A ${account}`));
+  dice.maybe(0.3, ...(MEMBERS[user] ?? ['physics']).map((account) => `-A ${account}`));
 
 /** What to set on each account and each user's association. */
 export interface Terms {
