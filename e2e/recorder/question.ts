@@ -17,13 +17,16 @@ export interface Question extends Omit<RecordedCase, 'commands'> {
 export const inState = (works: readonly RecordedWork[], part: 'job' | 'step', state: string): number[] =>
   works.flatMap((work, index) => (work[part]?.state === state ? [index] : []));
 
-function standing(played: Played): RecordedWork[] {
-  const works: RecordedWork[] = [];
-  for (const { expect, ...entry } of played) {
-    works.push({ job: expect.job, step: expect.step, components: expect.components });
-    if ('end' in entry && entry.nodes === undefined) works[entry.end] = {};
-    for (const [index, work] of Object.entries(expect.changed ?? {})) works[Number(index)] = work;
-  }
+/** How every command stands once the one at `index` has been answered. */
+function standing(
+  before: readonly RecordedWork[],
+  { expect, ...entry }: Played[number],
+  index: number,
+): RecordedWork[] {
+  const works = [...before];
+  works[index] = { job: expect.job, step: expect.step, components: expect.components };
+  if ('end' in entry && entry.nodes === undefined) works[entry.end] = {};
+  for (const [other, work] of Object.entries(expect.changed ?? {})) works[Number(other)] = work;
   return works;
 }
 
@@ -37,13 +40,15 @@ export async function playThrough(
 ): Promise<Played> {
   const played: Played = [];
   const commands = question.commands();
-  for (let next = commands.next(); !next.done; next = commands.next(standing(played))) {
+  let works: readonly RecordedWork[] = [];
+  for (let next = commands.next(); !next.done; next = commands.next(works)) {
     const expect = await answer(next.value, played.length);
     if (!expect) break;
     const entry = { ...next.value, expect };
     const [before, added] = [quietSeconds(played.at(-1)), quietSeconds(entry)];
     if (question.joinsWaits && before > 0 && added > 0) played[played.length - 1] = { wait: before + added, expect };
     else played.push(entry);
+    works = standing(works, entry, played.length - 1);
   }
   return played;
 }

@@ -43,7 +43,10 @@ export const looks = (dice: Dice, count: number, until: number, ...queries: stri
     make: (works) => (inState(works, 'job', 'pending').length > 0 ? dice.oneOf(...queries) : null),
   }));
 
-const jobsOf = ({ job, components = [] }: RecordedWork): RecordedWork['job'][] => [job, ...components.flatMap(jobsOf)];
+const isRunning = (job: RecordedWork['job']): boolean => job?.state === 'running';
+
+const anyJob = (works: Works, test: (job: RecordedWork['job']) => boolean): boolean =>
+  works.some(({ job, components }) => test(job) || (components !== undefined && anyJob(components, test)));
 
 function entryOf(made: Job | string): CaseEntry {
   if (typeof made === 'string') return { run: made };
@@ -59,7 +62,7 @@ export function* play({ happenings, horizon }: Scenario): Commands {
   let works: Works = [];
   for (let now = 0, idle = 0; now < horizon; now += TICK) {
     for (const [index, { lasts, ran }] of runs)
-      if (ran >= lasts && works[index]?.job?.state === 'running') works = yield { end: index };
+      if (ran >= lasts && isRunning(works[index]?.job)) works = yield { end: index };
     while (coming[0] && coming[0].second <= now) {
       const made = coming.shift()?.make(works);
       if (!made) continue;
@@ -67,9 +70,8 @@ export function* play({ happenings, horizon }: Scenario): Commands {
       if (typeof made !== 'string' && made.lasts !== undefined)
         runs.set(works.length - 1, { lasts: made.lasts, ran: 0 });
     }
-    const live = works.flatMap(jobsOf).filter(isLive);
-    idle = live.some((job) => job?.state === 'running') ? 0 : idle + TICK;
-    if (coming.length === 0 && (live.length === 0 || idle > PATIENCE)) return;
+    idle = anyJob(works, isRunning) ? 0 : idle + TICK;
+    if (coming.length === 0 && (!anyJob(works, isLive) || idle > PATIENCE)) return;
     for (const [index, run] of runs) {
       const state = works[index]?.job?.state;
       if (state === 'running') run.ran += TICK;
