@@ -31,7 +31,7 @@ const slurmParts = {
   accounting: ['gres', 'errors', 'releases'],
   controller: ['accounting', 'client', 'select', 'topology', 'gres', 'features', 'errors', 'releases'],
   priority: ['controller', 'accounting', 'select', 'gres', 'releases'],
-  sched: ['priority', 'accounting', 'controller', 'select', 'releases'],
+  sched: ['priority', 'accounting', 'controller', 'select', 'releases', 'errors'],
 };
 
 /** A folder, or a single file. */

@@ -38,3 +38,20 @@ export function firstOutside(set: PackedSet, from: number): number {
   }
   return set.length * 32;
 }
+
+export function sizeOf(set: PackedSet): number {
+  let size = 0;
+  for (let word = 0; word < set.length; word++) size += countBits(set[word] ?? 0);
+  return size;
+}
+
+export function membersOf(set: PackedSet): number[] {
+  const members: number[] = [];
+  for (let word = 0; word < set.length; word++)
+    for (let bits = set[word] ?? 0; bits !== 0; bits &= bits - 1) members.push(word * 32 + lowestBit(bits));
+  return members;
+}
+
+export const intersection = (a: PackedSet, b: PackedSet): PackedSet => a.map((bits, word) => bits & (b[word] ?? 0));
+
+export const difference = (a: PackedSet, b: PackedSet): PackedSet => a.map((bits, word) => bits & ~(b[word] ?? 0));

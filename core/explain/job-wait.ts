@@ -7,7 +7,7 @@ import type { Moment } from '../simulate/playback';
 import { defaultMemoryPerGpu } from '../slurm/select/shape';
 import { plainAccount, type Account, type Reason } from './account';
 import { sharingAdvice } from './cluster-offers';
-import { FIRST_IN_FIRST_OUT, jobObstacle } from './job-words';
+import { jobObstacle } from './job-words';
 import { inItsWay, listed, resourceName } from './phrases';
 
 const MOST_HOLDERS = 8;
@@ -26,8 +26,8 @@ const LASTING = new Set<PendingReason | null>([
 /** By Slurm's reason: a headline, and a summary for where the allocator had nothing to say. */
 const WAITS = new Map<PendingReason | null, readonly [string, string]>([
   ['Resources', ['Waits for room', 'What is free now cannot hold it.']],
-  ['Priority', ['Waits its turn', `It is behind earlier jobs. ${FIRST_IN_FIRST_OUT}`]],
-  ['BeginTime', ['Waits to restart', 'It was requeued, and may start again after two minutes.']],
+  ['Priority', ['Waits its turn', 'It is behind other jobs.']],
+  ['BeginTime', ['Waits for its time', 'It may not start yet.']],
   ['JobArrayTaskLimit', ['Waits its turn', 'Its array’s limit on running tasks is reached.']],
   ['ReqNodeNotAvail', ['Waits for a node to return', 'A node that it needs is drained or down.']],
   ['Dependency', ['Waits for another job', 'Its dependency is not met yet.']],

@@ -2,9 +2,9 @@ import { counted, formatMemory } from '../base/units';
 import type { Cluster } from '../model/cluster';
 import type { JobDecision, NodeStrategy } from '../model/decision/job';
 import type { Reason } from './account';
+import { limitWords } from './limit-words';
 import { amountOf, bareAmount, capitalised, nodeNames } from './phrases';
-
-export const FIRST_IN_FIRST_OUT = 'Jobs start first in, first out here; backfill is not modelled.';
+import { queueWords } from './queue-words';
 
 const STRATEGIES: Readonly<Record<NodeStrategy, string>> = {
   'first-fit': 'the first node that will do, lowest weight first',
@@ -12,6 +12,7 @@ const STRATEGIES: Readonly<Record<NodeStrategy, string>> = {
   'least-loaded': 'the least loaded nodes, as LLN asks',
   spread: 'as many nodes as it may, as --spread-job asks',
   'from-the-end': 'the last node that will do, as pack_serial_at_end asks',
+  'busy-first': 'nodes that are in use before idle ones, as bf_busy_nodes asks',
 };
 
 const UNSUITABLE = {
@@ -20,6 +21,7 @@ const UNSUITABLE = {
   'too-small': 'too small for it even when empty',
   down: 'drained or down',
   promised: 'kept for a job ahead of it',
+  reserved: 'in a reservation',
 } as const;
 
 const CORE_ORDERS = {
@@ -124,10 +126,15 @@ export function describeJobDecision(decision: JobDecision, cluster: Cluster): Re
     case 'bad-request':
       return { stage: 'request', text: `${capitalised(decision.cause)}.` };
     case 'behind':
-      return {
-        stage: 'request',
-        text: `It is behind job ${decision.job}. ${FIRST_IN_FIRST_OUT}`,
-      };
+    case 'left-to-backfill':
+    case 'backfilled':
+    case 'reservation-in-the-way':
+    case 'awaits-reservation':
+    case 'in-reservation':
+    case 'begins-later':
+    case 'deadline-missed':
+    case 'preempts':
+      return { stage: 'request', text: queueWords(decision) };
     case 'held':
       return { stage: 'request', text: 'It is held until scontrol release.' };
     case 'dependency':
@@ -137,6 +144,8 @@ export function describeJobDecision(decision: JobDecision, cluster: Cluster): Re
           ? `Its dependency ${decision.text} can no longer be met.`
           : `It waits for ${decision.text}.`,
       };
+    default:
+      return { stage: 'request', text: limitWords(decision) };
   }
 }
 

@@ -74,4 +74,6 @@ export const ENDINGS: Readonly<Record<Ending | 'outlived', readonly [headline: s
   ],
   outlived: ['Ends with its script', 'It runs in the background, and ends with the script if it has not by then.'],
   resized: ['Ended by a resize', 'Its nodes were given up or handed to another job.'],
+  preempted: ['Preempted', 'It was ended to make room for another job.'],
+  deadline: ['Missed its deadline', 'It could no longer end by its --deadline, so Slurm cancelled it.'],
 };

@@ -1,7 +1,8 @@
 import type { JobDecision } from './decision/job';
+import type { LimitReason } from './decision/limit';
 
 /** By its user, or by Slurm, which cannot lay it out or finds that it can never run. */
-export type HoldReason = 'JobHeldUser' | 'JobHeldAdmin' | 'BadConstraints';
+export type HoldReason = 'JobHeldUser' | 'JobHeldAdmin' | 'BadConstraints' | 'ReservationDeleted';
 
 /** Why a job waits, as `squeue` names it. */
 export type PendingReason =
@@ -9,12 +10,13 @@ export type PendingReason =
   | 'Priority'
   | 'ReqNodeNotAvail'
   | HoldReason
+  | LimitReason
+  | 'Reservation'
   | 'BeginTime'
   | 'Dependency'
   | 'DependencyNeverSatisfied'
   | 'JobArrayTaskLimit'
   | 'MaxMemPerLimit'
-  | 'PartitionConfig'
   | 'PartitionDown'
   | 'PartitionNodeLimit'
   | 'PartitionTimeLimit';

@@ -32,7 +32,6 @@ const batch = (options: string, body: string): Given => ({
   script: `#!/bin/bash\n${body}\n`,
 });
 
-const QUEUE = ['salloc -n6', 'sbatch -n8 --wrap x', 'sbatch -n1 --wrap x', 'sbatch -n1 --wrap x'];
 const later = (seconds: number): Given[] => [
   batch('', 'sleep 1'),
   batch('', `sleep ${seconds}\nsbatch -d afterok:1 --wrap 'sleep 1'`),
@@ -44,7 +43,6 @@ const exitsOnOneNode = (options: string): Given[] => [
 ];
 
 it.each<[string, string, readonly Given[], RegExp]>([
-  ['the default backfill', '', QUEUE, /^2: Backfill/],
   ['the default MinJobAge', '', later(400), /^1: MinJobAge/],
   ['MaxJobCount', 'MaxJobCount=2', ['salloc', 'salloc', 'salloc', 'salloc'], /^2: MaxJobCount/],
   ['--signal', '', [batch('-t 10 --signal=B:USR1@90', 'sleep 500')], /^0: --signal/],
@@ -60,9 +58,6 @@ it.each<[string, string, readonly Given[], RegExp]>([
 });
 
 it.each<[string, string, readonly Given[]]>([
-  ['backfill where only the first job in the queue waits', '', QUEUE.slice(0, 2)],
-  ['backfill under sched/builtin', 'SchedulerType=sched/builtin', QUEUE],
-  ['backfill a second time', 'SchedulerType=sched/backfill', QUEUE],
   ['MinJobAge for a job that has just ended', '', later(200)],
   [
     'MaxJobCount once Slurm has forgotten enough jobs',

@@ -1,9 +1,8 @@
 import { bisectLeft } from 'd3-array';
 import { at } from '../base/lists';
-import type { Finding } from '../model/diagnostic';
-import { LEFT_OUT } from '../site/load/status-rules';
 import { taskIntervalIn } from '../syntax/config/numbers';
 import { conditionsOf } from '../slurm/controller/dependencies';
+import { POLICY_NOTES } from './policy-notes';
 import { elapsed, isLive, type AnyRecord, type JobRecord, type Phase, type StepRecord } from './records';
 import type { World } from './world';
 
@@ -21,13 +20,6 @@ function endTime(world: World, record: AnyRecord): number {
 /** MinJobAge=0 keeps every job. */
 const forgottenAt = (world: World, job: JobRecord): number =>
   endTime(world, job) + (world.cluster.settings.minJobAge || Infinity);
-
-const mayBeBackfilled: Check<JobRecord> = (job, world) => {
-  const isBehind = ({ record }: Phase): boolean => record.decisions.some(({ kind }) => kind === 'behind');
-  if (world.cluster.settings.schedulerType !== 'backfill' || job.id === 0 || !phasesOf(world, job).some(isBehind))
-    return null;
-  return `${LEFT_OUT.backfill} This job is queued behind another, and sched/backfill, Slurm’s default, may start it sooner.`;
-};
 
 const awaitsForgottenJob: Check<JobRecord> = (job, world) => {
   const forgotten = conditionsOf(job)
@@ -87,14 +79,19 @@ const outlivesFirstTask: Check<StepRecord> = ({ finishedOn, intent }, { cluster 
     : null;
 };
 
+const ofAdmitted =
+  (note: (typeof POLICY_NOTES)[number]): Check<JobRecord> =>
+  ({ submission }, { cluster }) =>
+    submission && note(submission.admitted, cluster);
+
 const JOB_CHECKS = [
-  mayBeBackfilled,
   awaitsForgottenJob,
   isSignalled,
   blocksScript,
   lacksX11,
   isSampledTooSeldom,
   isTooLong,
+  ...POLICY_NOTES.map(ofAdmitted),
 ];
 
 /** The first job that arrives while Slurm knows of MaxJobCount others, ended ones included until it forgets them. */
@@ -115,10 +112,8 @@ function jobOverCount(world: World): JobRecord | undefined {
  * Names what a played plan relies on and the picture leaves out, where saying so for every plan would be noise: a
  * default, or a common option that seldom matters. Each thing is said once, at the first command that it bears on.
  */
-export function noteWhatPlayLeftOut(world: World, findings: readonly Finding[]): void {
+export function noteWhatPlayLeftOut(world: World): void {
   const said = new Set<string>();
-  const backfillIsNamed = findings.some(({ message }) => message === LEFT_OUT.backfill);
-  const jobChecks = new Set(JOB_CHECKS.filter((check) => check !== mayBeBackfilled || !backfillIsNamed));
   function say({ origin }: AnyRecord, message: string | null): void {
     if (message === null || said.has(message)) return;
     said.add(message);
@@ -128,13 +123,7 @@ export function noteWhatPlayLeftOut(world: World, findings: readonly Finding[]):
   }
   for (const record of world.records.values()) {
     if (record.kind === 'step') say(record, outlivesFirstTask(record, world));
-    else
-      for (const check of jobChecks) {
-        const message = check(record, world);
-        say(record, message);
-        // It has one thing to say, and reads each job's whole history for it.
-        if (message !== null && check === mayBeBackfilled) jobChecks.delete(check);
-      }
+    else for (const check of JOB_CHECKS) say(record, check(record, world));
   }
   const over = jobOverCount(world);
   const { maxJobCount } = world.cluster.settings;

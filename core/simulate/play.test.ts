@@ -27,12 +27,8 @@ function play(commands: (string | Omit<RunCommand, 'kind' | 'id'>)[], settings =
 test.each([
   [/topology/i, 'TopologyPlugin=topology/tree', ''],
   [/topology/i, '', '--switches=1'],
-  [/backfill/i, 'SchedulerType=sched/backfill', ''],
-  [/fair-share/i, 'PriorityType=priority/multifactor\nPriorityWeightFairshare=1000', ''],
-  [/QOS and association limits/, 'AccountingStorageEnforce=limits,qos', ''],
-  [/QOS/, '', '--qos=high'],
-  [/reservations/i, '', '--reservation=course'],
-  [/preemption/i, 'PreemptType=preempt/partition_prio\nPreemptMode=CANCEL', ''],
+  [/job submit/i, 'JobSubmitPlugins=lua', ''],
+  [/power saving/i, 'SuspendProgram=/bin/true', ''],
 ])('says that %s is not modelled', (name, settings, flag) => {
   expect(play([`salloc ${flag}`], settings).unmodelled).toContainEqual(expect.stringMatching(name));
 });
@@ -55,7 +51,7 @@ test('a repeated line keeps its own duration, script, shell and remarks', () => 
     ['exported', undefined],
   ]);
   expect(
-    play(['salloc --qos=high', 'salloc --qos=high']).unmodelled.filter((text) => text.includes('QOS')),
+    play(['salloc --switches=1', 'salloc --switches=1']).unmodelled.filter((text) => text.includes('topology')),
   ).toHaveLength(2);
 });
 

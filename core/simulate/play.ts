@@ -2,15 +2,18 @@ import { LIMITS } from '../base/limits';
 import type { Diagnostic } from '../model/diagnostic';
 import type { EndCommand, PlanCommand, RunCommand } from '../plan/plan';
 import { ERRORS } from '../slurm/errors';
+import { leastMinutes } from '../slurm/controller/time-limit';
 import { errorAt } from '../syntax/command/flags';
 import type { Invocation } from '../syntax/shell/actions';
 import { LOGIN_SHELL, readTypedLine, type Shell } from '../syntax/shell/typed-line';
 import { asTyped } from './as-typed';
 import { invoke } from './commands/invoke';
 import type { Invoked } from './commands/invoked';
+import { hindrance } from './jobs/hindrance';
 import { endJob, reprieveOf } from './jobs/job-life';
 import { hasShell, hostOf, startingEnvironment } from './jobs/job-shell';
-import { hindrance, schedule } from './jobs/scheduling';
+import { evict } from './jobs/preempt';
+import { runDuty, schedule } from './jobs/scheduling';
 import { submitJob } from './jobs/submit-job';
 import { originOf, soleInvocation } from './origins';
 import { deferLine, needsAllocation, pendingShell } from './pending-shell';
@@ -153,10 +156,26 @@ function expire(world: World, record: AnyRecord, kind: 'finish' | 'limit'): void
   else (record.kind === 'job' ? endJob : endStep)(world, key, kind === 'limit' ? 'timeout' : 'completed');
 }
 
+/** Ends a pending job that can no longer meet its deadline, or a running one whose grace time or reservation is over. */
+function enforce(world: World, job: JobRecord, kind: Timer['kind']): void {
+  const { key, state, deadline, cutoff, submission, preemption } = job;
+  if (kind === 'deadline' && state === 'pending' && deadline !== null && submission) {
+    const minutes = leastMinutes(submission.admitted);
+    if (world.now + minutes * 60 <= deadline) return;
+    world.updateJob(key, { decisions: [{ kind: 'deadline-missed', deadline, minutes }] });
+    endJob(world, key, 'deadline');
+  } else if (kind === 'cutoff' && state === 'running' && cutoff !== null && cutoff <= world.now) {
+    if (preemption?.isUnderWay) evict(world, job);
+    else endJob(world, key, 'timeout');
+  }
+}
+
 function fire(world: World, timer: Timer): Pick<SimEvent, 'command' | 'line'> {
   if (timer.kind === 'resume-script') return runShellProcess(world, timer.shellProcess);
   if (timer.kind === 'schedule') {
-    world.reschedule();
+    // Time alone wakes no scheduler, so the change is found by the next pass of either.
+    for (const duty of ['main', 'backfill'] as const) world.periodic.askInTime(duty, world.now, 'owed');
+    world.scheduler.reconsider();
     return { command: null, line: null };
   }
   if (timer.kind === 'deferred') {
@@ -167,7 +186,7 @@ function fire(world: World, timer: Timer): Pick<SimEvent, 'command' | 'line'> {
   if (!record) return { command: null, line: null };
   const cause = { command: record.origin.command.id, line: record.origin.line };
   if (timer.kind === 'finish' || timer.kind === 'limit') expire(world, record, timer.kind);
-  else if (record.kind !== 'step') return cause;
+  else if (record.kind === 'job') enforce(world, record, timer.kind);
   else if (timer.kind === 'retry' && record.wait && world.askedAt.get(record.key) !== world.now)
     tryStep(world, record.key);
   else if (timer.kind === 'timeout' && (record.state !== 'running' || record.duration?.source !== 'assumed'))
@@ -175,17 +194,25 @@ function fire(world: World, timer: Timer): Pick<SimEvent, 'command' | 'line'> {
   return cause;
 }
 
-/** Fires every timer that is due by `until`, unless `done` says to stop first. */
+const BY_THE_CLOCK = { command: null, line: null };
+
+/** Fires every timer and runs every periodic pass that is due by `until`, unless `done` says to stop first. */
 export function runClock(world: World, until: number, done: () => boolean = () => false): void {
-  while (world.timers.nextTime <= Math.min(until, Number.MAX_VALUE) && !done()) {
+  const { timers, periodic } = world;
+  while (!done()) {
+    const next = periodic.next(until < Infinity || timers.nextTime < Infinity);
+    const isFirst =
+      next && (next.time < timers.nextTime || (next.time === timers.nextTime && next.duty === 'priorities'));
+    const time = isFirst ? next.time : timers.nextTime;
+    if (time > Math.min(until, Number.MAX_VALUE)) return;
     if (world.events.length >= LIMITS.events) {
       world.cutShort = true;
       return;
     }
-    world.now = Math.max(world.now, world.timers.nextTime);
-    const timer = world.timers.take();
-    if (!timer) return;
-    const cause = fire(world, timer);
+    world.now = Math.max(world.now, time);
+    const timer = isFirst ? undefined : timers.take();
+    if (isFirst) runDuty(world, next.duty);
+    const cause = timer ? fire(world, timer) : BY_THE_CLOCK;
     settle(world);
     world.endEvent(cause, false);
   }

@@ -21,7 +21,7 @@ export function playPlan(plan: Plan, loaded: LoadedCluster): Playback {
   for (const command of plan.commands) playCommand(world, command);
   const restPosition = world.events.length;
   runClock(world, Infinity);
-  noteWhatPlayLeftOut(world, loaded.findings);
+  noteWhatPlayLeftOut(world);
   const commands = plan.commands.map((command) => world.reports.get(command.id)?.typed ?? command);
   return { plan: { ...plan, commands }, loaded, world, restPosition };
 }

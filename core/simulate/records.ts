@@ -6,6 +6,7 @@ import type { Span } from '../model/diagnostic';
 import type { HoldReason, PendingReason } from '../model/pending-reason';
 import type { Refusal } from '../model/refusal';
 import type { Environment, JobRequest, StepRequest, Tool } from '../model/request';
+import type { PreemptMode } from '../model/scheduling';
 import type { StepPlacement } from '../model/step';
 import type { CommandId, RunCommand } from '../plan/plan';
 import type { Launch } from '../slurm/task/launch-step';
@@ -29,7 +30,9 @@ export type Ending =
   | 'job-ended'
   | 'script-ended'
   | 'outlived'
-  | 'resized';
+  | 'resized'
+  | 'preempted'
+  | 'deadline';
 
 /** Where a job or step was asked for. */
 export interface Origin {
@@ -120,8 +123,23 @@ export interface JobRecord extends WorkRecord {
   /** When work of an assumed duration last came to its end. */
   readonly assumedEnd: number | null;
   readonly held: HoldReason | null;
-  /** After a requeue, it may not start before this time. */
+  /** By `--begin` or after a requeue, it may not start before this time. */
   readonly notBefore: number;
+  readonly deadline: number | null;
+  /** Its submit time as the queue counts it, where a requeue has made that differ from the clock's. */
+  readonly queuedAt: number | null;
+  /** These two are as they were when it started. */
+  readonly priority: number;
+  readonly reservation: string | null;
+  /** When its grace time or its reservation ends, and the job with it. */
+  readonly cutoff: number | null;
+  /** The last time that it was preempted, and by which job. It `isUnderWay` until the job has gone. */
+  readonly preemption: {
+    readonly by: number;
+    readonly time: number;
+    readonly mode: PreemptMode;
+    readonly isUnderWay: boolean;
+  } | null;
   readonly restarts: number;
   /** Those that run or wait, in order of arrival. */
   readonly liveSteps: readonly WorkKey[];
@@ -185,7 +203,7 @@ export interface ShellProcess {
 
 export type Timer =
   | { readonly kind: 'finish' | 'limit'; readonly key: WorkKey }
-  | { readonly kind: 'retry' | 'timeout'; readonly key: WorkKey }
+  | { readonly kind: 'retry' | 'timeout' | 'deadline' | 'cutoff'; readonly key: WorkKey }
   | { readonly kind: 'resume-script'; readonly shellProcess: number }
   | { readonly kind: 'deferred'; readonly command: RunCommand }
   | { readonly kind: 'schedule' };

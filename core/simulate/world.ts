@@ -7,9 +7,15 @@ import type { Diagnostic } from '../model/diagnostic';
 import type { Options } from '../model/options';
 import type { CommandId, Files, RunCommand } from '../plan/plan';
 import type { LoadedCluster } from '../site/load/load-cluster';
+import { Policy } from '../slurm/accounting/policy';
 import { PartitionTable } from '../slurm/controller/partition-table';
+import { RunningJobs } from '../slurm/controller/running-jobs';
+import { Priorities } from '../slurm/priority/priorities';
+import { Reservations } from '../slurm/controller/reservations/reservations';
+import type { Forecast } from '../slurm/sched/backfill/forecast';
 import { MainScheduler } from '../slurm/sched/main-scheduler';
-import type { ExpectedStart } from '../slurm/sched/will-run';
+import { Futures } from '../slurm/sched/will-run/futures';
+import type { ExpectedStart } from '../slurm/sched/will-run/test-only';
 import { NodePool } from '../slurm/select/node-pool';
 import { readOptions, type OptionSources } from '../syntax/command/submission';
 import type { ValueContext } from '../syntax/command/values';
@@ -19,6 +25,8 @@ import { withPlainPlaceholders } from '../syntax/shell/placeholders';
 import type { Shell } from '../syntax/shell/typed-line';
 import { copyJob } from './copy-job';
 import { Repeats } from './jobs/repeats';
+import { Periodic } from './periodic';
+import type { Rank, RankedTicket } from './rank';
 import {
   elapsed,
   isProgram,
@@ -81,6 +89,16 @@ export class World {
   stepTexts = new WeakMap<object, string>();
   /** By an array's id: the steps of its tasks so far, and how long the last of those tasks takes. */
   arrayWork = new Map<number, { readonly steps: number; readonly seconds: number }>();
+  /** Who types the commands that name no user, where that is known. */
+  typist: string | null = null;
+  reservations = new Reservations();
+  /** The start or end of a reservation for which a timer is set. */
+  awaitedBoundary: number | null = null;
+  ranks = new Map<WorkKey, Rank>();
+  /** When each pending job last preempted others. */
+  preemptedAt = new Map<WorkKey, number>();
+  /** That of the last pass of backfill, if it was asked for one. */
+  forecast: Forecast | null = null;
   needsScheduling = false;
   /** Slurm's scheduler runs a moment after each change, and a recording can look in between. */
   schedulerPaused = false;
@@ -100,7 +118,12 @@ export class World {
   readonly files: Files;
   readonly pool: NodePool;
   readonly partitions: PartitionTable;
-  readonly scheduler: MainScheduler;
+  readonly running: RunningJobs;
+  readonly futures: Futures;
+  readonly policy: Policy;
+  readonly priorities: Priorities;
+  readonly scheduler: MainScheduler<RankedTicket>;
+  readonly periodic: Periodic;
   readonly repeats: Repeats;
   readonly scripts: ParsedScripts;
 
@@ -110,7 +133,12 @@ export class World {
     this.files = files;
     this.nextJobId = cluster.settings.firstJobId;
     this.pool = original?.pool.clone() ?? NodePool.empty(cluster);
-    this.partitions = original?.partitions ?? new PartitionTable(cluster);
+    this.running = new RunningJobs(original?.running);
+    this.futures = new Futures(this);
+    this.policy = new Policy(cluster, original?.policy);
+    this.priorities = new Priorities(cluster, original?.priorities);
+    this.partitions = original?.partitions ?? new PartitionTable(cluster, this.policy);
+    this.periodic = new Periodic(cluster.settings, original?.periodic);
     this.scheduler = new MainScheduler(original?.scheduler);
     this.repeats = original?.repeats ?? new Repeats();
     this.scripts = original?.scripts ?? new ParsedScripts();
@@ -126,6 +154,11 @@ export class World {
       nextOrder,
       nextShellProcess,
       needsScheduling,
+      typist: this.typist,
+      reservations: this.reservations,
+      awaitedBoundary: this.awaitedBoundary,
+      ranks: new Map(this.ranks),
+      preemptedAt: new Map(this.preemptedAt),
       timers: this.timers.clone(),
       records: new Map(this.records),
       jobKeys: new Map(this.jobKeys),

@@ -10,6 +10,8 @@ const ENDINGS: Readonly<Record<NonNullable<WorkPhase['ending']>, string>> = {
   'script-ended': 'script ended',
   outlived: 'script ended',
   resized: 'resized',
+  preempted: 'preempted',
+  deadline: 'missed its deadline',
 };
 
 export const stateWord = ({ state, ending }: WorkPhase): string =>

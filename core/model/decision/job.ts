@@ -1,4 +1,5 @@
 import type { NodeIndex } from '../../base/indexes';
+import type { LimitDecision } from './limit';
 
 /** Why a node cannot take a job: `cpus`, `memory`, `whole node`, `sharing`, or the name of a GRES. */
 export interface Misfit {
@@ -7,15 +8,16 @@ export interface Misfit {
   readonly free: number;
 }
 
-export type NodeStrategy = 'first-fit' | 'consecutive' | 'least-loaded' | 'spread' | 'from-the-end';
+export type NodeStrategy = 'first-fit' | 'consecutive' | 'least-loaded' | 'spread' | 'from-the-end' | 'busy-first';
 
 export type PartitionLimit = 'cpus' | 'nodes' | 'min-nodes' | 'minutes' | 'memory';
 
 /** Why a job got its nodes, waits or was refused. */
 export type JobDecision =
+  | LimitDecision
   | {
       readonly kind: 'nodes-unsuitable';
-      readonly why: 'features' | 'excluded' | 'too-small' | 'down' | 'promised';
+      readonly why: 'features' | 'excluded' | 'too-small' | 'down' | 'promised' | 'reserved';
       readonly count: number;
     }
   /** `examples` holds the first few. With `whenIdle`, they would not do even with no other job on them. */
@@ -65,6 +67,24 @@ export type JobDecision =
   | { readonly kind: 'cpus-raised'; readonly cpusPerTask: number; readonly cpusPerNode: number }
   | { readonly kind: 'bad-request'; readonly cause: string }
   | { readonly kind: 'behind'; readonly job: number }
+  /** The main scheduler passes over a heterogeneous job, and one that only its `--time-min` fits into the partition. */
+  | { readonly kind: 'left-to-backfill' }
+  /** `minutes` is the time limit that it was given, where that is less than it asked for. */
+  | { readonly kind: 'backfilled'; readonly minutes: number | null }
+  /** It would still be running when the reservation starts, or that has started. */
+  | {
+      readonly kind: 'reservation-in-the-way';
+      readonly name: string;
+      readonly start: number;
+      readonly end: number;
+      readonly isMaintenance: boolean;
+    }
+  /** `start` is null where its reservation is over or deleted. */
+  | { readonly kind: 'awaits-reservation'; readonly name: string; readonly start: number | null }
+  | { readonly kind: 'in-reservation'; readonly name: string }
+  | { readonly kind: 'begins-later'; readonly time: number; readonly isRequeued: boolean }
+  | { readonly kind: 'deadline-missed'; readonly deadline: number; readonly minutes: number }
+  | { readonly kind: 'preempts'; readonly jobs: readonly number[] }
   | { readonly kind: 'held' }
   /** `SchedulerParameters=defer`. */
   | { readonly kind: 'deferred' }

@@ -113,7 +113,7 @@ export interface CaseAnswer {
 }
 
 /** Every case is recorded with these, unless its own slurm.conf says otherwise. */
-export const RECORDING_SETTINGS = 'ReturnToService=2\nSchedulerType=sched/builtin\n';
+export const RECORDING_SETTINGS = 'ReturnToService=2\nKillWait=1\nSchedulerType=sched/builtin\n';
 
 export const JOB_VARIABLES = [
   'SLURM_JOB_CPUS_PER_NODE',

@@ -7,7 +7,8 @@ import type { Environment } from '../../model/request';
 import { hasShell } from '../../simulate/jobs/job-shell';
 import { reasonText } from '../../simulate/queries/work-facts';
 import type { AnyRecord, JobRecord, StepRecord } from '../../simulate/records';
-import type { ExpectedStart } from '../../slurm/sched/will-run';
+import type { World } from '../../simulate/world';
+import type { ExpectedStart } from '../../slurm/sched/will-run/test-only';
 import { holdingOf } from '../../slurm/task/gres-environment';
 import {
   MEMORY_DOMAINS,
@@ -92,10 +93,13 @@ export function describeStep(step: StepRecord, variables: readonly string[]): Re
   return { state: step.state, cpus: placement.cpus, memory: placement.memory, nodes: Object.fromEntries(nodes) };
 }
 
-export const describeWillRun = ({ start, allocation: { cpus, nodes, partition } }: ExpectedStart): RecordedWillRun => ({
+export const describeWillRun = (
+  world: World,
+  { start, allocation: { cpus, nodes, partition }, preempts }: ExpectedStart,
+): RecordedWillRun => ({
   start,
   cpus,
   nodes: nodes.map(({ node }) => node.name).sort(),
   partition: partition.name,
-  preempts: [],
+  preempts: preempts.map((id) => Number(world.jobWithId(id)?.origin.command.id)).sort((a, b) => a - b),
 });

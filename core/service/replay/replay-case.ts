@@ -2,7 +2,7 @@ import { cached, unique } from '../../base/lists';
 import type { Environment } from '../../model/request';
 import type { PlanCommand } from '../../plan/plan';
 import { hostOf, startingEnvironment } from '../../simulate/jobs/job-shell';
-import { playCommand, resumeScheduler, runClock } from '../../simulate/play';
+import { playCommand, resumeScheduler } from '../../simulate/play';
 import type { JobRecord } from '../../simulate/records';
 import { World } from '../../simulate/world';
 import { loadCluster, type LoadedCluster } from '../../site/load/load-cluster';
@@ -18,8 +18,10 @@ import {
   type RecordedStep,
   type RecordedWork,
 } from './case-format';
+import { describeQueue } from './describe-queue';
 import { describeJob, describeStep, describeWillRun, unlessEmpty, type CoreTexts } from './describe-work';
 import { readFakeGpus } from './fake-gpus';
+import { awaitBackfill, passTime } from './recorded-clock';
 
 /** Slurm does not start without these, so a recording has them before the case's own lines. */
 const CONTROLLER = 'ClusterName=lab\nSlurmctldHost=ctl\n';
@@ -34,7 +36,12 @@ function commandOf(
     const job = world.records.get(`j:${other}`);
     return job?.kind === 'job' ? String(job.id) : written;
   });
-  return { kind: 'run', id: String(index), text, ...(entry.in !== undefined && { in: String(entry.in) }) };
+  return {
+    kind: 'run',
+    id: String(index),
+    text,
+    ...(entry.in !== undefined && { in: String(entry.in) }),
+  };
 }
 
 /** A recording reads a job as soon as the controller has answered. It waits only for work that would show nothing yet. */
@@ -45,8 +52,8 @@ function waitsForScheduler(world: World, command: string): boolean {
   return work.state === 'pending' && work.reason === null && (work.tool === 'sbatch' || work.components.length > 1);
 }
 
-const placementOf = ({ job, step }: RecordedWork): string =>
-  JSON.stringify([job?.state, job?.nodes, step?.state, step?.nodes]);
+const placementOf = ({ job, step, components }: RecordedWork): string =>
+  JSON.stringify([job?.state, job?.nodes, step?.state, step?.nodes, components?.map(placementOf)]);
 
 function clusterOf({
   files: own,
@@ -64,12 +71,14 @@ function clusterOf({
 
 /** Plays a recorded case and answers in the form in which it was recorded. Time passes only in a `wait`. */
 export function replayCase(
-  { id, files, hardware, slurm, clock, commands }: RecordedCase,
+  { id, files, hardware, slurm, clock, decay = false, commands }: RecordedCase,
   look: 'at-once' | 'after-a-pass' = 'at-once',
 ): CaseAnswer {
   const { cluster, refused } = clusterOf({ files, hardware, slurm });
   if (refused) return { id, config: 'refused', results: [] };
   const world = new World({ cluster, files });
+  world.periodic.isByHand = true;
+  world.typist = 'root';
   const started = new Map<string, Environment>();
   const coreTexts: CoreTexts = new Map();
   const environmentOf = (job: JobRecord) => (): Environment =>
@@ -93,11 +102,9 @@ export function replayCase(
     const first = describePart(command, observe, true);
     if (!observe.includes(COMPONENTS)) return first;
     // A command that is refused is refused as a whole.
-    const others = unique(
-      first.step?.state === 'rejected'
-        ? []
-        : world.report(command).submitted.flatMap((key) => /\+\d+$/.exec(key) ?? []),
-    );
+    const submitted = first.step?.state === 'rejected' ? [] : world.report(command).submitted;
+    const tasks = submitted.filter((key) => key !== world.arrayHeads.get(command));
+    const others = unique(tasks.flatMap((key) => /[+_]\d+$/.exec(key) ?? []));
     return { ...first, components: others.map((suffix) => describePart(command + suffix, observe, false)) };
   }
 
@@ -121,22 +128,24 @@ export function replayCase(
 
   const results = commands.map((entry, index): RecordedResult => {
     if ('wait' in entry) {
-      const until = world.now + entry.wait;
-      resumeScheduler(world);
-      runClock(world, until);
-      world.now = until;
+      passTime(world, entry.wait, decay);
       return unlessEmpty('changed', changesSince(null));
     }
+    const queue = 'run' in entry ? describeQueue(world, entry.run) : null;
+    if (queue) return queue;
     const command = commandOf(world, entry, index);
     // By the time of the next submission the scheduler has seen the last, and a job's reason can take it out of the way.
     if (command.kind === 'run' && world.schedulerPaused) resumeScheduler(world);
     world.schedulerPaused = look === 'at-once' && !clock;
     playCommand(world, command);
     const report = world.reports.get(command.id);
-    if (command.kind === 'run' && command.text.startsWith('sbatch --test-only'))
-      return { willRun: report?.expectedStart ? describeWillRun(report.expectedStart) : null };
+    if (command.kind === 'run' && /^(sudo -u \S+ )?sbatch --test-only/.test(command.text))
+      return { willRun: report?.expectedStart ? describeWillRun(world, report.expectedStart) : null };
     const controls = command.kind === 'run' && /^\s*(scontrol|scancel)\b/.test(command.text);
-    if (command.kind === 'end' || controls || waitsForScheduler(world, command.id)) resumeScheduler(world);
+    if (command.kind === 'end' || controls || waitsForScheduler(world, command.id)) {
+      resumeScheduler(world);
+      if (!clock) awaitBackfill(world);
+    }
     const refusedByShell =
       command.kind === 'run' && !controls && report?.diagnostics.some(({ severity }) => severity === 'error');
     const refused = refusedByShell

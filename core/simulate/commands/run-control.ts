@@ -4,6 +4,7 @@ import { readControl } from '../../syntax/command/control';
 import type { Invocation } from '../../syntax/shell/actions';
 import { cancel, controlJobs, updateJob } from '../control/job-control';
 import { updateNodes } from '../control/node-control';
+import { runReservation } from '../control/reservation-control';
 import { answerQuery } from '../queries/answer';
 import { queryNotes } from '../queries/notes';
 import type { Origin } from '../records';
@@ -25,11 +26,6 @@ export function runControl(world: World, { words, span }: Invocation, origin: Or
     report.notes.push(...queryNotes(world, command));
     return;
   }
-  if (command.kind === 'reservation') {
-    report.failed = true;
-    problems.push({ severity: 'not-modelled', code: 'not-modelled', span, message: 'Reservations are not modelled.' });
-    return;
-  }
   const error =
     command.kind === 'cancel'
       ? cancel(world, command)
@@ -37,7 +33,9 @@ export function runControl(world: World, { words, span }: Invocation, origin: Or
         ? controlJobs(world, command)
         : command.kind === 'update-job'
           ? updateJob(world, command)
-          : updateNodes(world, command);
+          : command.kind === 'reservation'
+            ? runReservation(world, command)
+            : updateNodes(world, command);
   if (error === null) return;
   report.failed = true;
   report.output.push(`${program}: error: ${error}`);

@@ -6,7 +6,8 @@ import type { Cancel, JobControl, JobUpdate } from '../../model/command';
 import { ERRORS } from '../../slurm/errors';
 import { batchNode } from '../../slurm/stepmgr/batch-node';
 import { expandedJob } from '../../slurm/controller/dependencies';
-import { endJob, requeueJob, setSuspended } from '../jobs/job-life';
+import { endJob, noteEnd, requeueJob, setSuspended } from '../jobs/job-life';
+import { enqueue } from '../jobs/queueing';
 import { isLive, type JobRecord } from '../records';
 import { endStep, wakeSteps } from '../steps/step-life';
 import type { World } from '../world';
@@ -39,7 +40,10 @@ export function cancel(world: World, { targets, signal, batch, full, filter }: C
 function controlOne(world: World, job: JobRecord, action: JobControl['action']): ControlError {
   if (!isLive(job)) return ERRORS.jobFinished;
   if (action === 'hold' || action === 'release') {
-    world.updateJob(job.key, { held: action === 'hold' ? 'JobHeldUser' : null, reason: null, reasonDetail: null });
+    const held = action === 'hold' ? 'JobHeldUser' : null;
+    const changed = world.updateJob(job.key, { held, reason: null, reasonDetail: null });
+    if (job.state === 'pending' && job.held && !held && job.submission)
+      enqueue(world, changed, world.priorities.nextSerial(job.submission.admitted));
     world.scheduler.reconsiderJob(job.key);
     world.reschedule();
   } else if (job.state === 'pending') return ERRORS.jobPending;
@@ -141,8 +145,10 @@ export function updateJob(world: World, update: JobUpdate): ControlError {
         admitted: { ...submission.admitted, request: { ...submission.admitted.request, timeLimit } },
       },
     });
+    if (job.state === 'pending') enqueue(world, changed);
+    else noteEnd(world, changed);
     if (job.state === 'running') world.setTimers(changed);
-    else world.reschedule();
+    world.reschedule();
   }
   return update.nodeList || update.nodeCount !== null ? resize(world, world.job(job.key), update) : null;
 }

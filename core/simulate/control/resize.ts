@@ -2,7 +2,7 @@ import type { NodeIndex } from '../../base/indexes';
 import { at, sumBy, unique } from '../../base/lists';
 import type { Allocation, NodeAllocation } from '../../model/allocation';
 import { IDLE_NODE } from '../../slurm/stepmgr/usage';
-import { endJob } from '../jobs/job-life';
+import { endJob, noteEnd } from '../jobs/job-life';
 import { hasShell, startingEnvironment } from '../jobs/job-shell';
 import { recountCores } from '../jobs/stale-cores';
 import type { Ending, JobRecord, WorkKey } from '../records';
@@ -24,7 +24,7 @@ function reshape(world: World, key: WorkKey, nodes: readonly NodeAllocation[]): 
   const used = nodes.map(({ node }) => usedOn.get(node) ?? IDLE_NODE);
   world.pool.release(id, before);
   const uncounted = !world.pool.hold(id, allocation, state === 'suspended');
-  world.updateJob(key, { allocation, uncounted, usage: { ...usage, nodes: used } });
+  noteEnd(world, world.updateJob(key, { allocation, uncounted, usage: { ...usage, nodes: used } }));
   world.reschedule();
 }
 

@@ -13,12 +13,17 @@ import {
   type SubmissionMode,
 } from '../../slurm/controller/submission';
 import type { Placed } from '../../slurm/controller/test-job';
+import { leastMinutes } from '../../slurm/controller/time-limit';
+import { timeOf } from '../../slurm/controller/times';
+import { RESERVATION_ERRORS } from '../../slurm/controller/reservations/errors';
+import { mayUse } from '../../slurm/controller/reservations/reservations';
 import type { PendingJob } from '../../slurm/sched/job-table';
 import { jobAhead } from '../../slurm/sched/top-priority';
 import { readIntent } from '../../slurm/client/intent';
 import { buildJobRequest } from '../../slurm/client/job-request';
 import type { World } from '../world';
 import { dependencyState, parseDependency } from '../../slurm/controller/dependencies';
+import { rankNewcomer, type Newcomer } from './ranking';
 import { jobTable } from './scheduling';
 import { nameOf, type JobOrder, type Submission } from './job-order';
 
@@ -39,7 +44,7 @@ const controllerSays = (error: string, decisions: readonly JobDecision[] = [], u
   fail(turndown(error, decisions, usesId));
 
 /** What the command sends, once the controller has found it well formed. */
-export function prepare(world: World, { tool, environment }: JobOrder, options: Options): Result<Submission, Turndown> {
+function wellFormed(world: World, { tool, environment }: JobOrder, options: Options): Result<Submission, Turndown> {
   const submitNode = environment.SLURMD_NODENAME ?? null;
   const known = world.repeats.submissions.get(options);
   if (known?.sent.submitNode === submitNode) return succeed(known);
@@ -48,7 +53,7 @@ export function prepare(world: World, { tool, environment }: JobOrder, options: 
   if (!intent.ok) return fail({ refusal: intent.problem, decisions: [] });
   const sent = buildJobRequest(intent.value, settings, submitNode);
   if (!sent.ok) return fail({ refusal: sent.problem, decisions: [] });
-  const admitted = admitJob(sent.value, world.cluster);
+  const admitted = admitJob({ ...sent.value, user: sent.value.user ?? world.typist }, world.cluster);
   if (!admitted.ok) return controllerSays(admitted.problem.error, admitted.problem.decisions, admitted.problem.usesId);
   const dependency = sent.value.dependency === null ? { conditions: [] } : parseDependency(sent.value.dependency);
   const expands = dependency?.conditions.some(({ type }) => type === 'expand');
@@ -65,20 +70,58 @@ export function prepare(world: World, { tool, environment }: JobOrder, options: 
   return succeed(submission);
 }
 
-export const aheadOf = (world: World, { admitted }: Submission): PendingJob | null =>
-  jobAhead(admitted.partitions, world.scheduler.queue, jobTable(world), world.partitions);
+const beginOf = ({ now }: World, { sent: { begin } }: Submission): number =>
+  Math.max(now, begin ? timeOf(begin, now) : now);
+
+/** What the controller may refuse at one time and take at another: a deadline, a reservation, or a job too many. */
+function refusalNow(world: World, submission: Submission): Failure<Turndown> | null {
+  const { sent, admitted } = submission;
+  const { reservations, policy, now } = world;
+  const deadline = sent.deadline ? timeOf(sent.deadline, now) : Infinity;
+  const minutes = sent.minTime ?? admitted.request.timeLimit ?? 0;
+  if (deadline < beginOf(world, submission) + Math.min(minutes, leastMinutes(admitted)) * 60) {
+    const error =
+      sent.minTime === null || deadline < beginOf(world, submission) ? ERRORS.timeLimit : ERRORS.minTimeLimit;
+    return controllerSays(error, [{ kind: 'deadline-missed', deadline, minutes }]);
+  }
+  const refused = policy.refusal(admitted, sent.array?.tasks ?? 1);
+  if (refused) return controllerSays(refused.error, refused.decisions);
+  if (sent.reservation === null) return null;
+  const reservation = reservations.named(sent.reservation, now);
+  if (reservation && mayUse(reservation, admitted.owner)) return null;
+  const cause = reservation
+    ? `reservation ${reservation.name} is for others`
+    : `there is no reservation ${sent.reservation}`;
+  return controllerSays(RESERVATION_ERRORS[reservation ? 'access' : 'invalid'], [{ kind: 'bad-request', cause }], true);
+}
+
+/** What the command sends, once the controller has taken it so far as to look at the nodes. */
+export function prepare(world: World, order: JobOrder, options: Options): Result<Submission, Turndown> {
+  const prepared = wellFormed(world, order, options);
+  return (prepared.ok && refusalNow(world, prepared.value)) || prepared;
+}
+
+export const aheadOf = (world: World, { admitted }: Submission, priority: number): PendingJob | null =>
+  jobAhead(world, world.scheduler.queue, jobTable(world), admitted, priority);
 
 const isIndependent = (world: World, order: JobOrder, submission: Submission): boolean =>
-  submission.sent.dependency === null ||
-  dependencyState(world, { id: world.nextJobId, name: nameOf(order, 0), array: null, submission }) === 'ready';
+  beginOf(world, submission) <= world.now &&
+  (submission.sent.dependency === null ||
+    dependencyState(world, { id: world.nextJobId, name: nameOf(order, 0), array: null, submission }) === 'ready');
 
 /** Only a lone salloc or srun with nothing in its way is started by its own submission. The scheduler starts the rest. */
-function modeOf(world: World, order: JobOrder, submission: Submission): SubmissionMode {
+function modeOf(world: World, order: JobOrder, submission: Submission, priority: number): SubmissionMode {
   const { sent, admitted } = submission;
   const isFree =
     order.components.length === 1 && sent.tool !== 'sbatch' && !sent.hold && isIndependent(world, order, submission);
-  const isLeft = isDeferred(admitted, world.cluster) || hasUncheckedFeatures(admitted, world.cluster);
-  if (isFree && !isLeft && !aheadOf(world, submission)) return 'start';
+  const mayBeDrawn =
+    sent.reservation === null && world.reservations.at(world.now).some(({ flags }) => flags.includes('magnetic'));
+  const isLeft =
+    sent.deadline !== null ||
+    mayBeDrawn ||
+    isDeferred(admitted, world.cluster) ||
+    hasUncheckedFeatures(admitted, world.cluster);
+  if (isFree && !isLeft && !aheadOf(world, submission, priority)) return 'start';
   return world.schedulerPaused ? 'test' : 'accept';
 }
 
@@ -87,19 +130,20 @@ function immediateRefusal(
   world: World,
   order: JobOrder,
   submission: Submission,
+  priority: number,
   answer: SubmissionAnswer,
 ): Turndown | null {
   const { sent, admitted } = submission;
   if (!sent.immediate || answer.outcome === 'placed') return null;
   if (sent.hold) return turndown(ERRORS.dependency, [{ kind: 'held' }], true);
   if (isDeferred(admitted, world.cluster)) return turndown(ERRORS.deferred, [{ kind: 'deferred' }], true);
-  const ahead = aheadOf(world, submission);
+  const ahead = aheadOf(world, submission, priority);
   if (ahead) return turndown(ERRORS.notImmediately, [{ kind: 'behind', job: ahead.id }], true);
   if (answer.outcome === 'rejected' || answer.error === null || !isIndependent(world, order, submission)) return null;
   return turndown(answer.error, answer.decisions, true);
 }
 
-interface Answered {
+export interface Answered extends Newcomer {
   readonly submission: Submission;
   readonly answer: Placed | Queued;
 }
@@ -118,11 +162,13 @@ export function answerAll(world: World, order: JobOrder): Result<Answered[], Tur
     const prepared = prepare(world, order, options);
     if (!prepared.ok) return prepared;
     const submission = prepared.value;
-    const answer = answerSubmission(world, submission.admitted, modeOf(world, order, submission));
-    const impatient = isAlone ? immediateRefusal(world, order, submission, answer) : null;
+    const { serial, priority } = rankNewcomer(world, submission.admitted);
+    const answer = answerSubmission(world, submission.admitted, priority, modeOf(world, order, submission, priority));
+    const impatient = isAlone ? immediateRefusal(world, order, submission, priority, answer) : null;
     if (impatient) return fail(impatient);
     if (answer.outcome === 'rejected') return controllerSays(answer.error, answer.decisions, true);
-    answers.push({ submission, answer });
+    answers.push({ submission, answer, serial, priority });
   }
-  return succeed(answers);
+  const refused = isAlone ? null : world.policy.refusalTogether(answers.map(({ submission }) => submission.admitted));
+  return refused ? controllerSays(refused.error, refused.decisions, true) : succeed(answers);
 }

@@ -1,4 +1,5 @@
 import { at } from '../../base/lists';
+import { timeOf } from '../../slurm/controller/times';
 import type { JobRecord } from '../records';
 import type { World } from '../world';
 import { nameOf, type JobOrder, type Submission } from './job-order';
@@ -26,6 +27,12 @@ export function blankJob(world: World, order: JobOrder, path: string, place: num
     label: '',
     timeLimit: Infinity,
     notBefore: 0,
+    deadline: null,
+    queuedAt: null,
+    priority: 0,
+    reservation: null,
+    cutoff: null,
+    preemption: null,
     restarts: 0,
     files: at(order.components, place).program.files,
     assumedSeconds: null,
@@ -51,7 +58,7 @@ export function blankJob(world: World, order: JobOrder, path: string, place: num
 
 function accept(world: World, blank: JobRecord, submission: Submission, change: Partial<JobRecord>): JobRecord {
   const id = change.id ?? world.nextJobId;
-  const { hold, timeLimit } = submission.admitted.request;
+  const { hold, timeLimit, begin, deadline } = submission.admitted.request;
   const { warnings } = submission.intent.counts;
   const accepted = {
     id,
@@ -60,8 +67,11 @@ function accept(world: World, blank: JobRecord, submission: Submission, change: 
     submission,
     held: hold ? 'JobHeldUser' : null,
     timeLimit: timeLimit ?? Infinity,
+    notBefore: begin ? timeOf(begin, world.now) : 0,
+    deadline: deadline && timeOf(deadline, world.now),
     warnings,
   };
+  world.policy.submitted(id, submission.admitted);
   world.nextJobId++;
   world.jobKeys.set(id, blank.key);
   return world.put(Object.assign(blank, accepted, change));

@@ -1,44 +1,47 @@
-import { pendingFor, type Pending } from '../../model/pending-reason';
+import { dependencyTimes, isCancelledWhenInvalid } from '../../slurm/controller/dependencies';
+import { backfill, backfillStarts, type BackfillRun } from '../../slurm/sched/backfill/backfill';
 import type { JobTable, PendingJob } from '../../slurm/sched/job-table';
+import type { Duty } from '../periodic';
 import type { JobRecord, WorkKey } from '../records';
 import type { World } from '../world';
-import { dependencyState, dependencyTimes, isCancelledWhenInvalid } from '../../slurm/controller/dependencies';
+import { hindrance, tasksAllowed } from './hindrance';
 import { endJob, startJobs } from './job-life';
-
-/** What keeps a job from even looking for nodes. */
-export function hindrance(world: World, job: JobRecord): Pending | null {
-  const { held, notBefore, array } = job;
-  if (held === 'JobHeldUser') return { ...pendingFor(held, { kind: 'held' }), reasonDetail: job.reasonDetail };
-  if (held) return pendingFor(held, ...job.decisions);
-  if (notBefore > world.now) return pendingFor('BeginTime');
-  const state = dependencyState(world, job);
-  if (state !== 'ready') {
-    const never = state === 'never';
-    const text = job.submission?.sent.dependency ?? '';
-    return pendingFor(never ? 'DependencyNeverSatisfied' : 'Dependency', { kind: 'dependency', text, never });
-  }
-  const isAtLimit = array?.atOnce && (world.runningTasks.get(array.job) ?? 0) >= array.atOnce;
-  return isAtLimit ? pendingFor('JobArrayTaskLimit') : null;
-}
+import { preempt } from './preempt';
+import { awaitReservations } from './queueing';
+import { noteHindrance, noteTestedCpus, recalculatePriorities } from './ranking';
 
 function pendingJob(world: World, job: JobRecord): PendingJob {
-  const { key, id, reason, components, submission } = job;
+  const { key, id, reason, components, submission, deadline } = job;
   if (!submission) throw new RangeError(`Job ${key} was never submitted`);
-  return { key, id, reason, components, admitted: submission.admitted, hindrance: hindrance(world, job) };
+  const inTheWay = hindrance(world, job);
+  return {
+    key,
+    id,
+    reason,
+    components,
+    deadline,
+    admitted: submission.admitted,
+    hindrance: inTheWay,
+    eligibleSince: noteHindrance(world, key, inTheWay),
+    tasksAllowed: tasksAllowed(world, job),
+  };
 }
 
-/** The world's jobs, as Slurm's scheduler works on them. */
-export const jobTable = (world: World): JobTable => ({
+/** The world's jobs, as Slurm's schedulers work on them. A pass by the clock leaves a job's story alone if its reason stays. */
+export const jobTable = (world: World, isPeriodic = false): JobTable => ({
   pending: (key) => pendingJob(world, world.job(key)),
   start: (components) => startJobs(world, components),
   keepWaiting(key, { reason, reasonDetail, decisions }) {
     const before = world.job(key);
-    const isNews = before.reason !== reason || reason === 'Resources' || before.decisions.length < decisions.length;
+    const hasNewDetails = reason === 'Resources' || before.decisions.length < decisions.length;
+    const isNews = before.reason !== reason || before.reasonDetail !== reasonDetail || (hasNewDetails && !isPeriodic);
     if (isNews) world.updateJob(key, { reason, reasonDetail, decisions });
   },
   hold(key, reason, decisions) {
     world.updateJob(key, { held: reason, reason, reasonDetail: null, decisions });
   },
+  preempt: (key, victims) => preempt(world, key, victims),
+  noteTestedCpus: (key, cpus) => noteTestedCpus(world, key, cpus),
 });
 
 /** The scheduler comes back when the clock meets a dependency, and a job whose dependency has failed may be cancelled. */
@@ -48,16 +51,76 @@ function followDependency(world: World, job: JobRecord): void {
     endJob(world, job.components[0] ?? job.key, 'cancelled');
 }
 
-export function schedule(world: World): void {
+/** The passes by the clock that could now do something. */
+function askForPasses(world: World, isComplete: boolean, isPeriodic: boolean): void {
+  const { periodic, scheduler, priorities, policy, reservations, running, cluster, now } = world;
+  const isInUse = scheduler.queue.size > 0 || running.inOrder.length > 0;
+  if (isInUse && (priorities.changesWithTime || policy.changesWithTime)) periodic.ask('priorities', now, 'repeated');
+  if (scheduler.queue.size === 0) return;
+  periodic.ask('backfill', now, isPeriodic ? 'repeated' : 'owed');
+  if (!isComplete) periodic.ask('main', now, 'owed');
+  if (cluster.settings.scheduling.backfill.minAgeReserve > 0) periodic.ask('main', now, 'repeated');
+  if (reservations.at(now).length === 0) return;
+  periodic.ask('main', now, 'repeated');
+  awaitReservations(world);
+}
+
+/** One pass of the main scheduler. */
+export function schedule(world: World, isPeriodic = false): void {
   world.needsScheduling = false;
-  const table = jobTable(world);
+  const table = jobTable(world, isPeriodic);
   const dependent = new Set<WorkKey>();
-  world.scheduler.run(world, {
+  const jobs: JobTable = {
     ...table,
     keepWaiting(key, pending) {
       table.keepWaiting(key, pending);
       if (pending.reason === 'Dependency' || pending.reason === 'DependencyNeverSatisfied') dependent.add(key);
     },
-  });
+  };
+  const isComplete = world.scheduler.run(
+    world,
+    jobs,
+    isPeriodic || world.periodic.isByHand ? 'whole' : 'default_queue_depth',
+  );
   for (const key of dependent) followDependency(world, world.job(key));
+  askForPasses(world, isComplete, isPeriodic);
+}
+
+/** One pass of backfill. Unless it is to leave a `forecast`, it plans no more than it takes to know which jobs start. */
+export function runBackfill(world: World, leaves: 'forecast' | 'starts'): void {
+  const { scheduler, periodic, priorities, futures, cluster, now } = world;
+  const waiting = scheduler.queue.size;
+  const table = jobTable(world, true);
+  const run: BackfillRun = {
+    controller: world,
+    queue: scheduler.queue,
+    futures,
+    notesSizes: priorities.changesWithTime && cluster.settings.scheduling.priority.weights.jobSize > 0,
+    jobs: {
+      ...table,
+      keepWaiting(key, pending) {
+        table.keepWaiting(key, pending);
+        scheduler.reconsiderJob(key);
+        world.needsScheduling ||= pending.reason === null;
+      },
+    },
+  };
+  periodic.ran('backfill', now);
+  world.forecast = leaves === 'forecast' ? backfill(run) : null;
+  if (leaves === 'starts' && backfillStarts(run)) periodic.ask('backfill', now, 'repeated');
+  if (scheduler.queue.size !== waiting) world.reschedule();
+}
+
+export function runDuty(world: World, duty: Duty): void {
+  if (duty === 'backfill') return runBackfill(world, 'starts');
+  const { periodic, scheduler, policy, now } = world;
+  periodic.ran(duty, now);
+  scheduler.reconsider();
+  if (duty === 'main') return schedule(world, true);
+  recalculatePriorities(world);
+  for (const { id } of policy.overdrawn()) endJob(world, world.jobKeys.get(id) ?? '', 'timeout');
+  askForPasses(world, true, true);
+  if (scheduler.queue.size === 0) return;
+  periodic.askInTime('main', now, 'repeated');
+  periodic.askInTime('backfill', now, 'repeated');
 }

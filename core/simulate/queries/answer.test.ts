@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { loadCluster } from '../../site/load/load-cluster';
-import { playCommand } from '../play';
+import { playCommand, runClock } from '../play';
 import { World } from '../world';
 
 // Each transcript is what Slurm 26.05 printed for the lines that start with "$", on the cluster beside it.
@@ -23,6 +23,8 @@ function replay(transcript: string, settings: string, unit: string) {
       at += Number(slept ?? 0);
       if (slept) return [];
       playCommand(world, { kind: 'run', id: String(place), text: line, at });
+      // The recording gave backfill a second to start a heterogeneous job.
+      if (world.scheduler.queue.hasHeterogeneousJobs) runClock(world, world.now + 1);
       const { output, submitted } = world.report(String(place));
       const refusals = submitted.flatMap((key) => world.records.get(key)?.refusal?.error ?? []);
       return line.endsWith('>/dev/null')
@@ -48,7 +50,7 @@ const rows = (text: string) =>
 
 describe.each([
   ['busy-cluster.txt', 'SchedulerType=sched/builtin', 'CR_Core_Memory'],
-  ['life-cycle.txt', 'SchedulerType=sched/backfill', 'CR_Core_Memory'],
+  ['life-cycle.txt', 'SchedulerType=sched/backfill\nSchedulerParameters=bf_interval=1', 'CR_Core_Memory'],
   ['suspended.txt', 'SchedulerType=sched/builtin', 'CR_Core_Memory'],
   ['suspended-cr-core.txt', 'SchedulerType=sched/builtin', 'CR_Core'],
 ])('%s', (transcript, settings, unit) => {

@@ -22,9 +22,15 @@ function largeEnough({ request, memory, minCpusPerNode, tasksPerCore, cpusPerTas
   );
 }
 
-function countsOf({ minNodes, maxNodes, request, partition }: Shape): NodeCounts {
-  const min = Math.max(minNodes, partition.minNodes);
-  const max = Math.min(maxNodes || Infinity, partition.maxNodes ?? Infinity, 500_000);
+/** What the partition and the job's QOS and association allow of a range of nodes. */
+export interface NodeBounds {
+  readonly least: number;
+  readonly most: number;
+}
+
+function countsOf({ minNodes, maxNodes, request }: Shape, { least, most }: NodeBounds): NodeCounts {
+  const min = Math.max(minNodes, least);
+  const max = Math.min(maxNodes || Infinity, most, 500_000);
   const wantsMost = maxNodes > 0 && (request.maxNodes !== null || request.spread) && !request.useMinNodes;
   return { min, max, preferred: wantsMost ? max : min };
 }
@@ -32,9 +38,9 @@ function countsOf({ minNodes, maxNodes, request, partition }: Shape): NodeCounts
 export function findCandidates(
   shape: Shape,
   features: readonly FeatureExpression[],
-  { cluster, nodes: all }: { readonly cluster: Cluster; readonly nodes: NodeSet },
+  { cluster, nodes: all, bounds }: { readonly cluster: Cluster; readonly nodes: NodeSet; readonly bounds: NodeBounds },
   decisions: JobDecision[],
-): Candidates {
+): Candidates & { readonly allowed: NodeSet } {
   const { request, partition } = shape;
   const unsuitable = new Set<NodeType>();
   for (const [why, suits] of [
@@ -65,16 +71,15 @@ export function findCandidates(
   const chooseAmong = named.length > shape.minNodes ? new Set(named) : null;
   const excluded = new Set(indexesOf(request.excludedNodes, cluster));
   if (excluded.size > 0) decisions.push({ kind: 'nodes-unsuitable', why: 'excluded', count: excluded.size });
-  const everyNode = unsuitable.size === 0 && excluded.size === 0 && !chooseAmong;
-  return {
-    nodes: everyNode
+  const allowed =
+    excluded.size === 0 && !chooseAmong
       ? all
-      : all.filter(
-          (node) =>
-            !unsuitable.has(at(cluster.nodes, node).type) && !excluded.has(node) && (chooseAmong?.has(node) ?? true),
-        ),
+      : all.filter((node) => !excluded.has(node) && (chooseAmong?.has(node) ?? true));
+  return {
+    allowed,
+    nodes: unsuitable.size === 0 ? allowed : allowed.filter((node) => !unsuitable.has(at(cluster.nodes, node).type)),
     required: chooseAmong ? [] : named,
     listedTasks: request.distribution.nodes === 'arbitrary' ? [...listed.values()].map(({ length }) => length) : null,
-    counts: countsOf(shape),
+    counts: countsOf(shape, bounds),
   };
 }

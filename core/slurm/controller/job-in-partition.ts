@@ -7,7 +7,7 @@ import type { JobRequest } from '../../model/request';
 import { parseFeatures, type FeatureExpression } from '../features';
 import type { AdmittedJob } from './admit-job';
 import type { Candidates } from '../select/selection';
-import { findCandidates } from './eligible-nodes';
+import { findCandidates, type NodeBounds } from './eligible-nodes';
 import { NodeAnswers } from '../select/node-answers';
 import type { ConfiguredNodes } from '../select/node-pool';
 import type { NodeSet } from '../select/node-set';
@@ -25,6 +25,8 @@ export interface Feasibility {
 export interface FeatureChoice extends Candidates {
   /** `feature*count`. */
   readonly featureCounts: FeatureExpression['counts'];
+  /** Those of the partition that `--exclude` and `--nodelist` leave, whatever their size and features. */
+  readonly allowed: NodeSet;
   readonly ruledOut: readonly JobDecision[];
   readonly feasibility: WeakMap<ConfiguredNodes, WeakMap<NodeSet, Feasibility>>;
 }
@@ -55,6 +57,7 @@ interface PartitionNodes {
   readonly cluster: Cluster;
   readonly partition: Partition;
   readonly nodes: NodeSet;
+  readonly bounds: NodeBounds;
 }
 
 /** Each feature of `[a|b]` is tried by itself. */
@@ -64,9 +67,9 @@ function featureChoices(text: string | null, shape: Shape, place: PartitionNodes
   const sets = expression?.alternatives.length ? expression.alternatives.map((one) => [...whole, one]) : [whole];
   return sets.map((features) => {
     const ruledOut: JobDecision[] = [];
-    const { nodes, required, listedTasks, counts } = findCandidates(shape, features, place, ruledOut);
+    const { nodes, allowed, required, listedTasks, counts } = findCandidates(shape, features, place, ruledOut);
     const featureCounts = features.flatMap((feature) => feature.counts);
-    return { nodes, required, listedTasks, counts, featureCounts, ruledOut, feasibility: new WeakMap() };
+    return { nodes, allowed, required, listedTasks, counts, featureCounts, ruledOut, feasibility: new WeakMap() };
   });
 }
 
@@ -96,7 +99,7 @@ const closed = ({ state, name }: Partition): JobInPartition['broken'] =>
 
 /** `share` gives the requirements of an earlier job that asked alike, or else works them out. */
 export function jobInPartition(
-  { request: admitted, demands, partitions }: AdmittedJob,
+  { request: admitted, demands, partitions, owner }: AdmittedJob,
   place: PartitionNodes,
   share: (asked: JobRequest, workOut: () => Requirements) => Requirements,
   isFirstTest = false,
@@ -104,7 +107,7 @@ export function jobInPartition(
   const { partition, cluster } = place;
   const asked = withCpusPerNode(admitted);
   // A waiting job goes round and round the partitions whose limits it keeps. See site-jobs/5.
-  const tested = partitions.filter((other) => other === partition || !brokenLimit(asked, other, cluster));
+  const tested = partitions.filter((other) => other === partition || !brokenLimit(asked, other, cluster, owner));
   const last = isFirstTest ? null : (tested.at(tested.indexOf(partition) - 1) ?? null);
   const limited = withinMemoryLimit(asked, partition, cluster);
   const request = limited.ok ? limited.value : asked;
@@ -115,7 +118,7 @@ export function jobInPartition(
   const isRaised = request.cpusPerTask !== asked.cpusPerTask || shape.cpusRaised;
   return {
     request: { ...request, cpusPerTask },
-    broken: brokenLimit(asked, partition, cluster) ?? closed(partition) ?? (limited.ok ? null : limited.problem),
+    broken: brokenLimit(asked, partition, cluster, owner) ?? closed(partition) ?? (limited.ok ? null : limited.problem),
     adjustments: isRaised
       ? [{ kind: 'cpus-raised', cpusPerTask: shape.cpusPerTask, cpusPerNode: shape.minCpusPerNode }]
       : [],

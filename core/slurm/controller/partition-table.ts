@@ -2,6 +2,8 @@ import { cached } from '../../base/lists';
 import { Recent } from '../../base/recent';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobRequest } from '../../model/request';
+import { boundsFor } from '../accounting/partition-access';
+import type { Policy } from '../accounting/policy';
 import { NodeSet } from '../select/node-set';
 import type { AdmittedJob } from './admit-job';
 import { jobInPartition, type JobInPartition, type Requirements } from './job-in-partition';
@@ -27,38 +29,60 @@ const likeness = (request: JobRequest): string =>
     submitNode: 0,
     cpuBinding: 0,
     gresBindings: 0,
+    user: 0,
+    account: 0,
+    qos: 0,
+    reservation: 0,
+    nice: 0,
+    priority: 0,
+    begin: 0,
+    deadline: 0,
   });
 
 /** What holds in each partition whatever runs there. It serves one cluster under one release's rules. */
 export class PartitionTable {
+  readonly allNodes: NodeSet;
   private readonly entries = new Map<Partition, Entry>();
 
-  constructor(private readonly cluster: Cluster) {}
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly limits: Pick<Policy, 'mostNodes'>,
+  ) {
+    this.allNodes = new NodeSet(
+      cluster,
+      cluster.nodes.map(({ index }) => index),
+    );
+  }
 
   nodesOf(partition: Partition): NodeSet {
     return this.entryOf(partition).nodes;
   }
 
   jobIn(job: AdmittedJob, partition: Partition): JobInPartition {
-    const { nodes, jobs, requirements } = this.entryOf(partition);
-    const shared = (asked: JobRequest, workOut: () => Requirements): Requirements =>
-      cached(requirements, likeness(asked), workOut);
-    return cached(jobs, job, () => jobInPartition(job, { partition, nodes, cluster: this.cluster }, shared));
+    const { jobs } = this.entryOf(partition);
+    return jobs.get(job) ?? cached(jobs, job, () => this.workOut(job, partition, false));
   }
 
   /** At its very first test a job does not yet have any partition's `DefMemPerGPU`. */
   jobAtFirstTest(job: AdmittedJob, partition: Partition): JobInPartition {
     const later = this.jobIn(job, partition);
-    if (later.shape.knownMemoryPerGpu === 0) return later;
-    const { nodes, requirements } = this.entryOf(partition);
-    const shared = (asked: JobRequest, workOut: () => Requirements): Requirements =>
-      cached(requirements, `first ${likeness(asked)}`, workOut);
-    return jobInPartition(job, { partition, nodes, cluster: this.cluster }, shared, true);
+    return later.shape.knownMemoryPerGpu === 0 ? later : this.workOut(job, partition, true);
   }
 
   /** In the order in which its partitions are tried. */
   jobInEach(job: AdmittedJob): JobInPartition[] {
     return job.partitions.map((partition) => this.jobIn(job, partition));
+  }
+
+  /** A job with no upper bound of its own keeps to the partition's, even where its QOS would let it pass that. */
+  private workOut(job: AdmittedJob, partition: Partition, isFirstTest: boolean): JobInPartition {
+    const { nodes, requirements } = this.entryOf(partition);
+    const { minNodes, maxNodes } = boundsFor(job.owner, partition);
+    const most = (job.request.maxNodes === null ? partition.maxNodes : maxNodes) ?? Infinity;
+    const bounds = { least: minNodes, most: Math.min(most, this.limits.mostNodes(job, partition)) };
+    const shared = (asked: JobRequest, workOut: () => Requirements): Requirements =>
+      cached(requirements, `${isFirstTest} ${bounds.least} ${bounds.most} ${likeness(asked)}`, workOut);
+    return jobInPartition(job, { partition, nodes, bounds, cluster: this.cluster }, shared, isFirstTest);
   }
 
   private entryOf(partition: Partition): Entry {

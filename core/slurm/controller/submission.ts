@@ -2,18 +2,13 @@ import type { Cluster } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
 import { pendingFor, type Pending } from '../../model/pending-reason';
 import { ERRORS } from '../errors';
-import type { NodePool } from '../select/node-pool';
+import { RESERVATION_ERRORS } from './reservations/errors';
 import type { AdmittedJob } from './admit-job';
+import type { Controller } from './controller';
 import type { JobInPartition } from './job-in-partition';
-import type { PartitionTable } from './partition-table';
-import { testEver, testJob, testOnly, type NotPlaced, type Placed } from './test-job';
-
-/** What a job is tested against. */
-export interface Controller {
-  readonly cluster: Cluster;
-  readonly partitions: PartitionTable;
-  readonly pool: NodePool;
-}
+import { testEver, testJob, testWithoutStart, type NotPlaced, type Placed } from './test-job';
+import { fullTimeLimit } from './time-limit';
+import { tryJob } from './try-job';
 
 export interface Queued extends Pending {
   readonly outcome: 'queued';
@@ -44,6 +39,9 @@ interface Trial {
 const ERROR_OF: Readonly<Record<NotPlaced['outcome'], string | null>> = {
   fits: null,
   busy: ERRORS.busy,
+  licences: ERRORS.licencesInUse,
+  limited: ERRORS.accountingPolicy,
+  reserved: RESERVATION_ERRORS.notUsable,
   unavailable: ERRORS.nodeUnavailable,
   held: ERRORS.busy,
   never: ERRORS.nodeConfiguration,
@@ -59,7 +57,7 @@ const isPassedOver = ({ broken }: JobInPartition, { settings }: Cluster): boolea
 /** Later partitions are tried while one of them might still start the job, or until one could ever run it. */
 function settlesIt({ job, verdict: { outcome } }: Trial, mode: SubmissionMode, { settings }: Cluster): boolean {
   if (outcome === 'never') return false;
-  if (outcome === 'busy' || outcome === 'held') return mode !== 'start';
+  if (outcome === 'busy' || outcome === 'held' || outcome === 'limited') return mode !== 'start';
   return settings.enforcePartLimits !== 'all' || (mode === 'start' && job.broken === null);
 }
 
@@ -99,10 +97,13 @@ function afterTrials(trials: readonly Trial[]): SubmissionAnswer {
 
 /** What slurmctld answers to a new job. It takes nothing from the pool. */
 export function answerSubmission(
-  { cluster, partitions, pool }: Controller,
+  controller: Controller,
   admitted: AdmittedJob,
+  priority: number,
   mode: SubmissionMode,
 ): SubmissionAnswer {
+  const { cluster, partitions } = controller;
+  const { reservation } = admitted.request;
   const jobs = partitions.jobInEach(admitted);
   const trials: Trial[] = [];
   for (const job of jobs) {
@@ -111,8 +112,21 @@ export function answerSubmission(
     if (isPassedOver(job, cluster)) continue;
     const tested =
       mode === 'start' && trials.length === 0 ? partitions.jobAtFirstTest(admitted, job.shape.partition) : job;
-    const test = { job: tested, choices: tested.atSubmission, pool, promised: [] };
-    const verdict = mode === 'accept' ? testEver(test) : mode === 'test' || job.broken ? testOnly(test) : testJob(test);
+    const minutes = fullTimeLimit(admitted, job.shape.partition);
+    const verdict = tryJob(
+      controller,
+      {
+        admitted,
+        priority,
+        job: tested,
+        choices: tested.atSubmission,
+        minutes,
+        reservation,
+        isMagnetic: false,
+        promised: [],
+      },
+      mode === 'accept' ? testEver : mode === 'test' || job.broken ? testWithoutStart : testJob,
+    );
     if (verdict.outcome === 'placed') return verdict;
     trials.push({ job, verdict });
     if (settlesIt({ job, verdict }, job.broken && mode === 'start' ? 'test' : mode, cluster)) break;

@@ -4,12 +4,13 @@ import { at, cached } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
 import type { JobDecision } from '../../model/decision/job';
 import type { Pending } from '../../model/pending-reason';
-import type { NodePool } from '../select/node-pool';
+import type { NodePool, PoolState } from '../select/node-pool';
 import type { NodeSet } from '../select/node-set';
-import { countedFeaturesBusy, fitsWhenIdle, selectNow } from '../select/select-nodes';
+import { countedFeaturesBusy, nodesIfIdle, selectNow } from '../select/select-nodes';
 import type { Selection } from '../select/selection';
 import type { Shape } from '../select/shape';
 import type { FeatureChoice, Feasibility, JobInPartition } from './job-in-partition';
+import type { RunningJob } from './running-jobs';
 
 export interface Placed {
   readonly outcome: 'placed';
@@ -21,14 +22,20 @@ export interface Placed {
  * From the most hopeful to the least.
  * - `fits`: it was only tested, and nothing but the work on shared nodes could keep it waiting.
  * - `busy`: it can start once other jobs end.
+ * - `licences`, `limited`: it lacks licences, or is at a limit of its QOS or association.
+ * - `reserved`: its reservation has not started, or another has that one's nodes.
  * - `unavailable`: it needs nodes that are down, drained or kept for an earlier job.
  * - `held`: Slurm found nodes, could not lay the job out on their cores, and holds it.
  * - `never`: the partition could not run it even if it were idle.
  */
-const OUTCOMES = ['fits', 'busy', 'unavailable', 'held', 'never'] as const;
+const OUTCOMES = ['fits', 'busy', 'licences', 'limited', 'reserved', 'unavailable', 'held', 'never'] as const;
 
 export interface NotPlaced extends Pending {
   readonly outcome: (typeof OUTCOMES)[number];
+  /** The jobs that it would preempt. */
+  readonly victims?: readonly RunningJob[];
+  /** The CPUs that were found for it before a limit stopped it. */
+  readonly testedCpus?: number;
 }
 
 export type Verdict = Placed | NotPlaced;
@@ -40,41 +47,48 @@ export interface JobTest {
   readonly pool: NodePool;
   /** The nodes that earlier jobs in the queue are waiting for. */
   readonly promised: readonly NodeSet[];
+  /** Those of the reservations that the job would run into. */
+  readonly reserved?: readonly NodeSet[];
 }
 
-/** Those of `nodes` that are in service and not promised. */
+/** Those of `nodes` that are in service, and neither promised nor reserved. */
 export function availableNodes(
   nodes: NodeSet,
-  { pool, promised }: Pick<JobTest, 'pool' | 'promised'>,
+  { pool, promised, reserved }: Pick<JobTest, 'pool' | 'promised' | 'reserved'>,
   decisions: JobDecision[] = [],
 ): NodeSet {
   const up = nodes.inService(pool.states);
   const available = promised.reduce((left, taken) => left.without(taken), up);
   if (up !== nodes) decisions.push({ kind: 'nodes-unsuitable', why: 'down', count: nodes.size - up.size });
   if (available !== up) decisions.push({ kind: 'nodes-unsuitable', why: 'promised', count: up.size - available.size });
-  return available;
+  const unreserved = reserved?.reduce((left, taken) => left.without(taken), available) ?? available;
+  if (unreserved !== available)
+    decisions.push({ kind: 'nodes-unsuitable', why: 'reserved', count: available.size - unreserved.size });
+  return unreserved;
 }
 
-function selectionOf(
-  { job: { shape, answers }, pool }: JobTest,
+export function selectionOf(
+  { job: { shape, answers }, pool }: { readonly job: JobInPartition; readonly pool: PoolState },
   { required, listedTasks, counts, featureCounts }: FeatureChoice,
   nodes: NodeSet,
   decisions: JobDecision[],
+  isBusy?: Selection['isBusy'],
 ): Selection {
-  return { shape, answers, pool, nodes, required, listedTasks, counts, featureCounts, decisions };
+  return { shape, answers, pool, nodes, required, listedTasks, counts, featureCounts, isBusy, decisions };
 }
 
 function whenIdle(test: JobTest, choice: FeatureChoice, nodes: NodeSet): Feasibility {
   const known = cached(choice.feasibility, test.pool.configured, () => new WeakMap<NodeSet, Feasibility>());
   return cached(known, nodes, () => {
     const decisions = [...choice.ruledOut];
-    return { fits: fitsWhenIdle(selectionOf(test, choice, nodes, decisions)), decisions };
+    return { fits: nodesIfIdle(selectionOf(test, choice, nodes, decisions)) !== null, decisions };
   });
 }
 
-/** Another job has the whole node, or this one would need it whole. */
+/** Another job has the whole node, or this one would need it whole. Where jobs can be preempted, no node counts as taken. */
 function isTaken(shape: Shape, pool: NodePool, node: NodeIndex): boolean {
-  const { closed, idle } = at(pool.loads, node);
+  if (shape.settings.scheduling.preempt.plugin !== 'none') return false;
+  const { closed, idle } = pool.loadOn(node);
   return shape.joinsOthers ? closed : !idle;
 }
 
@@ -152,7 +166,7 @@ export function testEver(test: JobTest): NotPlaced {
 }
 
 /** Slurm's own test of a job that may not start yet: it overlooks the jobs on a node, unless they have all of it. */
-export function testOnly(test: JobTest): NotPlaced {
+export function testWithoutStart(test: JobTest): NotPlaced {
   const { job, pool, choices } = test;
   const ever = testEver(test);
   const fits = (choice: FeatureChoice): boolean => {

@@ -1,84 +1,139 @@
-import { cached, groupBy } from '../../base/lists';
-import type { Partition } from '../../model/cluster';
-import { Line } from './line';
+import { bisector } from 'd3-array';
+import { at } from '../../base/lists';
+import type { Controller } from '../controller/controller';
+import { byPriority, turnsOf, withPreemptorsFirst, type Ticket, type Turn } from './queue-order';
+import { QueueWalk, type Line } from './queue-walk';
 
-/** A pending job's place in the queue. */
-export interface Ticket {
-  readonly key: string;
-  readonly arrival: number;
-  readonly partitions: readonly Partition[];
-  /** Shared by the tasks of an array that arrived together. */
-  readonly array: { readonly id: number; lastArrival: number } | null;
+interface OwnLine extends Line {
+  turns: Turn[];
+  front: number;
 }
 
-/** One job's turn in the partitions of one `PriorityTier`, in the order in which it named them. */
-export interface Turn {
-  readonly ticket: Ticket;
-  readonly partitions: readonly Partition[];
-}
+const places = bisector<Turn, Turn>(byPriority);
 
-/** Where a pass stands in each partition's line: the next arrival to look at. The scheduler may move a mark on. */
-export type Marks = Map<Partition, number>;
+/** The pending jobs, in the order in which they are tried. Each partition has a line of its own, so that a pass can skip it. */
+export class JobQueue<Own extends Ticket> {
+  private readonly tickets: Map<string, Own>;
+  private lines: OwnLine[];
+  /** They join the lines when the next walk starts. */
+  private arrivals: Ticket[];
+  /** How many have left since the lines were last cleared of such. */
+  private departures: number;
+  private components: number;
+  /** The one line that there is where preemption bears on the order; null once a job has come or gone. */
+  private mixed: Line | null = null;
 
-const byTier = (partitions: Iterable<Partition>): Partition[][] =>
-  [...groupBy(partitions, ({ priorityTier }) => priorityTier)].sort(([a], [b]) => b - a).map(([, tier]) => tier);
-
-/** The order in which pending jobs are tried: higher `PriorityTier` first, then first in, first out. */
-export class JobQueue {
-  private readonly tickets: Map<string, Ticket>;
-  private readonly lines: Map<Partition, Line<Ticket>>;
-  /** The partitions that have a line, the highest tier first. */
-  private tiers: readonly (readonly Partition[])[];
-  private last: Ticket | null;
-
-  constructor(original?: JobQueue) {
+  constructor(original?: JobQueue<Own>) {
     this.tickets = new Map(original?.tickets);
-    this.lines = new Map([...(original?.lines ?? [])].map(([partition, line]) => [partition, line.clone()]));
-    this.tiers = original?.tiers ?? [];
-    this.last = original?.last ? { ...original.last, array: null } : null;
+    this.lines = original?.lines.map((line) => ({ ...line, turns: line.turns.slice() })) ?? [];
+    this.arrivals = original?.arrivals.slice() ?? [];
+    this.departures = original?.departures ?? 0;
+    this.components = original?.components ?? 0;
   }
 
-  get isEmpty(): boolean {
-    return this.tickets.size === 0;
+  get size(): number {
+    return this.tickets.size;
   }
 
-  ticketOf(key: string): Ticket | undefined {
+  get hasHeterogeneousJobs(): boolean {
+    return this.components > 0;
+  }
+
+  /** In order of arrival. */
+  get all(): Iterable<Own> {
+    return this.tickets.values();
+  }
+
+  ticketOf(key: string): Own | undefined {
     return this.tickets.get(key);
   }
 
-  add(key: string, partitions: readonly Partition[], arrayId: number | null): void {
-    if (this.tickets.has(key)) return;
-    const arrival = (this.last?.arrival ?? 0) + 1;
-    const together = this.last?.array?.id === arrayId && this.tickets.has(this.last.key) ? this.last.array : null;
-    const array = arrayId === null ? null : (together ?? { id: arrayId, lastArrival: arrival });
-    if (array) array.lastArrival = arrival;
-    this.last = { key, arrival, partitions, array };
-    this.tickets.set(key, this.last);
-    const known = this.lines.size;
-    for (const partition of partitions) cached(this.lines, partition, () => new Line()).add(this.last);
-    if (this.lines.size > known) this.tiers = byTier(this.lines.keys());
+  /** It takes the place of an earlier one for the same job. */
+  add(ticket: Own): void {
+    this.forget(ticket.key);
+    this.tickets.set(ticket.key, ticket);
+    this.arrivals.push(ticket);
+    this.components += Number(ticket.isComponent);
+    this.mixed = null;
   }
 
   delete(key: string): void {
+    this.forget(key);
+    this.tickets.delete(key);
+  }
+
+  /** Every job takes its place afresh, since priorities or reservations have changed. */
+  reorder(change: (ticket: Own) => Own): void {
+    for (const ticket of this.tickets.values()) this.tickets.set(ticket.key, change(ticket));
+    this.lines = [];
+    this.arrivals = [...this.tickets.values()];
+    this.departures = 0;
+    this.mixed = null;
+  }
+
+  /** Slurm sorts only the jobs that may be tried, which matters where the order has circles. */
+  walk(controller: Controller, isEligible: (key: string) => boolean): QueueWalk {
+    const isQueued = (ticket: Ticket): boolean => this.tickets.get(ticket.key) === ticket;
+    this.tidy(isQueued);
+    this.admitArrivals(controller, isQueued);
+    const { plugin } = controller.cluster.settings.scheduling.preempt;
+    const isMixed = plugin === 'qos' || (plugin === 'partition_prio' && controller.reservations.all.length > 0);
+    if (!isMixed) return new QueueWalk(this.lines, isQueued);
+    this.mixed ??= this.mixedLine(controller, isEligible);
+    return new QueueWalk([this.mixed], isQueued);
+  }
+
+  /** Which jobs may be tried has changed. */
+  forgetOrder(): void {
+    this.mixed = null;
+  }
+
+  private mixedLine(controller: Controller, isEligible: (key: string) => boolean): Line {
+    const tickets = [...this.tickets.values()].sort((a, b) => a.id - b.id);
+    const turns = (wanted: boolean): Turn[] =>
+      tickets.filter(({ key }) => isEligible(key) === wanted).flatMap((ticket) => turnsOf(controller, ticket));
+    return { turns: [...turns(false), ...withPreemptorsFirst(controller, turns(true))], front: 0, isMixed: true };
+  }
+
+  private forget(key: string): void {
     const ticket = this.tickets.get(key);
     if (!ticket) return;
-    this.tickets.delete(key);
-    for (const partition of ticket.partitions) this.lines.get(partition)?.delete(ticket);
+    this.departures++;
+    this.components -= Number(ticket.isComponent);
+    this.mixed = null;
   }
 
-  /** Jobs may leave and join meanwhile. */
-  *turns(marks: Marks = new Map()): Generator<Turn, undefined> {
-    for (const tier of this.tiers)
-      for (let turn = this.nextTurn(tier, marks); turn; turn = this.nextTurn(tier, marks)) {
-        for (const partition of turn.partitions) marks.set(partition, turn.ticket.arrival + 1);
-        yield turn;
+  private tidy(isQueued: (ticket: Ticket) => boolean): void {
+    const isCluttered = this.departures > Math.sqrt(this.tickets.size) * 8;
+    for (const line of this.lines) {
+      if (isCluttered) {
+        line.turns = line.turns.filter(({ ticket }) => isQueued(ticket));
+        line.front = 0;
       }
+      while (line.front < line.turns.length && !isQueued(at(line.turns, line.front).ticket)) line.front++;
+    }
+    if (!isCluttered) return;
+    this.departures = 0;
+    this.lines = this.lines.filter(({ turns }) => turns.length > 0);
   }
 
-  private nextTurn(tier: readonly Partition[], marks: Marks): Turn | null {
-    const heads = tier.map((partition) => this.lines.get(partition)?.firstFrom(marks.get(partition) ?? 0));
-    const ticket = heads.reduce((first, head) => (head && head.arrival < (first?.arrival ?? Infinity) ? head : first));
-    if (!ticket) return null;
-    return { ticket, partitions: ticket.partitions.filter((partition) => heads[tier.indexOf(partition)] === ticket) };
+  private admitArrivals(controller: Controller, isQueued: (ticket: Ticket) => boolean): void {
+    if (this.arrivals.length === 0) return;
+    const turns = this.arrivals.flatMap((ticket) => (isQueued(ticket) ? turnsOf(controller, ticket) : []));
+    this.arrivals = [];
+    for (const turn of turns.sort(byPriority)) {
+      const line = this.lineOf(turn);
+      line.turns.splice(places.right(line.turns, turn, line.front), 0, turn);
+    }
+  }
+
+  private lineOf({ partition, reservation }: Turn): OwnLine {
+    const known = this.lines.find(
+      ({ turns: [first] }) => first?.partition === partition && first.reservation === reservation,
+    );
+    return known ?? at(this.lines, this.lines.push({ turns: [], front: 0, isMixed: false }) - 1);
   }
 }
+
+/** A queue, for those that only look at it. */
+export type ReadonlyQueue = Pick<JobQueue<Ticket>, 'size' | 'hasHeterogeneousJobs' | 'ticketOf' | 'walk'>;

@@ -1,8 +1,12 @@
 import type { Partition } from '../../model/cluster';
+import { isAccountingReason } from '../../model/decision/limit';
 import type { PendingReason } from '../../model/pending-reason';
-import type { PartitionTable } from '../controller/partition-table';
-import type { JobQueue } from './job-queue';
+import type { AdmittedJob } from '../controller/admit-job';
+import type { Controller } from '../controller/controller';
+import { isUnbound } from '../controller/reservations/opening';
+import type { ReadonlyQueue } from './job-queue';
 import type { JobTable, PendingJob } from './job-table';
+import type { Turn } from './queue-order';
 
 /** Jobs that wait for these reasons are in nobody's way. */
 const SIDELINED = new Set<PendingReason | null>([
@@ -12,23 +16,40 @@ const SIDELINED = new Set<PendingReason | null>([
   'ReqNodeNotAvail',
 ]);
 
-/** A new job starts by itself only if none waits for any of the same nodes, in the lowest of its tiers or above. */
+/**
+ * A new job starts by itself only if none waits for any of the same nodes: in a tier above the lowest of its own, or in
+ * that tier with no lower priority. Jobs in a reservation vie only with each other, unless they may leave it.
+ */
 export function jobAhead(
-  partitions: readonly Partition[],
-  queue: JobQueue,
+  controller: Controller,
+  queue: ReadonlyQueue,
   jobs: JobTable,
-  table: PartitionTable,
+  { partitions, request }: AdmittedJob,
+  priority: number,
 ): PendingJob | null {
-  if (queue.isEmpty) return null;
+  if (queue.size === 0) return null;
+  const { partitions: table, reservations, cluster, now } = controller;
   const tier = Math.min(...partitions.map(({ priorityTier }) => priorityTier));
   const overlaps = (other: Partition): boolean =>
     partitions.some((own) => table.nodesOf(own).overlaps(table.nodesOf(other)));
-  const marks = new Map<Partition, number>();
-  for (const turn of queue.turns(marks)) {
-    for (const other of turn.partitions) if (other.priorityTier < tier || !overlaps(other)) marks.set(other, Infinity);
-    if (turn.partitions.every((other) => marks.get(other) === Infinity)) continue;
+  function comesFirst(turn: Turn): boolean {
+    const own = turn.reservation === null ? undefined : reservations.named(turn.reservation, now);
+    if (turn.reservation !== request.reservation)
+      return request.reservation === null && own !== undefined && isUnbound(own) && !turn.isMagnetic;
+    const { priorityTier } = turn.partition;
+    return priorityTier > tier || (priorityTier === tier && turn.priority >= priority);
+  }
+  const youngest = now - cluster.settings.scheduling.backfill.minAgeReserve;
+  const walk = queue.walk(controller, (key) => !jobs.pending(key).hindrance);
+  for (let turn = walk.next(); turn; turn = walk.next()) {
+    if (!overlaps(turn.partition) || !comesFirst(turn)) {
+      walk.skipLine();
+      continue;
+    }
     const job = jobs.pending(turn.ticket.key);
-    if (!job.hindrance && !SIDELINED.has(job.reason)) return job;
+    const isAside = SIDELINED.has(job.reason) || isAccountingReason(job.reason) || job.eligibleSince > youngest;
+    if (!job.hindrance && !isAside) return job;
+    walk.skipArray();
   }
   return null;
 }

@@ -15,11 +15,24 @@ export interface ConfiguredNodes {
   readonly loads: readonly NodeLoad[];
 }
 
+/** What node selection reads: the nodes as they are, or as they will be once some jobs have gone. */
+export interface PoolState {
+  readonly cluster: Cluster;
+  readonly configured: ConfiguredNodes;
+  /** Null where every node is to be asked, however full. */
+  readonly vacancies: Vacancies | null;
+  loadOn(node: NodeIndex): NodeLoad;
+  tenantsOn(node: NodeIndex): readonly Tenant[];
+  hasRunJobs(partition: Partition): boolean;
+  sortRows(partition: Partition): number[];
+  sharedGrants(grants: readonly GresGrant[]): readonly GresGrant[];
+}
+
 const holdsAlike = (a: NodeAllocation, b: NodeAllocation): boolean =>
   a.cores === b.cores && a.cpus === b.cpus && a.memory === b.memory && a.gres === b.gres && a.lostGres === b.lostGres;
 
 /** What the jobs hold of a cluster's nodes. */
-export class NodePool {
+export class NodePool implements PoolState {
   private constructor(
     readonly cluster: Cluster,
     private readonly interned: NodeLoads,
@@ -56,6 +69,15 @@ export class NodePool {
 
   get loads(): readonly NodeLoad[] {
     return this.nodeLoads;
+  }
+
+  loadOn(node: NodeIndex): NodeLoad {
+    return at(this.nodeLoads, node);
+  }
+
+  /** The load that a node would have with these jobs on it. */
+  loadWith(node: NodeIndex, tenants: readonly Tenant[]): NodeLoad {
+    return this.interned.of(at(this.configured.loads, node).type, tenants);
   }
 
   get states(): readonly NodeState[] {
@@ -128,6 +150,11 @@ export class NodePool {
     return sorted.map(({ id }) => id);
   }
 
+  /** As `sortRows`, but they stay as they are. */
+  rowOrder(partition: Partition): number[] {
+    return fullestFirst(this.rowsOf(partition)).map(({ id }) => id);
+  }
+
   private rowsOf(partition: Partition): readonly Row[] {
     return this.rows.get(partition) ?? emptyRows(partition.oversubscribe.jobs);
   }
@@ -171,7 +198,7 @@ export class NodePool {
   }
 
   private settle(node: NodeIndex, tenants: readonly Tenant[], known?: NodeLoad): void {
-    const load = known ?? this.interned.of(at(this.configured.loads, node).type, tenants);
+    const load = known ?? this.loadWith(node, tenants);
     this.tenants[node] = tenants;
     this.nodeLoads[node] = load;
     this.vacancies.note(node, this.nodeLoads);

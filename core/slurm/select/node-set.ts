@@ -1,22 +1,32 @@
 import type { NodeIndex } from '../../base/indexes';
 import { at, cached, groupBy } from '../../base/lists';
-import { isMember, pack, type PackedSet } from '../../base/packed-set';
+import { difference, intersection, isMember, membersOf, pack, sizeOf, type PackedSet } from '../../base/packed-set';
 import type { Cluster, NodeState } from '../../model/cluster';
 
 /** Some of a cluster's nodes. It never changes, so it keeps what is worked out from it for as long as it is used. */
 export class NodeSet {
+  readonly size: number;
+  private ownMembers?: readonly NodeIndex[];
   private ownPacked?: PackedSet;
   private ownByWeight?: readonly NodeSet[];
   private narrowed?: WeakMap<NodeSet | readonly NodeState[], NodeSet>;
+  private running?: WeakMap<readonly NodeState[], NodeSet>;
+  private shared?: WeakMap<NodeSet, NodeSet>;
 
+  /** A list of nodes is ascending. */
   constructor(
     private readonly cluster: Cluster,
-    /** Ascending. */
-    readonly members: readonly NodeIndex[],
-  ) {}
+    nodes: readonly NodeIndex[] | PackedSet,
+  ) {
+    if (nodes instanceof Int32Array) this.ownPacked = nodes;
+    else this.ownMembers = nodes;
+    this.size = nodes instanceof Int32Array ? sizeOf(nodes) : nodes.length;
+  }
 
-  get size(): number {
-    return this.members.length;
+  /** Ascending. */
+  get members(): readonly NodeIndex[] {
+    this.ownMembers ??= membersOf(this.packed) as NodeIndex[];
+    return this.ownMembers;
   }
 
   get packed(): PackedSet {
@@ -26,9 +36,9 @@ export class NodeSet {
 
   /** The nodes of each `Weight`, lightest first. */
   get byWeight(): readonly NodeSet[] {
-    const { cluster, members } = this;
+    const { cluster } = this;
     if (cluster.nodeTypes.length === 1) return [this];
-    this.ownByWeight ??= [...groupBy(members, (node) => at(cluster.nodes, node).type.weight)]
+    this.ownByWeight ??= [...groupBy(this.members, (node) => at(cluster.nodes, node).type.weight)]
       .sort(([a], [b]) => a - b)
       .map(([, own]) => new NodeSet(cluster, own));
     return this.ownByWeight;
@@ -40,17 +50,22 @@ export class NodeSet {
 
   /** Where no node goes, it is the same set. */
   filter(keeps: (node: NodeIndex) => boolean): NodeSet {
-    const kept = this.members.filter(keeps);
-    return kept.length === this.size ? this : new NodeSet(this.cluster, kept);
+    return this.narrowedTo(this.members.filter(keeps));
   }
 
   /** Another set of the same cluster's nodes. */
-  only(members: readonly NodeIndex[]): NodeSet {
-    return new NodeSet(this.cluster, members);
+  only(nodes: readonly NodeIndex[] | PackedSet): NodeSet {
+    return new NodeSet(this.cluster, nodes);
   }
 
   without(others: NodeSet): NodeSet {
-    return this.narrow(others, (node) => !others.has(node));
+    this.narrowed ??= new WeakMap();
+    return cached(this.narrowed, others, () => this.narrowedTo(difference(this.packed, others.packed)));
+  }
+
+  within(others: NodeSet): NodeSet {
+    this.shared ??= new WeakMap();
+    return cached(this.shared, others, () => this.narrowedTo(intersection(this.packed, others.packed)));
   }
 
   overlaps(others: NodeSet): boolean {
@@ -59,11 +74,17 @@ export class NodeSet {
 
   /** Those that are neither down nor drained. */
   inService(states: readonly NodeState[]): NodeSet {
-    return this.narrow(states, (node) => states[node] === 'up');
+    this.narrowed ??= new WeakMap();
+    return cached(this.narrowed, states, () => this.filter((node) => states[node] === 'up'));
   }
 
-  private narrow(cause: NodeSet | readonly NodeState[], keeps: (node: NodeIndex) => boolean): NodeSet {
-    this.narrowed ??= new WeakMap();
-    return cached(this.narrowed, cause, () => this.filter(keeps));
+  notDown(states: readonly NodeState[]): NodeSet {
+    this.running ??= new WeakMap();
+    return cached(this.running, states, () => this.filter((node) => states[node] !== 'down'));
+  }
+
+  private narrowedTo(nodes: readonly NodeIndex[] | PackedSet): NodeSet {
+    const narrower = this.only(nodes);
+    return narrower.size === this.size ? this : narrower;
   }
 }

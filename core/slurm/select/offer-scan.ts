@@ -1,5 +1,5 @@
 import type { NodeIndex } from '../../base/indexes';
-import { at, maxBy } from '../../base/lists';
+import { maxBy } from '../../base/lists';
 import { emptySet, firstOutside, lowestBit, type PackedSet } from '../../base/packed-set';
 import type { JobDecision, Misfit } from '../../model/decision/job';
 import type { NodeOffer, OfferScan } from '../topology/topology';
@@ -14,7 +14,7 @@ import type { Vacancies } from './vacancies';
 export interface PoolView {
   readonly shape: Shape;
   readonly whenIdle: boolean;
-  readonly loads: readonly NodeLoad[];
+  readonly loadOn: (node: NodeIndex) => NodeLoad;
   readonly offerOf: OfferSource;
   /** Null where every node is to be asked, however full. */
   readonly vacancies: Vacancies | null;
@@ -46,7 +46,7 @@ export class PoolScan implements OfferScan {
     const members = nodes.packed;
     if (members !== this.members) this.turnTo(members);
     const { view, leastCpus } = this;
-    const { vacancies, loads, offerOf } = view;
+    const { vacancies, loadOn, offerOf } = view;
     const joinable = vacancies ? this.joinable(vacancies) : members;
     const stocked = vacancies ? vacancies.withGpus(this.leastGpus) : members;
     const withCpus = vacancies ? vacancies.withCpus : members;
@@ -57,7 +57,7 @@ export class PoolScan implements OfferScan {
       for (; bits !== 0; bits &= bits - 1) {
         const node = (word * 32 + lowestBit(bits)) as NodeIndex;
         const free = vacancies?.cpus[node] ?? leastCpus;
-        const answer = free < leastCpus ? null : offerOf(at(loads, node));
+        const answer = free < leastCpus ? null : offerOf(loadOn(node));
         if (answer?.ok) {
           this.reached = node + 1;
           return { node, offer: answer.value };
@@ -69,11 +69,12 @@ export class PoolScan implements OfferScan {
     return null;
   }
 
-  nextUnlike(node: NodeIndex): number {
-    const { vacancies, loads } = this.view;
-    if (vacancies) return firstOutside(vacancies.asBefore, node + 1);
+  nextUnlike(node: NodeIndex, limit: number): number {
+    const { vacancies, loadOn } = this.view;
+    if (vacancies) return Math.min(limit, firstOutside(vacancies.asBefore, node + 1));
+    const load = loadOn(node);
     let end = node + 1;
-    while (end < loads.length && loads[end] === loads[node]) end++;
+    while (end < limit && loadOn(end as NodeIndex) === load) end++;
     return end;
   }
 

@@ -45,7 +45,6 @@ function sizesToTry({ shape, counts }: Selection): NodeCounts[] {
   return sizes ? sizes.toReversed().map((size) => ({ min: size, preferred: size, max: size })) : [counts];
 }
 
-/** The nodes that the job would get if no other were running. */
 function nodesWhenIdle(selection: Selection): readonly NodeIndex[] | null {
   if (selection.shape.settings.select.plugin === 'linear') return wholeNodesWhenIdle(selection);
   for (const counts of sizesToTry(selection)) {
@@ -55,37 +54,53 @@ function nodesWhenIdle(selection: Selection): readonly NodeIndex[] | null {
   return null;
 }
 
-function allocationNow(selection: Selection): Allocation | null {
-  const { shape, decisions, pool, listedTasks } = selection;
-  if (shape.settings.select.plugin === 'linear') return selectWholeNodes(selection);
+/** The nodes' offers under the first size and the first way of looking at the pool that will do. */
+function choiceNow(selection: Selection): { offers: NodeOffer[]; isOversubscribed: boolean } | null {
+  const { decisions } = selection;
   const start = decisions.length;
   for (const counts of sizesToTry(selection)) {
     decisions.length = start;
     if (failsOnAllCores(selection, counts)) continue;
     for (const avoids of modes(selection)) {
       decisions.length = start;
-      const chosen = chooseWith(selection, counts, false, avoids);
-      if (!chosen) continue;
-      const allocated = allocate(shape, chosen, listedTasks, pool);
-      const last = decisions.at(-1);
-      if (avoids && last?.kind === 'nodes-chosen') decisions[decisions.length - 1] = { ...last, oversubscribed: true };
-      decisions.push(
-        allocated.ok
-          ? { kind: 'cores-chosen', order: shape.wholeNodes ? 'whole-nodes' : coreOrder(shape) }
-          : { kind: 'layout-failed', stage: allocated.problem },
-      );
-      return allocated.ok ? allocated.value : null;
+      const offers = chooseWith(selection, counts, false, avoids);
+      if (offers) return { offers, isOversubscribed: avoids !== null };
     }
   }
   return null;
 }
 
+function allocationNow(selection: Selection): Allocation | null {
+  const { shape, decisions, pool, listedTasks } = selection;
+  if (shape.settings.select.plugin === 'linear') return selectWholeNodes(selection);
+  const choice = choiceNow(selection);
+  if (!choice) return null;
+  const allocated = allocate(shape, choice.offers, listedTasks, pool);
+  const last = decisions.at(-1);
+  if (choice.isOversubscribed && last?.kind === 'nodes-chosen')
+    decisions[decisions.length - 1] = { ...last, oversubscribed: true };
+  decisions.push(
+    allocated.ok
+      ? { kind: 'cores-chosen', order: shape.wholeNodes ? 'whole-nodes' : coreOrder(shape) }
+      : { kind: 'layout-failed', stage: allocated.problem },
+  );
+  return allocated.ok ? allocated.value : null;
+}
+
 const nodesNow: NodeFinder = (selection) => allocationNow(selection)?.nodes.map(({ node }) => node.index) ?? null;
 
-/** Whether the job would start if no other were running. */
-export function fitsWhenIdle(given: Selection): boolean {
+/** The nodes that the job would be given, without the work of laying it out on them. */
+export function chooseNodes(selection: Selection): readonly NodeIndex[] | null {
+  const { shape, featureCounts } = selection;
+  const isPlain = shape.settings.select.plugin !== 'linear' && featureCounts.length === 0;
+  if (isPlain) return choiceNow(selection)?.offers.map(({ node }) => node) ?? null;
+  return selectNow(selection)?.nodes.map(({ node }) => node.index) ?? null;
+}
+
+/** The nodes on which the job would start if no other were running. */
+export function nodesIfIdle(given: Selection): readonly NodeIndex[] | null {
   const selection = withCountedFeatures(given, nodesWhenIdle);
-  return selection !== null && nodesWhenIdle(selection) !== null;
+  return selection && nodesWhenIdle(selection);
 }
 
 /** What the job would be given now. */

@@ -3,7 +3,7 @@ import type { JobDecision } from '../../model/decision/job';
 import type { FeatureExpression } from '../features';
 import type { NodeCounts } from '../topology/topology';
 import type { NodeAnswers } from './node-answers';
-import type { NodePool } from './node-pool';
+import type { PoolState } from './node-pool';
 import type { NodeSet } from './node-set';
 import type { Shape } from './shape';
 
@@ -20,8 +20,10 @@ export interface Selection extends Candidates {
   readonly shape: Shape;
   /** For that very shape. */
   readonly answers: NodeAnswers;
-  readonly pool: NodePool;
+  readonly pool: PoolState;
   /** `feature*count`. */
   readonly featureCounts: FeatureExpression['counts'];
+  /** Under `bf_busy_nodes`: whether a node runs a job now, and so is to be taken first. */
+  readonly isBusy?: (node: NodeIndex) => boolean;
   readonly decisions: JobDecision[];
 }

@@ -22,8 +22,8 @@ export interface NodeOffer {
 export interface OfferScan {
   /** The lowest of `nodes`, from `from` on, that makes an offer. A scan goes up through one set after another. */
   next(nodes: NodeSet, from: number): NodeOffer | null;
-  /** The first node after this one that is under another load, and so may make another offer. */
-  nextUnlike(node: NodeIndex): number;
+  /** The first node after this one that is under another load, and so may make another offer; or else `limit`. */
+  nextUnlike(node: NodeIndex, limit: number): number;
   /** Ends the scan with one decision for each resource that some of the nodes were short of. */
   report(decisions: JobDecision[]): void;
 }
@@ -39,6 +39,8 @@ export interface NodeSearch {
   readonly listedTasks: readonly number[] | null;
   /** As if no job were running: could this one ever start? */
   readonly whenIdle: boolean;
+  /** Under `bf_busy_nodes`: whether a node runs a job now, and so is to be taken first. */
+  readonly isBusy?: (node: NodeIndex) => boolean;
   readonly scan: () => OfferScan;
   /** Narrows an offer to what the job can use of it, as the search goes on. */
   readonly answers: NodeAnswers;

@@ -86,6 +86,8 @@ const ENDINGS: Readonly<Record<Ending, string>> = {
   'script-ended': 'ends with its script',
   outlived: 'ends with its script',
   resized: 'ends as its job shrinks',
+  preempted: 'is preempted',
+  deadline: 'misses its deadline',
 };
 
 function describeTurn(record: AnyRecord, before: AnyRecord): string {

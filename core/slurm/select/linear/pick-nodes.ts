@@ -19,7 +19,7 @@ interface Picked {
 
 /** A node counts with all its CPUs, or with those of the tasks that `--ntasks-per-core` and `-node` allow on it. */
 function cpusOn({ shape: { tasksPerCore, tasksPerNode, cpusPerTask }, pool }: Selection, node: NodeIndex): number {
-  const { type } = at(pool.loads, node);
+  const { type } = pool.loadOn(node);
   const tasks = Math.min(tasksPerCore * coreCount(type) || Infinity, tasksPerNode || Infinity);
   return Math.min(type.cpus, tasks * cpusPerTask);
 }

@@ -33,7 +33,7 @@ export function wholeNodesWhenIdle(selection: Selection): NodeIndex[] | null {
 }
 
 function wholeNode({ shape, pool }: Selection, node: NodeIndex): NodeAllocation {
-  const load = at(pool.loads, node);
+  const load = pool.loadOn(node);
   const { type } = load;
   const usableCpus = chargedCpus(shape, type);
   // Slurm 26.05 drops a job's GRES as it gives it whole nodes, unless the partition forces it to share them.
@@ -77,7 +77,7 @@ function* wideningSets(
 /** What the job would be given now. */
 export function selectWholeNodes(selection: Selection): Allocation | null {
   const { shape, pool, counts, decisions } = selection;
-  const loadOf = (node: NodeIndex): NodeLoad => at(pool.loads, node);
+  const loadOf = (node: NodeIndex): NodeLoad => pool.loadOn(node);
   const open = selection.nodes.members.filter((node) => (shape.joinsOthers ? !loadOf(node).closed : loadOf(node).idle));
   for (const nodes of wideningSets(selection, open)) {
     const chosen = leastCrowded(

@@ -1,6 +1,6 @@
 import type { NodeIndex } from '../../../base/indexes';
 import { groupBy, sumBy, upTo } from '../../../base/lists';
-import type { NodePool } from '../node-pool';
+import type { PoolState } from '../node-pool';
 import type { Selection } from '../selection';
 import { pickNodes } from './pick-nodes';
 
@@ -27,7 +27,7 @@ function crowdings({ shape }: Selection): Crowding[] {
   return [...lighter, { running: most, all: Infinity }];
 }
 
-function within(pool: NodePool, { running, all }: Crowding, node: NodeIndex): boolean {
+function within(pool: PoolState, { running, all }: Crowding, node: NodeIndex): boolean {
   const tenants = pool.tenantsOn(node);
   return tenants.length <= all && tenants.filter(({ suspended }) => !suspended).length <= running;
 }

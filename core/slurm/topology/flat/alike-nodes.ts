@@ -35,7 +35,7 @@ export function gatherOffers({ scan, eligible, required, decisions }: NodeSearch
     if (gap <= node) gap = firstOutside(eligible.packed, node);
     while (passed < required.length && at(required, passed) < node) passed++;
     const limit = passed < required.length ? Math.min(gap, at(required, passed)) : gap;
-    const end = limit > node + 1 ? Math.min(limit, asking.nextUnlike(node)) : node + 1;
+    const end = limit > node + 1 ? asking.nextUnlike(node, limit) : node + 1;
     offers.push(alike(node, end - node, offer));
     next = asking.next(eligible, end);
   }

@@ -23,12 +23,16 @@ function unaided(search: NodeSearch, { pool }: World): NodeSearch {
   const { loads } = whenIdle ? pool.configured : pool;
   const answers = new NodeAnswers(shape);
   const offerOf = answers.offers({ whenIdle, avoids: null });
-  return { ...search, answers, scan: () => new PoolScan({ shape, whenIdle, loads, offerOf, vacancies: null }) };
+  return {
+    ...search,
+    answers,
+    scan: () => new PoolScan({ shape, whenIdle, loadOn: (node) => loads[node], offerOf, vacancies: null }),
+  };
 }
 
 /** Slurm's own way: every node by itself, every set cut and compared anew, and no attempt spared. */
 function oneByOne(asked: NodeSearch): { chosen: NodeOffer[] | null; dropped: number } {
-  const strategy = strategyFor(asked.shape, asked.counts);
+  const strategy = strategyFor(asked);
   if (strategy === 'first-fit') return { chosen: firstFit(asked), dropped: 0 };
   const search = withNodesForTasks(asked);
   const { eligible, required, counts } = search;

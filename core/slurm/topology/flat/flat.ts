@@ -71,7 +71,7 @@ export function withNodesForTasks(search: NodeSearch): NodeSearch {
 }
 
 function chooseNodes(asked: NodeSearch): NodeOffer[] | null {
-  const strategy = strategyFor(asked.shape, asked.counts);
+  const strategy = strategyFor(asked);
   if (strategy === 'first-fit') return firstFit(asked);
   if (asked.listedTasks && strategy !== 'consecutive') {
     asked.decisions.push({ kind: 'arbitrary-unsupported', strategy });

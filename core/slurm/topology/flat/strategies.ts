@@ -1,9 +1,8 @@
 import type { NodeStrategy } from '../../../model/decision/job';
-import type { Shape } from '../../select/shape';
 import { Attempt } from '../attempt';
 import { goalOf, type Goal } from '../goal';
-import type { NodeCounts, NodeSearch } from '../topology';
-import { alike, visitNodesDown } from './alike-nodes';
+import type { NodeSearch } from '../topology';
+import { alike, visitNodes, visitNodesDown } from './alike-nodes';
 import { takeConsecutive } from './consecutive';
 import type { UnusedSets } from './consecutive-sets';
 import { takeLeastLoaded } from './least-loaded';
@@ -23,11 +22,13 @@ export interface FlatSearch {
 }
 
 /** `LLN`, and `pack_serial_at_end` for a job of one CPU, apply even to a job for one node. `--spread-job` does not. */
-export function strategyFor({ request, settings, partition, minCpus }: Shape, counts: NodeCounts): NodeStrategy {
+export function strategyFor({ shape, counts, isBusy }: NodeSearch): NodeStrategy {
+  const { request, settings, partition, minCpus } = shape;
   const leastLoaded = settings.select.leastLoadedNodes || partition.leastLoadedNodes;
   const serial = minCpus === 1 && counts.preferred === 1 && settings.schedulerParameters.includes('pack_serial_at_end');
   if (counts.max === 1 && !leastLoaded && !serial) return 'first-fit';
   if (request.spread) return 'spread';
+  if (isBusy && !request.contiguous) return 'busy-first';
   if (leastLoaded) return 'least-loaded';
   return serial ? 'from-the-end' : 'consecutive';
 }
@@ -56,6 +57,21 @@ function takeFromTheEnd(attempt: Attempt, table: OfferTable, isOver: () => boole
   }
 }
 
+/**
+ * `bf_busy_nodes`: within each weight, the nodes that run a job now and then the idle ones, each in their order. A job
+ * that the busy ones have satisfied is given an idle one all the same. See backfill/2.
+ */
+function takeBusyFirst(attempt: Attempt, { table, search: { isBusy } }: FlatSearch, isOver: () => boolean): void {
+  for (const ranges of table.byWeight()) {
+    if (isOver()) return;
+    for (const busy of [true, false])
+      visitNodes(ranges, (node, offer) => {
+        const isTaken = isBusy?.(node) === busy && attempt.take(node, table.fit(attempt, alike(node, 1, offer)));
+        return !isTaken || !(attempt.complete || attempt.nodesAllowed === 0);
+      });
+  }
+}
+
 /** The required nodes are taken first, in order. False where one of them will not do. */
 function takeRequired(attempt: Attempt, { table, search: { listedTasks } }: FlatSearch): boolean {
   return table.required.every((node, place) => {
@@ -76,6 +92,7 @@ function takeNodes(attempt: Attempt, flat: FlatSearch): boolean {
   if (attempt.nodes > 0 && attempt.finished) return attempt.complete;
   const isOver = (): boolean => attempt.finished || flat.isLost(attempt);
   if (strategy === 'consecutive') takeConsecutive(attempt, flat.setsFor(attempt), isOver);
+  else if (strategy === 'busy-first') takeBusyFirst(attempt, flat, isOver);
   else (strategy === 'least-loaded' ? takeLeastLoaded : takeFromTheEnd)(attempt, table, isOver);
   return true;
 }

@@ -8,7 +8,7 @@ import type { GresGrant } from '../../../../model/gres';
 import type { MemoryLimit } from '../../../../model/settings';
 import type { NodeOffer } from '../../../topology/topology';
 import { freeMemory } from '../../node-load';
-import type { NodePool } from '../../node-pool';
+import type { PoolState } from '../../node-pool';
 import type { JobDemand, Shape } from '../../shape';
 import type { Offer } from '../offer/offer';
 import { grantGres } from './grant-gres';
@@ -75,7 +75,7 @@ export function allocate(
   shape: Shape,
   chosen: readonly NodeOffer[],
   listedTasks: readonly number[] | null,
-  pool: NodePool,
+  pool: PoolState,
 ): Result<Allocation, Stage> {
   const offers = chosen.map(({ offer }) => offer);
   const settled = settleNodes(shape, offers, listedTasks);

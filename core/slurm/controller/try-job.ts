@@ -1,0 +1,141 @@
+import { at } from '../../base/lists';
+import type { LimitHit } from '../../model/decision/limit';
+import { pendingFor } from '../../model/pending-reason';
+import { decisionOn, openingAt, type Closure, type Opening, type Stay } from './reservations/opening';
+import { ChangedPool } from '../select/changed-pool';
+import type { NodeSet } from '../select/node-set';
+import { chooseNodes, nodesIfIdle } from '../select/select-nodes';
+import type { AdmittedJob } from './admit-job';
+import type { Controller } from './controller';
+import type { FeatureChoice } from './job-in-partition';
+import { chooseVictims, preemptable } from './preemption';
+import { availableNodes, selectionOf, testJob, type JobTest, type NotPlaced, type Verdict } from './test-job';
+
+/** One try at starting a job in one partition. */
+export interface JobTrial extends Stay, Pick<JobTest, 'choices' | 'promised'> {
+  readonly admitted: AdmittedJob;
+  readonly priority: number;
+  /** The nodes to which backfill's plan keeps it. */
+  readonly within?: NodeSet;
+}
+
+export const limited = ({ reason, decision }: LimitHit): NotPlaced => ({
+  outcome: reason === 'Licenses' ? 'licences' : 'limited',
+  ...pendingFor(reason, decision),
+});
+
+const FOR_MAINTENANCE = {
+  reason: 'ReqNodeNotAvail',
+  reasonDetail: 'ReqNodeNotAvail, Reserved for maintenance',
+} as const;
+
+/** A job is kept off all nodes by a reservation for the whole partition, or by one that has a node that it names. */
+function shutOut(
+  controller: Controller,
+  trial: JobTrial,
+  closure: Closure,
+  test: (more: Partial<JobTest>) => Verdict,
+): Verdict {
+  const { reservations, partitions, now } = controller;
+  if (!('reservation' in closure)) {
+    const name = trial.reservation ?? '';
+    const start = reservations.named(name, now)?.start ?? null;
+    const outcome = closure.why === 'early' ? 'reserved' : 'never';
+    return { outcome, ...pendingFor('Reservation', { kind: 'awaits-reservation', name, start }) };
+  }
+  const verdict = test({ reserved: [partitions.nodesOf(trial.job.shape.partition)] });
+  if (verdict.outcome !== 'unavailable') return verdict;
+  return {
+    ...verdict,
+    ...(closure.why === 'maintenance' && FOR_MAINTENANCE),
+    decisions: [decisionOn(closure.reservation)],
+  };
+}
+
+const keptTo = (choices: readonly FeatureChoice[], nodes: NodeSet): FeatureChoice[] =>
+  choices.map((choice) => ({ ...choice, nodes: choice.nodes.within(nodes) }));
+
+/** Other reservations take nodes from a job as if they were down. Its own is all that it could ever have. */
+function insideOpening(
+  trial: JobTrial,
+  { nodes, inTheWay }: Opening,
+  test: (more: Partial<JobTest>) => Verdict,
+): Verdict {
+  const { reservation, choices } = trial;
+  if (reservation === null && inTheWay.length === 0) return test({});
+  const verdict = test(
+    reservation === null ? { reserved: inTheWay.map((other) => other.nodes) } : { choices: keptTo(choices, nodes) },
+  );
+  if (verdict.outcome === 'placed')
+    return reservation === null
+      ? verdict
+      : { ...verdict, decisions: [{ kind: 'in-reservation', name: reservation }, ...verdict.decisions] };
+  const decisions = [...verdict.decisions, ...inTheWay.map(decisionOn)];
+  if (verdict.outcome !== 'never' || reservation === null || inTheWay.length === 0) return { ...verdict, decisions };
+  return { outcome: 'reserved', ...(nodes.size === 0 ? FOR_MAINTENANCE : pendingFor('Reservation')), decisions };
+}
+
+/** A job that has to wait for nodes may name jobs to preempt. It goes on waiting until they are gone. */
+function withVictims(controller: Controller, trial: JobTrial, test: JobTest, verdict: NotPlaced): NotPlaced {
+  const { admitted, priority, job } = trial;
+  const candidates = preemptable(controller, { admitted, priority, partition: job.shape.partition });
+  if (candidates.length === 0) return verdict;
+  const choice = at(test.choices, test.choices.length - 1);
+  const nodes = availableNodes(choice.nodes, test);
+  const victims = chooseVictims(controller, candidates, (evictions) =>
+    chooseNodes(selectionOf({ job, pool: ChangedPool.without(controller.pool, evictions) }, choice, nodes, [])),
+  );
+  if (!victims?.length) return verdict;
+  const jobs = victims.map(({ id }) => id);
+  return { ...verdict, victims, decisions: [...verdict.decisions, { kind: 'preempts', jobs }] };
+}
+
+/** Limits on TRES are tested even where no nodes were found, so that a job over one keeps no other waiting. */
+function withinLimits({ policy, cluster }: Controller, trial: JobTrial, test: JobTest, verdict: Verdict): Verdict {
+  const { admitted, job, minutes } = trial;
+  const { partition } = job.shape;
+  if (!policy.limitsTres(admitted, partition) || verdict.outcome === 'never') return verdict;
+  if (verdict.outcome === 'placed') {
+    const hit = policy.afterSelection(admitted, verdict.allocation, minutes);
+    return hit ? { ...limited(hit), testedCpus: verdict.allocation.cpus } : verdict;
+  }
+  const choice = at(test.choices, 0);
+  const hoped = nodesIfIdle(selectionOf(test, choice, choice.nodes, [])) ?? [];
+  const nodes = hoped.map((node) => at(cluster.nodes, node));
+  const hit = policy.whileBusy(admitted, partition, nodes, minutes);
+  return hit ? limited(hit) : verdict;
+}
+
+/**
+ * All that stands between a job and its start, in Slurm's order: limits on counts of jobs, reservations, licences, nodes,
+ * preemption, and limits on TRES. `onNodes` is the test of the nodes. Nothing is taken and nobody is preempted.
+ */
+export function tryJob(
+  controller: Controller,
+  trial: JobTrial,
+  onNodes: (test: JobTest) => Verdict = testJob,
+): Verdict {
+  const { policy, pool, reservations, now } = controller;
+  const { admitted, job, promised, within, minutes } = trial;
+  const hit = policy.beforeSelection(admitted, job.shape.partition, minutes);
+  if (hit) return limited(hit);
+  const choices = within ? keptTo(trial.choices, within) : trial.choices;
+  const starts = onNodes === testJob;
+  function test(more: Partial<JobTest>): Verdict {
+    const asked: JobTest = { job, choices, pool, promised, ...more };
+    const found = onNodes(asked);
+    if (!starts) return found;
+    const lack = found.outcome === 'never' ? null : policy.lacksLicences(admitted);
+    const verdict = lack
+      ? limited(lack)
+      : found.outcome === 'busy'
+        ? withVictims(controller, trial, asked, found)
+        : found;
+    return withinLimits(controller, trial, asked, verdict);
+  }
+  if (reservations.all.length === 0 && trial.reservation === null) return test({});
+  const opening = openingAt(controller, trial, now);
+  return opening.ok
+    ? insideOpening({ ...trial, choices }, opening.value, test)
+    : shutOut(controller, trial, opening.problem, test);
+}

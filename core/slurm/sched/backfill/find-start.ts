@@ -1,0 +1,91 @@
+import { intersection, isMember, sizeOf } from '../../../base/packed-set';
+import { at } from '../../../base/lists';
+import type { NodeIndex } from '../../../base/indexes';
+import type { Controller } from '../../controller/controller';
+import type { FeatureChoice } from '../../controller/job-in-partition';
+import { roundDown, roundUp, secondsOf } from '../../controller/times';
+import type { JobTrial } from '../../controller/try-job';
+import { firstOpening } from '../../controller/reservations/opening';
+import type { NodeSet } from '../../select/node-set';
+import type { Futures } from '../will-run/futures';
+import { soonest, willRun, type WillRun } from '../will-run/will-run';
+import type { Claim, NodeSpace } from './node-space';
+
+/** A job that backfill looks for room for. */
+export interface Search extends Pick<JobTrial, 'job' | 'choices' | 'reservation' | 'isMagnetic' | 'minutes'> {
+  readonly futures: Futures;
+  readonly licences: Claim['licences'];
+  readonly from: number;
+  /** It is not to wait for any job's end. */
+  readonly isNowOnly: boolean;
+}
+
+export interface Found extends WillRun {
+  /** All the nodes that the plans before it leave to it then. */
+  readonly usable: NodeSet;
+}
+
+export interface Outcome {
+  readonly found: Found | null;
+  /** Whether it got as far as a choice of nodes, which is what `bf_max_job_test` counts. */
+  readonly wasTested: boolean;
+}
+
+/** A plan covers whole steps of `bf_resolution`. */
+export function claimOf({ cluster }: Controller, search: Search, start: number, nodes: readonly NodeIndex[]): Claim {
+  const { resolution } = cluster.settings.scheduling.backfill;
+  const begin = roundDown(start, resolution);
+  const end = Math.max(begin + resolution, roundUp(start + secondsOf(search.minutes), resolution));
+  return { nodes, licences: search.licences, start: begin, end };
+}
+
+/** A second after the first of all reservations that are not over by then has ended. */
+function afterReservation({ reservations, cluster, now }: Controller, time: number): number {
+  const ends = reservations.at(now).flatMap(({ end }) => (end >= time ? end : []));
+  return roundUp(Math.min(...ends), cluster.settings.scheduling.backfill.resolution) + 1;
+}
+
+function suitable(choice: FeatureChoice, usable: NodeSet): NodeSet | null {
+  const { nodes, allowed, required, counts } = choice;
+  const own = nodes === allowed ? usable.packed : intersection(usable.packed, nodes.packed);
+  if (!required.every((node) => isMember(own, node))) return null;
+  return nodes === allowed ? usable : sizeOf(own) >= counts.min ? usable.only(own) : null;
+}
+
+/**
+ * The first start that delays no plan so far. The job is given the nodes that are free of plans for its whole time limit
+ * from some time on, and may wait on them for running jobs to end, but only until the next time worth trying. A start
+ * that has slipped so far as to meet a plan is sought again from there.
+ */
+export function findStart(controller: Controller, space: NodeSpace, search: Search): Outcome {
+  const { pool, cluster } = controller;
+  const { job, choices, futures, licences, isNowOnly } = search;
+  const { allowed, counts } = at(choices, 0);
+  const seconds = secondsOf(search.minutes);
+  let wasTested = false;
+  for (let from: number | null = search.from; from !== null;) {
+    const opening = firstOpening(controller, search, from);
+    if (!opening.ok || opening.value.start > space.end) break;
+    const { start, nodes, inTheWay } = opening.value;
+    const wanted = allowed.within(nodes).notDown(pool.states);
+    const gap = space.gapFor(wanted.packed, counts.min, licences, start, start + seconds);
+    const reopening = inTheWay.length > 0 ? afterReservation(controller, start) : Infinity;
+    const later = Math.min(gap.later ?? Infinity, reopening < space.end ? reopening : Infinity);
+    from = later < Infinity && !isNowOnly ? later : null;
+    if (!gap.nodes) continue;
+    const usable = wanted.only(gap.nodes);
+    const until = isNowOnly && futures.evictions.size === 0 ? start : later;
+    const runs = choices.flatMap((choice) => {
+      const own = suitable(choice, usable);
+      return own ? [willRun(controller, { job, choice, nodes: own, futures, from: start, until })] : [];
+    });
+    wasTested ||= runs.length > 0;
+    const run = soonest(runs);
+    if (!run) continue;
+    const isClear =
+      run.start <= controller.now || space.firstConflict(claimOf(controller, search, run.start, run.nodes)) === null;
+    if (isClear) return { found: { ...run, usable }, wasTested };
+    from = run.start > start ? run.start : start + cluster.settings.scheduling.backfill.resolution;
+  }
+  return { found: null, wasTested };
+}
