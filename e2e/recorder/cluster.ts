@@ -4,7 +4,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { upTo } from '../../core/base/lists';
 import { RECORDING_SETTINGS, type RecordedCase } from '../../core/service/replay/case-format';
 import { CLOCKED } from './clock';
-import { DATABASE_FILE, fillDatabase, startDatabase } from './database';
+import { CONTROLLER_READY, DATABASE_FILE, fillDatabase, startDatabase } from './database';
 import { eventually, type Sandbox } from './sandbox';
 import { fieldsOf, hostsIn, linesOf, type Fields } from './slurm-text';
 import { Users } from './users';
@@ -54,8 +54,6 @@ const slurmConf = (own: string, clock: boolean): string =>
   clock
     ? DAEMON_SETTINGS + RECORDING_SETTINGS + own + schedulerParameters(own, 0) + CLOCK_SETTINGS
     : DAEMON_SETTINGS + LOG_SETTINGS + RECORDING_SETTINGS + own + schedulerParameters(own, 1);
-
-const CONTROLLER_READY = 'Running as primary';
 
 const passesIn = (log: string): number => log.split('Running job scheduler').length - 1;
 
@@ -113,7 +111,10 @@ export class Cluster {
 
     this.users.addNamedIn(own);
     const database = files[DATABASE_FILE];
-    if (database !== undefined) await this.startAccounting(database);
+    if (database !== undefined) {
+      await startDatabase(sandbox, all['slurm.conf']);
+      this.users.add(await fillDatabase(sandbox, database));
+    }
     const controller = sandbox.start(`${clock ? CLOCKED : ''} exec slurmctld -D`);
     await controller.prints(CONTROLLER_READY);
     const daemons = [controller];
@@ -133,20 +134,6 @@ export class Cluster {
     });
     const invalid = [...this.nodes].filter(([, { State }]) => State?.includes('INVALID_REG')).map(([name]) => name);
     if (invalid.length > 0) throw new Error(`Slurm finds ${invalid.join()} invalid. --log says why.`);
-  }
-
-  /** A limit can name only a TRES that a controller has registered. So one runs first, and the case's own starts afresh. */
-  private async startAccounting(text: string): Promise<void> {
-    const { sandbox } = this;
-    await startDatabase(sandbox);
-    // A partition may not name a QOS or an account that does not exist yet.
-    const bare = sandbox.read('etc/slurm.conf').replace(/[ \t](Allow|Deny)?(QOS|Accounts)=\S+/gi, '');
-    writeFileSync(join(sandbox.folder, 'etc/first.conf'), bare);
-    const first = sandbox.start('exec slurmctld -D -f /etc/slurm/first.conf');
-    await first.prints(CONTROLLER_READY);
-    await first.kill();
-    await sandbox.run('rm -r /run/state');
-    this.users.add(await fillDatabase(sandbox, text));
   }
 
   /** How many passes have looked at a job that did not start on submission, up to the one that started it. */

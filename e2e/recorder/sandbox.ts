@@ -49,8 +49,8 @@ export class Process {
       throw new Error(`A daemon stopped: ${this.output.match(/(fatal|error)\W .*/gi)?.join('; ')}`);
   }
 
-  async kill(): Promise<void> {
-    if (this.status === null && this.child.pid) process.kill(-this.child.pid, 'SIGKILL');
+  async kill(signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {
+    if (this.status === null && this.child.pid) process.kill(-this.child.pid, signal);
     await this.closed;
   }
 }
