@@ -56,7 +56,8 @@ function shareFlags<Spec extends FlagSpec>(
     const values = bundle.map((flag) => valueOf(flag, at(own, own.length - 1)));
     if (bundle.every(({ value }, place) => value === values[place])) return [start, own];
     const [only = null, another] = values;
-    if (only !== null && another === undefined && own.length === 2)
+    // A colon by itself would part the components of a heterogeneous job.
+    if (only !== null && only !== ':' && another === undefined && own.length === 2)
       return [start, [at(own, 0), withText(at(own, 1), only)]];
     const written = bundle.flatMap(({ spec }, place) => {
       const value = values[place] ?? null;
@@ -197,17 +198,17 @@ function shareControl(
   }
   const kept = shareFlags(args, flags, ({ spec, value }, last) => {
     const kind = NAMING_OPTIONS.get(spec.name);
-    if (spec.name === 'user' && forCluster) return null;
+    if (kind === 'user' && (forCluster || hasUnknowns(value))) return null;
     if (kind && !hasUnknowns(value)) return names.list(kind, value);
-    if (spec.name === 'user') return null;
     if (spec.name === 'name') return shareName(value, last, source);
     if (spec.name === 'format') return value.replace(/(%[.#]?\d*[a-z])|[\p{L}\p{N}]+/giu, '$1');
     return hasUnknowns(value) ? UNKNOWN : value;
   });
   // `-u $USER` is whoever types it, and so is the user of a script that others run.
   const user = flags.find(({ spec, value }) => spec.name === 'user' && (forCluster || hasUnknowns(value)));
-  const me = user ? [withText(at(args, user.span.start), '--me')] : [];
-  const subjects = program.text === 'scontrol' ? shareScontrol(named, names) : program.text === 'sinfo' ? [] : named;
+  const me = user && program.text !== 'sprio' ? [withText(at(args, user.span.start), '--me')] : [];
+  const subjects =
+    program.text === 'scontrol' ? shareScontrol(named, names) : /^(sinfo|sshare)$/.test(program.text) ? [] : named;
   const known = subjects.map((word) => (hasUnknowns(word.text) ? withText(word, UNKNOWN) : word));
   return [...inOrder(kept), ...me, ...known].sort((a, b) => a.span.start - b.span.start);
 }

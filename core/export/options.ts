@@ -57,11 +57,13 @@ const NOT_MODELLED_AS_WRITTEN = new Set(words('switches segment mem-update'));
 /** The options whose values name people and what is theirs. */
 export const NAMING_OPTIONS: ReadonlyMap<string, NameKind> = new Map([
   ['account', 'account'],
+  ['accounts', 'account'],
   ['licenses', 'licence'],
   ['qos', 'qos'],
   ['reservation', 'reservation'],
   ['uid', 'user'],
   ['user', 'user'],
+  ['users', 'user'],
 ]);
 
 /** A cluster may refuse a job, or place it elsewhere, without these. */

@@ -16,7 +16,6 @@ import { isPlaceholder, valueFor, withVariables } from './placeholder-values';
 const ACCESS: Readonly<Record<string, string>> = {
   account: 'account',
   qos: 'QOS',
-  reservation: 'reservation',
   clusters: 'cluster',
   cluster: 'cluster',
   licenses: 'licence',

@@ -22,11 +22,19 @@ export interface Cancel {
   readonly filter: JobFilter;
 }
 
+/** Among the users of a filter: whoever runs the command. */
+export const SELF = '';
+
 /** An empty list lets everything pass. */
 export interface JobFilter {
   readonly nodes: readonly string[];
   readonly partitions: readonly string[];
   readonly names: readonly string[];
+  readonly users: readonly string[];
+  /** These two are in lower case. */
+  readonly accounts: readonly string[];
+  readonly qos: readonly string[];
+  readonly reservations: readonly string[];
   /** In full and in capitals: `PENDING`, `RUNNING`, `SUSPENDED`. */
   readonly states: readonly string[];
 }
@@ -62,8 +70,8 @@ export type ControlCommand = Cancel | JobControl | JobUpdate | NodeUpdate | Rese
 
 export interface Show {
   readonly kind: 'show';
-  readonly entity: 'job' | 'step' | 'node' | 'partition';
-  /** A job or step id, a host list or a partition's name; null for all. */
+  readonly entity: 'job' | 'step' | 'node' | 'partition' | 'reservation';
+  /** A job or step id, a host list or a name; null for all. */
   readonly subject: string | null;
   readonly details: boolean;
   readonly oneLine: boolean;
@@ -78,6 +86,9 @@ export interface ListFormat {
 export interface QueueQuery {
   readonly kind: 'squeue';
   readonly steps: boolean;
+  /** `--start`. */
+  readonly starts: boolean;
+  readonly sort: string | null;
   readonly targets: readonly WorkId[];
   readonly filter: JobFilter;
   readonly header: boolean;
@@ -98,5 +109,28 @@ export interface NodeQuery {
   readonly format: ListFormat | null;
 }
 
+export interface PriorityQuery {
+  readonly kind: 'sprio';
+  readonly targets: readonly WorkId[];
+  readonly filter: JobFilter;
+  readonly weights: boolean;
+  readonly normalised: boolean;
+  readonly sort: string | null;
+  readonly header: boolean;
+  readonly long: boolean;
+  readonly format: ListFormat | null;
+}
+
+export interface ShareQuery {
+  readonly kind: 'sshare';
+  readonly filter: JobFilter;
+  readonly all: boolean;
+  readonly usersOnly: boolean;
+  /** Fields parted by bars: `-p` closes each line with one too. */
+  readonly separated: 'closed' | 'open' | null;
+  readonly header: boolean;
+  readonly long: boolean;
+}
+
 /** Changes nothing; it only prints. */
-export type Query = Show | QueueQuery | NodeQuery;
+export type Query = Show | QueueQuery | NodeQuery | PriorityQuery | ShareQuery;

@@ -49,6 +49,8 @@ export interface PrioritySettings {
   readonly plugin: 'basic' | 'multifactor';
   readonly weights: Readonly<Record<'age' | 'assoc' | 'fairshare' | 'jobSize' | 'partition' | 'qos', number>>;
   readonly tresWeights: Tres;
+  /** The same as written, which sprio prints. */
+  readonly tresWeightsText: string;
   readonly favorSmall: boolean;
   /** `PriorityFlags`, in lower case. */
   readonly flags: readonly string[];

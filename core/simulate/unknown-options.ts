@@ -17,8 +17,13 @@ interface Given {
 /** These take any text, and pass an unknown one on. */
 const TAKE_TEXT = ['job-name', 'export', 'wrap'];
 
-const isUnknown = ({ spec, value }: WrittenComponent['flags'][number]): boolean =>
-  Boolean(spec.target) && !TAKE_TEXT.includes(spec.name) && hasUnknowns(value);
+/** With no database, any name will do for these. */
+const NAME_OWNER = ['account', 'qos'];
+
+function isUnknown({ cluster }: World, { spec, value }: WrittenComponent['flags'][number]): boolean {
+  const takesText = TAKE_TEXT.includes(spec.name) || (NAME_OWNER.includes(spec.name) && !cluster.accounting.database);
+  return Boolean(spec.target) && !takesText && hasUnknowns(value);
+}
 
 /** A script's command goes on without the flags and the variables whose values only running it could tell. */
 export function withoutUnknowns(
@@ -27,7 +32,7 @@ export function withoutUnknowns(
   { parts, environment }: Given,
   problems: Diagnostic[],
 ): Given & { readonly setAside: readonly string[] } {
-  const flags = parts.flatMap((part) => part.flags.filter(isUnknown));
+  const flags = parts.flatMap((part) => part.flags.filter((flag) => isUnknown(world, flag)));
   for (const { spec, value, span } of flags) {
     const [expression = ''] = unknownsIn(value);
     const message = `${expression} is known only when the script runs, so this is shown without --${spec.name}.`;
@@ -42,7 +47,7 @@ export function withoutUnknowns(
   const known = (): Environment =>
     Object.fromEntries(Object.entries(environment).filter(([name]) => !variables.includes(name)));
   return {
-    parts: parts.map((part) => ({ ...part, flags: part.flags.filter((flag) => !isUnknown(flag)) })),
+    parts: parts.map((part) => ({ ...part, flags: part.flags.filter((flag) => !isUnknown(world, flag)) })),
     environment: variables.length > 0 ? known() : environment,
     setAside: unique(options).map((name) => `--${name}`),
   };

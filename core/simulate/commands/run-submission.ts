@@ -6,7 +6,6 @@ import { errorAt } from '../../syntax/command/flags';
 import { splitComponents } from '../../syntax/command/submission';
 import type { Invocation } from '../../syntax/shell/actions';
 import { readDirectives } from '../../syntax/shell/directives';
-import { hasUnknowns } from '../../syntax/shell/scope';
 import { checkScriptFile } from '../../syntax/shell/script-file';
 import { ASSUMED_SECONDS, durationOf } from '../durations';
 import { submitJob } from '../jobs/submit-job';
@@ -16,13 +15,24 @@ import { withoutUnknowns } from '../unknown-options';
 import type { World } from '../world';
 import { answerTestOnly } from '../jobs/test-only';
 import { AT_ONCE, contextFor, type Invoked } from './invoked';
+import { userRunning } from './own-user';
 import { runSteps } from './run-steps';
 
-/** A job belongs to the user that `--uid` names, or else to the one who runs the command: under `sudo`, or in a job. */
-function asUser(options: Options, { user, environment, span }: Invocation): Options {
-  const name = user ?? environment.SLURM_JOB_USER;
-  if (options.uid || name === undefined || hasUnknowns(name)) return options;
-  return { ...options, uid: { value: name, text: name, origin: { from: 'flag', span } } };
+/** A job belongs to the user that `--uid` names, or else to the one who runs the command. */
+function asUser(options: Options, called: Invocation): Options {
+  const name = userRunning(called);
+  if (options.uid || name === null) return options;
+  return { ...options, uid: { value: name, text: name, origin: { from: 'flag', span: called.span } } };
+}
+
+/** A plan that makes no reservation does not know those of its site. A recording knows that there are none. */
+function withoutSiteReservation(world: World, options: Options, { span }: Invocation, problems: Diagnostic[]): Options {
+  const { reservation, ...others } = options;
+  if (!reservation?.value || world.reservations.made > 0 || world.typist !== null) return options;
+  const message = `The site’s reservations are not known, so --reservation is set aside. To model it, put scontrol create reservation first.`;
+  if (!problems.some((said) => said.message === message))
+    problems.push({ severity: 'not-modelled', code: 'not-modelled', span, message });
+  return others;
 }
 
 /** salloc, sbatch or srun: a new job, or else steps in the job that srun names. */
@@ -82,7 +92,7 @@ export function runSubmission(
       invocation,
       origin,
       { flags: parts[place]?.flags ?? [], program: own },
-      asUser(options, invocation),
+      asUser(withoutSiteReservation(world, options, invocation, problems), invocation),
       problems,
     );
   });

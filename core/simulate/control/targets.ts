@@ -1,4 +1,4 @@
-import type { JobFilter, WorkId } from '../../model/command';
+import { SELF, type JobFilter, type WorkId } from '../../model/command';
 import type { JobRecord, StepRecord } from '../records';
 import type { World } from '../world';
 
@@ -20,13 +20,19 @@ export const stepsNamed = (world: World, id: WorkId): StepRecord[] =>
 export const partitionNames = ({ allocation, submission }: JobRecord): string[] =>
   allocation ? [allocation.partition.name] : (submission?.admitted.partitions.map(({ name }) => name) ?? []);
 
-export function passes(job: JobRecord, { nodes, partitions, names, states }: JobFilter): boolean {
+export function passes(job: JobRecord, filter: JobFilter): boolean {
+  const { nodes, partitions, names, states, users, accounts, qos, reservations } = filter;
+  const { sent, admitted: { owner } = {} } = job.submission ?? {};
   const allows = (wanted: readonly string[], own: readonly string[]): boolean =>
     wanted.length === 0 || own.some((item) => wanted.includes(item));
   return (
     allows(nodes, job.allocation?.nodes.map(({ node }) => node.name) ?? []) &&
     allows(partitions, partitionNames(job)) &&
     allows(names, [job.name]) &&
+    allows(users, [sent?.user ?? SELF, owner?.user ?? SELF]) &&
+    allows(accounts, [owner?.account ?? '']) &&
+    allows(qos, [owner?.qos?.name ?? sent?.qos ?? '']) &&
+    allows(reservations, [job.reservation ?? sent?.reservation ?? '']) &&
     allows(states, [job.state.toUpperCase(), 'ALL'])
   );
 }

@@ -7,11 +7,12 @@ import { World } from '../world';
 // Each transcript is what Slurm 26.05 printed for the lines that start with "$", on the cluster beside it.
 const recorded = (name: string) => readFileSync(new URL(`recorded/${name}`, import.meta.url), 'utf8');
 
-function replay(transcript: string, settings: string, unit: string) {
-  const files = {
-    'slurm.conf': `ReturnToService=2\n${settings}\n${recorded('slurm.conf').replace('CR_Core_Memory', unit)}`,
-    'gres.conf': recorded('gres.conf'),
-  };
+const cluster = (settings: string, unit: string) => ({
+  'slurm.conf': `ReturnToService=2\n${settings}\n${recorded('slurm.conf').replace('CR_Core_Memory', unit)}`,
+  'gres.conf': recorded('gres.conf'),
+});
+
+function replay(transcript: string, files: Record<string, string>) {
   const world = new World(loadCluster({ files, hardware: [] }));
   let at = 0;
   return recorded(transcript)
@@ -48,25 +49,45 @@ const rows = (text: string) =>
     .split('\n')
     .map((row) => row.trimEnd());
 
+/** We print only the fields that are modelled, in Slurm's order. */
+function astray(ours: string, slurm: string) {
+  const theirs = fields(slurm);
+  let from = 0;
+  return fields(ours).filter((field) => {
+    const place = theirs.indexOf(field, from);
+    if (place >= 0) from = place + 1;
+    return place < 0;
+  });
+}
+
+/** These transcripts were taken by the wall clock. */
+const DATED = /\b(SubmitTime|StartTime|EndTime|SchedNodeList)=\S+/g;
+
 describe.each([
   ['busy-cluster.txt', 'SchedulerType=sched/builtin', 'CR_Core_Memory'],
   ['life-cycle.txt', 'SchedulerType=sched/backfill\nSchedulerParameters=bf_interval=1', 'CR_Core_Memory'],
   ['suspended.txt', 'SchedulerType=sched/builtin', 'CR_Core_Memory'],
   ['suspended-cr-core.txt', 'SchedulerType=sched/builtin', 'CR_Core'],
 ])('%s', (transcript, settings, unit) => {
-  test.each(replay(transcript, settings, unit))('$line', ({ line, slurm, ours }) => {
+  test.each(replay(transcript, cluster(settings, unit)))('$line', ({ line, slurm, ours }) => {
     if (line.startsWith('squeue')) return expect(rows(ours).sort()).toEqual(rows(slurm).sort());
     if (!line.includes(' show ') || !slurm.includes('=')) return expect(rows(ours)).toEqual(rows(slurm));
-    // We print only the fields that are modelled, in Slurm's order.
-    const theirs = fields(slurm);
-    let from = 0;
-    const astray = fields(ours).filter((field) => {
-      const place = theirs.indexOf(field, from);
-      if (place >= 0) from = place + 1;
-      return place < 0;
-    });
-    expect(astray).toEqual([]);
+    expect(astray(timeless(ours).replace(DATED, ''), slurm)).toEqual([]);
     expect(fields(ours).length).toBeGreaterThan(8);
     expect(ours.match(/CPU_IDs=.*/g)).toEqual(slurm.match(/CPU_IDs=.*/g));
+  });
+});
+
+// The recording's own SubmitLine is left out of this transcript.
+describe('a queue with users, limits and a reservation, under a clock that starts as a plan’s does', () => {
+  const files = { 'slurm.conf': recorded('queue/slurm.conf'), 'sacctmgr.txt': recorded('queue/sacctmgr.txt') };
+  test.each(replay('queue/transcript.txt', files))('$line', ({ line, slurm, ours }) => {
+    if (line.includes(' show ') && slurm.includes('=')) {
+      expect(fields(ours).length).toBeGreaterThan(8);
+      return expect(astray(ours, slurm)).toEqual([]);
+    }
+    // The columns after LevelFS are not printed.
+    const width = line === 'sshare -a -l' ? ours.indexOf('\n') : Infinity;
+    expect(rows(ours)).toEqual(rows(slurm).map((row) => row.slice(0, width).trimEnd()));
   });
 });

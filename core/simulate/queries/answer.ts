@@ -1,8 +1,26 @@
-import type { Query } from '../../model/command';
+import type { ControlCommand, Query } from '../../model/command';
 import type { World } from '../world';
+import type { Timetable } from './queue-facts';
 import { show } from './show';
 import { sinfo } from './sinfo';
+import { sprio } from './sprio';
 import { squeue } from './squeue';
+import { sshare } from './sshare';
 
-export const answerQuery = (world: World, query: Query): string =>
-  query.kind === 'show' ? show(world, query) : query.kind === 'squeue' ? squeue(world, query) : sinfo(world, query);
+export const isQuery = (command: ControlCommand | Query): command is Query =>
+  ['show', 'sinfo', 'sprio', 'squeue', 'sshare'].includes(command.kind);
+
+export function answerQuery(world: World, query: Query, times: Timetable): string {
+  switch (query.kind) {
+    case 'show':
+      return show(world, query, times);
+    case 'sinfo':
+      return sinfo(world, query);
+    case 'sprio':
+      return sprio(world, query);
+    case 'squeue':
+      return squeue(world, query, times);
+    case 'sshare':
+      return sshare(world, query);
+  }
+}

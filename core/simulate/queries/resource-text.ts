@@ -89,3 +89,15 @@ export function usedGresText(load: NodeLoad): string {
 
 export const oversubscribeText = ({ oversubscribe: { mode, jobs } }: Partition): string =>
   mode.toUpperCase() + (mode === 'yes' || mode === 'force' ? `:${jobs}` : '');
+
+export const orNull = (text: string | null | undefined): string => text || '(null)';
+
+/** As C's printf rounds: an exact half goes to the even digit. */
+export function fixed(value: number, digits: number): string {
+  const isHalf = Math.abs(value * 2 ** (digits + 1)) % 2 === 1;
+  const scaled = value * 10 ** digits;
+  return (isHalf ? (2 * Math.round(scaled / 2)) / 10 ** digits : value).toFixed(digits);
+}
+
+/** A priority as a part of the largest that there can be. */
+export const priorityFraction = (priority: number): string => (priority / 0xffff_ffff).toFixed(14);

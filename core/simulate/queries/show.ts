@@ -13,20 +13,23 @@ import { jobsNamed, partitionNames } from '../control/targets';
 import { elapsed, type JobRecord } from '../records';
 import type { World } from '../world';
 import { nodeFacts } from './node-facts';
+import { accountOf, licencesOf, priorityOf, qosOf, reservationOf, timeText, type Timetable } from './queue-facts';
 import {
   amountsText,
   grantsText,
   hostsOf,
   memoryText,
   nodeGresText,
+  orNull,
   oversubscribeText,
   totalsText,
   tresText,
   usedGresText,
 } from './resource-text';
+import { reservationLines } from './show-reservation';
 import {
-  askedTres,
-  heldTres,
+  askedText,
+  heldText,
   reasonText,
   cpuCountOf,
   jobStateText,
@@ -39,7 +42,6 @@ import {
 
 type Lines = (string | false | null | undefined)[];
 
-const orNull = (text: string | null | undefined): string => text || '(null)';
 const ifAny = (key: string, text: string): string | false => text !== '' && `${key}=${text}`;
 
 /** Neighbouring nodes that are alike share a line. */
@@ -64,12 +66,13 @@ function detailLines(nodes: readonly NodeAllocation[]): string[] {
   ];
 }
 
-function jobLines(world: World, job: JobRecord, details: boolean): Lines {
+function jobLines(world: World, job: JobRecord, details: boolean, times: Timetable): Lines {
   const { allocation, submission, array } = job;
   if (!submission) return [];
   const request = allocation?.request ?? submission.admitted.request;
   const [memory, nodes] = [memoryOf(world, job), request.minNodes ?? 1];
   const range = allocation || request.maxNodes === null ? nodeCountOf(job) : `${request.maxNodes}-${request.maxNodes}`;
+  const [end, planned] = [times.end(job), times.nodes(job)];
   const offset = job.components.indexOf(job.key);
   const group = array
     ? `ArrayJobId=${array.job} ArrayTaskId=${array.index} ${array.atOnce ? `ArrayTaskThrottle=${array.atOnce} ` : ''}`
@@ -82,19 +85,24 @@ function jobLines(world: World, job: JobRecord, details: boolean): Lines {
       : null;
   return [
     `JobId=${job.id} ${group}JobName=${job.name}`,
+    `Priority=${priorityOf(world, job)} Nice=${request.nice} Account=${orNull(accountOf(job))} QOS=${orNull(qosOf(job))}`,
     `JobState=${jobStateText(job)} Reason=${reasonText(job).replaceAll(' ', '_')} Dependency=${orNull(dependency)}`,
     `Requeue=${Number(request.requeue)} Restarts=${job.restarts} BatchFlag=${Number(job.tool === 'sbatch')}`,
     `RunTime=${formatDuration(elapsed(job.clock, world.now), true)} TimeLimit=${formatDuration(limitOf(job), true)}`,
+    `SubmitTime=${timeText(job.queuedAt ?? job.clock.submitted)}`,
+    `StartTime=${timeText(times.start(job), 'Unknown')} EndTime=${timeText(end === Infinity ? null : end, 'Unknown')} Deadline=${timeText(job.deadline)}`,
     `Partition=${partitionNames(job).join(',')}`,
     `ReqNodeList=${orNull(formatHostlist(request.requiredNodes))} ExcNodeList=${orNull(formatHostlist(request.excludedNodes))}`,
-    `NodeList=${hostsOf(allocation?.nodes ?? [])}`,
+    `NodeList=${hostsOf(allocation?.nodes ?? [])}${planned === null ? '' : ` SchedNodeList=${planned}`}`,
     allocation && `BatchHost=${allocation.nodes[0]?.node.name}`,
     `NumNodes=${range} NumCPUs=${cpuCountOf(job)} NumTasks=${request.tasks ?? nodes} CPUs/Task=${request.cpusPerTask ?? 1}`,
-    `ReqTRES=${askedTres(world, job)}`,
-    `AllocTRES=${orNull(heldTres(job))}`,
+    `ReqTRES=${askedText(world, job)}`,
+    `AllocTRES=${orNull(heldText(world, job))}`,
     ...(details && allocation ? detailLines(allocation.nodes) : []),
     `MinMemory${{ cpu: 'CPU', node: 'Node', gpu: 'TRES' }[memory.per]}=${memoryText(memory.mebibytes)}`,
     `Features=${orNull(request.constraint)}`,
+    ifAny('Reservation', reservationOf(job) ?? ''),
+    ifAny('Licenses', licencesOf(job) ?? ''),
     ifAny('TresPerJob', amountsText(request.gres.total)),
     ifAny('TresPerNode', amountsText(request.gres.perNode)),
     ifAny('TresPerSocket', amountsText(request.gres.perSocket)),
@@ -131,14 +139,24 @@ function nodeLines(world: World, node: ClusterNode, details: boolean): Lines {
   ];
 }
 
+const yesOrNo = (holds: boolean): string => (holds ? 'YES' : 'NO');
+
+const accessText = (noun: string, allowed: readonly string[] | null, denied: readonly string[] | null): string =>
+  denied ? `Deny${noun}=${denied.join()}` : `Allow${noun}=${allowed?.join() ?? 'ALL'}`;
+
 function partitionLines({ cluster }: World, partition: Partition): Lines {
+  const { access, defaultTime } = partition;
+  const { mode, gang } = cluster.settings.scheduling.preempt;
   const nodes = partition.nodes.map((node) => at(cluster.nodes, node));
   return [
     `PartitionName=${partition.name}`,
-    `Default=${partition.isDefault ? 'YES' : 'NO'}`,
+    `AllowGroups=${access.allowGroups?.join() ?? 'ALL'} ${accessText('Accounts', access.allowAccounts, access.denyAccounts)} ${accessText('Qos', access.allowQos, access.denyQos)}`,
+    `Default=${yesOrNo(partition.isDefault)} QoS=${partition.qos ?? 'N/A'}`,
+    `DefaultTime=${defaultTime === null ? 'NONE' : formatDuration(defaultTime * 60, true)} GraceTime=${partition.graceTime}`,
     `MaxNodes=${partition.maxNodes ?? 'UNLIMITED'} MaxTime=${formatDuration((partition.maxTime ?? Infinity) * 60, true)} MinNodes=${partition.minNodes} MaxCPUsPerNode=${partition.maxCpusPerNode ?? 'UNLIMITED'}`,
     `Nodes=${formatHostlist(nodes.map(({ name }) => name))}`,
-    `PriorityTier=${partition.priorityTier} OverSubscribe=${oversubscribeText(partition)}`,
+    `PriorityJobFactor=${partition.priorityJobFactor} PriorityTier=${partition.priorityTier} RootOnly=${yesOrNo(access.rootOnly)} ReqResv=${yesOrNo(access.needsReservation)} OverSubscribe=${oversubscribeText(partition)}`,
+    `PreemptMode=${gang && partition.preemptMode === null ? 'GANG,' : ''}${(partition.preemptMode ?? mode).toUpperCase()}`,
     `State=${partition.state.toUpperCase()} TotalCPUs=${sumBy(nodes, ({ type }) => type.cpus)} TotalNodes=${nodes.length}`,
   ];
 }
@@ -162,22 +180,28 @@ export function nodesShown({ cluster }: World, { subject }: Show): readonly Clus
   return names.ok ? names.value.flatMap((name) => cluster.nodesByName.get(name) ?? []) : [];
 }
 
-function blocksOf(world: World, query: Show): Lines[] {
+function blocksOf(world: World, query: Show, times: Timetable): Lines[] {
   const { entity, subject, details } = query;
-  if (entity === 'job') return jobsShown(world, query).map((job) => jobLines(world, job, details));
+  const isMeant = ({ name }: { readonly name: string }): boolean => subject === null || name === subject;
+  if (entity === 'job') return jobsShown(world, query).map((job) => jobLines(world, job, details, times));
+  if (entity === 'reservation')
+    return world.reservations
+      .at(world.now)
+      .filter(isMeant)
+      .map((own) => reservationLines(world, own));
   if (entity === 'step') return stepsShown(world, query).map(stepLines);
   if (entity === 'node') return nodesShown(world, query).map((node) => nodeLines(world, node, details));
-  return world.cluster.partitions
-    .filter(({ name }) => subject === null || name === subject)
-    .map((partition) => partitionLines(world, partition));
+  return world.cluster.partitions.filter(isMeant).map((partition) => partitionLines(world, partition));
 }
 
 /** `scontrol show`, with the fields that are modelled. */
-export function show(world: World, query: Show): string {
-  const blocks = blocksOf(world, query).map((lines) => lines.filter(Boolean).join(query.oneLine ? ' ' : '\n   '));
+export function show(world: World, query: Show, times: Timetable): string {
+  const blocks = blocksOf(world, query, times).map((lines) =>
+    lines.filter(Boolean).join(query.oneLine ? ' ' : '\n   '),
+  );
   if (blocks.length > 0) return blocks.join(query.oneLine ? '\n' : '\n\n');
   const { entity, subject } = query;
   if (subject === null) return `No ${entity}s in the system`;
   if (entity === 'job') return `slurm_load_jobs error: ${ERRORS.jobId}`;
-  return `${{ step: 'Job step', node: 'Node', partition: 'Partition' }[entity]} ${subject} not found`;
+  return `${{ step: 'Job step', node: 'Node', partition: 'Partition', reservation: 'Reservation' }[entity]} ${subject} not found`;
 }

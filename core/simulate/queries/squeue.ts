@@ -6,10 +6,21 @@ import { jobsNamed, partitionNames, passes } from '../control/targets';
 import { elapsed, isLive, type JobRecord } from '../records';
 import type { World } from '../world';
 import { notModelled, readFormat, writeRows, type Column } from './columns';
-import { amountsText, hostsOf, memoryText } from './resource-text';
 import {
-  askedTres,
-  heldTres,
+  accountOf,
+  licencesOf,
+  priorityOf,
+  qosOf,
+  reservationOf,
+  timeText,
+  userOf,
+  type Timetable,
+} from './queue-facts';
+import { amountsText, hostsOf, memoryText, orNull, priorityFraction } from './resource-text';
+import { sortedBy, type SortKey } from './sorting';
+import {
+  askedText,
+  heldText,
   reasonText,
   cpuCountOf,
   jobStateText,
@@ -29,17 +40,27 @@ const SHORT_STATES: Readonly<Record<string, string>> = {
   TIMEOUT: 'TO',
   NODE_FAIL: 'NF',
   FAILED: 'F',
+  PREEMPTED: 'PR',
+  DEADLINE: 'DL',
 };
 
-/** Every job belongs to one user. */
-const USER = 'user';
-
-const jobColumns = (world: World): Column<JobRecord>[] => [
+const jobColumns = (world: World, times: Timetable): Column<JobRecord>[] => [
   ['i', 'jobarrayid', 'JOBID', ({ label }) => label],
   ['A', 'jobid', 'JOBID', ({ id }) => id],
   ['P', 'partition', 'PARTITION', (job) => partitionNames(job).join(',')],
   ['j', 'name', 'NAME', ({ name }) => name],
-  ['u', 'username', 'USER', () => USER],
+  ['u', 'username', 'USER', userOf],
+  ['a', 'account', 'ACCOUNT', (job) => orNull(accountOf(job))],
+  ['q', 'qos', 'QOS', (job) => orNull(qosOf(job))],
+  ['Q', 'prioritylong', 'PRIORITY', (job) => priorityOf(world, job)],
+  ['p', 'priority', 'PRIORITY', (job) => priorityFraction(priorityOf(world, job))],
+  ['y', 'nice', 'NICE', ({ submission }) => submission?.sent.nice ?? 0],
+  ['v', 'reservation', 'RESERVATION', (job) => orNull(reservationOf(job))],
+  ['W', 'licenses', 'LICENSES', (job) => orNull(licencesOf(job))],
+  ['V', 'submittime', 'SUBMIT_TIME', ({ queuedAt, clock }) => timeText(queuedAt ?? clock.submitted)],
+  ['S', 'starttime', 'START_TIME', (job) => timeText(times.start(job))],
+  ['e', 'endtime', 'END_TIME', (job) => timeText(times.end(job))],
+  ['Y', 'schednodes', 'SCHEDNODES', (job) => orNull(times.nodes(job))],
   ['t', 'statecompact', 'ST', (job) => SHORT_STATES[jobStateText(job)] ?? ''],
   ['T', 'state', 'STATE', jobStateText],
   ['M', 'timeused', 'TIME', ({ clock }) => formatDuration(elapsed(clock, world.now))],
@@ -56,7 +77,7 @@ const jobColumns = (world: World): Column<JobRecord>[] => [
   ],
   ['N', 'nodelist', 'NODELIST', ({ allocation }) => hostsOf(allocation?.nodes ?? [])],
   ['r', 'reason', 'REASON', reasonText],
-  ['', 'tres-alloc', 'TRES_ALLOC', (job) => heldTres(job) ?? askedTres(world, job)],
+  ['', 'tres-alloc', 'TRES_ALLOC', (job) => heldText(world, job) ?? askedText(world, job)],
   [
     'R',
     'reasonlist',
@@ -69,7 +90,7 @@ const STEP_COLUMNS: readonly Column<ListedStep>[] = [
   ['i', 'stepid', 'STEPID', ({ label }) => label],
   ['j', 'stepname', 'NAME', ({ name }) => name],
   ['P', 'partition', 'PARTITION', ({ job }) => partitionNames(job).join(',')],
-  ['u', 'username', 'USER', () => USER],
+  ['u', 'username', 'USER', ({ job }) => userOf(job)],
   ['M', 'timeused', 'TIME', ({ seconds }) => formatDuration(seconds)],
   ['A', 'numtasks', 'TASKS', ({ tasks }) => tasks],
   ['N', 'nodes', 'NODELIST', ({ nodes }) => nodes],
@@ -88,16 +109,20 @@ function withArraysFolded(jobs: readonly JobRecord[]): JobRecord[] {
   );
 }
 
-/** Pending jobs that could start come first, and held ones last. */
-const standing = ({ state, held, reason }: JobRecord): number =>
-  state !== 'pending' ? 0 : held ? 3 : reason?.startsWith('Dependency') ? 2 : reason?.startsWith('Partition') ? 1 : 0;
-
-/** By partition, then by state. */
-function inListOrder(jobs: readonly JobRecord[]): JobRecord[] {
-  const text = (job: JobRecord): string => `${partitionNames(job).join()} ${SHORT_STATES[jobStateText(job)]}`;
-  return jobs.toSorted((a, b) =>
-    text(a) === text(b) ? standing(a) - standing(b) || a.order - b.order : text(a) < text(b) ? -1 : 1,
-  );
+/** Some columns sort by a number and not by their text. Jobs with no time come last. */
+function sortKeys(world: World, times: Timetable): ReadonlyMap<string, SortKey<JobRecord>> {
+  const priority = (job: JobRecord): number => priorityOf(world, job);
+  return new Map<string, SortKey<JobRecord>>([
+    ...jobColumns(world, times).map(([letter, , , value]) => [letter, value] as const),
+    ['i', ({ array, id }) => (array ? array.job + array.index / 2 ** 32 : id)],
+    ['p', priority],
+    ['S', (job) => times.start(job) ?? Infinity],
+    ['e', (job) => times.end(job) ?? Infinity],
+    ['M', ({ clock }) => elapsed(clock, world.now)],
+    ['l', limitOf],
+    ['L', (job) => limitOf(job) - elapsed(job.clock, world.now)],
+    ['m', (job) => memoryOf(world, job).mebibytes],
+  ]);
 }
 
 export function jobsListed(world: World, { targets, filter }: QueueQuery): JobRecord[] {
@@ -105,22 +130,27 @@ export function jobsListed(world: World, { targets, filter }: QueueQuery): JobRe
   return named.filter((job) => (isLive(job) || filter.states.includes('ALL')) && passes(job, filter));
 }
 
-export function squeue(world: World, query: QueueQuery): string {
-  const { steps, header, long, format } = query;
-  const jobs = jobsListed(world, query);
-  if (steps) {
-    const cells = readFormat(format ?? { style: 'letters', text: '%.15i %.8j %.9P %.8u %.9M %N' }, STEP_COLUMNS);
-    return typeof cells === 'string'
-      ? notModelled('squeue', cells)
-      : writeRows(
-          cells,
-          inListOrder(jobs).flatMap((job) => listedSteps(world, job)),
-          header,
-        );
+function usualFormat({ steps, starts, long }: QueueQuery): string {
+  if (steps) return '%.15i %.8j %.9P %.8u %.9M %N';
+  if (starts) return '%.18i %.9P %.8j %.8u %.2t %.19S %.6D %20Y %R';
+  return long ? '%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R' : '%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R';
+}
+
+export function squeue(world: World, query: QueueQuery, times: Timetable): string {
+  const { steps, starts, header } = query;
+  const format = query.format ?? { style: 'letters', text: usualFormat(query) };
+  const keys = sortKeys(world, times);
+  const listed = jobsListed(world, query);
+  const order = query.sort ?? (steps ? 'P,i' : starts ? 'S' : 'P,t,-p');
+  const jobs = sortedBy(steps ? listed : withArraysFolded(listed), order, (letter) => keys.get(letter));
+  if (typeof jobs === 'string') return notModelled('squeue', jobs);
+  function table<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): string {
+    const cells = readFormat(format, columns);
+    return typeof cells === 'string' ? notModelled('squeue', cells) : writeRows(cells, rows, header);
   }
-  const text = long ? '%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R' : '%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R';
-  const cells = readFormat(format ?? { style: 'letters', text }, jobColumns(world));
-  return typeof cells === 'string'
-    ? notModelled('squeue', cells)
-    : writeRows(cells, inListOrder(withArraysFolded(jobs)), header);
+  if (!steps) return table(jobColumns(world, times), jobs);
+  return table(
+    STEP_COLUMNS,
+    jobs.flatMap((job) => listedSteps(world, job)),
+  );
 }

@@ -1,15 +1,20 @@
 import { sumBy } from '../../base/lists';
+import type { Cluster } from '../../model/cluster';
 import type { MemoryLimit } from '../../model/settings';
+import type { Tres } from '../../model/tres';
+import { askedTres, heldTres } from '../../slurm/accounting/job-tres';
 import { memoryInForce } from '../../slurm/controller/memory-limit';
 import { elapsed, type Ending, type JobRecord, type StepRecord } from '../records';
 import type { World } from '../world';
-import { hostsOf, tresText } from './resource-text';
+import { hostsOf, memoryText } from './resource-text';
 
 const ENDED_AS: Readonly<Partial<Record<Ending, string>>> = {
   cancelled: 'CANCELLED',
   timeout: 'TIMEOUT',
   'node-fail': 'NODE_FAIL',
   failed: 'FAILED',
+  preempted: 'PREEMPTED',
+  deadline: 'DEADLINE',
 };
 
 export const jobStateText = ({ state, ending }: JobRecord): string =>
@@ -20,25 +25,19 @@ export const nodeCountOf = ({ allocation, submission }: JobRecord): number =>
 
 export const reasonText = ({ reason, reasonDetail }: JobRecord): string => (reason && reasonDetail) ?? reason ?? 'None';
 
-export function askedTres(world: World, job: JobRecord): string {
-  const request = job.allocation?.request ?? job.submission?.admitted.request;
-  const nodes = request?.minNodes ?? 1;
-  const cpus = Math.max(request?.minCpus ?? 1, nodes);
-  const { per, mebibytes } = memoryOf(world, job);
-  const gpus = sumBy(job.submission?.admitted.demands ?? [], ({ name, overall, perNode, perTask }) =>
-    name === 'gpu' ? overall || perNode * nodes || perTask * (request?.tasks ?? nodes) : 0,
-  );
-  return tresText(cpus, mebibytes * (per === 'cpu' ? cpus : per === 'gpu' ? gpus : nodes), nodes, true);
+function trackedText(tres: Tres, { accounting }: Cluster): string {
+  const amount = (name: string, count: number): string => `${name}=${name === 'mem' ? memoryText(count) : count}`;
+  return accounting.trackedTres.flatMap((name) => (tres.get(name) ? amount(name, tres.get(name) ?? 0) : [])).join();
 }
 
-export const heldTres = ({ allocation }: JobRecord): string | null =>
-  allocation &&
-  tresText(
-    allocation.cpus,
-    sumBy(allocation.nodes, ({ memory }) => memory),
-    allocation.nodes.length,
-    true,
-  );
+export function askedText({ cluster }: World, { submission, allocation }: JobRecord): string {
+  const partition = allocation?.partition ?? submission?.admitted.partitions[0];
+  if (!submission || !partition) return '';
+  return trackedText(askedTres(submission.admitted, partition, cluster), cluster);
+}
+
+export const heldText = ({ cluster }: World, { submission, allocation }: JobRecord): string | null =>
+  submission && allocation && trackedText(heldTres(submission.admitted, allocation, cluster), cluster);
 
 export const cpuCountOf = (job: JobRecord): number =>
   job.allocation?.cpus ??

@@ -3,13 +3,14 @@ import { baseName } from '../../base/paths';
 import { fail, succeed } from '../../base/result';
 import type { Finding } from '../../model/diagnostic';
 import type { ClusterSource, Files } from '../../plan/plan';
-import { PLACEMENT_KEYS, SLURM_KEYS } from '../../syntax/config/keys';
+import { SLURM_KEYS } from '../../syntax/config/keys';
 import { promptHost, splitListings, type ListingFormat } from '../../syntax/hardware/split-listings';
 import { plainText, withoutSurroundings } from '../../syntax/saved-text';
 import { scriptInFile } from '../../syntax/shell/script-file';
 import { clusterDiff } from '../config-diff';
 import { describeCluster } from '../describe';
 import { settingsOf, statementsOf } from '../load/config-files';
+import { rulesOfKey } from '../load/key-status';
 import { loadCluster } from '../load/load-cluster';
 import type { Totals } from '../totals';
 import { batchScriptsAmong, namesIn } from './batch-scripts';
@@ -188,7 +189,9 @@ function summarise(
   const reported = new Set(findings.map(({ file, span }) => `${file}:${span.start}`));
   const idle = settingsOf(replaced ? statementsOf(cluster.files, 'slurm.conf') : []).filter(
     ({ name, file, span }) =>
-      SLURM_KEYS.has(name) && !PLACEMENT_KEYS.has(name) && !reported.has(`${file}:${span.start}`),
+      SLURM_KEYS.has(name) &&
+      rulesOfKey('slurm.conf', name)[0]?.status !== 'modelled' &&
+      !reported.has(`${file}:${span.start}`),
   );
   return {
     diff: clusterDiff(start, cluster),

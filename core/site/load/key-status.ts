@@ -13,10 +13,12 @@ import {
   type ValueTest,
 } from './status-rules';
 
-const GANG = 'Gang scheduling is not modelled.';
+const GANG = 'Time-slicing by GANG is not modelled: jobs that share resources all run at once.';
+const SITE_FACTOR = 'Site factor plugins can change any priority, and are not modelled.';
 const CLI_FILTERS = 'CLI filter plugins can rewrite any option, and are not modelled.';
-const MCS = 'MCS labels are not modelled: every job belongs to one user.';
-const ONE_USER = 'ExclusiveUser is not modelled: every job is taken to be one user’s.';
+const MCS = 'MCS labels are not modelled: they keep no job off a node.';
+const ONE_USER = 'ExclusiveUser is not modelled: jobs of different users share nodes.';
+const ROOT_JOBS = 'A plan’s jobs are taken to be allowed, even under sudo.';
 const OWN_TOPOLOGY = 'ExclusiveTopo is not modelled.';
 const MEMORY_USE = 'It acts on the memory that a program uses, and a plan knows only what was asked for.';
 
@@ -25,42 +27,44 @@ const listsOthersThan =
   (value) =>
     commaList(value).some((word) => !harmless.test(word));
 
-/** priority/multifactor is the default, so a weight counts unless priority/basic is chosen. */
-const weighs: ValueTest = (value, setting) => /[1-9]/.test(value) && !setting('prioritytype').endsWith('basic');
-
 const SETTINGS = statusTable(
-  named(
-    'SchedulerType',
-    LEFT_OUT.backfill,
-    /backfill/,
-    'it is `sched/backfill`; as the default, once a job is queued behind another',
-  ),
-  modelled([...PLACEMENT_KEYS.values()].filter((key) => key !== 'SchedulerType').join(' ')),
-
-  named('PriorityType', LEFT_OUT.priority, /multifactor/, 'it is `priority/multifactor`'),
-  named(
-    `PriorityWeightAge PriorityWeightAssoc PriorityWeightFairshare PriorityWeightJobSize PriorityWeightPartition
-    PriorityWeightQOS PriorityWeightTRES`,
-    LEFT_OUT.priority,
-    weighs,
-    'it is above 0, unless under `priority/basic`',
-  ),
-  named('PrioritySiteFactorPlugin', LEFT_OUT.priority),
-  tunes(
+  modelled([...PLACEMENT_KEYS.values()].join(' ')),
+  modelled(
     `FairShareDampeningFactor PriorityCalcPeriod PriorityDecayHalfLife PriorityFavorSmall PriorityFlags PriorityMaxAge
-    PriorityParameters PrioritySiteFactorParameters PriorityUsageResetPeriod`,
-    LEFT_OUT.priority,
+    PriorityType PriorityWeightAge PriorityWeightAssoc PriorityWeightFairshare PriorityWeightJobSize
+    PriorityWeightPartition PriorityWeightQOS PriorityWeightTRES`,
+    'Only the plan’s own jobs count as usage.',
   ),
-  named('PreemptType', LEFT_OUT.preemption),
-  tunes('PreemptExemptTime PreemptMode PreemptParameters', LEFT_OUT.preemption),
+  modelled('Licenses PreemptExemptTime PreemptMode PreemptParameters PreemptType ResvOverRun'),
+  modelled(
+    'AccountingStorageEnforce AccountingStorageTRES AccountingStorageType',
+    'The database is the plan’s sacctmgr.txt.',
+  ),
+  modelled(
+    'KillWait MessageTimeout',
+    'Together they are how long a job that has preempted waits before it does so again.',
+  ),
+
+  named(
+    'AccountingStorageEnforce',
+    'WCKeys are not modelled: every job is taken to have one.',
+    /wckeys|all/i,
+    'it has `wckeys` or `all`',
+  ),
+  named(
+    'PriorityFlags',
+    'CALCULATE_RUNNING is not modelled: a running job keeps its priority.',
+    /calculate_running/i,
+    'it has `CALCULATE_RUNNING`',
+  ),
+  named('PrioritySiteFactorPlugin', SITE_FACTOR),
+  tunes('PrioritySiteFactorParameters', SITE_FACTOR),
+  named('PriorityUsageResetPeriod', 'PriorityUsageResetPeriod is not modelled: usage is never reset.'),
   named('PreemptMode', GANG, /gang/i, 'it has `GANG`'),
   tunes('SchedulerTimeSlice', GANG),
   named('TopologyPlugin', LEFT_OUT.topology, /tree|block|torus|ring/, 'it is not flat, or a `topology.yaml` is there'),
   tunes('TopologyParam', LEFT_OUT.topology),
-  named('AccountingStorageEnforce', LEFT_OUT.limits, listsOthersThan(/^(nojobs|nosteps|none|0)$/i)),
-  tunes('ResvOverRun', LEFT_OUT.reservations),
-  named('Licenses', LEFT_OUT.licences),
-  tunes('LicenseParameters', LEFT_OUT.licences),
+  tunes('LicenseParameters', 'Licences that the database serves are not modelled.'),
   named('MCSPlugin', MCS),
   tunes('MCSParameters', MCS),
   named('BurstBufferType', LEFT_OUT.burstBuffers),
@@ -104,14 +108,15 @@ const SETTINGS = statusTable(
   ),
 
   noEffect(
-    `BatchStartTimeout Epilog EpilogSlurmctld EpilogTimeout HealthCheckProgram KillOnBadExit KillWait MaxBatchRequeue
+    `BatchStartTimeout Epilog EpilogSlurmctld EpilogTimeout HealthCheckProgram KillOnBadExit MaxBatchRequeue
     PrEpPlugins Prolog PrologEpilogTimeout PrologSlurmctld PrologTimeout SrunEpilog SrunProlog TaskEpilog
     UnkillableStepProgram UnkillableStepTimeout`,
     'In a plan, prologs, epilogs and health checks pass at once, and programs neither fail nor outlast a signal.',
   ),
   noEffect('InactiveLimit SlurmdTimeout', 'In a plan, every node and every salloc or srun answers.'),
   noEffect('JobAcctGatherParams VSizeFactor', MEMORY_USE),
-  noEffect('DisableRootJobs PrivateData', 'A plan’s jobs are all one ordinary user’s.'),
+  noEffect('DisableRootJobs', ROOT_JOBS),
+  noEffect('PrivateData', 'A plan’s commands list every user’s jobs.'),
   noEffect(
     'MpiDefault SwitchParameters SwitchType',
     'The variables that it adds for MPI and the network are not shown.',
@@ -132,26 +137,20 @@ const PARTITION = statusTable(
     'AllocNodes',
     'A batch script submits from its node. Any other command is taken to be typed on a login host, which is allowed if the list names any host but compute nodes.',
   ),
-  named('AllowAccounts AllowGroups AllowQos DenyAccounts DenyQos', LEFT_OUT.access, /^(?!all$)./i, 'it is not `ALL`'),
-  named('RootOnly', 'RootOnly is not modelled: every job may use this partition.'),
+  named(
+    'AllowGroups',
+    'AllowGroups is not modelled: Unix groups are not known, so every user is let in.',
+    /^(?!all$)./i,
+    'it is not `ALL`',
+  ),
   named('Alternate', 'Alternate partitions are not modelled.'),
   named('ExclusiveUser', ONE_USER),
   named('Exclusive', ONE_USER, /^user$/i, 'it is `USER`'),
   named('ExclusiveTopo', OWN_TOPOLOGY),
   named('Exclusive', OWN_TOPOLOGY, /^topo$/i, 'it is `TOPO`'),
-  named(
-    'PriorityJobFactor',
-    'PriorityJobFactor is not modelled: jobs of one tier start first in, first out.',
-    /^(?!1$)./,
-    'it is not 1',
-  ),
-  tunes('TRESBillingWeights', LEFT_OUT.priority),
-  tunes('GraceTime PreemptMode', LEFT_OUT.preemption),
-  named('QOS', 'QOS limits are not modelled.'),
-  named('ReqResv', LEFT_OUT.reservations),
   named('Topology', LEFT_OUT.topology),
   tunes('PowerDownOnIdle ResumeTimeout SuspendTime SuspendTimeout', LEFT_OUT.power),
-  noEffect('DisableRootJobs', 'A plan’s jobs are all one ordinary user’s.'),
+  noEffect('DisableRootJobs', ROOT_JOBS),
   noEffect('Hidden', 'Jobs may use a hidden partition, and a plan’s sinfo and squeue list it as with --all.'),
 );
 

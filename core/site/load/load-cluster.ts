@@ -9,6 +9,7 @@ import { checkAccounting } from './accounting-checks';
 import { advise } from './advice';
 import { checkClashes } from './clashes';
 import { settingsOf, statementsOf, type ConfigFile } from './config-files';
+import { checkDatabase } from './database-checks';
 import { Findings, startOf } from './findings';
 import { checkFolder } from './folder-checks';
 import { readGresFiles, type NodeGresFile } from './gres-files';
@@ -107,6 +108,7 @@ export function loadCluster(
     partitions,
     ...(standIns && { standIns }),
   };
+  checkDatabase(cluster.accounting, statements, findings);
   advise(cluster, types, pairs, files, findings);
   if (folder) checkFolder({ names: folder, files, read }, pairs, nodes.length, findings);
   checkNodeCount(nodes.length, pairs, findings);

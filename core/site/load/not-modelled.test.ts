@@ -18,13 +18,18 @@ it.each([
   'PriorityWeightAge=0\nCompleteWait=0\nWaitTime=0\nJobSubmitPlugins=logging',
   'AuthInfo=socket=/run/munge,cred_expire=120',
   'PrologFlags=Bogus',
+  'PriorityWeightJobSize=10\nPreemptType=preempt/partition_prio\nPreemptMode=REQUEUE\nLicenses=solver:2',
 ])('says nothing of %j', (settings) => {
   expect(notices(settings)).toEqual([]);
 });
 
-it('names a weight under the default PriorityType, and says it once', () => {
-  expect(notices('PriorityWeightAge=0\nPriorityWeightJobSize=10\nPriorityWeightQOS=5')).toEqual([
-    expect.stringMatching(/^slurm.conf:2 Fair-share and other priority factors/),
+it.each([
+  'AccountingStorageEnforce=limits',
+  'PartitionName=q Nodes=n QOS=q',
+  'PreemptType=preempt/qos\nPreemptMode=CANCEL',
+])('says that %j rests on a database that the plan lacks', (settings) => {
+  expect(notices(`AccountingStorageType=accounting_storage/slurmdbd\n${settings}`)).toEqual([
+    expect.stringMatching(/^slurm.conf:2 .* no listing of sacctmgr.* sacctmgr dump/),
   ]);
 });
 

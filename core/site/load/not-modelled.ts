@@ -9,7 +9,7 @@ import { LEFT_OUT } from './status-rules';
 const FILES_IN_FORCE: ReadonlyMap<string, string> = new Map([
   ['topology.yaml', LEFT_OUT.topology],
   ['plugstack.conf', LEFT_OUT.spank],
-  ['resources.yaml', LEFT_OUT.licences],
+  ['resources.yaml', 'Hierarchical resources are not modelled.'],
 ]);
 
 export interface Configuration {

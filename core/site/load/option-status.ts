@@ -14,7 +14,8 @@ import {
 
 /** An option is on by being there, so it has no value to test. */
 const ALWAYS = /^/;
-const ABOVE_ZERO = /^0*[1-9]/;
+
+const USER_SIGNAL = 'The signal of --signal is not modelled.';
 
 const CONNECTIONS = `conmgr_connect_timeout conmgr_max_connections conmgr_quiesce_timeout conmgr_read_timeout conmgr_threads
   conmgr_use_poll conmgr_wait_write_delay conmgr_write_timeout`;
@@ -24,31 +25,31 @@ const SCHEDULER = statusTable(
     `defer defer_batch disable_job_shrink ignore_constraint_validation ignore_prefer_validation max_array_tasks
     pack_serial_at_end permit_job_expansion spec_cores_first step_retry_count step_retry_time`,
   ),
-  named('bf_busy_nodes', 'bf_busy_nodes is not modelled.', ALWAYS),
-  named(
-    'bf_min_age_reserve bf_min_prio_reserve',
-    'bf_min_age_reserve and bf_min_prio_reserve are not modelled: every pending job keeps later ones off its nodes.',
-    ABOVE_ZERO,
-  ),
-  tunes(
-    `bf_allow_magnetic_slot bf_continue bf_hetjob_immediate bf_hetjob_prio bf_interval bf_job_part_count_reserve
-    bf_licenses bf_max_job_array_resv bf_max_job_assoc bf_max_job_part bf_max_job_start bf_max_job_test bf_max_job_user
-    bf_max_job_user_part bf_max_time bf_node_space_size bf_one_resv_per_job bf_resolution bf_running_job_reserve
-    bf_topopt_enable bf_topopt_iterations bf_window bf_window_linear bf_yield_interval bf_yield_rpc_cnt
-    bf_yield_rpc_count bf_yield_sleep max_job_bf time_min_as_soft_limit`,
-    LEFT_OUT.backfill,
+  modelled(
+    `allow_zero_lic assoc_limit_stop bf_busy_nodes bf_hetjob_immediate bf_hetjob_prio bf_interval bf_job_part_count_reserve bf_licenses
+    bf_max_job_array_resv bf_max_job_assoc bf_max_job_part bf_max_job_start bf_max_job_test bf_max_job_user
+    bf_max_job_user_part bf_min_age_reserve bf_min_prio_reserve bf_node_space_size bf_one_resv_per_job bf_resolution
+    bf_running_job_reserve bf_window bf_window_linear default_queue_depth partition_job_depth preempt_reorder_count
+    preempt_strict_order preempt_youngest_first sched_interval sched_max_job_start`,
   ),
   named(
-    'partition_job_depth sched_max_job_start',
-    'Limits on one pass of the scheduler are not modelled: each pass tries every pending job.',
-    ABOVE_ZERO,
+    'time_min_as_soft_limit',
+    'time_min_as_soft_limit is modelled only in part: a job’s start may be planned otherwise.',
+    ALWAYS,
+  ),
+  named('bf_allow_magnetic_slot', 'bf_allow_magnetic_slot is not modelled.', ALWAYS),
+  named('bf_topopt_enable', 'bf_topopt_enable is not modelled: backfill takes the first nodes that it finds.', ALWAYS),
+  tunes('bf_topopt_iterations', 'bf_topopt_enable is not modelled.'),
+  named('max_job_bf', 'max_job_bf stops Slurm 26.05’s backfill scheduler. Write bf_max_job_test.', ALWAYS),
+  noEffect(
+    `bf_continue bf_max_time bf_yield_interval bf_yield_rpc_cnt bf_yield_rpc_count bf_yield_sleep build_queue_timeout
+    max_rpc_cnt max_rpc_count max_sched_time`,
+    'It cuts short a pass that takes long. In a plan a pass takes no time.',
   ),
   noEffect(
-    `batch_sched_delay build_queue_timeout default_queue_depth max_rpc_cnt max_rpc_count max_sched_time sched_interval
-    sched_min_interval`,
-    'It sets how soon the scheduler comes round. In a plan it does so at once.',
+    'batch_sched_delay sched_min_interval',
+    'It sets how soon the scheduler follows a change. In a plan it does so at once.',
   ),
-  named('sched_interval', 'sched_interval=-1 is not modelled: the main scheduler runs.', /^-1$/, 'it is -1'),
   named(
     'disable_hetero_steps disable_hetjob_steps',
     'disable_hetjob_steps is not modelled: an srun with several components runs, where Slurm refuses it.',
@@ -62,14 +63,11 @@ const SCHEDULER = statusTable(
   named('requeue_delay', LEFT_OUT.requeueDelay, ALWAYS),
   namedInPlay('max_script_size', 'Slurm refuses a longer batch script.', 'a script is longer'),
   namedInPlay('max_submit_line_size', 'Slurm refuses a longer command line.', 'a command is longer'),
-  tunes('allow_zero_lic', LEFT_OUT.licences),
-  tunes('assoc_limit_stop', LEFT_OUT.limits),
   tunes('bb_array_stage_cnt', LEFT_OUT.burstBuffers),
   tunes('delay_boot', LEFT_OUT.features),
   tunes('extra_constraints', 'Extra constraints are not modelled.'),
   tunes('jobs_per_user_per_hour', 'The throttle plugin is not modelled.'),
   tunes('max_switch_wait', LEFT_OUT.topology),
-  tunes('preempt_reorder_count preempt_strict_order preempt_youngest_first', LEFT_OUT.preemption),
   tunes('reduce_completing_frag', LEFT_OUT.completing),
   tunes('requeue_on_resume_failure salloc_wait_nodes sbatch_wait_nodes', LEFT_OUT.power),
   noEffect(
@@ -82,13 +80,19 @@ const SLURMCTLD = statusTable(
   modelled('enable_stepmgr'),
   tunes('enable_expedited_requeue', 'Expedited requeues are not modelled.'),
   tunes('idle_on_node_suspend max_powered_nodes power_save_interval power_save_min_interval', LEFT_OUT.power),
-  tunes('preempt_send_user_signal', LEFT_OUT.preemption),
+  tunes('preempt_send_user_signal', USER_SIGNAL),
   noEffect(
     `allow_user_triggers cloud_dns cloud_reg_addrs ${CONNECTIONS} disable_triggers enable_async_reply enable_configless
     enable_rpc_queue health_check_report max_dbd_msg_action no_quick_restart node_reg_mem_percent reboot_from_controller
     reconfig_on_restart rl_bucket_size rl_enable rl_log_freq rl_refill_period rl_refill_rate rl_table_size
     user_resv_delete validate_nodeaddr_threads`,
   ),
+);
+
+const PREEMPT = statusTable(
+  modelled('min_exempt_priority reclaim_licenses reorder_count strict_order youngest_first'),
+  named('suspend_grace_time', 'suspend_grace_time is not modelled: a job is suspended at once.', ALWAYS),
+  tunes('send_user_signal', USER_SIGNAL),
 );
 
 const SLURMD = statusTable(
@@ -147,6 +151,7 @@ export const OPTION_LISTS: ReadonlyMap<string, StatusTable> = new Map([
   ['launchparameters', LAUNCH],
   ['mpiparams', MPI],
   ['parameters', SLURMD],
+  ['preemptparameters', PREEMPT],
   ['prologflags', PROLOG],
   ['schedulerparameters', SCHEDULER],
   ['selecttypeparameters', SELECT],

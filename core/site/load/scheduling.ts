@@ -132,6 +132,7 @@ function readPriority(pairs: readonly Pair[], findings: Findings): PrioritySetti
       qos: weight('qos'),
     },
     tresWeights: readTresWeights(text('priorityweighttres')),
+    tresWeightsText: text('priorityweighttres') ?? '',
     favorSmall: findings.boolean(findPair(pairs, 'priorityfavorsmall')) ?? false,
     flags: commaList(text('priorityflags')?.toLowerCase()),
     maxAge: seconds('prioritymaxage', 7 * DAY),

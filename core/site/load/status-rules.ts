@@ -66,18 +66,11 @@ export function statusTable(...rules: readonly StatusRule[]): StatusTable {
 
 /** The features that several keys and options belong to. */
 export const LEFT_OUT = {
-  access: 'Accounts, groups and QOS are not modelled: every job may use this partition.',
-  backfill: 'Backfill is not modelled: pending jobs start first in, first out.',
   burstBuffers: 'Burst buffers are not modelled.',
   completing: 'CompleteWait is not modelled: a job’s nodes are free as soon as it ends.',
   features: 'Changeable node features are not modelled.',
-  licences: 'Licences are not modelled.',
-  limits: 'QOS and association limits are not modelled.',
   power: 'Power saving is not modelled: every node counts as powered up.',
-  preemption: 'Preemption is not modelled.',
-  priority: 'Fair-share and other priority factors are not modelled: pending jobs start first in, first out.',
   requeueDelay: 'A site’s own delay after a requeue is not modelled: the job waits two minutes.',
-  reservations: 'Reservations are not modelled.',
   spank: 'SPANK plugins can change a request, a binding or a variable, and are not modelled.',
   topology: 'Switch topology is not modelled: nodes are chosen as on a flat network.',
 } as const;

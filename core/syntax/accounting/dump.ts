@@ -16,7 +16,9 @@ export const isDumpLine = (text: string): boolean => DUMP_LINE.test(text);
 /** Colons part the fields. One that no key follows is a part of its value, as in `gres/gpu:a100=2` and `1:00:00`. */
 function fieldsOf(text: string): Field[] {
   const parts: string[] = [];
-  for (const [part] of text.replace(/\s#[^'"]*$/, '').matchAll(/(?:[^:'"]+|'[^']*'?|"[^"]*"?)+/g)) {
+  for (const [part] of (/^(?:[^#'"]|'[^']*'?|"[^"]*"?)*/.exec(text)?.[0] ?? '').matchAll(
+    /(?:[^:'"]+|'[^']*'?|"[^"]*"?)+/g,
+  )) {
     const continues = parts.length > 1 && (/^\d+\s*$/.test(part) || /[=,]gres\/[\w.-]+$/i.test(parts.at(-1) ?? ''));
     parts.push(continues ? `${parts.pop()}:${part}` : part);
   }

@@ -1,8 +1,10 @@
+import { cached } from '../../base/lists';
 import { plainText } from '../saved-text';
 import { withoutPrompt } from '../shell/typed-line';
 import { isDumpLine, readDump } from './dump';
+import { KEYS_OF } from './keys';
 import { isChange, readScript } from './script';
-import type { AccountingText, Line } from './statement';
+import type { AccountingStatement, AccountingText, Field, Line } from './statement';
 import { readTable, tableAt, type Table } from './tables';
 
 /** A run of lines of one kind. Whatever is neither a dump nor a table is read as a script. */
@@ -15,9 +17,11 @@ export const PART_START = '# Imported from ';
 
 export const isPartStart = (text: string): boolean => text.startsWith(PART_START);
 
+const LONGEST_LINE = 20_000;
+
 function linesOf(text: string): Line[] {
   return Array.from(text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g), ({ 1: own = '', index }, place) => ({
-    text: plainText(own),
+    text: own.length > LONGEST_LINE ? '' : plainText(own),
     line: place + 1,
     span: { start: index, end: index + own.length },
   }));
@@ -50,6 +54,17 @@ export function sectionsOf(text: string): Section[] {
   return sections;
 }
 
+function withKeysInFull(statements: readonly AccountingStatement[]): AccountingStatement[] {
+  const known = { cluster: new Map(), account: new Map(), user: new Map(), qos: new Map<string, string | null>() };
+  return statements.map(({ action, entity, where, fields, line, span }) => {
+    const inFull = ({ key: written, sign, value }: Field): Field => {
+      const key = cached<string, string | null>(known[entity], written, () => KEYS_OF[entity](written));
+      return { key: key ?? written, sign, value, isUnknown: key === null };
+    };
+    return { action, entity, where: where.map(inFull), fields: fields.map(inFull), line, span };
+  });
+}
+
 /** Dumps, tables and scripts of sacctmgr, one after another in any order. It reads the text and runs nothing. */
 export function readAccountingText(text: string): AccountingText {
   const sections = sectionsOf(text);
@@ -61,8 +76,13 @@ export function readAccountingText(text: string): AccountingText {
     if (section.kind === 'script') return readScript(section.lines);
     return { statements: section.lines.flatMap(({ line }) => byLine.get(line) ?? []), problems: [] };
   });
+  const message = `This line is over Stepscope’s limit of ${LONGEST_LINE} characters, and is left out.`;
+  const overlong = sections.flatMap(({ lines }) => lines.filter(({ span }) => span.end - span.start > LONGEST_LINE));
   return {
-    statements: parts.flatMap(({ statements }) => statements),
-    problems: parts.flatMap(({ problems }) => problems),
+    statements: withKeysInFull(parts.flatMap(({ statements }) => statements)),
+    problems: [
+      ...overlong.map(({ line, span }) => ({ line, span, message })),
+      ...parts.flatMap(({ problems }) => problems),
+    ],
   };
 }

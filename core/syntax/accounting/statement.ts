@@ -5,11 +5,13 @@ export interface Position {
   readonly span: Span;
 }
 
-/** `Key=value`, `Key+=value` or `Key-=value`. A bare word, which names something, has an empty key. */
+/** `Key=value`, `Key+=value` or `Key-=value`. A bare word is a name. */
 export interface Field {
   readonly key: string;
   readonly sign: '' | '+' | '-';
   readonly value: string;
+  /** sacctmgr has no such key. */
+  readonly isUnknown?: boolean;
 }
 
 export type Entity = 'cluster' | 'account' | 'user' | 'qos';
@@ -42,6 +44,6 @@ export const unquoted = (text: string): string => text.replace(/^\s*(["'])(.*)\1
 
 export function fieldOf(word: string): Field {
   const [, key, sign, value = ''] = /^([^=]*?)([+-]?)=(.*)$/s.exec(word) ?? [];
-  if (key === undefined) return field('', unquoted(word));
+  if (key === undefined) return field('Name', unquoted(word));
   return { key: key.trim(), sign: sign === '+' || sign === '-' ? sign : '', value: unquoted(value) };
 }

@@ -20,9 +20,11 @@ const COMMAND_HELP: Readonly<Record<(typeof SLURM_COMMANDS)[number], string>> = 
   sbatch: 'Submit a batch job',
   srun: 'Start a step',
   scancel: 'Cancel a job or a step',
-  scontrol: 'Show or change jobs and nodes',
+  scontrol: 'Show or change jobs, nodes and reservations',
   squeue: 'List jobs',
   sinfo: 'List nodes',
+  sprio: 'List the priorities of pending jobs',
+  sshare: 'List shares and usage',
 };
 
 const CONTROL_LINES = [
@@ -31,6 +33,8 @@ const CONTROL_LINES = [
   'show step',
   'show node',
   'show partition',
+  'show reservation',
+  'create reservation StartTime=now Duration=60 Users=root Nodes=',
   'suspend',
   'resume',
   'requeue',
@@ -42,6 +46,9 @@ const CONTROL_LINES = [
 
 function valuesOf({ name, target }: OptionSpec, cluster: Cluster): readonly string[] {
   if (name === 'partition') return cluster.partitions.map((partition) => partition.name);
+  if (name === 'qos') return [...(cluster.accounting.database?.qos.keys() ?? [])];
+  if (name === 'account') return [...new Set(cluster.accounting.database?.associations.map(({ account }) => account))];
+  if (name === 'licenses') return [...cluster.settings.scheduling.licences.keys()];
   if (name === 'nodelist' || name === 'exclude') return cluster.nodes.slice(0, 200).map((node) => node.name);
   if (name === 'constraint' || name === 'prefer')
     return [...new Set(cluster.nodeTypes.flatMap(({ features }) => features))];

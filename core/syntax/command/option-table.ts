@@ -214,7 +214,7 @@ const NOT_MODELLED: Readonly<Record<string, string>> = {
   'mem-update=': 'Changing a running job’s memory is not modelled',
   'extra=': 'Extra constraints are not modelled',
   'export-file=@b': 'The variables that the file sets are not modelled',
-  'reboot gid=@b': 'Slurm takes it only from an admin, and a plan’s jobs are an ordinary user’s',
+  'reboot gid=@b': 'Slurm takes it only from an admin, and what it then does is not modelled',
 };
 
 const NO_EFFECT = `bcast?@r bcast-exclude=@r bell@a chdir/D= comment= compress?@r container=

@@ -119,5 +119,8 @@ export function readReservation(
     fields = { ...fields, ...read };
   }
   if (action !== 'create' && fields.name === null) return bad(span, 'Reservation must be given.');
+  // Slurm marks a reservation whose nodes were named.
+  const marks = fields.nodes === null ? [] : ['spec_nodes', ...(fields.nodes === 'all' ? ['all_nodes'] : [])];
+  if (marks.length > 0) fields = { ...fields, flags: [...(fields.flags ?? []), ...marks] };
   return succeed({ kind: 'reservation', action, ...withinPlan(fields) });
 }

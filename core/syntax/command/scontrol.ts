@@ -91,13 +91,13 @@ export function readScontrol([verb, ...rest]: readonly Word[], has: (name: strin
         : bad(span, `scontrol ${action} needs a job id.`);
   }
   const [noun = '', attached] = rest[0]?.text.split('=') ?? [];
-  const entity = (['job', 'step', 'node', 'partition'] as const).find((name) =>
+  const entity = (['job', 'step', 'node', 'partition', 'reservation'] as const).find((name) =>
     noun.toLowerCase().startsWith(name.slice(0, 3)),
   );
   if (verb?.text !== 'show' || !entity)
     return bad(
       verb?.span ?? span,
-      'scontrol can show a job, step, node or partition; update a job or node; create, update or delete a reservation; and suspend, resume, requeue, hold or release a job.',
+      'scontrol can show a job, step, node, partition or reservation; update a job or node; create, update or delete a reservation; and suspend, resume, requeue, hold or release a job.',
     );
   return succeed({
     kind: 'show',

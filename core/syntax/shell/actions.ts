@@ -82,7 +82,7 @@ export interface Gap {
   readonly placesNothing?: true;
 }
 
-export const SLURM_COMMANDS = ['salloc', 'sbatch', 'srun', 'scancel', 'scontrol', 'squeue', 'sinfo'] as const;
+export const SLURM_COMMANDS = ['salloc', 'sbatch', 'srun', 'scancel', 'scontrol', 'squeue', 'sinfo', 'sprio', 'sshare'] as const;
 
 export const isSlurmCommand = (name: string): boolean => (SLURM_COMMANDS as readonly string[]).includes(name);
 

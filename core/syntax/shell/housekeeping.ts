@@ -23,7 +23,7 @@ const HOUSEKEEPING = new Set(
   nvidia-smi nvidia-cuda-mps-control nvidia-debugdump rocm-smi amd-smi rocminfo xpu-smi sycl-ls clinfo gpustat nvtop dcgmi
   git gh svn hg mail mailx sendmail kinit klist aklog ssh-keygen ssh-keyscan ssh-add ssh-agent uuidgen openssl
   wandb huggingface-cli
-  sacct sacctmgr sstat sprio sshare sreport sdiag seff jobstats my_job_statistics jobinfo qstat qsub bsub sbatch sleep
+  sacct sacctmgr sstat sreport sdiag seff jobstats my_job_statistics jobinfo qstat qsub bsub sbatch sleep
   gcc g++ cc CC c++ gfortran ftn clang clang++ icc icpc ifort icx icpx ifx nvcc nvc nvc++ nvfortran hipcc
   mpicc mpicxx mpic++ mpiCC mpif77 mpif90 mpifort mpiicc mpiicpc mpiifort javac make cmake apt apt-get yum dnf
 `),

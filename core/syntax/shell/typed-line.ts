@@ -50,7 +50,7 @@ export const asksForJob = (text: string): boolean => /^\s*(\w+=\S*\s+)*(salloc|s
 
 /** A question or an order to the controller, with no variables, does the same in any shell. */
 export const isSameInAnyShell = (text: string): boolean =>
-  /^\s*(squeue|sinfo|scancel|scontrol)\b[^$;&|]*$/.test(bareLine(text));
+  /^\s*(squeue|sinfo|sprio|sshare|scancel|scontrol)\b[^$;&|]*$/.test(bareLine(text));
 
 /** Unless a shell is picked on purpose, a new job is asked for at the login prompt. */
 export const usesJobShell = (text: string): boolean => !asksForJob(text) && !isSameInAnyShell(text);

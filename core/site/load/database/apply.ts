@@ -1,8 +1,7 @@
 import { commaList, quoted } from '../../../base/spelling';
-import { KEYS_OF } from '../../../syntax/accounting/keys';
 import type { AccountingStatement, Field } from '../../../syntax/accounting/statement';
 import { Entry, namesOf, setField } from './entry';
-import { ROOT, type Records, type Stored } from './records';
+import { DEEPEST, ROOT, type Records, type Stored } from './records';
 
 /** These say which record is meant, or where it hangs. */
 const PLACING = /^(Name|Cluster|Account|Partition|Parent|DefaultAccount)$/;
@@ -19,31 +18,28 @@ const LEFT_OUT: ReadonlyMap<string, string> = new Map([
 
 export type Report = (severity: 'warning' | 'not-modelled', message: string) => void;
 
-/** With each key in full. A bare word is a name. */
-export const spelledOut = ({ entity }: AccountingStatement, fields: readonly Field[]): Field[] =>
-  fields.map((given) => ({ ...given, key: given.key === '' ? 'Name' : (KEYS_OF[entity](given.key) ?? given.key) }));
-
 /** Slurm keeps every name in lower case, but a partition's. */
 export const namesAt = (fields: readonly Field[], wanted: string): string[] =>
-  fields.flatMap(({ key, value }) =>
-    key === wanted ? commaList(key === 'Partition' ? value : value.toLowerCase()) : [],
-  );
+  fields
+    .filter(({ key }) => key === wanted)
+    .flatMap(({ value }) => commaList(wanted === 'Partition' ? value : value.toLowerCase()));
 
 /** sacctmgr refuses a whole command for one bad field. A listing loses only that field. */
 function settingsOf(statement: AccountingStatement, fields: readonly Field[], report: Report): Field[] | null {
   const { action, entity } = statement;
   const isListed = action === 'dump' || action === 'row';
   const sound: Field[] = [];
+  const trial = new Entry();
   for (const given of fields) {
-    const { key, value } = given;
+    const { key, value, isUnknown } = given;
     const leftOut = LEFT_OUT.get(key);
     if (PLACING.test(key) || IDLE.test(key) || (key === 'Flags' && entity !== 'qos')) continue;
     if (leftOut !== undefined) {
       if (!/^(-1|0|)(\.0+)?$/.test(value)) report('not-modelled', leftOut);
       continue;
     }
-    const isKnown = KEYS_OF[entity](key) !== null;
-    const expected = isKnown ? setField(new Entry(), given, action) : null;
+    const isKnown = !isUnknown;
+    const expected = isKnown ? setField(trial, given, action) : null;
     if (isKnown && expected === null) sound.push(given);
     else if (isKnown || value !== '') {
       const cause = isKnown
@@ -134,7 +130,9 @@ function place(
     if (defaultAccount !== undefined && records.users.has(name)) records.defaultAccounts.set(name, defaultAccount);
     if (parent === undefined || name === ROOT) continue;
     records.account(parent, statement);
-    if (records.isWithin(parent, name)) report('warning', `${quoted(name)} cannot be put below itself.`);
+    const above = records.lineage(parent);
+    if (above.includes(name)) report('warning', `${quoted(name)} cannot be put below itself.`);
+    else if (above.length >= DEEPEST) report('warning', `Stepscope’s limit is ${DEEPEST} accounts below one another.`);
     else records.account(name, statement).parent = parent;
   }
 }
@@ -148,10 +146,9 @@ function set(records: Records, statement: AccountingStatement, { entry }: Stored
 }
 
 function change(records: Records, statement: AccountingStatement, settings: readonly Field[], report: Report): void {
-  const { action, entity } = statement;
-  const fields = spelledOut(statement, statement.fields);
+  const { action, entity, fields } = statement;
   // A QOS's name may also stand after `set`.
-  const where = [...spelledOut(statement, statement.where), ...fields.filter(({ key }) => key === 'Name')];
+  const where = [...statement.where, ...fields.filter(({ key }) => key === 'Name')];
   const unread = where.find(({ key }) => !PLACING.test(key));
   if (unread || (action === 'delete' && where.length === 0)) {
     const cause = unread
@@ -170,8 +167,7 @@ function change(records: Records, statement: AccountingStatement, settings: read
 
 /** Does to the records what sacctmgr would, or takes in what one of its listings says. */
 export function apply(records: Records, statement: AccountingStatement, report: Report): void {
-  const { action, entity } = statement;
-  const fields = spelledOut(statement, statement.fields);
+  const { action, entity, fields } = statement;
   const settings = settingsOf(statement, fields, report);
   if (!settings) return;
   if (action === 'modify' || action === 'delete') return change(records, statement, settings, report);

@@ -6,6 +6,7 @@ import { loadCluster } from '../load-cluster';
 const recorded = (path: string) => readFileSync(new URL(`recorded/${path}.txt`, import.meta.url), 'utf8');
 
 const CONF = `ClusterName=recorder\nAccountingStorageType=accounting_storage/slurmdbd\nAccountingStorageEnforce=limits
+AccountingStorageTRES=gres/gpu
 NodeName=n1\nPartitionName=gpu Nodes=n1`;
 
 function load(text: string, conf = CONF) {
@@ -130,6 +131,13 @@ describe('a script', () => {
     expect(facts(text)).toEqual(facts(PLAIN));
     expect(load(text)).toMatchObject({ refused: false, said: [expect.stringMatching(/^5: /)] });
     expect(load(text).said[0]).toMatch(cause);
+  });
+
+  it.each([
+    ['AccountingStorageEnforce=limits', /applies none without AccountingStorageEnforce=limits/],
+    ['AccountingStorageTRES=gres/gpu', /does not list gres\/gpu/],
+  ])('has no effect without %s, which is said', (line, cause) => {
+    expect(load(PLAIN, CONF.replace(line, '')).said).toEqual([expect.stringMatching(cause)]);
   });
 
   it('is set aside without slurmdbd, which is said', () => {

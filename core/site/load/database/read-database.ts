@@ -5,7 +5,7 @@ import { readAccountingText } from '../../../syntax/accounting/sections';
 import type { AccountingStatement, Position } from '../../../syntax/accounting/statement';
 import type { Place } from '../../../syntax/config/statements';
 import { startOf, type Findings } from '../findings';
-import { apply, namesAt, spelledOut } from './apply';
+import { apply, namesAt } from './apply';
 import { Records, ROOT, type Stored } from './records';
 
 /** The plan's copy of the accounting database. It lies beside slurm.conf, and is no file of Slurm's. */
@@ -14,23 +14,21 @@ export const DATABASE_FILE = 'sacctmgr.txt';
 const placeOf = ({ line, span }: Position): Place => ({ file: DATABASE_FILE, line, span });
 
 function clustersOf(statement: AccountingStatement): string[] {
-  const fields = spelledOut(statement, [...statement.where, ...statement.fields]);
+  const fields = [...statement.where, ...statement.fields];
   return namesAt(fields, statement.entity === 'cluster' ? 'Name' : 'Cluster');
 }
 
 /** One database serves many clusters. Where it has none of this name, the first is taken to be meant. */
 function ofCluster(all: readonly AccountingStatement[], name: string, findings: Findings): AccountingStatement[] {
-  const named = unique(all.flatMap(clustersOf));
+  const clusters = all.map(clustersOf);
+  const named = unique(clusters.flat());
   const [first = name] = named;
   const own = named.includes(name) ? name : first;
   if (own !== name && named.length > 1) {
     const message = `None of these ${named.length} clusters is ClusterName=${name}, so the first, ${quoted(own)}, is read.`;
     findings.warn('database-cluster', startOf(DATABASE_FILE), message);
   }
-  return all.filter((statement) => {
-    const clusters = clustersOf(statement);
-    return clusters.length === 0 || clusters.includes(own);
-  });
+  return all.filter((_, place) => clusters[place]?.length === 0 || clusters[place]?.includes(own));
 }
 
 function noteAssumed(kind: string, stored: ReadonlyMap<string, Stored>, advice: string, findings: Findings): void {
@@ -46,15 +44,12 @@ function noteAssumed(kind: string, stored: ReadonlyMap<string, Stored>, advice: 
 /** `sacctmgr show assoc` leaves out the parents of accounts and the default accounts of users, unless it is asked for them. */
 function noteUnlisted(statements: readonly AccountingStatement[], records: Records, findings: Findings): void {
   function firstWithout(entity: string, key: string, isInDoubt: (name: string) => boolean): Position | undefined {
-    const own = statements
-      .filter((statement) => statement.entity === entity)
-      .map((statement) => ({ statement, fields: spelledOut(statement, statement.fields) }));
-    const settled = own.filter(
-      ({ statement, fields }) => statement.action === 'add' || namesAt(fields, key).length > 0,
-    );
+    const own = statements.filter((statement) => statement.entity === entity);
+    const rows = own.filter(({ action, fields }) => action === 'row' && namesAt(fields, key).length === 0);
+    if (rows.length === 0) return undefined;
+    const settled = own.filter(({ action, fields }) => action === 'add' || namesAt(fields, key).length > 0);
     const known = new Set(settled.flatMap(({ fields }) => namesAt(fields, 'Name')));
-    return own.find(({ fields }) => namesAt(fields, 'Name').some((name) => !known.has(name) && isInDoubt(name)))
-      ?.statement;
+    return rows.find(({ fields }) => namesAt(fields, 'Name').some((name) => !known.has(name) && isInDoubt(name)));
   }
   const account = firstWithout('account', 'Parent', (name) => name !== ROOT && records.accounts.size > 2);
   const user = firstWithout(
@@ -91,13 +86,9 @@ export function readRecords(text: string, clusterName: string, findings: Finding
   const statements = ofCluster(all, clusterName.toLowerCase(), findings);
   const records = new Records();
   for (const statement of statements) {
-    const messages = { warning: new Set<string>(), 'not-modelled': new Set<string>() };
-    apply(records, statement, (severity, message) => messages[severity].add(message));
-    for (const severity of ['warning', 'not-modelled'] as const) {
-      const code = severity === 'warning' ? 'database-left-out' : 'not-modelled';
-      if (messages[severity].size > 0)
-        findings.add(severity, code, placeOf(statement), [...messages[severity]].join(' '));
-    }
+    apply(records, statement, (severity, message) =>
+      findings.addFor([], severity, 'database-left-out', placeOf(statement), message),
+    );
   }
   noteAssumed('QOS', records.qos, 'Paste sacctmgr -P show qos.', findings);
   noteAssumed('accounts', records.accounts, 'Paste sacctmgr dump.', findings);

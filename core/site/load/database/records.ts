@@ -2,6 +2,7 @@ import type { Position } from '../../../syntax/accounting/statement';
 import { Entry } from './entry';
 
 export const ROOT = 'root';
+export const DEEPEST = 100;
 
 export interface Stored {
   readonly entry: Entry;
@@ -57,16 +58,20 @@ export class Records {
     if (known) return known;
     const stored = { entry: new Entry(), position, isAssumed: position !== null, account, partition };
     this.account(account, position);
-    this.users.set(name, [...own, stored]);
+    own.push(stored);
+    this.users.set(name, own);
     if (!this.defaultAccounts.has(name)) this.defaultAccounts.set(name, account);
     return stored;
   }
 
-  /** Whether the account is `top`, or lies below it. */
-  isWithin(account: string, top: string): boolean {
-    let name: string | null = account;
-    while (name !== null && name !== top) name = this.accounts.get(name)?.parent ?? null;
-    return name === top;
+  /** The account, and those above it. */
+  lineage(account: string): string[] {
+    const names = [account];
+    for (const name of names) {
+      const parent = this.accounts.get(name)?.parent;
+      if (parent && names.length < DEEPEST) names.push(parent);
+    }
+    return names;
   }
 
   removeUsers(isMeant: (name: string, stored: StoredUser) => boolean): void {
@@ -81,7 +86,7 @@ export class Records {
   }
 
   removeAccount(top: string): void {
-    const gone = new Set([...this.accounts.keys()].filter((name) => this.isWithin(name, top)));
+    const gone = new Set([...this.accounts.keys()].filter((name) => this.lineage(name).includes(top)));
     for (const name of gone) this.accounts.delete(name);
     this.removeUsers((_, { account }) => gone.has(account));
   }

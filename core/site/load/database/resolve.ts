@@ -3,7 +3,7 @@ import type { AccountingDatabase, Association, Limits, LimitsPer, Qos } from '..
 import type { Tres } from '../../../model/tres';
 import { preemptModeIn } from '../../../syntax/preempt-mode';
 import { namesOf, SHARES_OF_PARENT, type Entry } from './entry';
-import { ROOT, type Records, type StoredUser } from './records';
+import { ROOT, type Records } from './records';
 
 /** An association inherits each `Max…` limit that it lacks, TRES by TRES. A `Grp…` limit stays where it is set. */
 function limitsOf(entry: Entry, parent: Limits | null): Limits {
@@ -76,7 +76,8 @@ function associationOf({ account, user, partition, parent }: Identity, entry: En
   };
 }
 
-function associationsOf(records: Records): Association[] {
+/** `made` is given each user's, by its entry. */
+function associationsOf(records: Records, made: Map<Entry, Association>): Association[] {
   const children = groupBy(records.accounts, ([, { parent }]) => parent);
   const everyUser = [...records.users].flatMap(([user, own]) => own.map((stored) => ({ user, ...stored })));
   const members = groupBy(everyUser, ({ account }) => account);
@@ -85,8 +86,11 @@ function associationsOf(records: Records): Association[] {
   // The list grows as it is walked, so each account is reached after its parent.
   for (const parent of associations) {
     if (parent.user !== null) continue;
-    for (const { user, account, partition, entry } of members.get(parent.account) ?? [])
-      associations.push(associationOf({ account, user, partition, parent }, entry, records));
+    for (const { user, account, partition, entry } of members.get(parent.account) ?? []) {
+      const own = associationOf({ account, user, partition, parent }, entry, records);
+      made.set(entry, own);
+      associations.push(own);
+    }
     for (const [account, { entry }] of children.get(parent.account) ?? [])
       associations.push(associationOf({ account, user: null, partition: null, parent }, entry, records));
   }
@@ -95,17 +99,14 @@ function associationsOf(records: Records): Association[] {
 
 /** The database as slurmctld receives it, with all that is inherited filled in. */
 export function resolve(records: Records): AccountingDatabase {
-  const associations = associationsOf(records);
-  const byUser = groupBy(associations, ({ user }) => user);
-  const ownOf = (user: string, stored: readonly StoredUser[]): Association[] =>
-    stored.flatMap(
-      ({ account, partition }) =>
-        byUser.get(user)?.find((own) => own.account === account && own.partition === partition) ?? [],
-    );
+  const made = new Map<Entry, Association>();
+  const associations = associationsOf(records, made);
   return {
     qos: new Map([...records.qos].map(([name, { entry }]) => [name, qosOf(name, entry, records)])),
     associations,
-    associationsOf: new Map([...records.users].map(([user, stored]) => [user, ownOf(user, stored)])),
+    associationsOf: new Map(
+      [...records.users].map(([user, stored]) => [user, stored.flatMap(({ entry }) => made.get(entry) ?? [])]),
+    ),
     defaultAccounts: records.defaultAccounts,
     listsUsers: records.listsUsers,
   };
