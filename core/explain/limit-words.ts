@@ -105,6 +105,8 @@ export function limitWords(decision: LimitDecision): string {
       const { name, asked, free } = decision;
       return `It needs ${counted(asked, `${name} licence`)}, and ${free > 0 ? `only ${free}` : 'none'} ${free > 1 ? 'are' : 'is'} free.`;
     }
+    case 'licences-planned':
+      return `Before it would end, backfill has planned the ${listed(decision.names)} licences that it needs for a job ahead of it.`;
     case 'licences-lacking':
       return decision.total === null
         ? `Licenses in slurm.conf lists no ${decision.name}.`

@@ -85,6 +85,8 @@ export type AccessRule = 'AllowAccounts' | 'DenyAccounts' | 'AllowQos' | 'DenyQo
 export type LimitDecision =
   | LimitReached
   | { readonly kind: 'licences-in-use'; readonly name: string; readonly asked: number; readonly free: number }
+  /** Under `bf_licenses`, they are kept for a job ahead. */
+  | { readonly kind: 'licences-planned'; readonly names: readonly string[] }
   /** `total` is null where the cluster has no such licence. */
   | { readonly kind: 'licences-lacking'; readonly name: string; readonly asked: number; readonly total: number | null }
   /** `name` is the job's account, QOS or user. With `byNameAlone`, no database tells which accounts are above the job's. */
@@ -116,5 +118,7 @@ export type LimitDecision =
 
 export interface LimitHit {
   readonly reason: LimitReason;
+  /** Slurm's longer words, which it shows in place of the reason. */
+  readonly reasonDetail?: string | null;
   readonly decision: LimitDecision;
 }

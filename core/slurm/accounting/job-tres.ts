@@ -4,7 +4,6 @@ import type { Allocation } from '../../model/allocation';
 import { cpusPerCore, type Cluster, type ClusterNode, type NodeType, type Partition } from '../../model/cluster';
 import type { GresAmount, JobRequest } from '../../model/request';
 import type { Tres } from '../../model/tres';
-import { gpuTotal, type GresDemand } from '../gres/demand';
 import type { OwnedJob } from './owner';
 
 type Job = Pick<OwnedJob, 'request' | 'demands'>;
@@ -62,26 +61,33 @@ function tresOf({ cpus, memory, nodes, gres, licences }: Amounts, partition: Par
 }
 
 /** Memory for each GPU comes before the defaults. All of a node's memory is taken to be that of the partition's first node. */
-function memoryAsked({ request, demands }: Job, nodes: number, partition: Partition, cluster: Cluster): number {
+function memoryFor(
+  request: JobRequest,
+  { cpus, nodes, gres }: Pick<Amounts, 'cpus' | 'nodes' | 'gres'>,
+  partition: Partition,
+  cluster: Cluster,
+): number {
   const { settings } = cluster;
   const forGpu = request.gres.memoryPerGpu ?? partition.defaultMemoryPerGpu ?? settings.defaultMemoryPerGpu;
-  const gpus = gpuTotal(demands);
+  const gpus = sumBy(gres, ({ name, count }) => (name === 'gpu' ? count : 0));
   if (!request.memory && forGpu && gpus > 0 && settings.select.plugin === 'cons_tres') return forGpu * gpus;
   const memory = request.memory ?? partition.defaultMemory ?? settings.defaultMemory;
-  if (memory?.mebibytes) return memory.mebibytes * (memory.per === 'cpu' ? request.minCpus : nodes);
+  if (memory?.mebibytes) return memory.mebibytes * (memory.per === 'cpu' ? cpus : nodes);
   if (partition.nodes.length === 0) return 0;
   const { type } = at(cluster.nodes, at(partition.nodes, 0));
   return (type.memory - type.reservedMemory) * nodes;
 }
 
-const asAmount = ({ name, type, total }: GresDemand): GresAmount => ({ name, type, count: total });
+const withMemory = ({ request }: Job, amounts: Omit<Amounts, 'memory'>, partition: Partition, cluster: Cluster): Tres =>
+  tresOf({ ...amounts, memory: memoryFor(request, amounts, partition, cluster) }, partition, cluster);
+
+const leastGres = ({ demands }: Job): GresAmount[] =>
+  demands.map(({ name, type, total }) => ({ name, type, count: total }));
 
 /** ReqTRES: the least that the options add up to. */
 export function askedTres(job: Job, partition: Partition, cluster: Cluster): Tres {
   const { minCpus: cpus, minNodes, licences } = job.request;
-  const nodes = minNodes ?? 1;
-  const memory = memoryAsked(job, nodes, partition, cluster);
-  return tresOf({ cpus, memory, nodes, gres: job.demands.map(asAmount), licences }, partition, cluster);
+  return withMemory(job, { cpus, nodes: minNodes ?? 1, gres: leastGres(job), licences }, partition, cluster);
 }
 
 const isConsumed = ({ gres }: NodeType, name: string): boolean =>
@@ -96,16 +102,41 @@ function amountsHeld({ request: { licences } }: Job, { cpus, nodes }: Allocation
 export const heldTres = (job: Job, allocation: Allocation, cluster: Cluster): Tres =>
   tresOf(amountsHeld(job, allocation), allocation.partition, cluster);
 
-/**
- * What limits are tested against once nodes are chosen. A GRES has a type there only if the job names one or takes
- * whole nodes, so `--gpus=2` gets past a limit on `gres/gpu:a100`, and counts against it once it runs.
- */
+/** Before a job starts, a GRES has a type only if the job names one. So `--gpus=2` gets past a limit on `gres/gpu:a100`. */
+const gresAsAsked = ({ demands }: Job, { gres }: Amounts): GresAmount[] =>
+  demands.map(({ name, type, overall }) => {
+    const chosen = gres.filter((one) => one.name === name && (type === null || one.type === type));
+    return { name, type, count: overall || sumBy(chosen, ({ count }) => count) };
+  });
+
+/** What limits are tested against once free nodes are chosen. Whole nodes count with all their GRES. */
 export function chosenTres(job: Job, allocation: Allocation, cluster: Cluster): Tres {
   const held = amountsHeld(job, allocation);
-  const keepsType = ({ name }: GresAmount): boolean =>
-    allocation.wholeNodes || job.demands.some((demand) => demand.name === name && demand.type !== null);
-  const gres = held.gres.map((amount) => (keepsType(amount) ? amount : { ...amount, type: null }));
-  return tresOf({ ...held, gres }, allocation.partition, cluster);
+  return tresOf(
+    allocation.wholeNodes ? held : { ...held, gres: gresAsAsked(job, held) },
+    allocation.partition,
+    cluster,
+  );
+}
+
+/** The same for backfill's plan, which estimates the memory, and overlooks the GRES that come with whole nodes. */
+export function plannedTres(job: Job, allocation: Allocation, cluster: Cluster): Tres {
+  const held = amountsHeld(job, allocation);
+  return withMemory(job, { ...held, gres: gresAsAsked(job, held) }, allocation.partition, cluster);
+}
+
+/** What a job whose nodes are busy would get if no other ran. */
+export interface Hope {
+  readonly partition: Partition;
+  readonly nodes: readonly ClusterNode[];
+  readonly wholeNodes: boolean;
+  /** Slurm does not lay it out: these are the CPUs of its last layout, or its least. */
+  readonly cpus: number;
+}
+
+export function hopedTres(job: Job, { partition, nodes, wholeNodes, cpus }: Hope, cluster: Cluster): Tres {
+  const gres = wholeNodes ? nodes.flatMap(({ type }) => gresOf(type, 1)) : leastGres(job);
+  return withMemory(job, { cpus, nodes: nodes.length, gres, licences: job.request.licences }, partition, cluster);
 }
 
 /** All that some nodes have of each GRES. */
@@ -115,17 +146,6 @@ const gresOf = ({ gres }: NodeType, times: number): GresAmount[] =>
       ? [{ name, type: null, count: count * times }]
       : types.map((type) => ({ name, type: type.name, count: type.count * times })),
   );
-
-/** What limits are tested against where a job finds its nodes busy: its least CPUs, on the nodes that it would have if all were idle. */
-export function hopedTres(job: Job, nodes: readonly ClusterNode[], partition: Partition, cluster: Cluster): Tres {
-  const { minCpus, licences, sharing } = job.request;
-  const isWhole = sharing === 'exclusive' || partition.oversubscribe.mode === 'exclusive';
-  const demands = job.demands.map((one) => ({ ...one, total: Math.max(one.total, one.perNode * nodes.length) }));
-  const gres = isWhole ? nodes.flatMap(({ type }) => gresOf(type, 1)) : demands.map(asAmount);
-  const memory = memoryAsked({ request: job.request, demands }, nodes.length, partition, cluster);
-  const cpus = Math.max(minCpus, nodes.length);
-  return tresOf({ cpus, memory, nodes: nodes.length, gres, licences }, partition, cluster);
-}
 
 /** Specialized cores do not count. */
 export const cpusForJobs = (type: NodeType): number => type.cpus - Bits.count(type.reservedCores) * cpusPerCore(type);

@@ -1,13 +1,11 @@
 import type { Cluster, Partition } from '../../model/cluster';
-import type { AccessRule, LimitDecision, LimitReason } from '../../model/decision/limit';
+import type { AccessRule, LimitHit, LimitReason } from '../../model/decision/limit';
 import type { JobRequest } from '../../model/request';
 import { ERRORS } from '../errors';
 import { lineageOf, type Owner } from './owner';
 
-export interface Barred {
+export interface Barred extends LimitHit {
   readonly error: string;
-  readonly reason: LimitReason;
-  readonly decision: LimitDecision;
 }
 
 const CONSEQUENCES: Readonly<Record<AccessRule, readonly [error: string, reason: LimitReason]>> = {
@@ -36,40 +34,48 @@ export function closedTo({ reservation }: JobRequest, { user }: Owner, partition
   return partition.access.rootOnly && user !== 'root' ? barredBy('RootOnly', partition, user) : null;
 }
 
-/** With no listing of users, the default QOS is unknown, and nothing is held against a job that relies on it. */
-function unlistedQos(request: JobRequest, owner: Owner, partition: Partition, isListed: boolean): Barred | null {
-  const { allowQos, denyQos } = partition.access;
-  if (!allowQos && !denyQos) return null;
-  const names = isListed ? [owner.qos?.name ?? ''] : (request.qos?.toLowerCase().split(',') ?? []);
-  const barred = names.find((name) => (allowQos ? !allowQos.includes(name) : denyQos?.includes(name)));
-  if (barred === undefined) return null;
-  return barredBy(allowQos ? 'AllowQos' : 'DenyQos', partition, barred || null, allowQos ?? denyQos ?? []);
+function qosDetail({ name: partition, access: { allowQos, denyQos } }: Partition, qos: string): string {
+  const list = (allowQos ?? denyQos ?? []).join(',');
+  if (qos === '') return `Job's QOS not known, so it can't use this partition (${partition} allows ${list})`;
+  const rule = allowQos ? `allows ${list} not` : `denies ${list} including`;
+  return `Job's QOS not permitted to use this partition (${partition} ${rule} ${qos})`;
 }
 
-/** A list speaks for the accounts below those that it names too. */
-function unlistedAccount({ account, association }: Owner, partition: Partition): Barred | null {
+/** AllowQos and DenyQos. With no listing of users the default QOS is unknown, and a job that relies on it is let in. */
+export function unlistedQos(
+  request: JobRequest,
+  owner: Owner,
+  partition: Partition,
+  { accounting }: Cluster,
+): Barred | null {
+  const { allowQos, denyQos } = partition.access;
+  if ((!allowQos && !denyQos) || !accounting.hasDaemon) return null;
+  const names = accounting.database?.listsUsers
+    ? [owner.qos?.name ?? '']
+    : (request.qos?.toLowerCase().split(',') ?? []);
+  const qos = names.find((name) => (allowQos ? !allowQos.includes(name) : denyQos?.includes(name)));
+  if (qos === undefined) return null;
+  const barred = barredBy(allowQos ? 'AllowQos' : 'DenyQos', partition, qos || null, allowQos ?? denyQos ?? []);
+  return { ...barred, reasonDetail: qosDetail(partition, qos) };
+}
+
+/** AllowAccounts and DenyAccounts count only where associations are enforced, and speak for sub-accounts too. */
+function unlistedAccount(
+  { account, association }: Owner,
+  partition: Partition,
+  { accounting }: Cluster,
+): Barred | null {
   const { allowAccounts, denyAccounts } = partition.access;
   const listed = allowAccounts ?? denyAccounts;
-  if (!listed || account === null) return null;
+  if (!listed || account === null || !accounting.hasDaemon || !accounting.enforces.associations) return null;
   const above = association ? lineageOf(association).map((one) => one.account) : [account, 'root'];
   const isNamed = above.some((name) => listed.includes(name));
   if (allowAccounts) return isNamed ? null : barredBy('AllowAccounts', partition, account, listed, !association);
   return isNamed ? barredBy('DenyAccounts', partition, account, listed) : null;
 }
 
-/** AllowQos and DenyQos need slurmdbd. AllowAccounts and DenyAccounts count only where associations are enforced. */
-export function unlistedIn(
-  request: JobRequest,
-  owner: Owner,
-  partition: Partition,
-  { accounting }: Cluster,
-): Barred | null {
-  if (!accounting.hasDaemon) return null;
-  return (
-    unlistedQos(request, owner, partition, accounting.database?.listsUsers ?? false) ??
-    (accounting.enforces.associations ? unlistedAccount(owner, partition) : null)
-  );
-}
+export const unlistedIn = (request: JobRequest, owner: Owner, partition: Partition, cluster: Cluster): Barred | null =>
+  unlistedQos(request, owner, partition, cluster) ?? unlistedAccount(owner, partition, cluster);
 
 export type PartitionBounds = Pick<Partition, 'minNodes' | 'maxNodes' | 'maxTime'>;
 

@@ -1,17 +1,17 @@
 import type { NodeIndex } from '../../base/indexes';
 import { unique } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
-import type { Cluster, ClusterNode, Partition } from '../../model/cluster';
+import type { Cluster, Partition } from '../../model/cluster';
 import type { LimitHit } from '../../model/decision/limit';
 import type { Tres } from '../../model/tres';
 import { ERRORS } from '../errors';
-import { askedTres, chosenTres, heldTres, hopedTres } from './job-tres';
+import { chosenTres, heldTres, hopedTres, plannedTres, type Hope } from './job-tres';
 import { Ledger } from './ledger';
 import { LicencePool } from './licences';
 import { LimitBook } from './limit-book';
 import { enforcesLimits } from './limits-in-force';
 import { qosInOrder, refusedFor, type OwnedJob, type Owner, type PolicyRefusal } from './owner';
-import { boundsFor, unlistedIn } from './partition-access';
+import { boundsFor, unlistedIn, unlistedQos } from './partition-access';
 import { hitAtSubmission, hitTogether, type Books } from './refusals';
 import { claimToStart, firstHit, FOR_EVER, limitHit } from './test-limits';
 
@@ -21,7 +21,7 @@ interface Holding {
   readonly nodes: readonly NodeIndex[];
 }
 
-const indexesOf = ({ nodes }: Allocation): NodeIndex[] => nodes.map(({ node }) => node.index);
+const nodesOf = ({ nodes }: Allocation): NodeIndex[] => nodes.map(({ node }) => node.index);
 
 /** A `-w` that is longer than the job only names nodes to choose from. */
 function requiredNodes({ request }: OwnedJob, { nodesByName }: Cluster): NodeIndex[] {
@@ -107,7 +107,7 @@ export class Policy implements Books {
     this.ledger.start(id, {
       terms,
       tres: heldTres(job, allocation, this.cluster),
-      nodes: indexesOf(allocation),
+      nodes: nodesOf(allocation),
       factor: owner.qos?.usageFactor ?? 1,
       chargedTo: now,
       endsBy: now + Math.min(timeLimit, FOR_EVER) * 60,
@@ -128,26 +128,52 @@ export class Policy implements Books {
     if (this.hasLimits) this.ledger.countSubmitted(id, []);
   }
 
+  /** Counts of jobs and wall time, then the partition's lists, then the limits on nodes. */
   beforeSelection(job: OwnedJob, partition: Partition, timeLimit: number): LimitHit | null {
     return this.isActive ? this.underAnyQos(job, (owner) => this.hitBefore(job, owner, partition, timeLimit)) : null;
   }
 
+  /** The first of those three alone. */
+  onCounts(job: OwnedJob, partition: Partition, timeLimit: number): LimitHit | null {
+    return this.hasLimits ? this.underAnyQos(job, (owner) => this.countHit(owner, partition, timeLimit)) : null;
+  }
+
+  /** Backfill begins with the list of QOS, and never looks at that of accounts. `assoc_limit_stop` has it skip the counts. */
+  beforePlanning(job: OwnedJob, partition: Partition, timeLimit: number): LimitHit | null {
+    if (!this.isActive) return null;
+    const { stopsAtLimits } = this.cluster.settings.scheduling.main;
+    return this.underAnyQos(
+      job,
+      (owner) =>
+        unlistedQos(job.request, owner, partition, this.cluster) ??
+        (stopsAtLimits ? null : this.countHit(owner, partition, timeLimit)) ??
+        this.nodeHit(job, owner, partition),
+    );
+  }
+
+  /** The limits on TRES, for a job that could start now. */
   afterSelection(job: OwnedJob, allocation: Allocation, timeLimit: number): LimitHit | null {
-    if (!this.limitsTres(job, allocation.partition)) return null;
-    const holding = { tres: chosenTres(job, allocation, this.cluster), nodes: indexesOf(allocation) };
-    return this.underAnyQos(job, (owner) => this.hitAfter(job, owner, allocation.partition, timeLimit, holding));
+    const holding = { tres: chosenTres(job, allocation, this.cluster), nodes: nodesOf(allocation) };
+    return this.onTres(job, allocation.partition, timeLimit, holding);
   }
 
-  /** As `afterSelection`, for a job whose nodes are busy. `nodes` are those that it would have if all were idle. */
-  whileBusy(job: OwnedJob, partition: Partition, nodes: readonly ClusterNode[], timeLimit: number): LimitHit | null {
-    if (!this.limitsTres(job, partition)) return null;
-    const { cluster } = this;
-    const tres = nodes.length > 0 ? hopedTres(job, nodes, partition, cluster) : askedTres(job, partition, cluster);
-    const holding = { tres, nodes: requiredNodes(job, cluster) };
-    return this.underAnyQos(job, (owner) => this.hitAfter(job, owner, partition, timeLimit, holding));
+  /** The same for one that backfill would keep nodes for. */
+  afterPlanning(job: OwnedJob, allocation: Allocation, timeLimit: number): LimitHit | null {
+    const required = requiredNodes(job, this.cluster);
+    const nodes = required.length > 0 ? required : nodesOf(allocation);
+    return this.onTres(job, allocation.partition, timeLimit, {
+      tres: plannedTres(job, allocation, this.cluster),
+      nodes,
+    });
   }
 
-  /** Whether `afterSelection` and `whileBusy` have anything to test. */
+  /** The same for one whose nodes are busy. Each of them counts as a new one, unless the job names it. */
+  whileBusy(job: OwnedJob, hope: Hope, timeLimit: number): LimitHit | null {
+    const holding = { tres: hopedTres(job, hope, this.cluster), nodes: requiredNodes(job, this.cluster) };
+    return this.onTres(job, hope.partition, timeLimit, holding);
+  }
+
+  /** Whether those three have anything to test. */
   limitsTres({ owner }: OwnedJob, partition: Partition): boolean {
     if (!this.hasLimits) return false;
     return owner.otherQos.length > 0 || this.book.termsFor(owner, partition).afterSelection.length > 0;
@@ -196,20 +222,35 @@ export class Policy implements Books {
     return hits.includes(null) ? null : (hits.at(-1) ?? null);
   }
 
+  private onTres(job: OwnedJob, partition: Partition, timeLimit: number, holding: Holding): LimitHit | null {
+    return this.underAnyQos(job, (owner) => this.hitAfter(job, owner, partition, timeLimit, holding));
+  }
+
   private ownerAtStart(job: OwnedJob, allocation: Allocation, timeLimit: number): Owner {
     if (job.owner.otherQos.length === 0) return job.owner;
-    const holding = { tres: chosenTres(job, allocation, this.cluster), nodes: indexesOf(allocation) };
+    const holding = { tres: chosenTres(job, allocation, this.cluster), nodes: nodesOf(allocation) };
     const allows = (owner: Owner): boolean => !this.hitAfter(job, owner, allocation.partition, timeLimit, holding);
     return underEachQos(job.owner).find(allows) ?? job.owner;
   }
 
-  /** Counts of jobs and wall time, then the partition's lists, then the limits on nodes. */
-  private hitBefore({ request }: OwnedJob, owner: Owner, partition: Partition, timeLimit: number): LimitHit | null {
-    const { beforeSelection, nodeCap } = this.book.termsFor(owner, partition);
-    const hit =
-      firstHit(beforeSelection, claimToStart(owner, this.cluster, timeLimit), this.ledger.tallyOf) ??
-      unlistedIn(request, owner, partition, this.cluster);
-    if (hit || !nodeCap) return hit;
+  private hitBefore(job: OwnedJob, owner: Owner, partition: Partition, timeLimit: number): LimitHit | null {
+    return (
+      this.countHit(owner, partition, timeLimit) ??
+      unlistedIn(job.request, owner, partition, this.cluster) ??
+      this.nodeHit(job, owner, partition)
+    );
+  }
+
+  private countHit(owner: Owner, partition: Partition, timeLimit: number): LimitHit | null {
+    const limits = this.book.termsFor(owner, partition).beforeSelection;
+    return limits.length > 0
+      ? firstHit(limits, claimToStart(owner, this.cluster, timeLimit), this.ledger.tallyOf)
+      : null;
+  }
+
+  private nodeHit({ request }: OwnedJob, owner: Owner, partition: Partition): LimitHit | null {
+    const { nodeCap } = this.book.termsFor(owner, partition);
+    if (!nodeCap) return null;
     const nodes = Math.max(request.minNodes ?? 1, boundsFor(owner, partition).minNodes);
     return nodes > nodeCap.allowed ? limitHit(nodeCap, 0, nodes) : null;
   }

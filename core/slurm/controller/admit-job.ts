@@ -9,7 +9,7 @@ import type { Settings } from '../../model/settings';
 import { timeFromLimits } from '../accounting/default-time';
 import { findOwner } from '../accounting/find-owner';
 import { licenceFault } from '../accounting/licences';
-import type { Owner, PolicyRefusal } from '../accounting/owner';
+import type { Owner } from '../accounting/owner';
 import { boundsFor } from '../accounting/partition-access';
 import { ERRORS } from '../errors';
 import { amountsOf, type GresDemand } from '../gres/demand';
@@ -54,8 +54,6 @@ const rejection = (error: string, cause?: string): Rejection => ({
 
 const forLimit = (limit: BrokenLimit | null): Rejection | null =>
   limit && { error: limit.error, decisions: [limit.decision] };
-
-const forPolicy = (refusal: PolicyRefusal | null): Rejection | null => refusal && rejection(refusal.error);
 
 /** ignore_constraint_validation and ignore_prefer_validation let unknown features through, but not bad syntax. */
 function featureFault(sent: JobRequest, option: 'constraint' | 'prefer', cluster: Cluster): Rejection | null {
@@ -139,9 +137,18 @@ const isOrdinary = ({ user, isAssumed }: Owner): boolean => user !== null && use
 const niceFault = ({ nice }: JobRequest, owner: Owner): Rejection | null =>
   nice < 0 && isOrdinary(owner) ? rejection(ERRORS.nice, 'only root and operators may give a --nice below 0') : null;
 
-/** A job is raised to the lowest MinNodes of its partitions, unless it has an upper bound below that. */
-function withDefaults(job: JobRequest, { partitions, owner, cluster: { settings } }: Applicant): JobRequest {
-  const least = Math.min(...partitions.map((partition) => boundsFor(owner, partition).minNodes));
+/** What is left as the lowest MinNodes of no partitions at all. */
+const ENDLESS_NODES = 2 ** 32 - 1;
+
+/**
+ * A job is raised to the lowest MinNodes of its partitions, unless it has an upper bound below that. Of several, Slurm
+ * looks only at those before the first that is closed to the job. See limits-by-hand/access-NO.
+ */
+function withDefaults(job: JobRequest, { partitions, owner, cluster }: Applicant): JobRequest {
+  const { settings } = cluster;
+  const closed = partitions.findIndex((partition) => deniedAccess(job, owner, partition, cluster));
+  const seen = closed < 0 ? partitions : partitions.slice(0, closed);
+  const least = Math.min(ENDLESS_NODES, ...seen.map((partition) => boundsFor(owner, partition).minNodes));
   return {
     ...job,
     minNodes: (job.maxNodes ?? Infinity) >= least ? Math.max(job.minNodes ?? 1, least) : job.minNodes,
@@ -270,7 +277,7 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
 
   const partitions = found.value;
   const owned = findOwner(sent, partitions, cluster);
-  if (!owned.ok) return fail(rejection(owned.problem.error));
+  if (!owned.ok) return owned;
 
   const owner = owned.value;
   const applicant = { partitions, owner, cluster };
@@ -283,7 +290,7 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
     beyondAll(sized, applicant) ??
     timeFault(sent, applicant) ??
     enforced(memoryFault, defaulted, applicant) ??
-    forPolicy(licenceFault(sent, cluster));
+    licenceFault(sent, cluster);
   if (barred) return fail(barred);
   const withGres = admitGres(defaulted, cluster);
   if (!withGres.ok) return withGres;

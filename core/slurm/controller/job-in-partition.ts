@@ -29,6 +29,7 @@ export interface FeatureChoice extends Candidates {
   readonly allowed: NodeSet;
   readonly ruledOut: readonly JobDecision[];
   readonly feasibility: WeakMap<ConfiguredNodes, WeakMap<NodeSet, Feasibility>>;
+  readonly ifIdle: WeakMap<ConfiguredNodes, WeakMap<NodeSet, readonly NodeIndex[] | null>>;
 }
 
 /** What follows from a job's options and its partition, whatever else runs. Jobs that ask alike share most of it. */
@@ -69,7 +70,17 @@ function featureChoices(text: string | null, shape: Shape, place: PartitionNodes
     const ruledOut: JobDecision[] = [];
     const { nodes, allowed, required, listedTasks, counts } = findCandidates(shape, features, place, ruledOut);
     const featureCounts = features.flatMap((feature) => feature.counts);
-    return { nodes, allowed, required, listedTasks, counts, featureCounts, ruledOut, feasibility: new WeakMap() };
+    return {
+      nodes,
+      allowed,
+      required,
+      listedTasks,
+      counts,
+      featureCounts,
+      ruledOut,
+      feasibility: new WeakMap(),
+      ifIdle: new WeakMap(),
+    };
   });
 }
 
@@ -107,7 +118,7 @@ export function jobInPartition(
   const { partition, cluster } = place;
   const asked = withCpusPerNode(admitted);
   // A waiting job goes round and round the partitions whose limits it keeps. See site-jobs/5.
-  const tested = partitions.filter((other) => other === partition || !brokenLimit(asked, other, cluster, owner));
+  const tested = partitions.filter((other) => other === partition || !brokenLimit(asked, owner, other, cluster));
   const last = isFirstTest ? null : (tested.at(tested.indexOf(partition) - 1) ?? null);
   const limited = withinMemoryLimit(asked, partition, cluster);
   const request = limited.ok ? limited.value : asked;
@@ -118,7 +129,7 @@ export function jobInPartition(
   const isRaised = request.cpusPerTask !== asked.cpusPerTask || shape.cpusRaised;
   return {
     request: { ...request, cpusPerTask },
-    broken: brokenLimit(asked, partition, cluster, owner) ?? closed(partition) ?? (limited.ok ? null : limited.problem),
+    broken: brokenLimit(asked, owner, partition, cluster) ?? closed(partition) ?? (limited.ok ? null : limited.problem),
     adjustments: isRaised
       ? [{ kind: 'cpus-raised', cpusPerTask: shape.cpusPerTask, cpusPerNode: shape.minCpusPerNode }]
       : [],

@@ -3,7 +3,7 @@ import type { Cluster, Partition } from '../../model/cluster';
 import type { JobDecision, PartitionLimit } from '../../model/decision/job';
 import type { PendingReason } from '../../model/pending-reason';
 import type { JobRequest } from '../../model/request';
-import { ownerByName, type Owner } from '../accounting/owner';
+import type { Owner } from '../accounting/owner';
 import { boundsFor, closedTo, unlistedIn, type Barred } from '../accounting/partition-access';
 import { ERRORS } from '../errors';
 import { mostNodes } from '../select/most-nodes';
@@ -44,7 +44,7 @@ const asBroken = (barred: Barred | null): BrokenLimit | null =>
   barred && {
     error: barred.error,
     reason: 'PartitionConfig',
-    decision: { kind: 'bad-request', cause: 'the partition is closed to it' },
+    decision: barred.decision,
   };
 
 /**
@@ -106,9 +106,9 @@ export function exceedsBounds(
 /** The limit, other than on memory, that keeps an admitted job out of a partition. */
 export function brokenLimit(
   request: JobRequest,
+  owner: Owner,
   partition: Partition,
   cluster: Cluster,
-  owner: Owner = ownerByName(request),
 ): BrokenLimit | null {
   const denied = deniedAccess(request, owner, partition, cluster);
   if (denied || !schedulesJobs(partition)) return denied ?? notListed(request, owner, partition, cluster);

@@ -4,6 +4,7 @@ import type { Cluster, Partition } from '../../model/cluster';
 import type { JobRequest } from '../../model/request';
 import { boundsFor } from '../accounting/partition-access';
 import type { Policy } from '../accounting/policy';
+import { mostNodes } from '../select/most-nodes';
 import { NodeSet } from '../select/node-set';
 import type { AdmittedJob } from './admit-job';
 import { jobInPartition, type JobInPartition, type Requirements } from './job-in-partition';
@@ -37,6 +38,7 @@ const likeness = (request: JobRequest): string =>
     priority: 0,
     begin: 0,
     deadline: 0,
+    licences: 0,
   });
 
 /** What holds in each partition whatever runs there. It serves one cluster under one release's rules. */
@@ -74,11 +76,12 @@ export class PartitionTable {
     return job.partitions.map((partition) => this.jobIn(job, partition));
   }
 
-  /** A job with no upper bound of its own keeps to the partition's, even where its QOS would let it pass that. */
+  /** A job with no upper bound of its own, nor a count of tasks, keeps to the partition's, even where its QOS would let it pass that. */
   private workOut(job: AdmittedJob, partition: Partition, isFirstTest: boolean): JobInPartition {
     const { nodes, requirements } = this.entryOf(partition);
     const { minNodes, maxNodes } = boundsFor(job.owner, partition);
-    const most = (job.request.maxNodes === null ? partition.maxNodes : maxNodes) ?? Infinity;
+    const isBounded = Boolean(mostNodes(job.request, this.cluster) ?? job.request.tasks);
+    const most = (isBounded ? maxNodes : partition.maxNodes) ?? Infinity;
     const bounds = { least: minNodes, most: Math.min(most, this.limits.mostNodes(job, partition)) };
     const shared = (asked: JobRequest, workOut: () => Requirements): Requirements =>
       cached(requirements, `${isFirstTest} ${bounds.least} ${bounds.most} ${likeness(asked)}`, workOut);

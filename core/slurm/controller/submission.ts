@@ -8,7 +8,7 @@ import type { Controller } from './controller';
 import type { JobInPartition } from './job-in-partition';
 import { testEver, testJob, testWithoutStart, type NotPlaced, type Placed } from './test-job';
 import { fullTimeLimit } from './time-limit';
-import { tryJob } from './try-job';
+import { isUnlisted, tryJob } from './try-job';
 
 export interface Queued extends Pending {
   readonly outcome: 'queued';
@@ -55,9 +55,10 @@ const isPassedOver = ({ broken }: JobInPartition, { settings }: Cluster): boolea
     broken.reason === 'PartitionNodeLimit');
 
 /** Later partitions are tried while one of them might still start the job, or until one could ever run it. */
-function settlesIt({ job, verdict: { outcome } }: Trial, mode: SubmissionMode, { settings }: Cluster): boolean {
+function settlesIt({ job, verdict }: Trial, mode: SubmissionMode, { settings }: Cluster): boolean {
+  const { outcome } = verdict;
   if (outcome === 'never') return false;
-  if (outcome === 'busy' || outcome === 'held' || outcome === 'limited') return mode !== 'start';
+  if (outcome === 'busy' || outcome === 'held') return mode !== 'start';
   return settings.enforcePartLimits !== 'all' || (mode === 'start' && job.broken === null);
 }
 
@@ -106,6 +107,7 @@ export function answerSubmission(
   const { reservation } = admitted.request;
   const jobs = partitions.jobInEach(admitted);
   const trials: Trial[] = [];
+  let unlisted: NotPlaced | null = null;
   for (const job of jobs) {
     if (cluster.settings.enforcePartLimits === 'all' && job.broken && job.broken.reason !== 'PartitionDown')
       return withoutTrial([job], cluster);
@@ -128,9 +130,15 @@ export function answerSubmission(
       mode === 'accept' ? testEver : mode === 'test' || job.broken ? testWithoutStart : testJob,
     );
     if (verdict.outcome === 'placed') return verdict;
+    if (isUnlisted(verdict)) {
+      unlisted = verdict;
+      continue;
+    }
     trials.push({ job, verdict });
     if (settlesIt({ job, verdict }, job.broken && mode === 'start' ? 'test' : mode, cluster)) break;
   }
+  if (unlisted && trials.every(({ verdict }) => verdict.outcome === 'never'))
+    return { ...unlisted, outcome: 'queued', error: ERRORS.partitionConfiguration, reason: 'PartitionConfig' };
   return trials.length > 0 ? afterTrials(trials) : withoutTrial(jobs, cluster);
 }
 

@@ -1,5 +1,6 @@
-import { at } from '../../base/lists';
-import type { LimitHit } from '../../model/decision/limit';
+import type { NodeIndex } from '../../base/indexes';
+import { at, cached } from '../../base/lists';
+import { isAccountingReason, type LimitHit } from '../../model/decision/limit';
 import { pendingFor } from '../../model/pending-reason';
 import { decisionOn, openingAt, type Closure, type Opening, type Stay } from './reservations/opening';
 import { ChangedPool } from '../select/changed-pool';
@@ -17,12 +18,20 @@ export interface JobTrial extends Stay, Pick<JobTest, 'choices' | 'promised'> {
   readonly priority: number;
   /** The nodes to which backfill's plan keeps it. */
   readonly within?: NodeSet;
+  /** Those of the last layout that was made for it. */
+  readonly testedCpus?: number | null;
 }
 
-export const limited = ({ reason, decision }: LimitHit): NotPlaced => ({
+export const limited = ({ reason, reasonDetail = null, decision }: LimitHit): NotPlaced => ({
   outcome: reason === 'Licenses' ? 'licences' : 'limited',
-  ...pendingFor(reason, decision),
+  reason,
+  reasonDetail,
+  decisions: [decision],
 });
+
+/** The partition's list of QOS or of accounts keeps the job out. */
+export const isUnlisted = ({ outcome, reason }: NotPlaced): boolean =>
+  outcome === 'limited' && !isAccountingReason(reason);
 
 const FOR_MAINTENANCE = {
   reason: 'ReqNodeNotAvail',
@@ -90,19 +99,29 @@ function withVictims(controller: Controller, trial: JobTrial, test: JobTest, ver
   return { ...verdict, victims, decisions: [...verdict.decisions, { kind: 'preempts', jobs }] };
 }
 
+/** The nodes that a job would get if no other ran: of those that are available to it, or else of all that suit it. */
+function hopedNodes(test: JobTest, choice: FeatureChoice): readonly NodeIndex[] | null {
+  const known = cached(choice.ifIdle, test.pool.configured, () => new WeakMap<NodeSet, readonly NodeIndex[] | null>());
+  const among = (nodes: NodeSet): readonly NodeIndex[] | null =>
+    cached(known, nodes, () => nodesIfIdle(selectionOf(test, choice, nodes, [])));
+  return among(availableNodes(choice.nodes, test)) ?? among(choice.nodes);
+}
+
 /** Limits on TRES are tested even where no nodes were found, so that a job over one keeps no other waiting. */
 function withinLimits({ policy, cluster }: Controller, trial: JobTrial, test: JobTest, verdict: Verdict): Verdict {
-  const { admitted, job, minutes } = trial;
-  const { partition } = job.shape;
+  const { admitted, job, minutes, testedCpus } = trial;
+  const { partition, wholeNodes, minCpus } = job.shape;
   if (!policy.limitsTres(admitted, partition) || verdict.outcome === 'never') return verdict;
   if (verdict.outcome === 'placed') {
     const hit = policy.afterSelection(admitted, verdict.allocation, minutes);
     return hit ? { ...limited(hit), testedCpus: verdict.allocation.cpus } : verdict;
   }
-  const choice = at(test.choices, 0);
-  const hoped = nodesIfIdle(selectionOf(test, choice, choice.nodes, [])) ?? [];
-  const nodes = hoped.map((node) => at(cluster.nodes, node));
-  const hit = policy.whileBusy(admitted, partition, nodes, minutes);
+  const nodes = test.choices
+    .map((choice) => hopedNodes(test, choice))
+    .find(Boolean)
+    ?.map((node) => at(cluster.nodes, node));
+  const hit =
+    nodes && policy.whileBusy(admitted, { partition, nodes, wholeNodes, cpus: testedCpus ?? minCpus }, minutes);
   return hit ? limited(hit) : verdict;
 }
 
