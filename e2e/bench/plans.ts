@@ -36,16 +36,18 @@ const SHAPES = [
   '-N16 --exclusive --ntasks-per-node=8 --gpus-per-node=8',
 ];
 
-/** Jobs that all arrive at once, and run for up to four hours each unless they are `endless`. */
-export function gpuJobs(nodes: number, jobs: number, endless = false): Plan {
+/** In minutes. Users ask for round figures, and for more than they need. */
+const TIME_LIMITS = [30, 60, 120, 240];
+
+/** Jobs that all arrive at once. They run for up to four hours each, unless they are `endless`. */
+export function gpuJobs(nodes: number, jobs: number, { endless = false, withLimits = false } = {}): Plan {
   const random = randomInt.source(randomLcg(0.7));
   const [shape, seconds] = [random(SHAPES.length), random(60, 14_400)];
-  const commands = upTo(jobs).map((place): RunCommand => ({
-    kind: 'run',
-    id: `c${place}`,
-    text: `sbatch ${at(SHAPES, shape())} train.sh`,
-    ...(!endless && { duration: seconds() }),
-  }));
+  const commands = upTo(jobs).map((place): RunCommand => {
+    const [flags, duration] = [at(SHAPES, shape()), seconds()];
+    const limit = withLimits ? ` -t${TIME_LIMITS.find((minutes) => minutes * 60 > duration)}` : '';
+    return { kind: 'run', id: `c${place}`, text: `sbatch ${flags}${limit} train.sh`, ...(!endless && { duration }) };
+  });
   return { title: 'Benchmark', slurm: '26.05', cluster: gpuCluster(nodes), commands };
 }
 

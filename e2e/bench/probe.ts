@@ -36,7 +36,7 @@ const TYPED = [
 /** Every prefix of a few commands, as they would be typed. The plan is copied, as it is on its way to the worker. */
 function preview(nodes: number, jobs: number): number {
   const service = createService();
-  const plan = gpuJobs(nodes, jobs, true);
+  const plan = gpuJobs(nodes, jobs, { endless: true });
   const position = service.simulate({ plan }).events.length;
   const times = TYPED.flatMap((line) =>
     Array.from(line, (_, last) => {
