@@ -52,6 +52,10 @@ export function membersOf(set: PackedSet): number[] {
   return members;
 }
 
-export const intersection = (a: PackedSet, b: PackedSet): PackedSet => a.map((bits, word) => bits & (b[word] ?? 0));
+export function intersection(a: PackedSet, b: PackedSet): PackedSet {
+  const both = a.slice();
+  for (let word = 0; word < both.length; word++) both[word] = (a[word] ?? 0) & (b[word] ?? 0);
+  return both;
+}
 
 export const difference = (a: PackedSet, b: PackedSet): PackedSet => a.map((bits, word) => bits & ~(b[word] ?? 0));

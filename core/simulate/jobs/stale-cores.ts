@@ -14,12 +14,14 @@ export function keepStaleCores(world: World, allocation: Allocation, lost: NodeA
   const stale = { ...allocation, wholeNodes: false, nodes: [{ ...lost, memory: 0, gres: [], lostGres: [] }] };
   world.pool.hold(holderFor(world, allocation.partition), stale);
   world.staleCores = [...world.staleCores, stale];
+  world.running.revision++;
 }
 
 /** Slurm counts a partition's cores afresh when one of its jobs shrinks. */
 export function recountCores(world: World, partition: Partition): void {
   const stale = world.staleCores.filter((allocation) => allocation.partition === partition);
   for (const allocation of stale) world.pool.release(holderFor(world, partition), allocation);
+  world.running.revision++;
   world.staleCores = world.staleCores.filter((allocation) => !stale.includes(allocation));
 }
 

@@ -1,4 +1,5 @@
 import { bisector } from 'd3-array';
+import type { NodeIndex } from '../../base/indexes';
 import type { Allocation } from '../../model/allocation';
 import type { AdmittedJob } from './admit-job';
 
@@ -15,6 +16,8 @@ export interface RunningJob extends JobEnd {
   readonly leader: number;
   readonly admitted: AdmittedJob;
   readonly allocation: Allocation;
+  /** Those of its allocation. */
+  readonly nodes: readonly NodeIndex[];
   readonly started: number;
   readonly priority: number;
 }
@@ -23,11 +26,18 @@ export const byEnd = (a: JobEnd, b: JobEnd): number => a.end - b.end || a.id - b
 
 const places = bisector<JobEnd, JobEnd>(byEnd);
 
+const ends = bisector(({ end }: JobEnd) => end);
+
+const LONGEST_LOG = 16_384;
+
 export class RunningJobs {
-  /** Rises whenever a job's end moves. */
+  /** Rises whenever a job's end moves, or the nodes change in a way that the log does not tell. */
   revision = 0;
   private readonly jobs: Map<number, RunningJob>;
   private readonly ordered: RunningJob[];
+  /** The nodes on which a job has lately come or gone, and how many such were noted before them. */
+  private log: NodeIndex[] = [];
+  private forgotten = 0;
 
   constructor(original?: RunningJobs) {
     this.jobs = new Map(original?.jobs);
@@ -41,14 +51,27 @@ export class RunningJobs {
 
   /** How many of them end by then. */
   countEndedBy(end: number): number {
-    return places.left(this.ordered, { end, id: Infinity });
+    return ends.right(this.ordered, end);
+  }
+
+  get logLength(): number {
+    return this.forgotten + this.log.length;
+  }
+
+  /** The nodes that have changed since the log had that length; null where that is too long ago to tell. */
+  changedSince(length: number): readonly NodeIndex[] | null {
+    return length < this.forgotten ? null : this.log.slice(length - this.forgotten);
   }
 
   get(id: number): RunningJob | undefined {
     return this.jobs.get(id);
   }
 
-  put(job: RunningJob): void {
+  put(given: Omit<RunningJob, 'nodes'>): void {
+    const { id, end, leader, admitted, allocation, started, priority } = given;
+    const nodes = allocation.nodes.map(({ node }) => node.index);
+    const job = { id, end, leader, admitted, allocation, nodes, started, priority };
+    this.note(job);
     if (this.delete(job.id)) this.revision++;
     this.jobs.set(job.id, job);
     this.ordered.splice(places.left(this.ordered, job), 0, job);
@@ -56,7 +79,17 @@ export class RunningJobs {
 
   delete(id: number): boolean {
     const job = this.jobs.get(id);
-    if (job) this.ordered.splice(places.left(this.ordered, job), 1);
+    if (!job) return false;
+    this.note(job);
+    this.ordered.splice(places.left(this.ordered, job), 1);
     return this.jobs.delete(id);
+  }
+
+  private note({ nodes }: RunningJob): void {
+    if (this.log.length > LONGEST_LOG) {
+      this.forgotten += LONGEST_LOG / 2;
+      this.log = this.log.slice(LONGEST_LOG / 2);
+    }
+    for (const node of nodes) this.log.push(node);
   }
 }

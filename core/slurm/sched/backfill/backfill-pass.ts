@@ -6,6 +6,7 @@ import { isAccountingReason } from '../../../model/decision/limit';
 import { pendingFor } from '../../../model/pending-reason';
 import type { BackfillSettings } from '../../../model/scheduling';
 import type { Controller } from '../../controller/controller';
+import type { JobInPartition } from '../../controller/job-in-partition';
 import { evictionsOf, preemptable, preemptModeOf } from '../../controller/preemption';
 import type { RunningJob } from '../../controller/running-jobs';
 import { fullTimeLimit, minutesUntil } from '../../controller/time-limit';
@@ -17,7 +18,7 @@ import type { JobTable, PendingJob, Start } from '../job-table';
 import type { Turn } from '../queue-order';
 import { arrayKeyOf, choicesIn, followUp, mayReserve, trialOf } from '../turns';
 import { Futures } from '../will-run/futures';
-import { claimOf, findStart, type Found, type Search } from './find-start';
+import { claimOf, findStart, isSameSearch, type Found, type Outcome, type Search } from './find-start';
 import type { Forecast, PlannedStart, Unplanned } from './forecast';
 import { HeterogeneousPlans } from './heterogeneous-plans';
 import { NodeSpace } from './node-space';
@@ -51,6 +52,7 @@ export class BackfillPass implements Forecast {
   private readonly done = new Set<string>();
   /** The nodes of jobs that were preempted in this pass, and are still ending. */
   private readonly ending: NodeSet[] = [];
+  private readonly failures = new Map<JobInPartition, { readonly candidate: Candidate; readonly outcome: Outcome }>();
   private readonly preemptorFutures = new Map<string, Futures>();
 
   /** `futures` are those of a job that can preempt nobody. */
@@ -59,6 +61,7 @@ export class BackfillPass implements Forecast {
     private readonly jobs: JobTable,
     private readonly futures: Futures,
     private readonly notesSizes: boolean,
+    private readonly seeksAllStarts: boolean,
   ) {
     const { cluster, pool, running, now } = controller;
     const { backfill, licences } = cluster.settings.scheduling;
@@ -101,6 +104,7 @@ export class BackfillPass implements Forecast {
       licences: settings.licences ? admitted.request.licences : NO_LICENCES,
       futures: this.futuresFor(turn),
       from: Math.max(controller.now, this.heterogeneous.earliestFor(pending)),
+      horizon: this.seeksAllStarts ? Infinity : controller.now + settings.window,
       isNowOnly,
     };
   }
@@ -163,7 +167,7 @@ export class BackfillPass implements Forecast {
     const quota = this.quotas.take(turn);
     if (quota) return quota;
     if (!settings.licences && policy.lacksLicences(admitted)) return this.pastLimits(pending, 'limit');
-    const { found, wasTested } = findStart(controller, this.space, candidate);
+    const { found, wasTested } = this.search(candidate);
     if (wasTested && !turn.isMagnetic) this.tests++;
     if (!found) return this.pastLimits(pending, candidate.isNowOnly ? 'now-only' : 'window');
     const isEnding = found.nodes.some((node) => this.ending.some((nodes) => nodes.has(node)));
@@ -173,11 +177,22 @@ export class BackfillPass implements Forecast {
       const outcome = this.startNow(candidate, found.usable);
       if (outcome) return outcome;
     }
-    return this.planLater(candidate, { ...found, start });
+    return this.planLater(candidate, start === found.start ? found : { ...found, start });
+  }
+
+  /** Like jobs fail alike, until a plan is made or a job starts. */
+  private search(candidate: Candidate): Outcome {
+    const { job } = candidate;
+    const failed = this.failures.get(job);
+    if (failed && isSameSearch(failed.candidate, candidate)) return failed.outcome;
+    const outcome = findStart(this.controller, this.space, candidate);
+    if (outcome.found) this.failures.clear();
+    else this.failures.set(job, { candidate, outcome });
+    return outcome;
   }
 
   /** A job that is no longer at the limit that it was at gets the reason of any other that waits. */
-  private pastLimits<Outcome>({ key, reason }: PendingJob, outcome: Outcome): Outcome {
+  private pastLimits<Result>({ key, reason }: PendingJob, outcome: Result): Result {
     if (isAccountingReason(reason)) this.jobs.keepWaiting(key, pendingFor(null));
     return outcome;
   }

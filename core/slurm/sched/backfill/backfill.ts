@@ -1,15 +1,15 @@
-import { at, cached } from '../../../base/lists';
+import { intersection, sizeOf } from '../../../base/packed-set';
 import type { Controller } from '../../controller/controller';
-import type { FeatureChoice } from '../../controller/job-in-partition';
+import type { FeatureChoice, JobInPartition } from '../../controller/job-in-partition';
 import { secondsOf } from '../../controller/times';
 import { openingAt } from '../../controller/reservations/opening';
-import type { NodeSet } from '../../select/node-set';
 import type { ReadonlyQueue } from '../job-queue';
 import type { JobTable } from '../job-table';
 import type { Turn } from '../queue-order';
 import type { QueueWalk } from '../queue-walk';
 import type { Futures } from '../will-run/futures';
 import { BackfillPass, type Candidate } from './backfill-pass';
+import { isSameSearch } from './find-start';
 import type { Forecast } from './forecast';
 
 export interface BackfillRun {
@@ -21,14 +21,17 @@ export interface BackfillRun {
   readonly notesSizes: boolean;
 }
 
-function begin({ controller, queue, jobs, futures, notesSizes }: BackfillRun): [BackfillPass, () => QueueWalk] {
+function begin(
+  { controller, queue, jobs, futures, notesSizes }: BackfillRun,
+  seeksAllStarts: boolean,
+): [BackfillPass, () => QueueWalk] {
   const walk = (): QueueWalk => queue.walk(controller, (key) => !jobs.pending(key).hindrance);
-  return [new BackfillPass(controller, jobs, futures, notesSizes), walk];
+  return [new BackfillPass(controller, jobs, futures, notesSizes, seeksAllStarts), walk];
 }
 
 /** A whole pass, which gives every job that it reaches its expected start. */
 export function backfill(run: BackfillRun): Forecast {
-  const [pass, startWalk] = begin(run);
+  const [pass, startWalk] = begin(run, true);
   const walk = startWalk();
   for (let turn = walk.next(); turn && !pass.stoppedBy; turn = walk.next()) if (!pass.take(turn)) walk.skipArray();
   pass.finish();
@@ -41,7 +44,10 @@ class Lookout {
   sawRoom = false;
   private turn: Turn | null = null;
   private turnsLeft: number;
-  private readonly ready = new Map<Futures, Map<FeatureChoice, NodeSet>>();
+  /** How many turns the pass will have taken before that one is looked at again. */
+  private nextLook = 0;
+  /** The jobs that were found to have no room, which later plans and starts can only confirm. */
+  private readonly crowdedOut = new Map<JobInPartition, Candidate>();
 
   constructor(
     private readonly run: BackfillRun,
@@ -53,10 +59,10 @@ class Lookout {
 
   /** Whether any turn that the pass has not yet `taken` might start its job. */
   seesStart(taken: ReadonlySet<Turn>): boolean {
+    if (this.turn && !taken.has(this.turn) && taken.size < this.nextLook) return true;
+    this.nextLook = taken.size * 2;
     while (this.turnsLeft > 0) {
       if (this.turn && !taken.has(this.turn) && this.mightStart(this.turn)) return true;
-      if (this.turn && !taken.has(this.turn) && !this.run.jobs.pending(this.turn.ticket.key).hindrance)
-        this.walk.skipArray();
       this.turn = this.walk.next();
       if (!this.turn) return false;
       this.turnsLeft--;
@@ -67,32 +73,27 @@ class Lookout {
 
   private mightStart(turn: Turn): boolean {
     const candidate = this.run.queue.ticketOf(turn.ticket.key) ? this.pass.candidateFor(turn) : null;
-    return candidate?.choices.some((choice) => this.hasRoom(candidate, choice)) ?? false;
+    if (!candidate) return false;
+    const known = this.crowdedOut.get(candidate.job);
+    const isKnown = known !== undefined && isSameSearch(known, candidate);
+    if (!isKnown && candidate.choices.some((choice) => this.hasRoom(candidate, choice))) return true;
+    this.crowdedOut.set(candidate.job, candidate);
+    this.walk.skipArray();
+    return false;
   }
 
   private hasRoom(candidate: Candidate, choice: FeatureChoice): boolean {
     const { controller } = this.run;
-    const { now } = controller;
+    const { now, pool } = controller;
+    const { futures, job, minutes } = candidate;
     const opening = openingAt(controller, candidate, now);
-    const nodes = opening.ok && this.readyNow(candidate, choice).within(opening.value.nodes);
-    const { min } = at(candidate.choices, 0).counts;
-    if (!nodes || nodes.size < min) return false;
+    if (!opening.ok) return false;
+    const nodes = choice.nodes.inService(pool.states).within(opening.value.nodes).packed;
+    const ready = intersection(nodes, futures.readinessFor(job).now);
+    if (sizeOf(ready) < choice.counts.min) return false;
     this.sawRoom = true;
-    const end = now + secondsOf(candidate.minutes);
-    return this.pass.space.gapFor(nodes.packed, min, candidate.licences, now, end).nodes !== null;
-  }
-
-  /** Jobs that start later in the pass can only make them fewer, and those that it preempts do not leave in time. */
-  private readyNow({ futures, job }: Candidate, choice: FeatureChoice): NodeSet {
-    const { pool, now } = this.run.controller;
-    return cached(
-      cached(this.ready, futures, () => new Map<FeatureChoice, NodeSet>()),
-      choice,
-      () => {
-        const readyTime = futures.readyTimes(job);
-        return choice.nodes.inService(pool.states).filter((node) => readyTime(node) <= now);
-      },
-    );
+    const { space } = this.pass;
+    return space.freeOf(space.spanOf(now, now + secondsOf(minutes)), ready, ready, choice.counts.min) !== null;
   }
 }
 
@@ -102,10 +103,10 @@ class Lookout {
  */
 export function backfillStarts(run: BackfillRun): boolean {
   const { controller, queue, notesSizes } = run;
-  const [pass, startWalk] = begin(run);
-  const [walk, lookout] = [startWalk(), new Lookout(run, pass, startWalk())];
   // Plans also set the reasons of jobs at a limit, the sizes that go into priorities, and when components may start.
   const plansAll = controller.policy.isActive || notesSizes || queue.hasHeterogeneousJobs;
+  const [pass, startWalk] = begin(run, plansAll);
+  const [walk, lookout] = [startWalk(), new Lookout(run, pass, startWalk())];
   const taken = new Set<Turn>();
   while (!pass.stoppedBy && (lookout.seesStart(taken) || plansAll)) {
     const turn = walk.next();

@@ -16,6 +16,8 @@ export interface Search extends Pick<JobTrial, 'job' | 'choices' | 'reservation'
   readonly futures: Futures;
   readonly licences: Claim['licences'];
   readonly from: number;
+  /** A start after this time is of no interest. */
+  readonly horizon: number;
   /** It is not to wait for any job's end. */
   readonly isNowOnly: boolean;
 }
@@ -30,6 +32,15 @@ export interface Outcome {
   /** Whether it got as far as a choice of nodes, which is what `bf_max_job_test` counts. */
   readonly wasTested: boolean;
 }
+
+export const isSameSearch = (a: Search, b: Search): boolean =>
+  a.choices === b.choices &&
+  a.minutes === b.minutes &&
+  a.from === b.from &&
+  a.reservation === b.reservation &&
+  a.isMagnetic === b.isMagnetic &&
+  a.isNowOnly === b.isNowOnly &&
+  a.futures === b.futures;
 
 /** A plan covers whole steps of `bf_resolution`. */
 export function claimOf({ cluster }: Controller, search: Search, start: number, nodes: readonly NodeIndex[]): Claim {
@@ -68,23 +79,31 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
     if (!opening.ok || opening.value.start > space.end) break;
     const { start, nodes, inTheWay } = opening.value;
     const wanted = allowed.within(nodes).notDown(pool.states);
-    const gap = space.gapFor(wanted.packed, counts.min, licences, start, start + seconds);
+    const span = space.spanOf(start, start + seconds);
+    const lacksUntil = space.lacksLicencesUntil(span, licences);
     const reopening = inTheWay.length > 0 ? afterReservation(controller, start) : Infinity;
-    const later = Math.min(gap.later ?? Infinity, reopening < space.end ? reopening : Infinity);
-    from = later < Infinity && !isNowOnly ? later : null;
-    if (!gap.nodes) continue;
-    const usable = wanted.only(gap.nodes);
+    const later = Math.min(
+      lacksUntil ?? space.nextTry(span, wanted.packed) ?? Infinity,
+      reopening < space.end ? reopening : Infinity,
+    );
     const until = isNowOnly && futures.evictions.size === 0 ? start : later;
+    from = later < Infinity && !isNowOnly ? later : null;
+    // Most tries fail for want of nodes whose jobs end in time, and that is quickly told.
+    const isHopeless = wasTested && !space.freeOf(span, wanted.packed, futures.readinessFor(job).by(until), counts.min);
+    const free = lacksUntil === null && !isHopeless && space.freeOf(span, wanted.packed, wanted.packed, counts.min);
+    if (!free) continue;
+    const usable = wanted.only(free.slice());
+    const horizon = until === Infinity ? search.horizon : Infinity;
     const runs = choices.flatMap((choice) => {
       const own = suitable(choice, usable);
-      return own ? [willRun(controller, { job, choice, nodes: own, futures, from: start, until })] : [];
+      return own ? [willRun(controller, { job, choice, nodes: own, futures, from: start, until, horizon })] : [];
     });
     wasTested ||= runs.length > 0;
     const run = soonest(runs);
     if (!run) continue;
     const isClear =
       run.start <= controller.now || space.firstConflict(claimOf(controller, search, run.start, run.nodes)) === null;
-    if (isClear) return { found: { ...run, usable }, wasTested };
+    if (isClear) return { found: { start: run.start, nodes: run.nodes, selection: run.selection, usable }, wasTested };
     from = run.start > start ? run.start : start + cluster.settings.scheduling.backfill.resolution;
   }
   return { found: null, wasTested };

@@ -1,7 +1,7 @@
-import { largestPassing } from '../../../base/bisect';
+import { bisector } from 'd3-array';
 import type { NodeIndex } from '../../../base/indexes';
 import { at } from '../../../base/lists';
-import { isMember, setMember, sizeOf, type PackedSet } from '../../../base/packed-set';
+import { countBits, isMember, setMember, type PackedSet } from '../../../base/packed-set';
 import type { NodeSet } from '../../select/node-set';
 
 type Licences = ReadonlyMap<string, number>;
@@ -14,6 +14,11 @@ interface Slot {
   readonly free: PackedSet;
   /** Under `bf_licenses`, the licences that are. */
   licences: Licences;
+  /** The nodes of the plans that start at its beginning, and of those that end then. */
+  readonly claimed: NodeIndex[];
+  readonly released: NodeIndex[];
+  /** Stands for the planned nodes, so that unlike slots are told apart at once. */
+  checksum: number;
 }
 
 /** What a job is planned to have. */
@@ -24,26 +29,30 @@ export interface Claim {
   readonly end: number;
 }
 
-/** What the plans so far leave to a job that starts at a certain time. */
-export interface Gap {
-  /** Null where they are too few, or its licences are taken. */
-  readonly nodes: PackedSet | null;
-  /** The next time at which it might find more; null for none. */
-  readonly later: number | null;
+/** The slots that a job would meet, the one that begins just as it ends included: from `first` up to `beyond`. */
+export interface Span {
+  readonly first: number;
+  readonly beyond: number;
 }
+
+const byEnd = bisector(({ end }: Slot) => end);
 
 const suffice = (free: Licences, wanted: Licences): boolean =>
   wanted.size === 0 || [...wanted].every(([name, count]) => count <= (free.get(name) ?? Infinity));
 
 const isAlike = (a: Slot, b: Slot): boolean =>
+  a.checksum === b.checksum &&
   a.free.every((bits, word) => bits === b.free[word]) &&
   [...a.licences].every(([name, count]) => b.licences.get(name) === count);
 
-/** Whether `next` has any of `wanted` that `left` and `now` do not both have. */
-function offersMore(wanted: PackedSet, next: PackedSet, left: PackedSet, now: PackedSet): boolean {
-  for (let word = 0; word < wanted.length; word++)
-    if (((wanted[word] ?? 0) & (next[word] ?? 0) & ~((left[word] ?? 0) & (now[word] ?? 0))) !== 0) return true;
-  return false;
+function take(slot: Slot, { nodes, licences }: Claim): void {
+  for (const node of nodes) {
+    if (!isMember(slot.free, node)) continue;
+    setMember(slot.free, node, false);
+    slot.checksum = (slot.checksum + Math.imul(node + 1, node + 1)) | 0;
+  }
+  if (licences.size > 0)
+    slot.licences = new Map([...slot.licences].map(([name, count]) => [name, count - (licences.get(name) ?? 0)]));
 }
 
 /** Backfill's table of nodes against time. It knows whole nodes only, and of running jobs only those that it is told of. */
@@ -51,39 +60,49 @@ export class NodeSpace {
   /** How many slots have ever been made, which is what `bf_node_space_size` bounds. */
   records = 1;
   private readonly slots: Slot[];
+  private readonly scratch: PackedSet;
 
   constructor(begin: number, end: number, nodes: NodeSet, licences: Licences) {
-    this.slots = [{ begin, end, free: nodes.packed.slice(), licences }];
+    this.slots = [{ begin, end, free: nodes.packed.slice(), licences, claimed: [], released: [], checksum: 0 }];
+    this.scratch = nodes.packed.slice();
   }
 
   get end(): number {
     return at(this.slots, this.slots.length - 1).end;
   }
 
-  /**
-   * Those of `wanted` that are free in every slot from `start` to `end`, the slot that begins just then included. It is
-   * worth trying again from the first slot that has a node which the ones before it have not left. Failing that, Slurm
-   * tries again two slots past the first that is out of reach.
-   */
-  gapFor(wanted: PackedSet, least: number, licences: Licences, start: number, end: number): Gap {
-    const { slots } = this;
-    const left = wanted.slice();
-    let later: number | null = null;
-    for (let place = this.placeAfter(start); place < slots.length; place++) {
-      const slot = at(slots, place);
-      const { begin, free } = slot;
-      const next = slots[place + 1];
-      if (later === null && next && offersMore(wanted, next.free, left, free)) later = slot.end;
-      if (begin > end) {
-        if (next && place + 2 < slots.length) later ??= next.end;
-        break;
-      }
-      if (!suffice(slot.licences, licences)) return { nodes: null, later: slot.end };
-      let any = 0;
-      for (let word = 0; word < left.length; word++) any |= left[word] = (left[word] ?? 0) & (free[word] ?? 0);
-      if (any === 0 && later !== null) break;
+  /** It holds until the next claim is added. */
+  spanOf(start: number, end: number): Span {
+    const first = this.placeAfter(start);
+    return { first, beyond: Math.max(first, this.placeAfter(end) + 1) };
+  }
+
+  /** The end of the first slot in which the licences are planned for others; null for none. */
+  lacksLicencesUntil({ first, beyond }: Span, licences: Licences): number | null {
+    if (licences.size === 0) return null;
+    return this.slots.slice(first, beyond).find((slot) => !suffice(slot.licences, licences))?.end ?? null;
+  }
+
+  /** The nodes that are in both sets and free throughout; null where they are fewer than `least`. It is soon overwritten. */
+  freeOf({ first, beyond }: Span, wanted: PackedSet, among: PackedSet, least: number): PackedSet | null {
+    const { slots, scratch: left } = this;
+    const free = slots[first]?.free ?? wanted;
+    let count = 0;
+    for (let word = 0; word < left.length; word++) {
+      const bits = (wanted[word] ?? 0) & (among[word] ?? 0) & (free[word] ?? 0);
+      left[word] = bits;
+      if (bits !== 0) count += countBits(bits);
     }
-    return { nodes: sizeOf(left) >= least ? left : null, later };
+    for (let place = first + 1; place < beyond && count >= least; place++) {
+      const claimed = slots[place]?.claimed;
+      if (!claimed) break;
+      for (const node of claimed) {
+        const bits = left[node >> 5] ?? 0;
+        count -= (bits >>> node) & 1;
+        left[node >> 5] = bits & ~(1 << node);
+      }
+    }
+    return count >= least ? left : null;
   }
 
   /** When the first slot begins in which something of the claim is planned for another job; null for none. */
@@ -98,18 +117,20 @@ export class NodeSpace {
   }
 
   /** Of the slots that have thereby become alike, Slurm joins only the first two. */
-  add({ nodes, licences, start, end }: Claim): void {
+  add(claim: Claim): void {
     const { slots } = this;
-    const before = largestPassing(0, slots.length - 1, (place) => at(slots, place).end < start) + 1;
+    const after = this.placeAfter(claim.start);
+    const before = slots[after - 1]?.end === claim.start ? after - 1 : after;
     if (before >= slots.length) return;
-    this.split(before, start);
+    this.split(before, claim.start);
     let last = before;
-    while (last + 1 < slots.length && at(slots, last).end < end) {
-      this.split(++last, end);
-      const slot = at(slots, last);
-      for (const node of nodes) setMember(slot.free, node, false);
-      if (licences.size > 0)
-        slot.licences = new Map([...slot.licences].map(([name, count]) => [name, count - (licences.get(name) ?? 0)]));
+    while (last + 1 < slots.length && at(slots, last).end < claim.end) {
+      this.split(++last, claim.end);
+      take(at(slots, last), claim);
+    }
+    for (const node of claim.nodes) {
+      slots[before + 1]?.claimed.push(node);
+      slots[last + 1]?.released.push(node);
     }
     for (let place = Math.max(0, before - 1); place <= last && place + 1 < slots.length; place++) {
       const [slot, next] = [at(slots, place), at(slots, place + 1)];
@@ -120,15 +141,36 @@ export class NodeSpace {
     }
   }
 
+  /**
+   * It is worth trying again when a plan gives up one of the wanted nodes, up to the end of the first slot that the job does
+   * not reach. Failing that, Slurm tries again at the end of the slot after that one, unless it is the last.
+   */
+  nextTry({ first, beyond }: Span, wanted: PackedSet): number | null {
+    const { slots } = this;
+    for (let place = first + 1; place <= beyond + 1 && place < slots.length; place++) {
+      const { begin, free, released } = at(slots, place);
+      for (const node of released) if (isMember(wanted, node) && isMember(free, node)) return begin;
+    }
+    return slots[beyond + 2]?.begin ?? null;
+  }
+
   private placeAfter(time: number): number {
-    return largestPassing(0, this.slots.length - 1, (place) => at(this.slots, place).end <= time) + 1;
+    return byEnd.right(this.slots, time);
   }
 
   /** Ends the slot at that time, unless it does by then. */
   private split(place: number, time: number): void {
     const slot = at(this.slots, place);
     if (slot.end <= time) return;
-    this.slots.splice(place + 1, 0, { begin: time, end: slot.end, free: slot.free.slice(), licences: slot.licences });
+    this.slots.splice(place + 1, 0, {
+      begin: time,
+      end: slot.end,
+      free: slot.free.slice(),
+      licences: slot.licences,
+      claimed: [],
+      released: [],
+      checksum: slot.checksum,
+    });
     slot.end = time;
     this.records++;
   }

@@ -1,12 +1,14 @@
 import type { NodeIndex } from '../../../base/indexes';
 import { at, cached } from '../../../base/lists';
+import { emptySet, setMember, type PackedSet } from '../../../base/packed-set';
 import type { Controller } from '../../controller/controller';
 import type { Requirements } from '../../controller/job-in-partition';
-import { byEnd, type JobEnd } from '../../controller/running-jobs';
+import { byEnd, type JobEnd, type RunningJobs } from '../../controller/running-jobs';
 import { afterEvictions, ChangedPool, NO_EVICTIONS, type Evictions } from '../../select/changed-pool';
-import type { NodeAnswers, OfferSource } from '../../select/node-answers';
+import type { NodeAnswers } from '../../select/node-answers';
 import type { NodeLoad, Tenant } from '../../select/node-load';
 import type { ConfiguredNodes, PoolState } from '../../select/node-pool';
+import type { NodeSet } from '../../select/node-set';
 
 /** How one node empties. */
 interface Timeline {
@@ -19,16 +21,66 @@ interface Timeline {
   readonly loads: NodeLoad[];
 }
 
-/** For jobs of one shape: from when on each node has something to offer, and for which tenants that was found. */
-interface Readiness {
-  readonly times: Float64Array;
-  readonly foundFor: (readonly Tenant[] | undefined)[];
+/** When nodes may be of use to jobs of one shape. No test can place such a job on a node before then. */
+export interface Readiness {
+  readonly now: PackedSet;
+  by(time: number): PackedSet;
+  /** Whether a node that is of no use now becomes so with that job's end. */
+  isFreedBy(node: NodeIndex, job: number): boolean;
 }
 
-/** From when on a node may be of use to a job: -Infinity for now, and Infinity for never. */
-export type ReadyTime = (node: NodeIndex) => number;
+const [UNKNOWN, NOBODY] = [-1, -2];
 
-const AT_ONCE: ReadyTime = () => -Infinity;
+class OfferReadiness implements Readiness {
+  readonly now: PackedSet;
+  /** How much of the running jobs' log it has taken in. */
+  private logged = -1;
+  /** By how many of the running jobs have ended. */
+  private later: (PackedSet | undefined)[] = [];
+  private readonly freedBy: Float64Array;
+
+  constructor(
+    nodes: number,
+    private readonly running: RunningJobs,
+    private readonly offersNow: (node: NodeIndex) => boolean,
+    private readonly lastInTheWay: (node: NodeIndex) => number | null,
+  ) {
+    this.now = emptySet(nodes);
+    this.freedBy = new Float64Array(nodes);
+  }
+
+  catchUp(all: NodeSet): void {
+    const { running } = this;
+    if (this.logged === running.logLength) return;
+    for (const node of running.changedSince(this.logged) ?? all.members) {
+      const isReady = this.offersNow(node);
+      setMember(this.now, node, isReady);
+      this.freedBy[node] = isReady ? NOBODY : UNKNOWN;
+    }
+    this.logged = running.logLength;
+    this.later = [];
+  }
+
+  by(time: number): PackedSet {
+    const { later, running } = this;
+    const gone = running.countEndedBy(time);
+    const known = later[gone];
+    if (known) return known;
+    let place = Math.min(gone, later.length);
+    while (place > 0 && !later[place]) place--;
+    const ready = (later[place] ?? this.now).slice();
+    for (const { id, nodes } of running.inOrder.slice(place, gone))
+      for (const node of nodes) if (this.isFreedBy(node, id)) setMember(ready, node, true);
+    while (later.length < gone) later.push(undefined);
+    later[gone] = ready;
+    return ready;
+  }
+
+  isFreedBy(node: NodeIndex, job: number): boolean {
+    if (this.freedBy[node] === UNKNOWN) this.freedBy[node] = this.lastInTheWay(node) ?? NOBODY;
+    return this.freedBy[node] === job;
+  }
+}
 
 /**
  * The nodes as they will be if every running job lasts to its time limit and no other starts. Nothing is played or
@@ -36,7 +88,7 @@ const AT_ONCE: ReadyTime = () => -Infinity;
  */
 export class Futures {
   private timelines: (Timeline | undefined)[] = [];
-  private readiness = new WeakMap<NodeAnswers, Readiness>();
+  private readiness = new WeakMap<NodeAnswers, OfferReadiness>();
   private revision = -1;
   private configured: ConfiguredNodes | null = null;
 
@@ -65,36 +117,35 @@ export class Futures {
     );
   }
 
-  /** No test can place the job on a node before that time. Where cores are shared or nodes given whole, it cannot tell. */
-  readyTimes({ shape, answers, constrained, preferred }: Requirements): ReadyTime {
-    const { pool, cluster } = this.controller;
+  /** Where cores are shared or nodes given whole, it cannot tell, and every node counts as ready. */
+  readinessFor({ shape, answers, constrained, preferred }: Requirements): Readiness {
+    const { pool, cluster, partitions } = this.controller;
     const { select, scheduling } = cluster.settings;
-    const countsFeatures = [constrained, preferred].some((choices) => choices[0]?.featureCounts.length);
-    if (select.plugin === 'linear' || shape.tenancy === 'shared' || scheduling.preempt.gang || countsFeatures)
-      return AT_ONCE;
-    const partitionUsed = pool.hasRunJobs(shape.partition);
-    if (!partitionUsed && shape.partition.maxCpusPerNode !== null) return AT_ONCE;
+    const countsFeatures = Boolean(constrained[0]?.featureCounts.length || preferred[0]?.featureCounts.length);
+    const isUntold =
+      select.plugin === 'linear' || shape.tenancy === 'shared' || scheduling.preempt.gang || countsFeatures;
+    if (isUntold || !pool.hasRunJobs(shape.partition))
+      return { now: partitions.allNodes.packed, by: () => partitions.allNodes.packed, isFreedBy: () => false };
     this.forgetIfStale();
-    const offerOf = answers.offers({ whenIdle: false, avoids: null, partitionUsed: true });
-    const { times, foundFor } = cached(this.readiness, answers, () => ({
-      times: new Float64Array(cluster.nodes.length),
-      foundFor: new Array<readonly Tenant[] | undefined>(cluster.nodes.length).fill(undefined),
-    }));
-    return (node) => {
-      const tenants = pool.tenantsOn(node);
-      if (foundFor[node] !== tenants) {
-        foundFor[node] = tenants;
-        times[node] = this.firstOffer(node, offerOf);
-      }
-      return times[node] ?? Infinity;
-    };
+    const readiness = this.readiness.get(answers) ?? cached(this.readiness, answers, () => this.newReadiness(answers));
+    readiness.catchUp(partitions.nodesOf(shape.partition));
+    return readiness;
   }
 
-  private firstOffer(node: NodeIndex, offerOf: OfferSource): number {
-    const timeline = this.timelineOf(node);
-    for (let gone = 0; gone <= timeline.ends.length; gone++)
-      if (offerOf(this.loadAfter(node, timeline, gone)).ok) return timeline.ends[gone - 1]?.end ?? -Infinity;
-    return Infinity;
+  private newReadiness(answers: NodeAnswers): OfferReadiness {
+    const { pool, cluster, running } = this.controller;
+    const offerOf = answers.offers({ whenIdle: false, avoids: null, partitionUsed: true });
+    const loadNow = (node: NodeIndex): NodeLoad =>
+      this.evictions.size === 0 ? pool.loadOn(node) : this.loadAfter(node, this.timelineOf(node), 0);
+    return new OfferReadiness(
+      cluster.nodes.length,
+      running,
+      (node) => offerOf(loadNow(node)).ok,
+      (node) => {
+        const timeline = this.timelineOf(node);
+        return timeline.ends.find((_, place) => offerOf(this.loadAfter(node, timeline, place + 1)).ok)?.id ?? null;
+      },
+    );
   }
 
   private forgetIfStale(): void {

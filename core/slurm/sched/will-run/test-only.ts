@@ -67,7 +67,7 @@ function testIn(controller: Controller, tested: TestedJob, job: JobInPartition):
   const run = soonest(
     (spreads ? job.constrained.map(onMostNodes) : job.constrained).map((choice) => {
       const nodes = choice.nodes.inService(pool.states).within(opening.value.nodes);
-      return willRun(controller, { job, choice, nodes, futures, from: -Infinity, until: Infinity });
+      return willRun(controller, { job, choice, nodes, futures, from: -Infinity, until: Infinity, horizon: Infinity });
     }),
   );
   const allocation = run && selectNow(run.selection);

@@ -1,7 +1,6 @@
-import { quickselect } from 'd3-array';
 import type { NodeIndex } from '../../../base/indexes';
 import { at, maxBy } from '../../../base/lists';
-import { lowestBit } from '../../../base/packed-set';
+import { intersection, isMember, setMember, sizeOf, type PackedSet } from '../../../base/packed-set';
 import type { Controller } from '../../controller/controller';
 import type { FeatureChoice, JobInPartition } from '../../controller/job-in-partition';
 import { byEnd, type JobEnd, type RunningJob } from '../../controller/running-jobs';
@@ -10,7 +9,7 @@ import { roundDown, YEAR } from '../../controller/times';
 import type { NodeSet } from '../../select/node-set';
 import { chooseNodes } from '../../select/select-nodes';
 import type { Selection } from '../../select/selection';
-import type { Futures, ReadyTime } from './futures';
+import type { Futures, Readiness } from './futures';
 
 /** When could this job start on these nodes, if every running job lasted to its time limit? */
 export interface WillRunTest {
@@ -23,6 +22,8 @@ export interface WillRunTest {
   readonly from: number;
   /** Jobs that end later are not waited for. */
   readonly until: number;
+  /** A start after this time is of no interest. */
+  readonly horizon: number;
 }
 
 export interface WillRun {
@@ -34,66 +35,13 @@ export interface WillRun {
 
 const FIRST_WINDOW = 30;
 
-const isOn = ({ allocation }: RunningJob, nodes: NodeSet): boolean =>
-  allocation.nodes.some(({ node }) => nodes.has(node.index));
-
-/** The nodes that may be of use by `until`, and the time from which there are enough of them. */
-function usefulNodes(
-  { nodes, choice, until }: WillRunTest,
-  readyTime: ReadyTime,
-): { useful: NodeIndex[]; enoughFrom: number } {
-  const useful: NodeIndex[] = [];
-  const times: number[] = [];
-  const { packed } = nodes;
-  for (let word = 0; word < packed.length; word++)
-    for (let bits = packed[word] ?? 0; bits !== 0; bits &= bits - 1) {
-      const node = (word * 32 + lowestBit(bits)) as NodeIndex;
-      const time = readyTime(node);
-      if (time > until || time === Infinity) continue;
-      useful.push(node);
-      times.push(time);
-    }
-  const last = choice.counts.min - 1;
-  return { useful, enoughFrom: last < times.length ? at(quickselect(times, last), last) : Infinity };
-}
-
-/**
- * The jobs after whose end the test is repeated. Only jobs on the test's nodes are waited for, and they go in batches. A
- * batch ends with the first of them that is followed, among all running jobs, by one that ends outside the window. The
- * window opens at the half minute after the first end. It starts at 30 seconds, and doubles until it holds that follower.
- */
-function* batchEnds({ running, cluster }: Controller, test: WillRunTest): Generator<RunningJob> {
-  const { evictions } = test.futures;
-  const jobs = running.inOrder;
-  const { windowStep } = cluster.settings.scheduling.backfill;
-  const bound = running.countEndedBy(test.until);
-  const stays = (place: number): boolean => !evictions.has(at(jobs, place).id);
-  const isAwaited = (place: number): boolean => stays(place) && isOn(at(jobs, place), test.nodes);
-  let first = running.countEndedBy(test.from);
-  while (first < bound && !isAwaited(first)) first++;
-  if (first >= bound) return;
-  const opening = roundDown(at(jobs, first).end, FIRST_WINDOW) + FIRST_WINDOW;
-  let window = FIRST_WINDOW;
-  while (first < bound) {
-    let last = cluster.settings.select.plugin === 'linear' ? first : running.countEndedBy(opening + window) - 1;
-    while (last > first && !stays(last)) last--;
-    last = Math.max(first, last);
-    while (last < bound && !isAwaited(last)) last++;
-    if (last >= bound) {
-      last = bound - 1;
-      while (last >= first && !isAwaited(last)) last--;
-      if (last >= first) yield at(jobs, last);
-      return;
-    }
-    yield at(jobs, last);
-    first = last + 1;
-    while (first < jobs.length && !stays(first)) first++;
-    const follower = jobs[first]?.end ?? 0;
-    if (windowStep) window += windowStep * Math.max(1, Math.ceil((follower - opening - window) / windowStep));
-    else if (window <= YEAR)
-      do window *= 2;
-      while (window <= YEAR && follower > opening + window);
-  }
+/** The window doubles, or grows by `bf_window_linear`, until it has the length that is `needed`. */
+function widened(window: number, needed: number, step: number | null): number {
+  if (step) return window + step * Math.max(1, Math.ceil((needed - window) / step));
+  let wider = window;
+  do wider *= wider > YEAR ? 1 : 2;
+  while (wider < needed && wider <= YEAR);
+  return wider;
 }
 
 /** The last end among the jobs that have left the chosen nodes. */
@@ -110,36 +58,118 @@ function lastEndOn(
   return maxBy(nodes, (node) => maxBy(pool.tenantsOn(node), endOf, -Infinity), -Infinity);
 }
 
+/** One test on its way down the running jobs, the soonest to end first. */
+class Wait {
+  /** The next job to end. */
+  place = 0;
+  /** The test's nodes that may be of use by now. */
+  private readonly ready: PackedSet;
+  private count: number;
+  private readonly readiness: Readiness;
+
+  constructor(
+    private readonly controller: Controller,
+    private readonly test: WillRunTest,
+  ) {
+    this.readiness = test.futures.readinessFor(test.job);
+    this.ready = intersection(test.nodes.packed, this.readiness.now);
+    this.count = sizeOf(this.ready);
+  }
+
+  get mayFit(): boolean {
+    return this.count >= this.test.choice.counts.min;
+  }
+
+  /** Lets jobs end up to the first that is on the test's nodes, and gives that. Null where none is before that place. */
+  endNext(bound: number): RunningJob | null {
+    const { readiness, ready } = this;
+    const { nodes, futures } = this.test;
+    const { packed } = nodes;
+    const jobs = this.controller.running.inOrder;
+    const hasEvictions = futures.evictions.size > 0;
+    while (this.place < bound) {
+      const job = jobs[this.place++];
+      if (!job || (hasEvictions && futures.evictions.has(job.id))) continue;
+      let isAwaited = false;
+      for (const node of job.nodes) {
+        if (!isMember(packed, node)) continue;
+        isAwaited = true;
+        if (!readiness.isFreedBy(node, job.id)) continue;
+        setMember(ready, node, true);
+        this.count++;
+      }
+      if (isAwaited) return job;
+    }
+    return null;
+  }
+
+  /** When the next job ends, on whatever nodes; Infinity for none. */
+  get nextEnd(): number {
+    const jobs = this.controller.running.inOrder;
+    let { place } = this;
+    while (place < jobs.length && this.test.futures.evictions.has(at(jobs, place).id)) place++;
+    return jobs[place]?.end ?? Infinity;
+  }
+
+  /** Null for `last` stands for the nodes as they are. */
+  attempt(last: JobEnd | null, isBusy?: Selection['isBusy']): Omit<WillRun, 'start'> | null {
+    if (!this.mayFit) return null;
+    const { job, choice, futures, nodes } = this.test;
+    const pool = last ? futures.poolAfter(last, job) : this.controller.pool;
+    const selection = selectionOf({ job, pool }, choice, nodes.only(this.ready.slice()), [], isBusy);
+    const chosen = chooseNodes(selection);
+    return chosen && { nodes: chosen, selection };
+  }
+}
+
+/**
+ * Only jobs on the test's nodes are waited for, and they go in batches. A batch ends with the first of them that is
+ * followed, among all running jobs, by one that ends outside the window. The window opens at the half minute after the
+ * first end. It starts at 30 seconds, and after each batch grows until it holds that follower.
+ */
+function afterBatches(controller: Controller, test: WillRunTest, wait: Wait): WillRun | null {
+  const { now, pool, cluster, running } = controller;
+  const { busyNodes, windowStep } = cluster.settings.scheduling.backfill;
+  const isOneByOne = cluster.settings.select.plugin === 'linear';
+  const bound = running.countEndedBy(test.until);
+  let last = wait.endNext(bound);
+  const opening = roundDown(last?.end ?? 0, FIRST_WINDOW) + FIRST_WINDOW;
+  for (let window = FIRST_WINDOW; last;) {
+    const { nextEnd, mayFit } = wait;
+    if (nextEnd > test.horizon && !mayFit) return null;
+    const next: RunningJob | null = nextEnd > opening + window || isOneByOne ? null : wait.endNext(bound);
+    if (next) {
+      last = next;
+      continue;
+    }
+    const found = wait.attempt(last, busyNodes ? (node) => !pool.loadOn(node).idle : undefined);
+    if (found) {
+      const freed = lastEndOn(controller, test, found.nodes, last);
+      const start = Math.max(now + 1, freed > test.from ? freed : last.end);
+      return { start, nodes: found.nodes, selection: found.selection };
+    }
+    if (nextEnd === Infinity) return null;
+    window = widened(window, nextEnd - opening, windowStep);
+    last = wait.endNext(bound);
+  }
+  return null;
+}
+
 /**
  * The job is tested as things are, then with the jobs that it may preempt gone, and then again after each batch of ends.
  * So it may be given nodes that come free later than others would have.
  */
 export function willRun(controller: Controller, test: WillRunTest): WillRun | null {
-  const { now, pool, cluster } = controller;
-  const { job, choice, futures, from } = test;
-  const readyTime = futures.readyTimes(job);
-  const { useful, enoughFrom } = usefulNodes({ ...test, until: Math.max(from, test.until) }, readyTime);
-  if (enoughFrom === Infinity) return null;
-  function attempt(last: JobEnd | null, isBusy?: Selection['isBusy']): Omit<WillRun, 'start'> | null {
-    const time = last?.end ?? -Infinity;
-    if (time < enoughFrom) return null;
-    const ready = test.nodes.only(useful.filter((node) => readyTime(node) <= time));
-    const state = last ? futures.poolAfter(last, job) : pool;
-    const selection = selectionOf({ job, pool: state }, choice, ready, [], isBusy);
-    const nodes = chooseNodes(selection);
-    return nodes && { nodes, selection };
-  }
-  const atOnce = (from <= now ? attempt(null) : null) ?? attempt({ end: from, id: Infinity });
-  if (atOnce) return { start: Math.max(now, from), nodes: atOnce.nodes, selection: atOnce.selection };
-  const { busyNodes } = cluster.settings.scheduling.backfill;
-  for (const last of batchEnds(controller, test)) {
-    const found = attempt(last, busyNodes ? (node) => !pool.loadOn(node).idle : undefined);
-    if (!found) continue;
-    const freed = lastEndOn(controller, test, found.nodes, last);
-    const start = Math.max(now + 1, freed > from ? freed : last.end);
-    return { start, nodes: found.nodes, selection: found.selection };
-  }
-  return null;
+  const { now, running } = controller;
+  const { from, futures } = test;
+  const wait = new Wait(controller, test);
+  const asThingsAre = from <= now ? wait.attempt(null) : null;
+  const gone = running.countEndedBy(from);
+  while (wait.place < gone) wait.endNext(gone);
+  const isOtherwise = from > now || gone > 0 || futures.evictions.size > 0;
+  const atOnce = asThingsAre ?? (isOtherwise ? wait.attempt({ end: from, id: Infinity }) : null);
+  if (!atOnce) return afterBatches(controller, test, wait);
+  return { start: Math.max(now, from), nodes: atOnce.nodes, selection: atOnce.selection };
 }
 
 /** Under `[a|b]`, the feature with which the job starts soonest. */
