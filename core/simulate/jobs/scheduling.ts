@@ -106,7 +106,7 @@ export function runBackfill(world: World, leaves: 'forecast' | 'starts'): void {
     },
   };
   periodic.ran('backfill', now);
-  world.forecast = leaves === 'forecast' ? backfill(run) : null;
+  world.forecast = leaves === 'forecast' ? backfill(run, !periodic.isByHand) : null;
   if (leaves === 'starts' && backfillStarts(run)) periodic.ask('backfill', now, 'repeated');
   if (scheduler.queue.size !== waiting) world.reschedule();
 }

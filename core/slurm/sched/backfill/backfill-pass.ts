@@ -18,8 +18,9 @@ import type { JobTable, PendingJob, Start } from '../job-table';
 import type { Turn } from '../queue-order';
 import { arrayKeyOf, choicesIn, followUp, mayReserve, trialOf } from '../turns';
 import { Futures } from '../will-run/futures';
+import { findGap } from './find-gap';
 import { claimOf, findStart, isSameSearch, type Found, type Outcome, type Search } from './find-start';
-import type { Forecast, PlannedStart, Unplanned } from './forecast';
+import type { ClosedGap, Forecast, PlannedStart, Unplanned } from './forecast';
 import { HeterogeneousPlans } from './heterogeneous-plans';
 import { NodeSpace } from './node-space';
 import { Quotas } from './quotas';
@@ -39,6 +40,9 @@ export class BackfillPass implements Forecast {
   readonly time: number;
   readonly planned = new Map<string, PlannedStart[]>();
   readonly unplanned = new Map<string, Unplanned>();
+  readonly gaps = new Map<string, ClosedGap>();
+  /** Whether to look for those. It changes no outcome. */
+  notesGaps = false;
   stoppedBy: Forecast['stoppedBy'] = null;
   readonly space: NodeSpace;
   private readonly settings: BackfillSettings;
@@ -169,6 +173,7 @@ export class BackfillPass implements Forecast {
     if (!settings.licences && policy.lacksLicences(admitted)) return this.pastLimits(pending, 'limit');
     const { found, wasTested } = this.search(candidate);
     if (wasTested && !turn.isMagnetic) this.tests++;
+    if (this.notesGaps && (found?.start ?? Infinity) > now) this.noteGap(candidate);
     if (!found) return this.pastLimits(pending, candidate.isNowOnly ? 'now-only' : 'window');
     const isEnding = found.nodes.some((node) => this.ending.some((nodes) => nodes.has(node)));
     const start = found.start <= now && isEnding ? now + 1 : found.start;
@@ -189,6 +194,12 @@ export class BackfillPass implements Forecast {
     if (outcome.found) this.failures.clear();
     else this.failures.set(job, { candidate, outcome });
     return outcome;
+  }
+
+  private noteGap(candidate: Candidate): void {
+    const { key } = candidate.pending;
+    const gap = findGap(this.controller, this.space, this.planned, candidate);
+    if (gap && gap.minutes > (this.gaps.get(key)?.minutes ?? 0)) this.gaps.set(key, gap);
   }
 
   /** A job that is no longer at the limit that it was at gets the reason of any other that waits. */

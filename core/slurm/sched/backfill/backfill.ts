@@ -30,8 +30,9 @@ function begin(
 }
 
 /** A whole pass, which gives every job that it reaches its expected start. */
-export function backfill(run: BackfillRun): Forecast {
+export function backfill(run: BackfillRun, notesGaps = false): Forecast {
   const [pass, startWalk] = begin(run, true);
+  pass.notesGaps = notesGaps;
   const walk = startWalk();
   for (let turn = walk.next(); turn && !pass.stoppedBy; turn = walk.next()) if (!pass.take(turn)) walk.skipArray();
   pass.finish();
