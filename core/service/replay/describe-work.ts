@@ -60,6 +60,8 @@ export function describeJob(
   variables: readonly string[],
   coreTexts: CoreTexts,
 ): RecordedJob {
+  // scontrol gives such a job the state RESV_DEL_HOLD, which a recording does not tell from an end.
+  if (job.reason === 'ReservationDeleted') return { state: 'ended' };
   if (job.state === 'pending') return { state: job.state, note: reasonText(job).replaceAll(' ', '_') };
   if (job.state !== 'running' || !job.allocation) return stateOf(job);
   // scontrol's detail, which recordings are read from, leaves out a node on which the job has no cores.

@@ -1,6 +1,7 @@
 import { cached, unique } from '../../base/lists';
 import type { Environment } from '../../model/request';
 import type { PlanCommand } from '../../plan/plan';
+import { endJob } from '../../simulate/jobs/job-life';
 import { hostOf, startingEnvironment } from '../../simulate/jobs/job-shell';
 import { playCommand, resumeScheduler } from '../../simulate/play';
 import type { JobRecord } from '../../simulate/records';
@@ -33,8 +34,8 @@ function commandOf(
 ): PlanCommand {
   if ('end' in entry) return { kind: 'end', id: String(index), target: String(entry.end), nodes: entry.nodes };
   const text = entry.run.replace(/@(\d+)/g, (written, other: string) => {
-    const job = world.records.get(`j:${other}`);
-    return job?.kind === 'job' ? String(job.id) : written;
+    const job = hostOf(world, other);
+    return job ? String(job.array?.job ?? job.id) : written;
   });
   return {
     kind: 'run',
@@ -42,6 +43,14 @@ function commandOf(
     text,
     ...(entry.in !== undefined && { in: String(entry.in) }),
   };
+}
+
+/** A recording lets a step finish, but cancels a job. */
+function cancelJobsOf(world: World, command: string): void {
+  for (const key of world.reports.get(command)?.submitted ?? []) {
+    const work = world.records.get(key);
+    if (work?.kind === 'job' && work.tool !== 'srun') endJob(world, key, 'cancelled');
+  }
 }
 
 /** A recording reads a job as soon as the controller has answered. It waits only for work that would show nothing yet. */
@@ -100,7 +109,7 @@ export function replayCase(
     const entry = commands[Number(command)];
     const observe = (entry && 'run' in entry ? entry.observe : null) ?? [];
     const first = describePart(command, observe, true);
-    if (!observe.includes(COMPONENTS)) return first;
+    if (!observe.includes(COMPONENTS) || (clock && first.job?.state === 'rejected')) return first;
     // A command that is refused is refused as a whole.
     const submitted = first.step?.state === 'rejected' ? [] : world.report(command).submitted;
     const tasks = submitted.filter((key) => key !== world.arrayHeads.get(command));
@@ -137,6 +146,7 @@ export function replayCase(
     // By the time of the next submission the scheduler has seen the last, and a job's reason can take it out of the way.
     if (command.kind === 'run' && world.schedulerPaused) resumeScheduler(world);
     world.schedulerPaused = look === 'at-once' && !clock;
+    if (command.kind === 'end' && command.nodes === undefined) cancelJobsOf(world, command.target);
     playCommand(world, command);
     const report = world.reports.get(command.id);
     if (command.kind === 'run' && /^(sudo -u \S+ )?sbatch --test-only/.test(command.text))
