@@ -5,6 +5,7 @@ import { upTo } from '../../core/base/lists';
 import { RECORDING_SETTINGS, type RecordedCase } from '../../core/service/replay/case-format';
 import { CLOCKED } from './clock';
 import { CONTROLLER_READY, DATABASE_FILE, fillDatabase, startDatabase } from './database';
+import { joined } from './dice';
 import { eventually, type Sandbox } from './sandbox';
 import { fieldsOf, hostsIn, linesOf, type Fields } from './slurm-text';
 import { Users } from './users';
@@ -41,18 +42,27 @@ AccountingStorageHost=login
 /** Backfill keeps no count in the log. With `bf_interval=1` it makes two passes in this time. */
 const BACKFILL_MS = 3000;
 
-/** Only the last such line counts, so this one repeats the case's own options, but for the time between passes. */
+/** Of several lines with one key, only the last counts. */
+const lastValue = (conf: string, key: string): string =>
+  [...conf.matchAll(new RegExp(`^${key}=(\\S+)`, 'gim'))].at(-1)?.[1] ?? '';
+
+/** This line repeats the case's own options, but for the time between passes. */
 function schedulerParameters(own: string, interval: number): string {
-  const [, written = ''] = [...own.matchAll(/^SchedulerParameters=(\S+)/gim)].at(-1) ?? [];
+  const written = lastValue(own, 'SchedulerParameters');
   const options = written.split(',').filter((option) => !/^(sched_interval=\d+)?$/i.test(option));
   const quick = `sched_interval=${interval},sched_min_interval=0,batch_sched_delay=0`;
   // Of an option that is given twice, the first counts.
   return `\nSchedulerParameters=${(interval === 0 ? [quick, ...options] : [...options, quick]).join()}\n`;
 }
 
+/** Only under `Hetjob` does backfill log the jobs that it starts. */
+function debugFlags(own: string): string {
+  return `DebugFlags=${joined(',', 'Hetjob', lastValue(own, 'DebugFlags'))}\n`;
+}
+
 const slurmConf = (own: string, clock: boolean): string =>
   clock
-    ? DAEMON_SETTINGS + RECORDING_SETTINGS + own + schedulerParameters(own, 0) + CLOCK_SETTINGS
+    ? DAEMON_SETTINGS + RECORDING_SETTINGS + own + schedulerParameters(own, 0) + debugFlags(own) + CLOCK_SETTINGS
     : DAEMON_SETTINGS + LOG_SETTINGS + RECORDING_SETTINGS + own + schedulerParameters(own, 1);
 
 const passesIn = (log: string): number => log.split('Running job scheduler').length - 1;

@@ -57,8 +57,6 @@ export class Controller {
       this.timers.set('decay', Number(hours) * 3600 + Number(minutes) * 60);
     if (/^PreemptMode += .*GANG/m.test(config))
       this.timers.set('gang', Number(/^SchedulerTimeSlice += (\d+)/m.exec(config)?.[1]));
-    // Only under this flag does backfill log the jobs that it starts.
-    await this.cluster.sandbox.run('scontrol setdebugflags +Hetjob');
     this.clock.set(0);
     for (const thread of this.timers.keys()) await this.clock.turn(thread);
     await this.catchUp();
