@@ -2,6 +2,7 @@ import { runBackfill, runDuty } from '../../simulate/jobs/scheduling';
 import { intervalOf } from '../../simulate/periodic';
 import { resumeScheduler, runClock } from '../../simulate/play';
 import type { World } from '../../simulate/world';
+import type { Depth } from '../../slurm/sched/backfill/backfill-pass';
 
 /** A recording moves slurmctld's clock by so many seconds at a time. */
 const TICK = 30;
@@ -17,14 +18,14 @@ function isBackfillDue({ periodic, scheduler, events, cluster, now }: World): bo
 }
 
 /** Priorities if they are due, then time limits, the main scheduler, backfill, and the main scheduler again. */
-function tick(world: World, time: number, decays: boolean, leaves: 'forecast' | 'starts'): void {
+function tick(world: World, time: number, decays: boolean, depth: Depth): void {
   world.now = time;
   if (decays && time % intervalOf(world.cluster.settings, 'priorities') === 0) runDuty(world, 'priorities');
   world.schedulerPaused = true;
   runClock(world, time);
   runDuty(world, 'main');
   resumeScheduler(world);
-  if (isBackfillDue(world)) runBackfill(world, leaves);
+  if (isBackfillDue(world)) runBackfill(world, depth);
   resumeScheduler(world);
 }
 
@@ -35,7 +36,7 @@ export function passTime(world: World, seconds: number, decays: boolean): void {
   resumeScheduler(world);
   while (world.now < end) {
     const time = Math.min(end, world.now + TICK);
-    tick(world, time, decays, time > lastPasses ? 'forecast' : 'starts');
+    tick(world, time, decays, time > lastPasses ? 'plans' : 'starts');
   }
 }
 

@@ -1,5 +1,6 @@
 import { dependencyTimes, isCancelledWhenInvalid } from '../../slurm/controller/dependencies';
-import { backfill, backfillStarts, type BackfillRun } from '../../slurm/sched/backfill/backfill';
+import { backfill, backfillStarts } from '../../slurm/sched/backfill/backfill';
+import type { BackfillRun, Depth } from '../../slurm/sched/backfill/backfill-pass';
 import type { JobTable, PendingJob } from '../../slurm/sched/job-table';
 import type { Duty } from '../periodic';
 import type { JobRecord, WorkKey } from '../records';
@@ -40,7 +41,12 @@ export const jobTable = (world: World, isPeriodic = false): JobTable => ({
   hold(key, reason, decisions) {
     world.updateJob(key, { held: reason, reason, reasonDetail: null, decisions });
   },
-  preempt: (key, victims) => preempt(world, key, victims),
+  preempt(key, victims) {
+    const hasPreempted = preempt(world, key, victims);
+    // The job has lost its other turns in this pass, even where its victims have not yet gone.
+    if (hasPreempted) world.reschedule();
+    return hasPreempted;
+  },
   noteTestedCpus: (key, cpus) => noteTestedCpus(world, key, cpus),
 });
 
@@ -84,16 +90,16 @@ export function schedule(world: World, isPeriodic = false): void {
   );
   for (const key of dependent) followDependency(world, world.job(key));
   askForPasses(world, isComplete, isPeriodic);
+  if (!isComplete && world.periodic.isByHand) world.needsScheduling = true;
 }
 
-/** One pass of backfill. Unless it is to leave a `forecast`, it plans no more than it takes to know which jobs start. */
-export function runBackfill(world: World, leaves: 'forecast' | 'starts'): void {
+/** One pass of backfill. It leaves a forecast unless it is only to find the jobs that start. */
+export function runBackfill(world: World, depth: Depth): void {
   const { scheduler, periodic, priorities, futures, cluster, now } = world;
   const waiting = scheduler.queue.size;
   const table = jobTable(world, true);
   const run: BackfillRun = {
     controller: world,
-    queue: scheduler.queue,
     futures,
     notesSizes: priorities.changesWithTime && cluster.settings.scheduling.priority.weights.jobSize > 0,
     jobs: {
@@ -106,8 +112,8 @@ export function runBackfill(world: World, leaves: 'forecast' | 'starts'): void {
     },
   };
   periodic.ran('backfill', now);
-  world.forecast = leaves === 'forecast' ? backfill(run, !periodic.isByHand) : null;
-  if (leaves === 'starts' && backfillStarts(run)) periodic.ask('backfill', now, 'repeated');
+  world.forecast = depth === 'starts' ? null : backfill(run, scheduler.queue, depth);
+  if (depth === 'starts' && backfillStarts(run, scheduler.queue)) periodic.ask('backfill', now, 'repeated');
   if (scheduler.queue.size !== waiting) world.reschedule();
 }
 

@@ -134,7 +134,7 @@ export class MainScheduler<Own extends Ticket> {
       startsLeft: maxStarts,
     };
     const isOver = (): boolean => pass.walk.hasOnly((turn) => pass.stalled.has(placeOf(turn)));
-    while (pass.turnsLeft > 0 && pass.startsLeft > 0 && (this.queue.hasHeterogeneousJobs || !isOver())) {
+    while (pass.turnsLeft > 0 && pass.startsLeft > 0 && !isOver()) {
       const turn = pass.walk.next();
       if (!turn || !this.takeTurn(pass, turn)) break;
     }
@@ -152,7 +152,7 @@ export class MainScheduler<Own extends Ticket> {
     const { controller, jobs, walk, done } = pass;
     const { ticket, partition } = turn;
     const isStalled = pass.stalled.has(placeOf(turn));
-    if (isStalled && pass.turnsLeft === Infinity && !this.queue.hasHeterogeneousJobs) {
+    if (isStalled && pass.turnsLeft === Infinity) {
       walk.skipLine();
       return true;
     }
@@ -167,7 +167,11 @@ export class MainScheduler<Own extends Ticket> {
     const array = arrayKeyOf(turn);
     if (job.broken || needsShortening(ticket.admitted, partition) || done.has(ticket.key) || done.has(array ?? ''))
       return true;
-    if (ticket.isComponent) return this.leaveToBackfill(pass, turn, pending);
+    if (ticket.isComponent) {
+      // It is left to backfill, and stalls its partition meanwhile.
+      if (!pass.stalled.has(partition)) this.stall(pass, partition, { turn, id: pending.id, available: null });
+      return true;
+    }
     const taken = (pass.turnsTaken.get(partition) ?? 0) + 1;
     pass.turnsTaken.set(partition, taken);
     if (taken > controller.cluster.settings.scheduling.main.partitionDepth) {
@@ -184,13 +188,6 @@ export class MainScheduler<Own extends Ticket> {
     }
     if (verdict) this.leaveWaiting(pass, turn, pending, job, verdict);
     return verdict?.outcome !== 'licences' || !controller.cluster.settings.scheduling.backfill.licences;
-  }
-
-  /** A heterogeneous job stalls its partition. Met in one that is stalled already, it ends the whole pass. */
-  private leaveToBackfill(pass: Pass, turn: Turn, { id }: PendingJob): boolean {
-    if (pass.stalled.has(turn.partition)) return false;
-    this.stall(pass, turn.partition, { turn, id, available: null });
-    return true;
   }
 
   /** Starts the job if it can. Null for one that is known to need a node that it cannot have: it stalls nobody. */

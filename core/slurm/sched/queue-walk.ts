@@ -25,7 +25,7 @@ export class QueueWalk {
 
   constructor(
     lines: readonly Line[],
-    private readonly isQueued: (ticket: Ticket) => boolean,
+    readonly isQueued: (ticket: Ticket) => boolean,
   ) {
     this.cursors = lines.map((line) => ({ line, place: line.front }));
   }

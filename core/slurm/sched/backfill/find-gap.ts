@@ -3,22 +3,20 @@ import type { Controller } from '../../controller/controller';
 import { findStart, type Search } from './find-start';
 import type { ClosedGap, Forecast } from './forecast';
 import type { NodeSpace } from './node-space';
+import { nextReservationOn } from './starts';
 
 type Closure = Omit<ClosedGap, 'minutes'>;
 
 /** The first plan or reservation that needs any of these nodes; null for none. */
 function closureOf(
-  { reservations, now }: Controller,
+  controller: Controller,
   space: NodeSpace,
   planned: Forecast['planned'],
   { licences, reservation: own }: Search,
   nodes: readonly NodeIndex[],
 ): Closure | null {
-  const conflict = space.firstConflict({ nodes, licences, start: now, end: Infinity }) ?? Infinity;
-  const [reservation] = reservations
-    .at(now)
-    .filter((other) => other.name !== own && other.start > now && nodes.some((node) => other.nodes.has(node)))
-    .sort((a, b) => a.start - b.start);
+  const conflict = space.firstConflict({ nodes, licences, start: controller.now, end: Infinity }) ?? Infinity;
+  const reservation = nextReservationOn(controller, nodes, own);
   if (reservation && reservation.start <= conflict) return { nodes, until: reservation.start, by: { reservation } };
   if (conflict === Infinity) return null;
   const wanted = new Set(nodes);

@@ -33,15 +33,6 @@ export interface Outcome {
   readonly wasTested: boolean;
 }
 
-export const isSameSearch = (a: Search, b: Search): boolean =>
-  a.choices === b.choices &&
-  a.minutes === b.minutes &&
-  a.from === b.from &&
-  a.reservation === b.reservation &&
-  a.isMagnetic === b.isMagnetic &&
-  a.isNowOnly === b.isNowOnly &&
-  a.futures === b.futures;
-
 /** A plan covers whole steps of `bf_resolution`. */
 export function claimOf({ cluster }: Controller, search: Search, start: number, nodes: readonly NodeIndex[]): Claim {
   const { resolution } = cluster.settings.scheduling.backfill;

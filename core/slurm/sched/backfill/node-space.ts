@@ -2,9 +2,12 @@ import { bisector } from 'd3-array';
 import type { NodeIndex } from '../../../base/indexes';
 import { at } from '../../../base/lists';
 import { countBits, isMember, setMember, type PackedSet } from '../../../base/packed-set';
+import { NO_TRES } from '../../../model/tres';
 import type { NodeSet } from '../../select/node-set';
 
 type Licences = ReadonlyMap<string, number>;
+
+export const NO_LICENCES: Licences = NO_TRES;
 
 /** A stretch of time in which no plan starts or ends. */
 interface Slot {
