@@ -1,6 +1,6 @@
 import type { PriorityFactors } from '../../model/priority';
 import { expectedStart, nextBackfill } from '../../simulate/jobs/expected-starts';
-import { priorityFactorsOf } from '../../simulate/jobs/ranking';
+import { isInSprio, priorityFactorsOf } from '../../simulate/jobs/ranking';
 import type { JobRecord } from '../../simulate/records';
 import type { World } from '../../simulate/world';
 import type { RecordedPriority, RecordedResult } from './case-format';
@@ -20,19 +20,22 @@ function waitingJobs(world: World): [string, JobRecord][] {
     });
 }
 
+/** C prints a half as the even number next to it. */
+const asPrinted = (points: number): number => (points % 2 === 0.5 ? Math.floor(points) : Math.round(points));
+
 function describePriority({ priority, terms, tres }: PriorityFactors): RecordedPriority {
   const { age, assoc, fairshare, jobSize, partition, qos } = terms;
   const points = [...tres]
     .filter(([, { points }]) => points > 0)
-    .map(([name, term]) => [name, Math.round(term.points)] as const);
+    .map(([name, term]) => [name, asPrinted(term.points)] as const);
   return {
     priority,
-    age: Math.round(age.points),
-    assoc: Math.round(assoc.points),
-    fairshare: Math.round(fairshare.points),
-    jobSize: Math.round(jobSize.points),
-    partition: Math.round(partition.points),
-    qos: Math.round(qos.points),
+    age: asPrinted(age.points),
+    assoc: asPrinted(assoc.points),
+    fairshare: asPrinted(fairshare.points),
+    jobSize: asPrinted(jobSize.points),
+    partition: asPrinted(partition.points),
+    qos: asPrinted(qos.points),
     ...unlessEmpty('tres', Object.fromEntries(points)),
   };
 }
@@ -53,7 +56,7 @@ const byCommand = <Value>(jobs: [string, JobRecord][], describe: (job: JobRecord
 export function describeQueue(world: World, line: string): RecordedResult | null {
   if (line === 'squeue') return { reasons: byCommand(waitingJobs(world), ({ reason }) => reason ?? 'None') };
   if (line === 'sprio') {
-    const ranked = waitingJobs(world).filter(([, { held, notBefore }]) => !held && notBefore <= world.now);
+    const ranked = waitingJobs(world).filter(([, job]) => isInSprio(world, job));
     return { priorities: byCommand(ranked, (job) => prioritiesOf(world, job)) };
   }
   if (line !== 'squeue --start') return null;

@@ -1,7 +1,9 @@
+import { at } from '../../base/lists';
 import type { Partition } from '../../model/cluster';
-import type { Pending } from '../../model/pending-reason';
+import type { Pending, PendingReason } from '../../model/pending-reason';
 import type { PriorityFactors } from '../../model/priority';
 import type { AdmittedJob } from '../../slurm/controller/admit-job';
+import { firstNamed } from '../../slurm/priority/multifactor';
 import type { Rank, RankedTicket } from '../rank';
 import type { JobRecord, WorkKey } from '../records';
 import type { World } from '../world';
@@ -13,29 +15,51 @@ export interface Newcomer {
   readonly priority: number;
 }
 
+/** One that is held takes its place in priority/basic's count only when it is released. */
 export function rankNewcomer({ priorities, nextJobId, now }: World, admitted: AdmittedJob): Newcomer {
-  const { request, partitions } = admitted;
-  const serial = priorities.nextSerial(admitted);
-  const first = partitions.find(({ name }) => name === request.partitions[0]) ?? partitions[0];
-  const ranked = { id: nextJobId, admitted, serial, eligibleSince: null, testedCpus: null };
-  return { serial, priority: first ? priorities.of(ranked, first, now) : 0 };
+  const { hold, priority: given } = admitted.request;
+  const serial = hold ? 0 : priorities.nextSerial(admitted);
+  const ranked = { id: nextJobId, admitted, serial, given, eligibleSince: null, testedCpus: null };
+  return { serial, priority: priorities.of(ranked, firstNamed(admitted), now) };
 }
 
 const prioritiesOf = ({ priorities, now }: World, rank: Rank, before: readonly number[] = []): number[] =>
   rank.admitted.partitions.map((partition, place) => priorities.of(rank, partition, now, before[place]));
 
+/** Of a job that was just submitted or requeued. Unless limits are enforced, nothing can now move the start of its age. */
+function firstRank({ priorities, now }: World, job: JobRecord, admitted: AdmittedJob, serial: number): Rank {
+  const freeSince = job.notBefore > now ? job.notBefore : null;
+  const starts = { 'from-submission': job.queuedAt ?? now, 'from-eligibility': freeSince, 'while-eligible': null };
+  const eligibleSince = starts[priorities.ageCounts];
+  const given = admitted.request.priority;
+  return {
+    id: job.id,
+    admitted,
+    serial,
+    given,
+    eligibleSince,
+    testedCpus: null,
+    freeSince,
+    isAccruing: eligibleSince !== null,
+  };
+}
+
+/** A job that is updated keeps its serial. One that is released has a new one, and loses its `--priority`. */
+function laterRank({ priorities }: World, rank: Rank, admitted: AdmittedJob, serial?: number): Rank {
+  if (serial === undefined) return { ...rank, admitted };
+  return {
+    ...rank,
+    admitted,
+    given: null,
+    serial: rank.given === null ? serial : priorities.nextSerial(admitted, null),
+  };
+}
+
 /** The job's place in the queue, with its priority worked out afresh. Without a `serial` it keeps the one that it has. */
 export function ticketFor(world: World, job: JobRecord, admitted: AdmittedJob, serial?: number): RankedTicket {
   const { key, id, array, clock, components } = job;
   const known = world.ranks.get(key);
-  const rank: Rank = {
-    id,
-    admitted,
-    serial: serial ?? known?.serial ?? 0,
-    eligibleSince: known?.eligibleSince ?? null,
-    testedCpus: known?.testedCpus ?? null,
-    freeSince: known?.freeSince ?? null,
-  };
+  const rank = known ? laterRank(world, known, admitted, serial) : firstRank(world, job, admitted, serial ?? 0);
   world.ranks.set(key, rank);
   return {
     key,
@@ -50,33 +74,87 @@ export function ticketFor(world: World, job: JobRecord, admitted: AdmittedJob, s
   };
 }
 
-/** Takes in what a pass has found in the job's way, and gives since when nothing has been. */
-export function noteHindrance(world: World, key: WorkKey, hindrance: Pending | null): number {
-  const { ranks, priorities, now } = world;
-  const rank = ranks.get(key);
-  if (!rank) return now;
-  const isFree = hindrance === null || hindrance.reason === 'JobArrayTaskLimit';
-  if (!isFree || (rank.freeSince !== null && rank.eligibleSince !== null)) return rank.freeSince ?? now;
-  const freeSince = rank.freeSince ?? Math.max(world.job(key).notBefore || now, world.job(key).clock.submitted);
-  const eligibleSince = priorities.startsAccruing(rank.id, rank.admitted, freeSince, now);
-  const { id, admitted, serial, testedCpus } = rank;
-  ranks.set(key, { id, admitted, serial, eligibleSince, testedCpus, freeSince });
-  return freeSince;
+/** A job that waits for one of these keeps the `EligibleTime` that it has. Any other hindrance is a hold or a dependency. */
+const MERE_DELAYS = new Set<PendingReason | null>(['BeginTime', 'Reservation']);
+
+/** A hold or a dependency wipes out an `EligibleTime` that has come, and with it the job's age where limits are enforced. */
+function setBack({ priorities, now }: World, rank: Rank): Rank {
+  if (rank.freeSince === null || rank.freeSince > now) return rank;
+  if (priorities.ageCounts !== 'while-eligible') return { ...rank, freeSince: null };
+  priorities.stopsAccruing(rank.id);
+  return { ...rank, freeSince: null, eligibleSince: null, isAccruing: false };
 }
 
-export function noteTestedCpus({ ranks }: World, key: WorkKey, testedCpus: number): void {
-  const rank = ranks.get(key);
-  if (rank && rank.testedCpus !== testedCpus) ranks.set(key, { ...rank, testedCpus });
+function setFree(world: World, key: WorkKey, rank: Rank): Rank {
+  const { priorities, now } = world;
+  const { id, admitted, serial, given, testedCpus } = rank;
+  const freeSince = rank.freeSince ?? now;
+  const eligibleSince = rank.isAccruing
+    ? rank.eligibleSince
+    : priorities.startsAccruing(id, admitted, world.job(key).order, freeSince);
+  return { id, admitted, serial, given, eligibleSince, testedCpus, freeSince, isAccruing: true };
+}
+
+/** The places under `MaxJobsAccrue` that are open go to the jobs that have waited longest. */
+function fillPlaces({ priorities, ranks, jobKeys, now }: World): void {
+  for (const id of priorities.newlyAccruing()) {
+    const key = jobKeys.get(id) ?? '';
+    const rank = ranks.get(key);
+    if (rank) ranks.set(key, { ...rank, eligibleSince: now });
+  }
+}
+
+/** Takes in what a pass has found in the job's way, and gives since when nothing has been. */
+export function noteHindrance(world: World, key: WorkKey, hindrance: Pending | null): number {
+  const { ranks, now } = world;
+  const before = ranks.get(key);
+  if (!before) return now;
+  const isFree = hindrance === null || hindrance.reason === 'JobArrayTaskLimit';
+  const isKnown = isFree ? before.isAccruing && before.freeSince !== null : MERE_DELAYS.has(hindrance.reason);
+  const rank = isKnown ? before : isFree ? setFree(world, key, before) : setBack(world, before);
+  if (rank !== before) ranks.set(key, rank);
+  fillPlaces(world);
+  return rank.freeSince ?? now;
+}
+
+/** Slurm keeps an array's waiting tasks as one job, under the array's own id. */
+function recordOf({ jobKeys }: World, { key, array, restarts }: JobRecord): WorkKey {
+  return (array && restarts === 0 ? jobKeys.get(array.job) : key) ?? key;
+}
+
+export function noteTestedCpus(world: World, key: WorkKey, testedCpus: number): void {
+  for (const own of new Set([key, recordOf(world, world.job(key))])) {
+    const rank = world.ranks.get(own);
+    if (rank && rank.testedCpus !== testedCpus) world.ranks.set(own, { ...rank, testedCpus });
+  }
+}
+
+/**
+ * The CPUs that stand for a job's size once the scheduler has seen it: those last found for it or for a task of its array,
+ * or else its least, as its partition's memory limit raises them.
+ */
+function sizedRank(world: World, key: WorkKey, rank: Rank): Rank {
+  const job = world.job(key);
+  const { admitted } = rank;
+  const firstTask = job.array && job.restarts === 0 ? world.jobWithId(job.array.job + 1) : null;
+  const testedCpus =
+    world.ranks.get(recordOf(world, job))?.testedCpus ??
+    rank.testedCpus ??
+    (firstTask?.array?.job === job.array?.job ? firstTask?.allocation?.cpus : null) ??
+    world.partitions.jobIn(admitted, at(admitted.partitions, admitted.partitions.length - 1)).shape.minCpus;
+  return testedCpus === rank.testedCpus ? rank : { ...rank, testedCpus };
 }
 
 /** One pass of the decay thread. */
 export function recalculatePriorities(world: World): void {
-  const { priorities, policy, scheduler, ranks, now } = world;
+  const { priorities, policy, scheduler, ranks, cluster, now } = world;
   policy.decay(now);
   if (!priorities.changesWithTime) return;
   priorities.recalculate(now);
+  const countsSize = cluster.settings.scheduling.priority.weights.jobSize > 0;
   scheduler.queue.reorder((ticket) => {
-    const rank = ranks.get(ticket.key) ?? ticket.rank;
+    const latest = ranks.get(ticket.key) ?? ticket.rank;
+    const rank = countsSize ? sizedRank(world, ticket.key, latest) : latest;
     return { ...ticket, rank, rankedAt: now, priorities: prioritiesOf(world, rank, ticket.priorities) };
   });
 }
@@ -85,4 +163,11 @@ export function recalculatePriorities(world: World): void {
 export function priorityFactorsOf(world: World, key: WorkKey, partition: Partition): PriorityFactors | null {
   const ticket = world.scheduler.queue.ticketOf(key);
   return ticket ? world.priorities.factors(ticket.rank, partition, ticket.rankedAt) : null;
+}
+
+/** `sprio` leaves out a job that is held, and without `ACCRUE_ALWAYS` one that is not yet eligible. Under priority/basic it lists none. */
+export function isInSprio({ ranks, priorities, cluster, now }: World, { key, held }: JobRecord): boolean {
+  const rank = ranks.get(key);
+  if (!rank || held || cluster.settings.scheduling.priority.plugin === 'basic') return false;
+  return priorities.ageCounts === 'from-submission' || (rank.freeSince ?? Infinity) <= now;
 }

@@ -1,11 +1,14 @@
+import { bisector } from 'd3-array';
 import { cached } from '../../base/lists';
 import type { AccountingDatabase, Association } from '../../model/accounting';
 import type { Owner } from '../accounting/owner';
 
+/** An association, or the name of a QOS's count. */
+type Key = Association | string;
+
 /** A count of the jobs that gain age, with the limit on it. */
 interface Counter {
-  /** An association, or the name of a QOS's count. */
-  readonly key: Association | string;
+  readonly key: Key;
   readonly limit: number;
 }
 
@@ -25,55 +28,105 @@ function levelsOf({ qos, association, account, user }: Owner): Counter[][] {
   return levels;
 }
 
-/** Only one limit holds: the lowest of the first level that has any. */
-function bindingOf(levels: readonly Counter[][]): Counter | undefined {
-  const level = levels.find((counters) => counters.some(({ limit }) => limit < Infinity));
-  return level?.reduce((lowest, counter) => (counter.limit < lowest.limit ? counter : lowest));
-}
-
 interface Terms {
-  readonly keys: readonly Counter['key'][];
+  /** Of every count that the job adds to. */
+  readonly keys: readonly Key[];
   readonly binding: Counter | undefined;
 }
 
-/** `MaxJobsAccrue` and `GrpJobsAccrue`: how many pending jobs may gain age at a time. */
+/** Only one limit holds: the lowest of the first level that has any. */
+function termsOf(owner: Owner): Terms {
+  const levels = levelsOf(owner);
+  const first = levels.find((counters) => counters.some(({ limit }) => limit < Infinity));
+  return {
+    keys: levels.flat().map(({ key }) => key),
+    binding: first?.reduce((lowest, counter) => (counter.limit < lowest.limit ? counter : lowest)),
+  };
+}
+
+interface Entry extends Terms {
+  readonly id: number;
+  readonly order: number;
+}
+
+const places = bisector(({ order }: Entry) => order);
+
+/** `MaxJobsAccrue` and `GrpJobsAccrue`: how many pending jobs may gain age at a time, and which are next. */
 export class Accrual {
-  private readonly counts: Map<Counter['key'], number>;
-  private readonly jobs: Map<number, Terms>;
+  private readonly counts: Map<Key, number>;
+  private readonly accruing: Map<number, Entry>;
+  private readonly waiting: Map<number, Entry>;
+  /** The jobs that wait for a place under each limit, in the order of submission. */
+  private readonly lines: Map<Key, Entry[]>;
+  /** The limits under which there may be a place for one of them. */
+  private readonly opened: Set<Key>;
   private readonly terms: WeakMap<Owner, Terms>;
 
   constructor(original?: Accrual) {
     this.counts = new Map(original?.counts);
-    this.jobs = new Map(original?.jobs);
+    this.accruing = new Map(original?.accruing);
+    this.waiting = new Map(original?.waiting);
+    this.lines = new Map([...(original?.lines ?? [])].map(([key, line]) => [key, line.slice()]));
+    this.opened = new Set(original?.opened);
     this.terms = original?.terms ?? new WeakMap();
   }
 
-  /** Under a limit age counts from when the job gets a place, and otherwise from when it became eligible. */
-  start(id: number, owner: Owner, eligibleAt: number, now: number): number | null {
-    this.stop(id);
-    const terms = this.termsOf(owner);
-    const { binding } = terms;
-    if (binding && (this.counts.get(binding.key) ?? 0) >= binding.limit) return null;
-    this.jobs.set(id, terms);
-    this.count(terms, 1);
-    return binding ? now : eligibleAt;
+  /** A job under no limit of its own gains age at once, and still counts against those of others. */
+  join(id: number, owner: Owner, order: number): 'accruing' | 'in-line' {
+    this.leave(id);
+    const entry = { ...cached(this.terms, owner, () => termsOf(owner)), id, order };
+    if (!entry.binding) {
+      this.admit(entry);
+      return 'accruing';
+    }
+    const line = cached(this.lines, entry.binding.key, () => []);
+    line.splice(places.right(line, order), 0, entry);
+    this.waiting.set(id, entry);
+    this.opened.add(entry.binding.key);
+    return 'in-line';
   }
 
-  stop(id: number): void {
-    const terms = this.jobs.get(id);
-    if (terms) this.count(terms, -1);
-    this.jobs.delete(id);
+  leave(id: number): void {
+    this.leaveLine(id);
+    for (const key of this.accruing.get(id)?.keys ?? []) {
+      this.counts.set(key, this.countOf(key) - 1);
+      this.opened.add(key);
+    }
+    this.accruing.delete(id);
   }
 
-  private termsOf(owner: Owner): Terms {
-    return cached(this.terms, owner, () => {
-      const levels = levelsOf(owner);
-      return { keys: levels.flat().map(({ key }) => key), binding: bindingOf(levels) };
-    });
+  /** Gives out the places that are open, and tells to which jobs. */
+  fill(): number[] {
+    const ids: number[] = [];
+    for (let next = this.nextInLine(); next; next = this.nextInLine()) {
+      this.leaveLine(next.id);
+      this.admit(next);
+      ids.push(next.id);
+    }
+    this.opened.clear();
+    return ids;
   }
 
-  private count({ keys }: Terms, by: number): void {
-    for (const key of keys) this.counts.set(key, (this.counts.get(key) ?? 0) + by);
+  private nextInLine(): Entry | undefined {
+    const heads = [...this.opened].flatMap((key) => this.lines.get(key)?.[0] ?? []);
+    const withRoom = heads.filter(({ binding }) => binding && this.countOf(binding.key) < binding.limit);
+    return withRoom.sort((a, b) => a.order - b.order)[0];
+  }
+
+  private leaveLine(id: number): void {
+    const entry = this.waiting.get(id);
+    const line = entry?.binding && this.lines.get(entry.binding.key);
+    if (entry) line?.splice(line.indexOf(entry, places.left(line, entry.order)), 1);
+    this.waiting.delete(id);
+  }
+
+  private admit(entry: Entry): void {
+    this.accruing.set(entry.id, entry);
+    for (const key of entry.keys) this.counts.set(key, this.countOf(key) + 1);
+  }
+
+  private countOf(key: Key): number {
+    return this.counts.get(key) ?? 0;
   }
 }
 

@@ -21,7 +21,7 @@ export interface FixedFactors {
 export const termOf = (factor: number, weight: number): PriorityTerm => ({ factor, weight, points: factor * weight });
 
 /** The partition whose defaults a new job's figures are worked out with. */
-const firstNamed = ({ request, partitions }: AdmittedJob): Partition =>
+export const firstNamed = ({ request, partitions }: AdmittedJob): Partition =>
   partitions.find(({ name }) => name === request.partitions[0]) ?? at(partitions, 0);
 
 /** The weights of priority/multifactor, and the factors that follow from a job and the configuration alone. */

@@ -13,6 +13,8 @@ export interface Ranked {
   readonly admitted: AdmittedJob;
   /** From `nextSerial`. */
   readonly serial: number;
+  /** By `--priority`. */
+  readonly given: number | null;
   /** `AccrueTime`, from which its age counts. */
   readonly eligibleSince: number | null;
   /** The CPUs that the scheduler last found for it, which stand for its size from then on. Null until it is tested. */
@@ -23,6 +25,7 @@ export interface Ranked {
 const FIRST_PRIORITY = 0xffff0000;
 const HIGHEST_PRIORITY = 0xffffffff;
 
+const NO_JOBS: readonly number[] = [];
 const NONE: PriorityTerm = termOf(0, 0);
 const NO_TERMS = { age: NONE, assoc: NONE, fairshare: NONE, jobSize: NONE, partition: NONE, qos: NONE };
 
@@ -33,6 +36,8 @@ const inRange = (sum: number): number => Math.min(HIGHEST_PRIORITY, Math.max(1, 
 export class Priorities {
   /** `recalculate` has to run every `PriorityCalcPeriod`, and each pending job's priority be asked for after it. */
   readonly changesWithTime: boolean;
+  /** `ACCRUE_ALWAYS` counts age from submission. Where limits are enforced a hold wipes it out, and otherwise it does not. */
+  readonly ageCounts: 'from-submission' | 'from-eligibility' | 'while-eligible';
   /** Null under priority/basic. */
   private readonly multifactor: Multifactor | null;
   private readonly fairShare: FairShare | null;
@@ -49,9 +54,11 @@ export class Priorities {
     this.multifactor = plugin === 'basic' ? null : (original?.multifactor ?? new Multifactor(cluster));
     const { age = 0, fairshare = 0, jobSize = 0 } = this.multifactor?.weights ?? {};
     const keepsUsage = fairshare > 0 || (plugin !== 'basic' && database !== null);
+    const usually = enforces.limits ? 'while-eligible' : 'from-eligibility';
+    this.ageCounts = flags.includes('accrue_always') ? 'from-submission' : usually;
     const isLimited = original
       ? original.accrual !== null
-      : age > 0 && enforces.limits && !flags.includes('accrue_always') && database !== null && limitsAccrual(database);
+      : age > 0 && this.ageCounts === 'while-eligible' && database !== null && limitsAccrual(database);
     this.fairShare = keepsUsage ? new FairShare(cluster, original?.fairShare ?? undefined) : null;
     this.accrual = isLimited ? new Accrual(original?.accrual ?? undefined) : null;
     this.changesWithTime = keepsUsage || age > 0 || jobSize > 0;
@@ -60,8 +67,8 @@ export class Priorities {
   }
 
   /** For a job that is submitted, released or requeued. One with `--priority` takes no place in the order. */
-  nextSerial({ request }: AdmittedJob): number {
-    return request.priority === null ? ++this.serials : this.serials;
+  nextSerial({ request }: AdmittedJob, given = request.priority): number {
+    return given === null ? ++this.serials : this.serials;
   }
 
   /** One pass of the decay thread. */
@@ -71,8 +78,8 @@ export class Priorities {
 
   /** At a recalculation, `before` is the priority that the job has had. */
   of(job: Ranked, partition: Partition, now: number, before = 0): number {
-    const { priority, nice } = job.admitted.request;
-    if (priority !== null) return priority;
+    if (job.given !== null) return job.given;
+    const { nice } = job.admitted.request;
     if (!this.multifactor) return (FIRST_PRIORITY - job.serial - nice) >>> 0;
     if (!this.multifactor.hasWeights) return inRange(-nice);
     return Math.max(inRange(this.sum(this.multifactor, job, partition, now)), this.onlyRises ? before : 0);
@@ -85,7 +92,7 @@ export class Priorities {
     const priority = this.of(job, partition, now);
     const { nice } = admitted.request;
     const plain = { priority, terms: NO_TERMS, tres: new Map(), assumed: [] };
-    if (admitted.request.priority !== null) return { ...plain, source: 'given', nice: 0 };
+    if (job.given !== null) return { ...plain, source: 'given', nice: 0 };
     if (!multifactor) return { ...plain, source: 'basic', nice };
     const fixed = multifactor.fixedFactors(admitted, partition);
     const term = (name: FactorName, factor: number): PriorityTerm =>
@@ -108,14 +115,19 @@ export class Priorities {
     };
   }
 
-  /** The `AccrueTime` of a job that became eligible at `eligibleAt`; null while a limit on accrual keeps it from ageing. */
-  startsAccruing(id: number, { owner }: AdmittedJob, eligibleAt: number, now: number): number | null {
-    return this.accrual ? this.accrual.start(id, owner, eligibleAt, now) : eligibleAt;
+  /** The `AccrueTime` of a job that became eligible at `eligibleAt`. Null under a limit: it then waits in line, by `order`. */
+  startsAccruing(id: number, { owner }: AdmittedJob, order: number, eligibleAt: number): number | null {
+    return this.accrual?.join(id, owner, order) === 'in-line' ? null : eligibleAt;
+  }
+
+  /** The ids of the jobs in line for which there is now a place. Their age counts from now. */
+  newlyAccruing(): readonly number[] {
+    return this.accrual?.fill() ?? NO_JOBS;
   }
 
   /** A pending job was held or cancelled. */
   stopsAccruing(id: number): void {
-    this.accrual?.stop(id);
+    this.accrual?.leave(id);
   }
 
   started(id: number, admitted: AdmittedJob, allocation: Allocation, now: number): void {

@@ -17,7 +17,14 @@ export function queueOn(files: Record<string, string>) {
     const record = world.records.get('j:0');
     if (record?.kind !== 'job' || !record.submission) throw new Error(`${text} was refused`);
     const { admitted } = record.submission;
-    const job = { id: ++ids, admitted, serial: priorities.nextSerial(admitted), eligibleSince: now, testedCpus: null };
+    const job = {
+      id: ++ids,
+      admitted,
+      serial: priorities.nextSerial(admitted),
+      given: admitted.request.priority,
+      eligibleSince: now,
+      testedCpus: null,
+    };
     priorities.of(job, at(admitted.partitions, 0), now);
     const factors = (asked = priorities) => asked.factors(job, at(admitted.partitions, 0), now);
     return { ...job, allocation: record.allocation, factors };
