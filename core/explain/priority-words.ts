@@ -35,6 +35,8 @@ const ASSUMED: Readonly<Record<PriorityAssumption, string>> = {
   'no-past-usage': 'Only the jobs of this plan count as usage: what was used before is taken to be nothing.',
   'no-database': 'Each QOS and association is taken to have a priority of 0. The output of sacctmgr would tell.',
   'no-association': 'The accounting database has no association for this job, so it gets nothing for fair-share.',
+  'size-as-asked':
+    'Its size is taken from the CPUs that it asks for. Under sched/builtin, Slurm later counts those that it expects to give, which may be more.',
   'no-sshare':
     'Nobody is taken to have run sshare -a. Under DEPTH_OBLIVIOUS that lowers the factor of those who share an account with an idle user.',
 };

@@ -80,14 +80,18 @@ export class Multifactor {
 
   assumptions({ owner }: AdmittedJob): PriorityAssumption[] {
     const { hasDaemon, database } = this.cluster.accounting;
-    const { age, assoc, fairshare, qos } = this.settings.weights;
-    if (!hasDaemon) return age + fairshare > 0 ? ['no-slurmdbd'] : [];
-    const assumed: PriorityAssumption[] = [];
-    if (fairshare > 0)
-      assumed.push(!database ? 'equal-shares' : owner.association ? 'no-past-usage' : 'no-association');
-    if (fairshare > 0 && database && this.settings.flags.includes('depth_oblivious')) assumed.push('no-sshare');
-    if (!database && assoc + qos > 0) assumed.push('no-database');
-    return assumed;
+    const { age, assoc, fairshare, jobSize, qos } = this.settings.weights;
+    const countsShares = hasDaemon && fairshare > 0;
+    const holds: [PriorityAssumption, boolean][] = [
+      ['no-slurmdbd', !hasDaemon && age + fairshare > 0],
+      ['equal-shares', countsShares && !database],
+      ['no-past-usage', countsShares && owner.association !== null],
+      ['no-association', countsShares && database !== null && !owner.association],
+      ['no-sshare', countsShares && this.settings.flags.includes('depth_oblivious')],
+      ['no-database', hasDaemon && !database && assoc + qos > 0],
+      ['size-as-asked', jobSize > 0 && this.cluster.settings.schedulerType === 'builtin'],
+    ];
+    return holds.flatMap(([assumption, isMade]) => (isMade ? [assumption] : []));
   }
 
   private isNormalised(factor: 'assoc' | 'part' | 'qos' | 'tres'): boolean {
