@@ -47,3 +47,7 @@ export function followUp(
 /** Slurm keeps an array's waiting tasks as one job, so once one has failed in some way the rest are not tried in it. */
 export const arrayKeyOf = ({ ticket, place }: Turn): string | null =>
   ticket.task === null ? null : `${ticket.id} ${place}`;
+
+/** Names the job record that Slurm has for the turn's job. */
+export const recordKeyOf = ({ ticket: { key, id, task, submitted } }: Turn): string =>
+  task === null ? key : `${id} at ${submitted}`;
