@@ -73,7 +73,7 @@ describe('a shared plan', () => {
       const all = [...findings, ...(reports.get('0')?.diagnostics ?? [])];
       return [refused, ...all.filter(({ severity }) => severity === 'not-modelled').map(({ message }) => message)];
     };
-    expect(said(plan)).toHaveLength(15);
+    expect(said(plan)).toHaveLength(9);
     expect(said(shared(plan))).toEqual(said(plan));
   });
 

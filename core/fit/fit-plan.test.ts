@@ -38,7 +38,7 @@ describe('on a preset', () => {
     expect(assumed(plan)).toMatchObject({
       nodes: '12',
       partition: 'main',
-      access: 'account lab, QOS long, reservation class, cluster east',
+      access: 'account lab, QOS long, cluster east',
     });
   });
 

@@ -174,7 +174,7 @@ const notices = (scope: KeyScope, pair: string): string[] =>
 
 /** Between them, these are sound values of every key that the loader names. */
 const VALUES =
-  words(`7 -1 YES USER TOPO disabled GANG lua helpers sched/backfill priority/multifactor site_factor/example
+  words(`7 -1 YES USER TOPO disabled GANG CALCULATE_RUNNING lua helpers sched/backfill priority/multifactor site_factor/example
   preempt/partition_prio topology/tree nosteps,wckeys mcs/user`);
 
 describe('the page is true', () => {

@@ -45,6 +45,15 @@ describe('what a plan cannot know', () => {
   });
 });
 
+it('carries --time and --mem over to a later component, and not the count of tasks', () => {
+  const { jobs } = played('sbatch -t40 -n2 --mem=1G : -N1 : -t5 --wrap "sleep 60"').world;
+  expect(jobs.map(({ submission }) => submission?.sent)).toMatchObject([
+    { timeLimit: 40, tasks: 2, memory: { mebibytes: 1024 } },
+    { timeLimit: 40, tasks: null, memory: { mebibytes: 1024 } },
+    { timeLimit: 5, tasks: null, memory: { mebibytes: 1024 } },
+  ]);
+});
+
 it.each([
   ['scontrol create reservation StartTime=soon', /StartTime takes a time/],
   ['scontrol create reservation Flags=quiet,x', /Flags takes/],

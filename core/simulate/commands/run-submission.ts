@@ -2,6 +2,7 @@ import { at } from '../../base/lists';
 import type { Diagnostic } from '../../model/diagnostic';
 import type { Options } from '../../model/options';
 import type { Tool } from '../../model/request';
+import { withCarriedOptions } from '../../slurm/client/components';
 import { errorAt } from '../../syntax/command/flags';
 import { splitComponents } from '../../syntax/command/submission';
 import type { Invocation } from '../../syntax/shell/actions';
@@ -85,7 +86,7 @@ export function runSubmission(
         '--async is only valid for steps submitted within an existing job allocation.',
       ),
     );
-  const components = optionsOfParts.map((options, place) => {
+  const components = withCarriedOptions(optionsOfParts).map((options, place) => {
     const own = parts[place]?.program.length ? at(parts, place).program : program;
     return stepProgram(
       world,

@@ -3,7 +3,7 @@ import type { PriorityQuery } from '../../model/command';
 import type { FactorName, PriorityFactors, PriorityTerm } from '../../model/priority';
 import type { PrioritySettings } from '../../model/scheduling';
 import { jobsNamed, passes } from '../control/targets';
-import { priorityFactorsOf } from '../jobs/ranking';
+import { isInSprio, priorityFactorsOf } from '../jobs/ranking';
 import type { JobRecord } from '../records';
 import type { World } from '../world';
 import { notModelled, readFormat, writeRows, type Column } from './columns';
@@ -79,13 +79,9 @@ function usualFormat({ long, normalised, filter }: PriorityQuery, { weights, tre
   return cells.filter(Boolean).join(' ');
 }
 
-/** Jobs that could not start yet have no line, unless `ACCRUE_ALWAYS` lets them age. Held ones never do. */
-export function rowsListed(world: World, { targets, filter }: PriorityQuery): Row[] {
-  const agesAlways = world.cluster.settings.scheduling.priority.flags.includes('accrue_always');
-  const isEligible = ({ notBefore, reason }: JobRecord): boolean =>
-    notBefore <= world.now && !reason?.startsWith('Dependency');
+function rowsListed(world: World, { targets, filter }: PriorityQuery): Row[] {
   const named = targets.length > 0 ? targets.flatMap((id) => jobsNamed(world, id)) : world.jobs;
-  const waiting = named.filter((job) => job.state === 'pending' && !job.held && (agesAlways || isEligible(job)));
+  const waiting = named.filter((job) => job.state === 'pending' && isInSprio(world, job));
   // An array's waiting tasks are one job to Slurm, under the array's id.
   const byId = new Map(waiting.toReversed().map((job) => [job.array?.job ?? job.id, job]));
   return [...byId].flatMap(([id, job]) =>

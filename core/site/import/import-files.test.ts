@@ -21,8 +21,9 @@ describe('configuration', () => {
       siteFiles: SITE,
       cluster: { files: SITE },
       totals: { nodes: 3, cores: 12, gpus: 6, partitions: 1 },
-      irrelevant: ['KillWait'],
+      irrelevant: [],
     });
+    expect(bring({ 'slurm.conf': `${Sample.SLURM_CONF}\nSlurmdTimeout=9\n` }).irrelevant).toEqual(['SlurmdTimeout']);
   });
 
   it('is known by what it holds when it is pasted', () => {

@@ -29,7 +29,12 @@ it('gives way to the job’s own option, to a rival and to a variable', () => {
 });
 
 it('applies a line only with its option', () => {
-  expect(submit('sbatch -q shared --mem=2G')[0]).toEqual(['mem=2G', 'threads-per-core=1', 'partition=shared']);
+  expect(submit('sbatch -q shared --mem=2G')[0]).toEqual([
+    'qos=shared',
+    'mem=2G',
+    'threads-per-core=1',
+    'partition=shared',
+  ]);
 });
 
 it('gives a step only notices', () => {

@@ -18,6 +18,8 @@ export const nice: ValueReader<number> = {
   expects: `a whole number from -${MOST_NICE} to ${MOST_NICE}`,
   read(text) {
     const value = text === '' ? 100 : parseInt(text, 10) || 0;
+    // -2 is how the commands mark an option that was not given.
+    if (value === -2) return 0;
     return Math.abs(value) <= MOST_NICE ? value : null;
   },
 };

@@ -34,7 +34,7 @@ describe('#SBATCH lines', () => {
   });
 
   it.each([
-    ['#SBATCH -A\n#SBATCH --ntasks=2', {}, /^warning: --account has no value/],
+    ['#SBATCH -A\n#SBATCH --ntasks=2', { account: '--ntasks=2' }, /^warning: --account has no value/],
     ['#SBATCH –ntasks=2 –N 1', { ntasks: '2', nodes: '1' }, /^warning: sbatch refuses.*Type -- .*\n.*Type - /],
     ['#SBATCH -n\u00A02', { ntasks: '2' }, /^warning: sbatch refuses.*no-break/],
     ['#SLURM -n2', { ntasks: '2' }, /^warning: .*change it to #SBATCH/],

@@ -1,3 +1,4 @@
+import { unique } from '../../../base/lists';
 import { commaList, quoted } from '../../../base/spelling';
 import type { AccountingStatement, Field } from '../../../syntax/accounting/statement';
 import { Entry, namesOf, setField } from './entry';
@@ -60,10 +61,15 @@ function named(records: Records, statement: AccountingStatement, fields: readonl
   if (entity === 'cluster') return [records.account(ROOT, statement)];
   if (entity === 'qos') return names.map((name) => records.qosNamed(name, statement));
   if (entity === 'account') return names.map((name) => records.account(name, statement));
-  const given = namesAt(fields, 'Account');
-  const accounts = given.length > 0 ? given : namesAt(fields, 'DefaultAccount');
+  // add also puts a user into the default account.
+  const accounts = unique([
+    ...namesAt(fields, 'Account'),
+    ...(action === 'add' ? namesAt(fields, 'DefaultAccount') : []),
+  ]);
   const partitions = namesAt(fields, 'Partition');
-  if (accounts.length === 0) return action === 'add' ? 'A new user needs Account= or DefaultAccount=.' : [];
+  if (accounts.length === 0 && action === 'add') return 'A new user needs Account= or DefaultAccount=.';
+  // `show user` has only each one's default account.
+  if (accounts.length === 0) accounts.push(...namesAt(fields, 'DefaultAccount'));
   return names.flatMap((name) =>
     accounts.flatMap((account) =>
       (partitions.length > 0 ? partitions : [null]).map((partition) =>

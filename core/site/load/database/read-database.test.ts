@@ -140,6 +140,13 @@ describe('a script', () => {
     expect(load(PLAIN, CONF.replace(line, '')).said).toEqual([expect.stringMatching(cause)]);
   });
 
+  it('puts a new user into the default account too', () => {
+    const own = load(`${PLAIN}\nadd account a2\nadd user u2 DefaultAccount=a2 Account=a1`).database?.associationsOf.get(
+      'u2',
+    );
+    expect(own?.map(({ account }) => account)).toEqual(['a1', 'a2']);
+  });
+
   it('is set aside without slurmdbd, which is said', () => {
     expect(load(PLAIN, 'NodeName=n1')).toMatchObject({ database: null, said: [expect.stringContaining('set aside')] });
   });
