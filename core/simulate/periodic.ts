@@ -22,6 +22,7 @@ export class Periodic {
   isByHand = false;
   private readonly due = { priorities: Infinity, main: Infinity, backfill: Infinity };
   private readonly last = { priorities: -Infinity, main: -Infinity, backfill: -Infinity };
+  private typedAt = 0;
   private readonly owed = new Set<Duty>();
 
   constructor(
@@ -30,35 +31,32 @@ export class Periodic {
   ) {
     if (!original) return;
     this.isByHand = original.isByHand;
+    this.typedAt = original.typedAt;
     Object.assign(this.due, original.due);
     Object.assign(this.last, original.last);
     for (const duty of original.owed) this.owed.add(duty);
-  }
-
-  dueTime(duty: Duty): number {
-    return this.due[duty];
   }
 
   lastRun(duty: Duty): number {
     return this.last[duty];
   }
 
-  /** The first time after `now` at which the duty would run. */
-  nextAfter(duty: Duty, now: number): number {
+  /** The passes of a second come after what the clock brings about in it, and before what is typed. */
+  noteTyping(now: number): void {
+    this.typedAt = now;
+  }
+
+  /** When the duty would next run. */
+  nextTime(duty: Duty, now: number): number {
     const interval = intervalOf(this.settings, duty);
-    return interval === Infinity ? Infinity : roundDown(now, interval) + interval;
+    if (interval === Infinity) return Infinity;
+    const isOver = Math.max(this.typedAt, this.last[duty]) >= now;
+    return Math.min(this.due[duty], isOver ? roundDown(now, interval) + interval : roundUp(now, interval));
   }
 
   /** Something has changed, so the next pass is `owed`; or only time has passed, and it is `repeated`. */
   ask(duty: Duty, now: number, why: 'owed' | 'repeated'): void {
-    this.askAt(duty, this.nextAfter(duty, now), why);
-  }
-
-  /** The clock has changed something just now, so a pass of this very second sees it. */
-  askInTime(duty: Duty, now: number, why: 'owed' | 'repeated'): void {
-    const interval = intervalOf(this.settings, duty);
-    if (interval === Infinity || this.last[duty] >= now) this.ask(duty, now, why);
-    else this.askAt(duty, roundUp(now, interval), why);
+    this.askAt(duty, this.nextTime(duty, now), why);
   }
 
   askAt(duty: Duty, time: number, why: 'owed' | 'repeated'): void {

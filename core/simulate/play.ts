@@ -174,7 +174,7 @@ function fire(world: World, timer: Timer): Pick<SimEvent, 'command' | 'line'> {
   if (timer.kind === 'resume-script') return runShellProcess(world, timer.shellProcess);
   if (timer.kind === 'schedule') {
     // Time alone wakes no scheduler, so the change is found by the next pass of either.
-    for (const duty of ['main', 'backfill'] as const) world.periodic.askInTime(duty, world.now, 'owed');
+    for (const duty of ['main', 'backfill'] as const) world.periodic.ask(duty, world.now, 'owed');
     world.scheduler.reconsider();
     return { command: null, line: null };
   }
@@ -193,6 +193,9 @@ function fire(world: World, timer: Timer): Pick<SimEvent, 'command' | 'line'> {
     endStep(world, record.key, 'cancelled');
   return cause;
 }
+
+/** Slurm ends all the jobs whose time is up before it starts any. */
+const SWEPT_TOGETHER = new Set<Timer['kind']>(['limit', 'cutoff', 'deadline', 'schedule']);
 
 const BY_THE_CLOCK = { command: null, line: null };
 
@@ -213,7 +216,7 @@ export function runClock(world: World, until: number, done: () => boolean = () =
     const timer = isFirst ? undefined : timers.take();
     if (isFirst) runDuty(world, next.duty);
     const cause = timer ? fire(world, timer) : BY_THE_CLOCK;
-    settle(world);
+    if (!timer || !SWEPT_TOGETHER.has(timer.kind) || timers.nextTime > world.now) settle(world);
     world.endEvent(cause, false);
   }
 }
@@ -231,6 +234,7 @@ export function playCommand(world: World, command: PlanCommand, done?: () => boo
   runClock(world, command.at ?? world.now, done);
   if (done?.()) return;
   world.now = Math.max(world.now, command.at ?? 0);
+  world.periodic.noteTyping(world.now);
   if (command.kind === 'run') enterLine(world, command);
   else runEnd(world, command);
   settle(world);

@@ -40,10 +40,11 @@ export function runReservation(world: World, { action, fields }: ReservationCont
     (job) => before && isLive(job) && (job.reservation ?? job.submission?.sent.reservation) === before.name,
   );
   if (action === 'delete') {
-    if (users.some(({ state }) => state !== 'pending')) return RESERVATION_ERRORS.inUse;
+    if (users.length > 0) return RESERVATION_ERRORS.inUse;
     world.reservations = world.reservations.without(fields.name ?? '');
   } else {
     const made = makeReservation(world, fields, pickerIn(world), action === 'update' ? before : undefined);
+    if (!made.ok && made.problem === RESERVATION_ERRORS.duplicate) world.reservations = world.reservations.withIdUsed();
     if (!made.ok) return made.problem;
     world.reservations = world.reservations.with(made.value);
     for (const { key, state, reservation, preemption } of users)

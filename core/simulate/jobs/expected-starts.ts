@@ -16,7 +16,7 @@ export function nextBackfill(present: World): Outlook | null {
   if (intervalOf(present.cluster.settings, 'backfill') === Infinity) return null;
   if (present.periodic.isByHand) return present.forecast && { forecast: present.forecast, world: present };
   const world = present.clone();
-  world.now = Math.min(world.periodic.dueTime('backfill'), world.periodic.nextAfter('backfill', world.now));
+  world.now = world.periodic.nextTime('backfill', world.now);
   runBackfill(world, 'gaps');
   return world.forecast && { forecast: world.forecast, world };
 }

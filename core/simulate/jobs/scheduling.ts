@@ -127,6 +127,6 @@ export function runDuty(world: World, duty: Duty): void {
   for (const { id } of policy.overdrawn()) endJob(world, world.jobKeys.get(id) ?? '', 'timeout');
   askForPasses(world, true, true);
   if (scheduler.queue.size === 0) return;
-  periodic.askInTime('main', now, 'repeated');
-  periodic.askInTime('backfill', now, 'repeated');
+  periodic.ask('main', now, 'repeated');
+  periodic.ask('backfill', now, 'repeated');
 }

@@ -63,7 +63,7 @@ export class Reservations {
   constructor(
     /** In the order in which they were made. */
     readonly all: readonly Reservation[] = [],
-    /** How many have been made, which numbers those that have no name. */
+    /** How many ids have been given out, which numbers those that have no name. */
     readonly made = 0,
   ) {}
 
@@ -84,6 +84,10 @@ export class Reservations {
     return place < 0
       ? new Reservations([...this.all, reservation], this.made + 1)
       : new Reservations(this.all.with(place, reservation), this.made);
+  }
+
+  withIdUsed(): Reservations {
+    return new Reservations(this.all, this.made + 1);
   }
 
   without(name: string): Reservations {

@@ -25,11 +25,10 @@ export function nextReservationOn(
 
 /** A job with `--time-min` or `--deadline` gets as many minutes as there are until a plan or a reservation needs its nodes. */
 function timeLimitOf(controller: Controller, space: NodeSpace, candidate: Candidate, placed: Placed): number {
-  const { cluster, now } = controller;
+  const { now } = controller;
   const { turn, pending, mostMinutes } = candidate;
   const { minTime } = turn.admitted.request;
-  const isElastic = minTime !== null && !cluster.settings.scheduling.backfill.softTimeLimit;
-  if (turn.ticket.isComponent || (!isElastic && pending.deadline === null)) return mostMinutes;
+  if (turn.ticket.isComponent || (minTime === null && pending.deadline === null)) return mostMinutes;
   const nodes = nodesOf(placed);
   const planned = space.firstConflict({ nodes, licences: NO_LICENCES, start: now, end: now + secondsOf(mostMinutes) });
   const needed = Math.min(

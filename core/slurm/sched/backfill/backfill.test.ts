@@ -1,0 +1,108 @@
+import fc from 'fast-check';
+import { afterEach, expect, test, vi } from 'vitest';
+import { passTime } from '../../../service/replay/recorded-clock';
+import { playCommand, runClock } from '../../../simulate/play';
+import { World } from '../../../simulate/world';
+import { loadCluster } from '../../../site/load/load-cluster';
+import { Futures } from '../will-run/futures';
+import { Lookout } from './lookout';
+import { SearchMemo } from './search-memo';
+
+const site = (settings: string) =>
+  loadCluster({
+    hardware: [],
+    files: {
+      'slurm.conf': `SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+DefMemPerCPU=500
+GresTypes=gpu
+${settings}
+NodeName=g[1-4] Sockets=2 CoresPerSocket=4 RealMemory=8000 Gres=gpu:4 Weight=2
+NodeName=c[1-3] Sockets=2 CoresPerSocket=4 RealMemory=8000
+PartitionName=all Nodes=ALL Default=YES
+PartitionName=urgent Nodes=g[1-3] PriorityTier=2 PreemptMode=OFF`,
+      'gres.conf': 'NodeName=g[1-4] Name=gpu File=/dev/nvidia[0-3]',
+    },
+  });
+
+const sites = [
+  'SchedulerParameters=sched_interval=30',
+  'SchedulerParameters=sched_interval=30,bf_window=60,bf_max_job_test=4,bf_busy_nodes',
+  'SchedulerParameters=sched_interval=30\nPreemptType=preempt/partition_prio\nPreemptMode=REQUEUE',
+];
+
+const job = fc
+  .tuple(
+    fc.constantFrom(
+      '-n1',
+      '-n6',
+      '-n20',
+      '-N2 --exclusive',
+      '-N5 --exclusive',
+      '--gpus=2',
+      '-N2 --gres=gpu:3',
+      '--mem=6000',
+    ),
+    fc.constantFrom('-t4', '-t9', '-t20', '-t45', '-t90'),
+    fc.constantFrom('', '', '', '-p urgent', '--time-min=3', '--array=1-3', '--begin=now+300'),
+  )
+  .map((words) => `sbatch ${words.join(' ')}`);
+
+const line = fc.oneof(
+  { arbitrary: job, weight: 12 },
+  fc.integer({ min: 1, max: 9 }).map((id) => `scancel ${id}`),
+  fc.constant(
+    'scontrol create reservation Users=root StartTime=now+25minutes Duration=10 Nodes=g[1-2] Flags=ignore_jobs',
+  ),
+);
+
+const history = fc.tuple(
+  fc.constantFrom(...sites),
+  fc.array(fc.tuple(fc.constantFrom(0, 0, 30, 240), line), { minLength: 12, maxLength: 18 }),
+);
+
+const LAST_WAIT = 3 * 3600;
+
+/** When and where each job last started, with the limit that it got. */
+function play([settings, lines], isByHand: boolean) {
+  const world = new World(site(settings));
+  world.periodic.isByHand = isByHand;
+  const wait = (seconds) => (isByHand ? passTime(world, seconds, false) : runClock(world, world.now + seconds));
+  let at = 0;
+  lines.forEach(([seconds, text], place) => {
+    wait(seconds);
+    at += seconds;
+    playCommand(world, { kind: 'run', id: String(place), text, at });
+  });
+  wait(LAST_WAIT);
+  return world.jobs.map(({ label, clock, allocation, timeLimit, decisions }) => ({
+    label,
+    timeLimit,
+    start: clock.started,
+    nodes: allocation?.nodes.map(({ node }) => node.name).join(),
+    isBackfilled: decisions[0]?.kind === 'backfilled',
+  }));
+}
+
+afterEach(() => void vi.restoreAllMocks());
+
+function withoutShortcuts() {
+  vi.spyOn(Lookout.prototype, 'seesStart').mockReturnValue(true);
+  vi.spyOn(SearchMemo.prototype, 'get').mockReturnValue(undefined);
+  const all = new Int32Array([127]);
+  vi.spyOn(Futures.prototype, 'readinessFor').mockReturnValue({ now: all, by: () => all, isFreedBy: () => false });
+}
+
+test('a plan starts each job just as it starts where every pass is run, and run in full', () => {
+  let backfilled = 0;
+  const property = fc.property(history, (given) => {
+    const quick = play(given, false);
+    withoutShortcuts();
+    const plain = play(given, true);
+    vi.restoreAllMocks();
+    expect(quick).toEqual(plain);
+    backfilled += quick.filter(({ isBackfilled }) => isBackfilled).length;
+  });
+  fc.assert(property, { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 25) });
+  expect(backfilled).toBeGreaterThan(40);
+});
