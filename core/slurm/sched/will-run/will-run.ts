@@ -133,7 +133,8 @@ function afterBatches(controller: Controller, test: WillRunTest, wait: Wait): Wi
   const isOneByOne = cluster.settings.select.plugin === 'linear';
   const bound = running.countEndedBy(test.until);
   let last = wait.endNext(bound);
-  const opening = roundDown(last?.end ?? 0, FIRST_WINDOW) + FIRST_WINDOW;
+  if (!last || last.end > test.horizon) return null;
+  const opening = roundDown(last.end, FIRST_WINDOW) + FIRST_WINDOW;
   for (let window = FIRST_WINDOW; last;) {
     const { nextEnd, mayFit } = wait;
     if (nextEnd > test.horizon && !mayFit) return null;
