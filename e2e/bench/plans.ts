@@ -39,14 +39,26 @@ const SHAPES = [
 /** In minutes. Users ask for round figures, and for more than they need. */
 const TIME_LIMITS = [30, 60, 120, 240];
 
-/** Jobs that all arrive at once. They run for up to four hours each, unless they are `endless`. */
-export function gpuJobs(nodes: number, jobs: number, { endless = false, withLimits = false } = {}): Plan {
+/** The GPU-seconds of the average job. */
+const AVERAGE_JOB = 16 * 7230;
+
+export interface Traffic {
+  /** Otherwise they run for up to four hours each. */
+  readonly endless?: boolean;
+  readonly withLimits?: boolean;
+  /** They arrive evenly, and ask for this share of all the GPUs' time. Otherwise they all arrive at once. */
+  readonly load?: number;
+}
+
+export function gpuJobs(nodes: number, jobs: number, { endless, withLimits, load = Infinity }: Traffic = {}): Plan {
   const random = randomInt.source(randomLcg(0.7));
   const [shape, seconds] = [random(SHAPES.length), random(60, 14_400)];
   const commands = upTo(jobs).map((place): RunCommand => {
     const [flags, duration] = [at(SHAPES, shape()), seconds()];
     const limit = withLimits ? ` -t${TIME_LIMITS.find((minutes) => minutes * 60 > duration)}` : '';
-    return { kind: 'run', id: `c${place}`, text: `sbatch ${flags}${limit} train.sh`, ...(!endless && { duration }) };
+    const arrival = Math.floor((place * AVERAGE_JOB) / (8 * nodes * load));
+    const text = `sbatch ${flags}${limit} train.sh`;
+    return { kind: 'run', id: `c${place}`, text, ...(!endless && { duration }), ...(arrival > 0 && { at: arrival }) };
   });
   return { title: 'Benchmark', slurm: '26.05', cluster: gpuCluster(nodes), commands };
 }
