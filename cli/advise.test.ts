@@ -40,21 +40,48 @@ describe('stepscope advise', () => {
 describe('stepscope compare', () => {
   it('prints a column for each cluster, and who starts a job first', () => {
     const words = ['compare', '-c', '.', '--with', 'two-socket-cpu', ...WORKLOAD];
-    expect(stepscope(...words).stdout).toMatch(/Mean wait +\d+ min +0 s\n[^]*first-in first-out/);
+    expect(stepscope(...words).stdout).toMatch(/Mean wait +\d+ min +0 s\n[^]*kind 1 have no --time/);
     expect(stepscope(...words, '--first', 'sbatch -n1').stdout).toMatch(
       /two-socket-cpu.*at once.*\nPlan.*Starts after/,
     );
   });
 });
 
+describe('a preemptible partition', () => {
+  const words = [
+    '-c',
+    '.',
+    '--kind',
+    '1x60m: sudo -u u1 sbatch -n8 -t 120',
+    '--kind',
+    '1x5m: -n8 -t 10',
+    '--jobs',
+    '8',
+  ];
+
+  it('is compared for the kinds that are marked, by their number or their words', () => {
+    const [byNumber, byWords] = ['1', 'u1'].map(
+      (which) => stepscope('compare', ...words, '--preemptible', which, '--with-preemptible', '--show-changes').stdout,
+    );
+    expect(byNumber).toMatch(/Jobs preempted +0 +[1-9][^]*^\+PartitionName=p-preempt/m);
+    expect(byWords).toBe(byNumber);
+  });
+
+  it.each([
+    [['--with-preemptible'], /No kind of job .* is marked/],
+    [['--preemptible', '3'], /has 2 kinds/],
+    [['--with-gpu-limit', '2'], /asks for GPUs/],
+  ])('is refused with %j', (more, problem) => expect(stepscope('compare', ...words, ...more).stderr).toMatch(problem));
+});
+
 describe('what stepscope compare does not model', () => {
   it('is named in the result, as text and as JSON', () => {
-    mkdirSync(join(folder, 'preempt'));
-    const conf = `${readFileSync(join(folder, 'slurm.conf'), 'utf8')}PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\n`;
-    writeFileSync(join(folder, 'preempt', 'slurm.conf'), conf);
-    const words = ['compare', '-c', join(folder, 'slurm.conf'), '--with', 'preempt', ...WORKLOAD];
+    mkdirSync(join(folder, 'plugin'));
+    const conf = `${readFileSync(join(folder, 'slurm.conf'), 'utf8')}JobSubmitPlugins=lua\n`;
+    writeFileSync(join(folder, 'plugin', 'slurm.conf'), conf);
+    const words = ['compare', '-c', join(folder, 'slurm.conf'), '--with', 'plugin', ...WORKLOAD];
     const { stdout } = stepscope(...words);
-    expect(stdout).toContain('preempt: Differs only in what is not modelled: PreemptType=preempt/partition_prio');
+    expect(stdout).toContain('plugin: Differs only in what is not modelled: JobSubmitPlugins=lua');
     expect(stdout).not.toContain('lands alike');
     expect(JSON.parse(stepscope(...words, '--json').stdout).variants[1].verdict.kind).toBe('not-modelled');
   });

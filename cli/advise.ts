@@ -1,7 +1,17 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { Option, type Command } from 'commander';
-import { counted, createService, formatMetric, METRICS, type Advice, type Goal, type Ranked } from '../core/app';
+import {
+  counted,
+  createService,
+  formatMetric,
+  METRICS,
+  type Advice,
+  type Candidate,
+  type Goal,
+  type Ranked,
+  type Trial,
+} from '../core/app';
 import { answerTrials, tryOnWorkers, WORKER_COMMAND } from './advise-workers';
 import {
   addWorkloadOptions,
@@ -29,12 +39,20 @@ const COLUMNS = new Map([
   ['gpu', 'GPU use'],
   ['stranded', 'Stranded'],
   ['meanWait', 'Mean wait'],
+  ['userWait', 'Of a user'],
+  ['unmarkedWait', 'Not preemptible'],
   ['finish', 'Finish'],
+  ['lostWork', 'Lost'],
   ['notRun', 'Not run'],
 ]);
 
+/** These are shown only where some outcome has any. */
+const OCCASIONAL = ['userWait', 'unmarkedWait', 'lostWork'];
+
 function adviceLines({ ranking, tried, refused, winner, note }: Advice, top: number): string[] {
-  const specs = METRICS.filter(({ key }) => COLUMNS.has(key));
+  const specs = METRICS.filter(
+    ({ key }) => COLUMNS.has(key) && (!OCCASIONAL.includes(key) || ranking.some(({ metrics }) => metrics[key])),
+  );
   const row = ({ rank, score, metrics, changes }: Ranked): string[] => [
     String(rank),
     score.toFixed(1),
@@ -47,6 +65,7 @@ function adviceLines({ ranking, tried, refused, winner, note }: Advice, top: num
         paint('bold', 'The winner, against today'),
         ...(best?.gains ?? []).map((text) => paint('green', `  + ${text}`)),
         ...(best?.costs ?? []).map((text) => paint('yellow', `  - ${text}`)),
+        ...(best?.cautions ?? []).map((text) => paint('yellow', `  ! ${text}`)),
         '',
         printable(winner.diff),
       ]
@@ -65,8 +84,8 @@ function adviceLines({ ranking, tried, refused, winner, note }: Advice, top: num
 }
 
 /** A terminal gets one line that is written over, and a log a line for each quarter. */
-function showProgress(done: number, total: number): void {
-  const text = `Tried ${done} of ${counted(total, 'configuration')}`;
+function showProgress(done: number, total: number, what: string): void {
+  const text = `Tried ${done} of ${counted(total, what)}`;
   if (process.stderr.isTTY) process.stderr.write(done === total ? `\r${' '.repeat(text.length)}\r` : `\r${text}`);
   else if (Math.floor((done * 4) / total) > Math.floor(((done - 1) * 4) / total)) warn(text);
 }
@@ -81,9 +100,10 @@ async function advise(given: string | undefined, options: AdviseOptions, command
   const study = { cluster: plan.cluster, siteFiles: plan.siteFiles, workload: workloadOf(service, plan, options) };
   const { candidates, skipped } = orFail(service.planSweep(study));
   for (const reason of skipped) warn(`not swept: ${reason}`);
-  const trials = await tryOnWorkers(study, candidates, options.threads, (done) =>
-    showProgress(done, candidates.length),
-  );
+  const tryAll = (some: readonly Candidate[], what: string): Promise<Trial[]> =>
+    tryOnWorkers(study, some, options.threads, (done) => showProgress(done, some.length, what));
+  const first = await tryAll(candidates, 'configuration');
+  const trials = [...first, ...(await tryAll(service.followUps({ ...study, trials: first }), 'further configuration'))];
   const advice = orFail(service.rankTrials({ ...study, trials, goal: options.goal }));
   for (const caveat of advice.ranking[0]?.caveats ?? []) warn(`warning: ${caveat}`);
   if (options.diff !== undefined) writeText(options.diff, advice.winner.diff);
@@ -96,7 +116,7 @@ export function addAdviseCommand(program: Command): void {
     .command('advise')
     .summary("rank a cluster's possible configurations for a workload, and give the best as a diff")
     .description(
-      'Sweep GPU affinity, NUMA or L3 as socket, enforced binding, RestrictedCoresPerGPU, DefCpuPerGPU, default memory and GPU sharing. Ctrl+C cancels.',
+      'Sweep GPU affinity, NUMA or L3 as socket, enforced binding, RestrictedCoresPerGPU, DefCpuPerGPU, default memory, GPU sharing, a preemptible partition and GPU limits. Ctrl+C cancels.',
     )
     .argument('[cluster]', 'a folder with slurm.conf, a preset, or a plan')
     .option('-c, --cluster <folder|preset>', "the same; with a plan, use this cluster for the plan's workload");

@@ -3,19 +3,25 @@ import {
   counted,
   createService,
   formatMetric,
+  formatSpan,
   metricsWorthShowing,
+  type ClusterPick,
   type Comparison,
   type Difference,
   type Plan,
+  type QueueFork,
   type Service,
   type StartChance,
+  type Variant,
   type VariantOutcome,
+  type WaitTable,
 } from '../core/app';
 import {
   addWorkloadOptions,
   describeWorkload,
   namesWorkload,
   orFail,
+  wholeNumber,
   workloadOf,
   type WorkloadOptions,
 } from './compare-options';
@@ -24,11 +30,14 @@ import { EXIT, paint, print, printable, printJson, table, warn } from './output'
 
 interface CompareOptions extends PlanOptions, WorkloadOptions {
   readonly with?: readonly string[];
+  readonly withPreemptible?: boolean;
+  readonly withGpuLimit?: readonly number[];
+  readonly showChanges?: boolean;
   readonly first?: string;
   readonly json?: boolean;
 }
 
-const [DIFFERENCES_SHOWN, RANKS_SHOWN] = [8, 4];
+const [DIFFERENCES_SHOWN, RANKS_SHOWN, WAITS_SHOWN] = [8, 4, 10];
 
 function differenceLines({ text, outcomes, ranks, rankCount }: Difference, names: readonly string[]): string[] {
   const width = Math.max(...names.map(({ length }) => length));
@@ -48,7 +57,23 @@ function differenceLines({ text, outcomes, ranks, rankCount }: Difference, names
 const verdictLines = ({ name, verdict }: VariantOutcome): string[] =>
   verdict ? [`${name}: ${verdict.text}`, ...verdict.notes.map((note) => `  ${note}`)].map(printable) : [];
 
-function comparisonLines({ variants, differences, differenceCount, summary }: Comparison): string[] {
+function waitLines({ by, rows }: WaitTable, names: readonly string[]): string[] {
+  const cells = rows
+    .slice(0, WAITS_SHOWN)
+    .map(({ name, jobs, waits }) => [
+      by === 'kind' ? `Kind ${name.split(':')[0]}` : name,
+      String(jobs),
+      ...waits.map((own) => (own ? formatSpan(own.mean) : '–')),
+    ]);
+  const unlisted = rows.length - WAITS_SHOWN;
+  return [
+    '',
+    ...table([[`Mean wait by ${by}`, 'Jobs', ...names], ...cells]),
+    ...(unlisted > 0 ? [`And ${counted(unlisted, `more ${by}`)}.`] : []),
+  ];
+}
+
+function comparisonLines({ variants, differences, differenceCount, summary, waits }: Comparison): string[] {
   const names = variants.map(({ name }) => name);
   const figures = metricsWorthShowing(variants).map((spec) => [
     spec.label,
@@ -61,6 +86,7 @@ function comparisonLines({ variants, differences, differenceCount, summary }: Co
   const shown = differences.slice(0, DIFFERENCES_SHOWN).flatMap((difference) => differenceLines(difference, names));
   return [
     ...table([['', ...names], ...figures]),
+    ...waits.flatMap((own) => waitLines(own, names)),
     ...(variants.length > 1 ? ['', summary, ...variants.flatMap(verdictLines)] : []),
     ...(differenceCount > 0 ? ['', heading, ...shown] : []),
   ];
@@ -72,17 +98,35 @@ const chanceLines = (chances: readonly StartChance[]): string[] =>
     ...chances.map(({ variant, partition, summary, place }) => [variant, partition, summary, place]),
   ]);
 
+const changeLines = ({ name, configDiff }: VariantOutcome): string[] =>
+  configDiff ? ['', paint('bold', name), printable(configDiff.trimEnd())] : [];
+
+const pickLines = ({ summary, answers, notes }: ClusterPick): string[] =>
+  ['', summary, ...answers.map((answer) => `  ${answer.variant}: ${answer.summary}`), ...notes].map(printable);
+
+/** Each is made from the plan with its workload, which says what partitions are meant. */
+function queueVariants(
+  service: Service,
+  plan: Plan,
+  { withPreemptible, withGpuLimit = [] }: CompareOptions,
+): Variant[] {
+  const forks: QueueFork[] = withGpuLimit.map((gpus) => ({ kind: 'gpu-limit', gpus }));
+  if (withPreemptible) forks.unshift({ kind: 'preemptible' });
+  return forks.map((fork) => {
+    const { variant, cautions } = orFail(service.queueVariant({ plan, fork }), `--with-${fork.kind}`);
+    for (const caution of cautions) warn(`${variant.name}: note: ${caution}`);
+    return variant;
+  });
+}
+
 function planOf(service: Service, file: string | undefined, options: CompareOptions, command: Command): Plan {
   if (file === undefined && options.cluster === undefined)
     command.error('error: give a plan or a batch script, or a cluster with --cluster');
   const plan = file === undefined ? loadCluster(service, options.cluster ?? '') : loadPlan(service, file, options);
   const others = (options.with ?? []).map((name) => ({ name, cluster: loadCluster(service, name).cluster }));
   const needsWorkload = namesWorkload(options) || (file === undefined && options.first === undefined);
-  return {
-    ...plan,
-    variants: [...(plan.variants ?? []), ...others],
-    ...(needsWorkload && { workload: workloadOf(service, plan, options) }),
-  };
+  const base = needsWorkload ? { ...plan, workload: workloadOf(service, plan, options) } : plan;
+  return { ...base, variants: [...(plan.variants ?? []), ...others, ...queueVariants(service, base, options)] };
 }
 
 function compare(file: string | undefined, options: CompareOptions, command: Command): void {
@@ -90,17 +134,21 @@ function compare(file: string | undefined, options: CompareOptions, command: Com
   const plan = planOf(service, file, options, command);
   const comparison = service.compare({ plan });
   const firstStart = options.first === undefined ? undefined : orFail(service.firstStart({ plan, job: options.first }));
+  const clusterPick =
+    options.first === undefined ? undefined : orFail(service.pickCluster({ plan, job: options.first }));
   for (const { name, problem, caveats } of comparison.variants) {
     for (const caveat of caveats) warn(`${name}: warning: ${caveat}`);
     if (problem !== null) warn(`${name}: error: ${problem}`);
   }
   if (comparison.variants.some(({ problem }) => problem !== null)) process.exitCode = EXIT.badInput;
-  if (options.json) return printJson({ workload: plan.workload, ...comparison, firstStart });
+  if (options.json) return printJson({ workload: plan.workload, ...comparison, firstStart, clusterPick });
   const workload = plan.workload ? [...describeWorkload(plan.workload).map(printable), ''] : [];
   print(
     [
       ...workload,
       ...(firstStart ? chanceLines(firstStart) : comparisonLines(comparison)),
+      ...(clusterPick ? pickLines(clusterPick) : []),
+      ...(options.showChanges ? comparison.variants.flatMap(changeLines) : []),
       '',
       paint('dim', comparison.note),
     ].join('\n'),
@@ -120,6 +168,13 @@ export function addCompareCommand(program: Command): void {
       'another cluster to compare with (repeatable)',
       (name, earlier: string[] = []) => [...earlier, name],
     )
-    .option('--first <job>', 'say which cluster and partition would start this sbatch line first');
+    .option('--with-preemptible', 'compare with a preemptible partition for the kinds that --preemptible marks')
+    .option(
+      '--with-gpu-limit <gpus>',
+      'compare with a limit on each user’s GPUs (repeatable)',
+      (text, earlier: number[] = []) => [...earlier, wholeNumber(1)(text)],
+    )
+    .option('--show-changes', 'print each variant’s diff, and its commands for sacctmgr')
+    .option('--first <job>', 'say which cluster and partition would start this sbatch line first, and which -M picks');
   addWorkloadOptions(addPlanOptions(command)).option('--json', 'print the comparison as JSON').action(compare);
 }

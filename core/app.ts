@@ -90,6 +90,10 @@ export {
 } from './whatif/measure/metric-table';
 export type { Metrics } from './whatif/measure/metrics';
 export type { Sample, Stop } from './whatif/measure/samples';
+export type { ClusterPick } from './whatif/compare/pick-cluster';
+export type { QueueFork } from './whatif/compare/queue-variant';
+export type { WaitTable } from './whatif/measure/waits';
+export { kindLine, readKind } from './whatif/workload/kinds';
 export { SACCT_COMMAND } from './whatif/workload/sacct-rows';
 
 export type { CheckedFile, CheckReport } from './service/check-service';

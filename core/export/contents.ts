@@ -41,7 +41,12 @@ export function contentsOf({ title, description, commands, cluster, variants = [
     ...variants.flatMap(variantParts),
     {
       name: 'Workload',
-      text: (workload?.kinds ?? []).map(({ flags, weight, minutes }) => `${weight}x${minutes}m: ${flags}`).join('\n'),
+      text: (workload?.kinds ?? [])
+        .map(
+          ({ flags, weight, minutes, user }) =>
+            `${weight}x${minutes}m: ${user ? `sudo -u ${user} sbatch ` : ''}${flags}`,
+        )
+        .join('\n'),
     },
   ];
   return parts.map(({ name, text }) => ({ name, text: text.trimEnd() })).filter(({ text }) => text !== '');

@@ -109,11 +109,12 @@ describe('a shared plan', () => {
     const variants = [
       variantOf(base, { name: 'Wide' }, { ...base, commands: typed('salloc -n4', 'srun -n4 ./a --key=2') }),
     ];
-    const workload = { seed: 1, jobs: 2, arrivalSeconds: 0, kinds: [{ flags: '-n2 -A lab', weight: 1, minutes: 5 }] };
+    const kind = { flags: '-n2 -A lab -q grant', weight: 1, minutes: 5, user: 'leader', preemptible: true } as const;
+    const workload = { seed: 1, jobs: 2, arrivalSeconds: 0, kinds: [kind] };
     const plan = { ...base, variants, workload };
     expect(Object.keys(sharePlan(plan).plan)).toEqual(['title', 'slurm', 'cluster', 'commands']);
     const { plan: whole } = sharePlan(plan, { variants: true, workload: true });
-    expect(whole.workload?.kinds).toEqual([{ flags: '-n2 -A account-1', weight: 1, minutes: 5 }]);
+    expect(whole.workload?.kinds).toEqual([{ ...kind, flags: '-n2 -A account-1 -q qos-1', user: 'user-1' }]);
     expect(whole.variants?.map((variant) => applyVariant(whole, variant).plan.commands[1])).toMatchObject([
       { text: 'srun -n4 ./a' },
     ]);

@@ -62,10 +62,12 @@ export function sharePlayed(
 function shareWorkload(plan: Plan, { seed, jobs, arrivalSeconds, kinds }: Workload, names: Pseudonyms): Workload {
   const lines = kinds.map(({ flags }, place) => ({ kind: 'run', id: String(place), text: `sbatch ${flags}` }) as const);
   const { commands } = new CommandSharer(play({ ...plan, commands: lines }), lines, false, names).result(false);
-  const shared = kinds.flatMap(({ weight, minutes }, place) => {
+  const shared = kinds.flatMap(({ weight, minutes, user, preemptible }, place) => {
     const command = commands[place];
     const [, flags] = /^sbatch ?(.*)/s.exec(command?.kind === 'run' ? command.text : '') ?? [];
-    return flags === undefined ? [] : [{ flags, weight, minutes }];
+    return flags === undefined
+      ? []
+      : [defined({ flags, weight, minutes, user: user && names.of('user', user), preemptible })];
   });
   return { seed, jobs, arrivalSeconds, kinds: shared };
 }

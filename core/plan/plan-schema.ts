@@ -215,7 +215,13 @@ const workloadSchema = z.lazy(() =>
     jobs: z.int().min(0).max(LIMITS.commands),
     arrivalSeconds: seconds,
     kinds: z.array(
-      z.looseObject({ flags: z.string().max(LIMITS.commandCharacters), weight: z.number().min(0), minutes: seconds }),
+      z.looseObject({
+        flags: z.string().max(LIMITS.commandCharacters),
+        weight: z.number().min(0),
+        minutes: seconds,
+        user: z.string().max(255).optional(),
+        preemptible: z.literal(true).optional(),
+      }),
     ),
   }),
 );

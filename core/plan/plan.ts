@@ -188,8 +188,12 @@ export interface JobKind {
   readonly flags: string;
   /** How often it comes, against the other kinds. */
   readonly weight: number;
-  /** Each job runs for between half and one and a half times this. */
+  /** The mean run time. A job runs for up to half as long again, but within the kind's own `--time`. */
   readonly minutes: number;
+  /** Who submits its jobs, through `sudo -u`. */
+  readonly user?: string;
+  /** Its jobs go to a preemptible partition, where a cluster has one over their nodes. */
+  readonly preemptible?: true;
 }
 
 /** A mix of jobs. The same seed always gives the same jobs. */

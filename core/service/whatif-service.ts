@@ -5,6 +5,7 @@ import type { WorkKey } from '../simulate/records';
 import type { Playback } from '../simulate/playback';
 import { loadCluster } from '../site/load/load-cluster';
 import {
+  followUpsOf,
   planSweep,
   propose,
   rankTrials,
@@ -19,6 +20,8 @@ import type { Candidate, Sweep } from '../whatif/advise/choices';
 import { compareVariants, type Comparison, type ComparisonDetail } from '../whatif/compare/compare';
 import { stepsWithOtherRanks } from '../whatif/compare/differences';
 import { firstStart, type StartChance } from '../whatif/compare/first-start';
+import { pickCluster, type ClusterPick } from '../whatif/compare/pick-cluster';
+import { queueVariant, type QueueFork, type QueueVariant } from '../whatif/compare/queue-variant';
 import { VariantRuns } from '../whatif/compare/variant-runs';
 import { loadAccepted } from '../whatif/compare/variants';
 import { findFlags, type FlagAnswer, type FlagQuestion } from '../whatif/find/find-flags';
@@ -50,11 +53,16 @@ export interface WhatIfService {
   /** A step's ranks in each variant; none where it is not launched. */
   variantRanks(request: { plan: Plan; key: WorkKey }): (readonly TaskView[])[];
   firstStart(request: { plan: Plan; job: string }): Result<StartChance[], string>;
+  /** Where `sbatch -M` would send a job, with each variant as one cluster. */
+  pickCluster(request: { plan: Plan; job: string }): Result<ClusterPick | null, string>;
+  queueVariant(request: { plan: Plan; fork: QueueFork }): Result<QueueVariant, string>;
   suggestWorkload(request: { cluster: ClusterSource }): Result<Workload, string>;
   importSacct(request: { text: string; cluster: ClusterSource }): Result<ImportedWorkload, string>;
-  /** The advisor is three calls, so that a host can spread the middle one over workers, show progress and stop. */
+  /** The advisor is several calls, so that a host can spread the trials over workers, show progress and stop. */
   planSweep(request: Study): Result<Sweep, string>;
   tryCandidate(request: Study & { candidate: Candidate }): Trial;
+  /** What is still to try, once the sweep's own candidates have been. */
+  followUps(request: Study & { trials: readonly Trial[] }): Candidate[];
   rankTrials(request: Study & { trials: readonly Trial[]; goal: Goal }): Result<Advice, string>;
   proposeCandidate(request: Study & { candidate: Candidate }): Result<Proposal, string>;
   findFlags(request: FlagQuestion): Result<FlagAnswer, string>;
@@ -105,17 +113,16 @@ export function createWhatIfService(): WhatIfService {
     variantRanks: ({ plan, key }) =>
       played.all(plan).map((playback) => (playback.ok ? ranksIn(playback.value, key) : [])),
     firstStart: ({ plan, job }) => firstStart(plan, played, job),
+    pickCluster: ({ plan, job }) => pickCluster(plan, played, job),
+    queueVariant: ({ plan, fork }) => queueVariant(plan, fork),
     suggestWorkload({ cluster }) {
       const loaded = loadAccepted(cluster);
       return loaded.ok ? succeed(suggestWorkload(loaded.value.cluster)) : loaded;
     },
-    importSacct: ({ text, cluster }) =>
-      importSacct(
-        text,
-        loadCluster(cluster).cluster.partitions.map(({ name }) => name),
-      ),
+    importSacct: ({ text, cluster }) => importSacct(text, loadCluster(cluster).cluster),
     planSweep,
     tryCandidate: ({ candidate, ...study }) => tryCandidate(study, candidate),
+    followUps: ({ trials, ...study }) => followUpsOf(study, trials),
     rankTrials: ({ trials, goal, ...study }) => rankTrials(study, trials, goal),
     proposeCandidate: ({ candidate, ...study }) => propose(study, candidate),
     findFlags,

@@ -2,6 +2,7 @@ import { bisectLeft } from 'd3-array';
 import { at } from '../base/lists';
 import { taskIntervalIn } from '../syntax/config/numbers';
 import { conditionsOf } from '../slurm/controller/dependencies';
+import { otherClustersNote } from './other-clusters';
 import { POLICY_NOTES } from './policy-notes';
 import { elapsed, isLive, type AnyRecord, type JobRecord, type Phase, type StepRecord } from './records';
 import type { World } from './world';
@@ -91,6 +92,7 @@ const JOB_CHECKS = [
   lacksX11,
   isSampledTooSeldom,
   isTooLong,
+  ofAdmitted(({ request }, cluster) => otherClustersNote(request, cluster)),
   ...POLICY_NOTES.map(ofAdmitted),
 ];
 

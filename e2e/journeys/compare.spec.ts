@@ -138,13 +138,13 @@ test('a workload plays on two clusters, and comes from sacct', async ({ page, fi
   await fork(page, 'On Perlmutter GPU');
   await page.getByRole('radio', { name: 'Workload' }).click();
   await expect(figure(page, 'Finish time')).toHaveText([/\d h/, /\d h/]);
-  await expect(page.getByText('first-in first-out')).toBeVisible();
+  await expect(page.getByText('The cluster starts empty')).toBeVisible();
   await look(page, 'workload');
 
   const folder = await files.folder({ 'jobs.txt': 'JobID|Elapsed|ReqTRES\r\n1|01:00:00|cpu=64,gres/gpu=2,node=1\r\n' });
   await files.choose([join(folder, 'jobs.txt')], () => button(page, 'From sacct…').click());
   await expect(page.getByRole('textbox', { name: 'Flags' })).toHaveCount(1);
-  await expect(page.getByRole('textbox', { name: 'Flags' })).toHaveValue('-N1 -n2 -c32 --gpus-per-task=1');
+  await expect(page.getByRole('textbox', { name: 'Flags' })).toHaveValue('-N1 -n2 -c32 --gpus-per-task=1 -t 02:00:00');
   await expect(figure(page, 'Never started')).toHaveText(['1', /0$/]);
 
   await page.getByRole('radio', { name: 'Who starts it first?' }).click();
@@ -154,7 +154,32 @@ test('a workload plays on two clusters, and comes from sacct', async ({ page, fi
     /Plan/,
     /Perlmutter GPU shared.*PartitionNodeLimit/,
   ]);
+  await expect(page.getByRole('region', { name: 'What -M picks' })).toContainText('Slurm picks Perlmutter');
   await look(page, 'first');
+});
+
+test('a preemptible partition and a limit on GPUs are weighed', async ({ page }) => {
+  await fork(page, 'With a preemptible partition');
+  await expect(page.getByRole('alert')).toContainText('marked as preemptible');
+  await button(page, 'Dismiss').click();
+  await page.getByRole('radio', { name: 'Workload' }).click();
+  await page.getByRole('checkbox', { name: 'Preemptible' }).first().check();
+  await commit(page, 'User', 'u1', 0);
+  await commit(page, 'User', 'u2', 1);
+  await commit(page, 'Seconds apart', '200');
+  await fork(page, 'With a preemptible partition');
+  await expect(figure(page, 'Jobs preempted')).toHaveText(['0', /[1-9]/]);
+  await look(page, 'preemptible');
+
+  await fork(page, 'With a limit on each user');
+  await expect(page.getByRole('textbox', { name: 'sacctmgr.txt of the variant' })).toContainText('gres/gpu=4');
+  await look(page, 'limit');
+  await button(page, 'Close the editor').click();
+  await expect(figure(page, 'Held back by limits')).toHaveText(['0', '0', /[1-9]/]);
+  await page.getByRole('radio', { name: 'Waits' }).click();
+  await expect(page.getByRole('table', { name: 'Mean wait by user' })).toContainText('u2');
+  await look(page, 'waits');
+  expect(await layoutFaults(page)).toEqual([]);
 });
 
 test('the advisor can be cancelled, and its winner applied', async ({ page, files }) => {

@@ -5,6 +5,7 @@ import type { Partition } from '../../model/cluster';
 import type { AdmittedJob } from '../../slurm/controller/admit-job';
 import { byPriority, turnsOf } from '../../slurm/sched/queue-order';
 import { testOnly } from '../../slurm/sched/will-run/test-only';
+import { onCluster, otherClustersNote } from '../other-clusters';
 import type { World } from '../world';
 import { prepare } from './ask-controller';
 import type { JobOrder } from './job-order';
@@ -38,6 +39,8 @@ export function answerTestOnly(world: World, order: JobOrder): void {
     return;
   }
   const { admitted } = prepared.value;
+  const elsewhere = otherClustersNote(admitted.request, world.cluster);
+  if (elsewhere !== null) report.notes.push(elsewhere);
   const { priority } = rankNewcomer(world, admitted);
   const answer = testOnly(world, { admitted, priority, ahead: (partition) => pendingIn(world, partition, priority) });
   if (!answer.ok) {
@@ -49,7 +52,7 @@ export function answerTestOnly(world: World, order: JobOrder): void {
   const hosts = formatHostlist(nodes.map(({ node }) => node.name));
   report.expectedStart = answer.value;
   report.output.push(
-    `${order.tool}: Job ${id} to start at ${formatDuration(start, true)} using ${cpus} processors on nodes ${hosts} in partition ${partition.name}`,
+    `${order.tool}: Job ${id} to start at ${formatDuration(start, true)}${onCluster(admitted.request, world.cluster)} using ${cpus} processors on nodes ${hosts} in partition ${partition.name}`,
   );
   if (preempts.length > 0) report.output.push(`${order.tool}:   Preempts: ${preempts.join(',')}`);
   if (start > world.now) report.notes.push(BY_LIMITS);

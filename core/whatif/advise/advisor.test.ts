@@ -19,7 +19,7 @@ describe('a sweep', () => {
   it('starts with the site as it is, covers every choice, and binds only GPUs that have affinity', () => {
     const { candidates, skipped } = sure(planSweep({ cluster: UNTUNED, workload: everything }));
     expect(candidates[0]).toEqual({});
-    expect(skipped).toEqual([]);
+    expect(skipped).toEqual([expect.stringMatching(/^Preemptible/), expect.stringMatching(/^GPU limits/)]);
     expect(new Set(candidates.flatMap(Object.keys))).toEqual(
       new Set(['affinity', 'socketsAs', 'enforceBinding', 'restrictedCores', 'cpusPerGpu', 'defaultMemory', 'sharing']),
     );
@@ -34,6 +34,8 @@ describe('a sweep', () => {
     expect(sure(planSweep(untuned)).skipped).toEqual([
       expect.stringContaining('DefCpuPerGPU'),
       expect.stringContaining('MIG'),
+      expect.stringContaining('marked as preemptible'),
+      expect.stringContaining('several users'),
     ]);
   });
 
@@ -88,7 +90,15 @@ describe('the ranking', () => {
     local: 0.5,
     cpusPerGpu: 4,
     meanWait: 600,
+    userWait: null,
+    unmarkedWait: null,
     longestWait: 900,
+    backfilled: 0,
+    limited: 0,
+    preempted: 0,
+    lostWork: 0,
+    lostGpuHours: 0,
+    cutShort: 0,
     finish: 7200,
     notRun: 0,
   };
@@ -121,6 +131,16 @@ describe('the ranking', () => {
     const [dropsOne, dropsAll] = ranking.slice(-2).map(({ score }) => score);
     expect(dropsOne).toBeLessThan(50);
     expect(dropsAll).toBe(0);
+  });
+
+  it('counts lost work and cancelled jobs against a shorter wait', () => {
+    const scoreOf = (change: Partial<Metrics>) =>
+      sure(rankTrials(untuned, [trial({}, {}), trial({ cpusPerGpu: 4 }, { meanWait: 60, ...change })], 'throughput'));
+    expect([{}, { lostWork: 0.2 }, { cutShort: 6 }].map((change) => scoreOf(change).winner.diff !== '')).toEqual([
+      true,
+      false,
+      false,
+    ]);
   });
 
   it('gives the winner with what it gains and costs', () => {

@@ -1,16 +1,17 @@
-import { at, groupBy, maxBy, sumBy } from '../../base/lists';
+import { at, groupBy, maxBy, sumBy, unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { ClusterSource, Files, Workload } from '../../plan/plan';
-import { clusterDiff } from '../../site/config-diff';
-import { loadCluster } from '../../site/load/load-cluster';
-import { caveatsOf, loadAccepted, runVariant } from '../compare/variants';
-import { formatMetric, judgeMetric, METRICS, QUEUE_NOTE, type Verdict } from '../measure/metric-table';
+import { siteOf } from '../../site/edit/site';
+import { caveatsOf, changesToApply, loadAccepted, runVariant } from '../compare/variants';
+import { formatMetric, judgeMetric, METRICS, type Verdict } from '../measure/metric-table';
 import { measure, type Metrics } from '../measure/metrics';
+import { queueNote } from '../measure/queue-notes';
 import { sampleWorld } from '../measure/samples';
+import { meanOf } from '../measure/waits';
 import { workloadProblem } from '../workload/workload';
 import { applyCandidate } from './apply-candidate';
 import { listCandidates, type Candidate, type Sweep } from './choices';
-import { describeCandidate } from './describe-candidate';
+import { cautionsOf, describeCandidate } from './describe-candidate';
 
 export interface Study {
   readonly cluster: ClusterSource;
@@ -26,7 +27,9 @@ export interface Trial {
   readonly caveats: readonly string[];
 }
 
-export type Goal = 'balanced' | 'locality' | 'throughput';
+const GOALS = ['balanced', 'locality', 'throughput'] as const;
+
+export type Goal = (typeof GOALS)[number];
 
 export interface Ranked {
   readonly candidate: Candidate;
@@ -39,6 +42,8 @@ export interface Ranked {
   /** Against the site as it is. */
   readonly gains: readonly string[];
   readonly costs: readonly string[];
+  /** What else its changes would take on a real cluster. */
+  readonly cautions: readonly string[];
   readonly caveats: readonly string[];
 }
 
@@ -53,13 +58,14 @@ export interface Advice {
 
 export interface Proposal {
   readonly cluster: ClusterSource;
+  /** A patch, with any commands for sacctmgr above it. */
   readonly diff: string;
 }
 
 export function propose({ cluster, workload, siteFiles }: Study, candidate: Candidate): Result<Proposal, string> {
   const changed = applyCandidate(cluster, workload, candidate);
   return changed.ok
-    ? succeed({ cluster: changed.value, diff: clusterDiff(cluster, changed.value, siteFiles) })
+    ? succeed({ cluster: changed.value, diff: changesToApply(cluster, changed.value, siteFiles) })
     : changed;
 }
 
@@ -71,7 +77,7 @@ export function planSweep(study: Study): Result<Sweep, string> {
     const proposal = propose(study, candidate);
     return !proposal.ok || proposal.value.diff !== '';
   };
-  return succeed(listCandidates(loaded.value, study.workload, changes));
+  return succeed(listCandidates({ ...loaded.value, source: study.cluster }, study.workload, changes));
 }
 
 export function tryCandidate(study: Study, candidate: Candidate): Trial {
@@ -80,7 +86,12 @@ export function tryCandidate(study: Study, candidate: Candidate): Trial {
     ? runVariant({ ...study, title: '', slurm: '26.05', commands: [] }, { name: '', cluster: proposal.value.cluster })
     : proposal;
   if (!run.ok) return { candidate, metrics: null, caveats: [run.problem] };
-  return { candidate, metrics: measure(run.value.world, sampleWorld(run.value.world)), caveats: caveatsOf(run.value) };
+  const { world } = run.value;
+  return {
+    candidate,
+    metrics: measure(world, sampleWorld(world), study.workload.kinds),
+    caveats: caveatsOf(run.value),
+  };
 }
 
 type Merit = 'local' | 'finish' | 'wait' | 'stranded' | 'cpusPerGpu';
@@ -100,10 +111,11 @@ const KEPT_FOR_LOSING_JOBS = 0.5;
 /** More is better in each. Waits are set against run times, so that seconds do not count in a workload of hours. */
 function meritsOf(metrics: Metrics, { kinds }: Workload): Record<Merit, number> {
   const runTime = (60 * sumBy(kinds, ({ weight, minutes }) => weight * minutes)) / sumBy(kinds, ({ weight }) => weight);
+  const waits = [metrics.meanWait, metrics.userWait, metrics.unmarkedWait].filter((wait) => wait !== null);
   return {
     local: metrics.local ?? 1,
     finish: 1 / (metrics.finish ?? Infinity),
-    wait: 1 / (runTime + (metrics.meanWait ?? 0)),
+    wait: 1 / (runTime + (meanOf(waits) ?? 0)),
     stranded: 1 / (1 + (metrics.stranded ?? 0)),
     cpusPerGpu: metrics.cpusPerGpu ?? 1,
   };
@@ -118,7 +130,7 @@ function tradeOffs(today: Metrics, metrics: Metrics, verdict: Verdict): string[]
 /** Whatever leaves fewer jobs unstarted comes first; the score decides among equals. */
 export function rankTrials(study: Study, trials: readonly Trial[], goal: Goal): Result<Advice, string> {
   const { workload } = study;
-  const loaded = loadCluster(study.cluster);
+  const loaded = siteOf(study.cluster);
   const played = trials.flatMap(({ metrics, ...trial }) => {
     if (!metrics) return [];
     const changes = describeCandidate(loaded, workload, trial.candidate);
@@ -137,9 +149,10 @@ export function rankTrials(study: Study, trials: readonly Trial[], goal: Goal): 
   }));
   const scored = played
     .map(({ merits, ...trial }) => {
-      const { notRun } = trial.metrics;
+      const { notRun, cutShort, lostWork } = trial.metrics;
       const points = sumBy(scales, ({ merit, weight, best }) => weight * Math.min(1, merits[merit] / best));
-      const kept = (1 - notRun / workload.jobs) * (notRun > fewest ? KEPT_FOR_LOSING_JOBS : 1);
+      const kept =
+        (1 - (notRun + cutShort) / workload.jobs) * (1 - lostWork) * (notRun > fewest ? KEPT_FOR_LOSING_JOBS : 1);
       return { ...trial, score: Math.max(0, points * kept - trial.changes.length * PRICE_OF_A_CHANGE) };
     })
     .sort((a, b) => a.metrics.notRun - b.metrics.notRun || b.score - a.score || a.changes.length - b.changes.length);
@@ -150,6 +163,7 @@ export function rankTrials(study: Study, trials: readonly Trial[], goal: Goal): 
       rank: place + 1,
       gains: tradeOffs(today.metrics, trial.metrics, 'better'),
       costs: tradeOffs(today.metrics, trial.metrics, 'worse'),
+      cautions: cautionsOf(loaded, workload, trial.candidate),
     }));
   const winner = propose(study, ranking[0]?.candidate ?? {});
   return winner.ok
@@ -158,7 +172,21 @@ export function rankTrials(study: Study, trials: readonly Trial[], goal: Goal): 
         tried: trials.length,
         refused: trials.length - played.length,
         winner: winner.value,
-        note: QUEUE_NOTE,
+        note: queueNote([loaded.cluster, siteOf(winner.value.cluster).cluster], workload),
       })
     : winner;
+}
+
+const isOfQueue = ({ preemptible, gpusPerUser }: Candidate): boolean => (preemptible ?? gpusPerUser) !== undefined;
+
+/** The choices of the queue would multiply a sweep by six, so they are combined only with each goal's best placement. */
+export function followUpsOf(study: Study, trials: readonly Trial[]): Candidate[] {
+  const ofQueue = trials.map(({ candidate }) => candidate).filter(isOfQueue);
+  if (ofQueue.length === 0) return [];
+  const placements = trials.filter(({ candidate }) => !isOfQueue(candidate));
+  const best = GOALS.flatMap((goal) => {
+    const advice = rankTrials(study, placements, goal);
+    return advice.ok && advice.value.winner.diff !== '' ? at(advice.value.ranking, 0).candidate : [];
+  });
+  return unique(best).flatMap((placement) => ofQueue.map((choices) => ({ ...placement, ...choices })));
 }

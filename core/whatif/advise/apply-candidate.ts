@@ -12,6 +12,7 @@ import { setPairs } from '../../syntax/config/text-edits';
 import { MIG_SLICES, MPS_PER_GPU, SHARDS_PER_GPU } from '../workload/gpu-shares';
 import { largestShare, type Candidate, type Sharing } from './choices';
 import { defaultsOf, type DefaultChange } from './defaults';
+import { queueChanges } from './queue-choices';
 
 const gpuPlaces = ({ devices }: NodeDraft): number[] =>
   devices.flatMap(({ name }, place) => (name === 'gpu' ? [place] : []));
@@ -82,5 +83,7 @@ export function applyCandidate(source: ClusterSource, workload: Workload, candid
     if (!edited.ok) return edited;
     if (edited.value !== site.source) site = siteOf(edited.value);
   }
-  return succeed(withSettings(site, workload, candidate));
+  const placed = withSettings(site, workload, candidate);
+  const queued = queueChanges(placed, workload, candidate);
+  return queued.ok ? succeed(queued.value.at(-1)?.source ?? placed) : queued;
 }

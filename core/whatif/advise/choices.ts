@@ -3,15 +3,16 @@ import { cpusPerCore, gpusOf, type Cluster, type NodeType } from '../../model/cl
 import { isMigInstance } from '../../model/gres';
 import type { Workload } from '../../plan/plan';
 import { draftOf, partsPerSocket, type NodeDraft, type SocketsAs } from '../../site/edit/draft';
-import type { LoadedCluster } from '../../site/load/load-cluster';
+import type { Site as EditedSite } from '../../site/edit/site';
 import { findCommand } from '../../syntax/command/edit-flags';
 import { cardCount, usableCores } from '../measure/occupancy';
 import { gpuShareOf, MIG_SLICES } from '../workload/gpu-shares';
+import { queueAlternatives, type QueueChoices } from './queue-choices';
 
 export type Sharing = 'whole' | 'shard' | 'mps' | 'mig';
 
 /** Changes to the configuration. What is absent stays as the site has it, so the empty candidate is the site today. */
-export interface Candidate {
+export interface Candidate extends QueueChoices {
   readonly affinity?: boolean;
   readonly socketsAs?: SocketsAs;
   readonly enforceBinding?: boolean;
@@ -118,12 +119,22 @@ function sharing({ cluster, drafts, gpuTypes, workload }: Site): Alternatives {
   return ways.filter((way) => way !== now).map((way) => ({ sharing: way }));
 }
 
-/** Every combination of the choices that can matter to this workload. `changes` says whether one alters the files. */
-export function listCandidates(
-  { cluster, types }: LoadedCluster,
-  workload: Workload,
-  changes: (one: Candidate) => boolean,
-): Sweep {
+/** The site as it is comes first. */
+const combinations = (choices: readonly Alternatives[]): Candidate[] =>
+  choices.reduce<Candidate[]>(
+    (sofar, choice) =>
+      [{}, ...(typeof choice === 'string' ? [] : choice)].flatMap((one) =>
+        sofar.map((candidate) => ({ ...candidate, ...one })),
+      ),
+    [{}],
+  );
+
+/**
+ * Every combination of the choices of placement that can matter to this workload, and then those of the queue by
+ * themselves. `changes` says whether one alters the files.
+ */
+export function listCandidates(loaded: EditedSite, workload: Workload, changes: (one: Candidate) => boolean): Sweep {
+  const { cluster, types } = loaded;
   const site = {
     cluster,
     workload,
@@ -136,15 +147,15 @@ export function listCandidates(
       ? [affinity(site), enforce, restrictedCores(site), cpusPerGpu(site), sharing(site)]
       : ['GPU settings: the cluster has no GPUs.'];
   const choices = [sockets(site), ...forGpus, defaultMemory(site)];
-  const combined = choices.reduce<Candidate[]>(
-    (sofar, choice) => {
-      // Other choices can make a tie matter that alters nothing by itself, but they then write it themselves.
-      const useful = typeof choice === 'string' ? [] : choice.filter(changes);
-      return [{}, ...useful].flatMap((one) => sofar.map((candidate) => ({ ...candidate, ...one })));
-    },
-    [{}],
+  // Other choices can make a tie matter that alters nothing by itself, but they then write it themselves.
+  const combined = combinations(
+    choices.map((choice) => (typeof choice === 'string' ? choice : choice.filter(changes))),
   );
+  const ofQueue = queueAlternatives(loaded, workload);
   const makesSense = (candidate: Candidate): boolean =>
     (candidate.affinity ?? isTied(site)) || !(candidate.enforceBinding || candidate.restrictedCores);
-  return { candidates: combined.filter(makesSense), skipped: choices.filter((choice) => typeof choice === 'string') };
+  return {
+    candidates: [...combined.filter(makesSense), ...combinations(ofQueue).slice(1)],
+    skipped: [...choices, ...ofQueue].filter((choice) => typeof choice === 'string'),
+  };
 }

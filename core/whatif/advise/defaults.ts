@@ -3,7 +3,7 @@ import { settingsOf } from '../../site/load/config-files';
 import type { LoadedCluster } from '../../site/load/load-cluster';
 import { recordsOf, type ConfigRecord } from '../../site/load/records';
 import { findPair } from '../../syntax/config/statements';
-import { partitionsUsedBy } from '../workload/workload';
+import { partitionsUsedBy } from '../workload/kinds';
 import type { Candidate } from './choices';
 
 /** A default that a candidate sets, and where it has to stand for the workload's jobs to get it. */
@@ -20,7 +20,7 @@ export interface DefaultChange {
 /** A partition's own default wins over the cluster's. Where the workload meets one, only its partitions are changed. */
 export function defaultsOf(loaded: LoadedCluster, workload: Workload, candidate: Candidate): DefaultChange[] {
   const { cpusPerGpu, defaultMemory } = candidate;
-  const names = partitionsUsedBy(workload, loaded.cluster);
+  const names = partitionsUsedBy(workload.kinds, loaded.cluster).map(({ name }) => name);
   const used = recordsOf(loaded.statements, 'partitionname').filter(({ head }) => names.includes(head.value));
   function placed(key: string, value: number, rival?: string): DefaultChange {
     const keys = (rival ? [key, rival] : [key]).map((name) => name.toLowerCase());

@@ -1,9 +1,11 @@
 import { unique } from '../../base/lists';
 import type { Cluster } from '../../model/cluster';
 import type { Workload } from '../../plan/plan';
-import type { LoadedCluster } from '../../site/load/load-cluster';
+import type { QueueChange } from '../../site/edit/preemptible-partition';
+import type { Site } from '../../site/edit/site';
 import type { Candidate, Sharing } from './choices';
 import { defaultsOf, type DefaultChange } from './defaults';
+import { queueChanges } from './queue-choices';
 
 const SOCKET_WORDS = { sockets: 'Physical sockets', numa: 'NUMA domains as sockets', l3: 'L3 groups as sockets' };
 const SHARING_WORDS = {
@@ -28,8 +30,17 @@ function describeSharing({ nodeTypes }: Cluster, way: Sharing): string {
   return SHARING_WORDS[way] + (replaced.length > 0 ? ` instead of ${replaced.join(' and ')}` : '');
 }
 
+function changesToQueue({ source }: Site, workload: Workload, candidate: Candidate): QueueChange[] {
+  const changes = queueChanges(source, workload, candidate);
+  return changes.ok ? changes.value : [];
+}
+
+/** What else a candidate would take on a real cluster. */
+export const cautionsOf = (site: Site, workload: Workload, candidate: Candidate): string[] =>
+  changesToQueue(site, workload, candidate).flatMap(({ cautions }) => cautions);
+
 /** Everything that a candidate's diff holds, a few words for each. */
-export function describeCandidate(loaded: LoadedCluster, workload: Workload, candidate: Candidate): string[] {
+export function describeCandidate(loaded: Site, workload: Workload, candidate: Candidate): string[] {
   const { affinity, socketsAs, enforceBinding, restrictedCores, sharing } = candidate;
   const words: string[] = [];
   if (affinity !== undefined) words.push(affinity ? 'Cores= as the GPUs are wired' : 'No Cores= on GPUs');
@@ -39,5 +50,5 @@ export function describeCandidate(loaded: LoadedCluster, workload: Workload, can
     words.push(restrictedCores > 0 ? `RestrictedCoresPerGPU=${restrictedCores}` : 'No RestrictedCoresPerGPU');
   words.push(...defaultsOf(loaded, workload, candidate).map(describeDefault));
   if (sharing) words.push(describeSharing(loaded.cluster, sharing));
-  return words;
+  return [...words, ...changesToQueue(loaded, workload, candidate).map((change) => change.words)];
 }

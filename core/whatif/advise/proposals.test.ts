@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { upTo } from '../../base/lists';
 import { clusterDiff } from '../../site/config-diff';
+import { siteOf } from '../../site/edit/site';
 import { loadCluster } from '../../site/load/load-cluster';
 import { chanceOf, generateSite } from '../../site/testing/generated-sites';
 import { sure } from '../testing/cases';
@@ -34,11 +35,11 @@ it('suggests no jobs for nodes that lack the default memory', () => {
   const slurmConf = `${cluster.files['slurm.conf']}NodeName=x1 Gres=gpu:4\nPartitionName=x Nodes=x1,g[1-4]\n`;
   const files = { 'slurm.conf': slurmConf, 'gres.conf': 'Name=gpu File=/dev/nvidia[0-3]\n' };
   const workload = suggestWorkload(loadCluster({ files, hardware: [] }).cluster);
-  expect(workload.kinds[0].flags).toBe('-p gpu -n1 -c2 --gpus=1');
+  expect(workload.kinds[0].flags).toBe('-p gpu -n1 -c2 --gpus=1 -t 01:20:00');
 });
 
 it('sets a default where the workload gets it, says so, and leaves other partitions their own', () => {
-  const loaded = loadCluster(cluster);
+  const loaded = siteOf(cluster);
   const workload = suggestWorkload(loaded.cluster);
   const candidate = { cpusPerGpu: 4, defaultMemory: { per: 'CPU', mebibytes: 1000 } } as const;
   expect(describeCandidate(loaded, workload, candidate)).toEqual([

@@ -1,9 +1,11 @@
 import { sameData } from '../../base/data';
 import { at } from '../../base/lists';
 import { baseName } from '../../base/paths';
-import type { ClusterSource } from '../../plan/plan';
+import type { Cluster } from '../../model/cluster';
+import type { Files } from '../../plan/plan';
 import type { Playback } from '../../simulate/playback';
-import { CONFIG_FILES, statementsOf, type ConfigFile } from '../../site/load/config-files';
+import { CONFIG_FILES, fileText, statementsOf, type ConfigFile } from '../../site/load/config-files';
+import { DATABASE_FILE } from '../../site/load/database/read-database';
 import { rulesOfKey, scopeOfLine } from '../../site/load/key-status';
 import { optionsIn } from '../../site/load/option-status';
 import type { StatusRule } from '../../site/load/status-rules';
@@ -53,10 +55,22 @@ function factsOf(root: ConfigFile, statement: Statement, place: number): Fact[] 
   });
 }
 
+/** What the plan's copy of the database leaves out has its own findings. Without slurmdbd it is not read. */
+function databaseFacts(files: Files, { accounting }: Cluster): Fact[] {
+  const value = fileText(files, DATABASE_FILE)
+    ?.replace(/^\s*#.*/gm, '')
+    .trim()
+    .replace(/\s*[\r\n]\s*/g, '\n');
+  return value
+    ? [{ id: DATABASE_FILE, value, name: DATABASE_FILE, ...(accounting.hasDaemon ? MODELLED : IGNORED) }]
+    : [];
+}
+
 const SLURMS_OTHER_FILES = /^(topology\.(conf|yaml)|plugstack\.conf|resources\.yaml|\w+\.lua)$/;
 
-function clusterFacts({ files }: ClusterSource, slurmConf: readonly Statement[]): Fact[] {
-  const read = new Set<string>(CONFIG_FILES);
+function clusterFacts({ plan, loaded }: Playback): Fact[] {
+  const [{ files }, slurmConf] = [plan.cluster, loaded.statements];
+  const read = new Set<string>([...CONFIG_FILES, DATABASE_FILE]);
   const settings = CONFIG_FILES.flatMap((root) => {
     const statements = root === 'slurm.conf' ? slurmConf : statementsOf(files, root);
     for (const { file } of statements) read.add(file);
@@ -65,6 +79,7 @@ function clusterFacts({ files }: ClusterSource, slurmConf: readonly Statement[])
   const others = Object.entries(files).filter(([name]) => !read.has(name));
   return [
     ...settings,
+    ...databaseFacts(files, loaded.cluster),
     ...others.map(([name, text]) => ({
       id: `file ${name}`,
       value: text.replace(/\r\n?/g, '\n').trim(),
@@ -77,9 +92,7 @@ function clusterFacts({ files }: ClusterSource, slurmConf: readonly Statement[])
 /** The settings, files and hardware in which a variant's cluster differs. Comments and layout do not count. */
 export function clusterChanges(base: Playback, other: Playback): InputChange[] {
   const [before, after] = [base.plan.cluster, other.plan.cluster];
-  const changes = sameData(before.files, after.files)
-    ? []
-    : changesBetween(clusterFacts(before, base.loaded.statements), clusterFacts(after, other.loaded.statements));
+  const changes = sameData(before.files, after.files) ? [] : changesBetween(clusterFacts(base), clusterFacts(other));
   if (!sameData(before.hardware, after.hardware)) changes.push({ name: 'the hardware', ...MODELLED });
   if (!sameData(before.nodeStates, after.nodeStates)) changes.push({ name: 'the nodes out of service', ...MODELLED });
   return changes;

@@ -64,6 +64,9 @@ function factsOf({ text, script = '' }: RunCommand): Fact[] {
       const name = `the program ${program.split(' ')[0]}`;
       return [
         ...(/^\w+=/.test(lead) ? [{ ...shellFact(lead), id: `${scope} lead` }] : []),
+        ...(/\bsudo\s/.test(lead)
+          ? [{ id: `${scope} user`, value: lead, name: 'the user', status: 'modelled' } as const]
+          : []),
         ...command.flags.map((flag) => flagFact(scope, flag)),
         ...(program ? [{ id: `${scope} program`, value: program, name, ...statusOfProgram(program) }] : []),
       ];

@@ -1,9 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import type { Plan, RunCommand } from '../../plan/plan';
 import { sure } from '../testing/cases';
+import { CROWDED } from '../testing/queue-studies';
 import { presetPlan } from '../testing/studies';
 import { compareVariants } from './compare';
 import { firstStart } from './first-start';
+import { queueVariant } from './queue-variant';
 import { sampleAt } from './stops';
 import { VariantRuns } from './variant-runs';
 
@@ -80,7 +82,45 @@ describe('a comparison', () => {
     expect(variants[1]?.metrics).toMatchObject({ meanWait: 0, finish: 300 });
     expect(differences.map(({ key }) => key)).toEqual(['j:a', 'j:b']);
     expect(differences[1]?.outcomes[0]).toContain('starts at 100 s');
-    expect(note).toContain('first-in first-out');
+    expect(note).toContain('equally long');
+  });
+
+  it('counts a suspended job’s memory and GPUs as held, but not its cores, and its pause as a wait', () => {
+    const commands = [
+      run('a', 'salloc -N2 --exclusive --mem=0 --gres=gpu:4'),
+      run('b', 'srun -n2 --whole', { in: 'a' }),
+      run('c', 'scontrol suspend 1', { at: 100 }),
+      run('d', 'scontrol resume 1', { at: 400 }),
+      { kind: 'end', id: 'e', target: 'a', at: 500 } as const,
+    ];
+    const { metrics } = compareVariants({ ...base, commands }).variants[0];
+    expect(metrics).toMatchObject({ cpu: 0.4, stepCpu: 0.4, gpu: 1, memory: 1, meanWait: 300, lostWork: 0 });
+  });
+
+  it('lets no time pass for a job that only goes on waiting', () => {
+    const commands = ['a', 'b', 'c'].map((id) => run(id, 'sbatch -N2 --exclusive'));
+    expect(compareVariants({ ...base, commands }).variants[0]?.metrics).toMatchObject({ finish: null, notRun: 2 });
+  });
+
+  it('says what a change does to the queue, and to whose waits', () => {
+    const plan = { ...base, ...CROWDED };
+    const forks = [{ kind: 'preemptible' }, { kind: 'gpu-limit', gpus: 4 }] as const;
+    const variants = forks.map((fork) => sure(queueVariant(plan, fork)).variant);
+    const {
+      variants: [, preemptible, limited],
+      waits,
+      differences,
+      note,
+    } = compareVariants({ ...plan, variants });
+    expect(preemptible.verdict.notes[0]).toMatch(/^In the queue: a shorter wait .*preempted only here/);
+    expect(limited.verdict.notes.join()).toContain('never gives: QOSMaxGRESPerUser');
+    expect(limited.configDiff).toMatch(/^sacctmgr -i modify qos gpulimit [^]*^--- a\/slurm.conf/m);
+    expect(waits.map(({ by, rows }) => [by, rows.length])).toEqual([
+      ['user', 3],
+      ['kind', 4],
+    ]);
+    expect(differences.flatMap(({ outcomes }) => outcomes).join()).toMatch(/is preempted and requeued/);
+    expect(note).toContain('Jobs of kind 1 go to main-preempt');
   });
 
   it('counts GPUs as stranded where the cores have run out', () => {

@@ -1,14 +1,15 @@
 import { at } from '../../base/lists';
 import type { Plan } from '../../plan/plan';
 import { applyVariant } from '../../plan/variant';
-import { clusterDiff } from '../../site/config-diff';
-import { QUEUE_NOTE } from '../measure/metric-table';
+import { coursesIn } from '../measure/job-runs';
 import { measure, type Metrics } from '../measure/metrics';
+import { queueNote } from '../measure/queue-notes';
 import { sampleWorld, type Sample, type Stop } from '../measure/samples';
+import { waitTables, type WaitTable } from '../measure/waits';
 import { findDifferences, type Difference } from './differences';
 import { mergeStops, samplesFor, thinStops } from './stops';
 import { VariantRuns } from './variant-runs';
-import { caveatsOf, variantsOf } from './variants';
+import { caveatsOf, changesToApply, variantsOf } from './variants';
 import { summarise, unplayedChanges, verdictOn, type Verdict } from './verdict';
 
 export interface VariantOutcome {
@@ -18,7 +19,7 @@ export interface VariantOutcome {
   readonly metrics: Metrics | null;
   readonly samples: readonly Sample[];
   readonly caveats: readonly string[];
-  /** From the plan's configuration to its own. */
+  /** From the plan's configuration to its own, after any commands for sacctmgr. */
   readonly configDiff: string;
   /** Null for the plan itself. */
   readonly verdict: Verdict | null;
@@ -34,6 +35,9 @@ export interface Comparison {
   readonly differenceCount: number;
   /** One sentence for all variants; each has a `verdict` of its own. */
   readonly summary: string;
+  /** The waits of each user's jobs and of each kind's, where there are several. */
+  readonly waits: readonly WaitTable[];
+  /** What the figures rest on. */
   readonly note: string;
 }
 
@@ -59,14 +63,14 @@ export function compareVariants(
     const common = {
       name: variant.name,
       verdict,
-      configDiff: clusterDiff(plan.cluster, applied.plan.cluster, plan.siteFiles),
+      configDiff: changesToApply(plan.cluster, applied.plan.cluster, plan.siteFiles),
     };
     if (!run.ok) return { ...common, problem: run.problem, metrics: null, samples: [], caveats: [] };
     const samples = sampleWorld(run.value.world);
     return {
       ...common,
       problem: null,
-      metrics: measure(run.value.world, samples),
+      metrics: measure(run.value.world, samples, plan.workload?.kinds),
       samples,
       caveats: [...applied.lost, ...caveatsOf(run.value)],
     };
@@ -81,6 +85,13 @@ export function compareVariants(
       variants.flatMap(({ verdict }) => verdict ?? []),
       count,
     ),
-    note: QUEUE_NOTE,
+    waits: waitTables(
+      runs.map((run) => (run.ok ? coursesIn(run.value.world) : [])),
+      plan.workload?.kinds ?? [],
+    ),
+    note: queueNote(
+      runs.flatMap((run) => (run.ok ? run.value.world.cluster : [])),
+      plan.workload,
+    ),
   };
 }

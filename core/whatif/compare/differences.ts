@@ -3,7 +3,7 @@ import type { CommandId } from '../../plan/plan';
 import type { WorkKey } from '../../simulate/records';
 import type { Playback } from '../../simulate/playback';
 import type { World } from '../../simulate/world';
-import { outcomesIn, type Outcome } from './outcome';
+import { describeQueueing, outcomesIn, type Outcome } from './outcome';
 import { compareRanks, launchedStep, sameRanks, type RankDifferences } from './ranks';
 
 /** A job or step that fares differently in some variant, or a command that submits none and is answered differently. */
@@ -50,12 +50,16 @@ function describeWork(key: WorkKey, playbacks: Runs, outcomes: readonly (Outcome
   const { summaries, ...ranks } = compareRanks(records.map(launchedStep));
   const isTelling = (place: number): boolean =>
     unique(outcomes.flatMap((outcome) => outcome?.details[place] ?? [])).length > 1;
+  const queueing = playbacks.map((playback) => playback && describeQueueing(playback.world, key));
+  const isQueuedAlike = unique(queueing.filter((words) => words !== null)).length < 2;
   const words = playbacks.map((playback, column) => {
     if (!playback) return UNPLAYED;
     const outcome = outcomes[column];
     if (!outcome) return ['not submitted', errorOf(playback.world, origin.command.id)].filter(Boolean).join(': ');
     const details = outcome.details.filter((_, place) => isTelling(place));
-    return [outcome.headline, ...details, summaries[column]].filter(Boolean).join(' · ');
+    return [outcome.headline, !isQueuedAlike && queueing[column], ...details, summaries[column]]
+      .filter(Boolean)
+      .join(' · ');
   });
   return { key, text: origin.text, outcomes: words, ...ranks };
 }

@@ -2,7 +2,7 @@ import { fail, succeed, type Result } from '../../base/result';
 import type { Plan } from '../../plan/plan';
 import { playCommand, runClock } from '../../simulate/play';
 import type { World } from '../../simulate/world';
-import { changeFlags, findCommand } from '../../syntax/command/edit-flags';
+import { changeFlags, findCommand, type WrittenCommand } from '../../syntax/command/edit-flags';
 import { formatSpan } from '../measure/metric-table';
 import { describePlace } from './outcome';
 import type { VariantRuns } from './variant-runs';
@@ -43,11 +43,18 @@ function tryIn(present: World, text: string): Result<Omit<StartChance, 'variant'
   });
 }
 
-/** Submits one job after the last command, to each partition of each variant in turn. The soonest comes first. */
-export function firstStart(plan: Plan, runs: VariantRuns, job: string): Result<StartChance[], string> {
+/** Flags alone are sbatch's. */
+export function readTriedJob(job: string): Result<{ text: string; command: WrittenCommand }, string> {
   const text = job.trim().startsWith('-') ? `sbatch ${job.trim()}` : job;
   const command = findCommand(text);
-  if (!command) return fail('Give a job as an sbatch, salloc or srun line.');
+  return command ? succeed({ text, command }) : fail('Give a job as an sbatch, salloc or srun line.');
+}
+
+/** Submits one job after the last command, to each partition of each variant in turn. The soonest comes first. */
+export function firstStart(plan: Plan, runs: VariantRuns, job: string): Result<StartChance[], string> {
+  const read = readTriedJob(job);
+  if (!read.ok) return read;
+  const { text, command } = read.value;
   const playbacks = runs.all(plan);
   const chances: StartChance[] = [];
   for (const [place, { name: variant }] of variantsOf(plan).entries()) {
@@ -55,7 +62,7 @@ export function firstStart(plan: Plan, runs: VariantRuns, job: string): Result<S
     if (!playback?.ok) continue;
     const world = runs.atRest(playback.value);
     for (const { name: partition } of world.cluster.partitions) {
-      const tried = tryIn(world, changeFlags(text, command, { partition }));
+      const tried = tryIn(world, changeFlags(text, command, { partition, clusters: null, 'test-only': null }));
       if (!tried.ok) return tried;
       chances.push({ variant, partition, ...tried.value });
     }

@@ -6,8 +6,9 @@ import { counted, formatMemory } from '../../base/units';
 import type { NodeAllocation } from '../../model/allocation';
 import type { GresGrant } from '../../model/gres';
 import type { StepNode } from '../../model/step';
-import type { AnyRecord, Ending, Phase, WorkKey } from '../../simulate/records';
+import type { AnyRecord, Ending, JobRecord, Phase, WorkKey } from '../../simulate/records';
 import type { World } from '../../simulate/world';
+import { courseOf, isEvicted } from '../measure/job-runs';
 import { countRanks } from '../measure/samples';
 
 /** What becomes of a job or a step, in words that are equal only where the facts are. */
@@ -16,6 +17,15 @@ export interface Outcome {
   readonly headline: string;
   /** Each has its own place in the list, and is worth saying only where the variants disagree on it. */
   readonly details: readonly string[];
+}
+
+/** What kept a job in the queue, and what started it. It tells why outcomes differ, and makes no difference by itself. */
+export function describeQueueing(world: World, key: WorkKey): string {
+  const job = world.records.get(key);
+  if (job?.kind !== 'job') return '';
+  const { wait, reasons, wasBackfilled } = courseOf(world, job);
+  const waited = wait && reasons.size > 0 ? [`waits for ${[...reasons].join(', then ')}`] : [];
+  return [...waited, ...(wasBackfilled ? ['started by backfill'] : [])].join(', ');
 }
 
 type Part = NodeAllocation | StepNode;
@@ -91,6 +101,8 @@ const ENDINGS: Readonly<Record<Ending, string>> = {
 };
 
 function describeTurn(record: AnyRecord, before: AnyRecord): string {
+  if (record.kind === 'job' && before.kind === 'job' && record.restarts > before.restarts && isEvicted(before, record))
+    return 'is preempted and requeued';
   if (record.state === 'suspended') return before.state === 'suspended' ? '' : 'is suspended';
   if (record.state === 'pending') return before.state === 'pending' ? '' : 'is requeued';
   if (record.state === 'ended') return before.state === 'ended' ? '' : ENDINGS[record.ending ?? 'completed'];
@@ -118,6 +130,11 @@ function course(when: When, phases: readonly Phase[], from: number): string {
   return turns.join(', ') || (last.state === 'running' ? 'runs on' : '');
 }
 
+function describeCutLimit({ decisions }: JobRecord): string {
+  const minutes = decisions.find((decision) => decision.kind === 'backfilled')?.minutes;
+  return minutes ? `its time limit cut to ${exactSpan(minutes * 60)}` : '';
+}
+
 function amountsOf(record: AnyRecord): string[] {
   const parts = partsOf(record);
   const types = unique(parts.flatMap(({ gres }) => gres.map(({ name, type }) => (type ? `${name}:${type}` : name))));
@@ -127,6 +144,7 @@ function amountsOf(record: AnyRecord): string[] {
     onEachNode(parts, ({ cpus }) => `${counted(cpus, 'CPU')}${parts.length > 1 ? ' a node' : ''}`),
     onEachNode(parts, memory),
     types.join(', '),
+    record.kind === 'job' ? describeCutLimit(record) : '',
   ];
 }
 

@@ -1,9 +1,11 @@
 import { unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import { fitPlan } from '../../fit/fit-plan';
-import type { ClusterSource, Plan, Variant } from '../../plan/plan';
+import type { ClusterSource, Files, Plan, Variant } from '../../plan/plan';
 import { applyVariant } from '../../plan/variant';
 import { playPlan, type Playback } from '../../simulate/playback';
+import { clusterDiff } from '../../site/config-diff';
+import { sacctmgrLines } from '../../site/edit/gpu-limit';
 import { loadCluster, type LoadedCluster } from '../../site/load/load-cluster';
 import { workloadCommands, workloadProblem } from '../workload/workload';
 
@@ -21,6 +23,10 @@ export function loadAccepted(source: ClusterSource): Result<LoadedCluster, strin
   const error = loaded.findings.find(({ severity }) => severity === 'error');
   return fail(error ? `${error.file}:${error.line}: ${error.message}` : 'Slurm would not start with these files.');
 }
+
+/** The commands for sacctmgr, and then a diff of the files. `patch` reads past the commands. */
+export const changesToApply = (before: ClusterSource, after: ClusterSource, siteFiles?: Files): string =>
+  sacctmgrLines(before, after) + clusterDiff(before, after, siteFiles);
 
 /** A plan with a workload plays that in place of its commands. */
 export function runVariant(plan: Plan, variant: Variant): Result<Playback, string> {

@@ -121,9 +121,10 @@ describe('the verdict', () => {
   });
 
   it.each([
-    ['slurm.conf', 'PreemptType=preempt/partition_prio\nPreemptMode=CANCEL', 'not-modelled', 'PreemptMode=CANCEL'],
-    ['slurm.conf', 'priorityweightage=1000', 'not-modelled', 'priorityweightage=1000'],
-    ['slurm.conf', 'SchedulerParameters=bf_window=60', 'not-modelled', 'SchedulerParameters=bf_window=60'],
+    ['slurm.conf', 'JobSubmitPlugins=lua', 'not-modelled', 'JobSubmitPlugins=lua'],
+    ['slurm.conf', 'clifilterplugins=lua', 'not-modelled', 'clifilterplugins=lua'],
+    ['slurm.conf', 'SuspendTime=600', 'not-modelled', 'SuspendTime=600'],
+    ['sacctmgr.txt', 'add qos high', 'ignored', 'sacctmgr.txt'],
     ['topology.conf', 'SwitchName=s0 Nodes=gpu[1-2]', 'not-modelled', 'topology.conf'],
     ['slurm.conf', 'SlurmdDebug=debug', 'ignored', 'SlurmdDebug'],
     ['cgroup.conf', 'ConstrainSwapSpace=yes', 'ignored', 'ConstrainSwapSpace'],
@@ -135,11 +136,12 @@ describe('the verdict', () => {
   });
 
   it('sees another value of a setting that is modelled in neither, and what both leave out', () => {
-    const preempting = adding(plain, 'slurm.conf', 'PreemptType=preempt/partition_prio\nPreemptMode=CANCEL');
-    const verdictOn = (text: string) =>
-      compare(preempting, adding(preempting, 'slurm.conf', text)).variants[1]?.verdict;
-    expect(verdictOn('PreemptMode=REQUEUE')?.text).toBe('Differs only in what is not modelled: PreemptMode=REQUEUE.');
-    expect(verdictOn('MaxArraySize=5')?.notes).toContain('Preemption is not modelled.');
+    const filtered = adding(plain, 'slurm.conf', 'JobSubmitPlugins=lua');
+    const verdictOn = (text: string) => compare(filtered, adding(filtered, 'slurm.conf', text)).variants[1]?.verdict;
+    expect(verdictOn('JobSubmitPlugins=throttle')?.text).toBe(
+      'Differs only in what is not modelled: JobSubmitPlugins=throttle.',
+    );
+    expect(verdictOn('MaxArraySize=5')?.notes).toContainEqual(expect.stringMatching(/plugin.*not modelled/i));
   });
 
   it('does not repeat a password', () => {
@@ -161,7 +163,7 @@ describe('the verdict', () => {
     const { verdict } =
       withCommands(script(''), script('#SBATCH --qos=high\nexport OMP_PLACES=cores\n')).variants[1] ?? {};
     expect(verdict?.changes).toMatchObject([
-      { name: '--qos=high', status: 'not-modelled' },
+      { name: '--qos=high', status: 'modelled' },
       { name: '$OMP_PLACES', status: 'ignored' },
     ]);
   });

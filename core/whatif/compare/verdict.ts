@@ -8,6 +8,7 @@ import type { Playback } from '../../simulate/playback';
 import type { InputChange } from './change';
 import { clusterChanges } from './cluster-changes';
 import { commandChanges } from './command-changes';
+import { describeQueueChanges } from './queue-changes';
 
 /** How a variant stands to the plan. Only `alike` says that real Slurm should place its work the same. */
 export interface Verdict {
@@ -29,7 +30,7 @@ function named(changes: readonly InputChange[]): string {
 
 const reasonsFor = (changes: readonly InputChange[]): string[] => unique(changes.flatMap(({ reason }) => reason ?? []));
 
-/** What neither side models can still make a modelled change matter, as preemption does for `PriorityTier`. */
+/** What neither side models can still make a modelled change matter, as a job submit plugin does for a new partition. */
 function leftOutOf({ loaded, world }: Playback): string[] {
   const ofCommands = [...world.reports.values()].flatMap((report) => [
     ...report.diagnostics,
@@ -66,7 +67,8 @@ function judge(
   if (count > 0) {
     const text = `${counted(count, 'difference')} from the plan.`;
     const unplayed = unmodelled.length > 0 ? [`It also differs in what is not modelled: ${named(unmodelled)}.`] : [];
-    return { kind: 'differs', text, notes: [...cutNote, ...unplayed, ...reasonsFor(unmodelled)] };
+    const inQueue = describeQueueChanges(base.world, playback.world);
+    return { kind: 'differs', text, notes: [...inQueue, ...cutNote, ...unplayed, ...reasonsFor(unmodelled)] };
   }
 
   const leftOut = changes.length > 0 ? [...leftOutOf(base), ...leftOutOf(playback)] : [];

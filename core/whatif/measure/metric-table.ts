@@ -6,6 +6,8 @@ export interface MetricSpec {
   /** Null where neither way is better in itself. */
   readonly better: 'more' | 'less' | null;
   readonly unit: 'share' | 'seconds' | 'count';
+  /** It is shown only where some run has any. */
+  readonly isRare?: true;
 }
 
 export const METRICS: readonly MetricSpec[] = [
@@ -18,13 +20,18 @@ export const METRICS: readonly MetricSpec[] = [
   { key: 'stranded', label: 'Stranded GPUs', better: 'less', unit: 'count' },
   { key: 'cpusPerGpu', label: 'CPUs for each GPU', better: 'more', unit: 'count' },
   { key: 'meanWait', label: 'Mean wait', better: 'less', unit: 'seconds' },
+  { key: 'userWait', label: 'Mean wait of a user', better: 'less', unit: 'seconds' },
+  { key: 'unmarkedWait', label: 'Mean wait, not preemptible', better: 'less', unit: 'seconds' },
   { key: 'longestWait', label: 'Longest wait', better: 'less', unit: 'seconds' },
   { key: 'finish', label: 'Finish time', better: 'less', unit: 'seconds' },
+  { key: 'backfilled', label: 'Started by backfill', better: null, unit: 'count', isRare: true },
+  { key: 'limited', label: 'Held back by limits', better: 'less', unit: 'count', isRare: true },
+  { key: 'preempted', label: 'Jobs preempted', better: 'less', unit: 'count', isRare: true },
+  { key: 'lostWork', label: 'CPU time lost to preemption', better: 'less', unit: 'share', isRare: true },
+  { key: 'lostGpuHours', label: 'GPU hours lost to preemption', better: 'less', unit: 'count', isRare: true },
+  { key: 'cutShort', label: 'Ended before they were done', better: 'less', unit: 'count', isRare: true },
   { key: 'notRun', label: 'Never started', better: 'less', unit: 'count' },
 ];
-
-export const QUEUE_NOTE =
-  'The queue is first-in first-out, with no backfill or priorities, and a job runs equally long wherever it lands.';
 
 /** "45 s", "12 min" or "3 h 05 min". */
 export function formatSpan(seconds: number): string {
@@ -63,7 +70,8 @@ export function metricsWorthShowing(variants: readonly { readonly metrics: Metri
     ({ cpu, gpu, stepCpu, stepGpu }) => Math.max(cpu - (stepCpu ?? cpu), (gpu ?? 0) - (stepGpu ?? gpu ?? 0)) >= 0.005,
   );
   return METRICS.filter(
-    ({ key }) =>
-      all.some((metrics) => metrics[key] !== null) && (stepsDiffer || (key !== 'stepCpu' && key !== 'stepGpu')),
+    ({ key, isRare }) =>
+      all.some((metrics) => (isRare ? metrics[key] : metrics[key] !== null)) &&
+      (stepsDiffer || (key !== 'stepCpu' && key !== 'stepGpu')),
   );
 }

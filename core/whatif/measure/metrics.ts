@@ -3,9 +3,13 @@ import { maxBy, sumBy } from '../../base/lists';
 import { gpusHeld } from '../../explain/job-hazards';
 import type { NodeAllocation } from '../../model/allocation';
 import { gpusOf } from '../../model/cluster';
-import type { AnyRecord } from '../../simulate/records';
+import type { JobKind } from '../../plan/plan';
+import type { AnyRecord, JobRecord } from '../../simulate/records';
 import type { World } from '../../simulate/world';
+import { coursesIn, wasHeldByLimit, type JobCourse, type Spell } from './job-runs';
+import { cardsHeld } from './occupancy';
 import { countRanks, type Sample } from './samples';
+import { meanOf, meanOfUnmarked, meanOverUsers } from './waits';
 
 /** A run in a few figures. Null stands for one that does not apply. Times are in seconds. */
 export interface Metrics {
@@ -21,9 +25,23 @@ export interface Metrics {
   readonly local: number | null;
   /** What jobs were given for each GPU that they held or had a share of. */
   readonly cpusPerGpu: number | null;
+  /** A job's wait is all its time in the queue or suspended, over all its runs. */
   readonly meanWait: number | null;
+  /** The mean of each user's own mean. Null where the jobs are one user's. */
+  readonly userWait: number | null;
+  /** Of the kinds of job that are not marked as preemptible. Null where none is marked. */
+  readonly unmarkedWait: number | null;
   readonly longestWait: number | null;
   readonly finish: number | null;
+  /** These three count jobs. `limited` ones waited for a limit of a QOS or an association. */
+  readonly backfilled: number;
+  readonly limited: number;
+  readonly preempted: number;
+  /** The share of all CPU time that went into runs which preemption ended. A suspended job loses nothing. */
+  readonly lostWork: number;
+  readonly lostGpuHours: number;
+  /** Jobs that their time limit ended with work still to do, or that preemption cancelled. */
+  readonly cutShort: number;
   /** Jobs and steps that were refused or never started, and commands with errors. */
   readonly notRun: number;
 }
@@ -46,7 +64,34 @@ const gpuCount = (part: NodeAllocation): number => Bits.count(gpusHeld(part));
 const ran = ({ clock, state }: AnyRecord): boolean => clock.started !== null && state !== 'failed';
 const waitOf = ({ clock }: AnyRecord): number => (clock.started ?? clock.submitted) - clock.submitted;
 
-export function measure(world: World, samples: readonly Sample[]): Metrics {
+const cpuSeconds = ({ allocation, seconds }: Spell): number => allocation.cpus * seconds;
+
+/** A job whose program has no end, such as a shell, is meant to last until its limit. */
+function wasCutShort(world: World, job: JobRecord): boolean {
+  if (job.ending !== 'timeout') return job.ending === 'preempted';
+  const hasAnEnd = ({ duration }: AnyRecord): boolean => duration !== null && duration.seconds < Infinity;
+  return hasAnEnd(job) || world.allStepsOf(job).some((step) => hasAnEnd(step) && step.ending === 'job-ended');
+}
+
+type QueueFigure = 'backfilled' | 'limited' | 'preempted' | 'lostWork' | 'lostGpuHours' | 'cutShort';
+
+function queueFigures(world: World, courses: readonly JobCourse[]): Pick<Metrics, QueueFigure> {
+  const count = (holds: (course: JobCourse) => boolean): number => courses.filter(holds).length;
+  const spells = courses.flatMap((course) => course.spells);
+  const lost = spells.filter(({ isLost }) => isLost);
+  return {
+    backfilled: count(({ wasBackfilled }) => wasBackfilled),
+    limited: count(wasHeldByLimit),
+    preempted: count(({ wasPreempted }) => wasPreempted),
+    lostWork: sumBy(lost, cpuSeconds) / (sumBy(spells, cpuSeconds) || 1),
+    lostGpuHours: sumBy(lost, ({ allocation, seconds }) => sumBy(allocation.nodes, cardsHeld) * seconds) / 3600,
+    cutShort: count(({ job }) => wasCutShort(world, job)),
+  };
+}
+
+/** `kinds` are those of the workload that was played, if any. */
+export function measure(world: World, samples: readonly Sample[], kinds: readonly JobKind[] = []): Metrics {
+  const courses = coursesIn(world);
   const records = [...world.records.values()];
   const started = records.filter(ran);
   const jobs = started.filter((record) => record.kind === 'job');
@@ -57,11 +102,11 @@ export function measure(world: World, samples: readonly Sample[]): Metrics {
   const finish = samples.at(-1)?.time ?? 0;
   // A step that waits inside a job is a wait too; one that starts at once would only water the mean down.
   const waits = [
-    ...jobs,
-    ...started.filter(
-      (record) => record.kind === 'step' && world.job(record.job).tool !== 'srun' && waitOf(record) > 0,
-    ),
-  ].map(waitOf);
+    ...courses.flatMap(({ wait }) => wait ?? []),
+    ...started
+      .filter((record) => record.kind === 'step' && world.job(record.job).tool !== 'srun' && waitOf(record) > 0)
+      .map(waitOf),
+  ];
   const timed = finish > 0 && waits.length > 0;
   const unread = sumBy([...world.reports.values()], ({ diagnostics, submitted }) =>
     Number(submitted.length === 0 && diagnostics.some(({ severity }) => severity === 'error')),
@@ -75,9 +120,12 @@ export function measure(world: World, samples: readonly Sample[]): Metrics {
     stepGpu: ranks.length > 0 && hasGpus ? average(samples, 'stepGpu') : null,
     local: judged > 0 ? sumBy(ranks, (count) => count.local) / judged : null,
     cpusPerGpu: withGpus.length > 0 ? sumBy(withGpus, ({ cpus }) => cpus) / sumBy(withGpus, gpuCount) : null,
-    meanWait: timed ? sumBy(waits, (wait) => wait) / waits.length : null,
+    meanWait: timed ? meanOf(waits) : null,
+    userWait: timed ? meanOverUsers(courses) : null,
+    unmarkedWait: timed ? meanOfUnmarked(courses, kinds) : null,
     longestWait: timed ? maxBy(waits, (wait) => wait) : null,
     finish: finish > 0 ? finish : null,
+    ...queueFigures(world, courses),
     notRun:
       unread +
       sumBy(records, (record) => Number(!ran(record) && (record.kind === 'job' || ran(world.job(record.job))))),

@@ -15,7 +15,7 @@ function partOfCard(type: NodeType, index: number): number {
 export const cardCount = (type: NodeType): number => sumBy(gpusOf(type), ({ index }) => partOfCard(type, index));
 
 /** In whole cards: a share or a MIG instance counts for its part. */
-function cardsHeld({ node: { type }, gres }: NodeAllocation | StepNode): number {
+export function cardsHeld({ node: { type }, gres }: NodeAllocation | StepNode): number {
   return sumBy(gres, ({ name, devices, shares }) => {
     if (name === 'gpu') return sumBy(Bits.members(devices), (index) => partOfCard(type, index));
     const offered = type.gres.find((own) => own.name === name)?.devices ?? [];
@@ -36,11 +36,13 @@ export interface Amounts {
 
 const NOTHING: Readonly<Amounts> = { cores: 0, gpus: 0, memory: 0, stranded: 0 };
 
-/** What running jobs hold, kept up to date one node at a time. */
+/** What jobs hold, kept up to date one node at a time. */
 export class Occupancy {
   readonly held: Amounts = { ...NOTHING };
   readonly capacity: Amounts;
   private readonly nodes = new Map<ClusterNode, { parts: Set<NodeAllocation>; amounts: Amounts }>();
+
+  private readonly suspended = new Set<NodeAllocation>();
 
   constructor(private readonly cluster: Cluster) {
     const perType = cluster.nodeTypes.map((type) => ({
@@ -53,7 +55,10 @@ export class Occupancy {
     this.capacity = { ...NOTHING, cores: total('cores'), gpus: Math.round(total('gpus')), memory: total('memory') };
   }
 
-  change(part: NodeAllocation, holds: boolean): void {
+  /** A suspended job gives up its cores, and keeps its memory and its GPUs. */
+  change(part: NodeAllocation, holds: boolean, isSuspended: boolean): void {
+    if (holds && isSuspended) this.suspended.add(part);
+    else this.suspended.delete(part);
     const { parts, amounts: before } = this.nodes.get(part.node) ?? { parts: new Set(), amounts: NOTHING };
     if (holds) parts.add(part);
     else parts.delete(part);
@@ -64,7 +69,7 @@ export class Occupancy {
   }
 
   private add(type: NodeType, parts: readonly NodeAllocation[]): Amounts {
-    const cores = Bits.count(Bits.unionAll(parts.map((part) => part.cores)));
+    const cores = Bits.count(Bits.unionAll(parts.flatMap((part) => (this.suspended.has(part) ? [] : part.cores))));
     const memory = sumBy(parts, (part) => part.memory);
     const taken = Bits.unionAll(parts.map(gpusHeld));
     const isStranding =

@@ -59,8 +59,11 @@ export function sampleWorld(world: World): Sample[] {
 
   function count(record: AnyRecord | undefined, sign: 1 | -1): void {
     if (record?.state === 'pending' || record?.state === 'waiting') counts.waiting += sign;
-    if (record?.state !== 'running') return;
-    if (record.kind === 'job') return record.allocation?.nodes.forEach((part) => occupancy.change(part, sign > 0));
+    if (record?.state !== 'running' && record?.state !== 'suspended') return;
+    const isSuspended = record.clock.pausedSince !== null;
+    if (record.kind === 'job')
+      return record.allocation?.nodes.forEach((part) => occupancy.change(part, sign > 0, isSuspended));
+    if (isSuspended) return;
     if (record.placement?.request.kind === 'tasks')
       record.placement.nodes.forEach((part) => steps.change(part, sign > 0));
     const { judged, local } = countRanks(record);
@@ -68,7 +71,8 @@ export function sampleWorld(world: World): Sample[] {
     counts.local += sign * local;
   }
 
-  function advance(key: WorkKey, event: number): void {
+  /** Whether anything has changed that is measured: a new pending reason is not. */
+  function advance(key: WorkKey, event: number): boolean {
     const phases = world.history.get(key) ?? [];
     let place = seen.get(key) ?? -1;
     const before = phases[place]?.record;
@@ -81,15 +85,17 @@ export function sampleWorld(world: World): Sample[] {
       before.state === after.state &&
       before.allocation === after.allocation
     )
-      return;
+      return false;
     count(before, -1);
     count(after, 1);
+    return true;
   }
 
   const samples: Sample[] = [];
   let typed = 0;
   world.events.forEach((event, place) => {
-    for (const key of event.changed) advance(key, place);
+    const changed = event.changed.filter((key) => advance(key, place));
+    if (changed.length === 0 && !event.typed && samples.at(-1)?.time !== event.time) return;
     if (event.typed) typed++;
     const { held, capacity } = occupancy;
     if (samples.at(-1)?.time === event.time && samples.at(-1)?.typed === typed) samples.pop();

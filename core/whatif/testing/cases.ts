@@ -1,16 +1,18 @@
 import type { ClusterSource, Plan } from '../../plan/plan';
 import type { Playback } from '../../simulate/playback';
-import { planSweep, rankTrials, tryCandidate, type Advice, type Study } from '../advise/advisor';
+import { followUpsOf, planSweep, rankTrials, tryCandidate, type Advice, type Study } from '../advise/advisor';
 import { runVariant } from '../compare/variants';
 import type { FlagAnswer, FlagQuestion } from '../find/find-flags';
 import type { Result } from '../../base/result';
 
-export type CaseCommand = { run: string; in?: number } | { end: number };
+export type CaseCommand = { run: string; in?: number } | { end: number } | { wait: number };
 
 export interface Case {
   readonly id: string;
   readonly files: ClusterSource['files'];
   readonly hardware: object;
+  readonly clock?: true;
+  readonly decay?: true;
   readonly commands: readonly CaseCommand[];
 }
 
@@ -21,7 +23,8 @@ export function sure<Value>(result: Result<Value, string>): Value {
 
 export function adviseNow(study: Study): Advice {
   const trials = sure(planSweep(study)).candidates.map((candidate) => tryCandidate(study, candidate));
-  return sure(rankTrials(study, trials, 'balanced'));
+  const later = followUpsOf(study, trials).map((candidate) => tryCandidate(study, candidate));
+  return sure(rankTrials(study, [...trials, ...later], 'balanced'));
 }
 
 export function runStudy(study: Study, cluster: ClusterSource): Playback {
@@ -58,4 +61,35 @@ export function caseOfRun(id: string, { plan, world }: Playback): Case {
 export function caseOfAnswer(id: string, { plan }: FlagQuestion, { line }: FlagAnswer): Case {
   const [job] = plan.commands;
   return caseOn(id, plan.cluster, job?.kind === 'run' ? [{ run: job.text }, { run: line, in: 0 }] : [{ run: line }]);
+}
+
+/** The seconds by which a recording's clock moves, and between two passes of backfill. */
+export const TICK = 30;
+
+/**
+ * A run as a case with a clock: its submissions and its programs' ends, each in the tick predicted. Starts, preemption
+ * and time limits are left to Slurm. The clock stops a tick before each event too, so that an early start shows.
+ */
+export function caseOfQueue(id: string, { plan, world }: Playback): Case {
+  const commands: CaseCommand[] = [];
+  const places = new Map<string, number>();
+  let now = 0;
+  function waitUntil(time: number): void {
+    if (time > now) commands.push({ wait: time - now });
+    now = Math.max(now, time);
+  }
+  world.events.forEach(({ changed, time }, event) => {
+    const tick = Math.floor(time / TICK) * TICK;
+    for (const key of changed) {
+      const phases = world.history.get(key) ?? [];
+      const place = phases.findIndex((phase) => phase.event === event);
+      const { record } = phases[place];
+      if (record.kind !== 'job' || record.state === phases[place - 1]?.record.state) continue;
+      waitUntil(tick - TICK);
+      waitUntil(tick);
+      if (place === 0) places.set(key, commands.push({ run: record.origin.command.text }) - 1);
+      else if (record.ending === 'completed') commands.push({ end: places.get(key) ?? -1 });
+    }
+  });
+  return { ...caseOn(id, plan.cluster, commands), clock: true, decay: true };
 }

@@ -1,4 +1,4 @@
-import { loadCluster } from '../../site/load/load-cluster';
+import { siteOf } from '../../site/edit/site';
 import { SHAPE, trespasses } from '../../site/testing/actions';
 import type { Fact } from '../../site/testing/site-facts';
 import { propose, type Study } from '../advise/advisor';
@@ -8,10 +8,21 @@ import { sure } from './cases';
 
 /** What a candidate changes beyond the changes that it lists. It goes by their words, as a reader would. */
 export function trespassesOf(study: Study, candidate: Candidate): string[] {
-  const loaded = loadCluster(study.cluster);
+  const loaded = siteOf(study.cluster);
   const listed = describeCandidate(loaded, study.workload, candidate).map((words) => words.toLowerCase());
-  const partitionsIn = (words: string) => / in partitions? (.*)/.exec(words)?.[1].split(', ') ?? [];
-  const isListedBy = ({ of, on, what }: Fact, words: string) => {
+  const namesAfter = (lead: string, words: string) =>
+    new RegExp(`${lead} ((?:\\S+, )*\\S+)`).exec(words)?.[1].split(', ') ?? [];
+  const partitionsIn = (words: string) => namesAfter('(?: in partitions?| for partitions?|preemptmode=off in)', words);
+  const isOfQueue = (words: string) => /^(preemptible|maxtresperuser)/.test(words);
+  const isListedBy = ({ of, on, what, value }: Fact, words: string) => {
+    if (of === 'partition' && namesAfter('^preemptible partitions?', words).includes(on.toLowerCase())) return true;
+    if (isOfQueue(words) && of === 'partition')
+      return (
+        partitionsIn(words).includes(on.toLowerCase()) && what === (words.startsWith('max') ? 'qos' : 'preemptmode')
+      );
+    // The comments are those above the commands for sacctmgr.
+    if (isOfQueue(words))
+      return of === 'cluster' && (words.includes(` ${what}=`) || /^# (Imported|Before|Once|At any) /.test(value));
     if (of === 'partition') return partitionsIn(words).includes(on.toLowerCase()) && words.includes(what);
     if (/sockets$/.test(words))
       return of === 'node' ? SHAPE.test(what) || what === 'parameters' : what === 'slurmdparameters';
@@ -23,7 +34,7 @@ export function trespassesOf(study: Study, candidate: Candidate): string[] {
   };
   const named = listed.flatMap(partitionsIn);
   return trespasses(study.cluster, sure(propose(study, candidate)).cluster, {
-    nodes: listed.every((words) => /^(no )?def|enforce/.test(words))
+    nodes: listed.every((words) => /^(no )?def|enforce/.test(words) || isOfQueue(words))
       ? []
       : loaded.cluster.nodes.map(({ name }) => name),
     lists: loaded.cluster.partitions.map(({ name }) => name).filter((name) => named.includes(name.toLowerCase())),

@@ -30,9 +30,18 @@ PartitionName=main Nodes=ALL Default=YES
   hardware: [{ sockets: 2, numaPerSocket: 2, gpuCores: ['4-7', '0-3', '12-15', '8-11'] }],
 };
 
+/** No time passes in these studies' recordings, so no pass of backfill could be seen. */
+const firstInFirstOut = ({ files, ...cluster }: ClusterSource): ClusterSource => ({
+  ...cluster,
+  files: {
+    ...files,
+    'slurm.conf': `${files['slurm.conf'].replace(/^SchedulerType=.*\n/m, '')}SchedulerType=sched/builtin\n`,
+  },
+});
+
 export const STUDIES: Readonly<Record<'untuned' | 'notebooks', Study>> = {
   untuned: {
-    cluster: UNTUNED,
+    cluster: firstInFirstOut(UNTUNED),
     workload: {
       seed: 1,
       jobs: 30,
@@ -45,7 +54,7 @@ export const STUDIES: Readonly<Record<'untuned' | 'notebooks', Study>> = {
     },
   },
   notebooks: {
-    cluster: presetPlan('example').cluster,
+    cluster: firstInFirstOut(presetPlan('example').cluster),
     workload: {
       seed: 2,
       jobs: 30,

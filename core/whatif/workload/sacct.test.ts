@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { loadCluster } from '../../site/load/load-cluster';
 import { damaged, fuzzSettings, LOST_VALUE } from '../../syntax/testing/fuzz';
 import { sure } from '../testing/cases';
 import { importSacct } from './sacct';
@@ -17,7 +18,12 @@ const LISTING = `JobID|JobName|Partition|Submit|Elapsed|NNodes|NTasks|ReqTRES
 const COMMAS = LISTING.replaceAll('|', ',');
 const SPREADSHEET = LISTING.replace(/[^|\n]*,.*/g, '"$&"').replaceAll('|', ',');
 
-const read = (text: string) => importSacct(text, ['gpu']);
+const { cluster } = loadCluster({
+  files: { 'slurm.conf': 'NodeName=n1\nPartitionName=gpu Nodes=n1 MaxTime=1-0\n' },
+  hardware: [],
+});
+const read = (text: string) => importSacct(text, cluster);
+const kindsIn = (text: string) => sure(read(text)).workload.kinds;
 
 describe('sacct output', () => {
   it('becomes its shapes of job, commonest first', () => {
@@ -27,11 +33,13 @@ describe('sacct output', () => {
       jobs: 3,
       arrivalSeconds: 600,
       kinds: [
-        { flags: '-p gpu -N2 -n8 -c4 --gpus-per-task=1 --mem=64G', weight: 2, minutes: 13 * 60 },
-        { flags: '-N1 -n6 -c2 --mem=1500M', weight: 1, minutes: 30 },
+        { flags: '-p gpu -N2 -n8 -c4 --gpus-per-task=1 --mem=64G -t 1-00:00:00', weight: 2, minutes: 13 * 60 },
+        { flags: '-N1 -n6 -c2 --mem=1500M -t 01:00:00', weight: 1, minutes: 30 },
       ],
     });
-    expect(notes.join(' ')).toMatch(/1 job that never ran.*partitions that this cluster lacks/);
+    expect(notes.join(' ')).toMatch(
+      /1 job that never ran.*no Timelimit column.*no User column.*partitions that this cluster lacks/,
+    );
   });
 
   it.each([
@@ -53,6 +61,38 @@ describe('sacct output', () => {
     ['the command above it', `sacct -P -o JobName,JobID,Elapsed\n${LISTING}`],
   ])('reads the same with %s', (_, text) => expect(read(text)).toEqual(read(LISTING)));
 
+  it('keeps each job’s time limit, user, account and QOS', () => {
+    const listing = `JobID|User|Account|QOS|Elapsed|Timelimit|ReqTRES
+1|u1|a1|high|01:00:29|01:00:00|cpu=1
+2|u2|a b|high|00:10:00|UNLIMITED|cpu=1
+3|u2|a1||00:10:00|Partition_Limit|cpu=1`;
+    expect(kindsIn(listing)).toEqual([
+      { user: 'u1', flags: '-n1 -t 01:00:00 -A a1 -q high', weight: 1, minutes: 60 },
+      { user: 'u2', flags: "-n1 -t UNLIMITED -A 'a b' -q high", weight: 1, minutes: 10 },
+      { user: 'u2', flags: '-n1 -A a1', weight: 1, minutes: 10 },
+    ]);
+    expect(kindsIn('JobID|ElapsedRaw|TimelimitRaw|NCPUS\n1|60|90|1')[0].flags).toBe('-n1 -t 01:30:00');
+    expect(read(listing.replace('UNLIMITED', 'long'))).toMatchObject({
+      problem: expect.stringMatching(/^Line 3: the time limit/),
+    });
+  });
+
+  it('takes only a job’s size from SubmitLine, where no column has it', () => {
+    const line = 'sbatch -N 2 -n4 -C "a|b" --exclusive --export=KEY=secret -o /home/u1/out job.sh';
+    expect(kindsIn(`JobID|Elapsed|Timelimit|SubmitLine\n1|10:00|30:00|${line}`)).toEqual([
+      { flags: "-N2 -n4 --constraint='a|b' --exclusive -t 00:30:00", weight: 1, minutes: 10 },
+    ]);
+  });
+
+  it.each([
+    ['bars in two columns', 'a|b|c', 'sbatch --wrap=env | sort'],
+    ['line breaks', '', 'sbatch --wrap=if true\nthen ls | wc\nfi'],
+  ])('finds the columns that follow %s', (_, constraints, line) => {
+    const row = `${constraints}|00:10:00|7|x|cpu=2|${line}|00:00:00|01:00:00|u1\n`;
+    const header = 'Constraints|Elapsed|JobID|JobName|ReqTRES|SubmitLine|Suspended|Timelimit|User\n';
+    expect(kindsIn(header + row + row)).toEqual([{ user: 'u1', flags: '-n2 -t 01:00:00', weight: 2, minutes: 10 }]);
+  });
+
   it('tells two TRES lists apart that commas have cut up', () => {
     const both = 'JobID,ReqTRES,AllocTRES,Elapsed\n1,cpu=4,node=1,cpu=8,mem=1G,node=1,10:00';
     expect(read(both)).toEqual(read('JobID|ReqTRES|Elapsed\n1|cpu=4,node=1|10:00'));
@@ -60,11 +100,11 @@ describe('sacct output', () => {
 
   it('reads the default columns, and those of old releases', () => {
     const plain = sure(read('JobID|JobName|Partition|Account|AllocCPUS|State|ExitCode\n1|a|gpu|x|4|COMPLETED|0:0'));
-    expect(plain.workload.kinds).toEqual([{ flags: '-p gpu -n4', weight: 1, minutes: 60 }]);
+    expect(plain.workload.kinds).toEqual([{ flags: '-p gpu -n4 -A x -t 02:00:00', weight: 1, minutes: 60 }]);
     expect(plain.notes.join(' ')).toContain('GPUs are unknown');
     const old = sure(read('JobID|NCPUS|NNodes|ReqMem|ReqGRES|ElapsedRaw\n1|8|2|2Gc|gpu:k80:2|120'));
     expect(old.workload.kinds).toEqual([
-      { flags: '-N2 -n4 -c2 --gpus-per-task=1 --mem-per-cpu=2G', weight: 1, minutes: 2 },
+      { flags: '-N2 -n4 -c2 --gpus-per-task=1 --mem-per-cpu=2G -t 00:04:00', weight: 1, minutes: 2 },
     ]);
   });
 
@@ -89,7 +129,7 @@ describe('sacct output', () => {
       if (!result.ok) return;
       expect(workloadProblem(result.value.workload)).toBeNull();
       for (const { flags } of result.value.workload.kinds)
-        expect(flags).toMatch(/^(-p gpu )?(-[-a-zN]+=?\d+[MG]? ?)+$/);
+        expect(flags).toMatch(/^(-p gpu )?(-[-a-zN]+=?\d+[MG]? )+-t [-:\d]+$/);
     });
     fc.assert(property, fuzzSettings(7, 1000));
   });

@@ -2,6 +2,7 @@ import { at, maxBy, sumBy, unique } from '../../base/lists';
 import { cpusPerCore, type Cluster, type ClusterNode, type NodeType, type Partition } from '../../model/cluster';
 import type { JobKind, Workload } from '../../plan/plan';
 import { cardCount, usableCores } from '../measure/occupancy';
+import { withAssumedLimit } from './time-limits';
 
 interface Queue {
   readonly partition: Partition;
@@ -59,6 +60,6 @@ export function suggestWorkload(cluster: Cluster): Workload {
     seed: 1,
     jobs: Math.min(400, Math.max(60, atOnce * 4)),
     arrivalSeconds: Math.round(2400 / atOnce),
-    kinds: kinds.map((kind) => ({ ...kind, flags: sentTo + kind.flags })),
+    kinds: kinds.map((kind) => withAssumedLimit({ ...kind, flags: sentTo + kind.flags }, cluster)),
   };
 }

@@ -1,9 +1,11 @@
 import { describe, expect, it } from 'vitest';
+import { sum } from '../../base/lists';
 import { presets } from '../../plan/catalogue';
 import type { Workload } from '../../plan/plan';
 import { loadCluster } from '../../site/load/load-cluster';
 import { applyCandidate } from '../advise/apply-candidate';
 import { compareVariants } from '../compare/compare';
+import { queueNote } from '../measure/queue-notes';
 import { sure } from '../testing/cases';
 import { presetPlan } from '../testing/studies';
 import { fitGpuRequest } from './gpu-shares';
@@ -35,6 +37,21 @@ describe('a workload', () => {
     expect(commands.filter(({ durations }) => !(Math.abs((durations?.[2] ?? 0) - 600) <= 300))).toEqual([]);
   });
 
+  it('keeps a kind’s mean run time within its --time, unless that is too short for the mean', () => {
+    const secondsOf = (flags: string) =>
+      workloadCommands({ ...workload, kinds: [kind(flags, 1)] }, home).map(({ durations }) => durations[2]);
+    expect(Math.max(...secondsOf('-t 11'))).toBeLessThan(660);
+    expect(sum(secondsOf('-t 11')) / 4000 / 600).toBeCloseTo(1, 1);
+    expect(new Set(secondsOf('--time=10'))).toEqual(new Set([599]));
+    expect(Math.max(...secondsOf('-t 9'))).toBeGreaterThan(800);
+  });
+
+  it('says which kinds have no --time, and what limit they get', () => {
+    const kinds = [kind('-n1 -t 30', 1), kind('-n2', 1)];
+    expect(queueNote([home], { ...workload, kinds })).toMatch(/Jobs of kind 2 have no --time.*\(none in \w+\)/);
+    expect(queueNote([home], suggestWorkload(home))).not.toContain('--time');
+  });
+
   it.each([
     { jobs: 0 },
     { jobs: 1e9 },
@@ -47,7 +64,7 @@ describe('a workload', () => {
   it.each(presets())('as suggested for $id has only jobs that run', ({ plan }) => {
     const suggested = { ...suggestWorkload(loadCluster(plan.cluster).cluster), jobs: 16 };
     const [{ metrics, caveats }] = compareVariants({ ...plan, workload: suggested }).variants;
-    expect([metrics.notRun, caveats.filter((caveat) => !/JSC|NERSC|Backfill/.test(caveat))]).toEqual([0, []]);
+    expect([metrics.notRun, caveats.filter((caveat) => !/JSC|NERSC/.test(caveat))]).toEqual([0, []]);
   });
 
   it.each([

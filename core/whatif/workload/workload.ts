@@ -1,12 +1,13 @@
 import { randomExponential, randomLcg } from 'd3-random';
-import { at, sumBy, unique, upTo } from '../../base/lists';
-import { commaList } from '../../base/spelling';
+import { at, sumBy, upTo } from '../../base/lists';
 import type { Cluster } from '../../model/cluster';
-import type { RunCommand, Workload } from '../../plan/plan';
-import { findCommand } from '../../syntax/command/edit-flags';
+import type { JobKind, RunCommand, Workload } from '../../plan/plan';
 import { fitGpuRequest } from './gpu-shares';
+import { commandOf, readKind } from './kinds';
+import { sendToPreemptible } from './preemptible';
+import { runTimesOf } from './time-limits';
 
-export const WORKLOAD_LIMITS = { jobs: 100_000, kinds: 100, minutes: 525_600 } as const;
+export const WORKLOAD_LIMITS = { jobs: 100_000, kinds: 500, minutes: 525_600 } as const;
 
 const within = (value: number, least: number, most: number): boolean => value >= least && value <= most;
 
@@ -28,18 +29,32 @@ export function workloadProblem({ seed, jobs, arrivalSeconds, kinds }: Workload)
 
 const SCRIPT = '#!/bin/bash\nsrun ./app\n';
 
-const withoutCommand = (flags: string): string => flags.trim().replace(/^sbatch\b\s*/, '');
+/** What a kind's jobs are submitted with on `cluster`. */
+function flagsOn(kind: JobKind, home: Cluster, cluster: Cluster): string {
+  const flags = fitGpuRequest(readKind(kind.flags).flags, home, cluster);
+  return kind.preemptible ? sendToPreemptible(flags, cluster) : flags;
+}
+
+/** A job of a workload, with the place of its kind. */
+interface DrawnJob extends RunCommand {
+  readonly jobKind: number;
+}
+
+/** Null for a command that no workload drew. */
+export const kindPlaceOf = (command: RunCommand | DrawnJob): number | null =>
+  'jobKind' in command ? command.jobKind : null;
 
 /** The same jobs at the same times on any cluster. `home` is the one that the flags were written for. */
 export function workloadCommands(
   { seed, jobs, arrivalSeconds, kinds }: Workload,
   home: Cluster,
   cluster = home,
-): RunCommand[] {
+): DrawnJob[] {
   // Seeds that are close together would start the generator with nearly the same numbers.
   const random = randomLcg((Math.imul(seed, 0x9e3779b1) >>> 0) / 2 ** 32);
   const gap = randomExponential.source(random)(1);
-  const texts = kinds.map(({ flags }) => `sbatch ${fitGpuRequest(withoutCommand(flags), home, cluster)}`);
+  const texts = kinds.map((kind) => commandOf({ ...kind, flags: flagsOn(kind, home, cluster) }));
+  const runTimes = kinds.map(runTimesOf);
   const total = sumBy(kinds, ({ weight }) => weight);
   let time = 0;
   return upTo(jobs).map((place) => {
@@ -51,7 +66,7 @@ export function workloadCommands(
         return left < 0;
       }),
     );
-    const seconds = Math.max(1, Math.round(at(kinds, kind).minutes * 60 * (0.5 + random())));
+    const seconds = at(runTimes, kind)(random());
     const command = {
       kind: 'run',
       id: `w${place + 1}`,
@@ -59,18 +74,9 @@ export function workloadCommands(
       at: Math.round(time),
       script: SCRIPT,
       durations: { 2: seconds },
+      jobKind: kind,
     } as const;
     time += gap() * arrivalSeconds;
     return command;
   });
-}
-
-/** The partitions that a workload's jobs are sent to. */
-export function partitionsUsedBy({ kinds }: Workload, { partitions }: Cluster): string[] {
-  const home = partitions.find(({ isDefault }) => isDefault)?.name;
-  const used = kinds.flatMap(({ flags }) => {
-    const given = findCommand(`sbatch ${withoutCommand(flags)}`)?.flags;
-    return commaList(given?.findLast(({ spec }) => spec.name === 'partition')?.value ?? home);
-  });
-  return unique(used);
 }

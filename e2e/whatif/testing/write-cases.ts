@@ -1,6 +1,16 @@
 // Prints the advisor's or the flag finder's predictions as cases, to be recorded with real Slurm.
+import { propose } from '../../../core/whatif/advise/advisor';
 import { findFlags } from '../../../core/whatif/find/find-flags';
-import { adviseNow, caseOfAnswer, caseOfRun, runStudy, sure, type Case } from '../../../core/whatif/testing/cases';
+import {
+  adviseNow,
+  caseOfAnswer,
+  caseOfQueue,
+  caseOfRun,
+  runStudy,
+  sure,
+  type Case,
+} from '../../../core/whatif/testing/cases';
+import { QUEUE_RUNS } from '../../../core/whatif/testing/queue-studies';
 import { flagQuestions, STUDIES } from '../../../core/whatif/testing/studies';
 
 const advisorCases = (): Case[] =>
@@ -14,4 +24,15 @@ const finderCases = (): Case[] =>
     caseOfAnswer(`whatif-finder/${place + 1}`, question, sure(findFlags(question))),
   );
 
-for (const one of process.argv[2] === 'advisor' ? advisorCases() : finderCases()) console.log(JSON.stringify(one));
+const queueCases = (): Case[] =>
+  Object.entries(QUEUE_RUNS).map(([name, [study, candidate]]) =>
+    caseOfQueue(`whatif-queue/${name}`, runStudy(study, sure(propose(study, candidate)).cluster)),
+  );
+
+const WRITERS: Readonly<Record<string, () => Case[]>> = {
+  advisor: advisorCases,
+  finder: finderCases,
+  queue: queueCases,
+};
+
+for (const one of WRITERS[process.argv[2] ?? '']?.() ?? []) console.log(JSON.stringify(one));

@@ -2,7 +2,7 @@ import type { ReactElement } from 'react';
 
 function lookOf(line: string): string {
   if (line.startsWith('+++ b/')) return 'file';
-  return line.startsWith('+') ? 'added' : line.startsWith('-') ? 'removed' : 'muted';
+  return /^(\+|sacctmgr )/.test(line) ? 'added' : line.startsWith('-') ? 'removed' : 'muted';
 }
 
 export function DiffText({ diff }: { diff: string }): ReactElement {

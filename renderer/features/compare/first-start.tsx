@@ -1,17 +1,37 @@
 import { useMemo, useState, type ReactElement } from 'react';
-import type { Plan } from '../../../core/app';
+import type { ClusterPick, Plan } from '../../../core/app';
 import type { RemoteService } from '../../host/host';
 import { useSideAnswer } from '../../state/use-side-answer';
 import { compareQueue } from './use-comparison';
 
+function Pick({ pick: { summary, answers, notes } }: { pick: ClusterPick }): ReactElement {
+  return (
+    <section aria-label="What -M picks">
+      <p>
+        <strong>{summary}</strong>
+      </p>
+      {answers.map(({ variant, summary: answer }, turn) => (
+        <p key={turn}>
+          {variant}: <span className="muted">{answer}</span>
+        </p>
+      ))}
+      <p className="muted compare-note">{notes.join(' ')}</p>
+    </section>
+  );
+}
+
 export function FirstStart({ plan }: { plan: Plan }): ReactElement {
   const [job, setJob] = useState('sbatch -N1 -n4');
   const ask = useMemo(
-    () => (job.trim() ? (service: RemoteService) => service.firstStart({ plan, job }) : null),
+    () =>
+      job.trim()
+        ? (service: RemoteService) =>
+            Promise.all([service.firstStart({ plan, job }), service.pickCluster({ plan, job })])
+        : null,
     [plan, job],
   );
   const answer = useSideAnswer(compareQueue, ask);
-  const value = ask ? answer.value : undefined;
+  const [value, pick] = (ask && answer.value) ?? [];
   const problem = answer.failure ?? (value?.ok === false ? value.problem : null);
   const chances = value?.ok ? value.value : [];
   return (
@@ -51,6 +71,7 @@ export function FirstStart({ plan }: { plan: Plan }): ReactElement {
           ))}
         </tbody>
       </table>
+      {pick?.ok && pick.value && <Pick pick={pick.value} />}
     </div>
   );
 }

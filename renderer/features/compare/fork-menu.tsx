@@ -1,13 +1,13 @@
 import { GitFork } from 'lucide-react';
 import type { ReactElement } from 'react';
-import type { Preset } from '../../../core/app';
+import type { Preset, QueueFork } from '../../../core/app';
 import { host } from '../../host';
 import { attempt, notify } from '../../state/notices';
 import { service, useAnswer } from '../../state/service';
 import { getApp } from '../../state/store';
 import { Button } from '../../ui/button';
 import { Menu, type MenuItem } from '../../ui/menu';
-import { addVariant, setCompare } from './compare-state';
+import { addVariant, setCompare, useCompare } from './compare-state';
 
 const listPresets = (): Promise<Preset[]> => service.listPresets({});
 
@@ -35,6 +35,19 @@ async function forkFromFolder(): Promise<void> {
   });
 }
 
+/** A limit opens in the editor, where its number can be changed. */
+async function forkQueue(fork: QueueFork): Promise<void> {
+  const { plan } = getApp();
+  const isLimit = fork.kind === 'gpu-limit';
+  const workload = isLimit && useCompare.getState().playsCommands ? undefined : plan.workload;
+  const made = await service.queueVariant({ plan: { ...plan, workload }, fork });
+  if (!made.ok) return notify(made.problem, 'error');
+  const { variant, cautions } = made.value;
+  const place = addVariant(variant);
+  setCompare(isLimit ? { editing: { place, part: 'sacctmgr.txt' } } : { editing: null, playsCommands: false });
+  if (cautions.length > 0) notify(cautions.join(' '));
+}
+
 export function ForkMenu(): ReactElement {
   const presets = useAnswer(listPresets).value ?? [];
   const groups = (): MenuItem[][] => [
@@ -47,6 +60,10 @@ export function ForkMenu(): ReactElement {
       { label: 'With another gres.conf', run: () => forkToEdit('gres.conf') },
       { label: 'With another slurm.conf', run: () => forkToEdit('slurm.conf') },
       { label: 'With other hardware', run: () => forkToEdit('hardware') },
+    ],
+    [
+      { label: 'With a preemptible partition', run: () => attempt(() => forkQueue({ kind: 'preemptible' })) },
+      { label: 'With a limit on each user’s GPUs', run: () => attempt(() => forkQueue({ kind: 'gpu-limit' })) },
     ],
     presets.map(({ plan: { title, cluster } }) => ({
       label: `On ${title}`,

@@ -6,11 +6,13 @@ import { Charts } from './charts';
 import { DifferenceList, type DifferenceListProps } from './difference-list';
 import { FirstStart } from './first-start';
 import { MetricsTable } from './metrics-table';
+import { WaitTables } from './wait-tables';
 import './results.css';
 
 const PANES = [
   ['figures', 'Figures'],
   ['charts', 'Charts'],
+  ['waits', 'Waits'],
   ['differences', 'Differences'],
   ['first', 'Who starts it first?'],
 ] as const;
@@ -36,14 +38,18 @@ export function ResultPanes({ plan, pane: wanted, onPane, place, onSeek, ...list
   const [{ width }, measured] = useSize();
   const isTight = width > 0 && width < LABELS + comparison.variants.length * COLUMN + PANE;
   const isTall = metricsWorthShowing(comparison.variants).length > FEW_FIGURES;
-  const pane = wanted === 'figures' && !isTight ? 'charts' : wanted;
+  const panes = PANES.filter(([name]) =>
+    name === 'figures' ? isTight : name !== 'waits' || comparison.waits.length > 0,
+  );
+  const pane = panes.some(([name]) => name === wanted) ? wanted : 'charts';
   return (
     <div ref={measured} className={`compare-results ${isTight ? 'tight' : ''} ${isTall ? 'tall' : ''}`}>
       {!isTight && <MetricsTable variants={comparison.variants} />}
       <section className="compare-pane">
-        <Segmented label="Results" value={pane} options={isTight ? PANES : PANES.slice(1)} onChange={onPane} />
+        <Segmented label="Results" value={pane} options={panes} onChange={onPane} />
         {pane === 'figures' && <MetricsTable variants={comparison.variants} />}
         {pane === 'charts' && <Charts comparison={comparison} place={place} onSeek={onSeek} />}
+        {pane === 'waits' && <WaitTables comparison={comparison} />}
         {pane === 'differences' && <DifferenceList {...list} />}
         {pane === 'first' && <FirstStart plan={plan} />}
         <p className="muted compare-note">{comparison.note}</p>

@@ -41,7 +41,7 @@ const fitted = ({ kind, text }: Verdict, width: number): string =>
 export function VariantCard({ column, outcome, summary, width, onExplain, children }: VariantCardProps): ReactElement {
   const { name, problem, caveats, configDiff, verdict } = outcome;
   const place = column - 1;
-  const part = configDiff === '' ? 'flags' : (/^--- a\/([^\t\n]+)/m.exec(configDiff)?.[1] ?? 'slurm.conf');
+  const part = configDiff === '' ? 'flags' : (/^--- a\/([^\t\n]+)/m.exec(configDiff)?.[1] ?? 'sacctmgr.txt');
   return (
     <section className="variant-card" aria-label={name}>
       <header>

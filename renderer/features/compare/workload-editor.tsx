@@ -1,12 +1,12 @@
 import { Dices, FileUp, Plus, X } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
-import { SACCT_COMMAND, sumBy, type JobKind, type Workload } from '../../../core/app';
+import { readKind, SACCT_COMMAND, sumBy, type JobKind, type Workload } from '../../../core/app';
 import { host } from '../../host';
 import { attempt, notify } from '../../state/notices';
 import { service } from '../../state/service';
 import { getApp } from '../../state/store';
 import { Button, IconButton, Tip } from '../../ui/button';
-import { CommitInput } from '../../ui/fields';
+import { CommitInput, Field } from '../../ui/fields';
 import { setWorkload } from './compare-state';
 import { NumberField } from './number-field';
 
@@ -22,7 +22,7 @@ function Kind({ kind, place, workload }: { kind: JobKind; place: number; workloa
         aria-label="Flags"
         title={kind.flags}
         value={kind.flags}
-        onCommit={(flags) => change({ flags })}
+        onCommit={(text) => change(readKind(text))}
       />
       <div className="row">
         <NumberField
@@ -41,6 +41,20 @@ function Kind({ kind, place, workload }: { kind: JobKind; place: number; workloa
           disabled={kinds.length === 1}
           onClick={() => setWorkload({ ...workload, kinds: kinds.toSpliced(place, 1) })}
         />
+      </div>
+      <div className="row kind-owner">
+        <Field label="User">
+          <CommitInput value={kind.user ?? ''} onCommit={(user) => change({ user: user.trim() || undefined })} />
+        </Field>
+        <label className="row" title="Its jobs go to a preemptible partition, where a variant has one">
+          <input
+            type="checkbox"
+            checked={kind.preemptible ?? false}
+            onChange={({ target }) => change({ preemptible: target.checked || undefined })}
+          />
+          Preemptible
+        </label>
+        <span className="grow muted kind-share">Kind {place + 1}</span>
       </div>
     </div>
   );
@@ -98,13 +112,13 @@ export function WorkloadEditor({ workload, isSuggested }: { workload: Workload; 
       <Button
         small
         icon={Plus}
-        onClick={() => change({ kinds: [...workload.kinds, { flags: '-n1', weight: 1, minutes: 30 }] })}
+        onClick={() => change({ kinds: [...workload.kinds, { flags: '-n1 -t 60', weight: 1, minutes: 30 }] })}
       >
         Add a kind of job
       </Button>
       <p className="muted compare-note">
-        Flags are sbatch’s. A job that needs a quarter of a GPU is <code>--gres=mps:25</code>: each cluster gives it
-        what it has.
+        Flags are sbatch’s, and backfill plans by their <code>--time</code>. A job that needs a quarter of a GPU is{' '}
+        <code>--gres=mps:25</code>: each cluster gives it what it has.
       </p>
     </aside>
   );

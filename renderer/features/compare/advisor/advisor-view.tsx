@@ -96,7 +96,7 @@ export function AdvisorView(): ReactElement {
       </Empty>
     );
   return (
-    <Empty text="The advisor plays this workload on each way to configure this cluster (GPU affinity, NUMA or L3 as socket, enforced binding, restricted cores, defaults and GPU sharing) and ranks the outcomes.">
+    <Empty text="The advisor plays this workload on each way to configure this cluster (GPU affinity, NUMA or L3 as socket, enforced binding, restricted cores, defaults, GPU sharing, a preemptible partition and GPU limits) and ranks the outcomes.">
       <Button look="primary" icon={Compass} onClick={() => attempt(startSweep)}>
         Find the best configuration
       </Button>

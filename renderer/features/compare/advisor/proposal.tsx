@@ -11,7 +11,7 @@ import { DiffText } from '../diff-text';
 import { nameOf } from './ranking';
 
 export function Proposal({ study, ranked }: { study: Study; ranked: Ranked }): ReactElement {
-  const { candidate, rank, gains, costs, caveats } = ranked;
+  const { candidate, rank, gains, costs, cautions, caveats } = ranked;
   const { value, fresh } = useAnswer(
     useCallback(() => service.proposeCandidate({ ...study, candidate }), [study, candidate]),
   );
@@ -19,6 +19,7 @@ export function Proposal({ study, ranked }: { study: Study; ranked: Ranked }): R
   const lines = [
     ...gains.map((text) => ['good', '+', text]),
     ...costs.map((text) => ['warning', '−', text]),
+    ...cautions.map((text) => ['warning', '!', text]),
     ...caveats.slice(0, 4).map((text) => ['danger', '!', text]),
   ];
   return (

@@ -68,7 +68,10 @@ export async function startSweep(): Promise<void> {
         (candidate: Candidate) =>
           service.tryCandidate({ ...study, candidate }),
     );
-    const trials = await spreadOver(workers, candidates, (done) => report(done, candidates.length));
+    const first = await spreadOver(workers, candidates, (done) => report(done, candidates.length));
+    const more = (await own[0]?.service.followUps({ ...study, trials: first })) ?? [];
+    const later = await spreadOver(workers, more, (done) => report(first.length + done, first.length + more.length));
+    const trials = [...first, ...later];
     if (crew === own) useSweep.setState({ swept: { study, trials, skipped } });
   } catch (error) {
     // Cancelling rejects the calls under way, which is no fault.
