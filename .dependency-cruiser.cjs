@@ -31,6 +31,7 @@ const slurmParts = {
   accounting: ['gres', 'errors', 'releases'],
   controller: ['accounting', 'client', 'select', 'topology', 'gres', 'features', 'errors', 'releases'],
   priority: ['controller', 'accounting', 'select', 'gres', 'releases'],
+  gang: ['controller'],
   sched: ['priority', 'accounting', 'controller', 'select', 'releases', 'errors'],
 };
 

@@ -38,7 +38,9 @@ export interface Qos extends Limits {
   readonly preempts: readonly string[];
   /** Null leaves it to the cluster's. */
   readonly preemptMode: PreemptMode | null;
+  /** The words `WITHIN` and `PRIORITY` of its `PreemptMode`. */
   readonly preemptsWithin: boolean;
+  readonly preemptsByPriority: boolean;
   /** These two are in seconds. */
   readonly preemptExemptTime: number | null;
   readonly graceTime: number;

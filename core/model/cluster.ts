@@ -87,6 +87,8 @@ export interface Partition {
   readonly overTimeLimit: number | null;
   /** Null leaves it to the cluster's. */
   readonly preemptMode: PreemptMode | null;
+  /** Its `PreemptMode` has `PRIORITY`. */
+  readonly preemptsByPriority: boolean;
   /** In seconds. */
   readonly graceTime: number;
   /** `QOS=`, in lower case: its limits bind every job in the partition. */

@@ -78,6 +78,10 @@ export interface PreemptSettings {
   readonly reorderCount: number;
   readonly minExemptPriority: number | null;
   readonly reclaimsLicences: boolean;
+  /** `send_user_signal`: a grace time begins with the job's own `--signal`, if it has one. */
+  readonly sendsUserSignal: boolean;
+  /** `SchedulerTimeSlice`, in seconds. */
+  readonly timeSlice: number;
   /** `KillWait` and `MessageTimeout` together: how long a job that has preempted waits before it preempts again. */
   readonly retrySeconds: number;
 }

@@ -24,6 +24,7 @@ export const copyJob = (job: JobRecord): JobRecord => ({
   reservation: job.reservation,
   cutoff: job.cutoff,
   preemption: job.preemption,
+  suspension: job.suspension,
   restarts: job.restarts,
   files: job.files,
   assumedSeconds: job.assumedSeconds,

@@ -2,13 +2,14 @@ import type { Settings } from '../model/settings';
 import { roundDown, roundUp } from '../slurm/controller/times';
 
 /** What slurmctld does by the clock. In one second they come in this order. */
-export const DUTIES = ['priorities', 'main', 'backfill'] as const;
+export const DUTIES = ['priorities', 'slice', 'main', 'backfill'] as const;
 
 export type Duty = (typeof DUTIES)[number];
 
 /** In seconds; Infinity for never. */
 export function intervalOf({ scheduling, schedulerType }: Settings, duty: Duty): number {
   if (duty === 'priorities') return scheduling.priority.calcPeriod;
+  if (duty === 'slice') return scheduling.preempt.gang ? scheduling.preempt.timeSlice : Infinity;
   if (duty === 'main') return Math.max(1, scheduling.main.interval);
   return schedulerType === 'backfill' ? scheduling.backfill.interval : Infinity;
 }
@@ -20,8 +21,8 @@ export function intervalOf({ scheduling, schedulerType }: Settings, duty: Duty):
 export class Periodic {
   /** A recording has each pass run when it says so, and over the whole queue. */
   isByHand = false;
-  private readonly due = { priorities: Infinity, main: Infinity, backfill: Infinity };
-  private readonly last = { priorities: -Infinity, main: -Infinity, backfill: -Infinity };
+  private readonly due = { priorities: Infinity, slice: Infinity, main: Infinity, backfill: Infinity };
+  private readonly last = { priorities: -Infinity, slice: -Infinity, main: -Infinity, backfill: -Infinity };
   private typedAt = 0;
   private readonly owed = new Set<Duty>();
 

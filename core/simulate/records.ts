@@ -66,6 +66,13 @@ export interface Clock {
   readonly pausedSince: number | null;
 }
 
+/** Who has suspended a job: an admin, or the gang scheduler for a job of a higher tier or for another's time slice. */
+export interface Suspension {
+  readonly cause: 'scontrol' | 'preemption' | 'time-slice';
+  /** The id of the job that had its cores then. */
+  readonly by: number | null;
+}
+
 interface WorkRecord {
   readonly key: WorkKey;
   readonly origin: Origin;
@@ -140,6 +147,8 @@ export interface JobRecord extends WorkRecord {
     readonly mode: PreemptMode;
     readonly isUnderWay: boolean;
   } | null;
+  /** Set while it is suspended. */
+  readonly suspension: Suspension | null;
   readonly restarts: number;
   /** Those that run or wait, in order of arrival. */
   readonly liveSteps: readonly WorkKey[];

@@ -10,6 +10,7 @@ import type { LoadedCluster } from '../site/load/load-cluster';
 import { Policy } from '../slurm/accounting/policy';
 import { PartitionTable } from '../slurm/controller/partition-table';
 import { RunningJobs } from '../slurm/controller/running-jobs';
+import { Gang } from '../slurm/gang/gang';
 import { Priorities } from '../slurm/priority/priorities';
 import { Reservations } from '../slurm/controller/reservations/reservations';
 import type { Forecast } from '../slurm/sched/backfill/forecast';
@@ -119,6 +120,7 @@ export class World {
   readonly pool: NodePool;
   readonly partitions: PartitionTable;
   readonly running: RunningJobs;
+  readonly gang: Gang;
   readonly futures: Futures;
   readonly policy: Policy;
   readonly priorities: Priorities;
@@ -134,6 +136,7 @@ export class World {
     this.nextJobId = cluster.settings.firstJobId;
     this.pool = original?.pool.clone() ?? NodePool.empty(cluster);
     this.running = new RunningJobs(original?.running);
+    this.gang = new Gang(original?.gang);
     this.futures = new Futures(this);
     this.policy = new Policy(cluster, original?.policy);
     this.priorities = new Priorities(cluster, original?.priorities);

@@ -17,10 +17,11 @@ function isBackfillDue({ periodic, scheduler, events, cluster, now }: World): bo
   return hasWork && now - last >= intervalOf(cluster.settings, 'backfill');
 }
 
-/** Priorities if they are due, then time limits, the main scheduler, backfill, and the main scheduler again. */
+/** Priorities and time slices if they are due, then time limits, the main scheduler, backfill, and the main scheduler again. */
 function tick(world: World, time: number, decays: boolean, depth: Depth): void {
   world.now = time;
   if (decays && time % intervalOf(world.cluster.settings, 'priorities') === 0) runDuty(world, 'priorities');
+  if (time % intervalOf(world.cluster.settings, 'slice') === 0) runDuty(world, 'slice');
   world.schedulerPaused = true;
   runClock(world, time);
   runDuty(world, 'main');

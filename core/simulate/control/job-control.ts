@@ -6,10 +6,11 @@ import type { Cancel, JobControl, JobUpdate } from '../../model/command';
 import { ERRORS } from '../../slurm/errors';
 import { batchNode } from '../../slurm/stepmgr/batch-node';
 import { expandedJob } from '../../slurm/controller/dependencies';
-import { endJob, noteEnd, requeueJob, setSuspended } from '../jobs/job-life';
+import { endJob, gangView, noteEnd, obeyGang, requeueJob, resumeJob, withTimeLimit } from '../jobs/job-life';
 import { enqueue } from '../jobs/queueing';
-import { isLive, type JobRecord } from '../records';
-import { endStep, wakeSteps } from '../steps/step-life';
+import { setSuspension } from '../jobs/suspension';
+import { elapsed, isLive, type JobRecord } from '../records';
+import { endStep } from '../steps/step-life';
 import type { World } from '../world';
 import { expandJob, shrinkJob } from './resize';
 import { jobsNamed, passes, stepsNamed } from './targets';
@@ -37,22 +38,51 @@ export function cancel(world: World, { targets, signal, batch, full, filter }: C
   return targets.length > 0 && jobs.length + steps.length === 0 ? ERRORS.jobId : null;
 }
 
+const BY_AN_ADMIN = { cause: 'scontrol', by: null } as const;
+
+/** A job that the gang scheduler has suspended keeps its cores, and only loses its turns. */
+function suspend(world: World, { key, id, state }: JobRecord): void {
+  if (state === 'suspended') world.updateJob(key, { suspension: BY_AN_ADMIN });
+  else {
+    setSuspension(world, key, BY_AN_ADMIN);
+    world.gang.leave(id);
+  }
+  world.reschedule();
+}
+
+function resume(world: World, { key, id, state, suspension, components }: JobRecord): ControlError {
+  const { gang, running, periodic, cluster, now } = world;
+  if (state !== 'suspended') return 'Job is not suspended';
+  resumeJob(world, key);
+  world.reschedule();
+  const own = running.get(id);
+  if (!own || !cluster.settings.scheduling.preempt.gang || components.length > 1 || suspension?.cause !== 'scontrol')
+    return null;
+  obeyGang(world, gang.rejoin(gangView(world), own));
+  periodic.ask('slice', now, 'repeated');
+  return null;
+}
+
 function controlOne(world: World, job: JobRecord, action: JobControl['action']): ControlError {
   if (!isLive(job)) return ERRORS.jobFinished;
   if (action === 'hold' || action === 'release') {
-    const held = action === 'hold' ? 'JobHeldUser' : null;
-    const changed = world.updateJob(job.key, { held, reason: null, reasonDetail: null });
+    const user = job.submission?.sent.user ?? world.typist;
+    const holder = user === world.typist ? 'JobHeldUser' : 'JobHeldAdmin';
+    const held = action === 'hold' ? holder : null;
+    const changed = world.updateJob(job.key, {
+      held,
+      reason: null,
+      reasonDetail: null,
+      ...(held && job.state === 'pending' && { decisions: [{ kind: 'held' }] }),
+    });
     if (job.state === 'pending' && job.held && !held && job.submission)
       enqueue(world, changed, world.priorities.nextSerial(job.submission.admitted));
     world.scheduler.reconsiderJob(job.key);
     world.reschedule();
   } else if (job.state === 'pending') return ERRORS.jobPending;
-  else if (action === 'suspend' || action === 'resume') {
-    if ((job.state === 'suspended') === (action === 'suspend'))
-      return action === 'suspend' ? null : 'Job is not suspended';
-    setSuspended(world, job.key, action === 'suspend');
-    if (action === 'resume') wakeSteps(world, job.key);
-  } else if (job.tool !== 'sbatch') return 'Only batch jobs are accepted or processed';
+  else if (action === 'suspend') suspend(world, job);
+  else if (action === 'resume') return resume(world, job);
+  else if (job.tool !== 'sbatch') return 'Only batch jobs are accepted or processed';
   else if (!job.submission?.admitted.request.requeue) return ERRORS.disabled;
   else requeueJob(world, job.key, 'cancelled', action === 'requeuehold');
   return null;
@@ -127,28 +157,31 @@ function resize(world: World, job: JobRecord, update: JobUpdate): ControlError {
   return null;
 }
 
+/** Limits count what the job holds now, for the minutes that it has left. */
+function recharge({ policy, running, now }: World, { id, timeLimit, clock }: JobRecord): void {
+  const own = running.get(id);
+  if (!own) return;
+  policy.stopped(id, now);
+  policy.started(id, own.admitted, own.allocation, Math.max(0, timeLimit - elapsed(clock, now) / 60), now);
+}
+
 export function updateJob(world: World, update: JobUpdate): ControlError {
   const [job] = jobsNamed(world, update.target);
   if (!job) return ERRORS.jobId;
-  if (!isLive(job)) return 'Job has already finished';
+  if (!isLive(job) || (update.timeLimit && job.preemption?.isUnderWay)) return 'Job has already finished';
   if (update.timeLimit) {
     const { change, minutes } = update.timeLimit;
     const timeLimit = Math.max(
       0,
       change === 'set' ? minutes || Infinity : job.timeLimit + (change === 'add' ? minutes : -minutes),
     );
-    const { submission } = job;
-    const changed = world.updateJob(job.key, {
-      timeLimit,
-      submission: submission && {
-        ...submission,
-        admitted: { ...submission.admitted, request: { ...submission.admitted.request, timeLimit } },
-      },
-    });
+    const changed = world.updateJob(job.key, { timeLimit, submission: withTimeLimit(job, timeLimit) });
     if (job.state === 'pending') enqueue(world, changed);
     else noteEnd(world, changed);
     if (job.state === 'running') world.setTimers(changed);
     world.reschedule();
   }
-  return update.nodeList || update.nodeCount !== null ? resize(world, world.job(job.key), update) : null;
+  const error = update.nodeList || update.nodeCount !== null ? resize(world, world.job(job.key), update) : null;
+  recharge(world, world.job(job.key));
+  return error;
 }

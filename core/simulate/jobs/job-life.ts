@@ -1,16 +1,18 @@
 import { succeed } from '../../base/result';
 import type { Allocation } from '../../model/allocation';
-import { exemptUntil } from '../../slurm/controller/preemption';
+import { exemptUntil, preemptModeOf } from '../../slurm/controller/preemption';
 import { secondsOf } from '../../slurm/controller/times';
+import type { GangOrder, GangView } from '../../slurm/gang/gang';
 import type { Start } from '../../slurm/sched/job-table';
 import { idleUsage } from '../../slurm/stepmgr/usage';
 import { elapsed, isLive, isProgram, type Ending, type JobRecord, type StepRecord, type WorkKey } from '../records';
-import { endStep, RETRY_SECONDS } from '../steps/step-life';
+import { endStep, RETRY_SECONDS, wakeSteps } from '../steps/step-life';
 import { sendStep } from '../steps/submit-step';
 import type { World } from '../world';
 import { runScript } from './job-script';
 import { dequeue, enqueue } from './queueing';
 import { recountIfIdle } from './stale-cores';
+import { setSuspension } from './suspension';
 
 function countTask({ runningTasks }: World, { array }: JobRecord, change: number): void {
   if (array) runningTasks.set(array.job, (runningTasks.get(array.job) ?? 0) + change);
@@ -58,6 +60,32 @@ function charge(world: World, job: JobRecord): void {
   if (priorities.changesWithTime || policy.changesWithTime) world.periodic.ask('priorities', now, 'repeated');
 }
 
+/**
+ * `select/linear` marks the jobs that it has suspended as preempted, and so their ends are not put off when they resume.
+ * See preemption-by-hand/manual-simple-linear.
+ */
+function fixEnds(world: World, { id, decisions }: JobRecord): void {
+  for (const victim of decisions.flatMap((decision) => (decision.kind === 'preempts' ? decision.jobs : []))) {
+    const [job, end] = [world.jobWithId(victim), world.running.get(victim)?.end];
+    if (!job || end === undefined) continue;
+    const preemption = { by: id, time: world.now, mode: 'suspend', isUnderWay: true } as const;
+    noteEnd(world, world.updateJob(job.key, { preemption, cutoff: job.timeLimit === Infinity ? job.cutoff : end }));
+  }
+}
+
+/** Heterogeneous jobs take no part in gang scheduling. */
+function joinGang(world: World, job: JobRecord): void {
+  const own = world.running.get(job.id);
+  if (!own) return;
+  fixEnds(world, job);
+  const orders = world.gang.join(gangView(world), own);
+  obeyGang(world, orders);
+  const jobs = orders.flatMap((order) => (order.kind !== 'resume' && order.by === job.id ? order.job : []));
+  if (jobs.length > 0 && job.decisions.at(-1)?.kind !== 'preempts')
+    world.updateJob(job.key, { decisions: [...job.decisions, { kind: 'preempts', jobs }] });
+  if (world.gang.hasWaitingJobs) world.periodic.ask('slice', world.now, 'repeated');
+}
+
 /** Starts a job, or all the components of a heterogeneous one. */
 export function startJobs(world: World, components: readonly Start[]): void {
   const started = components.map(({ key, allocation, decisions, timeLimit, priority, reservation }) => {
@@ -88,6 +116,7 @@ export function startJobs(world: World, components: readonly Start[]): void {
   }
   const [leader] = started;
   if (!leader) return;
+  if (world.cluster.settings.scheduling.preempt.gang && started.length === 1) joinGang(world, leader);
   runScript(world, leader);
   for (const command of leader.deferred) world.timers.add(world.now, { kind: 'deferred', command });
 }
@@ -126,6 +155,7 @@ function vacate(world: World, key: WorkKey, ending: Ending): JobRecord {
     world.priorities.stopsAccruing(job.id);
   } else if (job.allocation) {
     world.running.delete(job.id);
+    world.gang.leave(job.id);
     world.policy.stopped(job.id, world.now);
     world.priorities.stopped(job.id, world.now);
     world.pool.release(job.id, job.allocation);
@@ -140,13 +170,31 @@ const pastPreemption = ({ preemption }: JobRecord): JobRecord['preemption'] =>
   preemption && { ...preemption, isUnderWay: false };
 
 export function endJob(world: World, key: WorkKey, ending: Ending): void {
-  if (!isLive(world.job(key))) return;
+  const before = world.job(key);
+  if (!isLive(before)) return;
+  // Slurm cannot tell why a job ends in its grace time, and treats it as preempted.
+  const endsByItself = ending === 'timeout' || (ending === 'completed' && before.script !== null);
+  if (endsByItself && before.preemption?.isUnderWay && before.preemption.mode !== 'suspend')
+    return evict(world, before);
   const job = vacate(world, key, ending);
   world.policy.left(job.id);
-  world.updateJob(key, { state: 'ended', ending, reason: null, deferred: [], preemption: pastPreemption(job) });
+  world.updateJob(key, {
+    state: 'ended',
+    ending,
+    reason: null,
+    deferred: [],
+    preemption: pastPreemption(job),
+    suspension: null,
+  });
   if (job.components[0] !== key) return;
   if (job.tool !== 'sbatch') world.wake(job.origin.shellProcess);
   for (const other of job.components.slice(1)) endJob(world, other, ending);
+}
+
+export function withTimeLimit({ submission }: JobRecord, timeLimit: number): JobRecord['submission'] {
+  if (!submission || submission.admitted.request.timeLimit === timeLimit) return submission;
+  const { admitted } = submission;
+  return { ...submission, admitted: { ...admitted, request: { ...admitted.request, timeLimit } } };
 }
 
 /** A requeued job waits for its old credentials to expire. */
@@ -176,7 +224,9 @@ export function requeueJob(world: World, key: WorkKey, ending: Ending, held: boo
       notBefore,
       // Slurm tells a job's runs apart by their submit times.
       queuedAt: world.now + Number((job.queuedAt ?? job.clock.submitted) === world.now),
-      timeLimit: submission?.admitted.request.timeLimit ?? Infinity,
+      // A limit that --time-min or --deadline has cut stays cut.
+      submission: withTimeLimit(job, job.timeLimit),
+      suspension: null,
       reservation: null,
       cutoff: null,
       preemption: pastPreemption(job),
@@ -186,28 +236,52 @@ export function requeueJob(world: World, key: WorkKey, ending: Ending, held: boo
   );
 }
 
-export function setSuspended(world: World, key: WorkKey, suspended: boolean): void {
-  const job = world.job(key);
-  if (!job.allocation) return;
-  world.pool.release(job.id, job.allocation);
-  const uncounted = !world.pool.hold(job.id, job.allocation, suspended);
-  recountIfIdle(world, job.allocation.partition);
-  // A step that waits has no clock to stop.
-  const started = job.liveSteps.map((step) => world.step(step)).filter(({ state }) => state === 'running');
-  for (const record of [job, ...started]) {
-    const { paused, pausedSince } = record.clock;
-    const clock = {
-      ...record.clock,
-      pausedSince: suspended ? world.now : null,
-      paused: paused + world.now - (pausedSince ?? world.now),
-    };
-    const changed = world.put(
-      record.kind === 'job'
-        ? { ...record, clock, uncounted, state: suspended ? ('suspended' as const) : ('running' as const) }
-        : { ...record, clock },
-    );
-    if (!suspended) world.setTimers(changed);
+/** A job that may not be requeued is cancelled in its place. */
+export function evict(world: World, { key, tool, submission, components, preemption }: JobRecord): void {
+  const isRequeued = preemption?.mode === 'requeue' && tool === 'sbatch' && submission?.admitted.request.requeue;
+  if (isRequeued) for (const component of components) requeueJob(world, component, 'preempted', false);
+  else endJob(world, components[0] ?? key, 'preempted');
+}
+
+/** Slurm looks at time limits only now and then, so a job that resumes with no time left may be given `leeway`. */
+export function resumeJob(world: World, key: WorkKey, leeway = 0): void {
+  const job = setSuspension(world, key, null);
+  if (leeway > 0 && world.dueTimes(job).limit <= world.now)
+    world.timers.add(world.now + leeway, { kind: 'limit', key });
+  else world.setTimers(job);
+  noteEnd(world, job);
+  wakeSteps(world, key);
+}
+
+export const gangView = (world: World): GangView => ({
+  cluster: world.cluster,
+  pool: world.pool,
+  running: world.running,
+  isHeld(id) {
+    const job = world.jobWithId(id);
+    return Boolean(job?.held) || job?.suspension?.cause === 'scontrol';
+  },
+});
+
+/** The gang scheduler gives no grace time. */
+export function obeyGang(world: World, orders: readonly GangOrder[], leeway = 0): void {
+  const { running, now } = world;
+  for (const order of orders) {
+    const [job, own] = [world.jobWithId(order.job), running.get(order.job)];
+    if (!job || !own) continue;
+    if (order.kind === 'resume') {
+      if (job.state === 'suspended') resumeJob(world, job.key, leeway);
+      continue;
+    }
+    const { by } = order;
+    const isSlice = by === null || running.get(by)?.allocation.partition === own.allocation.partition;
+    const preemption = { by: by ?? job.id, time: now, mode: preemptModeOf(world, own), isUnderWay: false };
+    if (order.kind === 'evict') evict(world, world.updateJob(job.key, { preemption }));
+    else if (job.state === 'running') {
+      if (!isSlice && !job.preemption?.isUnderWay)
+        world.updateJob(job.key, { preemption: { ...preemption, mode: 'suspend' } });
+      setSuspension(world, job.key, { cause: isSlice ? 'time-slice' : 'preemption', by });
+    }
   }
-  noteEnd(world, world.job(key));
-  world.reschedule();
+  if (orders.length > 0) world.scheduler.reconsider();
 }

@@ -33,6 +33,7 @@ export function blankJob(world: World, order: JobOrder, path: string, place: num
     reservation: null,
     cutoff: null,
     preemption: null,
+    suspension: null,
     restarts: 0,
     files: at(order.components, place).program.files,
     assumedSeconds: null,

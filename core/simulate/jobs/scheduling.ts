@@ -10,6 +10,7 @@ import { endJob, startJobs } from './job-life';
 import { preempt } from './preempt';
 import { awaitReservations } from './queueing';
 import { noteHindrance, noteTestedCpus, recalculatePriorities } from './ranking';
+import { endTimeSlice, refillGang } from './time-slices';
 
 function pendingJob(world: World, job: JobRecord): PendingJob {
   const { key, id, reason, components, submission, deadline } = job;
@@ -73,6 +74,7 @@ function askForPasses(world: World, isComplete: boolean, isPeriodic: boolean): v
 
 /** One pass of the main scheduler. */
 export function schedule(world: World, isPeriodic = false): void {
+  refillGang(world);
   world.needsScheduling = false;
   const table = jobTable(world, isPeriodic);
   const dependent = new Set<WorkKey>();
@@ -118,6 +120,7 @@ export function runBackfill(world: World, depth: Depth): void {
 }
 
 export function runDuty(world: World, duty: Duty): void {
+  if (duty === 'slice') return endTimeSlice(world);
   if (duty === 'backfill') return runBackfill(world, 'starts');
   const { periodic, scheduler, policy, now } = world;
   periodic.ran(duty, now);

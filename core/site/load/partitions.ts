@@ -111,7 +111,9 @@ function readPartition(record: ConfigRecord, members: Members, findings: Finding
     // Slurm drops a DefaultTime that is over MaxTime.
     defaultTime: (defaultTime ?? 0) > (maxTime ?? Infinity) ? null : defaultTime,
     overTimeLimit: readOverTimeLimit(get('overtimelimit')),
-    preemptMode: preemptModeIn(get('preemptmode')?.value),
+    // Any value at all takes the place of the cluster's mode.
+    preemptMode: get('preemptmode') ? (preemptModeIn(get('preemptmode')?.value) ?? 'off') : null,
+    preemptsByPriority: /priority/i.test(get('preemptmode')?.value ?? ''),
     graceTime: findings.number(get('gracetime')) ?? 0,
     qos: get('qos')?.value.toLowerCase() || null,
     access: readAccess(pairs, findings),

@@ -142,10 +142,13 @@ function readPriority(pairs: readonly Pair[], findings: Findings): PrioritySetti
   };
 }
 
+const [LEAST_TIME_SLICE, USUAL_TIME_SLICE] = [5, 30];
+
 function readPreempt(pairs: readonly Pair[], scheduler: Parameters, findings: Findings): PreemptSettings {
   const text = (name: string): string => findPair(pairs, name)?.value.toLowerCase() ?? '';
   const given = new Parameters(findPair(pairs, 'preemptparameters'), findings);
   const modes = commaList(text('preemptmode'));
+  const timeSlice = findings.number(findPair(pairs, 'schedulertimeslice')) ?? USUAL_TIME_SLICE;
   const exemptTime = parseDuration(text('preemptexempttime')) ?? 0;
   return {
     plugin: (['partition_prio', 'qos'] as const).find((name) => text('preempttype').endsWith(name)) ?? 'none',
@@ -160,6 +163,8 @@ function readPreempt(pairs: readonly Pair[], scheduler: Parameters, findings: Fi
     reorderCount: given.number('reorder_count') ?? scheduler.number('preempt_reorder_count') ?? 1,
     minExemptPriority: given.number('min_exempt_priority'),
     reclaimsLicences: given.has('reclaim_licenses'),
+    sendsUserSignal: given.has('send_user_signal') || text('slurmctldparameters').includes('preempt_send_user_signal'),
+    timeSlice: timeSlice < LEAST_TIME_SLICE ? USUAL_TIME_SLICE : timeSlice,
     retrySeconds:
       (findings.number(findPair(pairs, 'killwait')) ?? 30) + (findings.number(findPair(pairs, 'messagetimeout')) ?? 10),
   };

@@ -1,5 +1,3 @@
-import type { NodeIndex } from '../../base/indexes';
-import { at, groupBy, sumBy } from '../../base/lists';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { PreemptMode } from '../../model/scheduling';
 import { qosInOrder } from '../accounting/owner';
@@ -28,15 +26,19 @@ const contenderOf = ({ admitted, allocation, priority }: RunningJob): Contender 
 export function outranks({ settings }: Cluster, job: Contender, other: Contender): boolean {
   const { plugin, byPriority, within } = settings.scheduling.preempt;
   if (plugin === 'partition_prio')
-    return job.partition.priorityTier > other.partition.priorityTier && (!byPriority || job.priority >= other.priority);
+    return (
+      job.partition.priorityTier > other.partition.priorityTier &&
+      (!(byPriority || job.partition.preemptsByPriority) || job.priority >= other.priority)
+    );
   const [own, theirs] = [job.admitted.owner.qos, other.admitted.owner.qos];
   if (plugin === 'none' || !own || !theirs) return false;
   if (own === theirs) return (within || own.preemptsWithin) && job.priority > other.priority;
-  return own.preempts.includes(theirs.name) && (!byPriority || job.priority > other.priority);
+  return (
+    own.preempts.includes(theirs.name) && (!(byPriority || own.preemptsByPriority) || job.priority > other.priority)
+  );
 }
 
-/** What is done to the job if it is preempted. */
-export function preemptModeOf({ settings }: Cluster, { admitted, allocation }: RunningJob): PreemptMode {
+function ownMode({ settings }: Cluster, { admitted, allocation }: RunningJob): PreemptMode {
   const { plugin, mode } = settings.scheduling.preempt;
   if (plugin === 'none') return 'off';
   return (plugin === 'qos' ? admitted.owner.qos?.preemptMode : allocation.partition.preemptMode) ?? mode;
@@ -61,13 +63,19 @@ function worth({ settings }: Cluster, { admitted, allocation }: RunningJob): num
 }
 
 /** The components of a heterogeneous job are preempted together, or not at all. */
-export const componentsOf = ({ running }: Controller, { leader }: RunningJob): RunningJob[] => {
+export const componentsOf = ({ running }: Pick<Controller, 'running'>, { leader }: RunningJob): RunningJob[] => {
   const components: RunningJob[] = [];
   for (let next = running.get(leader); next?.leader === leader; next = running.get(next.id + 1)) components.push(next);
   return components;
 };
 
-/** The jobs on the partition's nodes that this one may preempt, those first that Slurm would rather lose. */
+/** What is done to the job if it is preempted. A heterogeneous job goes by the mildest mode of its components. */
+export function preemptModeOf(controller: Pick<Controller, 'cluster' | 'running'>, job: RunningJob): PreemptMode {
+  const modes = componentsOf(controller, job).map((component) => ownMode(controller.cluster, component));
+  return (['suspend', 'requeue'] as const).find((mode) => modes.includes(mode)) ?? ownMode(controller.cluster, job);
+}
+
+/** The jobs on the partition's nodes, or with a licence that this one asks for, that this one may preempt, those first that Slurm would rather lose. */
 export function preemptable(controller: Controller, job: Contender): RunningJob[] {
   const { cluster, running, partitions, now } = controller;
   const { plugin, youngestFirst, minExemptPriority } = cluster.settings.scheduling.preempt;
@@ -75,10 +83,13 @@ export function preemptable(controller: Controller, job: Contender): RunningJob[
   const nodes = partitions.nodesOf(job.partition);
   const yields = (other: RunningJob): boolean =>
     outranks(cluster, job, contenderOf(other)) &&
-    preemptModeOf(cluster, other) !== 'off' &&
+    ownMode(cluster, other) !== 'off' &&
     other.priority <= (minExemptPriority ?? Infinity) &&
     exemptUntil(cluster, other) <= now;
-  const isNear = ({ allocation }: RunningJob): boolean => allocation.nodes.some(({ node }) => nodes.has(node.index));
+  const licences = [...job.admitted.request.licences.keys()];
+  const isNear = ({ allocation, admitted }: RunningJob): boolean =>
+    allocation.nodes.some(({ node }) => nodes.has(node.index)) ||
+    licences.some((name) => admitted.request.licences.has(name));
   const found = running.inOrder.filter((other) => {
     if (other.id !== other.leader || !yields(other)) return false;
     const components = componentsOf(controller, other);
@@ -91,47 +102,8 @@ export function preemptable(controller: Controller, job: Contender): RunningJob[
 export function evictionsOf(controller: Controller, jobs: readonly RunningJob[]): Evictions {
   return new Map(
     jobs.flatMap((job) => {
-      const eviction = preemptModeOf(controller.cluster, job) === 'suspend' ? 'suspended' : 'gone';
+      const eviction = preemptModeOf(controller, job) === 'suspend' ? 'suspended' : 'gone';
       return componentsOf(controller, job).map(({ id }) => [id, eviction] as const);
     }),
   );
-}
-
-/** The nodes that a job would get with some others gone; null for none. */
-type FitWithout = (evictions: Evictions) => readonly NodeIndex[] | null;
-
-/**
- * The jobs to cancel or requeue so that another fits; null where that cannot be had. Candidates go one by one until it
- * fits. The last to go was surely needed, so the search starts again with that one first and, unless the order is strict,
- * then those that had most of the nodes found. In the end those go that were passed and are on the nodes found.
- */
-export function chooseVictims(
-  controller: Controller,
-  candidates: readonly RunningJob[],
-  fitWithout: FitWithout,
-): RunningJob[] | null {
-  const { cluster } = controller;
-  const { strictOrder, reorderCount } = cluster.settings.scheduling.preempt;
-  let order = candidates.filter((job) => preemptModeOf(cluster, job) !== 'suspend');
-  if (order.length === 0 || !fitWithout(evictionsOf(controller, order))) return null;
-  for (let rounds = Math.min(reorderCount + 2, candidates.length); ; rounds--) {
-    const gone = new Map<number, 'gone'>();
-    let found: readonly NodeIndex[] | null = null;
-    const passed: RunningJob[] = [];
-    while (!found && passed.length < order.length) {
-      const next = at(order, passed.length);
-      passed.push(next);
-      for (const { id } of componentsOf(controller, next)) gone.set(id, 'gone');
-      found = fitWithout(gone);
-    }
-    const chosen = new Set(found);
-    const nodesHeld = (job: RunningJob): number =>
-      sumBy(componentsOf(controller, job), ({ allocation }) =>
-        sumBy(allocation.nodes, ({ node }) => Number(chosen.has(node.index))),
-      );
-    if (rounds === 1) return passed.filter((job) => nodesHeld(job) > 0);
-    const earlier = passed.slice(0, -1);
-    const byNodes = [...groupBy(earlier, nodesHeld)].sort(([a], [b]) => b - a).flatMap(([, jobs]) => jobs);
-    order = [...passed.slice(-1), ...(strictOrder ? earlier : byNodes), ...order.slice(passed.length)];
-  }
 }

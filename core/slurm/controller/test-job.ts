@@ -4,7 +4,7 @@ import { at, cached } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
 import type { JobDecision } from '../../model/decision/job';
 import type { Pending } from '../../model/pending-reason';
-import type { NodePool, PoolState } from '../select/node-pool';
+import type { NodePool } from '../select/node-pool';
 import type { NodeSet } from '../select/node-set';
 import { countedFeaturesBusy, nodesIfIdle, selectNow } from '../select/select-nodes';
 import type { Selection } from '../select/selection';
@@ -49,6 +49,8 @@ export interface JobTest {
   readonly promised: readonly NodeSet[];
   /** Those of the reservations that the job would run into. */
   readonly reserved?: readonly NodeSet[];
+  /** In place of `selectNow`. */
+  readonly select?: (selection: Selection) => Allocation | null;
 }
 
 /** Those of `nodes` that are in service, and neither promised nor reserved. */
@@ -68,13 +70,13 @@ export function availableNodes(
 }
 
 export function selectionOf(
-  { job: { shape, answers }, pool }: { readonly job: JobInPartition; readonly pool: PoolState },
+  { job: { shape, answers }, pool, overlay }: Pick<Selection, 'pool' | 'overlay'> & { readonly job: JobInPartition },
   { required, listedTasks, counts, featureCounts }: FeatureChoice,
   nodes: NodeSet,
   decisions: JobDecision[],
   isBusy?: Selection['isBusy'],
 ): Selection {
-  return { shape, answers, pool, nodes, required, listedTasks, counts, featureCounts, isBusy, decisions };
+  return { shape, answers, pool, nodes, required, listedTasks, counts, featureCounts, isBusy, overlay, decisions };
 }
 
 function whenIdle(test: JobTest, choice: FeatureChoice, nodes: NodeSet): Feasibility {
@@ -133,7 +135,7 @@ function obstacle(
 function placeWith(test: JobTest, choice: FeatureChoice): Verdict {
   const decisions = test.job.adjustments.concat(choice.ruledOut);
   const available = availableNodes(choice.nodes, test, decisions);
-  const allocation = selectNow(selectionOf(test, choice, available, decisions));
+  const allocation = (test.select ?? selectNow)(selectionOf(test, choice, available, decisions));
   if (allocation) return { outcome: 'placed', allocation: { ...allocation, request: test.job.request }, decisions };
   const last = decisions.at(-1);
   if (last?.kind === 'layout-failed' && last.stage === 'cores') return { ...busy(decisions), outcome: 'held' };

@@ -3,13 +3,12 @@ import { at, cached } from '../../base/lists';
 import { isAccountingReason, type LimitHit } from '../../model/decision/limit';
 import { pendingFor } from '../../model/pending-reason';
 import { decisionOn, openingAt, type Closure, type Opening, type Stay } from './reservations/opening';
-import { ChangedPool } from '../select/changed-pool';
 import type { NodeSet } from '../select/node-set';
-import { chooseNodes, nodesIfIdle } from '../select/select-nodes';
+import { nodesIfIdle } from '../select/select-nodes';
 import type { AdmittedJob } from './admit-job';
 import type { Controller } from './controller';
 import type { FeatureChoice } from './job-in-partition';
-import { chooseVictims, preemptable } from './preemption';
+import { testPreempting } from './make-room';
 import { availableNodes, selectionOf, testJob, type JobTest, type NotPlaced, type Verdict } from './test-job';
 
 /** One try at starting a job in one partition. */
@@ -84,21 +83,6 @@ function insideOpening(
   return { outcome: 'reserved', ...(nodes.size === 0 ? FOR_MAINTENANCE : pendingFor('Reservation')), decisions };
 }
 
-/** A job that has to wait for nodes may name jobs to preempt. It goes on waiting until they are gone. */
-function withVictims(controller: Controller, trial: JobTrial, test: JobTest, verdict: NotPlaced): NotPlaced {
-  const { admitted, priority, job } = trial;
-  const candidates = preemptable(controller, { admitted, priority, partition: job.shape.partition });
-  if (candidates.length === 0) return verdict;
-  const choice = at(test.choices, test.choices.length - 1);
-  const nodes = availableNodes(choice.nodes, test);
-  const victims = chooseVictims(controller, candidates, (evictions) =>
-    chooseNodes(selectionOf({ job, pool: ChangedPool.without(controller.pool, evictions) }, choice, nodes, [])),
-  );
-  if (!victims?.length) return verdict;
-  const jobs = victims.map(({ id }) => id);
-  return { ...verdict, victims, decisions: [...verdict.decisions, { kind: 'preempts', jobs }] };
-}
-
 /** The nodes that a job would get if no other ran: of those that are available to it, or else of all that suit it. */
 function hopedNodes(test: JobTest, choice: FeatureChoice): readonly NodeIndex[] | null {
   const known = cached(choice.ifIdle, test.pool.configured, () => new WeakMap<NodeSet, readonly NodeIndex[] | null>());
@@ -142,15 +126,14 @@ export function tryJob(
   const starts = onNodes === testJob;
   function test(more: Partial<JobTest>): Verdict {
     const asked: JobTest = { job, choices, pool, promised, ...more };
-    const found = onNodes(asked);
-    if (!starts) return found;
-    const lack = found.outcome === 'never' ? null : policy.lacksLicences(admitted);
-    const verdict = lack
-      ? limited(lack)
-      : found.outcome === 'busy'
-        ? withVictims(controller, trial, asked, found)
-        : found;
-    return withinLimits(controller, trial, asked, verdict);
+    if (!starts) return onNodes(asked);
+    const found = testPreempting(
+      controller,
+      { admitted, priority: trial.priority, partition: job.shape.partition },
+      asked,
+    );
+    const lack = found.outcome === 'never' || 'victims' in found ? null : policy.lacksLicences(admitted);
+    return withinLimits(controller, trial, asked, lack ? limited(lack) : found);
   }
   if (reservations.all.length === 0 && trial.reservation === null) return test({});
   const opening = openingAt(controller, trial, now);

@@ -1,13 +1,15 @@
 import type { NodeIndex } from '../../base/indexes';
+import type { Allocation } from '../../model/allocation';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { GresGrant } from '../../model/gres';
 import type { NodeLoad, Tenant } from './node-load';
 import type { ConfiguredNodes, NodePool, PoolState } from './node-pool';
+import { rowCount } from './partition-rows';
 
 /** By job: a job that is `suspended` gives up its cores alone. */
 export type Evictions = ReadonlyMap<number, 'gone' | 'suspended'>;
 
-export const NO_EVICTIONS: Evictions = new Map();
+export const NO_EVICTIONS: ReadonlyMap<number, never> = new Map<number, never>();
 
 export function afterEvictions(tenants: readonly Tenant[], evictions: Evictions): readonly Tenant[] {
   if (!tenants.some(({ job }) => evictions.has(job))) return tenants;
@@ -43,11 +45,31 @@ export class ChangedPool implements PoolState {
     return this.pool.hasRunJobs(partition);
   }
 
-  sortRows(partition: Partition): number[] {
-    return this.pool.rowOrder(partition);
+  rowOrder(partition: Partition): number[] {
+    return this.pool.rowsAsTried(partition).map(({ id }) => id);
   }
 
   sharedGrants(grants: readonly GresGrant[]): readonly GresGrant[] {
     return this.pool.sharedGrants(grants);
   }
+}
+
+/** Where a partition has several rows, its jobs are dealt out to them afresh as others leave, and that takes a copy. */
+export function poolWithout(
+  pool: NodePool,
+  evictions: Evictions,
+  allocationOf: (job: number) => Allocation | undefined,
+): PoolState {
+  const leaving = [...evictions.keys()].flatMap((job) => {
+    const allocation = allocationOf(job);
+    return allocation ? [{ job, allocation }] : [];
+  });
+  if (leaving.every(({ allocation }) => rowCount(allocation.partition, pool.cluster.settings) === 1))
+    return ChangedPool.without(pool, evictions);
+  const copy = pool.clone();
+  for (const { job, allocation } of leaving) {
+    copy.release(job, allocation);
+    if (evictions.get(job) === 'suspended') copy.hold(job, allocation, true);
+  }
+  return copy;
 }

@@ -34,17 +34,16 @@ const sameTerms = (a: ClaimTerms, b: ClaimTerms): boolean =>
 
 /** What nodes have answered to jobs of one shape. Nodes in one state are asked once, and share the answer. */
 export class NodeAnswers {
-  private usualOffers?: OfferSource;
+  private readonly usualOffers = new Map<SelectMode['stacked'], OfferSource>();
   private readonly fitters = new Recent<string, Fitter>(MOST_TERMS);
   private readonly lastClaims = new Recent<Fit, { terms: ClaimTerms; claim: Fit }>(MOST_ANSWERS);
 
   constructor(readonly shape: Shape) {}
 
-  offers({ whenIdle, avoids, partitionUsed }: Omit<SelectMode, 'shape'>): OfferSource {
-    const mode = { shape: this.shape, whenIdle, avoids, partitionUsed };
+  offers({ whenIdle, avoids, partitionUsed, stacked }: Omit<SelectMode, 'shape'>): OfferSource {
+    const mode = { shape: this.shape, whenIdle, avoids, partitionUsed, stacked };
     if (whenIdle || avoids || !partitionUsed) return offerSource(mode);
-    this.usualOffers ??= offerSource(mode);
-    return this.usualOffers;
+    return this.usualOffers.get(stacked) ?? cached(this.usualOffers, stacked, () => offerSource(mode));
   }
 
   fitter(terms: FitTerms): Fitter {

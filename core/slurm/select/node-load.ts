@@ -18,8 +18,10 @@ export interface Tenant {
   readonly row: number | null;
   readonly tenancy: Tenancy;
   readonly keepsOthersOff: boolean;
-  /** A suspended job gives up its cores, and keeps its memory and GRES. */
+  /** A job that an admin has suspended gives up its cores, and keeps its memory and GRES. */
   readonly suspended: boolean;
+  /** One that the gang scheduler has suspended keeps its cores too. */
+  readonly awaitsTurn: boolean;
 }
 
 export interface RowCores {
@@ -37,6 +39,8 @@ export interface NodeLoad {
   readonly rows: readonly RowCores[];
   readonly memory: number;
   readonly gres: readonly GresGrant[];
+  /** Cores over which no job may be laid. Only a search for busy cores sees any. */
+  readonly exempt?: Bits.Bitmap<CoreIndex>;
 }
 
 /** Past so many states of one kind of node, the rarer ones are forgotten, and only sharing is lost. */
@@ -69,13 +73,14 @@ function withCores(rows: readonly RowCores[], { partition, row, held }: Tenant):
 function joinedBy(before: NodeLoad, tenant: Tenant): NodeLoad {
   const { type, tenancies } = before;
   const { held, suspended, tenancy } = tenant;
+  const runs = !suspended && !tenant.awaitsTurn;
   const consumed = ({ name }: GresGrant): boolean => !type.gres.some((own) => own.noConsume && own.name === name);
   return {
     type,
-    idle: before.idle && suspended,
-    closed: before.closed || (tenant.keepsOthersOff && !suspended),
+    idle: before.idle && !runs,
+    closed: before.closed || (tenant.keepsOthersOff && runs),
     tenancies: suspended || tenancies.includes(tenancy) ? tenancies : tenancies.concat(tenancy),
-    rows: suspended ? before.rows : withCores(before.rows, tenant),
+    rows: withCores(before.rows, tenant),
     // A node on which the job has no CPU is not charged.
     memory: before.memory + (held.cpus > 0 ? held.memory : 0),
     gres: (held.lostGres ? [...held.gres, ...held.lostGres] : held.gres).reduce(
@@ -92,8 +97,8 @@ function grantsKey(grants: readonly GresGrant[]): string {
   return key;
 }
 
-function keyOf({ closed, tenancies, memory, rows, gres }: NodeLoad): string {
-  let key = `${closed} ${tenancies.join()} ${memory}`;
+function keyOf({ idle, closed, tenancies, memory, rows, gres }: NodeLoad): string {
+  let key = `${closed ? 'closed' : idle} ${tenancies.join()} ${memory}`;
   for (const { partition, row, cores } of rows) key += ` ${partition.name}:${row}:${Bits.toHex(cores)}`;
   return key + grantsKey(gres);
 }
@@ -122,7 +127,16 @@ export class NodeLoads {
   }
 
   adding(before: NodeLoad, tenants: readonly Tenant[]): NodeLoad {
-    const load = tenants.reduce(joinedBy, before);
+    return this.shared(tenants.reduce(joinedBy, before));
+  }
+
+  /** The same, but for the cores that count as taken in one row. */
+  withRow(load: NodeLoad, marked: RowCores): NodeLoad {
+    const others = load.rows.filter(({ partition, row }) => partition !== marked.partition || row !== marked.row);
+    return this.shared({ ...load, rows: Bits.isEmpty(marked.cores) ? others : others.concat(marked) });
+  }
+
+  private shared(load: NodeLoad): NodeLoad {
     return cached(
       cached(this.known, load.type, () => new Recent(MOST_LOADS)),
       keyOf(load),

@@ -5,7 +5,16 @@ import type { Allocation, NodeAllocation } from '../../model/allocation';
 import type { Cluster, NodeState, NodeType, Partition } from '../../model/cluster';
 import type { GresGrant } from '../../model/gres';
 import { NodeLoads, type NodeLoad, type Tenant } from './node-load';
-import { emptyRows, fullestFirst, repacked, withJob, withoutJob, type Row } from './partition-rows';
+import {
+  emptyRows,
+  fullestFirst,
+  openedOver,
+  repacked,
+  rowCount,
+  withJob,
+  withoutJob,
+  type Row,
+} from './partition-rows';
 import { admitsOthers, tenancyOf } from './shape';
 import { Vacancies } from './vacancies';
 
@@ -24,7 +33,8 @@ export interface PoolState {
   loadOn(node: NodeIndex): NodeLoad;
   tenantsOn(node: NodeIndex): readonly Tenant[];
   hasRunJobs(partition: Partition): boolean;
-  sortRows(partition: Partition): number[];
+  /** The ids of a partition's rows, in the order in which a job tries them. */
+  rowOrder(partition: Partition): number[];
   sharedGrants(grants: readonly GresGrant[]): readonly GresGrant[];
 }
 
@@ -41,6 +51,8 @@ export class NodePool implements PoolState {
     readonly vacancies: Vacancies,
     /** Has every partition that has ever run a job. With one job to a core, no rows are kept. */
     private readonly rows: Map<Partition, readonly Row[]>,
+    /** The partitions in which a row has marks. */
+    private readonly marked: Set<Partition>,
     public configured: ConfiguredNodes,
   ) {}
 
@@ -51,11 +63,12 @@ export class NodePool implements PoolState {
     const loads = nodes.map(({ type }) => idle.get(type) ?? interned.of(type, []));
     const vacancies = Vacancies.of(loads);
     const configured = { loads, states: nodes.map(({ initialState }) => initialState) };
-    return new NodePool(cluster, interned, filled(nodes.length, []), [...loads], vacancies, new Map(), configured);
+    const tenants = filled<readonly Tenant[]>(nodes.length, []);
+    return new NodePool(cluster, interned, tenants, [...loads], vacancies, new Map(), new Set(), configured);
   }
 
   clone(): NodePool {
-    const { cluster, interned, tenants, nodeLoads, vacancies, rows, configured } = this;
+    const { cluster, interned, tenants, nodeLoads, vacancies, rows, marked, configured } = this;
     return new NodePool(
       cluster,
       interned,
@@ -63,6 +76,7 @@ export class NodePool implements PoolState {
       nodeLoads.slice(),
       vacancies.clone(),
       new Map(rows),
+      new Set(marked),
       configured,
     );
   }
@@ -124,7 +138,7 @@ export class NodePool implements PoolState {
     for (const held of allocation.nodes) {
       const { index } = held.node;
       const before = at(this.nodeLoads, index);
-      const joining = [{ job, held, partition, row, tenancy, keepsOthersOff, suspended }];
+      const joining = [{ job, held, partition, row, tenancy, keepsOthersOff, suspended, awaitsTurn: false }];
       if (last?.before !== before || !holdsAlike(last.held, held))
         last = { held, before, after: this.interned.adding(before, joining) };
       this.settle(index, this.tenantsOn(index).concat(joining), last.after);
@@ -142,21 +156,43 @@ export class NodePool implements PoolState {
     if (before?.length) this.moveTo(partition, repacked(before.map((row) => withoutJob(row, job))));
   }
 
-  /** Puts a partition's rows fullest first. Slurm does so as it looks at them, and they stay so. */
-  sortRows(partition: Partition): number[] {
-    if (partition.oversubscribe.jobs === 1) return [0];
-    const sorted = fullestFirst(this.rowsOf(partition));
-    if (this.hasRunJobs(partition)) this.rows.set(partition, sorted);
-    return sorted.map(({ id }) => id);
+  setAwaitsTurn(job: number, { nodes }: Allocation, awaitsTurn: boolean): void {
+    for (const { node } of nodes) this.changeTenant(node.index, job, { awaitsTurn });
   }
 
-  /** As `sortRows`, but they stay as they are. */
+  /** Slurm puts the rows fullest first as it looks at them, and they stay so. Under `preempt/qos` it leaves them be. */
   rowOrder(partition: Partition): number[] {
-    return fullestFirst(this.rowsOf(partition)).map(({ id }) => id);
+    if (rowCount(partition, this.cluster.settings) === 1) return [0];
+    const order = this.rowsAsTried(partition);
+    if (this.hasRunJobs(partition)) this.rows.set(partition, order);
+    return order.map(({ id }) => id);
+  }
+
+  /** In that order, with nothing changed. */
+  rowsAsTried(partition: Partition): readonly Row[] {
+    const rows = this.rowsOf(partition);
+    return this.cluster.settings.scheduling.preempt.plugin === 'qos' ? rows : fullestFirst(rows);
+  }
+
+  /** Makes the partition's last row one in which only the victims' cores are free, beside the idle ones. */
+  openExtraRow(partition: Partition, victims: readonly Allocation[]): void {
+    if (!this.rows.get(partition)?.length) return;
+    const rows = fullestFirst(this.rowsOf(partition));
+    this.setRows(partition, rows.with(-1, openedOver(rows, victims)));
   }
 
   private rowsOf(partition: Partition): readonly Row[] {
-    return this.rows.get(partition) ?? emptyRows(partition.oversubscribe.jobs);
+    const rows = this.rows.get(partition);
+    return rows?.length ? rows : emptyRows(rowCount(partition, this.cluster.settings));
+  }
+
+  private setRows(partition: Partition, rows: readonly Row[]): void {
+    const before = this.marked.has(partition) ? this.rowsOf(partition) : [];
+    this.rows.set(partition, rows);
+    if (rows.some(({ marks }) => marks)) this.marked.add(partition);
+    else if (!this.marked.delete(partition)) return;
+    const nodes = new Set([...before, ...rows].flatMap(({ marks }) => [...(marks?.keys() ?? [])]));
+    for (const node of nodes) this.settle(node, this.tenantsOn(node));
   }
 
   /** The first row in which the job's cores are free. One that resumes on cores since given away may find none. */
@@ -168,13 +204,13 @@ export class NodePool implements PoolState {
           (other) => other.partition !== partition || other.row !== id || !Bits.overlaps(other.cores, cores),
         ),
       );
-    if (partition.oversubscribe.jobs === 1) {
+    if (rowCount(partition, this.cluster.settings) === 1) {
       this.rows.set(partition, []);
       return isFree(0) ? 0 : null;
     }
     const rows = this.rowsOf(partition);
-    const chosen = rows.find(({ id }) => isFree(id));
-    this.rows.set(
+    const chosen = rows.find(({ id, jobs }) => jobs.length === 0 || isFree(id));
+    this.setRows(
       partition,
       rows.map((row) => (row === chosen ? withJob(row, { job, allocation }) : row)),
     );
@@ -182,25 +218,37 @@ export class NodePool implements PoolState {
   }
 
   private moveTo(partition: Partition, rows: readonly Row[]): void {
-    this.rows.set(partition, rows);
-    for (const { id: row, jobs } of rows) {
-      for (const { job, allocation } of jobs) {
-        for (const { node } of allocation.nodes) {
-          const tenants = this.tenantsOn(node.index);
-          if (tenants.some((tenant) => tenant.job === job && tenant.row !== row))
-            this.settle(
-              node.index,
-              tenants.map((tenant) => (tenant.job === job ? { ...tenant, row } : tenant)),
-            );
-        }
+    this.setRows(partition, rows);
+    for (const { id: row, jobs } of rows)
+      for (const { job, allocation } of jobs)
+        for (const { node } of allocation.nodes)
+          if (this.tenantsOn(node.index).some((tenant) => tenant.job === job && tenant.row !== row))
+            this.changeTenant(node.index, job, { row });
+  }
+
+  private changeTenant(node: NodeIndex, job: number, change: Partial<Tenant>): void {
+    this.settle(
+      node,
+      this.tenantsOn(node).map((tenant) => (tenant.job === job ? { ...tenant, ...change } : tenant)),
+    );
+  }
+
+  private withMarks(node: NodeIndex, unmarked: NodeLoad): NodeLoad {
+    let load = unmarked;
+    for (const partition of this.marked)
+      for (const { id: row, marks } of this.rowsOf(partition)) {
+        const cores = marks?.get(node);
+        if (cores !== undefined) load = this.interned.withRow(load, { partition, row, cores });
       }
-    }
+    return load;
   }
 
   private settle(node: NodeIndex, tenants: readonly Tenant[], known?: NodeLoad): void {
-    const load = known ?? this.loadWith(node, tenants);
     this.tenants[node] = tenants;
-    this.nodeLoads[node] = load;
+    this.nodeLoads[node] =
+      this.marked.size > 0
+        ? this.withMarks(node, this.loadWith(node, tenants))
+        : (known ?? this.loadWith(node, tenants));
     this.vacancies.note(node, this.nodeLoads);
   }
 }

@@ -2,6 +2,8 @@ import * as Bits from '../../base/bitmap';
 import type { CoreIndex, NodeIndex } from '../../base/indexes';
 import { at, sumBy, upTo } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
+import type { Partition } from '../../model/cluster';
+import type { Settings } from '../../model/settings';
 
 /** An oversubscribed partition stacks its jobs in rows, within each of which no core is shared. */
 export interface Row {
@@ -9,7 +11,11 @@ export interface Row {
   readonly id: number;
   readonly jobs: readonly RowJob[];
   readonly cores: number;
+  /** The cores that count as taken, where those are not its jobs' own. See `openedOver`. */
+  readonly marks?: Marks;
 }
+
+type Marks = ReadonlyMap<NodeIndex, Bits.Bitmap<CoreIndex>>;
 
 type Sized = Pick<Row, 'cores'>;
 
@@ -18,21 +24,50 @@ export interface RowJob {
   readonly allocation: Allocation;
 }
 
-const coresOf = ({ allocation }: RowJob): number => sumBy(allocation.nodes, ({ cores }) => Bits.count(cores));
+const coresIn = ({ nodes }: Allocation): number => sumBy(nodes, ({ cores }) => Bits.count(cores));
+
+const coresOf = ({ allocation }: RowJob): number => coresIn(allocation);
+
+/** Under `preempt/qos` there is one more, for jobs that suspend others. It is kept only where a job can get into it. */
+export function rowCount({ oversubscribe: { mode, jobs } }: Partition, { scheduling: { preempt } }: Settings): number {
+  const hasExtra = preempt.plugin === 'qos' && mode !== 'exclusive' && (preempt.gang || mode !== 'no');
+  return jobs + Number(hasExtra);
+}
+
+function marksOf(allocations: readonly Allocation[], before?: Marks): Map<NodeIndex, Bits.Bitmap<CoreIndex>> {
+  const marks = new Map(before);
+  for (const { node, cores } of allocations.flatMap(({ nodes }) => nodes))
+    marks.set(node.index, Bits.union(marks.get(node.index) ?? Bits.EMPTY, cores));
+  return marks;
+}
+
+/**
+ * To keep a job to the cores of those that it may suspend, Slurm marks every other taken core in the partition's last
+ * row. It does so in the real row, even for a job that then fails, and takes the victims' cores off an unsigned count.
+ * So the row may go on to be the fullest. It all stays until the rows are repacked or the row gets its first job.
+ */
+export function openedOver(rows: readonly Row[], victims: readonly Allocation[]): Row {
+  const last = at(rows, rows.length - 1);
+  const marks = marksOf(rows.flatMap((row) => (row.marks ? [] : row.jobs.map(({ allocation }) => allocation))));
+  for (const [node, cores] of rows.flatMap((row) => [...(row.marks ?? [])]))
+    marks.set(node, Bits.union(marks.get(node) ?? Bits.EMPTY, cores));
+  for (const [node, cores] of marksOf(victims)) marks.set(node, Bits.without(marks.get(node) ?? Bits.EMPTY, cores));
+  return { ...last, marks, cores: (last.cores - sumBy(victims, coresIn)) >>> 0 };
+}
 
 export const emptyRows = (count: number): Row[] => upTo(count).map((id) => ({ id, jobs: [], cores: 0 }));
 
-export const withJob = (row: Row, entry: RowJob): Row => ({
-  id: row.id,
-  jobs: [...row.jobs, entry],
-  cores: row.cores + coresOf(entry),
-});
+export function withJob({ id, jobs, cores, marks }: Row, entry: RowJob): Row {
+  if (jobs.length === 0) return { id, jobs: [entry], cores: coresOf(entry) };
+  const grown = { id, jobs: [...jobs, entry], cores: (cores + coresOf(entry)) >>> 0 };
+  return marks ? { ...grown, marks: marksOf([entry.allocation], marks) } : grown;
+}
 
 export function withoutJob(row: Row, job: number): Row {
   const entry = row.jobs.find((other) => other.job === job);
-  return entry
-    ? { id: row.id, jobs: row.jobs.filter((other) => other !== entry), cores: row.cores - coresOf(entry) }
-    : row;
+  if (!entry && !row.marks) return row;
+  const jobs = row.jobs.filter((other) => other !== entry);
+  return { id: row.id, jobs, cores: entry && !row.marks ? row.cores - coresOf(entry) : sumBy(jobs, coresOf) };
 }
 
 /** The places of the rows that are fuller than all before them. */

@@ -4,39 +4,26 @@ import { topology } from '../topology/plugins';
 import type { NodeCounts, NodeOffer } from '../topology/topology';
 import { allocate } from './cons-tres/grant/allocate';
 import { coreOrder } from './cons-tres/grant/keep-cores';
-import type { SelectMode } from './cons-tres/offer/make-offer';
+import { mayTakeBusyCores, onBusyCores, type Avoids, type Look } from './cons-tres/busy-cores';
 import { gatherCounted, withCountedFeatures, type NodeFinder } from './counted-features';
 import { selectWholeNodes, wholeNodesWhenIdle } from './linear/select-linear';
-import { nodeSearch } from './node-search';
+import { nodeSearch, type LoadOn } from './node-search';
 import type { Selection } from './selection';
 
-type Avoids = SelectMode['avoids'];
+const NOBODY: Avoids = () => false;
 
-function chooseWith(selection: Selection, counts: NodeCounts, whenIdle: boolean, avoids: Avoids): NodeOffer[] | null {
-  const { nodes, required, pool, shape } = selection;
+function chooseWith(
+  selection: Selection,
+  counts: NodeCounts,
+  whenIdle: boolean,
+  avoids: Avoids,
+  seenAs?: LoadOn,
+): NodeOffer[] | null {
+  const { nodes, required, pool, shape, overlay } = selection;
   if (!required.every((node) => nodes.has(node))) return null;
-  const partitionUsed = !whenIdle && pool.hasRunJobs(shape.partition);
-  return topology.chooseNodes(nodeSearch(selection, counts, { whenIdle, avoids, partitionUsed }));
-}
-
-/**
- * A job that may oversubscribe must first fit with every core free, as if its partition had never run a job.
- * See node-resources/oversubscribed-sockets.
- */
-function failsOnAllCores(selection: Selection, counts: NodeCounts): boolean {
-  const { shape, nodes, required } = selection;
-  if (shape.tenancy !== 'shared' || !required.every((node) => nodes.has(node))) return false;
-  const mode = { whenIdle: false, avoids: () => false, partitionUsed: false };
-  return topology.chooseNodes(nodeSearch(selection, counts, mode)) === null;
-}
-
-/** Idle cores first. A job that may oversubscribe then tries other tiers' cores, and then its partition's rows. */
-function* modes({ shape: { tenancy, partition }, pool }: Selection): Generator<Avoids> {
-  yield null;
-  if (tenancy !== 'shared') return;
-  yield (held) => held.partition.priorityTier <= partition.priorityTier;
-  yield (held) => held.partition.priorityTier === partition.priorityTier;
-  for (const row of pool.sortRows(partition)) yield (held) => held.partition === partition && held.row === row;
+  const partitionUsed = !whenIdle && avoids !== NOBODY && pool.hasRunJobs(shape.partition);
+  const stacked = overlay?.isForeseen ? 'none' : overlay?.extraRow && 'all';
+  return topology.chooseNodes(nodeSearch(selection, counts, { whenIdle, avoids, partitionUsed, stacked }, seenAs));
 }
 
 /** A list of sizes is tried from the largest down. */
@@ -54,18 +41,23 @@ function nodesWhenIdle(selection: Selection): readonly NodeIndex[] | null {
   return null;
 }
 
-/** The nodes' offers under the first size and the first way of looking at the pool that will do. */
+/**
+ * The nodes' offers under the first size that will do, on idle cores if it can be. A job that may take busy ones must
+ * first fit with every core free, as if its partition had never run a job. See node-resources/oversubscribed-sockets.
+ */
 function choiceNow(selection: Selection): { offers: NodeOffer[]; isOversubscribed: boolean } | null {
-  const { decisions } = selection;
+  const { decisions, shape } = selection;
   const start = decisions.length;
+  const mayOverlap = mayTakeBusyCores(shape);
   for (const counts of sizesToTry(selection)) {
-    decisions.length = start;
-    if (failsOnAllCores(selection, counts)) continue;
-    for (const avoids of modes(selection)) {
+    const look: Look = (avoids, seenAs) => {
       decisions.length = start;
-      const offers = chooseWith(selection, counts, false, avoids);
-      if (offers) return { offers, isOversubscribed: avoids !== null };
-    }
+      return chooseWith(selection, counts, false, avoids, seenAs);
+    };
+    if (mayOverlap && !look(NOBODY)) continue;
+    const idle = look(null);
+    const offers = idle ?? (mayOverlap ? onBusyCores(selection, look) : null);
+    if (offers) return { offers, isOversubscribed: !idle };
   }
   return null;
 }

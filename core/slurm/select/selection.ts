@@ -1,4 +1,5 @@
-import type { NodeIndex } from '../../base/indexes';
+import type { Bitmap } from '../../base/bitmap';
+import type { CoreIndex, NodeIndex } from '../../base/indexes';
 import type { JobDecision } from '../../model/decision/job';
 import type { FeatureExpression } from '../features';
 import type { NodeCounts } from '../topology/topology';
@@ -15,6 +16,16 @@ export interface Candidates {
   readonly counts: NodeCounts;
 }
 
+/** What bears on a job's taking cores from jobs that the gang scheduler would then suspend. */
+export interface Overlay {
+  /** The cores of jobs that `PreemptExemptTime` still protects. */
+  readonly exemptCores?: (node: NodeIndex) => Bitmap<CoreIndex>;
+  /** The test is on Slurm's copy of the nodes, with some jobs gone. */
+  readonly isForeseen: boolean;
+  /** Under `preempt/qos`: the job may use its partition's extra row. With `open`, Slurm first opens that over its victims. */
+  readonly extraRow?: { readonly open?: () => void };
+}
+
 /** One job looking for nodes in one partition. */
 export interface Selection extends Candidates {
   readonly shape: Shape;
@@ -25,5 +36,6 @@ export interface Selection extends Candidates {
   readonly featureCounts: FeatureExpression['counts'];
   /** Under `bf_busy_nodes`: whether a node runs a job now, and so is to be taken first. */
   readonly isBusy?: (node: NodeIndex) => boolean;
+  readonly overlay?: Overlay;
   readonly decisions: JobDecision[];
 }

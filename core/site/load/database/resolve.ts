@@ -36,6 +36,7 @@ const limitsPer = (entry: Entry, holder: 'User' | 'Account'): LimitsPer => ({
 function qosOf(name: string, entry: Entry, records: Records): Qos {
   const modes = namesOf(entry.list('PreemptMode'));
   const mode = preemptModeIn(modes.join(','));
+  const [preemptsWithin, preemptsByPriority] = [modes.includes('within'), modes.includes('priority')];
   return {
     name,
     ...limitsOf(entry, null),
@@ -45,9 +46,10 @@ function qosOf(name: string, entry: Entry, records: Records): Qos {
     perAccount: limitsPer(entry, 'Account'),
     minTresPerJob: entry.tres('MinTRESPerJob'),
     preempts: namesOf(entry.list('Preempt')).filter((other) => records.qos.has(other)),
-    // The database keeps `off` and `cluster` as one value.
-    preemptMode: mode === 'off' ? null : mode,
-    preemptsWithin: modes.includes('within'),
+    // The database keeps `off` and `cluster` as one value. `within` or `priority` alone leaves the QOS with no mode.
+    preemptMode: mode !== null && mode !== 'off' ? mode : preemptsWithin || preemptsByPriority ? 'off' : null,
+    preemptsWithin,
+    preemptsByPriority,
     preemptExemptTime: entry.number('PreemptExemptTime'),
     graceTime: entry.number('GraceTime') ?? 0,
     usageFactor: entry.number('UsageFactor') ?? 1,

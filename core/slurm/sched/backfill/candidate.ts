@@ -70,7 +70,8 @@ export class Candidates {
     const { plugin, byPriority, within } = controller.cluster.settings.scheduling.preempt;
     if (plugin === 'none') return this.futures;
     const { qos } = turn.admitted.owner;
-    const priority = byPriority || within || qos?.preemptsWithin ? turn.priority : 0;
+    const isOwn = turn.partition.preemptsByPriority || qos?.preemptsWithin || qos?.preemptsByPriority;
+    const priority = byPriority || within || isOwn ? turn.priority : 0;
     return cached(this.ofPreemptors, JSON.stringify([turn.partition.name, qos?.name, priority]), () => {
       const evictions = evictionsOf(controller, preemptable(controller, turn));
       return evictions.size === 0 ? this.futures : new Futures(controller, evictions);

@@ -53,9 +53,9 @@ export function startOf(controller: Controller, space: NodeSpace, candidate: Can
 }
 
 /** Whole nodes that nobody may preempt go into the table until the job's end, and so do its licences. */
-export function claimForRunning({ cluster, now }: Controller, space: NodeSpace, job: RunningJob): void {
+export function claimForRunning({ cluster, running, now }: Controller, space: NodeSpace, job: RunningJob): void {
   const { resolution, nodeSpaceSize, licences: tracksLicences } = cluster.settings.scheduling.backfill;
-  const keepsNodes = job.allocation.wholeNodes && preemptModeOf(cluster, job) === 'off';
+  const keepsNodes = job.allocation.wholeNodes && preemptModeOf({ cluster, running }, job) === 'off';
   const licences = tracksLicences ? job.admitted.request.licences : NO_LICENCES;
   if ((!keepsNodes && licences.size === 0) || space.records >= nodeSpaceSize) return;
   const start = roundDown(now, resolution);

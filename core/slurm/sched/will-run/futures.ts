@@ -9,6 +9,7 @@ import type { NodeAnswers } from '../../select/node-answers';
 import type { NodeLoad, Tenant } from '../../select/node-load';
 import type { ConfiguredNodes, PoolState } from '../../select/node-pool';
 import type { NodeSet } from '../../select/node-set';
+import { rowCount } from '../../select/partition-rows';
 
 /** How one node empties. */
 interface Timeline {
@@ -100,7 +101,7 @@ export class Futures {
 
   /** Once that job has ended, and all before it. */
   poolAfter(last: JobEnd, { shape }: Requirements): PoolState {
-    if (shape.partition.oversubscribe.jobs > 1) return this.repackedAfter(last);
+    if (rowCount(shape.partition, shape.settings) > 1) return this.repackedAfter(last);
     this.forgetIfStale();
     const goneFrom = ({ ends }: Timeline): number => {
       let gone = 0;

@@ -3,6 +3,7 @@ import { at, maxBy } from '../../../base/lists';
 import { intersection, isMember, setMember, sizeOf, type PackedSet } from '../../../base/packed-set';
 import type { Controller } from '../../controller/controller';
 import type { FeatureChoice, JobInPartition } from '../../controller/job-in-partition';
+import { overlayFor } from '../../controller/make-room';
 import { byEnd, type JobEnd, type RunningJob } from '../../controller/running-jobs';
 import { selectionOf } from '../../controller/test-job';
 import { roundDown, YEAR } from '../../controller/times';
@@ -116,7 +117,8 @@ class Wait {
     if (!this.mayFit) return null;
     const { job, choice, futures, nodes } = this.test;
     const pool = last ? futures.poolAfter(last, job) : this.controller.pool;
-    const selection = selectionOf({ job, pool }, choice, nodes.only(this.ready.slice()), [], isBusy);
+    const overlay = overlayFor(this.controller, last && futures.evictions);
+    const selection = selectionOf({ job, pool, overlay }, choice, nodes.only(this.ready.slice()), [], isBusy);
     const chosen = chooseNodes(selection);
     return chosen && { nodes: chosen, selection };
   }
@@ -167,7 +169,9 @@ export function willRun(controller: Controller, test: WillRunTest): WillRun | nu
   const asThingsAre = from <= now ? wait.attempt(null) : null;
   const gone = running.countEndedBy(from);
   while (wait.place < gone) wait.endNext(gone);
-  const isOtherwise = from > now || gone > 0 || futures.evictions.size > 0;
+  // Backfill also tests on a copy from which no job has gone, and under GANG that can answer otherwise.
+  const isCopied = from >= now && controller.cluster.settings.scheduling.preempt.gang;
+  const isOtherwise = from > now || gone > 0 || futures.evictions.size > 0 || isCopied;
   const atOnce = asThingsAre ?? (isOtherwise ? wait.attempt({ end: from, id: Infinity }) : null);
   if (!atOnce) return afterBatches(controller, test, wait);
   return { start: Math.max(now, from), nodes: atOnce.nodes, selection: atOnce.selection };

@@ -23,8 +23,11 @@ function memoryOn(shape: Shape, type: NodeType, cpus: number): number {
 }
 
 /** A node is asked for memory by all its CPUs, whatever `--threads-per-core` says. */
-const hasRoom = (shape: Shape, load: NodeLoad): boolean =>
-  !load.closed && hasGres(shape, load) && memoryOn(shape, load.type, load.type.cpus) <= freeMemory(load);
+function hasRoom({ shape, pool }: Selection, node: NodeIndex): boolean {
+  const load = pool.loadOn(node);
+  const isKept = pool.tenantsOn(node).some(({ keepsOthersOff, suspended }) => keepsOthersOff && !suspended);
+  return !isKept && hasGres(shape, load) && memoryOn(shape, load.type, load.type.cpus) <= freeMemory(load);
+}
 
 export function wholeNodesWhenIdle(selection: Selection): NodeIndex[] | null {
   const { shape, pool, nodes } = selection;
@@ -82,7 +85,7 @@ export function selectWholeNodes(selection: Selection): Allocation | null {
   for (const nodes of wideningSets(selection, open)) {
     const chosen = leastCrowded(
       selection,
-      nodes.filter((node) => hasRoom(shape, loadOf(node))),
+      nodes.filter((node) => hasRoom(selection, node)),
     );
     if (!chosen) continue;
     const oversubscribed = chosen.some((node) => !loadOf(node).idle);

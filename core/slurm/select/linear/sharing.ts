@@ -36,7 +36,7 @@ function within(pool: PoolState, { running, all }: Crowding, node: NodeIndex): b
 function nodesOfMate({ shape, counts, required, pool }: Selection, usable: Nodes): NodeIndex[] | null {
   const open = new Set(usable);
   const running = pool.cluster.nodes.flatMap(({ index }) =>
-    pool.tenantsOn(index).filter(({ suspended }) => !suspended),
+    pool.tenantsOn(index).filter(({ suspended, awaitsTurn }) => !suspended && !awaitsTurn),
   );
   const mate = [...groupBy(running, ({ job }) => job)]
     .sort(([a], [b]) => a - b)

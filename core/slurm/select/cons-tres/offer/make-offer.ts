@@ -6,7 +6,7 @@ import { cpusPerCore } from '../../../../model/cluster';
 import type { Misfit } from '../../../../model/decision/job';
 import { coresOf, type NodeLoad, type RowCores } from '../../node-load';
 import { leastCpus, type Shape } from '../../shape';
-import { sharingMisfit, wholeNodeMisfit } from './neighbours';
+import { sharingMisfit, wholeNodeMisfit, type Stacked } from './neighbours';
 import { bySocket, type GresOffer, type Offer } from './offer';
 import { offerCpus } from './offer-cpus';
 import { offerGres, takeStock } from './offer-gres';
@@ -19,20 +19,25 @@ export interface SelectMode {
   readonly shape: Shape;
   /** As if no job were running: could the job ever start? */
   readonly whenIdle: boolean;
-  /** Whose cores are out of reach; null for everyone's. Only an oversubscribing job reaches any. */
+  /** Whose cores are out of reach; null for everyone's. Any are reached only by oversubscription or under `GANG`. */
   readonly avoids: ((row: RowCores) => boolean) | null;
+  readonly stacked?: Stacked;
   /** Whether the job's partition has ever run a job. Never so `whenIdle`. */
   readonly partitionUsed: boolean;
 }
 
 /** The cores that the jobs already there leave to this one, if they let it join them at all. */
-function freeCores({ shape, whenIdle, avoids }: SelectMode, load: NodeLoad): Result<Bits.Bitmap<CoreIndex>, Misfit> {
+function freeCores(mode: SelectMode, load: NodeLoad): Result<Bits.Bitmap<CoreIndex>, Misfit> {
+  const { shape, whenIdle, avoids, stacked = 'several-rows' } = mode;
   const misfit = whenIdle
     ? null
-    : (wholeNodeMisfit(shape, load) ?? memoryMisfit(shape, load) ?? sharingMisfit(shape, load));
+    : (wholeNodeMisfit(shape, load, avoids !== null) ??
+      memoryMisfit(shape, load) ??
+      sharingMisfit(shape, load, stacked));
   if (misfit) return fail(misfit);
   const reachable = reachableCores(shape, load.type);
-  const free = Bits.without(reachable, coresOf(avoids ? load.rows.filter(avoids) : load.rows));
+  const taken = avoids ? Bits.union(coresOf(load.rows.filter(avoids)), load.exempt ?? Bits.EMPTY) : coresOf(load.rows);
+  const free = Bits.without(reachable, taken);
   return shape.wholeNodes && free !== reachable ? fail({ resource: 'whole node', needed: 1, free: 0 }) : succeed(free);
 }
 
