@@ -146,6 +146,7 @@ export type { BitmapColumn, BitmapRow, JobBitmaps } from './service/views/bitmap
 export type { ClusterView, NodeTypeView } from './service/views/cluster-view';
 export type { Inspection } from './service/views/inspection';
 export type { Preview } from './service/views/preview';
+export type { QueueBlock, QueueView, WaitingJob } from './service/views/queue-view';
 export type { CommandReport, EventView, Simulation } from './service/views/simulation-view';
 export type { TaskBinding, TaskView } from './service/views/task-view';
 export type { Holding, WorkPhase, WorkView } from './service/views/work-view';
@@ -168,8 +169,14 @@ export {
   timeAt,
   type Picture,
 } from './picture/picture';
+export { blockWords } from './picture/queue/block-words';
+export { paintQueue } from './picture/queue/paint-queue';
+export { queueDrawingOf } from './picture/queue/queue-drawing';
+export { queueHitAt, QueuePicture, TALLEST_ROW, UNSTRETCHED, type QueueHit, type QueueLayout, type Stretch } from './picture/queue/queue-layout';
+export type { QueueScene } from './picture/queue/queue-scene';
+export { fitTime, type TimeFit } from './picture/queue/time-scale';
 export type { Scene, Spotlight } from './picture/scene';
-export { contains, fontOf, type Box, type Lettering, type Paint, type Surface } from './picture/surface';
-export { drawingOf, pictureSvg, type Drawing } from './picture/svg';
+export { contains, dashesOf, fontOf, type Box, type Lettering, type Paint, type Surface } from './picture/surface';
+export { drawingOf, pictureSvg, svgOf, type Drawing } from './picture/svg';
 export { colourOf, FILL_MILLISECONDS, FONTS, THEMES, type Theme, type ThemeName } from './picture/tokens';
 export { touchupBetween, type Frame, type Touchup } from './picture/touchup';

@@ -38,10 +38,11 @@ export function sharePlayed(
   const sharer = new CommandSharer(plan === given ? original : play(plan), plan.commands, forCluster, names);
   function attempt(unrolls: boolean): ReturnType<typeof sharePlayed> {
     const { commands, files, stoodIn } = sharer.result(unrolls);
-    const { title, description, slurm, nextId } = plan;
+    const { title, description, view, slurm, nextId } = plan;
     const made = defined({
       title,
       description,
+      view,
       slurm,
       cluster: withAssumptions({ ...cluster, files: { ...cluster.files, ...files } }, plan.cluster, stoodIn),
       commands,

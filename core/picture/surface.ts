@@ -17,6 +17,7 @@ export interface Paint {
   readonly stroke?: string;
   readonly strokeWidth?: number;
   readonly dashed?: boolean;
+  readonly dotted?: boolean;
   readonly radius?: number;
   readonly alpha?: number;
 }
@@ -40,6 +41,12 @@ export interface Surface {
   /** SVG path data, which a canvas reads too. */
   path(data: string, paint: Paint): void;
 }
+
+const [DASHES, DOTS] = [[4, 3], [1.5, 3]];
+
+/** The lengths of a broken line's strokes and gaps. */
+export const dashesOf = ({ dashed, dotted }: Paint): readonly number[] | undefined =>
+  dashed ? DASHES : dotted ? DOTS : undefined;
 
 export const fontOf = ({ mono }: Lettering): string => (mono ? FONTS.mono : FONTS.sans);
 

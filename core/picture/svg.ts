@@ -7,7 +7,7 @@ import { paintLegend, legendHeight } from './legend';
 import { paintScene } from './paint-scene';
 import { Pictures } from './picture';
 import type { Scene } from './scene';
-import { fontOf, type Paint, type Surface } from './surface';
+import { dashesOf, fontOf, type Paint, type Surface } from './surface';
 import { THEMES } from './tokens';
 
 const MARGIN = 24;
@@ -25,12 +25,12 @@ const attributes = (values: Record<string, string | number | undefined>): string
     )
     .join('');
 
-const painted = ({ fill = 'none', stroke, strokeWidth, dashed, alpha }: Paint): string =>
+const painted = ({ fill = 'none', stroke, strokeWidth, alpha, ...line }: Paint): string =>
   attributes({
     fill,
     stroke,
     'stroke-width': strokeWidth,
-    'stroke-dasharray': dashed ? '4 3' : undefined,
+    'stroke-dasharray': dashesOf(line)?.join(' '),
     opacity: alpha === 1 ? undefined : alpha,
   });
 
@@ -117,10 +117,12 @@ export function drawingOf(
   };
 }
 
-export function pictureSvg(simulation: Simulation, options: PictureOptions = {}): string {
-  const drawing = drawingOf(simulation, options);
+export function svgOf(drawing: Drawing, title: string): string {
   const { width, height } = drawing;
-  const parts = [`<title>${escaped(options.title ?? 'Placement')}</title>`];
+  const parts = [`<title>${escaped(title)}</title>`];
   drawing.paint(svgSurface(parts));
   return `<svg xmlns="http://www.w3.org/2000/svg" role="img"${attributes({ width, height, viewBox: `0 0 ${width} ${height}` })}>\n${parts.join('\n')}\n</svg>\n`;
 }
+
+export const pictureSvg = (simulation: Simulation, options: PictureOptions = {}): string =>
+  svgOf(drawingOf(simulation, options), options.title ?? 'Placement');

@@ -229,6 +229,7 @@ const workloadSchema = z.lazy(() =>
 export const documentSchema = z.looseObject({
   title: z.string(),
   description: z.string().optional(),
+  view: z.literal('queue').optional(),
   slurm: z.literal('26.05'),
   cluster: clusterSchema,
   commands: commandsSchema.default([]),

@@ -254,6 +254,8 @@ export interface Variant {
 export interface Plan {
   readonly title: string;
   readonly description?: string;
+  /** The view that it opens on, if not the map. */
+  readonly view?: 'queue';
   readonly slurm: '26.05';
   readonly cluster: ClusterSource;
   readonly commands: readonly PlanCommand[];

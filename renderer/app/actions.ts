@@ -83,6 +83,12 @@ export const ACTIONS: readonly Action[] = [
   ),
   ...group('View', 'look', [
     {
+      id: 'queue',
+      label: 'Switch between the map and the queue',
+      keys: 'CmdOrCtrl+J',
+      run: () => setApp(({ tab, view }) => ({ tab: 'run', view: tab === 'run' && view === 'queue' ? 'map' : 'queue' })),
+    },
+    {
       id: 'os-ids',
       label: 'Switch between core ids and OS CPU ids',
       run: () => setApp(({ osIds }) => ({ osIds: !osIds })),

@@ -1,11 +1,12 @@
 import { pictureAt } from '../state/pictures';
-import { drawingOf, pictureSvg, THEMES, type Drawing, type ShareChoices } from '../../core/app';
+import { drawingOf, queueDrawingOf, svgOf, THEMES, type Drawing, type ShareChoices } from '../../core/app';
 import { canvasSurface } from '../draw/canvas-surface';
 import type { ExportChoices, PreparedExport } from '../features/export/export-dialog';
 import { tasksCsv } from '../features/inspector/task-text';
 import { host } from '../host';
 import { shownPosition } from '../state/derived';
 import type { ExportFormat } from '../state/export-choice';
+import { askQueue, queueTime } from '../state/queue';
 import { service } from '../state/service';
 import { getApp, type Played } from '../state/store';
 
@@ -37,14 +38,16 @@ async function preparePicture({ plan }: Played, format: 'svg' | 'png'): Promise<
   const position = shownPosition(state);
   const options = { position, theme: THEMES[theme], title: plan.title, osIds, selected, tasks: inspection?.tasks };
   const simulation = await service.simulateShared({ plan });
-  const picture = pictureSvg(simulation, options);
+  const queue = state.view === 'queue' && (await askQueue({ plan, position, time: queueTime(state) }));
+  const drawing = queue ? queueDrawingOf(simulation, queue, options) : drawingOf(simulation, options);
+  const picture = svgOf(drawing, plan.title);
   const legend = pictureAt(simulation, position)
     .live.values()
     .map(({ work }) => work.text);
   return {
     picture,
     parts: [{ name: 'Title, jobs and steps', text: [plan.title, ...legend].join('\n') }],
-    data: async () => (format === 'svg' ? picture : await pngOf(drawingOf(simulation, options))),
+    data: async () => (format === 'svg' ? picture : await pngOf(drawing)),
   };
 }
 

@@ -7,11 +7,13 @@ import { History } from '../features/history/history';
 import { Inspector } from '../features/inspector/inspector';
 import { LessonBar } from '../features/lessons/lesson-bar';
 import { MapPane } from '../features/map/map-pane';
+import { QueuePane } from '../features/queue/queue-pane';
 import { ScriptPane } from '../features/script/script-pane';
 import { Timeline } from '../features/timeline/timeline';
 import { commandsById } from '../state/derived';
 import { setApp, useApp } from '../state/store';
 import { Button } from '../ui/button';
+import { Segmented } from '../ui/fields';
 import { runAction } from './actions';
 
 function Refusal(): ReactElement | null {
@@ -37,6 +39,8 @@ function Refusal(): ReactElement | null {
 
 export function RunTab(): ReactElement {
   const scriptOpen = useApp(({ script, plan }) => commandsById(plan).has(script ?? ''));
+  const view = useApp((state) => state.view);
+  const isPlayed = useApp(({ played }) => played !== null);
   return (
     <div className={`run-tab ${scriptOpen ? 'with-script' : ''}`}>
       <div className="run-left">
@@ -47,8 +51,19 @@ export function RunTab(): ReactElement {
         <Refusal />
         <AssumptionsPane onImport={(what) => runAction(`open-${what}`)} />
         <LessonBar />
-        <MapPane />
-        <BitmapStrip />
+        <div className="run-view">
+          <Segmented
+            label="View"
+            value={view}
+            options={[
+              ['map', 'Map'],
+              ['queue', 'Queue'],
+            ]}
+            onChange={(next) => setApp({ view: next })}
+          />
+          {view === 'queue' && isPlayed ? <QueuePane /> : <MapPane />}
+        </div>
+        {view === 'map' && <BitmapStrip />}
         <CommandBar />
       </div>
       <Inspector />

@@ -1,4 +1,4 @@
-import { canvasSurface } from './canvas-surface';
+import { canvasSurface, wipe } from './canvas-surface';
 import {
   detailAt,
   PaintMemory,
@@ -47,11 +47,7 @@ export class CanvasPainter {
     const touchup = this.shown && touchupBetween(this.shown, frame);
     this.shown = frame;
     if (touchup) makeRoom(context, frame, touchup);
-    else {
-      const [width, height] = [Math.round(viewport.width * density), Math.round(viewport.height * density)];
-      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-      context.reset();
-    }
+    else wipe(context, viewport, density);
     context.scale(density, density);
     paintScene(canvasSurface(context), scene, viewport, this.memory, touchup?.stale);
   }

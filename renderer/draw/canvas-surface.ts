@@ -1,6 +1,4 @@
-import { fontOf, type Lettering, type Paint, type Surface } from '../../core/app';
-
-const DASHES = [4, 3];
+import { dashesOf, fontOf, type Box, type Lettering, type Paint, type Surface } from '../../core/app';
 
 /** Each size of a font is shaped anew, which a zoom would do in every frame. So text has one size, and is scaled. */
 const FONT_PIXELS = 16;
@@ -17,15 +15,17 @@ export function canvasSurface(context: CanvasRenderingContext2D): Surface {
     now.alpha = alpha;
     now.scale = by;
   }
-  function stroked({ stroke, strokeWidth = 1, dashed }: Paint, draw: () => void): void {
+  function stroked(paint: Paint, draw: () => void): void {
+    const { stroke, strokeWidth = 1 } = paint;
     if (!stroke) return;
     if (stroke !== now.stroke) context.strokeStyle = stroke;
     if (strokeWidth !== now.strokeWidth) context.lineWidth = strokeWidth;
     now.stroke = stroke;
     now.strokeWidth = strokeWidth;
-    if (dashed) context.setLineDash(DASHES);
+    const dashes = dashesOf(paint);
+    if (dashes) context.setLineDash(dashes);
     draw();
-    if (dashed) context.setLineDash([]);
+    if (dashes) context.setLineDash([]);
   }
   function letterWith(lettering: Lettering): void {
     const { weight = 450, mono = false, align = 'left' } = lettering;
@@ -68,4 +68,12 @@ export function canvasSurface(context: CanvasRenderingContext2D): Surface {
       stroked(paint, () => context.stroke(path));
     },
   };
+}
+
+/** Empties a canvas, and gives it as many pixels as that size takes on the screen. */
+export function wipe(context: CanvasRenderingContext2D, size: Pick<Box, 'width' | 'height'>, density: number): void {
+  const { canvas } = context;
+  const [width, height] = [Math.round(size.width * density), Math.round(size.height * density)];
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  context.reset();
 }

@@ -22,12 +22,11 @@ import {
   type Scene,
 } from '../../core/app';
 import { CanvasPainter } from './canvas-painter';
+import { isStill } from './motion';
 
 export type MapScene = Omit<Scene, 'layout' | 'change'> & { readonly cluster: ClusterView };
 
 const [MARGIN, LEGIBLE_FROM, LARGEST_FIT, LARGEST] = [20, 0.6, 2.8, 6];
-
-const isStill = (): boolean => matchMedia('(prefers-reduced-motion: reduce)').matches;
 
 const shapeOf = ({ types, nodes }: ClusterView): string => JSON.stringify([types, nodes]);
 

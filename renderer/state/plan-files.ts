@@ -27,6 +27,7 @@ export function showPlan(plan: Plan, state: Partial<AppState> = {}, origin = ori
     past: [],
     future: [],
     place: { name: '', handle: null },
+    view: plan.view ?? 'map',
     ...FRESH_VIEW,
     ...state,
   });

@@ -3,6 +3,7 @@ import { host } from '../host';
 import type { RemoteService } from '../host/host';
 import { whileBusy } from './activity';
 import { reportError } from './notices';
+import { getApp, useApp, type AppState } from './store';
 
 type Call = (request: unknown) => Promise<unknown>;
 
@@ -33,6 +34,20 @@ export function latestOnly(): (task: () => Promise<void>) => void {
     next = task;
     if (!running) void drain();
   };
+}
+
+/** Runs a task now, and again whenever its inputs change. Gives the way to stop. */
+export function follow(inputs: (state: AppState) => readonly unknown[], task: () => Promise<void>): () => void {
+  const enqueue = latestOnly();
+  let last: readonly unknown[] = [];
+  const check = (state: AppState): void => {
+    const now = inputs(state);
+    if (now.every((input, place) => input === last[place])) return;
+    last = now;
+    enqueue(task);
+  };
+  check(getApp());
+  return useApp.subscribe(check);
 }
 
 /** The answer to a question, which must be memoised. The last answer stays until the next comes; `fresh` tells which it is. */

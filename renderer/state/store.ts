@@ -7,6 +7,7 @@ import type {
   Picture,
   Plan,
   Preview,
+  RunCommand,
   Simulation,
   Spotlight,
   ThemeName,
@@ -14,6 +15,9 @@ import type {
 } from '../../core/app';
 
 export type Tab = 'cluster' | 'run' | 'compare' | 'lessons';
+
+/** What the Run tab draws. */
+export type View = 'map' | 'queue';
 
 export type DialogName = 'palette' | 'finder' | 'verify' | 'about';
 
@@ -78,11 +82,12 @@ export interface AppState {
   readonly spotlight: Spotlight | null;
   readonly draft: Draft;
   /** Of `text`, which may be a keystroke behind the draft. */
-  readonly preview: (Preview & { readonly text: string }) | null;
+  readonly preview: (Preview & { readonly text: string; readonly command: RunCommand }) | null;
   /** The sbatch whose script is open beside the map. */
   readonly script: CommandId | null;
 
   readonly tab: Tab;
+  readonly view: View;
   readonly dialog: DialogName | null;
   readonly choice: Choice | null;
   readonly notices: readonly Notice[];
@@ -123,6 +128,7 @@ export const useApp = create<AppState>(() => ({
   refused: false,
   speed: 1,
   tab: 'run',
+  view: 'map',
   dialog: null,
   choice: null,
   notices: [],

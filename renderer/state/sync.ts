@@ -7,7 +7,7 @@ import { notify } from './notices';
 import { keepSafe } from './plan-files';
 import { positionBefore } from './playback';
 import { sameMoment } from './same-moment';
-import { latestOnly, service } from './service';
+import { follow, service } from './service';
 import { shellFields } from './shells';
 import { EMPTY_DRAFT, getApp, setApp, useApp, type AppState } from './store';
 
@@ -81,20 +81,7 @@ async function preview(): Promise<void> {
     ...shellFields(state),
   } as const;
   const answer = await service.preview({ plan: played.plan, command, position: detailsPosition(state) });
-  if (getApp().draft.text.trim() !== '') setApp({ preview: { ...answer, text: draft.text } });
-}
-
-function follow(inputs: (state: AppState) => readonly unknown[], task: () => Promise<void>): void {
-  const enqueue = latestOnly();
-  let last: readonly unknown[] = [];
-  const check = (state: AppState): void => {
-    const now = inputs(state);
-    if (now.every((input, place) => input === last[place])) return;
-    last = now;
-    enqueue(task);
-  };
-  useApp.subscribe(check);
-  check(getApp());
+  if (getApp().draft.text.trim() !== '') setApp({ preview: { ...answer, text: draft.text, command } });
 }
 
 /** Keeps everything that is derived from the plan up to date. */

@@ -11,6 +11,8 @@ import {
 import { formatRanges, isActive, isSuspended, type Held, type Hit } from '../../core/app';
 import { MapView, type MapScene } from '../draw/map-view';
 import { setBusy } from '../state/activity';
+import { moveFor } from './map-keys';
+import { besidePointer, PointerTip, type Pointed } from './pointer-tip';
 
 export type MapHandle = Pick<MapView, 'fit' | 'reveal' | 'nudge' | 'hit'>;
 
@@ -22,17 +24,6 @@ interface ClusterMapProps extends Omit<ComponentProps<'div'>, 'ref'> {
   readonly onHover?: (hit: Hit | null) => void;
   readonly handle?: Ref<MapHandle>;
 }
-
-const PAN = 120;
-const KEYS: Readonly<Record<string, Parameters<MapView['nudge']>>> = {
-  '+': [1.5],
-  '=': [1.5],
-  '-': [1 / 1.5],
-  ArrowLeft: [1, -PAN],
-  ArrowRight: [1, PAN],
-  ArrowUp: [1, 0, -PAN],
-  ArrowDown: [1, 0, PAN],
-};
 
 function holderWords(held: Held): string {
   const name = `${held.work.kind} ${held.phase.label}`;
@@ -70,7 +61,7 @@ export function ClusterMap({
 }: ClusterMapProps): ReactElement {
   const canvas = useRef<HTMLCanvasElement>(null);
   const view = useRef<MapView>(null);
-  const [tip, setTip] = useState<{ lines: string[]; left: number; top: number } | null>(null);
+  const [tip, setTip] = useState<Pointed | null>(null);
   useEffect(() => {
     const made = canvas.current && new MapView(canvas.current, setBusy);
     view.current = made;
@@ -87,7 +78,7 @@ export function ClusterMap({
   const hitOf = (event: MouseEvent): Hit | null => view.current?.hit(event.nativeEvent) ?? null;
   function hover(event: MouseEvent | null): void {
     const hit = event && event.buttons === 0 ? hitOf(event) : null;
-    setTip(event && hit ? { lines: describe(hit), left: event.clientX + 14, top: event.clientY + 16 } : null);
+    setTip(event && hit && besidePointer(event, describe(hit)));
     onHover?.(hit);
   }
 
@@ -102,19 +93,13 @@ export function ClusterMap({
         onDoubleClick={(event) => view.current?.fit([hitOf(event)].flatMap((hit) => hit?.node.index ?? []))}
         onMouseMove={hover}
         onMouseLeave={() => hover(null)}
-        onKeyDown={({ key, ctrlKey, metaKey, altKey }) => {
-          const move = ctrlKey || metaKey || altKey ? undefined : KEYS[key];
-          if (move) view.current?.nudge(...move);
-          else if (key === '0') view.current?.fit();
+        onKeyDown={(event) => {
+          const move = moveFor(event);
+          if (move === 'fit') view.current?.fit();
+          else if (move) view.current?.nudge(...move);
         }}
       />
-      {tip && (
-        <div className="tip" style={{ left: tip.left, top: tip.top }}>
-          {tip.lines.map((line, place) =>
-            place === 0 ? <strong key={place}>{line}</strong> : <div key={place}>{line}</div>,
-          )}
-        </div>
-      )}
+      {tip && <PointerTip {...tip} />}
       {children}
     </div>
   );

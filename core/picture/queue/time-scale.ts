@@ -1,0 +1,81 @@
+import { maxBy } from '../../base/lists';
+import type { QueueView } from '../../service/views/queue-view';
+
+/** How much time the picture's width stands for. Both are in seconds. */
+export interface TimeFit {
+  readonly span: number;
+  /** Further than this from the playhead, time is drawn ever shorter. */
+  readonly bend: number;
+}
+
+const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
+
+/** A bend of so many spans cannot be seen. */
+const STRAIGHT = 16;
+
+/** The share of the width that a short job is to have, near the playhead. */
+const LEGIBLE = 1 / 9;
+
+/** From 0 at the playhead to 1 at the end of the span. */
+export const shareAt = ({ span, bend }: TimeFit, seconds: number): number =>
+  Math.asinh(seconds / bend) / Math.asinh(span / bend);
+
+export const secondsAt = ({ span, bend }: TimeFit, share: number): number =>
+  bend * Math.sinh(share * Math.asinh(span / bend));
+
+export const isBent = ({ span, bend }: TimeFit): boolean => bend < span;
+
+/** The span goes in steps, so that the picture keeps still while the playhead moves. */
+function spanOf({ time, blocks, reservations, backfill }: QueueView): number {
+  const farthest = backfill ? 3 * (backfill.windowEnd - time) : 7 * DAY;
+  const ofJobs = maxBy(blocks, ({ start, end, hasLimit }) => {
+    if (hasLimit) return Math.min(farthest, end - time);
+    return start - time < farthest ? Math.max(HOUR, 1.3 * (start - time)) : 0;
+  });
+  const firsts = reservations.filter(({ name }, place) => reservations[place - 1]?.name !== name);
+  const ofReservations = maxBy(firsts, ({ start, end }) =>
+    start - time < farthest ? Math.min(end - time, 2 * Math.max(start - time, ofJobs, HOUR)) : 0,
+  );
+  const wanted = Math.max(ofJobs, ofReservations) || HOUR;
+  return 1.2 ** Math.ceil(Math.log(1.03 * Math.max(wanted, 2 * MINUTE)) / Math.log(1.2));
+}
+
+/** Time runs evenly if it can. Where limits of minutes stand beside limits of days, it bends until the short ones can be seen. */
+export function fitTime(view: QueueView): TimeFit {
+  const span = spanOf(view);
+  const lengths = view.blocks.flatMap(({ isOver, start, end }) => (isOver ? [] : [end - start]));
+  const short = lengths.sort((a, b) => a - b)[Math.floor(lengths.length / 20)] ?? span;
+  if (short / span >= LEGIBLE / 2) return { span, bend: span * STRAIGHT };
+  let bend = span / 2;
+  while (bend > span / 500 && shareAt({ span, bend }, short) < LEGIBLE) bend /= 2;
+  return { span, bend };
+}
+
+const TICK_STEPS = [
+  ...[1, 5, 10, 30],
+  ...[1, 2, 5, 10, 30].map((minutes) => minutes * MINUTE),
+  ...[1, 2, 4, 6, 12].map((hours) => hours * HOUR),
+  ...[1, 2, 7, 28, 364].map((days) => days * DAY),
+];
+
+/** Round times from `left` to `right`, at least `gap` pixels apart. */
+export function ticksBetween(
+  { xOf, timeOf }: { xOf: (time: number) => number; timeOf: (x: number) => number },
+  left: number,
+  right: number,
+  gap: number,
+): number[] {
+  const ticks: number[] = [];
+  for (let x = left; x < right; ) {
+    const [from, room] = [timeOf(x), timeOf(x + gap) - timeOf(x)];
+    const step = TICK_STEPS.find((seconds) => seconds >= room);
+    if (step === undefined) break;
+    // A rounder time that comes a little later is the better tick.
+    const rounder = TICK_STEPS.findLast((seconds) => Math.ceil(from / seconds) * seconds <= from + room) ?? step;
+    const by = Math.max(step, rounder);
+    const tick = Math.max(0, Math.ceil(from / by) * by);
+    if (xOf(tick) < right) ticks.push(tick);
+    x = xOf(tick) + gap;
+  }
+  return ticks;
+}

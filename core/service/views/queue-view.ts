@@ -1,0 +1,241 @@
+import { formatDuration } from '../../base/quantities';
+import type { PendingReason } from '../../model/pending-reason';
+import { expectedStart, nextBackfill, type Outlook } from '../../simulate/jobs/expected-starts';
+import { hindrance } from '../../simulate/jobs/hindrance';
+import { elapsed, type Ending, type JobRecord, type WorkKey } from '../../simulate/records';
+import type { World } from '../../simulate/world';
+import { occurrenceAt } from '../../slurm/controller/reservations/reservations';
+import { fullTimeLimit } from '../../slurm/controller/time-limit';
+import { secondsOf } from '../../slurm/controller/times';
+import type { Forecast, Unplanned } from '../../slurm/sched/backfill/forecast';
+import type { Turn } from '../../slurm/sched/queue-order';
+import type { NodeShares, PastStint, Stint, Strip } from './node-shares';
+
+export interface QueueJob {
+  readonly key: WorkKey;
+  /** As squeue shows it. */
+  readonly label: string;
+  /** Its place in submission order, which gives its colour. */
+  readonly order: number;
+}
+
+/** A job on some nodes for some time, in seconds. */
+export interface QueueBlock extends QueueJob {
+  /**
+   * - `starting`: the next pass of backfill starts it.
+   * - `reserved`: backfill keeps the nodes for it.
+   * - `expected`: backfill expects it then, and keeps nothing for it.
+   */
+  readonly kind: 'running' | 'suspended' | 'starting' | 'reserved' | 'expected';
+  readonly start: number;
+  /** When it ended, if it `isOver`; or else its limit. */
+  readonly end: number;
+  readonly isOver: boolean;
+  readonly hasLimit: boolean;
+  readonly strips: readonly Strip[];
+  readonly isBackfilled: boolean;
+  /** When its grace time began. */
+  readonly graceFrom: number | null;
+  readonly ending: Ending | 'requeued' | null;
+  /** The label of the job that preempted it. */
+  readonly preemptor: string | null;
+}
+
+export interface QueueReservation {
+  readonly name: string;
+  readonly start: number;
+  readonly end: number;
+  readonly nodes: readonly number[];
+  readonly isMaintenance: boolean;
+}
+
+export interface WaitingJob extends QueueJob {
+  readonly reason: PendingReason | null;
+  /** Null under priority/basic, whose numbers only give an order. */
+  readonly priority: number | null;
+  readonly partition: string;
+  /** Its time limit, in minutes. */
+  readonly minutes: number;
+  /** What `squeue --start` would give. */
+  readonly start: number | null;
+  /** Why backfill gives it no start, in a few words; null where it does, or does not look at the job. */
+  readonly unplanned: string | null;
+}
+
+/** The queue at one moment, with what the next pass of backfill would make of it. */
+export interface QueueView {
+  readonly time: number;
+  /** Of what ended before this, some is left out. */
+  readonly since: number;
+  /** Null where the site runs no backfill. */
+  readonly backfill: { readonly nextPass: number; readonly windowEnd: number } | null;
+  readonly blocks: readonly QueueBlock[];
+  readonly reservations: readonly QueueReservation[];
+  /** In the order in which Slurm tries them, and then those that may not be tried. */
+  readonly waiting: readonly WaitingJob[];
+  /** What the picture assumes or leaves out. */
+  readonly notes: readonly string[];
+}
+
+const MOST_OCCURRENCES = 48;
+
+const UNPLANNED: Readonly<Record<Unplanned, string>> = {
+  window: 'no room within bf_window',
+  'now-only': 'starts only if it fits at once',
+  limit: 'at a limit',
+  array: 'behind its array’s other tasks',
+  maxJobUserPart: 'past bf_max_job_user_part',
+  maxJobPart: 'past bf_max_job_part',
+  maxJobAssoc: 'past bf_max_job_assoc',
+  maxJobUser: 'past bf_max_job_user',
+};
+
+function blockOf(
+  { key, label, order, timeLimit, decisions }: JobRecord,
+  place: Pick<QueueBlock, 'kind' | 'start' | 'end' | 'strips'> & Partial<QueueBlock>,
+): QueueBlock {
+  return {
+    key,
+    label,
+    order,
+    isOver: false,
+    hasLimit: timeLimit < Infinity,
+    isBackfilled: decisions.some(({ kind }) => kind === 'backfilled'),
+    graceFrom: null,
+    ending: null,
+    preemptor: null,
+    ...place,
+  };
+}
+
+const kindOf = ({ job }: Stint): QueueBlock['kind'] => (job.state === 'suspended' ? 'suspended' : 'running');
+
+/** A job's record keeps its last preemption, which may be of an earlier run. */
+function preemptionSince(world: World, { preemption }: JobRecord, start: number): Partial<QueueBlock> {
+  if (!preemption || preemption.time < start) return {};
+  const preemptor = world.jobWithId(preemption.by)?.label ?? null;
+  return { preemptor, graceFrom: preemption.mode === 'suspend' ? null : preemption.time };
+}
+
+function pastBlock(world: World, stint: PastStint): QueueBlock {
+  const { job, start, end, strips, after } = stint;
+  const ending = after.state === 'pending' ? 'requeued' : after.ending;
+  const preempted = after.restarts > job.restarts || ending === 'preempted' ? preemptionSince(world, after, start) : {};
+  return blockOf(job, { kind: kindOf(stint), start, end, strips, isOver: true, ending, ...preempted });
+}
+
+/** A suspended job is drawn for the time that it has left, as if it went on now. */
+function presentBlock(world: World, stint: Stint): QueueBlock {
+  const { start, strips } = stint;
+  const job = world.job(stint.job.key);
+  const ifResumed = world.now + secondsOf(job.timeLimit) - elapsed(job.clock, world.now);
+  const isSuspended = job.state === 'suspended';
+  const end = isSuspended ? ifResumed : (world.running.get(job.id)?.end ?? ifResumed);
+  const preempted = isSuspended || job.preemption?.isUnderWay ? preemptionSince(world, job, start) : {};
+  const hasLimit = job.timeLimit < Infinity || end < ifResumed;
+  return blockOf(job, { kind: kindOf(stint), start, end, strips, hasLimit, ...preempted });
+}
+
+/** Backfill plans with whole nodes. Only a job that it starts has a share of them. */
+function plannedBlocks(job: JobRecord, { forecast, world }: Outlook, shares: NodeShares): QueueBlock[] {
+  const started = shares.present.get(job.key);
+  if (started) return [{ ...presentBlock(world, started), kind: 'starting' }];
+  return (forecast.planned.get(job.key) ?? []).map(({ start, end, nodes, isReserved }) =>
+    blockOf(job, {
+      kind: isReserved ? 'reserved' : 'expected',
+      start,
+      end,
+      hasLimit: end - start < secondsOf(Infinity),
+      strips: nodes.map((node) => ({ node, from: 0, to: 1 })),
+    }),
+  );
+}
+
+/** Each pending job's first turn, and whether it may be tried at all. */
+function turnsInOrder(world: World): { readonly turn: Turn; readonly isFree: boolean }[] {
+  const { queue } = world.scheduler;
+  const free = new Set([...queue.all].flatMap(({ key }) => (hindrance(world, world.job(key)) ? [] : [key])));
+  const walk = queue.walk(world, (key) => free.has(key));
+  const first = new Map<WorkKey, Turn>();
+  for (let turn = walk.next(); turn; turn = walk.next())
+    if (!first.has(turn.ticket.key)) first.set(turn.ticket.key, turn);
+  const turns = [...first].map(([key, turn]) => ({ turn, isFree: free.has(key) }));
+  return turns.sort((a, b) => Number(b.isFree) - Number(a.isFree));
+}
+
+function whyUnplanned({ unplanned, stoppedBy }: Forecast, { key, array }: JobRecord): string | null {
+  const why = unplanned.get(key) ?? (array && !stoppedBy ? 'array' : null);
+  return why ? UNPLANNED[why] : stoppedBy && `past ${stoppedBy}`;
+}
+
+function waitingJobs(world: World, outlook: Outlook | null): WaitingJob[] {
+  const hasPriorities = world.cluster.settings.scheduling.priority.plugin !== 'basic';
+  return turnsInOrder(world).map(({ turn: { ticket, admitted, partition, priority }, isFree }) => {
+    const job = world.job(ticket.key);
+    const { key, label, order, reason, held } = job;
+    const start = expectedStart(world, outlook, job);
+    return {
+      key,
+      label,
+      order,
+      reason,
+      start,
+      priority: hasPriorities ? (held ? 0 : priority) : null,
+      partition: partition.name,
+      minutes: fullTimeLimit(admitted, partition),
+      unplanned: outlook && isFree && start === null ? whyUnplanned(outlook.forecast, job) : null,
+    };
+  });
+}
+
+/** One that recurs is there as often as it comes before `until`, and at least once. */
+function reservationsOf({ reservations, now }: World, until: number): QueueReservation[] {
+  return reservations.all.flatMap((reservation) => {
+    const { name, nodes, flags } = reservation;
+    const shown: QueueReservation[] = [];
+    let next = occurrenceAt(reservation, now);
+    while (next && shown.length < MOST_OCCURRENCES && (shown.length === 0 || next.start < until)) {
+      const { start, end } = next;
+      shown.push({ name, start, end, nodes: nodes.members, isMaintenance: flags.includes('maint') });
+      next = flags.includes('time_float') || end === Infinity ? null : occurrenceAt(reservation, end + 1);
+    }
+    return shown;
+  });
+}
+
+function notesOn({ cluster }: World, outlook: Outlook | null, blocks: readonly QueueBlock[]): string[] {
+  const { schedulerType, scheduling } = cluster.settings;
+  if (!outlook) {
+    const cause = schedulerType === 'backfill' ? 'bf_interval=-1 turns backfill off' : 'This site runs sched/builtin';
+    return [`${cause}, so nothing is planned: jobs start in the order of the queue.`];
+  }
+  const { time, stoppedBy } = outlook.forecast;
+  return [
+    `The plan of backfill’s pass at ${formatDuration(time)}, by time limits. Passes are assumed every ${scheduling.backfill.interval} s from 0:00.`,
+    ...(blocks.some(({ isOver, hasLimit }) => !isOver && !hasLimit) ? ['No time limit counts as a year.'] : []),
+    ...(stoppedBy ? [`The pass stops at ${stoppedBy}.`] : []),
+  ];
+}
+
+/** Putting the queue in order tidies it, so `world` is to be a clone. */
+export function queueView(world: World, shares: NodeShares): QueueView {
+  const outlook = nextBackfill(world);
+  const waiting = waitingJobs(world, outlook);
+  const afterPass = outlook ? shares.after(outlook.world) : shares;
+  const { stints, since } = shares.past;
+  const blocks = [
+    ...stints.map((stint) => pastBlock(world, stint)),
+    ...[...shares.present.values()].map((stint) => presentBlock(world, stint)),
+    ...(outlook ? waiting.flatMap(({ key }) => plannedBlocks(world.job(key), outlook, afterPass)) : []),
+  ];
+  const { window } = world.cluster.settings.scheduling.backfill;
+  return {
+    time: world.now,
+    since,
+    backfill: outlook && { nextPass: outlook.forecast.time, windowEnd: outlook.forecast.time + window },
+    blocks,
+    waiting,
+    reservations: reservationsOf(world, world.now + 2 * window),
+    notes: notesOn(world, outlook, blocks),
+  };
+}
