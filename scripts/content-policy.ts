@@ -30,7 +30,8 @@ export const contentPolicy = (fileName: string): Plugin => ({
     handler(_options, bundle) {
       const page = bundle[fileName];
       if (page?.type !== 'asset') throw new Error('The build made no page.');
-      page.source = withPolicy(String(page.source));
+      // The minifier may write a NUL as it is. A browser reads that as another character, and the script's hash then fails.
+      page.source = withPolicy(String(page.source).replaceAll('\0', '\\x00'));
     },
   },
 });
