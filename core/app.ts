@@ -172,7 +172,15 @@ export {
 export { blockWords } from './picture/queue/block-words';
 export { paintQueue } from './picture/queue/paint-queue';
 export { queueDrawingOf } from './picture/queue/queue-drawing';
-export { queueHitAt, QueuePicture, TALLEST_ROW, UNSTRETCHED, type QueueHit, type QueueLayout, type Stretch } from './picture/queue/queue-layout';
+export {
+  queueHitAt,
+  QueuePicture,
+  TALLEST_ROW,
+  UNSTRETCHED,
+  type QueueHit,
+  type QueueLayout,
+  type Stretch,
+} from './picture/queue/queue-layout';
 export type { QueueScene } from './picture/queue/queue-scene';
 export { fitTime, type TimeFit } from './picture/queue/time-scale';
 export type { Scene, Spotlight } from './picture/scene';

@@ -42,7 +42,10 @@ export interface Surface {
   path(data: string, paint: Paint): void;
 }
 
-const [DASHES, DOTS] = [[4, 3], [1.5, 3]];
+const [DASHES, DOTS] = [
+  [4, 3],
+  [1.5, 3],
+];
 
 /** The lengths of a broken line's strokes and gaps. */
 export const dashesOf = ({ dashed, dotted }: Paint): readonly number[] | undefined =>

@@ -38,7 +38,9 @@ export function About(): ReactElement {
           Check on my cluster shows whether yours does.
         </p>
         <p>
-          Backfill is assumed to pass at the multiples of bf_interval, and waiting steps wake in the order of submission, where real Slurm races. A plan that relies on something that is not modelled, such as a job submit plugin or power saving, says so.
+          Backfill is assumed to pass at the multiples of bf_interval, and waiting steps wake in the order of
+          submission, where real Slurm races. A plan that relies on something that is not modelled, such as a job submit
+          plugin or power saving, says so.
         </p>
         <p className="muted">
           Free software under the GPL, version 2 or later. It makes no network requests. It is not affiliated with

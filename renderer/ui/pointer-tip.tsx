@@ -7,7 +7,10 @@ export interface Pointed {
   readonly top: number;
 }
 
-export const besidePointer = ({ clientX, clientY }: Pick<MouseEvent, 'clientX' | 'clientY'>, lines: string[]): Pointed => ({
+export const besidePointer = (
+  { clientX, clientY }: Pick<MouseEvent, 'clientX' | 'clientY'>,
+  lines: string[],
+): Pointed => ({
   lines,
   left: clientX + 14,
   top: clientY + 16,

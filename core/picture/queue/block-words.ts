@@ -3,7 +3,8 @@ import type { QueueBlock } from '../../service/views/queue-view';
 
 function endedWords({ ending, preemptor, end }: QueueBlock): string {
   const when = formatDuration(end);
-  if (preemptor !== null) return `preempted${ending === 'requeued' ? ' and requeued' : ''} at ${when} by job ${preemptor}`;
+  if (preemptor !== null)
+    return `preempted${ending === 'requeued' ? ' and requeued' : ''} at ${when} by job ${preemptor}`;
   if (ending === 'timeout') return `timed out at ${when}`;
   if (ending === null) return `until ${when}`;
   return `${ending === 'requeued' || ending === 'cancelled' ? ending : 'ended'} at ${when}`;

@@ -38,7 +38,10 @@ function paintMargins({ surface, scene: { theme }, layout: { plot }, viewport: {
   surface.box({ x: 0, y: bottom, width, height: height - bottom }, ground);
   surface.box({ x: 0, y: 0, width: plot.x, height }, ground);
   surface.box({ x: right, y: 0, width: width - right, height }, ground);
-  surface.box({ x: plot.x - 0.5, y: plot.y - 0.5, width: plot.width + 1, height: plot.height + 1 }, { stroke: theme.line });
+  surface.box(
+    { x: plot.x - 0.5, y: plot.y - 0.5, width: plot.width + 1, height: plot.height + 1 },
+    { stroke: theme.line },
+  );
 }
 
 /** Where there is no room for every name, those of each second, fifth or tenth node and so on. */
@@ -59,17 +62,32 @@ function paintNames({ surface, scene, layout: { plot, rowHeight }, viewport }: Q
 }
 
 /** A line down the plot with a tab on the axis. Gives the stretch of the axis that the tab covers. */
-function paintMarker({ surface, scene: { theme }, layout }: QueueFrame, time: number, text: string, isNow: boolean): number[] {
+function paintMarker(
+  { surface, scene: { theme }, layout }: QueueFrame,
+  time: number,
+  text: string,
+  isNow: boolean,
+): number[] {
   const { plot, xOf } = layout;
   const x = Math.round(xOf(time));
   if (x < plot.x || x > plot.x + plot.width) return [];
   const width = text.length * DIGIT + 10;
   const left = Math.max(2, Math.min(x - width / 2, plot.x + plot.width + MARGIN - 2 - width));
   const colour = isNow ? theme.text : theme.muted;
-  surface.path(`M${x} ${plot.y - 6}v${plot.height + 6}`, { stroke: colour, strokeWidth: isNow ? 1.5 : 1, dashed: !isNow });
+  surface.path(`M${x} ${plot.y - 6}v${plot.height + 6}`, {
+    stroke: colour,
+    strokeWidth: isNow ? 1.5 : 1,
+    dashed: !isNow,
+  });
   const tab = { x: left, y: plot.y - 22, width, height: 17 };
   surface.box(tab, isNow ? { fill: colour, radius: 5 } : { fill: theme.panel, stroke: theme.edge, radius: 5 });
-  const lettering = { colour: isNow ? theme.panel : colour, size: 11, weight: 600, align: 'center', mono: true } as const;
+  const lettering = {
+    colour: isNow ? theme.panel : colour,
+    size: 11,
+    weight: 600,
+    align: 'center',
+    mono: true,
+  } as const;
   surface.text(text, { x: left + width / 2, y: tab.y + 9 }, lettering);
   return [left, left + width];
 }

@@ -41,14 +41,18 @@ class Labels {
     if (title === undefined || height < LETTERED) return;
     const isUnder = height >= 2 * LINE + 2 && detail !== '' && fits(detail.length * 0.88);
     const isAfter = !isUnder && detail !== '' && fits(title.length + 2 + detail.length * 0.88);
-    const letters = isAfter ? title.length + 2 + detail.length * 0.88 : Math.max(title.length, isUnder ? detail.length * 0.88 : 0);
+    const letters = isAfter
+      ? title.length + 2 + detail.length * 0.88
+      : Math.max(title.length, isUnder ? detail.length * 0.88 : 0);
     const lines = isUnder ? 2 : 1;
     const box = { x: x + padding, y: y + (height - lines * LINE) / 2, width: letters * LETTER, height: lines * LINE };
     if (this.taken.some((other) => overlaps(other, inset(box, 2)))) return;
     this.taken.push(box);
     if (ground) surface.box({ ...box, x: box.x - 3, width: box.width + 6 }, { fill: ground, radius: 3, alpha: 0.9 });
     surface.text(title, { x: box.x, y: box.y + LINE / 2 }, { colour, size: height < 14 ? 10 : 11.5, weight: 600 });
-    const at = isUnder ? { x: box.x, y: box.y + 1.5 * LINE } : { x: box.x + (title.length + 1.5) * LETTER, y: box.y + LINE / 2 };
+    const at = isUnder
+      ? { x: box.x, y: box.y + 1.5 * LINE }
+      : { x: box.x + (title.length + 1.5) * LETTER, y: box.y + LINE / 2 };
     if (isUnder || isAfter) surface.text(detail, at, { colour, size: 10.5, alpha: 0.78 });
   }
 }
@@ -65,12 +69,16 @@ function labelBlock({ scene, layout, viewport }: QueueFrame, labels: Labels, { i
   const { ink } = colourOf(order);
   if (look === 'over') labels.write({ ...box, width: box.width - (preemptor === null ? 0 : 14) }, titles, detail, ink);
   else if (look === 'suspended') labels.write(partFrom(box, rest.x + 13), titles, detail, theme.muted);
-  else if (look === 'expected' || look === 'reserved') labels.write(box, titles, detail, look === 'expected' ? theme.muted : theme.text);
+  else if (look === 'expected' || look === 'reserved')
+    labels.write(box, titles, detail, look === 'expected' ? theme.muted : theme.text);
   else if (solid.width > rest.width) labels.write(solid, titles, detail, ink);
   else labels.write(rest, titles, detail, theme.text, look === 'grace' ? theme.panel : undefined);
 }
 
-function paintOutOfService({ surface, scene, layout: { plot, rows, xOf }, viewport }: QueueFrame, labels: Labels): void {
+function paintOutOfService(
+  { surface, scene, layout: { plot, rows, xOf }, viewport }: QueueFrame,
+  labels: Labels,
+): void {
   const { theme, offline } = scene;
   for (const { node, y, height } of offline.size > 0 ? rows : []) {
     const state = offline.get(node);
@@ -85,11 +93,16 @@ function paintOutOfService({ surface, scene, layout: { plot, rows, xOf }, viewpo
 function paintMarks({ surface, scene, layout }: QueueFrame): void {
   const { theme, selected, hovered, lit } = scene;
   for (const { item, box } of layout.blocks) {
-    if (item.isOver && item.kind === 'running' && item.preemptor !== null && box.height >= 6) paintCut(surface, theme, box);
+    if (item.isOver && item.kind === 'running' && item.preemptor !== null && box.height >= 6)
+      paintCut(surface, theme, box);
     if (item.key !== selected && item.key !== hovered) continue;
     const isThin = box.height < 7;
     const strokeWidth = item.key === selected && !isThin ? 1.5 : 1;
-    surface.box(inset(box, isThin ? -1 : 0), { stroke: item.key === selected ? theme.text : theme.muted, strokeWidth, radius: isThin ? 0 : 5 });
+    surface.box(inset(box, isThin ? -1 : 0), {
+      stroke: item.key === selected ? theme.text : theme.muted,
+      strokeWidth,
+      radius: isThin ? 0 : 5,
+    });
   }
   for (const { node, y, height } of lit ? layout.rows : [])
     if (!lit?.has(node)) surface.box({ ...layout.plot, y, height }, { fill: theme.ground, alpha: 0.7 });
@@ -104,8 +117,12 @@ export function paintQueue(surface: Surface, scene: QueueScene, viewport: QueueV
   const nowX = layout.xOf(viewport.now);
   paintGrid(frame);
   paintOutOfService(frame, labels);
-  for (const { box } of layout.reservations) paintLook({ surface, theme, colour: theme.edge, nowX }, 'reservation', box);
-  const layers = LAYERS.map((look) => ({ look, pieces: layout.blocks.filter(({ item }) => lookOf(scene, item) === look) }));
+  for (const { box } of layout.reservations)
+    paintLook({ surface, theme, colour: theme.edge, nowX }, 'reservation', box);
+  const layers = LAYERS.map((look) => ({
+    look,
+    pieces: layout.blocks.filter(({ item }) => lookOf(scene, item) === look),
+  }));
   for (const { look, pieces } of layers)
     for (const { item, box } of pieces) {
       const graceX = item.graceFrom === null ? undefined : layout.xOf(item.graceFrom);

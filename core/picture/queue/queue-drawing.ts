@@ -52,7 +52,11 @@ export function queueDrawingOf(
       notes.forEach((note, line) => surface.text(note, at(line), { colour: theme.muted, size: 11 }));
       // SVG runs plain spaces together.
       table.forEach((text, line) =>
-        surface.text(text.replaceAll(' ', '\u00a0'), at(notes.length + 0.6 + line), { colour: theme.text, size: 12, mono: true }),
+        surface.text(text.replaceAll(' ', '\u00a0'), at(notes.length + 0.6 + line), {
+          colour: theme.text,
+          size: 12,
+          mono: true,
+        }),
       );
     },
   };

@@ -150,7 +150,8 @@ export class QueuePicture {
     for (const reservation of this.view.reservations) {
       const { nodes, start, end } = reservation;
       const members = cached(this.reserved, nodes, () => new Set(nodes));
-      for (const { node, y, height } of frame.rows) if (members.has(node)) pieces.add(reservation, start, end, y, height);
+      for (const { node, y, height } of frame.rows)
+        if (members.has(node)) pieces.add(reservation, start, end, y, height);
     }
     return pieces.all;
   }

@@ -66,7 +66,7 @@ export function ticksBetween(
   gap: number,
 ): number[] {
   const ticks: number[] = [];
-  for (let x = left; x < right; ) {
+  for (let x = left; x < right;) {
     const [from, room] = [timeOf(x), timeOf(x + gap) - timeOf(x)];
     const step = TICK_STEPS.find((seconds) => seconds >= room);
     if (step === undefined) break;

@@ -35,7 +35,8 @@ const FORMATS: readonly (readonly [ExportFormat, string])[] = [
   ['sh', 'Script'],
 ];
 
-const PICTURE = 'The title, the nodes, and each job and step with its name and the options that place it. From the Queue view, also reasons, priorities and the times of reservations, but not their names.';
+const PICTURE =
+  'The title, the nodes, and each job and step with its name and the options that place it. From the Queue view, also reasons, priorities and the times of reservations, but not their names.';
 
 const GOES: Readonly<Record<ExportFormat, string>> = {
   html: 'The app, with the settings, options and script lines that bear on placement, the names of nodes, jobs and programs, and your captions.',

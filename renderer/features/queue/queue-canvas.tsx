@@ -1,4 +1,13 @@
-import { useEffect, useMemo, useRef, useState, type KeyboardEvent, type MouseEvent, type ReactElement, type RefObject } from 'react';
+import {
+  useEffect,
+  useMemo,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactElement,
+  type RefObject,
+} from 'react';
 import { blockWords, counted, formatDuration, type QueueHit, type WorkKey } from '../../../core/app';
 import { QueueChart } from '../../draw/queue-chart';
 import { setBusy } from '../../state/activity';
@@ -14,7 +23,10 @@ import type { ShownQueue } from './use-queue';
 function describe({ node, block, reservation }: QueueHit, { picture, nameOf }: ShownQueue): string[] {
   const here = picture.cluster.nodes[node]?.name ?? '';
   const reserved = reservation
-    ? [`Reservation ${reservation.name}`, `from ${formatDuration(reservation.start)} until ${formatDuration(reservation.end)}`]
+    ? [
+        `Reservation ${reservation.name}`,
+        `from ${formatDuration(reservation.start)} until ${formatDuration(reservation.end)}`,
+      ]
     : [];
   if (!block) return [...reserved, here];
   const others = new Set(block.strips.map((strip) => strip.node)).size - 1;

@@ -20,7 +20,8 @@ const longestQueueAt = once(({ work, events }: Simulation): number | null => {
   for (const { phases } of work.filter(({ kind }) => kind === 'job'))
     for (const [place, phase] of phases.entries()) {
       const before = phases[place - 1];
-      changes[phase.event] = (changes[phase.event] ?? 0) + Number(isWaiting(phase)) - Number(!!before && isWaiting(before));
+      changes[phase.event] =
+        (changes[phase.event] ?? 0) + Number(isWaiting(phase)) - Number(!!before && isWaiting(before));
     }
   let [waiting, most, position] = [0, 0, 0];
   for (const [event, change] of changes.entries()) {
@@ -73,7 +74,12 @@ function Zoom({ axis, label, chartRef }: { axis: Axis; label: string; chartRef: 
   return (
     <span className="row queue-zoom" role="group" aria-label={label}>
       <span className="muted">{label}</span>
-      <IconButton small label={`Zoom out of ${axis}`} icon={Minus} onClick={() => chartRef.current?.zoom(axis, 1 / 2)} />
+      <IconButton
+        small
+        label={`Zoom out of ${axis}`}
+        icon={Minus}
+        onClick={() => chartRef.current?.zoom(axis, 1 / 2)}
+      />
       <IconButton small label={`Zoom in on ${axis}`} icon={Plus} onClick={() => chartRef.current?.zoom(axis, 2)} />
     </span>
   );

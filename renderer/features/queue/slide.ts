@@ -10,7 +10,9 @@ export interface Starter {
 
 /** The jobs that waited in one queue and run in the next. */
 export function startersBetween(before: QueueView, after: QueueView): Starter[] {
-  const running = new Set(after.blocks.flatMap(({ key, kind, isOver }) => (kind === 'running' && !isOver ? [key] : [])));
+  const running = new Set(
+    after.blocks.flatMap(({ key, kind, isOver }) => (kind === 'running' && !isOver ? [key] : [])),
+  );
   return before.waiting.flatMap((job, place) => (running.has(job.key) ? [{ job, place }] : [])).slice(0, MOST_AT_ONCE);
 }
 

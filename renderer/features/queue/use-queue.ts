@@ -28,7 +28,13 @@ async function queueOf(state: AppState, played: Played, unwanted: AbortSignal): 
     // Slurm's name for a job that was given none says nothing.
     return name === 'wrap' || name === 'sbatch' ? '' : name;
   }
-  return { played, position, nameOf, drafted: new Set(drafts.keys()), picture: new QueuePicture(view, simulation.cluster) };
+  return {
+    played,
+    position,
+    nameOf,
+    drafted: new Set(drafts.keys()),
+    picture: new QueuePicture(view, simulation.cluster),
+  };
 }
 
 /** Follows the playhead for as long as the view is shown. The last answer stays until the next comes. */

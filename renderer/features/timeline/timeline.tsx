@@ -187,7 +187,8 @@ export function Timeline(): ReactElement | null {
               onChange={setKind}
             />
             <span className="muted">
-              Backfill is assumed to pass at the multiples of bf_interval. Waiting steps wake in submission order, where real Slurm races.
+              Backfill is assumed to pass at the multiples of bf_interval. Waiting steps wake in submission order, where
+              real Slurm races.
             </span>
           </div>
         </div>
