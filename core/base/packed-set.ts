@@ -59,3 +59,18 @@ export function intersection(a: PackedSet, b: PackedSet): PackedSet {
 }
 
 export const difference = (a: PackedSet, b: PackedSet): PackedSet => a.map((bits, word) => bits & ~(b[word] ?? 0));
+
+export function hasAny(set: PackedSet, indexes: readonly number[]): boolean {
+  for (const index of indexes) if (isMember(set, index)) return true;
+  return false;
+}
+
+/** Whether at least so many are in both. */
+export function haveInCommon(a: PackedSet, b: PackedSet, least: number): boolean {
+  let count = 0;
+  for (let word = 0; word < a.length && count < least; word++) {
+    const both = (a[word] ?? 0) & (b[word] ?? 0);
+    if (both !== 0) count += countBits(both);
+  }
+  return count >= least;
+}

@@ -3,18 +3,22 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { ROOT } from '../../scripts/paths';
-import { previewRows, queueRows, replayRows, type Row } from './core-rows';
+import { backfillRows, floodRows, previewRows, queueRows, replayRow, type Row } from './core-rows';
 import { frameRows } from './frame-rows';
 import { launchRows } from './launch-rows';
 
+const RECORDINGS = ['scale', 'scale-backfill'].map((name) => join(ROOT, `e2e/cases/${name}.jsonl`));
+
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { recording: { type: 'string', default: join(ROOT, 'e2e/cases/scale.jsonl') } },
+  options: { recording: { type: 'string', multiple: true, default: RECORDINGS } },
 });
 
 const GROUPS: Record<string, (scratch: string) => Row[] | Promise<Row[] | string>> = {
-  replay: () => replayRows(values.recording),
+  replay: () => values.recording.map(replayRow),
   queue: queueRows,
+  backfill: backfillRows,
+  flood: floodRows,
   preview: previewRows,
   frames: frameRows,
   launch: launchRows,
@@ -26,7 +30,7 @@ function print({ work, measured, unit, target }: Row): void {
       ? [measured <= target.most, `at most ${target.most}`]
       : [measured >= target.least, `at least ${target.least}`];
   console.log(
-    `${met ? 'met   ' : 'MISSED'}  ${work.padEnd(60)} ${measured.toFixed(unit === 's' ? 2 : 1).padStart(7)} ${unit} (${goal})`,
+    `${met ? 'met   ' : 'MISSED'}  ${work.padEnd(72)} ${measured.toFixed(unit === 's' ? 2 : 1).padStart(7)} ${unit} (${goal})`,
   );
   if (!met) process.exitCode = 1;
 }
@@ -39,7 +43,8 @@ if (unknown) {
 const scratch = mkdtempSync(join(tmpdir(), 'stepscope-bench-'));
 try {
   for (const [name, measure] of Object.entries(GROUPS)) {
-    if (positionals.length > 0 && !positionals.includes(name)) continue;
+    // The flood takes minutes, so it runs only when it is named.
+    if (positionals.length > 0 ? !positionals.includes(name) : name === 'flood') continue;
     const rows = await measure(scratch);
     if (typeof rows === 'string') console.log(`skipped ${name}: ${rows}`);
     else rows.forEach(print);

@@ -3,8 +3,9 @@ import { at, upTo } from '../../core/base/lists';
 import type { ClusterSource, Plan, RunCommand } from '../../core/app';
 
 /** Nodes of 128 cores and 8 GPUs. */
-function gpuCluster(nodes: number): ClusterSource {
+function gpuCluster(nodes: number, scheduler: string): ClusterSource {
   const slurmConf = [
+    `SchedulerType=sched/${scheduler}`,
     'SelectType=select/cons_tres',
     'SelectTypeParameters=CR_Core_Memory',
     'TaskPlugin=task/affinity',
@@ -43,6 +44,7 @@ const TIME_LIMITS = [30, 60, 120, 240];
 const AVERAGE_JOB = 16 * 7230;
 
 export interface Traffic {
+  readonly scheduler?: 'backfill' | 'builtin';
   /** Otherwise they run for up to four hours each. */
   readonly endless?: boolean;
   readonly withLimits?: boolean;
@@ -50,7 +52,8 @@ export interface Traffic {
   readonly load?: number;
 }
 
-export function gpuJobs(nodes: number, jobs: number, { endless, withLimits, load = Infinity }: Traffic = {}): Plan {
+export function gpuJobs(nodes: number, jobs: number, traffic: Traffic = {}): Plan {
+  const { scheduler = 'backfill', endless, withLimits, load = Infinity } = traffic;
   const random = randomInt.source(randomLcg(0.7));
   const [shape, seconds] = [random(SHAPES.length), random(60, 14_400)];
   const commands = upTo(jobs).map((place): RunCommand => {
@@ -60,7 +63,7 @@ export function gpuJobs(nodes: number, jobs: number, { endless, withLimits, load
     const text = `sbatch ${flags}${limit} train.sh`;
     return { kind: 'run', id: `c${place}`, text, ...(!endless && { duration }), ...(arrival > 0 && { at: arrival }) };
   });
-  return { title: 'Benchmark', slurm: '26.05', cluster: gpuCluster(nodes), commands };
+  return { title: 'Benchmark', slurm: '26.05', cluster: gpuCluster(nodes, scheduler), commands };
 }
 
 export const percentile95 = (values: readonly number[]): number =>

@@ -1,8 +1,8 @@
-// One measurement in a process of its own, so that none warms up the next: probe KIND NODES JOBS.
-import { createService, type RunCommand } from '../../core/app';
+// One measurement in a process of its own, so that none warms up the next: probe KIND NODES JOBS TRAFFIC.
+import { createService, type Plan, type RunCommand } from '../../core/app';
 import { playPlan } from '../../core/simulate/playback';
 import { loadCluster } from '../../core/site/load/load-cluster';
-import { gpuJobs, percentile95 } from './plans';
+import { gpuJobs, percentile95, type Traffic } from './plans';
 
 export interface Reading {
   readonly milliseconds: number;
@@ -17,8 +17,8 @@ function timed(work: () => void): number {
   return Math.min(performance.now() - start, (user + system) / 1000);
 }
 
-function queue(nodes: number, jobs: number): number {
-  const plan = gpuJobs(nodes, jobs);
+function queue(plan: Plan): number {
+  const jobs = plan.commands.length;
   return timed(() => {
     const { world } = playPlan(plan, loadCluster(plan.cluster));
     const done = world.jobs.filter(({ ending }) => ending === 'completed').length;
@@ -34,10 +34,9 @@ const TYPED = [
 ];
 
 /** Every prefix of a few commands, as they would be typed. The plan is copied, as it is on its way to the worker. */
-function preview(nodes: number, jobs: number): number {
+function preview(plan: Plan): number {
   const service = createService();
-  const plan = gpuJobs(nodes, jobs, { endless: true });
-  const position = service.simulate({ plan }).events.length;
+  const position = service.simulate({ plan }).restPosition;
   const times = TYPED.flatMap((line) =>
     Array.from(line, (_, last) => {
       const command: RunCommand = { kind: 'run', id: 'typed', text: line.slice(0, last + 1) };
@@ -47,7 +46,8 @@ function preview(nodes: number, jobs: number): number {
   return percentile95(times);
 }
 
-const [kind, nodes, jobs] = process.argv.slice(2);
-const milliseconds = (kind === 'queue' ? queue : preview)(Number(nodes), Number(jobs));
+const [kind, nodes, jobs, traffic = '{}'] = process.argv.slice(2);
+const plan = gpuJobs(Number(nodes), Number(jobs), JSON.parse(traffic) as Traffic);
+const milliseconds = (kind === 'queue' ? queue : preview)(plan);
 const reading: Reading = { milliseconds, megabytes: process.resourceUsage().maxRSS / 1024 };
 console.log(JSON.stringify(reading));

@@ -90,7 +90,7 @@ function withoutShortcuts() {
   vi.spyOn(Lookout.prototype, 'seesStart').mockReturnValue(true);
   vi.spyOn(SearchMemo.prototype, 'get').mockReturnValue(undefined);
   const all = new Int32Array([127]);
-  vi.spyOn(Futures.prototype, 'readinessFor').mockReturnValue({ now: all, by: () => all, isFreedBy: () => false });
+  vi.spyOn(Futures.prototype, 'readinessFor').mockReturnValue({ after: () => all });
 }
 
 test('a plan starts each job just as it starts where every pass is run, and run in full', () => {

@@ -60,7 +60,7 @@ function suitable(choice: FeatureChoice, usable: NodeSet): NodeSet | null {
  * that has slipped so far as to meet a plan is sought again from there.
  */
 export function findStart(controller: Controller, space: NodeSpace, search: Search): Outcome {
-  const { pool, cluster } = controller;
+  const { pool, cluster, running } = controller;
   const { job, choices, futures, licences, isNowOnly } = search;
   const { allowed, counts } = at(choices, 0);
   const seconds = secondsOf(search.minutes);
@@ -80,7 +80,9 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
     const until = isNowOnly && futures.evictions.size === 0 ? start : later;
     from = later < Infinity && !isNowOnly ? later : null;
     // Most tries fail for want of nodes whose jobs end in time, and that is quickly told.
-    const isHopeless = wasTested && !space.freeOf(span, wanted.packed, futures.readinessFor(job).by(until), counts.min);
+    const isHopeless =
+      wasTested &&
+      !space.freeOf(span, wanted.packed, futures.readinessFor(job).after(running.countEndedBy(until)), counts.min);
     const free = lacksUntil === null && !isHopeless && space.freeOf(span, wanted.packed, wanted.packed, counts.min);
     if (!free) continue;
     const usable = wanted.only(free.slice());

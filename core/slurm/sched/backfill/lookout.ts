@@ -66,7 +66,7 @@ export class Lookout {
     const opening = openingAt(controller, candidate, now);
     if (!opening.ok) return false;
     const open = nodes.inService(pool.states).within(opening.value.nodes);
-    const ready = intersection(open.packed, futures.readinessFor(job).now);
+    const ready = intersection(open.packed, futures.readinessFor(job).after(0));
     if (sizeOf(ready) < counts.min) return false;
     this.sawRoom = true;
     const { space } = this.pass;

@@ -1,15 +1,14 @@
 import type { NodeIndex } from '../../../base/indexes';
-import { at, cached } from '../../../base/lists';
-import { emptySet, setMember, type PackedSet } from '../../../base/packed-set';
+import { cached } from '../../../base/lists';
 import type { Controller } from '../../controller/controller';
 import type { Requirements } from '../../controller/job-in-partition';
-import { byEnd, type JobEnd, type RunningJobs } from '../../controller/running-jobs';
+import { byEnd, type JobEnd } from '../../controller/running-jobs';
 import { afterEvictions, ChangedPool, NO_EVICTIONS, type Evictions } from '../../select/changed-pool';
 import type { NodeAnswers } from '../../select/node-answers';
 import type { NodeLoad, Tenant } from '../../select/node-load';
 import type { ConfiguredNodes, PoolState } from '../../select/node-pool';
-import type { NodeSet } from '../../select/node-set';
 import { rowCount } from '../../select/partition-rows';
+import { OfferReadiness, type Readiness } from './readiness';
 
 /** How one node empties. */
 interface Timeline {
@@ -20,67 +19,6 @@ interface Timeline {
   readonly ends: readonly JobEnd[];
   /** By how many of them have left. */
   readonly loads: NodeLoad[];
-}
-
-/** When nodes may be of use to jobs of one shape. No test can place such a job on a node before then. */
-export interface Readiness {
-  readonly now: PackedSet;
-  by(time: number): PackedSet;
-  /** Whether a node that is of no use now becomes so with that job's end. */
-  isFreedBy(node: NodeIndex, job: number): boolean;
-}
-
-const [UNKNOWN, NOBODY] = [-1, -2];
-
-class OfferReadiness implements Readiness {
-  readonly now: PackedSet;
-  /** How much of the running jobs' log it has taken in. */
-  private logged = -1;
-  /** By how many of the running jobs have ended. */
-  private later: (PackedSet | undefined)[] = [];
-  private readonly freedBy: Float64Array;
-
-  constructor(
-    nodes: number,
-    private readonly running: RunningJobs,
-    private readonly offersNow: (node: NodeIndex) => boolean,
-    private readonly lastInTheWay: (node: NodeIndex) => number | null,
-  ) {
-    this.now = emptySet(nodes);
-    this.freedBy = new Float64Array(nodes);
-  }
-
-  catchUp(all: NodeSet): void {
-    const { running } = this;
-    if (this.logged === running.logLength) return;
-    for (const node of running.changedSince(this.logged) ?? all.members) {
-      const isReady = this.offersNow(node);
-      setMember(this.now, node, isReady);
-      this.freedBy[node] = isReady ? NOBODY : UNKNOWN;
-    }
-    this.logged = running.logLength;
-    this.later = [];
-  }
-
-  by(time: number): PackedSet {
-    const { later, running } = this;
-    const gone = running.countEndedBy(time);
-    const known = later[gone];
-    if (known) return known;
-    let place = Math.min(gone, later.length);
-    while (place > 0 && !later[place]) place--;
-    const ready = (later[place] ?? this.now).slice();
-    for (const { id, nodes } of running.inOrder.slice(place, gone))
-      for (const node of nodes) if (this.isFreedBy(node, id)) setMember(ready, node, true);
-    while (later.length < gone) later.push(undefined);
-    later[gone] = ready;
-    return ready;
-  }
-
-  isFreedBy(node: NodeIndex, job: number): boolean {
-    if (this.freedBy[node] === UNKNOWN) this.freedBy[node] = this.lastInTheWay(node) ?? NOBODY;
-    return this.freedBy[node] === job;
-  }
 }
 
 /**
@@ -105,7 +43,7 @@ export class Futures {
     this.forgetIfStale();
     const goneFrom = ({ ends }: Timeline): number => {
       let gone = 0;
-      while (gone < ends.length && byEnd(at(ends, gone), last) <= 0) gone++;
+      for (const { end, id } of ends) if (end < last.end || (end === last.end && id <= last.id)) gone++;
       return gone;
     };
     return new ChangedPool(
@@ -125,8 +63,7 @@ export class Futures {
     const countsFeatures = Boolean(constrained[0]?.featureCounts.length || preferred[0]?.featureCounts.length);
     const isUntold =
       select.plugin === 'linear' || shape.tenancy === 'shared' || scheduling.preempt.gang || countsFeatures;
-    if (isUntold || !pool.hasRunJobs(shape.partition))
-      return { now: partitions.allNodes.packed, by: () => partitions.allNodes.packed, isFreedBy: () => false };
+    if (isUntold || !pool.hasRunJobs(shape.partition)) return { after: () => partitions.allNodes.packed };
     this.forgetIfStale();
     const readiness = this.readiness.get(answers) ?? cached(this.readiness, answers, () => this.newReadiness(answers));
     readiness.catchUp(partitions.nodesOf(shape.partition));

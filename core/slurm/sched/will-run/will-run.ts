@@ -1,16 +1,16 @@
 import type { NodeIndex } from '../../../base/indexes';
 import { at, maxBy } from '../../../base/lists';
-import { intersection, isMember, setMember, sizeOf, type PackedSet } from '../../../base/packed-set';
+import { hasAny, haveInCommon, intersection } from '../../../base/packed-set';
 import type { Controller } from '../../controller/controller';
 import type { FeatureChoice, JobInPartition } from '../../controller/job-in-partition';
 import { overlayFor } from '../../controller/make-room';
-import { byEnd, type JobEnd, type RunningJob } from '../../controller/running-jobs';
+import { byEnd, type JobEnd } from '../../controller/running-jobs';
 import { selectionOf } from '../../controller/test-job';
 import { roundDown, YEAR } from '../../controller/times';
 import type { NodeSet } from '../../select/node-set';
 import { chooseNodes } from '../../select/select-nodes';
 import type { Selection } from '../../select/selection';
-import type { Futures, Readiness } from './futures';
+import type { Futures } from './futures';
 
 /** When could this job start on these nodes, if every running job lasted to its time limit? */
 export interface WillRunTest {
@@ -59,103 +59,35 @@ function lastEndOn(
   return maxBy(nodes, (node) => maxBy(pool.tenantsOn(node), endOf, -Infinity), -Infinity);
 }
 
-/** One test on its way down the running jobs, the soonest to end first. */
-class Wait {
-  /** The next job to end. */
-  place = 0;
-  /** The test's nodes that may be of use by now. */
-  private readonly ready: PackedSet;
-  private count: number;
-  private readonly readiness: Readiness;
-
-  constructor(
-    private readonly controller: Controller,
-    private readonly test: WillRunTest,
-  ) {
-    this.readiness = test.futures.readinessFor(test.job);
-    this.ready = intersection(test.nodes.packed, this.readiness.now);
-    this.count = sizeOf(this.ready);
-  }
-
-  get mayFit(): boolean {
-    return this.count >= this.test.choice.counts.min;
-  }
-
-  /** Lets jobs end up to the first that is on the test's nodes, and gives that. Null where none is before that place. */
-  endNext(bound: number): RunningJob | null {
-    const { readiness, ready } = this;
-    const { nodes, futures } = this.test;
-    const { packed } = nodes;
-    const jobs = this.controller.running.inOrder;
-    const hasEvictions = futures.evictions.size > 0;
-    while (this.place < bound) {
-      const job = jobs[this.place++];
-      if (!job || (hasEvictions && futures.evictions.has(job.id))) continue;
-      let isAwaited = false;
-      for (const node of job.nodes) {
-        if (!isMember(packed, node)) continue;
-        isAwaited = true;
-        if (!readiness.isFreedBy(node, job.id)) continue;
-        setMember(ready, node, true);
-        this.count++;
-      }
-      if (isAwaited) return job;
-    }
-    return null;
-  }
-
-  /** When the next job ends, on whatever nodes; Infinity for none. */
-  get nextEnd(): number {
-    const jobs = this.controller.running.inOrder;
-    let { place } = this;
-    while (place < jobs.length && this.test.futures.evictions.has(at(jobs, place).id)) place++;
-    return jobs[place]?.end ?? Infinity;
-  }
-
-  /** Null for `last` stands for the nodes as they are. */
-  attempt(last: JobEnd | null, isBusy?: Selection['isBusy']): Omit<WillRun, 'start'> | null {
-    if (!this.mayFit) return null;
-    const { job, choice, futures, nodes } = this.test;
-    const pool = last ? futures.poolAfter(last, job) : this.controller.pool;
-    const overlay = overlayFor(this.controller, last && futures.evictions);
-    const selection = selectionOf({ job, pool, overlay }, choice, nodes.only(this.ready.slice()), [], isBusy);
-    const chosen = chooseNodes(selection);
-    return chosen && { nodes: chosen, selection };
-  }
-}
-
 /**
- * Only jobs on the test's nodes are waited for, and they go in batches. A batch ends with the first of them that is
- * followed, among all running jobs, by one that ends outside the window. The window opens at the half minute after the
- * first end. It starts at 30 seconds, and after each batch grows until it holds that follower.
+ * After how many of the running jobs' ends the test is repeated. Only jobs on its nodes are waited for, and they go in
+ * batches. A batch ends with the first of them that is followed, among all running jobs, by one that ends outside the
+ * window. The window opens at the half minute after the first end. It starts at 30 seconds, and after each batch grows
+ * until it holds that follower. Under select/linear they go one by one.
  */
-function afterBatches(controller: Controller, test: WillRunTest, wait: Wait): WillRun | null {
-  const { now, pool, cluster, running } = controller;
-  const { busyNodes, windowStep } = cluster.settings.scheduling.backfill;
-  const isOneByOne = cluster.settings.select.plugin === 'linear';
+function* batchEnds({ running, cluster }: Controller, test: WillRunTest): Generator<number> {
+  const { select, scheduling } = cluster.settings;
+  const { evictions } = test.futures;
+  const { packed } = test.nodes;
+  const jobs = running.inOrder;
   const bound = running.countEndedBy(test.until);
-  let last = wait.endNext(bound);
-  if (!last || last.end > test.horizon) return null;
-  const opening = roundDown(last.end, FIRST_WINDOW) + FIRST_WINDOW;
-  for (let window = FIRST_WINDOW; last;) {
-    const { nextEnd, mayFit } = wait;
-    if (nextEnd > test.horizon && !mayFit) return null;
-    const next: RunningJob | null = nextEnd > opening + window || isOneByOne ? null : wait.endNext(bound);
-    if (next) {
-      last = next;
-      continue;
-    }
-    const found = wait.attempt(last, busyNodes ? (node) => !pool.loadOn(node).idle : undefined);
-    if (found) {
-      const freed = lastEndOn(controller, test, found.nodes, last);
-      const start = Math.max(now + 1, freed > test.from ? freed : last.end);
-      return { start, nodes: found.nodes, selection: found.selection };
-    }
-    if (nextEnd === Infinity) return null;
-    window = widened(window, nextEnd - opening, windowStep);
-    last = wait.endNext(bound);
+  const stays = (place: number): boolean => evictions.size === 0 || !evictions.has(at(jobs, place).id);
+  const isAwaited = (place: number): boolean => hasAny(packed, at(jobs, place).nodes) && stays(place);
+  let first = running.countEndedBy(test.from);
+  while (first < bound && !isAwaited(first)) first++;
+  if (first >= bound || at(jobs, first).end > test.horizon) return;
+  const opening = roundDown(at(jobs, first).end, FIRST_WINDOW) + FIRST_WINDOW;
+  for (let window = FIRST_WINDOW; first < bound;) {
+    let last = select.plugin === 'linear' ? first : Math.max(first, running.countEndedBy(opening + window) - 1);
+    while (last > first && !stays(last)) last--;
+    while (last < bound && !isAwaited(last)) last++;
+    const isFinal = last >= bound;
+    if (isFinal) for (last = bound - 1; last >= first && !isAwaited(last);) last--;
+    if (last >= first) yield last + 1;
+    if (isFinal) return;
+    for (first = last + 1; first < jobs.length && !stays(first);) first++;
+    window = widened(window, (jobs[first]?.end ?? 0) - opening, scheduling.backfill.windowStep);
   }
-  return null;
 }
 
 /**
@@ -163,18 +95,35 @@ function afterBatches(controller: Controller, test: WillRunTest, wait: Wait): Wi
  * So it may be given nodes that come free later than others would have.
  */
 export function willRun(controller: Controller, test: WillRunTest): WillRun | null {
-  const { now, running } = controller;
-  const { from, futures } = test;
-  const wait = new Wait(controller, test);
-  const asThingsAre = from <= now ? wait.attempt(null) : null;
-  const gone = running.countEndedBy(from);
-  while (wait.place < gone) wait.endNext(gone);
-  // Backfill also tests on a copy from which no job has gone, and under GANG that can answer otherwise.
-  const isCopied = from >= now && controller.cluster.settings.scheduling.preempt.gang;
-  const isOtherwise = from > now || gone > 0 || futures.evictions.size > 0 || isCopied;
-  const atOnce = asThingsAre ?? (isOtherwise ? wait.attempt({ end: from, id: Infinity }) : null);
-  if (!atOnce) return afterBatches(controller, test, wait);
-  return { start: Math.max(now, from), nodes: atOnce.nodes, selection: atOnce.selection };
+  const { now, pool: present, running, cluster } = controller;
+  const { job, choice, nodes: wanted, futures, from } = test;
+  const readiness = futures.readinessFor(job);
+  /** Null for `last` stands for the nodes as they are. */
+  function attempt(gone: number, last: JobEnd | null, isBusy?: Selection['isBusy']): WillRun | null {
+    const ready = readiness.after(gone);
+    if (!haveInCommon(wanted.packed, ready, choice.counts.min)) return null;
+    const pool = last ? futures.poolAfter(last, job) : present;
+    const overlay = overlayFor(controller, last && futures.evictions);
+    const useful = wanted.only(intersection(wanted.packed, ready));
+    const selection = selectionOf({ job, pool, overlay }, choice, useful, [], isBusy);
+    const nodes = chooseNodes(selection);
+    return nodes && { start: Math.max(now, from), nodes, selection };
+  }
+  const overdue = running.countEndedBy(from);
+  const isOtherwise = from > now || overdue > 0 || futures.evictions.size > 0;
+  const atOnce =
+    (from <= now ? attempt(0, null) : null) ?? (isOtherwise ? attempt(overdue, { end: from, id: Infinity }) : null);
+  if (atOnce) return atOnce;
+  const prefersBusy = cluster.settings.scheduling.backfill.busyNodes;
+  for (const gone of batchEnds(controller, test)) {
+    const last = at(running.inOrder, gone - 1);
+    const found = attempt(gone, last, prefersBusy ? (node) => !present.loadOn(node).idle : undefined);
+    if (!found) continue;
+    const freed = lastEndOn(controller, test, found.nodes, last);
+    const start = Math.max(now + 1, freed > from ? freed : last.end);
+    return { start, nodes: found.nodes, selection: found.selection };
+  }
+  return null;
 }
 
 /** Under `[a|b]`, the feature with which the job starts soonest. */
