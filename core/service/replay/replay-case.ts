@@ -22,7 +22,7 @@ import {
 import { describeQueue } from './describe-queue';
 import { describeJob, describeStep, describeWillRun, unlessEmpty, type CoreTexts } from './describe-work';
 import { readFakeGpus } from './fake-gpus';
-import { awaitBackfill, passTime } from './recorded-clock';
+import { RecordedClock } from './recorded-clock';
 
 /** Slurm does not start without these, so a recording has them before the case's own lines. */
 const CONTROLLER = 'ClusterName=lab\nSlurmctldHost=ctl\n';
@@ -86,7 +86,7 @@ export function replayCase(
   const { cluster, refused } = clusterOf({ files, hardware, slurm });
   if (refused) return { id, config: 'refused', results: [] };
   const world = new World({ cluster, files });
-  world.periodic.isByHand = true;
+  const recordedClock = new RecordedClock(world, decay);
   world.typist = 'root';
   const started = new Map<string, Environment>();
   const coreTexts: CoreTexts = new Map();
@@ -137,7 +137,7 @@ export function replayCase(
 
   const results = commands.map((entry, index): RecordedResult => {
     if ('wait' in entry) {
-      passTime(world, entry.wait, decay);
+      recordedClock.wait(entry.wait);
       return unlessEmpty('changed', changesSince(null));
     }
     const queue = 'run' in entry ? describeQueue(world, entry.run) : null;
@@ -154,7 +154,7 @@ export function replayCase(
     const controls = command.kind === 'run' && /^\s*(scontrol|scancel)\b/.test(command.text);
     if (command.kind === 'end' || controls || waitsForScheduler(world, command.id)) {
       resumeScheduler(world);
-      if (!clock) awaitBackfill(world);
+      if (!clock) recordedClock.awaitBackfill();
     }
     const refusedByShell =
       command.kind === 'run' && !controls && report?.diagnostics.some(({ severity }) => severity === 'error');

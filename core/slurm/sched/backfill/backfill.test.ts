@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
-import { passTime } from '../../../service/replay/recorded-clock';
+import { RecordedClock } from '../../../service/replay/recorded-clock';
 import { playCommand, runClock } from '../../../simulate/play';
 import { World } from '../../../simulate/world';
 import { loadCluster } from '../../../site/load/load-cluster';
@@ -66,8 +66,8 @@ const LAST_WAIT = 3 * 3600;
 /** When and where each job last started, with the limit that it got. */
 function play([settings, lines], isByHand: boolean) {
   const world = new World(site(settings));
-  world.periodic.isByHand = isByHand;
-  const wait = (seconds) => (isByHand ? passTime(world, seconds, false) : runClock(world, world.now + seconds));
+  const clock = isByHand && new RecordedClock(world, false);
+  const wait = (seconds) => (clock ? clock.wait(seconds) : runClock(world, world.now + seconds));
   let at = 0;
   lines.forEach(([seconds, text], place) => {
     wait(seconds);
