@@ -19,6 +19,7 @@ interface RecordingOptions {
   readonly parallel: number;
   readonly once?: true;
   readonly log?: true;
+  readonly score: boolean;
 }
 
 function score(paths: readonly string[]): void {
@@ -54,7 +55,7 @@ async function recordAndScore(questions: readonly (Question | ScriptCase)[], opt
   }
   writeFileSync(out, '');
   await Promise.all(upTo(options.parallel).map(takeCases));
-  score([out]);
+  if (options.score) score([out]);
 }
 
 const program = new Command('npm run slurm --').description(
@@ -69,6 +70,7 @@ const recording = (name: string): Command =>
     .option('--root <folder>', 'where to install it')
     .option('--parallel <cases>', 'how many to record at a time', Number, 2 * availableParallelism())
     .option('--once', 'do not confirm each case by recording it again')
+    .option('--no-score', 'only record, so that the cases stay unseen')
     .option('--log', 'print the daemons’ logs');
 
 recording('record')
