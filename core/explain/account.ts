@@ -1,4 +1,5 @@
 import type { WorkKey } from '../simulate/records';
+import type { Standing } from './queue/standing';
 
 /** One decision in words, with what to point at on the map. */
 export interface Reason {
@@ -27,6 +28,8 @@ export interface Account {
   readonly holders: readonly WorkKey[];
   /** It waits, and nothing that ends could let it start. */
   readonly never: boolean;
+  /** For a pending job that can start: when it is expected, what is in its way, and its priority. */
+  readonly standing: Standing | null;
 }
 
 export const plainAccount = (headline: string, summary: string, more: Partial<Account> = {}): Account => ({
@@ -37,5 +40,6 @@ export const plainAccount = (headline: string, summary: string, more: Partial<Ac
   slurmSays: null,
   holders: [],
   never: false,
+  standing: null,
   ...more,
 });

@@ -2,23 +2,27 @@ import { at, groupBy, unique } from '../base/lists';
 import { formatRanges } from '../base/ranges';
 import { formatDuration } from '../base/quantities';
 import { counted } from '../base/units';
+import { isAccountingReason } from '../model/decision/limit';
 import type { CommandId } from '../plan/plan';
 import type { AnyRecord, JobRecord, Phase, StepRecord, WorkKey } from '../simulate/records';
 import { Moment, type Playback } from '../simulate/playback';
 import type { World } from '../simulate/world';
-import type { Account } from './account';
+import { plainAccount, type Account } from './account';
 import { mostAtOnce } from './companions';
 import { accountOf, hazardsOf } from './explain';
 import { onKnownGround } from './guessed-hardware';
 import { HAZARD_KINDS, type HazardKind } from './hazard';
 import { endOfInstant } from './instants';
+import { timeoutCause } from './job-ending';
 import { listed, resourceName } from './phrases';
+import { preemptionsIn } from './queue/preemption-words';
 
 /** The gravest first. */
 const KINDS = [
   'refused',
   'never-starts',
   'killed',
+  'preempted',
   ...HAZARD_KINDS.slice(0, HAZARD_KINDS.indexOf('shared-gpu')),
   'takes-turns',
   'waits',
@@ -74,14 +78,22 @@ function fromAccount(
   record: AnyRecord,
   position: number,
 ): Sighting {
-  const severity = kind === 'takes-turns' || kind === 'waits' ? 'warning' : 'error';
+  const severity = kind === 'takes-turns' || kind === 'waits' || kind === 'preempted' ? 'warning' : 'error';
   const likeness = kind === 'refused' ? `${slurmSays?.replace(/\d+/g, '')}` : headline;
   return { kind, severity, title, text: summary, causes, slurmSays, hazard: null, position, record, likeness };
 }
 
 /** Waits that were asked for, and that therefore go without saying. */
-const isPlanned = ({ reason }: JobRecord): boolean =>
-  /^(JobArrayTaskLimit|Dependency|JobHeld\w+|BeginTime)$/.test(reason ?? '');
+const isPlanned = ({ reason, decisions }: JobRecord): boolean =>
+  /^(JobArrayTaskLimit|Dependency|JobHeld\w+|BeginTime)$/.test(reason ?? '') ||
+  (reason === 'Reservation' && decisions.some(({ kind }) => kind === 'awaits-reservation'));
+
+/** It waited only for the first pass of backfill after its submission. */
+function isBackfilledAtOnce({ periodic }: World, start: AnyRecord | undefined): boolean {
+  if (start?.kind !== 'job' || !start.decisions.some(({ kind }) => kind === 'backfilled')) return false;
+  const { submitted, started } = start.clock;
+  return (started ?? Infinity) <= periodic.nextAfter('backfill', submitted);
+}
 
 function waitOf(moment: Moment, record: AnyRecord): Sighting[] {
   if (record.kind === 'job' ? isPlanned(record) : !record.wait) return [];
@@ -98,10 +110,26 @@ function killOf(world: World, { event, record }: Phase): Sighting[] {
   const { ending, kind } = record;
   // A shell that is left open meets its limit as a matter of course.
   const hasOwnEnd = record.duration !== null || (kind === 'job' && record.script !== null);
-  if (!(ending === 'script-ended' || ending === 'node-fail' || (ending === 'timeout' && hasOwnEnd))) return [];
-  const account = accountOf(new Moment(world, event + 1), record);
-  const limit = ending === 'timeout' ? [`Its time limit is ${formatDuration(record.timeLimit * 60)}.`] : [];
-  return [fromAccount('killed', `${noun(record)} is killed`, { ...account, causes: limit }, record, event + 1)];
+  const moment = new Moment(world, event + 1);
+  const isAtLimit = ending === 'timeout' && (kind === 'step' || timeoutCause(moment, record) === 'time-limit');
+  const isKilled = ending === 'timeout' ? hasOwnEnd || !isAtLimit : /^(script-ended|node-fail|deadline)$/.test(ending ?? '');
+  if (!isKilled) return [];
+  const causes = isAtLimit ? [`Its time limit is ${formatDuration(record.timeLimit * 60)}.`] : [];
+  const title = `${noun(record)} ${ending === 'deadline' ? 'misses its deadline' : 'is killed'}`;
+  return [fromAccount('killed', title, { ...accountOf(moment, record), causes }, record, event + 1)];
+}
+
+function preemptionOf(world: World, phases: readonly Phase[]): Sighting[] {
+  const [first] = preemptionsIn(world, phases);
+  if (!first) return [];
+  const { text, phase } = first;
+  return [fromAccount('preempted', 'The job is preempted', plainAccount('Preempted', text), phase.record, phase.event + 1)];
+}
+
+/** A job behind others may be found only later to be past a limit for good. */
+function lastingWait(world: World, { event, record }: Phase): Sighting[] {
+  if (record.kind !== 'job' || record.state !== 'pending' || !isAccountingReason(record.reason)) return [];
+  return waitOf(new Moment(world, event + 1), record).filter(({ kind }) => kind === 'never-starts');
 }
 
 function hazardsSeen({ world, plan }: Playback, { event, record }: Phase): Sighting[] {
@@ -132,8 +160,11 @@ function sightingsOf(playback: Playback, phases: readonly Phase[]): Sighting[] {
     const title = `${noun(last.record)} ${last.record.state === 'failed' ? 'fails to launch' : 'is refused'}`;
     return [fromAccount('refused', title, account, last.record, endOfInstant(world, last.event).position)];
   }
+  const waits = waiting && isQueued(waiting) && !isBackfilledAtOnce(world, start?.record) ? waitOf(arrived, waiting) : [];
+  const lasting = waits[0]?.kind === 'never-starts' ? [] : lastingWait(world, last);
   return [
-    ...(waiting && isQueued(waiting) ? waitOf(arrived, waiting) : []),
+    ...(lasting.length > 0 ? lasting : waits),
+    ...preemptionOf(world, phases),
     ...(start ? hazardsSeen(playback, start) : []),
     ...killOf(world, last),
   ];
@@ -221,8 +252,10 @@ export function diagnose(
   const wanted = new Set(commands);
   const histories = [...world.history.values()].filter((phases) => wanted.has(at(phases, 0).record.origin.command.id));
   const alike = groupBy(histories, (phases) => {
-    const { kind, origin, state, ending, clock } = at(phases, phases.length - 1).record;
-    return [kind, origin.command.id, origin.line, state, ending, clock.started === clock.submitted].join();
+    const { record } = at(phases, phases.length - 1);
+    const { kind, origin, state, ending, clock } = record;
+    const wasPreempted = record.kind === 'job' && record.preemption !== null;
+    return [kind, origin.command.id, origin.line, state, ending, clock.started === clock.submitted, wasPreempted].join();
   });
   const sightings = [...alike.values()].flatMap((same) => {
     const judged = same.slice(0, MOST_TURNS_JUDGED).map((phases) => sightingsOf(playback, phases));

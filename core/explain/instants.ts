@@ -1,4 +1,5 @@
-import type { WorkKey } from '../simulate/records';
+import { bisector } from 'd3-array';
+import type { SimEvent, WorkKey } from '../simulate/records';
 import { Moment } from '../simulate/playback';
 import type { World } from '../simulate/world';
 
@@ -13,3 +14,11 @@ export function endOfInstant(world: World, event: number): Moment {
 /** The end of the instant in which a job or step was submitted. */
 export const onArrival = (world: World, key: WorkKey): Moment =>
   endOfInstant(world, world.history.get(key)?.[0]?.event ?? 0);
+
+const byTime = bisector(({ time }: SimEvent) => time);
+
+/** The end of the second in which a job was submitted. Backfill's next pass sees all that was typed by then. */
+export function beforeNextPass(world: World, key: WorkKey): Moment {
+  const arrival = world.events[world.history.get(key)?.[0]?.event ?? 0];
+  return new Moment(world, byTime.right(world.events, arrival?.time ?? 0));
+}

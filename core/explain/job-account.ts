@@ -11,9 +11,12 @@ import type { Moment } from '../simulate/playback';
 import { ERRORS } from '../slurm/errors';
 import { plainAccount, type Account, type Reason } from './account';
 import { missingGpus, whatExists } from './cluster-offers';
+import { endingWords } from './job-ending';
 import { pendingAccount, takesAllMemory } from './job-wait';
 import { describeJobDecision, jobObstacle } from './job-words';
-import { amountOf, capitalised, ENDINGS, gresAmounts, listed } from './phrases';
+import { amountOf, capitalised, gresAmounts, jobsNamed, listed } from './phrases';
+import { queueWords } from './queue/decision-words';
+import { isInGrace, preemptedWords, victimsOf } from './queue/preemption-words';
 import { refusalWords } from './refusal-words';
 
 const MOST_NODE_KINDS = 12;
@@ -55,19 +58,29 @@ function ownStepReasons({ world }: Moment, job: JobRecord): Reason[] {
     : [];
 }
 
+/** What the queue had to do with its start, and what has befallen it since. */
+function queueStory(moment: Moment, job: JobRecord): string[] {
+  const victims = victimsOf(moment, job);
+  const told = job.decisions.filter((decision) => decision.kind === 'backfilled' || decision.kind === 'in-reservation');
+  return [
+    ...(isInGrace(job) ? [] : told.map(queueWords)),
+    ...(victims.length > 0 ? [`It preempted ${jobsNamed(victims)}.`] : []),
+    ...preemptedWords(moment, job),
+  ];
+}
+
 function holdingAccount(moment: Moment, job: JobRecord, allocation: Allocation, reasons: Reason[]): Account {
   const { nodes, cpus, partition } = allocation;
   const hosts = hostsOf(nodes);
   if (job.state === 'suspended') {
-    return plainAccount('Suspended', `It has given up its cores, and keeps its memory and GRES on ${hosts}.`, {
-      reasons,
-    });
+    const keeps = `It has given up its cores, and keeps its memory and GRES on ${hosts}.`;
+    return plainAccount('Suspended', [...preemptedWords(moment, job), keeps].join(' '), { reasons });
   }
   const memory = sumBy(nodes, (node) => node.memory);
   const amounts = [amountOf('cpus', cpus), ...gresAmounts(nodes.flatMap((node) => node.gres))];
   const held = listed([...amounts, ...(memory > 0 ? [amountOf('memory', memory)] : [])]);
   const summary = `${capitalised(counted(nodes.length, 'node'))} in ${partition.name} (${hosts}), with ${held}.`;
-  return plainAccount(`${amounts.join(', ')} on ${hosts}`, summary, {
+  return plainAccount(`${amounts.join(', ')} on ${hosts}`, [summary, ...queueStory(moment, job)].join(' '), {
     reasons: [...reasons, ...ownStepReasons(moment, job)],
     causes: [
       ...(takesAllMemory(moment, job)
@@ -98,5 +111,5 @@ export function jobAccount(moment: Moment, job: JobRecord): Account {
   if (state === 'pending') return pendingAccount(moment, job, reasons);
   if (allocation && state !== 'ended') return holdingAccount(moment, job, allocation, reasons);
   if (refusal) return refusedAccount(moment, job, refusal, reasons);
-  return plainAccount(...ENDINGS[job.ending ?? 'completed'], { reasons });
+  return plainAccount(...endingWords(moment, job), { reasons });
 }

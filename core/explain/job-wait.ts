@@ -1,5 +1,7 @@
 import { unique } from '../base/lists';
 import { formatMemory } from '../base/units';
+import type { JobDecision } from '../model/decision/job';
+import { isAccountingReason } from '../model/decision/limit';
 import type { PendingReason } from '../model/pending-reason';
 import { memoryOf } from '../simulate/queries/work-facts';
 import type { JobRecord } from '../simulate/records';
@@ -9,8 +11,11 @@ import { plainAccount, type Account, type Reason } from './account';
 import { sharingAdvice } from './cluster-offers';
 import { jobObstacle } from './job-words';
 import { inItsWay, listed, resourceName } from './phrases';
+import { graceWords, isInGrace, preemptedWords, victimsOf } from './queue/preemption-words';
 
 const MOST_HOLDERS = 8;
+
+export const AWAITS_PASS = 'Waits for backfill’s next pass';
 
 /** Slurm's reasons that no job's end will change. */
 const LASTING = new Set<PendingReason | null>([
@@ -21,6 +26,8 @@ const LASTING = new Set<PendingReason | null>([
   'BadConstraints',
   'DependencyNeverSatisfied',
   'JobHeldAdmin',
+  'QOSNotAllowed',
+  'ReservationDeleted',
 ]);
 
 /** By Slurm's reason: a headline, and a summary for where the allocator had nothing to say. */
@@ -31,6 +38,8 @@ const WAITS = new Map<PendingReason | null, readonly [string, string]>([
   ['JobArrayTaskLimit', ['Waits its turn', 'Its array’s limit on running tasks is reached.']],
   ['ReqNodeNotAvail', ['Waits for a node to return', 'A node that it needs is drained or down.']],
   ['Dependency', ['Waits for another job', 'Its dependency is not met yet.']],
+  ['Licenses', ['Waits for licences', 'Too few of its licences are free.']],
+  ['Reservation', ['Waits for its reservation', 'Its reservation cannot take it yet.']],
   ['JobHeldUser', ['Held', 'It is held until scontrol release.']],
 ]);
 
@@ -102,40 +111,67 @@ function memoryCauses(moment: Moment, job: JobRecord, holders: readonly JobRecor
 const asksForOneGpu = ({ submission }: JobRecord): boolean =>
   submission?.admitted.demands.some(({ name, total }) => name === 'gpu' && total === 1) ?? false;
 
+/** The job is past it even with no other job counted. */
+const isPastLimitAlone = (decision: JobDecision): boolean =>
+  decision.kind === 'limit-reached' && (decision.measure === 'least-tres' || decision.asked > decision.allowed);
+
+function canNeverStart({ reason, decisions, submission }: JobRecord, active: readonly JobRecord[]): boolean {
+  const has = (...kinds: JobDecision['kind'][]): boolean => decisions.some(({ kind }) => kinds.includes(kind));
+  // Backfill cuts a job with --time-min down to the partition's limit.
+  if (LASTING.has(reason)) return !has('left-to-backfill');
+  // Another of its partitions may have another QOS.
+  if (isAccountingReason(reason)) return submission?.admitted.partitions.length === 1 && decisions.some(isPastLimitAlone);
+  const nodesAreOut = decisions.some(
+    (decision) => decision.kind === 'nodes-unsuitable' && /down|promised|reserved/.test(decision.why),
+  );
+  const misfits = has('layout-failed', 'nodes-ruled-out') && !has('preempts');
+  return reason === 'Resources' && active.length === 0 && misfits && !nodesAreOut;
+}
+
+function headlineOf(job: JobRecord): string {
+  const { reason, decisions } = job;
+  const short = shortOf(job);
+  const reservation = decisions.find((decision) => decision.kind === 'reservation-in-the-way');
+  if (isAccountingReason(reason)) return 'Waits at a limit';
+  if (reservation && reason !== 'Resources')
+    return reservation.isMaintenance ? 'Waits for maintenance' : 'Waits for a reservation to end';
+  if (short.length > 0) return `Waits for ${listed(short.map(resourceName))}`;
+  return decisions.some(({ kind }) => kind === 'left-to-backfill') ? 'Waits for backfill' : (WAITS.get(reason)?.[0] ?? 'Waits');
+}
+
 export function pendingAccount(moment: Moment, job: JobRecord, reasons: Reason[]): Account {
   const { reason, decisions } = job;
+  const slurmSays = `Pending (${reason ?? 'None'})`;
   // Thousands of an array's tasks can wait for its own limit, and no job is in their way.
   const jobs = reason === 'JobArrayTaskLimit' ? [] : moment.jobs;
+  const graced = jobs.length > 0 ? victimsOf(moment, job).filter(isInGrace) : [];
+  if (graced.length > 0) {
+    const holders = graced.map(({ key }) => key);
+    return plainAccount('Waits for a grace time', graceWords(graced), { reasons, slurmSays, holders });
+  }
   const active = jobs.filter(holdsNodes);
   const ahead = decisions.find((decision) => decision.kind === 'behind')?.job;
   const inTheWay = ahead === undefined ? holdersOf(job, active) : [];
   const holders = [...jobs.filter(({ id }) => id === ahead), ...inTheWay.slice(0, MOST_HOLDERS)];
-  const nodesAreOut = decisions.some(
-    (decision) => decision.kind === 'nodes-unsuitable' && /down|promised/.test(decision.why),
-  );
-  const misfit = decisions.some(({ kind }) => kind === 'layout-failed' || kind === 'nodes-ruled-out');
-  const never = LASTING.has(reason) || (reason === 'Resources' && active.length === 0 && misfit && !nodesAreOut);
+  const never = canNeverStart(job, active);
   const short = shortOf(job);
-  const [headline, fallback] = WAITS.get(reason) ?? ['Waits', `Slurm gives the reason ${reason ?? 'None'}.`];
+  const fallback = WAITS.get(reason)?.[1] ?? `Slurm gives the reason ${reason ?? 'None'}.`;
   const summary = [
+    ...preemptedWords(moment, job),
     jobObstacle(decisions, moment.world.cluster) || fallback,
     inItsWay(
       'Job',
       inTheWay.map(({ label }) => label),
     ),
   ];
-  return plainAccount(
-    never ? 'Can never start' : short.length > 0 ? `Waits for ${listed(short.map(resourceName))}` : headline,
-    summary.join(' ').trim(),
-    {
-      reasons,
-      never,
-      slurmSays: `Pending (${reason ?? 'None'})`,
-      holders: holders.map(({ key }) => key),
-      causes: [
-        ...(short.includes('memory') ? memoryCauses(moment, job, inTheWay) : []),
-        ...(short.includes('gpu') && !never && asksForOneGpu(job) ? [sharingAdvice(moment.world.cluster)] : []),
-      ],
-    },
-  );
+  return plainAccount(never ? 'Can never start' : headlineOf(job), summary.join(' ').trim(), {
+    reasons,
+    never,
+    slurmSays,
+    holders: holders.map(({ key }) => key),
+    causes: [
+      ...(short.includes('memory') ? memoryCauses(moment, job, inTheWay) : []),
+      ...(short.includes('gpu') && !never && asksForOneGpu(job) ? [sharingAdvice(moment.world.cluster)] : []),
+    ],
+  });
 }

@@ -4,7 +4,7 @@ import type { JobDecision, NodeStrategy } from '../model/decision/job';
 import type { Reason } from './account';
 import { limitWords } from './limit-words';
 import { amountOf, bareAmount, capitalised, nodeNames } from './phrases';
-import { queueWords } from './queue-words';
+import { queueWords } from './queue/decision-words';
 
 const STRATEGIES: Readonly<Record<NodeStrategy, string>> = {
   'first-fit': 'the first node that will do, lowest weight first',

@@ -1,5 +1,6 @@
 import { formatHostlist } from '../base/hostlist';
 import { at, groupBy, sumBy } from '../base/lists';
+import { formatDuration } from '../base/quantities';
 import { counted, formatMemory } from '../base/units';
 import type { Cluster } from '../model/cluster';
 import type { GresGrant } from '../model/gres';
@@ -44,6 +45,13 @@ export function listed(items: readonly string[], most = 4): string {
   const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
 }
+
+/** A time of the plan, or a length of time, as scontrol writes it. */
+export const clock = (seconds: number): string => formatDuration(seconds, true);
+
+/** "job 3", "jobs 3 and 4_1". */
+export const jobsNamed = (jobs: readonly { readonly label: string }[]): string =>
+  `${jobs.length > 1 ? 'jobs' : 'job'} ${listed(jobs.map(({ label }) => label))}`;
 
 /** "Step 1.0 is in its way."; nothing where none is. */
 export function inItsWay(kind: 'Job' | 'Step', labels: readonly string[]): string {

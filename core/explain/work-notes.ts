@@ -4,7 +4,7 @@ import { isStandInUuid, uuidOf } from '../model/gpu-uuids';
 import { oddStepFigures, whyMemoryUncounted, whyUncounted } from '../simulate/queries/odd-figures';
 import type { AnyRecord, JobRecord } from '../simulate/records';
 import type { Moment } from '../simulate/playback';
-import { listed } from './phrases';
+import { jobsNamed } from './phrases';
 
 /** The other jobs that run on some of a job's cores. */
 function sharersOf(moment: Moment, job: JobRecord): JobRecord[] {
@@ -17,7 +17,7 @@ function sharersOf(moment: Moment, job: JobRecord): JobRecord[] {
 
 function jobNotes(moment: Moment, job: JobRecord): string[] {
   const sharers = sharersOf(moment, job);
-  const others = `${sharers.length > 1 ? 'jobs' : 'job'} ${listed(sharers.map(({ label }) => label))}`;
+  const others = jobsNamed(sharers);
   if (job.state === 'suspended')
     return sharers.length > 0
       ? [`Cores of it have gone to ${others}. If it is resumed now, they will share them.`]

@@ -1,5 +1,6 @@
 import { cached } from '../base/lists';
 import { Recent } from '../base/recent';
+import { Queues, type QueueAt } from '../explain/queue/queue-at';
 import type { ClusterSource, Plan } from '../plan/plan';
 import { playPlan, worldAt, type Playback } from '../simulate/playback';
 import type { World } from '../simulate/world';
@@ -12,6 +13,7 @@ import { loadCluster, type LoadedCluster } from '../site/load/load-cluster';
 export class PlaybackCache {
   private readonly clusters = new Recent<string, LoadedCluster>(3);
   private readonly playbacks = new Recent<string, Playback>(2);
+  private readonly queues = new WeakMap<Playback, Queues>();
   private paused: { readonly playback: Playback; readonly position: number; readonly world: World } | null = null;
 
   cluster(source: ClusterSource): LoadedCluster {
@@ -22,6 +24,11 @@ export class PlaybackCache {
     return cached(this.playbacks, JSON.stringify([plan.cluster, plan.commands]), () =>
       playPlan(plan, this.cluster(plan.cluster)),
     );
+  }
+
+  queue(plan: Plan, position: number): QueueAt {
+    const playback = this.playback(plan);
+    return cached(this.queues, playback, () => new Queues(playback)).at(position);
   }
 
   /** Clone it before trying anything on it. */

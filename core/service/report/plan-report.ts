@@ -63,10 +63,12 @@ export interface WorkReport {
   readonly submitted: number;
   readonly started: number | null;
   readonly ended: number | null;
-  /** Why it did not start at once. */
+  /** Why it did not start at once. Its `standing` is as of the end of the second in which it was submitted. */
   readonly wait: Account | null;
   /** Its placement or its refusal. */
   readonly account: Account | null;
+  /** Each time that it was preempted: by whom, how, and when it ran again. */
+  readonly preemptions: readonly string[];
   /** How it ended, unless it simply finished. */
   readonly ending: string | null;
   /** Nodes that gave it the same are listed together. */

@@ -6,10 +6,13 @@ import { diagnose, type Diagnosis } from '../../explain/diagnose';
 import { accountOf, hazardsOf } from '../../explain/explain';
 import { suggestFixes, type Fix } from '../../explain/fixes/suggest';
 import { onKnownGround } from '../../explain/guessed-hardware';
-import { endOfInstant } from '../../explain/instants';
+import { beforeNextPass, endOfInstant } from '../../explain/instants';
+import { endingWords } from '../../explain/job-ending';
 import { mainWorkOf } from '../../explain/main-work';
 import { maskCauses, namesBinding } from '../../explain/mask-causes';
 import { ENDINGS } from '../../explain/phrases';
+import { preemptionsIn } from '../../explain/queue/preemption-words';
+import { Queues, type QueueAt } from '../../explain/queue/queue-at';
 import { stepRemarks } from '../../explain/step-account';
 import { assumptionsOf } from '../../fit/assumptions';
 import type { ClusterNode } from '../../model/cluster';
@@ -18,6 +21,7 @@ import { hostsOf } from '../../simulate/queries/resource-text';
 import { stepLabel } from '../../simulate/queries/work-facts';
 import { isLive, isProgram, type AnyRecord, type Phase, type WorkKey } from '../../simulate/records';
 import { Moment, playPlan, type Playback } from '../../simulate/playback';
+import type { World } from '../../simulate/world';
 import { sitePath } from '../../site/config-diff';
 import { loadCluster } from '../../site/load/load-cluster';
 import { foldAlike } from './folding';
@@ -26,6 +30,9 @@ import type { CommandProblem, PlanReport, ReportRequest, WorkReport } from './pl
 
 /** Each search simulates the plan many times over. */
 const MOST_SEARCHES = 25;
+
+/** The jobs that wait or run, summed over all of a report's forecasts. */
+const MOST_JOBS_FORECAST = 20_000;
 
 /** Each is placed again with several other options. */
 const MOST_MASKS_EXPLAINED = 50;
@@ -55,14 +62,34 @@ function nodesOf(record: AnyRecord): WorkReport['nodes'] {
 
 const isQueued = ({ state }: AnyRecord): boolean => state === 'waiting' || state === 'pending';
 
-function describeWork(playback: Playback, phases: readonly Phase[], mostTasks: number): WorkReport {
+function endingOf(world: World, { event, record }: Phase): string | null {
+  if (record.ending === null || record.ending === 'completed') return null;
+  return record.kind === 'job' ? endingWords(new Moment(world, event + 1), record)[1] : ENDINGS[record.ending][1];
+}
+
+/** The queue that a job met, for jobs in order of submission. Those of one second share a forecast. */
+function queuesOnArrival(playback: Playback): (key: WorkKey) => QueueAt | null {
+  const queues = new Queues(playback);
+  let last: QueueAt | null = null;
+  let [lastPosition, left] = [-1, MOST_JOBS_FORECAST];
+  return (key) => {
+    const { position } = beforeNextPass(playback.world, key);
+    if (position === lastPosition) return last;
+    lastPosition = position;
+    last = left > 0 ? queues.at(position) : null;
+    left -= last ? last.world.scheduler.queue.size + last.world.running.inOrder.length : 0;
+    return last;
+  };
+}
+
+function describeWork(playback: Playback, phases: readonly Phase[], mostTasks: number, queueOf: (key: WorkKey) => QueueAt | null): WorkReport {
   const { world } = playback;
   const [first, last] = [at(phases, 0), at(phases, phases.length - 1).record];
-  const { key, kind, name, origin, state, ending } = last;
+  const { key, kind, name, origin, state } = last;
   const timeOf = (phase: Phase | undefined): number | null =>
     phase ? (world.events[phase.event]?.time ?? null) : null;
   const account = (phase: Phase | undefined): Account | null =>
-    phase ? accountOf(new Moment(world, phase.event + 1), phase.record) : null;
+    phase ? accountOf(new Moment(world, phase.event + 1), phase.record, () => queueOf(key)) : null;
   const start = phases.find(({ record }) => record.state === 'running');
   // A job's hazards show once its script has started its first steps.
   const settled = start && endOfInstant(world, start.event);
@@ -82,7 +109,8 @@ function describeWork(playback: Playback, phases: readonly Phase[], mostTasks: n
     ended: timeOf(phases.find(({ record }) => !isLive(record))),
     wait: queued ? account(first) : null,
     account: account(start ?? phases.find(({ record }) => record.refusal)),
-    ending: ending && ending !== 'completed' ? ENDINGS[ending][1] : null,
+    preemptions: preemptionsIn(world, phases).map(({ text }) => text),
+    ending: endingOf(world, at(phases, phases.length - 1)),
     // A batch script's own program holds nothing: it runs on what its job holds.
     nodes: start && !(last.kind === 'step' && isProgram(last)) ? nodesOf(start.record) : [],
     taskCount:
@@ -134,7 +162,8 @@ export function reportPlan({ plan, fixes = true, mostTasks = Infinity }: ReportR
   const loaded = loadCluster(plan.cluster);
   const playback = playPlan(loaded.playable ? plan : { ...plan, commands: [] }, loaded);
   const { history, records, reports, cutShort } = playback.world;
-  const work = [...history.values()].map((phases) => describeWork(playback, phases, mostTasks));
+  const queueOf = queuesOnArrival(playback);
+  const work = [...history.values()].map((phases) => describeWork(playback, phases, mostTasks, queueOf));
   const diagnoses = diagnose(playback);
   const found = searchFixes(playback, fixes ? diagnoses : []);
   const folded = foldAlike(playback.world, work);

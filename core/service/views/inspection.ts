@@ -2,6 +2,7 @@ import { formatHostlist } from '../../base/hostlist';
 import type { Account } from '../../explain/account';
 import { accountOf, hazardsOf } from '../../explain/explain';
 import type { Hazard } from '../../explain/hazard';
+import type { QueueAt } from '../../explain/queue/queue-at';
 import { notesOf } from '../../explain/work-notes';
 import type { Environment } from '../../model/request';
 import { startingEnvironment } from '../../simulate/jobs/job-shell';
@@ -29,7 +30,7 @@ export interface Inspection {
   readonly environment: Environment;
 }
 
-export function inspectionOf(moment: Moment, record: AnyRecord): Inspection {
+export function inspectionOf(moment: Moment, record: AnyRecord, queue?: () => QueueAt): Inspection {
   const isStep = record.kind === 'step';
   const first = isStep ? undefined : record.allocation?.nodes[0];
   const nodes = isStep
@@ -39,7 +40,7 @@ export function inspectionOf(moment: Moment, record: AnyRecord): Inspection {
     : (record.allocation?.nodes ?? []);
   return {
     key: record.key,
-    account: accountOf(moment, record),
+    account: accountOf(moment, record, queue),
     notes: notesOf(moment, record),
     hazards: hazardsOf(moment, record),
     warnings: record.warnings,

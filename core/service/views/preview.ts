@@ -1,6 +1,7 @@
 import type { Account } from '../../explain/account';
 import { accountOf, hazardsOf } from '../../explain/explain';
 import type { Hazard } from '../../explain/hazard';
+import { QueueAt } from '../../explain/queue/queue-at';
 import type { RunCommand } from '../../plan/plan';
 import { playCommand } from '../../simulate/play';
 import { Moment } from '../../simulate/playback';
@@ -20,6 +21,9 @@ export interface Preview extends CommandReport {
   } | null;
 }
 
+/** A pass of backfill over a longer queue would hold up typing. */
+const MOST_FORECAST = 50;
+
 export function previewOf(before: World, command: RunCommand): Preview {
   const world = before.clone();
   playCommand(world, command);
@@ -28,6 +32,7 @@ export function previewOf(before: World, command: RunCommand): Preview {
     work.findLast(({ command: id, line }) => id === command.id && line === null)?.key ?? '',
   );
   const moment = new Moment(world, Infinity);
+  const queue = (): QueueAt | null => (world.scheduler.queue.size <= MOST_FORECAST ? new QueueAt(world) : null);
   const report = reportView(world.report(command.id));
   const span = record?.refusal?.span;
   const refused = span && report.diagnostics.every(({ severity }) => severity !== 'error');
@@ -38,7 +43,7 @@ export function previewOf(before: World, command: RunCommand): Preview {
       : report.diagnostics,
     work,
     outcome: record
-      ? { state: record.state, account: accountOf(moment, record), hazards: hazardsOf(moment, record) }
+      ? { state: record.state, account: accountOf(moment, record, queue), hazards: hazardsOf(moment, record) }
       : null,
   };
 }

@@ -1,7 +1,6 @@
-import { formatDuration } from '../base/quantities';
-import { counted } from '../base/units';
-import type { JobDecision } from '../model/decision/job';
-import { listed } from './phrases';
+import { counted } from '../../base/units';
+import type { JobDecision } from '../../model/decision/job';
+import { clock, listed } from '../phrases';
 
 export type QueueDecision = Extract<
   JobDecision,
@@ -19,8 +18,6 @@ export type QueueDecision = Extract<
   }
 >;
 
-const clock = (seconds: number): string => formatDuration(seconds, true);
-
 /** What the schedulers and reservations made of a job. */
 export function queueWords(decision: QueueDecision): string {
   switch (decision.kind) {
@@ -30,8 +27,8 @@ export function queueWords(decision: QueueDecision): string {
       return 'The main scheduler passes it over: only backfill can start it.';
     case 'backfilled':
       return decision.minutes === null
-        ? 'Backfill started it, since that delays no job that is planned.'
-        : `Backfill started it, and cut its time limit to ${counted(decision.minutes, 'minute')} so that it ends in time.`;
+        ? 'Backfill started it, since that delays no job’s plan.'
+        : `Backfill started it, and cut its time limit to ${clock(decision.minutes * 60)} so that it ends in time.`;
     case 'reservation-in-the-way': {
       const { name, start, end, isMaintenance } = decision;
       return `Its time limit runs into ${isMaintenance ? 'maintenance ' : ''}reservation ${name}, from ${clock(start)} to ${clock(end)}.`;
