@@ -1,4 +1,4 @@
-import { counted, formatDuration, groupBy, type PlanReport, type WorkReport } from '../core/app';
+import { counted, formatDuration, groupBy, unique, type PlanReport, type WorkReport } from '../core/app';
 import { paint, wrap } from './output';
 import { fixLines, indented, labelled, type Once } from './run-head';
 import { placementLines, tableOf } from './run-tables';
@@ -56,13 +56,31 @@ function alikeLines(lead: WorkReport, others: readonly WorkReport[]): string[] {
   ];
 }
 
+/** A priority that follows from the order of submission alone goes without saying, unless asked for. */
+function standingLines(standing: Standing | null, why: boolean, once: Once): string[] {
+  if (!standing) return [];
+  const { waitsFor, forecast, place, queued, priority } = standing;
+  const sum = priority?.rows.map(({ name, points }) => `${name} ${points}`).join(', ');
+  const rank = [
+    place !== null && `Place ${place} of ${queued}.`,
+    priority && (why || sum) && priority.summary,
+    sum && `Points: ${sum}.`,
+    priority?.assumed && once(priority.assumed) && priority.assumed,
+  ].filter(Boolean);
+  return [
+    ...waitsFor.filter(once).flatMap((words) => labelled('why', 'dim', words)),
+    ...(standing.unplanned === null || once(forecast) ? labelled('start', 'dim', forecast) : []),
+    ...(rank.length > 0 && (why || sum || queued > 1) ? labelled('queue', 'dim', rank.join(' ')) : []),
+  ];
+}
+
 function workLines(
   work: WorkReport,
   alike: readonly WorkReport[],
-  { why, allTasks = false }: DetailOptions,
+  { why = false, allTasks = false }: DetailOptions,
   once: Once,
 ): string[] {
-  const { kind, id, name, line, text, account, wait, ending, masks, hazards, fixes } = work;
+  const { kind, id, name, line, text, account, wait, preemptions, ending, masks, hazards, fixes } = work;
   const title = [kind === 'job' ? 'Job' : 'Step', id, name && `(${name})`].filter(Boolean).join(' ');
   const causes = (list: readonly string[]): string[] =>
     list.filter(once).flatMap((cause) => labelled('why', 'dim', cause));
@@ -73,7 +91,7 @@ function workLines(
     ...(wait
       ? labelled('waits', 'yellow', once(wait.summary) ? wait.summary : `${wait.headline}, as told above.`)
       : []),
-    ...(wait ? [...says(wait.slurmSays), ...causes(wait.causes)] : []),
+    ...(wait ? [...says(wait.slurmSays), ...causes(wait.causes), ...standingLines(wait.standing, why, once)] : []),
     ...(account && !isRefusalTold ? wrap(account.summary, 4) : []),
     ...says(account?.slurmSays ?? null),
     // What a running step takes unasked matters only to those that wait, and they tell it.
@@ -81,6 +99,7 @@ function workLines(
     ...(why ? ((account ?? wait)?.reasons ?? []) : []).flatMap((reason) => labelled(reason.stage, 'dim', reason.text)),
     ...indented(placementLines(work, allTasks)),
     ...(why || work.namesBinding ? masks : []).filter(once).flatMap((mask) => labelled('mask', 'dim', mask)),
+    ...preemptions.filter((words) => words !== ending).flatMap((words) => labelled('yields', 'yellow', words)),
     ...(ending ? labelled('ends', 'yellow', ending) : []),
     ...hazards.flatMap(({ title: name, text: words, mild }) =>
       labelled(mild ? 'note' : 'hazard', mild ? 'dim' : 'yellow', `${name}. ${once(words) ? words : ''}`.trim()),
@@ -117,6 +136,7 @@ function summary({ work, cutShort, assumesDurations }: PlanReport): string[] {
     ...(assumesDurations
       ? [paint('dim', 'Times are assumed: work of unknown length runs for a minute, or less to fit its time limit.')]
       : []),
+    ...unique(work.flatMap(({ wait }) => wait?.standing?.assumed ?? [])).flatMap((words) => wrap(words).map((line) => paint('dim', line))),
     ...(cutShort ? [paint('yellow', 'The clock was stopped at the limit on events, so later work is missing.')] : []),
   ];
 }

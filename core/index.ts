@@ -20,6 +20,8 @@ export type { PlanReport, ReportedDiagnosis, ReportRequest, WorkReport } from '.
 export type { TaskRow } from './explain/task-rows';
 /** Why a job or a step is where it is. */
 export type { Account } from './explain/account';
+/** When a pending job is expected, what is in its way, and how its priority adds up. */
+export type { Standing } from './explain/queue/standing';
 /** Something that Slurm does as told, and that may cost speed or break a program. */
 export type { Hazard } from './explain/hazard';
 /** A change of flags that has been simulated. */

@@ -9,7 +9,7 @@ import { countOf, gpuAsks, writtenOn } from './written';
 
 /** Something that a change takes from the work, in words that follow "but". */
 export interface Loss {
-  readonly what: 'CPUs' | 'shared cores' | 'tasks' | 'shared GPUs' | 'GPUs' | 'all GPUs';
+  readonly what: 'CPUs' | 'shared cores' | 'tasks' | 'shared GPUs' | 'GPUs' | 'all GPUs' | 'time' | 'safety' | 'its end';
   readonly text: string;
 }
 

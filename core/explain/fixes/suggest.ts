@@ -2,15 +2,21 @@ import { unique } from '../../base/lists';
 import { stepLabel } from '../../simulate/queries/work-facts';
 import type { AnyRecord, JobRecord, StepRecord, WorkKey } from '../../simulate/records';
 import { playPlan, type Moment, type Playback } from '../../simulate/playback';
+import type { World } from '../../simulate/world';
 import type { FlagChanges } from '../../syntax/command/edit-flags';
 import { companionsOf } from '../companions';
 import { accountOf, hazardsOf } from '../explain';
 import { onKnownGround } from '../guessed-hardware';
-import { onArrival } from '../instants';
+import { beforeNextPass, onArrival } from '../instants';
+import { Queues } from '../queue/queue-at';
+import { standingOf } from '../queue/standing';
 import { waysToCure } from './hazard-ideas';
 import { waysToAskLess, waysToDrop, waysToFit, waysToGrow } from './job-ideas';
 import { allSteps, waysToGrowTogether } from './joint-ideas';
+import { knownSeconds } from './known-length';
+import { waysElsewhere, waysToShorten, waysUnderLimits } from './queue-ideas';
 import { editsOf, type Idea } from './rewrite';
+import type { Sooner } from './sooner';
 import { waysToRespell, waysToShare, waysToShrink, waysToSqueezeIn } from './step-ideas';
 import { verify, type Fix, type Search } from './verify';
 
@@ -86,20 +92,43 @@ function searchForStep(moment: Moment, step: StepRecord, job: JobRecord): Search
   };
 }
 
-function searchForJob(moment: Moment, job: JobRecord): Search {
+/** Null for a job that backfill's next pass starts as it is. */
+function waysSooner(played: World, job: JobRecord, isHopeless: boolean, queues: Queues): Sooner | null {
+  const { position } = beforeNextPass(played, job.key);
+  const queue = isHopeless ? null : queues.at(position);
+  const { expected = null, gapMinutes = null, place = null } = (queue && standingOf(queue, job.key)) ?? {};
+  if (expected?.atNextPass) return null;
+  // The pass may find a limit that the job has not met yet.
+  const tested = place === null ? job : (queue?.outlook?.world.job(job.key) ?? job);
+  const ways = [
+    ...(isHopeless ? [] : waysToShorten(job, gapMinutes, knownSeconds(played, job))),
+    ...waysUnderLimits(tested),
+    ...waysElsewhere(job, played.cluster),
+  ];
+  return {
+    commands: played.events.slice(0, position).filter(({ typed }) => typed).length,
+    ideas: ways.map(on('this job', [job])),
+    than: isHopeless ? Infinity : (expected?.start ?? -Infinity),
+  };
+}
+
+function searchForJob(moment: Moment, job: JobRecord, queues: Queues): Search {
   const { cluster } = moment.world;
   const { holders: keys, never } = accountOf(moment, job);
+  const isHopeless = job.state === 'rejected' || never;
+  const sooner = waysSooner(moment.world, job, isHopeless, queues);
+  if (!sooner) return { key: job.key, cures: null, ideas: [] };
   // A change to an array's task is a change to the tasks in its way as well.
   const holders = keys
     .flatMap((key) => moment.job(key) ?? [])
     .filter(({ origin }) => origin.command !== job.origin.command)
     .slice(0, 2);
-  const own = job.state === 'rejected' || never ? waysToFit(job, cluster) : waysToAskLess(job, cluster);
+  const own = isHopeless ? waysToFit(job, cluster) : waysToAskLess(job, cluster);
   const ofHolders = holders.flatMap((holder) =>
     [...waysToAskLess(holder, cluster), { exclusive: null }].map(on(`job ${holder.label}`, [holder])),
   );
   const onJob = on('this job', [job]);
-  return { key: job.key, cures: null, ideas: [own.map(onJob), ofHolders, waysToDrop(job).map(onJob)] };
+  return { key: job.key, cures: null, sooner, ideas: [own.map(onJob), ofHolders, waysToDrop(job).map(onJob)] };
 }
 
 function cures(playback: Playback, moment: Moment, record: AnyRecord, job: JobRecord): Fix[] {
@@ -131,13 +160,13 @@ function addWait({ plan, loaded, world }: Playback, key: WorkKey): Fix[] {
   ];
 }
 
-/** The smallest changes of flags that make a job or step start as soon as it is submitted, or rid it of a hazard. */
-export function suggestFixes(playback: Playback, key: WorkKey): Fix[] {
+/** The smallest changes of flags that make a job or step start at once or sooner, or rid it of a hazard. */
+export function suggestFixes(playback: Playback, key: WorkKey, queues = new Queues(playback)): Fix[] {
   const moment = onArrival(playback.world, key);
   const record = moment.record(key);
   const job = record?.kind === 'step' ? moment.job(record.job) : record;
   if (playback.world.records.get(key)?.ending === 'script-ended') return addWait(playback, key);
   if (!record || !job || record.state === 'ended' || (record.kind === 'step' && record.setAside.length > 0)) return [];
   if (record.state === 'running') return cures(playback, moment, record, job);
-  return verify(playback, record.kind === 'step' ? searchForStep(moment, record, job) : searchForJob(moment, record));
+  return verify(playback, record.kind === 'step' ? searchForStep(moment, record, job) : searchForJob(moment, record, queues));
 }

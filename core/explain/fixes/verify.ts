@@ -1,5 +1,6 @@
 import { groupBy, maxBy, sumBy } from '../../base/lists';
 import { counted } from '../../base/units';
+import { isAccountingReason } from '../../model/decision/limit';
 import type { Plan, PlanCommand, RunCommand } from '../../plan/plan';
 import { playCommand, runClock } from '../../simulate/play';
 import type { AnyRecord, StepRecord, WorkKey } from '../../simulate/records';
@@ -10,14 +11,16 @@ import type { HazardKind } from '../hazard';
 import { onArrival } from '../instants';
 import { listed } from '../phrases';
 import { inheritedTasksCut, lossesOf, sharedWith, type Loss } from './price';
+import { queueLosses } from './queue-price';
 import { applyIdea, describeIdea, editsOf, type FixEdit, type Idea } from './rewrite';
+import { promisedStart, type Sooner } from './sooner';
 
 /** A change of flags that has been simulated and does what it says. */
 export interface Fix {
   readonly label: string;
   /** What the job or step then gets, and anything that it asked for and loses. */
   readonly outcome: string;
-  /** The hazard that it removes; null where it makes the job or step start. */
+  /** The hazard that it removes; null where it makes the job or step start, or start sooner. */
   readonly cures: HazardKind | null;
   /** Each line that it changes, whole. */
   readonly edits: readonly FixEdit[];
@@ -33,6 +36,7 @@ export interface Search {
   readonly until?: WorkKey;
   /** Each list has its own share of the tries, so that a long one does not keep the others from their turn. */
   readonly ideas: readonly (readonly Idea[])[];
+  readonly sooner?: Sooner;
 }
 
 const MOST_FIXES = 3;
@@ -54,12 +58,15 @@ const CURED: Readonly<Record<HazardKind, string>> = {
   'stranded-gpus': 'Other jobs can use the remaining GPUs',
 };
 
-/** How much each loss counts against a fix. Steps that still wait count for less than any. */
+/** How much each loss counts against a fix. Steps that still wait, or a start that is only sooner, count for 1 or a little more. */
 const WEIGHTS: Readonly<Record<Loss['what'], number>> = {
+  time: 0,
+  safety: 1,
   CPUs: 2,
   'shared cores': 3,
   'shared GPUs': 4,
   tasks: 8,
+  'its end': 12,
   GPUs: 16,
   'all GPUs': Infinity,
 };
@@ -141,26 +148,55 @@ function playUntil({ loaded }: Playback, plan: Plan, key: WorkKey): World {
   return world;
 }
 
-function judge(playback: Playback, changed: Plan, idea: Idea, { key, cures, until = key }: Search): Verdict | null {
+/** What the work and all that the idea changes have lost in `world`. */
+function priceOf({ world: played }: Playback, was: AnyRecord, idea: Idea, world: World): Loss[] {
+  // The turns of a loop share their text, so one stands for all.
+  const edited = groupBy([was, ...idea.flatMap(({ records }) => records)], ({ kind, origin }) =>
+    [kind, origin.command.id, origin.span.start, origin.path.split('/').length].join(),
+  );
+  return [...edited.values()].flatMap(([record]) => {
+    const later = record && world.records.get(record.key);
+    if (!later) return [];
+    const ofQueue = record.kind === 'job' && later.kind === 'job' ? queueLosses(played, record, later) : [];
+    return [...lossesOf(record, later), ...ofQueue];
+  });
+}
+
+/** Work that need only wait keeps its GPUs, unless a limit is why it waits. */
+function isTooDear(before: Moment, was: AnyRecord, losses: readonly Loss[]): boolean {
+  const isAtLimit = was.kind === 'job' && isAccountingReason(was.reason);
+  const couldWait = (was.state === 'waiting' || was.state === 'pending') && !isAtLimit && !accountOf(before, was).never;
+  return losses.some(({ what }) => what === 'all GPUs' || (what === 'GPUs' && couldWait));
+}
+
+/** Commands that are typed after the job and before the pass may take its gap, so a promise is tested again with them. */
+function judgeSooner(playback: Playback, world: World, idea: Idea, key: WorkKey, sooner: Sooner): Verdict | null {
+  const { plan } = playback;
+  const than = sooner.ideas.includes(idea) ? sooner.than : -Infinity;
+  const whole = (): World => playUntil(playback, applyIdea({ ...plan, commands: plan.commands.slice(0, sooner.commands) }, idea), key);
+  const first = promisedStart(world, key, than);
+  const promised = first && world.events.filter(({ typed }) => typed).length < sooner.commands ? promisedStart(whole(), key, than) : first;
+  const before = onArrival(playback.world, key);
+  const was = before.record(key);
+  if (!promised || !was) return null;
+  const losses = priceOf(playback, was, idea, promised.world);
+  return isTooDear(before, was, losses) ? null : withLosses(promised.outcome, losses, Number(promised.isLater));
+}
+
+function judge(playback: Playback, changed: Plan, idea: Idea, search: Search): Verdict | null {
+  const { key, cures, sooner, until = key } = search;
   const before = onArrival(playback.world, key);
   const world = playUntil(playback, changed, until);
   if (!world.history.has(key)) return null;
   const after = onArrival(world, key);
   const [was, now] = [before.record(key), after.record(key)];
-  if (!was || now?.state !== 'running') return null;
   for (const other of playback.world.history.keys())
     if (before.record(other)?.state === 'running' && after.record(other)?.state !== 'running') return null;
-  // The turns of a loop share their text, so one stands for all.
-  const edited = groupBy([was, ...idea.flatMap(({ records }) => records)], ({ kind, origin }) =>
-    [kind, origin.command.id, origin.span.start, origin.path.split('/').length].join(),
-  );
-  const losses = [...edited.values()].flatMap(([record]) => {
-    const later = record && world.records.get(record.key);
-    return later ? lossesOf(record, later) : [];
-  });
+  if (sooner && now?.state === 'pending') return judgeSooner(playback, world, idea, key, sooner);
+  if (!was || now?.state !== 'running') return null;
+  const losses = priceOf(playback, was, idea, world);
   if (cures) return cured(cures, [before, was], [after, now], losses);
-  const couldWait = (was.state === 'waiting' || was.state === 'pending') && !accountOf(before, was).never;
-  if (losses.some(({ what }) => what === 'all GPUs' || (what === 'GPUs' && couldWait))) return null;
+  if (isTooDear(before, was, losses)) return null;
   const verdict = started(was, now, [after, world.history.has(until) ? onArrival(world, until) : after], losses);
   const job = now.kind === 'step' && idea[0]?.records[0]?.kind === 'job' ? after.job(now.job) : undefined;
   return job
@@ -171,8 +207,8 @@ function judge(playback: Playback, changed: Plan, idea: Idea, { key, cures, unti
 const namesIn = (idea: Idea): string[] =>
   idea.flatMap(({ records, changes }) =>
     Object.entries(changes).flatMap(([name, value]) =>
-      // Another partition or another type of GPU is another fix.
-      name === 'partition' || /^(gpu:)?[a-z]\w*:\d+$/.test(String(value))
+      // Another partition, QOS or type of GPU is another fix.
+      name === 'partition' || name === 'qos' || /^(gpu:)?[a-z]\w*:\d+$/.test(String(value))
         ? [`${name}=${value}`]
         : [`${records[0]?.kind === 'job' ? records[0].key : 'step'} ${name}${value === null ? ' dropped' : ''}`],
     ),
@@ -192,7 +228,7 @@ export function verify(playback: Playback, search: Search): Fix[] {
   const isLongerForm = (names: readonly string[], flaws: number): boolean =>
     kept.some((other) => other.flaws <= flaws && other.names.every((name) => names.includes(name)));
 
-  for (const ideas of search.ideas) {
+  for (const ideas of [search.sooner?.ideas ?? [], ...search.ideas]) {
     const most = tried.size + tries;
     for (const idea of ideas) {
       if (tried.size >= most || kept.filter(({ flaws }) => flaws === 0).length >= MOST_FIXES) break;

@@ -29,7 +29,7 @@ import { tasksOf } from '../../explain/task-rows';
 import type { CommandProblem, PlanReport, ReportRequest, WorkReport } from './plan-report';
 
 /** Each search simulates the plan many times over. */
-const MOST_SEARCHES = 25;
+const [MOST_SEARCHES, MOST_SEARCHES_IN_LONG_PLAN, LONG_PLAN] = [25, 5, 200];
 
 /** The jobs that wait or run, summed over all of a report's forecasts. */
 const MOST_JOBS_FORECAST = 20_000;
@@ -68,8 +68,7 @@ function endingOf(world: World, { event, record }: Phase): string | null {
 }
 
 /** The queue that a job met, for jobs in order of submission. Those of one second share a forecast. */
-function queuesOnArrival(playback: Playback): (key: WorkKey) => QueueAt | null {
-  const queues = new Queues(playback);
+function queuesOnArrival(playback: Playback, queues: Queues): (key: WorkKey) => QueueAt | null {
   let last: QueueAt | null = null;
   let [lastPosition, left] = [-1, MOST_JOBS_FORECAST];
   return (key) => {
@@ -125,10 +124,14 @@ function describeWork(playback: Playback, phases: readonly Phase[], mostTasks: n
   };
 }
 
+const outlookOf = (wait?: Account | null): string[] =>
+  wait?.standing ? [...wait.standing.waitsFor, wait.standing.forecast] : [];
+
 /** One search serves all the work that a problem befalls. */
-function searchFixes(playback: Playback, diagnoses: readonly Diagnosis[]): Map<WorkKey, Fix[]> {
-  const keys = unique(diagnoses.flatMap(({ work }) => work.slice(0, 1))).slice(0, MOST_SEARCHES);
-  return new Map(keys.map((key) => [key, suggestFixes(playback, key)]));
+function searchFixes(playback: Playback, diagnoses: readonly Diagnosis[], queues: Queues): Map<WorkKey, Fix[]> {
+  const most = playback.plan.commands.length > LONG_PLAN ? MOST_SEARCHES_IN_LONG_PLAN : MOST_SEARCHES;
+  const keys = unique(diagnoses.flatMap(({ work }) => work.slice(0, 1))).slice(0, most);
+  return new Map(keys.map((key) => [key, suggestFixes(playback, key, queues)]));
 }
 
 function problemsOf({ plan, world }: Playback): CommandProblem[] {
@@ -162,10 +165,12 @@ export function reportPlan({ plan, fixes = true, mostTasks = Infinity }: ReportR
   const loaded = loadCluster(plan.cluster);
   const playback = playPlan(loaded.playable ? plan : { ...plan, commands: [] }, loaded);
   const { history, records, reports, cutShort } = playback.world;
-  const queueOf = queuesOnArrival(playback);
+  const queues = new Queues(playback);
+  const queueOf = queuesOnArrival(playback, queues);
   const work = [...history.values()].map((phases) => describeWork(playback, phases, mostTasks, queueOf));
   const diagnoses = diagnose(playback);
-  const found = searchFixes(playback, fixes ? diagnoses : []);
+  const found = searchFixes(playback, fixes ? diagnoses : [], queues);
+  const waits = new Map(work.map(({ key, wait }) => [key, wait]));
   const folded = foldAlike(playback.world, work);
   const unlike = work.filter(({ kind, key }) => kind === 'step' && !folded.has(key)).slice(0, MOST_MASKS_EXPLAINED);
   const masks = new Map(unlike.map(({ key }) => [key, maskCauses(playback.world, playback.world.step(key))]));
@@ -176,6 +181,7 @@ export function reportPlan({ plan, fixes = true, mostTasks = Infinity }: ReportR
     played: loaded.playable,
     diagnoses: diagnoses.map((one) => ({
       ...one,
+      causes: one.kind === 'waits' ? [...outlookOf(waits.get(one.work[0] ?? '')), ...one.causes] : one.causes,
       fixes: (found.get(one.work[0] ?? '') ?? []).filter(({ cures }) => cures === one.hazard),
     })),
     summary: mainWorkOf(playback)?.text ?? null,

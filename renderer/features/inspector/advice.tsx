@@ -48,7 +48,7 @@ function Fixes({ fixes }: { fixes: readonly Fix[] }): ReactElement[] {
 
 /** Hazards, and the changes of flags that simulation has shown to help. */
 export function Advice({
-  inspection: { key, hazards },
+  inspection: { key, hazards, account },
   phase,
 }: {
   inspection: Inspection;
@@ -67,7 +67,7 @@ export function Advice({
     <>
       {starters.length > 0 && (
         <section className="stack fixes" aria-label="Fixes">
-          <h3 className="eyebrow">{isCutShort ? 'To let it finish' : 'To start it at once'}</h3>
+          <h3 className="eyebrow">{isCutShort ? 'To let it finish' : account.standing ? 'To start it sooner' : 'To start it at once'}</h3>
           <Fixes fixes={starters} />
         </section>
       )}

@@ -12,14 +12,16 @@ import { Swatch } from '../../ui/swatch';
 import { Decisions } from './decisions';
 import { Overview } from './overview';
 import { Problems } from './problems';
+import { Priority } from './standing';
 import { Story, type Inspected } from './story';
 import { TaskTable } from './task-table';
 import { Timing } from './timing';
 import { Variables } from './variables';
 
-type Detail = 'tasks' | 'why' | 'variables' | 'time';
+type Detail = 'tasks' | 'priority' | 'why' | 'variables' | 'time';
 const DETAILS: readonly (readonly [Detail, string])[] = [
   ['tasks', 'Tasks'],
+  ['priority', 'Priority'],
   ['why', 'Why'],
   ['variables', 'Variables'],
   ['time', 'Time'],
@@ -28,12 +30,14 @@ const DETAILS: readonly (readonly [Detail, string])[] = [
 function Selection(inspected: Inspected): ReactElement {
   const { simulation, work, phase, inspection } = inspected;
   const [wanted, setWanted] = useState<Detail>('tasks');
-  const options = DETAILS.filter(([name]) => name !== 'tasks' || inspection.tasks.length > 0);
+  const priority = inspection.account.standing?.priority;
+  const has: Partial<Record<Detail, boolean>> = { tasks: inspection.tasks.length > 0, priority: Boolean(priority) };
+  const options = DETAILS.filter(([name]) => has[name] ?? true);
   function show(next: Detail): void {
     setWanted(next);
     setApp({ spotlight: null });
   }
-  const detail = options.some(([name]) => name === wanted) ? wanted : 'why';
+  const detail = options.some(([name]) => name === wanted) ? wanted : priority?.rows.length ? 'priority' : 'why';
   return (
     <>
       <div className="pane-head">
@@ -54,6 +58,7 @@ function Selection(inspected: Inspected): ReactElement {
         <Problems about={work} />
         <Segmented label="Details" value={detail} options={options} onChange={show} />
         {detail === 'tasks' && <TaskTable key={work.key} inspection={inspection} cluster={simulation.cluster} />}
+        {detail === 'priority' && priority && <Priority priority={priority} />}
         {detail === 'why' &&
           phase.state === 'running' &&
           inspection.account.causes.map((cause) => (
