@@ -1,4 +1,4 @@
-import { counted, formatDuration, groupBy, unique, type PlanReport, type WorkReport } from '../core/app';
+import { counted, formatDuration, groupBy, unique, type PlanReport, type Standing, type WorkReport } from '../core/app';
 import { paint, wrap } from './output';
 import { fixLines, indented, labelled, type Once } from './run-head';
 import { placementLines, tableOf } from './run-tables';
@@ -89,7 +89,11 @@ function workLines(
   const body = [
     paint('cyan', `${line === null ? '$' : `line ${line}:`} ${text}`),
     ...(wait
-      ? labelled('waits', 'yellow', once(wait.summary) ? wait.summary : `${wait.headline}, as told above.`)
+      ? labelled(
+          'waits',
+          'yellow',
+          once(wait.summary) || wait.standing?.expected?.atNextPass ? wait.summary : `${wait.headline}, as told above.`,
+        )
       : []),
     ...(wait ? [...says(wait.slurmSays), ...causes(wait.causes), ...standingLines(wait.standing, why, once)] : []),
     ...(account && !isRefusalTold ? wrap(account.summary, 4) : []),
@@ -99,7 +103,7 @@ function workLines(
     ...(why ? ((account ?? wait)?.reasons ?? []) : []).flatMap((reason) => labelled(reason.stage, 'dim', reason.text)),
     ...indented(placementLines(work, allTasks)),
     ...(why || work.namesBinding ? masks : []).filter(once).flatMap((mask) => labelled('mask', 'dim', mask)),
-    ...preemptions.filter((words) => words !== ending).flatMap((words) => labelled('yields', 'yellow', words)),
+    ...preemptions.filter((words) => words !== ending).flatMap((words) => labelled('preempt', 'yellow', words)),
     ...(ending ? labelled('ends', 'yellow', ending) : []),
     ...hazards.flatMap(({ title: name, text: words, mild }) =>
       labelled(mild ? 'note' : 'hazard', mild ? 'dim' : 'yellow', `${name}. ${once(words) ? words : ''}`.trim()),
@@ -136,7 +140,9 @@ function summary({ work, cutShort, assumesDurations }: PlanReport): string[] {
     ...(assumesDurations
       ? [paint('dim', 'Times are assumed: work of unknown length runs for a minute, or less to fit its time limit.')]
       : []),
-    ...unique(work.flatMap(({ wait }) => wait?.standing?.assumed ?? [])).flatMap((words) => wrap(words).map((line) => paint('dim', line))),
+    ...unique(work.flatMap(({ wait }) => wait?.standing?.assumed ?? [])).flatMap((words) =>
+      wrap(words).map((line) => paint('dim', line)),
+    ),
     ...(cutShort ? [paint('yellow', 'The clock was stopped at the limit on events, so later work is missing.')] : []),
   ];
 }

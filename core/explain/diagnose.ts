@@ -112,7 +112,8 @@ function killOf(world: World, { event, record }: Phase): Sighting[] {
   const hasOwnEnd = record.duration !== null || (kind === 'job' && record.script !== null);
   const moment = new Moment(world, event + 1);
   const isAtLimit = ending === 'timeout' && (kind === 'step' || timeoutCause(moment, record) === 'time-limit');
-  const isKilled = ending === 'timeout' ? hasOwnEnd || !isAtLimit : /^(script-ended|node-fail|deadline)$/.test(ending ?? '');
+  const isKilled =
+    ending === 'timeout' ? hasOwnEnd || !isAtLimit : /^(script-ended|node-fail|deadline)$/.test(ending ?? '');
   if (!isKilled) return [];
   const causes = isAtLimit ? [`Its time limit is ${formatDuration(record.timeLimit * 60)}.`] : [];
   const title = `${noun(record)} ${ending === 'deadline' ? 'misses its deadline' : 'is killed'}`;
@@ -123,7 +124,9 @@ function preemptionOf(world: World, phases: readonly Phase[]): Sighting[] {
   const [first] = preemptionsIn(world, phases);
   if (!first) return [];
   const { text, phase } = first;
-  return [fromAccount('preempted', 'The job is preempted', plainAccount('Preempted', text), phase.record, phase.event + 1)];
+  return [
+    fromAccount('preempted', 'The job is preempted', plainAccount('Preempted', text), phase.record, phase.event + 1),
+  ];
 }
 
 /** A job behind others may be found only later to be past a limit for good. */
@@ -160,7 +163,8 @@ function sightingsOf(playback: Playback, phases: readonly Phase[]): Sighting[] {
     const title = `${noun(last.record)} ${last.record.state === 'failed' ? 'fails to launch' : 'is refused'}`;
     return [fromAccount('refused', title, account, last.record, endOfInstant(world, last.event).position)];
   }
-  const waits = waiting && isQueued(waiting) && !isBackfilledAtOnce(world, start?.record) ? waitOf(arrived, waiting) : [];
+  const waits =
+    waiting && isQueued(waiting) && !isBackfilledAtOnce(world, start?.record) ? waitOf(arrived, waiting) : [];
   const lasting = waits[0]?.kind === 'never-starts' ? [] : lastingWait(world, last);
   return [
     ...(lasting.length > 0 ? lasting : waits),
@@ -255,7 +259,15 @@ export function diagnose(
     const { record } = at(phases, phases.length - 1);
     const { kind, origin, state, ending, clock } = record;
     const wasPreempted = record.kind === 'job' && record.preemption !== null;
-    return [kind, origin.command.id, origin.line, state, ending, clock.started === clock.submitted, wasPreempted].join();
+    return [
+      kind,
+      origin.command.id,
+      origin.line,
+      state,
+      ending,
+      clock.started === clock.submitted,
+      wasPreempted,
+    ].join();
   });
   const sightings = [...alike.values()].flatMap((same) => {
     const judged = same.slice(0, MOST_TURNS_JUDGED).map((phases) => sightingsOf(playback, phases));

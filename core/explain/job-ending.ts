@@ -18,7 +18,10 @@ function timeoutWords(moment: Moment, job: JobRecord): Words {
   const [headline, summary] = ENDINGS.timeout;
   const cause = timeoutCause(moment, job);
   if (cause === 'reservation')
-    return ['Ended with its reservation', `Reservation ${job.reservation} was over, so it was killed before its time limit.`];
+    return [
+      'Ended with its reservation',
+      `Reservation ${job.reservation} was over, so it was killed before its time limit.`,
+    ];
   if (cause === 'budget') return [headline, 'It was killed because a GrpTRESMins or GrpWall limit over it was spent.'];
   const cut = job.decisions.find((decision) => decision.kind === 'backfilled')?.minutes;
   return [headline, cut ? `${summary} Backfill had cut that limit to ${clock(cut * 60)}.` : summary];

@@ -120,7 +120,8 @@ function canNeverStart({ reason, decisions, submission }: JobRecord, active: rea
   // Backfill cuts a job with --time-min down to the partition's limit.
   if (LASTING.has(reason)) return !has('left-to-backfill');
   // Another of its partitions may have another QOS.
-  if (isAccountingReason(reason)) return submission?.admitted.partitions.length === 1 && decisions.some(isPastLimitAlone);
+  if (isAccountingReason(reason))
+    return submission?.admitted.partitions.length === 1 && decisions.some(isPastLimitAlone);
   const nodesAreOut = decisions.some(
     (decision) => decision.kind === 'nodes-unsuitable' && /down|promised|reserved/.test(decision.why),
   );
@@ -136,7 +137,9 @@ function headlineOf(job: JobRecord): string {
   if (reservation && reason !== 'Resources')
     return reservation.isMaintenance ? 'Waits for maintenance' : 'Waits for a reservation to end';
   if (short.length > 0) return `Waits for ${listed(short.map(resourceName))}`;
-  return decisions.some(({ kind }) => kind === 'left-to-backfill') ? 'Waits for backfill' : (WAITS.get(reason)?.[0] ?? 'Waits');
+  return decisions.some(({ kind }) => kind === 'left-to-backfill')
+    ? 'Waits for backfill'
+    : (WAITS.get(reason)?.[0] ?? 'Waits');
 }
 
 export function pendingAccount(moment: Moment, job: JobRecord, reasons: Reason[]): Account {

@@ -12,6 +12,9 @@ const sees = (...lists: string[]) =>
   on('step', 'gpu1', { tasks: lists.map((list) => ({ env: { CUDA_VISIBLE_DEVICES: list } })) });
 const gres = (kind: string, held: object) => on(kind, 'gpu1', { gres: held });
 const changed = (index: number, now: object) => ({ changed: { [index]: now } });
+const pendsFor = (note: string) => ({ job: { state: 'pending', note: expect.stringContaining(note) } });
+const runsOn = (node: string) => ({ job: { state: 'running', nodes: { [node]: {} } } });
+const [ended, unchanged] = [state('job', 'ended'), expect.not.objectContaining({ changed: expect.anything() })];
 const [waits, pends, runs] = [state('step', 'waiting'), state('job', 'pending'), state('step', 'running')];
 
 /** What each lesson says will happen, by command: what the recording must show, and the right answer if it asks. */
@@ -118,8 +121,37 @@ const CLAIMS: Record<string, Record<number, [object, string?]>> = {
       { changed: { 1: { job: { state: 'running', cpus: 4, nodes: { node3: {} } } }, 3: state('step', 'ended') } },
       'It goes on with node3',
     ],
-    6: [expect.not.objectContaining({ changed: expect.anything() })],
+    6: [unchanged],
   },
+  backfill: {
+    1: [pendsFor('Resources')],
+    2: [pends, 'No, it waits'],
+    3: [pends, 'Within a minute'],
+    4: [{ starts: { 1: 3600, 2: 7200 } }],
+    5: [unchanged, 'No, it waits for the short job'],
+    6: [changed(1, runsOn('node4'))],
+  },
+  'time-limits': {
+    1: [pendsFor('maintenance'), 'No, only after the maintenance'],
+    2: [runsOn('node1')],
+    3: [pends, 'Nearly two hours, now'],
+    4: [runsOn('node3'), 'It is killed'],
+    5: [pendsFor('PartitionTimeLimit'), 'It queues the job, which never starts'],
+    6: [{ starts: { 1: 4 * 3600 } }],
+  },
+  preemption: {
+    3: [pends, 'After a grace time of five minutes'],
+    4: [{}, 'It is cancelled'],
+    5: [pends, 'It loses both, and is requeued'],
+    6: [pends, 'No, it waits'],
+  },
+};
+
+/** All that changes in each stretch of time between a lesson's commands, by the job's place in the recording. */
+const MEANWHILE: Record<string, object[]> = {
+  backfill: [{ 3: runsOn('node3') }, {}, {}],
+  'time-limits': [{ 3: runsOn('node2') }, { 5: ended }, { 2: ended, 3: ended }],
+  preemption: [{}, {}, { 1: ended, 4: runsOn('node3') }, { 0: pends, 8: runsOn('node1') }],
 };
 
 it('ships at least twelve lessons', () => expect(lessons().length).toBeGreaterThanOrEqual(12));
@@ -128,15 +160,24 @@ it('ships at least twelve lessons', () => expect(lessons().length).toBeGreaterTh
 describe.each(lessons())('$id', ({ id, plan }) => {
   const recording = recordings.get(`lessons/${id}`);
 
+  const entries = recording?.commands ?? [];
+  const typed = entries.filter((entry) => !('wait' in entry));
+
   it('was recorded as it is shipped', () => {
     const indexOf = (other?: string) =>
-      other === undefined ? undefined : plan.commands.findIndex((command) => command.id === other);
-    const shipped = plan.commands.map((command) =>
-      command.kind === 'end'
-        ? { end: indexOf(command.target) }
-        : { run: command.text.replace(/ \.\/\S+$/, ''), in: indexOf(command.in) },
-    );
-    expect(recording?.commands.map((entry) => ({ ...entry, expect: undefined }))).toEqual(shipped);
+      other === undefined ? undefined : entries.indexOf(typed[plan.commands.findIndex(({ id }) => id === other)]!);
+    let now = 0;
+    const shipped = plan.commands.flatMap((command) => {
+      const wait = (command.at ?? now) - now;
+      now += wait;
+      return [
+        ...(wait > 0 ? [{ wait }] : []),
+        command.kind === 'end'
+          ? { end: indexOf(command.target) }
+          : { run: command.text.replace(/ \.\/\S+$/, ''), in: indexOf(command.in) },
+      ];
+    });
+    expect(entries.map((entry) => ({ ...entry, expect: undefined }))).toEqual(shipped);
     expect(recording?.files).toEqual(plan.cluster.files);
   });
 
@@ -145,7 +186,10 @@ describe.each(lessons())('$id', ({ id, plan }) => {
       const [facts = {}, answer] = CLAIMS[id]?.[index] ?? [];
       expect(caption).toBeTruthy();
       expect(question?.choices[question.answer], `the answer to command ${index}`).toBe(answer);
-      expect(recording?.commands[index], `command ${index}`).toMatchObject({ expect: facts });
+      expect(typed[index], `command ${index}`).toMatchObject({ expect: facts });
     }
+    const meanwhile = entries.filter((entry) => 'wait' in entry).map((entry) => entry.expect.changed ?? {});
+    expect(meanwhile).toMatchObject(MEANWHILE[id] ?? []);
+    expect(meanwhile.map(Object.keys)).toEqual((MEANWHILE[id] ?? []).map(Object.keys));
   });
 });

@@ -1,3 +1,4 @@
+import backfill from '../../assets/lessons/backfill.json';
 import closestGpus from '../../assets/lessons/closest-gpus.json';
 import cpuMasks from '../../assets/lessons/cpu-masks.json';
 import cpusCoresThreads from '../../assets/lessons/cpus-cores-threads.json';
@@ -8,10 +9,12 @@ import memorySerialises from '../../assets/lessons/memory-serialises.json';
 import mig from '../../assets/lessons/mig.json';
 import mps from '../../assets/lessons/mps.json';
 import nodeFailure from '../../assets/lessons/node-failure.json';
+import preemption from '../../assets/lessons/preemption.json';
 import ranksOverNodes from '../../assets/lessons/ranks-over-nodes.json';
 import ranksOverSockets from '../../assets/lessons/ranks-over-sockets.json';
 import shards from '../../assets/lessons/shards.json';
 import strandedGpus from '../../assets/lessons/stranded-gpus.json';
+import timeLimits from '../../assets/lessons/time-limits.json';
 import wholeExactOverlap from '../../assets/lessons/whole-exact-overlap.json';
 import type { Plan } from './plan';
 import { planFromJson } from './plan-file';
@@ -38,6 +41,7 @@ const TOPICS: Readonly<Record<string, Readonly<Record<string, unknown>>>> = {
   },
   GPUs: { 'closest-gpus': closestGpus, 'gpu-numberings': gpuNumberings, 'enforce-binding': enforceBinding },
   'Sharing a GPU': { mps, shards, mig },
+  'The queue': { backfill, 'time-limits': timeLimits, preemption },
   'Running a cluster': { 'stranded-gpus': strandedGpus, 'node-failure': nodeFailure },
 };
 

@@ -58,7 +58,9 @@ export function createSimulationService(): SimulationService {
       const moment = momentOf(request);
       const record = moment.record(request.key);
       if (!record) return null;
-      const { account, hazards, notes, ...rest } = inspectionOf(moment, record);
+      const { account, hazards, notes, ...rest } = inspectionOf(moment, record, () =>
+        cache.queue(request.plan, request.position),
+      );
       const isRunningStep = record.kind === 'step' && record.state === 'running';
       // What a launcher is assumed to do, and what is unknown, stand beside the tasks and not among the causes.
       const remarks = isRunningStep ? processCauses(record) : [];

@@ -17,7 +17,9 @@ function playedSeconds(world: World, job: JobRecord): number {
   const known = steps.filter(({ duration }) => duration?.source !== 'assumed');
   const end = world.events[world.history.get(job.key)?.at(-1)?.event ?? -1]?.time;
   const isKnown = job.script !== null && job.ending === 'completed' && known.length === steps.length;
-  return isKnown && end !== undefined ? elapsed(job.clock, end) : maxBy(known, ({ duration }) => duration?.seconds ?? 0);
+  return isKnown && end !== undefined
+    ? elapsed(job.clock, end)
+    : maxBy(known, ({ duration }) => duration?.seconds ?? 0);
 }
 
 /** The seconds for which a job is known to run, at the least; 0 where nothing is known. */

@@ -9,7 +9,8 @@ import { countOf, gpuAsks, writtenOn } from './written';
 
 /** Something that a change takes from the work, in words that follow "but". */
 export interface Loss {
-  readonly what: 'CPUs' | 'shared cores' | 'tasks' | 'shared GPUs' | 'GPUs' | 'all GPUs' | 'time' | 'safety' | 'its end';
+  readonly what:
+    'CPUs' | 'shared cores' | 'tasks' | 'shared GPUs' | 'GPUs' | 'all GPUs' | 'nodes' | 'time' | 'safety' | 'its end';
   readonly text: string;
 }
 
@@ -72,6 +73,14 @@ function hadOwnGpus(step: StepRecord): boolean {
 
 const isOvercommitted = (record: AnyRecord): boolean => writtenOn(record).has('overcommit');
 
+/** A job that counts its tasks is told of those. */
+function fewerNodes(was: AnyRecord, nodes: number): Loss[] {
+  const before = was.kind === 'job' && writtenAmounts(was).tasks === null ? countOf(writtenOn(was), 'nodes') : null;
+  return before !== null && nodes < before
+    ? [{ what: 'nodes', text: `with ${counted(nodes, 'node')} in place of ${before}` }]
+    : [];
+}
+
 /** What one job or step has lost by a change. */
 export function lossesOf(was: AnyRecord, now: AnyRecord): Loss[] {
   const [asked, written, settled] = [writtenAmounts(was), writtenAmounts(now), settledAmounts(now)];
@@ -84,6 +93,7 @@ export function lossesOf(was: AnyRecord, now: AnyRecord): Loss[] {
   };
   const shares = was.kind === 'step' && now.kind === 'step' && hadOwnGpus(was) && ranksShareGpus(now);
   return [
+    ...fewerNodes(was, settled.nodes),
     ...fewer('tasks', 'tasks', 'task'),
     ...fewer('GPUs', 'gpus', 'GPU'),
     ...fewer('CPUs', 'cpusPerTask', 'CPU', ' a task'),

@@ -11,7 +11,7 @@ const MOST_PLACES = 8;
 const asTime = (minutes: number): string => clock(minutes * 60);
 
 /**
- * The longest limits that end before a reservation and that fit backfill's gap, and a minute more than the job is known
+ * The longest limit that fits backfill's gap, or else ends before a reservation, and a minute more than the job is known
  * to run. `--time-min` is set lower than the gap, which shrinks while the job waits.
  */
 export function waysToShorten(job: JobRecord, gapMinutes: number | null, knownSeconds: number): FlagChanges[] {
@@ -21,7 +21,7 @@ export function waysToShorten(job: JobRecord, gapMinutes: number | null, knownSe
   const untilReserved = decisions.flatMap((decision) =>
     decision.kind === 'reservation-in-the-way' ? Math.floor((decision.start - times.submitted) / 60) : [],
   );
-  const limits = [...untilReserved.sort((a, b) => b - a), gapMinutes ?? 0, needed ?? 0];
+  const limits = [...(gapMinutes === null ? untilReserved.sort((a, b) => b - a) : [gapMinutes]), needed ?? 0];
   const least = gapMinutes === null ? 0 : Math.min(gapMinutes, needed ?? Math.ceil(gapMinutes / 2));
   return [
     ...unique(limits)
@@ -65,7 +65,10 @@ export function waysElsewhere({ submission }: JobRecord, { partitions, accountin
   const others = partitions.filter((partition) => partition.state === 'up' && !own.includes(partition));
   const granted = accounting.database?.listsUsers ? (owner.association?.qos ?? []) : [];
   return [
-    ...granted.filter((qos) => qos !== owner.qos?.name).slice(0, MOST_PLACES).map((qos) => ({ qos })),
+    ...granted
+      .filter((qos) => qos !== owner.qos?.name)
+      .slice(0, MOST_PLACES)
+      .map((qos) => ({ qos })),
     ...others.slice(0, MOST_PLACES).map(({ name }) => ({ partition: name })),
   ];
 }

@@ -33,7 +33,11 @@ export function promisedStart(present: World, key: WorkKey, than: number): Promi
   if (preempts) return null;
   if (world.job(key).state === 'running') {
     const { headline } = accountOf(new Moment(world, Infinity), world.job(key));
-    return { world, isLater: false, outcome: `Starts at backfill’s next pass, at ${clock(forecast.time)}: ${headline}` };
+    return {
+      world,
+      isLater: false,
+      outcome: `Starts at backfill’s next pass, at ${clock(forecast.time)}: ${headline}`,
+    };
   }
   const [plan] = forecast.planned.get(key) ?? [];
   if (!plan?.isReserved || plan.start >= than) return null;

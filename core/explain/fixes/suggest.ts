@@ -168,5 +168,8 @@ export function suggestFixes(playback: Playback, key: WorkKey, queues = new Queu
   if (playback.world.records.get(key)?.ending === 'script-ended') return addWait(playback, key);
   if (!record || !job || record.state === 'ended' || (record.kind === 'step' && record.setAside.length > 0)) return [];
   if (record.state === 'running') return cures(playback, moment, record, job);
-  return verify(playback, record.kind === 'step' ? searchForStep(moment, record, job) : searchForJob(moment, record, queues));
+  return verify(
+    playback,
+    record.kind === 'step' ? searchForStep(moment, record, job) : searchForJob(moment, record, queues),
+  );
 }

@@ -63,6 +63,7 @@ const WEIGHTS: Readonly<Record<Loss['what'], number>> = {
   time: 0,
   safety: 1,
   CPUs: 2,
+  nodes: 2,
   'shared cores': 3,
   'shared GPUs': 4,
   tasks: 8,
@@ -173,9 +174,13 @@ function isTooDear(before: Moment, was: AnyRecord, losses: readonly Loss[]): boo
 function judgeSooner(playback: Playback, world: World, idea: Idea, key: WorkKey, sooner: Sooner): Verdict | null {
   const { plan } = playback;
   const than = sooner.ideas.includes(idea) ? sooner.than : -Infinity;
-  const whole = (): World => playUntil(playback, applyIdea({ ...plan, commands: plan.commands.slice(0, sooner.commands) }, idea), key);
+  const whole = (): World =>
+    playUntil(playback, applyIdea({ ...plan, commands: plan.commands.slice(0, sooner.commands) }, idea), key);
   const first = promisedStart(world, key, than);
-  const promised = first && world.events.filter(({ typed }) => typed).length < sooner.commands ? promisedStart(whole(), key, than) : first;
+  const promised =
+    first && world.events.filter(({ typed }) => typed).length < sooner.commands
+      ? promisedStart(whole(), key, than)
+      : first;
   const before = onArrival(playback.world, key);
   const was = before.record(key);
   if (!promised || !was) return null;
@@ -245,7 +250,7 @@ export function verify(playback: Playback, search: Search): Fix[] {
       const verdict = judge(playback, changed, idea, search);
       if (!verdict || isLongerForm(names, verdict.flaws)) continue;
       // To drop a count is to set it to 1, and one way to say so is enough.
-      const dropsCount = names.some((name) => /(ntasks|cpus-per-task) dropped$/.test(name));
+      const dropsCount = names.some((name) => /(ntasks|cpus-per-task|nodes) dropped$/.test(name));
       if (dropsCount && kept.some(({ fix }) => fix.outcome === verdict.outcome)) continue;
       const commands = pairs.map(([, now]) => now).filter(({ id }) => edits.some(({ command }) => command === id));
       const fix = { label: describeIdea(idea), outcome: verdict.outcome, cures, edits, commands };

@@ -16,7 +16,8 @@ export function gapWords(world: World, { nodes, until, minutes, by }: ClosedGap)
   const room = `${nodeNames(cluster, nodes)} ${nodes.length > 1 ? 'have' : 'has'} room for it now`;
   const longest = `The longest time limit that fits is ${clock(minutes * 60)}.`;
   if (!by) return `${room}, but its licences are planned for another job from ${clock(until)}. ${longest}`;
-  if ('reservation' in by) return `${room}, until reservation ${by.reservation.name} starts at ${clock(until)}. ${longest}`;
+  if ('reservation' in by)
+    return `${room}, until reservation ${by.reservation.name} starts at ${clock(until)}. ${longest}`;
   const { start, nodes: planned } = by.plan;
   return `${room}, but it would delay job ${world.job(by.key).label}, which is planned on ${nodeNames(cluster, planned)} from ${clock(start)}. ${longest}`;
 }
@@ -50,7 +51,9 @@ export function predecessorWords(queue: QueueAt, own: JobRecord, { start, nodes 
     .at(world.now)
     .find((other) => isJustBefore(other) && nodes.some((node) => other.nodes.has(node)));
   if (reservation) return [`It follows reservation ${reservation.name}, which ends at ${clock(reservation.end)}.`];
-  const before = nodes.flatMap((node) => queue.staysOn(node).filter((stay) => stay.key !== own.key && isJustBefore(stay)));
+  const before = nodes.flatMap((node) =>
+    queue.staysOn(node).filter((stay) => stay.key !== own.key && isJustBefore(stay)),
+  );
   if (before.length === 0) return [];
   const end = maxBy(before, (stay) => stay.end);
   const last = before.filter((stay) => stay.end === end);

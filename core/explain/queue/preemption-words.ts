@@ -1,4 +1,4 @@
-import { groupBy } from '../../base/lists';
+import { groupBy, maxBy } from '../../base/lists';
 import { Moment } from '../../simulate/playback';
 import type { JobRecord, Phase } from '../../simulate/records';
 import type { World } from '../../simulate/world';
@@ -6,32 +6,39 @@ import { clock, jobsNamed } from '../phrases';
 
 type Preemption = NonNullable<JobRecord['preemption']>;
 
-function fateOf({ state, ending, cutoff, tool }: JobRecord, { mode, isUnderWay }: Preemption): string | null {
-  if (state === 'suspended') return mode === 'suspend' ? 'suspended until its cores are free again' : null;
-  if (state === 'running' && isUnderWay && cutoff !== null && mode !== 'suspend')
-    return `runs on through its grace time, until ${clock(cutoff)} (GraceTime)`;
-  if (state === 'pending') return 'was requeued: it starts again from the beginning (PreemptMode=REQUEUE)';
+function fateOf(job: JobRecord, { mode }: Preemption): string | null {
+  const { state, ending, cutoff, tool } = job;
+  if (mode === 'suspend') return state === 'suspended' ? 'it is suspended until its cores are free again' : null;
+  if (isInGrace(job)) return `it may run on until ${clock(cutoff ?? 0)} (GraceTime)`;
+  if (state === 'pending') return 'it was requeued, to start again from the beginning';
   if (ending !== 'preempted') return null;
-  if (mode === 'cancel') return 'was cancelled (PreemptMode=CANCEL)';
-  return mode === 'requeue'
-    ? `was cancelled, as ${tool === 'sbatch' ? 'it may not be requeued (--no-requeue, or JobRequeue=0)' : 'only a batch job can be requeued'}`
-    : 'was cancelled';
+  if (mode !== 'requeue') return 'it was cancelled (PreemptMode=CANCEL)';
+  return `it was cancelled, as ${tool === 'sbatch' ? 'it may not be requeued (--no-requeue, or JobRequeue=0)' : 'only a batch job can be requeued'}`;
+}
+
+/** When a job that was requeued or has ended gave up its nodes. */
+function leftAt(moment: Moment, { key, state, clock: { submitted } }: JobRecord): number | undefined {
+  if (state === 'pending') return submitted;
+  return state === 'ended' ? moment.world.events[moment.phase(key)?.event ?? -1]?.time : undefined;
 }
 
 /** Who last preempted a job, and what came of it; nothing for one that never was. */
-export function preemptedWords({ world }: Moment, job: JobRecord): string[] {
-  const { preemption, state } = job;
+export function preemptedWords(moment: Moment, job: JobRecord): string[] {
+  const { preemption } = job;
   if (!preemption) return [];
-  const by = `Job ${world.jobWithId(preemption.by)?.label ?? preemption.by}`;
+  const { by, time } = preemption;
+  const deed = `Job ${moment.world.jobWithId(by)?.label ?? by} preempted it at ${clock(time)}`;
   const fate = fateOf(job, preemption);
-  const when = `preempted it at ${clock(preemption.time)}`;
-  if (fate === null) return [`${by} had ${when}.`];
-  return [`${by} ${when}, and it ${state === 'suspended' ? 'is ' : ''}${fate}.`];
+  const grace = (leftAt(moment, job) ?? time) - time;
+  if (fate === null) return [`${deed}.`];
+  return [grace > 0 ? `${deed}. After a grace time of ${clock(grace)} ${fate}.` : `${deed}, and ${fate}.`];
 }
 
 /** Each time that a job was preempted, told as of when it had given way, and with when it next ran. */
 export function preemptionsIn(world: World, phases: readonly Phase[]): { text: string; phase: Phase }[] {
-  const marked = phases.filter((phase): phase is Phase<JobRecord> => 'preemption' in phase.record && phase.record.preemption !== null);
+  const marked = phases.filter(
+    (phase): phase is Phase<JobRecord> => 'preemption' in phase.record && phase.record.preemption !== null,
+  );
   return [...groupBy(marked, ({ record }) => record.preemption?.time).values()].flatMap((same) => {
     const phase = same.find(({ record }) => record.state !== 'running') ?? same[0];
     if (!phase) return [];
@@ -50,7 +57,7 @@ export const victimsOf = (moment: Moment, { id }: JobRecord): JobRecord[] =>
 export const isInGrace = ({ state, preemption }: JobRecord): boolean =>
   state === 'running' && preemption?.isUnderWay === true && preemption.mode !== 'suspend';
 
-export function graceWords(victims: readonly JobRecord[]): string {
-  const until = Math.max(...victims.map(({ cutoff }) => cutoff ?? 0));
-  return `It has preempted ${jobsNamed(victims)}, which may run on until ${clock(until)} (GraceTime).`;
-}
+export const endOfGrace = (victims: readonly JobRecord[]): number => maxBy(victims, ({ cutoff }) => cutoff ?? 0);
+
+export const graceWords = (victims: readonly JobRecord[]): string =>
+  `It has preempted ${jobsNamed(victims)}, which may run on until ${clock(endOfGrace(victims))} (GraceTime).`;

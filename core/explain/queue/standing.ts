@@ -2,6 +2,7 @@ import { at } from '../../base/lists';
 import type { Partition } from '../../model/cluster';
 import { expectedStart, type Outlook } from '../../simulate/jobs/expected-starts';
 import { priorityFactorsOf } from '../../simulate/jobs/ranking';
+import { Moment } from '../../simulate/playback';
 import { hostsOf } from '../../simulate/queries/resource-text';
 import type { JobRecord } from '../../simulate/records';
 import type { PlannedStart } from '../../slurm/sched/backfill/forecast';
@@ -10,6 +11,7 @@ import { clock, nodeNames } from '../phrases';
 import { priorityWords, type PriorityWords } from '../priority-words';
 import { forecastAssumption, noPlanWords, type NoPlan } from './forecast-words';
 import { gapWords, missingTimeWords, predecessorWords, roomWords } from './in-the-way';
+import { endOfGrace, isInGrace, victimsOf } from './preemption-words';
 import type { QueueAt } from './queue-at';
 
 /** How a pending job stands in the queue, by backfill's next pass. Times are in seconds from the start of the plan. */
@@ -17,7 +19,7 @@ export interface Standing {
   /** From 1, among the `queued` jobs that may be tried. Null while it may not be, as when it is held. */
   readonly place: number | null;
   readonly queued: number;
-  /** As `squeue --start` gives it. With `atNextPass`, that pass starts it. */
+  /** As `squeue --start` gives it, but for a grace time. With `atNextPass`, that pass starts it. */
   readonly expected: { readonly start: number; readonly nodes: string; readonly atNextPass: boolean } | null;
   /** Why backfill has no plan for a job that may be tried. */
   readonly unplanned: NoPlan | null;
@@ -45,6 +47,12 @@ function hindered({ world }: QueueAt, job: JobRecord): Prospect {
       };
 }
 
+/** Backfill counts the jobs that it may preempt as gone, so `squeue --start` shows the present all through their grace time. */
+const afterGrace = (start: number): Prospect => ({
+  expected: { start, nodes: '', atNextPass: false },
+  forecast: `It is expected at ${clock(start)}, or sooner if what it has preempted exits before then.`,
+});
+
 function startedByPass({ allocation, decisions }: JobRecord, start: number): Prospect {
   const nodes = hostsOf(allocation?.nodes ?? []);
   const minutes = decisions.find((decision) => decision.kind === 'backfilled')?.minutes;
@@ -55,10 +63,16 @@ function startedByPass({ allocation, decisions }: JobRecord, start: number): Pro
   };
 }
 
-function planned({ world }: QueueAt, { forecast }: Outlook, { start, nodes: indexes, isReserved }: PlannedStart): Prospect {
+function planned(
+  { world }: QueueAt,
+  { forecast }: Outlook,
+  { start, nodes: indexes, isReserved }: PlannedStart,
+): Prospect {
   const nodes = nodeNames(world.cluster, indexes);
   const isBeyond = start > forecast.time + world.cluster.settings.scheduling.backfill.window;
-  const caveat = isBeyond ? ' That is beyond bf_window, so no nodes are kept for it yet.' : ' No nodes are kept for it.';
+  const caveat = isBeyond
+    ? ' That is beyond bf_window, so no nodes are kept for it yet.'
+    : ' No nodes are kept for it.';
   return {
     expected: { start, nodes, atNextPass: false },
     forecast: `It is expected at ${clock(start)}, on ${nodes}.${isReserved ? '' : caveat}`,
@@ -93,7 +107,10 @@ function byBackfill(queue: QueueAt, outlook: Outlook, job: JobRecord, partition:
 }
 
 function prospectOf(queue: QueueAt, job: JobRecord, partition: Partition): Prospect {
-  const { outlook, world } = queue;
+  const { world } = queue;
+  const graced = world.preemptedAt.has(job.key) ? victimsOf(new Moment(world, Infinity), job).filter(isInGrace) : [];
+  if (graced.length > 0) return afterGrace(endOfGrace(graced));
+  const { outlook } = queue;
   const { backfill } = world.cluster.settings.scheduling;
   if (outlook) return { ...byBackfill(queue, outlook, job, partition), assumed: forecastAssumption(backfill) };
   return {

@@ -81,7 +81,12 @@ function queuesOnArrival(playback: Playback, queues: Queues): (key: WorkKey) => 
   };
 }
 
-function describeWork(playback: Playback, phases: readonly Phase[], mostTasks: number, queueOf: (key: WorkKey) => QueueAt | null): WorkReport {
+function describeWork(
+  playback: Playback,
+  phases: readonly Phase[],
+  mostTasks: number,
+  queueOf: (key: WorkKey) => QueueAt | null,
+): WorkReport {
   const { world } = playback;
   const [first, last] = [at(phases, 0), at(phases, phases.length - 1).record];
   const { key, kind, name, origin, state } = last;

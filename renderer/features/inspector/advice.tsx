@@ -67,7 +67,9 @@ export function Advice({
     <>
       {starters.length > 0 && (
         <section className="stack fixes" aria-label="Fixes">
-          <h3 className="eyebrow">{isCutShort ? 'To let it finish' : account.standing ? 'To start it sooner' : 'To start it at once'}</h3>
+          <h3 className="eyebrow">
+            {isCutShort ? 'To let it finish' : account.standing ? 'To start it sooner' : 'To start it at once'}
+          </h3>
           <Fixes fixes={starters} />
         </section>
       )}

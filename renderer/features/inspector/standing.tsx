@@ -17,7 +17,9 @@ export function Outlook({ standing }: { standing: Standing }): ReactElement {
       ))}
       <section className="stack outlook" aria-label="Expected start">
         <div className="row">
-          <h3 className="eyebrow grow">{place === null ? 'Not in line yet' : `Place ${place} of ${queued} in the queue`}</h3>
+          <h3 className="eyebrow grow">
+            {place === null ? 'Not in line yet' : `Place ${place} of ${queued} in the queue`}
+          </h3>
           {showsMap && (
             <Button small look="quiet" onClick={() => setApp({ view: 'queue' })}>
               Show
