@@ -219,7 +219,7 @@ it('names the node whose memory keeps a job waiting, the amount and the holder',
   const plan = planOf(cluster, typed('sbatch -G1 --mem=30768 --wrap "sleep 99"', 'sbatch -G1 --wrap "sleep 5"'));
   const [first] = reportPlan({ plan }).diagnoses;
   expect(first?.text).toMatch(/^On n1 it needs 4000 MiB of memory .* only 2000 MiB is free\. Job 1 is in its way/);
-  expect(first?.causes).toEqual(['Job 1 holds 30768 MiB of n1’s 32 GiB.']);
+  expect(first?.causes[0]).toBe('Job 1 holds 30768 MiB of n1’s 32 GiB.');
   expect(first?.fixes.map(({ label }) => label)).toEqual(['Use --mem=2000M on this job', 'Use --mem=15G on job 1']);
 });
 

@@ -6,7 +6,7 @@ import { accountOf, hazardsOf } from '../explain';
 import { suggestFixes } from '../fixes/suggest';
 import { onArrival } from '../instants';
 
-export type Entry = { run: string; in?: number } | { end: number };
+export type Entry = { run: string; in?: number } | { end: number } | { wait: number };
 
 /** A recorded case, with what real Slurm answered. */
 export interface Case {
@@ -22,12 +22,20 @@ export const readCases = <More = object>(name: string) =>
     .split('\n')
     .map((line) => JSON.parse(line) as Case & More);
 
-export const commandsOf = (entries: Entry[]): PlanCommand[] =>
-  entries.map((entry, index) =>
-    'end' in entry
-      ? { kind: 'end', id: `${index}`, target: `${entry.end}` }
-      : { kind: 'run', id: `${index}`, text: entry.run, ...(entry.in !== undefined && { in: `${entry.in}` }) },
-  );
+/** A command's id is its place among the entries. */
+export function commandsOf(entries: Entry[]): PlanCommand[] {
+  let at = 0;
+  return entries.flatMap((entry, index): PlanCommand[] => {
+    if ('wait' in entry) {
+      at += entry.wait;
+      return [];
+    }
+    const common = { id: `${index}`, ...(at > 0 && { at }) };
+    return 'end' in entry
+      ? [{ kind: 'end', ...common, target: `${entry.end}` }]
+      : [{ kind: 'run', ...common, text: entry.run, ...(entry.in !== undefined && { in: `${entry.in}` }) }];
+  });
+}
 
 export const planOf = (
   { files, hardware }: Pick<Case, 'files' | 'hardware'>,

@@ -129,8 +129,15 @@ function describeWork(
   };
 }
 
-const outlookOf = (wait?: Account | null): string[] =>
-  wait?.standing ? [...wait.standing.waitsFor, wait.standing.forecast] : [];
+/** An array is meant to queue, so what lies ahead of its tasks is left to the details. */
+function outlookOf(
+  world: World,
+  { kind, work: [key = ''] }: Diagnosis,
+  waits: ReadonlyMap<WorkKey, Account | null>,
+): string[] {
+  const standing = kind === 'waits' && !world.job(key).array ? waits.get(key)?.standing : null;
+  return standing ? [...standing.waitsFor, standing.forecast] : [];
+}
 
 /** One search serves all the work that a problem befalls. */
 function searchFixes(playback: Playback, diagnoses: readonly Diagnosis[], queues: Queues): Map<WorkKey, Fix[]> {
@@ -186,7 +193,7 @@ export function reportPlan({ plan, fixes = true, mostTasks = Infinity }: ReportR
     played: loaded.playable,
     diagnoses: diagnoses.map((one) => ({
       ...one,
-      causes: one.kind === 'waits' ? [...outlookOf(waits.get(one.work[0] ?? '')), ...one.causes] : one.causes,
+      causes: [...one.causes, ...outlookOf(playback.world, one, waits)],
       fixes: (found.get(one.work[0] ?? '') ?? []).filter(({ cures }) => cures === one.hazard),
     })),
     summary: mainWorkOf(playback)?.text ?? null,
