@@ -89,10 +89,10 @@ const isPlanned = ({ reason, decisions }: JobRecord): boolean =>
   (reason === 'Reservation' && decisions.some(({ kind }) => kind === 'awaits-reservation'));
 
 /** It waited only for the first pass of backfill after its submission. */
-function isBackfilledAtOnce({ periodic }: World, start: AnyRecord | undefined): boolean {
+function isBackfilledAtOnce({ cluster }: World, start: AnyRecord | undefined): boolean {
   if (start?.kind !== 'job' || !start.decisions.some(({ kind }) => kind === 'backfilled')) return false;
   const { submitted, started } = start.clock;
-  return (started ?? Infinity) <= periodic.nextAfter('backfill', submitted);
+  return (started ?? Infinity) <= submitted + cluster.settings.scheduling.backfill.interval;
 }
 
 function waitOf(moment: Moment, record: AnyRecord): Sighting[] {

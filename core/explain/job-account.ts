@@ -69,12 +69,21 @@ function queueStory(moment: Moment, job: JobRecord): string[] {
   ];
 }
 
+function suspendedWords(moment: Moment, job: JobRecord, hosts: string): string {
+  const cause = job.suspension?.cause ?? 'scontrol';
+  if (cause === 'scontrol') return `It has given up its cores, and keeps its memory and GRES on ${hosts}.`;
+  const why =
+    cause === 'preemption'
+      ? preemptedWords(moment, job)
+      : ['It takes turns on its cores with other jobs, and another has this time slice (PreemptMode=GANG).'];
+  return [...why, `It keeps its memory and GRES on ${hosts}.`].join(' ');
+}
+
 function holdingAccount(moment: Moment, job: JobRecord, allocation: Allocation, reasons: Reason[]): Account {
   const { nodes, cpus, partition } = allocation;
   const hosts = hostsOf(nodes);
   if (job.state === 'suspended') {
-    const keeps = `It has given up its cores, and keeps its memory and GRES on ${hosts}.`;
-    return plainAccount('Suspended', [...preemptedWords(moment, job), keeps].join(' '), { reasons });
+    return plainAccount('Suspended', suspendedWords(moment, job, hosts), { reasons });
   }
   const memory = sumBy(nodes, (node) => node.memory);
   const amounts = [amountOf('cpus', cpus), ...gresAmounts(nodes.flatMap((node) => node.gres))];

@@ -40,6 +40,7 @@ const WAITS = new Map<PendingReason | null, readonly [string, string]>([
   ['Dependency', ['Waits for another job', 'Its dependency is not met yet.']],
   ['Licenses', ['Waits for licences', 'Too few of its licences are free.']],
   ['Reservation', ['Waits for its reservation', 'Its reservation cannot take it yet.']],
+  ['JobHeldAdmin', ['Held', 'It is held until scontrol release.']],
   ['JobHeldUser', ['Held', 'It is held until scontrol release.']],
 ]);
 
@@ -117,8 +118,8 @@ const isPastLimitAlone = (decision: JobDecision): boolean =>
 
 function canNeverStart({ reason, decisions, submission }: JobRecord, active: readonly JobRecord[]): boolean {
   const has = (...kinds: JobDecision['kind'][]): boolean => decisions.some(({ kind }) => kinds.includes(kind));
-  // Backfill cuts a job with --time-min down to the partition's limit.
-  if (LASTING.has(reason)) return !has('left-to-backfill');
+  // Backfill cuts a job with --time-min down to the partition's limit, and whoever held a job can release it.
+  if (LASTING.has(reason)) return !has('left-to-backfill', 'held');
   // Another of its partitions may have another QOS.
   if (isAccountingReason(reason))
     return submission?.admitted.partitions.length === 1 && decisions.some(isPastLimitAlone);

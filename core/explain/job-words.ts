@@ -84,7 +84,7 @@ export function describeJobDecision(decision: JobDecision, cluster: Cluster): Re
       const near = decision.nearGres === false ? ' Cores beside its GRES were too few, so it takes others too.' : '';
       return {
         stage: 'nodes',
-        text: `It takes ${STRATEGIES[decision.strategy]}.${near}${decision.oversubscribed ? ' It shares cores with other jobs, as OverSubscribe allows.' : ''}`,
+        text: `It takes ${STRATEGIES[decision.strategy]}.${near}${decision.oversubscribed ? ` It takes cores that other jobs have, as ${cluster.settings.scheduling.preempt.gang ? 'gang scheduling' : 'OverSubscribe'} allows.` : ''}`,
       };
     }
     case 'cores-chosen':

@@ -19,7 +19,7 @@ function jobNotes(moment: Moment, job: JobRecord): string[] {
   const sharers = sharersOf(moment, job);
   const others = jobsNamed(sharers);
   if (job.state === 'suspended')
-    return sharers.length > 0
+    return sharers.length > 0 && job.suspension?.cause === 'scontrol'
       ? [`Cores of it have gone to ${others}. If it is resumed now, they will share them.`]
       : [];
   const resumed = [job, ...sharers].flatMap((one) => whyUncounted(one) ?? []).slice(0, 1);

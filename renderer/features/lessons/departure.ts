@@ -8,7 +8,7 @@ export interface Departure {
   readonly slide: number;
 }
 
-const ONLY_LOOKS = /^(\S*[$#%>]\s+)?(squeue|sinfo|sacct|sstat|scontrol\s+(-\S+\s+)*show)(\s[^;&\n]*)?$/;
+const ONLY_LOOKS = /^(\S*[$#%>]\s+)?(squeue|sinfo|sprio|sshare|sacct|sstat|scontrol\s+(-\S+\s+)*show)(\s[^;&\n]*)?$/;
 
 /** One that is typed at a later time holds back those after it. */
 const onlyLooks = (command: PlanCommand): boolean =>
