@@ -12,12 +12,18 @@ const TICK = 30;
 const HEAD_START = 120;
 
 /** Whether each pass of the main scheduler marks the job as updated: it does for one that it finds no place to test. */
-function isTouchedByEachPass({ partitions, scheduler }: World, { reason, reasonDetail, submission }: JobRecord): boolean {
+function isTouchedByEachPass(
+  { partitions, scheduler }: World,
+  { reason, reasonDetail, submission }: JobRecord,
+): boolean {
   const tried = submission ? partitions.jobInEach(submission.admitted) : [];
   const broken = tried.filter((job) => job.broken).length;
   if (reason === 'Resources' && reasonDetail !== null) return true;
   if (reason === 'Priority' || reason === 'ReqNodeNotAvail' || reason === 'Licenses') return true;
-  return isAccountingReason(reason) || (tried.length > 1 && broken < tried.length && (broken > 0 || scheduler.queue.size > 1));
+  return (
+    isAccountingReason(reason) ||
+    (tried.length > 1 && broken < tried.length && (broken > 0 || scheduler.queue.size > 1))
+  );
 }
 
 /** A pass marks the planned nodes that have a CPU free, and a job whose start a reservation has put off. */
@@ -85,6 +91,7 @@ export class RecordedClock {
     const last = Math.max(-HEAD_START, periodic.lastRun('backfill'));
     if (this.lastUpdate < last || now - last < intervalOf(cluster.settings, 'backfill')) return;
     runBackfill(world, isBusy && !isLast ? 'starts' : 'plans');
+    if (world.policy.isActive) runDuty(world, 'main');
     resumeScheduler(world);
     this.noteUpdates(!isBusy && hasMarkedAny(world));
   }

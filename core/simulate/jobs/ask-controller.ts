@@ -122,7 +122,9 @@ function modeOf(world: World, order: JobOrder, submission: Submission, priority:
     isDeferred(admitted, world.cluster) ||
     hasUncheckedFeatures(admitted, world.cluster);
   if (isFree && !isLeft && !aheadOf(world, submission, priority)) return 'start';
-  return world.schedulerPaused ? 'test' : 'accept';
+  // Under bf_licenses a pass may end before it reaches the job.
+  const { backfill, licences } = world.cluster.settings.scheduling;
+  return world.schedulerPaused || (backfill.licences && licences.size > 0) ? 'test' : 'accept';
 }
 
 /** Why `--immediate` is refused on the spot. A job past a time or memory limit is taken, and given up by its command. */

@@ -9,6 +9,8 @@ import type { Owner } from './owner';
 export interface Terms extends Readonly<Record<Stage, readonly Limit[]>> {
   /** The least limit on nodes. */
   readonly nodeCap: Limit | null;
+  /** The limits that count nodes which jobs share: the nearest on a group's, and those on a user's and an account's. */
+  readonly onSharedNodes: readonly Limit[];
   /** `GrpTRESMins` and `GrpWall`. */
   readonly budgets: readonly Limit[];
   /** Those in which the jobs are counted, also where another limit takes the place of the tally's own. */
@@ -18,8 +20,7 @@ export interface Terms extends Readonly<Record<Stage, readonly Limit[]>> {
 }
 
 /** A limit of a QOS on one job's, user's or account's nodes takes the place of the association's on one job's. */
-function nodeCapOf(limits: readonly Limit[]): Limit | null {
-  const onNodes = limits.filter(({ tres }) => tres === 'node');
+function nodeCapOf(onNodes: readonly Limit[]): Limit | null {
   const ofQos = CAPPING_NODES.flatMap((name) =>
     onNodes.filter((one) => one.holder.kind === 'qos' && one.limit === name),
   );
@@ -35,6 +36,8 @@ function nodeCapOf(limits: readonly Limit[]): Limit | null {
 function termsOf(owner: Owner, partition: Partition, cluster: Cluster): Terms {
   const sources = limitsOver(owner, partition, cluster);
   const all = sources.flatMap(({ limits }) => limits);
+  const onNodes = inForce(sources, CAPPING_NODES).filter(({ tres }) => tres === 'node');
+  const onGroup = onNodes.find(({ scope }) => scope === 'group');
   const isStrict = deniesOnLimit(owner, partition, cluster);
   const decays = ({ holder }: Limit): boolean =>
     holder.kind !== 'qos' || !cluster.accounting.database?.qos.get(holder.name)?.flags.includes('nodecay');
@@ -42,7 +45,8 @@ function termsOf(owner: Owner, partition: Partition, cluster: Cluster): Terms {
     submission: inForce(sources, TESTED_AT.submission).filter(({ measure }) => isStrict || measure === 'submitted'),
     beforeSelection: inForce(sources, TESTED_AT.beforeSelection),
     afterSelection: inForce(sources, TESTED_AT.afterSelection),
-    nodeCap: nodeCapOf(inForce(sources, CAPPING_NODES)),
+    nodeCap: nodeCapOf(onNodes),
+    onSharedNodes: onNodes.filter((one) => one === onGroup || one.scope === 'user' || one.scope === 'account'),
     budgets: inForce(sources, ['GrpTRESMins', 'GrpWall']),
     tallies: unique(all.flatMap(({ tally }) => tally ?? [])),
     timed: new Map(

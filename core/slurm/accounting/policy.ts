@@ -1,5 +1,6 @@
 import type { NodeIndex } from '../../base/indexes';
 import { unique } from '../../base/lists';
+import { emptySet, type PackedSet } from '../../base/packed-set';
 import type { Allocation } from '../../model/allocation';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { LimitHit } from '../../model/decision/limit';
@@ -191,6 +192,15 @@ export class Policy implements Books {
   /** What limits leave of a range of nodes, whatever other jobs hold. */
   mostNodes({ owner }: OwnedJob, partition: Partition): number {
     return this.hasLimits ? (this.book.termsFor(owner, partition).nodeCap?.allowed ?? Infinity) : Infinity;
+  }
+
+  /** The nodes that the job could join at no cost under its limits on nodes; null where it has no such limit. */
+  nodesCounted({ owner }: OwnedJob, partition: Partition): PackedSet | null {
+    const limits = this.hasLimits ? this.book.termsFor(owner, partition).onSharedNodes : [];
+    if (limits.length === 0) return null;
+    const nodes = emptySet(this.cluster.nodes.length);
+    for (const limit of limits) this.ledger.tallyOf(limit)?.addNodesTo(nodes);
+    return nodes;
   }
 
   /** `MinPrioThreshold`, which takes the place of `bf_min_prio_reserve`; 0 where none is set. */

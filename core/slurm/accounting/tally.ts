@@ -1,4 +1,5 @@
 import type { NodeIndex } from '../../base/indexes';
+import type { PackedSet } from '../../base/packed-set';
 import type { Tres } from '../../model/tres';
 
 function addTo<Key>(counts: Map<Key, number>, key: Key, amount: number): void {
@@ -21,6 +22,8 @@ export class Tally {
   private readonly held: Map<string, number>;
   /** A node counts once, however many of the jobs are on it. */
   private readonly jobsOnNode: Map<NodeIndex, number>;
+  /** The same nodes, 32 to a word. */
+  private readonly nodeWords: number[];
   private readonly tresSecondsLeft: Map<string, number>;
   private readonly tresSecondsSpent: Map<string, number>;
 
@@ -30,6 +33,7 @@ export class Tally {
     this.secondsSpent = original?.secondsSpent ?? 0;
     this.held = new Map(original?.held);
     this.jobsOnNode = new Map(original?.jobsOnNode);
+    this.nodeWords = original?.nodeWords.slice() ?? [];
     this.tresSecondsLeft = new Map(original?.tresSecondsLeft);
     this.tresSecondsSpent = new Map(original?.tresSecondsSpent);
   }
@@ -41,6 +45,12 @@ export class Tally {
   /** How many of `nodes` it has already. */
   shares(nodes: readonly NodeIndex[]): number {
     return nodes.filter((node) => this.jobsOnNode.has(node)).length;
+  }
+
+  addNodesTo(set: PackedSet): void {
+    this.nodeWords.forEach((word, place) => {
+      set[place] = (set[place] ?? 0) | word;
+    });
   }
 
   minutesLeft(tres: string): number {
@@ -55,7 +65,11 @@ export class Tally {
   hold(tres: Tres, nodes: readonly NodeIndex[], sign: 1 | -1): void {
     this.running += sign;
     addAll(this.held, tres, sign);
-    for (const node of nodes) addTo(this.jobsOnNode, node, sign);
+    for (const node of nodes) {
+      addTo(this.jobsOnNode, node, sign);
+      const [word, bit] = [this.nodeWords[node >> 5] ?? 0, 1 << node];
+      this.nodeWords[node >> 5] = this.jobsOnNode.has(node) ? word | bit : word & ~bit;
+    }
     // A job with no time limit is promised more than a double can count exactly.
     if (this.running === 0) this.tresSecondsLeft.clear();
   }

@@ -157,7 +157,7 @@ function withDefaults(job: JobRequest, { partitions, owner, cluster }: Applicant
     // select/linear drops it too. See steps-mixed/2067.
     specialized: settings.allowSpecResourcesUsage && settings.select.plugin !== 'linear' ? job.specialized : null,
     requeue: job.requeue ?? settings.jobRequeue,
-    priority: isOrdinary(owner) && job.priority !== 0 ? null : job.priority,
+    priority: isOrdinary(owner) ? null : job.priority,
   };
 }
 

@@ -1,4 +1,5 @@
-import { cached } from '../../base/lists';
+import type { NodeIndex } from '../../base/indexes';
+import { cached, groupBy } from '../../base/lists';
 import { Recent } from '../../base/recent';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobRequest } from '../../model/request';
@@ -44,6 +45,7 @@ const likeness = (request: JobRequest): string =>
 /** What holds in each partition whatever runs there. It serves one cluster under one release's rules. */
 export class PartitionTable {
   readonly allNodes: NodeSet;
+  private byType?: readonly NodeSet[];
   private readonly entries = new Map<Partition, Entry>();
 
   constructor(
@@ -54,6 +56,14 @@ export class PartitionTable {
       cluster,
       cluster.nodes.map(({ index }) => index),
     );
+  }
+
+  /** The cluster's nodes of each type. */
+  get nodesOfTypes(): readonly NodeSet[] {
+    const types = (): Iterable<NodeIndex[]> =>
+      groupBy(this.allNodes.members, (node) => this.cluster.nodes[node]?.type).values();
+    this.byType ??= Array.from(types(), (own) => this.allNodes.only(own));
+    return this.byType;
   }
 
   nodesOf(partition: Partition): NodeSet {
@@ -76,13 +86,23 @@ export class PartitionTable {
     return job.partitions.map((partition) => this.jobIn(job, partition));
   }
 
+  /** As `--test-only` sees it, which takes no notice of a QOS's or an association's limits on nodes. */
+  uncappedJobInEach(job: AdmittedJob): JobInPartition[] {
+    return job.partitions.map((partition) => this.workOut(job, partition, false, Infinity));
+  }
+
   /** A job with no upper bound of its own, nor a count of tasks, keeps to the partition's, even where its QOS would let it pass that. */
-  private workOut(job: AdmittedJob, partition: Partition, isFirstTest: boolean): JobInPartition {
+  private workOut(
+    job: AdmittedJob,
+    partition: Partition,
+    isFirstTest: boolean,
+    cap = this.limits.mostNodes(job, partition),
+  ): JobInPartition {
     const { nodes, requirements } = this.entryOf(partition);
     const { minNodes, maxNodes } = boundsFor(job.owner, partition);
     const isBounded = Boolean(mostNodes(job.request, this.cluster) ?? job.request.tasks);
     const most = (isBounded ? maxNodes : partition.maxNodes) ?? Infinity;
-    const bounds = { least: minNodes, most: Math.min(most, this.limits.mostNodes(job, partition)) };
+    const bounds = { least: minNodes, most: Math.min(most, cap) };
     const shared = (asked: JobRequest, workOut: () => Requirements): Requirements =>
       cached(requirements, `${isFirstTest} ${bounds.least} ${bounds.most} ${likeness(asked)}`, workOut);
     return jobInPartition(job, { partition, nodes, bounds, cluster: this.cluster }, shared, isFirstTest);

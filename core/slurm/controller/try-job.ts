@@ -1,7 +1,7 @@
 import type { NodeIndex } from '../../base/indexes';
 import { at, cached } from '../../base/lists';
 import { isAccountingReason, type LimitHit } from '../../model/decision/limit';
-import { pendingFor } from '../../model/pending-reason';
+import { pendingFor, type PendingReason } from '../../model/pending-reason';
 import { decisionOn, openingAt, type Closure, type Opening, type Stay } from './reservations/opening';
 import type { NodeSet } from '../select/node-set';
 import { nodesIfIdle } from '../select/select-nodes';
@@ -31,6 +31,10 @@ export const limited = ({ reason, reasonDetail = null, decision }: LimitHit): No
 /** The partition's list of QOS or of accounts keeps the job out. */
 export const isUnlisted = ({ outcome, reason }: NotPlaced): boolean =>
   outcome === 'limited' && !isAccountingReason(reason);
+
+/** AllowAccounts and DenyAccounts give no reason of their own, so the job keeps the one that it has. */
+export const reasonLeft = (before: PendingReason | null, verdict: NotPlaced): NotPlaced =>
+  verdict.reason === 'PartitionConfig' ? { ...verdict, reason: isAccountingReason(before) ? null : before } : verdict;
 
 const FOR_MAINTENANCE = {
   reason: 'ReqNodeNotAvail',
@@ -63,6 +67,21 @@ function shutOut(
 const keptTo = (choices: readonly FeatureChoice[], nodes: NodeSet): FeatureChoice[] =>
   choices.map((choice) => ({ ...choice, nodes: choice.nodes.within(nodes) }));
 
+/**
+ * Under a limit on nodes, a job prefers those that count against it already: the other nodes of their types weigh one
+ * more. A type of which it has no node keeps its weight. See limits-by-hand/qos-group.
+ */
+function steered({ policy, partitions }: Controller, { admitted, job, choices }: JobTrial): readonly FeatureChoice[] {
+  const packed = policy.nodesCounted(admitted, job.shape.partition);
+  if (!packed) return choices;
+  const counted = partitions.allNodes.only(packed);
+  return choices.map((choice) => {
+    const untouched = partitions.nodesOfTypes.filter((type) => !choice.nodes.within(type).overlaps(counted));
+    const heavier = untouched.reduce((left, type) => left.without(type), choice.nodes.without(counted));
+    return heavier.size > 0 ? { ...choice, heavier } : choice;
+  });
+}
+
 /** Other reservations take nodes from a job as if they were down. Its own is all that it could ever have. */
 function insideOpening(
   trial: JobTrial,
@@ -86,8 +105,9 @@ function insideOpening(
 /** The nodes that a job would get if no other ran: of those that are available to it, or else of all that suit it. */
 function hopedNodes(test: JobTest, choice: FeatureChoice): readonly NodeIndex[] | null {
   const known = cached(choice.ifIdle, test.pool.configured, () => new WeakMap<NodeSet, readonly NodeIndex[] | null>());
+  const unweighed = Object.assign({}, choice, { heavier: undefined });
   const among = (nodes: NodeSet): readonly NodeIndex[] | null =>
-    cached(known, nodes, () => nodesIfIdle(selectionOf(test, choice, nodes, [])));
+    cached(known, nodes, () => nodesIfIdle(selectionOf(test, unweighed, nodes, [])));
   return among(availableNodes(choice.nodes, test)) ?? among(choice.nodes);
 }
 
@@ -122,8 +142,9 @@ export function tryJob(
   const { admitted, job, promised, within, minutes } = trial;
   const hit = policy.beforeSelection(admitted, job.shape.partition, minutes);
   if (hit) return limited(hit);
-  const choices = within ? keptTo(trial.choices, within) : trial.choices;
   const starts = onNodes === testJob;
+  const weighed = starts ? steered(controller, trial) : trial.choices;
+  const choices = within ? keptTo(weighed, within) : weighed;
   function test(more: Partial<JobTest>): Verdict {
     const asked: JobTest = { job, choices, pool, promised, ...more };
     if (!starts) return onNodes(asked);

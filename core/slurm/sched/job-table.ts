@@ -18,6 +18,8 @@ export interface PendingJob {
   readonly deadline: number | null;
   /** How many more tasks of its array may run. */
   readonly tasksAllowed: number;
+  /** Those of the last layout that was made for it. */
+  readonly testedCpus?: number | null;
 }
 
 export interface Start extends Pick<Placed, 'allocation' | 'decisions'> {

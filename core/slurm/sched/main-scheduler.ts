@@ -8,14 +8,14 @@ import { lastingLimit, limitReason, type JobInPartition } from '../controller/jo
 import { limitBroken } from '../controller/partition-limits';
 import { availableNodes, type NotPlaced, type Verdict } from '../controller/test-job';
 import { fullTimeLimit, minutesUntil, needsShortening } from '../controller/time-limit';
-import { limited, tryJob, type JobTrial } from '../controller/try-job';
+import { limited, reasonLeft, tryJob, type JobTrial } from '../controller/try-job';
 import { isUnbound } from '../controller/reservations/opening';
 import { NodeSet } from '../select/node-set';
 import { JobQueue } from './job-queue';
 import type { JobTable, PendingJob } from './job-table';
 import { byPriority, turnsOf, type Ticket, type Turn } from './queue-order';
 import type { QueueWalk } from './queue-walk';
-import { arrayKeyOf, followUp, mayReserve, trialOf } from './turns';
+import { arrayKeyOf, followUp, mayReserve, recordKeyOf, trialOf } from './turns';
 
 const TOO_FEW_NODES = 'Nodes required for job are DOWN, DRAINED or reserved for jobs in higher priority partitions';
 
@@ -73,7 +73,8 @@ function tooLong(jobs: readonly JobInPartition[]): Pending {
 
 /** Behind a stalled job, another keeps these reasons. */
 const staysBehind = (reason: PendingReason | null): boolean =>
-  reason === 'ReqNodeNotAvail' || reason === 'Licenses' || reason === 'Reservation' || isAccountingReason(reason);
+  ['ReqNodeNotAvail', 'Licenses', 'Reservation', 'QOSNotAllowed', 'PartitionConfig'].includes(reason ?? '') ||
+  isAccountingReason(reason);
 
 /** Slurm's main scheduler: it goes down the queue, and in each partition stops at the first job that must wait for nodes. */
 export class MainScheduler<Own extends Ticket> {
@@ -165,7 +166,12 @@ export class MainScheduler<Own extends Ticket> {
     }
     const job = controller.partitions.jobIn(ticket.admitted, partition);
     const array = arrayKeyOf(turn);
-    if (job.broken || needsShortening(ticket.admitted, partition) || done.has(ticket.key) || done.has(array ?? ''))
+    if (
+      job.broken ||
+      needsShortening(ticket.admitted, partition) ||
+      done.has(recordKeyOf(turn)) ||
+      done.has(array ?? '')
+    )
       return true;
     if (ticket.isComponent) {
       // It is left to backfill, and stalls its partition meanwhile.
@@ -179,7 +185,7 @@ export class MainScheduler<Own extends Ticket> {
       return true;
     }
     pass.turnsLeft--;
-    const verdict = isStalled || this.isStillBlocked(pass, turn) ? null : this.test(pass, turn, pending, job);
+    const verdict = isStalled || this.isStillBlocked(pass, turn, pending) ? null : this.test(pass, turn, pending, job);
     if (verdict?.outcome === 'placed') return true;
     if (!isStalled) pass.tested.set(ticket.key, placeOf(turn));
     if (array !== null) {
@@ -196,8 +202,8 @@ export class MainScheduler<Own extends Ticket> {
     const { pool, partitions, policy, now } = controller;
     const { admitted, partition, priority, reservation } = turn;
     const timeLimit = Math.min(fullTimeLimit(admitted, partition), minutesUntil(pending.deadline, now));
-    const trial = trialOf(turn, job, timeLimit, promised);
-    const hit = isAccountingReason(pending.reason) ? policy.beforeSelection(admitted, partition, timeLimit) : null;
+    const trial = { ...trialOf(turn, job, timeLimit, promised), testedCpus: pending.testedCpus };
+    const hit = isAccountingReason(pending.reason) ? policy.onCounts(admitted, partition, timeLimit) : null;
     if (hit) return limited(hit);
     if (pending.reason === 'ReqNodeNotAvail' && job.required.length > 0) {
       const available = availableNodes(partitions.nodesOf(partition), { pool, promised });
@@ -219,12 +225,12 @@ export class MainScheduler<Own extends Ticket> {
     const { outcome, decisions } = verdict;
     if (outcome === 'held') return jobs.hold(key, 'JobHeldAdmin', decisions);
     const ending = followUp(controller, jobs, key, verdict);
-    if (ending) pass.done.add(key);
+    if (ending) pass.done.add(recordKeyOf(turn));
     if (ending) promised.push(ending);
     if ((turn.prefers || turn.isMagnetic) && !ending && (turn.prefers || outcome !== 'busy')) return;
     if (outcome === 'never' && admitted.partitions.length === 1 && turn.reservation === null)
       return jobs.hold(key, 'BadConstraints', decisions);
-    jobs.keepWaiting(key, verdict);
+    jobs.keepWaiting(key, reasonLeft(pending.reason, verdict));
     this.unsettled.add(key);
     const own = turn.reservation === null ? undefined : reservations.named(turn.reservation, now);
     if (outcome === 'reserved' && own) promised.push(own.nodes);
@@ -235,17 +241,18 @@ export class MainScheduler<Own extends Ticket> {
       if (outcome !== 'unavailable' || reservations.all.length > 0) promised.push(new NodeSet(cluster, job.required));
       return;
     }
-    const stalls = outcome === 'busy' || (outcome === 'limited' && cluster.settings.scheduling.main.stopsAtLimits);
+    const stalls =
+      outcome === 'busy' || (isAccountingReason(verdict.reason) && cluster.settings.scheduling.main.stopsAtLimits);
     if (!stalls) return;
     if (own) this.stall(pass, own.name, { ...blocker, available: null });
     if ((!own || isUnbound(own)) && mayReserve(controller, turn, pending)) this.stall(pass, turn.partition, blocker);
   }
 
-  /** A known blocker is tested again only where jobs before it have since been promised some of its nodes. */
-  private isStillBlocked(pass: Pass, turn: Turn): boolean {
+  /** A known blocker is tested again only where jobs before it have since been promised some of its nodes, or backfill has changed its reason. */
+  private isStillBlocked(pass: Pass, turn: Turn, { reason }: PendingJob): boolean {
     const blocker = this.blockers.get(placeOf(turn));
     if (blocker?.turn !== turn) return false;
-    const holds = blocker.available === this.available(pass, turn.partition);
+    const holds = reason === 'Resources' && blocker.available === this.available(pass, turn.partition);
     if (holds) this.stall(pass, turn.partition, blocker);
     else this.blockers.delete(placeOf(turn));
     return holds;

@@ -6,12 +6,12 @@ import type { BackfillSettings } from '../../../model/scheduling';
 import type { Controller } from '../../controller/controller';
 import type { NotPlaced } from '../../controller/test-job';
 import { roundDown, secondsOf } from '../../controller/times';
-import { limited, tryJob } from '../../controller/try-job';
+import { limited, reasonLeft, tryJob } from '../../controller/try-job';
 import { NodeSet } from '../../select/node-set';
 import { selectNow } from '../../select/select-nodes';
 import type { JobTable, Start } from '../job-table';
 import type { Turn } from '../queue-order';
-import { arrayKeyOf, followUp, trialOf } from '../turns';
+import { arrayKeyOf, followUp, recordKeyOf, trialOf } from '../turns';
 import type { Futures } from '../will-run/futures';
 import { Candidates, hasNoReserve, type Candidate } from './candidate';
 import { findGap } from './find-gap';
@@ -103,7 +103,8 @@ export class BackfillPass implements Forecast {
     const array = arrayKeyOf(turn);
     const isSpent = (): boolean => this.tests >= this.settings.maxJobTest;
     if (isSpent() && !(array !== null && this.plansOfArray.has(id))) this.stoppedBy ??= 'bf_max_job_test';
-    if (this.stoppedBy || (this.done.size > 0 && (this.done.has(key) || this.done.has(array ?? '')))) return false;
+    if (this.stoppedBy || (this.done.size > 0 && (this.done.has(recordKeyOf(turn)) || this.done.has(array ?? ''))))
+      return false;
     const candidate = this.candidateFor(turn);
     if (!candidate) return this.jobs.pending(key).reason !== 'JobArrayTaskLimit';
     const outcome = this.plan(candidate);
@@ -129,7 +130,7 @@ export class BackfillPass implements Forecast {
     const { turn, pending, mostMinutes } = candidate;
     const { admitted, partition, ticket } = turn;
     if (ticket.isComponent) this.heterogeneous.noteTried(pending);
-    const hit = this.stopsAtLimits ? null : policy.beforeSelection(admitted, partition, mostMinutes);
+    const hit = policy.beforePlanning(admitted, partition, mostMinutes);
     if (hit) {
       jobs.keepWaiting(pending.key, limited(hit));
       return 'limit';
@@ -159,10 +160,22 @@ export class BackfillPass implements Forecast {
     if (found) failures.clear();
     else failures.set(candidate, outcome);
     if (wasTested && !isMagnetic) this.tests++;
+    if (candidate.licences.size > 0) this.noteLicences(candidate, found?.start ?? (isNowOnly ? this.time : space.end));
     const seeksGap = this.depth === 'gaps' && (!found || found.start > this.time);
     const gap = seeksGap ? findGap(controller, space, this.planned, candidate) : null;
     if (gap && gap.minutes > (gaps.get(pending.key)?.minutes ?? 0)) gaps.set(pending.key, gap);
     return found ?? (isNowOnly ? 'now-only' : 'window');
+  }
+
+  /** Under `bf_licenses`, a job waits for licences if any time up to its `start` had too few, be they in use or planned. */
+  private noteLicences({ turn, pending, licences, from, minutes }: Candidate, start: number): void {
+    const { space } = this;
+    if (space.lacksLicencesUntil(space.spanOf(from, start + secondsOf(minutes)), licences) === null) return;
+    const inUse = this.controller.policy.lacksLicences(turn.admitted)?.decision;
+    this.jobs.keepWaiting(
+      pending.key,
+      pendingFor('Licenses', inUse ?? { kind: 'licences-planned', names: [...licences.keys()] }),
+    );
   }
 
   /** A job that is not found at the limit that it was at gets the reason of any other that waits. */
@@ -182,7 +195,7 @@ export class BackfillPass implements Forecast {
       return 'started';
     }
     this.leaveWaiting(candidate, verdict);
-    return verdict.outcome === 'limited' && !this.stopsAtLimits ? 'limit' : null;
+    return isAccountingReason(verdict.reason) && !this.stopsAtLimits ? 'limit' : null;
   }
 
   /** The components start together or not at all, and no two share a node. They are not kept to their plans. */
@@ -200,14 +213,14 @@ export class BackfillPass implements Forecast {
     this.start(starts);
   }
 
-  private leaveWaiting({ pending: { key } }: Candidate, verdict: NotPlaced): void {
+  private leaveWaiting({ turn, pending: { key } }: Candidate, verdict: NotPlaced): void {
     const { controller, jobs } = this;
     if (verdict.outcome === 'held') jobs.hold(key, 'JobHeldAdmin', verdict.decisions);
-    else jobs.keepWaiting(key, verdict);
+    else jobs.keepWaiting(key, reasonLeft(jobs.pending(key).reason, verdict));
     const ending = followUp(controller, jobs, key, verdict);
     if (!ending) return;
     this.ending.push(ending);
-    this.done.add(key);
+    this.done.add(recordKeyOf(turn));
     this.candidates.forgetPreemptable();
   }
 
@@ -229,8 +242,8 @@ export class BackfillPass implements Forecast {
     const { notesSizes } = this.run;
     const isTested = isToBeReserved && !this.stopsAtLimits && policy.limitsTres(turn.admitted, turn.partition);
     const allocation = isTested || notesSizes ? selectNow(selection) : null;
-    if (allocation && notesSizes) this.jobs.noteTestedCpus(pending.key, allocation.cpus);
-    const hit = allocation && isTested ? policy.afterSelection(turn.admitted, allocation, minutes) : null;
+    if (allocation) this.jobs.noteTestedCpus(pending.key, allocation.cpus);
+    const hit = allocation && isTested ? policy.afterPlanning(turn.admitted, allocation, minutes) : null;
     if (hit) this.jobs.keepWaiting(pending.key, limited(hit));
     else this.clearLimit(pending.key);
     return hit !== null;

@@ -89,7 +89,7 @@ function testIn(controller: Controller, tested: TestedJob, job: JobInPartition):
  */
 export function testOnly(controller: Controller, tested: TestedJob): Result<ExpectedStart, string> {
   let answer: Result<ExpectedStart, string> = fail(ERRORS.nodeConfiguration);
-  for (const job of controller.partitions.jobInEach(tested.admitted)) {
+  for (const job of controller.partitions.uncappedJobInEach(tested.admitted)) {
     answer = testIn(controller, tested, job);
     if (answer.ok || answer.problem !== ERRORS.nodeConfiguration) break;
   }
