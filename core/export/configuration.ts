@@ -71,7 +71,7 @@ const SETTINGS = keys(
   AccountingStorageEnforce AccountingStorageType PreemptExemptTime PreemptMode PreemptType KillWait MessageTimeout
   FairShareDampeningFactor PriorityCalcPeriod PriorityDecayHalfLife PriorityFavorSmall PriorityFlags PriorityMaxAge
   PriorityType PriorityUsageResetPeriod PriorityWeightAge PriorityWeightAssoc PriorityWeightFairshare
-  PriorityWeightJobSize PriorityWeightPartition PriorityWeightQOS ResvOverRun TopologyPlugin`,
+  PriorityWeightJobSize PriorityWeightPartition PriorityWeightQOS ResvOverRun SchedulerTimeSlice TopologyPlugin`,
   {
     ...Object.fromEntries(LISTS.map((key) => [key, options(key)])),
     BurstBufferType: inForce('burst_buffer/lua'),

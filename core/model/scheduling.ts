@@ -39,8 +39,6 @@ export interface BackfillSettings {
   readonly oneReservationPerJob: boolean;
   readonly runningJobReserve: boolean;
   readonly licences: boolean;
-  /** `time_min_as_soft_limit`. */
-  readonly softTimeLimit: boolean;
   readonly hetjobImmediate: boolean;
   readonly hetjobPriority: 'min' | 'avg' | 'max' | null;
 }

@@ -67,8 +67,8 @@ export function oddStepFigures(job: JobRecord, steps: readonly StepRecord[]): (s
 }
 
 /** Why sinfo counts none of a job's CPUs; null where it counts them. */
-export function whyUncounted({ state, label, uncounted, allocation }: JobRecord): string | null {
-  if (state === 'suspended') {
+export function whyUncounted({ state, suspension, label, uncounted, allocation }: JobRecord): string | null {
+  if (state === 'suspended' && suspension?.cause === 'scontrol') {
     const hosts = hostsOf(allocation?.nodes ?? []);
     return `Job ${label} is suspended. Slurm counts its CPUs on ${hosts} as idle, while it keeps its memory and GRES there.`;
   }

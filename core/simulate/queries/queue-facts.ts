@@ -24,9 +24,9 @@ export const licencesOf = ({ submission }: JobRecord): string | null =>
   submission?.intent.options.licenses?.text ?? null;
 
 /** A pending job in several partitions shows its priority in the one that the scheduler tries last. */
-export function priorityOf({ scheduler }: World, { key, state, held, priority, preemption }: JobRecord): number {
+export function priorityOf({ scheduler }: World, { key, state, held, priority, suspension }: JobRecord): number {
   // scontrol suspend holds a job too.
-  if (state !== 'pending') return state === 'suspended' && !preemption ? 0 : priority;
+  if (state !== 'pending') return state === 'suspended' && suspension?.cause === 'scontrol' ? 0 : priority;
   const ticket = held ? undefined : scheduler.queue.ticketOf(key);
   const turns = ticket?.admitted.partitions.map(({ priorityTier }, place) => ({
     priorityTier,

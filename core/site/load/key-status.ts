@@ -13,7 +13,6 @@ import {
   type ValueTest,
 } from './status-rules';
 
-const GANG = 'Time-slicing by GANG is not modelled: jobs that share resources all run at once.';
 const SITE_FACTOR = 'Site factor plugins can change any priority, and are not modelled.';
 const CLI_FILTERS = 'CLI filter plugins can rewrite any option, and are not modelled.';
 const MCS = 'MCS labels are not modelled: they keep no job off a node.';
@@ -35,7 +34,7 @@ const SETTINGS = statusTable(
     PriorityWeightPartition PriorityWeightQOS PriorityWeightTRES`,
     'Only the plan’s own jobs count as usage.',
   ),
-  modelled('Licenses PreemptExemptTime PreemptMode PreemptParameters PreemptType ResvOverRun'),
+  modelled('Licenses PreemptExemptTime PreemptMode PreemptParameters PreemptType ResvOverRun SchedulerTimeSlice'),
   modelled(
     'AccountingStorageEnforce AccountingStorageTRES AccountingStorageType',
     'The database is the plan’s sacctmgr.txt.',
@@ -60,8 +59,6 @@ const SETTINGS = statusTable(
   named('PrioritySiteFactorPlugin', SITE_FACTOR),
   tunes('PrioritySiteFactorParameters', SITE_FACTOR),
   named('PriorityUsageResetPeriod', 'PriorityUsageResetPeriod is not modelled: usage is never reset.'),
-  named('PreemptMode', GANG, /gang/i, 'it has `GANG`'),
-  tunes('SchedulerTimeSlice', GANG),
   named('TopologyPlugin', LEFT_OUT.topology, /tree|block|torus|ring/, 'it is not flat, or a `topology.yaml` is there'),
   tunes('TopologyParam', LEFT_OUT.topology),
   tunes('LicenseParameters', 'Licences that the database serves are not modelled.'),

@@ -34,7 +34,7 @@ const SCHEDULER = statusTable(
   ),
   named(
     'time_min_as_soft_limit',
-    'time_min_as_soft_limit is modelled only in part: a job’s start may be planned otherwise.',
+    'time_min_as_soft_limit is not modelled: --time-min is the least limit that backfill may give.',
     ALWAYS,
   ),
   named('bf_allow_magnetic_slot', 'bf_allow_magnetic_slot is not modelled.', ALWAYS),
@@ -91,7 +91,7 @@ const SLURMCTLD = statusTable(
 
 const PREEMPT = statusTable(
   modelled('min_exempt_priority reclaim_licenses reorder_count strict_order youngest_first'),
-  named('suspend_grace_time', 'suspend_grace_time is not modelled: a job is suspended at once.', ALWAYS),
+  noEffect('suspend_grace_time'),
   tunes('send_user_signal', USER_SIGNAL),
 );
 

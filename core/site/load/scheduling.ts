@@ -111,7 +111,6 @@ function readBackfill(given: Parameters): BackfillSettings {
     oneReservationPerJob: given.has('bf_one_resv_per_job'),
     runningJobReserve: given.has('bf_running_job_reserve') || given.has('bf_licenses'),
     licences: given.has('bf_licenses'),
-    softTimeLimit: given.has('time_min_as_soft_limit'),
     hetjobImmediate,
     hetjobPriority: hetjobPriority ?? (hetjobImmediate ? 'min' : null),
   };

@@ -102,7 +102,7 @@ export function buildJobRequest(
     qos: options.qos?.value.toLowerCase() || null,
     reservation: options.reservation?.value || null,
     nice: options.nice?.value ?? 0,
-    priority: options.priority?.value ?? null,
+    priority: options.priority?.value || null,
     begin: withinPlan(options.begin?.value),
     deadline: withinPlan(options.deadline?.value),
     licences: options.licenses?.value ?? NO_LICENCES,
