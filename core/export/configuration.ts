@@ -67,7 +67,7 @@ const LISTS = words(
 const SETTINGS = keys(
   `${MEMORY} AllowSpecResourcesUsage ClusterName EnforcePartLimits FirstJobId GresTypes JobRequeue MaxArraySize MaxJobId
   CompleteWait MaxJobCount MinJobAge WaitTime MaxNodeCount MaxStepCount MaxTasksPerNode OverTimeLimit PrologFlags
-  ReturnToService SchedulerType SelectType SelectTypeParameters TaskPlugin TaskPluginParam
+  ReturnToService SchedulerTimeSlice SchedulerType SelectType SelectTypeParameters TaskPlugin TaskPluginParam
   AccountingStorageEnforce AccountingStorageType PreemptExemptTime PreemptMode PreemptType KillWait MessageTimeout
   FairShareDampeningFactor PriorityCalcPeriod PriorityDecayHalfLife PriorityFavorSmall PriorityFlags PriorityMaxAge
   PriorityType PriorityUsageResetPeriod PriorityWeightAge PriorityWeightAssoc PriorityWeightFairshare

@@ -4,6 +4,7 @@ import { taskIntervalIn } from '../syntax/config/numbers';
 import { conditionsOf } from '../slurm/controller/dependencies';
 import { otherClustersNote } from './other-clusters';
 import { POLICY_NOTES } from './policy-notes';
+import { PREEMPTION_NOTES } from './preemption-notes';
 import { elapsed, isLive, type AnyRecord, type JobRecord, type Phase, type StepRecord } from './records';
 import type { World } from './world';
 
@@ -94,6 +95,7 @@ const JOB_CHECKS = [
   isTooLong,
   ofAdmitted(({ request }, cluster) => otherClustersNote(request, cluster)),
   ...POLICY_NOTES.map(ofAdmitted),
+  ...PREEMPTION_NOTES,
 ];
 
 /** The first job that arrives while Slurm knows of MaxJobCount others, ended ones included until it forgets them. */

@@ -6,9 +6,12 @@ import { endStep } from '../steps/step-life';
 import type { World } from '../world';
 import { evict, noteEnd } from './job-life';
 
+export const getsOwnSignal = ({ cluster }: World, { submission }: JobRecord): boolean =>
+  cluster.settings.scheduling.preempt.sendsUserSignal && submission?.intent.options.signal !== undefined;
+
 /** The SIGTERM at the start of a grace time goes to the steps, and not to the batch script or a suspended job. */
 function warn(world: World, job: JobRecord): void {
-  if (job.state !== 'running') return;
+  if (job.state !== 'running' || getsOwnSignal(world, job)) return;
   for (const { key, state } of world.stepsOf(job)) if (state === 'running') endStep(world, key, 'preempted');
 }
 

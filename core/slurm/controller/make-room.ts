@@ -1,18 +1,18 @@
 import * as Bits from '../../base/bitmap';
-import type { NodeIndex } from '../../base/indexes';
-import { at, sumBy } from '../../base/lists';
+import { at } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
-import { poolWithout, type Evictions } from '../select/changed-pool';
+import type { JobDecision } from '../../model/decision/job';
+import type { Evictions } from '../select/changed-pool';
 import { mayTakeBusyCores } from '../select/cons-tres/busy-cores';
 import type { Tenant } from '../select/node-load';
 import type { NodeSet } from '../select/node-set';
-import { chooseNodes, selectNow } from '../select/select-nodes';
+import { selectNow } from '../select/select-nodes';
 import type { Overlay, Selection } from '../select/selection';
 import type { Controller } from './controller';
-import { componentsOf, evictionsOf, exemptUntil, preemptable, preemptModeOf, type Contender } from './preemption';
+import { exemptUntil, preemptable, preemptModeOf, type Contender } from './preemption';
 import type { RunningJob } from './running-jobs';
 import { availableNodes, selectionOf, testJob, type JobTest, type Verdict } from './test-job';
-import { chooseVictims, type Trial } from './victims';
+import { chooseSuspended, chooseVictims, selectionWithout, type Search } from './victims';
 
 /**
  * Under `GANG`, and only if the cluster has a `PreemptExemptTime` of its own, no job is laid over one that it protects
@@ -69,125 +69,91 @@ function openNodes(
   return nodes.filter((node) => open.has(node) || pool.tenantsOn(node).some(opens));
 }
 
-/** The job's selection as it would be with some others preempted. */
-function without(controller: Controller, selection: Selection, jobs: readonly RunningJob[]): Selection {
-  const pool = poolWithout(
-    controller.pool,
-    evictionsOf(controller, jobs),
-    (id) => controller.running.get(id)?.allocation,
-  );
-  return { ...selection, decisions: [], pool, overlay: { ...selection.overlay, isForeseen: true } };
-}
-
-const nodesIn = (controller: Controller, job: RunningJob, has: (node: NodeIndex) => boolean): number =>
-  sumBy(componentsOf(controller, job), ({ allocation }) =>
-    sumBy(allocation.nodes, ({ node }) => Number(has(node.index))),
-  );
-
-const canBeHad = (controller: Controller, { nodes }: Selection, job: RunningJob): boolean =>
-  nodesIn(controller, job, (node) => nodes.has(node)) > 0;
-
 /** Under `preempt/qos`: the job goes in its partition's extra row, over as many of the candidates as it takes. */
-function overSuspended(
-  controller: Controller,
-  selection: Selection,
-  candidates: readonly RunningJob[],
-): Allocation | null {
-  const order = candidates.filter((job) => isSuspendable(controller, job) && canBeHad(controller, selection, job));
-  const fitsOver = (count: number): boolean =>
-    chooseNodes(without(controller, selection, order.slice(0, count))) !== null;
-  if (order.length === 0 || !fitsOver(order.length)) return null;
-  const victims = order.slice(0, order.findIndex((_, place) => fitsOver(place + 1)) + 1);
-  const allocations = victims.map(({ allocation }) => allocation);
-  const open = (): void => controller.pool.openExtraRow(selection.shape.partition, allocations);
+function overSuspended(search: Search, candidates: readonly RunningJob[]): Allocation | null {
+  const { controller, selection } = search;
+  const victims = chooseSuspended(search, candidates).map(({ allocation }) => allocation);
+  if (victims.length === 0) return null;
+  const open = (): void => controller.pool.openExtraRow(selection.shape.partition, victims);
   const opened = { ...selection, overlay: { ...selection.overlay, isForeseen: false, extraRow: { open } } };
   // A job that does not oversubscribe never tries the last row, but by the scheduler's next pass that has become the first.
   return selectNow(opened) ?? (selection.shape.tenancy === 'shared' ? null : selectNow(opened));
 }
 
-function victimsFor(
-  controller: Controller,
-  contender: Contender,
-  selection: Selection,
-  candidates: readonly RunningJob[],
-): RunningJob[] {
-  const { policy, cluster } = controller;
-  const isLinear = cluster.settings.select.plugin === 'linear';
-  const lacking = [...contender.admitted.request.licences]
-    .map(([name, asked]) => ({ name, count: asked - policy.licencesFree(name) }))
-    .filter(({ count }) => count > 0);
-  const licencesOf = (job: RunningJob, name: string): number =>
-    sumBy(componentsOf(controller, job), ({ admitted }) => admitted.request.licences.get(name) ?? 0);
-  const holdsLicences = (job: RunningJob): boolean => lacking.some(({ name }) => licencesOf(job, name) > 0);
-  const trial: Trial = {
-    order: candidates.filter(
-      (job) =>
-        (isLinear || !isSuspendable(controller, job)) && (canBeHad(controller, selection, job) || holdsLicences(job)),
-    ),
-    candidates: candidates.length,
-    fitWithout(jobs) {
-      const isShort = lacking.some(({ name, count }) => sumBy(jobs, (job) => licencesOf(job, name)) < count);
-      return isShort ? null : chooseNodes(without(controller, selection, jobs));
-    },
-    nodesHeld: (job, chosen) => nodesIn(controller, job, (node) => chosen.has(node)),
-    usableNodes: (job) => nodesIn(controller, job, (node) => selection.nodes.has(node)),
-    holdsLicences,
-  };
-  return chooseVictims(cluster.settings, trial);
+/** One test of a job that may preempt. */
+class Preemptor {
+  readonly lacking: Search['lacking'];
+  private found?: readonly RunningJob[];
+
+  constructor(
+    private readonly controller: Controller,
+    private readonly contender: Contender,
+  ) {
+    const short = [...contender.admitted.request.licences].map(
+      ([name, asked]) => [name, asked - controller.policy.licencesFree(name)] as const,
+    );
+    this.lacking = new Map(short.filter(([, count]) => count > 0));
+  }
+
+  get candidates(): readonly RunningJob[] {
+    this.found ??= preemptable(this.controller, this.contender);
+    return this.found;
+  }
+
+  /** Under `preempt/qos` the mode of the first candidate decides whether it suspends jobs or ends them. */
+  get suspendsByQos(): boolean {
+    const { scheduling, select } = this.controller.cluster.settings;
+    const first = scheduling.preempt.plugin === 'qos' && select.plugin !== 'linear' ? this.candidates[0] : undefined;
+    return first !== undefined && isSuspendable(this.controller, first);
+  }
+
+  searchFor(plain: Selection): Search {
+    const { controller, lacking } = this;
+    if (!mayTakeBusyCores(plain.shape)) return { controller, lacking, selection: plain };
+    const nodes = openNodes(controller, plain, () => this.candidates);
+    return { controller, lacking, selection: { ...plain, nodes, overlay: overlayFor(controller, null) } };
+  }
+
+  /** What it can have now, with no job ended. */
+  select(plain: Selection): Allocation | null {
+    const search = this.searchFor(plain);
+    const allocation = selectNow(search.selection);
+    return (
+      allocation ?? (this.lacking.size === 0 && this.suspendsByQos ? overSuspended(search, this.candidates) : null)
+    );
+  }
 }
+
+const preempts = (jobs: readonly RunningJob[]): JobDecision => ({ kind: 'preempts', jobs: jobs.map(({ id }) => id) });
 
 /**
  * `testJob`, for a job that may preempt. It is placed if suspending others will do. If others have to be cancelled or
- * requeued it names them, and goes on waiting until they are gone. Under `preempt/qos` the mode of the first candidate
- * decides which of the two is tried.
+ * requeued it names them, and goes on waiting until they are gone. That is tried only with its last choice of features.
  */
 export function testPreempting(controller: Controller, contender: Contender, test: JobTest): Verdict {
-  const { cluster, policy } = controller;
-  const { plugin, gang, reclaimsLicences } = cluster.settings.scheduling.preempt;
+  const { select, scheduling } = controller.cluster.settings;
+  const { plugin, gang, reclaimsLicences } = scheduling.preempt;
   if (plugin === 'none' && !gang) return testJob(test);
-  const lacksLicences = policy.lacksLicences(contender.admitted) !== null;
-  const isLinear = cluster.settings.select.plugin === 'linear';
-  if (lacksLicences && (!reclaimsLicences || isLinear)) return testJob(test);
-  let found: readonly RunningJob[] | undefined;
-  function candidates(): readonly RunningJob[] {
-    found ??= preemptable(controller, contender);
-    return found;
-  }
-  const suspends = (): boolean =>
-    plugin === 'qos' &&
-    !isLinear &&
-    candidates()
-      .slice(0, 1)
-      .some((job) => isSuspendable(controller, job));
-  const overlay = overlayFor(controller, null);
-  const seen = (selection: Selection): Selection =>
-    mayTakeBusyCores(selection.shape)
-      ? { ...selection, overlay, nodes: openNodes(controller, selection, candidates) }
-      : selection;
-  function select(plain: Selection): Allocation | null {
-    const selection = seen(plain);
-    return (
-      selectNow(selection) ?? (!lacksLicences && suspends() ? overSuspended(controller, selection, candidates()) : null)
-    );
-  }
-  const verdict = testJob({ ...test, select });
-  const needsRoom = verdict.outcome === 'busy' || (verdict.outcome === 'placed' && lacksLicences);
-  if (!needsRoom || suspends()) return verdict;
+  const preemptor = new Preemptor(controller, contender);
+  const lacksLicences = preemptor.lacking.size > 0;
+  const verdict = testJob({ ...test, select: (selection) => preemptor.select(selection) });
+  const isWaiting = verdict.outcome === 'busy' || (verdict.outcome === 'placed' && lacksLicences);
+  const mayPreempt = !lacksLicences || (reclaimsLicences && select.plugin !== 'linear');
+  if (!isWaiting || !mayPreempt || preemptor.suspendsByQos) return verdict;
 
   const choice = at(test.choices, test.choices.length - 1);
-  const selection = seen(selectionOf(test, choice, availableNodes(choice.nodes, test), []));
-  const chosen = victimsFor(controller, contender, selection, candidates());
+  const search = preemptor.searchFor(selectionOf(test, choice, availableNodes(choice.nodes, test), []));
+  const chosen = chooseVictims(search, preemptor.candidates);
   if (chosen.length === 0) return verdict;
   const victims = chosen.filter((job) => !gang || !isSuspendable(controller, job));
-  const preempts = { kind: 'preempts', jobs: (victims.length > 0 ? victims : chosen).map(({ id }) => id) } as const;
   if (victims.length > 0) {
-    const decisions = [...(verdict.outcome === 'busy' ? verdict.decisions : []), preempts];
+    const decisions = [...(verdict.outcome === 'busy' ? verdict.decisions : []), preempts(victims)];
     return { outcome: 'busy', reason: 'Resources', reasonDetail: null, victims, decisions };
   }
   const over = testJob({
     ...test,
     choices: [choice],
-    select: (own) => selectNow({ ...without(controller, seen(own), chosen), decisions: own.decisions }),
+    select: ({ decisions }) => selectNow({ ...selectionWithout(search, chosen), decisions }),
   });
-  return over.outcome === 'placed' ? { ...over, decisions: [...over.decisions, preempts] } : verdict;
+  return over.outcome === 'placed' ? { ...over, decisions: [...over.decisions, preempts(chosen)] } : verdict;
 }
