@@ -109,7 +109,7 @@ export function runBackfill(world: World, depth: Depth): void {
       keepWaiting(key, pending) {
         table.keepWaiting(key, pending);
         scheduler.reconsiderJob(key);
-        world.needsScheduling ||= pending.reason === null;
+        world.needsScheduling ||= pending.reason === null || periodic.isByHand;
       },
     },
   };

@@ -110,7 +110,9 @@ export function willRun(controller: Controller, test: WillRunTest): WillRun | nu
     return nodes && { start: Math.max(now, from), nodes, selection };
   }
   const overdue = running.countEndedBy(from);
-  const isOtherwise = from > now || overdue > 0 || futures.evictions.size > 0;
+  // Backfill also tests on a copy from which no job has gone, and under GANG that can answer otherwise.
+  const isCopied = from >= now && cluster.settings.scheduling.preempt.gang;
+  const isOtherwise = from > now || overdue > 0 || futures.evictions.size > 0 || isCopied;
   const atOnce =
     (from <= now ? attempt(0, null) : null) ?? (isOtherwise ? attempt(overdue, { end: from, id: Infinity }) : null);
   if (atOnce) return atOnce;
