@@ -14,12 +14,13 @@ import { endJob, evict, reprieveOf } from './jobs/job-life';
 import { hasShell, hostOf, startingEnvironment } from './jobs/job-shell';
 import { runDuty, schedule } from './jobs/scheduling';
 import { submitJob } from './jobs/submit-job';
+import { oweTimeSlice } from './jobs/time-slices';
 import { originOf, soleInvocation } from './origins';
 import { deferLine, needsAllocation, pendingShell } from './pending-shell';
 import { isLive, type AnyRecord, type JobRecord, type Origin, type SimEvent, type Timer } from './records';
 import { startProgram } from './steps/batch-program';
 import { endStep, finishOnNodes, finishTask, tryStep } from './steps/step-life';
-import { advanceShellProcess } from './shell-processes';
+import { advanceShellProcess, isHeldUp } from './shell-processes';
 import type { World } from './world';
 
 /** Lets the consequences of what has just happened run their course. */
@@ -149,6 +150,7 @@ function runShellProcess(world: World, id: number): Pick<SimEvent, 'command' | '
 /** Ends work whose program exits or whose limit strikes now. A timer that is out of date does nothing. */
 function expire(world: World, record: AnyRecord, kind: 'finish' | 'limit'): void {
   const { key, state, clock } = record;
+  if (isLive(record) && clock.pausedSince !== null) oweTimeSlice(world);
   if (state !== 'running' || clock.pausedSince !== null || world.dueTimes(record)[kind] > world.now + 1e-6) return;
   const reprieve = kind === 'limit' && record.kind === 'job' ? reprieveOf(world, record) : null;
   if (reprieve !== null) world.timers.add(reprieve, { kind, key });
@@ -170,7 +172,11 @@ function enforce(world: World, job: JobRecord, kind: Timer['kind']): void {
 }
 
 function fire(world: World, timer: Timer): Pick<SimEvent, 'command' | 'line'> {
-  if (timer.kind === 'resume-script') return runShellProcess(world, timer.shellProcess);
+  if (timer.kind === 'resume-script') {
+    if (!isHeldUp(world, timer.shellProcess)) return runShellProcess(world, timer.shellProcess);
+    oweTimeSlice(world);
+    return BY_THE_CLOCK;
+  }
   if (timer.kind === 'schedule') {
     // Time alone wakes no scheduler, so the change is found by the next pass of either.
     for (const duty of ['main', 'backfill'] as const) world.periodic.ask(duty, world.now, 'owed');

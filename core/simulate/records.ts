@@ -208,6 +208,10 @@ export interface ShellProcess {
   /** The process ids of those that still run. */
   readonly children: readonly number[];
   readonly waitsFor: 'all' | 'any' | readonly number[] | null;
+  /** When its last `sleep` ends, by the clock of its job or step. */
+  readonly sleepsUntil: number;
+  /** It was due to go on while its job was suspended. */
+  readonly isStopped: boolean;
 }
 
 export type Timer =

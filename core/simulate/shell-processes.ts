@@ -1,5 +1,5 @@
 import type { Invocation, Program } from '../syntax/shell/actions';
-import type { ShellProcess } from './records';
+import { elapsed, isLive, type AnyRecord, type ShellProcess, type WorkKey } from './records';
 import { endStep } from './steps/step-life';
 import type { World } from './world';
 
@@ -31,6 +31,33 @@ function killChildren(world: World, parent: number, pids: readonly number[] | 'a
   }
 }
 
+const ownerOf = ({ records }: World, { step, job }: ShellProcess): AnyRecord | undefined =>
+  records.get(step ?? job ?? '');
+
+/** A script stands still while its job is suspended, and its `sleep`, which stands for work, ends so much later. */
+export function isHeldUp(world: World, id: number): boolean {
+  const shellProcess = world.shellProcesses.get(id);
+  const owner = shellProcess && ownerOf(world, shellProcess);
+  if (!owner || !isLive(owner)) return false;
+  const { clock } = owner;
+  if (clock.pausedSince !== null) {
+    world.shellProcesses.set(id, { ...shellProcess, isStopped: true });
+    return true;
+  }
+  const left = clock.paused > 0 ? shellProcess.sleepsUntil - elapsed(clock, world.now) : 0;
+  if (left > 1e-6) world.timers.add(world.now + left, { kind: 'resume-script', shellProcess: id });
+  return left > 1e-6;
+}
+
+export function continueScripts(world: World, job: WorkKey): void {
+  for (const shellProcess of world.shellProcesses.values()) {
+    const owner = shellProcess.isStopped ? ownerOf(world, shellProcess) : undefined;
+    if ((owner?.kind === 'step' ? owner.job : owner?.key) !== job) continue;
+    world.shellProcesses.set(shellProcess.id, { ...shellProcess, isStopped: false });
+    world.wake(shellProcess.id);
+  }
+}
+
 /** Runs a shell process up to its next Slurm command or program, which it gives; null where it sleeps, waits or ends first. */
 export function advanceShellProcess(
   world: World,
@@ -46,12 +73,14 @@ export function advanceShellProcess(
   const poolSize = action.kind === 'wait' ? action.poolSize : undefined;
   const waits =
     action.kind === 'wait' && stillWaits(before.children, action.children) && before.children.length >= (poolSize ?? 0);
+  const clock = action.kind === 'sleep' ? ownerOf(world, before)?.clock : undefined;
   const shellProcess = {
     ...before,
     // A full pool is looked at again each time that a worker ends.
     next: waits && poolSize ? before.next : before.next + 1,
     children: action.kind === 'fork' ? [...before.children, action.pid] : before.children,
     waitsFor: waits ? action.children : null,
+    sleepsUntil: clock && action.kind === 'sleep' ? elapsed(clock, world.now) + action.seconds : 0,
   };
   world.shellProcesses.set(id, shellProcess);
   if (action.kind === 'run' || action.kind === 'program') return { shellProcess, invocation: action };

@@ -308,7 +308,16 @@ export class World {
     pid = 0,
   ): void {
     const id = this.nextShellProcess++;
-    this.shellProcesses.set(id, { ...shellProcess, id, pid, next: 0, children: [], waitsFor: null });
+    this.shellProcesses.set(id, {
+      ...shellProcess,
+      id,
+      pid,
+      next: 0,
+      children: [],
+      waitsFor: null,
+      sleepsUntil: 0,
+      isStopped: false,
+    });
     this.wake(id);
   }
 

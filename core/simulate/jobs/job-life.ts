@@ -6,6 +6,7 @@ import type { GangOrder, GangView } from '../../slurm/gang/gang';
 import type { Start } from '../../slurm/sched/job-table';
 import { idleUsage } from '../../slurm/stepmgr/usage';
 import { elapsed, isLive, isProgram, type Ending, type JobRecord, type StepRecord, type WorkKey } from '../records';
+import { continueScripts } from '../shell-processes';
 import { endStep, RETRY_SECONDS, wakeSteps } from '../steps/step-life';
 import { sendStep } from '../steps/submit-step';
 import type { World } from '../world';
@@ -251,6 +252,7 @@ export function resumeJob(world: World, key: WorkKey, leeway = 0): void {
   else world.setTimers(job);
   noteEnd(world, job);
   wakeSteps(world, key);
+  continueScripts(world, key);
 }
 
 export const gangView = (world: World): GangView => ({

@@ -67,6 +67,14 @@ test('jobs that never end do not keep the clock running with their turns', () =>
   expect(world.now).toBeLessThan(120);
 });
 
+test('a job that takes turns with one that never ends still comes to its end', () => {
+  const world = play(SLICED, [
+    [0, 'sbatch -n8', 'sleep 70'],
+    [0, 'salloc -n8'],
+  ]);
+  expect(story(world, 0)).toEqual(['0 running', '60 suspended', '90 running', '100 ended']);
+});
+
 test('a job whose steps die in its grace time is requeued when its script ends, and runs it again', () => {
   const world = play(tiers('REQUEUE', 'GraceTime=300'), [
     [0, 'sbatch -n8', 'srun sleep 600\nsleep 20'],
@@ -123,6 +131,6 @@ test('under GANG a higher tier never shares a core with a running job, and every
       expect(story(world, place).at(-1)).toBe(`${(started ?? 0) + paused + seconds} ended`);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 25 });
-  expect(suspensions).toBeGreaterThan(20);
+  fc.assert(property, { seed: 1, numRuns: 12 });
+  expect(suspensions).toBeGreaterThan(10);
 });

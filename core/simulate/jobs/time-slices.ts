@@ -9,18 +9,18 @@ export function refillGang(world: World): void {
   periodic.ask('slice', now, 'repeated');
 }
 
-/** Jobs that never end could take turns for ever, so the clock is kept running only for one that has an end. */
+/** Jobs that never end could take turns for ever, so a time slice is owed only to work that has come due while it waited. */
+export function oweTimeSlice({ gang, periodic, now }: World): void {
+  if (gang.hasWaitingJobs) periodic.ask('slice', now, 'owed');
+}
+
 export function endTimeSlice(world: World): void {
   const { gang, periodic, scheduler, now } = world;
   periodic.ran('slice', now);
   const orders = gang.rotate(gangView(world));
   if (!orders) return;
   obeyGang(world, orders);
-  const isOwed = orders.some(({ kind, job: id }) => {
-    const job = world.jobWithId(id);
-    return kind === 'suspend' && job !== undefined && job.timeLimit < Infinity;
-  });
-  periodic.ask('slice', now, isOwed ? 'owed' : 'repeated');
+  periodic.ask('slice', now, 'repeated');
   if (orders.length === 0 || scheduler.queue.size === 0) return;
   for (const duty of ['main', 'backfill'] as const) periodic.ask(duty, now, 'repeated');
 }

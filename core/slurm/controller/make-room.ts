@@ -36,13 +36,18 @@ function exemptCoresOf(controller: Controller): Overlay['exemptCores'] {
 }
 
 /** For a test of the nodes as they are, or else with the `evictions` done. A job that suspends others by its QOS may use the extra row. */
-export function overlayFor(controller: Controller, evictions: Evictions | null): Overlay | undefined {
+export function overlayFor(
+  controller: Controller,
+  evictions: Evictions | null,
+  asked?: Overlay['asked'],
+): Overlay | undefined {
   const { plugin, gang } = controller.cluster.settings.scheduling.preempt;
   if (plugin === 'none' && !gang) return undefined;
   const suspendsByQos = plugin === 'qos' && [...(evictions?.values() ?? [])].includes('suspended');
   return {
     exemptCores: exemptCoresOf(controller),
     isForeseen: evictions !== null,
+    asked,
     extraRow: suspendsByQos ? {} : undefined,
   };
 }

@@ -22,6 +22,8 @@ export interface Overlay {
   readonly exemptCores?: (node: NodeIndex) => Bitmap<CoreIndex>;
   /** The test is on Slurm's copy of the nodes, with some jobs gone. */
   readonly isForeseen: boolean;
+  /** Under will-run: the nodes that have made the job an offer so far, with its weight. A search adds to them. */
+  readonly asked?: Map<NodeIndex, number>;
   /** Under `preempt/qos`: the job may use its partition's extra row. With `open`, Slurm first opens that over its victims. */
   readonly extraRow?: { readonly open?: () => void };
 }

@@ -12,7 +12,7 @@ function pass(search: NodeSearch, scan: OfferScan, firstPass: boolean): { found:
   // The GPUs of a node that is turned down go on counting towards `--gpus`, so a later node may give fewer.
   const gresMissing = shape.demands.map(({ overall }) => overall);
   const tried: NodeOffer[] = [];
-  for (const nodes of required.length > 0 ? [eligible.only(required)] : eligible.byWeight) {
+  for (const nodes of required.length > 0 ? [eligible.only(required)] : (search.turns ?? eligible.byWeight)) {
     for (let next = scan.next(nodes, 0); next; next = scan.next(nodes, next.node + 1)) {
       const attempt = new Attempt(answers, goal, firstPass, gresMissing);
       attempt.take(next.node, attempt.fitter(next.offer));

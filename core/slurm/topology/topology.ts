@@ -41,6 +41,8 @@ export interface NodeSearch {
   readonly whenIdle: boolean;
   /** Under `bf_busy_nodes`: whether a node runs a job now, and so is to be taken first. */
   readonly isBusy?: (node: NodeIndex) => boolean;
+  /** The order in which a job for one node asks them, where that is not by `Weight` alone. */
+  readonly turns?: readonly NodeSet[];
   readonly scan: () => OfferScan;
   /** Narrows an offer to what the job can use of it, as the search goes on. */
   readonly answers: NodeAnswers;

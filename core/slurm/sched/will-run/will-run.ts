@@ -7,6 +7,7 @@ import { overlayFor } from '../../controller/make-room';
 import { byEnd, type JobEnd } from '../../controller/running-jobs';
 import { selectionOf } from '../../controller/test-job';
 import { roundDown, YEAR } from '../../controller/times';
+import { mayTakeBusyCores } from '../../select/cons-tres/busy-cores';
 import type { NodeSet } from '../../select/node-set';
 import { chooseNodes } from '../../select/select-nodes';
 import type { Selection } from '../../select/selection';
@@ -98,16 +99,25 @@ export function willRun(controller: Controller, test: WillRunTest): WillRun | nu
   const { now, pool: present, running, cluster } = controller;
   const { job, choice, nodes: wanted, futures, from } = test;
   const readiness = futures.readinessFor(job);
+  const asked = mayTakeBusyCores(job.shape) ? new Map<NodeIndex, number>() : undefined;
   /** Null for `last` stands for the nodes as they are. */
   function attempt(gone: number, last: JobEnd | null, isBusy?: Selection['isBusy']): WillRun | null {
     const ready = readiness.after(gone);
     if (!haveInCommon(wanted.packed, ready, choice.counts.min)) return null;
     const pool = last ? futures.poolAfter(last, job) : present;
-    const overlay = overlayFor(controller, last && futures.evictions);
+    const overlay = overlayFor(controller, last && futures.evictions, asked);
     const useful = wanted.only(intersection(wanted.packed, ready));
     const selection = selectionOf({ job, pool, overlay }, choice, useful, [], isBusy);
     const nodes = chooseNodes(selection);
-    return nodes && { start: Math.max(now, from), nodes, selection };
+    // Backfill has the nodes weighed afresh for its tests on a copy.
+    if (!nodes && !last && from >= now) asked?.clear();
+    return (
+      nodes && {
+        start: Math.max(now, from),
+        nodes,
+        selection: asked?.size ? { ...selection, nodes: wanted.only(nodes) } : selection,
+      }
+    );
   }
   const overdue = running.countEndedBy(from);
   // Backfill also tests on a copy from which no job has gone, and under GANG that can answer otherwise.
