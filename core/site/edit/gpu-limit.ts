@@ -22,9 +22,9 @@ function freeQosName({ accounting }: Cluster): string {
 }
 
 function obstacleTo({ accounting, partitions }: Cluster, shared: readonly string[]): string | null {
-  const { hasDaemon, database, enforces } = accounting;
+  const { database, enforces } = accounting;
   const namesQos = partitions.some(({ qos, access }) => qos !== null || access.allowQos || access.denyQos);
-  if (hasDaemon && !database && (enforces.qos || namesQos))
+  if (!database && (enforces.qos || namesQos))
     return 'This cluster has QOS that the plan does not know. Import the output of sacctmgr -P show qos and sacctmgr dump.';
   const unfit = shared.find((name) => database?.qos.get(name)?.flags.includes('relative') || !/^[\w.-]+$/.test(name));
   return unfit === undefined ? null : `QOS ${unfit} has relative limits or an unusual name, so set its limit by hand.`;

@@ -1,3 +1,4 @@
+import { unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import type { Partition } from '../../model/cluster';
 import type { TextEdit } from '../../model/diagnostic';
@@ -90,6 +91,9 @@ export function addPreemptiblePartitions(site: Site, partitions: readonly Partit
   ].join(' ');
   const cautions = [
     `Users have to send their preemptible jobs to ${names.join(' or ')} themselves, with -p and --requeue.`,
+    ...unique(partitions.flatMap(({ qos }) => qos ?? [])).map(
+      (qos) => `Preemptible jobs count against the limits of QOS ${qos}, as the others do.`,
+    ),
   ];
   return succeed({ source: { ...source, files }, words, cautions });
 }
