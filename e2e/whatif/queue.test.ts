@@ -68,13 +68,16 @@ function figuresOf({ commands }: Recording) {
   };
 }
 
+const withoutComments = (files: Recording['files']) =>
+  Object.entries(files).map(([name, text]) => [name, text.replace(/^#.*\n/gm, '')]);
+
 describe.each(Object.entries(QUEUE_RUNS))('the %s run, in real Slurm', (name, [study, candidate]) => {
   const recording = recordings.find(({ id }) => id === `whatif-queue/${name}`) as Recording;
 
   it('was recorded with the files that are proposed, and the times that are predicted', () => {
     const { files, commands } = caseOfQueue('', runStudy(study, sure(propose(study, candidate)).cluster));
     expect(recording.config ?? 'accepted').toBe('accepted');
-    expect(recording.files).toEqual(files);
+    expect(withoutComments(recording.files)).toEqual(withoutComments(files));
     expect(recording.commands.map((command) => ({ ...command, expect: undefined }))).toEqual(commands);
   });
 

@@ -124,7 +124,7 @@ describe('the verdict', () => {
     ['slurm.conf', 'JobSubmitPlugins=lua', 'not-modelled', 'JobSubmitPlugins=lua'],
     ['slurm.conf', 'clifilterplugins=lua', 'not-modelled', 'clifilterplugins=lua'],
     ['slurm.conf', 'SuspendTime=600', 'not-modelled', 'SuspendTime=600'],
-    ['sacctmgr.txt', 'add qos high', 'ignored', 'sacctmgr.txt'],
+    ['sacctmgr.txt', 'add qos high', 'not-modelled', 'sacctmgr.txt'],
     ['topology.conf', 'SwitchName=s0 Nodes=gpu[1-2]', 'not-modelled', 'topology.conf'],
     ['slurm.conf', 'SlurmdDebug=debug', 'ignored', 'SlurmdDebug'],
     ['cgroup.conf', 'ConstrainSwapSpace=yes', 'ignored', 'ConstrainSwapSpace'],

@@ -1,10 +1,13 @@
 import { unique } from '../../base/lists';
 import { parseMinutes } from '../../base/quantities';
 import { commaList } from '../../base/spelling';
-import { shellWord } from '../../export/shell-text';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobKind } from '../../plan/plan';
 import { findCommand } from '../../syntax/command/edit-flags';
+import { singleQuoted } from '../../syntax/shell/parameters';
+
+/** A name as one word of a command line. */
+export const asWord = (name: string): string => (/^[\w.@,:=+/-]+$/.test(name) ? name : singleQuoted(name));
 
 /** Reads a kind as it is typed: flags alone, or after `sbatch` or `sudo -u NAME sbatch`. */
 export function readKind(text: string): Pick<JobKind, 'flags' | 'user'> {
@@ -13,7 +16,7 @@ export function readKind(text: string): Pick<JobKind, 'flags' | 'user'> {
 }
 
 export const commandOf = ({ flags, user }: Pick<JobKind, 'flags' | 'user'>): string =>
-  `${user ? `sudo -u ${shellWord(user)} ` : ''}sbatch ${readKind(flags).flags}`;
+  `${user ? `sudo -u ${asWord(user)} ` : ''}sbatch ${readKind(flags).flags}`;
 
 /** The shortest text that `readKind` reads back. */
 export const kindLine = (kind: JobKind): string => (kind.user ? commandOf(kind) : kind.flags);

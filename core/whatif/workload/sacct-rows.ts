@@ -103,7 +103,7 @@ export function readSacctTable(text: string): Result<SacctTable, string> {
   const placeOf = new Map(columns.map((name, place) => [name, place] as const).reverse());
   const cellsOf = rowReader(delimiter, columns);
   const rows: SacctRow[] = [];
-  for (let place = start + 1, end = place; place < lines.length; place = end) {
+  for (let place = start + 1, end: number; place < lines.length; place = end) {
     end = endOfRow(lines, place, delimiter, columns);
     const line = lines.slice(place, end).join(' ');
     const cells = cellsOf(line);

@@ -1,8 +1,8 @@
 import { cached, sumBy } from '../../base/lists';
 import { parseMinutes } from '../../base/quantities';
-import { shellWord } from '../../export/shell-text';
 import { unquoted } from '../../syntax/accounting/statement';
 import { findCommand, writeFlag } from '../../syntax/command/edit-flags';
+import { asWord } from './kinds';
 import type { SacctRow } from './sacct-rows';
 import { timeFlag } from './time-limits';
 
@@ -81,7 +81,7 @@ const RESOURCE_OPTIONS = new Set(
 function submittedFlags(line: string): string {
   const flags = findCommand(line)?.flags.filter(({ spec }) => RESOURCE_OPTIONS.has(spec.name)) ?? [];
   const values = new Map(flags.map(({ spec, value }) => [spec.name, unquoted(value)]));
-  return [...values].map(([name, value]) => writeFlag(name, value === '' || shellWord(value))).join(' ');
+  return [...values].map(([name, value]) => writeFlag(name, value === '' || asWord(value))).join(' ');
 }
 
 export const isSizedBySubmitLine = (row: SacctRow): boolean => countedFlags(row, 0) === null;
@@ -105,7 +105,7 @@ export function flagsOf(
   const line = row.get('submitline');
   const size = countedFlags(row, stepTasks) ?? cached(sizes, line, () => submittedFlags(line));
   const limit = limitOf(row);
-  const named = (flag: string, name = ''): string => name && `${flag} ${shellWord(name)}`;
+  const named = (flag: string, name = ''): string => name && `${flag} ${asWord(name)}`;
   const flags = [
     named('-p', partitionOf(row, partitions)),
     size,
