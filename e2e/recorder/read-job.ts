@@ -26,8 +26,7 @@ function gresIn(text: string): RecordedGres {
 /** One record of `scontrol --details show job`. */
 export function readJob(record: string, { nodes }: Cluster): RecordedJob {
   const { JobState = '', NumCPUs, NodeList, Reason } = fieldsOf(record);
-  // A pending job whose reservation is gone shows a flag in place of its state.
-  const state = JobState === 'RESV_DEL_HOLD' ? 'pending' : JobState.toLowerCase();
+  const state = JobState.toLowerCase();
   if (state === 'pending') return { state, note: Reason };
   if (state !== 'running') return { state: state === 'suspended' ? state : 'ended' };
   const parts = [...record.matchAll(/ Nodes=(\S+) CPU_IDs=(\S*) Mem=(\d+) GRES=(\S*)/g)];
