@@ -36,7 +36,7 @@ test('a command is tried without a trace, and the clock moves the next pass on',
   const command = { kind: 'run', id: 'draft', text: 'sbatch -t601 -n2 c.sh' };
   expect(brief(atRest(plan, { command })).at(-1)).toEqual(['3', 'reserved', 72_000, 108_060]);
   const later = atRest(plan, { time: 100 });
-  expect([later.waiting.length, later.backfill.nextPass]).toEqual([1, 120]);
+  expect([later.waiting.length, later.windowEnd]).toEqual([1, 120 + 86_400]);
 });
 
 test('it says why nothing is planned', () => {

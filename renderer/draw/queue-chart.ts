@@ -167,7 +167,7 @@ export class QueueChart {
   private limited(axis: Axis, stretch: Stretch): Stretch {
     const { room = 0, plot } = this.layout ?? {};
     if (axis === 'nodes') {
-      const k = clamp(stretch.k, 1, (2 * TALLEST_ROW) / this.fittedRow);
+      const k = clamp(stretch.k, 1, Math.max(TALLEST_ROW, room) / this.fittedRow);
       return { k, scroll: clamp(stretch.scroll, 0, k * this.fittedRow * this.nodeCount - room) };
     }
     const [k, width] = [clamp(stretch.k, LEAST_TIME, MOST_TIME), plot?.width ?? 0];

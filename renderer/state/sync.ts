@@ -3,6 +3,7 @@ import { answerFirst } from './answer-first';
 import { insertionPoint, takeAwaited } from './commands';
 import { commandsById, detailsPosition } from './derived';
 import { fittedPlan } from './fitting';
+import { offerLateStart } from './late-start';
 import { notify } from './notices';
 import { keepSafe } from './plan-files';
 import { positionBefore } from './playback';
@@ -44,6 +45,7 @@ async function simulate(): Promise<void> {
   const { findings, refused, cutShort } = simulation;
   // A half-typed line should not make the picture jump, but another site's picture would say nothing of this one.
   const keepsLastGood = !simulation.playable && played?.simulation.playable && played.plan.siteFiles === plan.siteFiles;
+  const arrival = keepsLastGood ? {} : arriveAt(simulation, { plan });
   setApp({
     findings,
     refused,
@@ -52,10 +54,11 @@ async function simulate(): Promise<void> {
       spotlight: null,
       detailsAt: null,
       ...sameMoment(getApp(), simulation),
-      ...arriveAt(simulation, { plan }),
+      ...arrival,
       ...aim,
     }),
   });
+  if (arrival.selected) offerLateStart();
   if (cutShort) notify('The clock was stopped at the limit on events; what follows is not shown.', 'error');
 }
 

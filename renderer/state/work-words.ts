@@ -1,4 +1,4 @@
-import type { WorkPhase, WorkView } from '../../core/app';
+import { holdsResources, type WorkPhase, type WorkView } from '../../core/app';
 
 const ENDINGS: Readonly<Record<NonNullable<WorkPhase['ending']>, string>> = {
   completed: 'done',
@@ -17,13 +17,26 @@ const ENDINGS: Readonly<Record<NonNullable<WorkPhase['ending']>, string>> = {
 export const stateWord = ({ state, ending }: WorkPhase): string =>
   state === 'ended' ? ENDINGS[ending ?? 'completed'] : state;
 
+const UNWANTED_ENDINGS: readonly WorkPhase['ending'][] = ['timeout', 'node-fail', 'preempted', 'deadline'];
+
+export const hasEndedBadly = ({ ending = null }: Partial<WorkPhase>): boolean => UNWANTED_ENDINGS.includes(ending);
+
+/** How a job that had started came to wait or be suspended; null for any other phase. */
+export function setbackOf({ kind, phases }: WorkView, phase: WorkPhase): string | null {
+  if (kind !== 'job' || phase.state === 'ended') return null;
+  if (phase.isPreempted) return phase.state === 'pending' ? 'preempted and requeued' : 'preempted';
+  return phase.state === 'pending' && phases.some((own) => own.event < phase.event && holdsResources(own))
+    ? 'requeued'
+    : null;
+}
+
 export const stateTone = ({
   state,
   ending,
 }: Pick<WorkPhase, 'state'> & Partial<WorkPhase>): 'good' | 'warning' | 'danger' | 'muted' =>
   state === 'running'
     ? 'good'
-    : state === 'rejected' || state === 'failed' || ending === 'timeout' || ending === 'node-fail'
+    : state === 'rejected' || state === 'failed' || hasEndedBadly({ ending })
       ? 'danger'
       : state === 'ended'
         ? 'muted'

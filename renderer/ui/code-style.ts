@@ -12,7 +12,7 @@ const slurmText = StreamLanguage.define({
     if (startsWord && stream.match(/#.*/)) return 'comment';
     if (
       startsWord &&
-      stream.match(/(srun|salloc|sbatch|scancel|scontrol|squeue|sinfo|wait|for|do|done|export)(?=[\s;]|$)/)
+      stream.match(/(srun|salloc|sbatch|scancel|scontrol|squeue|sinfo|sprio|sshare|wait|for|do|done|export)(?=[\s;]|$)/)
     )
       return 'keyword';
     if (startsWord && stream.match(/--[\w-]+=?|-[a-zA-Z]|[A-Za-z_]\w*=/)) return 'propertyName';

@@ -94,9 +94,9 @@ function paintMarker(
 
 function paintTimes(frame: QueueFrame): void {
   const { surface, scene, layout, viewport } = frame;
-  const { backfill } = scene.picture.view;
+  const { windowEnd } = scene.picture.view;
   const tabs = [
-    backfill ? paintMarker(frame, backfill.windowEnd, 'bf_window', false) : [],
+    windowEnd === null ? [] : paintMarker(frame, windowEnd, 'bf_window', false),
     paintMarker(frame, viewport.now, formatDuration(viewport.now), true),
   ];
   for (const tick of ticksOf(frame)) {

@@ -13,10 +13,10 @@ export interface Brush {
   readonly graceX?: number;
 }
 
-const [TO_LIMIT, PLANNED] = [0.3, 0.09];
+const [TO_LIMIT, PLANNED] = [0.3, 0.12];
 
 /** Below this height a box has no room for an outline. */
-const OUTLINED = 7;
+const OUTLINED = 5;
 
 /** A job that has only just started shows so much solid colour. */
 const CAP = 4;
@@ -37,14 +37,15 @@ export const solidPart = (box: Box, nowX: number): Box => ({
   width: Math.min(box.width, Math.max(box.height < OUTLINED ? 1 : CAP, nowX - box.x)),
 });
 
-function paintRunning({ surface, colour: fill, nowX }: Brush, box: Box): void {
+function paintRunning({ surface, theme, colour: fill, nowX }: Brush, box: Box): void {
   const radius = radiusOf(box);
+  if (radius > 0) surface.box(box, { fill: theme.panel, radius });
   surface.box(box, { fill, alpha: TO_LIMIT, radius });
   if (radius > 0) surface.box(inset(box, 0.5), { stroke: fill, radius });
   surface.box(solidPart(box, nowX), { fill, radius });
 }
 
-function paintPlan({ surface, colour }: Brush, box: Box, isReserved: boolean): void {
+function paintPlan({ surface, theme, colour }: Brush, box: Box, isReserved: boolean): void {
   const line = { stroke: colour, dashed: isReserved, dotted: !isReserved };
   if (box.height < OUTLINED) {
     const strokeWidth = Math.min(1.5, box.height * 0.7);
@@ -52,7 +53,10 @@ function paintPlan({ surface, colour }: Brush, box: Box, isReserved: boolean): v
   }
   const radius = radiusOf(box);
   if (isReserved) surface.box(box, { fill: colour, alpha: PLANNED, radius });
-  surface.box(inset(box, 0.75), { ...line, strokeWidth: box.height < 12 ? 1 : 1.5, radius });
+  const outline = { ...line, strokeWidth: box.height < 12 ? 1 : 1.5, radius };
+  surface.box(inset(box, 0.75), outline);
+  // Yellow alone is lost on white, and dark blue on black.
+  surface.box(inset(box, 0.75), { ...outline, stroke: theme.text, alpha: 0.2 });
 }
 
 function paintSuspended({ surface, theme, colour, nowX }: Brush, box: Box): void {
@@ -72,13 +76,12 @@ function paintSuspended({ surface, theme, colour, nowX }: Brush, box: Box): void
 const PAINTERS: Readonly<Record<Look, (brush: Brush, box: Box) => void>> = {
   running: paintRunning,
   over: ({ surface, colour }, box) => surface.box(box, { fill: colour, radius: radiusOf(box) }),
-  grace(brush, box) {
-    paintRunning(brush, box);
-    const { surface, theme, graceX = box.x } = brush;
-    const grace = partFrom(box, graceX);
+  grace({ surface, theme, colour, graceX }, box) {
+    surface.box(box, { fill: colour, radius: radiusOf(box) });
+    const grace = partFrom(box, graceX ?? box.x);
     let bars = '';
-    for (let x = grace.x + 0.5; x < grace.x + grace.width; x += 4) bars += `M${x} ${box.y}v${box.height}`;
-    surface.path(bars, { stroke: theme.danger, alpha: 0.55 });
+    for (let x = Math.round(grace.x) + 1; x < grace.x + grace.width - 2; x += 4) bars += `M${x} ${box.y}v${box.height}`;
+    surface.path(bars, { stroke: theme.panel, strokeWidth: 2, alpha: 0.85 });
   },
   suspended: paintSuspended,
   reserved: (brush, box) => paintPlan(brush, box, true),

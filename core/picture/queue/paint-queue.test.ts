@@ -50,7 +50,7 @@ test('ten minutes can be read and picked beside twenty hours, and jobs share a r
   );
   const [[long], [whole], [short]] = ['1', '2', '3'].map(boxesOf);
   expect([long.height, short.height]).toEqual([whole.height / 2, whole.height / 4]);
-  expect(words).toEqual(expect.arrayContaining(['Job 1', 'Job 2', 'Job 3', 'later hours are drawn shorter']));
+  expect(words).toEqual(expect.arrayContaining(['Job 1', 'Job 2', 'Job 3', '(later hours are drawn shorter)']));
   expect(queueHitAt(layout, { x: short.x + 5, y: short.y + 5 }).block.label).toBe('3');
 });
 

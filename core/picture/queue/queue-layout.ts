@@ -57,7 +57,7 @@ export interface QueueHit {
   readonly reservation: QueueReservation | null;
 }
 
-export const TALLEST_ROW = 84;
+export const TALLEST_ROW = 180;
 export const NAME_LETTER = 6.4;
 export const MARGIN = 12;
 

@@ -1,3 +1,4 @@
+import { widthOf } from './labels';
 import { isBent, type TimeFit } from './time-scale';
 
 /** Each look is named only while the picture has it. */
@@ -20,16 +21,16 @@ export interface LegendEntry {
 
 export const [LEGEND_ROW, LEGEND_SAMPLE] = [19, 22];
 
-const [LETTER, GAP] = [5.7, 14];
+const GAP = 12;
 
 export function legendOf(shown: ReadonlySet<string>, fit: TimeFit, width: number): LegendEntry[] {
   const entries = [
     ...LOOKS.filter(({ shownWith }) => shownWith.some((kind) => shown.has(kind))),
-    ...(isBent(fit) ? [{ look: null, text: 'later hours are drawn shorter' }] : []),
+    ...(isBent(fit) ? [{ look: null, text: '(later hours are drawn shorter)' }] : []),
   ];
   let [x, row] = [0, 0];
   return entries.map(({ look, text }) => {
-    const length = (look ? LEGEND_SAMPLE + 5 : 0) + text.length * LETTER;
+    const length = (look ? LEGEND_SAMPLE + 5 : 0) + widthOf(text, 11);
     if (x > 0 && x + length > width) [x, row] = [0, row + 1];
     const entry = { look, text, x, row };
     x += length + GAP;

@@ -11,23 +11,26 @@ export interface TimeFit {
 const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
 
 /** A bend of so many spans cannot be seen. */
-const STRAIGHT = 16;
+const STRAIGHT = 256;
 
 /** The share of the width that a short job is to have, near the playhead. */
 const LEGIBLE = 1 / 9;
 
+/** Beyond the bend, width grows as the square root of time. */
+const bent = (bend: number, seconds: number): number =>
+  Math.sign(seconds) * (Math.sqrt(1 + Math.abs(seconds) / bend) - 1);
+
 /** From 0 at the playhead to 1 at the end of the span. */
-export const shareAt = ({ span, bend }: TimeFit, seconds: number): number =>
-  Math.asinh(seconds / bend) / Math.asinh(span / bend);
+export const shareAt = ({ span, bend }: TimeFit, seconds: number): number => bent(bend, seconds) / bent(bend, span);
 
 export const secondsAt = ({ span, bend }: TimeFit, share: number): number =>
-  bend * Math.sinh(share * Math.asinh(span / bend));
+  Math.sign(share) * bend * ((1 + Math.abs(share) * bent(bend, span)) ** 2 - 1);
 
 export const isBent = ({ span, bend }: TimeFit): boolean => bend < span;
 
 /** The span goes in steps, so that the picture keeps still while the playhead moves. */
-function spanOf({ time, blocks, reservations, backfill }: QueueView): number {
-  const farthest = backfill ? 3 * (backfill.windowEnd - time) : 7 * DAY;
+function spanOf({ time, blocks, reservations, windowEnd }: QueueView): number {
+  const farthest = windowEnd === null ? 7 * DAY : 3 * (windowEnd - time);
   const ofJobs = maxBy(blocks, ({ start, end, hasLimit }) => {
     if (hasLimit) return Math.min(farthest, end - time);
     return start - time < farthest ? Math.max(HOUR, 1.3 * (start - time)) : 0;
@@ -47,7 +50,7 @@ export function fitTime(view: QueueView): TimeFit {
   const short = lengths.sort((a, b) => a - b)[Math.floor(lengths.length / 20)] ?? span;
   if (short / span >= LEGIBLE / 2) return { span, bend: span * STRAIGHT };
   let bend = span / 2;
-  while (bend > span / 500 && shareAt({ span, bend }, short) < LEGIBLE) bend /= 2;
+  while (bend > short / 16 && shareAt({ span, bend }, short) < LEGIBLE) bend /= 2;
   return { span, bend };
 }
 

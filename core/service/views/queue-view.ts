@@ -2,7 +2,7 @@ import { formatDuration } from '../../base/quantities';
 import type { PendingReason } from '../../model/pending-reason';
 import { expectedStart, nextBackfill, type Outlook } from '../../simulate/jobs/expected-starts';
 import { hindrance } from '../../simulate/jobs/hindrance';
-import { elapsed, type Ending, type JobRecord, type WorkKey } from '../../simulate/records';
+import { elapsed, type Ending, type JobRecord, type Suspension, type WorkKey } from '../../simulate/records';
 import type { World } from '../../simulate/world';
 import { occurrenceAt } from '../../slurm/controller/reservations/reservations';
 import { fullTimeLimit } from '../../slurm/controller/time-limit';
@@ -37,7 +37,8 @@ export interface QueueBlock extends QueueJob {
   /** When its grace time began. */
   readonly graceFrom: number | null;
   readonly ending: Ending | 'requeued' | null;
-  /** The label of the job that preempted it. */
+  readonly suspension: Suspension['cause'] | null;
+  /** The label of the job that preempted it, or that it is suspended for. */
   readonly preemptor: string | null;
 }
 
@@ -67,8 +68,8 @@ export interface QueueView {
   readonly time: number;
   /** Of what ended before this, some is left out. */
   readonly since: number;
-  /** Null where the site runs no backfill. */
-  readonly backfill: { readonly nextPass: number; readonly windowEnd: number } | null;
+  /** Where `bf_window` ends; null where the site runs no backfill. */
+  readonly windowEnd: number | null;
   readonly blocks: readonly QueueBlock[];
   readonly reservations: readonly QueueReservation[];
   /** In the order in which Slurm tries them, and then those that may not be tried. */
@@ -103,25 +104,31 @@ function blockOf(
     isBackfilled: decisions.some(({ kind }) => kind === 'backfilled'),
     graceFrom: null,
     ending: null,
+    suspension: null,
     preemptor: null,
     ...place,
   };
 }
 
-const kindOf = ({ job }: Stint): QueueBlock['kind'] => (job.state === 'suspended' ? 'suspended' : 'running');
+const labelOf = (world: World, id: number | null): string | null =>
+  id === null ? null : (world.jobWithId(id)?.label ?? null);
+
+const stateOf = (world: World, { suspension }: JobRecord): Pick<QueueBlock, 'kind'> & Partial<QueueBlock> =>
+  suspension
+    ? { kind: 'suspended', suspension: suspension.cause, preemptor: labelOf(world, suspension.by) }
+    : { kind: 'running' };
 
 /** A job's record keeps its last preemption, which may be of an earlier run. */
 function preemptionSince(world: World, { preemption }: JobRecord, start: number): Partial<QueueBlock> {
   if (!preemption || preemption.time < start) return {};
-  const preemptor = world.jobWithId(preemption.by)?.label ?? null;
-  return { preemptor, graceFrom: preemption.mode === 'suspend' ? null : preemption.time };
+  return { preemptor: labelOf(world, preemption.by), graceFrom: preemption.time };
 }
 
 function pastBlock(world: World, stint: PastStint): QueueBlock {
   const { job, start, end, strips, after } = stint;
   const ending = after.state === 'pending' ? 'requeued' : after.ending;
   const preempted = after.restarts > job.restarts || ending === 'preempted' ? preemptionSince(world, after, start) : {};
-  return blockOf(job, { kind: kindOf(stint), start, end, strips, isOver: true, ending, ...preempted });
+  return blockOf(job, { ...stateOf(world, job), start, end, strips, isOver: true, ending, ...preempted });
 }
 
 /** A suspended job is drawn for the time that it has left, as if it went on now. */
@@ -131,9 +138,9 @@ function presentBlock(world: World, stint: Stint): QueueBlock {
   const ifResumed = world.now + secondsOf(job.timeLimit) - elapsed(job.clock, world.now);
   const isSuspended = job.state === 'suspended';
   const end = isSuspended ? ifResumed : (world.running.get(job.id)?.end ?? ifResumed);
-  const preempted = isSuspended || job.preemption?.isUnderWay ? preemptionSince(world, job, start) : {};
+  const preempted = job.preemption?.isUnderWay ? preemptionSince(world, job, 0) : {};
   const hasLimit = job.timeLimit < Infinity || end < ifResumed;
-  return blockOf(job, { kind: kindOf(stint), start, end, strips, hasLimit, ...preempted });
+  return blockOf(job, { ...stateOf(world, job), start, end, strips, hasLimit, ...preempted });
 }
 
 /** Backfill plans with whole nodes. Only a job that it starts has a share of them. */
@@ -232,7 +239,7 @@ export function queueView(world: World, shares: NodeShares): QueueView {
   return {
     time: world.now,
     since,
-    backfill: outlook && { nextPass: outlook.forecast.time, windowEnd: outlook.forecast.time + window },
+    windowEnd: outlook && outlook.forecast.time + window,
     blocks,
     waiting,
     reservations: reservationsOf(world, world.now + 2 * window),

@@ -46,6 +46,8 @@ export interface WorkPhase {
   /** A step is `suspended` with its job. */
   readonly state: WorkState;
   readonly ending: Ending | null;
+  /** A preemption has requeued or suspended the job. */
+  readonly isPreempted: boolean;
   /** "7" or "7.0"; null until Slurm has numbered it. */
   readonly label: string | null;
   /** Without those that its job has lost. Kept after it ends. */
@@ -83,6 +85,13 @@ const hasSamePlace = (a: AnyRecord, b: AnyRecord): boolean =>
       a.lostOn === b.lostOn &&
       a.id === b.id;
 
+/** A job's record keeps its last preemption, which may be of an earlier run. */
+const isPreempted = (record: AnyRecord, before: AnyRecord | undefined): boolean =>
+  record.kind === 'job' &&
+  (record.state === 'pending'
+    ? (record.preemption?.time ?? -1) >= (before?.clock.started ?? Infinity)
+    : record.suspension?.cause === 'preemption');
+
 /** Turns records into plain views. Equal bitmaps share one list, which keeps a large cluster's views small. */
 class WorkViewer {
   private readonly lists = new Map<bigint, number[]>();
@@ -109,14 +118,21 @@ class WorkViewer {
       span: origin.span,
       job: record.kind === 'step' ? record.job : key,
       hasShell: record.kind === 'job' && hasShell(record),
-      phases: changes.map((phase) => this.phase(phase)),
+      phases: changes.map((phase, index) => this.phase(phase, changes[index - 1]?.record)),
     };
   }
 
-  private phase({ event, record }: Phase): WorkPhase {
+  private phase({ event, record }: Phase, before: AnyRecord | undefined): WorkPhase {
     const label =
       record.kind === 'step' ? stepLabel(this.world.job(record.job), record) : record.id > 0 ? record.label : null;
-    return { event, state: stateOf(record), ending: record.ending, label, nodes: this.held(record) };
+    return {
+      event,
+      state: stateOf(record),
+      ending: record.ending,
+      isPreempted: isPreempted(record, before),
+      label,
+      nodes: this.held(record),
+    };
   }
 
   private held(record: AnyRecord): Holding[] {

@@ -5,9 +5,9 @@ import { deleteCommand, editCommand, endWork } from '../../state/commands';
 import { shownPhase, shownPosition, workByKey } from '../../state/derived';
 import { changeCommands } from '../../state/document';
 import { pause, seek } from '../../state/playback';
-import { getApp, setApp, useApp } from '../../state/store';
+import { getApp, setApp, useApp, type AppState } from '../../state/store';
 import { workItems } from '../../state/work-menu';
-import { stateTone, stateWord, titleOf } from '../../state/work-words';
+import { setbackOf, stateTone, stateWord, titleOf } from '../../state/work-words';
 import { IconButton } from '../../ui/button';
 import { onFirstClick } from '../../ui/first-click';
 import { ContextMenu, type MenuItem } from '../../ui/menu';
@@ -38,7 +38,11 @@ function describeEnd(
   return `${phase?.label ? titleOf(work, phase) : work.name} ends${nodes === undefined ? '' : ` on ${nodes}`}`;
 }
 
-/** This and the next follow the playhead by themselves, which spares the rest of the row. */
+/** The map has only what runs. The queue also has what waits, and what has lately ended. */
+const isDrawn = (state: AppState, work: WorkView): boolean =>
+  state.view === 'queue' || shownPhase(state, work)?.state === 'running';
+
+/** This and the next two follow the playhead by themselves, which spares the rest of the row. */
 function Standing({ work }: { work: WorkView }): ReactElement {
   const phase = useApp((state) => shownPhase(state, work));
   return (
@@ -48,6 +52,14 @@ function Standing({ work }: { work: WorkView }): ReactElement {
       {phase && <span className={`state ${stateTone(phase)}`}>{stateWord(phase)}</span>}
     </>
   );
+}
+
+function Setback({ work }: { work: WorkView }): ReactElement | null {
+  const words = useApp((state) => {
+    const phase = shownPhase(state, work);
+    return phase && setbackOf(work, phase);
+  });
+  return words ? <span className="state warning">{words}</span> : null;
 }
 
 function EndButton({ work }: { work: WorkView }): ReactElement | null {
@@ -127,9 +139,7 @@ export function HistoryRow({ row, simulation }: { row: Row; simulation: Simulati
         className={`history-row depth-${depth} ${ahead ? 'ahead' : ''} ${chosen ? 'chosen' : ''} ${dropSide ?? ''}`}
         style={work && workStyle(work)}
         {...dragProps}
-        onMouseEnter={() =>
-          setApp({ hovered: work && shownPhase(getApp(), work)?.state === 'running' ? work.key : null })
-        }
+        onMouseEnter={() => setApp({ hovered: work && isDrawn(getApp(), work) ? work.key : null })}
       >
         <button
           type="button"
@@ -147,6 +157,7 @@ export function HistoryRow({ row, simulation }: { row: Row; simulation: Simulati
               {!isPart && typed?.script !== undefined && <FileCode2 className="muted" aria-label="has a script" />}
             </span>
           )}
+          {work && <Setback work={work} />}
           {command.kind === 'end' ? (
             <span className="row muted">
               <CornerDownRight aria-hidden />

@@ -34,7 +34,7 @@ function WaitingRow({ job, shown }: { job: WaitingJob; shown: ShownQueue }): Rea
   const { simulation } = shown.played;
   const work = isDraft ? undefined : workByKey(simulation).get(key);
   const name = shown.nameOf(key);
-  const isNext = start !== null && start === shown.picture.view.backfill?.nextPass;
+  const isNext = shown.picture.blocksOf(key)[0]?.kind === 'starting';
   return (
     <ContextMenu groups={() => [work ? workItems(work, simulation.cluster) : []]}>
       <div

@@ -3,6 +3,7 @@ import { formatDuration, holdsResources, isWaiting, timeAt, type Simulation } fr
 import { setDuration } from '../../state/commands';
 import { runsScript } from '../../state/derived';
 import { setApp, useApp } from '../../state/store';
+import { hasEndedBadly, setbackOf, stateWord } from '../../state/work-words';
 import { workStyle } from '../../ui/swatch';
 import type { Axis } from './axis';
 import { ranBefore, type Bar } from './lanes';
@@ -48,7 +49,7 @@ export function LaneBar({
     dragged !== null
       ? formatDuration(secondsAt(dragged))
       : isWaiting(phase) || (alone && phase.state === 'suspended')
-        ? phase.state
+        ? (setbackOf(work, phase) ?? phase.state)
         : alone
           ? work.name
           : work.kind === 'step'
@@ -62,6 +63,9 @@ export function LaneBar({
       onClick={() => setApp({ selected: work.key })}
     >
       <span className="clip">{note}</span>
+      {alone && next && work.kind === 'job' && hasEndedBadly(next) && next.ending !== 'timeout' && (
+        <span className="lane-ending danger">{stateWord(next)}</span>
+      )}
       {alone && isLast && phase.state === 'running' && !scripted && (
         <span
           className="lane-grip"
