@@ -4,6 +4,7 @@ import { expect, expectAccessible, idle, test } from './fixtures';
 import { openInBrowser } from './fixtures/browser';
 import { drop } from './fixtures/driver';
 import { addCommand } from './fixtures/planner';
+import { inspector, rowOf } from './run-steps';
 
 const bar = (page: Page) => page.getByRole('region', { name: 'Lesson' });
 
@@ -45,6 +46,20 @@ test('a lesson from start to end', async ({ page }) => {
   await expect(bar(page)).toContainText('7 of 7');
   await press(page, 'Next lesson');
   await expect(bar(page)).toContainText('A step inherits all the GPUs');
+});
+
+test('a job that is too long for the gap is told so, and a shorter limit starts it', async ({ page }) => {
+  await openLesson(page, 'A small job may pass a large one');
+  for (const name of ['Start', 'Next', 'Next', 'No, it waits']) await press(page, name);
+  const expected = inspector(page).getByRole('region', { name: 'Expected start' });
+  await expect(inspector(page)).toContainText('it would delay job 2, which is planned on node[1-4] from 01:00:00');
+  await expect(expected).toContainText('Place 2 of 2');
+  await expect(expected).toContainText('It is expected at 02:00:00');
+  await expectAccessible(page);
+
+  await inspector(page).getByRole('button', { name: 'Apply: Use --time=00:59:00 on this job' }).click();
+  await rowOf(page, '--time=00:59:00').click();
+  await expect(inspector(page)).toContainText(/Backfill(’s next pass, at 00:00:30, starts| started) it/);
 });
 
 test('after a student’s own step the lesson gives no verdict, and leads back', async ({ page }) => {
