@@ -2,16 +2,16 @@ import { groupBy, maxBy, sumBy } from '../../base/lists';
 import { counted } from '../../base/units';
 import { isAccountingReason } from '../../model/decision/limit';
 import type { Plan, PlanCommand, RunCommand } from '../../plan/plan';
-import { playCommand, runClock } from '../../simulate/play';
 import type { AnyRecord, StepRecord, WorkKey } from '../../simulate/records';
 import type { Moment, Playback } from '../../simulate/playback';
-import { World } from '../../simulate/world';
+import type { World } from '../../simulate/world';
 import { accountOf, hazardsOf } from '../explain';
 import type { HazardKind } from '../hazard';
 import { onArrival } from '../instants';
 import { listed } from '../phrases';
 import { inheritedTasksCut, lossesOf, sharedWith, type Loss } from './price';
 import { queueLosses } from './queue-price';
+import { Replays } from './replays';
 import { applyIdea, describeIdea, editsOf, type FixEdit, type Idea } from './rewrite';
 import { promisedStart, type Sooner } from './sooner';
 
@@ -71,6 +71,14 @@ const WEIGHTS: Readonly<Record<Loss['what'], number>> = {
   GPUs: 16,
   'all GPUs': Infinity,
 };
+
+/** One idea, and the plan with it. */
+interface Trial {
+  readonly playback: Playback;
+  readonly replays: Replays;
+  readonly changed: Plan;
+  readonly idea: Idea;
+}
 
 interface Verdict {
   readonly outcome: string;
@@ -140,15 +148,6 @@ function cured(
   return withLosses(tellsPlace ? `${CURED[kind]}: ${accountOf(after, now).headline}` : CURED[kind], kept, 0);
 }
 
-/** What comes after the work's arrival has no bearing on a fix, and is most of a long script's cost. */
-function playUntil({ loaded }: Playback, plan: Plan, key: WorkKey): World {
-  const world = new World(loaded);
-  for (const command of plan.commands) playCommand(world, command);
-  runClock(world, Infinity, () => world.history.has(key));
-  runClock(world, world.now);
-  return world;
-}
-
 /** What the work and all that the idea changes have lost in `world`. */
 function priceOf({ world: played }: Playback, was: AnyRecord, idea: Idea, world: World): Loss[] {
   // The turns of a loop share their text, so one stands for all.
@@ -171,16 +170,17 @@ function isTooDear(before: Moment, was: AnyRecord, losses: readonly Loss[]): boo
 }
 
 /** Commands that are typed after the job and before the pass may take its gap, so a promise is tested again with them. */
-function judgeSooner(playback: Playback, world: World, idea: Idea, key: WorkKey, sooner: Sooner): Verdict | null {
-  const { plan } = playback;
+function judgeSooner(
+  { playback, replays, changed, idea }: Trial,
+  world: World,
+  key: WorkKey,
+  sooner: Sooner,
+): Verdict | null {
   const than = sooner.ideas.includes(idea) ? sooner.than : -Infinity;
-  const whole = (): World =>
-    playUntil(playback, applyIdea({ ...plan, commands: plan.commands.slice(0, sooner.commands) }, idea), key);
+  const later = playback.plan.commands.slice(changed.commands.length, sooner.commands);
   const first = promisedStart(world, key, than);
   const promised =
-    first && world.events.filter(({ typed }) => typed).length < sooner.commands
-      ? promisedStart(whole(), key, than)
-      : first;
+    first && later.length > 0 ? promisedStart(replays.until([...changed.commands, ...later], key), key, than) : first;
   const before = onArrival(playback.world, key);
   const was = before.record(key);
   if (!promised || !was) return null;
@@ -188,16 +188,17 @@ function judgeSooner(playback: Playback, world: World, idea: Idea, key: WorkKey,
   return isTooDear(before, was, losses) ? null : withLosses(promised.outcome, losses, Number(promised.isLater));
 }
 
-function judge(playback: Playback, changed: Plan, idea: Idea, search: Search): Verdict | null {
+function judge(trial: Trial, search: Search): Verdict | null {
+  const { playback, replays, changed, idea } = trial;
   const { key, cures, sooner, until = key } = search;
   const before = onArrival(playback.world, key);
-  const world = playUntil(playback, changed, until);
+  const world = replays.until(changed.commands, until);
   if (!world.history.has(key)) return null;
   const after = onArrival(world, key);
   const [was, now] = [before.record(key), after.record(key)];
   for (const other of playback.world.history.keys())
     if (before.record(other)?.state === 'running' && after.record(other)?.state !== 'running') return null;
-  if (sooner && now?.state === 'pending') return judgeSooner(playback, world, idea, key, sooner);
+  if (sooner && now?.state === 'pending') return judgeSooner(trial, world, key, sooner);
   if (!was || now?.state !== 'running') return null;
   const losses = priceOf(playback, was, idea, world);
   if (cures) return cured(cures, [before, was], [after, now], losses);
@@ -229,6 +230,7 @@ export function verify(playback: Playback, search: Search): Fix[] {
   const cost = onArrival(playback.world, until).position * (playback.loaded.cluster.nodes.length + 200);
   const tries = Math.max(6, Math.min(200, Math.floor(2_000_000 / cost)));
   const kept: { readonly fix: Fix; readonly names: readonly string[]; readonly flaws: number }[] = [];
+  const replays = new Replays(playback, search.sooner !== undefined);
   const tried = new Set<string>();
   const isLongerForm = (names: readonly string[], flaws: number): boolean =>
     kept.some((other) => other.flaws <= flaws && other.names.every((name) => names.includes(name)));
@@ -247,7 +249,7 @@ export function verify(playback: Playback, search: Search): Fix[] {
       const text = JSON.stringify(edits);
       if (edits.length === 0 || tried.has(text)) continue;
       tried.add(text);
-      const verdict = judge(playback, changed, idea, search);
+      const verdict = judge({ playback, replays, changed, idea }, search);
       if (!verdict || isLongerForm(names, verdict.flaws)) continue;
       // To drop a count is to set it to 1, and one way to say so is enough.
       const dropsCount = names.some((name) => /(ntasks|cpus-per-task|nodes) dropped$/.test(name));

@@ -87,23 +87,29 @@ describe('a job behind another', () => {
 
   it('is offered no shorter limit under sched/builtin', () => {
     const { wait, fixes } = played('builtin').job(2);
-    expect(wait?.standing).toMatchObject({ unplanned: 'no-backfill', waitsFor: [expect.stringContaining('on n1 now')] });
+    expect(wait?.standing).toMatchObject({
+      unplanned: 'no-backfill',
+      waitsFor: [expect.stringContaining('on n1 now')],
+    });
     expect(fixes.filter(({ label }) => label.includes('--time'))).toEqual([]);
   });
 });
 
 describe('a job at a limit', () => {
-  const { job, slurm } = played('limits');
+  const { plan, job, slurm } = played('limits');
 
   it('can start where other jobs use the limit up, and never where it is past it alone', () => {
     expect(Object.keys(slurm(8).reasons)).toEqual(['2']);
     expect([job(1).wait?.never, job(2).wait?.never]).toEqual([false, true]);
   });
 
-  it('is offered the QOS and the count of GPUs with which Slurm starts it', () => {
+  it('is offered another QOS, or else the count of GPUs, with which Slurm starts it', () => {
     expect([slurm(5).job.state, slurm(6).job.state]).toEqual(['running', 'running']);
-    expect(job(1).fixes.slice(0, 2)).toMatchObject([{ label: 'Use --qos=wide on this job' }, {}]);
-    expect(job(1).fixes.map(({ outcome }) => outcome)).toContainEqual(expect.stringContaining('1 GPU in place of 2'));
+    expect(job(1).fixes.map(({ label }) => label)).toEqual(['Use --qos=wide on this job']);
+    const { files } = plan.cluster;
+    const oneQos = { ...files, 'sacctmgr.txt': files['sacctmgr.txt']!.replace('normal,wide', 'normal') };
+    const [fix] = service.suggestFixes({ plan: planOf({ files: oneQos }, plan.commands), key: 'j:1' });
+    expect(fix?.outcome).toMatch(/^Starts at once.* 1 GPU in place of 2$/);
   });
 
   it('can start past the partition’s MaxTime with --time-min', () => {
@@ -123,7 +129,9 @@ it('tells an end with a reservation, and a missed deadline, from a time limit', 
 describe('preemption', () => {
   it('names who suspended a job, and when it ran again', () => {
     const { job } = played('suspended');
-    expect(job(0).preemptions).toEqual([expect.stringMatching(/^Job 2 preempted it at 00:01:00.* suspended.* 00:11:00\.$/)]);
+    expect(job(0).preemptions).toEqual([
+      expect.stringMatching(/^Job 2 preempted it at 00:01:00.* suspended.* 00:11:00\.$/),
+    ]);
     expect(job(2).account?.summary).toContain('It preempted job 1.');
   });
 
