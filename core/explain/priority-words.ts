@@ -37,6 +37,8 @@ const ASSUMED: Readonly<Record<PriorityAssumption, string>> = {
   'no-association': 'The accounting database has no association for this job, so it gets nothing for fair-share.',
   'size-as-asked':
     'Its size is taken from the CPUs that it asks for. Under sched/builtin, Slurm later counts those that it expects to give, which may be more.',
+  'several-qos':
+    'One QOS stands for all that it names: the lowest if it is in one partition, and otherwise the highest. Slurm tries each.',
   'no-sshare':
     'Nobody is taken to have run sshare -a. Under DEPTH_OBLIVIOUS that lowers the factor of those who share an account with an idle user.',
 };

@@ -19,10 +19,18 @@ export interface PriorityTerm {
  * - `no-database`: with no database in the plan, each QOS and association has a priority of 0.
  * - `no-association`: the database has none for the job, so it gets no fair-share.
  * - `no-sshare`: under `DEPTH_OBLIVIOUS` a factor changes once `sshare -a` has made Slurm look at idle users.
+ * - `several-qos`: one QOS stands for a list in `--qos`.
  * - `size-as-asked`: sched/builtin's guesses at a job's CPUs, which change its size, are not modelled.
  */
 export type PriorityAssumption =
-  'no-slurmdbd' | 'equal-shares' | 'no-past-usage' | 'no-database' | 'no-association' | 'no-sshare' | 'size-as-asked';
+  | 'no-slurmdbd'
+  | 'equal-shares'
+  | 'no-past-usage'
+  | 'no-database'
+  | 'no-association'
+  | 'no-sshare'
+  | 'several-qos'
+  | 'size-as-asked';
 
 /** How a job's priority in one partition adds up, as `sprio` prints it. */
 export interface PriorityFactors {

@@ -6,18 +6,17 @@ import type { World } from '../../simulate/world';
 import type { RecordedPriority, RecordedResult } from './case-format';
 import { unlessEmpty } from './describe-work';
 
-/** By its command, each pending job that has the id which sbatch printed. An array's stands for its first waiting task. */
-function waitingJobs(world: World): [string, JobRecord][] {
-  return world.jobs
-    .filter(
-      ({ state, key, components, array, id }) =>
-        state === 'pending' && components[0] === key && (array?.job ?? id) === id,
-    )
-    .map((job) => {
-      const waiting =
-        job.array && world.tasksOf(job.array).find(({ state, restarts }) => state === 'pending' && restarts === 0);
-      return [job.origin.command.id, job.restarts === 0 && waiting ? waiting : job];
-    });
+/** Each pending job that has the id which sbatch printed. */
+const waitingJobs = (world: World): JobRecord[] =>
+  world.jobs.filter(
+    ({ state, key, components, array, id }) =>
+      state === 'pending' && components[0] === key && (array?.job ?? id) === id,
+  );
+
+/** In `squeue` an array's id stands for its first waiting task. */
+function firstInLine(world: World, job: JobRecord): JobRecord {
+  const tasks = job.array && job.restarts === 0 ? world.tasksOf(job.array) : [];
+  return tasks.find(({ state, restarts }) => state === 'pending' && restarts === 0) ?? job;
 }
 
 /** C prints a half as the even number next to it. */
@@ -49,17 +48,20 @@ function prioritiesOf(world: World, { key, submission }: JobRecord): Record<stri
   );
 }
 
-const byCommand = <Value>(jobs: [string, JobRecord][], describe: (job: JobRecord) => Value): Record<string, Value> =>
-  Object.fromEntries(jobs.map(([command, job]) => [command, describe(job)]));
+const byCommand = <Value>(jobs: JobRecord[], describe: (job: JobRecord) => Value): Record<string, Value> =>
+  Object.fromEntries(jobs.map((job) => [job.origin.command.id, describe(job)]));
 
 /** The answer to `squeue --start`, `squeue` or `sprio`; null for any other line. */
 export function describeQueue(world: World, line: string): RecordedResult | null {
-  if (line === 'squeue') return { reasons: byCommand(waitingJobs(world), ({ reason }) => reason ?? 'None') };
+  if (line === 'squeue')
+    return { reasons: byCommand(waitingJobs(world), (job) => firstInLine(world, job).reason ?? 'None') };
   if (line === 'sprio') {
-    const ranked = waitingJobs(world).filter(([, job]) => isInSprio(world, job));
+    const ranked = waitingJobs(world).filter((job) => isInSprio(world, job));
     return { priorities: byCommand(ranked, (job) => prioritiesOf(world, job)) };
   }
   if (line !== 'squeue --start') return null;
   const outlook = nextBackfill(world);
-  return { starts: byCommand(waitingJobs(world), (job) => expectedStart(world, outlook, job)) };
+  // A job whose reservation is gone has a state of its own, RESV_DEL_HOLD.
+  const pending = waitingJobs(world).filter(({ reason }) => reason !== 'ReservationDeleted');
+  return { starts: byCommand(pending, (job) => expectedStart(world, outlook, firstInLine(world, job))) };
 }

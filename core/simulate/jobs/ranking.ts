@@ -74,18 +74,19 @@ export function ticketFor(world: World, job: JobRecord, admitted: AdmittedJob, s
   };
 }
 
-/** A job that waits for one of these keeps the `EligibleTime` that it has. Any other hindrance is a hold or a dependency. */
+/** A job that waits for one of these keeps the `EligibleTime` that it has. */
 const MERE_DELAYS = new Set<PendingReason | null>(['BeginTime', 'Reservation']);
 
-/** A hold or a dependency wipes out an `EligibleTime` that has come, and with it the job's age where limits are enforced. */
-function setBack({ priorities, now }: World, rank: Rank): Rank {
-  if (rank.freeSince === null || rank.freeSince > now) return rank;
-  if (priorities.ageCounts !== 'while-eligible') return { ...rank, freeSince: null };
+/** An `EligibleTime` that has come is wiped out. Where limits are enforced the job's age goes too, but not for its array's limit. */
+function setBack({ priorities, now }: World, rank: Rank, { reason }: Pending): Rank {
+  if (rank.freeSince === null || rank.freeSince > now || MERE_DELAYS.has(reason)) return rank;
+  if (priorities.ageCounts !== 'while-eligible' || reason === 'JobArrayTaskLimit') return { ...rank, freeSince: null };
   priorities.stopsAccruing(rank.id);
   return { ...rank, freeSince: null, eligibleSince: null, isAccruing: false };
 }
 
 function setFree(world: World, key: WorkKey, rank: Rank): Rank {
+  if (rank.isAccruing && rank.freeSince !== null) return rank;
   const { priorities, now } = world;
   const { id, admitted, serial, given, testedCpus } = rank;
   const freeSince = rank.freeSince ?? now;
@@ -109,9 +110,7 @@ export function noteHindrance(world: World, key: WorkKey, hindrance: Pending | n
   const { ranks, now } = world;
   const before = ranks.get(key);
   if (!before) return now;
-  const isFree = hindrance === null || hindrance.reason === 'JobArrayTaskLimit';
-  const isKnown = isFree ? before.isAccruing && before.freeSince !== null : MERE_DELAYS.has(hindrance.reason);
-  const rank = isKnown ? before : isFree ? setFree(world, key, before) : setBack(world, before);
+  const rank = hindrance ? setBack(world, before, hindrance) : setFree(world, key, before);
   if (rank !== before) ranks.set(key, rank);
   fillPlaces(world);
   return rank.freeSince ?? now;

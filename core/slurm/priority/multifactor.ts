@@ -20,6 +20,8 @@ export interface FixedFactors {
 
 export const termOf = (factor: number, weight: number): PriorityTerm => ({ factor, weight, points: factor * weight });
 
+const qosNamed = ({ qos }: AdmittedJob['request']): string[] => qos?.split(',') ?? [];
+
 /** The partition whose defaults a new job's figures are worked out with. */
 export const firstNamed = ({ request, partitions }: AdmittedJob): Partition =>
   partitions.find(({ name }) => name === request.partitions[0]) ?? at(partitions, 0);
@@ -70,7 +72,7 @@ export class Multifactor {
       return {
         assoc: this.relative('assoc', admitted.owner.association?.priority ?? 0),
         partition: this.relative('part', partition.priorityJobFactor),
-        qos: this.relative('qos', admitted.owner.qos?.priority ?? 0),
+        qos: this.relative('qos', this.qosPriority(admitted)),
         tres,
         tresPoints: sumBy([...tres.values()], ({ points }) => points),
         sizes: new Map(),
@@ -78,7 +80,7 @@ export class Multifactor {
     });
   }
 
-  assumptions({ owner }: AdmittedJob): PriorityAssumption[] {
+  assumptions({ owner, request }: AdmittedJob): PriorityAssumption[] {
     const { hasDaemon, database } = this.cluster.accounting;
     const { age, assoc, fairshare, jobSize, qos } = this.settings.weights;
     const countsShares = hasDaemon && fairshare > 0;
@@ -89,9 +91,17 @@ export class Multifactor {
       ['no-association', countsShares && database !== null && !owner.association],
       ['no-sshare', countsShares && this.settings.flags.includes('depth_oblivious')],
       ['no-database', hasDaemon && !database && assoc + qos > 0],
+      ['several-qos', qos > 0 && owner.qos !== null && qosNamed(request).length > 1],
       ['size-as-asked', jobSize > 0 && this.cluster.settings.schedulerType === 'builtin'],
     ];
     return holds.flatMap(([assumption, isMade]) => (isMade ? [assumption] : []));
+  }
+
+  /** Slurm tries a job under each QOS of a list, but in a single partition sorts all those tries by the last, which is the lowest. */
+  private qosPriority({ owner, request, partitions }: AdmittedJob): number {
+    const named = partitions.length > 1 ? [] : qosNamed(request);
+    const listed = named.flatMap((name) => this.cluster.accounting.database?.qos.get(name)?.priority ?? []);
+    return Math.min(owner.qos?.priority ?? 0, ...listed);
   }
 
   private isNormalised(factor: 'assoc' | 'part' | 'qos' | 'tres'): boolean {

@@ -1,3 +1,4 @@
+import { ascending } from 'd3-array';
 import { at, groupBy, sumBy } from '../../base/lists';
 import type { Shareholder } from '../../model/priority';
 
@@ -16,7 +17,7 @@ const ownShares = ({ shares }: Shareholder): number => (shares === 'parent' ? 0 
 
 /** The associations, as they compete for shares. */
 export class ShareTree {
-  /** In slurmdbd's order, which puts the root first and each account before all that is in it. */
+  /** In sshare's order, which puts the root first and each account before all that is in it. */
   readonly holders: readonly Shareholder[];
   readonly root: Shareholder;
   readonly users: number;
@@ -24,13 +25,14 @@ export class ShareTree {
   private readonly sharesIn: ReadonlyMap<Shareholder | null, number>;
 
   constructor(holders: readonly Shareholder[]) {
-    this.holders = holders
-      .map((holder) => ({ holder, path: lineage(holder) }))
-      .sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path))
-      .map(({ holder }) => holder);
+    const paths = holders.map((holder) => ({ holder, path: lineage(holder) }));
+    const inOrder = (compare: (a: string, b: string) => number): Shareholder[] =>
+      paths.toSorted((a, b) => compare(a.path, b.path)).map(({ holder }) => holder);
+    this.holders = inOrder(ascending);
     this.root = at(this.holders, 0);
     this.users = holders.filter(({ user }) => user !== null).length;
-    this.children = groupBy(this.holders, shareParent);
+    // Siblings keep the order of the database's Unicode collation, in which `_` comes before `-`, and both before digits.
+    this.children = groupBy(inOrder(new Intl.Collator('en').compare), shareParent);
     this.sharesIn = new Map([...this.children].map(([parent, children]) => [parent, sumBy(children, ownShares)]));
   }
 
