@@ -89,10 +89,11 @@ function setFree(world: World, key: WorkKey, rank: Rank): Rank {
   if (rank.isAccruing && rank.freeSince !== null) return rank;
   const { priorities, now } = world;
   const { id, admitted, serial, given, testedCpus } = rank;
+  const { order, array } = world.job(key);
   const freeSince = rank.freeSince ?? now;
   const eligibleSince = rank.isAccruing
     ? rank.eligibleSince
-    : priorities.startsAccruing(id, admitted, world.job(key).order, freeSince);
+    : priorities.startsAccruing({ id, order, array: array?.job ?? null }, admitted, freeSince);
   return { id, admitted, serial, given, eligibleSince, testedCpus, freeSince, isAccruing: true };
 }
 

@@ -44,10 +44,16 @@ function termsOf(owner: Owner): Terms {
   };
 }
 
-interface Entry extends Terms {
+/** A job that asks to gain age. */
+export interface Applicant {
   readonly id: number;
+  /** Rises with each submission. */
   readonly order: number;
+  /** The id of its array. */
+  readonly array: number | null;
 }
+
+type Entry = Applicant & Terms;
 
 const places = bisector(({ order }: Entry) => order);
 
@@ -72,9 +78,9 @@ export class Accrual {
   }
 
   /** A job under no limit of its own gains age at once, and still counts against those of others. */
-  join(id: number, owner: Owner, order: number): 'accruing' | 'in-line' {
+  join({ id, order, array }: Applicant, owner: Owner): 'accruing' | 'in-line' {
     this.leave(id);
-    const entry = { ...cached(this.terms, owner, () => termsOf(owner)), id, order };
+    const entry = { ...cached(this.terms, owner, () => termsOf(owner)), id, order, array };
     if (!entry.binding) {
       this.admit(entry);
       return 'accruing';
@@ -97,14 +103,25 @@ export class Accrual {
 
   /** Gives out the places that are open, and tells to which jobs. */
   fill(): number[] {
-    const ids: number[] = [];
+    const admitted: Entry[] = [];
     for (let next = this.nextInLine(); next; next = this.nextInLine()) {
       this.leaveLine(next.id);
       this.admit(next);
-      ids.push(next.id);
+      admitted.push(next);
     }
     this.opened.clear();
-    return ids;
+    for (const entry of admitted) this.sendBack(entry);
+    return admitted.map(({ id }) => id);
+  }
+
+  /** When a task gets a place, Slurm makes a new job of the rest of its array, which comes after all others. */
+  private sendBack({ array, binding }: Entry): void {
+    const line = (binding && this.lines.get(binding.key)) ?? [];
+    const last = line.at(-1);
+    if (array === null || !binding || !last || last.array === array) return;
+    const rest = line.filter((entry) => entry.array === array).map((entry) => ({ ...entry, order: last.order }));
+    for (const entry of rest) this.waiting.set(entry.id, entry);
+    this.lines.set(binding.key, line.filter((entry) => entry.array !== array).concat(rest));
   }
 
   private nextInLine(): Entry | undefined {

@@ -3,7 +3,7 @@ import type { Cluster, Partition } from '../../model/cluster';
 import type { FactorName, PriorityFactors, PriorityTerm, ShareRow } from '../../model/priority';
 import { billingOf, heldTres } from '../accounting/job-tres';
 import type { AdmittedJob } from '../controller/admit-job';
-import { Accrual, limitsAccrual } from './accrual';
+import { Accrual, limitsAccrual, type Applicant } from './accrual';
 import { FairShare } from './fair-share';
 import { Multifactor, termOf } from './multifactor';
 
@@ -115,9 +115,9 @@ export class Priorities {
     };
   }
 
-  /** The `AccrueTime` of a job that became eligible at `eligibleAt`. Null under a limit: it then waits in line, by `order`. */
-  startsAccruing(id: number, { owner }: AdmittedJob, order: number, eligibleAt: number): number | null {
-    return this.accrual?.join(id, owner, order) === 'in-line' ? null : eligibleAt;
+  /** The `AccrueTime` of a job that became eligible at `eligibleAt`. Null under a limit: it then waits in line. */
+  startsAccruing(job: Applicant, { owner }: AdmittedJob, eligibleAt: number): number | null {
+    return this.accrual?.join(job, owner) === 'in-line' ? null : eligibleAt;
   }
 
   /** The ids of the jobs in line for which there is now a place. Their age counts from now. */
