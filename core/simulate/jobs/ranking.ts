@@ -69,6 +69,7 @@ export function ticketFor(world: World, job: JobRecord, admitted: AdmittedJob, s
     admitted,
     priorities: prioritiesOf(world, rank),
     isComponent: components.length > 1,
+    components,
     rank,
     rankedAt: world.now,
   };

@@ -56,7 +56,9 @@ export class FairShare {
 
   started(id: number, owner: Owner, billing: number, now: number): void {
     const holder = this.holderOf(owner);
-    if (holder) this.usage.start(id, { holder, billing, usageFactor: owner.qos?.usageFactor ?? 1, start: now });
+    if (!holder) return;
+    const lastDue = now - (now % this.cluster.settings.scheduling.priority.calcPeriod);
+    this.usage.start(id, { holder, billing, usageFactor: owner.qos?.usageFactor ?? 1, start: now }, lastDue);
   }
 
   /** Slurm charges for a job's last minutes only where it enforces limits. */

@@ -94,3 +94,21 @@ it('needs no recalculation where nothing changes with time', () => {
   expect(changes(`${SLURMDBD}PriorityType=priority/basic\nPriorityWeightAge=1`)).toBe(false);
   expect(changes(`${SLURMDBD}PriorityWeightAge=1`)).toBe(true);
 });
+
+it('comes to the same usage where passes are left out while nothing runs', () => {
+  const [all, fewer] = (['wait', 'idle'] as const).map((pause) => {
+    const queue = queueOn(
+      siteWith(`${SLURMDBD}AccountingStorageEnforce=limits\nPriorityWeightFairshare=1\nPriorityDecayHalfLife=60`),
+    );
+    for (const user of ['u1', 'u2']) {
+      queue[pause](7200);
+      const id = queue.start(`sudo -u ${user} sbatch -n8`);
+      queue.wait(100);
+      queue.stop(id);
+      queue.wait(200);
+    }
+    return queue.priorities.shares()?.map(({ rawUsage }) => rawUsage.toFixed(6));
+  });
+  expect(fewer).toEqual(all);
+  expect(new Set(all).size).toBe(3);
+});

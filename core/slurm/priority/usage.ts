@@ -54,7 +54,9 @@ export class Usage {
     return this.of(whole) > 0 ? over(this.used.get(holder) ?? NOTHING, this.used.get(whole) ?? NOTHING) : NOTHING;
   }
 
-  start(id: number, run: Run): void {
+  /** Passes may be left out while nothing runs. The decay up to `lastDue` is then made up, so that it spares this job. */
+  start(id: number, run: Run, lastDue: number): void {
+    if (this.runs.size === 0 && lastDue > this.lastPass) this.pass(lastDue);
     this.runs.set(id, run);
   }
 

@@ -17,6 +17,8 @@ export interface Ticket {
   readonly priorities: readonly number[];
   /** It is a component of a heterogeneous job. */
   readonly isComponent: boolean;
+  /** Every component of its heterogeneous job; or just itself. */
+  readonly components: readonly string[];
 }
 
 /** One way in which a job is tried. */

@@ -44,7 +44,15 @@ export function queueOn(files: Record<string, string>) {
     now = until;
   }
 
-  return { cluster, priorities, submit, start, wait, stop: (id: number) => priorities.stopped(id, now) };
+  return {
+    cluster,
+    priorities,
+    submit,
+    start,
+    wait,
+    idle: (seconds: number) => (now += seconds),
+    stop: (id: number) => priorities.stopped(id, now),
+  };
 }
 
 export const siteWith = (conf: string, database?: string): Record<string, string> => ({
