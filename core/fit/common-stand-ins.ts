@@ -9,6 +9,7 @@ import type { OptionSpec } from '../syntax/command/option-table';
 import { readOptions, type OptionSources } from '../syntax/command/submission';
 import type { ValueContext } from '../syntax/command/values';
 import { asWritten } from '../syntax/shell/placeholders';
+import { showUnknowns } from '../syntax/shell/scope';
 import type { Chosen } from './choices';
 import { isPlaceholder, valueFor, withVariables } from './placeholder-values';
 
@@ -21,7 +22,7 @@ const ACCESS: Readonly<Record<string, string>> = {
   licenses: 'licence',
 };
 
-const shortened = (value: string): string => quoted(asWritten(value)).slice(1, -1);
+const shortened = (value: string): string => quoted(asWritten(showUnknowns(value))).slice(1, -1);
 
 /** The stand-ins that any fitted cluster needs, whatever its nodes: they are found as the commands are played. */
 export class CommonStandIns implements StandIns {

@@ -39,11 +39,19 @@ export function withoutUnknowns(
     if (origin.line === null) problems.push(errorAt(span, 'unknown-value', `${expression} has no value here.`));
     else markGaps(world, origin, [{ line: origin.line, span, expression, message }]);
   }
-  // The line that set such a variable is marked already.
+  // The line that set such a variable is marked already, unless it holds an account.
   const variables = Object.keys(environment).filter(
     (name) => hasUnknowns(environment[name] ?? '') && optionOfVariable(name) !== undefined,
   );
-  const options = [...flags.map(({ spec }) => spec.name), ...variables.map(optionOfVariable)];
+  const account = variables.find((name) => optionOfVariable(name) === 'account');
+  if (account !== undefined && world.cluster.accounting.database) {
+    const message = `${account} is known only when the script runs, so a new job is shown without it.`;
+    problems.push({ severity: 'not-modelled', code: 'not-modelled', span: origin.span, message });
+  }
+  const options = [
+    ...flags.map(({ spec }) => spec.name),
+    ...variables.map(optionOfVariable).filter((name) => name !== 'account'),
+  ];
   const known = (): Environment =>
     Object.fromEntries(Object.entries(environment).filter(([name]) => !variables.includes(name)));
   return {

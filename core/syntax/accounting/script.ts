@@ -114,6 +114,11 @@ export function readScript(written: readonly Line[]): AccountingText {
     if (typeof statement === 'string') read.problems.push({ line, span, message: statement });
     else if (statement) read.statements.push(statement);
   }
+  const stray = lines.find(({ text }) => /^[^\s|()]*(\|[^\s|()]*){3,}$/.test(text.trim()));
+  if (stray) {
+    const message = 'These rows have no heading of sacctmgr’s above them, so they are left out. List them without -n.';
+    read.problems.push({ line: stray.line, span: stray.span, message });
+  }
   const reached = new Set(commands.map(({ line }) => line));
   for (const group of withContinuations(lines)) {
     const change = group.find(({ text }) => isChange(text) && !/^\s*(echo|printf)\b/.test(text));

@@ -29,9 +29,9 @@ function linesOf(text: string): Line[] {
 
 const isRemark = (text: string): boolean => /^\s*(#|```|$)/.test(text);
 
-function isRowOf({ isAligned, cellsOf }: Table, text: string): boolean {
+function isRowOf({ isAligned }: Table, text: string): boolean {
   if (isRemark(text) || /\bsacctmgr\b/.test(text) || isChange(text) || isDumpLine(text)) return false;
-  return isAligned ? cellsOf(text) !== null && withoutPrompt(text) === text : text.includes('|');
+  return isAligned ? withoutPrompt(text) === text : text.includes('|');
 }
 
 export function sectionsOf(text: string): Section[] {
@@ -43,6 +43,7 @@ export function sectionsOf(text: string): Section[] {
     if (isPartStart(line.text)) sections.push({ kind: 'script', lines: [line] });
     else if (table) sections.push({ kind: 'table', table, lines: [] });
     else if (open?.kind === 'table' && open.table.isAligned && open.table.head === lines[place - 1]) continue;
+    else if (open?.kind === 'table' && !open.table.isAligned && line.text.trim() === '') continue;
     else if (open?.kind === 'table' && isRowOf(open.table, line.text)) open.lines.push(line);
     else {
       const kind = isDumpLine(line.text) || (open?.kind === 'dump' && isRemark(line.text)) ? 'dump' : 'script';

@@ -55,5 +55,5 @@ const OPTION_OF = new Map([
 export const optionOfVariable = (name: string): string | undefined =>
   OPTION_OF.get(name.replace(/_HET_GROUP_\d+$/, ''));
 
-/** Whether salloc, sbatch or srun takes an option from it. */
-export const isInputVariable = (name: string): boolean => optionOfVariable(name) !== undefined;
+/** Whether salloc, sbatch or srun takes an option from it that bears on a step. An account bears only on a new job. */
+export const isInputVariable = (name: string): boolean => (optionOfVariable(name) ?? 'account') !== 'account';

@@ -87,6 +87,11 @@ describe('a table', () => {
     );
   });
 
+  it('goes on past a blank line, and is named where it has no heading', () => {
+    expect(facts('Name|Priority\nlow|1\n  \nhigh|9')).toEqual(facts('Name|Priority\nlow|1\nhigh|9'));
+    expect(load('add qos low\nhigh|9||cluster').said).toEqual([expect.stringMatching(/^2: .*no heading/)]);
+  });
+
   it('has a row of another length named', () => {
     expect(load('Name|Priority\nlow|1|2|3\nhigh|9').said).toEqual([expect.stringMatching(/^2: .* 2 fields/)]);
   });

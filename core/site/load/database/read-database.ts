@@ -85,10 +85,13 @@ export function readRecords(text: string, clusterName: string, findings: Finding
   }
   const statements = ofCluster(all, clusterName.toLowerCase(), findings);
   const records = new Records();
+  const said = new Set<string>();
   for (const statement of statements) {
-    apply(records, statement, (severity, message) =>
-      findings.addFor([], severity, 'database-left-out', placeOf(statement), message),
-    );
+    apply(records, statement, (severity, message) => {
+      // What is not modelled is said once, and a fault on each line that has it.
+      if (!said.has(message)) findings.addFor([], severity, 'database-left-out', placeOf(statement), message);
+      if (severity === 'not-modelled') said.add(message);
+    });
   }
   noteAssumed('QOS', records.qos, 'Paste sacctmgr -P show qos.', findings);
   noteAssumed('accounts', records.accounts, 'Paste sacctmgr dump.', findings);
