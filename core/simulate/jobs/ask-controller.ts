@@ -44,16 +44,25 @@ const controllerSays = (error: string, decisions: readonly JobDecision[] = [], u
   fail(turndown(error, decisions, usesId));
 
 /** What the command sends, once the controller has found it well formed. */
-function wellFormed(world: World, { tool, environment }: JobOrder, options: Options): Result<Submission, Turndown> {
+function wellFormed(
+  world: World,
+  { tool, environment, components }: JobOrder,
+  options: Options,
+): Result<Submission, Turndown> {
   const submitNode = environment.SLURMD_NODENAME ?? null;
-  const known = world.repeats.submissions.get(options);
+  // A component of a heterogeneous job is kept off the nodes that the others name.
+  const named = components.flatMap((other) => (other.options === options ? [] : (other.options.nodelist?.value ?? [])));
+  const known = named.length === 0 ? world.repeats.submissions.get(options) : undefined;
   if (known?.sent.submitNode === submitNode) return succeed(known);
   const { settings } = world.cluster;
   const intent = readIntent(options, tool, settings);
   if (!intent.ok) return fail({ refusal: intent.problem, decisions: [] });
   const sent = buildJobRequest(intent.value, settings, submitNode);
   if (!sent.ok) return fail({ refusal: sent.problem, decisions: [] });
-  const admitted = admitJob({ ...sent.value, user: sent.value.user ?? world.typist }, world.cluster);
+  const admitted = admitJob(
+    { ...sent.value, user: sent.value.user ?? world.typist, excludedNodes: sent.value.excludedNodes.concat(named) },
+    world.cluster,
+  );
   if (!admitted.ok) return controllerSays(admitted.problem.error, admitted.problem.decisions, admitted.problem.usesId);
   const dependency = sent.value.dependency === null ? { conditions: [] } : parseDependency(sent.value.dependency);
   const expands = dependency?.conditions.some(({ type }) => type === 'expand');
@@ -66,7 +75,7 @@ function wellFormed(world: World, { tool, environment }: JobOrder, options: Opti
   const sound = dependency?.conditions.every(({ type, job }) => world.jobKeys.has(job) || !/ok$|expand/.test(type));
   if (!sound) return controllerSays(ERRORS.dependency, [], true);
   const submission = { intent: intent.value, sent: sent.value, admitted: admitted.value };
-  if (sent.value.dependency === null) world.repeats.submissions.set(options, submission);
+  if (sent.value.dependency === null && named.length === 0) world.repeats.submissions.set(options, submission);
   return succeed(submission);
 }
 
@@ -122,9 +131,10 @@ function modeOf(world: World, order: JobOrder, submission: Submission, priority:
     isDeferred(admitted, world.cluster) ||
     hasUncheckedFeatures(admitted, world.cluster);
   if (isFree && !isLeft && !aheadOf(world, submission, priority)) return 'start';
-  // Under bf_licenses a pass may end before it reaches the job.
+  // No pass gives a heterogeneous job a reason, and under bf_licenses one may end before it reaches a job.
   const { backfill, licences } = world.cluster.settings.scheduling;
-  return world.schedulerPaused || (backfill.licences && licences.size > 0) ? 'test' : 'accept';
+  const mayBeMissed = order.components.length > 1 || (backfill.licences && licences.size > 0);
+  return world.schedulerPaused || mayBeMissed ? 'test' : 'accept';
 }
 
 /** Why `--immediate` is refused on the spot. A job past a time or memory limit is taken, and given up by its command. */

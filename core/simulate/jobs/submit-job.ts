@@ -3,6 +3,7 @@ import { pendingFor, type Pending } from '../../model/pending-reason';
 import type { Queued } from '../../slurm/controller/submission';
 import { lastingLimit } from '../../slurm/controller/job-in-partition';
 import { fullTimeLimit } from '../../slurm/controller/time-limit';
+import { onCluster } from '../other-clusters';
 import type { JobRecord } from '../records';
 import { announceStep } from '../steps/submit-step';
 import type { World } from '../world';
@@ -62,6 +63,8 @@ export function submitJob(world: World, order: JobOrder): JobRecord[] {
   if (order.tool === 'sbatch')
     world
       .report(order.origin.command.id)
-      .output.push(`Submitted batch job ${at(jobs, 0).array?.job ?? at(jobs, 0).id}`);
+      .output.push(
+        `Submitted batch job ${at(jobs, 0).array?.job ?? at(jobs, 0).id}${onCluster(at(submissions, 0).sent, world.cluster)}`,
+      );
   return jobs;
 }

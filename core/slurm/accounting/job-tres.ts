@@ -103,11 +103,12 @@ export const heldTres = (job: Job, allocation: Allocation, cluster: Cluster): Tr
   tresOf(amountsHeld(job, allocation), allocation.partition, cluster);
 
 /** Before a job starts, a GRES has a type only if the job names one. So `--gpus=2` gets past a limit on `gres/gpu:a100`. */
-const gresAsAsked = ({ demands }: Job, { gres }: Amounts): GresAmount[] =>
-  demands.map(({ name, type, overall }) => {
-    const chosen = gres.filter((one) => one.name === name && (type === null || one.type === type));
-    return { name, type, count: overall || sumBy(chosen, ({ count }) => count) };
-  });
+const gresAsAsked = ({ demands }: Job, { nodes }: Amounts): GresAmount[] =>
+  demands.map(({ name, type, overall, perNode, total }) => ({
+    name,
+    type,
+    count: overall || Math.max(total, perNode * nodes),
+  }));
 
 /** What limits are tested against once free nodes are chosen. Whole nodes count with all their GRES. */
 export function chosenTres(job: Job, allocation: Allocation, cluster: Cluster): Tres {

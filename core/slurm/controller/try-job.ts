@@ -86,6 +86,7 @@ function steered({ policy, partitions }: Controller, { admitted, job, choices }:
 function insideOpening(
   trial: JobTrial,
   { nodes, inTheWay }: Opening,
+  starts: boolean,
   test: (more: Partial<JobTest>) => Verdict,
 ): Verdict {
   const { reservation, choices } = trial;
@@ -99,6 +100,7 @@ function insideOpening(
       : { ...verdict, decisions: [{ kind: 'in-reservation', name: reservation }, ...verdict.decisions] };
   const decisions = [...verdict.decisions, ...inTheWay.map(decisionOn)];
   if (verdict.outcome !== 'never' || reservation === null || inTheWay.length === 0) return { ...verdict, decisions };
+  if (!starts && nodes.size > 0) return { ...verdict, decisions };
   return { outcome: 'reserved', ...(nodes.size === 0 ? FOR_MAINTENANCE : pendingFor('Reservation')), decisions };
 }
 
@@ -159,6 +161,6 @@ export function tryJob(
   if (reservations.all.length === 0 && trial.reservation === null) return test({});
   const opening = openingAt(controller, trial, now);
   return opening.ok
-    ? insideOpening({ ...trial, choices }, opening.value, test)
+    ? insideOpening({ ...trial, choices }, opening.value, starts, test)
     : shutOut(controller, trial, opening.problem, test);
 }

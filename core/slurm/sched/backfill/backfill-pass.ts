@@ -156,10 +156,12 @@ export class BackfillPass implements Forecast {
     const { controller, space, failures, gaps } = this;
     const { pending, isMagnetic, isNowOnly } = candidate;
     const outcome = failures.get(candidate) ?? findStart(controller, space, candidate);
-    const { found, wasTested } = outcome;
+    const { found, wasTested, lastRun } = outcome;
     if (found) failures.clear();
     else failures.set(candidate, outcome);
     if (wasTested && !isMagnetic) this.tests++;
+    const dropped = !found && lastRun && this.run.notesSizes ? selectNow(lastRun.selection) : null;
+    if (dropped) this.jobs.noteTestedCpus(pending.key, dropped.cpus);
     if (candidate.licences.size > 0) this.noteLicences(candidate, found?.start ?? (isNowOnly ? this.time : space.end));
     const seeksGap = this.depth === 'gaps' && (!found || found.start > this.time);
     const gap = seeksGap ? findGap(controller, space, this.planned, candidate) : null;

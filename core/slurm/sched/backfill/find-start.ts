@@ -31,6 +31,8 @@ export interface Outcome {
   readonly found: Found | null;
   /** Whether it got as far as a choice of nodes, which is what `bf_max_job_test` counts. */
   readonly wasTested: boolean;
+  /** The last start that it was given, even if that met a plan. */
+  readonly lastRun: WillRun | null;
 }
 
 /** A plan covers whole steps of `bf_resolution`. */
@@ -65,6 +67,7 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
   const { allowed, counts } = at(choices, 0);
   const seconds = secondsOf(search.minutes);
   let wasTested = false;
+  let lastRun: WillRun | null = null;
   for (let from: number | null = search.from; from !== null;) {
     const opening = firstOpening(controller, search, from);
     if (!opening.ok || opening.value.start > space.end) break;
@@ -94,10 +97,12 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
     wasTested ||= runs.length > 0;
     const run = soonest(runs);
     if (!run) continue;
+    lastRun = run;
     const isClear =
       run.start <= controller.now || space.firstConflict(claimOf(controller, search, run.start, run.nodes)) === null;
-    if (isClear) return { found: { start: run.start, nodes: run.nodes, selection: run.selection, usable }, wasTested };
+    if (isClear)
+      return { found: { start: run.start, nodes: run.nodes, selection: run.selection, usable }, wasTested, lastRun };
     from = run.start > start ? run.start : start + cluster.settings.scheduling.backfill.resolution;
   }
-  return { found: null, wasTested };
+  return { found: null, wasTested, lastRun };
 }
