@@ -54,6 +54,10 @@ it('carries --time and --mem over to a later component, and not the count of tas
   ]);
 });
 
+it('takes a blank for the equals sign after scontrol update job', () => {
+  expect(played(`sbatch ${JOB}`, 'scontrol update job 1 TimeLimit=2').world.jobs[0]?.timeLimit).toBe(2);
+});
+
 it.each([
   ['scontrol create reservation StartTime=soon', /StartTime takes a time/],
   ['scontrol create reservation Flags=quiet,x', /Flags takes/],

@@ -48,6 +48,13 @@ function readJobUpdate(get: (key: string) => Word | undefined, id: Word): Result
   });
 }
 
+/** `update job 12 …` is the same as `update job=12 …`. */
+function withSubjectJoined(operands: readonly Word[]): readonly Word[] {
+  const [noun, subject, ...rest] = operands;
+  if (!noun || !subject || !/^(job(id)?|node(name)?)$/i.test(noun.text)) return operands;
+  return [{ text: `${noun.text}=${subject.text}`, span: subject.span }, ...rest];
+}
+
 function readUpdate(operands: readonly Word[], span: Span): Parsed {
   const pairs = operands.map((word) => {
     const [, key = word.text, sign = '', value = ''] = /^(\w+)([+-]?)=(.*)$/s.exec(word.text) ?? [];
@@ -79,9 +86,9 @@ export function readScontrol([verb, ...rest]: readonly Word[], has: (name: strin
     (name) => name === verb?.text.replace(/^(uhold|holdu)$/, 'hold'),
   );
   const change = (['create', 'update', 'delete'] as const).find((name) => name === verb?.text.toLowerCase());
-  if (change && rest.some(namesReservation) && !rest.some(({ text }) => /^job(id)?=/i.test(text)))
+  if (change && rest.some(namesReservation) && !rest.some(({ text }) => /^job(id)?(=|$)/i.test(text)))
     return readReservation(change, rest, span);
-  if (change === 'update') return readUpdate(rest, span);
+  if (change === 'update') return readUpdate(withSubjectJoined(rest), span);
   if (action) {
     const targets = workIds(rest);
     return !targets.ok
