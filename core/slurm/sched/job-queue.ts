@@ -3,6 +3,7 @@ import { at } from '../../base/lists';
 import type { Controller } from '../controller/controller';
 import { byPriority, turnsOf, withPreemptorsFirst, type Ticket, type Turn } from './queue-order';
 import { QueueWalk, type Line } from './queue-walk';
+import { sharedStanding } from './standing';
 
 interface OwnLine extends Line {
   turns: Turn[];
@@ -50,6 +51,13 @@ export class JobQueue<Own extends Ticket> {
 
   /** It takes the place of an earlier one for the same job. */
   add(ticket: Own): void {
+    // A change to one component can move the others.
+    if (ticket.isComponent && this.tickets.has(ticket.key))
+      for (const component of this.componentsOf(ticket)) this.place({ ...component });
+    this.place(ticket);
+  }
+
+  private place(ticket: Own): void {
     this.forget(ticket.key);
     this.tickets.set(ticket.key, ticket);
     this.arrivals.push(ticket);
@@ -88,10 +96,19 @@ export class JobQueue<Own extends Ticket> {
     this.mixed = null;
   }
 
+  private componentsOf({ components }: Ticket): Own[] {
+    return components.flatMap((key) => this.tickets.get(key) ?? []);
+  }
+
+  private turnsOf(controller: Controller, ticket: Ticket): Turn[] {
+    const rule = ticket.isComponent ? controller.cluster.settings.scheduling.backfill.hetjobPriority : null;
+    return turnsOf(controller, ticket, rule && sharedStanding(rule, this.componentsOf(ticket)));
+  }
+
   private mixedLine(controller: Controller, isEligible: (key: string) => boolean): Line {
     const tickets = [...this.tickets.values()].sort((a, b) => a.id - b.id);
     const turns = (wanted: boolean): Turn[] =>
-      tickets.filter(({ key }) => isEligible(key) === wanted).flatMap((ticket) => turnsOf(controller, ticket));
+      tickets.filter(({ key }) => isEligible(key) === wanted).flatMap((ticket) => this.turnsOf(controller, ticket));
     return { turns: [...turns(false), ...withPreemptorsFirst(controller, turns(true))], front: 0, isMixed: true };
   }
 
@@ -119,7 +136,7 @@ export class JobQueue<Own extends Ticket> {
 
   private admitArrivals(controller: Controller, isQueued: (ticket: Ticket) => boolean): void {
     if (this.arrivals.length === 0) return;
-    const turns = this.arrivals.flatMap((ticket) => (isQueued(ticket) ? turnsOf(controller, ticket) : []));
+    const turns = this.arrivals.flatMap((ticket) => (isQueued(ticket) ? this.turnsOf(controller, ticket) : []));
     this.arrivals = [];
     for (const turn of turns.sort(byPriority)) {
       const line = this.lineOf(turn);

@@ -3,6 +3,7 @@ import type { AdmittedJob } from '../controller/admit-job';
 import type { Controller } from '../controller/controller';
 import { outranks, type Contender } from '../controller/preemption';
 import { mayUse } from '../controller/reservations/reservations';
+import { byStanding, type Standing } from './standing';
 
 /** A pending job, as far as its place in the queue goes. */
 export interface Ticket {
@@ -22,8 +23,10 @@ export interface Ticket {
 }
 
 /** One way in which a job is tried. */
-export interface Turn extends Contender {
+export interface Turn extends Contender, Standing {
   readonly ticket: Ticket;
+  /** That of its whole heterogeneous job, where that counts against other jobs. */
+  readonly shared: Standing | null;
   readonly reservation: string | null;
   /** It did not ask for the reservation, which draws it in. */
   readonly isMagnetic: boolean;
@@ -34,7 +37,7 @@ export interface Turn extends Contender {
 }
 
 /** A job is tried in each of its partitions, in each magnetic reservation that it may use, and with and without `--prefer`. */
-export function turnsOf({ reservations, now }: Controller, ticket: Ticket): Turn[] {
+export function turnsOf({ reservations, now }: Controller, ticket: Ticket, shared: Standing | null = null): Turn[] {
   const { admitted, priorities, isComponent } = ticket;
   const { request, partitions, owner } = admitted;
   const magnetic = (request.reservation !== null || isComponent ? [] : reservations.at(now))
@@ -43,19 +46,29 @@ export function turnsOf({ reservations, now }: Controller, ticket: Ticket): Turn
   const turns: Turn[] = [];
   for (const reservation of [...magnetic.map(({ name }) => name), request.reservation])
     for (const prefers of request.prefer === null ? [false] : [true, false])
-      for (const [index, partition] of partitions.entries()) {
-        const isMagnetic = reservation !== request.reservation;
-        const priority = at(priorities, index);
-        turns.push({ ticket, admitted, partition, priority, reservation, isMagnetic, prefers, place: turns.length });
-      }
+      for (const [index, partition] of partitions.entries())
+        turns.push({
+          ticket,
+          shared,
+          admitted,
+          partition,
+          isInReservation: reservation !== null,
+          tier: partition.priorityTier,
+          priority: at(priorities, index),
+          reservation,
+          isMagnetic: reservation !== request.reservation,
+          prefers,
+          place: turns.length,
+        });
   return turns;
 }
 
-/** Jobs in a reservation come first, then the higher `PriorityTier`, the higher priority, and the earlier submission. */
+const standTogether = (a: Turn, b: Turn): boolean =>
+  a.shared !== null && a.ticket.components[0] === b.ticket.components[0];
+
+/** Of two that stand equally, the one submitted earlier comes first. */
 export const byPriority = (a: Turn, b: Turn): number =>
-  Number(b.reservation !== null) - Number(a.reservation !== null) ||
-  b.partition.priorityTier - a.partition.priorityTier ||
-  b.priority - a.priority ||
+  (standTogether(a, b) ? byStanding(a, b) : byStanding(a.shared ?? a, b.shared ?? b)) ||
   a.ticket.submitted - b.ticket.submitted ||
   a.ticket.id - b.ticket.id ||
   (a.ticket.task ?? 0) - (b.ticket.task ?? 0) ||
