@@ -96,6 +96,8 @@ export class World {
   /** The start or end of a reservation for which a timer is set. */
   awaitedBoundary: number | null = null;
   ranks = new Map<WorkKey, Rank>();
+  /** By id: where an array's task stands among the jobs, if that is not at its `order`. Only preemption goes by this. */
+  listedAt = new Map<number, number>();
   /** When each pending job last preempted others. */
   preemptedAt = new Map<WorkKey, number>();
   /** That of the last pass of backfill, if it was asked for one. */
@@ -161,6 +163,7 @@ export class World {
       reservations: this.reservations,
       awaitedBoundary: this.awaitedBoundary,
       ranks: new Map(this.ranks),
+      listedAt: new Map(this.listedAt),
       preemptedAt: new Map(this.preemptedAt),
       timers: this.timers.clone(),
       records: new Map(this.records),

@@ -19,6 +19,13 @@ function countTask({ runningTasks }: World, { array }: JobRecord, change: number
   if (array) runningTasks.set(array.job, (runningTasks.get(array.job) ?? 0) + change);
 }
 
+/** As a task first starts, the rest of its array becomes a new job at the end of Slurm's list. */
+function listNextTask(world: World, { id, array, restarts }: JobRecord): void {
+  if (!array || id === array.job || restarts > 0 || world.cluster.settings.scheduling.preempt.plugin === 'none') return;
+  const next = array.job + ((id - array.job + 1) % array.indexes.length);
+  if (world.jobWithId(next)?.clock.started === null) world.listedAt.set(next, world.nextOrder++);
+}
+
 function gresWarnings({ cluster }: World, { submission, restarts }: JobRecord, { nodes }: Allocation): string[] {
   const asked = restarts === 0 && cluster.settings.select.plugin === 'linear' && submission?.admitted.demands.length;
   return asked && nodes.every(({ gres }) => gres.length === 0)
@@ -42,7 +49,8 @@ export function noteEnd(world: World, job: JobRecord): void {
   const limit = started + clock.paused + secondsOf(job.timeLimit);
   const end = Math.min(limit, (preemption?.isUnderWay ? cutoff : null) ?? Infinity);
   const leader = components.length > 1 ? world.job(components[0] ?? key).id : id;
-  world.running.put({ id, leader, admitted: submission.admitted, allocation, started, priority, end });
+  const listed = world.listedAt.get(id) ?? job.order;
+  world.running.put({ id, leader, admitted: submission.admitted, allocation, started, priority, listed, end });
   if (cutoff !== null) world.timers.add(Math.max(world.now, cutoff), { kind: 'cutoff', key });
 }
 
@@ -94,6 +102,7 @@ export function startJobs(world: World, components: readonly Start[]): void {
     dequeue(world, key);
     world.pool.hold(job.id, allocation);
     countTask(world, job, 1);
+    listNextTask(world, job);
     return world.updateJob(key, {
       state: 'running',
       reason: null,

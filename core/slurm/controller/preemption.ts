@@ -75,7 +75,7 @@ export function preemptModeOf(controller: Pick<Controller, 'cluster' | 'running'
   return (['suspend', 'requeue'] as const).find((mode) => modes.includes(mode)) ?? ownMode(controller.cluster, job);
 }
 
-/** The jobs on the partition's nodes, or with a licence that this one asks for, that this one may preempt, those first that Slurm would rather lose. */
+/** The jobs that this one may preempt, on its partition's nodes or with its licences. Those come first that Slurm would rather lose. */
 export function preemptable(controller: Controller, job: Contender): RunningJob[] {
   const { cluster, running, partitions, now } = controller;
   const { plugin, youngestFirst, minExemptPriority } = cluster.settings.scheduling.preempt;
@@ -83,7 +83,7 @@ export function preemptable(controller: Controller, job: Contender): RunningJob[
   const nodes = partitions.nodesOf(job.partition);
   const yields = (other: RunningJob): boolean =>
     outranks(cluster, job, contenderOf(other)) &&
-    ownMode(cluster, other) !== 'off' &&
+    (plugin === 'qos' || other.allocation.partition.preemptMode !== 'off') &&
     other.priority <= (minExemptPriority ?? Infinity) &&
     exemptUntil(cluster, other) <= now;
   const licences = [...job.admitted.request.licences.keys()];
@@ -96,13 +96,16 @@ export function preemptable(controller: Controller, job: Contender): RunningJob[
     return components.every(yields) && components.some(isNear);
   });
   const order = (other: RunningJob): number => (youngestFirst ? -other.started : worth(cluster, other));
-  return found.sort((a, b) => order(a) - order(b) || a.id - b.id);
+  return found.sort((a, b) => order(a) - order(b) || a.listed - b.listed);
 }
+
+/** A job whose QOS has no mode is a candidate all the same. It is neither preempted nor waited for. */
+const EVICTIONS = { cancel: 'gone', requeue: 'gone', suspend: 'suspended', off: 'stays' } as const;
 
 export function evictionsOf(controller: Controller, jobs: readonly RunningJob[]): Evictions {
   return new Map(
     jobs.flatMap((job) => {
-      const eviction = preemptModeOf(controller, job) === 'suspend' ? 'suspended' : 'gone';
+      const eviction = EVICTIONS[preemptModeOf(controller, job)];
       return componentsOf(controller, job).map(({ id }) => [id, eviction] as const);
     }),
   );

@@ -20,6 +20,8 @@ export interface RunningJob extends JobEnd {
   readonly nodes: readonly NodeIndex[];
   readonly started: number;
   readonly priority: number;
+  /** Its place in the controller's list of jobs. */
+  readonly listed: number;
 }
 
 export const byEnd = (a: JobEnd, b: JobEnd): number => a.end - b.end || a.id - b.id;
@@ -68,9 +70,9 @@ export class RunningJobs {
   }
 
   put(given: Omit<RunningJob, 'nodes'>): void {
-    const { id, end, leader, admitted, allocation, started, priority } = given;
+    const { id, end, leader, admitted, allocation, started, priority, listed } = given;
     const nodes = allocation.nodes.map(({ node }) => node.index);
-    const job = { id, end, leader, admitted, allocation, nodes, started, priority };
+    const job = { id, end, leader, admitted, allocation, nodes, started, priority, listed };
     this.note(job);
     if (this.delete(job.id)) this.revision++;
     this.jobs.set(job.id, job);

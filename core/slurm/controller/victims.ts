@@ -2,7 +2,7 @@ import type { NodeIndex } from '../../base/indexes';
 import { groupBy, sumBy } from '../../base/lists';
 import { setMember } from '../../base/packed-set';
 import type { JobRequest } from '../../model/request';
-import { ChangedPool, poolWithout } from '../select/changed-pool';
+import { ChangedPool, poolWithout, type Eviction } from '../select/changed-pool';
 import { mayTakeBusyCores } from '../select/cons-tres/busy-cores';
 import { chooseNodes } from '../select/select-nodes';
 import type { Selection } from '../select/selection';
@@ -61,7 +61,7 @@ function isPlain({ selection: { shape, featureCounts, pool }, lacking }: Search)
 
 function firstPlainFit(search: Search, order: readonly RunningJob[]): Fit | null {
   const { controller, selection } = search;
-  const gone = new Map<number, 'gone' | 'suspended'>();
+  const gone = new Map<number, Eviction>();
   const pool = ChangedPool.without(controller.pool, gone);
   const offerOf = selection.answers.offers({ whenIdle: false, avoids: null, partitionUsed: true, stacked: 'none' });
   const hasOffer = (node: NodeIndex): boolean => offerOf(pool.loadOn(node)).ok;
@@ -105,8 +105,9 @@ export function chooseVictims(search: Search, candidates: readonly RunningJob[])
   const { select, scheduling } = search.controller.cluster.settings;
   const { strictOrder, reorderCount } = scheduling.preempt;
   const isLinear = select.plugin === 'linear';
+  const modes = isLinear ? ['cancel', 'requeue', 'suspend'] : ['cancel', 'requeue'];
   let order = candidates.filter(
-    (job) => (isLinear || preemptModeOf(search.controller, job) !== 'suspend') && couldHelp(search, job),
+    (job) => modes.includes(preemptModeOf(search.controller, job)) && couldHelp(search, job),
   );
   if (order.length === 0 || !fitWithout(search, order)) return [];
   for (let rounds = Math.min(isLinear ? 2 : reorderCount + 2, candidates.length); ; rounds--) {

@@ -6,8 +6,11 @@ import type { NodeLoad, Tenant } from './node-load';
 import type { ConfiguredNodes, NodePool, PoolState } from './node-pool';
 import { rowCount } from './partition-rows';
 
-/** By job: a job that is `suspended` gives up its cores alone. */
-export type Evictions = ReadonlyMap<number, 'gone' | 'suspended'>;
+/** A job that is `suspended` gives up its cores alone, and one that `stays` nothing. */
+export type Eviction = 'gone' | 'suspended' | 'stays';
+
+/** By job. */
+export type Evictions = ReadonlyMap<number, Eviction>;
 
 export const NO_EVICTIONS: ReadonlyMap<number, never> = new Map<number, never>();
 
@@ -15,7 +18,7 @@ export function afterEvictions(tenants: readonly Tenant[], evictions: Evictions)
   if (!tenants.some(({ job }) => evictions.has(job))) return tenants;
   return tenants
     .filter(({ job }) => evictions.get(job) !== 'gone')
-    .map((tenant) => (evictions.has(tenant.job) ? { ...tenant, suspended: true, row: null } : tenant));
+    .map((tenant) => (evictions.get(tenant.job) === 'suspended' ? { ...tenant, suspended: true, row: null } : tenant));
 }
 
 /** A pool with other jobs on its nodes. Nothing is copied, so it costs only what is read of it. */

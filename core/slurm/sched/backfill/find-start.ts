@@ -63,7 +63,7 @@ function suitable(choice: FeatureChoice, usable: NodeSet): NodeSet | null {
  */
 export function findStart(controller: Controller, space: NodeSpace, search: Search): Outcome {
   const { pool, cluster, running } = controller;
-  const { job, choices, futures, licences, isNowOnly } = search;
+  const { job, choices, licences, isNowOnly } = search;
   const { allowed, counts } = at(choices, 0);
   const seconds = secondsOf(search.minutes);
   let wasTested = false;
@@ -72,6 +72,7 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
     const opening = firstOpening(controller, search, from);
     if (!opening.ok || opening.value.start > space.end) break;
     const { start, nodes, inTheWay } = opening.value;
+    const futures = search.futures.forStartAt(start);
     const wanted = allowed.within(nodes).notDown(pool.states);
     const span = space.spanOf(start, start + seconds);
     const lacksUntil = space.lacksLicencesUntil(span, licences);

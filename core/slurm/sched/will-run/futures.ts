@@ -29,6 +29,9 @@ export class Futures {
   private timelines: (Timeline | undefined)[] = [];
   private readiness = new WeakMap<NodeAnswers, OfferReadiness>();
   private revision = -1;
+  private lingering?: readonly JobEnd[];
+  /** By how many of those have ended. */
+  private readonly later = new Map<number, Futures>();
   private configured: ConfiguredNodes | null = null;
 
   /** The `evictions` have happened in all of them. */
@@ -36,6 +39,17 @@ export class Futures {
     private readonly controller: Controller,
     readonly evictions: Evictions = NO_EVICTIONS,
   ) {}
+
+  /** A job that preemption would not remove is never waited for, but for a start after its end it counts as gone. */
+  forStartAt(time: number): Futures {
+    const { controller, evictions } = this;
+    if (evictions.size === 0) return this;
+    this.lingering ??= controller.running.inOrder.filter(({ id }) => (evictions.get(id) ?? 'gone') !== 'gone');
+    const over = this.lingering.filter(({ end }) => end <= time);
+    if (over.length === 0) return this;
+    const gone = over.map(({ id }) => [id, 'gone'] as const);
+    return cached(this.later, over.length, () => new Futures(controller, new Map([...evictions, ...gone])));
+  }
 
   /** Once that job has ended, and all before it. */
   poolAfter(last: JobEnd, { shape }: Requirements): PoolState {
@@ -119,7 +133,7 @@ export class Futures {
     const pool = this.controller.pool.clone();
     for (const job of this.controller.running.inOrder) {
       const eviction = this.evictions.get(job.id);
-      if (eviction || byEnd(job, last) <= 0) pool.release(job.id, job.allocation);
+      if (eviction ? eviction !== 'stays' : byEnd(job, last) <= 0) pool.release(job.id, job.allocation);
       if (eviction === 'suspended') pool.hold(job.id, job.allocation, true);
     }
     return pool;
