@@ -55,6 +55,7 @@ test('a victim has its grace time, and is then shown as requeued by its preempto
   const lines = ['sbatch -t600 -N4 --exclusive a.sh', [60, 'sbatch -p high -t5 --exclusive b.sh']];
   const plan = queuePlan(TWO_TIERS, lines);
   expect(atRest(plan).blocks[0]).toMatchObject({ graceFrom: 60, end: 360, preemptor: '2', isOver: false });
+  expect(atRest(plan).waiting[0].start).toBe(360);
   const position = service.simulate({ plan }).events.findIndex(({ time }) => time >= 360) + 1;
   expect(service.queue({ plan, position }).blocks[0]).toMatchObject({ ending: 'requeued', preemptor: '2', end: 360 });
 });
@@ -76,6 +77,8 @@ test('going on from the last world gives what playing afresh does, and agrees wi
       for (let position = 0; position <= simulation.events.length; position += stride) {
         const view = onward.queue({ plan, position });
         expect(view).toEqual(service.queue({ plan: { ...plan }, position }));
+        for (const { key, start } of view.waiting.slice(0, 2))
+          expect(start).toBe(onward.inspect({ plan, key, position }).account.standing?.expected?.start ?? null);
         const held = view.blocks.filter(({ isOver, kind }) => !isOver && (kind === 'running' || kind === 'suspended'));
         const drawn = [
           ...held.map(({ key, kind, strips }) => [key, kind, ...new Set(strips.map(({ node }) => node))].join()),

@@ -2,7 +2,7 @@ import { inset, overlaps, type Box, type Surface } from '../surface';
 
 /** A surface cannot measure text. This errs a little on the wide side. */
 export const widthOf = (text: string, size: number): number =>
-  size * (0.6 * text.length - 0.28 * text.replace(/[^ijlftr.,:· ]/g, '').length);
+  size * (0.615 * text.length - 0.29 * text.replace(/[^ijlftr.,:· ]/g, '').length);
 
 /** The part of a box that lies inside another. */
 export function within(outer: Box, box: Box): Box {
@@ -18,7 +18,7 @@ export interface Label {
   readonly detail?: string;
   readonly colour: string;
   readonly ground?: string;
-  /** Boxes that it keeps off, if it can. */
+  /** Boxes that it keeps off if it can. Only if it cannot does it then need its `ground`. */
   readonly avoids?: readonly Box[];
 }
 
@@ -26,6 +26,11 @@ export interface Label {
 export const LETTERED = 11;
 
 const [LINE, PADDING, TITLE, DETAIL] = [14, 6, 11.5, 10.5];
+
+function isClearOf(others: readonly Box[], place: Box): boolean {
+  const inner = inset(place, 2);
+  return !others.some((other) => overlaps(other, inner));
+}
 
 /** Letters boxes, and leaves out what would run into words that are there already. */
 export class Labels {
@@ -36,7 +41,7 @@ export class Labels {
     private readonly plot: Box,
   ) {}
 
-  write(whole: Box, { titles, detail = '', colour, ground, avoids = [] }: Label): void {
+  write(whole: Box, { titles, detail = '', colour, ground, avoids }: Label): void {
     const { surface } = this;
     const area = within(this.plot, whole);
     const padding = Math.min(PADDING, area.width / 6);
@@ -48,10 +53,11 @@ export class Labels {
     const isUnder = area.height >= 2 * LINE + 4 && detailWidth <= room;
     const isAfter = !isUnder && titleWidth + 8 + detailWidth <= room;
     const width = isAfter ? titleWidth + 8 + detailWidth : Math.max(titleWidth, isUnder ? detailWidth : 0);
-    const box = this.placeIn(area, { width, height: (isUnder ? 2 : 1) * LINE }, padding, avoids);
+    const box = this.placeIn(area, { width, height: (isUnder ? 2 : 1) * LINE }, padding, avoids ?? []);
     if (!box) return;
     this.taken.push(box);
-    if (ground) surface.box({ ...box, x: box.x - 3, width: box.width + 6 }, { fill: ground, radius: 3, alpha: 0.9 });
+    if (ground && !(avoids && isClearOf(avoids, box)))
+      surface.box({ ...box, x: box.x - 3, width: box.width + 6 }, { fill: ground, radius: 3, alpha: 0.9 });
     const [x, y] = [box.x, box.y + LINE / 2];
     surface.text(title, { x, y }, { colour, size, weight: 600 });
     if (isUnder || isAfter)
@@ -73,9 +79,7 @@ export class Labels {
     const tops = [spare / 2, ...(spare > LINE ? [spare - 4, 4] : [])];
     const lefts = [padding, area.width - size.width - padding];
     const places = tops.flatMap((top) => lefts.map((left) => ({ ...size, x: area.x + left, y: area.y + top })));
-    const isClearOf = (others: readonly Box[]) => (place: Box) =>
-      !others.some((other) => overlaps(other, inset(place, 2)));
-    const free = places.filter(isClearOf(this.taken));
-    return free.find(isClearOf(avoids)) ?? free[0];
+    const free = places.filter((place) => isClearOf(this.taken, place));
+    return free.find((place) => isClearOf(avoids, place)) ?? free[0];
   }
 }

@@ -13,7 +13,7 @@ export interface QueueFrame {
   readonly viewport: QueueViewport;
 }
 
-const [TICK_GAP, NAME_GAP, DIGIT] = [70, 15, 6.6];
+const [TICK_GAP, NAME_GAP, DIGIT] = [62, 15, 6.6];
 
 const ticksOf = ({ layout }: QueueFrame): number[] =>
   ticksBetween(layout, layout.plot.x, layout.plot.x + layout.plot.width, TICK_GAP);

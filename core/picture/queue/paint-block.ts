@@ -47,12 +47,12 @@ function paintRunning({ surface, theme, colour: fill, nowX }: Brush, box: Box): 
 
 function paintPlan({ surface, theme, colour }: Brush, box: Box, isReserved: boolean): void {
   const line = { stroke: colour, dashed: isReserved, dotted: !isReserved };
-  if (box.height < OUTLINED) {
-    const strokeWidth = Math.min(1.5, box.height * 0.7);
-    return surface.path(`M${box.x} ${box.y + box.height / 2}h${box.width}`, { ...line, strokeWidth });
-  }
   const radius = radiusOf(box);
   if (isReserved) surface.box(box, { fill: colour, alpha: PLANNED, radius });
+  if (box.height < OUTLINED) {
+    const strokeWidth = Math.min(1.5, box.height / 2);
+    return surface.path(`M${box.x} ${box.y + box.height / 2}h${box.width}`, { ...line, strokeWidth });
+  }
   const outline = { ...line, strokeWidth: box.height < 12 ? 1 : 1.5, radius };
   surface.box(inset(box, 0.75), outline);
   // Yellow alone is lost on white, and dark blue on black.

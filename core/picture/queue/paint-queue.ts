@@ -35,7 +35,12 @@ function labelBlock(
   else if (look === 'suspended') labels.write(partFrom(box, rest.x + 13), { ...words, colour: theme.muted });
   else if (look === 'grace') labels.write(box, { ...words, colour: theme.text, ground: theme.panel });
   else if (look !== 'running')
-    labels.write(box, { ...words, colour: look === 'expected' ? theme.muted : theme.text, avoids: running });
+    labels.write(box, {
+      ...words,
+      colour: look === 'expected' ? theme.muted : theme.text,
+      ground: theme.panel,
+      avoids: running,
+    });
   else if (solid.width > rest.width) labels.write(solid, onSolid);
   else labels.write(rest, { ...words, colour: theme.text });
 }
@@ -94,7 +99,8 @@ export function paintQueue(surface: Surface, scene: QueueScene, viewport: QueueV
       paintLook({ surface, theme, colour: colourOf(item.order).fill, nowX, graceX }, look, shapeOf(box));
     }
   const lettered = layers.toReversed().flatMap(({ pieces }) => pieces.filter(({ box }) => box.height >= LETTERED));
-  const running = lettered.flatMap(({ item, box }) => (item.kind === 'running' ? [box] : []));
+  const crowding = layout.rowHeight < LETTERED ? lettered : layout.blocks;
+  const running = crowding.flatMap(({ item, box }) => (item.kind === 'running' && !item.isOver ? [box] : []));
   for (const piece of lettered) labelBlock(frame, labels, piece, running);
   for (const { item, box } of layout.reservations) {
     const kind = item.isMaintenance ? 'maintenance' : 'reservation';
@@ -104,7 +110,6 @@ export function paintQueue(surface: Surface, scene: QueueScene, viewport: QueueV
       detail: item.name === '' ? '' : kind,
       colour: theme.text,
       ground: theme.hover,
-      avoids: running,
     });
   }
   paintMarks(frame);

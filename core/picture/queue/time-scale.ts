@@ -1,3 +1,4 @@
+import { pairs } from 'd3-array';
 import { maxBy } from '../../base/lists';
 import type { QueueView } from '../../service/views/queue-view';
 
@@ -54,14 +55,15 @@ export function fitTime(view: QueueView): TimeFit {
   return { span, bend };
 }
 
+/** Each is a multiple of the next, so that finer ticks fall between coarser ones. */
 const TICK_STEPS = [
-  ...[1, 5, 10, 30],
-  ...[1, 2, 5, 10, 30].map((minutes) => minutes * MINUTE),
-  ...[1, 2, 4, 6, 12].map((hours) => hours * HOUR),
-  ...[1, 2, 7, 28, 364].map((days) => days * DAY),
+  ...[364, 28, 7, 1].map((days) => days * DAY),
+  ...[12, 6, 2, 1].map((hours) => hours * HOUR),
+  ...[30, 10, 5, 1].map((minutes) => minutes * MINUTE),
+  ...[30, 10, 5, 1],
 ];
 
-/** Round times from `left` to `right`, at least `gap` pixels apart. */
+/** Times from `left` to `right`, at least `gap` pixels apart. The roundest get their places first. */
 export function ticksBetween(
   { xOf, timeOf }: { xOf: (time: number) => number; timeOf: (x: number) => number },
   left: number,
@@ -69,16 +71,12 @@ export function ticksBetween(
   gap: number,
 ): number[] {
   const ticks: number[] = [];
-  for (let x = left; x < right;) {
-    const [from, room] = [timeOf(x), timeOf(x + gap) - timeOf(x)];
-    const step = TICK_STEPS.find((seconds) => seconds >= room);
-    if (step === undefined) break;
-    // A rounder time that comes a little later is the better tick.
-    const rounder = TICK_STEPS.findLast((seconds) => Math.ceil(from / seconds) * seconds <= from + room) ?? step;
-    const by = Math.max(step, rounder);
-    const tick = Math.max(0, Math.ceil(from / by) * by);
-    if (xOf(tick) < right) ticks.push(tick);
-    x = xOf(tick) + gap;
+  for (const step of TICK_STEPS) {
+    const places = [left - gap, ...ticks.map(xOf).sort((a, b) => a - b), right + gap];
+    const firstAfter = (x: number): number => Math.max(0, Math.ceil(timeOf(x + gap) / step) * step);
+    for (const [from, to] of pairs(places))
+      for (let tick = firstAfter(from); xOf(tick) <= to - gap; tick = firstAfter(xOf(tick)))
+        if (xOf(tick + step) - xOf(tick) >= gap / 2) ticks.push(tick);
   }
   return ticks;
 }

@@ -1,14 +1,17 @@
+import { at } from '../../base/lists';
 import { formatDuration } from '../../base/quantities';
+import { endOfGrace, isInGrace, victimsOf } from '../../explain/queue/preemption-words';
+import { QueueAt } from '../../explain/queue/queue-at';
 import type { PendingReason } from '../../model/pending-reason';
-import { expectedStart, nextBackfill, type Outlook } from '../../simulate/jobs/expected-starts';
-import { hindrance } from '../../simulate/jobs/hindrance';
+import { expectedStart, type Outlook } from '../../simulate/jobs/expected-starts';
+import { Moment } from '../../simulate/playback';
 import { elapsed, type Ending, type JobRecord, type Suspension, type WorkKey } from '../../simulate/records';
 import type { World } from '../../simulate/world';
 import { occurrenceAt } from '../../slurm/controller/reservations/reservations';
 import { fullTimeLimit } from '../../slurm/controller/time-limit';
 import { secondsOf } from '../../slurm/controller/times';
 import type { Forecast, Unplanned } from '../../slurm/sched/backfill/forecast';
-import type { Turn } from '../../slurm/sched/queue-order';
+import type { Ticket } from '../../slurm/sched/queue-order';
 import type { NodeShares, PastStint, Stint, Strip } from './node-shares';
 
 export interface QueueJob {
@@ -57,7 +60,7 @@ export interface WaitingJob extends QueueJob {
   readonly partition: string;
   /** Its time limit, in minutes. */
   readonly minutes: number;
-  /** What `squeue --start` would give. */
+  /** What `squeue --start` would give, or else the end of its victims' grace time. */
   readonly start: number | null;
   /** Why backfill gives it no start, in a few words; null where it does, or does not look at the job. */
   readonly unplanned: string | null;
@@ -143,31 +146,30 @@ function presentBlock(world: World, stint: Stint): QueueBlock {
   return blockOf(job, { ...stateOf(world, job), start, end, strips, hasLimit, ...preempted });
 }
 
-/** Backfill plans with whole nodes. Only a job that it starts has a share of them. */
-function plannedBlocks(job: JobRecord, { forecast, world }: Outlook, shares: NodeShares): QueueBlock[] {
-  const started = shares.present.get(job.key);
-  if (started) return [{ ...presentBlock(world, started), kind: 'starting' }];
-  return (forecast.planned.get(job.key) ?? []).map(({ start, end, nodes, isReserved }) =>
-    blockOf(job, {
-      kind: isReserved ? 'reserved' : 'expected',
-      start,
-      end,
-      hasLimit: end - start < secondsOf(Infinity),
-      strips: nodes.map((node) => ({ node, from: 0, to: 1 })),
-    }),
-  );
+/** Backfill counts a job's victims as gone, but the job cannot start while they have their grace time. */
+function endOfVictims(world: World, job: JobRecord): number | null {
+  const graced = world.preemptedAt.has(job.key) ? victimsOf(new Moment(world, Infinity), job).filter(isInGrace) : [];
+  return graced.length > 0 ? endOfGrace(graced) : null;
 }
 
-/** Each pending job's first turn, and whether it may be tried at all. */
-function turnsInOrder(world: World): { readonly turn: Turn; readonly isFree: boolean }[] {
-  const { queue } = world.scheduler;
-  const free = new Set([...queue.all].flatMap(({ key }) => (hindrance(world, world.job(key)) ? [] : [key])));
-  const walk = queue.walk(world, (key) => free.has(key));
-  const first = new Map<WorkKey, Turn>();
-  for (let turn = walk.next(); turn; turn = walk.next())
-    if (!first.has(turn.ticket.key)) first.set(turn.ticket.key, turn);
-  const turns = [...first].map(([key, turn]) => ({ turn, isFree: free.has(key) }));
-  return turns.sort((a, b) => Number(b.isFree) - Number(a.isFree));
+/** Backfill plans with whole nodes. Only a job that it starts has a share of them. */
+function plannedBlocks(
+  { key, start: expected }: WaitingJob,
+  { forecast, world }: Outlook,
+  shares: NodeShares,
+): QueueBlock[] {
+  const started = shares.present.get(key);
+  if (started) return [{ ...presentBlock(world, started), kind: 'starting' }];
+  return (forecast.planned.get(key) ?? []).map(({ start, end, nodes, isReserved }) => {
+    const delay = Math.max(0, (expected ?? start) - start);
+    return blockOf(world.job(key), {
+      kind: isReserved ? 'reserved' : 'expected',
+      start: start + delay,
+      end: end + delay,
+      hasLimit: end - start < secondsOf(Infinity),
+      strips: nodes.map((node) => ({ node, from: 0, to: 1 })),
+    });
+  });
 }
 
 function whyUnplanned({ unplanned, stoppedBy }: Forecast, { key, array }: JobRecord): string | null {
@@ -175,22 +177,26 @@ function whyUnplanned({ unplanned, stoppedBy }: Forecast, { key, array }: JobRec
   return why ? UNPLANNED[why] : stoppedBy && `past ${stoppedBy}`;
 }
 
-function waitingJobs(world: World, outlook: Outlook | null): WaitingJob[] {
+function waitingJobs({ world, outlook, places }: QueueAt): WaitingJob[] {
   const hasPriorities = world.cluster.settings.scheduling.priority.plugin !== 'basic';
-  return turnsInOrder(world).map(({ turn: { ticket, admitted, partition, priority }, isFree }) => {
-    const job = world.job(ticket.key);
-    const { key, label, order, reason, held } = job;
-    const start = expectedStart(world, outlook, job);
+  const placeOf = ({ key }: Ticket): number => places.get(key)?.place ?? places.size + 1;
+  const tickets = [...world.scheduler.queue.all].sort((a, b) => placeOf(a) - placeOf(b));
+  return tickets.map(({ key, admitted, priorities }) => {
+    const job = world.job(key);
+    const { label, order, reason, held } = job;
+    const { partition = at(admitted.partitions, 0) } = places.get(key) ?? {};
+    const priority = held ? 0 : at(priorities, admitted.partitions.indexOf(partition));
+    const start = endOfVictims(world, job) ?? expectedStart(world, outlook, job);
     return {
       key,
       label,
       order,
       reason,
       start,
-      priority: hasPriorities ? (held ? 0 : priority) : null,
+      priority: hasPriorities ? priority : null,
       partition: partition.name,
       minutes: fullTimeLimit(admitted, partition),
-      unplanned: outlook && isFree && start === null ? whyUnplanned(outlook.forecast, job) : null,
+      unplanned: outlook && places.has(key) && start === null ? whyUnplanned(outlook.forecast, job) : null,
     };
   });
 }
@@ -226,14 +232,15 @@ function notesOn({ cluster }: World, outlook: Outlook | null, blocks: readonly Q
 
 /** Putting the queue in order tidies it, so `world` is to be a clone. */
 export function queueView(world: World, shares: NodeShares): QueueView {
-  const outlook = nextBackfill(world);
-  const waiting = waitingJobs(world, outlook);
+  const queue = new QueueAt(world);
+  const { outlook } = queue;
+  const waiting = waitingJobs(queue);
   const afterPass = outlook ? shares.after(outlook.world) : shares;
   const { stints, since } = shares.past;
   const blocks = [
     ...stints.map((stint) => pastBlock(world, stint)),
     ...[...shares.present.values()].map((stint) => presentBlock(world, stint)),
-    ...(outlook ? waiting.flatMap(({ key }) => plannedBlocks(world.job(key), outlook, afterPass)) : []),
+    ...(outlook ? waiting.flatMap((job) => plannedBlocks(job, outlook, afterPass)) : []),
   ];
   const { window } = world.cluster.settings.scheduling.backfill;
   return {

@@ -61,7 +61,7 @@ function Forecast(): ReactElement {
     return (
       <>
         {inJob
-          ? 'Try srun -n1 --overlap: the map previews it as you type.'
+          ? 'Try srun -n1 --overlap: it is previewed as you type.'
           : 'Try salloc -N1 --exclusive, or paste a batch script.'}
       </>
     );

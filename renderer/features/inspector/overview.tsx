@@ -92,7 +92,24 @@ function Meters({ cluster }: { cluster: ClusterView }): ReactElement[] {
 }
 
 /** With nothing selected: how full the cluster is, what is left out of the picture, and how to read it. */
+function MapLegend(): ReactElement {
+  return (
+    <>
+      <h3 className="eyebrow">Reading the map</h3>
+      <ul className="stack legend">
+        {LEGEND.map(([look, text]) => (
+          <li key={look} className="row">
+            <span className={`key ${look}`} />
+            {text}
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
 export function Overview({ simulation: { cluster, findings } }: { simulation: Simulation }): ReactElement {
+  const showsMap = useApp(({ view }) => view === 'map');
   const leftOut = findings.filter(({ severity }) => severity === 'not-modelled');
   return (
     <div className="inspector-body stack overview">
@@ -113,15 +130,7 @@ export function Overview({ simulation: { cluster, findings } }: { simulation: Si
           {message}
         </p>
       ))}
-      <h3 className="eyebrow">Reading the map</h3>
-      <ul className="stack legend">
-        {LEGEND.map(([look, text]) => (
-          <li key={look} className="row">
-            <span className={`key ${look}`} />
-            {text}
-          </li>
-        ))}
-      </ul>
+      {showsMap && <MapLegend />}
     </div>
   );
 }

@@ -3,8 +3,10 @@ import { Maximize, Minus, Plus } from 'lucide-react';
 import { useRef, type ReactElement, type RefObject } from 'react';
 import { isWaiting, type Simulation } from '../../../core/app';
 import type { Axis, QueueChart } from '../../draw/queue-chart';
+import { shownPosition } from '../../state/derived';
 import { once } from '../../state/once';
 import { pause, seek } from '../../state/playback';
+import { useApp } from '../../state/store';
 import { Button, IconButton } from '../../ui/button';
 import { Empty } from '../../ui/fields';
 import { QueueCanvas } from './queue-canvas';
@@ -70,6 +72,14 @@ function Stage({ shown, chartRef }: { shown: ShownQueue; chartRef: ChartRef }): 
   );
 }
 
+/** Going back means playing the plan again, which takes a while if it is long. */
+function Behind({ shown }: { shown: ShownQueue }): ReactElement | null {
+  const isBehind = useApp(
+    (state) => !state.playing && (state.played !== shown.played || shownPosition(state) !== shown.position),
+  );
+  return isBehind ? <span className="queue-behind muted grow clip">Catching up…</span> : null;
+}
+
 function Zoom({ axis, label, chartRef }: { axis: Axis; label: string; chartRef: ChartRef }): ReactElement {
   return (
     <span className="row queue-zoom" role="group" aria-label={label}>
@@ -91,6 +101,7 @@ export function QueuePane(): ReactElement {
   return (
     <section className="queue-pane" aria-label="Queue">
       <div className="queue-tools row">
+        {shown && failure === null && <Behind shown={shown} />}
         <Zoom axis="nodes" label="Nodes" chartRef={chartRef} />
         <Zoom axis="time" label="Time" chartRef={chartRef} />
         <IconButton small label="Fit the queue" icon={Maximize} onClick={() => chartRef.current?.fit()} />

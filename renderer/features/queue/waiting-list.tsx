@@ -55,7 +55,7 @@ function WaitingRow({ job, shown }: { job: WaitingJob; shown: ShownQueue }): Rea
         </span>
         <span className="waiting-why row muted">
           <span className="grow clip">{reason ?? 'None'}</span>
-          {priority !== null && <span>priority {priority}</span>}
+          {priority !== null && <span>prio {priority}</span>}
         </span>
       </div>
     </ContextMenu>
