@@ -27,6 +27,9 @@ interface Sight extends Readonly<Record<Axis, Stretch>> {
 
 const [LEAST_TIME, MOST_TIME, LEGIBLE_ROW] = [0.25, 400, 16];
 
+/** The painter's sizes are for text of so many pixels. The picture grows with the page's, as when presenting. */
+const USUAL_TEXT = 13;
+
 const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
 
 function between(from: Sight, to: Sight, progress: number): Sight {
@@ -49,6 +52,7 @@ export class QueueChart {
   private glide: { readonly from: Sight; readonly since: number } | null = null;
   private frame = 0;
   private size = { width: 0, height: 0 };
+  private scale = 1;
   private gesture = zoomIdentity;
   private readonly resizes = new ResizeObserver(() => this.resize());
   private readonly repaintLater = (): void => this.repaint();
@@ -135,15 +139,21 @@ export class QueueChart {
   }
 
   hit(event: MouseEvent): QueueHit | null {
-    const [x, y] = pointer(event, this.canvas);
-    return this.layout && queueHitAt(this.layout, { x, y });
+    return this.layout && queueHitAt(this.layout, this.pointOf(event));
   }
 
   /** Where the running jobs among these come to rest on the canvas: the tallest piece of each that is in view. */
   placesOf(keys: ReadonlySet<WorkKey>): Map<WorkKey, Box> {
     const layout = this.scene?.picture.layOut({ ...this.size, ...this.sight, now: this.now }, this.scene.selected);
     const pieces = layout?.blocks.filter(({ item }) => keys.has(item.key) && item.kind === 'running' && !item.isOver);
-    return new Map(pieces?.sort((a, b) => a.box.height - b.box.height).map(({ item, box }) => [item.key, box]));
+    const { scale } = this;
+    const onPage = ({ x, y, width, height }: Box): Box => ({
+      x: x * scale,
+      y: y * scale,
+      width: width * scale,
+      height: height * scale,
+    });
+    return new Map(pieces?.sort((a, b) => a.box.height - b.box.height).map(({ item, box }) => [item.key, onPage(box)]));
   }
 
   dispose(): void {
@@ -164,6 +174,11 @@ export class QueueChart {
     return Math.min(TALLEST_ROW, (this.layout?.room ?? 1) / this.nodeCount);
   }
 
+  private pointOf(event: MouseEvent | Touch | undefined): { x: number; y: number } {
+    const [x, y] = pointer(event, this.canvas);
+    return { x: x / this.scale, y: y / this.scale };
+  }
+
   private limited(axis: Axis, stretch: Stretch): Stretch {
     const { room = 0, plot } = this.layout ?? {};
     if (axis === 'nodes') {
@@ -178,9 +193,10 @@ export class QueueChart {
   private follow({ transform, sourceEvent }: D3ZoomEvent<HTMLCanvasElement, unknown>): void {
     const before = this.gesture;
     this.gesture = transform;
-    if (transform.k === before.k) return this.pan(before.x - transform.x, before.y - transform.y, false);
+    if (transform.k === before.k)
+      return this.pan((before.x - transform.x) / this.scale, (before.y - transform.y) / this.scale, false);
     const source = sourceEvent as MouseEvent | TouchEvent;
-    const [x, y] = pointer('touches' in source ? source.touches[0] : source, this.canvas);
+    const { x, y } = this.pointOf('touches' in source ? source.touches[0] : source);
     const { x: left = 0, y: top = 0 } = this.layout?.plot ?? {};
     const axis = y < top || source.altKey ? 'time' : x < left ? 'nodes' : this.mainAxis;
     this.zoom(axis, transform.k / before.k, axis === 'time' ? x : y, false);
@@ -202,7 +218,8 @@ export class QueueChart {
   }
 
   private resize(): void {
-    this.size = { width: this.canvas.clientWidth, height: this.canvas.clientHeight };
+    this.scale = parseFloat(getComputedStyle(this.canvas).fontSize) / USUAL_TEXT;
+    this.size = { width: this.canvas.clientWidth / this.scale, height: this.canvas.clientHeight / this.scale };
     // At once, as a canvas that waits for the next frame shows stretched in this one.
     this.paint();
   }
@@ -224,8 +241,9 @@ export class QueueChart {
     const sight = this.sightNow();
     if (!scene || !context || size.width === 0 || size.height === 0) return;
     const room = this.layout?.room;
-    wipe(context, size, devicePixelRatio);
-    context.scale(devicePixelRatio, devicePixelRatio);
+    const density = devicePixelRatio * this.scale;
+    wipe(context, size, density);
+    context.scale(density, density);
     this.layout = paintQueue(canvasSurface(context), scene, { ...size, ...sight, now });
     // The same nodes stay in view when the room for them changes.
     if (room === undefined || room === this.layout.room || this.sight.nodes.scroll === 0) return;

@@ -50,9 +50,11 @@ export class Labels {
     const title = titles.find((text) => widthOf(text, size) <= room);
     if (title === undefined || area.height < LETTERED) return;
     const [titleWidth, detailWidth] = [widthOf(title, size), detail === '' ? Infinity : widthOf(detail, DETAIL)];
+    // A file may be shown in a wider font.
+    const afterTitle = 1.1 * titleWidth + 4;
     const isUnder = area.height >= 2 * LINE + 4 && detailWidth <= room;
-    const isAfter = !isUnder && titleWidth + 8 + detailWidth <= room;
-    const width = isAfter ? titleWidth + 8 + detailWidth : Math.max(titleWidth, isUnder ? detailWidth : 0);
+    const isAfter = !isUnder && afterTitle + detailWidth <= room;
+    const width = isAfter ? afterTitle + detailWidth : Math.max(titleWidth, isUnder ? detailWidth : 0);
     const box = this.placeIn(area, { width, height: (isUnder ? 2 : 1) * LINE }, padding, avoids ?? []);
     if (!box) return;
     this.taken.push(box);
@@ -61,7 +63,7 @@ export class Labels {
     const [x, y] = [box.x, box.y + LINE / 2];
     surface.text(title, { x, y }, { colour, size, weight: 600 });
     if (isUnder || isAfter)
-      surface.text(detail, isUnder ? { x, y: y + LINE } : { x: x + titleWidth + 8, y }, {
+      surface.text(detail, isUnder ? { x, y: y + LINE } : { x: x + afterTitle, y }, {
         colour,
         size: DETAIL,
         alpha: 0.8,

@@ -48,6 +48,8 @@ function paintRunning({ surface, theme, colour: fill, nowX }: Brush, box: Box): 
 function paintPlan({ surface, theme, colour }: Brush, box: Box, isReserved: boolean): void {
   const line = { stroke: colour, dashed: isReserved, dotted: !isReserved };
   const radius = radiusOf(box);
+  // The grid fades under it, or it would run through the words.
+  if (isReserved && radius > 0) surface.box(box, { fill: theme.panel, alpha: 0.6, radius });
   if (isReserved) surface.box(box, { fill: colour, alpha: PLANNED, radius });
   if (box.height < OUTLINED) {
     const strokeWidth = Math.min(1.5, box.height / 2);

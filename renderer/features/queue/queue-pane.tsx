@@ -41,7 +41,7 @@ function NothingWaits({ simulation }: { simulation: Simulation }): ReactElement 
     seek(position);
   };
   return (
-    <Empty text="Nothing waits at this moment.">
+    <Empty text="Nothing waits now.">
       <Button small onClick={goThere}>
         Go to the longest queue
       </Button>
