@@ -77,5 +77,4 @@ function buildTools(root: string, tools: string, version: string): void {
   for (const name of CONTAINER_RUNNERS) put('container.sh', `bin/${name}`);
   put('probe.sh', 'probe');
   put('app.sh', 'app');
-  put('database.sh', 'database');
 }
