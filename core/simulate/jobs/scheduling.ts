@@ -115,7 +115,8 @@ export function runBackfill(world: World, depth: Depth): void {
   };
   periodic.ran('backfill', now);
   world.forecast = depth === 'starts' ? null : backfill(run, scheduler.queue, depth);
-  if (depth === 'starts' && backfillStarts(run, scheduler.queue)) periodic.ask('backfill', now, 'repeated');
+  const again = depth === 'starts' ? backfillStarts(run, scheduler.queue) : Infinity;
+  if (again < Infinity) periodic.ask('backfill', Math.max(now, again), 'repeated');
   if (scheduler.queue.size !== waiting) world.reschedule();
 }
 

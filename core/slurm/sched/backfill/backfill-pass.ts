@@ -18,6 +18,7 @@ import { findGap } from './find-gap';
 import { claimOf, findStart, type Found, type Outcome } from './find-start';
 import type { ClosedGap, Forecast, PlannedStart, Unplanned } from './forecast';
 import { HeterogeneousPlans } from './heterogeneous-plans';
+import { Leeway } from './leeway';
 import { NO_LICENCES, NodeSpace } from './node-space';
 import { Quotas } from './quotas';
 import { SearchMemo } from './search-memo';
@@ -46,6 +47,7 @@ export class BackfillPass implements Forecast {
   readonly gaps = new Map<string, ClosedGap>();
   stoppedBy: Forecast['stoppedBy'] = null;
   readonly space: NodeSpace;
+  readonly leeway: Leeway;
   private readonly controller: Controller;
   private readonly jobs: JobTable;
   private readonly settings: BackfillSettings;
@@ -82,6 +84,7 @@ export class BackfillPass implements Forecast {
     const nodes = partitions.allNodes.inService(pool.states);
     const tracked = backfill.licences ? licences : NO_LICENCES;
     this.space = new NodeSpace(roundDown(now, resolution), roundDown(now + window, resolution), nodes, tracked);
+    this.leeway = new Leeway(controller, this.space);
     if (backfill.runningJobReserve)
       for (const job of running.inOrder.toSorted((a, b) => a.id - b.id)) claimForRunning(controller, this.space, job);
   }
@@ -130,6 +133,7 @@ export class BackfillPass implements Forecast {
     const { turn, pending, mostMinutes } = candidate;
     const { admitted, partition, ticket } = turn;
     if (ticket.isComponent) this.heterogeneous.noteTried(pending);
+    if (ticket.isComponent || pending.deadline !== null || candidate.licences.size > 0) this.leeway.noteNone();
     const hit = policy.beforePlanning(admitted, partition, mostMinutes);
     if (hit) {
       jobs.keepWaiting(pending.key, limited(hit));
@@ -155,7 +159,7 @@ export class BackfillPass implements Forecast {
   private search(candidate: Candidate): Found | 'now-only' | 'window' {
     const { controller, space, failures, gaps } = this;
     const { pending, isMagnetic, isNowOnly } = candidate;
-    const outcome = failures.get(candidate) ?? findStart(controller, space, candidate);
+    const outcome = failures.get(candidate) ?? findStart(controller, space, candidate, this.leeway);
     const { found, wasTested, lastRun } = outcome;
     if (found) failures.clear();
     else failures.set(candidate, outcome);
@@ -262,8 +266,10 @@ export class BackfillPass implements Forecast {
       !this.isOverLimit(candidate, found, isInReach) && isInReach && !hasOne && !turn.isMagnetic && !hasNoReserve(turn);
     if (reserves && space.records >= settings.nodeSpaceSize) this.stoppedBy = 'bf_node_space_size';
     const isReserved = reserves && this.stoppedBy === null;
+    const claim = claimOf(controller, candidate, start, nodes);
+    this.leeway.noteClaim(claim);
     if (isReserved) {
-      space.add(claimOf(controller, candidate, start, nodes));
+      space.add(claim);
       this.plansIn.set(partition, (this.plansIn.get(partition) ?? 0) + 1);
     }
     const plans = cached(planned, pending.key, () => []);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { RecordedClock } from '../../../service/replay/recorded-clock';
+import { runBackfill } from '../../../simulate/jobs/scheduling';
 import { playCommand, runClock } from '../../../simulate/play';
 import { World } from '../../../simulate/world';
 import { loadCluster } from '../../../site/load/load-cluster';
@@ -105,4 +106,52 @@ test('a plan starts each job just as it starts where every pass is run, and run 
   });
   fc.assert(property, { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 25) });
   expect(backfilled).toBeGreaterThan(40);
+});
+
+const longJob = fc
+  .tuple(
+    fc.constantFrom(
+      '-n1',
+      '-n6',
+      '-N2 --exclusive',
+      '-N3 -n3',
+      '-N6 --exclusive',
+      '--gpus=2',
+      '-N2 --gres=gpu:3',
+      '-w c1',
+    ),
+    fc.integer({ min: 1, max: 200 }),
+    fc.constantFrom('', '', '', '', '-p urgent', '--time-min=30', '--array=1-2'),
+  )
+  .map(([size, minutes, more]) => `sbatch ${size} -t${minutes} ${more}`);
+
+const longQueue = fc.tuple(
+  fc.constantFrom('bf_window=100', 'bf_window=240,bf_resolution=600', 'bf_running_job_reserve', 'bf_max_job_test=6'),
+  fc.array(longJob, { minLength: 20, maxLength: 30 }),
+);
+
+test('passes that are left out while only time goes by would have planned as the last one did', () => {
+  let repeats = 0;
+  const property = fc.property(longQueue, ([parameters, lines]) => {
+    const world = new World(site(`SchedulerParameters=${parameters}`));
+    world.periodic.isByHand = true;
+    lines.forEach((text, place) => playCommand(world, { kind: 'run', id: String(place), text }));
+    let last = { plans: '', until: 0, events: -1 };
+    for (let time = 60; time < 4 * 3600; time += 60) {
+      runClock(world, time);
+      world.now = time;
+      const events = world.running.logLength;
+      runBackfill(world, 'plans');
+      const { planned, leeway } = world.forecast;
+      const plans = JSON.stringify(
+        [...planned].map(([key, own]) => [key, own.map(({ start, nodes }) => [start, nodes])]),
+      );
+      if (events === last.events && time < last.until) {
+        expect(plans).toBe(last.plans);
+        repeats++;
+      } else last = { plans, until: leeway.end, events };
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 10) });
+  expect(repeats).toBeGreaterThan(1000);
 });

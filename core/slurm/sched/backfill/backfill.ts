@@ -17,10 +17,10 @@ export function backfill(run: BackfillRun, queue: ReadonlyQueue, depth: Exclude<
 }
 
 /**
- * Starts the very jobs that a whole pass would, but plans only as far down the queue as some job might start. Says
- * whether a later pass could start more although nothing else happens meanwhile.
+ * Starts the very jobs that a whole pass would, but plans only as far down the queue as some job might start. Gives
+ * the first time at which a later pass could start more although nothing else happens meanwhile.
  */
-export function backfillStarts(run: BackfillRun, queue: ReadonlyQueue): boolean {
+export function backfillStarts(run: BackfillRun, queue: ReadonlyQueue): number {
   const { controller, notesSizes } = run;
   // Plans also set the reasons of jobs at a limit, the sizes that go into priorities, and when components may start.
   const plansAll = controller.policy.isActive || notesSizes || queue.hasHeterogeneousJobs;
@@ -34,5 +34,5 @@ export function backfillStarts(run: BackfillRun, queue: ReadonlyQueue): boolean 
     if (!pass.take(turn)) walk.skipArray();
   }
   pass.startHeterogeneous();
-  return lookout.sawRoom;
+  return lookout.sawRoom ? pass.leeway.end : Infinity;
 }

@@ -9,6 +9,7 @@ import { firstOpening } from '../../controller/reservations/opening';
 import type { NodeSet } from '../../select/node-set';
 import type { Futures } from '../will-run/futures';
 import { soonest, willRun, type WillRun } from '../will-run/will-run';
+import type { Leeway } from './leeway';
 import type { Claim, NodeSpace } from './node-space';
 
 /** A job that backfill looks for room for. */
@@ -61,7 +62,7 @@ function suitable(choice: FeatureChoice, usable: NodeSet): NodeSet | null {
  * from some time on, and may wait on them for running jobs to end, but only until the next time worth trying. A start
  * that has slipped so far as to meet a plan is sought again from there.
  */
-export function findStart(controller: Controller, space: NodeSpace, search: Search): Outcome {
+export function findStart(controller: Controller, space: NodeSpace, search: Search, leeway?: Leeway): Outcome {
   const { pool, cluster, running } = controller;
   const { job, choices, licences, isNowOnly } = search;
   const { allowed, counts } = at(choices, 0);
@@ -69,6 +70,7 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
   let wasTested = false;
   let lastRun: WillRun | null = null;
   for (let from: number | null = search.from; from !== null;) {
+    leeway?.noteOutOfReach(from);
     const opening = firstOpening(controller, search, from);
     if (!opening.ok || opening.value.start > space.end) break;
     const { start, nodes, inTheWay } = opening.value;
@@ -88,6 +90,7 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
       wasTested &&
       !space.freeOf(span, wanted.packed, futures.readinessFor(job).after(running.countEndedBy(until)), counts.min);
     const free = lacksUntil === null && !isHopeless && space.freeOf(span, wanted.packed, wanted.packed, counts.min);
+    if (start === controller.now) leeway?.noteTryForNow(span, seconds, wanted.packed, Boolean(free));
     if (!free) continue;
     const usable = wanted.only(free.slice());
     const horizon = until === Infinity ? search.horizon : Infinity;

@@ -80,6 +80,11 @@ export class NodeSpace {
     return { first, beyond: Math.max(first, this.placeAfter(end) + 1) };
   }
 
+  /** When the first slot that it does not meet begins. */
+  afterSpan({ beyond }: Span): number {
+    return this.slots[beyond]?.begin ?? Infinity;
+  }
+
   /** The end of the first slot in which the licences are planned for others; null for none. */
   lacksLicencesUntil({ first, beyond }: Span, licences: Licences): number | null {
     if (licences.size === 0) return null;
