@@ -114,6 +114,7 @@ export function replayCase(
     const submitted = first.step?.state === 'rejected' ? [] : world.report(command).submitted;
     const tasks = submitted.filter((key) => key !== world.arrayHeads.get(command));
     const others = unique(tasks.flatMap((key) => /[+_]\d+$/.exec(key) ?? []));
+    if (first.job?.state === 'rejected' && !first.step) return first;
     return { ...first, components: others.map((suffix) => describePart(command + suffix, observe, false)) };
   }
 
@@ -149,7 +150,7 @@ export function replayCase(
     if (command.kind === 'end' && command.nodes === undefined) cancelJobsOf(world, command.target);
     playCommand(world, command);
     const report = world.reports.get(command.id);
-    if (command.kind === 'run' && /^(sudo -u \S+ )?sbatch --test-only/.test(command.text))
+    if (command.kind === 'run' && /^(sudo -u \S+ )?sbatch .*--test-only/.test(command.text))
       return { willRun: report?.expectedStart ? describeWillRun(world, report.expectedStart) : null };
     const controls = command.kind === 'run' && /^\s*(scontrol|scancel)\b/.test(command.text);
     if (command.kind === 'end' || controls || waitsForScheduler(world, command.id)) {

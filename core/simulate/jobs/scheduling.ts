@@ -24,6 +24,7 @@ function pendingJob(world: World, job: JobRecord): PendingJob {
     deadline,
     admitted: submission.admitted,
     hindrance: inTheWay,
+    testedCpus: world.ranks.get(key)?.testedCpus ?? null,
     eligibleSince: noteHindrance(world, key, inTheWay),
     tasksAllowed: tasksAllowed(world, job),
   };

@@ -142,7 +142,7 @@ export function jobInPartition(
   };
 }
 
-/** A partition that the job suits wipes out these reasons, and leaves the others. */
+/** A later partition that the job suits wipes out these reasons, and leaves the others. */
 const WIPED_OUT: readonly PendingReason[] = ['PartitionNodeLimit', 'PartitionTimeLimit', 'PartitionDown'];
 
 /** The reason that a look at its partitions' limits leaves on a job: that of the last in which it breaks one. */

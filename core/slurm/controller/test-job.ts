@@ -71,12 +71,25 @@ export function availableNodes(
 
 export function selectionOf(
   { job: { shape, answers }, pool, overlay }: Pick<Selection, 'pool' | 'overlay'> & { readonly job: JobInPartition },
-  { required, listedTasks, counts, featureCounts }: FeatureChoice,
+  { required, listedTasks, counts, featureCounts, heavier }: FeatureChoice,
   nodes: NodeSet,
   decisions: JobDecision[],
   isBusy?: Selection['isBusy'],
 ): Selection {
-  return { shape, answers, pool, nodes, required, listedTasks, counts, featureCounts, isBusy, overlay, decisions };
+  return {
+    shape,
+    answers,
+    pool,
+    nodes,
+    required,
+    listedTasks,
+    counts,
+    featureCounts,
+    heavier,
+    isBusy,
+    overlay,
+    decisions,
+  };
 }
 
 function whenIdle(test: JobTest, choice: FeatureChoice, nodes: NodeSet): Feasibility {

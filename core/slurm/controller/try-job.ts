@@ -107,7 +107,7 @@ function insideOpening(
 /** The nodes that a job would get if no other ran: of those that are available to it, or else of all that suit it. */
 function hopedNodes(test: JobTest, choice: FeatureChoice): readonly NodeIndex[] | null {
   const known = cached(choice.ifIdle, test.pool.configured, () => new WeakMap<NodeSet, readonly NodeIndex[] | null>());
-  const unweighed = Object.assign({}, choice, { heavier: undefined });
+  const unweighed = { ...choice, heavier: undefined };
   const among = (nodes: NodeSet): readonly NodeIndex[] | null =>
     cached(known, nodes, () => nodesIfIdle(selectionOf(test, unweighed, nodes, [])));
   return among(availableNodes(choice.nodes, test)) ?? among(choice.nodes);

@@ -19,7 +19,7 @@ export interface PendingJob {
   /** How many more tasks of its array may run. */
   readonly tasksAllowed: number;
   /** Those of the last layout that was made for it. */
-  readonly testedCpus?: number | null;
+  readonly testedCpus: number | null;
 }
 
 export interface Start extends Pick<Placed, 'allocation' | 'decisions'> {

@@ -71,6 +71,10 @@ function tooLong(jobs: readonly JobInPartition[]): Pending {
   return pendingFor(reason, decision, { kind: 'left-to-backfill' });
 }
 
+/** Each pass looks at a job's partitions in their order, so a limit of the last one stays on a job that is not tested. */
+const limitLeft = (jobs: readonly JobInPartition[]): Pending | null =>
+  jobs.at(-1)?.broken ? limitReason(jobs) : lastingLimit(jobs);
+
 /** Behind a stalled job, another keeps these reasons. */
 const staysBehind = (reason: PendingReason | null): boolean =>
   ['ReqNodeNotAvail', 'Licenses', 'Reservation', 'QOSNotAllowed', 'PartitionConfig'].includes(reason ?? '') ||
@@ -288,7 +292,7 @@ export class MainScheduler<Own extends Ticket> {
       blocker.turn.ticket !== ticket &&
       tested.get(key) !== placeOf(last);
     const barred =
-      hindrance ?? (last ? (isBehind ? lastingLimit(tried) : null) : (limitReason(tried) ?? tooLong(tried)));
+      hindrance ?? (last ? (isBehind ? limitLeft(tried) : null) : (limitReason(tried) ?? tooLong(tried)));
     if (barred) {
       jobs.keepWaiting(key, barred);
       if (barred.reason !== 'JobArrayTaskLimit') this.hindered.add(key);

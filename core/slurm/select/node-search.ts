@@ -2,6 +2,7 @@ import type { NodeIndex } from '../../base/indexes';
 import { at, groupBy } from '../../base/lists';
 import type { NodeCounts, NodeSearch, OfferScan } from '../topology/topology';
 import type { SelectMode } from './cons-tres/offer/make-offer';
+import { byWeightWith, WeighedScan } from './heavier-nodes';
 import type { NodeLoad } from './node-load';
 import { PoolScan } from './offer-scan';
 import type { Selection } from './selection';
@@ -42,13 +43,26 @@ export function nodeSearch(
   mode: Omit<SelectMode, 'shape'>,
   seenAs?: LoadOn,
 ): NodeSearch {
-  const { shape, answers, pool, nodes, required, listedTasks, isBusy, decisions } = selection;
+  const { shape, answers, pool, nodes, required, listedTasks, isBusy, heavier, decisions } = selection;
   const { whenIdle, avoids } = mode;
   const loadOn: LoadOn = seenAs ?? ((node) => (whenIdle ? at(pool.configured.loads, node) : pool.loadOn(node)));
   const vacancies = !whenIdle && avoids === null && nodes.size > ASK_EVERY_NODE ? pool.vacancies : null;
   const view = { shape, whenIdle, loadOn, vacancies, offerOf: answers.offers(mode) };
-  const scan = (): PoolScan => new PoolScan(view);
-  const search = { shape, counts, eligible: nodes, required, listedTasks, whenIdle, isBusy, scan, answers, decisions };
+  const scan = (): OfferScan => (heavier ? new WeighedScan(new PoolScan(view), heavier) : new PoolScan(view));
+  const turns = heavier && byWeightWith(nodes, heavier, pool.cluster);
+  const search = {
+    shape,
+    counts,
+    eligible: nodes,
+    required,
+    listedTasks,
+    whenIdle,
+    isBusy,
+    turns,
+    scan,
+    answers,
+    decisions,
+  };
   const asked = selection.overlay?.asked;
   return asked && shape.demands.length > 0 && counts.max === 1 ? withAskedLast(search, asked) : search;
 }

@@ -14,6 +14,8 @@ export interface Candidates {
   readonly required: readonly NodeIndex[];
   readonly listedTasks: readonly number[] | null;
   readonly counts: NodeCounts;
+  /** Those that count as if their `Weight` were one more. */
+  readonly heavier?: NodeSet;
 }
 
 /** What bears on a job's taking cores from jobs that the gang scheduler would then suspend. */

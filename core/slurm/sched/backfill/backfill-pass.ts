@@ -24,6 +24,9 @@ import { Quotas } from './quotas';
 import { SearchMemo } from './search-memo';
 import { claimForRunning, nodesOf, startOf } from './starts';
 
+/** Under `assoc_limit_stop`, a job that only a limit stops is planned at the next time worth trying, or else so many seconds on. */
+const GUESSED_WAIT = 500;
+
 export interface BackfillRun {
   readonly controller: Controller;
   readonly jobs: JobTable;
@@ -151,7 +154,9 @@ export class BackfillPass implements Forecast {
     if (ticket.isComponent) this.heterogeneous.note(candidate, isEnding ? now + 1 : found.start);
     const outcome = found.start <= now && !isEnding && !ticket.isComponent ? this.startNow(candidate, found) : null;
     if (outcome) return outcome;
-    this.planLater(candidate, isEnding ? { ...found, start: now + 1 } : found);
+    const isStopped = found.start <= now && this.stopsAtLimits && isAccountingReason(jobs.pending(pending.key).reason);
+    const putOff = isEnding ? now + 1 : found.later < Infinity ? found.later : now + GUESSED_WAIT;
+    this.planLater(candidate, isEnding || isStopped ? { ...found, start: putOff } : found);
     if (ticket.isComponent && settings.hetjobImmediate) this.startHeterogeneous();
     return 'planned';
   }

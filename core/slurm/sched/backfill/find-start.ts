@@ -26,6 +26,8 @@ export interface Search extends Pick<JobTrial, 'job' | 'choices' | 'reservation'
 export interface Found extends WillRun {
   /** All the nodes that the plans before it leave to it then. */
   readonly usable: NodeSet;
+  /** The next time that would have been worth trying; Infinity for none. */
+  readonly later: number;
 }
 
 export interface Outcome {
@@ -105,7 +107,7 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
     const isClear =
       run.start <= controller.now || space.firstConflict(claimOf(controller, search, run.start, run.nodes)) === null;
     if (isClear)
-      return { found: { start: run.start, nodes: run.nodes, selection: run.selection, usable }, wasTested, lastRun };
+      return { found: { start: run.start, nodes: run.nodes, selection: run.selection, usable, later }, wasTested, lastRun };
     from = run.start > start ? run.start : start + cluster.settings.scheduling.backfill.resolution;
   }
   return { found: null, wasTested, lastRun };

@@ -43,6 +43,9 @@ function freeCores(mode: SelectMode, load: NodeLoad): Result<Bits.Bitmap<CoreInd
 
 const MOST_NEAR_GPUS = 255;
 
+/** What one more in `Weight` adds to an offer's. */
+export const ONE_WEIGHT = MOST_NEAR_GPUS + 1;
+
 /** What a node under a load can give a job, or why it can give nothing. */
 export function makeOffer(mode: SelectMode, load: NodeLoad): Result<Offer, Misfit> {
   const { shape, whenIdle, partitionUsed } = mode;
@@ -80,7 +83,7 @@ export function makeOffer(mode: SelectMode, load: NodeLoad): Result<Offer, Misfi
     cpus: served,
     freeCpus,
     gres: offered.map(({ offer }) => offer),
-    weight: type.weight * (MOST_NEAR_GPUS + 1) + Math.max(0, MOST_NEAR_GPUS - nearGpus),
+    weight: type.weight * ONE_WEIGHT + Math.max(0, MOST_NEAR_GPUS - nearGpus),
     worth: served * (gpus.length > 0 ? sumBy(gpus, ({ offer }) => offer.total) : 1),
     gresMinCpus: 0,
     gresMaxTasks: 0,
