@@ -291,8 +291,7 @@ export class MainScheduler<Own extends Ticket> {
       blocker !== undefined &&
       blocker.turn.ticket !== ticket &&
       tested.get(key) !== placeOf(last);
-    const barred =
-      hindrance ?? (last ? (isBehind ? limitLeft(tried) : null) : (limitReason(tried) ?? tooLong(tried)));
+    const barred = hindrance ?? (last ? (isBehind ? limitLeft(tried) : null) : (limitReason(tried) ?? tooLong(tried)));
     if (barred) {
       jobs.keepWaiting(key, barred);
       if (barred.reason !== 'JobArrayTaskLimit') this.hindered.add(key);

@@ -107,7 +107,11 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
     const isClear =
       run.start <= controller.now || space.firstConflict(claimOf(controller, search, run.start, run.nodes)) === null;
     if (isClear)
-      return { found: { start: run.start, nodes: run.nodes, selection: run.selection, usable, later }, wasTested, lastRun };
+      return {
+        found: { start: run.start, nodes: run.nodes, selection: run.selection, usable, later },
+        wasTested,
+        lastRun,
+      };
     from = run.start > start ? run.start : start + cluster.settings.scheduling.backfill.resolution;
   }
   return { found: null, wasTested, lastRun };
