@@ -29,13 +29,19 @@ const SCHEDULER = statusTable(
     `allow_zero_lic assoc_limit_stop bf_busy_nodes bf_hetjob_immediate bf_hetjob_prio bf_interval bf_job_part_count_reserve bf_licenses
     bf_max_job_array_resv bf_max_job_assoc bf_max_job_part bf_max_job_start bf_max_job_test bf_max_job_user
     bf_max_job_user_part bf_min_age_reserve bf_min_prio_reserve bf_node_space_size bf_one_resv_per_job bf_resolution
-    bf_running_job_reserve bf_window bf_window_linear default_queue_depth partition_job_depth preempt_reorder_count
+    bf_running_job_reserve bf_window bf_window_linear default_queue_depth preempt_reorder_count
     preempt_strict_order preempt_youngest_first sched_interval sched_max_job_start`,
   ),
   named(
     'time_min_as_soft_limit',
     'time_min_as_soft_limit is not modelled: --time-min is the least limit that backfill may give.',
     ALWAYS,
+  ),
+  named(
+    'partition_job_depth',
+    'Under partition_job_depth the reason of a job past that depth is not modelled: Slurm may say Resources.',
+    /^0*[1-9]/,
+    'it is above 0',
   ),
   named('bf_allow_magnetic_slot', 'bf_allow_magnetic_slot is not modelled.', ALWAYS),
   named('bf_topopt_enable', 'bf_topopt_enable is not modelled: backfill takes the first nodes that it finds.', ALWAYS),
