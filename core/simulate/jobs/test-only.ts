@@ -17,6 +17,9 @@ const BY_LIMITS =
 const MOST_NODES =
   'For --test-only Slurm spreads the tasks over as many nodes as it can. The job itself may get fewer.';
 
+const FIRST_COMPONENT =
+  'Only the first component is tested here. Slurm tests each of them, and answers with the latest start.';
+
 /** Slurm counts a job in the last partition that it was tried in, and an array's waiting tasks as one job. */
 function pendingIn(world: World, partition: Partition, priority: number): AdmittedJob[] {
   const ahead = new Map<string, AdmittedJob>();
@@ -55,6 +58,7 @@ export function answerTestOnly(world: World, order: JobOrder): void {
     `${order.tool}: Job ${id} to start at ${formatDuration(start, true)}${onCluster(admitted.request, world.cluster)} using ${cpus} processors on nodes ${hosts} in partition ${partition.name}`,
   );
   if (preempts.length > 0) report.output.push(`${order.tool}:   Preempts: ${preempts.join(',')}`);
+  if (order.components.length > 1) report.notes.push(FIRST_COMPONENT);
   if (start > world.now) report.notes.push(BY_LIMITS);
   if (allocation.request.maxNodes === null && nodes.length > (allocation.request.minNodes ?? 1))
     report.notes.push(MOST_NODES);

@@ -38,6 +38,10 @@ describe('-M among variants', () => {
     expect(pick(plan, flags)).toMatchObject({ picked, summary: expect.stringMatching(why) }),
   );
 
+  it.each(['salloc --no-shell -n2', 'srun -n2 ./app', 'sudo -u u1 sbatch -n2 job.sh'])('picks for %s', (job) =>
+    expect(sure(pickCluster(planOn(busy, roomy), new VariantRuns(), job))?.picked).toBe('V1'),
+  );
+
   it('goes by time limits, and names the clusters that it does not know', () =>
     expect(pick(planOn(busy, roomy), '-M busy,far')).toMatchObject({
       answers: [{ variant: 'Plan', wait: 3600 }],
@@ -46,12 +50,15 @@ describe('-M among variants', () => {
 });
 
 describe('-M in one plan', () => {
-  const said = (flags: string) => {
+  const known = cluster('roomy', 2, 'AccountingStorageType=accounting_storage/slurmdbd\n');
+  const said = (flags: string, home = known) => {
     const commands = [{ kind: 'run', id: 'a', text: `sbatch ${flags}` } as const];
-    const { world } = playPlan({ ...planOn(roomy), commands }, loadCluster(roomy));
+    const { world } = playPlan({ ...planOn(home), commands }, loadCluster(home));
     const { output, notes, diagnostics } = world.report('a');
     return [...output, ...notes, ...diagnostics.map(({ message }) => message)].join('\n');
   };
+
+  it('says that Slurm needs slurmdbd for it', () => expect(said('-M roomy', roomy)).toContain('unless slurmdbd runs'));
 
   it('takes the plan’s own cluster without a remark', () =>
     expect(said('--test-only -M Roomy -N1')).toMatch(/^sbatch: Job 1 to start at \S+ on cluster roomy using [^\n]*$/));

@@ -89,7 +89,19 @@ export function pickCluster(plan: Plan, runs: VariantRuns, job: string): Result<
   const names = namesAllClusters(commaList(list)) ? null : commaList(list);
   const asked = names ? unique(names.flatMap((name) => clusters.filter((one) => isNamed(one, name)))) : clusters;
   const unknown = (names ?? []).filter((name) => !clusters.some((one) => isNamed(one, name))).map(quoted);
-  const question = changeFlags(text, command, { clusters: null, 'test-only': true });
+  // salloc has no --test-only, and asks each cluster what sbatch would.
+  const changes = {
+    clusters: null,
+    'no-shell': null,
+    bell: null,
+    'no-bell': null,
+    immediate: null,
+    'test-only': true,
+  } as const;
+  const question = changeFlags(text, command, changes).replace(
+    command.tool,
+    command.tool === 'srun' ? 'srun' : 'sbatch',
+  );
   const all = asked.map((one) => ask(one, question));
   const able = byPreference(all.flatMap((one) => (one.answer ? { ...one, ...one.answer } : [])));
   const [first, second] = able;

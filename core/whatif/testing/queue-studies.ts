@@ -57,6 +57,13 @@ export const QUEUE_RUNS: Readonly<Record<string, readonly [Study, Candidate]>> =
     studyOf(clusterWith('PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\n', tiers('CANCEL')), LOW_AND_HIGH),
     {},
   ],
+  suspend: [
+    studyOf(
+      clusterWith('PreemptType=preempt/partition_prio\nPreemptMode=SUSPEND,GANG\n', tiers('SUSPEND')),
+      LOW_AND_HIGH,
+    ),
+    {},
+  ],
   today: [CROWDED, {}],
   preemptible: [CROWDED, { preemptible: true }],
   'gpu-limit': [CROWDED, { gpusPerUser: 4 }],

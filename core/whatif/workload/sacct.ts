@@ -119,7 +119,7 @@ export function importSacct(text: string, cluster: Cluster): Result<ImportedWork
       `Left out: ${counted(rows.length - jobs.length, 'job')} that never ran, or whose size is not listed.`,
     rare > 0 && `Left out: ${counted(rare, 'job')} outside the ${MOST_KINDS} commonest shapes.`,
     jobs.length > MOST_JOBS &&
-      `${MOST_JOBS} jobs are drawn from the mix, onto an empty cluster: a queue that takes longer to build up shows only with more of them.`,
+      `Unless you ask for more, ${MOST_JOBS} jobs are drawn from the mix: too few to show a queue that takes long to build up.`,
     jobs.some(({ seconds }) => seconds === null) &&
       `With no Elapsed column, a job is taken to run for ${ASSUMED_MINUTES} minutes.`,
     times.length < 2 && 'With no submit times, the jobs all arrive at once.',
