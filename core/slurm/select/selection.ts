@@ -41,5 +41,7 @@ export interface Selection extends Candidates {
   /** Under `bf_busy_nodes`: whether a node runs a job now, and so is to be taken first. */
   readonly isBusy?: (node: NodeIndex) => boolean;
   readonly overlay?: Overlay;
+  /** Under will-run `select/linear` does not prefer emptier nodes. */
+  readonly takesAnyCrowding?: boolean;
   readonly decisions: JobDecision[];
 }

@@ -6,9 +6,10 @@ import type { FeatureChoice } from '../../controller/job-in-partition';
 import { roundDown, roundUp, secondsOf } from '../../controller/times';
 import type { JobTrial } from '../../controller/try-job';
 import { firstOpening } from '../../controller/reservations/opening';
+import { NodeAnswers } from '../../select/node-answers';
 import type { NodeSet } from '../../select/node-set';
 import type { Futures } from '../will-run/futures';
-import { soonest, willRun, type WillRun } from '../will-run/will-run';
+import { soonest, willRun, type WillRun, type WillRunTest } from '../will-run/will-run';
 import type { Leeway } from './leeway';
 import type { Claim, NodeSpace } from './node-space';
 
@@ -52,6 +53,23 @@ function afterReservation({ reservations, cluster, now }: Controller, time: numb
   return roundUp(Math.min(...ends), cluster.settings.scheduling.backfill.resolution) + 1;
 }
 
+/** A job with `--oversubscribe` is first tested without it. Under `GANG` it may then seem able to start where it cannot. */
+function willRunSharing(controller: Controller, test: WillRunTest): WillRun | null {
+  const { job, from } = test;
+  const { tenancy, partition, settings } = job.shape;
+  const isByChoice = tenancy === 'shared' && partition.oversubscribe.mode === 'yes';
+  if (!isByChoice || !settings.scheduling.preempt.gang || from > controller.now) return willRun(controller, test);
+  const shape = { ...job.shape, tenancy: 'one-row' } as const;
+  const alone = willRun(controller, { ...test, job: { ...job, shape, answers: new NodeAnswers(shape) }, until: from });
+  return alone && alone.start <= controller.now ? alone : willRun(controller, test);
+}
+
+/** `select/linear` is not told the times between which a start is sought, so it picks the nodes that are free soonest. */
+function willRunOnWholeNodes(controller: Controller, test: WillRunTest): WillRun | null {
+  const run = willRun(controller, { ...test, from: controller.now, until: Infinity, horizon: Infinity });
+  return run && { ...run, start: Math.max(test.from, run.start) };
+}
+
 function suitable(choice: FeatureChoice, usable: NodeSet): NodeSet | null {
   const { nodes, allowed, required, counts } = choice;
   const own = nodes === allowed ? usable.packed : intersection(usable.packed, nodes.packed);
@@ -69,6 +87,7 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
   const { job, choices, licences, isNowOnly } = search;
   const { allowed, counts } = at(choices, 0);
   const seconds = secondsOf(search.minutes);
+  const ask = cluster.settings.select.plugin === 'linear' && !isNowOnly ? willRunOnWholeNodes : willRunSharing;
   let wasTested = false;
   let lastRun: WillRun | null = null;
   for (let from: number | null = search.from; from !== null;) {
@@ -98,7 +117,7 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
     const horizon = until === Infinity ? search.horizon : Infinity;
     const runs = choices.flatMap((choice) => {
       const own = suitable(choice, usable);
-      return own ? [willRun(controller, { job, choice, nodes: own, futures, from: start, until, horizon })] : [];
+      return own ? [ask(controller, { job, choice, nodes: own, futures, from: start, until, horizon })] : [];
     });
     wasTested ||= runs.length > 0;
     const run = soonest(runs);

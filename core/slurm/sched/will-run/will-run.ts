@@ -107,7 +107,8 @@ export function willRun(controller: Controller, test: WillRunTest): WillRun | nu
     const pool = last ? futures.poolAfter(last, job) : present;
     const overlay = overlayFor(controller, last && futures.evictions, asked);
     const useful = wanted.only(intersection(wanted.packed, ready));
-    const selection = selectionOf({ job, pool, overlay }, choice, useful, [], isBusy);
+    const plain = selectionOf({ job, pool, overlay }, choice, useful, [], isBusy);
+    const selection = cluster.settings.select.plugin === 'linear' ? { ...plain, takesAnyCrowding: true } : plain;
     const nodes = chooseNodes(selection);
     // Backfill has the nodes weighed afresh for its tests on a copy.
     if (!nodes && !last && from >= now) asked?.clear();

@@ -18,9 +18,9 @@ const SUSPENDED_TOLERATED = 4;
  * From the emptiest nodes to the fullest that `OverSubscribe` allows. For each count of running jobs, nodes that also
  * hold a few suspended ones come second. In the end suspended jobs do not count at all.
  */
-function crowdings({ shape }: Selection): Crowding[] {
+function crowdings({ shape, takesAnyCrowding }: Selection): Crowding[] {
   const most = shape.joinsOthers ? shape.partition.oversubscribe.jobs - 1 : 0;
-  const lighter = upTo(most).flatMap((running) => [
+  const lighter = upTo(takesAnyCrowding ? 0 : most).flatMap((running) => [
     { running, all: running },
     { running, all: running + SUSPENDED_TOLERATED },
   ]);
@@ -57,7 +57,8 @@ export function leastCrowded(selection: Selection, nodes: Nodes): NodeIndex[] | 
   for (const crowding of crowdings(selection)) {
     const usable = nodes.filter((node) => within(selection.pool, crowding, node));
     if (usable.length < selection.counts.min || !includesRequired(selection, usable)) continue;
-    const chosen = (crowding.running > 0 ? nodesOfMate(selection, usable) : null) ?? pickNodes(selection, usable);
+    const seeksMate = crowding.running > 0 && !selection.takesAnyCrowding;
+    const chosen = (seeksMate ? nodesOfMate(selection, usable) : null) ?? pickNodes(selection, usable);
     if (chosen) return chosen;
   }
   return null;
