@@ -42,7 +42,7 @@ export function cutoffOf({ reservations, cluster, now }: World, name: string | n
 }
 
 /** Tells the schedulers what a job holds, and until when at the most. */
-export function noteEnd(world: World, job: JobRecord): void {
+export function noteEnd(world: World, job: JobRecord, leeway = 0): void {
   const { key, id, submission, allocation, clock, components, priority, cutoff, preemption } = job;
   if (!submission || !allocation) return;
   const started = clock.started ?? world.now;
@@ -51,7 +51,7 @@ export function noteEnd(world: World, job: JobRecord): void {
   const leader = components.length > 1 ? world.job(components[0] ?? key).id : id;
   const listed = world.listedAt.get(id) ?? job.order;
   world.running.put({ id, leader, admitted: submission.admitted, allocation, started, priority, listed, end });
-  if (cutoff !== null) world.timers.add(Math.max(world.now, cutoff), { kind: 'cutoff', key });
+  if (cutoff !== null) world.timers.add(Math.max(world.now + leeway, cutoff), { kind: 'cutoff', key });
 }
 
 function charge(world: World, job: JobRecord): void {
@@ -259,7 +259,7 @@ export function resumeJob(world: World, key: WorkKey, leeway = 0): void {
   if (leeway > 0 && world.dueTimes(job).limit <= world.now)
     world.timers.add(world.now + leeway, { kind: 'limit', key });
   else world.setTimers(job);
-  noteEnd(world, job);
+  noteEnd(world, job, leeway);
   wakeSteps(world, key);
   continueScripts(world, key);
 }

@@ -64,9 +64,9 @@ function willRunSharing(controller: Controller, test: WillRunTest): WillRun | nu
   return alone && alone.start <= controller.now ? alone : willRun(controller, test);
 }
 
-/** `select/linear` is not told the times between which a start is sought, so it picks the nodes that are free soonest. */
+/** `select/linear` is not told from when on a start is sought, so it picks the nodes that are free soonest. */
 function willRunOnWholeNodes(controller: Controller, test: WillRunTest): WillRun | null {
-  const run = willRun(controller, { ...test, from: controller.now, until: Infinity, horizon: Infinity });
+  const run = willRun(controller, { ...test, from: controller.now });
   return run && { ...run, start: Math.max(test.from, run.start) };
 }
 
