@@ -66,7 +66,7 @@ function willRunSharing(controller: Controller, test: WillRunTest): WillRun | nu
 
 /** `select/linear` is not told from when on a start is sought, so it picks the nodes that are free soonest. */
 function willRunOnWholeNodes(controller: Controller, test: WillRunTest): WillRun | null {
-  const run = willRun(controller, { ...test, from: controller.now });
+  const run = willRun(controller, { ...test, from: -Infinity });
   return run && { ...run, start: Math.max(test.from, run.start) };
 }
 

@@ -1,5 +1,5 @@
 import type { NodeIndex } from '../../../base/indexes';
-import { at, groupBy, sumBy, unique } from '../../../base/lists';
+import { groupBy, sumBy, unique } from '../../../base/lists';
 import { coreCount } from '../../../model/cluster';
 import { aroundRequired, bestSet, outwardsFrom, type ConsecutiveSet } from '../../topology/best-fit';
 import type { Selection } from '../selection';
