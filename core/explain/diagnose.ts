@@ -2,7 +2,6 @@ import { at, groupBy, unique } from '../base/lists';
 import { formatRanges } from '../base/ranges';
 import { formatDuration } from '../base/quantities';
 import { counted } from '../base/units';
-import { isAccountingReason } from '../model/decision/limit';
 import type { CommandId } from '../plan/plan';
 import type { AnyRecord, JobRecord, Phase, StepRecord, WorkKey } from '../simulate/records';
 import { Moment, type Playback } from '../simulate/playback';
@@ -129,9 +128,9 @@ function preemptionOf(world: World, phases: readonly Phase[]): Sighting[] {
   ];
 }
 
-/** A job behind others may be found only later to be past a limit for good. */
+/** A job may be found only later to be past a limit for good, or lose its reservation while it waits. */
 function lastingWait(world: World, { event, record }: Phase): Sighting[] {
-  if (record.kind !== 'job' || record.state !== 'pending' || !isAccountingReason(record.reason)) return [];
+  if (record.kind !== 'job' || record.state !== 'pending') return [];
   return waitOf(new Moment(world, event + 1), record).filter(({ kind }) => kind === 'never-starts');
 }
 

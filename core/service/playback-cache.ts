@@ -2,7 +2,7 @@ import { cached } from '../base/lists';
 import { Recent } from '../base/recent';
 import { Queues, type QueueAt } from '../explain/queue/queue-at';
 import type { ClusterSource, Plan } from '../plan/plan';
-import { playPlan, worldAt, type Playback } from '../simulate/playback';
+import { playPlan, type Playback } from '../simulate/playback';
 import type { World } from '../simulate/world';
 import { loadCluster, type LoadedCluster } from '../site/load/load-cluster';
 
@@ -14,7 +14,6 @@ export class PlaybackCache {
   private readonly clusters = new Recent<string, LoadedCluster>(3);
   private readonly playbacks = new Recent<string, Playback>(2);
   private readonly queues = new WeakMap<Playback, Queues>();
-  private paused: { readonly playback: Playback; readonly position: number; readonly world: World } | null = null;
 
   cluster(source: ClusterSource): LoadedCluster {
     return cached(this.clusters, JSON.stringify(source), () => loadCluster(source));
@@ -27,8 +26,7 @@ export class PlaybackCache {
   }
 
   queue(plan: Plan, position: number): QueueAt {
-    const playback = this.playback(plan);
-    return cached(this.queues, playback, () => new Queues(playback)).at(position);
+    return this.queuesOf(this.playback(plan)).at(position);
   }
 
   /** Clone it before trying anything on it. */
@@ -41,8 +39,10 @@ export class PlaybackCache {
       playback.restPosition === playback.world.events.length
     )
       return playback.world;
-    if (this.paused?.playback !== playback || this.paused.position !== position)
-      this.paused = { playback, position, world: worldAt(playback, position) };
-    return this.paused.world;
+    return this.queuesOf(playback).at(position).world;
+  }
+
+  private queuesOf(playback: Playback): Queues {
+    return cached(this.queues, playback, () => new Queues(playback));
   }
 }

@@ -17,7 +17,7 @@ export function gapWords(world: World, { nodes, until, minutes, by }: ClosedGap)
   const longest = `The longest time limit that fits is ${clock(minutes * 60)}.`;
   if (!by) return `${room}, but its licences are planned for another job from ${clock(until)}. ${longest}`;
   if ('reservation' in by)
-    return `${room}, until reservation ${by.reservation.name} starts at ${clock(until)}. ${longest}`;
+    return `${room}, until reservation ${by.reservation.name} starts at ${clock(until)}. With a time limit of ${clock(minutes * 60)} it would end in time.`;
   const { start, nodes: planned } = by.plan;
   return `${room}, but it would delay job ${world.job(by.key).label}, which is planned on ${nodeNames(cluster, planned)} from ${clock(start)}. ${longest}`;
 }
@@ -36,10 +36,15 @@ export function roomWords({ world, outlook }: QueueAt, { submission }: JobRecord
   if (!submission) return [];
   const job = world.partitions.jobIn(submission.admitted, partition);
   if (job.broken) return [];
-  const verdict = testJob({ job, choices: job.constrained, pool: world.pool, promised: [] });
-  if (verdict.outcome !== 'placed') return [jobObstacle(verdict.decisions, world.cluster)].filter(Boolean);
-  const why = outlook ? 'they are kept for what comes first' : 'without backfill no job passes one that waits';
-  return [`There is room for it on ${hostsOf(verdict.allocation.nodes)} now, but ${why}.`];
+  const { pool, reservations, cluster, now } = world;
+  const reserved = reservations
+    .at(now)
+    .filter(({ name, start }) => start <= now && name !== submission.sent.reservation)
+    .map(({ nodes }) => nodes);
+  const verdict = testJob({ job, choices: job.constrained, pool, promised: [], reserved });
+  if (verdict.outcome !== 'placed') return [jobObstacle(verdict.decisions, cluster)].filter(Boolean);
+  const hosts = hostsOf(verdict.allocation.nodes);
+  return outlook ? [] : [`There is room for it on ${hosts} now, but without backfill no job passes one that waits.`];
 }
 
 /** What is the last to leave the nodes that are planned for a job. A plan starts on a step of `bf_resolution`. */
