@@ -1,14 +1,17 @@
 import type { NodeIndex } from '../../base/indexes';
 import { at, cached } from '../../base/lists';
+import type { Allocation } from '../../model/allocation';
 import { isAccountingReason, type LimitHit } from '../../model/decision/limit';
 import { pendingFor, type PendingReason } from '../../model/pending-reason';
 import { decisionOn, openingAt, type Closure, type Opening, type Stay } from './reservations/opening';
 import type { NodeSet } from '../select/node-set';
-import { nodesIfIdle } from '../select/select-nodes';
+import { nodesIfIdle, selectNow } from '../select/select-nodes';
 import type { AdmittedJob } from './admit-job';
 import type { Controller } from './controller';
 import type { FeatureChoice } from './job-in-partition';
 import { testPreempting } from './make-room';
+import type { RunningJob } from './running-jobs';
+import { selectionWithout } from './victims';
 import { availableNodes, selectionOf, testJob, type JobTest, type NotPlaced, type Verdict } from './test-job';
 
 /** One try at starting a job in one partition. */
@@ -113,14 +116,26 @@ function hopedNodes(test: JobTest, choice: FeatureChoice): readonly NodeIndex[] 
   return among(availableNodes(choice.nodes, test)) ?? among(choice.nodes);
 }
 
+/** What a job will be given once its victims are gone. */
+function overVictims(controller: Controller, test: JobTest, victims: readonly RunningJob[]): Allocation | null {
+  const choice = at(test.choices, test.choices.length - 1);
+  const selection = selectionOf(test, choice, availableNodes(choice.nodes, test), []);
+  return selectNow(selectionWithout({ controller, selection, lacking: new Map() }, victims));
+}
+
 /** Limits on TRES are tested even where no nodes were found, so that a job over one keeps no other waiting. */
-function withinLimits({ policy, cluster }: Controller, trial: JobTrial, test: JobTest, verdict: Verdict): Verdict {
+function withinLimits(controller: Controller, trial: JobTrial, test: JobTest, verdict: Verdict): Verdict {
+  const { policy, cluster } = controller;
   const { admitted, job, minutes, testedCpus } = trial;
   const { partition, wholeNodes, minCpus } = job.shape;
   if (!policy.limitsTres(admitted, partition) || verdict.outcome === 'never') return verdict;
-  if (verdict.outcome === 'placed') {
-    const hit = policy.afterSelection(admitted, verdict.allocation, minutes);
-    return hit ? { ...limited(hit), testedCpus: verdict.allocation.cpus } : verdict;
+  const allocation =
+    verdict.outcome === 'placed'
+      ? verdict.allocation
+      : verdict.victims && overVictims(controller, test, verdict.victims);
+  if (allocation) {
+    const hit = policy.afterSelection(admitted, allocation, minutes);
+    return hit ? { ...limited(hit), testedCpus: allocation.cpus } : verdict;
   }
   const nodes = test.choices
     .map((choice) => hopedNodes(test, choice))
