@@ -43,12 +43,12 @@ test('a short job is previewed in its gap, and slides into it at the next pass',
   await commandBar(page).fill('sbatch -t61 -n2 short.sh');
   await expect(waiting(page).last()).toHaveText(/Job 3 if entered.*start 2:00:00/);
   await commandBar(page).fill('');
-  await addCommand(page, SHORT);
-  await expect(waiting(page).last()).toHaveText(/Job 3 short.sh.*start 0:30/);
   expect(await layoutFaults(page)).toEqual([]);
   await expectAccessible(page);
 
   const slides = await watchSlides(page);
+  await addCommand(page, SHORT);
+  await expect(waiting(page).last()).toHaveText(/Job 3 short.sh.*start 0:30/);
   await page.getByRole('button', { name: 'Go there' }).click();
   await expect(waiting(page)).toHaveCount(1);
   await expect.poll(slides).toEqual(['Job 3']);
