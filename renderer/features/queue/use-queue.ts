@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
 import { messageOf, QueuePicture, type RunCommand, type WorkKey } from '../../../core/app';
+import { whileBusy } from '../../state/activity';
 import { shownPosition, workByKey } from '../../state/derived';
 import { askQueue, queueTime } from '../../state/queue';
 import { follow } from '../../state/service';
@@ -17,6 +18,14 @@ export interface ShownQueue {
 
 const draftedCommand = ({ preview }: AppState): RunCommand | undefined =>
   preview?.diagnostics.every(({ severity }) => severity !== 'error') ? preview.command : undefined;
+
+/** Drawing a long queue anew takes the page a few frames, so a line is drawn once its typing has paused this long. */
+const PAUSE_MILLISECONDS = 150;
+
+async function isStillBeingTyped(text: string): Promise<boolean> {
+  await whileBusy(new Promise((resolve) => setTimeout(resolve, PAUSE_MILLISECONDS)));
+  return draftedCommand(getApp())?.text !== text;
+}
 
 async function queueOf(state: AppState, played: Played, unwanted: AbortSignal): Promise<ShownQueue> {
   const { plan, simulation } = played;
@@ -44,7 +53,11 @@ export function useQueue(): { readonly shown: ShownQueue | null; readonly failur
   useEffect(() => {
     let unwanted = new AbortController();
     let asked: Played | null = null;
+    let drawnText: string | undefined;
     async function ask(): Promise<void> {
+      const text = draftedCommand(getApp())?.text;
+      if (text !== undefined && text !== drawnText && (await isStillBeingTyped(text))) return;
+      drawnText = text;
       const state = getApp();
       const { signal } = unwanted;
       if (!state.played || signal.aborted) return;
