@@ -11,7 +11,7 @@ export type QueueFork = { readonly kind: 'preemptible' } | { readonly kind: 'gpu
 
 export interface QueueVariant {
   readonly variant: Variant;
-  /** What else the change would take on a real cluster. */
+  /** Any limit that was chosen for it, and what else the change would take on a real cluster. */
   readonly cautions: readonly string[];
 }
 
@@ -30,5 +30,12 @@ export function queueVariant(plan: Plan, fork: QueueFork): Result<QueueVariant, 
   const { source, cautions } = at(changes.value, 0);
   const name =
     fork.kind === 'preemptible' ? 'Preemptible' : fork.gpus ? `${counted(fork.gpus, 'GPU')} a user` : 'GPU limit';
-  return succeed({ variant: variantOf(plan, { name }, { ...plan, cluster: source }), cautions });
+  const chosen =
+    fork.kind === 'gpu-limit' && fork.gpus === undefined
+      ? [`Each user may hold ${counted(gpusPerUser ?? 0, 'GPU')}.`]
+      : [];
+  return succeed({
+    variant: variantOf(plan, { name }, { ...plan, cluster: source }),
+    cautions: [...chosen, ...cautions],
+  });
 }

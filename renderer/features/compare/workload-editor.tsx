@@ -17,13 +17,16 @@ function Kind({ kind, place, workload }: { kind: JobKind; place: number; workloa
   const share = kind.weight / (sumBy(kinds, ({ weight }) => weight) || 1);
   return (
     <div className="kind" role="group" aria-label={`Kind ${place + 1}`}>
-      <CommitInput
-        className="mono"
-        aria-label="Flags"
-        title={kind.flags}
-        value={kind.flags}
-        onCommit={(text) => change(readKind(text))}
-      />
+      <div className="row">
+        <span className="muted kind-number">{place + 1}</span>
+        <CommitInput
+          className="mono grow"
+          aria-label="Flags"
+          title={kind.flags}
+          value={kind.flags}
+          onCommit={(text) => change(readKind(text))}
+        />
+      </div>
       <div className="row">
         <NumberField
           label="Weight"
@@ -34,19 +37,12 @@ function Kind({ kind, place, workload }: { kind: JobKind; place: number; workloa
         />
         <NumberField label="Minutes" most={525_600} value={kind.minutes} onChange={(minutes) => change({ minutes })} />
         <span className="grow muted kind-share">{Math.round(share * 100)}%</span>
-        <IconButton
-          small
-          label="Remove this kind"
-          icon={X}
-          disabled={kinds.length === 1}
-          onClick={() => setWorkload({ ...workload, kinds: kinds.toSpliced(place, 1) })}
-        />
       </div>
       <div className="row kind-owner">
         <Field label="User">
           <CommitInput value={kind.user ?? ''} onCommit={(user) => change({ user: user.trim() || undefined })} />
         </Field>
-        <label className="row" title="Its jobs go to a preemptible partition, where a variant has one">
+        <label className="row grow" title="Its jobs go to a preemptible partition, where a variant has one">
           <input
             type="checkbox"
             checked={kind.preemptible ?? false}
@@ -54,7 +50,13 @@ function Kind({ kind, place, workload }: { kind: JobKind; place: number; workloa
           />
           Preemptible
         </label>
-        <span className="grow muted kind-share">Kind {place + 1}</span>
+        <IconButton
+          small
+          label="Remove this kind"
+          icon={X}
+          disabled={kinds.length === 1}
+          onClick={() => setWorkload({ ...workload, kinds: kinds.toSpliced(place, 1) })}
+        />
       </div>
     </div>
   );
