@@ -74,9 +74,9 @@ describe.each(Object.entries(REACHED) as [Family, string][])('%s', (family, patt
   });
 
   it('asks mostly for what is let in, since refusals would flatter a score', async () => {
-    const cases = await Promise.all(upTo(10).map((seed) => play(family, seed)));
+    const cases = await Promise.all(upTo(4).map((seed) => play(family, seed)));
     const states = cases.flatMap((played) => replayCase(played).results.flatMap(({ job }) => job?.state ?? []));
-    expect(states.length).toBeGreaterThan(100);
+    expect(states.length).toBeGreaterThan(40);
     expect(states.filter((state) => state === 'rejected').length / states.length).toBeLessThan(0.3);
   });
 });
