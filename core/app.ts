@@ -56,8 +56,7 @@ export { describeTotals } from './site/totals';
 
 export type { WorkKey } from './simulate/records';
 
-export type { Reason } from './explain/account';
-export type { Standing } from './explain/queue/standing';
+export type { Reason, Standing } from './explain/account';
 export type { Diagnosis } from './explain/diagnose';
 export type { Fix } from './explain/fixes/verify';
 

@@ -21,7 +21,7 @@ export type { TaskRow } from './explain/task-rows';
 /** Why a job or a step is where it is. */
 export type { Account } from './explain/account';
 /** When a pending job is expected, what is in its way, and how its priority adds up. */
-export type { Standing } from './explain/queue/standing';
+export type { Standing } from './explain/account';
 /** Something that Slurm does as told, and that may cost speed or break a program. */
 export type { Hazard } from './explain/hazard';
 /** A change of flags that has been simulated. */

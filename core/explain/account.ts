@@ -1,5 +1,6 @@
 import type { WorkKey } from '../simulate/records';
-import type { Standing } from './queue/standing';
+import type { PriorityWords } from './priority-words';
+import type { NoPlan } from './queue/forecast-words';
 
 /** One decision in words, with what to point at on the map. */
 export interface Reason {
@@ -10,6 +11,27 @@ export interface Reason {
   readonly nodes?: readonly number[];
   readonly cores?: readonly number[];
   readonly gres?: { readonly name: string; readonly devices: readonly number[] };
+}
+
+/** How a pending job stands in the queue, by backfill's next pass. Times are in seconds from the start of the plan. */
+export interface Standing {
+  /** From 1, among the `queued` jobs that may be tried. Null while it may not be, as when it is held. */
+  readonly place: number | null;
+  readonly queued: number;
+  /** As `squeue --start` gives it, but for a grace time. With `atNextPass`, that pass starts it. */
+  readonly expected: { readonly start: number; readonly nodes: string; readonly atNextPass: boolean } | null;
+  /** Why backfill has no plan for a job that may be tried. */
+  readonly unplanned: NoPlan | null;
+  /** One of those two in words. */
+  readonly forecast: string;
+  /** The plans, jobs, reservations and resources in its way, by name. */
+  readonly waitsFor: readonly string[];
+  /** The longest time limit, in minutes, with which the next pass would start it. */
+  readonly gapMinutes: number | null;
+  /** In the partition in which it comes first. */
+  readonly priority: PriorityWords | null;
+  /** What the forecast takes for granted. */
+  readonly assumed: string | null;
 }
 
 /** Why a job or a step is where it is. */

@@ -165,7 +165,9 @@ describe.each(lessons())('$id', ({ id, plan }) => {
 
   it('was recorded as it is shipped', () => {
     const indexOf = (other?: string) =>
-      other === undefined ? undefined : entries.indexOf(typed[plan.commands.findIndex(({ id }) => id === other)]!);
+      other === undefined
+        ? undefined
+        : entries.findIndex((entry) => entry === typed[plan.commands.findIndex(({ id }) => id === other)]);
     let now = 0;
     const shipped = plan.commands.flatMap((command) => {
       const wait = (command.at ?? now) - now;

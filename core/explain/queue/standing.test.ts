@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { assert, describe, expect, it } from 'vitest';
 import { createSimulationService } from '../../service/simulation-service';
 import { commandsOf, planOf, readCases } from '../testing/play';
 
@@ -13,11 +13,16 @@ interface Answer {
 const recordings = new Map(readCases('pending').map((recording) => [recording.id, recording]));
 const service = createSimulationService();
 
+function found<Value>(value: Value | null | undefined): Value {
+  assert(value);
+  return value;
+}
+
 function played(id: string, change = (commands: ReturnType<typeof commandsOf>) => commands) {
-  const recording = recordings.get(`pending/${id}`)!;
+  const recording = found(recordings.get(`pending/${id}`));
   const plan = planOf(recording, change(commandsOf(recording.commands)));
   const report = service.reportPlan({ plan });
-  const job = (command: number) => report.work.find(({ key }) => key === `j:${command}`)!;
+  const job = (command: number) => found(report.work.find(({ key }) => key === `j:${command}`));
   const problems = (command: number) => report.diagnoses.filter(({ work }) => work.includes(`j:${command}`));
   return { plan, job, problems, slurm: (command: number) => recording.commands[command]?.expect as unknown as Answer };
 }
@@ -54,7 +59,7 @@ describe('a job behind another', () => {
     const { plan: larger } = played('gap', (commands) =>
       commands.map((one) => (one.id === '4' ? { ...one, text: 'sbatch -t 600 --gres=gpu:3' } : one)),
     );
-    const { standing } = service.inspect({ plan: larger, key: 'j:4', position: 5 })!.account;
+    const { standing } = found(service.inspect({ plan: larger, key: 'j:4', position: 5 })).account;
     expect(standing?.gapMinutes).toBeNull();
     expect(standing?.waitsFor[0]).toMatch(/n\[1-2].* needs 3 GPUs on a node/);
   });
@@ -107,7 +112,7 @@ describe('a job at a limit', () => {
     expect([slurm(5).job.state, slurm(6).job.state]).toEqual(['running', 'running']);
     expect(job(1).fixes.map(({ label }) => label)).toEqual(['Use --qos=wide on this job']);
     const { files } = plan.cluster;
-    const oneQos = { ...files, 'sacctmgr.txt': files['sacctmgr.txt']!.replace('normal,wide', 'normal') };
+    const oneQos = { ...files, 'sacctmgr.txt': found(files['sacctmgr.txt']).replace('normal,wide', 'normal') };
     const [fix] = service.suggestFixes({ plan: planOf({ files: oneQos }, plan.commands), key: 'j:1' });
     expect(fix?.outcome).toMatch(/^Starts at once.* 1 GPU in place of 2$/);
   });
@@ -136,7 +141,7 @@ describe('preemption', () => {
   });
 
   it('tells of the grace time, and of what follows it', () => {
-    const lesson = readCases('lessons').find(({ id }) => id === 'lessons/preemption')!;
+    const lesson = found(readCases('lessons').find(({ id }) => id === 'lessons/preemption'));
     const { work } = service.reportPlan({ plan: planOf(lesson, commandsOf(lesson.commands)), fixes: false });
     const [requeued, cancelled, , urgent] = work;
     expect(urgent?.wait).toMatchObject({ headline: 'Waits for a grace time', holders: [cancelled?.key] });

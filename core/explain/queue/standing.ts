@@ -6,34 +6,14 @@ import { Moment } from '../../simulate/playback';
 import { hostsOf } from '../../simulate/queries/resource-text';
 import type { JobRecord } from '../../simulate/records';
 import type { PlannedStart } from '../../slurm/sched/backfill/forecast';
+import type { Standing } from '../account';
 import { jobObstacle } from '../job-words';
 import { clock, nodeNames } from '../phrases';
-import { priorityWords, type PriorityWords } from '../priority-words';
-import { forecastAssumption, noPlanWords, type NoPlan } from './forecast-words';
+import { priorityWords } from '../priority-words';
+import { forecastAssumption, noPlanWords } from './forecast-words';
 import { gapWords, missingTimeWords, predecessorWords, roomWords } from './in-the-way';
 import { endOfGrace, isInGrace, victimsOf } from './preemption-words';
 import type { QueueAt } from './queue-at';
-
-/** How a pending job stands in the queue, by backfill's next pass. Times are in seconds from the start of the plan. */
-export interface Standing {
-  /** From 1, among the `queued` jobs that may be tried. Null while it may not be, as when it is held. */
-  readonly place: number | null;
-  readonly queued: number;
-  /** As `squeue --start` gives it, but for a grace time. With `atNextPass`, that pass starts it. */
-  readonly expected: { readonly start: number; readonly nodes: string; readonly atNextPass: boolean } | null;
-  /** Why backfill has no plan for a job that may be tried. */
-  readonly unplanned: NoPlan | null;
-  /** One of those two in words. */
-  readonly forecast: string;
-  /** The plans, jobs, reservations and resources in its way, by name. */
-  readonly waitsFor: readonly string[];
-  /** The longest time limit, in minutes, with which the next pass would start it. */
-  readonly gapMinutes: number | null;
-  /** In the partition in which it comes first. */
-  readonly priority: PriorityWords | null;
-  /** What the forecast takes for granted. */
-  readonly assumed: string | null;
-}
 
 type Prospect = Pick<Standing, 'forecast'> & Partial<Standing>;
 
