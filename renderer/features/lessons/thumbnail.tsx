@@ -118,12 +118,14 @@ function NodeSketch({
 export function Thumbnail({ plan }: { plan: Plan }): ReactElement {
   const sketch = useAnswer(useCallback(() => sketchOf(plan), [plan])).value;
   const waiting = [...(sketch?.picture.live.values() ?? [])].filter(({ phase }) => isWaiting(phase));
+  // Two rows of nodes leave room for one.
+  const shown = (sketch?.simulation.cluster.nodes.length ?? 0) > 2 ? waiting.slice(0, 1) : waiting;
   return (
     <span className="sketch" aria-hidden>
       {sketch?.simulation.cluster.nodes.map((_, node) => (
         <NodeSketch key={node} sketch={sketch} node={node} />
       ))}
-      {waiting.map(({ work }) => (
+      {shown.map(({ work }) => (
         <i key={work.key} className="waits" style={{ borderColor: colourOf(work.order).fill }} />
       ))}
     </span>
