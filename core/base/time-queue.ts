@@ -6,6 +6,8 @@ interface Entry<Item> {
   readonly item: Item;
 }
 
+const AFTER_ALL = 2 ** 40;
+
 const before = <Item>(a: Entry<Item>, b: Entry<Item>): boolean =>
   a.time < b.time || (a.time === b.time && a.order < b.order);
 
@@ -24,9 +26,10 @@ export class TimeQueue<Item> {
     return this.heap[0]?.time ?? Infinity;
   }
 
-  add(time: number, item: Item): void {
+  /** One that `yields` comes after all that do not, even those that go in later. */
+  add(time: number, item: Item, yields = false): void {
     const { heap } = this;
-    const entry = { time, item, order: this.added++ };
+    const entry = { time, item, order: this.added++ + (yields ? AFTER_ALL : 0) };
     let place = heap.length;
     for (let parent = (place - 1) >> 1; place > 0 && before(entry, at(heap, parent)); parent = (place - 1) >> 1) {
       heap[place] = at(heap, parent);

@@ -91,3 +91,9 @@ test('AllocNodes takes a typed command to come from a login host, and one in a s
   ]);
   expect(unmodelled).toContainEqual(expect.stringContaining('typed on a login host'));
 });
+
+test('a script that is done in the very second of its time limit completes', () => {
+  const { world } = play(['sbatch -t10 --wrap "sleep 600"', 'sbatch -t10 --wrap "sleep 601"']);
+  runClock(world, Infinity);
+  expect(world.jobs.map(({ ending }) => ending)).toEqual(['completed', 'timeout']);
+});

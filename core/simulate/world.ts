@@ -298,12 +298,12 @@ export class World {
     return { finish: since + (record.duration?.seconds ?? Infinity), limit: since + (record.timeLimit + grace) * 60 };
   }
 
-  /** Timers are never taken back: one that is out of date is ignored when it fires. */
+  /** Timers are never taken back: one that is out of date is ignored when it fires. Work that is done at its limit is in time. */
   setTimers(record: AnyRecord): void {
     const { finish, limit } = this.dueTimes(record);
     if (finish <= limit && finish < Infinity)
       this.timers.add(Math.max(this.now, finish), { kind: 'finish', key: record.key });
-    else if (limit < Infinity) this.timers.add(Math.max(this.now, limit), { kind: 'limit', key: record.key });
+    else if (limit < Infinity) this.timers.add(Math.max(this.now, limit), { kind: 'limit', key: record.key }, true);
   }
 
   startShellProcess(
