@@ -1,12 +1,12 @@
 import type { NodeIndex } from '../../base/indexes';
-import { unique } from '../../base/lists';
+import { cached, unique } from '../../base/lists';
 import { emptySet, type PackedSet } from '../../base/packed-set';
 import type { Allocation } from '../../model/allocation';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { LimitHit } from '../../model/decision/limit';
 import type { Tres } from '../../model/tres';
 import { ERRORS } from '../errors';
-import { chosenTres, heldTres, hopedTres, plannedTres, type Hope } from './job-tres';
+import { askedTres, chosenTres, heldTres, hopedTres, plannedTres, type Hope } from './job-tres';
 import { Ledger } from './ledger';
 import { LicencePool } from './licences';
 import { LimitBook } from './limit-book';
@@ -60,6 +60,7 @@ export class Policy implements Books {
   readonly book: LimitBook;
   readonly ledger: Ledger;
   private readonly licences: LicencePool;
+  private readonly asked: WeakMap<OwnedJob, Tres>;
   private readonly running: Map<number, OwnedJob>;
 
   constructor(
@@ -76,6 +77,7 @@ export class Policy implements Books {
     this.book = original?.book ?? new LimitBook(cluster);
     this.ledger = new Ledger(priority, original?.ledger);
     this.licences = new LicencePool(licences, original?.licences);
+    this.asked = original?.asked ?? new WeakMap();
     this.running = new Map(original?.running);
   }
 
@@ -174,7 +176,21 @@ export class Policy implements Books {
     return this.onTres(job, hope.partition, timeLimit, holding);
   }
 
-  /** Whether those three have anything to test. */
+  /**
+   * The hit that a job would meet whatever nodes it got, where that can be told without looking for any: its limits are all
+   * on GRES, its least GRES are too many for the first of them, and nothing depends on the CPUs that a search would find.
+   */
+  onAnyNodes(job: OwnedJob, partition: Partition, timeLimit: number): LimitHit | null {
+    const { owner, partitions } = job;
+    if (!this.hasLimits || partitions.length > 1 || owner.otherQos.length > 0) return null;
+    const limits = this.book.termsFor(owner, partition).afterSelection;
+    const isPlain = limits.every(({ tres, measure }) => measure === 'tres' && tres?.startsWith('gres/'));
+    if (limits.length === 0 || !isPlain || this.cluster.settings.scheduling.priority.weights.jobSize > 0) return null;
+    const tres = cached(this.asked, job, () => askedTres(job, partition, this.cluster));
+    return firstHit(limits.slice(0, 1), claimToStart(owner, this.cluster, timeLimit, tres), this.ledger.tallyOf);
+  }
+
+  /** Whether the tests of TRES have anything to test. */
   limitsTres({ owner }: OwnedJob, partition: Partition): boolean {
     if (!this.hasLimits) return false;
     return owner.otherQos.length > 0 || this.book.termsFor(owner, partition).afterSelection.length > 0;

@@ -165,6 +165,8 @@ export function tryJob(
   function test(more: Partial<JobTest>): Verdict {
     const asked: JobTest = { job, choices, pool, promised, ...more };
     if (!starts) return onNodes(asked);
+    const certain = job.shape.wholeNodes ? null : policy.onAnyNodes(admitted, job.shape.partition, minutes);
+    if (certain) return limited(certain);
     const found = testPreempting(
       controller,
       { admitted, priority: trial.priority, partition: job.shape.partition },

@@ -87,6 +87,8 @@ export class MainScheduler<Own extends Ticket> {
   private readonly blockers: Map<Place, Blocker>;
   /** The jobs whose reason may change although no pass reaches them. */
   private readonly unsettled: Set<string>;
+  /** Those whose reason holds until some job stalls a partition. Jobs at a limit stall none, however many they are. */
+  private readonly unblocked: Set<string>;
   /** Those whose reason holds until something is freed or changed. */
   private readonly hindered: Set<string>;
 
@@ -94,6 +96,7 @@ export class MainScheduler<Own extends Ticket> {
     this.queue = new JobQueue(original?.queue);
     this.blockers = new Map(original?.blockers);
     this.unsettled = new Set(original?.unsettled);
+    this.unblocked = new Set(original?.unblocked);
     this.hindered = new Set(original?.hindered);
   }
 
@@ -106,6 +109,7 @@ export class MainScheduler<Own extends Ticket> {
   dequeue(key: string): void {
     this.queue.delete(key);
     this.unsettled.delete(key);
+    this.unblocked.delete(key);
     this.hindered.delete(key);
   }
 
@@ -148,6 +152,10 @@ export class MainScheduler<Own extends Ticket> {
     const opened = [...this.blockers].filter(([, { turn }]) => this.queue.ticketOf(turn.ticket.key) !== turn.ticket);
     for (const [place] of opened) this.blockers.delete(place);
     if (opened.length > 0) return this.run(controller, jobs, depth);
+    if (this.blockers.size > 0) {
+      for (const key of this.unblocked) this.unsettled.add(key);
+      this.unblocked.clear();
+    }
     for (const key of this.unsettled) this.settleReason(pass, key);
     return isComplete;
   }
@@ -300,6 +308,8 @@ export class MainScheduler<Own extends Ticket> {
     else if (isBehind && (!staysBehind(reason) || last.reservation !== null))
       jobs.keepWaiting(key, pendingFor('Priority', { kind: 'behind', job: blocker.id }));
     // One that was tested keeps its reason only until another job gets stuck in front of it.
-    if (barred || isBehind) this.unsettled.delete(key);
+    const isUnblocked = controller.policy.isActive && this.blockers.size === 0 && ticket.task === null;
+    if (barred || isBehind || isUnblocked) this.unsettled.delete(key);
+    if (!barred && isUnblocked) this.unblocked.add(key);
   }
 }
