@@ -113,6 +113,7 @@ describe('a comparison', () => {
       note,
     } = compareVariants({ ...plan, variants });
     expect(preemptible.verdict.notes[0]).toMatch(/^In the queue: a shorter wait .*preempted only here/);
+    expect(preemptible.verdict.notes.join()).not.toContain('It also differs');
     expect(limited.verdict.notes.join()).toContain('never gives: QOSMaxGRESPerUser');
     expect(limited.configDiff).toMatch(/^sacctmgr -i modify qos gpulimit [^]*^--- a\/slurm.conf/m);
     expect(waits.map(({ by, rows }) => [by, rows.length])).toEqual([

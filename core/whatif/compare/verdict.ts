@@ -66,7 +66,9 @@ function judge(
   const cutNote = isCut ? ['The run was stopped at the limit on events, and what follows is not compared.'] : [];
   if (count > 0) {
     const text = `${counted(count, 'difference')} from the plan.`;
-    const unplayed = unmodelled.length > 0 ? [`It also differs in what is not modelled: ${named(unmodelled)}.`] : [];
+    // What goes by the start of its own reason would only be said twice.
+    const inputs = unmodelled.filter(({ name, reason }) => !reason?.startsWith(name));
+    const unplayed = inputs.length > 0 ? [`It also differs in what is not modelled: ${named(inputs)}.`] : [];
     const inQueue = describeQueueChanges(base.world, playback.world);
     return { kind: 'differs', text, notes: [...inQueue, ...cutNote, ...unplayed, ...reasonsFor(unmodelled)] };
   }
