@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import { formatMetric, judgeMetric, metricsWorthShowing, type VariantOutcome } from '../../../core/app';
-import { VariantName } from './variant-name';
+import { VariantHeadings } from './variant-name';
 
 export function MetricsTable({ variants }: { variants: readonly VariantOutcome[] }): ReactElement {
   const base = variants[0]?.metrics;
@@ -10,11 +10,7 @@ export function MetricsTable({ variants }: { variants: readonly VariantOutcome[]
         <thead>
           <tr>
             <th scope="col">Whole run</th>
-            {variants.map(({ name }, column) => (
-              <th key={column} scope="col">
-                <VariantName column={column} name={name} />
-              </th>
-            ))}
+            <VariantHeadings names={variants.map(({ name }) => name)} />
           </tr>
         </thead>
         <tbody>

@@ -12,3 +12,12 @@ export function VariantName({ column, name }: { column: number; name: string }):
     </span>
   );
 }
+
+/** A table's column for each variant. */
+export function VariantHeadings({ names }: { names: readonly string[] }): ReactElement[] {
+  return names.map((name, column) => (
+    <th key={column} scope="col">
+      <VariantName column={column} name={name} />
+    </th>
+  ));
+}

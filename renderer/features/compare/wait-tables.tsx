@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 import { formatSpan, type Comparison, type WaitTable } from '../../../core/app';
 import { grouped } from '../../ui/numbers';
-import { VariantName } from './variant-name';
+import { VariantHeadings } from './variant-name';
 
 const HEADINGS = { user: 'User', kind: 'Kind of job' } as const;
 
@@ -18,11 +18,7 @@ function Waits({ table: { by, rows }, names }: { table: WaitTable; names: readon
         <tr>
           <th scope="col">{HEADINGS[by]}, and its mean wait</th>
           <th scope="col">Jobs</th>
-          {names.map((name, column) => (
-            <th key={column} scope="col">
-              <VariantName column={column} name={name} />
-            </th>
-          ))}
+          <VariantHeadings names={names} />
         </tr>
       </thead>
       <tbody>
