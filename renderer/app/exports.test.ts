@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { createService, pictureSvg, upTo, type Plan, type PlanCommand } from '../../core/app';
+import { createService, pictureSvg, queueDrawingOf, svgOf, upTo, type Plan, type PlanCommand } from '../../core/app';
 import { tasksCsv } from '../features/inspector/task-text';
 
 const service = createService();
@@ -206,6 +206,9 @@ function picturesOf(plan: Plan): string[] {
     JSON.stringify(simulation.work),
     tasksCsv(steps, simulation.cluster),
     ...positions.map((position) => pictureSvg(simulation, { position, title: plan.title })),
+    ...positions.map((position) =>
+      svgOf(queueDrawingOf(simulation, service.queue({ plan, position }), { position }), ''),
+    ),
   ];
 }
 

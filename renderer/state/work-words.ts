@@ -24,7 +24,7 @@ export const hasEndedBadly = ({ ending = null }: Partial<WorkPhase>): boolean =>
 /** How a job that had started came to wait or be suspended; null for any other phase. */
 export function setbackOf({ kind, phases }: WorkView, phase: WorkPhase): string | null {
   if (kind !== 'job' || phase.state === 'ended') return null;
-  if (phase.isPreempted) return phase.state === 'pending' ? 'preempted and requeued' : 'preempted';
+  if (phase.isPreempted) return `preempted and ${phase.state === 'pending' ? 'requeued' : 'suspended'}`;
   return phase.state === 'pending' && phases.some((own) => own.event < phase.event && holdsResources(own))
     ? 'requeued'
     : null;
