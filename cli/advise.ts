@@ -106,6 +106,8 @@ async function advise(given: string | undefined, options: AdviseOptions, command
   const trials = [...first, ...(await tryAll(service.followUps({ ...study, trials: first }), 'further configuration'))];
   const advice = orFail(service.rankTrials({ ...study, trials, goal: options.goal }));
   for (const caveat of advice.ranking[0]?.caveats ?? []) warn(`warning: ${caveat}`);
+  if (advice.ranking.every(({ metrics }) => !metrics.longestWait))
+    warn('warning: no job ever waits, so this says nothing about the queue. Raise --jobs, or lower --every.');
   if (options.diff !== undefined) writeText(options.diff, advice.winner.diff);
   if (options.json) printJson({ workload: study.workload, skipped, ...advice });
   else print([...describeWorkload(study.workload).map(printable), '', ...adviceLines(advice, options.top)].join('\n'));
