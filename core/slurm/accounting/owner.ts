@@ -34,8 +34,6 @@ export interface PolicyRefusal {
 
 export const refusedFor = (error: string, decision: LimitDecision): PolicyRefusal => ({ error, decisions: [decision] });
 
-export const databaseOf = ({ database }: Accounting): AccountingDatabase | null => database;
-
 /** All that is known of a job's owner without a database. */
 export const ownerByName = ({ user, account }: JobRequest): Owner => ({
   user,
