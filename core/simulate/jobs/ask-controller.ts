@@ -160,6 +160,12 @@ export interface Answered extends Newcomer {
   readonly answer: Placed | Queued;
 }
 
+const LEFT_IN_QUEUE: JobDecision = {
+  kind: 'bad-request',
+  cause:
+    'Slurm 26.05 also leaves the component that passed the limit in the queue as a job of its own, which is not modelled',
+};
+
 /** The controller's answer to each component. The first that it refuses ends the matter. */
 export function answerAll(world: World, order: JobOrder): Result<Answered[], Turndown> {
   const { components } = order;
@@ -182,5 +188,5 @@ export function answerAll(world: World, order: JobOrder): Result<Answered[], Tur
     answers.push({ submission, answer, serial, priority });
   }
   const refused = isAlone ? null : world.policy.refusalTogether(answers.map(({ submission }) => submission.admitted));
-  return refused ? controllerSays(refused.error, refused.decisions, true) : succeed(answers);
+  return refused ? controllerSays(refused.error, [...refused.decisions, LEFT_IN_QUEUE], true) : succeed(answers);
 }
