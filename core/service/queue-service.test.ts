@@ -60,6 +60,17 @@ test('a victim has its grace time, and is then shown as requeued by its preempto
   expect(service.queue({ plan, position }).blocks[0]).toMatchObject({ ending: 'requeued', preemptor: '2', end: 360 });
 });
 
+test('a preemptor is drawn after its victim, on the node that it goes on to get', () => {
+  const lines = [
+    'sbatch -t600 -N3 --exclusive a.sh',
+    'sbatch -t600 --exclusive b.sh',
+    [60, 'sbatch -p high -t5 --exclusive c.sh'],
+  ];
+  const plan = queuePlan(TWO_TIERS, lines);
+  const { nodes } = service.simulate({ plan }).work[2].phases.find(({ state }) => state === 'running');
+  expect(atRest(plan).blocks.at(-1)).toMatchObject({ label: '3', start: 360, strips: [{ node: nodes[0].node }] });
+});
+
 test('a daily reservation is there for each day, and a held job comes last', () => {
   const daily =
     'scontrol create reservation Reservation=nightly StartTime=01:00 Duration=60 Nodes=n1 Users=root Flags=DAILY';

@@ -1,4 +1,4 @@
-import { at } from '../../base/lists';
+import { at, unique } from '../../base/lists';
 import { formatDuration } from '../../base/quantities';
 import { endOfGrace, isInGrace, victimsOf } from '../../explain/queue/preemption-words';
 import { QueueAt } from '../../explain/queue/queue-at';
@@ -10,7 +10,7 @@ import type { World } from '../../simulate/world';
 import { occurrenceAt } from '../../slurm/controller/reservations/reservations';
 import { fullTimeLimit } from '../../slurm/controller/time-limit';
 import { secondsOf } from '../../slurm/controller/times';
-import type { Forecast, Unplanned } from '../../slurm/sched/backfill/forecast';
+import type { Forecast, PlannedStart, Unplanned } from '../../slurm/sched/backfill/forecast';
 import type { Ticket } from '../../slurm/sched/queue-order';
 import type { NodeShares, PastStint, Stint, Strip } from './node-shares';
 
@@ -146,26 +146,38 @@ function presentBlock(world: World, stint: Stint): QueueBlock {
   return blockOf(job, { ...stateOf(world, job), start, end, strips, hasLimit, ...preempted });
 }
 
-/** Backfill counts a job's victims as gone, but the job cannot start while they have their grace time. */
-function endOfVictims(world: World, job: JobRecord): number | null {
-  const graced = world.preemptedAt.has(job.key) ? victimsOf(new Moment(world, Infinity), job).filter(isInGrace) : [];
-  return graced.length > 0 ? endOfGrace(graced) : null;
+const victimsInGrace = (world: World, job: JobRecord): JobRecord[] =>
+  world.preemptedAt.has(job.key) ? victimsOf(new Moment(world, Infinity), job).filter(isInGrace) : [];
+
+/**
+ * Backfill counts all that a job may preempt as gone, and so plans it at once and anywhere. It is to be expected when
+ * its victims' grace time is over, and on their nodes.
+ */
+function afterVictims(plan: PlannedStart, victims: readonly JobRecord[]): PlannedStart {
+  if (victims.length === 0) return plan;
+  const start = endOfGrace(victims);
+  const freed = victims.flatMap(({ allocation }) => allocation?.nodes.map(({ node }) => node.index) ?? []);
+  const planned = new Set(plan.nodes);
+  const nodes = unique([...freed.filter((node) => planned.has(node)), ...freed, ...planned]).slice(0, planned.size);
+  const isReserved = plan.isReserved && nodes.every((node) => planned.has(node));
+  return { ...plan, start, end: start + plan.end - plan.start, nodes, isReserved };
 }
 
 /** Backfill plans with whole nodes. Only a job that it starts has a share of them. */
 function plannedBlocks(
-  { key, start: expected }: WaitingJob,
+  job: JobRecord,
+  victims: readonly JobRecord[],
   { forecast, world }: Outlook,
   shares: NodeShares,
 ): QueueBlock[] {
-  const started = shares.present.get(key);
+  const started = shares.present.get(job.key);
   if (started) return [{ ...presentBlock(world, started), kind: 'starting' }];
-  return (forecast.planned.get(key) ?? []).map(({ start, end, nodes, isReserved }) => {
-    const delay = Math.max(0, (expected ?? start) - start);
-    return blockOf(world.job(key), {
+  return (forecast.planned.get(job.key) ?? []).map((plan) => {
+    const { start, end, nodes, isReserved } = afterVictims(plan, victims);
+    return blockOf(job, {
       kind: isReserved ? 'reserved' : 'expected',
-      start: start + delay,
-      end: end + delay,
+      start,
+      end,
       hasLimit: end - start < secondsOf(Infinity),
       strips: nodes.map((node) => ({ node, from: 0, to: 1 })),
     });
@@ -186,7 +198,8 @@ function waitingJobs({ world, outlook, places }: QueueAt): WaitingJob[] {
     const { label, order, reason, held } = job;
     const { partition = at(admitted.partitions, 0) } = places.get(key) ?? {};
     const priority = held ? 0 : at(priorities, admitted.partitions.indexOf(partition));
-    const start = endOfVictims(world, job) ?? expectedStart(world, outlook, job);
+    const victims = victimsInGrace(world, job);
+    const start = victims.length > 0 ? endOfGrace(victims) : expectedStart(world, outlook, job);
     return {
       key,
       label,
@@ -235,12 +248,13 @@ export function queueView(world: World, shares: NodeShares): QueueView {
   const queue = new QueueAt(world);
   const { outlook } = queue;
   const waiting = waitingJobs(queue);
+  const pending = waiting.map(({ key }) => world.job(key));
   const afterPass = outlook ? shares.after(outlook.world) : shares;
   const { stints, since } = shares.past;
   const blocks = [
     ...stints.map((stint) => pastBlock(world, stint)),
     ...[...shares.present.values()].map((stint) => presentBlock(world, stint)),
-    ...(outlook ? waiting.flatMap((job) => plannedBlocks(job, outlook, afterPass)) : []),
+    ...(outlook ? pending.flatMap((job) => plannedBlocks(job, victimsInGrace(world, job), outlook, afterPass)) : []),
   ];
   const { window } = world.cluster.settings.scheduling.backfill;
   return {
