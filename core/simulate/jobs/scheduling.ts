@@ -1,3 +1,4 @@
+import { sameData } from '../../base/data';
 import { dependencyTimes, isCancelledWhenInvalid } from '../../slurm/controller/dependencies';
 import { backfill, backfillStarts } from '../../slurm/sched/backfill/backfill';
 import type { BackfillRun, Depth } from '../../slurm/sched/backfill/backfill-pass';
@@ -37,7 +38,10 @@ export const jobTable = (world: World, isPeriodic = false): JobTable => ({
   keepWaiting(key, { reason, reasonDetail, decisions }) {
     const before = world.job(key);
     const hasNewDetails = reason === 'Resources' || before.decisions.length < decisions.length;
-    const isNews = before.reason !== reason || before.reasonDetail !== reasonDetail || (hasNewDetails && !isPeriodic);
+    const isNews =
+      before.reason !== reason ||
+      before.reasonDetail !== reasonDetail ||
+      (hasNewDetails && !isPeriodic && !sameData(before.decisions, decisions));
     if (isNews) world.updateJob(key, { reason, reasonDetail, decisions });
   },
   hold(key, reason, decisions) {

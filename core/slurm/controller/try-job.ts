@@ -81,8 +81,20 @@ function steered({ policy, partitions }: Controller, { admitted, job, choices }:
   return choices.map((choice) => {
     const untouched = partitions.nodesOfTypes.filter((type) => !choice.nodes.within(type).overlaps(counted));
     const heavier = untouched.reduce((left, type) => left.without(type), choice.nodes.without(counted));
-    return heavier.size > 0 ? { ...choice, heavier } : choice;
+    return heavier.size > 0 ? { ...choice, heavier: { nodes: heavier, by: 1 } } : choice;
   });
+}
+
+const ABOVE_ANY_WEIGHT = 2 ** 32;
+
+/** A job in a `FLEX` reservation takes other nodes only after the reservation's own. */
+function homeFirst({ reservations, now }: Controller, { reservation, choices }: JobTrial): FeatureChoice[] | null {
+  const own = reservation === null ? undefined : reservations.named(reservation, now);
+  if (!own?.flags.includes('flex')) return null;
+  return choices.map((choice) => ({
+    ...choice,
+    heavier: { nodes: choice.nodes.without(own.nodes), by: ABOVE_ANY_WEIGHT },
+  }));
 }
 
 /** Other reservations take nodes from a job as if they were down. Its own is all that it could ever have. */
@@ -160,7 +172,7 @@ export function tryJob(
   const hit = policy.beforeSelection(admitted, job.shape.partition, minutes);
   if (hit) return limited(hit);
   const starts = onNodes === testJob;
-  const weighed = starts ? steered(controller, trial) : trial.choices;
+  const weighed = starts ? (homeFirst(controller, trial) ?? steered(controller, trial)) : trial.choices;
   const choices = within ? keptTo(weighed, within) : weighed;
   function test(more: Partial<JobTest>): Verdict {
     const asked: JobTest = { job, choices, pool, promised, ...more };

@@ -7,26 +7,34 @@ import { ONE_WEIGHT } from './cons-tres/offer/make-offer';
 import type { Offer } from './cons-tres/offer/offer';
 import type { NodeSet } from './node-set';
 
-/** A scan in which some nodes count as if their `Weight` were one more. */
+/** Some nodes count for one job as if their `Weight` were so much more. */
+export interface Heavier {
+  readonly nodes: NodeSet;
+  readonly by: number;
+}
+
 export class WeighedScan implements OfferScan {
   private readonly raised = new Map<Offer, Offer>();
 
   constructor(
     private readonly scan: OfferScan,
-    private readonly heavier: NodeSet,
+    private readonly heavier: Heavier,
   ) {}
 
   next(nodes: NodeSet, from: number): NodeOffer | null {
     const found = this.scan.next(nodes, from);
-    if (!found || !this.heavier.has(found.node)) return found;
+    if (!found || !this.heavier.nodes.has(found.node)) return found;
     const { node, offer } = found;
-    return { node, offer: cached(this.raised, offer, () => ({ ...offer, weight: offer.weight + ONE_WEIGHT })) };
+    return {
+      node,
+      offer: cached(this.raised, offer, () => ({ ...offer, weight: offer.weight + this.heavier.by * ONE_WEIGHT })),
+    };
   }
 
   nextUnlike(node: NodeIndex, limit: number): number {
-    const [last, isHeavier] = [this.scan.nextUnlike(node, limit), this.heavier.has(node)];
+    const [last, isHeavier] = [this.scan.nextUnlike(node, limit), this.heavier.nodes.has(node)];
     let end = node + 1;
-    while (end < last && this.heavier.has(end as NodeIndex) === isHeavier) end++;
+    while (end < last && this.heavier.nodes.has(end as NodeIndex) === isHeavier) end++;
     return end;
   }
 
@@ -35,16 +43,21 @@ export class WeighedScan implements OfferScan {
   }
 }
 
-/** As `NodeSet.byWeight`, where some nodes weigh one more. */
-export function byWeightWith(nodes: NodeSet, heavier: NodeSet, cluster: Cluster): NodeSet[] {
+/** As `NodeSet.byWeight`, where some nodes weigh more. */
+export function byWeightWith(nodes: NodeSet, heavier: Heavier, cluster: Cluster): NodeSet[] {
   const parts = nodes.byWeight.flatMap((same) => {
     const { weight } = at(cluster.nodes, same.members[0] ?? 0).type;
     return [
-      { weight, own: same.without(heavier) },
-      { weight: weight + 1, own: same.within(heavier) },
+      { weight, own: same.without(heavier.nodes) },
+      { weight: weight + heavier.by, own: same.within(heavier.nodes) },
     ];
   });
-  return [...groupBy(parts, ({ weight }) => weight).values()].map((same) =>
+  return [
+    ...groupBy(
+      parts.sort((a, b) => a.weight - b.weight),
+      ({ weight }) => weight,
+    ).values(),
+  ].map((same) =>
     same.map(({ own }) => own).reduce((a, b) => a.only(a.packed.map((word, place) => word | (b.packed[place] ?? 0)))),
   );
 }

@@ -3,6 +3,7 @@ import type { CoreIndex, NodeIndex } from '../../base/indexes';
 import type { JobDecision } from '../../model/decision/job';
 import type { FeatureExpression } from '../features';
 import type { NodeCounts } from '../topology/topology';
+import type { Heavier } from './heavier-nodes';
 import type { NodeAnswers } from './node-answers';
 import type { PoolState } from './node-pool';
 import type { NodeSet } from './node-set';
@@ -14,8 +15,7 @@ export interface Candidates {
   readonly required: readonly NodeIndex[];
   readonly listedTasks: readonly number[] | null;
   readonly counts: NodeCounts;
-  /** Those that count as if their `Weight` were one more. */
-  readonly heavier?: NodeSet;
+  readonly heavier?: Heavier;
 }
 
 /** What bears on a job's taking cores from jobs that the gang scheduler would then suspend. */

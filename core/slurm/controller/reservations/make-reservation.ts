@@ -58,7 +58,9 @@ function onNamedNodes(
   const nodes = new NodeSet(cluster, covers && covers !== 'cluster' ? covers.nodes : chosen);
   const made: Reservation = { ...draft, nodes, covers };
   const clashes = (other: Reservation): boolean => !mayOverlap(other) && nodes.overlaps(other.nodes);
-  if (!mayOverlap(made) && rivalsOf(controller, made).some(clashes)) return fail(RESERVATION_ERRORS.overlap);
+  // Slurm adds the present time twice to a new reservation that floats, and so finds nothing in its way.
+  const isChecked = !mayOverlap(made) && !made.flags.includes('time_float');
+  if (isChecked && rivalsOf(controller, made).some(clashes)) return fail(RESERVATION_ERRORS.overlap);
   const busy = draft.flags.includes('ignore_jobs')
     ? []
     : busyAt(controller, draft, occurrenceAt(made, now)?.start ?? now);
