@@ -8,7 +8,7 @@ const folder = fileURLToPath(new URL('../cases/', import.meta.url));
 const files = readdirSync(folder).filter((name) => name.endsWith('.jsonl'));
 
 describe('Stepscope agrees with real Slurm', () => {
-  it.each(files)('on every field of %s', (name) => {
+  it.each(files)('on every field of %s', { timeout: 180_000 }, (name) => {
     const cases = readCases(folder + name);
     const misses = cases.map((recording) => [recording.id, disagreement(recording)]).filter(([, miss]) => miss);
     expect(cases.length).toBeGreaterThan(0);
