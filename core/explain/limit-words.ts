@@ -87,14 +87,15 @@ function noAssociation({ user, account, partition, accounts }: Decision<'no-asso
     : `User ${user} is not in account ${account}, only in ${listed(accounts)}.`;
 }
 
-function qosRefused({ qos, why, granted }: Decision<'qos-refused'>): string {
-  return {
-    unknown: `There is no QOS ${qos}.`,
+function qosRefused({ qos, isDefault, why, granted }: Decision<'qos-refused'>): string {
+  const fault = {
+    unknown: `There is no QOS ${qos}.${granted.length > 0 ? ` Its association may use ${listed(granted)}.` : ''}`,
     'not-granted': `The job’s association may not use QOS ${qos}${granted.length > 0 ? `, only ${listed(granted)}` : ''}.`,
     'needs-reservation': `QOS ${qos} is only for jobs that name a --reservation (RequiresReservation).`,
     relative: `QOS ${qos} is a partition’s and has the Relative flag, so no job may name it.`,
     repeated: `A list in --qos has to name more than ${qos}.`,
   }[why];
+  return isDefault ? `It has no --qos, and so gets ${qos}. ${fault}` : fault;
 }
 
 export function limitWords(decision: LimitDecision): string {

@@ -59,8 +59,12 @@ export const waysUnderLimits = (job: JobRecord): FlagChanges[] =>
   job.decisions.flatMap((decision) => (decision.kind === 'limit-reached' ? waysUnder(decision, job) : []));
 
 /** Each other partition, and each other QOS that its association has. */
-export function waysElsewhere({ submission }: JobRecord, { partitions, accounting }: Cluster): FlagChanges[] {
-  if (!submission) return [];
+export function waysElsewhere(
+  { submission, decisions }: JobRecord,
+  { partitions, accounting }: Cluster,
+): FlagChanges[] {
+  const refusal = decisions.find((decision) => decision.kind === 'qos-refused');
+  if (!submission) return (refusal?.granted ?? []).slice(0, MOST_PLACES).map((qos) => ({ qos }));
   const { partitions: own, owner } = submission.admitted;
   const others = partitions.filter((partition) => partition.state === 'up' && !own.includes(partition));
   const granted = accounting.database?.listsUsers ? (owner.association?.qos ?? []) : [];

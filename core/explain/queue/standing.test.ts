@@ -108,6 +108,17 @@ describe('a job at a limit', () => {
     expect([job(1).wait?.never, job(2).wait?.never]).toEqual([false, true]);
   });
 
+  it('is offered its association’s QOS where it names none and may not have the default', () => {
+    const database = 'add qos long,short\nadd account a1 QOS=long,short\nadd user u1 Account=a1\n';
+    const files = { ...plan.cluster.files, 'sacctmgr.txt': database };
+    const { diagnoses, work } = service.reportPlan({ plan: planOf({ files }, commandsOf([{ run: 'sbatch -n1' }])) });
+    expect(JSON.stringify(diagnoses)).toContain('It has no --qos, and so gets normal.');
+    expect(work[0]?.fixes.map(({ label }) => label)).toEqual([
+      'Use --qos=long on this job',
+      'Use --qos=short on this job',
+    ]);
+  });
+
   it('is offered another QOS, or else the count of GPUs, with which Slurm starts it', () => {
     expect([slurm(5).job.state, slurm(6).job.state]).toEqual(['running', 'running']);
     expect(job(1).fixes.map(({ label }) => label)).toEqual(['Use --qos=wide on this job']);

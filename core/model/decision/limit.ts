@@ -112,6 +112,8 @@ export type LimitDecision =
   | {
       readonly kind: 'qos-refused';
       readonly qos: string;
+      /** The job named none. */
+      readonly isDefault: boolean;
       readonly why: 'unknown' | 'not-granted' | 'needs-reservation' | 'relative' | 'repeated';
       readonly granted: readonly string[];
     };

@@ -115,7 +115,8 @@ function findQos(
   };
   for (const qos of names) {
     const why = faultOf(qos);
-    if (why) return fail(refusedFor(ERRORS.qos, { kind: 'qos-refused', qos, why, granted: association?.qos ?? [] }));
+    const granted = association?.qos ?? [];
+    if (why) return fail(refusedFor(ERRORS.qos, { kind: 'qos-refused', qos, isDefault: !named, why, granted }));
   }
   const found = names.flatMap((name) => database.qos.get(name) ?? []);
   return succeed(found.sort((a, b) => b.priority - a.priority));
