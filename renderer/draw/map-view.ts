@@ -23,6 +23,7 @@ import {
 } from '../../core/app';
 import { CanvasPainter } from './canvas-painter';
 import { isStill } from './motion';
+import { Frames } from './frames';
 
 export type MapScene = Omit<Scene, 'layout' | 'change'> & { readonly cluster: ClusterView };
 
@@ -30,13 +31,13 @@ const [MARGIN, LEGIBLE_FROM, LARGEST_FIT, LARGEST] = [20, 0.6, 2.8, 6];
 
 const shapeOf = ({ types, nodes }: ClusterView): string => JSON.stringify([types, nodes]);
 
-/** A scene on a canvas, with pan, zoom and the motion between pictures. It paints at most once a frame. */
+/** A scene on a canvas, with pan, zoom and the motion between pictures. */
 export class MapView {
   private scene: MapScene | null = null;
   private layout: ClusterLayout | null = null;
   private shape = '';
   private change: { readonly from: Picture; readonly since: number } | null = null;
-  private frame = 0;
+  private readonly frames: Frames;
   private size = { width: 0, height: 0 };
   /** Once the user has moved the map, a change of size leaves it where they put it. */
   private moved = false;
@@ -56,6 +57,11 @@ export class MapView {
     private readonly canvas: HTMLCanvasElement,
     private readonly onBusy: (busy: boolean) => void,
   ) {
+    this.frames = new Frames(
+      () => this.paint(),
+      () => this.change !== null,
+      onBusy,
+    );
     this.painter = new CanvasPainter(canvas);
     this.zoomer.on('zoom', ({ sourceEvent }: D3ZoomEvent<HTMLCanvasElement, unknown>) => {
       if (sourceEvent) [this.moved, this.fitted] = [true, undefined];
@@ -135,8 +141,7 @@ export class MapView {
     this.canvas.removeEventListener('contextrestored', this.startAfresh);
     document.fonts.removeEventListener('loadingdone', this.startAfresh);
     select(this.canvas).interrupt().on('.zoom', null);
-    cancelAnimationFrame(this.frame);
-    if (this.frame) this.onBusy(false);
+    this.frames.cancel();
     this.scene = null;
   }
 
@@ -164,14 +169,7 @@ export class MapView {
   }
 
   private repaint(): void {
-    if (this.frame || !this.scene) return;
-    this.onBusy(true);
-    this.frame = requestAnimationFrame(() => {
-      this.frame = 0;
-      this.paint();
-      if (this.change) this.repaint();
-      this.onBusy(false);
-    });
+    if (this.scene) this.frames.ask();
   }
 
   private paint(): void {

@@ -17,6 +17,7 @@ import {
 } from '../../core/app';
 import { canvasSurface, wipe } from './canvas-surface';
 import { isStill } from './motion';
+import { Frames } from './frames';
 
 export type Axis = 'nodes' | 'time';
 
@@ -43,14 +44,14 @@ function between(from: Sight, to: Sight, progress: number): Sight {
   return { fit, nodes: stretch('nodes'), time: stretch('time') };
 }
 
-/** The queue on a canvas. Nodes and time zoom apart. It paints at most once a frame. */
+/** The queue on a canvas. Nodes and time zoom apart. */
 export class QueueChart {
   private scene: QueueScene | null = null;
   private now = 0;
   private layout: QueueLayout | null = null;
   private sight: Sight = { fit: { span: 1, bend: 1 }, nodes: UNSTRETCHED, time: UNSTRETCHED };
   private glide: { readonly from: Sight; readonly since: number } | null = null;
-  private frame = 0;
+  private readonly frames: Frames;
   private size = { width: 0, height: 0 };
   private scale = 1;
   private gesture = zoomIdentity;
@@ -60,8 +61,13 @@ export class QueueChart {
   /** `onBusy` hears when painting starts and stops. */
   constructor(
     private readonly canvas: HTMLCanvasElement,
-    private readonly onBusy: (busy: boolean) => void,
+    onBusy: (busy: boolean) => void,
   ) {
+    this.frames = new Frames(
+      () => this.paint(),
+      () => this.glide !== null,
+      onBusy,
+    );
     const zoomer = zoom<HTMLCanvasElement, unknown>()
       .clickDistance(4)
       .on('zoom', (event: D3ZoomEvent<HTMLCanvasElement, unknown>) => this.follow(event));
@@ -161,8 +167,7 @@ export class QueueChart {
     this.canvas.removeEventListener('contextrestored', this.repaintLater);
     document.fonts.removeEventListener('loadingdone', this.repaintLater);
     select(this.canvas).on('.zoom', null);
-    cancelAnimationFrame(this.frame);
-    if (this.frame) this.onBusy(false);
+    this.frames.cancel();
     this.scene = null;
   }
 
@@ -225,14 +230,7 @@ export class QueueChart {
   }
 
   private repaint(): void {
-    if (this.frame || !this.scene) return;
-    this.onBusy(true);
-    this.frame = requestAnimationFrame(() => {
-      this.frame = 0;
-      this.paint();
-      if (this.glide) this.repaint();
-      this.onBusy(false);
-    });
+    if (this.scene) this.frames.ask();
   }
 
   private paint(): void {
