@@ -42,7 +42,7 @@ async function cli(): Promise<void> {
   await chmod(outfile, 0o755);
   const typicalRun = ['--import', 'tsx', 'scripts/keep-bytecode.ts', 'replay', '-'];
   const cases = await Promise.all(
-    ['basics', 'unlike-at-scale'].map((name) => readFile(join(ROOT, `e2e/cases/${name}.jsonl`))),
+    ['basics', 'unlike-at-scale', 'backfill'].map((name) => readFile(join(ROOT, `e2e/cases/${name}.jsonl`))),
   );
   execFileSync(process.execPath, typicalRun, {
     cwd: ROOT,

@@ -74,3 +74,20 @@ export function haveInCommon(a: PackedSet, b: PackedSet, least: number): boolean
   }
   return count >= least;
 }
+
+/** Some members of a set, all in one of its words. */
+export interface Word {
+  readonly place: number;
+  readonly bits: number;
+}
+
+/** A few indexes, ascending, as the words that they fall in. */
+export function wordsOf(indexes: readonly number[]): Word[] {
+  const words: { readonly place: number; bits: number }[] = [];
+  for (const index of indexes) {
+    const last = words.at(-1);
+    if (last?.place === index >> 5) last.bits |= 1 << index;
+    else words.push({ place: index >> 5, bits: 1 << index });
+  }
+  return words;
+}

@@ -6,7 +6,7 @@ import { withCarriedOptions } from '../../slurm/client/components';
 import { errorAt } from '../../syntax/command/flags';
 import { splitComponents } from '../../syntax/command/submission';
 import type { Invocation } from '../../syntax/shell/actions';
-import { readDirectives } from '../../syntax/shell/directives';
+import { readDirectives, type Directives } from '../../syntax/shell/directives';
 import { checkScriptFile } from '../../syntax/shell/script-file';
 import { ASSUMED_SECONDS, durationOf } from '../durations';
 import { submitJob } from '../jobs/submit-job';
@@ -18,6 +18,8 @@ import { answerTestOnly } from '../jobs/test-only';
 import { AT_ONCE, contextFor, type Invoked } from './invoked';
 import { userRunning } from './own-user';
 import { runSteps } from './run-steps';
+
+const NO_DIRECTIVES: Directives = { components: [], diagnostics: [] };
 
 /** A job belongs to the user that `--uid` names, or else to the one who runs the command. */
 function asUser(options: Options, called: Invocation): Options {
@@ -57,9 +59,9 @@ export function runSubmission(
       : undefined;
   const file = written === undefined ? undefined : world.readScript(written);
   if (file?.trim() === '') problems.push(errorAt(span, 'empty-script', 'The batch script is empty.'));
-  const directives = readDirectives(file ?? '');
+  const directives = file === undefined ? NO_DIRECTIVES : readDirectives(file);
   const { scriptDiagnostics } = world.report(origin.command.id);
-  if (typed) scriptDiagnostics.push(...checkScriptFile(file ?? ''), ...directives.diagnostics);
+  if (typed && file !== undefined) scriptDiagnostics.push(...checkScriptFile(file), ...directives.diagnostics);
   const optionsOfParts = Array.from({ length: Math.max(parts.length, directives.components.length) }, (_, place) =>
     world.readOptions(
       {

@@ -1,4 +1,5 @@
 import { bisector } from 'd3-array';
+import { countEndedBy } from '../../base/bisect';
 import type { NodeIndex } from '../../base/indexes';
 import type { Allocation } from '../../model/allocation';
 import type { AdmittedJob } from './admit-job';
@@ -28,8 +29,6 @@ export const byEnd = (a: JobEnd, b: JobEnd): number => a.end - b.end || a.id - b
 
 const places = bisector<JobEnd, JobEnd>(byEnd);
 
-const ends = bisector(({ end }: JobEnd) => end);
-
 const LONGEST_LOG = 16_384;
 
 export class RunningJobs {
@@ -53,7 +52,7 @@ export class RunningJobs {
 
   /** How many of them end by then. */
   countEndedBy(end: number): number {
-    return ends.right(this.ordered, end);
+    return countEndedBy(this.ordered, end);
   }
 
   get logLength(): number {

@@ -62,7 +62,10 @@ export interface OptionSources {
 }
 
 const variableFor = (environment: Environment, name: string, group: number | null): string | undefined =>
-  [`${name}_HET_GROUP_${group}`, name].find((candidate) => environment[candidate] !== undefined);
+  (group === null ? [name] : [`${name}_HET_GROUP_${group}`, name]).find((own) => environment[own] !== undefined);
+
+const mayHaveInputs = (environment: Environment): boolean =>
+  Object.keys(environment).some((name) => /^S(LURM|BATCH|ALLOC|RUN)_/.test(name));
 
 /** With an empty value, these are as if they had not been given. */
 const UNSET_BY_NOTHING = new Set([
@@ -143,7 +146,7 @@ export function readOptions(
   ofScript.push(...(foreign?.diagnostics ?? []));
   for (const { spec, value, line, span } of [...directives, ...(foreign?.directives ?? [])])
     apply(spec, value, { from: 'directive', line, span });
-  for (const { variable: name, option } of INPUT_VARIABLES[tool]) {
+  for (const { variable: name, option } of mayHaveInputs(environment) ? INPUT_VARIABLES[tool] : []) {
     const variable = variableFor(environment, name, group);
     const spec = variable && OPTIONS_OF[tool].find((candidate) => candidate.name === option);
     if (!variable || !spec) continue;
@@ -152,9 +155,11 @@ export function readOptions(
     else if (spec.target) options.delete(spec.target.option);
   }
   for (const { spec, value, span } of flags) apply(spec, value, { from: 'flag', span });
-  const submission = { tool, span: sources.span, written, given: Object.fromEntries(options) };
-  for (const { spec, value, span } of siteFlags(siteDefaults, submission, diagnostics))
-    apply(spec, value, { from: 'flag', span });
+  if (siteDefaults.length > 0) {
+    const submission = { tool, span: sources.span, written, given: Object.fromEntries(options) };
+    for (const { spec, value, span } of siteFlags(siteDefaults, submission, diagnostics))
+      apply(spec, value, { from: 'flag', span });
+  }
 
   const read: Options = Object.fromEntries(options);
   const { 'accel-bind': accelerators, 'tres-bind': bindings, 'gpus-per-task': perTask } = read;

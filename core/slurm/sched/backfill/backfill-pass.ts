@@ -15,13 +15,14 @@ import { arrayKeyOf, followUp, recordKeyOf, trialOf } from '../turns';
 import type { Futures } from '../will-run/futures';
 import { Candidates, hasNoReserve, type Candidate } from './candidate';
 import { findGap } from './find-gap';
-import { claimOf, findStart, type Found, type Outcome } from './find-start';
+import { claimOf, findStart, type Found, type Notes, type Outcome } from './find-start';
 import type { ClosedGap, Forecast, PlannedStart, Unplanned } from './forecast';
 import { HeterogeneousPlans } from './heterogeneous-plans';
 import { Leeway } from './leeway';
 import { NO_LICENCES, NodeSpace } from './node-space';
 import { Quotas } from './quotas';
 import { SearchMemo } from './search-memo';
+import { Shortages } from './shortages';
 import { claimForRunning, nodesOf, startOf } from './starts';
 
 /** Under `assoc_limit_stop`, a job that only a limit stops is planned at the next time worth trying, or else so many seconds on. */
@@ -60,6 +61,7 @@ export class BackfillPass implements Forecast {
   private readonly heterogeneous = new HeterogeneousPlans();
   /** Like jobs fail alike, until a plan is made or a job starts. */
   private readonly failures = new SearchMemo<Outcome>();
+  private readonly notes: Notes;
   private tests = 0;
   private starts = 0;
   private readonly plansIn = new Map<Partition, number>();
@@ -88,6 +90,8 @@ export class BackfillPass implements Forecast {
     const tracked = backfill.licences ? licences : NO_LICENCES;
     this.space = new NodeSpace(roundDown(now, resolution), roundDown(now + window, resolution), nodes, tracked);
     this.leeway = new Leeway(controller, this.space);
+    // A start that is found and then dropped sets a job's size, so where that counts no try may be skipped.
+    this.notes = { leeway: this.leeway, ...(!run.notesSizes && { shortages: new Shortages() }) };
     if (backfill.runningJobReserve)
       for (const job of running.inOrder.toSorted((a, b) => a.id - b.id)) claimForRunning(controller, this.space, job);
   }
@@ -164,7 +168,7 @@ export class BackfillPass implements Forecast {
   private search(candidate: Candidate): Found | 'now-only' | 'window' {
     const { controller, space, failures, gaps } = this;
     const { pending, isMagnetic, isNowOnly } = candidate;
-    const outcome = failures.get(candidate) ?? findStart(controller, space, candidate, this.leeway);
+    const outcome = failures.get(candidate) ?? findStart(controller, space, candidate, this.notes);
     const { found, wasTested, lastRun } = outcome;
     if (found) failures.clear();
     else failures.set(candidate, outcome);
@@ -231,6 +235,7 @@ export class BackfillPass implements Forecast {
     const ending = followUp(controller, jobs, key, verdict);
     if (!ending) return;
     this.ending.push(ending);
+    this.notes.shortages?.clear();
     this.done.add(recordKeyOf(turn));
     this.candidates.forgetPreemptable();
   }

@@ -7,6 +7,7 @@ import { World } from '../../../simulate/world';
 import { loadCluster } from '../../../site/load/load-cluster';
 import { Futures } from '../will-run/futures';
 import { Lookout } from './lookout';
+import { NodeSpace } from './node-space';
 import { SearchMemo } from './search-memo';
 
 const site = (settings: string) =>
@@ -90,6 +91,7 @@ afterEach(() => void vi.restoreAllMocks());
 function withoutShortcuts() {
   vi.spyOn(Lookout.prototype, 'seesStart').mockReturnValue(true);
   vi.spyOn(SearchMemo.prototype, 'get').mockReturnValue(undefined);
+  vi.spyOn(NodeSpace.prototype, 'firstHope').mockImplementation((from) => from);
   const all = new Int32Array([127]);
   vi.spyOn(Futures.prototype, 'readinessFor').mockReturnValue({ after: () => all });
 }

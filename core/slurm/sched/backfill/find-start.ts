@@ -1,4 +1,4 @@
-import { intersection, isMember, sizeOf } from '../../../base/packed-set';
+import { intersection, isMember, sizeOf, type PackedSet } from '../../../base/packed-set';
 import { at } from '../../../base/lists';
 import type { NodeIndex } from '../../../base/indexes';
 import type { Controller } from '../../controller/controller';
@@ -12,6 +12,7 @@ import type { Futures } from '../will-run/futures';
 import { soonest, willRun, type WillRun, type WillRunTest } from '../will-run/will-run';
 import type { Leeway } from './leeway';
 import type { Claim, NodeSpace } from './node-space';
+import type { Shortages } from './shortages';
 
 /** A job that backfill looks for room for. */
 export interface Search extends Pick<JobTrial, 'job' | 'choices' | 'reservation' | 'isMagnetic' | 'minutes'> {
@@ -77,17 +78,30 @@ function suitable(choice: FeatureChoice, usable: NodeSet): NodeSet | null {
   return nodes === allowed ? usable : sizeOf(own) >= counts.min ? usable.only(own) : null;
 }
 
+/** What a pass keeps from one search to the next. */
+export interface Notes {
+  readonly leeway?: Leeway;
+  readonly shortages?: Shortages;
+}
+
+/** Nothing but plans and running jobs stands between the job and its nodes, from now on. */
+const isPlain = ({ reservations, now }: Controller, { from, isNowOnly, licences, futures }: Search): boolean =>
+  reservations.all.length === 0 && from === now && !isNowOnly && licences.size === 0 && futures.evictions.size === 0;
+
 /**
  * The first start that delays no plan so far. The job is given the nodes that are free of plans for its whole time limit
  * from some time on, and may wait on them for running jobs to end, but only until the next time worth trying. A start
  * that has slipped so far as to meet a plan is sought again from there.
  */
-export function findStart(controller: Controller, space: NodeSpace, search: Search, leeway?: Leeway): Outcome {
+export function findStart(controller: Controller, space: NodeSpace, search: Search, notes: Notes = {}): Outcome {
   const { pool, cluster, running } = controller;
   const { job, choices, licences, isNowOnly } = search;
   const { allowed, counts } = at(choices, 0);
   const seconds = secondsOf(search.minutes);
   const ask = cluster.settings.select.plugin === 'linear' && !isNowOnly ? willRunOnWholeNodes : willRunSharing;
+  const { leeway, shortages } = notes;
+  const maySkip = isPlain(controller, search);
+  let isShortSoFar = true;
   let wasTested = false;
   let lastRun: WillRun | null = null;
   for (let from: number | null = search.from; from !== null;) {
@@ -107,11 +121,18 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
     const until = isNowOnly && futures.evictions.size === 0 ? start : later;
     from = later < Infinity && !isNowOnly ? later : null;
     // Most tries fail for want of nodes whose jobs end in time, and that is quickly told.
-    const isHopeless =
-      wasTested &&
-      !space.freeOf(span, wanted.packed, futures.readinessFor(job).after(running.countEndedBy(until)), counts.min);
-    const free = lacksUntil === null && !isHopeless && space.freeOf(span, wanted.packed, wanted.packed, counts.min);
+    const readiness = futures.readinessFor(job);
+    const readyBy = (time: number): PackedSet => readiness.after(running.countEndedBy(time));
+    const isHopeless = !space.freeOf(span, wanted.packed, readyBy(until), counts.min);
+    const free =
+      lacksUntil === null && !(isHopeless && wasTested) && space.freeOf(span, wanted.packed, wanted.packed, counts.min);
     if (start === controller.now) leeway?.noteTryForNow(span, seconds, wanted.packed, Boolean(free));
+    isShortSoFar &&= isHopeless;
+    if (maySkip && isHopeless && wasTested && from !== null) {
+      const need = { wanted: wanted.packed, seconds, least: counts.min, readyBy };
+      from = space.firstHope(from, shortages?.until(search) ?? 0, need);
+      if (isShortSoFar) shortages?.note(search, from ?? space.end);
+    }
     if (!free) continue;
     const usable = wanted.only(free.slice());
     const horizon = until === Infinity ? search.horizon : Infinity;

@@ -1,7 +1,7 @@
-import { bisector } from 'd3-array';
+import { countEndedBy } from '../../../base/bisect';
 import type { NodeIndex } from '../../../base/indexes';
 import { at } from '../../../base/lists';
-import { countBits, isMember, setMember, type PackedSet } from '../../../base/packed-set';
+import { countBits, wordsOf, type PackedSet, type Word } from '../../../base/packed-set';
 import { NO_TRES } from '../../../model/tres';
 import type { NodeSet } from '../../select/node-set';
 
@@ -18,8 +18,8 @@ interface Slot {
   /** Under `bf_licenses`, the licences that are. */
   licences: Licences;
   /** The nodes of the plans that start at its beginning, and of those that end then. */
-  readonly claimed: NodeIndex[];
-  readonly released: NodeIndex[];
+  readonly claimed: Word[];
+  readonly released: Word[];
   /** Stands for the planned nodes, so that unlike slots are told apart at once. */
   checksum: number;
 }
@@ -38,7 +38,14 @@ export interface Span {
   readonly beyond: number;
 }
 
-const byEnd = bisector(({ end }: Slot) => end);
+/** What a job needs at the least. */
+export interface Need {
+  readonly wanted: PackedSet;
+  readonly seconds: number;
+  readonly least: number;
+  /** The nodes that running jobs will have left to it by then. */
+  readonly readyBy: (time: number) => PackedSet;
+}
 
 const suffice = (free: Licences, wanted: Licences): boolean =>
   wanted.size === 0 || [...wanted].every(([name, count]) => count <= (free.get(name) ?? Infinity));
@@ -48,11 +55,17 @@ const isAlike = (a: Slot, b: Slot): boolean =>
   a.free.every((bits, word) => bits === b.free[word]) &&
   [...a.licences].every(([name, count]) => b.licences.get(name) === count);
 
-function take(slot: Slot, { nodes, licences }: Claim): void {
-  for (const node of nodes) {
-    if (!isMember(slot.free, node)) continue;
-    setMember(slot.free, node, false);
-    slot.checksum = (slot.checksum + Math.imul(node + 1, node + 1)) | 0;
+function releasesAny({ released, free }: Slot, wanted: PackedSet): boolean {
+  for (const { place, bits } of released) if ((bits & (wanted[place] ?? 0) & (free[place] ?? 0)) !== 0) return true;
+  return false;
+}
+
+function take(slot: Slot, nodes: readonly Word[], licences: Licences): void {
+  const { free } = slot;
+  for (const { place, bits } of nodes) {
+    const before = free[place] ?? 0;
+    free[place] = before & ~bits;
+    slot.checksum = (slot.checksum + Math.imul(before & bits, 2 * place + 1)) | 0;
   }
   if (licences.size > 0)
     slot.licences = new Map([...slot.licences].map(([name, count]) => [name, count - (licences.get(name) ?? 0)]));
@@ -104,10 +117,11 @@ export class NodeSpace {
     for (let place = first + 1; place < beyond && count >= least; place++) {
       const claimed = slots[place]?.claimed;
       if (!claimed) break;
-      for (const node of claimed) {
-        const bits = left[node >> 5] ?? 0;
-        count -= (bits >>> node) & 1;
-        left[node >> 5] = bits & ~(1 << node);
+      for (const { place: word, bits } of claimed) {
+        const lost = (left[word] ?? 0) & bits;
+        if (lost === 0) continue;
+        count -= countBits(lost);
+        left[word] = (left[word] ?? 0) ^ lost;
       }
     }
     return count >= least ? left : null;
@@ -116,10 +130,11 @@ export class NodeSpace {
   /** When the first slot begins in which something of the claim is planned for another job; null for none. */
   firstConflict({ nodes, licences, start, end }: Claim): number | null {
     const { slots } = this;
+    const words = wordsOf(nodes);
     for (let place = this.placeAfter(start); place < slots.length; place++) {
       const slot = at(slots, place);
       if (slot.begin >= end) break;
-      if (!nodes.every((node) => isMember(slot.free, node)) || !suffice(slot.licences, licences)) return slot.begin;
+      if (words.some((word) => (word.bits & ~(slot.free[word.place] ?? 0)) !== 0) || !suffice(slot.licences, licences)) return slot.begin;
     }
     return null;
   }
@@ -131,15 +146,14 @@ export class NodeSpace {
     const before = slots[after - 1]?.end === claim.start ? after - 1 : after;
     if (before >= slots.length) return;
     this.split(before, claim.start);
+    const words = wordsOf(claim.nodes);
     let last = before;
     while (last + 1 < slots.length && at(slots, last).end < claim.end) {
       this.split(++last, claim.end);
-      take(at(slots, last), claim);
+      take(at(slots, last), words, claim.licences);
     }
-    for (const node of claim.nodes) {
-      slots[before + 1]?.claimed.push(node);
-      slots[last + 1]?.released.push(node);
-    }
+    slots[before + 1]?.claimed.push(...words);
+    slots[last + 1]?.released.push(...words);
     for (let place = Math.max(0, before - 1); place <= last && place + 1 < slots.length; place++) {
       const [slot, next] = [at(slots, place), at(slots, place + 1)];
       if (!isAlike(slot, next)) continue;
@@ -156,14 +170,33 @@ export class NodeSpace {
   nextTry({ first, beyond }: Span, wanted: PackedSet): number | null {
     const { slots } = this;
     for (let place = first + 1; place <= beyond + 1 && place < slots.length; place++) {
-      const { begin, free, released } = at(slots, place);
-      for (const node of released) if (isMember(wanted, node) && isMember(free, node)) return begin;
+      const slot = at(slots, place);
+      if (releasesAny(slot, wanted)) return slot.begin;
     }
     return slots[beyond + 2]?.begin ?? null;
   }
 
+  /**
+   * The first time at which a job may have its `least` nodes, of those that a search would try from `from` on: they are
+   * free for long enough, and `readyBy` its next try. Null where there is none. The time up to `known` has none.
+   */
+  firstHope(from: number, known: number, { wanted, seconds, least, readyBy }: Need): number | null {
+    const { slots } = this;
+    let first = Math.min(this.placeAfter(Math.max(from, known)), slots.length - 1);
+    while (first > 0 && at(slots, first).begin > from && !releasesAny(at(slots, first), wanted)) first--;
+    for (let slot = slots[first]; slot; slot = slots[first]) {
+      let next = first + 1;
+      while (next < slots.length && !releasesAny(at(slots, next), wanted)) next++;
+      const start = Math.max(from, slot.begin);
+      const span = { first, beyond: this.placeAfter(start + seconds) + 1 };
+      if (this.freeOf(span, wanted, readyBy(slots[next]?.begin ?? Infinity), least)) return start;
+      first = next;
+    }
+    return null;
+  }
+
   private placeAfter(time: number): number {
-    return byEnd.right(this.slots, time);
+    return countEndedBy(this.slots, time);
   }
 
   /** Ends the slot at that time, unless it does by then. */
