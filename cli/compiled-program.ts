@@ -15,7 +15,7 @@ type Program = (load: NodeJS.Require, folder: string) => void;
 /** Runs the command, from the build's bytecode if this engine takes it: compiling is a fifth of a short run. */
 export function runProgram(folder: string): Script {
   const [filename, bytecode] = [programIn(folder), bytecodeIn(folder)];
-  const script = new Script(`(function (require, __dirname) {${readFileSync(filename, 'utf8')}\n})`, {
+  const script = new Script(`(function (require, __dirname) {${readFileSync(filename, 'latin1')}\n})`, {
     filename,
     ...(existsSync(bytecode) && { cachedData: readFileSync(bytecode) }),
   });

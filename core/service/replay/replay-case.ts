@@ -120,7 +120,7 @@ export function replayCase(
 
   const lastSeen = new Map<string, RecordedWork>();
   let looked = 0;
-  function changesSince(ended: string | null): Record<string, RecordedWork> {
+  function changesSince(ended: string | null, justSeen?: string): Record<string, RecordedWork> {
     const touched = unique(
       world.events
         .slice(looked)
@@ -129,6 +129,7 @@ export function replayCase(
     looked = world.events.length;
     return Object.fromEntries(
       touched.flatMap((command) => {
+        if (command === justSeen) return [];
         const [before, now] = [lastSeen.get(command), describe(command)];
         lastSeen.set(command, now);
         return before && command !== ended && placementOf(before) !== placementOf(now) ? [[command, now]] : [];
@@ -165,7 +166,8 @@ export function replayCase(
     const own: RecordedWork = refused ? { ...describe(command.id), ...refused } : describe(command.id);
     lastSeen.set(command.id, own);
     if (!clock && command.kind !== 'end' && !controls && own.step?.state !== 'failed') return own;
-    const changed = changesSince(command.kind === 'end' ? command.target : null);
+    const changed = changesSince(command.kind === 'end' ? command.target : null, command.id);
+    if (!controls && Object.keys(changed).length === 0) return own;
     return { ...own, ...(controls && { ok: !report?.failed }), ...unlessEmpty('changed', changed) };
   });
   return { id, config: 'accepted', results };

@@ -2,6 +2,8 @@ import { fail, succeed, type Failure, type Result } from '../../base/result';
 import type { JobDecision } from '../../model/decision/job';
 import type { Options } from '../../model/options';
 import type { Refusal } from '../../model/refusal';
+import type { Tool } from '../../model/request';
+import type { Settings } from '../../model/settings';
 import { ERRORS } from '../../slurm/errors';
 import { admitJob } from '../../slurm/controller/admit-job';
 import {
@@ -43,6 +45,18 @@ const turndown = (error: string, decisions: readonly JobDecision[], usesId: bool
 const controllerSays = (error: string, decisions: readonly JobDecision[] = [], usesId = false): Failure<Turndown> =>
   fail(turndown(error, decisions, usesId));
 
+function sentBy(
+  tool: Tool,
+  options: Options,
+  settings: Settings,
+  submitNode: string | null,
+): Result<Pick<Submission, 'intent' | 'sent'>, Refusal> {
+  const intent = readIntent(options, tool, settings);
+  if (!intent.ok) return intent;
+  const sent = buildJobRequest(intent.value, settings, submitNode);
+  return sent.ok ? succeed({ intent: intent.value, sent: sent.value }) : sent;
+}
+
 /** What the command sends, once the controller has found it well formed. */
 function wellFormed(
   world: World,
@@ -55,16 +69,16 @@ function wellFormed(
   const known = named.length === 0 ? world.repeats.submissions.get(options) : undefined;
   if (known?.sent.submitNode === submitNode) return succeed(known);
   const { settings } = world.cluster;
-  const intent = readIntent(options, tool, settings);
-  if (!intent.ok) return fail({ refusal: intent.problem, decisions: [] });
-  const sent = buildJobRequest(intent.value, settings, submitNode);
-  if (!sent.ok) return fail({ refusal: sent.problem, decisions: [] });
+  const repeated = world.repeats.sentFor(options);
+  const sending = repeated ? succeed(repeated) : sentBy(tool, options, settings, submitNode);
+  if (!sending.ok) return fail({ refusal: sending.problem, decisions: [] });
+  const { intent, sent } = sending.value;
   const admitted = admitJob(
-    { ...sent.value, user: sent.value.user ?? world.typist, excludedNodes: sent.value.excludedNodes.concat(named) },
+    { ...sent, user: sent.user ?? world.typist, excludedNodes: sent.excludedNodes.concat(named) },
     world.cluster,
   );
   if (!admitted.ok) return controllerSays(admitted.problem.error, admitted.problem.decisions, admitted.problem.usesId);
-  const dependency = sent.value.dependency === null ? { conditions: [] } : parseDependency(sent.value.dependency);
+  const dependency = sent.dependency === null ? { conditions: [] } : parseDependency(sent.dependency);
   const expands = dependency?.conditions.some(({ type }) => type === 'expand');
   if (expands && !settings.schedulerParameters.includes('permit_job_expansion'))
     return controllerSays(
@@ -74,8 +88,8 @@ function wellFormed(
     );
   const sound = dependency?.conditions.every(({ type, job }) => world.jobKeys.has(job) || !/ok$|expand/.test(type));
   if (!sound) return controllerSays(ERRORS.dependency, [], true);
-  const submission = { intent: intent.value, sent: sent.value, admitted: admitted.value };
-  if (sent.value.dependency === null && named.length === 0) world.repeats.submissions.set(options, submission);
+  const submission = { intent, sent, admitted: admitted.value };
+  if (sent.dependency === null && named.length === 0) world.repeats.submissions.set(options, submission);
   return succeed(submission);
 }
 

@@ -55,7 +55,9 @@ export function submitJob(world: World, order: JobOrder): JobRecord[] {
       announceStep(world, { ...order, ...at(order.components, place), origin: job.origin, job: job.key }, null);
     if (answer.outcome === 'placed') {
       const timeLimit = fullTimeLimit(submission.admitted, answer.allocation.partition);
-      startJobs(world, [{ ...answer, key: job.key, timeLimit, priority, reservation: submission.sent.reservation }]);
+      const { allocation, decisions } = answer;
+      const { reservation } = submission.sent;
+      startJobs(world, [{ key: job.key, allocation, decisions, timeLimit, priority, reservation }]);
     } else queueUp(world, job, answered, answer);
   }
   // Only backfill starts a heterogeneous job. On a quiet cluster its next pass comes within a second.

@@ -1,4 +1,5 @@
 import { bisectLeft } from 'd3-array';
+import { changed } from '../../base/data';
 import { maxBy, unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import { counted } from '../../base/units';
@@ -120,7 +121,7 @@ function withCounts(sent: JobRequest): JobRequest {
   const tasks = sent.tasks ?? (each === null ? null : minNodes * each);
   const tooFewCpus = tasks !== null && tasks > sent.minCpus && !sent.overcommit;
   const minCpus = tooFewCpus ? tasks * (sent.cpusPerTask ?? 1) : sent.minCpus;
-  return { ...sent, minNodes, tasks, minCpus, tasksGiven: sent.tasks !== null };
+  return changed(sent, { minNodes, tasks, minCpus, tasksGiven: sent.tasks !== null });
 }
 
 /** The default is that of the partition that is named first, whatever its tier. See part-limits/default-time. */
@@ -188,7 +189,7 @@ function beyondAll(job: JobRequest, { partitions, owner, cluster }: Applicant): 
   if (cluster.settings.enforcePartLimits === 'no') return null;
   const limits = partitions.map((partition) => {
     const nodes = Math.min(Math.max(job.minNodes ?? 1, boundsFor(owner, partition).minNodes), job.maxNodes ?? Infinity);
-    return exceedsBounds({ ...job, minNodes: nodes, maxNodes: nodes }, owner, partition);
+    return exceedsBounds({ timeLimit: job.timeLimit, minNodes: nodes, maxNodes: nodes }, owner, partition);
   });
   return limits.includes(null) ? null : forLimit(limits[0] ?? null);
 }
@@ -303,5 +304,5 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
     batchFault(request);
   if (fault) return fail(fault);
   const timeLimit = request.timeLimit ?? timeFromLimits({ request, demands, partitions, owner }, cluster);
-  return succeed({ request: withUsableSizes({ ...request, timeLimit }), demands, partitions, owner });
+  return succeed({ request: withUsableSizes(changed(request, { timeLimit })), demands, partitions, owner });
 }

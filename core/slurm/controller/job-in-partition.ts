@@ -1,3 +1,4 @@
+import { changed } from '../../base/data';
 import type { NodeIndex } from '../../base/indexes';
 import { at } from '../../base/lists';
 import type { Cluster, Partition } from '../../model/cluster';
@@ -128,7 +129,7 @@ export function jobInPartition(
   const cpusPerTask = request.cpusPerTask === null && shape.cpusPerTask === 1 ? null : shape.cpusPerTask;
   const isRaised = request.cpusPerTask !== asked.cpusPerTask || shape.cpusRaised;
   return {
-    request: { ...request, cpusPerTask },
+    request: changed(request, { cpusPerTask }),
     broken: brokenLimit(asked, owner, partition, cluster) ?? closed(partition) ?? (limited.ok ? null : limited.problem),
     adjustments: isRaised
       ? [{ kind: 'cpus-raised', cpusPerTask: shape.cpusPerTask, cpusPerNode: shape.minCpusPerNode }]

@@ -91,7 +91,7 @@ export function exceedsSize({ minCpus, minNodes }: JobRequest, partition: Partit
 
 /** MinNodes, MaxNodes and MaxTime. A range of nodes has to lie wholly within the partition's. */
 export function exceedsBounds(
-  { minNodes, maxNodes, timeLimit }: JobRequest,
+  { minNodes, maxNodes, timeLimit }: Pick<JobRequest, 'minNodes' | 'maxNodes' | 'timeLimit'>,
   owner: Owner,
   partition: Partition,
 ): BrokenLimit | null {
@@ -117,7 +117,7 @@ export function brokenLimit(
   return (
     exceedsSize(request, partition) ??
     exceedsBounds(
-      { ...request, timeLimit, maxNodes: mostNodes(request, cluster) ?? request.minNodes },
+      { minNodes: request.minNodes, timeLimit, maxNodes: mostNodes(request, cluster) ?? request.minNodes },
       owner,
       partition,
     ) ??

@@ -19,28 +19,34 @@ interface Entry {
 
 const MOST_REQUIREMENTS = 512;
 
-/** Leaves out what has no bearing on the choice of nodes. */
-const likeness = (request: JobRequest): string =>
-  JSON.stringify({
-    ...request,
-    name: 0,
-    timeLimit: 0,
-    minTime: 0,
-    dependency: 0,
-    array: 0,
-    submitNode: 0,
-    cpuBinding: 0,
-    gresBindings: 0,
-    user: 0,
-    account: 0,
-    qos: 0,
-    reservation: 0,
-    nice: 0,
-    priority: 0,
-    begin: 0,
-    deadline: 0,
-    licences: 0,
-  });
+/** These have no bearing on the choice of nodes. */
+const BESIDE_THE_POINT = new Set<string>([
+  'name',
+  'timeLimit',
+  'minTime',
+  'dependency',
+  'array',
+  'submitNode',
+  'cpuBinding',
+  'gresBindings',
+  'user',
+  'account',
+  'qos',
+  'reservation',
+  'nice',
+  'priority',
+  'begin',
+  'deadline',
+  'licences',
+] satisfies (keyof JobRequest)[]);
+
+/** Every request has the same fields in the same order. */
+function likeness(request: JobRequest): string {
+  const values = Object.values(request);
+  return JSON.stringify(
+    Object.keys(request).map((key, place): unknown => (BESIDE_THE_POINT.has(key) ? 0 : values[place])),
+  );
+}
 
 /** What holds in each partition whatever runs there. It serves one cluster under one release's rules. */
 export class PartitionTable {

@@ -1,3 +1,4 @@
+import { changed } from '../../base/data';
 import { fail, succeed, type Result } from '../../base/result';
 import { isSharedGres } from '../../model/gres';
 import type { GresRequest, JobRequest } from '../../model/request';
@@ -65,15 +66,14 @@ function withImpliedCounts(sent: JobRequest, tasks: number | null, demands: read
   const fixed = (count: Count): number | null => demands.map(FIXED_BY[count]).find((value) => value > 0) ?? null;
   const { tasksPerGpu } = sent.gres;
   const byGpus = tasksPerGpu !== null && asksForGpus(sent.gres) ? gpuTotal(demands) * tasksPerGpu : null;
-  return {
-    ...sent,
+  return changed(sent, {
     minNodes: fixed('nodes') ?? sent.minNodes,
     maxNodes: fixed('nodes') ?? sent.maxNodes,
     tasks: byGpus ?? tasks ?? fixed('tasks'),
     tasksPerNode: sent.tasksPerNode ?? fixed('tasksPerNode'),
     tasksPerSocket: sent.tasksPerSocket ?? fixed('tasksPerSocket'),
     cpusPerTask: sent.cpusPerTask ?? fixed('cpusPerTask'),
-  };
+  });
 }
 
 const inAll = ({ overall, perTask }: GresDemand, { tasks }: JobRequest): number => overall || perTask * (tasks ?? 0);

@@ -214,7 +214,7 @@ export class MainScheduler<Own extends Ticket> {
     const { pool, partitions, policy, now } = controller;
     const { admitted, partition, priority, reservation } = turn;
     const timeLimit = Math.min(fullTimeLimit(admitted, partition), minutesUntil(pending.deadline, now));
-    const trial = { ...trialOf(turn, job, timeLimit, promised), testedCpus: pending.testedCpus };
+    const trial = trialOf(turn, job, timeLimit, promised, pending.testedCpus);
     const hit = isAccountingReason(pending.reason) ? policy.onCounts(admitted, partition, timeLimit) : null;
     if (hit) return limited(hit);
     if (pending.reason === 'ReqNodeNotAvail' && job.required.length > 0) {

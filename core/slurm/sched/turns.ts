@@ -11,9 +11,25 @@ import type { Turn } from './queue-order';
 export const choicesIn = ({ prefers }: Turn, job: JobInPartition): readonly FeatureChoice[] =>
   prefers ? job.preferred : job.constrained;
 
-export function trialOf(turn: Turn, job: JobInPartition, minutes: number, promised: readonly NodeSet[]): JobTrial {
+export function trialOf(
+  turn: Turn,
+  job: JobInPartition,
+  minutes: number,
+  promised: readonly NodeSet[],
+  testedCpus: number | null = null,
+): JobTrial {
   const { admitted, priority, reservation, isMagnetic } = turn;
-  return { admitted, job, priority, reservation, isMagnetic, minutes, promised, choices: choicesIn(turn, job) };
+  return {
+    admitted,
+    job,
+    priority,
+    reservation,
+    isMagnetic,
+    minutes,
+    promised,
+    testedCpus,
+    choices: choicesIn(turn, job),
+  };
 }
 
 /** `bf_min_prio_reserve`, `MinPrioThreshold` and `bf_min_age_reserve`: no nodes are kept for a job below these. */

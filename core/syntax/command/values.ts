@@ -39,13 +39,12 @@ export const present: ValueReader<true> = { expects: 'no value', read: () => tru
 export const memory: ValueReader<number> = { expects: 'a size such as 500M or 16G', read: parseMebibytes };
 export const names: ValueReader<string[]> = { expects: 'a list of names', read: (text) => allOrNull(commaList(text)) };
 
-export const timeLimit: ValueReader<number> = {
-  expects: 'a time such as 30, 1:30:00 or 2-00:00',
-  read(text) {
-    const minutes = parseMinutes(text.replace(/^(\d+)-$/, '$1-0'));
-    return minutes === 0 ? Infinity : minutes;
-  },
-};
+export function readTimeLimit(text: string): number | null {
+  const minutes = parseMinutes(text.replace(/^(\d+)-$/, '$1-0'));
+  return minutes === 0 ? Infinity : minutes;
+}
+
+export const timeLimit: ValueReader<number> = { expects: 'a time such as 30, 1:30:00 or 2-00:00', read: readTimeLimit };
 
 export function oneOf<Word extends string>(choices: readonly Word[], bare?: Word): ValueReader<Word> {
   return {

@@ -204,7 +204,7 @@ export class BackfillPass implements Forecast {
     const { controller, space } = this;
     const { turn, job, minutes, mostMinutes } = candidate;
     const trial = trialOf(turn, job, Math.min(minutes, mostMinutes), this.ending);
-    const verdict = tryJob(controller, { ...trial, within: usable });
+    const verdict = tryJob(controller, { within: usable, ...trial });
     if (verdict.outcome === 'placed') {
       this.start([startOf(controller, space, candidate, verdict)]);
       return 'started';

@@ -138,7 +138,8 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
     const horizon = until === Infinity ? search.horizon : Infinity;
     const runs = choices.flatMap((choice) => {
       const own = suitable(choice, usable);
-      return own ? [ask(controller, { job, choice, nodes: own, futures, from: start, until, horizon })] : [];
+      if (!own) return [];
+      return [isHopeless ? null : ask(controller, { job, choice, nodes: own, futures, from: start, until, horizon })];
     });
     wasTested ||= runs.length > 0;
     const run = soonest(runs);
