@@ -1,37 +1,19 @@
-import { Command } from 'commander';
-import { version } from '../package.json';
+import type { Command } from 'commander';
 import { addAdviseCommand } from './advise';
+import { bareProgram } from './bare-program';
 import { addCheckCommand } from './check';
 import { addCompareCommand } from './compare';
 import { addExportCommand } from './export';
-import { forgetInputs } from './files';
 import { addFindCommand } from './find';
 import { addImportCommand } from './import';
 import { addListCommand } from './list';
-import { printable } from './output';
 import { addReplayCommand } from './replay';
 import { addRunCommand } from './run';
 import { addServeCommand } from './serve';
 import { addScriptCommand, addVerifyCommand } from './verify';
 
-const EXAMPLES = `
-Examples:
-  stepscope run --cluster dgx-h100 job.sh    where would this script's tasks land?
-  stepscope run --cluster /etc/slurm job.sh  the same, on your own configuration
-  stepscope check /etc/slurm                 find mistakes in the configuration
-
-Results go to stdout and diagnostics to stderr. The exit code is 0 for success,
-1 where the input has errors, and 2 for wrong usage.`;
-
 export function createProgram(): Command {
-  const program = new Command('stepscope')
-    .description('See where Slurm 26.05 puts jobs, steps, tasks and GPUs, and why, with no cluster.')
-    .version(version)
-    .showHelpAfterError('Add --help to see how it is used.')
-    .addHelpText('after', EXAMPLES)
-    .configureOutput({ outputError: (text, write) => write(printable(text)) })
-    .hook('preAction', forgetInputs)
-    .exitOverride();
+  const program = bareProgram();
   addRunCommand(program);
   addCheckCommand(program);
   addImportCommand(program);

@@ -7,8 +7,8 @@ const FLAGS = [
   '--max-inlined-bytecode-size-cumulative=100',
   // The quick compiler takes each function as soon as it is warm.
   '--no-baseline-batch-compilation',
-  // No collection once the command has finished.
-  '--no-incremental-marking-task',
+  // Nobody waits on a pause, so the heap is marked only when it is full.
+  '--no-incremental-marking',
 ];
 
 /** Most commands end within a second, and Node 20's optimiser then costs more than the work. Later ones have a cheap tier. */

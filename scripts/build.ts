@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmod, copyFile, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { build as bundle, type BuildOptions } from 'esbuild';
-import { programIn } from '../cli/compiled-program';
+import { programFor, programIn } from '../cli/compiled-program';
 import manifest from '../package.json' with { type: 'json' };
 import { licencesFor } from './licences';
 import { DIST, ROOT } from './paths';
@@ -24,31 +24,38 @@ const writeJson = (path: string, value: object): Promise<void> => writeFile(path
 const inAscii = (code: string): string =>
   code.replace(/[\u0080-\uffff]/g, (wide) => `\\u${wide.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-async function cli(): Promise<void> {
-  const [outfile, program] = [join(DIST, 'stepscope.cjs'), programIn(DIST)];
-  // The engine tells stale bytecode only by the length of its source.
-  await rm(dirname(program), { recursive: true, force: true });
+/** The bytecode that is kept is that of a typical run. */
+async function program(typicalRun: readonly string[], input = Buffer.alloc(0)): Promise<void> {
+  const name = programFor(typicalRun[0]);
+  const outfile = programIn(DIST, name);
   await bundle({
     ...FOR_NODE,
-    entryPoints: ['cli/main.ts'],
-    outfile: program,
+    entryPoints: [`cli/${name}.ts`],
+    outfile,
     // All of it is read at every start.
     minify: true,
     // It runs as a plain script, which has no import().
     supported: { 'dynamic-import': false },
   });
-  await writeFile(program, inAscii(await readFile(program, 'utf8')));
+  await writeFile(outfile, inAscii(await readFile(outfile, 'utf8')));
+  execFileSync(process.execPath, ['--import', 'tsx', 'scripts/keep-bytecode.ts', ...typicalRun], {
+    cwd: ROOT,
+    input,
+    stdio: ['pipe', 'ignore', 'inherit'],
+  });
+}
+
+async function cli(): Promise<void> {
+  const outfile = join(DIST, 'stepscope.cjs');
+  // The engine tells stale bytecode only by the length of its source.
+  await rm(dirname(programIn(DIST, 'main')), { recursive: true, force: true });
   await bundle({ ...FOR_NODE, entryPoints: ['cli/launch.ts'], outfile, banner: { js: '#!/usr/bin/env node' } });
   await chmod(outfile, 0o755);
-  const typicalRun = ['--import', 'tsx', 'scripts/keep-bytecode.ts', 'replay', '-'];
   const cases = await Promise.all(
     ['basics', 'unlike-at-scale', 'backfill'].map((name) => readFile(join(ROOT, `e2e/cases/${name}.jsonl`))),
   );
-  execFileSync(process.execPath, typicalRun, {
-    cwd: ROOT,
-    input: Buffer.concat(cases),
-    stdio: ['pipe', 'ignore', 'inherit'],
-  });
+  await program(['run', 'assets/examples/five-steps.json']);
+  await program(['replay', '-'], Buffer.concat(cases));
   await writeFile(join(DIST, 'THIRD-PARTY.txt'), await licencesFor(['cli/main.ts']));
 }
 

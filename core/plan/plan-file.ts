@@ -13,7 +13,6 @@ import {
   clusterSchema,
   documentSchema,
   endCommandSchema,
-  hardwareSchema,
   headerSchema,
   joinLines,
   PLAN_FORMAT,
@@ -21,6 +20,7 @@ import {
   splitLines,
   type PlanDocument,
 } from './plan-schema';
+import { hardwareSchema } from './hardware-schema';
 import { PLAN_VERSION, UPGRADERS } from './upgrades';
 
 export interface PlanProblem {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { hardwareSchema } from '../../core/plan/plan-schema';
+import { hardwareSchema } from '../../core/plan/hardware-schema';
 
 /** A batch script whose program is `./app`, as a question: any `expect` is ignored. */
 export const scriptCaseSchema = z.object({

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { LIMITS } from '../../base/limits';
-import { hardwareSchema } from '../../plan/plan-schema';
+import { hardwareSchema } from '../../plan/hardware-schema';
 
 const index = z.int().min(0);
 

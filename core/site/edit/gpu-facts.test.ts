@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { gpusOf } from '../../model/cluster';
 import type { ClusterSource } from '../../plan/plan';
-import { hardwareSchema } from '../../plan/plan-schema';
+import { hardwareSchema } from '../../plan/hardware-schema';
 import { loadCluster } from '../load/load-cluster';
 import { editCluster, type ClusterEdit } from './edit-cluster';
 
