@@ -1,6 +1,7 @@
 import { programFor, runProgram } from './compiled-program';
 import { tuneEngine } from './tune-engine';
 
-runProgram(import.meta.dirname, programFor(process.argv[2]));
+const name = programFor(process.argv[2]);
+runProgram(import.meta.dirname, name);
 // Only now: under other flags the engine refuses bytecode, Node's own too.
-tuneEngine();
+tuneEngine(name);

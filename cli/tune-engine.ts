@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
+import type { ProgramName } from './compiled-program';
 
 const FLAGS = [
   // A function must stay hot twice as long, and takes in only its smallest callees, so that it compiles quickly.
@@ -11,7 +12,11 @@ const FLAGS = [
   '--no-incremental-marking',
 ];
 
+/** Young objects stay within the processor's cache, and need no fresh pages. That slows a long run, such as the advisor's. */
+const FOR_REPLAY = ['--semi-space-growth-factor=1'];
+
 /** Most commands end within a second, and Node 20's optimiser then costs more than the work. Later ones have a cheap tier. */
-export function tuneEngine(): void {
-  if (process.versions.node.startsWith('20.')) setFlagsFromString(FLAGS.join(' '));
+export function tuneEngine(name: ProgramName): void {
+  const flags = name === 'replay-main' ? [...FLAGS, ...FOR_REPLAY] : FLAGS;
+  if (process.versions.node.startsWith('20.')) setFlagsFromString(flags.join(' '));
 }

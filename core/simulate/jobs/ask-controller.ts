@@ -4,6 +4,7 @@ import type { Options } from '../../model/options';
 import type { Refusal } from '../../model/refusal';
 import type { Tool } from '../../model/request';
 import type { Settings } from '../../model/settings';
+import { requestWith } from '../../model/request-with';
 import { ERRORS } from '../../slurm/errors';
 import { admitJob } from '../../slurm/controller/admit-job';
 import {
@@ -74,7 +75,7 @@ function wellFormed(
   if (!sending.ok) return fail({ refusal: sending.problem, decisions: [] });
   const { intent, sent } = sending.value;
   const admitted = admitJob(
-    { ...sent, user: sent.user ?? world.typist, excludedNodes: sent.excludedNodes.concat(named) },
+    requestWith(sent, { user: sent.user ?? world.typist, excludedNodes: sent.excludedNodes.concat(named) }),
     world.cluster,
   );
   if (!admitted.ok) return controllerSays(admitted.problem.error, admitted.problem.decisions, admitted.problem.usesId);

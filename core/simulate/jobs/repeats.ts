@@ -1,6 +1,7 @@
 import { at } from '../../base/lists';
 import { Recent } from '../../base/recent';
 import type { Options } from '../../model/options';
+import { requestWith } from '../../model/request-with';
 import type { RunCommand } from '../../plan/plan';
 import { readTimeLimit } from '../../syntax/command/values';
 import type { JobOrder, Submission } from './job-order';
@@ -9,16 +10,14 @@ const MOST_LINES = 1024;
 
 const TIME_FLAG = /(?<= )(?:-t ?|--time[= ])([\d:-]+)(?= |$)/;
 
-const withoutTime = (text: string): string => text.replace(TIME_FLAG, (flag) => flag.replace(/\d/g, '0'));
+/** The line with a 0 for each digit of its time limit, so that all else stands where it did. */
+const withoutTime = (text: string, { 0: flag, index }: RegExpExecArray): string =>
+  text.slice(0, index) + flag.replace(/\d/g, '0') + text.slice(index + flag.length);
 
 /** Whether the line is plain words, and what looks like its `--time` is the very flag that gave the job its limit. */
-function hasOwnTime({ components, origin }: JobOrder): boolean {
+function hasOwnTime({ components, origin }: JobOrder, { index }: RegExpExecArray): boolean {
   const given = components.length === 1 ? at(components, 0).options.time?.origin : undefined;
-  return (
-    origin.text === origin.command.text &&
-    given?.from === 'flag' &&
-    given.span.start === TIME_FLAG.exec(origin.text)?.index
-  );
+  return origin.text === origin.command.text && given?.from === 'flag' && given.span.start === index;
 }
 
 /**
@@ -39,7 +38,8 @@ export class Repeats {
   remember({ text }: RunCommand): void {
     if (this.last?.origin.command.text !== text) return;
     this.orders.set(text, this.last);
-    if (hasOwnTime(this.last)) this.timedOrders.set(withoutTime(text), this.last);
+    const flag = TIME_FLAG.exec(text);
+    if (flag && hasOwnTime(this.last, flag)) this.timedOrders.set(withoutTime(text, flag), this.last);
   }
 
   recall(command: RunCommand): JobOrder | null {
@@ -69,13 +69,14 @@ export class Repeats {
     const timeLimit = time.value;
     return {
       intent: { ...intent, options: { ...intent.options, time }, common: { ...intent.common, timeLimit } },
-      sent: { ...sent, timeLimit },
+      sent: requestWith(sent, { timeLimit }),
     };
   }
 
   private retimed({ text }: RunCommand): JobOrder | null {
-    const known = this.timedOrders.get(withoutTime(text));
-    const written = TIME_FLAG.exec(text)?.[1] ?? '';
+    const flag = TIME_FLAG.exec(text);
+    const known = flag && this.timedOrders.get(withoutTime(text, flag));
+    const written = flag?.[1] ?? '';
     const value = known ? readTimeLimit(written) : null;
     const { options: original, program } = known?.components[0] ?? {};
     if (!known || value === null || !original?.time || !program) return null;

@@ -116,7 +116,9 @@ export function sortIntoTypes(
 
   let last: { record: ConfigRecord; lines: GresLine[]; entries: HardwareFacts[]; type: number; group: OpenGroup };
   const typeOf = names.map((name, place) => {
-    const [record, lines, entries] = [at(records, place), linesOf(name), factsOf(name)];
+    const record = at(records, place);
+    const lines = linesOf(name);
+    const entries = factsOf(name);
     if (place === 0 || last.record !== record || last.lines !== lines || last.entries !== entries)
       last = { record, lines, entries, ...find(record, lines, entries) };
     at(types, last.type).names.push(name);

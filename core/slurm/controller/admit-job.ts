@@ -1,5 +1,4 @@
 import { bisectLeft } from 'd3-array';
-import { changed } from '../../base/data';
 import { maxBy, unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import { counted } from '../../base/units';
@@ -7,6 +6,7 @@ import type { Cluster, Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
 import type { JobRequest } from '../../model/request';
 import type { Settings } from '../../model/settings';
+import { requestWith } from '../../model/request-with';
 import { timeFromLimits } from '../accounting/default-time';
 import { findOwner } from '../accounting/find-owner';
 import { licenceFault } from '../accounting/licences';
@@ -121,7 +121,7 @@ function withCounts(sent: JobRequest): JobRequest {
   const tasks = sent.tasks ?? (each === null ? null : minNodes * each);
   const tooFewCpus = tasks !== null && tasks > sent.minCpus && !sent.overcommit;
   const minCpus = tooFewCpus ? tasks * (sent.cpusPerTask ?? 1) : sent.minCpus;
-  return changed(sent, { minNodes, tasks, minCpus, tasksGiven: sent.tasks !== null });
+  return requestWith(sent, { minNodes, tasks, minCpus, tasksGiven: sent.tasks !== null });
 }
 
 /** The default is that of the partition that is named first, whatever its tier. See part-limits/default-time. */
@@ -150,8 +150,7 @@ function withDefaults(job: JobRequest, { partitions, owner, cluster }: Applicant
   const closed = partitions.findIndex((partition) => deniedAccess(job, owner, partition, cluster));
   const seen = closed < 0 ? partitions : partitions.slice(0, closed);
   const least = Math.min(ENDLESS_NODES, ...seen.map((partition) => boundsFor(owner, partition).minNodes));
-  return {
-    ...job,
+  return requestWith(job, {
     minNodes: (job.maxNodes ?? Infinity) >= least ? Math.max(job.minNodes ?? 1, least) : job.minNodes,
     tasksPerCore: job.tasksPerCore ?? (settings.select.oneTaskPerCore ? 1 : null),
     timeLimit: timeLimitOf(job, partitions),
@@ -159,7 +158,7 @@ function withDefaults(job: JobRequest, { partitions, owner, cluster }: Applicant
     specialized: settings.allowSpecResourcesUsage && settings.select.plugin !== 'linear' ? job.specialized : null,
     requeue: job.requeue ?? settings.jobRequeue,
     priority: isOrdinary(owner) ? null : job.priority,
-  };
+  });
 }
 
 /** Whatever EnforcePartLimits says, AllocNodes, RootOnly and ReqResv refuse a job that has no other partition. */
@@ -304,5 +303,10 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
     batchFault(request);
   if (fault) return fail(fault);
   const timeLimit = request.timeLimit ?? timeFromLimits({ request, demands, partitions, owner }, cluster);
-  return succeed({ request: withUsableSizes(changed(request, { timeLimit })), demands, partitions, owner });
+  return succeed({
+    request: withUsableSizes(timeLimit === request.timeLimit ? request : requestWith(request, { timeLimit })),
+    demands,
+    partitions,
+    owner,
+  });
 }

@@ -1,10 +1,10 @@
-import { changed } from '../../base/data';
 import type { NodeIndex } from '../../base/indexes';
 import { at } from '../../base/lists';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
 import { pendingFor, type Pending, type PendingReason } from '../../model/pending-reason';
 import type { JobRequest } from '../../model/request';
+import { requestWith } from '../../model/request-with';
 import { parseFeatures, type FeatureExpression } from '../features';
 import type { AdmittedJob } from './admit-job';
 import type { Candidates } from '../select/selection';
@@ -129,7 +129,7 @@ export function jobInPartition(
   const cpusPerTask = request.cpusPerTask === null && shape.cpusPerTask === 1 ? null : shape.cpusPerTask;
   const isRaised = request.cpusPerTask !== asked.cpusPerTask || shape.cpusRaised;
   return {
-    request: changed(request, { cpusPerTask }),
+    request: cpusPerTask === request.cpusPerTask ? request : requestWith(request, { cpusPerTask }),
     broken: brokenLimit(asked, owner, partition, cluster) ?? closed(partition) ?? (limited.ok ? null : limited.problem),
     adjustments: isRaised
       ? [{ kind: 'cpus-raised', cpusPerTask: shape.cpusPerTask, cpusPerNode: shape.minCpusPerNode }]

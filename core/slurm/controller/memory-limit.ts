@@ -3,6 +3,7 @@ import { fail, succeed, type Result } from '../../base/result';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobRequest } from '../../model/request';
 import type { MemoryLimit } from '../../model/settings';
+import { requestWith } from '../../model/request-with';
 import { mostNodes } from '../select/most-nodes';
 import { limitBroken, type BrokenLimit } from './partition-limits';
 
@@ -66,7 +67,7 @@ export function withinMemoryLimit(
   cluster: Cluster,
 ): Result<JobRequest, BrokenLimit> {
   const memory = memoryInForce(asked, partition, cluster);
-  const request = { ...asked, memory };
+  const request = requestWith(asked, { memory });
   const limit = partition.maxMemory ?? cluster.settings.maxMemory;
   if (!limit) return succeed(request);
   const onNode =

@@ -1,7 +1,7 @@
-import { changed } from '../../base/data';
 import { fail, succeed, type Result } from '../../base/result';
 import { isSharedGres } from '../../model/gres';
 import type { GresRequest, JobRequest } from '../../model/request';
+import { requestWith } from '../../model/request-with';
 import { ERRORS } from '../errors';
 import { amountsOf, foldUntyped, gatherDemands, gpuTotal, withGpusForTasks, type GresDemand } from './demand';
 
@@ -33,6 +33,9 @@ const FIXED_BY: Readonly<Record<Count, (demand: GresDemand) => number>> = {
   tasksPerSocket: quotient('perSocket', 'perTask'),
   cpusPerTask: ({ cpusEach, perTask }) => cpusEach * perTask,
 };
+
+const mentionsGres = (gres: GresRequest): boolean =>
+  amountsOf(gres).length > 0 || (gres.cpusPerGpu ?? gres.memoryPerGpu ?? gres.tasksPerGpu) !== null;
 
 const asksForGpus = (gres: GresRequest): boolean => amountsOf(gres).some(({ name }) => name === 'gpu');
 
@@ -66,7 +69,7 @@ function withImpliedCounts(sent: JobRequest, tasks: number | null, demands: read
   const fixed = (count: Count): number | null => demands.map(FIXED_BY[count]).find((value) => value > 0) ?? null;
   const { tasksPerGpu } = sent.gres;
   const byGpus = tasksPerGpu !== null && asksForGpus(sent.gres) ? gpuTotal(demands) * tasksPerGpu : null;
-  return changed(sent, {
+  return requestWith(sent, {
     minNodes: fixed('nodes') ?? sent.minNodes,
     maxNodes: fixed('nodes') ?? sent.maxNodes,
     tasks: byGpus ?? tasks ?? fixed('tasks'),
@@ -149,16 +152,17 @@ const RULES: readonly Rule[] = [
 function sizedFor(request: JobRequest, demands: readonly GresDemand[]): JobRequest {
   if (demands.length === 0) return request;
   const { maxNodes, minCpus, gres, cpusPerTask, tasks } = request;
-  return {
-    ...request,
+  return requestWith(request, {
     maxNodes: maxNodes && Math.min(maxNodes, ...demands.map(({ overall }) => overall || Infinity)),
     minCpus: Math.max(minCpus, (gres.cpusPerGpu ?? 0) * gpuTotal(demands), (cpusPerTask ?? 0) * (tasks ?? 0)),
-  };
+  });
 }
 
 /** The command works this out before it asks, and the controller does so again after its own defaults. */
 export function jobDemands(sent: JobRequest, gresTypes: readonly string[]): Result<JobDemands, GresProblem> {
   const tasks = sent.tasks ?? tasksByNodes(sent);
+  if (!mentionsGres(sent.gres))
+    return succeed({ request: tasks === sent.tasks ? sent : requestWith(sent, { tasks }), demands: [] });
   const demands = demandsOf(sent, tasks, gresTypes);
   if (!demands) return fail({ error: ERRORS.invalidGres, cause: 'GresTypes does not list this GRES' });
   const request = withImpliedCounts(sent, tasks, demands);

@@ -2,6 +2,7 @@ import { groupBy, maxBy, sumBy } from '../../base/lists';
 import { cpusPerCore, type Cluster, type NodeType, type Partition } from '../../model/cluster';
 import { UNLIMITED_TASKS_PER_CORE, type JobRequest } from '../../model/request';
 import type { MemoryLimit, SelectUnit, Settings } from '../../model/settings';
+import { requestWith } from '../../model/request-with';
 import type { GresDemand } from '../gres/demand';
 import { mostNodes } from './most-nodes';
 import type { Tenancy } from './node-load';
@@ -125,10 +126,9 @@ const knownMemoryPerGpu = (demands: readonly GresDemand[], { last }: EarlierTest
 export function withCpusPerNode(request: JobRequest): JobRequest {
   const { tasks, tasksPerNode, overcommit } = request;
   const tasksOnNode = tasksPerNode !== null && !overcommit && (tasks ?? 0) > 1 ? tasksPerNode : 1;
-  return {
-    ...request,
+  return requestWith(request, {
     minCpusPerNode: Math.max(request.minCpusPerNode ?? 1, (request.cpusPerTask ?? 1) * tasksOnNode),
-  };
+  });
 }
 
 /** `request` is `asked` within the partition's memory limit. */
