@@ -11,7 +11,7 @@ import type { NodeSet } from '../../select/node-set';
 import type { Futures } from '../will-run/futures';
 import { soonest, willRun, type WillRun, type WillRunTest } from '../will-run/will-run';
 import type { Leeway } from './leeway';
-import type { Claim, NodeSpace } from './node-space';
+import type { Claim, Need, NodeSpace, Span } from './node-space';
 import type { Shortages } from './shortages';
 
 /** A job that backfill looks for room for. */
@@ -78,6 +78,63 @@ function suitable(choice: FeatureChoice, usable: NodeSet): NodeSet | null {
   return nodes === allowed ? usable : sizeOf(own) >= counts.min ? usable.only(own) : null;
 }
 
+/** One of the times that a search tries. */
+interface Try {
+  readonly start: number;
+  readonly span: Span;
+  readonly need: Need;
+  readonly futures: Futures;
+  readonly hasLicences: boolean;
+  /** The next time worth trying; Infinity for none. */
+  readonly later: number;
+  /** Running jobs that end after this are not waited for. */
+  readonly until: number;
+}
+
+/** At the first time from then on that reservations allow. Null where that is past the window. */
+function tryAt(controller: Controller, space: NodeSpace, search: Search, from: number): Try | null {
+  const opening = firstOpening(controller, search, from);
+  if (!opening.ok || opening.value.start > space.end) return null;
+  const { start, nodes, inTheWay } = opening.value;
+  const { allowed, counts } = at(search.choices, 0);
+  const seconds = secondsOf(search.minutes);
+  const futures = search.futures.forStartAt(start);
+  const wanted = allowed.within(nodes).notDown(controller.pool.states).packed;
+  const span = space.spanOf(start, start + seconds);
+  const lacksUntil = space.lacksLicencesUntil(span, search.licences);
+  const reopening = inTheWay.length > 0 ? afterReservation(controller, start) : Infinity;
+  const later = Math.min(
+    lacksUntil ?? space.nextTry(span, wanted) ?? Infinity,
+    reopening < space.end ? reopening : Infinity,
+  );
+  const until = search.isNowOnly && futures.evictions.size === 0 ? start : later;
+  const readiness = futures.readinessFor(search.job);
+  const readyBy = (time: number): PackedSet =>
+    time === Infinity ? wanted : readiness.after(controller.running.countEndedBy(time));
+  const need = { wanted, seconds, least: counts.min, readyBy };
+  return { start, span, need, futures, hasLicences: lacksUntil === null, later, until };
+}
+
+/** One for each choice of features that the nodes suffice for. A test that `isHopeless` counts, but need not be run. */
+function runsOn(
+  controller: Controller,
+  { job, choices, isNowOnly, horizon }: Search,
+  { start: from, until, futures }: Try,
+  usable: NodeSet,
+  isHopeless: boolean,
+): (WillRun | null)[] {
+  const ask = job.shape.settings.select.plugin === 'linear' && !isNowOnly ? willRunOnWholeNodes : willRunSharing;
+  return choices.flatMap((choice) => {
+    const nodes = suitable(choice, usable);
+    if (!nodes) return [];
+    const test = { job, choice, nodes, futures, from, until, horizon: until === Infinity ? horizon : Infinity };
+    return [isHopeless ? null : ask(controller, test)];
+  });
+}
+
+const isClear = (controller: Controller, space: NodeSpace, search: Search, { start, nodes }: WillRun): boolean =>
+  start <= controller.now || space.firstConflict(claimOf(controller, search, start, nodes)) === null;
+
 /** What a pass keeps from one search to the next. */
 export interface Notes {
   readonly leeway?: Leeway;
@@ -94,66 +151,38 @@ const isPlain = ({ reservations, now }: Controller, { from, isNowOnly, licences,
  * that has slipped so far as to meet a plan is sought again from there.
  */
 export function findStart(controller: Controller, space: NodeSpace, search: Search, notes: Notes = {}): Outcome {
-  const { pool, cluster, running } = controller;
-  const { job, choices, licences, isNowOnly } = search;
-  const { allowed, counts } = at(choices, 0);
-  const seconds = secondsOf(search.minutes);
-  const ask = cluster.settings.select.plugin === 'linear' && !isNowOnly ? willRunOnWholeNodes : willRunSharing;
   const { leeway, shortages } = notes;
   const maySkip = isPlain(controller, search);
-  let isShortSoFar = true;
+  const shortUntil = maySkip ? (shortages?.until(search) ?? 0) : 0;
+  let isShortSoFar = maySkip;
   let wasTested = false;
   let lastRun: WillRun | null = null;
   for (let from: number | null = search.from; from !== null;) {
     leeway?.noteOutOfReach(from);
-    const opening = firstOpening(controller, search, from);
-    if (!opening.ok || opening.value.start > space.end) break;
-    const { start, nodes, inTheWay } = opening.value;
-    const futures = search.futures.forStartAt(start);
-    const wanted = allowed.within(nodes).notDown(pool.states);
-    const span = space.spanOf(start, start + seconds);
-    const lacksUntil = space.lacksLicencesUntil(span, licences);
-    const reopening = inTheWay.length > 0 ? afterReservation(controller, start) : Infinity;
-    const later = Math.min(
-      lacksUntil ?? space.nextTry(span, wanted.packed) ?? Infinity,
-      reopening < space.end ? reopening : Infinity,
-    );
-    const until = isNowOnly && futures.evictions.size === 0 ? start : later;
-    from = later < Infinity && !isNowOnly ? later : null;
+    const attempt = tryAt(controller, space, search, from);
+    if (!attempt) break;
+    const { start, span, need, later, until, hasLicences } = attempt;
+    const { wanted, least, seconds, readyBy } = need;
     // Most tries fail for want of nodes whose jobs end in time, and that is quickly told.
-    const readiness = futures.readinessFor(job);
-    const readyBy = (time: number): PackedSet => readiness.after(running.countEndedBy(time));
-    const isHopeless = !space.freeOf(span, wanted.packed, readyBy(until), counts.min);
-    const free =
-      lacksUntil === null && !(isHopeless && wasTested) && space.freeOf(span, wanted.packed, wanted.packed, counts.min);
-    if (start === controller.now) leeway?.noteTryForNow(span, seconds, wanted.packed, Boolean(free));
-    isShortSoFar &&= isHopeless;
-    if (maySkip && isHopeless && wasTested && from !== null) {
-      const need = { wanted: wanted.packed, seconds, least: counts.min, readyBy };
-      from = space.firstHope(from, shortages?.until(search) ?? 0, need);
-      if (isShortSoFar) shortages?.note(search, from ?? space.end);
-    }
-    if (!free) continue;
-    const usable = wanted.only(free.slice());
-    const horizon = until === Infinity ? search.horizon : Infinity;
-    const runs = choices.flatMap((choice) => {
-      const own = suitable(choice, usable);
-      if (!own) return [];
-      return [isHopeless ? null : ask(controller, { job, choice, nodes: own, futures, from: start, until, horizon })];
-    });
+    const isShort = (): boolean => !space.freeOf(span, wanted, readyBy(until), least);
+    const isHopeless: boolean = (wasTested || until <= shortUntil) && isShort();
+    const free: PackedSet | null =
+      hasLicences && !(isHopeless && wasTested) ? space.freeOf(span, wanted, wanted, least) : null;
+    if (start === controller.now) leeway?.noteTryForNow(span, seconds, wanted, free !== null);
+    const usable: NodeSet | null = free && controller.partitions.allNodes.only(free.slice());
+    const runs: (WillRun | null)[] = usable ? runsOn(controller, search, attempt, usable, isHopeless) : [];
     wasTested ||= runs.length > 0;
     const run = soonest(runs);
-    if (!run) continue;
-    lastRun = run;
-    const isClear =
-      run.start <= controller.now || space.firstConflict(claimOf(controller, search, run.start, run.nodes)) === null;
-    if (isClear)
-      return {
-        found: { start: run.start, nodes: run.nodes, selection: run.selection, usable, later },
-        wasTested,
-        lastRun,
-      };
-    from = run.start > start ? run.start : start + cluster.settings.scheduling.backfill.resolution;
+    lastRun = run ?? lastRun;
+    if (run && usable && isClear(controller, space, search, run)) {
+      const found = { start: run.start, nodes: run.nodes, selection: run.selection, usable, later };
+      return { found, wasTested, lastRun };
+    }
+    isShortSoFar &&= !run && (isHopeless || isShort());
+    if (run) from = run.start > start ? run.start : start + controller.cluster.settings.scheduling.backfill.resolution;
+    else if (later === Infinity || search.isNowOnly) from = null;
+    else from = maySkip && wasTested ? space.firstHope(later, shortUntil, need) : later;
+    if (isShortSoFar) shortages?.note(search, from ?? space.end);
   }
   return { found: null, wasTested, lastRun };
 }
