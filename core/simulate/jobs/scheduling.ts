@@ -38,10 +38,10 @@ export const jobTable = (world: World, isPeriodic = false): JobTable => ({
   keepWaiting(key, { reason, reasonDetail, decisions }) {
     const before = world.job(key);
     const hasNewDetails = reason === 'Resources' || before.decisions.length < decisions.length;
+    // A job that has preempted is tried again and again until its victims have gone.
+    const isRetry = world.preemptedAt.has(key) && sameData(before.decisions, decisions);
     const isNews =
-      before.reason !== reason ||
-      before.reasonDetail !== reasonDetail ||
-      (hasNewDetails && !isPeriodic && !sameData(before.decisions, decisions));
+      before.reason !== reason || before.reasonDetail !== reasonDetail || (hasNewDetails && !isPeriodic && !isRetry);
     if (isNews) world.updateJob(key, { reason, reasonDetail, decisions });
   },
   hold(key, reason, decisions) {
@@ -66,7 +66,7 @@ function followDependency(world: World, job: JobRecord): void {
 /** The passes by the clock that could now do something. */
 function askForPasses(world: World, isComplete: boolean, isPeriodic: boolean): void {
   const { periodic, scheduler, priorities, policy, reservations, running, cluster, now } = world;
-  const isInUse = scheduler.queue.size > 0 || running.inOrder.length > 0;
+  const isInUse = scheduler.queue.size > 0 || running.size > 0;
   if (isInUse && (priorities.changesWithTime || policy.changesWithTime)) periodic.ask('priorities', now, 'repeated');
   if (scheduler.queue.size === 0) return;
   periodic.ask('backfill', now, isPeriodic ? 'repeated' : 'owed');

@@ -1,6 +1,7 @@
 import { bisector } from 'd3-array';
 import { countEndedBy } from '../../base/bisect';
 import type { NodeIndex } from '../../base/indexes';
+import { at } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
 import type { AdmittedJob } from './admit-job';
 
@@ -29,30 +30,40 @@ export const byEnd = (a: JobEnd, b: JobEnd): number => a.end - b.end || a.id - b
 
 const places = bisector<JobEnd, JobEnd>(byEnd);
 
+const MOST_SPLICES = 8;
+
 const LONGEST_LOG = 16_384;
 
 export class RunningJobs {
   /** Rises whenever a job's end moves, or the nodes change in a way that the log does not tell. */
   revision = 0;
   private readonly jobs: Map<number, RunningJob>;
-  private readonly ordered: RunningJob[];
+  private ordered: RunningJob[];
+  /** Those that have come, and those that have gone, since the order was last asked for. */
+  private readonly come = new Set<RunningJob>();
+  private readonly gone = new Set<RunningJob>();
   /** The nodes on which a job has lately come or gone, and how many such were noted before them. */
   private log: NodeIndex[] = [];
   private forgotten = 0;
 
   constructor(original?: RunningJobs) {
     this.jobs = new Map(original?.jobs);
-    this.ordered = original?.ordered.slice() ?? [];
+    this.ordered = original?.inOrder.slice() ?? [];
+  }
+
+  get size(): number {
+    return this.jobs.size;
   }
 
   /** The soonest to end first. */
   get inOrder(): readonly RunningJob[] {
+    if (this.come.size + this.gone.size > 0) this.reorder();
     return this.ordered;
   }
 
   /** How many of them end by then. */
   countEndedBy(end: number): number {
-    return countEndedBy(this.ordered, end);
+    return countEndedBy(this.inOrder, end);
   }
 
   get logLength(): number {
@@ -75,15 +86,43 @@ export class RunningJobs {
     this.note(job);
     if (this.delete(job.id)) this.revision++;
     this.jobs.set(job.id, job);
-    this.ordered.splice(places.left(this.ordered, job), 0, job);
+    this.come.add(job);
   }
 
   delete(id: number): boolean {
     const job = this.jobs.get(id);
     if (!job) return false;
     this.note(job);
-    this.ordered.splice(places.left(this.ordered, job), 1);
+    if (!this.come.delete(job)) this.gone.add(job);
     return this.jobs.delete(id);
+  }
+
+  /** Each splice moves half of a long list, so many changes are merged in at one go. */
+  private reorder(): void {
+    const { ordered, come, gone } = this;
+    if (come.size + gone.size > MOST_SPLICES) this.ordered = this.merged();
+    else {
+      for (const job of gone) ordered.splice(places.left(ordered, job), 1);
+      for (const job of come) ordered.splice(places.left(ordered, job), 0, job);
+    }
+    come.clear();
+    gone.clear();
+  }
+
+  private merged(): RunningJob[] {
+    const kept: (RunningJob | null)[] = this.ordered.slice();
+    for (const job of this.gone) kept[places.left(this.ordered, job)] = null;
+    const merged: RunningJob[] = [];
+    let place = 0;
+    const keepUpTo = (end: number): void => {
+      for (; place < end; place++) if (kept[place]) merged.push(at(this.ordered, place));
+    };
+    for (const job of [...this.come].sort(byEnd)) {
+      keepUpTo(places.left(this.ordered, job));
+      merged.push(job);
+    }
+    keepUpTo(kept.length);
+    return merged;
   }
 
   private note({ nodes }: RunningJob): void {
