@@ -236,7 +236,10 @@ test('the flag finder answers a description and a drawing', async ({ page }) => 
   await expect(answer).toContainText('20 cores');
 
   await page.getByRole('radio', { name: 'Place the ranks' }).click();
+  const place = await button(page, 'GPU 1').boundingBox();
   await button(page, 'Rank 0').dragTo(button(page, 'Core 13'));
+  await expect(answer).toContainText('srun');
+  expect(await button(page, 'GPU 1').boundingBox()).toEqual(place);
   await button(page, 'Rank 0').dragTo(button(page, 'GPU 1'));
   await button(page, 'Add a rank').click();
   await button(page, 'Core 2').click();
