@@ -4,4 +4,4 @@
  */
 export type Tres = ReadonlyMap<string, number>;
 
-export const NO_TRES: Tres = new Map();
+export const NO_TRES: ReadonlyMap<string, number> = new Map();

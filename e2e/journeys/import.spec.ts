@@ -24,7 +24,7 @@ test.beforeEach(async ({ page, files }) => {
 const OLD_SLURM_CONF = `# Our cluster
 SelectType=select/cons_res
 KillWait=30
-PriorityType=priority/multifactor
+SuspendProgram=/usr/sbin/node_off
 GresTypes=gpu
 Include /etc/slurm/nodes.conf
 PartitionName=all Nodes=ALL Default=YES
@@ -44,7 +44,7 @@ test('an old site is imported, modernised, given its hardware, and exported as f
   await files.choose(folder, () => page.getByRole('menuitem', { name: /^A folder/ }).click());
   const dialog = page.getByRole('dialog');
   await expect(dialog).toContainText('3 nodes, 24 cores, 6 GPUs, 1 partition');
-  await expect(dialog).toContainText('Fair-share');
+  await expect(dialog).toContainText('Power saving is not modelled');
   await expect(dialog.getByRole('region', { name: 'Problems' })).toContainText('cons_res');
   await expectAccessible(page);
   await button(page, 'Apply').click();

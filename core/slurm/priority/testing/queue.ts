@@ -50,7 +50,9 @@ export function queueOn(files: Record<string, string>) {
     submit,
     start,
     wait,
-    idle: (seconds: number) => (now += seconds),
+    idle(seconds: number): void {
+      now += seconds;
+    },
     stop: (id: number) => priorities.stopped(id, now),
   };
 }

@@ -1,5 +1,7 @@
 import { maxBy } from '../../../base/lists';
-import type { Search } from './find-start';
+import type { JobTrial } from '../../controller/try-job';
+
+type Search = Pick<JobTrial, 'choices' | 'minutes'>;
 
 interface Shortage {
   readonly minutes: number;
