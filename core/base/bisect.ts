@@ -8,7 +8,7 @@ export function largestPassing(least: number, most: number, passes: (count: numb
 /** How many of the items, which are in the order of their ends, end by then. With d3's bisector it takes a tenth of a backfill pass. */
 export function countEndedBy(items: readonly { readonly end: number }[], time: number): number {
   let low = 0;
-  for (let high = items.length; low < high; ) {
+  for (let high = items.length; low < high;) {
     const middle = (low + high) >> 1;
     if ((items[middle]?.end ?? Infinity) <= time) low = middle + 1;
     else high = middle;

@@ -10,7 +10,11 @@ export function userRunning({ user, environment }: Invocation): string | null {
 }
 
 /** A plan does not know the name of whoever types it. A name that is nobody else's is taken to be theirs. */
-export function withOwnUser<Command extends ControlCommand | Query>(world: World, command: Command, called: Invocation): Command {
+export function withOwnUser<Command extends ControlCommand | Query>(
+  world: World,
+  command: Command,
+  called: Invocation,
+): Command {
   if (!('filter' in command) || command.filter.users.length === 0) return command;
   const isOthers = (name: string): boolean =>
     (name !== 'root' && world.cluster.accounting.database?.associationsOf.has(name.toLowerCase()) === true) ||

@@ -31,7 +31,9 @@ function allNotes(world: World, query: Query): string[] {
   }
   if (query.kind === 'sprio') return [];
   if (query.kind === 'sshare')
-    return [`Only the plan’s own jobs count as usage${world.cluster.accounting.database ? '' : ', and with no sacctmgr.txt each user and account is taken to have one share'}.`];
+    return [
+      `Only the plan’s own jobs count as usage${world.cluster.accounting.database ? '' : ', and with no sacctmgr.txt each user and account is taken to have one share'}.`,
+    ];
   if (query.kind === 'squeue') {
     const steps = query.steps ? jobsListed(world, query).flatMap((job) => listedSteps(world, job)) : [];
     return stepNotes(world, steps, ['nodes', 'state']);

@@ -38,14 +38,21 @@ export function sshare({ priorities }: World, query: ShareQuery): string {
   const shown = new Set(rows.map(({ holder }) => holder));
   const depthOf = ({ parent }: Shareholder): number => (parent && shown.has(parent) ? depthOf(parent) + 1 : 0);
   const hasLevels = shares.some(({ levelFs }) => levelFs !== null);
-  const fields = FIELDS.filter(([heading, , , isLong]) => (query.long || !isLong) && (hasLevels || heading !== 'LevelFS'));
+  const fields = FIELDS.filter(
+    ([heading, , , isLong]) => (query.long || !isLong) && (hasLevels || heading !== 'LevelFS'),
+  );
   const widths = [ACCOUNT_WIDTH, ...fields.map(([, width]) => width)];
   const headings = ['Account', ...fields.map(([heading]) => heading)];
   const rule = query.separated === null ? [widths.map((width) => '-'.repeat(width))] : [];
-  const cells = rows.map((row) => [' '.repeat(depthOf(row.holder)) + row.holder.account, ...fields.map(([, , value]) => value(row))]);
+  const cells = rows.map((row) => [
+    ' '.repeat(depthOf(row.holder)) + row.holder.account,
+    ...fields.map(([, , value]) => value(row)),
+  ]);
   function line(own: readonly string[]): string {
     if (query.separated !== null) return own.join('|') + (query.separated === 'closed' ? '|' : '');
-    const padded = widths.map((width, place) => cut(own[place] ?? '', width)[place === 0 ? 'padEnd' : 'padStart'](width));
+    const padded = widths.map((width, place) =>
+      cut(own[place] ?? '', width)[place === 0 ? 'padEnd' : 'padStart'](width),
+    );
     return padded.join(' ');
   }
   return [...(query.header ? [headings, ...rule] : []), ...cells].map(line).join('\n');

@@ -13,7 +13,9 @@ const specs = (table: string): FlagSpec[] =>
   });
 
 export const CONTROL_FLAGS: Readonly<Record<string, readonly FlagSpec[]>> = {
-  scancel: specs('signal/s= batch/b full/f nodelist/w= partition/p= name/n= state/t= user/u= me account/A= qos/q= reservation/R= quiet/Q verbose/v'),
+  scancel: specs(
+    'signal/s= batch/b full/f nodelist/w= partition/p= name/n= state/t= user/u= me account/A= qos/q= reservation/R= quiet/Q verbose/v',
+  ),
   scontrol: specs('details/d oneliner/o all/a'),
   squeue: specs(
     `steps/s jobs/j= nodelist/w= partition/p= name/n= states/t= user/u= me account/A= qos/q= reservation/R= start sort/S=
@@ -83,7 +85,8 @@ export function readControl(program: string, args: readonly Word[], span: Span):
     return succeed({ kind: 'sshare', filter, all: has('all'), usersOnly: has('Users'), separated, header, long });
   }
   const sort = value('sort') ?? null;
-  if (sort !== null && !/^[+-]?[a-z][a-z]?(,[+-]?[a-z]|[+-][a-z])*$/i.test(sort)) return bad(span, '--sort takes letters such as P,t,-p.');
+  if (sort !== null && !/^[+-]?[a-z][a-z]?(,[+-]?[a-z]|[+-][a-z])*$/i.test(sort))
+    return bad(span, '--sort takes letters such as P,t,-p.');
   const targets = workIds([...operands, { text: value('jobs') ?? '', span }]);
   if (!targets.ok) return targets;
   const jobs = { ...listing, targets: targets.value, filter, sort };

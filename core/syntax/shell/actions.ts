@@ -82,7 +82,17 @@ export interface Gap {
   readonly placesNothing?: true;
 }
 
-export const SLURM_COMMANDS = ['salloc', 'sbatch', 'srun', 'scancel', 'scontrol', 'squeue', 'sinfo', 'sprio', 'sshare'] as const;
+export const SLURM_COMMANDS = [
+  'salloc',
+  'sbatch',
+  'srun',
+  'scancel',
+  'scontrol',
+  'squeue',
+  'sinfo',
+  'sprio',
+  'sshare',
+] as const;
 
 export const isSlurmCommand = (name: string): boolean => (SLURM_COMMANDS as readonly string[]).includes(name);
 

@@ -76,7 +76,8 @@ export function openingAt(controller: Controller, stay: Stay, start: number): Re
   const { reservations, partitions, now } = controller;
   const { shape, required } = stay.job;
   const nodes = partitions.nodesOf(shape.partition);
-  if (reservations.all.length === 0 && stay.reservation === null) return succeed({ start, nodes, inTheWay: reservations.all });
+  if (reservations.all.length === 0 && stay.reservation === null)
+    return succeed({ start, nodes, inTheWay: reservations.all });
   const end = start + secondsNeeded(controller, stay);
   const met = reservations.at(now).filter((other) => other.start < end && other.end > start);
   if (stay.reservation !== null) {

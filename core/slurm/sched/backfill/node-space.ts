@@ -134,7 +134,8 @@ export class NodeSpace {
     for (let place = this.placeAfter(start); place < slots.length; place++) {
       const slot = at(slots, place);
       if (slot.begin >= end) break;
-      if (words.some((word) => (word.bits & ~(slot.free[word.place] ?? 0)) !== 0) || !suffice(slot.licences, licences)) return slot.begin;
+      if (words.some((word) => (word.bits & ~(slot.free[word.place] ?? 0)) !== 0) || !suffice(slot.licences, licences))
+        return slot.begin;
     }
     return null;
   }
