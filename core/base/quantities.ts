@@ -1,5 +1,11 @@
 const BINARY_SUFFIXES = 'kmgtp';
 
+/** In seconds. */
+export const DAY = 86_400;
+
+/** Slurm's number for no time limit, which it multiplies and divides like any other. */
+export const UNLIMITED_MINUTES = 0xffff_ffff;
+
 /** "4", "4k" or "2G", in powers of 1024, as GRES counts are written. */
 export function parseCount(text: string): number | null {
   const [, digits, suffix, unit] = /^(\d+)(?:([kmgtp])(i?b)?)?$/i.exec(text) ?? [];

@@ -1,7 +1,6 @@
-import { formatDuration } from '../base/quantities';
+import { formatDuration, UNLIMITED_MINUTES } from '../base/quantities';
 import { counted } from '../base/units';
 import type { AccessRule, LimitDecision, LimitHolder, LimitMeasure, LimitReached } from '../model/decision/limit';
-import { FOR_EVER } from '../slurm/accounting/test-limits';
 import { amountOf, listed } from './phrases';
 
 type Decision<Kind> = Extract<LimitDecision, { kind: Kind }>;
@@ -21,10 +20,11 @@ function tresAmount(tres: string, count: number): string {
   return amountOf(RESOURCES.get(tres) ?? tres.replace(/^gres\//, ''), count);
 }
 
-const time = (minutes: number): string => (minutes < FOR_EVER ? formatDuration(minutes * 60, true) : 'unlimited time');
+const time = (minutes: number): string =>
+  minutes < UNLIMITED_MINUTES ? formatDuration(minutes * 60, true) : 'unlimited time';
 
 const tresMinutes = (count: number, tres: string): string =>
-  count < FOR_EVER ? counted(count, `${tres} minute`) : `unlimited ${tres} minutes`;
+  count < UNLIMITED_MINUTES ? counted(count, `${tres} minute`) : `unlimited ${tres} minutes`;
 
 const AMOUNTS: Readonly<Record<LimitMeasure, (count: number, tres: string) => string>> = {
   submitted: (count) => counted(count, 'job'),

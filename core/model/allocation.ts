@@ -1,5 +1,5 @@
 import type { Bitmap } from '../base/bitmap';
-import type { CoreIndex } from '../base/indexes';
+import type { CoreIndex, NodeIndex } from '../base/indexes';
 import type { ClusterNode, Partition } from './cluster';
 import type { GresGrant } from './gres';
 import type { JobRequest } from './request';
@@ -33,3 +33,5 @@ export interface NodeAllocation {
   /** Counted against the node, though Slurm never hands it to the job. */
   readonly lostGres?: readonly GresGrant[];
 }
+
+export const nodesOf = ({ nodes }: Allocation): NodeIndex[] => nodes.map(({ node }) => node.index);

@@ -1,8 +1,6 @@
 import { sumBy, upTo } from '../base/lists';
-import { formatDuration } from '../base/quantities';
+import { DAY, formatDuration } from '../base/quantities';
 import type { Moment } from '../model/reservation';
-
-const DAY = 86_400;
 
 /** A plan has no date of its own. Where Slurm reads or prints one, the plan starts at 2050-01-01T00:00:00. */
 const FIRST_YEAR = 2050;

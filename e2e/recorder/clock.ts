@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { HEAD_START } from '../../core/service/replay/case-format';
 import { PATIENCE_MS } from './sandbox';
 
 /** Goes before a program that is to see this clock. guest/clock.c is the other half. */
@@ -9,8 +10,6 @@ export const CLOCKED = 'LD_PRELOAD=/opt/recorder/clock.so';
 
 /** A case's second 0. */
 const ORIGIN = Date.UTC(2050, 0, 1) / 1000;
-/** slurmctld reads its scheduler's settings in its first pass, which is due a minute after it starts. */
-const BOOT_SECOND = -120;
 
 /** slurmctld's periodic threads. Under sched/builtin, `backfill` is the thread that estimates starts. */
 export type Thread = 'background' | 'main' | 'backfill' | 'decay' | 'gang';
@@ -22,14 +21,14 @@ export function secondOf(timestamp = ''): number | null {
 
 /** The time that slurmctld sees, and the gates at which its periodic threads stand. */
 export class Clock {
-  now = BOOT_SECOND;
+  now = -HEAD_START;
   private readonly standing = new Map<string, Socket>();
   private readonly arrivals = new EventEmitter();
   private readonly server: Server;
 
   constructor(private readonly folder: string) {
     writeFileSync(join(folder, 'time'), '');
-    this.set(BOOT_SECOND);
+    this.set(-HEAD_START);
     this.server = createServer((gate) => {
       gate.on('error', () => gate.destroy());
       gate.on('data', (thread) => {

@@ -1,12 +1,10 @@
 import { chmodSync, closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { TICK } from '../../core/service/replay/case-format';
 import type { Clock, Thread } from './clock';
 import type { Cluster } from './cluster';
 import { eventually } from './sandbox';
 import { linesOf } from './slurm-text';
-
-/** Slurm's default bf_interval, and how often it looks at time limits. */
-export const TICK = 30;
 
 /** Every batch script is this. It leaves a mark for each time that it is launched. */
 export const BATCH_SCRIPT = ': >/run/case/launched/$SLURM_JOB_ID.${SLURM_RESTART_COUNT:-0}; exec sleep infinity';

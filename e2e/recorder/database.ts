@@ -1,11 +1,9 @@
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DATABASE_FILE } from '../../core/site/load/database/read-database';
 import type { Process, Sandbox } from './sandbox';
 import { linesOf } from './slurm-text';
-
-/** A case's accounting database: a sacctmgr script, or what `sacctmgr dump` wrote. */
-export const DATABASE_FILE = 'sacctmgr.txt';
 
 const SLURMDBD_SETTINGS = `DbdHost=login
 SlurmUser=root

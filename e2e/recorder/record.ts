@@ -1,10 +1,10 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { RecordedResult, RecordedWork } from '../../core/service/replay/case-format';
+import { DATABASE_FILE } from '../../core/site/load/database/read-database';
 import { difference, type CaseEntry, type Recording } from './cases';
 import { Clock } from './clock';
 import { Cluster } from './cluster';
 import { Controller } from './controller';
-import { DATABASE_FILE } from './database';
 import { installDatabase } from './install';
 import { playThrough, type Question } from './question';
 import { QueuePlayer } from './queue-player';

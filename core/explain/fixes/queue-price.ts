@@ -2,6 +2,7 @@ import { parseDuration } from '../../base/quantities';
 import type { Cluster } from '../../model/cluster';
 import type { JobRecord } from '../../simulate/records';
 import type { World } from '../../simulate/world';
+import { isPreempted } from '../../slurm/controller/preemption';
 import { clock } from '../phrases';
 import { knownSeconds } from './known-length';
 import type { Loss } from './price';
@@ -25,17 +26,14 @@ function timeLoss(played: World, was: JobRecord, now: JobRecord): Loss[] {
   return [{ what: 'its end', text: `${text}, which kills it: it runs ${length}` }];
 }
 
-function mayBePreempted({ settings, partitions, accounting }: Cluster, { allocation, submission }: JobRecord): boolean {
+function mayBePreempted(cluster: Cluster, { allocation, submission }: JobRecord): boolean {
+  const { settings, accounting } = cluster;
   const { plugin, mode } = settings.scheduling.preempt;
   const partition = allocation?.partition ?? submission?.admitted.partitions[0];
   const qos = submission?.admitted.owner.qos;
   if (plugin === 'qos' && qos && (qos.preemptMode ?? mode) !== 'off')
     return [...(accounting.database?.qos.values() ?? [])].some(({ preempts }) => preempts.includes(qos.name));
-  if (plugin !== 'partition_prio' || !partition || (partition.preemptMode ?? mode) === 'off') return false;
-  const own = new Set(partition.nodes);
-  return partitions.some(
-    ({ priorityTier, nodes }) => priorityTier > partition.priorityTier && nodes.some((node) => own.has(node)),
-  );
+  return partition !== undefined && isPreempted(partition, cluster);
 }
 
 /** What a change costs a job in time, and in safety from preemption. `played` is the plan's world without the change. */

@@ -1,5 +1,6 @@
 import { counted } from '../../base/units';
 import type { BackfillSettings } from '../../model/scheduling';
+import type { JobRecord } from '../../simulate/records';
 import type { Forecast, Unplanned } from '../../slurm/sched/backfill/forecast';
 import { clock } from '../phrases';
 
@@ -27,6 +28,12 @@ const CAUSES: Readonly<Record<NoPlan, (settings: BackfillSettings) => string>> =
     `backfill’s pass ends once it has started ${counted(maxJobStart, 'job')} (bf_max_job_start)`,
   bf_node_space_size: () => 'backfill’s table of plans is full before its turn (bf_node_space_size)',
 };
+
+/** For a job that the pass gave no start; null where it passed over the job. */
+export const whyUnplanned = (
+  { unplanned, stoppedBy }: Forecast,
+  { key, array }: JobRecord,
+): Exclude<NoPlan, 'no-backfill'> | null => unplanned.get(key) ?? stoppedBy ?? (array && 'array');
 
 export const noPlanWords = (why: NoPlan | null, settings: BackfillSettings): string =>
   `It has no expected start: ${why ? CAUSES[why](settings) : 'backfill passes over a job that may not start yet'}.`;

@@ -61,3 +61,7 @@ export const endOfGrace = (victims: readonly JobRecord[]): number => maxBy(victi
 
 export const graceWords = (victims: readonly JobRecord[]): string =>
   `It has preempted ${jobsNamed(victims)}, which may run on until ${clock(endOfGrace(victims))} (GraceTime).`;
+
+/** The jobs that a pending one has preempted, and now waits for. */
+export const victimsInGrace = (world: World, job: JobRecord): JobRecord[] =>
+  world.preemptedAt.has(job.key) ? victimsOf(new Moment(world, Infinity), job).filter(isInGrace) : [];

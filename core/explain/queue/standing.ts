@@ -2,7 +2,6 @@ import { at } from '../../base/lists';
 import type { Partition } from '../../model/cluster';
 import { expectedStart, type Outlook } from '../../simulate/jobs/expected-starts';
 import { priorityFactorsOf } from '../../simulate/jobs/ranking';
-import { Moment } from '../../simulate/playback';
 import { hostsOf } from '../../simulate/queries/resource-text';
 import type { JobRecord } from '../../simulate/records';
 import type { PlannedStart } from '../../slurm/sched/backfill/forecast';
@@ -10,9 +9,9 @@ import type { Standing } from '../account';
 import { jobObstacle } from '../job-words';
 import { clock, nodeNames } from '../phrases';
 import { priorityWords } from '../priority-words';
-import { forecastAssumption, noPlanWords } from './forecast-words';
+import { forecastAssumption, noPlanWords, whyUnplanned } from './forecast-words';
 import { gapWords, missingTimeWords, predecessorWords, roomWords } from './in-the-way';
-import { endOfGrace, isInGrace, victimsOf } from './preemption-words';
+import { endOfGrace, victimsInGrace } from './preemption-words';
 import type { QueueAt } from './queue-at';
 
 type Prospect = Pick<Standing, 'forecast'> & Partial<Standing>;
@@ -68,7 +67,7 @@ function byBackfill(queue: QueueAt, outlook: Outlook, job: JobRecord, partition:
   if (after.clock.started !== null) return startedByPass(after, after.clock.started);
   const [plan] = forecast.planned.get(job.key) ?? [];
   const gap = forecast.gaps.get(job.key);
-  const unplanned = forecast.unplanned.get(job.key) ?? forecast.stoppedBy ?? (job.array && 'array');
+  const unplanned = whyUnplanned(forecast, job);
   // The pass may find a limit that the main scheduler never got as far as.
   const found = after.reason !== job.reason && !isUntried(after) ? [jobObstacle(after.decisions, world.cluster)] : null;
   const meetsReservation = job.decisions.some(({ kind }) => kind === 'reservation-in-the-way');
@@ -88,7 +87,7 @@ function byBackfill(queue: QueueAt, outlook: Outlook, job: JobRecord, partition:
 
 function prospectOf(queue: QueueAt, job: JobRecord, partition: Partition): Prospect {
   const { world } = queue;
-  const graced = world.preemptedAt.has(job.key) ? victimsOf(new Moment(world, Infinity), job).filter(isInGrace) : [];
+  const graced = victimsInGrace(world, job);
   if (graced.length > 0) return afterGrace(endOfGrace(graced));
   const { outlook } = queue;
   const { backfill } = world.cluster.settings.scheduling;

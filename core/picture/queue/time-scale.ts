@@ -1,5 +1,6 @@
 import { pairs } from 'd3-array';
 import { maxBy } from '../../base/lists';
+import { DAY } from '../../base/quantities';
 import type { QueueView } from '../../service/views/queue-view';
 
 /** How much time the picture's width stands for. Both are in seconds. */
@@ -9,7 +10,7 @@ export interface TimeFit {
   readonly bend: number;
 }
 
-const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
+const [MINUTE, HOUR] = [60, 3600];
 
 /** A bend of so many spans cannot be seen. */
 const STRAIGHT = 256;

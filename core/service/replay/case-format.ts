@@ -112,6 +112,12 @@ export interface CaseAnswer {
   readonly results: readonly RecordedResult[];
 }
 
+/** A recording moves slurmctld's clock by so many seconds at a time: the default bf_interval, and how often it looks at time limits. */
+export const TICK = 30;
+
+/** slurmctld is started so long before second 0. It reads its scheduler's settings in its first pass, a minute after it starts. */
+export const HEAD_START = 120;
+
 /** Every case is recorded with these, unless its own slurm.conf says otherwise. */
 export const RECORDING_SETTINGS = 'ReturnToService=2\nKillWait=1\nSchedulerType=sched/builtin\n';
 

@@ -1,6 +1,7 @@
 import type { PriorityFactors } from '../../model/priority';
 import { expectedStart, nextBackfill } from '../../simulate/jobs/expected-starts';
 import { isInSprio, priorityFactorsOf } from '../../simulate/jobs/ranking';
+import { fixed } from '../../simulate/queries/resource-text';
 import type { JobRecord } from '../../simulate/records';
 import type { World } from '../../simulate/world';
 import type { RecordedPriority, RecordedResult } from './case-format';
@@ -19,8 +20,7 @@ function firstInLine(world: World, job: JobRecord): JobRecord {
   return tasks.find(({ state, restarts }) => state === 'pending' && restarts === 0) ?? job;
 }
 
-/** C prints a half as the even number next to it. */
-const asPrinted = (points: number): number => (points % 2 === 0.5 ? Math.floor(points) : Math.round(points));
+const asPrinted = (points: number): number => Number(fixed(points, 0));
 
 function describePriority({ priority, terms, tres }: PriorityFactors): RecordedPriority {
   const { age, assoc, fairshare, jobSize, partition, qos } = terms;

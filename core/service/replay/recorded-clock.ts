@@ -4,12 +4,7 @@ import { intervalOf } from '../../simulate/periodic';
 import { resumeScheduler, runClock } from '../../simulate/play';
 import type { JobRecord } from '../../simulate/records';
 import type { World } from '../../simulate/world';
-
-/** A recording moves slurmctld's clock by so many seconds at a time. */
-const TICK = 30;
-
-/** slurmctld is started so long before a recording's first second. */
-const HEAD_START = 120;
+import { HEAD_START, TICK } from './case-format';
 
 /** Whether each pass of the main scheduler marks the job as updated: it does for one that it finds no place to test. */
 function isTouchedByEachPass(

@@ -1,16 +1,16 @@
 import { at, unique } from '../../base/lists';
 import { formatDuration } from '../../base/quantities';
-import { endOfGrace, isInGrace, victimsOf } from '../../explain/queue/preemption-words';
+import { whyUnplanned, type NoPlan } from '../../explain/queue/forecast-words';
+import { endOfGrace, victimsInGrace } from '../../explain/queue/preemption-words';
 import { QueueAt } from '../../explain/queue/queue-at';
 import type { PendingReason } from '../../model/pending-reason';
 import { expectedStart, type Outlook } from '../../simulate/jobs/expected-starts';
-import { Moment } from '../../simulate/playback';
 import { elapsed, type Ending, type JobRecord, type Suspension, type WorkKey } from '../../simulate/records';
 import type { World } from '../../simulate/world';
 import { occurrenceAt } from '../../slurm/controller/reservations/reservations';
 import { fullTimeLimit } from '../../slurm/controller/time-limit';
 import { secondsOf } from '../../slurm/controller/times';
-import type { Forecast, PlannedStart, Unplanned } from '../../slurm/sched/backfill/forecast';
+import type { PlannedStart } from '../../slurm/sched/backfill/forecast';
 import type { Ticket } from '../../slurm/sched/queue-order';
 import type { NodeShares, PastStint, Stint, Strip } from './node-shares';
 
@@ -83,7 +83,7 @@ export interface QueueView {
 
 const MOST_OCCURRENCES = 48;
 
-const UNPLANNED: Readonly<Record<Unplanned, string>> = {
+const UNPLANNED: Readonly<Record<Exclude<NoPlan, 'no-backfill'>, string>> = {
   window: 'no room within bf_window',
   'now-only': 'starts only if it fits at once',
   limit: 'at a limit',
@@ -92,6 +92,9 @@ const UNPLANNED: Readonly<Record<Unplanned, string>> = {
   maxJobPart: 'past bf_max_job_part',
   maxJobAssoc: 'past bf_max_job_assoc',
   maxJobUser: 'past bf_max_job_user',
+  bf_max_job_test: 'past bf_max_job_test',
+  bf_max_job_start: 'past bf_max_job_start',
+  bf_node_space_size: 'past bf_node_space_size',
 };
 
 function blockOf(
@@ -146,9 +149,6 @@ function presentBlock(world: World, stint: Stint): QueueBlock {
   return blockOf(job, { ...stateOf(world, job), start, end, strips, hasLimit, ...preempted });
 }
 
-const victimsInGrace = (world: World, job: JobRecord): JobRecord[] =>
-  world.preemptedAt.has(job.key) ? victimsOf(new Moment(world, Infinity), job).filter(isInGrace) : [];
-
 /**
  * Backfill counts all that a job may preempt as gone, and so plans it at once and anywhere. It is to be expected when
  * its victims' grace time is over, and on their nodes.
@@ -184,11 +184,6 @@ function plannedBlocks(
   });
 }
 
-function whyUnplanned({ unplanned, stoppedBy }: Forecast, { key, array }: JobRecord): string | null {
-  const why = unplanned.get(key) ?? (array && !stoppedBy ? 'array' : null);
-  return why ? UNPLANNED[why] : stoppedBy && `past ${stoppedBy}`;
-}
-
 function waitingJobs({ world, outlook, places }: QueueAt): WaitingJob[] {
   const hasPriorities = world.cluster.settings.scheduling.priority.plugin !== 'basic';
   const placeOf = ({ key }: Ticket): number => places.get(key)?.place ?? places.size + 1;
@@ -200,6 +195,7 @@ function waitingJobs({ world, outlook, places }: QueueAt): WaitingJob[] {
     const priority = held ? 0 : at(priorities, admitted.partitions.indexOf(partition));
     const victims = victimsInGrace(world, job);
     const start = victims.length > 0 ? endOfGrace(victims) : expectedStart(world, outlook, job);
+    const why = outlook && places.has(key) && start === null ? whyUnplanned(outlook.forecast, job) : null;
     return {
       key,
       label,
@@ -209,7 +205,7 @@ function waitingJobs({ world, outlook, places }: QueueAt): WaitingJob[] {
       priority: hasPriorities ? priority : null,
       partition: partition.name,
       minutes: fullTimeLimit(admitted, partition),
-      unplanned: outlook && places.has(key) && start === null ? whyUnplanned(outlook.forecast, job) : null,
+      unplanned: why && UNPLANNED[why],
     };
   });
 }

@@ -1,5 +1,5 @@
+import { DAY } from '../../base/quantities';
 import { leastMinutes } from '../../slurm/controller/time-limit';
-import { DAY } from '../../slurm/controller/times';
 import type { JobRecord, WorkKey } from '../records';
 import type { World } from '../world';
 import { ticketFor } from './ranking';

@@ -1,4 +1,3 @@
-import { formatHostlist } from '../../base/hostlist';
 import { at } from '../../base/lists';
 import { formatDuration } from '../../base/quantities';
 import type { Partition } from '../../model/cluster';
@@ -6,6 +5,7 @@ import type { AdmittedJob } from '../../slurm/controller/admit-job';
 import { byPriority, turnsOf } from '../../slurm/sched/queue-order';
 import { testOnly } from '../../slurm/sched/will-run/test-only';
 import { onCluster, otherClustersNote } from '../other-clusters';
+import { hostsOf } from '../queries/resource-text';
 import type { World } from '../world';
 import { prepare } from './ask-controller';
 import type { JobOrder } from './job-order';
@@ -52,7 +52,7 @@ export function answerTestOnly(world: World, order: JobOrder): void {
   }
   const { start, allocation, preempts } = answer.value;
   const { cpus, nodes, partition } = allocation;
-  const hosts = formatHostlist(nodes.map(({ node }) => node.name));
+  const hosts = hostsOf(nodes);
   report.expectedStart = answer.value;
   report.output.push(
     `${order.tool}: Job ${id} to start at ${formatDuration(start, true)}${onCluster(admitted.request, world.cluster)} using ${cpus} processors on nodes ${hosts} in partition ${partition.name}`,

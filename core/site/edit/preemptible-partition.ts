@@ -3,6 +3,7 @@ import { fail, succeed, type Result } from '../../base/result';
 import type { Partition } from '../../model/cluster';
 import type { TextEdit } from '../../model/diagnostic';
 import type { ClusterSource } from '../../plan/plan';
+import { liesOver } from '../../slurm/controller/preemption';
 import { findPair } from '../../syntax/config/statements';
 import { copyLine, insertAfter, setPairs } from '../../syntax/config/text-edits';
 import { recordsOf, type ConfigRecord } from '../load/records';
@@ -40,13 +41,6 @@ function lowerLine(site: Site, partition: Partition, { statement, pairs }: Confi
     PreemptMode: 'REQUEUE',
   });
   return insertAfter(statement, line);
-}
-
-/** Whether `upper` has a higher tier than `lower`, and some of its nodes. */
-export function liesOver(upper: Partition, lower: Partition): boolean {
-  if (upper.priorityTier <= lower.priorityTier) return false;
-  const nodes = new Set(lower.nodes);
-  return upper.nodes.some((node) => nodes.has(node));
 }
 
 /** Those whose jobs would begin to be preempted, were preemption turned on. */

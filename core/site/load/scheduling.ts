@@ -1,4 +1,4 @@
-import { parseDuration } from '../../base/quantities';
+import { DAY, parseDuration } from '../../base/quantities';
 import { commaList } from '../../base/spelling';
 import type {
   BackfillSettings,
@@ -13,8 +13,6 @@ import { parseLicences } from '../../syntax/licences';
 import { preemptModeIn } from '../../syntax/preempt-mode';
 import type { Findings } from './findings';
 import { readTresWeights } from './tres-weights';
-
-const DAY = 86_400;
 
 /** The least and the most that Slurm takes for an option. Outside them it logs an error and keeps its default. */
 const RANGES = {

@@ -1,7 +1,8 @@
 import type { NodeIndex } from '../../base/indexes';
 import { cached, unique } from '../../base/lists';
 import { emptySet, type PackedSet } from '../../base/packed-set';
-import type { Allocation } from '../../model/allocation';
+import { UNLIMITED_MINUTES } from '../../base/quantities';
+import { nodesOf, type Allocation } from '../../model/allocation';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { LimitHit } from '../../model/decision/limit';
 import type { Tres } from '../../model/tres';
@@ -14,15 +15,13 @@ import { enforcesLimits } from './limits-in-force';
 import { qosInOrder, refusedFor, type OwnedJob, type Owner, type PolicyRefusal } from './owner';
 import { boundsFor, unlistedIn, unlistedQos } from './partition-access';
 import { hitAtSubmission, hitTogether, type Books } from './refusals';
-import { claimToStart, firstHit, FOR_EVER, limitHit } from './test-limits';
+import { claimToStart, firstHit, limitHit } from './test-limits';
 
 /** What a job would hold, and those of its nodes that are known. */
 interface Holding {
   readonly tres: Tres;
   readonly nodes: readonly NodeIndex[];
 }
-
-const nodesOf = ({ nodes }: Allocation): NodeIndex[] => nodes.map(({ node }) => node.index);
 
 /** A `-w` that is longer than the job only names nodes to choose from. */
 function requiredNodes({ request }: OwnedJob, { nodesByName }: Cluster): NodeIndex[] {
@@ -113,7 +112,7 @@ export class Policy implements Books {
       nodes: nodesOf(allocation),
       factor: owner.qos?.usageFactor ?? 1,
       chargedTo: now,
-      endsBy: now + Math.min(timeLimit, FOR_EVER) * 60,
+      endsBy: now + Math.min(timeLimit, UNLIMITED_MINUTES) * 60,
     });
   }
 

@@ -1,11 +1,12 @@
 import { at } from '../../base/lists';
+import { UNLIMITED_MINUTES } from '../../base/quantities';
 import type { Cluster } from '../../model/cluster';
 import type { LimitHit } from '../../model/decision/limit';
 import { askedTres } from './job-tres';
 import { Ledger } from './ledger';
 import type { LimitBook } from './limit-book';
 import type { OwnedJob } from './owner';
-import { claimToStart, firstHit, FOR_EVER } from './test-limits';
+import { claimToStart, firstHit } from './test-limits';
 
 export interface Books {
   readonly cluster: Cluster;
@@ -18,7 +19,7 @@ export function hitAtSubmission(job: OwnedJob, tasks: number, { cluster, book, l
   const limits = job.partitions.flatMap((partition) => book.termsFor(job.owner, partition).submission);
   if (limits.length === 0) return null;
   const tres = askedTres(job, at(job.partitions, 0), cluster);
-  const minutes = Math.min(job.request.timeLimit ?? 0, FOR_EVER);
+  const minutes = Math.min(job.request.timeLimit ?? 0, UNLIMITED_MINUTES);
   const claim = { jobs: tasks, minutes, tres, nodes: [], mustFinish: true, isFree: false };
   return firstHit(limits, claim, (limit) => (limit.measure === 'submitted' ? ledger.tallyOf(limit) : undefined));
 }
@@ -39,7 +40,7 @@ export function hitTogether(components: readonly OwnedJob[], { cluster, book, le
     const claim = claimToStart(owner, cluster, request.timeLimit ?? Infinity, tres);
     const hit = firstHit(limits, claim, trial.tallyOf);
     if (hit) return hit;
-    const endsBy = Math.min(request.timeLimit ?? Infinity, FOR_EVER) * 60;
+    const endsBy = Math.min(request.timeLimit ?? Infinity, UNLIMITED_MINUTES) * 60;
     trial.start(place, { terms, tres, nodes: [], factor: owner.qos?.usageFactor ?? 1, chargedTo: 0, endsBy });
   }
   return null;

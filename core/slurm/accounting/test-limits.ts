@@ -1,4 +1,5 @@
 import type { NodeIndex } from '../../base/indexes';
+import { UNLIMITED_MINUTES } from '../../base/quantities';
 import type { Cluster } from '../../model/cluster';
 import type { LimitHit, LimitMeasure } from '../../model/decision/limit';
 import { NO_TRES, type Tres } from '../../model/tres';
@@ -19,9 +20,6 @@ export interface Claim {
   readonly isFree: boolean;
 }
 
-/** What Slurm counts an unlimited time as, in minutes. */
-export const FOR_EVER = 2 ** 32 - 1;
-
 /** The claim of one job that is about to start. Under `UsageFactorSafe` its time limit is weighed by `UsageFactor`. */
 export function claimToStart(
   { qos }: Owner,
@@ -31,7 +29,7 @@ export function claimToStart(
   nodes: readonly NodeIndex[] = [],
 ): Claim {
   const factor = qos?.flags.includes('usagefactorsafe') ? qos.usageFactor : 1;
-  const minutes = Math.floor(Math.min(timeLimit, FOR_EVER) * factor);
+  const minutes = Math.floor(Math.min(timeLimit, UNLIMITED_MINUTES) * factor);
   return { jobs: 1, minutes, tres, nodes, mustFinish: accounting.enforces.safe, isFree: qos?.usageFactor === 0 };
 }
 

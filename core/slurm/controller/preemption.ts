@@ -110,3 +110,19 @@ export function evictionsOf(controller: Controller, jobs: readonly RunningJob[])
     }),
   );
 }
+
+/** Whether `upper` has a higher tier than `lower`, and some of its nodes. */
+export function liesOver(upper: Partition, lower: Partition): boolean {
+  if (upper.priorityTier <= lower.priorityTier) return false;
+  const nodes = new Set(lower.nodes);
+  return upper.nodes.some((node) => nodes.has(node));
+}
+
+export function isPreemptible({ settings }: Cluster, partition: Partition): boolean {
+  const { plugin, mode } = settings.scheduling.preempt;
+  return plugin === 'partition_prio' && (partition.preemptMode ?? mode) !== 'off';
+}
+
+/** Whether some partition over its nodes may preempt its jobs. */
+export const isPreempted = (own: Partition, cluster: Cluster): boolean =>
+  isPreemptible(cluster, own) && cluster.partitions.some((other) => liesOver(other, own));

@@ -2,7 +2,7 @@ import { bisector } from 'd3-array';
 import { countEndedBy } from '../../base/bisect';
 import type { NodeIndex } from '../../base/indexes';
 import { at } from '../../base/lists';
-import type { Allocation } from '../../model/allocation';
+import { nodesOf, type Allocation } from '../../model/allocation';
 import type { AdmittedJob } from './admit-job';
 
 /** A place in the order in which jobs reach their time limits. */
@@ -81,7 +81,7 @@ export class RunningJobs {
 
   put(given: Omit<RunningJob, 'nodes'>): void {
     const { id, end, leader, admitted, allocation, started, priority, listed } = given;
-    const nodes = allocation.nodes.map(({ node }) => node.index);
+    const nodes = nodesOf(allocation);
     const job = { id, end, leader, admitted, allocation, nodes, started, priority, listed };
     this.note(job);
     if (this.delete(job.id)) this.revision++;

@@ -1,6 +1,5 @@
+import { DAY } from '../../base/quantities';
 import type { Moment } from '../../model/reservation';
-
-export const DAY = 86_400;
 
 /** What Slurm plans with where there is no limit. */
 export const YEAR = 365 * DAY;

@@ -1,12 +1,10 @@
+import { UNLIMITED_MINUTES } from '../../base/quantities';
 import type { PrioritySettings } from '../../model/scheduling';
 
 export interface Size {
   readonly nodes: number;
   readonly cpus: number;
 }
-
-/** What Slurm divides by for a job with no time limit. */
-const UNLIMITED_MINUTES = 2 ** 32 - 1;
 
 /** The CPUs that the job takes for each minute of its limit. A node counts for the cluster's average. */
 function sizeOverTime(job: Size, cluster: Size, minutes: number): number {

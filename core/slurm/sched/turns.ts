@@ -49,11 +49,7 @@ export function followUp(
   const { victims, testedCpus } = verdict;
   if (testedCpus !== undefined) jobs.noteTestedCpus(key, testedCpus);
   if (!victims || !jobs.preempt(key, victims)) return null;
-  const nodes = new Set(
-    victims
-      .filter(({ id }) => !running.get(id))
-      .flatMap(({ allocation }) => allocation.nodes.map(({ node }) => node.index)),
-  );
+  const nodes = new Set(victims.filter(({ id }) => !running.get(id)).flatMap((victim) => victim.nodes));
   return new NodeSet(
     cluster,
     [...nodes].sort((a, b) => a - b),

@@ -1,4 +1,4 @@
-import { parseCount, parseMinutes } from '../../base/quantities';
+import { DAY, parseCount, parseMinutes } from '../../base/quantities';
 import { succeed, type Result } from '../../base/result';
 import { commaList, quoted } from '../../base/spelling';
 import type { Diagnostic, Span } from '../../model/diagnostic';
@@ -9,8 +9,6 @@ import { CALENDAR, parseMoment } from '../moment';
 import { bad, hostsOf } from './control-values';
 import type { Word } from './flags';
 import { moment } from './queue-values';
-
-const DAY = 86_400;
 
 export const reservationKeyOf =
   abbreviations(`Skip:2 Accounts:1 AllowedPartitions:2 Comment:3 Flags:2 Groups:1 Users:1 QOS:1

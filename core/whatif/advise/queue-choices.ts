@@ -5,9 +5,10 @@ import type { ClusterSource, Workload } from '../../plan/plan';
 import { limitGpusPerUser } from '../../site/edit/gpu-limit';
 import { addPreemptiblePartitions, type QueueChange } from '../../site/edit/preemptible-partition';
 import { siteOf, type Site } from '../../site/edit/site';
+import { isPreempted } from '../../slurm/controller/preemption';
 import { cardCount } from '../measure/occupancy';
 import { asksForGpus, partitionsUsedBy } from '../workload/kinds';
-import { isPreempted, preemptibleUnder } from '../workload/preemptible';
+import { preemptibleUnder } from '../workload/preemptible';
 
 /** Changes to how the queue is run, as against where jobs land. */
 export interface QueueChoices {

@@ -1,10 +1,10 @@
-import { formatHostlist } from '../../base/hostlist';
 import { unique } from '../../base/lists';
 import { succeed, type Result } from '../../base/result';
 import { commaList, quoted } from '../../base/spelling';
 import { counted } from '../../base/units';
 import type { Plan } from '../../plan/plan';
 import { playCommand } from '../../simulate/play';
+import { hostsOf } from '../../simulate/queries/resource-text';
 import type { World } from '../../simulate/world';
 import {
   byPreference,
@@ -64,7 +64,7 @@ function ask({ variant, isLocal, world: present }: Asked, text: string): Answere
   const start = expectedStart.start - present.now;
   const summary = [
     start > 0 ? `Expected after ${formatSpan(start)}` : 'Expected at once',
-    `on ${formatHostlist(allocation.nodes.map(({ node }) => node.name))} in ${allocation.partition.name}`,
+    `on ${hostsOf(allocation.nodes)} in ${allocation.partition.name}`,
     ...(preempts.length > 0 ? [`by preempting ${counted(preempts.length, 'job')}`] : []),
   ].join(' ');
   return { variant, summary, answer: { start, preempts: preempts.length, isLocal } };

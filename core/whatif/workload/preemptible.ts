@@ -1,22 +1,12 @@
 import { unique } from '../../base/lists';
 import type { Cluster, Partition } from '../../model/cluster';
-import { liesOver } from '../../site/edit/preemptible-partition';
+import { isPreemptible } from '../../slurm/controller/preemption';
 import { changeFlags, findCommand } from '../../syntax/command/edit-flags';
 import { commandOf, partitionsOf, readKind } from './kinds';
-
-function isPreemptible({ settings }: Cluster, partition: Partition): boolean {
-  const { plugin, mode } = settings.scheduling.preempt;
-  return plugin === 'partition_prio' && (partition.preemptMode ?? mode) !== 'off';
-}
 
 function covers(outer: Partition, inner: Partition): boolean {
   const nodes = new Set(outer.nodes);
   return inner.nodes.every((node) => nodes.has(node));
-}
-
-/** Whether some partition over its nodes may preempt its jobs. */
-export function isPreempted(own: Partition, cluster: Cluster): boolean {
-  return isPreemptible(cluster, own) && cluster.partitions.some((other) => liesOver(other, own));
 }
 
 /** The smallest partition that has all the nodes of `own`, and whose jobs those of `own` may preempt. */

@@ -1,12 +1,12 @@
 import { at, upTo } from '../../../core/base/lists';
-import { TICK } from '../controller';
+import { DAY } from '../../../core/base/quantities';
+import { TICK } from '../../../core/service/replay/case-format';
 import type { Dice } from '../dice';
 import { accountingSettings, accountLines, accountOption, busyUser, qosLines } from './accounts';
 import { sizeIn, timeOf, type Job } from './jobs';
 import type { NodeKind, QueueSite } from './site';
 import { looks, type Happening, type Scenario } from './workload';
 
-const DAY = 24 * 3600;
 const JOBS = 300;
 
 const KINDS: readonly NodeKind[] = [

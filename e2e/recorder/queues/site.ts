@@ -1,5 +1,5 @@
 import { sumBy } from '../../../core/base/lists';
-import { DATABASE_FILE } from '../database';
+import { DATABASE_FILE } from '../../../core/site/load/database/read-database';
 import { joined, type Dice } from '../dice';
 
 /** Nodes that are alike. Each has two sockets. */

@@ -1,7 +1,6 @@
 import { upTo } from '../../../core/base/lists';
-import { COMPONENTS, type RecordedWork } from '../../../core/service/replay/case-format';
+import { COMPONENTS, TICK, type RecordedWork } from '../../../core/service/replay/case-format';
 import type { CaseEntry } from '../cases';
-import { TICK } from '../controller';
 import type { Dice } from '../dice';
 import { inState, type Commands } from '../question';
 import { isLive } from '../submission';

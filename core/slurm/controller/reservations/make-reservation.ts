@@ -1,9 +1,10 @@
 import type { NodeIndex } from '../../../base/indexes';
+import { DAY } from '../../../base/quantities';
 import { fail, succeed, type Result } from '../../../base/result';
 import type { Partition } from '../../../model/cluster';
 import type { ReservationFields } from '../../../model/reservation';
 import type { Controller } from '../controller';
-import { DAY, secondsOf, timeOf } from '../times';
+import { secondsOf, timeOf } from '../times';
 import { ERRORS } from '../../errors';
 import { matchesFeatures, parseFeatures } from '../../features';
 import { NodeSet } from '../../select/node-set';
@@ -38,11 +39,11 @@ const rivalsOf = ({ reservations, now }: Controller, own: Reservation): Reservat
   reservations.all.filter((other) => other.name !== own.name && meet(now, own, other));
 
 /** The nodes on which jobs, other than the reservation's own, may still be running then. */
-function busyAt({ running }: Controller, { name }: Draft, time: number): NodeIndex[][] {
+function busyAt({ running }: Controller, { name }: Draft, time: number): (readonly NodeIndex[])[] {
   return running.inOrder
     .filter(({ end, admitted }) => end > time && admitted.request.reservation !== name)
     .sort((a, b) => a.id - b.id)
-    .map(({ allocation }) => allocation.nodes.map(({ node }) => node.index));
+    .map(({ nodes }) => nodes);
 }
 
 function onNamedNodes(

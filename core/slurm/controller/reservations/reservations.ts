@@ -1,6 +1,6 @@
+import { DAY } from '../../../base/quantities';
 import type { Partition } from '../../../model/cluster';
 import type { Owner } from '../../accounting/owner';
-import { DAY } from '../times';
 import type { NodeSet } from '../../select/node-set';
 
 export interface Reservation {

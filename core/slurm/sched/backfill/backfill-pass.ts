@@ -1,4 +1,5 @@
 import { cached } from '../../../base/lists';
+import { nodesOf } from '../../../model/allocation';
 import type { Partition } from '../../../model/cluster';
 import { isAccountingReason } from '../../../model/decision/limit';
 import { pendingFor } from '../../../model/pending-reason';
@@ -23,7 +24,7 @@ import { NO_LICENCES, NodeSpace } from './node-space';
 import { Quotas } from './quotas';
 import { SearchMemo } from './search-memo';
 import { Shortages } from './shortages';
-import { claimForRunning, nodesOf, startOf } from './starts';
+import { claimForRunning, startOf } from './starts';
 
 /** Under `assoc_limit_stop`, a job that only a limit stops is planned at the next time worth trying, or else so many seconds on. */
 const GUESSED_WAIT = 500;
@@ -222,7 +223,7 @@ export class BackfillPass implements Forecast {
     for (const candidate of components) {
       const verdict = tryJob(controller, trialOf(candidate.turn, candidate.job, candidate.mostMinutes, taken));
       if (verdict.outcome !== 'placed') return this.leaveWaiting(candidate, verdict);
-      taken.push(new NodeSet(controller.cluster, nodesOf(verdict)));
+      taken.push(new NodeSet(controller.cluster, nodesOf(verdict.allocation)));
       starts.push(startOf(controller, space, candidate, verdict));
     }
     this.start(starts);

@@ -1,4 +1,5 @@
 import type { NodeIndex } from '../../../base/indexes';
+import { nodesOf } from '../../../model/allocation';
 import type { Controller } from '../../controller/controller';
 import { preemptModeOf } from '../../controller/preemption';
 import type { Reservation } from '../../controller/reservations/reservations';
@@ -8,8 +9,6 @@ import { roundDown, roundUp, secondsOf } from '../../controller/times';
 import type { Start } from '../job-table';
 import type { Candidate } from './candidate';
 import { NO_LICENCES, type NodeSpace } from './node-space';
-
-export const nodesOf = ({ allocation }: Placed): NodeIndex[] => allocation.nodes.map(({ node }) => node.index);
 
 /** The first reservation to come, other than the job's `own`, that has any of these nodes. */
 export function nextReservationOn(
@@ -29,7 +28,7 @@ function timeLimitOf(controller: Controller, space: NodeSpace, candidate: Candid
   const { turn, pending, mostMinutes } = candidate;
   const { minTime } = turn.admitted.request;
   if (turn.ticket.isComponent || (minTime === null && pending.deadline === null)) return mostMinutes;
-  const nodes = nodesOf(placed);
+  const nodes = nodesOf(placed.allocation);
   const planned = space.firstConflict({ nodes, licences: NO_LICENCES, start: now, end: now + secondsOf(mostMinutes) });
   const needed = Math.min(
     planned ?? Infinity,

@@ -1,3 +1,4 @@
+import { UNLIMITED_MINUTES } from '../../../base/quantities';
 import { fail, succeed, type Result } from '../../../base/result';
 import { sumBy } from '../../../base/lists';
 import type { Allocation } from '../../../model/allocation';
@@ -31,9 +32,6 @@ export interface TestedJob {
   /** The pending jobs that were last tried in that partition, and whose priority is no lower. */
   ahead(partition: Partition): readonly AdmittedJob[];
 }
-
-/** Slurm's number for "no limit", which it multiplies like any other. */
-const UNLIMITED_MINUTES = 0xffffffff;
 
 /** Asked when it would start, a job that names no nodes takes as many as it may: one for each task. See will-run/5. */
 const onMostNodes = (choice: FeatureChoice): FeatureChoice => ({
