@@ -1,9 +1,9 @@
 import { unique } from '../../base/lists';
-import { parseMinutes } from '../../base/quantities';
 import { commaList } from '../../base/spelling';
 import type { Cluster, Partition } from '../../model/cluster';
 import type { JobKind } from '../../plan/plan';
 import { findCommand } from '../../syntax/command/edit-flags';
+import { readTimeLimit } from '../../syntax/command/values';
 import { singleQuoted } from '../../syntax/shell/parameters';
 
 /** A name as one word of a command line. */
@@ -25,10 +25,7 @@ const valueOf = ({ flags }: Pick<JobKind, 'flags'>, option: string): string | un
   findCommand(commandOf({ flags }))?.flags.findLast(({ spec }) => spec.name === option)?.value;
 
 /** Its own `--time`, in minutes. */
-export function timeLimitOf(kind: JobKind): number | null {
-  const minutes = parseMinutes(valueOf(kind, 'time') ?? '');
-  return minutes === 0 ? Infinity : minutes;
-}
+export const timeLimitOf = (kind: JobKind): number | null => readTimeLimit(valueOf(kind, 'time') ?? '');
 
 /** The partitions that it names, or else the default one. */
 export function partitionsOf(kind: Pick<JobKind, 'flags'>, { partitions }: Cluster): Partition[] {

@@ -9,6 +9,7 @@ import { queueNote } from '../measure/queue-notes';
 import { sure } from '../testing/cases';
 import { presetPlan } from '../testing/studies';
 import { fitGpuRequest } from './gpu-shares';
+import { timeLimitOf } from './kinds';
 import { suggestWorkload } from './suggest';
 import { workloadCommands, workloadProblem } from './workload';
 
@@ -44,6 +45,11 @@ describe('a workload', () => {
     expect(sum(secondsOf('-t 11')) / 4000 / 600).toBeCloseTo(1, 1);
     expect(new Set(secondsOf('--time=10'))).toEqual(new Set([599]));
     expect(Math.max(...secondsOf('-t 9'))).toBeGreaterThan(800);
+  });
+
+  it('reads a kind’s --time as sbatch does', () => {
+    const limits = ['-t 2-', '-t 2-0', '-t 0', '-n1'].map((flags) => timeLimitOf(kind(flags, 1)));
+    expect(limits).toEqual([2880, 2880, Infinity, null]);
   });
 
   it('says which kinds have no --time, and what limit they get', () => {
