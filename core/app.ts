@@ -11,6 +11,16 @@ export type { Result } from './base/result';
 export { asCellText } from './base/spelling';
 export { counted, formatMemory } from './base/units';
 
+export {
+  CURRENT_RELEASE,
+  isModelled,
+  nearestRelease,
+  notModelledNote,
+  releaseName,
+  RELEASES,
+  type Release,
+} from './releases/release';
+
 export type { Diagnostic, Finding, Severity } from './model/diagnostic';
 export { isMigInstance } from './model/gres';
 export { unitsOf, type Topology } from './model/topology';
@@ -26,6 +36,7 @@ export { asksForJob, isSameInAnyShell } from './syntax/shell/typed-line';
 export type { Preset } from './plan/catalogue';
 export { editCommands, restoreCommands, withOtherCommands, type CommandEdit } from './plan/command-edits';
 export { lineIdOf } from './plan/command-text';
+export { inRelease } from './plan/in-release';
 export { tieJobNumbers } from './plan/job-names';
 export type { Lesson } from './plan/lessons';
 export type {

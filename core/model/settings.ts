@@ -1,4 +1,5 @@
-import type { ReleaseRules } from './release';
+import type { Release } from '../releases/release';
+import type { ReleaseRules } from '../releases/rules';
 import type { SchedulingSettings } from './scheduling';
 import type { SiteDefault } from './site-default';
 import type { TopologySettings } from './topology';
@@ -14,6 +15,8 @@ export interface MemoryLimit {
 
 /** The cluster-wide settings of slurm.conf and cgroup.conf that bear on placement. */
 export interface Settings {
+  /** For messages alone. What it does is in `rules`. */
+  readonly release: Release;
   readonly rules: ReleaseRules;
   readonly clusterName: string;
   readonly siteDefaults?: readonly SiteDefault[];

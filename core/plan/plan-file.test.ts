@@ -67,7 +67,7 @@ describe('the plan file', () => {
     [changed({ version: 'one' }), 'damaged', '"version" should be a number'],
     [changed({ commands: [{ ...job, text: 4 }] }), 'damaged', '"text" of command 1 should be text'],
     [changed({ title: undefined }), 'damaged', '"title" is missing'],
-    [changed({ slurm: '9' }), 'damaged', '"slurm" should be "26.05"'],
+    [changed({ slurm: '9' }), 'damaged', '"slurm" is not a release of Slurm'],
     [changed({ commands: [{ ...job, kind: 'walk' }] }), 'damaged', '"kind" of command 1 is not one that'],
     [changed({ commands: [{ ...job, at: -1 }] }), 'damaged', '"at" of command 1 should be at least 0'],
     [changed({ commands: [{ ...job, lineIds: '3-x' }] }), 'damaged', '"lineIds" of command 1 is not a list of ranges'],

@@ -8,7 +8,8 @@ import { parseJsonObject } from '../syntax/json-text';
 import { withoutSurroundings } from '../syntax/saved-text';
 import { prerequisiteOf } from './command-edits';
 import { describeDamage } from './damage-words';
-import type { Plan } from './plan';
+import { inRelease } from './in-release';
+import type { ClusterSource, Plan } from './plan';
 import {
   clusterSchema,
   documentSchema,
@@ -86,8 +87,14 @@ export function planFromJson(json: unknown): Result<OpenedPlan, PlanProblem> {
       })),
     }),
   };
-  return succeed({ plan, unknownFields: findUnknownFields(document) });
+  return succeed({ plan: inRelease(plan), unknownFields: findUnknownFields(document) });
 }
+
+const asSaved = (cluster: ClusterSource): object => ({
+  ...cluster,
+  files: splitLines(cluster.files),
+  release: undefined,
+});
 
 export function writePlan(plan: Plan): string {
   const { title, description, slurm, cluster, commands, siteFiles, variants, ...rest } = plan;
@@ -97,12 +104,12 @@ export function writePlan(plan: Plan): string {
     title,
     description,
     slurm,
-    cluster: { ...cluster, files: splitLines(cluster.files) },
+    cluster: asSaved(cluster),
     commands,
     siteFiles: siteFiles && splitLines(siteFiles),
     variants: variants?.map((variant) => ({
       ...variant,
-      cluster: variant.cluster && { ...variant.cluster, files: splitLines(variant.cluster.files) },
+      cluster: variant.cluster && asSaved(variant.cluster),
     })),
     ...rest,
   };

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { LIMITS } from '../base/limits';
 import { readRanges } from '../base/ranges';
+import { VERSION } from '../releases/release';
 import { hardwareSchema } from './hardware-schema';
 import { ASSUMPTION_KINDS, type Files } from './plan';
 
@@ -155,7 +156,7 @@ export const documentSchema = z.looseObject({
   title: z.string(),
   description: z.string().optional(),
   view: z.literal('queue').optional(),
-  slurm: z.literal('26.05'),
+  slurm: z.string().refine((text) => VERSION.test(text), 'not a release of Slurm such as 24.11'),
   cluster: clusterSchema,
   commands: commandsSchema.default([]),
   nextId: z.int().min(1).optional(),

@@ -1,4 +1,3 @@
-import type { Release } from '../model/release';
 import type { StandIns } from '../model/stand-ins';
 
 export type CommandId = string;
@@ -175,8 +174,8 @@ export interface ClusterSource {
   readonly paths?: Readonly<Record<string, string>>;
   /** Host lists of the nodes that `scontrol show node` showed out of service, which the files do not say. */
   readonly nodeStates?: { readonly drained?: string; readonly down?: string };
-  /** The release that it runs, if not the current one. It stands here so that it is in every cache's key. */
-  readonly release?: Release;
+  /** Its plan's `slurm`, if that is not the current release. `inRelease` keeps it so, and it is not saved. */
+  readonly release?: string;
   readonly fit?: Fit;
   readonly standIns?: StandIns;
   readonly assumptions?: readonly Assumption[];
@@ -274,7 +273,8 @@ export interface Plan {
   readonly description?: string;
   /** The view that it opens on, if not the map. */
   readonly view?: 'queue';
-  readonly slurm: '26.05';
+  /** The release of Slurm, such as `24.11`. One that is not modelled plays as the nearest that is. */
+  readonly slurm: string;
   readonly cluster: ClusterSource;
   readonly commands: readonly PlanCommand[];
   /** The least number that a new command's id may have, so that it is never a deleted one's. */

@@ -1,7 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
-import { CURRENT_RELEASE } from '../../core/slurm/releases/releases';
 import { difference, disagreement, readCases } from '../recorder/cases';
 
 const folder = fileURLToPath(new URL('../cases/', import.meta.url));
@@ -13,12 +12,6 @@ describe('Stepscope agrees with real Slurm', () => {
     const misses = cases.map((recording) => [recording.id, disagreement(recording)]).filter(([, miss]) => miss);
     expect(cases.length).toBeGreaterThan(0);
     expect(misses).toEqual([]);
-  });
-});
-
-describe('the rules of an older release', () => {
-  it.each(readCases(`${folder}releases.jsonl`))('are what makes $id exact', (recording) => {
-    expect(disagreement({ ...recording, slurm: CURRENT_RELEASE })).not.toBeNull();
   });
 });
 

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import type { ReleaseRules } from '../../core/releases/rules';
 import {
   caseSchema,
   JOB_REFERENCE,
@@ -61,13 +62,17 @@ const reasonsIn = ({ job, changed = {} }: RecordedResult = {}): Map<string, stri
   );
 
 /** Slurm gives a job a reason as it answers, and may change it within a second, so a recording can hold either. */
-function reasonDifference(recording: Recording, results: readonly RecordedResult[]): string | null {
+function reasonDifference(
+  recording: Recording,
+  results: readonly RecordedResult[],
+  turned?: Partial<ReleaseRules>,
+): string | null {
   let later: readonly RecordedResult[] | undefined;
   for (const [index, { expect }] of recording.commands.entries())
     for (const [path, wanted] of reasonsIn(expect)) {
       const found = reasonsIn(results[index]).get(path);
       if (wanted === undefined || wanted === found) continue;
-      later ??= replayCase(caseSchema.parse(recording), 'after-a-pass').results;
+      later ??= replayCase(caseSchema.parse(recording), 'after-a-pass', turned).results;
       if (wanted !== reasonsIn(later[index]).get(path))
         return `command ${index} ${path} pending reason: Slurm ${wanted}, Stepscope ${found}`;
     }
@@ -75,15 +80,15 @@ function reasonDifference(recording: Recording, results: readonly RecordedResult
 }
 
 /** Replays a recording without its answers. Null if Stepscope agrees on every field. */
-export function disagreement(recording: Recording | ScriptRecording): string | null {
+export function disagreement(recording: Recording | ScriptRecording, turned?: Partial<ReleaseRules>): string | null {
   if ('script' in recording) return scriptDisagreement(recording);
-  const { config, results } = replayCase(caseSchema.parse(recording));
+  const { config, results } = replayCase(caseSchema.parse(recording), 'at-once', turned);
   const misses = recording.commands.map(({ expect, ...entry }, index) =>
     difference(expect, results[index], `command ${index} (${'run' in entry ? entry.run : JSON.stringify(entry)}) `),
   );
   return (
     difference(recording.config ?? 'accepted', config, 'config') ??
     misses.find((miss) => miss !== null) ??
-    reasonDifference(recording, results)
+    reasonDifference(recording, results, turned)
   );
 }

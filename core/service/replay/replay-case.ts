@@ -1,6 +1,7 @@
 import { cached, unique } from '../../base/lists';
 import type { Environment } from '../../model/request';
 import type { PlanCommand } from '../../plan/plan';
+import type { ReleaseRules } from '../../releases/rules';
 import { endJob } from '../../simulate/jobs/job-life';
 import { hostOf, startingEnvironment } from '../../simulate/jobs/job-shell';
 import { playCommand, resumeScheduler } from '../../simulate/play';
@@ -65,13 +66,12 @@ function waitsForScheduler(world: World, command: string): boolean {
 const placementOf = ({ job, step, components }: RecordedWork): string =>
   JSON.stringify([job?.state, job?.nodes, step?.state, step?.nodes, components?.map(placementOf)]);
 
-function clusterOf({
-  files: own,
-  hardware,
-  slurm: release,
-}: Pick<RecordedCase, 'files' | 'hardware' | 'slurm'>): LoadedCluster {
+function clusterOf(
+  { files: own, hardware, slurm: release }: Pick<RecordedCase, 'files' | 'hardware' | 'slurm'>,
+  turned?: Partial<ReleaseRules>,
+): LoadedCluster {
   const files = { ...own, 'slurm.conf': CONTROLLER + RECORDING_SETTINGS + (own['slurm.conf'] ?? '') };
-  const options = { folder: Object.keys(own) };
+  const options = { folder: Object.keys(own), turned };
   const loaded = loadCluster({ files, hardware: [hardware], release }, options);
   const fake = own['fake_gpus.conf'];
   if (fake === undefined) return loaded;
@@ -83,8 +83,9 @@ function clusterOf({
 export function replayCase(
   { id, files, hardware, slurm, clock, decay = false, commands }: RecordedCase,
   look: 'at-once' | 'after-a-pass' = 'at-once',
+  turned?: Partial<ReleaseRules>,
 ): CaseAnswer {
-  const { cluster, refused } = clusterOf({ files, hardware, slurm });
+  const { cluster, refused } = clusterOf({ files, hardware, slurm }, turned);
   if (refused) return { id, config: 'refused', results: [] };
   const world = new World({ cluster, files });
   const recordedClock = new RecordedClock(world, decay);

@@ -1,7 +1,8 @@
 import type { Cluster, ClusterNode } from '../../model/cluster';
 import type { Finding } from '../../model/diagnostic';
 import type { ClusterSource, Files } from '../../plan/plan';
-import { CURRENT_RELEASE, rulesOf } from '../../slurm/releases/releases';
+import { CURRENT_RELEASE, nearestRelease } from '../../releases/release';
+import { rulesOf, type ReleaseRules } from '../../releases/rules';
 import { parseConfigNumber } from '../../syntax/config/numbers';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
 import { readAccounting } from './accounting';
@@ -56,6 +57,8 @@ export interface LoadOptions {
   readonly folder?: readonly string[];
   /** Files that some nodes read as their gres.conf. */
   readonly gresFiles?: readonly NodeGresFile[];
+  /** Rules to take otherwise than the release has them, to learn which of them an answer turns on. */
+  readonly turned?: Partial<ReleaseRules>;
 }
 
 /** Nodes can also join a running cluster, as far as MaxNodeCount leaves room. */
@@ -74,9 +77,11 @@ function checkNodeCount(count: number, settings: readonly Pair[], findings: Find
 }
 
 export function loadCluster(
-  { files, hardware, nodeStates, standIns, release = CURRENT_RELEASE }: ClusterSource,
-  { folder, gresFiles = [] }: LoadOptions = {},
+  { files, hardware, nodeStates, standIns, release: version = CURRENT_RELEASE }: ClusterSource,
+  { folder, gresFiles = [], turned }: LoadOptions = {},
 ): LoadedCluster {
+  const release = nearestRelease(version);
+  const rules = { ...rulesOf(release), ...turned };
   const findings = new Findings();
   const statements = statementsOf(files, 'slurm.conf', findings);
   const read = new Set(['slurm.conf']);
@@ -95,7 +100,8 @@ export function loadCluster(
   noteNotModelled({ statements, settings: pairs, cgroup, beside: folder ?? Object.keys(files) }, findings);
   const settings = {
     ...readSettings(pairs, cgroup, findings),
-    rules: rulesOf(release),
+    release,
+    rules,
     siteDefaults: readSiteDefaults(files, findings),
   };
   const records = nameNodes(statements, findings);

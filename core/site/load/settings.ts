@@ -50,7 +50,7 @@ export function readSettings(
   pairs: readonly Pair[],
   cgroup: readonly Pair[],
   findings: Findings,
-): Omit<Settings, 'rules'> {
+): Omit<Settings, 'release' | 'rules'> {
   const get = (name: string): Pair | undefined => findPair(pairs, name);
   const list = (name: string): string[] => commaList(get(name)?.value.toLowerCase());
   const [, firstPort, lastPort] = /ports=(\d+)-(\d+)/.exec(get('mpiparams')?.value ?? '') ?? [];

@@ -1,0 +1,4 @@
+import type { Differences } from '../difference';
+
+/** Priority, backfill, preemption and reservations. */
+export const QUEUE = {} as const satisfies Differences;
