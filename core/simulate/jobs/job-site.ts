@@ -1,5 +1,6 @@
 import { at, cached } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
+import type { JobRequest } from '../../model/request';
 import type { Settings } from '../../model/settings';
 import type { Site } from '../../programs/follow';
 import type { LaunchHost } from '../../programs/launchers/launch';
@@ -24,13 +25,19 @@ export function jobConfinement(job: Allocation, place: number, settings: Setting
   };
 }
 
-export function siteOf(job: Allocation, settings: Settings, given: GivenValues, scripts: ParsedScripts): Site {
+export function siteOf(
+  sent: JobRequest,
+  job: Allocation,
+  settings: Settings,
+  given: GivenValues,
+  scripts: ParsedScripts,
+): Site {
   const confinements = new Map<number, Confinement>();
   const confinementOn = (place: number): Confinement =>
     cached(confinements, place, () => jobConfinement(job, place, settings));
   let hosts: LaunchHost[] | undefined;
   const findHosts = (): LaunchHost[] =>
-    tasksOnNodes(job, settings).map((slots, place) => {
+    tasksOnNodes(sent, job, settings).map((slots, place) => {
       const { cpuset, jobGpus } = confinementOn(place);
       return { node: at(job.nodes, place).node, cpus: cpuset, slots, gpus: jobGpus.length };
     });

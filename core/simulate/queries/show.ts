@@ -124,7 +124,10 @@ function jobLines(world: World, job: JobRecord, details: boolean, times: Timetab
     ifAny('TresPerJob', amountsText(request.gres.total)),
     ifAny('TresPerNode', amountsText(request.gres.perNode)),
     ifAny('TresPerSocket', amountsText(request.gres.perSocket)),
-    ifAny('TresPerTask', formatTresPerTask(request.tresCpusPerTask, request.gres.perTask)),
+    ifAny(
+      'TresPerTask',
+      formatTresPerTask(request.tresCpusPerTask, request.gres.perTask, world.cluster.settings.rules),
+    ),
   ];
 }
 

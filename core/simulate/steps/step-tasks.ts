@@ -31,7 +31,10 @@ function taskVariables(world: World, job: JobRecord, step: StepRecord): (place: 
   // A lone srun sets the variables of its job too.
   const ownsJob = job.tool === 'srun' && job.origin.path === step.origin.path;
   const inherited = ownsJob ? ownJobVariables(world, job) : exported(environment, intent.options);
-  const ofStep = { ...inherited, ...stepEnvironment(typeof id === 'number' ? id : 0, intent, placement) };
+  const ofStep = {
+    ...inherited,
+    ...stepEnvironment(typeof id === 'number' ? id : 0, intent, placement, world.cluster.settings.rules),
+  };
   return (place) => {
     const part = at(placement.nodes, place);
     const cpus = part.cpus || part.cores.length * part.node.type.threadsPerCore;
@@ -98,7 +101,13 @@ export function followTasks(world: World, key: WorkKey, reachedBy?: string): voi
     settings,
     reachedBy,
     job: job.allocation,
-    site: siteOf(job.allocation, settings, origin.command.given ?? {}, world.scripts),
+    site: siteOf(
+      job.submission?.sent ?? job.allocation.request,
+      job.allocation,
+      settings,
+      origin.command.given ?? {},
+      world.scripts,
+    ),
     variablesOn: taskVariables(world, job, step),
   });
   const tasks = program.words.length > 0 ? firstTasks(followed) : [];

@@ -4,6 +4,7 @@ import { isInherited, isTyped, type OptionName, type Options, type OrderedOption
 import type { Refusal } from '../../model/refusal';
 import type { GresAmount, GresFlag, Tool } from '../../model/request';
 import type { Settings } from '../../model/settings';
+import type { ReleaseRules } from '../../releases/rules';
 import { clientRefuses } from '../errors';
 
 export const omit = (options: Options, ...names: OptionName[]): Options =>
@@ -18,7 +19,7 @@ const MEMORY = ['mem', 'mem-per-cpu', 'mem-per-gpu'] as const;
 type Pair = readonly [OptionName, OptionName];
 
 /** Two options that exclude each other when both are given, and `when` holds. */
-type Exclusion = readonly [...Pair, when: (options: Options, pair: Pair) => boolean];
+type Exclusion = readonly [...Pair, when: (options: Options, pair: Pair, rules: ReleaseRules) => boolean];
 
 const always = (): boolean => true;
 const bothTyped = (options: Options, pair: Pair): boolean => pair.every((name) => isTyped(options[name]));
@@ -36,8 +37,13 @@ const EXCLUSIONS: readonly Exclusion[] = [
   ['mem', 'mem-per-cpu', notDisplaced],
   ['mem', 'mem-per-gpu', notDisplaced],
   ['mem-per-cpu', 'mem-per-gpu', notDisplaced],
-  ['gpus-per-node', 'gres', ({ gres }) => hasGpus(gres?.value)],
-  ['tres-per-task', 'ntasks-per-gpu', (options) => isTyped(options['tres-per-task']) || tresHasGpus(options)],
+  ['gpus-per-node', 'gres', ({ gres }, _, rules) => rules.refusesGresBesideGpusPerNode && hasGpus(gres?.value)],
+  [
+    'tres-per-task',
+    'ntasks-per-gpu',
+    (options, _, rules) =>
+      isTyped(options['tres-per-task']) || tresHasGpus(options) || !rules.tasksPerGpuAllowsInheritedCpus,
+  ],
   ['gpus-per-task', 'ntasks-per-gpu', always],
   ['gpus-per-socket', 'ntasks-per-gpu', always],
   ['ntasks-per-node', 'ntasks-per-gpu', always],
@@ -79,26 +85,33 @@ function gresFlagProblem(options: Options, tool: Tool, { select }: Settings): st
     : 'one-task-per-sharing needs the shared GRES in --tres-per-task.';
 }
 
+function withoutTresCpus(options: Options): Options {
+  const perTask = options['tres-per-task'];
+  return perTask ? { ...options, 'tres-per-task': { ...perTask, value: { ...perTask.value, cpus: null } } } : options;
+}
+
 /** A typed amount of memory displaces the other inherited ones, and so does a typed count of CPUs. */
 function withoutDisplaced(given: Options): Options {
   const typed = (name: OptionName): boolean => isTyped(given[name]);
   const options = MEMORY.some(typed) ? omit(given, ...MEMORY.filter((name) => !typed(name))) : given;
   if (typed('cpus-per-task') || (typed('tres-per-task') && tresHasCpus(given))) return omit(options, 'cpus-per-gpu');
   if (!typed('cpus-per-gpu')) return options;
-  const perTask = options['tres-per-task'];
-  return {
-    ...omit(options, 'cpus-per-task'),
-    ...(perTask && { 'tres-per-task': { ...perTask, value: { ...perTask.value, cpus: null } } }),
-  };
+  return withoutTresCpus(omit(options, 'cpus-per-task'));
+}
+
+/** The options that the command reads at all. */
+function heeded(given: Options, tool: Tool, rules: ReleaseRules): Options {
+  const readsCpus = rules.tresPerTaskUsesEquals || /cpu:/i.test(given['tres-per-task']?.text ?? '');
+  const options = readsCpus ? given : withoutTresCpus(given);
+  const hasOwnGpus = tool === 'srun' && given.jobid && isTyped(given.gpus) && isInherited(given['gpus-per-node']);
+  return hasOwnGpus && rules.stepGpusReplaceGpusPerNode ? omit(options, 'gpus-per-node') : options;
 }
 
 /** Refuses options that exclude each other, and drops the inherited ones that a typed one displaces. */
 export function settleConflicts(given: Options, tool: Tool, settings: Settings): Result<Options, Refusal> {
-  // A step's own `--gpus` replaces the job's `--gpus-per-node`.
-  const displacedByGpus = tool === 'srun' && given.jobid && isTyped(given.gpus) && isInherited(given['gpus-per-node']);
-  const options = displacedByGpus ? omit(given, 'gpus-per-node') : given;
+  const options = heeded(given, tool, settings.rules);
   const clash = EXCLUSIONS.find(
-    ([first, second, when]) => options[first] && options[second] && when(options, [first, second]),
+    ([first, second, when]) => options[first] && options[second] && when(options, [first, second], settings.rules),
   );
   if (clash) {
     const [first, second] = clash;
@@ -108,7 +121,7 @@ export function settleConflicts(given: Options, tool: Tool, settings: Settings):
   const { 'cpus-per-task': cpus, 'tres-per-task': tres } = options;
   if (isInherited(cpus) && isInherited(tres) && (tres?.value.cpus ?? cpus?.value) !== cpus?.value)
     return clientRefuses(
-      `cpus-per-task set by two different environment variables SLURM_CPUS_PER_TASK=${cpus?.value} != SLURM_TRES_PER_TASK=cpu=${tres?.value.cpus}`,
+      `cpus-per-task set by two different environment variables SLURM_CPUS_PER_TASK=${cpus?.value} != SLURM_TRES_PER_TASK=cpu${settings.rules.tresPerTaskUsesEquals ? '=' : ':'}${tres?.value.cpus}`,
       cpus,
     );
   const problem = gresFlagProblem(options, tool, settings);

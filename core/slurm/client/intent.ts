@@ -6,6 +6,7 @@ import { isInherited, isTyped, type Options } from '../../model/options';
 import type { Refusal } from '../../model/refusal';
 import type { Distribution, GresAmount, GresFlag, GresRequest, ResourceRequest, Tool } from '../../model/request';
 import type { MemoryLimit, Settings } from '../../model/settings';
+import type { ReleaseRules } from '../../releases/rules';
 import { clientRefuses, controllerRefuses, ERRORS } from '../errors';
 import { settleConflicts } from './conflicts';
 import { reconcileCounts, type TaskCounts } from './task-counts';
@@ -40,21 +41,21 @@ function distributionOf(options: Options, tool: Tool, settings: Settings): Distr
  * A typed `--gpus-per-task` overrules `--tres-per-task`, and an inherited one gives way. Its types are sent last first,
  * which decides whose sockets the job gets. See manual/two-types-per-task.
  */
-function perTaskGres({ 'gpus-per-task': gpus, 'tres-per-task': tres }: Options): GresAmount[] {
-  const byGpus = gpus?.value.toReversed();
+function perTaskGres({ 'gpus-per-task': gpus, 'tres-per-task': tres }: Options, rules: ReleaseRules): GresAmount[] {
+  const byGpus = rules.gpusPerTaskTakesSeveralTypes ? gpus?.value.toReversed() : gpus?.value.slice(0, 1);
   const same = (a: GresAmount, b: GresAmount): boolean => a.name === b.name && (a.type === b.type || b.type === null);
   const [strong = [], weak = []] = isTyped(gpus) ? [byGpus, tres?.value.gres] : [tres?.value.gres, byGpus];
   const fresh = strong.filter((amount) => amount.count > 0);
   return [...fresh, ...weak.filter((amount) => !strong.some((other) => same(amount, other)))];
 }
 
-function gresOf(options: Options): GresRequest {
+function gresOf(options: Options, rules: ReleaseRules): GresRequest {
   const listed = options.gres?.value ?? [];
   return {
     total: options.gpus?.value ?? [],
     perNode: [...(options['gpus-per-node']?.value ?? []), ...(listed === 'none' ? [] : listed)],
     perSocket: options['gpus-per-socket']?.value ?? [],
-    perTask: perTaskGres(options),
+    perTask: perTaskGres(options, rules),
     none: listed === 'none',
     cpusPerGpu: options['cpus-per-gpu']?.value ?? null,
     memoryPerGpu: options['mem-per-gpu']?.value ?? null,
@@ -63,7 +64,9 @@ function gresOf(options: Options): GresRequest {
 }
 
 /** GRES asked for by the task is bound by the task, unless a binding names it, even an inherited one. */
-function bindingsOf(options: Options, perTask: readonly GresAmount[]): GresBinding[] {
+function bindingsOf(options: Options, perTask: readonly GresAmount[], rules: ReleaseRules): GresBinding[] {
+  const counted = (name: string): GresAmount[] =>
+    perTask.filter((amount) => amount.name === name).slice(0, rules.gpusPerTaskTakesSeveralTypes ? undefined : 1);
   const written = options['tres-bind']?.value ?? [];
   const unbound = unique(perTask.map(({ name }) => name)).filter(
     (name) => !written.some((binding) => binding.name === name),
@@ -73,7 +76,7 @@ function bindingsOf(options: Options, perTask: readonly GresAmount[]): GresBindi
     ...unbound.map((name) => ({
       name,
       form: 'per_task' as const,
-      count: sumBy(perTask, (amount) => (amount.name === name ? amount.count : 0)),
+      count: sumBy(counted(name), ({ count }) => count),
     })),
   ];
 }
@@ -129,7 +132,8 @@ export function readIntent(given: Options, tool: Tool, settings: Settings): Resu
   const settled = settleConflicts(given, tool, settings);
   if (!settled.ok) return settled;
   const options = settled.value;
-  const uneven = unevenNodes(options, tool);
+  const { rules } = settings;
+  const uneven = rules.commandsCheckSegmentSize ? unevenNodes(options, tool) : null;
   if (uneven !== null)
     return clientRefuses(
       `--segment=${options.segment?.value} does not fit the job size (${uneven}): node count must be evenly divisible by segment size`,
@@ -138,7 +142,7 @@ export function readIntent(given: Options, tool: Tool, settings: Settings): Resu
     );
   const fault = faultForController(options);
   if (fault) return controllerRefuses(fault);
-  const use = readThreadUse(options);
+  const use = readThreadUse(options, rules);
   const { tasksPerCore, threadsPerCore } = use;
   if (tasksPerCore !== null && threadsPerCore !== null && tasksPerCore > threadsPerCore) {
     return clientRefuses(
@@ -160,15 +164,15 @@ export function readIntent(given: Options, tool: Tool, settings: Settings): Resu
   )
     return clientRefuses('invalid number of tasks (-n 0)', options.distribution);
   const { 'cpus-per-task': cpus, 'tres-per-task': tres } = options;
-  const gres = gresOf(options);
-  const counts = reconcileCounts(options, use, distribution, tool);
+  const gres = gresOf(options, rules);
+  const counts = reconcileCounts(options, use, distribution, tool, rules);
   return succeed({
     tool,
     options,
     use,
     counts,
     cpusPerTask: (isTyped(cpus) ? cpus?.value : (tres?.value.cpus ?? cpus?.value)) ?? null,
-    gresBindings: bindingsOf(options, gres.perTask),
+    gresBindings: bindingsOf(options, gres.perTask, rules),
     common: {
       name: options['job-name']?.value ?? null,
       tasksPerCore,

@@ -4,6 +4,7 @@ import type { Allocation } from '../../model/allocation';
 import type { GresBinding } from '../../model/binding';
 import type { Distribution, Environment, GresAmount, JobRequest } from '../../model/request';
 import type { Settings } from '../../model/settings';
+import type { ReleaseRules } from '../../releases/rules';
 import { batchNode } from '../stepmgr/batch-node';
 import { layTasks } from '../stepmgr/task-layout';
 import type { Intent } from './intent';
@@ -47,34 +48,71 @@ export function formatBinding(binding: GresBinding): string {
   return [`gres/${binding.name}`, binding.form, list.join(',')].filter(Boolean).join(':');
 }
 
-/** An amount keeps a colon before its count where `written`, the text of `--tres-per-task`, has one. */
-export function formatTresPerTask(cpus: number | null, perTask: readonly GresAmount[], written = ''): string {
-  const amounts = perTask.map(({ name, type, count }) => {
-    const kind = type === null ? name : `${name}:${type}`;
-    const hasColon = written.split(',').some((item) => item.endsWith(`${kind}:${count}`));
-    return `gres/${kind}${hasColon ? ':' : '='}${count}`;
-  });
-  return [...(cpus === null ? [] : [`cpu=${cpus}`]), ...amounts].join(',');
+/** An amount keeps the sign before its count that it has in `written`, the text of `--tres-per-task`. */
+export function formatTresPerTask(
+  cpus: number | null,
+  perTask: readonly GresAmount[],
+  rules: ReleaseRules,
+  written = '',
+): string {
+  function amount(kind: string, count: number, prefix = ''): string {
+    const own = [':', '='].find((sign) => written.split(',').some((item) => item.endsWith(`${kind}${sign}${count}`)));
+    return `${prefix}${kind}${own ?? (rules.tresPerTaskUsesEquals ? '=' : ':')}${count}`;
+  }
+  const gres = perTask.map(({ name, type, count }) => amount(type === null ? name : `${name}:${type}`, count, 'gres/'));
+  const unread = rules.tresPerTaskUsesEquals ? [] : written.split(',').filter((item) => item.startsWith('cpu='));
+  return [...(cpus === null ? unread : [amount('cpu', cpus)]), ...gres].join(',');
 }
 
-/** `SLURM_TASKS_PER_NODE`: the tasks asked for, or else as many as the job's CPUs hold. */
-export function tasksOnNodes({ request, nodes }: Allocation, settings: Settings): number[] {
-  const cpusPerTask = request.cpusPerTask ?? 1;
-  const filling =
-    request.tasksPerNode === null
-      ? sumBy(nodes, ({ usableCpus }) => Math.floor(usableCpus / cpusPerTask))
-      : request.tasksPerNode * nodes.length;
-  const tasks = (request.tasksGiven ? request.tasks : null) ?? filling;
-  const room = nodes.map(({ node, usableCpus }) => ({ name: node.name, cpus: usableCpus, cpusPerTask }));
-  return layTasks({ ...request, tasks, tasksPerNode: null }, room, settings).map((ranks) => ranks.length);
-}
+/** As many tasks as the job's CPUs hold. */
+export const tasksHeld = ({ nodes }: Allocation, cpusPerTask: number | null): number =>
+  sumBy(nodes, ({ usableCpus }) => Math.floor(usableCpus / (cpusPerTask ?? 1)));
 
 /** A batch script is told the controller's count. salloc tells its own, and at least a task for each node. */
-function taskCountOf(sent: JobRequest, { request, nodes }: Allocation): number | null {
+function taskCountOf(sent: JobRequest, { request, nodes }: Allocation, rules: ReleaseRules): number | null {
   const byNode = sent.tasksPerNode === null ? null : sent.tasksPerNode * nodes.length;
   if (sent.tool === 'sbatch') return request.tasksGiven ? request.tasks : byNode;
-  if (sent.tasks === null) return byNode;
+  if (sent.tasks === null || (byNode !== null && !rules.ntasksOverrulesTasksPerNode)) return byNode;
   return sent.tasksGiven || byNode !== null ? Math.max(sent.tasks, nodes.length) : sent.tasks;
+}
+
+const IN_BLOCKS: Distribution = { nodes: 'block', sockets: null, cores: null, planeSize: null, pack: null };
+
+/** `SLURM_TASKS_PER_NODE`: the tasks asked for, or else as many as the job's CPUs hold. */
+export function tasksOnNodes(sent: JobRequest, job: Allocation, settings: Settings): number[] {
+  const { request, nodes } = job;
+  const { rules } = settings;
+  const bySalloc = sent.tool === 'salloc' && !rules.sallocTasksPerNodeFollowController;
+  const cpusPerTask = (bySalloc ? sent : request).cpusPerTask ?? 1;
+  const byNode = request.tasksPerNode === null ? null : request.tasksPerNode * nodes.length;
+  const asked = bySalloc ? taskCountOf(sent, job, rules) : ((request.tasksGiven ? request.tasks : null) ?? byNode);
+  const inBlocks =
+    sent.tool === 'sbatch' && !rules.batchTasksPerNodeFollowDistribution && request.distribution.nodes !== 'arbitrary';
+  const layout = {
+    tasks: asked ?? tasksHeld(job, cpusPerTask),
+    tasksPerNode: null,
+    distribution: inBlocks ? IN_BLOCKS : request.distribution,
+    requiredNodes: request.requiredNodes,
+  };
+  const room = nodes.map(({ node, usableCpus }) => ({ name: node.name, cpus: usableCpus, cpusPerTask }));
+  return layTasks(layout, room, settings).map((ranks) => ranks.length);
+}
+
+/**
+ * `-c` in `SLURM_CPUS_PER_TASK` and in `SLURM_TRES_PER_TASK`, once MaxMemPerCPU has had its say. Where they differ, as
+ * they can in a batch script, srun refuses to run. See max-memory/inherited.
+ */
+function cpusPerTaskTold(
+  sent: JobRequest,
+  { request }: Allocation,
+  rules: ReleaseRules,
+): Record<'plain' | 'inTres', number | null> {
+  if (sent.tool !== 'sbatch' || sent.tresCpusPerTask === null) {
+    const cpus = (rules.commandsLearnRaisedCpusPerTask ? request : sent).tresCpusPerTask;
+    return { plain: cpus, inTres: cpus };
+  }
+  const follows = request.memory?.per === 'cpu' ? rules.batchTresFollowsMemPerCpu : rules.batchTresFollowsMem;
+  return { plain: request.cpusPerTask, inTres: follows ? request.cpusPerTask : sent.tresCpusPerTask };
 }
 
 /** The options that come back as variables, for srun to inherit. */
@@ -82,16 +120,18 @@ function optionVariables(
   { options, use, counts, gresBindings, tool }: Intent,
   sent: JobRequest,
   job: Allocation,
+  rules: ReleaseRules,
 ): Variables {
   const memory = tool === 'sbatch' || sent.memory ? job.memory : null;
   const { distribution } = sent;
-  const { cpusPerTask, tresCpusPerTask } = job.request;
+  const tasks = taskCountOf(sent, job, rules);
+  const cpus = cpusPerTaskTold(sent, job, rules);
   return {
-    SLURM_NTASKS: taskCountOf(sent, job),
-    SLURM_NPROCS: taskCountOf(sent, job),
-    // Where these two differ, as they can in a batch script, srun refuses to run. See max-memory/inherited.
-    SLURM_CPUS_PER_TASK: tool === 'sbatch' && tresCpusPerTask !== null ? cpusPerTask : tresCpusPerTask,
-    SLURM_TRES_PER_TASK: formatTresPerTask(tresCpusPerTask, sent.gres.perTask, options['tres-per-task']?.text) || null,
+    SLURM_NTASKS: tasks,
+    SLURM_NPROCS: tasks,
+    SLURM_CPUS_PER_TASK: cpus.plain,
+    SLURM_TRES_PER_TASK:
+      formatTresPerTask(cpus.inTres, sent.gres.perTask, rules, options['tres-per-task']?.text) || null,
     SLURM_NTASKS_PER_NODE: tool === 'sbatch' ? counts.tasksPerNode : sent.tasksPerNode,
     SLURM_NTASKS_PER_SOCKET: options['ntasks-per-socket']?.value,
     SLURM_NTASKS_PER_CORE: use.tasksPerCore,
@@ -137,7 +177,7 @@ export function jobEnvironment(
     SLURM_NODELIST: nodeList,
     SLURM_JOB_SEGMENT_SIZE: job.request.segment,
     SLURM_JOB_CPUS_PER_NODE: formatRepeats(job.nodes.map(({ usableCpus }) => usableCpus)),
-    SLURM_TASKS_PER_NODE: formatRepeats(tasksOnNodes(job, settings)),
+    SLURM_TASKS_PER_NODE: formatRepeats(tasksOnNodes(sent, job, settings)),
     ...(sent.tool === 'sbatch' && {
       SLURM_CPUS_ON_NODE: batchNode(job).cpus,
       SLURMD_NODENAME: batchNode(job).node.name,
@@ -145,6 +185,6 @@ export function jobEnvironment(
       SLURM_LOCALID: 0,
       SLURM_NODEID: 0,
     }),
-    ...optionVariables(intent, sent, job),
+    ...optionVariables(intent, sent, job, settings.rules),
   });
 }

@@ -16,7 +16,7 @@ import type { Settings } from '../../model/settings';
 import { clientRefuses } from '../errors';
 import { stepDemands } from '../gres/step-demands';
 import type { Intent } from './intent';
-import { formatBinding } from './job-environment';
+import { formatBinding, formatTresPerTask, tasksHeld } from './job-environment';
 
 /** The job as one srun sees it. */
 export interface StepContext {
@@ -110,14 +110,19 @@ function chooseNodes(intent: Intent, context: StepContext): Result<NodeChoice, R
 
 /**
  * `-n` comes first, then `--ntasks-per-node`, then a count that other options imply, and last one task a node. Under
- * `-c` that last is null: the controller fills the step's nodes with tasks.
+ * `-c` that last is null, for the controller to fill the step's nodes with tasks, or else srun counts what the job holds.
  */
-function countTasks({ counts, cpusPerTask }: Intent, nodes: number): number | null {
+function countTasks(
+  { counts, cpusPerTask }: Intent,
+  { job, settings: { rules } }: StepContext,
+  nodes: number,
+): number | null {
   const sources = [
-    counts.tasksWritten ? counts.tasks : null,
+    counts.tasksWritten && rules.ntasksOverrulesTasksPerNode ? counts.tasks : null,
     counts.tasksPerNode === null ? null : nodes * counts.tasksPerNode,
     counts.tasksSet ? counts.tasks : null,
     cpusPerTask === null ? nodes : null,
+    rules.fillsStepsOwnNodesWithTasks ? null : Math.max(nodes, tasksHeld(job, cpusPerTask)),
   ];
   return sources.find((tasks) => tasks !== null) ?? null;
 }
@@ -127,13 +132,12 @@ const gpusIn = (amounts: readonly GresAmount[]): number =>
 
 /**
  * The GPUs that srun multiplies `--cpus-per-gpu` by, from the first option that it finds. It can read a count for each
- * task only where that is written with a colon, as in `--tres-per-task=gres/gpu:1`; `--gpus-per-task` comes to none.
- * See steps-counts/cpus-per-gpu-by-task.
+ * task only where that is written with a colon, as in `--tres-per-task=gres/gpu:1`. `--gpus-per-task` comes to none
+ * where Slurm writes it with `=`. See steps-counts/cpus-per-gpu-by-task.
  */
-function gpusCounted({ options, common: { gres } }: Intent, nodes: number, tasks: number): number {
-  const byTask = options['tres-per-task'];
-  const isReadable =
-    /gpu:([^,:=]+:)?\d+(,|$)/.test(byTask?.text ?? '') && gpusIn(byTask?.value.gres ?? []) === gpusIn(gres.perTask);
+function gpusCounted({ options, common: { gres } }: Intent, { rules }: Settings, nodes: number, tasks: number): number {
+  const byTask = formatTresPerTask(null, gres.perTask, rules, options['tres-per-task']?.text);
+  const isReadable = /gpu:([^,:=]+:)?\d+(,|$)/.test(byTask);
   const counts = [
     gpusIn(gres.total),
     nodes * gpusIn(options['gpus-per-node']?.value ?? []),
@@ -144,13 +148,18 @@ function gpusCounted({ options, common: { gres } }: Intent, nodes: number, tasks
 }
 
 /** A CPU a task, unless an option says more. A lone srun that is told no number of tasks asks for all of its job's. */
-function countCpus(intent: Intent, { job, ownsJob }: StepContext, tasks: number | null, nodes: number): number | null {
+function countCpus(
+  intent: Intent,
+  { job, ownsJob, settings }: StepContext,
+  tasks: number | null,
+  nodes: number,
+): number | null {
   const { cpusPerTask, common, counts } = intent;
   const { cpusPerGpu, tasksPerGpu } = common.gres;
   // The controller pays no heed to the count of a step that overcommits.
   if (common.overcommit) return 0;
   if (tasks === null) return null;
-  if (cpusPerGpu) return cpusPerGpu * gpusCounted(intent, nodes, tasks);
+  if (cpusPerGpu) return cpusPerGpu * gpusCounted(intent, settings, nodes, tasks);
   const isSized = cpusPerTask !== null || counts.tasksSet || counts.tasksPerNode !== null || tasksPerGpu !== null;
   return isSized || !ownsJob ? tasks * (cpusPerTask ?? 1) : sumBy(job.nodes, ({ usableCpus }) => usableCpus);
 }
@@ -197,7 +206,8 @@ function isExact({ options, cpusPerTask, common }: Intent, settings: Settings): 
 export function buildStepRequest(given: Intent, context: StepContext): Result<StepRequest, Refusal> {
   const { job, ownsJob, settings } = context;
   // The controller may have raised a job's CPUs per task to keep `--mem-per-cpu` within MaxMemPerCPU.
-  const intent = ownsJob && given.cpusPerTask !== null ? { ...given, cpusPerTask: job.request.tresCpusPerTask } : given;
+  const follows = ownsJob && given.cpusPerTask !== null && settings.rules.commandsLearnRaisedCpusPerTask;
+  const intent = follows ? { ...given, cpusPerTask: job.request.tresCpusPerTask } : given;
   const { options, common, counts, use, cpusPerTask } = intent;
   if (options.exclusive?.value === 'exclusive' && options.whole)
     return clientRefuses('--exact and --whole are mutually exclusive.', options.exclusive, options.whole);
@@ -206,7 +216,7 @@ export function buildStepRequest(given: Intent, context: StepContext): Result<St
   const chosen = chooseNodes(intent, context);
   if (!chosen.ok) return chosen;
   const { minNodes, maxNodes, required } = chosen.value;
-  const tasks = countTasks(intent, maxNodes);
+  const tasks = countTasks(intent, context, maxNodes);
   const none = common.gres.none && !ownsJob;
   const request: StepRequest = {
     ...common,

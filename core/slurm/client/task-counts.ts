@@ -2,6 +2,7 @@ import { unique } from '../../base/lists';
 import { isHostFunction } from '../../model/host-functions';
 import { isInherited, type Options } from '../../model/options';
 import type { Distribution, Tool } from '../../model/request';
+import type { ReleaseRules } from '../../releases/rules';
 import type { ThreadUse } from './thread-use';
 
 /** Nodes and tasks as the command reconciles them before it asks. */
@@ -73,7 +74,13 @@ function outgrows({ options, packs }: Command, tasks: number, perNode: number, {
   return tasks > (room ?? Infinity) * perNode;
 }
 
-export function reconcileCounts(options: Options, use: ThreadUse, distribution: Distribution, tool: Tool): TaskCounts {
+export function reconcileCounts(
+  options: Options,
+  use: ThreadUse,
+  distribution: Distribution,
+  tool: Tool,
+  rules: ReleaseRules,
+): TaskCounts {
   const packs = tool === 'srun' && distribution.pack === true && isInherited(options.nodes);
   const command: Command = { options, tool, arbitrary: distribution.nodes === 'arbitrary', packs };
   const [asked, given] = [nodesAsked(command), tasksAsked(command)];
@@ -85,7 +92,12 @@ export function reconcileCounts(options: Options, use: ThreadUse, distribution: 
   // srun weighs `--ntasks-per-node` against the other two. With nodes of its own choosing, it beats the job's task count.
   const weighs = tool === 'srun' && both && perNode !== null;
   const dropsTasks = weighs && isInherited(options.ntasks) && (lowered || !isInherited(options.nodes));
-  const dropsPerNode = weighs && !dropsTasks && outgrows(command, given, perNode, nodes);
+  const dropsPerNode =
+    weighs &&
+    !dropsTasks &&
+    (rules.dropsUnevenTasksPerNode
+      ? perNode !== Math.floor(given / nodes.min)
+      : outgrows(command, given, perNode, nodes));
 
   const fixedSize = (asked !== null || options['extra-node-info']) && (nodes.max ?? nodes.min) === nodes.min;
   const oneEach = fixedSize && perNode === null ? Math.max(1, nodes.min) : null;
@@ -102,7 +114,7 @@ export function reconcileCounts(options: Options, use: ThreadUse, distribution: 
     tasksPerNode: dropsPerNode ? null : perNode,
     warnings: [
       ...(lowered ? [`can't run ${given} processes on ${asked.min} nodes, setting nnodes to ${given}`] : []),
-      ...(dropsPerNode
+      ...(dropsPerNode && given > perNode
         ? [`can't honor --ntasks-per-node set to ${perNode} which doesn't match the requested tasks ${given}`]
         : []),
     ],

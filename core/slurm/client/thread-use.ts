@@ -1,6 +1,7 @@
 import { DEFAULT_CPU_BINDING, type CpuBinding } from '../../model/binding';
 import { isInherited, isTyped, type Hint, type Options } from '../../model/options';
 import { UNLIMITED_TASKS_PER_CORE } from '../../model/request';
+import type { ReleaseRules } from '../../releases/rules';
 import { lastGiven } from './conflicts';
 
 interface Limits {
@@ -21,7 +22,7 @@ const NO_LIMITS: Limits = { socketsPerNode: null, coresPerSocket: null, threadsP
 
 /** The limits that each hint stands for. Of several hints, the later overrules. */
 const HINTS: Readonly<Record<Hint, Partial<Limits>>> = {
-  compute_bound: { coresPerSocket: null, threadsPerCore: 1 },
+  compute_bound: { socketsPerNode: null, coresPerSocket: null, threadsPerCore: 1 },
   memory_bound: { coresPerSocket: 1, threadsPerCore: 1 },
   multithread: { threadsPerCore: null, tasksPerCore: UNLIMITED_TASKS_PER_CORE },
   nomultithread: { threadsPerCore: 1 },
@@ -34,10 +35,11 @@ const bindsSomething = ({ level, explicit, oneThreadPerCore }: CpuBinding): bool
   level !== null || explicit !== null || oneThreadPerCore;
 
 /** A hint gives way to any option on the same matters that is as explicit as itself, and otherwise displaces them all. */
-function hintInForce(options: Options): Options['hint'] {
+function hintInForce(options: Options, rules: ReleaseRules): Options['hint'] {
   const { hint, 'cpu-bind': binding } = options;
   const rivals = [
-    ...LAYOUT.map((name) => options[name]),
+    ...(rules.hintYieldsToSocketsAndCores ? [options['sockets-per-node'], options['cores-per-socket']] : []),
+    options['threads-per-core'],
     options['extra-node-info'],
     options['ntasks-per-core'],
     binding && bindsSomething(binding.value) ? binding : undefined,
@@ -46,10 +48,10 @@ function hintInForce(options: Options): Options['hint'] {
 }
 
 /** A hint that speaks of threads binds to threads, and the others to cores. */
-function hinted({ value: hints, text }: NonNullable<Options['hint']>): ThreadUse {
+function hinted({ value: hints, text }: NonNullable<Options['hint']>, kept: Limits): ThreadUse {
   const onThreads = hints.findLast((hint) => hint === 'multithread' || hint === 'nomultithread');
   return {
-    ...hints.reduce<Limits>((limits, hint) => ({ ...limits, ...HINTS[hint] }), NO_LIMITS),
+    ...hints.reduce<Limits>((limits, hint) => ({ ...limits, ...HINTS[hint] }), kept),
     cpuBinding: {
       ...DEFAULT_CPU_BINDING,
       level: onThreads ? 'threads' : 'cores',
@@ -78,16 +80,15 @@ function impliedLevel(options: Options, written: CpuBinding): CpuBinding['level'
   return levels.find((level) => level !== undefined) ?? null;
 }
 
-export function readThreadUse(options: Options): ThreadUse {
-  const hint = hintInForce(options);
-  if (hint) return hinted(hint);
-  const written = options['cpu-bind']?.value ?? DEFAULT_CPU_BINDING;
-  return {
+export function readThreadUse(options: Options, rules: ReleaseRules): ThreadUse {
+  const limits = {
     socketsPerNode: layoutField(options, 0),
     coresPerSocket: layoutField(options, 1),
     threadsPerCore: layoutField(options, 2),
     tasksPerCore: options['ntasks-per-core']?.value ?? null,
-    cpuBinding: { ...written, level: written.level ?? impliedLevel(options, written) },
-    hint: null,
   };
+  const hint = hintInForce(options, rules);
+  if (hint) return hinted(hint, isInherited(hint) ? limits : NO_LIMITS);
+  const written = options['cpu-bind']?.value ?? DEFAULT_CPU_BINDING;
+  return { ...limits, cpuBinding: { ...written, level: written.level ?? impliedLevel(options, written) }, hint: null };
 }

@@ -4,6 +4,7 @@ import { at, sumBy, unique } from '../../base/lists';
 import type { Environment } from '../../model/request';
 import type { StepPlacement } from '../../model/step';
 import type { Task } from '../../model/task';
+import type { ReleaseRules } from '../../releases/rules';
 import type { Intent } from '../client/intent';
 import {
   environmentOf,
@@ -14,7 +15,12 @@ import {
 } from '../client/job-environment';
 
 /** What srun sets for all of a step's tasks. Only some of its options come back, and an srun inside a task inherits those. */
-export function stepEnvironment(id: number, { options, use }: Intent, { request, nodes }: StepPlacement): Environment {
+export function stepEnvironment(
+  id: number,
+  { options, use }: Intent,
+  { request, nodes }: StepPlacement,
+  rules: ReleaseRules,
+): Environment {
   const tasks = sumBy(nodes, ({ ranks }) => ranks.length);
   const tasksPerNode = formatRepeats(nodes.map(({ ranks }) => ranks.length));
   // With --preserve-env the tasks keep the job's own values of these. See settings/preserve-env.
@@ -45,7 +51,7 @@ export function stepEnvironment(id: number, { options, use }: Intent, { request,
     SLURM_DIST_PLANESIZE: request.distribution.planeSize,
     SLURM_MEM_BIND: options['mem-bind']?.text,
     SLURM_TRES_PER_TASK:
-      formatTresPerTask(request.cpusPerTask, request.gres.perTask, options['tres-per-task']?.text) || null,
+      formatTresPerTask(request.cpusPerTask, request.gres.perTask, rules, options['tres-per-task']?.text) || null,
     SLURM_TRES_BIND: request.launch.gresBindings.map(formatBinding).join('+') || null,
   });
 }
