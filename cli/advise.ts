@@ -29,8 +29,9 @@ import {
 import { writeText } from './files';
 import { loadCluster, loadPlan } from './load-plan';
 import { paint, print, printable, printJson, table, warn } from './output';
+import { releaseOption, type ReleaseOption } from './release-option';
 
-interface AdviseOptions extends WorkloadOptions {
+interface AdviseOptions extends WorkloadOptions, ReleaseOption {
   readonly cluster?: string;
   readonly goal: Goal;
   readonly top: number;
@@ -119,7 +120,7 @@ async function advise(given: string | undefined, options: AdviseOptions, command
   const plan =
     given !== undefined && statSync(given, { throwIfNoEntry: false })?.isFile()
       ? loadPlan(service, given, options)
-      : loadCluster(service, source);
+      : loadCluster(service, source, options.slurm);
   const study = {
     cluster: plan.cluster,
     siteFiles: plan.siteFiles,
@@ -152,6 +153,7 @@ export function addAdviseCommand(program: Command): void {
     .argument('[cluster]', 'a folder with slurm.conf, a preset, or a plan')
     .option('-c, --cluster <folder|preset>', "the same; with a plan, use this cluster for the plan's workload");
   addWorkloadOptions(command)
+    .addOption(releaseOption())
     .addOption(
       new Option('--goal <goal>', 'what matters most')
         .choices(['balanced', 'locality', 'throughput'])

@@ -54,6 +54,7 @@ it('passes a sound folder, and writes JSON', () => {
     '--json',
   );
   expect(JSON.parse(stdout)).toEqual({
+    slurm: '26.05',
     accepted: true,
     totals: { nodes: 2, cores: 16, gpus: 2, partitions: 1 },
     findings: [],

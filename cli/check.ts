@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import {
   counted,
   createService,
+  CURRENT_RELEASE,
   describeTotals,
   unique,
   type CheckReport,
@@ -12,8 +13,9 @@ import {
 import { filesNotRead, readSiteToCheck, type SiteToCheck } from './check-files';
 import { sarifLog, type ShownFinding } from './check-sarif';
 import { EXIT, InputError, print, printDiff, printJson, warn } from './output';
+import { releaseOption, type ReleaseOption } from './release-option';
 
-interface CheckOptions {
+interface CheckOptions extends ReleaseOption {
   readonly json?: boolean;
   readonly sarif?: boolean;
   readonly fix?: boolean;
@@ -34,6 +36,7 @@ function summaryLines(
   { totals, accepted }: CheckReport,
   findings: readonly ShownFinding[],
   notRead: readonly string[],
+  slurm: string,
 ): string[] {
   const open = findings.filter(({ waived }) => !waived);
   const count = (severity: Severity): number => open.filter((finding) => finding.severity === severity).length;
@@ -43,9 +46,9 @@ function summaryLines(
     `${count('not-modelled')} not modelled`,
     ...(open.length < findings.length ? [`${findings.length - open.length} waived`] : []),
   ];
-  let verdict = 'Slurm 26.05 would refuse this configuration.';
+  let verdict = `Slurm ${slurm} would refuse this configuration.`;
   if (accepted === null) verdict = 'Stepscope could not check this configuration; Slurm may accept it.';
-  else if (count('error') === 0) verdict = `Nothing${accepted ? '' : ' else'} found that Slurm 26.05 refuses.`;
+  else if (count('error') === 0) verdict = `Nothing${accepted ? '' : ' else'} found that Slurm ${slurm} refuses.`;
   const more = notRead.length > NAMES_SHOWN ? ` and ${notRead.length - NAMES_SHOWN} more` : '';
   return [
     ...(notRead.length > 0 ? [oneLine(`Not read: ${notRead.slice(0, NAMES_SHOWN).join(', ')}${more}.`)] : []),
@@ -79,9 +82,15 @@ function printFix(site: SiteToCheck, { diff, settled }: CheckReport, remaining: 
   for (const line of remaining) warn(line);
 }
 
-function check(path: string, { json, sarif, fix, failOn, waive = [], gresConf = [] }: CheckOptions): void {
+function check(path: string, options: CheckOptions): void {
+  const { json, sarif, fix, failOn, waive = [], gresConf = [], slurm = CURRENT_RELEASE } = options;
   const site = readSiteToCheck(path, gresConf);
-  const report = createService().checkFiles({ files: site.files, folder: site.present, modernise: fix ?? false });
+  const report = createService().checkFiles({
+    files: site.files,
+    folder: site.present,
+    modernise: fix ?? false,
+    slurm,
+  });
   const { accepted, totals, withoutNodes } = report;
   if (
     gresConf.length > 0 &&
@@ -95,10 +104,10 @@ function check(path: string, { json, sarif, fix, failOn, waive = [], gresConf = 
   for (const code of waive.filter((own) => !findings.some((finding) => finding.waived && finding.code === own)))
     warn(`stepscope: --waive ${code} waives nothing here.`);
 
-  const lines = [...open.map(findingLine), ...summaryLines(report, findings, notRead)];
+  const lines = [...open.map(findingLine), ...summaryLines(report, findings, notRead, slurm)];
   if (fix) printFix(site, report, lines);
   else if (sarif) printJson(sarifLog(findings, notRead));
-  else if (json) printJson({ accepted, totals, findings, ...(notRead.length > 0 && { notRead }) });
+  else if (json) printJson({ slurm, accepted, totals, findings, ...(notRead.length > 0 && { notRead }) });
   else print(lines.join('\n'));
   if (open.some(({ severity }) => severity === 'error' || severity === failOn)) process.exitCode = EXIT.badInput;
 }
@@ -121,6 +130,7 @@ export function addCheckCommand(program: Command): void {
         .choices(['error', 'warning'])
         .default('error'),
     )
+    .addOption(releaseOption(CURRENT_RELEASE))
     .option('--waive <codes>', 'let findings with these codes pass (repeatable)', addCodes)
     .option(
       '--gres-conf <nodes=file>',

@@ -160,8 +160,12 @@ function topologyVariants(service: Service, plan: Plan, options: CompareOptions)
 function planOf(service: Service, file: string | undefined, options: CompareOptions, command: Command): Plan {
   if (file === undefined && options.cluster === undefined)
     command.error('error: give a plan or a batch script, or a cluster with --cluster');
-  const plan = file === undefined ? loadCluster(service, options.cluster ?? '') : loadPlan(service, file, options);
-  const others = (options.with ?? []).map((name) => ({ name, cluster: loadCluster(service, name).cluster }));
+  const plan =
+    file === undefined ? loadCluster(service, options.cluster ?? '', options.slurm) : loadPlan(service, file, options);
+  const others = (options.with ?? []).map((name) => ({
+    name,
+    cluster: loadCluster(service, name, plan.slurm).cluster,
+  }));
   const needsWorkload = namesWorkload(options) || (file === undefined && options.first === undefined);
   const base = needsWorkload ? { ...plan, workload: workloadOf(service, plan, options) } : plan;
   return {

@@ -13,8 +13,9 @@ import {
 import { checkOutputs, failure, readText, writeText } from './files';
 import { parsePlan } from './load-plan';
 import { EXIT, InputError, print, printDiff, warn } from './output';
+import { releaseOption, type ReleaseOption } from './release-option';
 
-interface ExportOptions {
+interface ExportOptions extends ReleaseOption {
   readonly config?: string;
   readonly diff?: string;
   readonly page?: string;
@@ -80,7 +81,7 @@ function exportPlan(path: string, options: ExportOptions, command: Command): voi
   if ((config ?? diff ?? page) === undefined)
     command.error('error: say what to export with --config, --diff or --page', { exitCode: EXIT.badUsage });
   const service = createService();
-  const plan = parsePlan(service, path, readText(path));
+  const plan = parsePlan(service, path, readText(path), options.slurm);
   const exported = service.exportCluster(plan);
   const configuration = config === undefined ? new Map<string, string>() : planWrites(config, exported.files, force);
   const outputs = [diff === '-' ? undefined : diff, page].filter((output) => output !== undefined);
@@ -109,5 +110,6 @@ export function addExportCommand(program: Command): void {
     .option('--with-variants', 'with --page, also the variants')
     .option('--with-workload', 'with --page, also the workload')
     .option('--force', 'with --config, also replace files that are not the ones that were imported')
+    .addOption(releaseOption('the plan’s'))
     .action(exportPlan);
 }

@@ -4,6 +4,7 @@ import {
   createService,
   formatRanges,
   LIMITS,
+  nearestRelease,
   parseRanges,
   type Grouping,
   type RankBinding,
@@ -12,8 +13,9 @@ import {
 import { orFail, wholeNumber } from './compare-options';
 import { loadCluster } from './load-plan';
 import { paint, print, printable, printJson, table } from './output';
+import { releaseOption, type ReleaseOption } from './release-option';
 
-interface FindOptions {
+interface FindOptions extends ReleaseOption {
   readonly cluster: string;
   readonly nodes: number;
   readonly ranksPerNode: number;
@@ -75,7 +77,7 @@ function find(options: FindOptions, command: Command): void {
     options.in === undefined
       ? []
       : [{ kind: 'run', id: 'job', text: options.in.replace(/^\s*(?=-)/, 'salloc ') } as const];
-  const plan = { ...loadCluster(service, options.cluster), commands: job };
+  const plan = { ...loadCluster(service, options.cluster, options.slurm), commands: job };
   const answer = orFail(
     service.findFlags({
       plan,
@@ -99,7 +101,10 @@ function find(options: FindOptions, command: Command): void {
       ...table([['Rank', `Cores on ${answer.node}`, 'GPUs'], ...rows]),
       '',
       ...(answer.span === null ? [] : [printable(answer.span)]),
-      paint('dim', `Confirmed by simulation, after trying ${counted(answer.tried, 'line')}. ${how}`),
+      paint(
+        'dim',
+        `Confirmed by simulation of Slurm ${nearestRelease(plan.slurm)}, after trying ${counted(answer.tried, 'line')}. ${how}`,
+      ),
     ].join('\n'),
   );
 }
@@ -113,6 +118,7 @@ export function addFindCommand(program: Command): void {
       '-c, --cluster <folder|preset>',
       'a folder with slurm.conf, a preset, or a plan whose cluster to use',
     )
+    .addOption(releaseOption())
     .option('-N, --nodes <count>', 'nodes', wholeNumber(1), 1)
     .option('-r, --ranks-per-node <count>', 'ranks on each node', wholeNumber(1), 1)
     .option('-t, --threads <count>', 'threads of each rank, each on a core of its own', wholeNumber(1), 1)

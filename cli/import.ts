@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import {
   counted,
   createService,
+  CURRENT_RELEASE,
   describeTotals,
   type GivenFile,
   type Imported,
@@ -13,22 +14,28 @@ import { checkOutputs, writeText } from './files';
 import { sbatchLine } from './load-plan';
 import { InputError, print, warn } from './output';
 import { readGiven } from './read-given';
+import { releaseOption, type ReleaseOption } from './release-option';
 
-interface ImportOptions {
+interface ImportOptions extends ReleaseOption {
   readonly output: string;
   readonly node?: string;
 }
 
-function importInto(service: Service, plan: Plan, files: readonly GivenFile[], node: string | undefined): Imported {
-  const request = { cluster: plan.cluster, siteFiles: plan.siteFiles, files };
+function importInto(
+  service: Service,
+  plan: Plan,
+  files: readonly GivenFile[],
+  { node, slurm }: ImportOptions,
+): Imported {
+  const request = { cluster: plan.cluster, siteFiles: plan.siteFiles, files, slurm };
   const imported = service.importFiles(request);
   const listings = imported.files.filter(({ choices }) => choices);
   if (node === undefined || listings.length === 0) return imported;
   return service.importFiles({ ...request, targets: Object.fromEntries(listings.map(({ key }) => [key, node])) });
 }
 
-function withImport(service: Service, plan: Plan, { cluster, siteFiles, scripts }: Imported): Plan {
-  let result: Plan = { ...plan, cluster, siteFiles: siteFiles ?? undefined };
+function withImport(service: Service, plan: Plan, { cluster, siteFiles, slurm, scripts }: Imported): Plan {
+  let result: Plan = { ...plan, slurm, cluster, siteFiles: siteFiles ?? undefined };
   for (const { name, text } of scripts) {
     const edit = { kind: 'add', text: sbatchLine(basename(name)), script: text } as const;
     const edited = service.editCommands({ plan: result, edit });
@@ -47,15 +54,16 @@ function report({ files, replaced, passwords }: Imported, hadCluster: boolean): 
   if (passwords !== null) warn(`warning: ${passwords}`);
 }
 
-function summarise(service: Service, { cluster, commands }: Plan, output: string): void {
+function summarise(service: Service, { slurm, cluster, commands }: Plan, output: string): void {
   const { totals, findings } = service.describeCluster({ cluster });
   const problems = findings.filter(({ severity }) => severity === 'error' || severity === 'warning');
   for (const { file, line, severity, message } of problems.toSorted((a, b) => a.severity.localeCompare(b.severity)))
     warn(`${cluster.paths?.[file] ?? file}:${line}: ${severity}: ${message}`);
-  print(`Wrote ${output}: ${describeTotals(totals)}, ${counted(commands.length, 'job')}.`);
+  print(`Wrote ${output}: ${describeTotals(totals)}, ${counted(commands.length, 'job')}, for Slurm ${slurm}.`);
 }
 
-function importAll(paths: readonly string[], { output, node }: ImportOptions): void {
+function importAll(paths: readonly string[], options: ImportOptions): void {
+  const { output } = options;
   const service = createService();
   const blank = { ...service.newPlan({ from: 'blank' }), title: parse(output).name };
   let plan: Plan = blank;
@@ -63,9 +71,9 @@ function importAll(paths: readonly string[], { output, node }: ImportOptions): v
   const given = readGiven(paths);
   checkOutputs([output]);
   for (const files of given) {
-    const imported = importInto(service, plan, files, node);
-    report(imported, plan.cluster !== blank.cluster);
-    anyUsed ||= imported.files.some(({ used }) => used);
+    const imported = importInto(service, plan, files, options);
+    report(imported, plan.cluster.files !== blank.cluster.files);
+    anyUsed ||= imported.files.some(({ used, kind }) => used && kind !== 'version');
     plan = withImport(service, plan, imported);
   }
   if (!anyUsed) throw new InputError(`nothing was read, so ${output} was not written`);
@@ -83,5 +91,6 @@ export function addImportCommand(program: Command): void {
       '--node <name>',
       'a node of the type that the hardware listings describe (default: the type that each suits)',
     )
+    .addOption(releaseOption(`the one that the files show, or else ${CURRENT_RELEASE}`))
     .action(importAll);
 }

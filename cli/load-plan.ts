@@ -1,14 +1,24 @@
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
-import { decodeText, kindOf, scriptInFile, type Plan, type RunCommand, type Service } from '../core/app';
+import {
+  decodeText,
+  inRelease,
+  kindOf,
+  notModelledNote,
+  scriptInFile,
+  type Plan,
+  type RunCommand,
+  type Service,
+} from '../core/app';
 import { readBytes, readText } from './files';
 import { InputError, warn } from './output';
 import { readSiteFolder } from './read-folder';
+import { releaseOption, type ReleaseOption } from './release-option';
 import { withScriptFiles } from './script-files';
 
 /** What `addPlanOptions` parses. */
-export interface PlanOptions {
+export interface PlanOptions extends ReleaseOption {
   readonly cluster?: string;
   readonly sbatch?: string;
   readonly set?: Readonly<Record<string, string>>;
@@ -35,6 +45,7 @@ export const addPlanOptions = (command: Command): Command =>
       '-c, --cluster <folder|preset>',
       'a folder with slurm.conf, a preset, or a plan whose cluster to use (default: one inferred from the script)',
     )
+    .addOption(releaseOption())
     .option(
       '--assume <key=value>',
       'another value for one of the listed assumptions, such as cores=64 (repeatable)',
@@ -43,36 +54,47 @@ export const addPlanOptions = (command: Command): Command =>
     .option('--sbatch <options>', 'options to submit the script with, such as "-N2 --gres=gpu:4"')
     .option('--set <expression=value>', 'a value for what only running the script could tell (repeatable)', addValue);
 
-export function parsePlan(service: Service, path: string, text: string): Plan {
+/** In the release that was asked for, or else its own. */
+export function parsePlan(service: Service, path: string, text: string, slurm?: string): Plan {
   const opened = service.readPlan({ text });
   if (!opened.ok) throw new InputError(`${path}: ${opened.problem.message}`);
   const { plan, unknownFields } = opened.value;
   if (unknownFields.length > 0) warn(`${path}: warning: these fields do nothing here: ${unknownFields.join(', ')}`);
-  return plan;
+  const note = notModelledNote(slurm ?? plan.slurm);
+  if (note !== null) warn(`${path}: warning: ${note} That one is predicted.`);
+  return inRelease(plan, slurm);
 }
 
-function folderPlan(service: Service, folder: string): Plan {
+function folderPlan(service: Service, folder: string, slurm?: string): Plan {
   const read = readSiteFolder(folder);
   if (!read.ok) throw new InputError(read.problem);
   const blank = service.newPlan({ from: 'blank' });
-  const { cluster, siteFiles, replaced, files } = service.importFiles({ cluster: blank.cluster, files: read.value });
+  const imported = service.importFiles({ cluster: blank.cluster, files: read.value, slurm });
+  const { cluster, siteFiles, replaced, files, releaseNote } = imported;
   if (!replaced && cluster.hardware.length === 0) {
     const main = files.find(({ name }) => name === 'slurm.conf' || name === basename(folder));
     throw new InputError(
       `${folder}: ${main ? `${main.name}: ${main.notes.join(' ')}` : 'there is no slurm.conf here'}`,
     );
   }
-  return { ...blank, title: basename(resolve(folder)), cluster, ...(siteFiles && { siteFiles }) };
+  if (releaseNote !== null) warn(`${folder}: note: ${releaseNote}`);
+  return {
+    ...blank,
+    title: basename(resolve(folder)),
+    slurm: imported.slurm,
+    cluster,
+    ...(siteFiles && { siteFiles }),
+  };
 }
 
 /** A plan with no commands, on the cluster of a folder, a plan file or a preset. */
-export function loadCluster(service: Service, source: string): Plan {
+export function loadCluster(service: Service, source: string, slurm?: string): Plan {
   const found = statSync(source, { throwIfNoEntry: false });
-  if (found?.isDirectory() || (found && /\.(conf|yaml)$/i.test(source))) return folderPlan(service, source);
-  if (found) return { ...parsePlan(service, source, readText(source)), commands: [] };
+  if (found?.isDirectory() || (found && /\.(conf|yaml)$/i.test(source))) return folderPlan(service, source, slurm);
+  if (found) return { ...parsePlan(service, source, readText(source), slurm), commands: [] };
   const preset = service.openPreset({ id: source });
   if (!preset.ok) throw new InputError(`There is no folder "${source}". ${preset.problem}`);
-  return { ...preset.value, commands: [] };
+  return { ...inRelease(preset.value, slurm), commands: [] };
 }
 
 /** The line that submits a script. */
@@ -90,7 +112,7 @@ function isScript(path: string, text: string, { cluster }: PlanOptions): boolean
 
 /** A plan file, or a batch script. With no `--cluster` a plan keeps its cluster, and a script gets one that is inferred. */
 export function loadPlan(service: Service, path: string, options: PlanOptions = {}): Plan {
-  const { cluster, sbatch, set, assume } = options;
+  const { cluster, sbatch, set, assume, slurm } = options;
   const saved = decodeText(readBytes(path));
   if (saved.includes('\0'))
     throw new InputError(`${path}: This file holds NUL bytes, so it is not text in UTF-8. Save it as UTF-8.`);
@@ -100,13 +122,13 @@ export function loadPlan(service: Service, path: string, options: PlanOptions = 
     if (fitted && !fitted.ok) throw new InputError(`--assume: ${fitted.problem}`);
     return fitted?.value ?? plan;
   }
-  const site = cluster === undefined ? undefined : loadCluster(service, cluster);
+  const site = cluster === undefined ? undefined : loadCluster(service, cluster, slurm);
   if (!isScript(path, text, options)) {
-    const plan = parsePlan(service, path, text);
+    const plan = parsePlan(service, path, text, slurm ?? site?.cluster.release);
     return assumed(site ? service.fitPlan({ plan: { ...plan, cluster: site.cluster } }) : plan);
   }
   const name = path === '-' ? 'job.sh' : basename(path);
-  const home = site ?? service.newPlan({ from: 'inferred' });
+  const home = site ?? inRelease(service.newPlan({ from: 'inferred' }), slurm);
   const command: RunCommand = {
     kind: 'run',
     id: 'c1',

@@ -14,6 +14,7 @@ import { join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { version } from '../package.json';
+import { createProgram } from './program';
 
 const folder = mkdtempSync(join(tmpdir(), 'stepscope-cli-'));
 const SAMPLES = resolve('core/verify/samples');
@@ -30,6 +31,10 @@ NodeName=n1 Sockets=2 CoresPerSocket=4 ThreadsPerCore=1 RealMemory=32768\nPartit
   'large/slurm.conf': 'NodeName=n[1-200001] CPUs=4\nPartitionName=p Nodes=ALL Default=YES\n',
   'wide/slurm.conf':
     'TaskPlugin=task/affinity\nNodeName=n[1-2000] CPUs=64 RealMemory=9\nPartitionName=p Nodes=ALL Default=YES\n',
+  'gpu/slurm.conf': `ClusterName=test\nSlurmctldHost=h\nSelectType=select/cons_tres\nSelectTypeParameters=CR_Core\nGresTypes=gpu
+NodeName=n1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 Gres=gpu:2\nPartitionName=main Nodes=ALL Default=YES\n`,
+  'gpu/gres.conf': 'Name=gpu File=/dev/nvidia[0-1]\n',
+  'lone.sh': '#!/bin/bash\n#SBATCH --exclusive --gres=gpu:2\nsrun --ntasks-per-node=1 -c4 --gpu-bind=single:1 ./a\n',
   'stepscope.html': '<body></body>',
   'gap.sh': '#!/bin/bash\n#SBATCH -n4\nsrun -n $(./ranks) ./sim\n',
 };
@@ -40,7 +45,7 @@ function stepscope(line: string | string[], input?: string | Buffer) {
 }
 
 beforeAll(() => {
-  for (const name of ['site', 'broken', 'large', 'wide']) mkdirSync(join(folder, name));
+  for (const name of ['site', 'broken', 'large', 'wide', 'gpu']) mkdirSync(join(folder, name));
   for (const [name, text] of Object.entries(FILES)) writeFileSync(join(folder, name), text);
   const outfile = join(folder, 'stepscope.cjs');
   buildSync({
@@ -221,5 +226,37 @@ describe('verify and script', () => {
       stdout: expect.stringContaining('did as predicted'),
     });
     expect(stepscope(['verify', plan, '-'], output.replace('cpus=0,1,2,', 'cpus=9,')).status).toBe(1);
+  });
+});
+
+describe('the release', () => {
+  /** Recorded: a task that is alone on its node sees both GPUs in 25.05, and one in 26.05. */
+  const seen = (line: string): unknown =>
+    JSON.parse(stepscope(`run --json ${line}`).stdout).work[1].tasks[0].environment.CUDA_VISIBLE_DEVICES;
+
+  it('is taken by every command', () => {
+    const commands = createProgram().commands.filter((command) => command.description() !== '');
+    const without = commands.filter(({ options }) => options.every(({ long }) => long !== '--slurm'));
+    expect(without.map((command) => command.name())).toEqual([]);
+  });
+
+  it('comes from --slurm before the plan, and from the plan before the default', () => {
+    expect(stepscope('import gpu lone.sh --slurm 25.05.8 -o lone.stepscope').stdout).toContain('for Slurm 25.05.');
+    expect([seen('-c gpu lone.sh'), seen('-c gpu lone.sh --slurm 25.05')]).toEqual(['0', '0,1']);
+    expect([seen('lone.stepscope'), seen('lone.stepscope --slurm 26.05')]).toEqual(['0,1', '0']);
+    expect(seen('-c lone.stepscope lone.sh')).toBe('0,1');
+  });
+
+  it('is named where it is not modelled, with the nearest', () => {
+    const nearest = 'Slurm 22.05 is not modelled. The nearest release that is modelled is 23.11.';
+    expect(stepscope('check site --slurm 22.05')).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(nearest),
+    });
+    stepscope('import site job.sh -o old.stepscope');
+    const saved = readFileSync(join(folder, 'old.stepscope'), 'utf8');
+    const { status, stdout, stderr } = stepscope('run - --json', saved.replace('"26.05"', '"22.05"'));
+    expect([status, stderr]).toEqual([0, expect.stringContaining(nearest)]);
+    expect(JSON.parse(stdout)).toMatchObject({ slurm: '23.11', releaseNote: nearest, played: true });
   });
 });

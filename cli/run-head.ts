@@ -57,7 +57,7 @@ function problemLines(diagnosis: ReportedDiagnosis, once: Once, isFirst: boolean
 
 /** The answer: the gravest problems with their causes and best fixes, and what runs where. Notes come after that. */
 export function headLines(report: PlanReport, once: Once): string[] {
-  const { title, slurm, diagnoses, summary, problems, files } = report;
+  const { title, slurm, releaseNote, diagnoses, summary, problems, files } = report;
   const shown = diagnoses.slice(0, 1 + MOST_OTHER_PROBLEMS);
   const linesOf = (notes: boolean): string[] =>
     shown.flatMap((one, place) => ((one.severity === 'note') === notes ? problemLines(one, once, place === 0) : []));
@@ -65,7 +65,7 @@ export function headLines(report: PlanReport, once: Once): string[] {
   const more = diagnoses.length - shown.length;
   const unknown = unique(problems.flatMap(({ supply }) => (supply ? [supply.expression ?? supply.file] : [])));
   return [
-    `${paint('bold', title)}  ${paint('dim', `Slurm ${slurm}`)}`,
+    `${paint('bold', title)}  ${paint('dim', `Slurm ${slurm}${releaseNote === null ? '' : ', the nearest release that is modelled'}`)}`,
     '',
     ...linesOf(false),
     ...(summary === null || (diagnoses[0]?.severity === 'error' && !stepsRun) ? [] : [...wrap(summary), '']),

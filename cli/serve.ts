@@ -4,6 +4,8 @@ import type { IncomingMessage, Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
+import { CURRENT_RELEASE } from '../core/app';
+import { releaseOption, type ReleaseOption } from './release-option';
 
 const LOOPBACK = '127.0.0.1';
 const USUAL_PORT = 7837;
@@ -40,14 +42,15 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
-async function serve({ port }: { port?: number }): Promise<void> {
+async function serve({ port, slurm }: ReleaseOption & { port?: number }): Promise<void> {
   try {
     const page = await readFile(join(import.meta.dirname, 'stepscope.html'));
     // The browser keeps unsaved work by address, so the same port is used whenever it is free.
     const server = await (port === undefined
       ? servePage(page, USUAL_PORT).catch(() => servePage(page, 0))
       : servePage(page, port));
-    console.log(`Stepscope is at http://${LOOPBACK}:${(server.address() as AddressInfo).port}/`);
+    const query = slurm === undefined ? '' : `?slurm=${slurm}`;
+    console.log(`Stepscope is at http://${LOOPBACK}:${(server.address() as AddressInfo).port}/${query}`);
     console.error('Only this machine can reach it. Press Ctrl+C to stop.');
   } catch (error) {
     const causes: Record<string, string> = {
@@ -65,5 +68,6 @@ export function addServeCommand(program: Command): void {
     .command('serve')
     .description('serve the app to a browser on this machine')
     .option('-p, --port <number>', `the port, or 0 for any free one (default: ${USUAL_PORT} if free)`, parsePort)
+    .addOption(releaseOption(CURRENT_RELEASE))
     .action(serve);
 }

@@ -3,6 +3,7 @@ import { createService, passwordNotice, type CheckedStep, type CheckResult, type
 import { readText } from './files';
 import { addPlanOptions, loadPlan, type PlanOptions } from './load-plan';
 import { EXIT, InputError, paint, print, printJson, table, warn, wrap } from './output';
+import { releaseOption, type ReleaseOption } from './release-option';
 
 interface VerifyOptions extends PlanOptions {
   readonly job?: string;
@@ -91,9 +92,10 @@ export function addScriptCommand(program: Command): void {
     .description('print a plan as a script that runs on a cluster')
     .argument('<plan>', 'a plan file, or a batch script')
     .option('--for-others', 'keep only what bears on placement: no arguments, setup lines or other variables')
-    .action((file: string, { forOthers }: { forOthers?: boolean }) => {
+    .addOption(releaseOption())
+    .action((file: string, { forOthers, slurm }: ReleaseOption & { forOthers?: boolean }) => {
       const service = createService();
-      const script = service.exportScript({ plan: loadPlan(service, file), forOthers });
+      const script = service.exportScript({ plan: loadPlan(service, file, { slurm }), forOthers });
       if (passwordNotice([{ name: 'job.sh', text: script }]) !== null)
         warn(`${file}: warning: the script holds a password or a token. To hand it on, use --for-others.`);
       print(script.trimEnd());

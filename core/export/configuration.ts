@@ -232,7 +232,10 @@ function shareHardware(facts: HardwareFacts): HardwareFacts {
 }
 
 /** The keys that bear on placement, and the hardware. A key that the loader comes to read needs its entry here. */
-export function shareCluster({ files, hardware, nodeStates }: ClusterSource, names: Pseudonyms): ClusterSource {
+export function shareCluster(
+  { files, hardware, nodeStates, release }: ClusterSource,
+  names: Pseudonyms,
+): ClusterSource {
   const settings = settingsOf(statementsOf(files, 'slurm.conf'));
   const database =
     usesSlurmdbd(settings) && shareDatabase(files, findPair(settings, 'clustername')?.value ?? '', names);
@@ -248,5 +251,6 @@ export function shareCluster({ files, hardware, nodeStates }: ClusterSource, nam
     },
     hardware: hardware.map(shareHardware),
     nodeStates: nodeStates && defined({ drained: nodeStates.drained, down: nodeStates.down }),
+    release,
   });
 }

@@ -3,6 +3,7 @@ import { groupBy, unique } from '../base/lists';
 import { fail, succeed, type Result } from '../base/result';
 import { quoted } from '../base/spelling';
 import { PRESET_IDS, presetNamed, type Preset } from '../plan/catalogue';
+import { running } from '../plan/in-release';
 import type { Assumption, ClusterSource, Plan, PlanCommand } from '../plan/plan';
 import { choiceProblem, type Chosen } from './choices';
 import { following, follows, INFERRED, ownCluster } from './following';
@@ -89,7 +90,8 @@ export function fitPlan(plan: Plan): Plan {
   const fitted = isAsShipped
     ? preset.plan.cluster
     : finished(preset ? fitPreset(commands, preset.plan.cluster, chosen) : guess(commands, chosen));
-  const cluster = following(fitted, fit);
+  // It is fitted alike in every release, so that a change of release changes nothing else.
+  const cluster = running(following(fitted, fit), plan.slurm);
   return sameData(cluster, plan.cluster) ? plan : { ...plan, cluster };
 }
 

@@ -1,6 +1,7 @@
 import { sameData } from '../base/data';
 import { firstExample, newPlan } from '../plan/catalogue';
 import { withOtherCommands } from '../plan/command-edits';
+import { inRelease } from '../plan/in-release';
 import type { Plan } from '../plan/plan';
 import { following } from './following';
 
@@ -22,12 +23,14 @@ export function homeForScript(plan: Plan, name: string): Plan {
     variants,
     workload,
   ];
-  const start = [newPlan(), firstExample()].find((fresh) => sameData(contents(fresh), contents(plan)));
+  const start = [newPlan(), firstExample()].find((fresh) =>
+    sameData(contents(inRelease(fresh, plan.slurm)), contents(plan)),
+  );
   if (!start) return plan;
   const { nextId } = withOtherCommands(plan, []);
   const { title, description } = plan;
   return {
-    ...inferredPlan(),
+    ...inRelease(inferredPlan(), plan.slurm),
     title: title === start.title ? name : title,
     ...(description !== start.description && { description }),
     nextId,

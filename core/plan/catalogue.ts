@@ -13,6 +13,7 @@ import lumiG from '../../assets/presets/lumi-g.json';
 import perlmutterCpu from '../../assets/presets/perlmutter-cpu.json';
 import perlmutterGpu from '../../assets/presets/perlmutter-gpu.json';
 import twoSocketCpu from '../../assets/presets/two-socket-cpu.json';
+import { CURRENT_RELEASE } from '../releases/release';
 import type { Plan } from './plan';
 import { planFromJson } from './plan-file';
 
@@ -68,7 +69,7 @@ PartitionName=main Nodes=ALL Default=YES
 /** The least that Slurm starts with, to draw on. */
 export const newPlan = (): Plan => ({
   title: 'Untitled',
-  slurm: '26.05',
+  slurm: CURRENT_RELEASE,
   cluster: {
     files: {
       'slurm.conf': BLANK_SLURM_CONF,

@@ -2,6 +2,8 @@ import { defined } from '../base/data';
 import { CURRENT_RELEASE } from '../releases/release';
 import type { ClusterSource, Plan } from './plan';
 
+export const releaseOf = ({ release = CURRENT_RELEASE }: ClusterSource): string => release;
+
 /** The same object if it already runs that release, since caches and selectors go by identity. */
 export function running(cluster: ClusterSource, slurm: string): ClusterSource {
   const release = slurm === CURRENT_RELEASE ? undefined : slurm;

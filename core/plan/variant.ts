@@ -2,6 +2,7 @@ import { defined, sameData } from '../base/data';
 import { unique } from '../base/lists';
 import { withScript, withText } from './command-text';
 import { applyHardwareEdit, carryHardwareEdit, hardwareEditsBetween } from './hardware-edits';
+import { running } from './in-release';
 import { applyKindEdits, carryKindEdit, kindEditsBetween } from './kind-edits';
 import { applyLineEdits, carryLineEdits, lineEditsBetween } from './line-edits';
 import type {
@@ -69,7 +70,10 @@ function editCommand(command: PlanCommand, change: CommandChange, plan: Plan, lo
 /** The plan as it stands, with a variant's edits made. */
 export function applyVariant(plan: Plan, { cluster: own, edits = [] }: Variant): AppliedVariant {
   const lost: string[] = [];
-  const cluster = edits.reduce((edited, edit) => editCluster(edited, edit, lost), own ?? plan.cluster);
+  const cluster = edits.reduce(
+    (edited, edit) => editCluster(edited, edit, lost),
+    own ? running(own, plan.slurm) : plan.cluster,
+  );
   const changes = new Map(edits.flatMap((edit) => (edit.kind === 'command' ? [[edit.id, edit] as const] : [])));
   const commands = plan.commands.map((command) => {
     const change = changes.get(command.id);

@@ -14,9 +14,11 @@ export const releaseName = (version: string): string | null => VERSION.exec(vers
 
 export const isModelled = (name: string): name is Release => RELEASES.some((release) => release === name);
 
+/** A release is named for its year and month, so the names sort as text. */
+export const newestRelease = (names: readonly string[]): string | undefined => names.toSorted().at(-1);
+
 /** The release that a version is predicted as: its own, or the nearest that is modelled. */
 export function nearestRelease(version: string): Release {
-  // A release is named for its year and month, so the names sort as text.
   const name = releaseName(version) ?? CURRENT_RELEASE;
   return RELEASES.findLast((release) => release <= name) ?? RELEASES[0];
 }
@@ -26,5 +28,5 @@ export function notModelledNote(version: string): string | null {
   const name = releaseName(version) ?? version;
   return isModelled(name)
     ? null
-    : `Slurm ${name} is not modelled. The nearest release that is: ${nearestRelease(name)}.`;
+    : `Slurm ${name} is not modelled. The nearest release that is modelled is ${nearestRelease(name)}.`;
 }

@@ -30,6 +30,8 @@ export interface CheckRequest {
   readonly folder: readonly string[];
   /** Report on the files as Modernise leaves them. */
   readonly modernise?: boolean;
+  /** The release that is to run with them, such as `24.11`; by default the current one. */
+  readonly slurm?: string;
 }
 
 export interface CheckReport {
@@ -94,7 +96,7 @@ function inOwnFile(finding: Finding, listings: readonly CheckedFile[]): Finding 
   return finding;
 }
 
-function checkFiles({ files: every, folder, modernise }: CheckRequest): CheckReport {
+function checkFiles({ files: every, folder, modernise, slurm }: CheckRequest): CheckReport {
   const listings = every.filter(({ name, text }) => name === DATABASE_FILE || kindOf(name, text) === 'sacctmgr');
   const given = every.filter((file) => !listings.includes(file));
   const byName = (value: (file: CheckedFile) => string, some = given): Files =>
@@ -104,7 +106,11 @@ function checkFiles({ files: every, folder, modernise }: CheckRequest): CheckRep
   );
   const gresFiles = gresFilesOf(given, files);
   const options = { folder, gresFiles };
-  const original = { files: { ...files, [DATABASE_FILE]: listings.map(partOf).join('') }, hardware: [] };
+  const original = {
+    files: { ...files, [DATABASE_FILE]: listings.map(partOf).join('') },
+    hardware: [],
+    release: slurm,
+  };
   const { source, settled, loaded } = modernise
     ? moderniseWithReport(original, options)
     : { source: original, settled: [], loaded: loadCluster(original, options) };

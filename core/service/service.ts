@@ -1,3 +1,5 @@
+import { inRelease } from '../plan/in-release';
+import type { Plan } from '../plan/plan';
 import { createCheckService, type CheckService } from './check-service';
 import { createExportService, type ExportService } from './export-service';
 import { createImportService, type ImportService } from './import-service';
@@ -19,14 +21,28 @@ export type Service = SimulationService &
   VerifyService &
   WhatIfService;
 
-export const createService = (): Service => ({
-  ...createSimulationService(),
-  ...createQueueService(),
-  ...createPlanService(),
-  ...createSiteService(),
-  ...createImportService(),
-  ...createExportService(),
-  ...createCheckService(),
-  ...createVerifyService(),
-  ...createWhatIfService(),
-});
+type Method = (request?: { readonly plan?: Plan }, ...rest: unknown[]) => unknown;
+
+/** A caller says which release it means by the plan's `slurm` alone. */
+function heedingRelease(service: Service): Service {
+  const methods = Object.entries(service as unknown as Record<string, Method>).map(
+    ([name, method]): [string, Method] => [
+      name,
+      (request, ...rest) => method(request?.plan ? { ...request, plan: inRelease(request.plan) } : request, ...rest),
+    ],
+  );
+  return Object.fromEntries(methods) as unknown as Service;
+}
+
+export const createService = (): Service =>
+  heedingRelease({
+    ...createSimulationService(),
+    ...createQueueService(),
+    ...createPlanService(),
+    ...createSiteService(),
+    ...createImportService(),
+    ...createExportService(),
+    ...createCheckService(),
+    ...createVerifyService(),
+    ...createWhatIfService(),
+  });

@@ -230,7 +230,7 @@ function compareEntries(playback: Playback, check: JobCheck, entries: readonly E
       return { text: command, predicted, real, error, tasks, same: agrees && isWhole, cutOff: agrees && !isWhole };
     });
   const slurm = field(entries[0], 'slurm');
-  const notes = notesOn(entries, held, hosts, playback.plan.slurm, moved);
+  const notes = notesOn(entries, held, hosts, playback.world.cluster.settings.release, moved);
   return { slurm, verdict: verdictOn(steps, slurm), steps, notes };
 }
 

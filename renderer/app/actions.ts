@@ -1,4 +1,4 @@
-import { isLive, phaseAt, type MenuEntry } from '../../core/app';
+import { isLive, phaseAt, RELEASES, type MenuEntry } from '../../core/app';
 import { host } from '../host';
 import { endWork, focusCommandBar, submitScript } from '../state/commands';
 import { selectedWork } from '../state/derived';
@@ -7,6 +7,7 @@ import { showExport } from '../state/export-choice';
 import { openPlan, savePlan } from '../state/plan-files';
 import { attempt } from '../state/notices';
 import { stepBy, togglePlay } from '../state/playback';
+import { chooseRelease, inChosenRelease } from '../state/release';
 import { service } from '../state/service';
 import { getApp, positionOf, setApp, type AppState, type Tab } from '../state/store';
 import { applyTheme } from '../state/theme';
@@ -31,7 +32,8 @@ const NEW_SCRIPT =
 
 const open = (what: 'plan' | 'files' | 'folder') => async () => takeFiles(await host.openFiles(what));
 
-const fresh = (from: 'blank' | 'example', tab: Tab) => async () => openPlan(await service.newPlan({ from }), { tab });
+const fresh = (from: 'blank' | 'example', tab: Tab) => async () =>
+  openPlan(inChosenRelease(await service.newPlan({ from })), { tab });
 
 function canEnd(state: AppState): boolean {
   const work = selectedWork(state);
@@ -128,6 +130,16 @@ export const ACTIONS: readonly Action[] = [
     { id: 'previous', label: 'Previous event', keys: 'CmdOrCtrl+[', run: () => stepBy(-1) },
     { id: 'next', label: 'Next event', keys: 'CmdOrCtrl+]', run: () => stepBy(1) },
   ]),
+  ...group(
+    'Run',
+    'release',
+    RELEASES.toReversed().map((release) => ({
+      id: `slurm-${release}`,
+      label: `Predict Slurm ${release}`,
+      run: () => chooseRelease(release),
+      when: ({ plan }) => plan.slurm !== release,
+    })),
+  ),
   ...group('Help', 'about', [{ id: 'about', label: 'About Stepscope', run: () => setApp({ dialog: 'about' }) }]),
 ];
 

@@ -3,6 +3,7 @@ import '@fontsource-variable/jetbrains-mono/wght.css';
 import '../ui/base.css';
 import './app.css';
 import { createRoot } from 'react-dom/client';
+import { inRelease, releaseName } from '../../core/app';
 import { host } from '../host';
 import { whileBusy } from '../state/activity';
 import { showPlan } from '../state/plan-files';
@@ -18,7 +19,9 @@ import { listenForKeys, publishMenu } from './shortcuts';
 
 async function start(): Promise<void> {
   const [startup, example] = await Promise.all([host.start(), service.newPlan({ from: 'example' })]);
-  showPlan(example, { selected: 's:c2' });
+  // `stepscope serve --slurm` says it in the address.
+  const slurm = releaseName(new URLSearchParams(location.search).get('slurm') ?? '');
+  showPlan(inRelease(example, slurm ?? undefined), { selected: 's:c2' });
   const opened = await resume(startup).catch(reportError);
   startSync();
   publishMenu();

@@ -11,6 +11,7 @@ import { host } from '../host';
 import { hasCaptions } from '../state/derived';
 import { openPlan } from '../state/plan-files';
 import { attempt, notify } from '../state/notices';
+import { offerNearestRelease } from '../state/release';
 import { addScripts, offerFiles } from '../state/script-files';
 import { service } from '../state/service';
 import { setApp } from '../state/store';
@@ -29,11 +30,12 @@ async function read({ name, text }: OpenedFile): Promise<OpenedPlan | null> {
 export async function openPlanFile(file: OpenedFile): Promise<void> {
   const opened = await read(file);
   if (!opened) return;
-  await openPlan(opened.plan, {
+  const isOpen = await openPlan(opened.plan, {
     tab: 'run',
     place: { name: file.name, handle: file.handle },
     playhead: hasCaptions(opened.plan) ? 0 : null,
   });
+  if (isOpen) offerNearestRelease();
 }
 
 const describesCluster = (kind: FileKind): boolean => !['script', 'host file', 'plan', 'unknown'].includes(kind);

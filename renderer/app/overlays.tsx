@@ -1,4 +1,5 @@
 import type { ReactElement } from 'react';
+import { CURRENT_RELEASE, RELEASES } from '../../core/app';
 import { version } from '../../package.json';
 import { setApp, useApp } from '../state/store';
 import { Button } from '../ui/button';
@@ -34,8 +35,8 @@ export function About(): ReactElement {
     <Dialog title={`Stepscope ${version}`} onClose={() => setApp({ dialog: null })}>
       <div className="stack">
         <p>
-          Stepscope predicts where Slurm 26.05 puts jobs, steps and tasks. Other releases can decide differently; File →
-          Check on my cluster shows whether yours does.
+          Stepscope predicts where Slurm puts jobs, steps and tasks, in each release from {RELEASES[0]} to{' '}
+          {CURRENT_RELEASE}. Choose yours in the top bar. File → Check on my cluster shows whether it does as predicted.
         </p>
         <p>
           Backfill is assumed to pass at the multiples of bf_interval, and waiting steps wake in the order of

@@ -30,7 +30,12 @@ async function read(copy: Copy): Promise<Plan | null> {
   return null;
 }
 
-const withClusterOf = ({ cluster, siteFiles }: Plan, plan: Plan): Plan => ({ ...plan, cluster, siteFiles });
+const withClusterOf = ({ slurm, cluster, siteFiles }: Plan, plan: Plan): Plan => ({
+  ...plan,
+  slurm,
+  cluster,
+  siteFiles,
+});
 
 /** Undo first brings back the cluster that was last replaced, with all later work, and then each plan as it was. */
 async function historyOf(plan: Plan, { lineage }: Copy): Promise<Plan[]> {

@@ -4,10 +4,11 @@ import type { MouseEvent, ReactElement } from 'react';
 import { colourOf } from '../../core/app';
 import { changePlan, redo, undo } from '../state/document';
 import { getApp, setApp, useApp } from '../state/store';
-import { Button, IconButton, Tip } from '../ui/button';
+import { IconButton } from '../ui/button';
 import { CommitInput } from '../ui/fields';
 import { runAction, TAB_NAMES } from './actions';
 import { FileMenu } from './file-menu';
+import { ReleaseMenu } from './release-menu';
 
 /** The tabs focus themselves by script on a press, which would draw the keyboard's ring. */
 const focusWithoutRing = ({ currentTarget }: MouseEvent<HTMLElement>): void =>
@@ -78,11 +79,7 @@ export function TopBar(): ReactElement {
           icon={dark ? Sun : Moon}
           onClick={() => runAction('theme')}
         />
-        <Tip text="The release that Stepscope predicts">
-          <Button small onClick={() => setApp({ dialog: 'about' })}>
-            Slurm 26.05
-          </Button>
-        </Tip>
+        <ReleaseMenu />
       </div>
     </header>
   );

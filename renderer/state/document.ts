@@ -1,6 +1,7 @@
 import {
   carryVariants,
   editCommands,
+  inRelease,
   restoreCommands,
   tieJobNumbers,
   type CommandEdit,
@@ -41,7 +42,7 @@ export function changePlan(plan: Plan, gesture = ''): void {
   const continues =
     gesture !== '' && gesture === lastGesture.name && performance.now() - lastGesture.at < GESTURE_MILLISECONDS;
   lastGesture = { name: gesture, at: performance.now() };
-  const after = withJobsTied(carryVariants(before, plan));
+  const after = withJobsTied(carryVariants(before, inRelease(plan)));
   noteChange(after);
   setApp({
     plan: after,
@@ -69,7 +70,7 @@ export function undoOf(): Notice['action'] {
     // It has been undone already, or another plan is open.
     if (!steps.includes(after)) return;
     if (before.cluster === changed.cluster) return changePlan(restoreCommands(plan, before, after));
-    if (plan.cluster === after.cluster) return changePlan({ ...plan, cluster: before.cluster });
+    if (plan.cluster === after.cluster) return changePlan({ ...plan, slurm: before.slurm, cluster: before.cluster });
     notify('The cluster has been changed again since. Undo in the top bar takes back one change at a time.');
   }
   return { label: 'Undo', run };

@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import { CURRENT_RELEASE } from '../../core/app';
 import type {
   CommandId,
   FilePlace,
@@ -98,7 +99,7 @@ export interface AppState {
   readonly theme: ThemeName;
 }
 
-const NO_PLAN: Plan = { title: '', slurm: '26.05', cluster: { files: {}, hardware: [] }, commands: [] };
+const NO_PLAN: Plan = { title: '', slurm: CURRENT_RELEASE, cluster: { files: {}, hardware: [] }, commands: [] };
 
 export const EMPTY_DRAFT: Draft = { text: '', editing: null };
 

@@ -12,7 +12,10 @@ import type { TaskRow } from '../../explain/task-rows';
 /** A whole run in one value: each job and step from its submission to its end. Times are in seconds. */
 export interface PlanReport {
   readonly title: string;
+  /** The release that is predicted. */
   readonly slurm: string;
+  /** Set where the plan names a release that is not modelled, so that the nearest is predicted. */
+  readonly releaseNote: string | null;
   /** Slurm would not start with this configuration. */
   readonly refused: boolean;
   /** False where an error in the configuration bears on placement. */

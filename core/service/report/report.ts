@@ -23,6 +23,7 @@ import { isLive, isProgram, type AnyRecord, type Phase, type WorkKey } from '../
 import { Moment, playPlan, type Playback } from '../../simulate/playback';
 import type { World } from '../../simulate/world';
 import { sitePath } from '../../site/config-diff';
+import { notModelledNote } from '../../releases/release';
 import { loadCluster } from '../../site/load/load-cluster';
 import { foldAlike } from './folding';
 import { tasksOf } from '../../explain/task-rows';
@@ -188,7 +189,8 @@ export function reportPlan({ plan, fixes = true, mostTasks = Infinity }: ReportR
   const masks = new Map(unlike.map(({ key }) => [key, maskCauses(playback.world, playback.world.step(key))]));
   return {
     title: plan.title,
-    slurm: plan.slurm,
+    slurm: loaded.cluster.settings.release,
+    releaseNote: notModelledNote(plan.slurm),
     refused: loaded.refused,
     played: loaded.playable,
     diagnoses: diagnoses.map((one) => ({

@@ -15,7 +15,16 @@ import { isConfigFile, type ConfigFile } from '../load/config-files';
 type TopologyKind = typeof TOPOLOGY_CONF | typeof TOPOLOGY_YAML | 'topology report';
 
 export type FileKind =
-  ConfigFile | TopologyKind | ListingFormat | 'sacctmgr' | 'included' | 'script' | 'plan' | 'host file' | 'unknown';
+  | ConfigFile
+  | TopologyKind
+  | ListingFormat
+  | 'sacctmgr'
+  | 'included'
+  | 'script'
+  | 'plan'
+  | 'host file'
+  | 'version'
+  | 'unknown';
 
 /** What a file is. Lines of slurm.conf under another name are `included`, until one such file proves to be the main one. */
 export interface Identity {

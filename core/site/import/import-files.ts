@@ -2,6 +2,7 @@ import { unique } from '../../base/lists';
 import { baseName } from '../../base/paths';
 import { fail, succeed } from '../../base/result';
 import type { Finding } from '../../model/diagnostic';
+import { releaseOf, running } from '../../plan/in-release';
 import type { ClusterSource, Files } from '../../plan/plan';
 import { SLURM_KEYS } from '../../syntax/config/keys';
 import { isTopologyReport } from '../../syntax/config/topology-report';
@@ -19,6 +20,7 @@ import { bestFit, findType } from './choose-type';
 import type { FileKind } from './file-kind';
 import { passwordNotice } from './passwords';
 import { readListings } from './read-listings';
+import { seenRelease, type SeenRelease } from './seen-release';
 import { sortFiles, type GivenFile, type SortedFile } from './sort-files';
 import { isStandIn } from './stand-in';
 import { EMPTY_SITE, isSameCluster, takeConfigFile, withHardwareOf } from './take-config';
@@ -51,12 +53,18 @@ export interface ImportOptions {
   readonly target?: string;
   /** By an outcome's key: the choice, or a node of the type, that this listing describes in any case. */
   readonly targets?: Readonly<Record<string, string>>;
+  /** The release to take, whatever the files show. */
+  readonly slurm?: string;
 }
 
 export interface Imported {
   readonly cluster: ClusterSource;
   /** What the plan's `siteFiles` become; null where the cluster is not a site's own configuration. */
   readonly siteFiles: Files | null;
+  /** What the plan's `slurm` becomes: the release that the files show, or else the one that it had. */
+  readonly slurm: string;
+  /** Says so where a file shows a release. */
+  readonly releaseNote: string | null;
   /** The cluster that was there is gone. */
   readonly replaced: boolean;
   readonly files: readonly FileOutcome[];
@@ -208,6 +216,22 @@ function summarise(
   };
 }
 
+/** A file that is good for nothing else, such as the output of `sinfo -V`, is still good for its version. */
+function withReleaseNotes(outcomes: readonly FileOutcome[], seen: SeenRelease | null): FileOutcome[] {
+  const told = [...outcomes];
+  for (const [file, note] of seen?.notes ?? []) {
+    const place = told.findIndex(({ key }) => key.split('.')[0] === String(file.place));
+    const outcome = told[place];
+    if (!outcome) continue;
+    const rest = file.foreign ? [`Nothing else is read: ${file.problem}.`] : [];
+    told[place] =
+      file.problem === null
+        ? { ...outcome, notes: [...outcome.notes, note] }
+        : { ...outcome, kind: 'version', used: true, notes: [note, ...rest] };
+  }
+  return told;
+}
+
 /** Works out what files of any kind make of a cluster. A file that is not read changes nothing. */
 export function importFiles(start: ClusterSource, given: readonly GivenFile[], options: ImportOptions = {}): Imported {
   const earlier = { cluster: start, siteFiles: options.siteFiles ?? null };
@@ -240,6 +264,9 @@ export function importFiles(start: ClusterSource, given: readonly GivenFile[], o
     if (named.has(baseName(file.path))) importing.record({ ...file, kind: 'script' }, beside);
     else importing.record(file, fail(problem));
   }
+  const seen = seenRelease(sorted, options.slurm);
+  const slurm = options.slurm ?? seen?.name ?? releaseOf(start);
+  importing.site = { ...importing.site, cluster: running(importing.site.cluster, slurm) };
   const { files, paths } = importing.site.cluster;
   const arrived = Object.entries(files).flatMap(([name, text]) =>
     readable.some(({ home }) => home?.name === name) ? [{ name: paths?.[name] ?? name, text }] : [],
@@ -248,7 +275,9 @@ export function importFiles(start: ClusterSource, given: readonly GivenFile[], o
   return {
     ...importing.site,
     replaced: importing.replaced,
-    files: importing.outcomes,
+    slurm,
+    releaseNote: [...(seen?.notes.values() ?? [])][0] ?? null,
+    files: withReleaseNotes(importing.outcomes, seen),
     scripts: jobScripts,
     passwords: passwordNotice([...arrived, ...databases, ...jobScripts]),
     ...summarise(start, importing),

@@ -1,5 +1,6 @@
 import { at, groupBy } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
+import { releaseOf } from '../../plan/in-release';
 import type { ClusterSource, Failure, Files, Workload } from '../../plan/plan';
 import type { Playback } from '../../simulate/playback';
 import { siteOf } from '../../site/edit/site';
@@ -99,7 +100,7 @@ export function propose(study: Study, candidate: Candidate): Result<Proposal, st
 
 export const playProposal = (study: Study, { cluster, workload, failures }: Proposal): Result<Playback, string> =>
   runVariant(
-    { title: '', slurm: '26.05', cluster: study.cluster, commands: [], workload },
+    { title: '', slurm: releaseOf(study.cluster), cluster: study.cluster, commands: [], workload },
     { name: '', cluster, edits: failures },
   );
 

@@ -63,11 +63,11 @@ export function chooseTarget(key: string, target: string): void {
 
 /** Leaves the editor on the worst problem that came with the import. */
 function adopt(
-  { cluster, siteFiles, replaced, files, scripts, problems: [worst] }: Imported,
+  { cluster, siteFiles, slurm, replaced, files, scripts, problems: [worst] }: Imported,
   offered: readonly GivenFile[],
 ): void {
   if (files.some(({ used, kind }) => used && kind !== 'script'))
-    replaceCluster({ ...getApp().plan, cluster, siteFiles: siteFiles ?? undefined });
+    replaceCluster({ ...getApp().plan, slurm, cluster, siteFiles: siteFiles ?? undefined });
   // The last good picture is of another cluster.
   if (replaced) setApp({ played: null });
   const described = files.find(({ used, target }) => used && target)?.target;

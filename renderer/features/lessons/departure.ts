@@ -1,4 +1,4 @@
-import type { Lesson, Plan, PlanCommand } from '../../../core/app';
+import { inRelease, type Lesson, type Plan, type PlanCommand } from '../../../core/app';
 
 /** Where a plan stops being the lesson that it started as. */
 export interface Departure {
@@ -27,9 +27,12 @@ const isSame = (one: unknown, other: unknown): boolean =>
 const isSameCommand = (one: PlanCommand, other: PlanCommand | undefined): boolean =>
   one === other || isSame({ ...one, jobs: undefined }, { ...other, jobs: undefined });
 
+/** Another release is no departure: the lesson's bar says where it matters. */
+const hasClusterOf = (lesson: Plan, plan: Plan): boolean => isSame(inRelease(lesson, plan.slurm).cluster, plan.cluster);
+
 /** Null while the plan plays as the lesson does. */
 export function departureFrom(lesson: Plan, plan: Plan): Departure | null {
-  if (!isSame(lesson.cluster, plan.cluster)) return { at: -1, slide: 0 };
+  if (!hasClusterOf(lesson, plan)) return { at: -1, slide: 0 };
   let slide = 0;
   for (const [at, command] of plan.commands.entries()) {
     if (isSameCommand(command, lesson.commands[slide])) slide += 1;
@@ -45,7 +48,7 @@ export function asPublished(opened: Plan, lessons: readonly Lesson[]): Plan {
     ({ plan }) =>
       plan.commands.length === told.length &&
       plan.commands.every((command, place) => isSameCommand(command, told[place])) &&
-      isSame(plan.cluster, opened.cluster),
+      hasClusterOf(plan, opened),
   );
   return found?.plan ?? opened;
 }

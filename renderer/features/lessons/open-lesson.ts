@@ -1,6 +1,8 @@
 import type { Lesson } from '../../../core/app';
 import { openPlan } from '../../state/plan-files';
 import { attempt } from '../../state/notices';
+import { originOf } from '../../state/origin';
+import { inChosenRelease } from '../../state/release';
 import { service } from '../../state/service';
 import { setApp } from '../../state/store';
 
@@ -11,7 +13,8 @@ export const askLessons = (): Promise<Lesson[]> => {
   return catalogue;
 };
 
-export const openLesson = ({ plan }: Lesson): void => attempt(() => openPlan(plan, { tab: 'run', playhead: 0 }));
+export const openLesson = ({ plan }: Lesson): void =>
+  attempt(() => openPlan(inChosenRelease(plan), { tab: 'run', playhead: 0 }, originOf(plan)));
 
 /** Plays the plan in the window from its start. */
 export const rehearse = (presenting: boolean): void =>

@@ -8,7 +8,7 @@ export function ModerniseButton(): ReactElement {
     <Button
       small
       icon={WandSparkles}
-      title="Say the same in Slurm 26.05’s terms. Misspellings and choices are left to you."
+      title="Say the same in the terms of the release in use. Misspellings and choices are left to you."
       onClick={() => void edit({ kind: 'modernise' })}
     >
       Modernise
