@@ -232,7 +232,7 @@ describe('verify and script', () => {
 describe('the release', () => {
   /** Recorded: a task that is alone on its node sees both GPUs in 25.05, and one in 26.05. */
   const seen = (line: string): unknown =>
-    JSON.parse(stepscope(`run --json ${line}`).stdout).work[1].tasks[0].environment.CUDA_VISIBLE_DEVICES;
+    JSON.parse(stepscope(`run --json ${line}`).stdout).work[1].tasks[0].visibleDevices;
 
   it('is taken by every command', () => {
     const commands = createProgram().commands.filter((command) => command.description() !== '');
