@@ -28,7 +28,7 @@ function gresBinding(binding: GresBinding): string {
   }
 }
 
-function describe(choice: BindChoice): string {
+function describe(choice: BindChoice, { settings }: Cluster): string {
   switch (choice.kind) {
     case 'no-binding-plugin':
       return `TaskPlugin has no task/affinity, so ${choice.requested ? '--cpu-bind does nothing and ' : ''}the tasks ${choice.confined ? 'roam over the step’s cores, to which ConstrainCores keeps them' : 'may run on any CPU of the node'}`;
@@ -50,9 +50,15 @@ function describe(choice: BindChoice): string {
       return `all tasks share the step’s ${counted(choice.threads, 'thread')}: ${why}`;
     }
     case 'bound-as-listed':
-      return `tasks are bound as ${choice.form} lists`;
+      return choice.form === 'rank'
+        ? 'each task is bound to the CPU that has its number on the node'
+        : `tasks are bound as ${choice.form} lists`;
     case 'left-unbound':
       return 'tasks are left unbound';
+    case 'gres-left-unbound':
+      return `the task sees all of the step’s ${resourceName(choice.name)}: Slurm ${settings.release} does not bind those for a task that is alone on its node`;
+    case 'gres-misnumbered':
+      return `Slurm ${settings.release} gives the tasks the node’s numbers for their ${resourceName(choice.name)}, though ConstrainDevices numbers the step’s from 0`;
     case 'gres-bound':
       return (
         gresBinding(choice.binding) + (choice.renumbered ? '; ConstrainDevices numbers them from 0 in each task' : '')
@@ -61,10 +67,10 @@ function describe(choice: BindChoice): string {
 }
 
 export function describeBindDecisions(decisions: readonly BindDecision[], cluster: Cluster): Reason[] {
-  return [...groupBy(decisions, describe)].map(([text, same]) => {
+  return [...groupBy(decisions, (decision) => describe(decision, cluster))].map(([text, same]) => {
     const nodes = same.flatMap((decision) => decision.nodes);
     return {
-      stage: at(same, 0).kind === 'gres-bound' ? 'gres' : 'binding',
+      stage: at(same, 0).kind.startsWith('gres-') ? 'gres' : 'binding',
       nodes,
       text: `On ${nodeNames(cluster, nodes)} ${text}.`,
     };

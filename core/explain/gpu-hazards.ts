@@ -71,6 +71,13 @@ function absentGpus(step: StepRecord, nodes: readonly NodeProcesses[]): Hazard[]
   return [{ kind: 'no-gpu', title: 'Names a GPU that it cannot see', text, mild: !isLeftBare }];
 }
 
+/** Slurm itself names GPUs that the tasks cannot open. */
+function misnumberedGpus({ world }: Moment, { launch }: StepRecord): Hazard[] {
+  if (!launch?.decisions.some(({ kind }) => kind === 'gres-misnumbered')) return [];
+  const text = `With allow-task-sharing, Slurm ${world.cluster.settings.release} sets CUDA_VISIBLE_DEVICES to the node’s numbers, while ConstrainDevices numbers the step’s GPUs from 0. So ranks open another GPU than theirs, or none.`;
+  return [{ kind: 'no-gpu', title: 'Names a GPU that it cannot see', text }];
+}
+
 /** Ranks that are left with the same GPU while the step has others to spare. */
 function crowdedGpus(step: StepRecord, job: Allocation, nodes: readonly NodeProcesses[]): Hazard[] {
   const oneEach = step.intent?.common.gres.perTask.some(({ name, count }) => name === 'gpu' && count === 1) ?? false;
@@ -126,6 +133,7 @@ export function gpuHazards(
   return [
     ...withoutGpus(moment, step, job),
     ...absentGpus(step, nodes),
+    ...misnumberedGpus(moment, step),
     ...crowdedGpus(step, job, nodes),
     ...isolatedGpus(moment, step),
   ];

@@ -32,6 +32,8 @@ const CONCLUSIVE = new Set([
   'too-many-named',
   'tasks-unlisted',
   'node-not-in-job',
+  'node-unknown',
+  'gres-surplus',
   'gres-short',
   'cores-short',
   'job-suspended',

@@ -3,18 +3,21 @@ import { at, groupBy, sum } from '../base/lists';
 import { formatRanges } from '../base/ranges';
 import { counted } from '../base/units';
 import type { Cluster } from '../model/cluster';
-import type { CorePass, Shortage, StepDecision } from '../model/decision/step';
+import type { CorePass, NodePass, Shortage, StepDecision } from '../model/decision/step';
 import { formatDistribution, formatRepeats } from '../slurm/client/job-environment';
 import type { Reason } from './account';
 import { amountOf, bareAmount, listed, nodeNames, resourceName } from './phrases';
 
-const NODE_PASSES = {
-  named: 'as named',
-  idle: 'from the nodes that have no step yet, going round the job',
-  busy: 'from the nodes that have room beside other steps, going round the job',
-  relative: 'counting from --relative',
-  'more-cpus': 'as well, for their CPUs',
-} as const;
+function nodePass(pass: NodePass, { settings }: Cluster): string {
+  const order = settings.rules.stepsGoRoundTheJob ? 'going round the job' : 'starting with the job’s first';
+  return {
+    named: 'as named',
+    idle: `from the nodes that have no step yet, ${order}`,
+    busy: `from the nodes that have room beside other steps, ${order}`,
+    relative: 'counting from --relative',
+    'more-cpus': 'as well, for their CPUs',
+  }[pass];
+}
 
 const UNUSABLE = { down: 'down', excluded: 'excluded by -x', feature: 'without the feature that -C names' } as const;
 
@@ -37,6 +40,9 @@ function corePass(pass: CorePass, byGres: boolean): string {
       ? 'near some of its GPUs'
       : 'far from its GPUs, since none nearer is free';
 }
+
+const coreNames = (cores: readonly number[]): string =>
+  `${cores.length === 1 ? 'core' : 'cores'} ${formatRanges(cores)}`;
 
 /** "1 of the job’s 4 GPUs is free". */
 const freeShare = ({ resource, free, total }: Shortage): string =>
@@ -70,6 +76,14 @@ function describe(decision: StepDecision, on: string, cluster: Cluster): Reason 
       return { stage: 'nodes', against: true, text: `${on} ruled out: ${UNUSABLE[decision.why]}.` };
     case 'node-not-in-job':
       return { stage: 'nodes', text: `${decision.name} is not one of the job’s nodes.` };
+    case 'node-unknown':
+      return { stage: 'request', text: `It excludes ${decision.name}, which is not a node of the cluster.` };
+    case 'gres-surplus':
+      return {
+        stage: 'nodes',
+        against: true,
+        text: `${on} ruled out: Slurm ${cluster.settings.release} miscounts, because earlier nodes have more ${resourceName(decision.name)} than the step asks for in all.`,
+      };
     case 'too-many-named':
       return {
         stage: 'request',
@@ -89,7 +103,7 @@ function describe(decision: StepDecision, on: string, cluster: Cluster): Reason 
       return {
         stage: 'nodes',
         nodes: decision.nodes,
-        text: `It takes ${nodeNames(cluster, decision.nodes)} ${NODE_PASSES[decision.pass]}.`,
+        text: `It takes ${nodeNames(cluster, decision.nodes)} ${nodePass(decision.pass, cluster)}.`,
       };
     case 'tasks-unlisted':
       return {
@@ -124,7 +138,22 @@ function describe(decision: StepDecision, on: string, cluster: Cluster): Reason 
       return {
         stage: 'cores',
         cores: decision.cores,
-        text: `On ${on} it gets ${decision.cores.length === 1 ? 'core' : 'cores'} ${formatRanges(decision.cores)}: ${corePass(decision.pass, decision.byGres)}.`,
+        text: `On ${on} it gets ${coreNames(decision.cores)}: ${corePass(decision.pass, decision.byGres)}.`,
+      };
+    case 'cores-shared':
+      return {
+        stage: 'cores',
+        cores: decision.cores,
+        text:
+          decision.cores.length === 0
+            ? `On ${on} there are no more cores for it, and --overcommit makes do.`
+            : `On ${on} too few cores are free, so --overcommit lets it share ${coreNames(decision.cores)} with other steps. The choice moves on with every such step on the cluster.`,
+      };
+    case 'cores-recounted':
+      return {
+        stage: 'cores',
+        against: true,
+        text: `On ${on} it goes without ${counted(decision.lost, 'core')}, because Slurm ${cluster.settings.release} counts those near its GPUs twice.`,
       };
     case 'cores-short':
       return {

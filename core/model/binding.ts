@@ -5,11 +5,13 @@ export interface CpuBinding {
   /** `threads`, `cores`, `sockets` or `ldoms`. */
   readonly level: Exclude<CpuBindLevel, 'none'> | null;
   readonly explicit:
-    | { readonly form: 'none' | 'rank_ldom' }
+    | { readonly form: 'none' | 'rank' | 'rank_ldom' }
     | { readonly form: 'map_cpu' | 'map_ldom'; readonly ids: readonly number[] }
     | { readonly form: 'mask_cpu' | 'mask_ldom'; readonly masks: readonly bigint[] }
     | null;
   readonly oneThreadPerCore: boolean;
+  /** `rank` was written, which not every release heeds. */
+  readonly byRank?: boolean;
 }
 
 export type MemoryBinding = { readonly prefer: boolean } & (

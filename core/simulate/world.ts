@@ -86,6 +86,8 @@ export class World {
   arrayHeads = new Map<CommandId, WorkKey>();
   /** When each waiting step last asked. It is kept out of the history, where a long queue would fill memory. */
   askedAt = new Map<WorkKey, number>();
+  /** Where each step manager last began to look for cores to share: by its job, or under null for the controller. */
+  sharingTurns = new Map<WorkKey | null, number>();
   /** Waiting steps' requests and decisions as text, to compare them by. Neither ever changes, so copies share this. */
   stepTexts = new WeakMap<object, string>();
   /** By an array's id: the steps of its tasks so far, and how long the last of those tasks takes. */
@@ -176,6 +178,7 @@ export class World {
       nodeReasons: new Map(this.nodeReasons),
       staleCores: this.staleCores,
       askedAt: new Map(this.askedAt),
+      sharingTurns: new Map(this.sharingTurns),
       stepTexts: this.stepTexts,
       arrayWork: new Map(this.arrayWork),
     });

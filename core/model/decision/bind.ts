@@ -22,7 +22,11 @@ export type BindChoice =
     }
   | { readonly kind: 'bound-as-listed'; readonly form: string }
   | { readonly kind: 'left-unbound' }
-  | { readonly kind: 'gres-bound'; readonly binding: GresBinding; readonly renumbered: boolean };
+  | { readonly kind: 'gres-bound'; readonly binding: GresBinding; readonly renumbered: boolean }
+  /** The binding would have kept a task that is alone on its node from some of the step's devices. */
+  | { readonly kind: 'gres-left-unbound'; readonly name: string }
+  /** The variables have node-wide numbers, in a device cgroup that counts from 0. */
+  | { readonly kind: 'gres-misnumbered'; readonly name: string };
 
 /** What a node decided while launching a step's tasks. Nodes that decided alike share one entry. */
 export type BindDecision = BindChoice & { readonly nodes: readonly NodeIndex[] };

@@ -24,7 +24,9 @@ export type StepDecision =
   /** The node can take some tasks, but fewer than its CPUs would allow. */
   | ({ readonly kind: 'node-limited'; readonly node: NodeIndex } & Shortage)
   | { readonly kind: 'node-unusable'; readonly node: NodeIndex; readonly why: 'down' | 'excluded' | 'feature' }
-  | { readonly kind: 'node-not-in-job'; readonly name: string }
+  | { readonly kind: 'node-not-in-job' | 'node-unknown'; readonly name: string }
+  /** The nodes before it have more of a GRES than the step asks for in all, and Slurm miscounts. */
+  | { readonly kind: 'gres-surplus'; readonly node: NodeIndex; readonly name: string }
   | { readonly kind: 'too-many-named'; readonly names: readonly string[]; readonly limit: number }
   | {
       readonly kind: 'too-large';
@@ -64,6 +66,15 @@ export type StepDecision =
       readonly pass: CorePass;
       readonly byGres: boolean;
     }
+  /** Other steps have these too. `turn` is the core of a socket at which the last search for them began. */
+  | {
+      readonly kind: 'cores-shared';
+      readonly node: NodeIndex;
+      readonly cores: readonly CoreIndex[];
+      readonly turn: number;
+    }
+  /** The step goes without so many cores, because others were counted twice. */
+  | { readonly kind: 'cores-recounted'; readonly node: NodeIndex; readonly lost: number }
   | {
       readonly kind: 'cores-short';
       readonly node: NodeIndex;

@@ -5,6 +5,7 @@ import type { Refusal } from '../../model/refusal';
 import { launchStep } from '../../slurm/task/launch-step';
 import { ERRORS } from '../../slurm/errors';
 import { createStep, type StepOutcome } from '../../slurm/stepmgr/create-step';
+import { sharingTurnAfter } from '../../slurm/stepmgr/pick-cores';
 import { releaseStep } from '../../slurm/stepmgr/usage';
 import { isLive, isProgram, type Ending, type JobRecord, type StepRecord, type WorkKey } from '../records';
 import type { World } from '../world';
@@ -53,13 +54,19 @@ function ask(world: World, step: StepRecord, job: JobRecord): StepOutcome | null
   if (step.intent?.options.async && !managedByJob)
     return { outcome: 'rejected', error: ERRORS.feature, usage, decisions: [] };
   const { states } = world.pool;
-  return createStep(step.request, {
+  const manager = managedByJob ? job.key : null;
+  const sharingTurn = world.sharingTurns.get(manager) ?? 0;
+  const answer = createStep(step.request, {
     cluster: world.cluster,
     job: allocation,
     usage,
     managedByJob,
+    sharingTurn,
     isUp: (node) => states[node] !== 'down',
   });
+  const turn = sharingTurnAfter(answer.decisions, sharingTurn);
+  if (turn !== sharingTurn) world.sharingTurns.set(manager, turn);
+  return answer;
 }
 
 /** srun gives up all of a heterogeneous step if one component is refused. */

@@ -17,6 +17,8 @@ export interface StepSite {
   readonly isUp: (node: NodeIndex) => boolean;
   /** The job has a step manager of its own, which hands out the job's ports. */
   readonly managedByJob?: boolean;
+  /** Where in a socket the step manager last began to look for cores to share. One count serves all of its jobs. */
+  readonly sharingTurn?: number;
 }
 
 /** One try at creating a step: what every stage reads, and where it writes down what it decides. */

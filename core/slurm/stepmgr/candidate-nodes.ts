@@ -29,8 +29,13 @@ function faultInRequest(attempt: Attempt): string | null {
   const { request, job, cluster, tracksMemory } = attempt;
   const excluded = new Set(request.excludedNodes);
   const feature = featureOf(attempt);
+  const { rules } = cluster.settings;
+  const unknown = request.excludedNodes.find((name) => !cluster.nodesByName.has(name));
+  if (unknown !== undefined && !rules.stepsMayExcludeUnknownNodes)
+    return stop(attempt, ERRORS.nodeName, { kind: 'node-unknown', name: unknown }).problem;
   if (request.requiredNodes.some((name) => excluded.has(name))) return ERRORS.nodeConfiguration;
-  if (feature !== null && !cluster.nodeTypes.some(({ features }) => features.includes(feature))) return ERRORS.feature;
+  const isKnown = feature === null || cluster.nodeTypes.some(({ features }) => features.includes(feature));
+  if (!isKnown && rules.refusesStepWithUnknownFeature) return ERRORS.feature;
   const needed = tracksMemory && request.memory?.per === 'node' ? request.memory.mebibytes : 0;
   const limit = (job.memory?.per === 'node' && job.memory.mebibytes) || Infinity;
   if (needed <= limit) return null;

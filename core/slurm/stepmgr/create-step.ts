@@ -35,9 +35,10 @@ function inheritGres({ gres }: StepRequest, job: Allocation, decisions: StepDeci
   return { ...gres, total, perNode, perSocket, perTask };
 }
 
-/** Without `-c`, the controller divides the step's CPUs by its tasks, if that goes evenly and the job's nodes hold such tasks. */
-function cpusPerTaskOf({ cpusPerTask, gres, tasks, minCpus }: StepRequest, job: Allocation): number {
-  if (cpusPerTask !== null) return cpusPerTask;
+/** Unless it reads `-c`, the controller divides the step's CPUs by its tasks, if that goes evenly and the job's nodes hold such tasks. */
+function cpusPerTaskOf({ cpusPerTask, gres, tasks, minCpus }: StepRequest, { job, cluster }: StepSite): number {
+  const isRead = cluster.settings.rules.readsCpusPerTaskOfStep || tasks === null;
+  if (cpusPerTask !== null && isRead) return cpusPerTask;
   if (gres.cpusPerGpu || tasks === null || !minCpus || minCpus % tasks !== 0) return 0;
   const each = minCpus / tasks;
   const fits =
@@ -163,7 +164,7 @@ function createTasks(sent: StepRequest, site: StepSite): StepOutcome {
     ...site,
     ...checked.value,
     order: nodeOrderOf(job, site.cluster.settings),
-    cpusPerTask: cpusPerTaskOf(sent, job),
+    cpusPerTask: cpusPerTaskOf(sent, site),
     threadsPerCore: sent.threadsPerCore ?? job.request.threadsPerCore,
     tracksMemory: select.tracksMemory,
     decisions,

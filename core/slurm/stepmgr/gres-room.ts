@@ -1,6 +1,6 @@
 import { at, sumBy } from '../../base/lists';
 import type { NodeAllocation } from '../../model/allocation';
-import type { Shortage } from '../../model/decision/step';
+import type { Shortage, StepDecision } from '../../model/decision/step';
 import type { GresGrant } from '../../model/gres';
 import type { GresDemand } from '../gres/demand';
 import type { Attempt } from './attempt';
@@ -33,6 +33,22 @@ export const countIn = (grants: readonly GresGrant[], demand: GresDemand): numbe
 /** How much of a demand's GRES the job has on a node that no step holds. */
 export const freeGres = (demand: GresDemand, held: NodeAllocation, used: NodeUsage): number =>
   Math.max(0, countIn(held.gres, demand) - countIn(used.gres, demand));
+
+/**
+ * The last node that an overlapping step may have is asked for what the nodes before it leave missing of a total for
+ * the step. Where Slurm takes a surplus on those for a vast shortfall, this rules the node out.
+ */
+export function surplusOfGres(
+  { request, job, demands, cluster }: Attempt,
+  place: number,
+  before: readonly number[],
+): StepDecision | null {
+  if (!request.overlap || !cluster.settings.rules.overlappingStepTripsOnSpareGres) return null;
+  const held = at(job.nodes, place);
+  const found = (demand: GresDemand): number => sumBy(before, (other) => countIn(at(job.nodes, other).gres, demand));
+  const demand = demands.find((one) => one.overall > 0 && !isNoConsume(held, one.name) && found(one) > one.overall);
+  return demand ? { kind: 'gres-surplus', node: held.node.index, name: demand.name } : null;
+}
 
 /** The CPUs that go with so many devices: `--cpus-per-gpu` for each, or else those of the tasks that they are enough for. */
 function cpusWith(devices: number, { cpusEach, perTask }: GresDemand, cpusPerTask: number): number {

@@ -5,7 +5,7 @@ import type { StepDecision } from '../../model/decision/step';
 import type { GresDemand } from '../gres/demand';
 import { ERRORS } from '../errors';
 import { inTheWay, unsigned, type Attempt } from './attempt';
-import { gresRoom, tightest, UNLIMITED, type Room } from './gres-room';
+import { gresRoom, surplusOfGres, tightest, UNLIMITED, type Room } from './gres-room';
 import { IDLE_NODE, type NodeUsage } from './usage';
 
 /** What one of the job's nodes can do for a step now. */
@@ -27,11 +27,11 @@ export interface NodeOffer {
  * A step without `--exact` wants a node's CPUs all or not at all. One that names fewer threads a core than the node has
  * counts only whole free cores; naming as many leaves an odd CPU usable (steps-counts/odd-cpu-all-threads).
  */
-function freeCpus({ request }: Attempt, { node, cpus }: NodeAllocation, used: NodeUsage): number {
+function freeCpus({ request, cluster }: Attempt, { node, cpus }: NodeAllocation, used: NodeUsage): number {
   const { threadsPerCore } = node.type;
   if (request.whole && used.cpus > 0) return 0;
   const free = unsigned(cpus - used.cpus);
-  const asked = request.overlap ? null : request.threadsPerCore;
+  const asked = request.overlap || !cluster.settings.rules.countsFreeCpusByStepsThreads ? null : request.threadsPerCore;
   return asked === null || asked === threadsPerCore ? free : unsigned(Math.floor(free / threadsPerCore) * asked);
 }
 
@@ -47,6 +47,13 @@ function memoryRoom({ request, tracksMemory, cpusPerTask }: Attempt, held: NodeA
     cpus: byCpu || times === 0 ? times : Infinity,
     shortage: { resource: 'memory', needed, free, total: held.memory },
   };
+}
+
+/** What a step is told whose task would not fit a node even if no other step were there. */
+function errorWhenAlone({ cluster }: Attempt, resource: string): string {
+  if (resource === 'memory')
+    return cluster.settings.rules.oversizedStepWaitsForMemory ? ERRORS.busy : ERRORS.taskMemory;
+  return resource === 'cpus' ? ERRORS.busy : ERRORS.invalidGres;
 }
 
 function offerOf(attempt: Attempt, place: number, owed: (demand: GresDemand) => number): NodeOffer {
@@ -80,13 +87,11 @@ function offerOf(attempt: Attempt, place: number, owed: (demand: GresDemand) => 
     };
 
   const shortage = now.shortage ?? { resource: 'cpus', needed, free: cpus, total: held.cpus };
-  // Too little memory never refuses the step here, even where the job could not hold it: it waits for ever.
-  const forGres = shortage.resource !== 'cpus' && shortage.resource !== 'memory';
   return {
     place,
     cpus: 0,
     withheld,
-    error: forGres && alone.cpus < needed ? ERRORS.invalidGres : ERRORS.busy,
+    error: alone.cpus < needed ? errorWhenAlone(attempt, shortage.resource) : ERRORS.busy,
     lacksGres: alone.cpus === 0 && now.cpus < memoryRoom(attempt, held, used).cpus && now.shortage !== null,
     decision: { kind: 'node-ruled-out', node, whole: false, ...shortage },
   };
@@ -95,11 +100,15 @@ function offerOf(attempt: Attempt, place: number, owed: (demand: GresDemand) => 
 /** A step on one node asks each for its whole total of a GRES, until one has it. The nodes after that need only have some. */
 function offersOn(attempt: Attempt, places: readonly number[]): NodeOffer[] {
   const offers: NodeOffer[] = [];
-  let seeksTotal = attempt.request.maxNodes === 1;
+  const onOneNode = attempt.request.maxNodes === 1;
+  const withRoom: number[] = [];
   for (const place of places) {
-    const offer = offerOf(attempt, place, ({ overall }) => (seeksTotal ? overall : 0));
+    const surplus = onOneNode ? surplusOfGres(attempt, place, withRoom) : null;
+    const offer = surplus
+      ? { place, cpus: 0, withheld: 0, error: ERRORS.invalidGres, lacksGres: true, decision: surplus }
+      : offerOf(attempt, place, ({ overall }) => (onOneNode && withRoom.length === 0 ? overall : 0));
     offers.push(offer);
-    seeksTotal &&= offer.cpus === 0;
+    if (offer.cpus > 0) withRoom.push(place);
   }
   return offers;
 }

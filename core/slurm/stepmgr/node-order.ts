@@ -48,7 +48,11 @@ function inTurns(places: readonly number[], homes: readonly number[]): NodeOrder
 export function nodeOrderOf(job: Allocation, settings: Settings): NodeOrder {
   const { topology } = job.partition;
   const count = job.nodes.length;
-  const mayRank = count > 1 && settings.topology.ordersRanks && settings.select.plugin !== 'linear';
+  const mayRank =
+    count > 1 &&
+    settings.rules.stepRanksFollowTopology &&
+    settings.topology.ordersRanks &&
+    settings.select.plugin !== 'linear';
   if (mayRank && (topology.plugin === 'tree' || topology.plugin === 'block')) {
     const homes = homesOf(job, topology);
     const byHome = upTo(count).sort((a, b) => at(homes, a) - at(homes, b));

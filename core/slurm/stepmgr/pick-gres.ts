@@ -33,19 +33,38 @@ function fixedAmount({ perNode, perTask, tasksEach }: GresDemand, tasks: number)
   return tasksEach ? Math.floor(tasks / tasksEach) : null;
 }
 
+interface Quota {
+  readonly least: number;
+  readonly most: number;
+}
+
+/**
+ * Where every node but the last must give one, the rest of a total can fall below zero, and Slurm takes that for a vast
+ * amount. The node then gives all that it has. The last node can never give enough, unless the rest is just minus one.
+ */
+function quotaOfEveryNode(rest: number, { nodesAfter }: GresTurn): Quota {
+  if (nodesAfter > 0) return { least: 1, most: rest < nodesAfter ? Infinity : Math.max(1, rest - nodesAfter) };
+  return rest >= 0 ? { least: rest, most: rest } : { least: rest === -1 ? 0 : Infinity, most: Infinity };
+}
+
+function quotaOfRest(rest: number, { nodesAfter }: GresTurn): Quota {
+  const missing = Math.max(0, rest);
+  const least = nodesAfter === 0 ? missing : Math.min(1, missing);
+  return { least, most: missing > nodesAfter ? missing - nodesAfter : missing };
+}
+
 /**
  * What a node must give, and what is taken if it has that much. A total for the step is taken as early as can be, with
  * one kept back for each node to come; an overlapping step takes just one until its last node. A step that names no
  * amount, as with `--cpus-per-gpu` alone, takes all there is.
  */
-function quota(demand: GresDemand, turn: GresTurn, overlap: boolean): { least: number; most: number } {
+function quota({ request, cluster }: Attempt, demand: GresDemand, turn: GresTurn): Quota {
   const fixed = fixedAmount(demand, turn.tasks);
   if (fixed !== null) return { least: fixed, most: fixed };
   if (!demand.overall) return { least: 0, most: Infinity };
-  const missing = Math.max(0, demand.overall - turn.given(demand));
-  const least = turn.nodesAfter === 0 ? missing : Math.min(1, missing);
-  if (overlap) return { least, most: least };
-  return { least, most: missing > turn.nodesAfter ? missing - turn.nodesAfter : missing };
+  const share = cluster.settings.rules.takesGresFromEveryNodeOfStep ? quotaOfEveryNode : quotaOfRest;
+  const { least, most } = share(demand.overall - turn.given(demand), turn);
+  return { least, most: request.overlap && turn.nodesAfter > 0 ? least : most };
 }
 
 /** Part of one of the job's grants, which a step draws on from the lowest device up. */
@@ -74,7 +93,7 @@ function isNear({ node }: NodeAllocation, name: string, device: DeviceIndex, cor
  * job's nodes first show them. See site-steps/1030.
  */
 function stocksFor(attempt: Attempt, place: number, demand: GresDemand): Stock[] {
-  const { job, usage, request } = attempt;
+  const { job, usage, request, cluster } = attempt;
   const held = at(job.nodes, place);
   // Slurm compares a device's cores with those of the whole job, which match only when the job has one node.
   const idleCores = job.nodes.length === 1 ? Bits.without(held.cores, at(usage.nodes, place).cores) : Bits.EMPTY;
@@ -87,7 +106,8 @@ function stocksFor(attempt: Attempt, place: number, demand: GresDemand): Stock[]
       const grant = unheld(whole, inTheWay(attempt, place));
       const devices = Bits.members(grant.devices);
       const near = devices.filter((device) => isNear(held, grant.name, device, idleCores));
-      const far = devices.filter((device) => !near.includes(device));
+      const isOfferedAgain = request.overlap && !grant.shares && cluster.settings.rules.overlappingStepPicksGresTwice;
+      const far = devices.filter((device) => isOfferedAgain || !near.includes(device));
       const count = devices.length > 0 ? sumBy(near, (device) => amountOn(grant, device)) : grant.count;
       return [
         { grant, devices: near, count, nearFreeCores: true },
@@ -118,10 +138,10 @@ const grantOf = (from: GresGrant, draws: readonly Draw[]): GresGrant => ({
 });
 
 function meetDemand(attempt: Attempt, turn: GresTurn, demand: GresDemand): PickedGres {
-  const { job, request, decisions } = attempt;
+  const { job, decisions } = attempt;
   const { name } = demand;
   const node = at(job.nodes, turn.place).node.index;
-  const { least, most } = quota(demand, turn, request.overlap);
+  const { least, most } = quota(attempt, demand, turn);
   const stocks = stocksFor(attempt, turn.place, demand);
   const there = stocks.map(({ count }) => count);
   const counts = drawInOrder(most, there);
@@ -129,7 +149,8 @@ function meetDemand(attempt: Attempt, turn: GresTurn, demand: GresDemand): Picke
   const total = sum(counts);
   for (const { count, devices, nearFreeCores } of draws)
     decisions.push({ kind: 'gres-picked', node, name, count, devices, nearFreeCores });
-  if (total < least) decisions.push({ kind: 'gres-short', node, name, missing: least - total });
+  if (least === Infinity) decisions.push({ kind: 'gres-surplus', node, name });
+  else if (total < least) decisions.push({ kind: 'gres-short', node, name, missing: least - total });
   return {
     grants: [...groupBy(draws, ({ grant }) => grant)].map(([grant, same]) => grantOf(grant, same)),
     cpus: total * demand.cpusEach,

@@ -95,13 +95,14 @@ export function pickNodes(attempt: Attempt): Result<PickedNodes, string> {
   const named = take(attempt, 'named', candidates.value.named);
   const size = stepSize(attempt, candidates.value);
   if (!size.ok) return size;
-  const start = request.relative === null ? usage.cursor : 0;
+  const { rules } = cluster.settings;
+  const start = request.relative !== null && rules.relativeStepStartsAfresh ? 0 : usage.cursor;
   const inTurn = nodesInTurn(attempt, candidates.value, size.value, start);
   if (!inTurn.ok) return inTurn;
   const chosen = withEnoughCpus(attempt, candidates.value, size.value, [...named, ...inTurn.value]);
   if (!chosen.ok) return chosen;
   const nodes = chosen.value.map(({ place }) => place).sort((a, b) => a - b);
-  const last = cluster.settings.rules.stepsResumeInPickingOrder ? inTurn.value.at(-1)?.place : nodes.at(-1);
-  const cursor = last === undefined ? start : order.turnAfter(last);
+  const last = rules.stepsResumeInPickingOrder ? inTurn.value.at(-1)?.place : nodes.at(-1);
+  const cursor = last === undefined || !rules.stepsGoRoundTheJob ? start : order.turnAfter(last);
   return succeed({ nodes, tasks: size.value.tasks, cpus: size.value.cpus, cursor });
 }

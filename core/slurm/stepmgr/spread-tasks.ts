@@ -1,7 +1,7 @@
 import { at, sumBy } from '../../base/lists';
 import type { GresDemand } from '../gres/demand';
 import { inTheWay, usesOneThread, type Attempt } from './attempt';
-import { freeGres, gresRoom, tightest, UNLIMITED, type Room } from './gres-room';
+import { freeGres, gresRoom, surplusOfGres, tightest, UNLIMITED, type Room } from './gres-room';
 import type { PickedNodes } from './pick-nodes';
 import { layTasks } from './task-layout';
 
@@ -60,6 +60,11 @@ export function spreadTasks(attempt: Attempt, picked: PickedNodes): number[][] |
   const full = rooms.find(({ cpus }) => cpus === 0);
   if (full?.shortage) decisions.push({ kind: 'node-ruled-out', node: full.node.index, whole: false, ...full.shortage });
   if (full) return null;
+  const surplus = surplusOfGres(attempt, at(picked.nodes, picked.nodes.length - 1), picked.nodes.slice(0, -1));
+  if (surplus) {
+    decisions.push(surplus);
+    return null;
+  }
   const listed = request.distribution.nodes === 'arbitrary' ? request.requiredNodes.length : picked.tasks;
   if (listed !== picked.tasks) {
     decisions.push({ kind: 'tasks-unlisted', tasks: picked.tasks, listed });

@@ -17,8 +17,9 @@ export interface StepSize {
  * step count, unless it has `--overlap` or `--relative`; nodes that it names do not count at all.
  */
 function tasksToFill(attempt: Attempt, { others, idle, minNodes, maxNodes }: Candidates): Result<number, string> {
-  const { request, job, threadsPerCore, cpusPerTask } = attempt;
-  const among = request.overlap || request.relative !== null ? others : idle;
+  const { request, job, cluster, threadsPerCore, cpusPerTask } = attempt;
+  const fillsFromRelative = request.relative !== null && cluster.settings.rules.fillsRelativeNodesWithTasks;
+  const among = request.overlap || fillsFromRelative ? others : idle;
   if (among.length < minNodes)
     return stop(attempt, ERRORS.busy, {
       kind: 'too-few',

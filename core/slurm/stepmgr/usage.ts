@@ -50,9 +50,9 @@ export const unheld = (grant: GresGrant, { gres }: NodeUsage): GresGrant =>
   gres.reduce((left, taken) => (sameKind(taken, grant) ? less(left, taken) : left), grant);
 
 /**
- * The job's count of CPUs in use on a node once a step's are added (1) or taken off (-1). It moves by whole cores.
- * Under CR_CPU a core counts for the threads that the job uses of it, and as the job may have only part of its last
- * core, the count stops at the job's CPUs.
+ * The job's count of CPUs in use on a node once a step's are added (1) or taken off (-1). Where it moves by whole cores
+ * under CR_CPU, a core can count for just the threads that the job uses of it; and as the job may have only part of its
+ * last core, the count stops at the job's CPUs.
  */
 function cpusInUse(
   { job, request, settings }: Books,
@@ -61,11 +61,15 @@ function cpusInUse(
   { cpus }: StepNode,
   sign: 1 | -1,
 ): number {
+  const { stepsUseUpWholeCores, usedCoresCountByThreadsAsked } = settings.rules;
+  if (!stepsUseUpWholeCores) return Math.max(0, before + sign * cpus);
   const threads = cpusPerCore(held.node.type);
   if (job.unit !== 'cpu' || settings.select.plugin === 'linear')
     return Math.max(0, before + sign * Math.ceil(cpus / threads) * threads);
-  const ofJob = job.request.threadsPerCore ?? threads;
-  const cores = Math.ceil(before / ofJob) + sign * Math.ceil(cpus / (request.threadsPerCore ?? ofJob));
+  const asked = ({ threadsPerCore }: Pick<StepRequest, 'threadsPerCore'>): number | null =>
+    usedCoresCountByThreadsAsked ? threadsPerCore : null;
+  const ofJob = asked(job.request) ?? threads;
+  const cores = Math.ceil(before / ofJob) + sign * Math.ceil(cpus / (asked(request) ?? ofJob));
   return Math.min(Math.max(0, cores) * ofJob, threads > 1 ? held.cpus : Infinity);
 }
 

@@ -42,7 +42,7 @@ function readRemains(sent: GresBinding, remains: string): GresBinding | null {
 }
 
 /**
- * In 26.05 `--accel-bind` binds nothing. Where the step has several devices of its kind on the node, it counts as a
+ * `--accel-bind` binds nothing. Where the step has several devices of its kind on the node, it counts as a
  * binding, and has the text of `--tres-bind` read after it was freed. So `single:N` becomes one GPU a task in turn, and
  * `per_task:N` no binding at all. See steps-accel-bind/lengths.
  */

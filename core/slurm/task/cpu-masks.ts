@@ -86,14 +86,14 @@ function together(
 
 type Explicit = NonNullable<CpuBinding['explicit']>;
 
-/** The CPUs or NUMA domains of each entry. `rank_ldom` is a list that counts up. */
+/** The CPUs or NUMA domains of each entry. `rank` and `rank_ldom` are lists that count up. */
 function entriesOf(explicit: Explicit, tasks: number): number[][] {
   if ('masks' in explicit) return explicit.masks.map((mask) => Bits.members(mask as Mask));
   return ('ids' in explicit ? explicit.ids : upTo(tasks)).map((id) => [id]);
 }
 
 /**
- * A list of CPUs must keep within the step's, and one of NUMA domains needs the whole node. `none` on part of a node
+ * A list of CPUs must keep within the step's, and `rank` or a list of NUMA domains needs the whole node. `none` on part of a node
  * binds every task to that part. None of this holds in a job with specialized cores or threads of its own.
  */
 function bindAsListed(launch: NodeLaunch, explicit: Explicit, threads: readonly number[]): Result<CpuMasks, string> {
@@ -108,7 +108,7 @@ function bindAsListed(launch: NodeLaunch, explicit: Explicit, threads: readonly 
   const byCpu = form === 'map_cpu' || form === 'mask_cpu';
   const allocated = stepMask(launch, threads);
   const listed = entriesOf(explicit, tasks).map((entry) =>
-    byCpu ? Bits.of(entry.map(osCpu)) : domainsMask(type, entry),
+    byCpu || form === 'rank' ? Bits.of(entry.map(osCpu)) : domainsMask(type, entry),
   );
   if (!byCpu && onPartOfNode) return fail(`Entire node must be allocated for ${form}`);
   if (byCpu && isChecked && !Bits.isEmpty(Bits.without(Bits.unionAll(listed), allocated)))

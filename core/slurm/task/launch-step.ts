@@ -38,6 +38,11 @@ function defaultBinding(job: Allocation, settings: Settings): CpuBinding {
   return level === 'none' ? { ...DEFAULT_CPU_BINDING, explicit: { form: 'none' } } : { ...DEFAULT_CPU_BINDING, level };
 }
 
+function bindingOf(asked: CpuBinding, job: Allocation, settings: Settings): CpuBinding {
+  if (asked.byRank && settings.rules.bindsCpusByRank) return { ...asked, explicit: asked.explicit ?? { form: 'rank' } };
+  return saysNothing(asked) ? defaultBinding(job, settings) : asked;
+}
+
 /** Only task/affinity binds tasks, and it leaves an interactive step alone. */
 function cpuMasks(launch: NodeLaunch): Result<CpuMasks, string> {
   const { part, request, settings } = launch;
@@ -94,7 +99,7 @@ export function launchStep(
   job: Allocation,
   settings: Settings,
 ): Result<Launch, Refusal> {
-  const binding = saysNothing(request.launch.cpuBinding) ? defaultBinding(job, settings) : request.launch.cpuBinding;
+  const binding = bindingOf(request.launch.cpuBinding, job, settings);
   const heldByJob = new Map(job.nodes.map(({ node, gres }) => [node, gres.map(({ devices }) => devices).join()]));
   const likeness = ({ node, ranks, cores, cpusPerTask, gres }: StepNode): string =>
     [

@@ -4,6 +4,7 @@ import { at, upTo } from '../../base/lists';
 import type { GresBinding } from '../../model/binding';
 import type { BindChoice } from '../../model/decision/bind';
 import type { Task } from '../../model/task';
+import type { ReleaseRules } from '../../releases/rules';
 import { bindingsOnNode } from './accel-bind';
 import type { NodeLaunch } from './cpu-masks';
 import {
@@ -31,17 +32,21 @@ function confinedView(
   binding: GresBinding,
   task: number,
   used: readonly DeviceIndex[],
+  rules: ReleaseRules,
 ): TaskView {
+  const isCounted = (number: number): boolean =>
+    !rules.checksGresMaskAgainstNodeNumbers || holding.devices.includes(deviceIndex(number));
   const listed =
     binding.form === 'map' || binding.form === 'mask'
-      ? listedFor(binding, task, choice.gres.devices.length).length
+      ? listedFor(binding, task, choice.gres.devices.length).filter(isCounted).length
       : used.length;
   const count = binding.form === 'per_task' && !holding.shares ? binding.count : listed;
   const local =
     binding.form === 'none'
       ? holding.devices.filter((device) => device < holding.devices.length)
       : upTo(Math.min(Math.max(1, count), holding.devices.length));
-  return { holding, used, local, renumbered: true, global: local.map((place) => at(holding.devices, place)) };
+  const named = binding.form === 'mask' && rules.checksGresMaskAgainstNodeNumbers ? used.slice(0, local.length) : used;
+  return { holding, used: named, local, renumbered: true, global: local.map((place) => at(holding.devices, place)) };
 }
 
 function viewsOf(
@@ -57,26 +62,33 @@ function viewsOf(
   const gres = part.node.type.gres.find((candidate) => candidate.name === name);
   const same = (visible: Visible): TaskView[] => taskCores.map(() => ({ ...visible, used: holding.devices }));
   const unsupported = holding.shares && binding && binding.form !== 'per_task' && binding.form !== 'none';
-  const isLeftAlone = part.ranks.length === 1 && !settings.rules.bindsGresOfLoneTask;
-  const isBound =
-    byTask && !isLeftAlone && request.kind !== 'interactive' && !unsupported && !unreadable.includes(name);
+  const isBound = byTask && request.kind !== 'interactive' && !unsupported && !unreadable.includes(name);
   if (!isBound || !gres || holding.devices.length === 0) return same(allVisible(holding, renumbered));
+  if (part.ranks.length === 1 && !settings.rules.bindsGresOfLoneTask) {
+    const choice = { gres, held: holding.devices, shares: holding.shares, taskCores, renumbered };
+    const matters = binding && at(devicesOfTasks(choice, binding), 0).length < holding.devices.length;
+    if (matters && name !== 'nic') choices.push({ kind: 'gres-left-unbound', name });
+    return same(allVisible(holding, renumbered));
+  }
   // Once any GRES is bound by the task, one that has no binding of its own loses its variables.
   if (!binding) return same({ holding, global: [], local: [], renumbered });
 
   const sharing = request.gresFlags.includes('allow-task-sharing') && !gres.bindsByNodeIndex;
   const confined = renumbered && !sharing && !gres.bindsByNodeIndex;
   if (name !== 'nic') choices.push({ kind: 'gres-bound', binding, renumbered: confined });
-  const held = sharing ? upTo(holding.devices.length).map(deviceIndex) : holding.devices;
+  const countsFromZero = sharing && settings.rules.sharingTasksCountGresFromZero;
+  const held = countsFromZero ? upTo(holding.devices.length).map(deviceIndex) : holding.devices;
+  if (sharing && renumbered && name !== 'nic' && held.some((device) => device >= held.length))
+    choices.push({ kind: 'gres-misnumbered', name });
   const choice = { gres, held, shares: holding.shares, taskCores, renumbered: confined };
   return devicesOfTasks(choice, binding).map((own, task) => {
-    if (choice.renumbered) return confinedView(holding, choice, binding, task, own);
+    if (choice.renumbered) return confinedView(holding, choice, binding, task, own, settings.rules);
     return {
       holding,
       renumbered: false,
       global: own,
       local: own,
-      used: sharing && renumbered ? own.map((place) => at(holding.devices, place)) : own,
+      used: sharing && renumbered ? own.flatMap((place) => holding.devices[place] ?? []) : own,
     };
   });
 }

@@ -32,8 +32,8 @@ function cpuBindWord(word: string): Partial<CpuBinding> | null {
   if (word === 'no' || word === 'none') return { explicit: { form: 'none' } };
   if (word === 'rank_ldom') return { explicit: { form: word } };
   if (word === 'one_thread') return { oneThreadPerCore: true };
-  // Slurm 26.05 still takes `rank`, and does nothing with it.
-  if (CHATTER.test(word) || word === 'rank') return {};
+  if (word === 'rank') return { byRank: true };
+  if (CHATTER.test(word)) return {};
   const ids = kind === 'map' ? repeated(list, readId) : null;
   const masks = kind === 'mask' ? repeated(list, readMask) : null;
   if (ids) return { explicit: { form: domain === 'cpu' ? 'map_cpu' : 'map_ldom', ids } };
