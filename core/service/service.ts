@@ -7,6 +7,7 @@ import { createPlanService, type PlanService } from './plan-service';
 import { createQueueService, type QueueService } from './queue-service';
 import { createSimulationService, type SimulationService } from './simulation-service';
 import { createSiteService, type SiteService } from './site-service';
+import { createUpgradeService, type UpgradeService } from './upgrade-service';
 import { createVerifyService, type VerifyService } from './verify-service';
 import { createWhatIfService, type WhatIfService } from './whatif-service';
 
@@ -19,6 +20,7 @@ export type Service = SimulationService &
   ExportService &
   CheckService &
   VerifyService &
+  UpgradeService &
   WhatIfService;
 
 type Method = (request?: { readonly plan?: Plan }, ...rest: unknown[]) => unknown;
@@ -44,5 +46,6 @@ export const createService = (): Service =>
     ...createExportService(),
     ...createCheckService(),
     ...createVerifyService(),
+    ...createUpgradeService(),
     ...createWhatIfService(),
   });

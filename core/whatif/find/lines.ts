@@ -105,7 +105,7 @@ export function plainLines(target: Target): string[] {
 }
 
 /** Slurm goes round a list again when it runs out, so a repeating one need be written only once. */
-function listOf(items: readonly string[]): string {
+export function listOf(items: readonly string[]): string {
   const period = items.findIndex((_, last) => items.every((item, place) => item === items[place % (last + 1)])) + 1;
   return items.slice(0, period).join(',');
 }

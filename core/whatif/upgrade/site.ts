@@ -1,0 +1,69 @@
+import { cached } from '../../base/lists';
+import { Recent } from '../../base/recent';
+import type { Finding } from '../../model/diagnostic';
+import { running } from '../../plan/in-release';
+import type { ClusterSource, Files } from '../../plan/plan';
+import { nearestRelease } from '../../releases/release';
+import { rulesBetween, rulesOf } from '../../releases/rules';
+import { clusterDiff, sitePath } from '../../site/config-diff';
+import { loadCluster, type LoadedCluster } from '../../site/load/load-cluster';
+import { moderniseWithReport, type Modernised } from '../../site/modernise';
+import { sameData } from '../../base/data';
+import type { CauseId, ConfigurationNote, ConfigurationUpgrade, Upgrade } from './report';
+
+const MOST_MIXTURES_KEPT = 32;
+
+/** One cluster before and after an upgrade, and with any part of that upgrade made. */
+export class UpgradedSite {
+  /** Each as Modernise leaves it for its release. */
+  readonly before: Modernised;
+  readonly after: Modernised;
+  /** All that differs between the two. */
+  readonly causes: readonly CauseId[];
+  private readonly mixtures = new Recent<string, LoadedCluster>(MOST_MIXTURES_KEPT);
+
+  constructor(
+    private readonly given: ClusterSource,
+    readonly upgrade: Upgrade,
+  ) {
+    this.before = moderniseWithReport(running(given, upgrade.from));
+    this.after = moderniseWithReport(running(given, upgrade.to));
+    const isEdited = !sameData(this.before.source.files, this.after.source.files);
+    const rules = rulesBetween(nearestRelease(upgrade.from), nearestRelease(upgrade.to));
+    this.causes = isEdited ? [...rules, 'configuration'] : rules;
+  }
+
+  /** The old release, with these causes as they are after the upgrade. */
+  with(causes: readonly CauseId[]): LoadedCluster {
+    return cached(this.mixtures, causes.toSorted().join(), () => {
+      const { source } = causes.includes('configuration') ? this.after : this.before;
+      const rules = Object.entries(rulesOf(nearestRelease(this.upgrade.to)));
+      const turned = Object.fromEntries(rules.filter(([name]) => causes.some((cause) => cause === name)));
+      return loadCluster(running(source, this.upgrade.from), { turned });
+    });
+  }
+
+  /** `siteFiles` are the files as they lie on the site's disk, whose line breaks the diff keeps. */
+  configuration(siteFiles?: Files): ConfigurationUpgrade {
+    const noteOf = ({ file, line, severity, message, fix }: Finding): ConfigurationNote => ({
+      file: sitePath(this.given, file),
+      line,
+      severity,
+      message,
+      fix: fix?.label ?? null,
+    });
+    // A message may name its release, and the diff may move a line, so a finding is known by its kind and its text.
+    const identity = ({ files }: LoadedCluster, { severity, code, file, span }: Finding): string =>
+      [severity, code, file, files[file]?.slice(span.start, span.end)].join('\0');
+    const [before, after] = [this.before.loaded, this.after.loaded];
+    const known = new Set(before.findings.map((finding) => identity(before, finding)));
+    const left = after.findings
+      .map((finding) => ({ ...noteOf(finding), isNew: !known.has(identity(after, finding)) }))
+      .filter(({ severity, isNew }) => severity === 'error' || (isNew && severity === 'warning'));
+    return {
+      diff: clusterDiff(this.given, this.after.source, siteFiles),
+      settled: this.after.settled.map(noteOf),
+      left,
+    };
+  }
+}
