@@ -36,6 +36,8 @@ const CONCLUSIVE = new Set([
   'gres-surplus',
   'gres-short',
   'cores-short',
+  'cores-recounted',
+  'relative-unsized',
   'job-suspended',
 ]);
 

@@ -60,6 +60,7 @@ function shortfall(shortage: Shortage & { readonly whole: boolean }): string {
 
 /** `on` names the nodes that this decision, and others just like it, were about. */
 function describe(decision: StepDecision, on: string, cluster: Cluster): Reason {
+  const slurm = `Slurm ${cluster.settings.release}`;
   switch (decision.kind) {
     case 'gres-inherited':
       return {
@@ -68,6 +69,14 @@ function describe(decision: StepDecision, on: string, cluster: Cluster): Reason 
       };
     case 'job-suspended':
       return { stage: 'request', text: 'Its job is suspended.' };
+    case 'cpus-per-task-ignored':
+      return { stage: 'request', text: `Beside --overcommit, ${slurm} ignores -c and seeks one core for each task.` };
+    case 'relative-unsized':
+      return {
+        stage: 'request',
+        against: true,
+        text: `With --relative, -c and no -n, ${slurm} finds no nodes to fill with tasks.`,
+      };
     case 'node-ruled-out':
       return { stage: 'nodes', against: true, text: `${on} ruled out: ${shortfall(decision)}.` };
     case 'node-limited':
@@ -82,7 +91,7 @@ function describe(decision: StepDecision, on: string, cluster: Cluster): Reason 
       return {
         stage: 'nodes',
         against: true,
-        text: `${on} ruled out: Slurm ${cluster.settings.release} miscounts, because earlier nodes have more ${resourceName(decision.name)} than the step asks for in all.`,
+        text: `${on} ruled out: ${slurm} miscounts, because earlier nodes have more ${resourceName(decision.name)} than the step asks for in all.`,
       };
     case 'too-many-named':
       return {
@@ -153,7 +162,7 @@ function describe(decision: StepDecision, on: string, cluster: Cluster): Reason 
       return {
         stage: 'cores',
         against: true,
-        text: `On ${on} it goes without ${counted(decision.lost, 'core')}, because Slurm ${cluster.settings.release} counts those near its GPUs twice.`,
+        text: `On ${on} it goes without ${counted(decision.lost, 'core')}, because ${slurm} counts those near its GPUs twice.`,
       };
     case 'cores-short':
       return {

@@ -50,7 +50,9 @@ function onStep(kind: HazardKind, job: Allocation, step: StepRecord): FlagChange
     case 'runs-repeatedly':
       return [step.placement?.nodes.length === 1 ? { ntasks: 1 } : { 'ntasks-per-node': 1 }];
     case 'no-gpu':
-      return [{ gres: `gpu:${least(job, gpusIn)}` }];
+      return step.launch?.decisions.some((decision) => decision.kind === 'gres-misnumbered')
+        ? [{ 'gres-flags': null }]
+        : [{ gres: `gpu:${least(job, gpusIn)}` }];
     case 'shared-gpu':
       return [{ 'gpu-bind': null }, { 'gpu-bind': 'single:1' }, { 'gpu-bind': null, 'gpus-per-task': 1 }];
     case 'isolated-gpus':

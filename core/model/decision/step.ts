@@ -18,7 +18,7 @@ export type CorePass = 'whole-job' | 'near-all-gres' | 'near-some-gres' | 'any';
 /** What the controller decided about a step, in order. */
 export type StepDecision =
   | { readonly kind: 'gres-inherited'; readonly amounts: readonly GresAmount[] }
-  | { readonly kind: 'job-suspended' }
+  | { readonly kind: 'job-suspended' | 'cpus-per-task-ignored' | 'relative-unsized' }
   /** `whole`: the step wants all of the node's CPUs, so one in use is too many. */
   | ({ readonly kind: 'node-ruled-out'; readonly node: NodeIndex; readonly whole: boolean } & Shortage)
   /** The node can take some tasks, but fewer than its CPUs would allow. */

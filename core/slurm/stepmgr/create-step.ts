@@ -169,6 +169,8 @@ function createTasks(sent: StepRequest, site: StepSite): StepOutcome {
     tracksMemory: select.tracksMemory,
     decisions,
   };
+  if (!sent.whole && sent.overcommit && attempt.cpusPerTask < (sent.cpusPerTask ?? 0))
+    decisions.push({ kind: 'cpus-per-task-ignored' });
   const picked = pickNodes(attempt);
   if (!picked.ok) return waitOrRefuse(picked.problem, usage, decisions);
   const { nodes, tasks, cursor } = picked.value;

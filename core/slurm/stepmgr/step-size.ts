@@ -18,8 +18,9 @@ export interface StepSize {
  */
 function tasksToFill(attempt: Attempt, { others, idle, minNodes, maxNodes }: Candidates): Result<number, string> {
   const { request, job, cluster, threadsPerCore, cpusPerTask } = attempt;
-  const fillsFromRelative = request.relative !== null && cluster.settings.rules.fillsRelativeNodesWithTasks;
-  const among = request.overlap || fillsFromRelative ? others : idle;
+  if (request.relative !== null && !request.overlap && !cluster.settings.rules.fillsRelativeNodesWithTasks)
+    return stop(attempt, ERRORS.busy, { kind: 'relative-unsized' });
+  const among = request.overlap || request.relative !== null ? others : idle;
   if (among.length < minNodes)
     return stop(attempt, ERRORS.busy, {
       kind: 'too-few',
