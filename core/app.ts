@@ -119,6 +119,7 @@ export type { Sample, Stop } from './whatif/measure/samples';
 export type { ClusterPick } from './whatif/compare/pick-cluster';
 export type { QueueFork } from './whatif/compare/queue-variant';
 export type { WaitTable } from './whatif/measure/waits';
+export type { ReleaseNote } from './whatif/upgrade/elsewhere';
 export { unreadScript } from './whatif/upgrade/judge-script';
 export type {
   Cause,
@@ -181,7 +182,7 @@ export { replayCase } from './service/replay/replay-case';
 export type { PlanReport, ReportedDiagnosis, WorkReport } from './service/report/plan-report';
 export { endingsOf, FileGatherer, SCRIPT_FILE_LIMITS, withFile } from './service/script-files';
 export { createService, type Service } from './service/service';
-export type { ReleaseChanges, UpgradeScene, UpgradeScenes } from './service/upgrade-service';
+export type { UpgradeScene, UpgradeScenes } from './service/upgrade-service';
 export type { BitmapColumn, BitmapRow, JobBitmaps } from './service/views/bitmap-view';
 export type { ClusterView, NodeTypeView } from './service/views/cluster-view';
 export type { Inspection } from './service/views/inspection';

@@ -1,20 +1,13 @@
-import { cached, unique } from '../base/lists';
+import { cached } from '../base/lists';
 import { Recent } from '../base/recent';
 import { endOfInstant, firstStart } from '../explain/instants';
 import type { Plan } from '../plan/plan';
 import type { WorkKey } from '../simulate/records';
 import { playPlan, type Playback } from '../simulate/playback';
-import { causeOf, changesBetween, runOn } from '../whatif/upgrade/causes';
+import { releaseNotes, type ReleaseNote } from '../whatif/upgrade/elsewhere';
 import { gatherUpgrade } from '../whatif/upgrade/gather';
 import { judgeScript } from '../whatif/upgrade/judge-script';
-import type {
-  Cause,
-  ConfigurationUpgrade,
-  ScriptUpgrade,
-  Upgrade,
-  UpgradeReport,
-  WorkChange,
-} from '../whatif/upgrade/report';
+import type { ConfigurationUpgrade, ScriptUpgrade, Upgrade, UpgradeReport } from '../whatif/upgrade/report';
 import { UpgradedSite } from '../whatif/upgrade/site';
 import { simulationView, type Simulation } from './views/simulation-view';
 import { tasksOf, type TaskView } from './views/task-view';
@@ -33,12 +26,6 @@ export interface UpgradeScenes {
   readonly after: UpgradeScene;
 }
 
-export interface ReleaseChanges {
-  /** Their `before` is the plan's own release, and their `after` and `summary` are the other. */
-  readonly changes: readonly WorkChange[];
-  readonly causes: readonly Cause[];
-}
-
 /** A report is several calls, so that a host can show progress and stop. `from` holds, whatever release a plan names. */
 export interface UpgradeService {
   /** What the plan's cluster needs. */
@@ -52,7 +39,7 @@ export interface UpgradeService {
   /** A job or a step as it starts under each release, or else as it arrives. */
   upgradeScenes(request: Upgrade & { plan: Plan; key: WorkKey }): UpgradeScenes;
   /** Each job and step of a plan that another release would treat otherwise. */
-  releaseChanges(request: { plan: Plan; release: string }): ReleaseChanges;
+  releaseNotes(request: { plan: Plan }): ReleaseNote[];
 }
 
 function sceneOf(playback: Playback, key: WorkKey): UpgradeScene {
@@ -79,13 +66,6 @@ export function createUpgradeService(): UpgradeService {
       const { before, after } = siteOf(plan, upgrade);
       return { before: sceneOf(playPlan(plan, before.loaded), key), after: sceneOf(playPlan(plan, after.loaded), key) };
     },
-    releaseChanges({ plan, release }) {
-      const site = siteOf(plan, { from: plan.slurm, to: release });
-      const [own, other] = [site.before.loaded, site.after.loaded];
-      const changes =
-        own.playable && other.playable ? changesBetween(site, plan, runOn(plan, own), runOn(plan, other)) : [];
-      const causes = unique(changes.flatMap((change) => change.causes)).map((id) => causeOf(id, site.upgrade));
-      return { changes, causes };
-    },
+    releaseNotes: ({ plan }) => releaseNotes(plan, (to) => siteOf(plan, { from: plan.slurm, to })),
   };
 }
