@@ -5,7 +5,7 @@ import type { Options } from '../model/options';
 
 /** A host list with the nodes in place of `block{b1}` and the like. A call that names nothing stays, as an unknown node. */
 export function namedNodes(names: readonly string[], cluster: Cluster): readonly string[] {
-  if (!names.some(isHostFunction)) return names;
+  if (!cluster.settings.rules.commandsTakeHostFunctions || !names.some(isHostFunction)) return names;
   const nodesOf = (name: string): string[] | undefined =>
     nodesOfFunction(name, cluster)?.map((node) => at(cluster.nodes, node).name);
   return unique(unique(names).flatMap((name) => nodesOf(name) ?? name));

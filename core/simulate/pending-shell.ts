@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../model/diagnostic';
 import type { RunCommand } from '../plan/plan';
+import { unmetProviso } from '../syntax/command/release-options';
 import { splitComponents } from '../syntax/command/submission';
 import { invocationsIn, type Action, type Invocation } from '../syntax/shell/actions';
 import type { Shell, TypedLine } from '../syntax/shell/typed-line';
@@ -34,9 +35,12 @@ export const needsAllocation = ({ text }: RunCommand, { actions, diagnostics }: 
 /** Keeps a line until its job starts, and lists its steps as waiting. A flag that srun lacks is an error now. */
 export function deferLine(world: World, host: JobRecord, command: RunCommand, { actions }: TypedLine): void {
   const problems: Diagnostic[] = [];
+  const { rules } = world.cluster.settings;
   const steps = firstSruns(actions).map((invocation) => {
-    const parts = splitComponents('srun', invocation.words.slice(1), problems);
-    const flags = parts.flatMap((part) => part.flags).filter(({ spec }) => spec.source?.kind === 'unknown');
+    const parts = splitComponents('srun', invocation.words.slice(1), problems, rules);
+    const flags = parts
+      .flatMap((part) => part.flags)
+      .filter(({ spec }) => spec.source?.kind === 'unknown' || unmetProviso(rules, 'srun', spec.name));
     const context = { environment: {}, readFile: () => undefined };
     world.readOptions({ tool: 'srun', flags, group: null, span: invocation.span }, context, problems);
     return {

@@ -193,7 +193,7 @@ export class World {
   ): Options {
     const { settings, standIns } = this.cluster;
     return readOptions(
-      withStandIns({ ...sources, siteDefaults: settings.siteDefaults }, standIns),
+      withStandIns({ ...sources, siteDefaults: settings.siteDefaults, slurm: settings }, standIns),
       context,
       diagnostics,
       ofScript,

@@ -3,12 +3,15 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { groupBy, unique } from '../../core/base/lists';
 import { words } from '../../core/base/spelling';
+import { RELEASES } from '../../core/releases/release';
+import { DIFFERENCES, holdsIn } from '../../core/releases/rules';
 import { rulesOfKey, type KeyScope } from '../../core/site/load/key-status';
 import { loadCluster } from '../../core/site/load/load-cluster';
 import { OPTION_LISTS } from '../../core/site/load/option-status';
 import type { StatusRule } from '../../core/site/load/status-rules';
 import { INPUT_VARIABLES } from '../../core/syntax/command/input-variables';
 import { OPTIONS, type OptionSpec } from '../../core/syntax/command/option-table';
+import { PROVISOS, type Proviso } from '../../core/syntax/command/release-options';
 import * as keys from '../../core/syntax/config/keys';
 
 const code = (text: string): string => `\`${text}\``;
@@ -42,6 +45,17 @@ function otherOptions(kind: 'plugin' | 'retired', heading: string): string {
     return [flagsOf(same), only.length === 1 && same[0]?.tools.length !== 3 ? `${help} (${only.join()})` : help];
   });
   return table(['Options', heading], rows);
+}
+
+function provisoRow({ option, rule, tools, values, otherwise }: Proviso): string[] {
+  const difference = DIFFERENCES[rule];
+  const last = RELEASES.findLast((release) => holdsIn(difference, release));
+  const refused = difference.until ? 'Refused. The work is shown without it, with a warning' : 'Refused';
+  return [
+    (values?.[1] ?? `--${option}`).replace(/--[\w=-]+/, code) + (tools ? `, for ${tools.join(' and ')}` : ''),
+    difference.until ? `up to ${last}` : `from ${difference.since}`,
+    otherwise ?? refused,
+  ];
 }
 
 type Entry = readonly [name: string, rule: StatusRule];
@@ -89,7 +103,7 @@ Look an option or a key up here to see whether a plan follows it.
 
 | Status | Meaning |
 | --- | --- |
-| modelled | The picture follows it as Slurm 26.05 does. [Fidelity](fidelity.md) says how that is checked. |
+| modelled | The picture follows it as the plan's release of Slurm does. [Fidelity](fidelity.md) says how that is checked. |
 | **not modelled** | It can change where or when real work runs. Stepscope goes on without it, and names it beside the answer. |
 | no effect | It is accepted, and cannot change a job's admission, state, nodes, cores, memory, GRES, masks or shown variables. |
 
@@ -134,9 +148,17 @@ These are accepted on any cluster, with a note.
 
 ${otherOptions('plugin', 'Note')}
 
-### Options of older releases
+### Options that only some releases take
 
-The work is shown as it would be once the option is put right, with a warning.
+A plan follows its release here, on the command line, on \`#SBATCH\` lines and in completion. An option that a release lacks
+makes no abbreviation ambiguous there, and its input variables are ignored. The variables of \`--segment\` are read from
+${DIFFERENCES.readsSegmentVariables.since}.
+
+${table(['Option', 'Releases', 'In the others'], PROVISOS.map(provisoRow))}
+
+### Options of much older releases
+
+No modelled release takes these. The work is shown as it would be once the option is put right, with a warning.
 
 ${otherOptions('retired', 'Note')}
 

@@ -1,4 +1,5 @@
 import type { Differences } from '../difference';
+import { OPTION_NAMES } from './option-names';
 
 /** The options of salloc, sbatch and srun, and the variables that pass between them. */
 export const OPTIONS = {
@@ -95,14 +96,28 @@ export const OPTIONS = {
     title: '`--gres=gpu` beside `--gpus-per-node`',
     with: '`--gres=gpu` is refused beside `--gpus-per-node`, even in a step that only inherits `--gpus-per-node` from its job.',
     without: '`--gres=gpu` is taken beside `--gpus-per-node`, and its count holds.',
-    recording: '25.05/gres-with-gpus-per-node',
+    recording: '25.11/gres-with-gpus-per-node',
   },
   commandsCheckSegmentSize: {
     since: '26.05',
     title: 'A number of nodes that `--segment` does not divide',
     with: 'salloc, sbatch and srun themselves refuse a number of nodes that `--segment` does not divide, even for a step.',
     without: 'Only the controller weighs `--segment` against the number of nodes, and only for a job.',
-    recording: '25.05/uneven-segments',
+    recording: '25.11/uneven-segments',
+  },
+  batchScriptLearnsSegmentSize: {
+    since: '25.05',
+    title: '`SLURM_JOB_SEGMENT_SIZE` in a batch script',
+    with: 'A batch script is told its job’s `--segment` in `SLURM_JOB_SEGMENT_SIZE`.',
+    without: '`SLURM_JOB_SEGMENT_SIZE` is not set in a batch script.',
+    recording: '25.05/segment-size-told',
+  },
+  sallocLearnsSegmentSize: {
+    since: '25.11',
+    title: '`SLURM_JOB_SEGMENT_SIZE` under salloc',
+    with: 'salloc’s shell is told its job’s `--segment` in `SLURM_JOB_SEGMENT_SIZE`.',
+    without: '`SLURM_JOB_SEGMENT_SIZE` is not set in salloc’s shell.',
+    recording: '25.05/segment-size-told',
   },
   batchTasksPerNodeFollowDistribution: {
     since: '26.05',
@@ -110,13 +125,14 @@ export const OPTIONS = {
     with: 'A batch script’s `SLURM_TASKS_PER_NODE`, which mpirun reads, follows the job’s `--distribution`.',
     without:
       'A batch script’s `SLURM_TASKS_PER_NODE`, which mpirun reads, is that of the block distribution, unless the job’s is arbitrary.',
-    recording: '25.05/batch-tasks-per-node',
+    recording: '25.11/batch-tasks-per-node',
   },
   sallocTasksPerNodeFollowController: {
     since: '26.05',
     title: '`SLURM_TASKS_PER_NODE` under salloc',
     with: 'salloc’s `SLURM_TASKS_PER_NODE`, which mpirun reads, counts with the CPUs per task that the controller settled on, as under `MaxMemPerCPU`.',
     without: 'salloc’s `SLURM_TASKS_PER_NODE`, which mpirun reads, counts with the CPUs per task that were asked for.',
-    recording: '25.05/salloc-tasks-per-node',
+    recording: '25.11/salloc-tasks-per-node',
   },
+  ...OPTION_NAMES,
 } as const satisfies Differences;

@@ -8,6 +8,7 @@ import { playCommand, resumeScheduler } from '../../simulate/play';
 import type { JobRecord } from '../../simulate/records';
 import { World } from '../../simulate/world';
 import { loadCluster, type LoadedCluster } from '../../site/load/load-cluster';
+import { refusesCommand } from '../../syntax/command/release-options';
 import {
   COMPONENTS,
   JOB_VARIABLES,
@@ -160,8 +161,7 @@ export function replayCase(
       resumeScheduler(world);
       if (!clock) recordedClock.awaitBackfill();
     }
-    const refusedByShell =
-      command.kind === 'run' && !controls && report?.diagnostics.some(({ severity }) => severity === 'error');
+    const refusedByShell = command.kind === 'run' && !controls && report?.diagnostics.some(refusesCommand);
     const refused = refusedByShell
       ? { [command.in === undefined && !/--jobid/.test(command.text) ? 'job' : 'step']: { state: 'rejected' } }
       : null;

@@ -45,7 +45,7 @@ export function runControl(world: World, called: Invocation, origin: Origin, pro
   const { words, span } = called;
   const program = at(words, 0).text;
   const report = world.report(origin.command.id);
-  const parsed = readControl(program, words.slice(1), span);
+  const parsed = readControl(program, words.slice(1), span, world.cluster.settings);
   if (!parsed.ok) {
     report.failed = true;
     problems.push(parsed.problem);

@@ -48,7 +48,8 @@ export function runSubmission(
   problems: Diagnostic[],
 ): Invoked {
   const { span, words } = called;
-  const whole = { parts: splitComponents(tool, words.slice(1), problems), environment: called.environment };
+  const { rules } = world.cluster.settings;
+  const whole = { parts: splitComponents(tool, words.slice(1), problems, rules), environment: called.environment };
   const { parts, environment, setAside } = withoutUnknowns(world, origin, whole, problems);
   const invocation = { ...called, environment, files: { ...world.files, ...origin.command.files, ...called.files } };
   const context = contextFor(invocation);
@@ -60,7 +61,7 @@ export function runSubmission(
       : undefined;
   const file = written === undefined ? undefined : world.readScript(written);
   if (file?.trim() === '') problems.push(errorAt(span, 'empty-script', 'The batch script is empty.'));
-  const directives = file === undefined ? NO_DIRECTIVES : readDirectives(file);
+  const directives = file === undefined ? NO_DIRECTIVES : readDirectives(file, rules);
   const { scriptDiagnostics } = world.report(origin.command.id);
   if (typed && file !== undefined) scriptDiagnostics.push(...checkScriptFile(file), ...directives.diagnostics);
   const optionsOfParts = Array.from({ length: Math.max(parts.length, directives.components.length) }, (_, place) =>

@@ -89,7 +89,10 @@ export function showTopology(cluster: Cluster, query: TopologyQuery): string {
     return topology.plugin === 'flat' ? '' : `scontrol: a ${topology.plugin} topology is not modelled`;
   const all = topology.plugin === 'tree' ? switchEntries(cluster, topology) : blockEntries(cluster, topology);
   const named = unit ? all.filter((entry) => entry.name === unit) : all;
-  const shown = nodes ? named.filter(holdsAll(cluster, nodes)) : named;
+  // Where there are no keys, a name that is no switch's or block's is a list of nodes.
+  const hosts = named.length === 0 && !cluster.settings.rules.showTopologyTakesKeys ? unit : null;
+  const held = hosts === null ? named : all.filter(holdsAll(cluster, hosts));
+  const shown = nodes ? held.filter(holdsAll(cluster, nodes)) : held;
   if (shown.length > 0) return shown.map(({ line }) => line()).join('\n');
   const noun = topology.plugin === 'tree' ? 'switch' : 'block';
   const sought = `${unit === null ? '' : ` named ${unit}`}${nodes === null ? '' : ` with nodes ${nodes}`}`;

@@ -163,6 +163,8 @@ export function jobEnvironment(
   job: Allocation,
   settings: Settings,
 ): Environment {
+  const { rules } = settings;
+  const tellsSegment = sent.tool === 'sbatch' ? rules.batchScriptLearnsSegmentSize : rules.sallocLearnsSegmentSize;
   const nodeList = formatHostlist(job.nodes.map(({ node }) => node.name));
   return environmentOf({
     SLURM_JOB_ID: id,
@@ -175,7 +177,7 @@ export function jobEnvironment(
     SLURM_NNODES: job.nodes.length,
     SLURM_JOB_NODELIST: nodeList,
     SLURM_NODELIST: nodeList,
-    SLURM_JOB_SEGMENT_SIZE: job.request.segment,
+    SLURM_JOB_SEGMENT_SIZE: tellsSegment ? job.request.segment : null,
     SLURM_JOB_CPUS_PER_NODE: formatRepeats(job.nodes.map(({ usableCpus }) => usableCpus)),
     SLURM_TASKS_PER_NODE: formatRepeats(tasksOnNodes(sent, job, settings)),
     ...(sent.tool === 'sbatch' && {
@@ -185,6 +187,6 @@ export function jobEnvironment(
       SLURM_LOCALID: 0,
       SLURM_NODEID: 0,
     }),
-    ...optionVariables(intent, sent, job, settings.rules),
+    ...optionVariables(intent, sent, job, rules),
   });
 }

@@ -6,6 +6,8 @@ import { unitsOf } from '../../model/topology';
 import { SLURM_COMMANDS } from '../shell/actions';
 import { changeFlags, findCommand } from './edit-flags';
 import { OPTIONS_OF, type OptionSpec } from './option-table';
+import { unmetProviso } from './release-options';
+import { optionsIn } from './tool-flags';
 
 export interface Completion {
   readonly label: string;
@@ -95,13 +97,18 @@ export function complete(before: string, cluster: Cluster): Completions {
   if (/^\s*scontrol\s+$/.test(lead)) return { from, options: plain(CONTROL_LINES) };
   const command = findCommand(lead);
   if (!command) return { from, options: [] };
-  const specs = OPTIONS_OF[command.tool];
+  const { rules } = cluster.settings;
+  const specs = optionsIn(rules, command.tool);
   const [, name] = /^--([\w-]+)=/.exec(word) ?? [];
   const [, short] = /\s-(\w)\s+$/.exec(lead) ?? [];
   const spec = specs.find((candidate) =>
     name === undefined ? candidate.short === short && candidate.argument === 'required' : candidate.name === name,
   );
-  if (spec) return { from: from + (name === undefined ? 0 : name.length + 3), options: plain(valuesOf(spec, cluster)) };
+  if (spec) {
+    const option = spec.target?.option ?? spec.name;
+    const taken = valuesOf(spec, cluster).filter((value) => !unmetProviso(rules, command.tool, option, value));
+    return { from: from + (name === undefined ? 0 : name.length + 3), options: plain(taken) };
+  }
   const shown = word.startsWith('--')
     ? specs.filter(({ status, source }) => source?.kind !== 'retired' && (status === 'modelled' || word.length > 4))
     : [];

@@ -49,6 +49,7 @@ export const cpuBinding: ValueReader<CpuBinding> = {
     'cores',
     'sockets',
     'ldoms',
+    'rank',
     'rank_ldom',
     'map_cpu:',
     'mask_cpu:',

@@ -4,6 +4,7 @@ import { SELF, type JobFilter, type ListFormat } from '../../model/command';
 import type { Span } from '../../model/diagnostic';
 import { bad, hostsOf, workIds, type Parsed } from './control-values';
 import { readFlags, type FlagSpec, type Word } from './flags';
+import type { Slurm } from './release-options';
 import { readScontrol } from './scontrol';
 
 const specs = (table: string): FlagSpec[] =>
@@ -44,13 +45,13 @@ const SIGNALS: Readonly<Record<string, string>> = {
 const named = (table: Readonly<Record<string, string>>, word: string): string =>
   (Object.hasOwn(table, word) ? table[word] : undefined) ?? word;
 
-/** scancel, scontrol, or a command that only lists. */
-export function readControl(program: string, args: readonly Word[], span: Span): Parsed {
+/** scancel, scontrol, or a command that only lists. Without `slurm`, what any release takes is taken. */
+export function readControl(program: string, args: readonly Word[], span: Span, slurm?: Slurm): Parsed {
   const { flags, operands, problems } = readFlags(program, args, CONTROL_FLAGS[program] ?? [], false);
   if (problems[0]) return fail(problems[0]);
   const value = (name: string): string | undefined => flags.findLast(({ spec }) => spec.name === name)?.value;
   const has = (name: string): boolean => value(name) !== undefined;
-  if (program === 'scontrol') return readScontrol(operands, has, span);
+  if (program === 'scontrol') return readScontrol(operands, has, span, slurm);
 
   const states = commaList(value('state') ?? value('states') ?? (has('start') ? 'PD' : ''));
   const users = value('user') ?? value('users');

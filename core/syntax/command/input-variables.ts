@@ -1,5 +1,6 @@
 import { words } from '../../base/spelling';
 import type { Tool } from '../../model/request';
+import type { RuleName } from '../../releases/rules';
 import { switchCount, switchWait } from './switch-values';
 import type { ValueReader } from './values';
 
@@ -8,6 +9,8 @@ export interface InputVariable {
   readonly option: string;
   /** Where it holds only a part of the option's value. */
   readonly reader?: ValueReader<unknown>;
+  /** Where it came later than its option. */
+  readonly rule?: RuleName;
 }
 
 /** `NAME` stands for the option of the same name, `NAME=option` for another. A later variable overrides an earlier one. */
@@ -22,6 +25,12 @@ const switchVariables = (prefix: string): InputVariable[] => [
   { variable: `${prefix}WAIT4SWITCH`, option: 'switches', reader: switchWait },
 ];
 
+const segmentVariable = (prefix: string): InputVariable => ({
+  variable: `${prefix}SEGMENT_SIZE`,
+  option: 'segment',
+  rule: 'readsSegmentVariables',
+});
+
 const COMMON = `ACCOUNT ACCTG_FREQ BURST_BUFFER=bb CLUSTER_CONSTRAINT CLUSTERS CONSOLIDATE_SEGMENTS NETWORK SIGNAL SPREAD_SEGMENTS
   CONSTRAINT CORE_SPEC CPUS_PER_GPU EXCLUSIVE GPUS GPU_BIND GPUS_PER_NODE GPUS_PER_SOCKET GPUS_PER_TASK GRES
   GRES_FLAGS HINT MEM_BIND MEM_PER_CPU MEM_PER_GPU MEM_PER_NODE=mem NO_KILL OVERCOMMIT PARTITION QOS
@@ -30,17 +39,15 @@ const COMMON = `ACCOUNT ACCTG_FREQ BURST_BUFFER=bb CLUSTER_CONSTRAINT CLUSTERS C
 /** The variables that stand in for an option which is not given. */
 export const INPUT_VARIABLES: Readonly<Record<Tool, readonly InputVariable[]>> = {
   salloc: [
-    ...variables('SALLOC_', `${COMMON} IMMEDIATE SEGMENT_SIZE=segment`),
+    ...variables('SALLOC_', `${COMMON} IMMEDIATE`),
+    segmentVariable('SALLOC_'),
     ...switchVariables('SALLOC_'),
     ...variables('SLURM_', 'CLUSTERS HINT'),
   ],
   sbatch: [
     ...variables('SLURM_', 'CLUSTERS HINT'),
-    ...variables(
-      'SBATCH_',
-      `${COMMON} ARRAY_INX=array BATCH DISTRIBUTION EXPORT JOB_NAME NO_REQUEUE REQUEUE
-      SEGMENT_SIZE=segment WAIT`,
-    ),
+    ...variables('SBATCH_', `${COMMON} ARRAY_INX=array BATCH DISTRIBUTION EXPORT JOB_NAME NO_REQUEUE REQUEUE WAIT`),
+    segmentVariable('SBATCH_'),
     ...switchVariables('SBATCH_'),
   ],
   srun: [
@@ -51,7 +58,8 @@ export const INPUT_VARIABLES: Readonly<Record<Tool, readonly InputVariable[]>> =
       NTASKS_PER_GPU NTASKS_PER_TRES OVERLAP RESV_PORTS EXPORT_ENV=export TASK_PROLOG WAIT`,
     ),
     ...switchVariables('SLURM_'),
-    ...variables('SRUN_', 'EXPORT_ENV=export SEGMENT_SIZE=segment'),
+    ...variables('SRUN_', 'EXPORT_ENV=export'),
+    segmentVariable('SRUN_'),
   ],
 };
 

@@ -19,7 +19,7 @@ export interface OptionSpec {
   readonly namedWhen?: string;
   /** Where its value goes, and how it is read. */
   readonly target: { readonly option: OptionName; readonly reader: ValueReader<unknown> } | null;
-  /** Set where it is not an option of Slurm 26.05 itself. */
+  /** Set where it is not an option of any modelled release. */
   readonly source?:
     | { readonly kind: 'plugin'; readonly plugin: string }
     | { readonly kind: 'retired'; readonly successor: string | null }
@@ -77,7 +77,7 @@ const MODELLED: readonly OptionSpec[] = [
     'exclusive',
     '?',
     values.oneOf(['exclusive', 'allocation', 'oversubscribe', 'user', 'mcs', 'topo'], 'exclusive'),
-    'A job takes whole nodes, or with =topo whole blocks; in a step it implies --exact',
+    'A job takes whole nodes; in a step it implies --exact',
   ),
   modelled('overcommit', '/O', present, 'More tasks than CPUs are allowed'),
   modelled('oversubscribe', '/s', present, 'The job may share CPUs, where the partition allows it'),
@@ -163,8 +163,8 @@ const MODELLED: readonly OptionSpec[] = [
   modelled('jobid', '=@r', values.jobId, 'Starts the step in this job, from outside it'),
   modelled('het-group', '=@r', values.components, 'The components of a heterogeneous job to run in'),
   modelled('het-group', 'pack-group=@r', values.components, 'The same as --het-group'),
-  modelled('async', '@r', present, 'Queues the step and returns at once'),
-  modelled('stepmgr', '', present, 'The job’s first node manages its steps; --async needs this'),
+  modelled('async', '@r', present, 'Queues the step and returns at once; the job needs --stepmgr'),
+  modelled('stepmgr', '', present, 'The job’s first node manages its steps'),
   modelled('interactive', '@r', present, 'The job’s interactive step, which takes no resources'),
   modelled('external-launcher', '?@r', present, 'A step for an MPI launcher, which takes no resources'),
   modelled('resv-ports', '?', values.ports, 'Ports to reserve for the step'),
@@ -222,9 +222,9 @@ const NOT_MODELLED: Readonly<Record<string, string>> = {
 };
 
 const NO_EFFECT = `bcast?@r bcast-exclude=@r bell@a chdir/D= comment= compress?@r container=
-  container-id= container-type= context= cpu-freq= delay-boot= disable-status/X@r epilog=@r error/e=@br get-user-env?@b
+  container-id= container-type= context= cpu-freq= delay-boot= disable-status/X@r epilog=@r error/e=@br get-user-env?@ab
   gpu-freq= ignore-signals=@r input/i=@br kill-command/K?@a kill-on-bad-exit/K?@r label/l@r mail-type= mail-user= mpi=@r
-  msg-timeout=@r no-bell@a oom-kill-step? open-mode=@br output/o=@br parsable@br profile= prolog=@r propagate?@br pty?@r
+  msg-timeout=@r no-bell@a oom-kill-step? open-mode=@br output/o=@br parsable@br power= profile= prolog=@r propagate?@br pty?@r
   quiet/Q quit-on-interrupt@r send-libs?@r slurmd-debug=@r task-epilog=@r threads/T=@r treewidth=@r unbuffered/u@r
   verbose/v wait-all-nodes=@ab wait-for-children@r wckey=`;
 
@@ -256,11 +256,11 @@ const ofPlugins = (
 
 function retired([signature, successor]: readonly [string, string | null]): OptionSpec {
   const { status = 'no-effect', target = null } = SLURMS_OWN.find(({ name }) => name === successor) ?? {};
-  const help = `Slurm 26.05 refuses it${successor ? `; read as --${successor}` : ''}`;
+  const help = `Slurm refuses it${successor ? `; read as --${successor}` : ''}`;
   return { ...spec(signature, status, help), target, source: { kind: 'retired', successor } };
 }
 
-/** Every option of salloc, sbatch and srun. It drives the parser, completion and the manual. */
+/** Every option of salloc, sbatch and srun, in any release. It drives the parser, completion and the manual. */
 export const OPTIONS: readonly OptionSpec[] = [
   ...SLURMS_OWN,
   ...ofPlugins(PLUGIN_OPTIONS, 'no-effect', (plugin) => `Belongs to ${plugin}`),

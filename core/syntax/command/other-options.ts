@@ -28,7 +28,7 @@ export const BINDING_PLUGIN_OPTIONS: Readonly<Record<string, string>> = {
   'the auto-affinity plugin': 'auto-affinity=',
 };
 
-/** Options that older releases took and 26.05 refuses, each with the option that took its place, if one did. */
+/** Options that Slurm once took and every modelled release refuses, each with the option that took its place, if one did. */
 export const RETIRED_OPTIONS: Readonly<Record<string, string | null>> = {
   'workdir=': 'chdir',
   share: 'oversubscribe',
@@ -39,7 +39,6 @@ export const RETIRED_OPTIONS: Readonly<Record<string, string | null>> = {
   'checkpoint=': null,
   'checkpoint-dir=': null,
   'restart-dir=@r': null,
-  'power=': null,
   'uid=@ar': null,
   'gid=@ar': null,
 };
@@ -74,16 +73,10 @@ const MAIL_TYPE =
 const SIGNAL =
   /^([BR]{1,2}:)?(\d+|(SIG)?(HUP|INT|QUIT|ABRT|KILL|ALRM|TERM|CHLD|USR[12]|PIPE|URG|CONT|STOP|TSTP|TTIN|TTOU|XCPU))(@\d*)?$/i;
 
-const ASSUMED = 'What is shown assumes that you have.';
+export const ASSUMED = 'What is shown assumes that you have.';
 
 /** What Slurm says of a value that does not change placement, so that the work is shown all the same. */
 export function objectionTo(tool: string, option: string, value: string): string | null {
-  if (option === 'cpu-bind' && /(^|,)rank(,|$)/i.test(value))
-    return 'srun 26.05 ignores --cpu-bind=rank ("Rank binding is obsolete"), so the tasks get the default binding. Older releases bound task N to CPU N, as map_cpu:0,1,2,… does.';
-  if (option === 'mem-bind' && /(^|,)(no)?sort(,|$)/i.test(value))
-    return `${tool} 26.05 refuses sort and nosort in --mem-bind, which older releases took. Take it out. ${ASSUMED}`;
-  if (option === 'get-user-env' && value !== '')
-    return `${tool} 26.05 refuses a value for --get-user-env, which older releases took. Take it out. ${ASSUMED}`;
   if (option === 'mail-type' && !MAIL_TYPE.test(value))
     return `${tool} refuses this --mail-type. Name events, such as END,FAIL. ${ASSUMED}`;
   if (option === 'signal' && !SIGNAL.test(value))
@@ -92,4 +85,4 @@ export function objectionTo(tool: string, option: string, value: string): string
 }
 
 export const retirement = (tool: string, name: string, successor: string | null): string =>
-  `${tool} 26.05 refuses --${name}, which older releases took. ${successor ? `Write --${successor}` : 'Take it out'}. ${ASSUMED}`;
+  `${tool} refuses --${name}, which much older releases took. ${successor ? `Write --${successor}` : 'Take it out'}. ${ASSUMED}`;

@@ -9,6 +9,7 @@ import { CALENDAR, parseMoment } from '../moment';
 import { bad, hostsOf } from './control-values';
 import type { Word } from './flags';
 import { moment } from './queue-values';
+import { notTaken, type Slurm } from './release-options';
 
 export const reservationKeyOf =
   abbreviations(`Skip:2 Accounts:1 AllowedPartitions:2 Comment:3 Flags:2 Groups:1 Users:1 QOS:1
@@ -18,6 +19,11 @@ export const reservationKeyOf =
 const flagOf = abbreviations(`maintenance:3=maint overlap:1 flex:1 ignore_jobs:1 hourly:1 daily:1 weekday:1 weekend:1
   weekly:1 any_nodes:1 license_only:1=any_nodes static_alloc:1 part_nodes:2 magnetic:3 promiscuous:2=magnetic purge_comp:2
   time_float:1 replace:1 replace_down:8 no_hold_jobs_after_end:1 user_delete:1 force_start:1`);
+
+const LATER_FLAGS = [
+  ['user_delete', 'takesUserDeleteFlag'],
+  ['force_start', 'takesForceStartFlag'],
+] as const;
 
 function flagsOf(text: string): string[] | null {
   const flags = commaList(text).map((word) => flagOf(word.replace(/=.*/, '')));
@@ -100,6 +106,7 @@ export function readReservation(
   action: ReservationControl['action'],
   operands: readonly Word[],
   span: Span,
+  slurm?: Slurm,
 ): Result<ReservationControl, Diagnostic> {
   let fields = NOTHING_GIVEN;
   for (const word of operands) {
@@ -114,6 +121,9 @@ export function readReservation(
     if (sign) return bad(word.span, `${key}${sign}= is not modelled. Give the whole new value.`);
     const read = reader.read(value ?? word.text);
     if (!read) return bad(word.span, `${key} takes ${reader.expects}, not ${quoted(value ?? '')}.`);
+    for (const [flag, rule] of LATER_FLAGS)
+      if (slurm && !slurm.rules[rule] && read.flags?.includes(flag))
+        return bad(word.span, notTaken('scontrol', slurm, `the flag ${flag.toUpperCase()}`, rule));
     fields = { ...fields, ...read };
   }
   if (action !== 'create' && fields.name === null) return bad(span, 'Reservation must be given.');

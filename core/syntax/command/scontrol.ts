@@ -5,6 +5,7 @@ import type { JobUpdate, NodeUpdate } from '../../model/command';
 import type { Diagnostic, Span } from '../../model/diagnostic';
 import { bad, hostsOf, parseWorkId, workIds, type Parsed } from './control-values';
 import type { Word } from './flags';
+import type { Slurm } from './release-options';
 import { namesReservation, readReservation } from './reservation';
 import { readShowTopology } from './show-topology';
 
@@ -101,14 +102,19 @@ function readUpdate(operands: readonly Word[], span: Span): Parsed {
   return id ? readJobUpdate(get, id) : readNodeUpdate(get, span);
 }
 
-export function readScontrol([verb, ...rest]: readonly Word[], has: (name: string) => boolean, span: Span): Parsed {
+export function readScontrol(
+  [verb, ...rest]: readonly Word[],
+  has: (name: string) => boolean,
+  span: Span,
+  slurm?: Slurm,
+): Parsed {
   const action = (['suspend', 'resume', 'requeue', 'requeuehold', 'hold', 'release'] as const).find(
     // The user and an admin hold a job alike, and differ only in who may release it.
     (name) => name === verb?.text.replace(/^(uhold|holdu)$/, 'hold'),
   );
   const change = (['create', 'update', 'delete'] as const).find((name) => name === verb?.text.toLowerCase());
   if (change && rest.some(namesReservation) && !rest.some(({ text }) => /^job(id)?(=|$)/i.test(text)))
-    return readReservation(change, rest, span);
+    return readReservation(change, rest, span, slurm);
   if (change === 'update') return readUpdate(withSubjectJoined(rest), span);
   if (action) {
     const targets = workIds(rest);
@@ -122,7 +128,7 @@ export function readScontrol([verb, ...rest]: readonly Word[], has: (name: strin
   if (verb?.text === 'show' && /^topoc/i.test(noun))
     return bad(span, 'scontrol show topoconf is not modelled. scontrol show topology lists the switches or blocks.');
   if (verb?.text === 'show' && noun !== '' && 'topology'.startsWith(noun.toLowerCase()))
-    return readShowTopology(rest.slice(1));
+    return readShowTopology(rest.slice(1), slurm);
   const entity = (['job', 'step', 'node', 'partition', 'reservation'] as const).find((name) =>
     noun.toLowerCase().startsWith(name.slice(0, 3)),
   );

@@ -2,6 +2,7 @@ import { succeed } from '../../base/result';
 import { quoted } from '../../base/spelling';
 import { bad, type Parsed } from './control-values';
 import type { Word } from './flags';
+import { notTaken, type Slurm } from './release-options';
 
 const KEYS = [
   ['nodes', 'nodes'],
@@ -11,8 +12,13 @@ const KEYS = [
   ['unit', 'unit'],
 ] as const;
 
-/** What follows `scontrol show topology`: a topology's name, and keys that may be cut short. */
-export function readShowTopology(operands: readonly Word[]): Parsed {
+/** What follows `scontrol show topology`: a topology's name, and keys that may be cut short. Or else one bare name. */
+export function readShowTopology(operands: readonly Word[], slurm?: Slurm): Parsed {
+  if (slurm && !slurm.rules.showTopologyTakesKeys) {
+    const [sought, extra] = operands;
+    if (extra) return bad(extra.span, notTaken('scontrol', slurm, 'more than one name here', 'showTopologyTakesKeys'));
+    return succeed({ kind: 'show-topology', name: null, unit: sought?.text ?? null, nodes: null });
+  }
   const given: Record<'name' | 'nodes' | 'unit', string | null> = { name: null, nodes: null, unit: null };
   for (const { text, span } of operands) {
     const [, key, value = ''] = /^([^=]*)=(.*)$/s.exec(text) ?? [];

@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { CURRENT_RELEASE, type Release } from '../../releases/release';
+import { rulesOf } from '../../releases/rules';
 import { readDirectives } from '../shell/directives';
 import { readTypedLine } from '../shell/typed-line';
 import { splitWords } from '../shell/words';
@@ -8,14 +10,16 @@ import { INPUT_VARIABLES } from './input-variables';
 import { OPTIONS_OF } from './option-table';
 import { readOptions, splitComponents } from './submission';
 
-function read(text, { environment = {}, script = '', files = {} } = {}) {
+function read(text, { environment = {}, script = '', files = {}, release = CURRENT_RELEASE as Release } = {}) {
+  const rules = rulesOf(release);
   const [{ text: tool }, ...words] = splitWords(text);
   const problems = [];
-  const [{ flags, program }] = splitComponents(tool, words, problems);
+  const [{ flags, program }] = splitComponents(tool, words, problems, rules);
   const sources = {
     tool,
     flags,
-    directives: readDirectives(script).components[0],
+    directives: readDirectives(script, rules).components[0],
+    slurm: { release, rules },
     group: null,
     span: { start: 0, end: 0 },
   };
@@ -101,7 +105,7 @@ describe('options', () => {
     ['sbatch --share', { oversubscribe: true }, 'Write --oversubscribe'],
     ['sbatch --mincores=4', { 'cores-per-socket': 4 }, 'Write --cores-per-socket'],
     ['sbatch --mail-type=me@example.org', {}, 'refuses this --mail-type'],
-    ['srun --cpu_bind=rank', { 'cpu-bind': expect.anything() }, 'ignores --cpu-bind=rank'],
+    ['srun --cpu_bind=rank', { 'cpu-bind': expect.anything() }, 'It is ignored'],
   ])('says what Slurm makes of %s, and reads what was meant', (text, values, words) => {
     expect(read(text)).toEqual({
       values,
@@ -127,6 +131,51 @@ describe('options', () => {
     const letters = OPTIONS_OF[tool].flatMap(({ short }) => short ?? []);
     expect([new Set(names).size, new Set(letters).size]).toEqual([names.length, letters.length]);
     expect(INPUT_VARIABLES[tool].filter(({ option }) => !names.includes(option))).toEqual([]);
+  });
+});
+
+describe('options in a release', () => {
+  it.each([
+    [
+      '23.11',
+      'salloc --segment=2',
+      'error',
+      'salloc 23.11 does not take --segment: Slurm 24.05 is the first that does.',
+    ],
+    ['23.11', 'salloc --seg 2', 'error', '--segment: Slurm 24.05 is the first'],
+    ['25.11', 'srun --exclusive=allocation', 'error', 'srun 25.11 does not take --exclusive=allocation: Slurm 26.05'],
+    ['25.11', 'sbatch --spread', 'error', 'could be --spread-job, --spread-segments'],
+    ['26.05', 'srun --par=a', 'error', 'could be --partition, --parsable'],
+    ['24.05', 'sbatch --power=level', 'warning', 'sbatch 24.05 does not take --power: Slurm 23.11 is the last'],
+    ['26.05', 'sbatch --get-user-env=L', 'warning', 'a value for --get-user-env: Slurm 24.11 is the last'],
+    ['23.11', 'sbatch --tres-per-task=cpu=4', 'warning', 'write cpu:'],
+    ['23.11', 'salloc --segmnet=2', 'error', /no option "--segmnet"\.$/],
+  ] as const)('%s objects to %s', (release, text, severity, words) => {
+    expect(read(text, { release }).problems).toEqual([[severity, expect.any(String), expect.stringMatching(words)]]);
+  });
+
+  it.each([
+    ['25.05', 'sbatch --spread --cons=a', { 'spread-job': true, constraint: 'a' }],
+    ['25.11', 'srun --par a', { partition: ['a'] }],
+    ['23.11', 'srun --resv-ports --power=level', { 'resv-ports': 'auto' }],
+    ['24.11', 'sbatch --get-user-env=L --parsable', {}],
+  ] as const)('%s takes %s', (release, text, values) => {
+    expect(read(text, { release })).toEqual({ values, program: [], problems: [] });
+  });
+
+  it('passes over the variables of options that it lacks', () => {
+    const environment = { SBATCH_SEGMENT_SIZE: '2', SBATCH_SPREAD_SEGMENTS: '1', SBATCH_REQUEUE: '1' };
+    expect(read('sbatch', { environment, release: '24.11' })).toEqual({
+      values: { requeue: true },
+      program: [],
+      problems: [],
+    });
+    expect(read('sbatch', { environment, release: '25.05' }).values).toEqual({ requeue: true, segment: 2 });
+  });
+
+  it('refuses a value that it lacks in a variable too', () => {
+    const { problems } = read('sbatch', { environment: { SBATCH_EXCLUSIVE: 'topo' }, release: '23.11' });
+    expect(problems).toEqual([['error', '', expect.stringContaining('--exclusive=topo')]]);
   });
 });
 

@@ -4,10 +4,12 @@ import type { Diagnostic, Span } from '../../model/diagnostic';
 import { isTyped, ORDERED_OPTIONS, type OptionOrigin, type Options, type Setting } from '../../model/options';
 import type { Environment, Tool } from '../../model/request';
 import type { SiteDefault } from '../../model/site-default';
+import type { ReleaseRules } from '../../releases/rules';
 import { errorAt, type Flag, type Word } from './flags';
 import { INPUT_VARIABLES } from './input-variables';
 import { OPTIONS_OF, slipOfDashes, type OptionSpec } from './option-table';
 import { calendarNote } from './queue-values';
+import { bearsOnVariable, provisoRemark, unmetProviso, type Slurm } from './release-options';
 import { siteFlags } from './site-defaults';
 import { readToolFlags, remarksOn } from './tool-flags';
 import { hostFile, type ValueContext, type ValueReader } from './values';
@@ -33,7 +35,12 @@ export const MOST_COMPONENTS = 128;
 export const tooManyComponents = (span: Span): Diagnostic =>
   errorAt(span, 'too-many-components', `The limit is ${MOST_COMPONENTS} heterogeneous components.`);
 
-export function splitComponents(tool: Tool, words: readonly Word[], diagnostics: Diagnostic[]): WrittenComponent[] {
+export function splitComponents(
+  tool: Tool,
+  words: readonly Word[],
+  diagnostics: Diagnostic[],
+  rules?: ReleaseRules,
+): WrittenComponent[] {
   const parts: Word[][] = [[]];
   for (const word of words) {
     if (word.text === ':') parts.push([]);
@@ -41,7 +48,7 @@ export function splitComponents(tool: Tool, words: readonly Word[], diagnostics:
   }
   if (parts.length > MOST_COMPONENTS) diagnostics.push(tooManyComponents(at(words, words.length - 1).span));
   return parts.slice(0, MOST_COMPONENTS).map((part) => {
-    const { flags, operands, problems } = readToolFlags(tool, part, true);
+    const { flags, operands, problems } = readToolFlags(tool, part, true, rules);
     diagnostics.push(...problems, ...remarksOn(tool, flags));
     return { flags, program: operands };
   });
@@ -55,6 +62,8 @@ export interface OptionSources {
   /** The flags and directives as the user wrote them, where some have been replaced. */
   readonly written?: readonly Flag<OptionSpec>[];
   readonly siteDefaults?: readonly SiteDefault[];
+  /** Without it, the options of every release are taken. */
+  readonly slurm?: Slurm;
   /** Which component of a heterogeneous job or step this is. */
   readonly group: number | null;
   /** Where to report a fault that is not in a flag. */
@@ -109,7 +118,15 @@ export function readOptions(
   diagnostics: Diagnostic[],
   ofScript: Diagnostic[] = [],
 ): Options {
-  const { tool, flags, directives = [], group, written = [...directives, ...flags], siteDefaults = [] } = sources;
+  const {
+    tool,
+    flags,
+    directives = [],
+    group,
+    written = [...directives, ...flags],
+    siteDefaults = [],
+    slurm,
+  } = sources;
   const { environment } = context;
   const options = new Map<string, Setting<unknown>>();
 
@@ -121,6 +138,12 @@ export function readOptions(
     if (source?.kind === 'unknown') {
       const message = `${tool} has no option ${quoted(subject)}. If a plugin of your site adds it, leave it out here.`;
       list.push(errorAt(span, 'unknown-option', message));
+    }
+    const proviso = slurm && unmetProviso(slurm.rules, tool, target?.option ?? name, text);
+    if (proviso && (origin.from !== 'variable' || bearsOnVariable(proviso))) {
+      const remark = provisoRemark(tool, slurm, proviso, span);
+      list.push(remark);
+      if (remark.severity === 'error') return;
     }
     const leftOut = leftOutOf(spec, text);
     if (leftOut !== null)
@@ -154,10 +177,11 @@ export function readOptions(
   ofScript.push(...(foreign?.diagnostics ?? []));
   for (const { spec, value, line, span } of [...directives, ...(foreign?.directives ?? [])])
     apply(spec, value, { from: 'directive', line, span });
-  for (const { variable: name, option, reader } of mayHaveInputs(environment) ? INPUT_VARIABLES[tool] : []) {
+  for (const { variable: name, option, reader, rule } of mayHaveInputs(environment) ? INPUT_VARIABLES[tool] : []) {
     const variable = variableFor(environment, name, group);
     const spec = variable && OPTIONS_OF[tool].find((candidate) => candidate.name === option);
     if (!variable || !spec) continue;
+    if (slurm && ((rule && !slurm.rules[rule]) || unmetProviso(slurm.rules, tool, option))) continue;
     const text = environment[variable] ?? '';
     if (spec.argument !== 'none' || turnsOn(text)) apply(spec, text, { from: 'variable', variable }, reader);
     else if (spec.target) options.delete(spec.target.option);
@@ -177,7 +201,7 @@ export function readOptions(
       code: 'garbled-binding',
       span: accelerators.origin.from === 'flag' ? accelerators.origin.span : sources.span,
       message:
-        '--accel-bind with another GRES binding: Slurm 26.05 garbles that binding by reading it from freed memory. This is what Debian’s build makes of it, and others can differ. Leave --accel-bind out.',
+        '--accel-bind with another GRES binding: Slurm garbles that binding by reading it from freed memory. This is what Debian’s build makes of it, and others can differ. Leave --accel-bind out.',
     });
   return withoutSpareHosts(withHostFile(read, sources.span, context, diagnostics));
 }

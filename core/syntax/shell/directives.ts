@@ -1,5 +1,6 @@
 import { LIMITS } from '../../base/limits';
 import type { Diagnostic, Span } from '../../model/diagnostic';
+import type { ReleaseRules } from '../../releases/rules';
 import { errorAt, warningAt, type Flag, type Word } from '../command/flags';
 import { readForeignOptions } from '../command/foreign-options';
 import { OPTIONS_OF, type OptionSpec } from '../command/option-table';
@@ -55,8 +56,13 @@ function strayWord({ text, span }: Word, before: Word | undefined): Diagnostic {
 }
 
 /** The lines of one component are one command line, so an option that lacks its value takes the next line's word. */
-function readComponent(words: readonly Word[], source: Source, diagnostics: Diagnostic[]): Flag<OptionSpec>[] {
-  const { flags, operands, problems } = readToolFlags('sbatch', words, false);
+function readComponent(
+  words: readonly Word[],
+  source: Source,
+  diagnostics: Diagnostic[],
+  rules?: ReleaseRules,
+): Flag<OptionSpec>[] {
+  const { flags, operands, problems } = readToolFlags('sbatch', words, false, rules);
   diagnostics.push(...problems);
   const faultyLines = new Set(problems.map(({ span }) => source.lineOf(span.start)));
   for (const { spec, value, span } of flags) {
@@ -131,7 +137,7 @@ function overLimit(lines: readonly Line[]): Diagnostic | undefined {
 }
 
 /** The options on a script's `#SBATCH` lines, and on those of other schedulers that sbatch reads. */
-export function readDirectives(script: string): Directives {
+export function readDirectives(script: string, rules?: ReleaseRules): Directives {
   const source = new Source(script);
   const lines = Array.from(source.text.matchAll(/([^\n]*)(?:\n|$)/g), ({ 1: text = '', index }) => ({
     text,
@@ -146,7 +152,7 @@ export function readDirectives(script: string): Directives {
     return { components: [], diagnostics: [tooManyComponents(span)] };
   }
   const components = parts.map((words) =>
-    readComponent(words, source, diagnostics).map((flag) => ({ ...flag, line: source.lineOf(flag.span.start) })),
+    readComponent(words, source, diagnostics, rules).map((flag) => ({ ...flag, line: source.lineOf(flag.span.start) })),
   );
   diagnostics.push(...remarksOn('sbatch', components.flat()));
   return {

@@ -3,6 +3,7 @@ import type { Cluster } from '../../model/cluster';
 import { unitsOf, type BlockTopology, type TreeTopology } from '../../model/topology';
 import { TopologyIndex } from '../../model/topology-span';
 import type { JobKind, Workload } from '../../plan/plan';
+import { lacking } from '../../syntax/command/release-options';
 import { rackedTopologies } from '../measure/racks';
 import { partitionsUsedBy, valueOf } from '../workload/kinds';
 import { nodeCountOf, topologyOf, withFlags } from '../workload/topology-flags';
@@ -117,7 +118,9 @@ export function topologyAlternatives(cluster: Cluster, workload: Workload): Topo
     (option) => kindsBySize(cluster, workload, option).length > 0,
   );
   const blocks = underBlocks ? sweptBlocks(cluster, workload) : undefined;
-  const segments = (fits: boolean): JobFlag[][] => (blocks ? segmentChoices(cluster, workload, blocks, fits) : []);
+  const lack = blocks ? lacking(cluster.settings, 'sbatch', 'segment') : null;
+  const segments = (fits: boolean): JobFlag[][] =>
+    blocks && lack === null ? segmentChoices(cluster, workload, blocks, fits) : [];
   const changing = (sets: readonly JobFlag[][]): JobFlag[][] => sets.filter(({ length }) => length > 0);
   const isIdle = rackedTopologies(cluster).length > 0 && !underBlocks && !underTree;
   return {
@@ -128,6 +131,8 @@ export function topologyAlternatives(cluster: Cluster, workload: Workload): Topo
       ? [
           'Block sizes, --segment and --switches: no kind of job has -N2 or more in a partition with blocks or switches.',
         ]
-      : [],
+      : lack === null
+        ? []
+        : [`Segments: ${lack}`],
   };
 }

@@ -5,6 +5,7 @@ import type { Cluster, Partition } from '../../model/cluster';
 import type { Plan, Variant } from '../../plan/plan';
 import { failuresOf, variantOf, withOtherFailures } from '../../plan/variant';
 import type { Site } from '../../site/edit/site';
+import { lacking } from '../../syntax/command/release-options';
 import { blockTopologiesOf, withBlockSizes } from '../advise/block-sizes';
 import { formatSpan } from '../measure/metric-table';
 import { rackedTopologies } from '../measure/racks';
@@ -58,6 +59,8 @@ function forkFlag(plan: Plan, site: Site, rule: FlagRule, value: string, caution
 
 /** A job that fits into one segment needs no flag. */
 function forkSegment(plan: Plan, site: Site, value: string): Forked {
+  const lack = value === 'none' ? null : lacking(site.cluster.settings, 'sbatch', 'segment');
+  if (lack !== null) return fail(lack);
   if (value !== 'none' && !COUNT.test(value)) return fail(`${quoted(value)} is not a count of nodes, or "none".`);
   const size = value === 'none' ? Infinity : Number(value);
   const valueFor = (nodes: number): string | null | undefined =>

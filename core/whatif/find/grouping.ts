@@ -5,6 +5,7 @@ import { counted } from '../../base/units';
 import type { Cluster, ClusterNode, Partition } from '../../model/cluster';
 import type { BlockTopology } from '../../model/topology';
 import { TopologyIndex } from '../../model/topology-span';
+import { lacking } from '../../syntax/command/release-options';
 import { formatSpan } from '../measure/metric-table';
 import { countedRacks, kindOf } from '../measure/racks';
 
@@ -86,6 +87,12 @@ export function groupingRule(
   offered: readonly Partition[],
 ): Result<GroupingRule, string> {
   if (!Number.isInteger(grouping.count) || grouping.count < 1) return fail('Segments and switches are counted from 1.');
+  const needed =
+    grouping.kind === 'segment'
+      ? ['segment', ...(grouping.apart && grouping.count < nodes ? ['spread-segments'] : [])]
+      : [];
+  const lack = lacking(cluster.settings, 'srun', ...needed);
+  if (lack !== null) return fail(lack);
   const plugin = grouping.kind === 'segment' ? 'block' : 'tree';
   const indexes = pool.map(({ index }) => index);
   const meant = new Set(indexes);

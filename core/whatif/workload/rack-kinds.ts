@@ -2,6 +2,7 @@ import { maxBy } from '../../base/lists';
 import type { ClusterNode, Partition } from '../../model/cluster';
 import { unitsOf } from '../../model/topology';
 import type { JobKind } from '../../plan/plan';
+import type { ReleaseRules } from '../../releases/rules';
 
 export const powerOfTwoIn = (count: number): number => 2 ** Math.floor(Math.log2(count));
 
@@ -9,7 +10,12 @@ export const powerOfTwoIn = (count: number): number => 2 ** Math.floor(Math.log2
  * Jobs of the sizes that make a topology matter: parts of a rack that are powers of two, a whole block, and several racks.
  * None takes over half of the `nodes`. `share` asks for all of each node.
  */
-export function rackKinds({ topology, maxNodes }: Partition, nodes: readonly ClusterNode[], share: string): JobKind[] {
+export function rackKinds(
+  { topology, maxNodes }: Partition,
+  nodes: readonly ClusterNode[],
+  share: string,
+  rules: ReleaseRules,
+): JobKind[] {
   const usable = new Set(nodes.map(({ index }) => index));
   const racks = unitsOf(topology).map((unit) => unit.nodes.filter((node) => usable.has(node)).length);
   if (racks.filter(Boolean).length < 2) return [];
@@ -27,7 +33,7 @@ export function rackKinds({ topology, maxNodes }: Partition, nodes: readonly Clu
   return mix
     .filter(({ size }) => size >= 2 && size <= Math.min(nodes.length / 2, maxNodes ?? Infinity))
     .map(({ size, ...rest }) => ({
-      flags: `-N${size}${isBlock && size > whole && part > 1 ? ` --segment=${part}` : ''} ${share}`,
+      flags: `-N${size}${isBlock && rules.takesSegment && size > whole && part > 1 ? ` --segment=${part}` : ''} ${share}`,
       ...rest,
     }));
 }

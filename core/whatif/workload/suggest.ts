@@ -70,7 +70,7 @@ export function suggestWorkload(cluster: Cluster): Workload {
   const alike = nodes.filter((node) => cardCount(node.type) === most);
   const isOfGpus = gpus > 0 && alike.length * 2 >= nodes.length;
   const share = isOfGpus ? `-c${part(1)} --gpus-per-node=${gpus}` : '--exclusive';
-  const large = partition ? rackKinds(partition, isOfGpus ? alike : nodes, share) : [];
+  const large = partition ? rackKinds(partition, isOfGpus ? alike : nodes, share, cluster.settings.rules) : [];
   const isShared = large.length === 0 || partition?.oversubscribe.mode !== 'exclusive';
   const kinds = [...(isShared ? small : [{ flags: `-N1 ${share}`, weight: 6, minutes: 30 }]), ...large];
   const sentTo = partition && !partition.isDefault ? `-p ${partition.name} ` : '';
