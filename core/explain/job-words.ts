@@ -13,6 +13,7 @@ const STRATEGIES: Readonly<Record<NodeStrategy, string>> = {
   consecutive: 'the smallest run of neighbouring nodes that will do, lowest weight first',
   'least-loaded': 'the least loaded nodes, as LLN asks',
   spread: 'as many nodes as it may, as --spread-job asks',
+  'in-order': 'the first nodes that will do, as many as it may, as --spread-job asks',
   'from-the-end': 'the last node that will do, as pack_serial_at_end asks',
   tree: 'as few leaf switches as it can, near each other, lowest weight first',
   dragonfly: 'one leaf switch if it can, and otherwise as many as it can, lowest weight first',

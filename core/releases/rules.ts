@@ -2,6 +2,7 @@ import type { Difference } from './difference';
 import { RELEASES, type Release } from './release';
 import { BINDING } from './table/binding';
 import { CONFIGURATION } from './table/configuration';
+import { JOB_GRES } from './table/job-gres';
 import { JOBS } from './table/jobs';
 import { OPTIONS } from './table/options';
 import { QUEUE } from './table/queue';
@@ -12,6 +13,7 @@ import { TOPOLOGY } from './table/topology';
 export const SECTIONS = {
   'Options and variables': OPTIONS,
   Jobs: JOBS,
+  'GPUs of jobs': JOB_GRES,
   Steps: STEPS,
   Binding: BINDING,
   Topology: TOPOLOGY,

@@ -14,6 +14,7 @@ export type NodeStrategy =
   | 'consecutive'
   | 'least-loaded'
   | 'spread'
+  | 'in-order'
   | 'from-the-end'
   | 'busy-first'
   | 'tree'

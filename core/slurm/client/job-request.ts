@@ -114,7 +114,7 @@ export function buildJobRequest(
     licences: options.licenses?.value ?? NO_LICENCES,
     clusters: options.clusters?.value ?? [],
   };
-  const checked = jobDemands(request, settings.gresTypes);
+  const checked = jobDemands(request, settings);
   if (checked.ok) return succeed(checked.value.request);
   return clientRefuses(
     `${checked.problem.error}: ${checked.problem.cause}`,

@@ -225,9 +225,10 @@ function admitGres(job: JobRequest, { settings, nodeTypes }: Cluster): Result<Jo
   const { gres } = job;
   const beyondPerNode =
     amountsOf(gres).length > gres.perNode.length || gres.cpusPerGpu !== null || gres.memoryPerGpu !== null;
-  if (settings.select.plugin === 'linear' && beyondPerNode)
+  const isRefused = settings.rules.linearRefusesGpuOptions ? beyondPerNode : gres.perTask.length > 0;
+  if (settings.select.plugin === 'linear' && isRefused)
     return fail(rejection(ERRORS.unsupportedGres, 'select/linear counts GRES only by the node'));
-  const checked = jobDemands(job, settings.gresTypes);
+  const checked = jobDemands(job, settings);
   if (!checked.ok) return fail(rejection(checked.problem.error, checked.problem.cause));
   const onNoNode = checked.value.demands.some(
     ({ name, type }) => type !== null && !nodeTypes.some((node) => node.gres.some((other) => other.name === name)),
@@ -236,17 +237,22 @@ function admitGres(job: JobRequest, { settings, nodeTypes }: Cluster): Result<Jo
 }
 
 /** Options that cannot all hold. */
-function contradiction(job: JobRequest): Rejection | null {
+function contradiction(job: JobRequest, { rules }: Settings): Rejection | null {
   const excluded = new Set(job.excludedNodes);
   const both = mustHave(job).find((name) => excluded.has(name));
   const nodes = job.minNodes ?? 1;
   if (both !== undefined) return rejection(ERRORS.nodeName, `node ${both} is both required and excluded`);
   if ((job.maxNodes ?? Infinity) < nodes) return rejection(ERRORS.nodeCount);
-  return (job.tasks ?? Infinity) < nodes ? rejection(ERRORS.taskCount, 'there are fewer tasks than nodes') : null;
+  return rules.refusesFewerTasksThanNodes && (job.tasks ?? Infinity) < nodes
+    ? rejection(ERRORS.taskCount, 'there are fewer tasks than nodes')
+    : null;
 }
 
 /** Under `-m arbitrary` the list has one entry for each task, and names all of the job's nodes. */
-function arbitraryFault({ distribution, requiredNodes, minNodes, tasks }: JobRequest): Rejection | null {
+function arbitraryFault(
+  { distribution, requiredNodes, minNodes, tasks }: JobRequest,
+  { rules }: Settings,
+): Rejection | null {
   if (distribution.nodes !== 'arbitrary') return null;
   const nodes = unique(requiredNodes).length;
   const [error, cause] =
@@ -256,7 +262,8 @@ function arbitraryFault({ distribution, requiredNodes, minNodes, tasks }: JobReq
           `--nodelist has ${counted(requiredNodes.length, 'entry', 'entries')} for ${counted(tasks ?? 0, 'task')}`,
         ]
       : [ERRORS.nodeCount, `--nodelist names ${counted(nodes, 'node')}, and the job has ${minNodes}`];
-  return nodes === minNodes && requiredNodes.length === tasks ? null : { ...rejection(error, cause), usesId: true };
+  const listsTasks = requiredNodes.length === tasks || !rules.arbitraryListsEveryTask;
+  return nodes === minNodes && listsTasks ? null : { ...rejection(error, cause), usesId: true };
 }
 
 /** A list of sizes counts for nothing once the tasks or the GPUs have cut the job down below its largest. */
@@ -310,8 +317,8 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
   if (!request) return fail(rejection(ERRORS.nodeCount, 'the range of nodes is wider than TopoMaxSizeUnroll allows'));
   const fault =
     unknownNode(request.excludedNodes, cluster) ??
-    contradiction(request) ??
-    arbitraryFault(request) ??
+    contradiction(request, cluster.settings) ??
+    arbitraryFault(request, cluster.settings) ??
     batchFault(request);
   if (fault) return fail(fault);
   const timeLimit = request.timeLimit ?? timeFromLimits({ request, demands, partitions, owner }, cluster);

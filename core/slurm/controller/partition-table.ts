@@ -113,7 +113,9 @@ export class PartitionTable {
     const { nodes, requirements } = this.entryOf(partition);
     const topology = this.pluginOf(partition.topology);
     const { minNodes, maxNodes } = boundsFor(job.owner, partition);
-    const isBounded = Boolean(mostNodes(job.request, this.cluster) ?? job.request.tasks);
+    const isBounded = Boolean(
+      mostNodes(job.request, this.cluster) ?? (this.cluster.settings.rules.boundsNodesByTasks && job.request.tasks),
+    );
     const most = (isBounded ? maxNodes : partition.maxNodes) ?? Infinity;
     const bounds = { least: minNodes, most: Math.min(most, cap) };
     const shared = (asked: JobRequest, workOut: () => Requirements): Requirements =>

@@ -48,12 +48,22 @@ const ERROR_OF: Readonly<Record<NotPlaced['outcome'], string | null>> = {
   never: ERRORS.nodeConfiguration,
 };
 
+/** The partition allows fewer nodes than the job needs. */
+const hasNoSize = ({ constrained }: JobInPartition): boolean =>
+  constrained.every(({ counts }) => counts.min > counts.max);
+
 /** Slurm does not look at the nodes of a partition that is too small, nor under `EnforcePartLimits=ANY` of any with a limit broken. */
-const isPassedOver = ({ broken }: JobInPartition, { settings }: Cluster): boolean =>
-  broken !== null &&
-  (settings.enforcePartLimits === 'any' ||
-    broken.reason === 'PartitionConfig' ||
-    broken.reason === 'PartitionNodeLimit');
+function isPassedOver(job: JobInPartition, isAlone: boolean, { settings }: Cluster): boolean {
+  const { broken } = job;
+  const { rules, enforcePartLimits } = settings;
+  if (broken === null) return false;
+  if (isAlone && !rules.testsNodesOfOnlyPartition) return broken.reason !== 'PartitionDown';
+  return (
+    enforcePartLimits === 'any' ||
+    (broken.reason === 'PartitionConfig' && rules.waitsForPartitionTooSmall) ||
+    (broken.reason === 'PartitionNodeLimit' && (rules.waitsOutsideNodeLimits || hasNoSize(job)))
+  );
+}
 
 /** Later partitions are tried while one of them might still start the job, or until one could ever run it. */
 function settlesIt({ job, verdict }: Trial, mode: SubmissionMode, { settings }: Cluster): boolean {
@@ -117,7 +127,7 @@ export function answerSubmission(
   for (const job of jobs) {
     if (cluster.settings.enforcePartLimits === 'all' && job.broken && job.broken.reason !== 'PartitionDown')
       return withoutTrial([job], cluster);
-    if (isPassedOver(job, cluster)) continue;
+    if (isPassedOver(job, jobs.length === 1, cluster)) continue;
     const tested =
       mode === 'start' && trials.length === 0 ? partitions.jobAtFirstTest(admitted, job.shape.partition) : job;
     const minutes = fullTimeLimit(admitted, job.shape.partition);
@@ -145,7 +155,14 @@ export function answerSubmission(
   }
   if (unlisted && trials.every(({ verdict }) => verdict.outcome === 'never'))
     return { ...unlisted, outcome: 'queued', error: ERRORS.partitionConfiguration, reason: 'PartitionConfig' };
-  return trials.length > 0 ? afterTrials(trials) : withoutTrial(jobs, cluster);
+  // Of partitions that could never run the job, the last that Slurm asks has the last word.
+  const { rules, enforcePartLimits } = cluster.settings;
+  const endsOutOfBounds =
+    !rules.waitsOutsideNodeLimits &&
+    enforcePartLimits === 'no' &&
+    jobs.slice(-1).every(hasNoSize) &&
+    trials.every(({ verdict }) => verdict.outcome === 'never');
+  return trials.length > 0 && !endsOutOfBounds ? afterTrials(trials) : withoutTrial(jobs, cluster);
 }
 
 /** Whether the site has the controller leave every job, or this one, to the scheduler. */

@@ -121,9 +121,17 @@ const busy = (decisions: readonly JobDecision[]): NotPlaced => ({
 });
 
 /** Slurm names the nodes that are down: those that the job requires, or else all of its partition's. */
-function unavailable({ job, pool }: JobTest, { required }: FeatureChoice, decisions: JobDecision[]): NotPlaced {
+function unavailable(
+  { job, pool, promised }: JobTest,
+  { required }: FeatureChoice,
+  decisions: JobDecision[],
+): NotPlaced {
+  const isNamed = (node: NodeIndex): boolean =>
+    job.shape.settings.rules.namesOnlyDownNodes
+      ? pool.states[node] === 'down'
+      : pool.states[node] !== 'up' || promised.some((nodes) => nodes.has(node));
   const down = (required.length > 0 ? required : job.shape.partition.nodes)
-    .filter((node) => pool.states[node] === 'down')
+    .filter(isNamed)
     .map((node) => at(pool.cluster.nodes, node).name);
   const detail = down.length > 0 ? `UnavailableNodes:${formatHostlist(down)}` : 'May be reserved for other job';
   return { outcome: 'unavailable', reason: 'ReqNodeNotAvail', reasonDetail: `ReqNodeNotAvail, ${detail}`, decisions };

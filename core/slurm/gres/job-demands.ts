@@ -2,6 +2,7 @@ import { fail, succeed, type Result } from '../../base/result';
 import { isSharedGres } from '../../model/gres';
 import type { GresRequest, JobRequest } from '../../model/request';
 import { requestWith } from '../../model/request-with';
+import type { Settings } from '../../model/settings';
 import { ERRORS } from '../errors';
 import { amountsOf, foldUntyped, gatherDemands, gpuTotal, withGpusForTasks, type GresDemand } from './demand';
 
@@ -149,21 +150,23 @@ const RULES: readonly Rule[] = [
 ];
 
 /** A range of nodes ends where each node would have the last of a GRES, and the CPUs cover all GPUs and all tasks. */
-function sizedFor(request: JobRequest, demands: readonly GresDemand[]): JobRequest {
+function sizedFor(request: JobRequest, demands: readonly GresDemand[], { rules }: Settings): JobRequest {
   if (demands.length === 0) return request;
   const { maxNodes, minCpus, gres, cpusPerTask, tasks } = request;
+  const forGpus = rules.cpusPerGpuRaisesCpus ? (gres.cpusPerGpu ?? 0) * gpuTotal(demands) : 0;
+  const forTasks = rules.gresJobHasCpusOfAllTasks ? (cpusPerTask ?? 0) * (tasks ?? 0) : 0;
   return requestWith(request, {
     maxNodes: maxNodes && Math.min(maxNodes, ...demands.map(({ overall }) => overall || Infinity)),
-    minCpus: Math.max(minCpus, (gres.cpusPerGpu ?? 0) * gpuTotal(demands), (cpusPerTask ?? 0) * (tasks ?? 0)),
+    minCpus: Math.max(minCpus, forGpus, forTasks),
   });
 }
 
 /** The command works this out before it asks, and the controller does so again after its own defaults. */
-export function jobDemands(sent: JobRequest, gresTypes: readonly string[]): Result<JobDemands, GresProblem> {
+export function jobDemands(sent: JobRequest, settings: Settings): Result<JobDemands, GresProblem> {
   const tasks = sent.tasks ?? tasksByNodes(sent);
   if (!mentionsGres(sent.gres))
     return succeed({ request: tasks === sent.tasks ? sent : requestWith(sent, { tasks }), demands: [] });
-  const demands = demandsOf(sent, tasks, gresTypes);
+  const demands = demandsOf(sent, tasks, settings.gresTypes);
   if (!demands) return fail({ error: ERRORS.invalidGres, cause: 'GresTypes does not list this GRES' });
   const request = withImpliedCounts(sent, tasks, demands);
   const broken = RULES.find(([, holds]) => !holds({ sent, request, demands }));
@@ -172,5 +175,5 @@ export function jobDemands(sent: JobRequest, gresTypes: readonly string[]): Resu
   const tasksEach = sent.gres.tasksPerGpu ?? 0;
   const folded = foldUntyped(demands.map((one) => ({ ...one, overall: inAll(one, request), tasksEach })));
   if (!folded.ok) return fail({ error: folded.problem, cause: 'give a type for every GPU or for none' });
-  return succeed({ request: sizedFor(request, folded.value), demands: folded.value });
+  return succeed({ request: sizedFor(request, folded.value, settings), demands: folded.value });
 }

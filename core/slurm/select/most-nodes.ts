@@ -7,9 +7,10 @@ import type { JobRequest } from '../../model/request';
  */
 export function mostNodes(
   { minNodes, maxNodes, spread, tasks, tasksPerNode }: JobRequest,
-  { nodes }: Cluster,
+  { nodes, settings }: Cluster,
 ): number | null {
   if (maxNodes !== null || !tasks) return maxNodes;
   if (spread) return Math.min(tasks, nodes.length);
+  if (!settings.rules.boundsNodesByTasks) return null;
   return tasksPerNode && Math.max(minNodes ?? 1, Math.ceil(tasks / tasksPerNode));
 }

@@ -41,9 +41,13 @@ function nodesWhenIdle(selection: Selection): readonly NodeIndex[] | null {
   return null;
 }
 
+const fitsAllCores = (selection: Selection, counts: NodeCounts): boolean =>
+  chooseWith({ ...selection, decisions: [] }, counts, false, NOBODY) !== null;
+
 /**
  * The nodes' offers under the first size that will do, on idle cores if it can be. A job that may take busy ones must
  * first fit with every core free, as if its partition had never run a job. See node-resources/oversubscribed-sockets.
+ * Under `triesAllCoresFirst` every job must. That seldom fails, so it is asked only of a job that has found idle cores.
  */
 function choiceNow(selection: Selection): { offers: NodeOffer[]; isOversubscribed: boolean } | null {
   const { decisions, shape } = selection;
@@ -58,6 +62,11 @@ function choiceNow(selection: Selection): { offers: NodeOffer[]; isOversubscribe
     decisions.length = start;
     const nodes = outsideTakenUnits(selection);
     const idle = chooseWith(nodes === selection.nodes ? selection : { ...selection, nodes }, counts, false, null);
+    if (idle && !mayOverlap && shape.settings.rules.triesAllCoresFirst && !fitsAllCores(selection, counts)) {
+      decisions.length = start;
+      look(NOBODY);
+      continue;
+    }
     const offers = idle ?? (mayOverlap ? onBusyCores(selection, look) : null);
     if (offers) return { offers, isOversubscribed: !idle };
   }

@@ -170,7 +170,7 @@ export function shapeOf(
     tenancy: tenancyOf(request, partition),
     joinsOthers: !wholeNodes || admitsOthers(request, partition, settings),
     minNodes,
-    maxNodes: mostNodes(request, cluster) ?? tasks,
+    maxNodes: mostNodes(request, cluster) ?? (settings.rules.boundsNodesByTasks ? tasks : 0),
     tasks,
     tasksPerNode,
     tasksPerCore: request.tasksPerCore === UNLIMITED_TASKS_PER_CORE ? 0 : (request.tasksPerCore ?? 0),

@@ -1,5 +1,6 @@
 import type { NodeIndex } from '../../base/indexes';
-import { at, bump, cached, inOrder } from '../../base/lists';
+import { at, bump, cached, inOrder, maxBy } from '../../base/lists';
+import { devicesServed } from '../select/cons-tres/fit/claim-gres';
 import type { Fit } from '../select/cons-tres/fit/fit-node';
 import { jobShare } from '../select/cons-tres/fit/gres-terms';
 import { withinLimits } from '../select/cons-tres/fit/usable-cores';
@@ -19,13 +20,18 @@ interface NodeFit {
 export const cpusHeldBack = (shape: Shape, { load: { type } }: Offer): number =>
   usableThreads(shape, type) * (shape.unit === 'socket' ? type.coresPerSocket : 1);
 
+/** Where a node's worth is a sum, it follows the CPUs that the node offered when it was last considered. */
+function worthOf({ settings, wholeNodes }: Shape, { worth, gpus }: Offer, cpus: number): number {
+  return settings.rules.dropsNodesByProduct || wholeNodes ? worth : cpus + gpus;
+}
+
 /** From now on the node offers just `cpus`, in later attempts too. */
-function offering({ offer, limits, leftover }: Fit, cpus: number): Fit {
+function offering(shape: Shape, { offer, limits, leftover }: Fit, cpus: number): Fit {
   return {
     offer: offerWith(offer, { cpus }),
     cpus,
     limits,
-    leftover: cpus === leftover.cpus ? leftover : offerWith(leftover, { cpus }),
+    leftover: cpus === leftover.cpus ? leftover : offerWith(leftover, { cpus, worth: worthOf(shape, leftover, cpus) }),
   };
 }
 
@@ -45,6 +51,7 @@ export class Attempt {
   private cpusTaken = 0;
   private tasksTaken = 0;
   private readonly countsGres: boolean;
+  private readonly claimsGres: boolean;
   private currentFitter: Fitter | null = null;
   private lastCut: { readonly from: Fit; readonly to: Fit } | null = null;
 
@@ -57,6 +64,7 @@ export class Attempt {
   ) {
     this.shape = answers.shape;
     this.countsGres = hasJobGres(this.shape);
+    this.claimsGres = this.countsGres && this.shape.settings.rules.claimsGresNodeByNode;
   }
 
   get nodes(): number {
@@ -112,11 +120,23 @@ export class Attempt {
    * out, after some are held back for the nodes to follow, but always the least that a node must give.
    */
   take(node: NodeIndex, fit: Fit, cpus = fit.cpus): boolean {
-    const { shape } = this;
-    const left = this.goal.cpus - this.cpusTaken - this.nodesToFollow * cpusHeldBack(shape, fit.offer);
-    if (shape.wholeNodes || cpus <= left) return this.claim(node, fit, fit, cpus, Infinity);
-    const share = Math.max(left, shape.minCpusPerNode, fit.offer.gresMinCpus || shape.gresCpusPerNode);
-    return this.claim(node, fit, this.countsGres ? fit : this.cutTo(fit, share), share, Infinity);
+    const share = this.shareOf(fit, cpus);
+    if (!this.claimsGres) return this.settle(node, fit, share === null ? fit : this.cutTo(fit, share), share ?? cpus);
+    return this.claim(node, fit, share ?? cpus, share ?? fit.leftover.cpus, Infinity);
+  }
+
+  /** The fit with no more CPUs than the node would give if it were taken now. */
+  cut(fit: Fit): Fit {
+    const share = this.shareOf(fit, fit.cpus);
+    return share === null || (share === fit.cpus && share === fit.offer.cpus) ? fit : this.cutTo(fit, share);
+  }
+
+  /** Takes a node that is `cut` already, and settles its tasks even for GRES that the job does not count as a whole. */
+  takeCut(node: NodeIndex, fit: Fit): boolean {
+    const { demands, settings } = this.shape;
+    return demands.length > 0 && settings.rules.claimsGresNodeByNode
+      ? this.claim(node, fit, fit.cpus, fit.leftover.cpus, Infinity)
+      : this.settle(node, fit, fit, fit.cpus);
   }
 
   has(node: NodeIndex): boolean {
@@ -156,7 +176,10 @@ export class Attempt {
   takeFor(node: NodeIndex, fit: Fit, tasks: number): boolean {
     const { cpusPerTask, minCpusPerNode, gresCpusPerNode } = this.shape;
     const cpus = Math.max(tasks * cpusPerTask, minCpusPerNode, gresCpusPerNode);
-    return fit.cpus >= cpus && this.claim(node, fit, offering(fit, cpus), cpus, tasks);
+    if (fit.cpus < cpus) return false;
+    return this.claimsGres
+      ? this.claim(node, fit, cpus, cpus, tasks)
+      : this.settle(node, fit, offering(this.shape, fit, cpus), cpus);
   }
 
   /** The nodes taken, ascending, each with what it gives. Nodes that give alike share one offer. */
@@ -176,22 +199,53 @@ export class Attempt {
     return Math.max(0, this.goal.minNodes - this.nodes - 1);
   }
 
+  /** Null where the node can give all of `cpus`. */
+  private shareOf({ offer }: Fit, cpus: number): number | null {
+    const { shape } = this;
+    const left = this.goal.cpus - this.cpusTaken - this.nodesToFollow * cpusHeldBack(shape, offer);
+    if (shape.wholeNodes || cpus <= left) return null;
+    return Math.max(left, shape.minCpusPerNode, offer.gresMinCpus || shape.gresCpusPerNode);
+  }
+
   /** Alike nodes are mostly cut alike, and then go on sharing one offer. */
   private cutTo(fit: Fit, cpus: number): Fit {
     if (this.lastCut?.from !== fit || this.lastCut.to.cpus !== cpus)
-      this.lastCut = { from: fit, to: offering(fit, cpus) };
+      this.lastCut = { from: fit, to: offering(this.shape, fit, cpus) };
     return this.lastCut.to;
   }
 
-  private claim(node: NodeIndex, before: Fit, fit: Fit, cpus: number, listedTasks: number): boolean {
-    const claimed = this.countsGres && cpus > 0 ? this.claimGres(fit, cpus, listedTasks) : fit;
-    const used = claimed === fit ? cpus : claimed.cpus;
-    if (claimed.leftover !== before.leftover) this.altered.push({ node, offer: claimed.leftover });
-    if (used === 0) return false;
-    this.taken.push({ node, fit: claimed });
+  private add(node: NodeIndex, fit: Fit, cpus: number): boolean {
+    if (cpus === 0) return false;
+    this.taken.push({ node, fit });
     this.members?.add(node);
-    this.cpusTaken += used;
+    this.cpusTaken += cpus;
     return true;
+  }
+
+  /** Takes a node as it is fitted. */
+  private settle(node: NodeIndex, before: Fit, fit: Fit, cpus: number): boolean {
+    if (fit.leftover !== before.leftover) this.altered.push({ node, offer: fit.leftover });
+    return this.add(node, fit, this.countsGres && cpus > 0 ? this.countGres(fit.offer, cpus) : cpus);
+  }
+
+  /** Counts all the devices that the CPUs serve. With `--cpus-per-gpu` the node is credited with just the CPUs of those. */
+  private countGres({ gres }: Offer, cpus: number): number {
+    const counted = gres.filter(({ demand }) => demand.overall > 0);
+    for (const stock of counted)
+      bump(this.gresMissing, this.shape.demands.indexOf(stock.demand), -devicesServed(stock, cpus));
+    this.currentFitter = null;
+    return maxBy(counted, (stock) => devicesServed(stock, cpus) * stock.demand.cpusEach) || cpus;
+  }
+
+  /** Takes what the job needs of a node's tasks and devices. `offered` is its CPUs before that. */
+  private claim(node: NodeIndex, fit: Fit, cpus: number, offered: number, listedTasks: number): boolean {
+    if (cpus === 0) return false;
+    const claimed = this.claimGres(fit, cpus, listedTasks);
+    const { leftover } = claimed;
+    const worth = worthOf(this.shape, leftover, offered);
+    const offer = worth === leftover.worth ? leftover : offerWith(leftover, { worth });
+    if (offer !== fit.leftover) this.altered.push({ node, offer });
+    return this.add(node, claimed, claimed.cpus);
   }
 
   /**

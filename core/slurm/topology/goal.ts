@@ -29,8 +29,14 @@ export function withNodesForTasks(search: NodeSearch): NodeSearch {
 }
 
 /** A job has no more nodes than tasks. Most searches heed that only in their first pass, and not with `--ntasks-per-node`. */
-export const mostNodesIn = ({ tasks, tasksPerNode }: Shape, { min, max }: NodeCounts, firstPass: boolean): number =>
-  firstPass && !tasksPerNode ? Math.min(max, Math.max(tasks || Infinity, min)) : max;
+export function mostNodesIn(
+  { tasks, tasksPerNode, settings }: Shape,
+  { min, max }: NodeCounts,
+  firstPass: boolean,
+): number {
+  const heedsTasks = !tasksPerNode && (firstPass || !settings.rules.retriesOnMoreNodesThanTasks);
+  return heedsTasks ? Math.min(max, Math.max(tasks || Infinity, min)) : max;
+}
 
 export function tasksFor({ request, cpusPerTask, tasksPerNode }: Shape, cpus: number, maxNodes: number): number {
   const taskForEachCpu = request.overcommit || cpusPerTask === 1;

@@ -38,8 +38,12 @@ export class OfferTable {
   }
 
   /** What some nodes could give now. Even a look at them can leave its mark on their offer. */
-  fit(attempt: Attempt, { first, count, value }: Alike<Offer>, before = value): Fit {
-    const fit = attempt.fitter(value, before);
+  fit(attempt: Attempt, range: Alike<Offer>, before = range.value): Fit {
+    return this.marked(range, before, attempt.fitter(range.value, before));
+  }
+
+  /** Notes what a look at some nodes has left of their offer. */
+  marked({ first, count }: Alike<unknown>, before: Offer, fit: Fit): Fit {
     if (fit.leftover !== before) this.noted.push(alike(first, count, fit.leftover));
     return fit;
   }

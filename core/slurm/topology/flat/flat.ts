@@ -2,9 +2,10 @@ import type { Offer } from '../../select/cons-tres/offer/offer';
 import { gatherOffers, nodeCount, valueAt, type Alike } from '../alike-nodes';
 import { Attempt } from '../attempt';
 import { isImpossible, lostAttempts, staysImpossible } from '../bounds';
+import { dropsFor } from '../drops';
 import { firstFit } from '../first-fit';
 import { withNodesForTasks } from '../goal';
-import { OfferTable, poorestFirst } from '../offer-table';
+import { OfferTable } from '../offer-table';
 import { announceChoice, explainFailure, withCpusOfCores } from '../outcomes';
 import type { NodeOffer, NodeSearch, TopologyPlugin } from '../topology';
 import { allSets } from './consecutive-sets';
@@ -13,11 +14,7 @@ import { makeAttempt, strategyFor, type FlatSearch, type FlatStrategy } from './
 
 type Offers = readonly Alike<Offer>[];
 
-/**
- * The first attempt wants cores beside the GRES, and the second takes any. After that the poorest node is dropped before
- * each attempt, since poor nodes can use up the job's count of nodes. That ends when no more than the job's least are
- * left, or only required ones. See unlike-at-scale/large-nodes.
- */
+/** The first attempt wants cores beside the GRES. Later ones take any, on ever fewer nodes. See unlike-at-scale/large-nodes. */
 function firstSuccess(search: NodeSearch, strategy: FlatStrategy, offers: Offers): Attempt | null {
   const table = new OfferTable(offers, search.required);
   const first: FlatSearch = {
@@ -36,14 +33,15 @@ function firstSuccess(search: NodeSearch, strategy: FlatStrategy, offers: Offers
     setsFor: (attempt) => index.setsFor(attempt),
     isLost: lostAttempts(search, strategy, offers),
   };
-  const spare = nodeCount(offers) - Math.max(search.counts.min, search.required.length + 1);
-  const drops = [null, ...poorestFirst(table).slice(0, Math.max(0, spare))];
-  for (const [turn, dropped] of drops.entries()) {
-    index.note(table.moveOn(last.attempt, dropped));
-    if (turn === 1 && staysImpossible(search, strategy, table, new Attempt(search.answers, last.attempt.goal, false)))
+  index.note(table.moveOn(last.attempt, null));
+  let turn = 0;
+  for (const dropped of dropsFor(table, search)) {
+    index.note(dropped.flatMap((node) => table.moveOn(undefined, node)));
+    if (turn++ === 1 && staysImpossible(search, strategy, table, new Attempt(search.answers, last.attempt.goal, false)))
       break;
     last = makeAttempt(later, false);
     if (last.outcome !== 'failed') break;
+    index.note(table.moveOn(last.attempt, null));
   }
   return last.outcome === 'found' ? last.attempt : null;
 }
@@ -52,7 +50,7 @@ function firstSuccess(search: NodeSearch, strategy: FlatStrategy, offers: Offers
 export function amongOffers(asked: NodeSearch, given?: Offers): NodeOffer[] | null {
   const strategy = strategyFor(asked);
   if (strategy === 'first-fit') return firstFit(asked);
-  if (asked.listedTasks && strategy !== 'consecutive') {
+  if (asked.listedTasks && strategy !== 'consecutive' && asked.shape.settings.rules.arbitraryNeedsDefaultSearch) {
     asked.decisions.push({ kind: 'arbitrary-unsupported', strategy });
     return null;
   }

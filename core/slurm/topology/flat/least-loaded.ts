@@ -16,24 +16,26 @@ interface Choice {
 
 /**
  * The first node with the largest share of its CPUs free. The look ends early at a node that beats all before it and has
- * just as many free CPUs as the node taken last. Otherwise the choice is credited with the CPUs of the last node in the
- * list, not with its own. Each look fits the nodes that it passes anew, starting from the last look's result.
+ * just as many free CPUs as the node taken last. Each look fits the nodes that it passes anew, starting from the last
+ * look's result. Under `leastLoadedCutsEveryOffer` it also cuts them to the CPUs that are left to hand out. Otherwise
+ * a look that does not end early credits its choice with the CPUs of the last node in the list, not with its own.
  * See node-choice/lln-credits-last-node.
  */
 function leastLoaded(attempt: Attempt, table: OfferTable, ranges: Alike<Fit>[], lastFree: number): Choice | null {
-  const refit = ({ first, value }: Alike<Fit>, count: number): Fit =>
-    table.fit(attempt, alike(first, count, value.offer), value.leftover);
+  const cuts = attempt.shape.settings.rules.leastLoadedCutsEveryOffer;
   let leader = -1;
   let lead = -1;
   for (const [place, range] of ranges.entries()) {
     const { offer, leftover } = range.value;
-    const fit = attempt.fitter(offer, leftover);
+    const fitted = attempt.fitter(offer, leftover);
+    const fit = cuts ? attempt.cut(fitted) : fitted;
     if (fit.cpus > 0 && freeShare(offer) > lead) {
-      if (offer.freeCpus === lastFree) return { place, fit: refit(range, 1), cpus: fit.cpus };
+      if (offer.freeCpus === lastFree)
+        return { place, fit: table.marked(alike(range.first, 1, fit), leftover, fit), cpus: fit.cpus };
       leader = place;
       lead = freeShare(offer);
     }
-    if (fit !== range.value) ranges[place] = alike(range.first, range.count, refit(range, range.count));
+    if (fit !== range.value) ranges[place] = alike(range.first, range.count, table.marked(range, leftover, fit));
   }
   return leader < 0
     ? null
@@ -50,7 +52,10 @@ export function takeLeastLoaded(attempt: Attempt, table: OfferTable, isOver: () 
       if (!choice) break;
       const { first, count, value } = at(ranges, choice.place);
       ranges.splice(choice.place, 1, ...(count > 1 ? [alike(first + 1, count - 1, value)] : []));
-      if (attempt.take(first, choice.fit, choice.cpus)) lastFree = choice.fit.offer.freeCpus;
+      const isTaken = attempt.shape.settings.rules.leastLoadedCutsEveryOffer
+        ? attempt.takeCut(first, choice.fit)
+        : attempt.take(first, choice.fit, choice.cpus);
+      if (isTaken) lastFree = choice.fit.offer.freeCpus;
     }
   }
 }

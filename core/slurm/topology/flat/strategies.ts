@@ -26,8 +26,8 @@ export function strategyFor({ shape, counts, isBusy }: NodeSearch): FlatStrategy
   const { request, settings, partition, minCpus } = shape;
   const leastLoaded = settings.select.leastLoadedNodes || partition.leastLoadedNodes;
   const serial = minCpus === 1 && counts.preferred === 1 && settings.schedulerParameters.includes('pack_serial_at_end');
-  if (counts.max === 1 && !leastLoaded && !serial) return 'first-fit';
-  if (request.spread) return 'spread';
+  if (counts.max === 1 && !leastLoaded && !serial && settings.rules.takesFirstNodeThatFits) return 'first-fit';
+  if (request.spread) return settings.rules.spreadsTasksEvenly ? 'spread' : 'in-order';
   if (isBusy && !request.contiguous) return 'busy-first';
   if (leastLoaded) return 'least-loaded';
   return serial ? 'from-the-end' : 'consecutive';
@@ -41,10 +41,10 @@ function goalFor({ search: { shape, counts }, strategy }: FlatSearch, firstPass:
   return { ...goal, enoughNodes: goal.wantedNodes - Math.max(0, preferred - min) };
 }
 
-/** `pack_serial_at_end`: the last node of the lightest weight that will do. See node-choice/serial-at-end. */
-function takeFromTheEnd(attempt: Attempt, table: OfferTable, isOver: () => boolean): void {
+/** Every node that will do, lightest first. `pack_serial_at_end` visits each weight's from the end. See node-choice/serial-at-end. */
+function takeInOrder(attempt: Attempt, table: OfferTable, isOver: () => boolean, visit: typeof visitNodes): void {
   for (const ranges of table.byWeight()) {
-    visitNodesDown(ranges, (node, offer) => {
+    visit(ranges, (node, offer) => {
       if (isOver()) return false;
       attempt.take(node, table.fit(attempt, alike(node, 1, offer)));
       return true;
@@ -74,12 +74,13 @@ function takeNodes(attempt: Attempt, flat: FlatSearch): boolean {
     takeSpread(attempt, table);
     return true;
   }
-  if (!table.takeRequired(attempt, flat.search.listedTasks)) return false;
+  if (!table.takeRequired(attempt, strategy === 'consecutive' ? flat.search.listedTasks : null)) return false;
   if (attempt.nodes > 0 && attempt.finished) return attempt.complete;
   const isOver = (): boolean => attempt.finished || flat.isLost(attempt);
   if (strategy === 'consecutive') takeConsecutive(attempt, flat.setsFor(attempt), isOver);
   else if (strategy === 'busy-first') takeBusyFirst(attempt, flat, isOver);
-  else (strategy === 'least-loaded' ? takeLeastLoaded : takeFromTheEnd)(attempt, table, isOver);
+  else if (strategy === 'least-loaded') takeLeastLoaded(attempt, table, isOver);
+  else takeInOrder(attempt, table, isOver, strategy === 'in-order' ? visitNodes : visitNodesDown);
   return true;
 }
 

@@ -41,7 +41,7 @@ function devicesClaimed({ demand }: GresOffer, served: number, missing: number):
   return demand.perTask || demand.tasksEach ? served : Math.max(1, demand.perNode, Math.min(served, missing));
 }
 
-const devicesServed = ({ demand: { cpusEach }, total }: GresOffer, cpus: number): number =>
+export const devicesServed = ({ demand: { cpusEach }, total }: GresOffer, cpus: number): number =>
   Math.min(total, cpusEach ? Math.floor(cpus / cpusEach) : Infinity);
 
 /**
@@ -53,7 +53,11 @@ export function claimGres(shape: Shape, fit: Fit, terms: ClaimTerms): Fit {
   const { offer } = fit;
   const cutsDevices = terms.tasks < offer.gresMaxTasks && shape.unit !== 'socket';
   const tasks = cutsDevices ? tasksRun(offer, terms.tasks) : Math.min(terms.tasks, offer.gresMaxTasks);
-  const leastCpus = Math.max(shape.cpusPerTask * (shape.request.overcommit ? 1 : tasks), shape.minCpusPerNode);
+  const { gresHeedsMinCpus } = shape.settings.rules;
+  const leastCpus = Math.max(
+    shape.cpusPerTask * (shape.request.overcommit ? 1 : tasks),
+    gresHeedsMinCpus ? shape.minCpusPerNode : 0,
+  );
   const mostFor = ({ demand }: GresOffer): number => (cutsDevices ? devicesFor(demand, tasks) : Infinity);
 
   const all = {
@@ -73,8 +77,8 @@ export function claimGres(shape: Shape, fit: Fit, terms: ClaimTerms): Fit {
   );
   const held = gres.filter(counts).reduce((sofar, stock) => holding(offer, stock, sofar, stock.total), forTasks);
   const ofDevices = maxBy(gres.entries(), ([place, { demand }]) => at(served, place) * demand.cpusEach);
-  const cpus =
-    suffices && held.cpus >= leastCpus ? Math.min(held.cpus, ofDevices > leastCpus ? ofDevices : Infinity) : 0;
+  const most = ofDevices > (gresHeedsMinCpus ? leastCpus : 0) ? ofDevices : Infinity;
+  const cpus = suffices && held.cpus >= leastCpus ? Math.min(held.cpus, most) : 0;
   const claimed = offerWith(offer, { gres, cores: held.usable.cores, cpus, gresMaxTasks: tasks });
   return { offer: claimed, cpus, limits: held.usable.limits, leftover: leftoverOf(fit.leftover, claimed) };
 }

@@ -2,7 +2,7 @@ import { at, sumBy, upTo } from '../../../../base/lists';
 import type { Shape } from '../../shape';
 import { stockWith, type GresOffer, type Offer } from '../offer/offer';
 import { socketsNeeded, socketSupply, withoutDevicesOn } from './gres-sockets';
-import { countsAgree, cpusPerDevice, deviceQuota, threadsCounted, type FitTerms } from './gres-terms';
+import { countsAgree, cpusPerDevice, deviceQuota, threadsCounted, threadsOfTasks, type FitTerms } from './gres-terms';
 import { devicesFor, tasksServed, type TaskRange } from './task-counts';
 import { countOf, keepingLastRestricted, onlyOn, trimmedTo, withoutHighest, type UsableCores } from './usable-cores';
 
@@ -34,6 +34,7 @@ interface Match {
   readonly offer: Offer;
   readonly stock: GresOffer;
   readonly threads: number;
+  readonly taskThreads: number;
   readonly cpusEach: number;
   /** Only cores on the sockets of the job's devices will do. */
   readonly bound: boolean;
@@ -70,6 +71,9 @@ const refusal = (room: NodeRoom, stock: GresOffer, usable = room.usable): GresFi
   cores: null,
 });
 
+const devicesUsed = ({ shape, stock }: Match, inReach: number, tasks: number): number =>
+  shape.settings.rules.fitsGresToNeed ? Math.min(inReach, devicesFor(stock.demand, tasks)) : inReach;
+
 const devicesServed = ({ cpusEach }: Match, cpus: number): number =>
   cpusEach ? Math.floor(cpus / cpusEach) : Infinity;
 
@@ -100,16 +104,20 @@ function reachOf(match: Match, room: NodeRoom, quota: number, firstPass: boolean
     (socket) => room.gresSockets.includes(socket) || needed.includes(socket),
   );
   const inReach = stock.anywhere + sumBy(open, (socket) => at(supply.devices, socket));
+  const most = shape.settings.rules.fitsGresToNeed ? goal : cpusEach ? quota : Infinity;
   return {
     room: { usable, cpus, tasks: room.tasks, gresSockets, spareCores },
     stock: withoutDevicesOn(stock, perSocket || shape.enforceBinding ? supply.lacking : []),
-    devices: Math.min(inReach, goal, devicesServed(match, cpus)),
+    devices: Math.min(inReach, most, devicesServed(match, cpus)),
     sockets: needed.length,
   };
 }
 
 export const leastCores = ({ cpusPerTask }: Shape, { least }: TaskRange, threads: number): number =>
   Math.ceil((Math.max(1, least) * cpusPerTask) / threads);
+
+/** What some releases take for `--ntasks-per-gpu` where it is not given, so that no count of tasks is endless. */
+const MOST_TASKS_PER_DEVICE = 0xfffe;
 
 /**
  * The most tasks that the devices in reach allow, by their own count and by the CPUs that come with them. Where those
@@ -120,10 +128,14 @@ function tasksByDevices(match: Match, { room, devices }: Reach): number {
   const { perNode, perTask, tasksEach } = stock.demand;
   const { least, most } = room.tasks;
   const cpus = cpusEach * devices;
-  const cpusFallShort = cpus > 0 && cpus < Math.max(least * shape.cpusPerTask, shape.minCpusPerNode);
+  const { fitsGresToNeed, gresHeedsMinCpus } = shape.settings.rules;
+  const cpusFallShort =
+    cpus > 0 && cpus < Math.max(least * shape.cpusPerTask, gresHeedsMinCpus ? shape.minCpusPerNode : 0);
   if (!cpusFallShort && devices < Math.max(1, perNode, perTask)) return 0;
   const byCpus = cpusFallShort ? least : Math.min(most, cpus > 0 ? Math.floor(cpus / shape.cpusPerTask) : Infinity);
-  return roundedDown(Math.min(byCpus, tasksServed(shape, offer, stock, devices)), tasksEach || 1);
+  const served = Math.min(byCpus, tasksServed(shape, offer, stock, devices));
+  if (fitsGresToNeed) return roundedDown(served, tasksEach || 1);
+  return cpusFallShort ? least : Math.min(served, devices * MOST_TASKS_PER_DEVICE);
 }
 
 const roundedDown = (count: number, step: number): number => Math.floor(count / step) * step;
@@ -142,9 +154,9 @@ function coresOpenTo(
 }
 
 /** The CPUs that a task occupies: whole cores, where it shares none. */
-function cpusOfTask({ shape: { tasksPerCore, cpusPerTask, settings }, threads }: Match): number {
+function cpusOfTask({ shape: { tasksPerCore, cpusPerTask, settings }, taskThreads }: Match): number {
   const sharesNoCore = (tasksPerCore || Number(settings.select.oneTaskPerCore)) === 1;
-  return sharesNoCore ? Math.ceil(cpusPerTask / threads) * threads : cpusPerTask;
+  return sharesNoCore ? Math.ceil(cpusPerTask / taskThreads) * taskThreads : cpusPerTask;
 }
 
 /**
@@ -154,13 +166,15 @@ function cpusOfTask({ shape: { tasksPerCore, cpusPerTask, settings }, threads }:
 function largestLoad(match: Match, room: NodeRoom, inReach: number): TaskLoad {
   const full = { tasks: room.tasks.most, devices: inReach, usable: room.usable };
   const loadOf = (tasks: number): TaskLoad => {
-    const devices = Math.min(full.devices, devicesFor(match.stock.demand, tasks));
+    const devices = devicesUsed(match, inReach, tasks);
     return { tasks, devices, usable: coresOpenTo(match, room.usable, room.gresSockets, devices) };
   };
-  const fits = ({ tasks, usable }: TaskLoad): boolean => tasks * cpusOfTask(match) <= countOf(usable) * match.threads;
+  const tasksOn = (usable: UsableCores): number =>
+    Math.floor((countOf(usable) * match.taskThreads) / cpusOfTask(match));
+  const fits = ({ tasks, usable }: TaskLoad): boolean => tasks <= tasksOn(usable);
   if (fits(full)) return full;
   const { least } = room.tasks;
-  for (let tasks = full.tasks - 1; tasks >= least; tasks--) {
+  for (let tasks = tasksOn(room.usable); tasks >= least; tasks--) {
     const load = loadOf(tasks);
     if (fits(load)) return load;
   }
@@ -182,8 +196,8 @@ function cpusOfDevices(
  * Tasks that are fewer than the node's least are charged a core for each CPU.
  */
 function coresNeeded(match: Match, reach: Reach, load: TaskLoad): number {
-  const { shape, threads } = match;
-  const perCore = load.tasks < reach.room.tasks.least ? 1 : threads;
+  const { shape, threads, taskThreads } = match;
+  const perCore = load.tasks < reach.room.tasks.least ? 1 : taskThreads;
   return Math.max(
     Math.ceil((load.tasks * cpusOfTask(match)) / perCore),
     Math.ceil(cpusOfDevices(match, reach, load) / threads),
@@ -193,10 +207,10 @@ function coresNeeded(match: Match, reach: Reach, load: TaskLoad): number {
 
 /** The node keeps just the cores that its load needs, and no more devices than those cores can serve. */
 function settled(match: Match, reach: Reach, room: NodeRoom, load: TaskLoad): GresFit {
-  const { shape, threads, cpusEach } = match;
+  const { shape, threads, taskThreads, cpusEach } = match;
   const { stock } = reach;
   const cores = coresNeeded(match, reach, load);
-  const enough = cores <= countOf(load.usable) && (!shape.enforceBinding || cores * threads <= room.cpus);
+  const enough = cores <= countOf(load.usable) && (!shape.enforceBinding || cores * taskThreads <= room.cpus);
   if (!enough) return refusal(room, stock, load.usable);
 
   const usable = shape.unit === 'socket' ? load.usable : trimmedTo(load.usable, cores, room.gresSockets);
@@ -206,7 +220,7 @@ function settled(match: Match, reach: Reach, room: NodeRoom, load: TaskLoad): Gr
   const mostByCpus = keepsCounts ? cpusOfDevices(match, reach, load) : 0;
   return {
     room: narrowed(room, usable, cpus, Math.min(load.tasks, cpusEach ? mostByCpus : Infinity)),
-    stock: stockWith(stock, { total: Math.min(served, load.devices) }),
+    stock: stockWith(stock, { total: shape.settings.rules.fitsGresToNeed ? Math.min(served, load.devices) : served }),
     cores,
   };
 }
@@ -230,12 +244,13 @@ export function fitGres(shape: Shape, offer: Offer, stock: GresOffer, given: Nod
   if (!countsAgree(shape, stock, share, given.tasks)) return refusal(given, stock);
   const threads = threadsCounted(shape, offer);
   const cpusEach = cpusPerDevice(shape, stock.demand, firstPass);
-  const match = { shape, offer, stock, threads, cpusEach, bound: firstPass || shape.enforceBinding };
+  const taskThreads = threadsOfTasks(shape, offer);
+  const match = { shape, offer, stock, threads, taskThreads, cpusEach, bound: firstPass || shape.enforceBinding };
 
-  const reach = reachOf(match, given, deviceQuota(stock, share, given.tasks), firstPass);
+  const reach = reachOf(match, given, deviceQuota(shape, stock, share, given.tasks), firstPass);
   const allowed = tasksByDevices(match, reach);
   if (allowed === 0 || allowed < given.tasks.least) return refusal(reach.room, reach.stock);
-  const devices = Math.min(reach.devices, devicesFor(stock.demand, allowed));
+  const devices = devicesUsed(match, reach.devices, allowed);
   const room = roomBeside(match, reach, devices, roundedDown(allowed, given.tasks.least));
   if (allowed < Infinity) return settled(match, reach, room, largestLoad(match, room, devices));
   // An overcommitted job with no count of tasks keeps every core.

@@ -4,7 +4,7 @@ import { offerWith, stockWith, type GresOffer, type Offer } from '../offer/offer
 import { fitGres, leastCores, type GresFit, type NodeRoom } from './fit-gres';
 import { setsCpus, threadsCounted, type FitTerms } from './gres-terms';
 import { taskRange } from './task-counts';
-import { allOf, countOf } from './usable-cores';
+import { allOf, countOf, withinLimits } from './usable-cores';
 
 /** What a node would give a job at some point of the search. */
 export interface Fit {
@@ -20,10 +20,11 @@ export interface Fit {
 /** A node's offer as it stands, counted for so many CPUs. */
 export const unfitted = (offer: Offer, cpus: number): Fit => ({ offer, cpus, limits: null, leftover: offer });
 
-/** Slurm has no plugin for any other GRES, and fits no cores to one even if it has device files. */
+/** Slurm has no plugin for any other GRES, and takes one for a mere count even if it has device files. */
 const WITH_PLUGIN = ['gpu', 'mps', 'shard', 'nic'];
 
-const hasDevices = ({ gres }: GresOffer): boolean => gres.devices.length > 0 && WITH_PLUGIN.includes(gres.name);
+const getsCores = ({ settings }: Shape, { gres }: GresOffer): boolean =>
+  settings.rules.fitsCoresToCountedGres || (gres.devices.length > 0 && WITH_PLUGIN.includes(gres.name));
 
 /** GRES with a topology choose their cores first, and among those the ones that are asked for by the socket. */
 const precedence = (a: GresOffer, b: GresOffer): number =>
@@ -54,7 +55,7 @@ function fitDemands(shape: Shape, offer: Offer, whole: NodeRoom, terms: FitTerms
   for (const offered of inOrder(offer.gres, precedence)) {
     const room = fits.at(-1)?.room ?? whole;
     const stock = room.tasks.most > 0 ? restocked(offered, terms.firstPass) : offered;
-    const heeded = room.tasks.most > 0 && hasDevices(stock);
+    const heeded = room.tasks.most > 0 && getsCores(shape, stock);
     fits.push(heeded ? fitGres(shape, offer, stock, room, terms) : { room, stock, cores: null });
   }
   return fits;
@@ -62,15 +63,17 @@ function fitDemands(shape: Shape, offer: Offer, whole: NodeRoom, terms: FitTerms
 
 /** The cores that the job must get whatever its tasks need: only enforced binding and CPUs for each GPU call for any. */
 function coresOwed(shape: Shape, fits: readonly GresFit[]): number {
-  const from = shape.enforceBinding ? 0 : fits.findIndex(({ stock }) => hasDevices(stock) && setsCpus(stock.demand));
+  const from = shape.enforceBinding
+    ? 0
+    : fits.findIndex(({ stock }) => getsCores(shape, stock) && setsCpus(stock.demand));
   const counts = from < 0 ? [] : fits.slice(from).flatMap(({ cores }) => cores ?? []);
   return counts.length > 0 ? Math.min(...counts) : 0;
 }
 
 /** A node gives no more CPUs than its tasks use, unless they are counted by the GPU, or a task may mean a whole core. */
-const countsCpusByTask = ({ cpusPerTask, settings }: Shape, { gres }: Offer): boolean =>
-  (cpusPerTask > 1 || !settings.select.oneTaskPerCore) &&
-  !gres.some((stock) => hasDevices(stock) && setsCpus(stock.demand));
+const countsCpusByTask = (shape: Shape, { gres }: Offer): boolean =>
+  (shape.cpusPerTask > 1 || !shape.settings.select.oneTaskPerCore) &&
+  !gres.some((stock) => getsCores(shape, stock) && setsCpus(stock.demand));
 
 /**
  * Narrows a node's offer to whole tasks, and to the cores that go with its GRES. Where `offer` is itself the result of
@@ -89,9 +92,11 @@ export function fitNode(shape: Shape, offer: Offer, terms: FitTerms, before = of
   const room = fits.at(-1)?.room ?? whole;
   const { most } = room.tasks;
   const owed = most > 0 ? coresOwed(shape, fits) : 0;
-  const used = countsCpusByTask(shape, offer) ? Math.max(most * shape.cpusPerTask, owed * threads) : Infinity;
+  const { sharesOutCpusAsTasks, fitsGresToNeed } = shape.settings.rules;
+  const forGres = sharesOutCpusAsTasks ? 0 : owed * threads;
+  const used = countsCpusByTask(shape, offer) ? Math.max(most * shape.cpusPerTask, forGres) : Infinity;
   const narrowed = offerWith(offer, {
-    cores: room.usable.cores,
+    cores: fitsGresToNeed ? room.usable.cores : withinLimits(room.usable),
     gres: fits.map(({ stock }) => stock),
     gresMinCpus: owed * usableThreads(shape, offer.load.type),
     gresMaxTasks: most,

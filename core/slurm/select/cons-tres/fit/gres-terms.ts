@@ -22,13 +22,14 @@ const leastBySockets = ({ request }: Shape, { perSocket }: JobDemand): number =>
  */
 export function jobShare(shape: Shape, demand: JobDemand, missing: number, nodesToFollow: number): number {
   if (!demand.overall) return 0;
+  if (!shape.settings.rules.claimsGresNodeByNode) return Math.max(0, missing);
   if (missing <= 0) return demand.perNode || Math.max(1, demand.perTask, leastBySockets(shape, demand));
   return missing < nodesToFollow ? Infinity : missing - nodesToFollow;
 }
 
 /** The most devices worth taking on a node. A node with no limit of its own (a whole one) does not heed the share. */
-export function deviceQuota({ demand, most }: GresOffer, share: number, tasks: TaskRange): number {
-  const forTasks = demand.perTask ? demand.perTask * tasks.most : Infinity;
+export function deviceQuota({ settings }: Shape, { demand, most }: GresOffer, share: number, tasks: TaskRange): number {
+  const forTasks = demand.perTask && settings.rules.fitsNodeToJobsTasks ? demand.perTask * tasks.most : Infinity;
   return most ? Math.min(most, share ? Math.min(share, forTasks) : Infinity) : Infinity;
 }
 
@@ -37,8 +38,8 @@ export function countsAgree(shape: Shape, stock: GresOffer, share: number, tasks
   const { perNode, perTask } = stock.demand;
   const impliedTasks = perNode && perTask ? Math.floor(perNode / perTask) : tasks.least;
   return (
-    (tasks.most === Infinity || perTask * tasks.least <= share) &&
-    Math.max(perNode, leastBySockets(shape, stock.demand)) <= deviceQuota(stock, share, tasks) &&
+    (!shape.settings.rules.fitsNodeToJobsTasks || tasks.most === Infinity || perTask * tasks.least <= share) &&
+    Math.max(perNode, leastBySockets(shape, stock.demand)) <= deviceQuota(shape, stock, share, tasks) &&
     (!(perNode && perTask) || (impliedTasks >= tasks.least && impliedTasks <= tasks.most))
   );
 }
@@ -59,6 +60,10 @@ export function cpusPerDevice({ tasks, cpusPerTask }: Shape, demand: JobDemand, 
   return stated || (firstPass && divides && !isSharedGres(name) ? evenShare : 0);
 }
 
-/** The CPUs of a core that count while cores are matched with GRES. */
-export const threadsCounted = ({ request }: Shape, { load }: Offer): number =>
+/** The CPUs of a core that count for tasks while cores are matched with GRES. */
+export const threadsOfTasks = ({ request }: Shape, { load }: Offer): number =>
   Math.min(cpusPerCore(load.type), request.threadsPerCore ?? Infinity);
+
+/** Those that count for devices. */
+export const threadsCounted = (shape: Shape, offer: Offer): number =>
+  shape.settings.rules.gresHeedsThreadsPerCore ? threadsOfTasks(shape, offer) : cpusPerCore(offer.load.type);

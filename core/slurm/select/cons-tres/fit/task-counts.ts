@@ -29,6 +29,7 @@ function rangeByPart({ tasksPerNode, tasksPerCore, request, settings }: Shape, t
  */
 function rangeByJob({ tasks, minNodes, maxNodes, request }: Shape): TaskRange {
   const perGpu = request.gres.tasksPerGpu;
+  if (tasks === 1 && !perGpu) return { least: 1, most: 1 };
   const known = minNodes === maxNodes && tasks > 0 && (perGpu || maxNodes === 1 || tasks === maxNodes);
   const share = Math.floor(tasks / minNodes);
   return known ? { least: share, most: share } : { least: perGpu || 1, most: perGpu ? tasks : Infinity };
@@ -38,7 +39,8 @@ function rangeByJob({ tasks, minNodes, maxNodes, request }: Shape): TaskRange {
 export function taskRange(shape: Shape, { load, cpus }: Offer): TaskRange {
   const { least, most } = rangeByPart(shape, load.type) ?? rangeByJob(shape);
   const byCpus = shape.request.overcommit ? Infinity : Math.floor(cpus / shape.cpusPerTask);
-  return { least, most: byCpus < least ? 0 : Math.min(most, byCpus, shape.tasks || Infinity) };
+  const byJob = (shape.settings.rules.fitsNodeToJobsTasks && shape.tasks) || Infinity;
+  return { least, most: byCpus < least ? 0 : Math.min(most, byCpus, byJob) };
 }
 
 /** Whether the count of devices on a node follows from its tasks. A count for the node goes before one for a task. */
@@ -56,8 +58,9 @@ export function devicesFor(demand: JobDemand, tasks: number): number {
  * same GPU, unless `MULTIPLE_SHARING_GRES_PJ` is set.
  */
 function tasksOnShares({ settings, request }: Shape, { load }: Offer, { demand, gres }: GresOffer): number {
-  const heldWhole = takenTheOtherWay(load, gres.name);
-  const mostEach = request.gresFlags.includes('one-task-per-sharing') ? 1 : Infinity;
+  const { countsTasksOnOpenGpus } = settings.rules;
+  const heldWhole = countsTasksOnOpenGpus ? takenTheOtherWay(load, gres.name) : Bits.EMPTY;
+  const mostEach = countsTasksOnOpenGpus && request.gresFlags.includes('one-task-per-sharing') ? 1 : Infinity;
   const open = gres.devices.filter(({ type, index }) => (demand.type ?? type) === type && !Bits.has(heldWhole, index));
   return (settings.select.multipleSharingGres ? sumBy : maxBy)(open, ({ count, index }) =>
     Math.min(mostEach, Math.floor((count - usedShares(load, gres.name, index)) / demand.perTask)),

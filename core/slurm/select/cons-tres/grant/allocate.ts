@@ -25,10 +25,13 @@ function memoryLimit({ knownMemoryPerGpu, memoryByGpus, memory }: Shape): Memory
   return memoryByGpus ? null : ALL_MEMORY;
 }
 
-function usableCpus({ unit, request }: Shape, { offer, cpus }: SettledNode): number {
+function usableCpus({ unit, request, settings }: Shape, { offer, cpus }: SettledNode): number {
   const threads = cpusPerCore(offer.load.type);
   const used = request.threadsPerCore ?? threads;
-  return unit !== 'cpu' && used < threads ? Math.ceil(cpus / threads) * used : cpus;
+  const { multipleSharingCountsCores } = settings.rules;
+  const countsCores = unit !== 'cpu' || (multipleSharingCountsCores && settings.select.multipleSharingGres);
+  if (!countsCores || used >= threads) return cpus;
+  return (multipleSharingCountsCores ? Math.floor : Math.ceil)(cpus / threads) * used;
 }
 
 /** On whole nodes the GPUs of every type count. */

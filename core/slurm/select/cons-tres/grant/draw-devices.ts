@@ -25,7 +25,7 @@ export const devicesAt = ({ devicesAnywhere, devicesBySocket }: GresOffer, sourc
 
 export const hasLinks = ({ devices }: NodeGres): boolean => devices.some(({ links }) => links !== null);
 
-const linksBetween = ({ devices }: NodeGres, from: DeviceIndex, to: DeviceIndex): number =>
+export const linksBetween = ({ devices }: NodeGres, from: DeviceIndex, to: DeviceIndex): number =>
   from === to ? 0 : (devices[from]?.links?.[to] ?? 0);
 
 /** Slurm means to prefer the devices with most links to those chosen, and puts them last. Equals keep their order. */

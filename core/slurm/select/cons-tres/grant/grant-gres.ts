@@ -13,6 +13,7 @@ import {
   type Helping,
   type NodeDemand,
 } from './pick-devices';
+import { firstHelpingInOrder, pickInOrder, secondHelpingInOrder } from './pick-in-order';
 import { pickShares } from './pick-shares';
 import type { SettledNode } from './settle-nodes';
 import { tasksBySocket, type SocketTasks } from './socket-tasks';
@@ -24,6 +25,12 @@ function demandOn(shape: Shape, demand: JobDemand, node: SettledNode, tasks: Soc
   const place = gres.findIndex((offer) => offer.demand === demand);
   return { shape, node, tasks, offer: at(gres, place), inUse: usedDevices(load, demand.name) };
 }
+
+const BY_SHARE_OF_CORES = { onNode: pickDevices, first: firstHelping, second: secondHelping };
+const IN_ORDER = { onNode: pickInOrder, first: firstHelpingInOrder, second: secondHelpingInOrder };
+
+const pickerFor = ({ shape }: NodeDemand): typeof IN_ORDER =>
+  shape.settings.rules.picksGresByShareOfCores ? BY_SHARE_OF_CORES : IN_ORDER;
 
 const hasTopology = ({ offer }: NodeDemand): boolean => offer.gres.groups.length > 0;
 
@@ -41,15 +48,15 @@ function grantOnNode(asked: NodeDemand): Grants | null {
     const shares = pickShares(asked);
     return shares && grantShares(gres, shares);
   }
-  const devices = pickDevices(asked);
-  return devices && grantDevices(gres, devices);
+  const { devices, isMet } = pickerFor(asked).onNode(asked);
+  return isMet || asked.shape.settings.rules.startsWithoutMissingGres ? grantDevices(gres, devices) : null;
 }
 
 function helpingOn(asked: NodeDemand, spare: number): Helping {
-  if (hasTopology(asked)) return firstHelping(asked, spare);
+  if (hasTopology(asked)) return pickerFor(asked).first(asked, spare);
   const { gres } = asked.offer;
   return {
-    count: Math.min(spare, freeCount(asked.node.offer.load, gres)),
+    count: Math.min(spare < 0 ? Infinity : spare, freeCount(asked.node.offer.load, gres)),
     devices: null,
     isTied: false,
   };
@@ -63,8 +70,7 @@ function grantOverNodes(nodes: readonly NodeDemand[], { overall, name }: JobDema
   if (isSharedGres(name) && nodes.some(hasTopology)) return null;
   let missing = overall;
   const helpings = nodes.map((asked, place) => {
-    const spare = missing - (nodes.length - 1 - place);
-    const helping = helpingOn(asked, spare < 0 ? Infinity : spare);
+    const helping = helpingOn(asked, missing - (nodes.length - 1 - place));
     missing -= helping.count;
     return helping;
   });
@@ -73,7 +79,7 @@ function grantOverNodes(nodes: readonly NodeDemand[], { overall, name }: JobDema
   const grants = nodes.map((asked, place) => {
     const { count, devices } = at(helpings, place);
     if (!devices) return counted(asked, count);
-    const more = missing > 0 ? secondHelping(asked, devices, missing) : [];
+    const more = missing > 0 ? pickerFor(asked).second(asked, devices, missing) : [];
     missing -= more.length;
     return grantDevices(asked.offer.gres, [...devices, ...more]);
   });
@@ -105,6 +111,9 @@ export function grantGres(
   share: (grants: Grants) => Grants,
 ): Grants[] | null {
   if (shape.demands.length === 0 && !shape.wholeNodes) return filled(nodes.length, share([]));
+  // A node that got no task can be left with no core by which to choose its devices.
+  const lacksCores = ({ cores, cpus }: SettledNode): boolean => cpus === 0 && cores.every(({ length }) => length === 0);
+  if (shape.demands.length > 0 && shape.settings.rules.picksGresByShareOfCores && nodes.some(lacksCores)) return null;
   const byDemand = shape.demands.map((demand) => grantDemand(shape, demand, nodes));
   if (!byDemand.every((grants) => grants !== null)) return null;
   const typeAt = (place: number): NodeType => at(nodes, place).offer.load.type;

@@ -1,8 +1,8 @@
 import * as Bits from '../../../../base/bitmap';
 import type { DeviceIndex } from '../../../../base/indexes';
 import { at, sum, upTo } from '../../../../base/lists';
-import { cpusPerCore } from '../../../../model/cluster';
 import type { Shape } from '../../shape';
+import { threadsCounted } from '../fit/gres-terms';
 import { bestLinked, devicesAt, drawDevices, hasLinks, type Devices, type Draw, type Source } from './draw-devices';
 import type { SettledNode } from './settle-nodes';
 import type { SocketTasks } from './socket-tasks';
@@ -24,10 +24,10 @@ export const socketsWith = (counts: readonly number[]): number[] =>
 export const socketsBeyond = ({ shape, node }: NodeDemand, near: readonly number[]): number[] =>
   shape.enforceBinding ? [] : upTo(node.cores.length).filter((socket) => !near.includes(socket));
 
-const byQuota = (quotas: readonly number[], until: number): Draw[] =>
+export const byQuota = (quotas: readonly number[], until: number): Draw[] =>
   quotas.map((most, source) => ({ source, most, until }));
 
-const fromAny = (sources: readonly Source[], until: number): Draw[] =>
+export const fromAny = (sources: readonly Source[], until: number): Draw[] =>
   sources.map((source) => ({ source, most: Infinity, until }));
 
 /** The GPUs that go with the restricted cores that a job holds. They come before all others. */
@@ -64,7 +64,7 @@ function searchPerNode(asked: NodeDemand, tied: Tied): Search {
 }
 
 /** Every socket with cores of the job counts, and as many well-stocked others as `--sockets-per-node` still lacks. */
-function searchPerSocket(asked: NodeDemand, tied: Tied): Search {
+export function socketsCounted(asked: NodeDemand): number[] {
   const { offer, inUse, shape, node } = asked;
   const { perSocket } = offer.demand;
   const all = upTo(node.cores.length);
@@ -74,10 +74,16 @@ function searchPerSocket(asked: NodeDemand, tied: Tied): Search {
       (socket) => !held.includes(socket) && Bits.count(Bits.without(devicesAt(offer, socket), inUse)) >= perSocket,
     )
     .slice(0, Math.max(0, (shape.request.socketsPerNode ?? 1) - held.length));
-  const near = all.filter((socket) => held.includes(socket) || added.includes(socket));
+  return all.filter((socket) => held.includes(socket) || added.includes(socket));
+}
+
+function searchPerSocket(asked: NodeDemand, tied: Tied): Search {
+  const { offer, node } = asked;
+  const { perSocket } = offer.demand;
+  const near = socketsCounted(asked);
   const tiedAt = (socket: number): number =>
     tied.devices.filter((device) => Bits.has(devicesAt(offer, socket), device)).length;
-  const quotas = all.map((socket) => (near.includes(socket) ? perSocket - tiedAt(socket) : 0));
+  const quotas = node.cores.map((_, socket) => (near.includes(socket) ? perSocket - tiedAt(socket) : 0));
   const wanted = near.length * perSocket - tied.count;
   const draws = [
     ...byQuota(quotas, Infinity),
@@ -94,25 +100,32 @@ function searchPerTask(asked: NodeDemand, tied: Tied): Search {
   return { wanted, draws: [...byQuota(quotas, wanted), ...fromAny(['anywhere', ...socketsBeyond(asked, [])], wanted)] };
 }
 
-/**
- * The devices for a demand by the node, socket or task; null if they are not found. Nor does a job start whose
- * restricted cores bring it more GPUs than it asks for. See node-resources/restricted-cores-bring-too-many.
- */
-export function pickDevices(asked: NodeDemand): DeviceIndex[] | null {
+/** The devices for a demand by the node, socket or task, and whether they are just as many as it wants. */
+export interface Picked {
+  readonly devices: readonly DeviceIndex[];
+  readonly isMet: boolean;
+}
+
+/** Restricted cores can bring a job more GPUs than it asks for. See node-resources/restricted-cores-bring-too-many. */
+export function pickDevices(asked: NodeDemand): Picked {
   const { perNode, perSocket } = asked.offer.demand;
   const tied = tiedToCores(asked);
   const search = perNode ? searchPerNode : perSocket ? searchPerSocket : searchPerTask;
   const { wanted, draws } = search(asked, tied);
   const drawn = drawDevices(asked, tied.devices, draws, []);
-  return drawn.length === wanted ? [...tied.devices, ...drawn] : null;
+  if (drawn.length <= wanted) return { devices: [...tied.devices, ...drawn], isMet: drawn.length === wanted };
+  // A search that has passed its count never reaches it, and takes every device that it may.
+  const near = socketsWith(coreCounts(asked));
+  const all = fromAny(['anywhere', ...near, ...socketsBeyond(asked, near)], Infinity);
+  return { devices: drawDevices(asked, [], all, null), isMet: false };
 }
 
 /** The devices that a node's cores serve, of a demand for the whole job. The site's default of CPUs does not count. */
-function servedByCores(asked: NodeDemand): number {
+export function servedByCores(asked: NodeDemand): number {
   const { shape, offer, node } = asked;
-  const threads = Math.min(cpusPerCore(node.offer.load.type), shape.request.threadsPerCore ?? Infinity);
+  const threads = threadsCounted(shape, node.offer);
   const cpusEach = offer.demand.cpusEach || offer.demand.tasksEach * shape.cpusPerTask;
-  return Math.min(offer.total, cpusEach ? Math.floor((sum(coreCounts(asked)) * threads) / cpusEach) : Infinity);
+  return cpusEach ? Math.floor((sum(coreCounts(asked)) * threads) / cpusEach) : Infinity;
 }
 
 /** What a node gives of a demand for the whole job. */
@@ -130,7 +143,7 @@ export interface Helping {
  */
 export function firstHelping(asked: NodeDemand, spare: number): Helping {
   const tied = tiedToCores(asked);
-  const most = Math.min(spare, servedByCores(asked));
+  const most = Math.min(spare < 0 ? Infinity : spare, asked.offer.total, servedByCores(asked));
   if (tied.count > 0 && tied.count >= most) return { ...tied, isTied: true };
   const { gres } = asked.offer;
   const counts = coreCounts(asked);

@@ -19,13 +19,26 @@ function impliedCpus(shape: Shape, offers: readonly Offer[]): number {
   const forGpus = maxBy(demands, ({ name, tasksEach, overall, perNode, perSocket }) =>
     name === 'gpu' ? tasksEach * (overall || nodes * (perNode || perSocket * sockets)) : 0,
   );
-  return Math.max(forGpus, shape.minCpus, nodes * shape.minCpusPerNode, gresCpusOver(demands, nodes, sockets, tasks));
+  const onEach = Math.max(shape.minCpusPerNode, shape.tasksPerNode);
+  return Math.max(forGpus, shape.minCpus, nodes * onEach, gresCpusOver(demands, nodes, sockets, tasks));
 }
 
-const taskCount = (shape: Shape, offers: readonly Offer[]): number =>
-  shape.tasksPerNode * offers.length ||
-  (shape.request.tasksGiven ? shape.tasks : 0) ||
-  Math.max(1, Math.floor(impliedCpus(shape, offers) / shape.cpusPerTask));
+/** Each CPU that the job comes to is a task, unless a task has several. Overcommitted tasks have one, except in planes. */
+function tasksOfCpus(shape: Shape, offers: readonly Offer[], inPlanes: boolean): number {
+  const { cpusPerTask, tasksPerNode, request } = shape;
+  const each = request.overcommit && !inPlanes ? 1 : cpusPerTask;
+  if (each > 1 && tasksPerNode && !inPlanes) return tasksPerNode * offers.length;
+  return Math.max(1, Math.floor(impliedCpus(shape, offers) / each));
+}
+
+function taskCount(shape: Shape, offers: readonly Offer[], inPlanes = false): number {
+  const { sharesOutCpusAsTasks, tasksPerNodeOutranksTasks } = shape.settings.rules;
+  if (sharesOutCpusAsTasks) return tasksOfCpus(shape, offers, inPlanes);
+  const byNodes = shape.tasksPerNode * offers.length;
+  const given = shape.request.tasksGiven ? shape.tasks : 0;
+  const stated = tasksPerNodeOutranksTasks ? byNodes || given : given || byNodes;
+  return stated || Math.max(1, Math.floor(impliedCpus(shape, offers) / shape.cpusPerTask));
+}
 
 const asksByTask = ({ demands }: Shape): boolean => demands.some(({ perTask }) => perTask > 0);
 
@@ -76,7 +89,8 @@ function stagesByCores(shape: Shape, offers: readonly Offer[], listedTasks: read
     { upTo: (place) => (cpusPerTask < threads(place) ? Math.min(2, byGres(place)) : 0), helping: () => 1 },
   ];
   if (oneTaskPerNode(shape)) return opening;
-  const limits = asksByTask(shape) ? [byGres] : [byGres, byCpus];
+  const lastResort = shape.settings.rules.overfillsNodes ? [() => Infinity] : asksByTask(shape) ? [] : [byCpus];
+  const limits = [byGres, ...lastResort];
   return [...opening, ...limits.map((upTo) => ({ upTo, helping: coresWorth }))];
 }
 
@@ -95,10 +109,11 @@ function stagesByPlanes(shape: Shape, offers: readonly Offer[], size: number): S
     (place, held) => (place > first ? held + size : 0),
     () => Infinity,
   ];
-  return ceilings.map((upTo) => ({
+  const stages = ceilings.map((upTo): Stage => ({
     upTo: (place, held) => Math.min(at(rooms, place), upTo(place, held)),
     helping: () => size,
   }));
+  return shape.settings.rules.overfillsNodes ? [...stages, { upTo: () => Infinity, helping: () => size }] : stages;
 }
 
 /** Shares out the tasks of a job on parts of nodes, and with them its CPUs; null if they do not fit. */
@@ -108,16 +123,17 @@ export function shareTasks(
   listedTasks: readonly number[] | null,
 ): TaskShare[] | null {
   const { planeSize } = shape.request.distribution;
-  const total = taskCount(shape, offers);
-  const stages =
-    planeSize === null || oneTaskPerNode(shape)
-      ? stagesByCores(shape, offers, listedTasks)
-      : stagesByPlanes(shape, offers, planeSize);
+  const inPlanes = planeSize !== null && !oneTaskPerNode(shape);
+  const total = taskCount(shape, offers, inPlanes);
+  const stages = inPlanes ? stagesByPlanes(shape, offers, planeSize) : stagesByCores(shape, offers, listedTasks);
   const tasks = dealTasks(stages, offers.length, total);
   if (sum(tasks) < total && !oneTaskPerNode(shape)) return null;
   return offers.map(({ cpus, gresMinCpus }, place) => ({
     tasks: at(tasks, place),
-    cpus: Math.min(cpus, Math.max(at(tasks, place) * shape.cpusPerTask, gresMinCpus)),
+    cpus: Math.min(
+      cpus,
+      Math.max(at(tasks, place) * shape.cpusPerTask, shape.settings.rules.sharesOutCpusAsTasks ? 0 : gresMinCpus),
+    ),
   }));
 }
 
@@ -135,9 +151,11 @@ function tasksByRound(planeSize: number, most: number): number[] {
 export function tasksOnWholeNodes(shape: Shape, offers: readonly Offer[], cpus: readonly number[]): number[] | null {
   const rooms = cpus.map((count) => Math.max(0, Math.floor(count / shape.cpusPerTask) - 1));
   const rest = taskCount(shape, offers) - offers.length;
-  if (rest > sum(rooms)) return null;
+  const excess = rest - sum(rooms);
+  if (excess > 0 && !shape.settings.rules.overfillsNodes) return null;
   const { planeSize } = shape.request.distribution;
   const planes = planeSize === null ? null : tasksByRound(planeSize, 1 + maxBy(rooms, (room) => room));
   const dealt = dealInRounds(rooms, rest, (rounds) => (planes ? (planes[rounds] ?? Infinity) - 1 : rounds));
-  return dealt.map((count) => count + 1);
+  const beyond = dealInRounds(filled(rooms.length, Infinity), excess, (rounds) => rounds * (planeSize ?? 1));
+  return dealt.map((count, place) => 1 + count + at(beyond, place));
 }

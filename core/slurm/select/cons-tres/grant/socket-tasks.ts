@@ -1,7 +1,8 @@
 import { at, sum, sumBy } from '../../../../base/lists';
 import { cpusPerCore } from '../../../../model/cluster';
 import type { Shape } from '../../shape';
-import { dealInRounds } from '../dealing';
+import { dealInRounds, fillInOrder } from '../dealing';
+import { threadsCounted } from '../fit/gres-terms';
 import type { SettledNode } from './settle-nodes';
 
 export interface SocketTasks {
@@ -12,11 +13,21 @@ export interface SocketTasks {
 
 /** So many tasks on every so many cores, going by the CPUs that the node's tasks have on average. */
 function taskDensity(shape: Shape, { offer, tasks, cpus }: SettledNode): { tasks: number; cores: number } {
-  const threads = cpusPerCore(offer.load.type);
-  const cpusPerTask = tasks > 0 ? Math.max(1, Math.floor(cpus / tasks)) : shape.cpusPerTask;
-  const usable = Math.min(threads, shape.request.threadsPerCore ?? Infinity);
+  const { seatsTasksByTheirCpus, seatsTasksOnAllThreads } = shape.settings.rules;
+  const average = seatsTasksByTheirCpus ? Math.max(1, Math.floor(cpus / tasks)) : 1;
+  const cpusPerTask = tasks > 0 ? average : shape.cpusPerTask;
+  const usable = threadsCounted(shape, offer);
+  const threads = seatsTasksOnAllThreads ? cpusPerCore(offer.load.type) : usable;
   const perCore = shape.tasksPerCore || (shape.settings.select.oneTaskPerCore ? 1 : Math.floor(usable / cpusPerTask));
   return perCore > 0 ? { tasks: perCore, cores: 1 } : { tasks: 1, cores: Math.floor(cpusPerTask / threads) || 1 };
+}
+
+/** The sockets fill in order up to the node's tasks. The one on which those run out is not held to `perSocket`. */
+function onFirstSockets(onCores: readonly number[], limit: number, perSocket: number): SocketTasks {
+  const seated = fillInOrder(onCores, limit);
+  const last = sum(seated) === limit ? seated.findLastIndex((tasks) => tasks > 0) : -1;
+  const bySocket = seated.map((tasks, socket) => (socket === last ? tasks : Math.min(tasks, perSocket)));
+  return { bySocket, total: sum(bySocket) };
 }
 
 /** Where `--ntasks-per-socket` ends in the middle of a core, Slurm takes the rest of that core off the total twice. */
@@ -26,8 +37,9 @@ function onNode(shape: Shape, node: SettledNode): SocketTasks {
   const onCores = node.cores.map(
     ({ length }) => density.tasks * Math.min(Math.ceil(length / density.cores), Math.ceil(perSocket / density.tasks)),
   );
-  const bySocket = onCores.map((tasks) => Math.min(tasks, perSocket));
   const limit = node.tasks > 0 ? shape.tasksPerNode || node.tasks : Math.floor(node.cpus / shape.cpusPerTask);
+  if (!shape.settings.rules.seatsTasksOnEverySocket) return onFirstSockets(onCores, limit, perSocket);
+  const bySocket = onCores.map((tasks) => Math.min(tasks, perSocket));
   return { bySocket, total: sum(bySocket) - Math.max(0, sum(onCores) - limit) };
 }
 
@@ -39,7 +51,7 @@ export function tasksBySocket(shape: Shape, nodes: readonly SettledNode[]): Sock
   const placed = nodes.map((node) => onNode(shape, node));
   const left = shape.tasks - sumBy(placed, ({ total }) => total);
   if (left <= 0) return placed;
-  if (!shape.request.overcommit) return null;
+  if (!shape.request.overcommit) return shape.settings.rules.waitsForUnseatedTasks ? null : placed;
   const turn = at(nodes, 0).cores.map(({ length }) => (length > 0 ? Infinity : 0));
   const dealt = dealInRounds(
     nodes.flatMap(() => turn),

@@ -50,9 +50,15 @@ const devicesOf = (groups: readonly FreeGroup[]): Bits.Bitmap<DeviceIndex> =>
   Bits.unionAll(groups.map(({ devices }) => devices));
 
 /** The groups of gres.conf that have something for the demand. Enforced binding hides sockets with no free core. */
-function freeGroups(demand: JobDemand, gres: NodeGres, load: NodeLoad, inReach: readonly boolean[]): FreeGroup[] {
+function freeGroups(
+  demand: JobDemand,
+  gres: NodeGres,
+  { settings: { rules } }: Shape,
+  load: NodeLoad,
+  inReach: readonly boolean[],
+): FreeGroup[] {
   // A task's shares cannot span GPUs.
-  const least = isSharedGres(gres.name) ? Math.max(1, demand.perTask) : 1;
+  const least = isSharedGres(gres.name) && rules.skipsGpusTooFullForTask ? Math.max(1, demand.perTask) : 1;
   const { coresPerSocket } = load.type;
   const all = inReach.map((_, socket) => Bits.span<CoreIndex>(socket * coresPerSocket, coresPerSocket));
   const freeIn = freeInGroups(load, gres);
@@ -64,6 +70,10 @@ function freeGroups(demand: JobDemand, gres: NodeGres, load: NodeLoad, inReach: 
       devices: group.devices,
       sockets: socketsOf(group, load.type, all)?.filter((socket) => inReach[socket]) ?? null,
     }));
+  if (!rules.gresServesEverySocketNear)
+    return groups
+      .filter(({ sockets }) => sockets?.length !== 0)
+      .map((group) => ({ ...group, sockets: group.sockets?.slice(0, 1) ?? null }));
   // Slurm counts every group after the first that is in reach, even those that are not.
   const first = groups.findIndex(({ sockets }) => sockets?.length !== 0);
   return first < 0 ? [] : groups.slice(first);
@@ -94,13 +104,35 @@ export function stockOf(
 ): GresStock {
   if (gres.groups.length === 0) return countedStock(demand, gres, load);
   const inReach = cores.map(({ length }) => length > 0 || !shape.enforceBinding);
-  return stockBySocket(demand, freeGroups(demand, gres, load, inReach), load.type.sockets);
+  return stockBySocket(demand, freeGroups(demand, gres, shape, load, inReach), load.type.sockets);
 }
 
 /** With enforced binding, a demand by the socket closes the sockets that cannot meet it. */
 export function coresLeftBy(demand: JobDemand, { bySocket }: GresStock, shape: Shape, cores: SocketCores): SocketCores {
   if (!bySocket || !demand.perSocket || !shape.enforceBinding) return cores;
   return cores.map((own, socket) => (at(bySocket, socket) > 0 ? own : []));
+}
+
+/** The sockets that the job's tasks fill on a node; null where its options do not tell. */
+export function socketsFilled({ tasks, cpusPerTask, minCpus, minNodes, demands, request }: Shape): number | null {
+  const forGres = sumBy(demands, ({ cpusEach, total }) => cpusEach * total);
+  if (Math.max(minCpus, tasks * cpusPerTask, forGres) < 2 * minNodes) return 1;
+  return request.tasksPerSocket && Math.ceil(Math.floor(tasks / minNodes) / request.tasksPerSocket);
+}
+
+/** The sockets with a free core and some of the stock that a bound job has to give up: the poorest, and the lowest of equals. */
+export function surplusSockets(demand: JobDemand, { bySocket }: GresStock, shape: Shape, cores: SocketCores): number[] {
+  const isLimited = shape.enforceBinding && shape.settings.rules.bindingLimitsSockets;
+  if (!isLimited || !bySocket || !demand.overall || demand.perSocket) return [];
+  const stocked = upTo(bySocket.length).filter((socket) => at(bySocket, socket) > 0 && at(cores, socket).length > 0);
+  const surplus = Math.max(0, stocked.length - (socketsFilled(shape) ?? Infinity));
+  return inOrder(stocked, (a, b) => at(bySocket, a) - at(bySocket, b)).slice(0, surplus);
+}
+
+export function withoutSockets(stock: GresStock, sockets: readonly number[]): GresStock {
+  if (!stock.bySocket || sockets.length === 0) return stock;
+  const bySocket = stock.bySocket.map((count, socket) => (sockets.includes(socket) ? 0 : count));
+  return { ...stock, bySocket, total: stock.total - sum(stock.bySocket) + sum(bySocket) };
 }
 
 /** The fewest sockets with a free core, best stocked first, that cover what the demand needs on every node. */

@@ -76,6 +76,7 @@ export function makeOffer(mode: SelectMode, load: NodeLoad): Result<Offer, Misfi
   if (served === 0) return fail(memoryForCpus(shape, load, cpus));
   const gpus = offered.filter(({ offer }) => offer.demand.name === 'gpu');
   const nearGpus = sumBy(gpus, ({ near }) => near);
+  const gpuCount = sumBy(gpus, ({ offer }) => offer.total);
   return succeed({
     load,
     whenIdle,
@@ -84,7 +85,8 @@ export function makeOffer(mode: SelectMode, load: NodeLoad): Result<Offer, Misfi
     freeCpus,
     gres: offered.map(({ offer }) => offer),
     weight: type.weight * ONE_WEIGHT + Math.max(0, MOST_NEAR_GPUS - nearGpus),
-    worth: served * (gpus.length > 0 ? sumBy(gpus, ({ offer }) => offer.total) : 1),
+    worth: shape.settings.rules.dropsNodesByProduct ? served * Math.max(1, gpuCount) : served + gpuCount,
+    gpus: gpuCount,
     gresMinCpus: 0,
     gresMaxTasks: 0,
   });

@@ -8,7 +8,16 @@ import { isSharedGres, type NodeGres } from '../../../../model/gres';
 import { freeMemory, type NodeLoad } from '../../node-load';
 import type { JobDemand, Shape } from '../../shape';
 import { freeCount } from './free-gres';
-import { coresLeftBy, leastOnNode, socketsNeeded, stockOf, type GresStock } from './gres-stock';
+import {
+  coresLeftBy,
+  leastOnNode,
+  socketsFilled,
+  socketsNeeded,
+  stockOf,
+  surplusSockets,
+  withoutSockets,
+  type GresStock,
+} from './gres-stock';
 import type { GresOffer, SocketCores } from './offer';
 
 export interface StockedDemand {
@@ -40,10 +49,14 @@ export function takeStock(shape: Shape, load: NodeLoad, free: SocketCores): Resu
       return fail({ resource: 'cpus', needed: shape.minCpusPerNode, free: 0 });
     const gres = load.type.gres.find(({ name }) => name === demand.name);
     if (!gres) return fail({ resource: demand.name, needed: leastOnNode(demand), free: 0 });
-    const stocked = { demand, gres, stock: stockOf(demand, gres, shape, load, found.cores) };
+    const all = stockOf(demand, gres, shape, load, found.cores);
+    const surplus = surplusSockets(demand, all, shape, found.cores);
+    const stocked = { demand, gres, stock: withoutSockets(all, surplus) };
     const lack = shortage(stocked, load);
     if (lack) return fail(lack);
-    const cores = coresLeftBy(demand, stocked.stock, shape, found.cores);
+    const cores = coresLeftBy(demand, all, shape, found.cores).map((own, socket) =>
+      surplus.includes(socket) ? [] : own,
+    );
     const { demands, sockets } = found;
     const more = socketsNeeded(demand, stocked.stock, cores).filter((socket) => !sockets.includes(socket));
     found = { demands: demands.concat(stocked), cores, sockets: sockets.concat(more) };
@@ -59,17 +72,11 @@ export interface NodeRoom {
   readonly cpus: number;
 }
 
-/** The sockets that the job's tasks fill on a node, as far as its options tell. */
-function socketsFilled({ tasks, cpusPerTask, minCpus, minNodes, request: { tasksPerSocket } }: Shape): number {
-  const severalCpus = Math.max(minCpus, tasks * cpusPerTask) >= 2 * minNodes;
-  return severalCpus && tasksPerSocket !== null ? Math.ceil(Math.floor(tasks / minNodes) / tasksPerSocket) : 1;
-}
-
 /** The fewest devices that the job takes of a node. On whole nodes that is all of them. */
 const fewestTaken = ({ demand, stock }: StockedDemand, shape: Shape): number =>
   Math.max(
     shape.wholeNodes ? stock.total : Math.max(1, demand.perNode),
-    demand.perSocket * socketsFilled(shape),
+    demand.perSocket && demand.perSocket * (socketsFilled(shape) ?? 1),
     demand.perTask * shape.tasksPerNode,
   );
 

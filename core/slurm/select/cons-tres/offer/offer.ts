@@ -41,6 +41,8 @@ export interface Offer {
   readonly weight: number;
   /** When a search fails, the node with the least of this is dropped. */
   readonly worth: number;
+  /** The whole GPUs that it offered the job at first. */
+  readonly gpus: number;
   readonly gresMinCpus: number;
   readonly gresMaxTasks: number;
 }
@@ -49,12 +51,12 @@ export interface Offer {
 
 export function offerWith(
   offer: Offer,
-  change: Partial<Pick<Offer, 'cores' | 'cpus' | 'gres' | 'gresMinCpus' | 'gresMaxTasks'>>,
+  change: Partial<Pick<Offer, 'cores' | 'cpus' | 'gres' | 'worth' | 'gresMinCpus' | 'gresMaxTasks'>>,
 ): Offer {
-  const { load, whenIdle, freeCpus, weight, worth } = offer;
-  const { cores = offer.cores, cpus = offer.cpus, gres = offer.gres } = change;
+  const { load, whenIdle, freeCpus, weight, gpus } = offer;
+  const { cores = offer.cores, cpus = offer.cpus, gres = offer.gres, worth = offer.worth } = change;
   const { gresMinCpus = offer.gresMinCpus, gresMaxTasks = offer.gresMaxTasks } = change;
-  return { load, whenIdle, cores, cpus, freeCpus, gres, weight, worth, gresMinCpus, gresMaxTasks };
+  return { load, whenIdle, cores, cpus, freeCpus, gres, weight, worth, gpus, gresMinCpus, gresMaxTasks };
 }
 
 export function stockWith(

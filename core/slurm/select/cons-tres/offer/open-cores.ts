@@ -32,12 +32,20 @@ export function openCores(
     return { counts: free.map(({ length }) => length), allowance: Infinity };
 
   const own = bySocket(Bits.without(held ?? Bits.EMPTY, Bits.of(free.flat())), type);
+  const { socketLimitBoundsEachJob, socketLimitCountsOthers, nodeLimitCountsOthers } = shape.settings.rules;
   const sockets = free.map(({ length }, socket) => {
     const used = at(own, socket).length;
-    const shunned = wholeSockets && (held === null ? length < type.coresPerSocket : used > 0);
-    // MaxCPUsPerSocket bounds each job, and closes the socket only when the partition has reached it.
-    const open = shunned || used * threads >= perSocket ? 0 : Math.min(length, Math.floor(perSocket / threads));
-    return { open, charged: shunned && used > 0 ? used + length : used };
+    const seen = held === null ? type.coresPerSocket - length : used;
+    const shunned = wholeSockets && seen > 0;
+    // MaxCPUsPerSocket closes the socket only when the partition has reached it.
+    const isFull = (socketLimitCountsOthers ? seen : used) * threads >= perSocket;
+    const most = socketLimitBoundsEachJob ? Math.floor(perSocket / threads) : Infinity;
+    const charged = nodeLimitCountsOthers ? seen : used;
+    const isChargedWhole = charged > 0 && (shunned || (isFull && !socketLimitBoundsEachJob));
+    return {
+      open: shunned || isFull ? 0 : Math.min(length, most),
+      charged: isChargedWhole ? charged + length : charged,
+    };
   });
   const counts = sockets.map(({ open }) => open);
   const left = perNode - threads * sumBy(sockets, ({ charged }) => charged);

@@ -10,7 +10,8 @@ import { bySocket } from './offer';
 
 type Cores = Bits.Bitmap<CoreIndex>;
 
-const needsGpus = ({ name }: JobDemand): boolean => name === 'gpu' || isSharedGres(name);
+const needsGpus = ({ name }: JobDemand, { settings }: Shape): boolean =>
+  name === 'gpu' || (isSharedGres(name) && settings.rules.sharesUseRestrictedCores);
 
 const allRestricted = (type: NodeType): Cores => Bits.unionAll(restrictedCores(type) ?? []);
 
@@ -24,7 +25,8 @@ function keptForSystem({ request: { specialized }, settings }: Shape, type: Node
 
 /** All that the job could have of a node: not the system's cores, nor those kept for GPUs that it does not ask for. */
 export function reachableCores(shape: Shape, type: NodeType): Cores {
-  const forGpus = shape.wholeNodes || shape.demands.some(needsGpus) ? Bits.EMPTY : allRestricted(type);
+  const forGpus =
+    shape.wholeNodes || shape.demands.some((demand) => needsGpus(demand, shape)) ? Bits.EMPTY : allRestricted(type);
   return Bits.without(Bits.span<CoreIndex>(0, coreCount(type)), Bits.union(keptForSystem(shape, type), forGpus));
 }
 
@@ -32,8 +34,8 @@ export function reachableCores(shape: Shape, type: NodeType): Cores {
  * The free restricted cores that go with the GPUs of one demand; null where the restriction does not concern it. Whole
  * GPUs bring only full sets on one socket. Under `CR_Socket` Slurm ties no core to a GPU. See node-resources/sockets-*.
  */
-export function restrictedFor(demand: JobDemand, { unit }: Shape, type: NodeType, free: Cores): Cores | null {
-  if (type.restrictedCoresPerGpu === 0 || unit === 'socket' || !needsGpus(demand)) return null;
+export function restrictedFor(demand: JobDemand, shape: Shape, type: NodeType, free: Cores): Cores | null {
+  if (type.restrictedCoresPerGpu === 0 || shape.unit === 'socket' || !needsGpus(demand, shape)) return null;
   const setSize = demand.name === 'gpu' ? type.restrictedCoresPerGpu : 1;
   const groups = type.gres.find(({ name }) => name === 'gpu')?.groups ?? [];
   return Bits.of(
