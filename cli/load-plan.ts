@@ -112,7 +112,13 @@ function isScript(path: string, text: string, { cluster }: PlanOptions): boolean
 
 /** A plan file, or a batch script. With no `--cluster` a plan keeps its cluster, and a script gets one that is inferred. */
 export function loadPlan(service: Service, path: string, options: PlanOptions = {}): Plan {
-  const { cluster, sbatch, set, assume, slurm } = options;
+  const { cluster, slurm } = options;
+  return planOn(service, cluster === undefined ? undefined : loadCluster(service, cluster, slurm), path, options);
+}
+
+/** The same, where `--cluster` has been read already. */
+export function planOn(service: Service, site: Plan | undefined, path: string, options: PlanOptions): Plan {
+  const { sbatch, set, assume, slurm } = options;
   const saved = decodeText(readBytes(path));
   if (saved.includes('\0'))
     throw new InputError(`${path}: This file holds NUL bytes, so it is not text in UTF-8. Save it as UTF-8.`);
@@ -122,7 +128,6 @@ export function loadPlan(service: Service, path: string, options: PlanOptions = 
     if (fitted && !fitted.ok) throw new InputError(`--assume: ${fitted.problem}`);
     return fitted?.value ?? plan;
   }
-  const site = cluster === undefined ? undefined : loadCluster(service, cluster, slurm);
   if (!isScript(path, text, options)) {
     const plan = parsePlan(service, path, text, slurm ?? site?.cluster.release);
     return assumed(site ? service.fitPlan({ plan: { ...plan, cluster: site.cluster } }) : plan);

@@ -10,6 +10,7 @@ import { addListCommand } from './list';
 import { addReplayCommand } from './replay';
 import { addRunCommand } from './run';
 import { addServeCommand } from './serve';
+import { addUpgradeCommand } from './upgrade';
 import { addScriptCommand, addVerifyCommand } from './verify';
 
 export function createProgram(): Command {
@@ -19,6 +20,7 @@ export function createProgram(): Command {
   addImportCommand(program);
   addExportCommand(program);
   addCompareCommand(program);
+  addUpgradeCommand(program);
   addAdviseCommand(program);
   addFindCommand(program);
   addScriptCommand(program);

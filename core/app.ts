@@ -133,6 +133,15 @@ export type {
   UpgradeReport,
   WorkChange,
 } from './whatif/upgrade/report';
+export {
+  byAdvice,
+  changesFor,
+  countLines,
+  fixWords,
+  headlineOf,
+  HOW_PLAYED,
+  STATUS_WORDS,
+} from './whatif/upgrade/words';
 export { kindLine, readKind } from './whatif/workload/kinds';
 export { SACCT_COMMAND } from './whatif/workload/sacct-rows';
 
@@ -182,7 +191,8 @@ export { replayCase } from './service/replay/replay-case';
 export type { PlanReport, ReportedDiagnosis, WorkReport } from './service/report/plan-report';
 export { endingsOf, FileGatherer, SCRIPT_FILE_LIMITS, withFile } from './service/script-files';
 export { createService, type Service } from './service/service';
-export type { UpgradeScene, UpgradeScenes } from './service/upgrade-service';
+export type { SharedUpgrade } from './service/share-upgrade';
+export type { UpgradeScene, UpgradeScenes } from './service/views/upgrade-scenes';
 export type { BitmapColumn, BitmapRow, JobBitmaps } from './service/views/bitmap-view';
 export type { ClusterView, NodeTypeView } from './service/views/cluster-view';
 export type { Inspection } from './service/views/inspection';
@@ -245,3 +255,4 @@ export {
 export { drawingOf, pictureSvg, svgOf, type Drawing } from './picture/svg';
 export { colourOf, FILL_MILLISECONDS, FONTS, THEMES, type Theme, type ThemeName } from './picture/tokens';
 export { touchupBetween, type Frame, type Touchup } from './picture/touchup';
+export { upgradePage } from './picture/upgrade-page';

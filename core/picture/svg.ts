@@ -23,7 +23,7 @@ const [OVERVIEW_WIDTH, OVERVIEW_TITLE] = [1200, 20];
 const ASPECT = 1.6;
 const NOTE_HEIGHT = 24;
 
-const escaped = (text: string): string =>
+export const escaped = (text: string): string =>
   text.replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`).replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, ' ');
 
 const attributes = (values: Record<string, string | number | undefined>): string =>
@@ -72,6 +72,8 @@ function svgSurface(parts: string[]): Surface {
 export interface PictureOptions extends Partial<Pick<Scene, 'theme' | 'osIds' | 'selected' | 'tasks' | 'obstacle'>> {
   /** The topology to group the nodes by, or null for none. Unless given, it is the selected job's. */
   readonly topology?: string | null;
+  /** The only nodes to draw. */
+  readonly nodes?: readonly number[];
   readonly position?: number;
   readonly title?: string;
 }
@@ -105,7 +107,10 @@ function layoutFor(
   cluster: ClusterView,
   topology: Topology | null,
   chosen: Shown | undefined,
+  only?: readonly number[],
 ): [ClusterLayout, number] {
+  const wanted = only && layOutMap(cluster, ASPECT, topology, only);
+  if (wanted) return [wanted, scaleOf(wanted)];
   const whole = layOutMap(cluster, ASPECT, topology);
   const overview = chosen?.work.kind === 'step' ? null : overviewScale(whole);
   if (overview !== null) return [whole, overview];
@@ -118,20 +123,20 @@ function layoutFor(
 /** The cluster with a legend, for a file. */
 export function drawingOf(
   simulation: Simulation,
-  { position = simulation.restPosition, theme = THEMES.light, topology, ...rest }: PictureOptions,
+  { position = simulation.restPosition, theme = THEMES.light, topology, nodes, ...rest }: PictureOptions,
 ): Drawing {
   const { cluster } = simulation;
   const picture = new Pictures(simulation).at(position);
   const selected = picture.live.get(rest.selected ?? '');
   const racks = racksFor(cluster, topology, { picture, ...rest });
-  const [layout, scale] = layoutFor(cluster, racks, selected);
+  const [layout, scale] = layoutFor(cluster, racks, selected, nodes);
   const hidden = cluster.nodes.length - layout.nodes.length;
   const width = Math.ceil(Math.max(720, layout.width * scale + 2 * MARGIN));
   const mapHeight = Math.ceil(layout.height * scale + 2 * MARGIN);
   const scene = { ...rest, theme, layout, picture, unhurried: true };
   const notes = [
     ...(layout.racks ? linesOf(captionOf(layout.racks.index, cluster, scene), width - 2 * MARGIN) : []),
-    ...(hidden > 0
+    ...(hidden > 0 && !nodes
       ? [`These are the nodes of ${selected?.phase.label}. The cluster has ${counted(hidden, 'other node')}.`]
       : []),
   ];

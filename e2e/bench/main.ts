@@ -6,6 +6,7 @@ import { ROOT } from '../../scripts/paths';
 import { backfillRows, floodRows, previewRows, queueRows, replayRow, type Row } from './core-rows';
 import { frameRows } from './frame-rows';
 import { launchRows } from './launch-rows';
+import { upgradeRows } from './upgrade-rows';
 
 const RECORDINGS = ['scale', 'scale-backfill', 'scale-tree', 'scale-block'].map((name) =>
   join(ROOT, `e2e/cases/${name}.jsonl`),
@@ -22,6 +23,7 @@ const GROUPS: Record<string, (scratch: string) => Row[] | Promise<Row[] | string
   backfill: backfillRows,
   flood: floodRows,
   preview: previewRows,
+  upgrade: upgradeRows,
   frames: frameRows,
   launch: launchRows,
 };

@@ -3,7 +3,7 @@ import { at, upTo } from '../../core/base/lists';
 import type { ClusterSource, Plan, RunCommand } from '../../core/app';
 
 /** Nodes of 128 cores and 8 GPUs. */
-function gpuCluster(nodes: number, scheduler: string): ClusterSource {
+export function gpuCluster(nodes: number, scheduler: string): ClusterSource {
   const slurmConf = [
     `SchedulerType=sched/${scheduler}`,
     'SelectType=select/cons_tres',

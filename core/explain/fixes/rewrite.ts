@@ -36,7 +36,7 @@ const DISPLACES: Readonly<Record<string, readonly string[]>> = {
   'ntasks-per-node': ['tasks-per-node'],
 };
 
-const withDisplaced = (changes: FlagChanges): FlagChanges => ({
+export const withDisplaced = (changes: FlagChanges): FlagChanges => ({
   ...Object.fromEntries(
     Object.entries(changes).flatMap(([name, value]) =>
       value === null ? [] : (DISPLACES[name] ?? []).map((other) => [other, null]),

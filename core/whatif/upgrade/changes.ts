@@ -88,7 +88,7 @@ export function fateWords(conduct: Side, error?: string): string {
   if (!conduct) return error === undefined ? 'is not submitted' : `is refused: ${error}`;
   const { fate, record } = conduct;
   if (fate === 'starts') return 'runs';
-  if (fate === 'refused') return `is refused: ${record.refusal?.error}`;
+  if (fate === 'refused') return `is refused: ${conduct.error}`;
   const reason = record.kind === 'job' ? record.reason : record.wait?.error;
   return reason ? `never starts: ${reason}` : 'never starts';
 }

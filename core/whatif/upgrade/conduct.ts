@@ -5,11 +5,14 @@ import { formatRanges } from '../../base/ranges';
 import { formatMemory } from '../../base/units';
 import { clock, ENDINGS } from '../../explain/phrases';
 import type { ClusterNode } from '../../model/cluster';
+import type { Diagnostic } from '../../model/diagnostic';
 import type { GresGrant } from '../../model/gres';
 import type { Process } from '../../model/process';
 import type { AnyRecord, JobRecord, Phase, StepRecord, WorkKey } from '../../simulate/records';
 import { placesOf, rankedTasks } from '../../simulate/steps/processes';
 import type { World } from '../../simulate/world';
+import { ASSUMED } from '../../syntax/command/other-options';
+import { refusesCommand } from '../../syntax/command/release-options';
 import type { Aspect } from './report';
 
 /** Its `value` is in words that are equal only where the facts are. */
@@ -31,6 +34,8 @@ export interface Conduct {
   /** As it started, or else as it last stood. */
   readonly record: AnyRecord;
   readonly fate: 'starts' | 'refused' | 'never-starts';
+  /** Why it is refused. */
+  readonly error: string | null;
   /** Empty unless it starts. */
   readonly facts: readonly Fact[];
   readonly ranks: readonly RankConduct[];
@@ -142,6 +147,22 @@ function endingWords(phases: readonly Phase[]): string {
   ].join(', then ');
 }
 
+/** Work with an option or a value that Slurm refuses is played as it was meant, with a warning where that is written. */
+function refusalOf(world: World, record: AnyRecord): string | null {
+  if (record.refusal) return record.refusal.error;
+  const { command, line, span } = record.origin;
+  const { script } = command;
+  const { diagnostics = [], scriptDiagnostics = [] } = world.reports.get(command.id) ?? {};
+  const isOwn = ({ span: { start } }: Diagnostic): boolean =>
+    line === null ? script?.[script.lastIndexOf('\n', start) + 1] === '#' : span.start <= start && start < span.end;
+  const typed = line === null ? diagnostics : script === undefined ? diagnostics.filter(isOwn) : [];
+  const warning = [...typed, ...scriptDiagnostics.filter(isOwn)].find(
+    (one) => one.severity === 'warning' && refusesCommand(one),
+  );
+  if (warning) return warning.message.replace(ASSUMED, '').trim();
+  return record.kind === 'step' ? refusalOf(world, world.job(record.job)) : null;
+}
+
 /** Every job and step of a world that has been played, in order of submission. */
 export function conductsIn(world: World): Conducts {
   let commands = 0;
@@ -149,15 +170,16 @@ export function conductsIn(world: World): Conducts {
   const known = new Map<Process, readonly Fact[]>();
   function conductOf(phases: readonly Phase[]): Conduct {
     const last = at(phases, phases.length - 1).record;
-    const start = last.refusal ? undefined : phases.find(({ record }) => record.clock.started !== null);
-    if (!start) return { record: last, fate: last.refusal ? 'refused' : 'never-starts', facts: [], ranks: [] };
+    const error = refusalOf(world, last);
+    const start = error === null && phases.find(({ record }) => record.clock.started !== null);
+    if (!start) return { record: last, fate: error === null ? 'never-starts' : 'refused', error, facts: [], ranks: [] };
     const { record } = start;
     const facts = [
       fact('wait', 'Starts', waitWords(world, typed, at(phases, 0), start)),
       ...(record.kind === 'job' ? jobFacts(record) : stepFacts(record)),
       fact('ending', 'Ending', endingWords(phases)),
     ];
-    return { record, fate: 'starts', facts, ranks: record.kind === 'step' ? ranksOf(record, known) : [] };
+    return { record, fate: 'starts', error, facts, ranks: record.kind === 'step' ? ranksOf(record, known) : [] };
   }
   return new Map([...world.history].map(([key, phases]) => [key, conductOf(phases)]));
 }

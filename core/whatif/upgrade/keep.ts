@@ -1,12 +1,13 @@
 import { sameData } from '../../base/data';
 import { at, groupBy, sumBy, unique } from '../../base/lists';
-import { applyIdea, describeIdea, editsOf, type Idea } from '../../explain/fixes/rewrite';
-import { listed } from '../../explain/phrases';
+import { applyIdea, describeIdea, editsOf, withDisplaced, type Idea } from '../../explain/fixes/rewrite';
+import { writtenOn } from '../../explain/fixes/written';
+import { capitalised, listed } from '../../explain/phrases';
 import type { Plan } from '../../plan/plan';
 import { playPlan } from '../../simulate/playback';
 import { isProgram, type AnyRecord } from '../../simulate/records';
 import type { LoadedCluster } from '../../site/load/load-cluster';
-import type { FlagChanges } from '../../syntax/command/edit-flags';
+import { writeFlag, type FlagChanges } from '../../syntax/command/edit-flags';
 import type { Run } from './causes';
 import { aspectsOf } from './changes';
 import { conductsIn, type Conduct, type Conducts } from './conduct';
@@ -68,7 +69,19 @@ function whoWords(records: readonly AnyRecord[], plan: Plan): string {
   return lines.length > 0 ? `${named('line', lines)} of ${named('command', numbers)}` : named('command', numbers);
 }
 
-const toolOf = (record: AnyRecord): string => (record.kind === 'step' ? 'srun' : 'the job');
+function adviceOf(edits: Edits): string {
+  const clauses = [...edits.values()].map(({ record, changes }) => {
+    const written = writtenOn(record);
+    const entries = Object.entries(withDisplaced(changes));
+    const set = entries.flatMap(([name, value]) => (value === null ? [] : writeFlag(name, value))).join(' ');
+    const dropped = entries
+      .flatMap(([name, value]) => (value === null && written.has(name) ? `--${name}` : []))
+      .join(' ');
+    const what = set ? `use ${set}${dropped && ` in place of ${dropped}`}` : `drop ${dropped}`;
+    return `${what} on ${record.kind === 'step' ? 'srun' : 'the job'}`;
+  });
+  return capitalised(unique(clauses).join(', and '));
+}
 
 function ideaOf(edits: Edits, who: (records: readonly AnyRecord[]) => string): Idea {
   const alike = groupBy(edits.values(), ({ record, changes }) => JSON.stringify([record.kind, changes]));
@@ -185,7 +198,7 @@ export function findKeepingFix(
   });
   return {
     label: describeIdea(ideaOf(best.edits, (records) => whoWords(records, plan))),
-    advice: describeIdea(ideaOf(best.edits, (records) => toolOf(at(records, 0)))),
+    advice: adviceOf(best.edits),
     isSafeBefore: safe !== undefined,
     edits: pairs.flatMap(({ was, now }) => editsOf(was, now)),
     commands: pairs.map(({ now }) => now),

@@ -1,12 +1,13 @@
 import * as Bits from '../../base/bitmap';
 import { at, maxBy, sumBy, unique } from '../../base/lists';
-import { waysToDrop } from '../../explain/fixes/job-ideas';
+import { commaList } from '../../base/spelling';
 import { waysToRespell } from '../../explain/fixes/step-ideas';
+import { writtenFlags } from '../../explain/fixes/written';
 import { gpusIn } from '../../explain/gpu-use';
 import type { Allocation } from '../../model/allocation';
 import { gpusOf } from '../../model/cluster';
 import type { StepPlacement } from '../../model/step';
-import type { JobRecord, StepRecord } from '../../simulate/records';
+import type { AnyRecord, JobRecord, StepRecord } from '../../simulate/records';
 import type { FlagChanges } from '../../syntax/command/edit-flags';
 import { listOf } from '../find/lines';
 import { usableCores } from '../measure/occupancy';
@@ -34,6 +35,21 @@ const chosen = (all: readonly Ways[], aspects: readonly Aspect[]): FlagChanges[]
   all.flatMap(([undoes, ways]) =>
     aspects.some((aspect) => undoes.includes(aspect) || ['refusal', 'wait', 'ending'].includes(aspect)) ? ways : [],
   );
+
+/** A job would be another without these, however alike it were placed. */
+const KEPT = new Set(['account', 'array', 'dependency', 'export', 'job-name', 'partition', 'qos', 'time', 'wrap']);
+
+/** Does without an option, one word of it, or its value. One that places nothing can only be the cause of a refusal. */
+const waysToPrune = (record: AnyRecord, aspects: readonly Aspect[]): FlagChanges[] =>
+  writtenFlags(record).flatMap(({ spec: { name, target, argument }, value }) => {
+    if (KEPT.has(name) || !(target || aspects.includes('refusal'))) return [];
+    const items = /^[a-z_]+(,[a-z_]+)+$/i.test(value) ? commaList(value) : [];
+    return [
+      ...each(name, ...items.map((item) => items.filter((other) => other !== item).join())),
+      ...(argument === 'optional' && value !== '' ? [{ [name]: true as const }] : []),
+      { [name]: null },
+    ];
+  });
 
 const THREADS: readonly FlagChanges[] = [
   ...each('threads-per-core', 1, 2),
@@ -85,7 +101,7 @@ export function waysToKeepJob(job: JobRecord, aspects: readonly Aspect[]): FlagC
       ],
     ],
   ];
-  return [...chosen(ways, aspects), ...waysToDrop(job)];
+  return [...chosen(ways, aspects), ...waysToPrune(job, aspects)];
 }
 
 /** Lists of CPUs and GPUs mean the same from one run to the next only where the job has all that its nodes have. */
@@ -165,5 +181,5 @@ export function waysToKeepStep(
     [['memory-binding'], each('mem-bind', 'none', 'local')],
     [[], [...waysToRespell(step), { overlap: true }, { overcommit: true }]],
   ];
-  return [...chosen(ways, aspects), ...waysToDrop(step), ...chosen(maps(job, ranks), aspects)];
+  return [...chosen(ways, aspects), ...waysToPrune(step, aspects), ...chosen(maps(job, ranks), aspects)];
 }

@@ -63,7 +63,7 @@ export interface WorkChange {
 export interface KeepingFix {
   /** "Use --gpu-bind=none on line 7". */
   readonly label: string;
-  /** The same with no line numbers, so that scripts which need the same say the same. */
+  /** The same with no line numbers and none of the script's own text, so that scripts that need the same say so. */
   readonly advice: string;
   /** It changes nothing under the old release, so it can be made ahead of the upgrade. */
   readonly isSafeBefore: boolean;
