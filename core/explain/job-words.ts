@@ -44,7 +44,13 @@ const PARTITION_LIMITS = {
   memory: 'memory',
 } as const;
 
-const FIGURES: readonly JobDecision['kind'][] = ['no-block', 'no-switch', 'uneven-segments', 'too-little'];
+const FIGURES: readonly JobDecision['kind'][] = [
+  'no-block',
+  'no-switch',
+  'uneven-segments',
+  'segment-too-large',
+  'too-little',
+];
 
 function ruledOut(
   { resource, needed, free, count, examples, whenIdle }: Extract<JobDecision, { kind: 'nodes-ruled-out' }>,
@@ -141,6 +147,7 @@ function describeJobDecision(decision: JobDecision, context: Context): Reason {
     case 'too-many-switches':
     case 'blocks-taken':
     case 'uneven-segments':
+    case 'segment-too-large':
     case 'topology-failed':
       return topologyWords(decision, context);
     case 'behind':

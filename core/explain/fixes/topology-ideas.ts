@@ -65,7 +65,7 @@ const inSegments = (nodes: number, below: number): FlagChanges[] =>
 
 function unevenWays(written: Written, nodes: number, segment: number): FlagChanges[] {
   const fewer = nodes - (nodes % segment);
-  return [...inSegments(nodes, segment), onNodes(written, nodes, fewer)];
+  return [...inSegments(nodes, segment), ...(fewer > 0 ? [onNodes(written, nodes, fewer)] : [])];
 }
 
 function waysPast(decision: JobDecision, written: Written): FlagChanges[] {
@@ -94,6 +94,8 @@ function waysPast(decision: JobDecision, written: Written): FlagChanges[] {
       const fewer = sumBy(counts.sort((a, b) => b - a).slice(0, allowed), (count) => count);
       return [{ switches: leaves.length }, onNodes(written, found, fewer)];
     }
+    case 'segment-too-large':
+      return inSegments(decision.nodes, decision.most + 1);
     case 'uneven-segments':
       return decision.gres
         ? [

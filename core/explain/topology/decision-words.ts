@@ -185,6 +185,11 @@ export function topologyWords(decision: TopologyDecision, context: Context): Rea
           ? `Its ${amountOf(decision.gres.name, decision.gres.count)} cannot be shared evenly among its ${decision.nodes / decision.segment} segments.`
           : `Its ${decision.nodes} nodes cannot be cut into whole segments of ${decision.segment}.`,
       };
+    case 'segment-too-large':
+      return {
+        stage: 'request',
+        text: `Its segments of ${decision.segment} nodes are larger than a base block, which has ${decision.most}.`,
+      };
     case 'topology-failed':
       return { stage: 'nodes', text: FAILURES[decision.error] };
   }

@@ -24,9 +24,13 @@ export const segmentSizes = (nodes: number, most = nodes): number[] =>
 const anyOf = (values: readonly number[]): string =>
   listed(values.slice(0, MOST_SIZES).map(String), MOST_SIZES).replace(' and ', ' or ');
 
+const segmentsFor = (nodes: number, most: number): string =>
+  `For ${counted(nodes, 'node')}, --segment can be ${anyOf(segmentSizes(nodes, most))}.`;
+
 function evenSegments(nodes: number, segment: number): string {
   const below = nodes - (nodes % segment);
-  return `Whole segments of ${segment} make ${below} or ${below + segment} nodes. For ${nodes} nodes, --segment can be ${anyOf(segmentSizes(nodes, segment))}.`;
+  const counts = anyOf([below, below + segment].filter(Boolean));
+  return `Whole segments of ${segment} make ${counts} nodes. ${segmentsFor(nodes, segment)}`;
 }
 
 /** The next count above its own that its segments can share. */
@@ -66,6 +70,8 @@ function accepted(decision: JobDecision, job: JobRecord, cluster: Cluster): stri
           : evenSegments(nodes, segment),
       ];
     }
+    case 'segment-too-large':
+      return [segmentsFor(decision.nodes, decision.most)];
     case 'no-block':
       return [...blockRules(decision, job), ...mostInBlocks(decision)];
     case 'no-switch':

@@ -84,6 +84,8 @@ type BlockDecision = { readonly topology: BlockTopology } &
         /** `--consolidate-segments` keeps all of them in one larger block. */
         readonly consolidates: boolean;
       }
+    /** No segment may have more than the `most` nodes of a base block. */
+    | { readonly kind: 'segment-too-large'; readonly nodes: number; readonly segment: number; readonly most: number }
     /** With `gres`, the nodes divide into segments but that count for the whole job does not. */
     | {
         readonly kind: 'uneven-segments';

@@ -1,4 +1,89 @@
 import type { Differences } from '../difference';
 
 /** Placement under switches and blocks. */
-export const TOPOLOGY = {} as const satisfies Differences;
+export const TOPOLOGY = {
+  backfillKeepsWholeTopoOffPlans: {
+    since: '25.05',
+    title: '`--exclusive=topo` in backfill',
+    with: 'Backfill keeps a job with `--exclusive=topo` out of blocks in which another job is planned to start before it would end.',
+    without:
+      'Backfill may start a job with `--exclusive=topo` in a block in which another job is planned, and so delay that job.',
+    recording: '24.11/whole-block-over-plan',
+  },
+  treeWeighsWhatIsLeft: {
+    since: '24.05',
+    title: 'The further leaf switches of a job',
+    with: 'A job that needs more leaf switches takes a nearer one only if it can be finished there or under a switch above, by the nodes that are still left.',
+    without:
+      'A job that needs more leaf switches takes a nearer one unless it is worse, and the nodes that it has already still count as free.',
+    recording: '23.11/last-leaf-of-a-job',
+  },
+  topologyErrorsArePendingReasons: {
+    since: '26.05',
+    title: 'The reason of a job that its topology keeps waiting',
+    with: '`squeue` says what the topology lacks for a waiting job, such as `No suitable topology unit found`.',
+    without: '`squeue` gives the reason `Resources` for a job that its topology keeps waiting.',
+    recording: '25.11/block-keeps-it-waiting',
+  },
+  topologyHasOwnRefusal: {
+    since: '24.11',
+    title: 'The refusal of a job that the topology cannot hold',
+    with: 'A job whose segments or named nodes go against the topology is refused with `Requested topology configuration is not available`.',
+    without:
+      'A job whose segments or named nodes go against the topology is refused with `Requested node configuration is not available`.',
+    recording: '24.05/named-in-two-fabrics',
+  },
+  tellsShortageFromBadTopology: {
+    since: '26.05',
+    title: 'The refusal of a job that no switch can hold',
+    with: 'A job that no switch has enough nodes for, or that names nodes outside all blocks, is refused with `Requested node configuration is not available`.',
+    without:
+      'A job that no switch has enough nodes for, or that names nodes outside all blocks, is refused like any other that goes against the topology.',
+    recording: '25.11/no-switch-holds-it',
+  },
+  segmentsMaySpanBaseBlocks: {
+    since: '25.11',
+    title: 'A segment larger than a base block',
+    with: '`--segment` may be larger than a base block.',
+    without: 'A job whose `--segment` is larger than a base block is refused.',
+    recording: '25.05/segment-over-base-block',
+  },
+  segmentsChooseAmongNamedNodes: {
+    since: '25.11',
+    title: '`--nodelist` with `--segment`',
+    with: 'A job of several segments chooses them among the nodes of its `--nodelist`.',
+    without: 'A job of several segments is refused if it has a `--nodelist`.',
+    recording: '25.05/segments-among-named',
+  },
+  ignoresSegmentLargerThanJob: {
+    since: '26.05',
+    title: 'A segment larger than the job',
+    with: 'A `--segment` that is larger than the job is ignored.',
+    without: 'A job with fewer nodes than its `--segment` is refused.',
+    recording: '25.11/segment-over-job',
+  },
+  segmentsShareJobGres: {
+    since: '26.05',
+    title: '`--gpus` with `--segment`',
+    with: 'Each segment gets an equal share of the GPUs that `--gpus` or `--gpus-per-task` asks for.',
+    without:
+      'The first segment must hold all the GPUs that `--gpus` or `--gpus-per-task` asks for, or the job is refused.',
+    recording: '25.11/segments-and-gpus',
+  },
+  arbitraryBypassesTopology: {
+    since: '26.05',
+    title: '`--distribution=arbitrary` under a topology',
+    with: 'A job with `--distribution=arbitrary` is refused under blocks, and takes no notice of switches.',
+    without:
+      'A job with `--distribution=arbitrary` is placed under blocks and switches like any that names its nodes, and its CPUs need not follow its list.',
+    recording: '25.11/arbitrary-in-blocks',
+  },
+  blocksCompareAllFreeNodes: {
+    since: '24.05',
+    title: 'The larger block that a job takes',
+    with: 'Of the larger blocks that hold a job, it takes the one with the fewest free nodes.',
+    without:
+      'Of the larger blocks that hold a job, it takes the one with the fewest free nodes in as many of its roomiest parts as the job may use.',
+    recording: '24.05/fuller-of-two-blocks',
+  },
+} as const satisfies Differences;

@@ -21,7 +21,7 @@ import { chooseSuspended, chooseVictims, selectionWithout, type Search } from '.
 function exemptCoresOf(controller: Controller): Overlay['exemptCores'] {
   const { cluster, pool, running, now } = controller;
   const { gang, exemptTime } = cluster.settings.scheduling.preempt;
-  if (!gang || exemptTime === 0) return undefined;
+  if (!gang || exemptTime === 0 || !cluster.settings.rules.exemptTimeHoldsUnderGang) return undefined;
   const isExempt = (job: RunningJob | undefined): boolean =>
     job !== undefined &&
     job.started < now &&

@@ -84,18 +84,18 @@ function withoutTrial(jobs: readonly JobInPartition[], { settings }: Cluster): S
     : { outcome: 'rejected', error: ERRORS.partitionConfiguration, decisions };
 }
 
-function refusalAfter(last: JobDecision | undefined): string {
+function refusalAfter(last: JobDecision | undefined, { settings }: Cluster): string {
   if (last?.kind === 'arbitrary-unsupported') return ERRORS.unsupported;
-  const error = last?.kind === 'topology-failed' ? last.error : null;
+  const error = last?.kind === 'topology-failed' && settings.rules.topologyHasOwnRefusal ? last.error : null;
   return error === 'unavailable' || error === 'unsupported' ? TOPOLOGY_ERRORS[error] : ERRORS.nodeConfiguration;
 }
 
 /** The last partition that could ever run the job decides. A reason that an earlier one left stays, unless that gives another. */
-function afterTrials(trials: readonly Trial[]): SubmissionAnswer {
+function afterTrials(trials: readonly Trial[], cluster: Cluster): SubmissionAnswer {
   const hopeful = trials.findLast(({ verdict }) => verdict.outcome !== 'never');
   if (!hopeful) {
     const decisions = trials[0]?.verdict.decisions ?? [];
-    return { outcome: 'rejected', error: refusalAfter(decisions.at(-1)), decisions };
+    return { outcome: 'rejected', error: refusalAfter(decisions.at(-1), cluster), decisions };
   }
   const { job, verdict } = hopeful;
   if (verdict.outcome === 'fits' && job.broken?.reason === 'PartitionDown')
@@ -162,7 +162,7 @@ export function answerSubmission(
     enforcePartLimits === 'no' &&
     jobs.slice(-1).every(hasNoSize) &&
     trials.every(({ verdict }) => verdict.outcome === 'never');
-  return trials.length > 0 && !endsOutOfBounds ? afterTrials(trials) : withoutTrial(jobs, cluster);
+  return trials.length > 0 && !endsOutOfBounds ? afterTrials(trials, cluster) : withoutTrial(jobs, cluster);
 }
 
 /** Whether the site has the controller leave every job, or this one, to the scheduler. */

@@ -173,7 +173,8 @@ function placeWith(test: JobTest, choice: FeatureChoice): Verdict {
   const verdict = obstacle(test, choice, available, decisions, 'now');
   const error = last?.kind === 'topology-failed' && verdict.outcome === 'busy' ? last.error : null;
   const isTold = error !== null && error !== 'unavailable' && error !== 'unsupported' && choice.required.length === 0;
-  return isTold ? { ...verdict, reasonDetail: TOPOLOGY_ERRORS[error] } : verdict;
+  const { topologyErrorsArePendingReasons } = test.job.shape.settings.rules;
+  return isTold && topologyErrorsArePendingReasons ? { ...verdict, reasonDetail: TOPOLOGY_ERRORS[error] } : verdict;
 }
 
 const hope = ({ outcome }: NotPlaced): number => OUTCOMES.length - OUTCOMES.indexOf(outcome);

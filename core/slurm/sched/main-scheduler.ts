@@ -240,11 +240,14 @@ export class MainScheduler<Own extends Ticket> {
     if (ending) pass.done.add(recordKeyOf(turn));
     if (ending) promised.push(ending);
     const isUntested = verdict.reasonDetail === TOO_FEW_NODES;
-    if ((turn.prefers || turn.isMagnetic) && !ending && !isUntested && (turn.prefers || outcome !== 'busy')) return;
-    if (outcome === 'never' && admitted.partitions.length === 1 && turn.reservation === null)
+    const { preferenceStallsNoPartition, flexibleReservationStallsPartition } = cluster.settings.rules;
+    const waitsHere = outcome === 'busy' && !(turn.prefers && preferenceStallsNoPartition);
+    if ((turn.prefers || turn.isMagnetic) && !ending && !isUntested && !waitsHere) return;
+    const mayFitLater = turn.reservation !== null && cluster.settings.rules.jobTooLargeForReservationWaits;
+    if (outcome === 'never' && admitted.partitions.length === 1 && !mayFitLater)
       return jobs.hold(key, 'BadConstraints', decisions);
     // Its turn without `--prefer` comes next, and finds the partition stalled.
-    const isBehindItself = isUntested && turn.prefers;
+    const isBehindItself = turn.prefers && (isUntested || waitsHere);
     jobs.keepWaiting(key, isBehindItself ? pendingFor('Priority', ...decisions) : reasonLeft(pending.reason, verdict));
     this.unsettled.add(key);
     const own = turn.reservation === null ? undefined : reservations.named(turn.reservation, now);
@@ -259,7 +262,8 @@ export class MainScheduler<Own extends Ticket> {
       outcome === 'busy' || (isAccountingReason(verdict.reason) && cluster.settings.scheduling.main.stopsAtLimits);
     if (!stalls) return;
     if (own) this.stall(pass, own.name, { ...blocker, available: null });
-    if ((!own || isUnbound(own)) && mayReserve(controller, turn, pending)) this.stall(pass, turn.partition, blocker);
+    const wantsPartition = !own || (isUnbound(own) && flexibleReservationStallsPartition);
+    if (wantsPartition && mayReserve(controller, turn, pending)) this.stall(pass, turn.partition, blocker);
   }
 
   /** A known blocker is tested again only where jobs before it have since been promised some of its nodes, or backfill has changed its reason. */

@@ -18,7 +18,8 @@ const SIDELINED = new Set<PendingReason | null>([
 
 /**
  * A new job starts by itself only if none waits for any of the same nodes: in a tier above the lowest of its own, or in
- * that tier with no lower priority. Jobs in a reservation vie only with each other, unless they may leave it.
+ * that tier with no lower priority. Jobs in a reservation vie only with each other, unless they may leave it. The older
+ * test looks at priorities alone.
  */
 export function jobAhead(
   controller: Controller,
@@ -30,9 +31,11 @@ export function jobAhead(
   if (queue.size === 0) return null;
   const { partitions: table, reservations, cluster, now } = controller;
   const tier = Math.min(...partitions.map(({ priorityTier }) => priorityTier));
+  const { newJobYieldsToItsEquals } = cluster.settings.rules;
   const overlaps = (other: Partition): boolean =>
-    partitions.some((own) => table.nodesOf(own).overlaps(table.nodesOf(other)));
+    !newJobYieldsToItsEquals || partitions.some((own) => table.nodesOf(own).overlaps(table.nodesOf(other)));
   function comesFirst(turn: Turn): boolean {
+    if (!newJobYieldsToItsEquals) return turn.reservation === request.reservation && turn.priority > priority;
     const own = turn.reservation === null ? undefined : reservations.named(turn.reservation, now);
     if (turn.reservation !== request.reservation)
       return request.reservation === null && own !== undefined && isUnbound(own) && !turn.isMagnetic;

@@ -4,6 +4,7 @@ import type { Offer } from '../select/cons-tres/offer/offer';
 import { gatherOffers, nodeCount, valueAt, type Alike } from './alike-nodes';
 import type { Attempt } from './attempt';
 import { isImpossible } from './bounds';
+import { dropsByCount } from './drops';
 import { withNodesForTasks } from './goal';
 import { OfferTable, poorestFirst } from './offer-table';
 import { announceChoice, explainFailure, withCpusOfCores } from './outcomes';
@@ -68,17 +69,36 @@ function withRetries(search: NodeSearch, offers: readonly Alike<Offer>[], tryWit
   const second = after(first, []);
   if (isFound(second) || !second.loss) return second;
   // Segments are each asked for a share of the CPUs that is rounded down, so the bound does not hold for them.
-  if (shape.request.segment === null && isImpossible(search, 'consecutive', offers, counts.min)) return second;
+  const mayChangeError = search.whenIdle && !shape.settings.rules.tellsShortageFromBadTopology;
+  if (shape.request.segment === null && !mayChangeError && isImpossible(search, 'consecutive', offers, counts.min))
+    return second;
   const left = new Set(poorestFirst(table));
   for (let last = second; last.loss && left.size + required.length > counts.min;) {
     const lost = nodesLost(last.loss, left);
     for (const node of lost) left.delete(node);
     if (lost.length === 0 || left.size === 0) break;
     const next = after(last, lost);
-    if (isFound(next) || next.error === null) return next;
+    if (isFound(next) || isFinal(next)) return next;
     last = next;
   }
   return second;
+}
+
+/** Each try after the first goes without some more poor nodes, whatever the last one blames. The last says why all fail. */
+function withBlindRetries(search: NodeSearch, offers: readonly Alike<Offer>[], tryWith: Try): Outcome {
+  const table = new OfferTable(offers, search.required);
+  const first = tryWith(search, table, true);
+  if (isFound(first) || isFinal(first)) return first;
+  let last = first;
+  table.moveOn(first.attempt, null);
+  for (const lost of dropsByCount(table, search)) {
+    for (const node of lost) table.moveOn(undefined, node);
+    const next = tryWith(search, table, false);
+    if (isFound(next) || isFinal(next) || !next.loss) return next;
+    table.moveOn(next.attempt, null);
+    last = next;
+  }
+  return last;
 }
 
 /** A search for several nodes under a tree or under blocks. `instead` may hand the offers to another way of choosing. */
@@ -91,7 +111,8 @@ export function searchWith(
   const search = withNodesForTasks(asked);
   const { required, counts, decisions } = search;
   if (required.some((node) => !valueAt(offers, node))) return null;
-  const outcome = nodeCount(offers) < counts.min ? null : withRetries(search, offers, tryWith);
+  const retrying = search.shape.settings.rules.dropsNodesByProduct ? withRetries : withBlindRetries;
+  const outcome = nodeCount(offers) < counts.min ? null : retrying(search, offers, tryWith);
   if (outcome && isFound(outcome)) {
     decisions.push(...outcome.decisions);
     return withCpusOfCores(announceChoice(search, outcome.attempts, strategy, nodeCount(offers)));

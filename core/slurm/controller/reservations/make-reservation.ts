@@ -94,13 +94,14 @@ function onAnyNodes(
   const unreserved = rivalsOf(controller, made).reduce((left, { nodes }) => left.without(nodes), usable);
   const jobs = busyAt(controller, draft, (occurrenceAt(made, now)?.start ?? now) - 1);
   const ignoresJobs = draft.flags.includes('ignore_jobs');
+  const takesLowest = ignoresJobs && cluster.settings.rules.reservationPicksAsAtItsStart;
   for (const nodes of mayOverlap(draft) ? [unreserved, usable] : [unreserved]) {
     for (let ignored = 0; ignored <= (ignoresJobs ? jobs.length : 0); ignored++) {
       const tolerated = new Set(jobs.slice(0, ignored).flat());
       const busy = new Set(jobs.flat());
       const free = nodes.filter((node) => tolerated.has(node) || !busy.has(node));
       const picked =
-        free.size < count ? null : ignoresJobs ? free.members.slice(0, count) : pick(free, count, partition);
+        free.size < count ? null : takesLowest ? free.members.slice(0, count) : pick(free, count, partition);
       if (picked) return succeed({ ...made, nodes: nodes.only(picked) });
     }
   }

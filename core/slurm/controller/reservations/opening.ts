@@ -84,7 +84,9 @@ export function openingAt(controller: Controller, stay: Stay, start: number): Re
   const met = reservations.at(now).filter((other) => other.start < end && other.end > start);
   if (stay.reservation !== null) {
     const own = reservations.named(stay.reservation, now);
-    const outlasts = own && stay.isMagnetic && end > own.end && !own.flags.includes('flex');
+    const { magnetNeedsWholeTimeLimit, flexibleMagnetTakesLongJobs } = shape.settings.rules;
+    const mayOutlast = !magnetNeedsWholeTimeLimit || (flexibleMagnetTakesLongJobs && own?.flags.includes('flex'));
+    const outlasts = own && stay.isMagnetic && end > own.end && !mayOutlast;
     return own && !outlasts ? openingInside(own, stay, start, nodes, met) : fail({ why: 'invalid' });
   }
   for (const reservation of met) {

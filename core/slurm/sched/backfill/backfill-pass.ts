@@ -90,7 +90,8 @@ export class BackfillPass implements Forecast {
     this.quotas = new Quotas(backfill);
     const nodes = partitions.allNodes.inService(pool.states);
     const tracked = backfill.licences ? licences : NO_LICENCES;
-    this.space = new NodeSpace(roundDown(now, resolution), roundDown(now + window, resolution), nodes, tracked);
+    const [begin, end] = [roundDown(now, resolution), roundDown(now + window, resolution)];
+    this.space = new NodeSpace(begin, end, nodes, tracked, cluster.settings.rules.backfillRetriesPastPlans);
     this.leeway = new Leeway(controller, this.space);
     // A start that is found and then dropped sets a job's size, so where that counts no try may be skipped.
     this.notes = { leeway: this.leeway, ...(!run.notesSizes && { shortages: new Shortages() }) };

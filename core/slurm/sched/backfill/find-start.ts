@@ -3,7 +3,7 @@ import { at } from '../../../base/lists';
 import type { NodeIndex } from '../../../base/indexes';
 import type { Controller } from '../../controller/controller';
 import type { FeatureChoice } from '../../controller/job-in-partition';
-import { roundDown, roundUp, secondsOf } from '../../controller/times';
+import { roundUp, secondsOf } from '../../controller/times';
 import type { JobTrial } from '../../controller/try-job';
 import { firstOpening } from '../../controller/reservations/opening';
 import { NodeAnswers } from '../../select/node-answers';
@@ -13,7 +13,7 @@ import { reachOf } from '../../select/whole-topo';
 import type { Futures } from '../will-run/futures';
 import { soonest, willRun, type WillRun, type WillRunTest } from '../will-run/will-run';
 import type { Leeway } from './leeway';
-import type { Claim, Need, NodeSpace, Span } from './node-space';
+import { inWholeSteps, type Claim, type Need, type NodeSpace, type Span } from './node-space';
 import type { Shortages } from './shortages';
 
 /** A job that backfill looks for room for. */
@@ -42,17 +42,14 @@ export interface Outcome {
   readonly lastRun: WillRun | null;
 }
 
-/** A plan covers whole steps of `bf_resolution`. */
 export function claimOf(
   { cluster, pool }: Controller,
   search: Search,
   start: number,
   nodes: readonly NodeIndex[],
 ): Claim {
-  const { resolution } = cluster.settings.scheduling.backfill;
-  const begin = roundDown(start, resolution);
-  const end = Math.max(begin + resolution, roundUp(start + secondsOf(search.minutes), resolution));
-  return { nodes: reachOf(pool, search.job.shape, nodes), licences: search.licences, start: begin, end };
+  const steps = inWholeSteps(cluster.settings, start, start + secondsOf(search.minutes));
+  return { nodes: reachOf(pool, search.job.shape, nodes), licences: search.licences, ...steps };
 }
 
 /** A second after the first of all reservations that are not over by then has ended. */
@@ -72,9 +69,12 @@ function willRunSharing(controller: Controller, test: WillRunTest): WillRun | nu
   return alone && alone.start <= controller.now ? alone : willRun(controller, test);
 }
 
-/** `select/linear` is not told from when on a start is sought, so it picks the nodes that are free soonest. */
-function willRunOnWholeNodes(controller: Controller, test: WillRunTest): WillRun | null {
-  const run = willRun(controller, { ...test, from: -Infinity });
+/** A test that is not told which times are of use picks the nodes that are free soonest, however late that is. */
+function willRunFromNow(controller: Controller, test: WillRunTest, isNowOnly: boolean): WillRun | null {
+  const { settings } = controller.cluster;
+  const until = isNowOnly ? controller.now : settings.rules.backfillLooksAtEachTime ? test.until : Infinity;
+  const ask = settings.select.plugin === 'linear' ? willRun : willRunSharing;
+  const run = ask(controller, { ...test, from: -Infinity, until });
   return run && { ...run, start: Math.max(test.from, run.start) };
 }
 
@@ -102,10 +102,11 @@ interface Try {
 function tryAt(controller: Controller, space: NodeSpace, search: Search, from: number): Try | null {
   const opening = firstOpening(controller, search, from);
   if (!opening.ok || opening.value.start > space.end) return null;
+  const { rules } = controller.cluster.settings;
   const { start, nodes, inTheWay } = opening.value;
   const { allowed, counts } = at(search.choices, 0);
   const seconds = secondsOf(search.minutes);
-  const futures = search.futures.forStartAt(start);
+  const futures = rules.backfillLooksAtEachTime ? search.futures.forStartAt(start) : search.futures;
   const wanted = allowed.within(nodes).notDown(controller.pool.states).packed;
   const span = space.spanOf(start, start + seconds);
   const lacksUntil = space.lacksLicencesUntil(span, search.licences);
@@ -130,12 +131,14 @@ function runsOn(
   usable: NodeSet,
   isHopeless: boolean,
 ): (WillRun | null)[] {
-  const ask = job.shape.settings.select.plugin === 'linear' && !isNowOnly ? willRunOnWholeNodes : willRunSharing;
+  const { select, rules } = job.shape.settings;
+  const isTold = rules.backfillLooksAtEachTime && (select.plugin !== 'linear' || isNowOnly);
   return choices.flatMap((choice) => {
     const nodes = suitable(choice, usable);
     if (!nodes) return [];
     const test = { job, choice, nodes, futures, from, until, horizon: until === Infinity ? horizon : Infinity };
-    return [isHopeless ? null : ask(controller, test)];
+    if (isHopeless) return [null];
+    return [isTold ? willRunSharing(controller, test) : willRunFromNow(controller, test, isNowOnly)];
   });
 }
 
@@ -148,13 +151,20 @@ function usableOf(
   free: PackedSet,
 ): NodeSet | null {
   const left = free.slice();
-  if (!takesWholeTopo(shape)) return partitions.allNodes.only(left);
+  if (!takesWholeTopo(shape) || !shape.settings.rules.backfillKeepsWholeTopoOffPlans)
+    return partitions.allNodes.only(left);
   for (const node of reachOf(pool, shape, space.plannedLaterIn(span))) setMember(left, node, false);
   return sizeOf(left) < need.least ? null : partitions.allNodes.only(left);
 }
 
-const isClear = (controller: Controller, space: NodeSpace, search: Search, { start, nodes }: WillRun): boolean =>
-  start <= controller.now || space.firstConflict(claimOf(controller, search, start, nodes)) === null;
+function isClear(controller: Controller, space: NodeSpace, search: Search, { start, nodes }: WillRun): boolean {
+  if (start <= controller.now) return true;
+  const claim = claimOf(controller, search, start, nodes);
+  const { rules } = controller.cluster.settings;
+  const isWithinOneStep =
+    !rules.shortPlansKeepApart && !rules.plansRoundEndsUp && start + secondsOf(search.minutes) < claim.end;
+  return space.firstConflict(isWithinOneStep ? { ...claim, end: claim.start } : claim) === null;
+}
 
 /**
  * A start that meets a plan at once is put off by `bf_resolution`, again and again. A job that takes whole blocks can go on
@@ -196,7 +206,10 @@ const isPlain = ({ reservations, now }: Controller, { from, isNowOnly, licences,
  */
 export function findStart(controller: Controller, space: NodeSpace, search: Search, notes: Notes = {}): Outcome {
   const { leeway, shortages } = notes;
-  const maySkip = isPlain(controller, search);
+  const { backfillLooksAtEachTime, backfillRetriesPastPlans } = controller.cluster.settings.rules;
+  const maySkip = backfillLooksAtEachTime && backfillRetriesPastPlans && isPlain(controller, search);
+  // A test that looks past the next try finds a start that is then dropped, and `lastRun` may be wanted for the job's size.
+  const maySpare = backfillLooksAtEachTime || shortages !== undefined;
   const shortUntil = maySkip ? (shortages?.until(search) ?? 0) : 0;
   let isShortSoFar = maySkip;
   let wasTested = false;
@@ -209,15 +222,16 @@ export function findStart(controller: Controller, space: NodeSpace, search: Sear
     const { wanted, least, seconds, readyBy } = need;
     // Most tries fail for want of nodes whose jobs end in time, and that is quickly told.
     const isShort = (): boolean => !space.freeOf(span, wanted, readyBy(until), least);
-    const isHopeless: boolean = (wasTested || until <= shortUntil) && isShort();
+    const isHopeless: boolean = maySpare && (wasTested || until <= shortUntil) && isShort();
     const free: PackedSet | null =
       hasLicences && !(isHopeless && wasTested) ? space.freeOf(span, wanted, wanted, least) : null;
     if (start === controller.now) leeway?.noteTryForNow(span, seconds, wanted, free !== null);
     const usable: NodeSet | null = free && usableOf(controller, space, search, attempt, free);
     const runs: (WillRun | null)[] = usable ? runsOn(controller, search, attempt, usable, isHopeless) : [];
     wasTested ||= runs.length > 0;
-    const run = soonest(runs);
-    lastRun = run ?? lastRun;
+    const first = soonest(runs);
+    lastRun = first ?? lastRun;
+    const run = first && (backfillLooksAtEachTime || first.start <= later) ? first : null;
     if (run && usable && isClear(controller, space, search, run)) {
       const found = { start: run.start, nodes: run.nodes, selection: run.selection, usable, later };
       return { found, wasTested, lastRun };

@@ -2,7 +2,9 @@ import { countEndedBy } from '../../../base/bisect';
 import type { NodeIndex } from '../../../base/indexes';
 import { at } from '../../../base/lists';
 import { countBits, difference, membersOf, wordsOf, type PackedSet, type Word } from '../../../base/packed-set';
+import type { Settings } from '../../../model/settings';
 import { NO_TRES } from '../../../model/tres';
+import { roundDown, roundUp } from '../../controller/times';
 import type { NodeSet } from '../../select/node-set';
 
 type Licences = ReadonlyMap<string, number>;
@@ -30,6 +32,13 @@ export interface Claim {
   readonly licences: Licences;
   readonly start: number;
   readonly end: number;
+}
+
+/** A plan covers whole steps of `bf_resolution`, and at least one. */
+export function inWholeSteps({ scheduling, rules }: Settings, from: number, to: number): Pick<Claim, 'start' | 'end'> {
+  const { resolution } = scheduling.backfill;
+  const start = roundDown(from, resolution);
+  return { start, end: Math.max(start + resolution, (rules.plansRoundEndsUp ? roundUp : roundDown)(to, resolution)) };
 }
 
 /** The slots that a job would meet, the one that begins just as it ends included: from `first` up to `beyond`. */
@@ -78,7 +87,13 @@ export class NodeSpace {
   private readonly slots: Slot[];
   private readonly scratch: PackedSet;
 
-  constructor(begin: number, end: number, nodes: NodeSet, licences: Licences) {
+  constructor(
+    begin: number,
+    end: number,
+    nodes: NodeSet,
+    licences: Licences,
+    private readonly retriesPastPlans: boolean,
+  ) {
     this.slots = [{ begin, end, free: nodes.packed.slice(), licences, claimed: [], released: [], checksum: 0 }];
     this.scratch = nodes.packed.slice();
   }
@@ -172,7 +187,7 @@ export class NodeSpace {
 
   /**
    * It is worth trying again when a plan gives up one of the wanted nodes, up to the end of the first slot that the job does
-   * not reach. Failing that, Slurm tries again at the end of the slot after that one, unless it is the last.
+   * not reach. Failing that, Slurm may try again at the end of the slot after that one, unless it is the last.
    */
   nextTry({ first, beyond }: Span, wanted: PackedSet): number | null {
     const { slots } = this;
@@ -180,7 +195,7 @@ export class NodeSpace {
       const slot = at(slots, place);
       if (releasesAny(slot, wanted)) return slot.begin;
     }
-    return slots[beyond + 2]?.begin ?? null;
+    return this.retriesPastPlans ? (slots[beyond + 2]?.begin ?? null) : null;
   }
 
   /**

@@ -5,10 +5,10 @@ import { preemptModeOf } from '../../controller/preemption';
 import type { Reservation } from '../../controller/reservations/reservations';
 import type { RunningJob } from '../../controller/running-jobs';
 import type { Placed } from '../../controller/test-job';
-import { roundDown, roundUp, secondsOf } from '../../controller/times';
+import { secondsOf } from '../../controller/times';
 import type { Start } from '../job-table';
-import type { Candidate } from './candidate';
-import { NO_LICENCES, type NodeSpace } from './node-space';
+import { hasNoReserve, type Candidate } from './candidate';
+import { inWholeSteps, NO_LICENCES, type NodeSpace } from './node-space';
 
 /** The first reservation to come, other than the job's `own`, that has any of these nodes. */
 export function nextReservationOn(
@@ -24,10 +24,12 @@ export function nextReservationOn(
 
 /** A job with `--time-min` or `--deadline` gets as many minutes as there are until a plan or a reservation needs its nodes. */
 function timeLimitOf(controller: Controller, space: NodeSpace, candidate: Candidate, placed: Placed): number {
-  const { now } = controller;
+  const { cluster, now } = controller;
   const { turn, pending, mostMinutes } = candidate;
   const { minTime } = turn.admitted.request;
   if (turn.ticket.isComponent || (minTime === null && pending.deadline === null)) return mostMinutes;
+  const mayGrow = cluster.settings.rules.timeMinGrowsInBackfill || pending.deadline !== null || hasNoReserve(turn);
+  if (!mayGrow) return candidate.minutes;
   const nodes = nodesOf(placed.allocation);
   const planned = space.firstConflict({ nodes, licences: NO_LICENCES, start: now, end: now + secondsOf(mostMinutes) });
   const needed = Math.min(
@@ -53,13 +55,12 @@ export function startOf(controller: Controller, space: NodeSpace, candidate: Can
 
 /** Whole nodes or blocks that nobody may preempt go into the table until the job's end, and so do its licences. */
 export function claimForRunning({ cluster, pool, running, now }: Controller, space: NodeSpace, job: RunningJob): void {
-  const { resolution, nodeSpaceSize, licences: tracksLicences } = cluster.settings.scheduling.backfill;
+  const { nodeSpaceSize, licences: tracksLicences } = cluster.settings.scheduling.backfill;
   const reach = pool.wholeTopoJobs.get(job.id);
   const keepsNodes =
     (job.allocation.wholeNodes || reach !== undefined) && preemptModeOf({ cluster, running }, job) === 'off';
   const licences = tracksLicences ? job.admitted.request.licences : NO_LICENCES;
   if ((!keepsNodes && licences.size === 0) || space.records >= nodeSpaceSize) return;
-  const start = roundDown(now, resolution);
-  const end = Math.max(start + resolution, roundUp(job.end, resolution));
-  space.add({ nodes: keepsNodes ? (reach ?? job.nodes) : [], licences, start, end });
+  const nodes = keepsNodes ? (reach ?? job.nodes) : [];
+  space.add({ nodes, licences, ...inWholeSteps(cluster.settings, now, job.end) });
 }

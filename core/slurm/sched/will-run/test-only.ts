@@ -60,14 +60,16 @@ function queueDelay(ahead: readonly AdmittedJob[], partition: Partition): number
 }
 
 function testIn(controller: Controller, tested: TestedJob, job: JobInPartition): Result<ExpectedStart, string> {
-  const { now, pool } = controller;
+  const { cluster, now, pool } = controller;
   const { admitted, priority } = tested;
   const { begin, reservation } = admitted.request;
   const { partition, maxNodes } = job.shape;
   const stay = { job, reservation, isMagnetic: false, minutes: fullTimeLimit(admitted, partition) };
   const opening = firstOpening(controller, stay, Math.max(now, begin ? timeOf(begin, now) : now));
   if (!opening.ok) return fail(RESERVATION_ERRORS[opening.problem.why]);
-  const candidates = preemptable(controller, { admitted, partition, priority });
+  const firstNamed = admitted.partitions.find(({ name }) => name === admitted.request.partitions[0]);
+  const home = cluster.settings.rules.testOnlyQueuesInEachPartition ? partition : (firstNamed ?? partition);
+  const candidates = preemptable(controller, { admitted, partition: home, priority });
   const futures = new Futures(controller, evictionsOf(controller, candidates));
   const spreads = maxNodes > 0 && job.required.length === 0;
   const first = at(job.constrained, 0);
@@ -79,7 +81,7 @@ function testIn(controller: Controller, tested: TestedJob, job: JobInPartition):
   const chosen = new Set(run.nodes);
   const preempted = run.selection.pool === pool ? [] : candidates;
   return succeed({
-    start: Math.max(opening.value.start, run.start + queueDelay(tested.ahead(partition), partition)),
+    start: Math.max(opening.value.start, run.start + queueDelay(tested.ahead(home), home)),
     allocation: { ...allocation, request: job.request },
     preempts: preempted.flatMap(({ id, allocation }) =>
       allocation.nodes.some(({ node }) => chosen.has(node.index)) ? id : [],

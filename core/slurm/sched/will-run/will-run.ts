@@ -1,6 +1,7 @@
 import type { NodeIndex } from '../../../base/indexes';
 import { at, maxBy } from '../../../base/lists';
 import { hasAny, haveInCommon, intersection, pack } from '../../../base/packed-set';
+import type { Cluster } from '../../../model/cluster';
 import type { Controller } from '../../controller/controller';
 import type { FeatureChoice, JobInPartition } from '../../controller/job-in-partition';
 import { overlayFor } from '../../controller/make-room';
@@ -36,6 +37,10 @@ export interface WillRun {
 }
 
 const FIRST_WINDOW = 30;
+
+/** Jobs that end by this time count as gone for a start at `from`. */
+const goneBy = ({ settings }: Cluster, from: number): number =>
+  settings.rules.backfillFreesJobsEndingThen ? from : from - 1;
 
 /** The window doubles, or grows by `bf_window_linear`, until it has the length that is `needed`. */
 function widened(window: number, needed: number, step: number | null): number {
@@ -78,7 +83,7 @@ function* batchEnds({ running, pool, cluster }: Controller, test: WillRunTest): 
   const stays = (place: number): boolean => evictions.size === 0 || !evictions.has(at(jobs, place).id);
   const reach = ({ id, nodes }: RunningJob): readonly NodeIndex[] => pool.wholeTopoJobs.get(id) ?? nodes;
   const isAwaited = (place: number): boolean => hasAny(packed, reach(at(jobs, place))) && stays(place);
-  let first = running.countEndedBy(test.from);
+  let first = running.countEndedBy(goneBy(cluster, test.from));
   while (first < bound && !isAwaited(first)) first++;
   if (first >= bound || at(jobs, first).end > test.horizon) return;
   const opening = roundDown(at(jobs, first).end, FIRST_WINDOW) + FIRST_WINDOW;
@@ -126,19 +131,21 @@ export function willRun(controller: Controller, test: WillRunTest): WillRun | nu
       }
     );
   }
-  const overdue = running.countEndedBy(from);
+  const end = goneBy(cluster, from);
+  const overdue = running.countEndedBy(end);
   // Backfill also tests on a copy from which no job has gone, and under GANG that can answer otherwise.
   const isCopied = from >= now && cluster.settings.scheduling.preempt.gang;
   const isOtherwise = from > now || overdue > 0 || futures.evictions.size > 0 || isCopied;
   const atOnce =
-    (from <= now ? attempt(0, null) : null) ?? (isOtherwise ? attempt(overdue, { end: from, id: Infinity }) : null);
+    (from <= now ? attempt(0, null) : null) ?? (isOtherwise ? attempt(overdue, { end, id: Infinity }) : null);
   if (atOnce) return atOnce;
   const prefersBusy = cluster.settings.scheduling.backfill.busyNodes;
   for (const gone of batchEnds(controller, test)) {
     const last = at(running.inOrder, gone - 1);
     const found = attempt(gone, last, prefersBusy ? (node) => !present.loadOn(node).idle : undefined);
     if (!found) continue;
-    const freed = lastEndOn(controller, test, found.nodes, last);
+    const { expectedStartGoesByOwnNodes } = cluster.settings.rules;
+    const freed = expectedStartGoesByOwnNodes ? lastEndOn(controller, test, found.nodes, last) : last.end;
     const start = Math.max(now + 1, freed > from ? freed : last.end);
     return { start, nodes: found.nodes, selection: found.selection };
   }

@@ -73,7 +73,8 @@ class Segments {
     const { counts, answers, shape } = search;
     const earlier = attempts.flatMap(({ takenNodes }) => takenNodes);
     table.moveOn(attempts.at(-1), null);
-    const attempt = new Attempt(answers, goalFor(search, cut, firstPass), firstPass);
+    const gresMissing = shape.settings.rules.segmentsShareJobGres ? undefined : attempts.at(-1)?.gresMissing;
+    const attempt = new Attempt(answers, goalFor(search, cut, firstPass), firstPass, gresMissing);
     if (cut.count === 1 && !table.takeRequired(attempt)) return { error: 'required-short', attempt };
     const offers = this.offersLeft();
     if (offers.nodes === 0)
@@ -116,9 +117,16 @@ function tryBlocks(sizes: BlockSizes, search: NodeSearch, table: OfferTable, fir
   const { required, listedTasks } = search;
   const cut = cutOf(search);
   const { nodes, segment, count } = cut;
-  if (listedTasks) return { error: 'unsupported' };
+  const { rules } = search.shape.settings;
+  if (listedTasks && rules.arbitraryBypassesTopology) return { error: 'unsupported' };
+  if (segment !== null && segment > sizes.baseSize && !rules.segmentsMaySpanBaseBlocks)
+    return {
+      error: 'unavailable',
+      decision: { kind: 'segment-too-large', topology: sizes.topology, nodes, segment, most: sizes.baseSize },
+    };
   const isUneven = !Number.isInteger(count);
-  const odd = isUneven ? undefined : search.shape.demands.find(({ overall }) => overall % count !== 0);
+  const shared = isUneven || !rules.segmentsShareJobGres ? [] : search.shape.demands;
+  const odd = shared.find(({ overall }) => overall % count !== 0);
   if (segment !== null && (isUneven || odd)) {
     const gres = odd ? { name: odd.name, count: odd.overall } : null;
     return {
@@ -126,8 +134,10 @@ function tryBlocks(sizes: BlockSizes, search: NodeSearch, table: OfferTable, fir
       decision: { kind: 'uneven-segments', topology: sizes.topology, nodes, segment, gres },
     };
   }
-  if (!required.every((node) => isIn(sizes.whole.runs, node))) return { error: 'required-apart' };
-  if (count > 1 && required.length > 0 && required.length < nodes) return { error: 'unavailable' };
+  if (!required.every((node) => isIn(sizes.whole.runs, node)))
+    return { error: rules.tellsShortageFromBadTopology ? 'required-apart' : 'unavailable' };
+  const mayChoose = rules.segmentsChooseAmongNamedNodes && required.length >= nodes;
+  if (count > 1 && required.length > 0 && !mayChoose) return { error: 'unavailable' };
   return new Segments(sizes, search, cut, table, firstPass).placeAll();
 }
 

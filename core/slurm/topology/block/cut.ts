@@ -9,11 +9,10 @@ export interface Cut {
   readonly count: number;
 }
 
-/** A segment larger than the job is ignored. */
 export function cutOf({ shape, counts }: Pick<NodeSearch, 'shape' | 'counts'>): Cut {
   const nodes = Math.min(counts.min, counts.preferred);
   const { segment } = shape.request;
-  return segment === null || segment > nodes
+  return segment === null || (segment > nodes && shape.settings.rules.ignoresSegmentLargerThanJob)
     ? { nodes, segment: null, count: 1 }
     : { nodes, segment, count: nodes / segment };
 }
@@ -34,7 +33,7 @@ export function goalFor({ shape, counts }: NodeSearch, { nodes, segment, count }
     minCpus: share(shape.minCpus),
     cpus: Infinity,
     tasks,
-    segments: count,
+    segments: shape.settings.rules.segmentsShareJobGres ? count : 1,
   };
 }
 

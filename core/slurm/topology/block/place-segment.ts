@@ -57,13 +57,15 @@ export function bestBlock(search: SegmentSearch): { readonly block: Group | unde
   for (const block of blocks) {
     const nodes = offers.nodesIn(block.runs);
     if (nodes < needed || offers.cpusIn(block.runs) < cpusMissing) continue;
-    if (bounds.countsParts && roomIn(search, block).free < needed) continue;
+    const room = bounds.countsParts ? roomIn(search, block).free : nodes;
+    if (room < needed) continue;
+    const size = attempt.shape.settings.rules.blocksCompareAllFreeNodes ? nodes : room;
     candidates++;
     const weight = weights.lightestIn(block.runs);
-    if (weight > lightest || (weight === lightest && nodes > fewest)) continue;
+    if (weight > lightest || (weight === lightest && size > fewest)) continue;
     best = block;
     lightest = weight;
-    fewest = nodes;
+    fewest = size;
   }
   return { block: best, candidates };
 }

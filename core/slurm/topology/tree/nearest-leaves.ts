@@ -46,7 +46,7 @@ export class NearestLeaves {
       if (fabric.levelOf(place) > 0) continue;
       // Each of these leaves is charged with the nodes of those before it too.
       takenSoFar += this.takeFrom(place);
-      this.charge(place, takenSoFar);
+      if (this.weighsWhatIsLeft) this.charge(place, takenSoFar);
     }
     const others = fabric.leaves.filter((leaf) => !begun.includes(leaf));
     while (!attempt.finished) {
@@ -55,8 +55,13 @@ export class NearestLeaves {
         if (nodes[leaf] && distances[leaf] !== Infinity && (best === null || this.overtakes(leaf, best))) best = leaf;
       if (best === null || this.takeFrom(best) === 0 || attempt.finished) return;
       this.joinAt(best);
-      this.charge(best, at(nodes, best));
+      if (this.weighsWhatIsLeft) this.charge(best, at(nodes, best));
+      nodes[best] = 0;
     }
+  }
+
+  private get weighsWhatIsLeft(): boolean {
+    return this.attempt.shape.settings.rules.treeWeighsWhatIsLeft;
   }
 
   private takeFrom(leaf: number): number {
@@ -75,12 +80,13 @@ export class NearestLeaves {
       this.nodes[place] = Math.max(0, at(this.nodes, place) - taken);
   }
 
-  /** A nearer leaf takes the lead only if the job can be finished there, or under a switch above it. */
+  /** A nearer leaf takes the lead if the job can be finished there or under a switch above it, or else unless it is worse. */
   private overtakes(leaf: number, leader: number): boolean {
     const further = at(this.distances, leaf) - at(this.distances, leader);
     if (further > 0) return false;
     const { lead, suffices } = this.contest(leaf, leader);
-    return further < 0 ? suffices : lead > 0;
+    if (further === 0) return lead > 0;
+    return this.weighsWhatIsLeft ? suffices : lead >= 0;
   }
 
   /**
@@ -89,8 +95,10 @@ export class NearestLeaves {
    */
   private contest(one: number, other: number): Contest {
     const { fabric, attempt, nodes, cpus } = this;
+    // The older comparison takes a surplus of CPUs for a huge lack of them.
+    const cpusMissing = attempt.cpusMissing < 0 && !this.weighsWhatIsLeft ? Infinity : attempt.cpusMissing;
     const holds = (place: number): boolean =>
-      at(nodes, place) >= attempt.nodesMissing && at(cpus, place) >= attempt.cpusMissing;
+      at(nodes, place) >= attempt.nodesMissing && at(cpus, place) >= cpusMissing;
     const suffices = holds(one);
     if (suffices !== holds(other)) return { lead: suffices ? 1 : -1, suffices };
     const [above, aboveOther] = [fabric.parentOf(one), fabric.parentOf(other)];

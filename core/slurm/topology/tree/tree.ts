@@ -1,4 +1,5 @@
 import { at, maxBy } from '../../../base/lists';
+import type { TopologyError } from '../../../model/decision/topology';
 import type { TreeTopology } from '../../../model/topology';
 import type { Offer } from '../../select/cons-tres/offer/offer';
 import { firstNodes } from '../alike-nodes';
@@ -15,6 +16,9 @@ import { tryDragonfly } from './dragonfly';
 import { Fabric } from './fabric';
 import { NearestLeaves } from './nearest-leaves';
 import { switchesAllowed, withinSwitches } from './switch-count';
+
+const shortage = ({ shape }: NodeSearch, error: TopologyError): TopologyError =>
+  shape.settings.rules.tellsShortageFromBadTopology ? error : 'unavailable';
 
 /**
  * A job stays under one switch: the highest above the nodes that it names. If it names none, the switches that have
@@ -39,10 +43,11 @@ function topSwitch(fabric: Fabric, search: NodeSearch, attempt: Attempt, offers:
   }
   if (top) return top.place;
   const most = maxBy(fabric.runs, (runs) => offers.nodesIn(runs));
-  if (most >= needed) return { error: 'unit-short', attempt };
+  const error = shortage(search, 'unit-short');
+  if (most >= needed) return { error, attempt };
   const [free, nodes] = [offers.nodes, joined(offers.ranges)];
   return {
-    error: 'unit-short',
+    error,
     attempt,
     decision: { kind: 'no-switch', topology: fabric.topology, needed, free, most, nodes },
   };
@@ -55,7 +60,7 @@ function fillUnder(fabric: Fabric, top: number, search: NodeSearch, table: Offer
     decisions: [{ kind: 'switches-chosen', topology: fabric.topology, top, leaves }],
   });
   if (attempt.complete) return found(fabric.leavesOf(attempt.takenNodes));
-  if (attempt.finished) return { error: 'node-limit', attempt };
+  if (attempt.finished) return { error: shortage(search, 'node-limit'), attempt };
   const offers = new Census(table.ranges);
   const shortlist = new Weights(offers).shortlist(attempt, table, at(fabric.runs, top), 0);
   if (!holdsEnough(attempt, shortlist.all.ranges, spareNodes(search.counts)))
@@ -96,7 +101,8 @@ export function tree(topology: TreeTopology): TopologyPlugin {
     chooseNodes(search) {
       const { request, settings } = search.shape;
       const { dragonfly, optional } = settings.topology;
-      const givesWay = strategyFor(search) !== 'consecutive' || request.contiguous || search.listedTasks !== null;
+      const isArbitrary = search.listedTasks !== null && settings.rules.arbitraryBypassesTopology;
+      const givesWay = strategyFor(search) !== 'consecutive' || request.contiguous || isArbitrary;
       if (givesWay || (optional && switchesAllowed(search.shape) === null)) return flat.chooseNodes(search);
       const tryWith = dragonfly ? tryDragonfly : tryTree;
       return searchWith(search, dragonfly ? 'dragonfly' : 'tree', (...given) => tryWith(fabric, ...given));
