@@ -59,7 +59,22 @@ export const JOB_GRES = {
     with: 'A GPU whose `Cores=` span several sockets goes with cores on any of them.',
     without:
       'A GPU whose `Cores=` span several sockets goes with cores on the first of them only, unless it is near all and the node has no `RestrictedCoresPerGPU`.',
-    recording: '',
+    recording: '24.05/gpus-near-all-restricted',
+  },
+  restrictsOnlyUsableCores: {
+    since: '24.11',
+    title: '`RestrictedCoresPerGPU` beside specialized cores',
+    with: '`RestrictedCoresPerGPU` keeps the lowest cores near each GPU that are not specialized.',
+    without: '`RestrictedCoresPerGPU` keeps the lowest cores near each GPU, even specialized ones that no job can use.',
+    recording: '24.05/restricted-and-specialized',
+  },
+  alwaysLimitsRestrictedCores: {
+    since: '25.11',
+    title: '`RestrictedCoresPerGPU` on a node with a socket that has no free GPU',
+    with: 'A job gets no more restricted cores than go with its own GPUs.',
+    without:
+      'Where one socket has no GPU for a job, the job can take restricted cores that go with other GPUs than its own.',
+    recording: '24.05/restricted-on-one-socket',
   },
   sharesUseRestrictedCores: {
     since: '25.11',

@@ -94,7 +94,7 @@ function buildGroup(
   const type = { ...shape, index, hardware: withGpus(hardware, gpus), gres };
   adviseOnGres(site, type, context);
   noteUnknownUuids(site, type);
-  if (restrictedCores(type) === null) {
+  if (restrictedCores(type, settings) === null) {
     const message =
       'RestrictedCoresPerGPU needs GPUs with Cores= in gres.conf, and enough cores there for each to have its own.';
     findings.error('restricted-cores', findPair(record.pairs, 'restrictedcorespergpu') ?? record.head, message);

@@ -46,6 +46,8 @@ interface Reach {
   readonly stock: GresOffer;
   readonly devices: number;
   readonly sockets: number;
+  /** Whether the job is held to the restricted cores of its own GPUs. */
+  readonly limitsRestricted: boolean;
 }
 
 /** So many tasks, with the devices that they use and the cores that are open to them. */
@@ -104,12 +106,15 @@ function reachOf(match: Match, room: NodeRoom, quota: number, firstPass: boolean
     (socket) => room.gresSockets.includes(socket) || needed.includes(socket),
   );
   const inReach = stock.anywhere + sumBy(open, (socket) => at(supply.devices, socket));
+  const emptiesSocket =
+    firstPass && room.spareCores > 0 && supply.lacking.slice(0, 1).some((socket) => at(usable.limits, socket) === 0);
   const most = shape.settings.rules.fitsGresToNeed ? goal : cpusEach ? quota : Infinity;
   return {
     room: { usable, cpus, tasks: room.tasks, gresSockets, spareCores },
     stock: withoutDevicesOn(stock, perSocket || shape.enforceBinding ? supply.lacking : []),
     devices: Math.min(inReach, most, devicesServed(match, cpus)),
     sockets: needed.length,
+    limitsRestricted: !emptiesSocket || shape.settings.rules.alwaysLimitsRestrictedCores,
   };
 }
 
@@ -143,11 +148,11 @@ const roundedDown = (count: number, step: number): number => Math.floor(count / 
 /** A job keeps only as many restricted cores as go with its GPUs, and gives up those of other sockets first. */
 function coresOpenTo(
   { offer, stock, bound }: Match,
+  { room: { gresSockets }, limitsRestricted }: Reach,
   usable: UsableCores,
-  gresSockets: readonly number[],
   devices: number,
 ): UsableCores {
-  if (stock.restricted === null) return usable;
+  if (stock.restricted === null || !limitsRestricted) return usable;
   const others = bound ? [] : upTo(usable.limits.length).filter((socket) => !gresSockets.includes(socket));
   const keep = devices * offer.load.type.restrictedCoresPerGpu;
   return keepingLastRestricted(usable, stock.restricted, keep, [...others, ...gresSockets]);
@@ -163,11 +168,11 @@ function cpusOfTask({ shape: { tasksPerCore, cpusPerTask, settings }, taskThread
  * The most tasks whose cores fit. Fewer tasks need fewer devices, and so may lose restricted cores as well. Where even
  * the node's fewest tasks do not fit, Slurm goes on with one task less than those.
  */
-function largestLoad(match: Match, room: NodeRoom, inReach: number): TaskLoad {
+function largestLoad(match: Match, reach: Reach, room: NodeRoom, inReach: number): TaskLoad {
   const full = { tasks: room.tasks.most, devices: inReach, usable: room.usable };
   const loadOf = (tasks: number): TaskLoad => {
     const devices = devicesUsed(match, inReach, tasks);
-    return { tasks, devices, usable: coresOpenTo(match, room.usable, room.gresSockets, devices) };
+    return { tasks, devices, usable: coresOpenTo(match, reach, room.usable, devices) };
   };
   const tasksOn = (usable: UsableCores): number =>
     Math.floor((countOf(usable) * match.taskThreads) / cpusOfTask(match));
@@ -229,10 +234,11 @@ function settled(match: Match, reach: Reach, room: NodeRoom, load: TaskLoad): Gr
  * The room that the devices leave: a bound job keeps only the cores of their sockets. Under `RestrictedCoresPerGPU` the
  * CPUs then rise to all that the open cores have, whatever held them lower before.
  */
-function roomBeside(match: Match, { room }: Reach, devices: number, tasks: number): NodeRoom {
+function roomBeside(match: Match, reach: Reach, devices: number, tasks: number): NodeRoom {
+  const { room } = reach;
   const { stock, threads, bound } = match;
   const near = bound ? onlyOn(room.usable, room.gresSockets) : room.usable;
-  const usable = coresOpenTo(match, near, room.gresSockets, devices);
+  const usable = coresOpenTo(match, reach, near, devices);
   const raised = stock.restricted !== null ? countOf(usable) * threads : 0;
   return narrowed(room, usable, Math.max(raised, cpusAfter(room.cpus, room.usable, near, threads)), tasks);
 }
@@ -252,7 +258,7 @@ export function fitGres(shape: Shape, offer: Offer, stock: GresOffer, given: Nod
   if (allowed === 0 || allowed < given.tasks.least) return refusal(reach.room, reach.stock);
   const devices = devicesUsed(match, reach.devices, allowed);
   const room = roomBeside(match, reach, devices, roundedDown(allowed, given.tasks.least));
-  if (allowed < Infinity) return settled(match, reach, room, largestLoad(match, room, devices));
+  if (allowed < Infinity) return settled(match, reach, room, largestLoad(match, reach, room, devices));
   // An overcommitted job with no count of tasks keeps every core.
   const total = Math.min(reach.stock.total, devicesServed(match, room.cpus));
   return { room, stock: stockWith(reach.stock, { total }), cores: null };

@@ -13,7 +13,8 @@ type Cores = Bits.Bitmap<CoreIndex>;
 const needsGpus = ({ name }: JobDemand, { settings }: Shape): boolean =>
   name === 'gpu' || (isSharedGres(name) && settings.rules.sharesUseRestrictedCores);
 
-const allRestricted = (type: NodeType): Cores => Bits.unionAll(restrictedCores(type) ?? []);
+const allRestricted = ({ settings }: Shape, type: NodeType): Cores =>
+  Bits.unionAll(restrictedCores(type, settings) ?? []);
 
 /** `--core-spec` replaces the node's own count, and so does `--thread-spec` where a CPU is a core. */
 function keptForSystem({ request: { specialized }, settings }: Shape, type: NodeType): Cores {
@@ -26,7 +27,9 @@ function keptForSystem({ request: { specialized }, settings }: Shape, type: Node
 /** All that the job could have of a node: not the system's cores, nor those kept for GPUs that it does not ask for. */
 export function reachableCores(shape: Shape, type: NodeType): Cores {
   const forGpus =
-    shape.wholeNodes || shape.demands.some((demand) => needsGpus(demand, shape)) ? Bits.EMPTY : allRestricted(type);
+    shape.wholeNodes || shape.demands.some((demand) => needsGpus(demand, shape))
+      ? Bits.EMPTY
+      : allRestricted(shape, type);
   return Bits.without(Bits.span<CoreIndex>(0, coreCount(type)), Bits.union(keptForSystem(shape, type), forGpus));
 }
 
@@ -39,7 +42,7 @@ export function restrictedFor(demand: JobDemand, shape: Shape, type: NodeType, f
   const setSize = demand.name === 'gpu' ? type.restrictedCoresPerGpu : 1;
   const groups = type.gres.find(({ name }) => name === 'gpu')?.groups ?? [];
   return Bits.of(
-    (restrictedCores(type) ?? [])
+    (restrictedCores(type, shape.settings) ?? [])
       .filter((_, group) => demand.type === null || demand.type === at(groups, group).type)
       .flatMap((kept) => bySocket(Bits.intersect(kept, free), type))
       .flatMap((cores) => cores.slice(0, cores.length - (cores.length % setSize))),
@@ -47,7 +50,7 @@ export function restrictedFor(demand: JobDemand, shape: Shape, type: NodeType, f
 }
 
 /** The restricted cores that stay closed to a job with GRES, given those that each of its demands opens. */
-export function closedCores({ demands, unit }: Shape, type: NodeType, opened: readonly (Cores | null)[]): Cores {
-  if (demands.length === 0 || unit === 'socket') return Bits.EMPTY;
-  return Bits.without(allRestricted(type), Bits.unionAll(opened.filter((cores) => cores !== null)));
+export function closedCores(shape: Shape, type: NodeType, opened: readonly (Cores | null)[]): Cores {
+  if (shape.demands.length === 0 || shape.unit === 'socket') return Bits.EMPTY;
+  return Bits.without(allRestricted(shape, type), Bits.unionAll(opened.filter((cores) => cores !== null)));
 }
