@@ -5,6 +5,7 @@ import { checkOutputs, writeText } from './files';
 import { addPlanOptions, loadPlan, type PlanOptions } from './load-plan';
 import { EXIT, print, printJson, warn } from './output';
 import { headLines, sayingOnce } from './run-head';
+import { tellOfOtherReleases } from './run-releases';
 import { drawPlan } from './run-picture';
 import { TASKS_SHOWN } from './run-tables';
 import { detailLines } from './run-text';
@@ -62,6 +63,7 @@ function run(file: string, options: RunOptions, command: Command): void {
   if (isText) print([...headLines(report, once), ...assumptionLines(report.assumptions)].join('\n'));
   tellProblems(file, report, only?.kind === 'run' && only.script !== undefined && !another);
   if (isText) print(detailLines(report, options, once).join('\n'));
+  if (isText && options.fixes) tellOfOtherReleases(service, plan, report);
   if (options.json) printJson(report);
   if (options.svg !== undefined && report.played) writeText(options.svg, drawPlan(service, plan, options));
   if (report.refused || report.problems.some(({ severity }) => severity === 'error')) process.exitCode = EXIT.badInput;

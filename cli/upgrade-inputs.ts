@@ -1,17 +1,12 @@
 import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { decodeText, kindOf } from '../core/app';
+import { decodeText, isBatchScript, kindOf } from '../core/app';
 import { failure } from './files';
 import { InputError } from './output';
 import { isFile } from './read-folder';
 
 /** A user's folder also holds data, so only the opening of a file is read to learn what it is. */
 const OPENING_BYTES = 65_536;
-
-const TAKEN_BY_NAME = /\.(slurm|sbatch|sl|sb|pbs|stepscope)$/i;
-
-/** Guides and logs quote scripts. */
-const NEVER_TAKEN = /\.(md|rst|html?|ipynb|out|err|log|diff|patch)$/i;
 
 export interface Input {
   readonly path: string;
@@ -38,14 +33,10 @@ function openingOf(path: string): string {
   }
 }
 
-/** A shell script with no directive and no srun is a wrapper or a helper. */
 function isWanted(path: string): boolean {
-  if (TAKEN_BY_NAME.test(path)) return true;
-  if (NEVER_TAKEN.test(path)) return false;
   const text = openingOf(path);
-  const isPlanLike = text.includes('"stepscope-plan"');
-  if (!isPlanLike && !/#(SBATCH|PBS)\b|^[^#\n]*\bsrun\s/m.test(text)) return false;
-  return kindOf(path, text) === (isPlanLike ? 'plan' : 'script');
+  const isPlan = /\.stepscope$/i.test(path) || (/\.json$/i.test(path) && kindOf(path, text) === 'plan');
+  return isPlan || isBatchScript(path, text);
 }
 
 /** Null stands for a file that is passed over. Links to folders are not followed, since they can loop. */

@@ -66,7 +66,7 @@ export type { ClusterEdit } from './site/edit/edit-cluster';
 export type { TopologyEdit } from './site/edit/topology/edit-topology';
 export { rackSizes, readRacks } from './site/edit/topology/racks';
 export type { ExportedCluster } from './site/export-files';
-export { batchScriptsAmong, namesIn } from './site/import/batch-scripts';
+export { batchScriptsAmong, isBatchScript, namesIn } from './site/import/batch-scripts';
 export { kindOf, type FileKind } from './site/import/file-kind';
 export type { FileOutcome, Imported, ImportOptions } from './site/import/import-files';
 export { passwordNotice } from './site/import/passwords';

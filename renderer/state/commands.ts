@@ -111,6 +111,12 @@ const submitting = (name: string, script: string, files?: Files): CommandEdit =>
   files,
 });
 
+/** The commands of a plan that holds nothing but this script. */
+export function scriptAlone(plan: Plan, name: string, script: string, files?: Files): Plan['commands'] {
+  const edited = editCommands({ ...plan, commands: [] }, submitting(name, script, files));
+  return edited.ok ? edited.value.plan.commands : [];
+}
+
 /** The plan that `addScript` would make, before its cluster is fitted. The script is its last command. */
 export function planWithScript({ plan }: Pick<AppState, 'plan'>, name: string, script: string, files?: Files): Plan {
   const edited = editCommands(homeForScript(plan, name), submitting(name, script, files));

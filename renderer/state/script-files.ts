@@ -15,6 +15,7 @@ import {
   type Plan,
   type RunCommand,
 } from '../../core/app';
+import type { RemoteService } from '../host/host';
 import { whileBusy } from './activity';
 import { addScript, planWithScript } from './commands';
 import { changeCommands, undoOf } from './document';
@@ -35,10 +36,15 @@ function gathererOf(files: Files, offered: readonly GivenFile[], folder?: string
   });
 }
 
-async function gather(gatherer: FileGatherer, id: CommandId, planWith: (files: Files) => Plan): Promise<void> {
+async function gather(
+  gatherer: FileGatherer,
+  id: CommandId,
+  planWith: (files: Files) => Plan,
+  worker = service,
+): Promise<void> {
   for (let isNew = true; isNew;) {
-    const plan = await service.fitPlan({ plan: planWith(gatherer.files) });
-    isNew = gatherer.take(await service.listWantedFiles({ plan, id }));
+    const plan = await worker.fitPlan({ plan: planWith(gatherer.files) });
+    isNew = gatherer.take(await worker.listWantedFiles({ plan, id }));
   }
   for (const [name, problem] of gatherer.refused) notify(`${name} was not read: ${problem}.`, 'error');
 }
@@ -50,13 +56,19 @@ function tellOfPasswords(files: Files): void {
   if (passwords !== null) notify(passwords);
 }
 
-async function filesFor({ name, text }: GivenFile, others: readonly GivenFile[]): Promise<Files> {
+/** Those of the `offered` files that a script reads. `planWith` gives a plan that submits it. */
+export async function filesFor(
+  { name, text }: GivenFile,
+  offered: readonly GivenFile[],
+  planWith: (files: Files) => Plan,
+  worker?: RemoteService,
+): Promise<Files> {
+  const others = offered.filter((file) => file.name !== name);
   const folder = folderOf(name);
   const gatherer = gathererOf({}, others, folder);
-  const planWith = (files: Files): Plan => planWithScript(getApp(), baseName(name), text, files);
   const added = planWith({}).commands.findLast((command) => command.kind === 'run' && command.script === text);
   if (!added || others.length === 0) return {};
-  await gather(gatherer, added.id, planWith);
+  await gather(gatherer, added.id, planWith, worker);
   // A job that is refused reads nothing, but needs its wrappers once it has been put right.
   const [named, taken] = [namesIn(text), Object.keys(gatherer.files).map(baseName)];
   const unread = others.filter((file) => named.has(baseName(file.name)) && !taken.includes(baseName(file.name)));
@@ -68,9 +80,9 @@ async function filesFor({ name, text }: GivenFile, others: readonly GivenFile[])
 /** Submits each script with those of the `offered` files that it reads. */
 export async function addScripts(scripts: readonly GivenFile[], offered: readonly GivenFile[]): Promise<void> {
   for (const { name, text: saved } of scripts) {
-    const others = offered.filter((file) => file.name !== name);
     const text = scriptInFile(saved);
-    const files = await whileBusy(filesFor({ name, text }, others));
+    const planWith = (files: Files): Plan => planWithScript(getApp(), baseName(name), text, files);
+    const files = await whileBusy(filesFor({ name, text }, offered, planWith));
     addScript(baseName(name), text, unlessEmpty(files));
     tellOfPasswords({ [name]: text, ...files });
   }

@@ -45,5 +45,5 @@ test('a huge folder is refused without walking all of it', async () => {
   function* endless() {
     for (;;) yield file('a', Buffer.from('text'));
   }
-  await expect(readFolder(endless())).rejects.toThrow('more than 1000 files');
+  await expect(readFolder(endless())).rejects.toThrow('more than 5000 files');
 });

@@ -3,7 +3,7 @@ import { decodeText } from '../../syntax/saved-text';
 import type { OpenedFile } from './contract';
 
 export const PLAN_EXTENSIONS = ['stepscope', 'json'];
-const MOST_FILES = 1000;
+const MOST_FILES = 5000;
 
 /** A file that has been found but not read. */
 export interface FoundFile {
@@ -39,7 +39,9 @@ export async function readFolder(found: AsyncIterable<FoundFile> | Iterable<Foun
     }
     if (++seen > MOST_FILES || characters > LIMITS.fileBytes) {
       const limit = `${MOST_FILES} files or ${LIMITS.fileBytes / 1e6} MB of text`;
-      throw new Error(`This folder holds more than ${limit}. Choose the one that holds slurm.conf.`);
+      throw new Error(
+        `This folder holds more than ${limit}. Choose a smaller one, such as the one that holds slurm.conf.`,
+      );
     }
   }
   if (files.length === 0) throw new Error('This folder holds no text files that can be read.');

@@ -17,7 +17,7 @@ import { getApp } from '../../state/store';
 
 /** What the tab shows. It outlives the tab, and is no part of the plan. */
 interface CompareState {
-  readonly view: 'variants' | 'advisor';
+  readonly view: 'variants' | 'advisor' | 'upgrade';
   /** Plays the plan's commands though it has a workload. */
   readonly playsCommands: boolean;
   /** The variant that is being edited, and which part of it. */

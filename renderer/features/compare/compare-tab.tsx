@@ -5,6 +5,8 @@ import { AdvisorView } from './advisor/advisor-view';
 import { ensureWorkload, setCompare, useCompare } from './compare-state';
 import { ForkMenu } from './fork-menu';
 import { useOpenedPlan } from './opened-plans';
+import { UpgradeBar } from './upgrade/upgrade-bar';
+import { UpgradeView } from './upgrade/upgrade-view';
 import { useWorkload } from './use-workload';
 import { VariantEditor } from './variant-editor';
 import { VariantsView } from './variants-view';
@@ -15,6 +17,7 @@ import './editors.css';
 const VIEWS = [
   ['variants', 'Side by side'],
   ['advisor', 'Advisor'],
+  ['upgrade', 'Upgrade'],
 ] as const;
 const WORK = [
   ['commands', 'Commands'],
@@ -24,7 +27,7 @@ const WORK = [
 function Tab(): ReactElement {
   const { view, playsCommands, editing } = useCompare();
   const { workload, isSuggested } = useWorkload(view === 'advisor');
-  const playsWorkload = workload !== undefined && (view === 'advisor' || !playsCommands);
+  const playsWorkload = workload !== undefined && (view === 'advisor' || (view === 'variants' && !playsCommands));
   return (
     <div className="compare">
       <div className="compare-bar">
@@ -45,10 +48,13 @@ function Tab(): ReactElement {
             <ForkMenu />
           </>
         )}
+        {view === 'upgrade' && <UpgradeBar />}
       </div>
       <div className="compare-body">
         {playsWorkload && <WorkloadEditor workload={workload} isSuggested={isSuggested} />}
-        {view === 'advisor' ? <AdvisorView /> : <VariantsView playsWorkload={playsWorkload} />}
+        {view === 'variants' && <VariantsView playsWorkload={playsWorkload} />}
+        {view === 'advisor' && <AdvisorView />}
+        {view === 'upgrade' && <UpgradeView />}
         {view === 'variants' && editing && <VariantEditor {...editing} />}
       </div>
     </div>

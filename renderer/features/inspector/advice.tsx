@@ -1,30 +1,12 @@
 import { Info, TriangleAlert } from 'lucide-react';
 import { useMemo, type ReactElement } from 'react';
-import { counted, holdsResources, type Fix, type Inspection, type WorkPhase } from '../../../core/app';
+import { holdsResources, type Fix, type Inspection, type WorkPhase } from '../../../core/app';
 import { replaceCommands } from '../../state/document';
 import { service, useAnswer } from '../../state/service';
 import { useApp } from '../../state/store';
 import { Button } from '../../ui/button';
+import { FixEdits } from '../../ui/fix-edits';
 import { Prose } from './prose';
-
-const MOST_EDITS = 3;
-
-function Edits({ edits }: Pick<Fix, 'edits'>): ReactElement {
-  return (
-    <div className="fix-edits mono">
-      {edits.slice(0, MOST_EDITS).map(({ command, line, before, after }) => (
-        <div key={`${command} ${line}`}>
-          {line !== null && <span className="muted">Line {line}</span>}
-          {before !== null && <del>{before.trim()}</del>}
-          <ins>{after.trim()}</ins>
-        </div>
-      ))}
-      {edits.length > MOST_EDITS && (
-        <span className="muted">and {counted(edits.length - MOST_EDITS, 'more line')}</span>
-      )}
-    </div>
-  );
-}
 
 function Fixes({ fixes }: { fixes: readonly Fix[] }): ReactElement[] {
   return fixes.map(({ label, outcome, edits, commands }) => (
@@ -41,7 +23,7 @@ function Fixes({ fixes }: { fixes: readonly Fix[] }): ReactElement[] {
           Apply
         </Button>
       </div>
-      <Edits edits={edits} />
+      <FixEdits edits={edits} />
     </div>
   ));
 }

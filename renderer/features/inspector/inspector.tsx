@@ -10,6 +10,7 @@ import { Button } from '../../ui/button';
 import { Segmented } from '../../ui/fields';
 import { Swatch } from '../../ui/swatch';
 import { Decisions } from './decisions';
+import { OtherReleases } from './other-releases';
 import { Overview } from './overview';
 import { Problems } from './problems';
 import { Priority } from './standing';
@@ -70,6 +71,7 @@ function Selection(inspected: Inspected): ReactElement {
         {detail === 'variables' && <Variables work={work} inspection={inspection} />}
         {detail === 'time' && <Timing work={work} />}
       </div>
+      <OtherReleases about={work.key} />
     </>
   );
 }

@@ -11,6 +11,7 @@ import { asPublished, departureFrom } from './departure';
 import { DepartureNote } from './departure-note';
 import './lessons.css';
 import { askLessons, openLesson } from './open-lesson';
+import { PartingNote, useParting } from './release-note';
 import { commandsPlayed, lineOf, showSlide } from './slides';
 import { usePresenterKeys } from './use-presenter-keys';
 
@@ -82,12 +83,13 @@ function Slides({ played }: { played: Played }): ReactElement {
   const [kept, setProgress] = useState(FRESH);
   const lesson = useLesson(plan, presenting);
   const departure = useMemo(() => lesson && departureFrom(lesson, plan), [lesson, plan]);
+  const parting = useParting(lesson, plan);
   // A student's answers outlast their own commands, but a question on show does not.
   const progress = kept.plan === plan ? kept : { ...FRESH, plan, answers: lesson ? kept.answers : FRESH.answers };
   const count = commandsPlayed(played, position);
   const [last, coming] = [plan.commands[count - 1], plan.commands[count]];
   const question = coming && progress.asking === coming.id ? coming.question : undefined;
-  const holdsAfter = (commands: number): boolean => !departure || commands <= departure.at;
+  const holdsAfter = (commands: number): boolean => [departure, parting].every((end) => !end || commands <= end.at);
   const atEnd = !coming && position >= simulation.events.length;
 
   function go(to: number, answers = progress.answers): void {
@@ -145,6 +147,7 @@ function Slides({ played }: { played: Played }): ReactElement {
         {lesson && departure && (!holdsAfter(count) || !coming) && (
           <DepartureNote lesson={lesson} departure={departure} />
         )}
+        {lesson && parting && !departure && count > parting.at && <PartingNote lesson={lesson} parting={parting} />}
         <div className="lesson-line">
           {shown && <code>{lineOf(shown, plan.commands)}</code>}
           {!question && last?.question && holdsAfter(count) && (
