@@ -70,7 +70,7 @@ test('a site’s release is imported and changed, and an upgrade is weighed on i
   await expectAccessible(page);
 
   const [saved] = await files.saved(() => button(page, 'Save a page for users').click(), 1);
-  expect(String(saved.data)).toContain('ann/&lt;b&gt;.sh');
+  expect(saved.text).toContain('ann/&lt;b&gt;.sh');
   await button(page, 'Apply').click();
   await expect(list).toContainText('1 of 3 scripts changes.');
   await list.getByRole('button', { name: /What else/ }).click();
