@@ -92,12 +92,18 @@ function allocationNow(selection: Selection): Allocation | null {
 
 const nodesNow: NodeFinder = (selection) => allocationNow(selection)?.nodes.map(({ node }) => node.index) ?? null;
 
-/** The nodes that the job would be given, mostly without the work of laying it out on them. Segments may have too few CPUs. */
+/**
+ * The nodes that the job would be given, mostly without the work of laying it out on them. Segments may have too few CPUs,
+ * and the node too many that `bf_busy_nodes` can add may get no task.
+ */
 export function chooseNodes(selection: Selection): readonly NodeIndex[] | null {
   const { shape, featureCounts } = selection;
   const isPlain =
     shape.settings.select.plugin !== 'linear' && featureCounts.length === 0 && shape.request.segment === null;
-  if (isPlain) return choiceNow(selection)?.offers.map(({ node }) => node) ?? null;
+  if (isPlain) {
+    const nodes = choiceNow(selection)?.offers.map(({ node }) => node) ?? null;
+    if (!nodes || nodes.length <= selection.counts.max) return nodes;
+  }
   return selectNow(selection)?.nodes.map(({ node }) => node.index) ?? null;
 }
 
