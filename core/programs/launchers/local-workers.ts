@@ -41,6 +41,7 @@ export const conventionNotes = (launcher: string, workers: readonly LaunchedWork
 
 /** Where numbers are handed out as the copies meet, they usually follow Slurm's order. */
 export function likelyNodeRank({ environment, here }: LaunchCall, nodes: number): number {
-  const inStep = environment.SLURM_STEP_ID === undefined ? NaN : Number(environment.SLURM_PROCID);
+  // A batch script's own step has a negative id, or none.
+  const inStep = Number(environment.SLURM_STEP_ID) >= 0 ? Number(environment.SLURM_PROCID) : NaN;
   return (Number.isInteger(inStep) ? inStep : here) % Math.max(1, nodes);
 }

@@ -123,9 +123,23 @@ export const OPTIONS = {
     since: '26.05',
     title: '`SLURM_TASKS_PER_NODE` in a batch script',
     with: 'A batch script’s `SLURM_TASKS_PER_NODE`, which mpirun reads, follows the job’s `--distribution`.',
-    without:
-      'A batch script’s `SLURM_TASKS_PER_NODE`, which mpirun reads, is that of the block distribution, unless the job’s is arbitrary.',
+    without: 'A batch script’s `SLURM_TASKS_PER_NODE`, which mpirun reads, is that of the block distribution.',
     recording: '25.11/batch-tasks-per-node',
+  },
+  batchVariablesSurviveArbitrary: {
+    since: '26.05',
+    title: 'The variables of a batch job with `--distribution=arbitrary`',
+    with: 'A batch script with `--distribution=arbitrary` has the same variables as any other.',
+    without:
+      'A batch script with `--distribution=arbitrary` lacks `SLURM_TASKS_PER_NODE`, `SLURM_MEM_PER_CPU` and `SLURM_MEM_PER_NODE`.',
+    recording: '25.11/batch-arbitrary',
+  },
+  batchScriptHasStepId: {
+    since: '26.05',
+    title: '`SLURM_STEP_ID` in a batch script',
+    with: '`SLURM_STEP_ID` is -5 in a batch script, so a test for it no longer tells a task of srun from the script itself.',
+    without: '`SLURM_STEP_ID` is set only for the tasks of srun.',
+    recording: '25.11/batch-variables',
   },
   sallocTasksPerNodeFollowController: {
     since: '26.05',

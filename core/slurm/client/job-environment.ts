@@ -1,5 +1,5 @@
 import { formatHostlist } from '../../base/hostlist';
-import { sumBy } from '../../base/lists';
+import { at, sumBy } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
 import type { GresBinding } from '../../model/binding';
 import type { Distribution, Environment, GresAmount, JobRequest } from '../../model/request';
@@ -155,6 +155,8 @@ function optionVariables(
   };
 }
 
+const BATCH_STEP_ID = -5;
+
 /** The variables that salloc sets in its shell, or that a batch script starts with. */
 export function jobEnvironment(
   id: number,
@@ -165,6 +167,8 @@ export function jobEnvironment(
 ): Environment {
   const { rules } = settings;
   const tellsSegment = sent.tool === 'sbatch' ? rules.batchScriptLearnsSegmentSize : rules.sallocLearnsSegmentSize;
+  const isCutShort =
+    sent.tool === 'sbatch' && sent.distribution.nodes === 'arbitrary' && !rules.batchVariablesSurviveArbitrary;
   const nodeList = formatHostlist(job.nodes.map(({ node }) => node.name));
   return environmentOf({
     SLURM_JOB_ID: id,
@@ -181,12 +185,14 @@ export function jobEnvironment(
     SLURM_JOB_CPUS_PER_NODE: formatRepeats(job.nodes.map(({ usableCpus }) => usableCpus)),
     SLURM_TASKS_PER_NODE: formatRepeats(tasksOnNodes(sent, job, settings)),
     ...(sent.tool === 'sbatch' && {
-      SLURM_CPUS_ON_NODE: batchNode(job).cpus,
+      SLURM_CPUS_ON_NODE: at(job.nodes, 0).usableCpus,
       SLURMD_NODENAME: batchNode(job).node.name,
       SLURM_PROCID: 0,
       SLURM_LOCALID: 0,
       SLURM_NODEID: 0,
+      ...(rules.batchScriptHasStepId && { SLURM_STEP_ID: BATCH_STEP_ID, SLURM_STEPID: BATCH_STEP_ID }),
     }),
     ...optionVariables(intent, sent, job, rules),
+    ...(isCutShort && { SLURM_TASKS_PER_NODE: null, SLURM_MEM_PER_CPU: null, SLURM_MEM_PER_NODE: null }),
   });
 }

@@ -104,9 +104,6 @@ interface Session extends Surroundings {
 const SET_ELSEWHERE =
   /^SLURM_(SUBMIT_HOST|JOB_(USER|[UG]ID|ACCOUNT|QOS|(START|END)_TIME)|TMPDIR|SCRATCH|CONF|TASK_PID|LAUNCH_NODE_IPADDR|SRUN_COMM_\w+|TOPOLOGY_\w+)$/;
 
-/** As Slurm 26.05 gives it to a batch script. */
-const BATCH_STEP_ID = '-5';
-
 export const isGpuVariable = (name: string): boolean =>
   /^((CUDA|ROCR|HIP)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|ZE_AFFINITY_MASK)$/.test(name);
 
@@ -263,7 +260,6 @@ export class Scope {
     if (name === 'HOSTNAME') return this.host('name');
     if (name === 'IFS') return ' \t\n';
     if (name === 'OPTIND') return '1';
-    if (/^SLURM_STEP_?ID$/.test(name) && this.values.has('SLURM_PROCID')) return BATCH_STEP_ID;
     if (name === 'SLURM_NODEID' && this.values.has('SLURM_PROCID')) return '0';
     return SET_ELSEWHERE.test(name) && this.values.has('SLURM_JOB_ID') ? unknownValue(`$${name}`) : undefined;
   }
