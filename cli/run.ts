@@ -28,7 +28,11 @@ function howToSupply({ supply }: PlanReport['problems'][number]): string {
   return ` Supply it with --set ${shellWord(`${supply.expression}=${value}`)}${other}`;
 }
 
-function tellProblems(file: string, { findings, problems, refused, played }: PlanReport, inScript: boolean): void {
+function tellProblems(
+  file: string,
+  { findings, problems, refused, played, modernised }: PlanReport,
+  inScript: boolean,
+): void {
   for (const { file: name, line, severity, message } of findings) {
     if (severity !== 'info') warn(`${name}:${line}: ${severity}: ${message}`);
   }
@@ -44,7 +48,8 @@ function tellProblems(file: string, { findings, problems, refused, played }: Pla
       `${place}${!inScript && line !== null ? `, line ${line}` : ''}: ${severity}: ${message}${howToSupply(problem)}`,
     );
   }
-  if (refused && played)
+  if (modernised) warn([`note: ${modernised.note}`, ...modernised.changes.map((change) => `  ${change}`)].join('\n'));
+  else if (refused && played)
     warn('note: Slurm would not start until those errors are settled. None of them bears on where jobs land.');
 }
 

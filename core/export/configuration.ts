@@ -13,6 +13,7 @@ import { shareDatabase } from './database';
 import { alone, WITHHELD } from './options';
 import type { NameKind, Pseudonyms } from './pseudonyms';
 import { optionsIn } from '../site/load/option-status';
+import { slurmOf } from '../site/load/release-settings';
 import { shellWord } from './shell-text';
 import { shareTopologies } from './topology';
 
@@ -240,7 +241,7 @@ export function shareCluster(
   const database =
     usesSlurmdbd(settings) && shareDatabase(files, findPair(settings, 'clustername')?.value ?? '', names);
   // First, so that the stand-ins are numbered in the order of the file.
-  const topologyFiles = shareTopologies(files, names);
+  const topologyFiles = shareTopologies(files, slurmOf(release), names);
   const roots = CONFIG_FILES.filter((root) => fileText(files, root) !== undefined);
   return defined({
     files: {

@@ -2,7 +2,7 @@ import { defined } from '../base/data';
 import type { Assumption, Plan, Workload } from '../plan/plan';
 import { applyVariant, failuresOf, variantOf } from '../plan/variant';
 import { playPlan, type Playback } from '../simulate/playback';
-import { loadCluster } from '../site/load/load-cluster';
+import { loadForPlay, modernise } from '../site/modernise';
 import { CommandSharer } from './commands';
 import { shareCluster } from './configuration';
 import { assumedLines, withAssumptions } from './fitted';
@@ -22,7 +22,7 @@ export interface SharedPlan {
   readonly playsAlike: boolean;
 }
 
-export const play = (plan: Plan): Playback => playPlan(plan, loadCluster(plan.cluster));
+export const play = (plan: Plan): Playback => playPlan(plan, loadForPlay(plan.cluster));
 
 const pseudonymsFor = (plan: Plan): Pseudonyms => new Pseudonyms(JSON.stringify(plan));
 
@@ -34,7 +34,7 @@ export function sharePlayed(
 ): { original: Playback; shared: Playback; plan: Plan; assumed: readonly Assumption[]; alike: boolean } {
   const original = play(given);
   const plan = withoutUuids(given, original.world.cluster);
-  const cluster = shareCluster(plan.cluster, names);
+  const cluster = shareCluster(original.loaded.modernised ? modernise(plan.cluster) : plan.cluster, names);
   const sharer = new CommandSharer(plan === given ? original : play(plan), plan.commands, forCluster, names);
   function attempt(unrolls: boolean): ReturnType<typeof sharePlayed> {
     const { commands, files, stoodIn } = sharer.result(unrolls);

@@ -4,6 +4,7 @@ import { settingsOf, statementsOf } from '../site/load/config-files';
 import { Findings } from '../site/load/findings';
 import { nameNodes } from '../site/load/nodes';
 import { readHostlist } from '../site/load/records';
+import type { Slurm } from '../site/load/release-settings';
 import { NodeFinder } from '../site/load/topology/members';
 import { readTopologyFile, type TopologyFile } from '../site/load/topology/topology-file';
 import type { Pair } from '../syntax/config/statements';
@@ -39,11 +40,12 @@ class TopologySharer {
 
   constructor(
     files: Files,
+    slurm: Slurm,
     private readonly names: Pseudonyms,
   ) {
     const statements = statementsOf(files, 'slurm.conf');
     this.finder = new NodeFinder(nameNodes(statements, this.unheard));
-    this.written = readTopologyFile(files, settingsOf(statements), false, this.unheard);
+    this.written = readTopologyFile(settingsOf(statements), { files, slurm, isFolder: false, findings: this.unheard });
   }
 
   /** A node goes by its NodeName, since host names stay behind. Other names mean nothing, but hold a place in a torus. */
@@ -60,7 +62,7 @@ class TopologySharer {
     return formatHostlist(readHostlist(children, this.unheard).map((name) => this.names.of('switch', name)));
   }
 
-  private conf({ plugin, units, sizes }: WrittenTopology, kind: NameKind): string {
+  private conf({ plugin, units, sizes, levels }: WrittenTopology, kind: NameKind): string {
     const lines = units.map((unit) =>
       writeLine({
         [LINE_KEYS[plugin] ?? '']: this.names.of(kind, unit.name.value),
@@ -69,6 +71,7 @@ class TopologySharer {
         LinkSpeed: /^\d+$/.exec(unit.linkSpeed?.value ?? '')?.[0] ?? null,
       }),
     );
+    if (levels) lines.push(writeLine({ BlockLevels: levels.value.replace(/[^\d,-]/g, '') }));
     return lines.join('') + (sizes ? writeLine({ BlockSizes: sizes.map(({ nodes }) => nodes).join(',') }) : '');
   }
 
@@ -118,4 +121,5 @@ class TopologySharer {
 }
 
 /** Writes a site's topologies anew, in the format that they have, with a stand-in for each name. */
-export const shareTopologies = (files: Files, names: Pseudonyms): Files => new TopologySharer(files, names).files();
+export const shareTopologies = (files: Files, slurm: Slurm, names: Pseudonyms): Files =>
+  new TopologySharer(files, slurm, names).files();

@@ -42,3 +42,10 @@ export interface Finding extends FileDiagnostic {
   /** The error is that Stepscope cannot read on, which says nothing of what Slurm would do. */
   readonly ownLimit?: boolean;
 }
+
+/** What is said beside the answer for a configuration that plays only as Modernise would leave it. */
+export interface AsModernised {
+  readonly note: string;
+  /** The changes that settle errors, each after its file's name and with what it assumes. */
+  readonly changes: readonly string[];
+}

@@ -1,5 +1,8 @@
 import type { Release } from './release';
 
+/** A site's file, or the key that opens a line of slurm.conf. */
+export type SettingPlace = 'slurm.conf' | 'NodeName' | 'PartitionName' | 'gres.conf' | 'cgroup.conf' | 'topology.conf';
+
 /** One thing that Slurm does in some releases and not in others. */
 export interface Difference {
   /** The first release with the rule, unless the oldest has it. */
@@ -12,6 +15,8 @@ export interface Difference {
   readonly with: string;
   /** What it does in the other releases. */
   readonly without: string;
+  /** The keys (`HashPlugin`) and values (`DebugFlags=TLS`) that Slurm has only where the rule holds. */
+  readonly settings?: Readonly<Partial<Record<SettingPlace, readonly string[]>>>;
   /** The id of a case in `e2e/cases/releases-*.jsonl` that is exact, and that is not if this rule alone is turned over. */
   readonly recording: string;
 }

@@ -4,7 +4,8 @@ import { Queues, type QueueAt } from '../explain/queue/queue-at';
 import type { ClusterSource, Plan } from '../plan/plan';
 import { playPlan, type Playback } from '../simulate/playback';
 import type { World } from '../simulate/world';
-import { loadCluster, type LoadedCluster } from '../site/load/load-cluster';
+import type { LoadedCluster } from '../site/load/load-cluster';
+import { loadForPlay } from '../site/modernise';
 
 /**
  * Keeps the last few answers, as each keystroke and each selection asks about the same plan again. Plans arrive as
@@ -16,7 +17,7 @@ export class PlaybackCache {
   private readonly queues = new WeakMap<Playback, Queues>();
 
   cluster(source: ClusterSource): LoadedCluster {
-    return cached(this.clusters, JSON.stringify(source), () => loadCluster(source));
+    return cached(this.clusters, JSON.stringify(source), () => loadForPlay(source));
   }
 
   playback(plan: Plan): Playback {

@@ -1,4 +1,4 @@
-import { cached } from '../base/lists';
+import { cached, unique } from '../base/lists';
 import type { Finding, TextEdit } from '../model/diagnostic';
 import type { ClusterSource } from '../plan/plan';
 import { applyEdits } from '../syntax/config/text-edits';
@@ -34,7 +34,7 @@ export interface Modernised {
   readonly loaded: LoadedCluster;
 }
 
-/** Says in Slurm 26.05's terms what the files already mean. It never guesses at a misspelling. */
+/** Says in the terms of the source's release what the files already mean. It never guesses at a misspelling. */
 export function moderniseWithReport(given: ClusterSource, options?: LoadOptions): Modernised {
   const settled: Finding[] = [];
   let source = given;
@@ -49,3 +49,21 @@ export function moderniseWithReport(given: ClusterSource, options?: LoadOptions)
 }
 
 export const modernise = (source: ClusterSource): ClusterSource => moderniseWithReport(source).source;
+
+const changeOf = ({ file, fix }: Finding): string =>
+  `${file}: ${fix?.label}${fix?.assumes === undefined ? '' : `, assuming that ${fix.assumes}`}`;
+
+/**
+ * Loads a cluster to play jobs on. Where the release refuses the files, and Modernise would settle every error that
+ * bears on placement, the cluster is the one that it would leave. All else is of the files as they are.
+ */
+export function loadForPlay(source: ClusterSource, options?: LoadOptions): LoadedCluster {
+  const loaded = loadCluster(source, options);
+  const isError = ({ severity }: Finding): boolean => severity === 'error';
+  if (!loaded.findings.some((finding) => isError(finding) && finding.fix?.modernises)) return loaded;
+  const { settled, loaded: modern } = moderniseWithReport(source, options);
+  if (!modern.playable) return loaded;
+  const note = `Slurm ${modern.cluster.settings.release} would not start with these files, so jobs are placed as Modernise would leave them. The files are unchanged.`;
+  const changes = unique(settled.filter(isError).map(changeOf));
+  return { ...loaded, cluster: modern.cluster, playable: true, modernised: { note, changes } };
+}

@@ -9,7 +9,7 @@ import { startingEnvironment } from '../simulate/jobs/job-shell';
 import { isLive, type JobRecord, type StepRecord, type WorkKey } from '../simulate/records';
 import { playPlan, type Playback } from '../simulate/playback';
 import type { World } from '../simulate/world';
-import { loadCluster } from '../site/load/load-cluster';
+import { loadForPlay } from '../site/modernise';
 import { findCommand } from '../syntax/command/edit-flags';
 import { OPTIONS_OF } from '../syntax/command/option-table';
 import { readDirectives } from '../syntax/shell/directives';
@@ -77,7 +77,7 @@ function checkable({ world }: Playback): JobRecord[] {
 }
 
 function play(plan: Plan): Playback {
-  const loaded = loadCluster(plan.cluster);
+  const loaded = loadForPlay(plan.cluster);
   return playPlan(loaded.playable ? plan : { ...plan, commands: [] }, loaded);
 }
 

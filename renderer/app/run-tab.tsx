@@ -21,14 +21,17 @@ function Refusal(): ReactElement | null {
     refused ? findings.find(({ severity }) => severity === 'error') : undefined,
   );
   const kept = useApp(({ played, findings }) => played?.simulation.findings !== findings);
+  const modernised = useApp(({ played }) => played?.simulation.modernised);
+  const shown = modernised
+    ? 'The picture shows it as Modernise would leave it.'
+    : 'The picture shows what it most likely means.';
   if (!error) return null;
   return (
     <div className="refusal row" role="alert">
       <TriangleAlert className="danger" aria-hidden />
       <p className="grow">
         <strong>{error.ownLimit ? 'Stepscope cannot use' : 'Slurm would refuse'} this configuration.</strong>{' '}
-        {error.file}:{error.line}: {error.message}{' '}
-        {kept ? 'This is the last good picture.' : 'The picture shows what it most likely means.'}
+        {error.file}:{error.line}: {error.message} {kept ? 'This is the last good picture.' : shown}
       </p>
       <Button small onClick={() => setApp({ tab: 'cluster' })}>
         Show

@@ -3,7 +3,7 @@ import type { Diagnosis } from '../../explain/diagnose';
 import type { Fix } from '../../explain/fixes/suggest';
 import type { Hazard } from '../../explain/hazard';
 import type { ListedAssumption } from '../../fit/assumptions';
-import type { FileDiagnostic, Severity } from '../../model/diagnostic';
+import type { AsModernised, FileDiagnostic, Severity } from '../../model/diagnostic';
 import type { Plan } from '../../plan/plan';
 import type { AnyRecord, WorkKey } from '../../simulate/records';
 import type { Gap } from '../../syntax/shell/actions';
@@ -20,6 +20,8 @@ export interface PlanReport {
   readonly refused: boolean;
   /** False where an error in the configuration bears on placement. */
   readonly played: boolean;
+  /** Null unless the configuration was played as Modernise would leave it. */
+  readonly modernised: AsModernised | null;
   /** What is wrong with the run, the most important first. */
   readonly diagnoses: readonly ReportedDiagnosis[];
   /** What runs where, in a sentence; null where nothing starts. */

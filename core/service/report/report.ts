@@ -24,7 +24,7 @@ import { Moment, playPlan, type Playback } from '../../simulate/playback';
 import type { World } from '../../simulate/world';
 import { sitePath } from '../../site/config-diff';
 import { notModelledNote } from '../../releases/release';
-import { loadCluster } from '../../site/load/load-cluster';
+import { loadForPlay } from '../../site/modernise';
 import { foldAlike } from './folding';
 import { tasksOf } from '../../explain/task-rows';
 import type { CommandProblem, PlanReport, ReportRequest, WorkReport } from './plan-report';
@@ -175,7 +175,7 @@ function problemsOf({ plan, world }: Playback): CommandProblem[] {
 }
 
 export function reportPlan({ plan, fixes = true, mostTasks = Infinity }: ReportRequest): PlanReport {
-  const loaded = loadCluster(plan.cluster);
+  const loaded = loadForPlay(plan.cluster);
   const playback = playPlan(loaded.playable ? plan : { ...plan, commands: [] }, loaded);
   const { history, records, reports, cutShort } = playback.world;
   const queues = new Queues(playback);
@@ -193,6 +193,7 @@ export function reportPlan({ plan, fixes = true, mostTasks = Infinity }: ReportR
     releaseNote: notModelledNote(plan.slurm),
     refused: loaded.refused,
     played: loaded.playable,
+    modernised: loaded.modernised ?? null,
     diagnoses: diagnoses.map((one) => ({
       ...one,
       causes: [...one.causes, ...outlookOf(playback.world, one, waits)],

@@ -1,6 +1,6 @@
 import { cached } from '../../base/lists';
 import type { NodeState } from '../../model/cluster';
-import type { Diagnostic, Finding } from '../../model/diagnostic';
+import type { AsModernised, Diagnostic, Finding } from '../../model/diagnostic';
 import type { CommandId, RunCommand } from '../../plan/plan';
 import type { WorkKey } from '../../simulate/records';
 import type { Playback } from '../../simulate/playback';
@@ -46,6 +46,8 @@ export interface Simulation {
   readonly refused: boolean;
   /** No error in the configuration bears on placement. */
   readonly playable: boolean;
+  /** Null unless the configuration was played as Modernise would leave it. */
+  readonly modernised: AsModernised | null;
   readonly findings: readonly Finding[];
   readonly cluster: ClusterView;
   readonly offlineAtStart: readonly OfflineNode[];
@@ -84,6 +86,7 @@ export function simulationView({ loaded, world, restPosition }: Playback): Simul
   return {
     refused: loaded.refused,
     playable: loaded.playable,
+    modernised: loaded.modernised ?? null,
     findings: loaded.findings,
     cluster: clusterView(loaded.cluster),
     offlineAtStart: offlineIn(loaded.cluster.nodes.map(({ initialState }) => initialState)),

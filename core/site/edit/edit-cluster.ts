@@ -21,6 +21,7 @@ import { setSiteSwitch, withoutSiteSwitch } from './socket-switch';
 import { editTopology, type TopologyEdit } from './topology/edit-topology';
 import { placeNewNodes } from './topology/follow-nodes';
 import { keepingCalls } from './topology/partition-calls';
+import { withinRelease } from './within-release';
 
 /** An edit names facts, and changes them where they stand in the text. `type` is a node type's id. */
 export type ClusterEdit =
@@ -113,8 +114,8 @@ function editType(site: Site, edit: Extract<ClusterEdit, { type: string }>): Edi
   }
 }
 
-export function editCluster(source: ClusterSource, edit: ClusterEdit, loaded = loadCluster(source)): Edited {
-  const site = { ...loaded, source };
+function editSite(site: Site, edit: ClusterEdit): Edited {
+  const { source } = site;
   switch (edit.kind) {
     case 'partition': {
       const edits = editPartition(site, edit.name, edit.edit);
@@ -135,4 +136,11 @@ export function editCluster(source: ClusterSource, edit: ClusterEdit, loaded = l
     default:
       return editType(site, edit);
   }
+}
+
+export function editCluster(source: ClusterSource, edit: ClusterEdit, loaded = loadCluster(source)): Edited {
+  const edited = editSite({ ...loaded, source }, edit);
+  // Text is the user's own, and a cluster that names no release has every key.
+  const isFree = edit.kind === 'text' || source.release === undefined;
+  return !edited.ok || isFree ? edited : withinRelease(loaded, edited.value);
 }

@@ -64,7 +64,7 @@ function leavePartition(site: Site, { head, pairs, statement }: ConfigRecord, na
   const members = membersOf(site, head.value);
   if (!names.some((name) => members.has(name))) return [];
   const leaving = new Set(names);
-  const sets = new NodeLists(statements, cluster.nodesByName, new Findings());
+  const sets = new NodeLists(statements, cluster.nodesByName, cluster.settings.rules, new Findings());
   const Nodes = replaceNames(findPair(pairs, 'nodes')?.value ?? '', (item) => {
     const set =
       item.toUpperCase() === 'ALL'

@@ -1,4 +1,5 @@
 import { commaList, quoted } from '../../base/spelling';
+import type { ReleaseRules } from '../../releases/rules';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
 import { removePair, replaceValue } from '../../syntax/config/text-edits';
 import { BUILT_IN_TRES, usesSlurmdbd } from './accounting';
@@ -51,7 +52,12 @@ function checkWeights(pair: Pair, { hasDatabase, tracked, findings }: Accounting
   }
 }
 
-function checkQos(statements: readonly Statement[], partitions: readonly ConfigRecord[], findings: Findings): void {
+function checkQos(
+  statements: readonly Statement[],
+  partitions: readonly ConfigRecord[],
+  rules: ReleaseRules,
+  findings: Findings,
+): void {
   const namesQos = ({ name, value }: Pair): boolean =>
     name === 'qos' || (value !== '' && !(name === 'allowqos' && /^all$/i.test(value)));
   const named = new Set(
@@ -60,13 +66,15 @@ function checkQos(statements: readonly Statement[], partitions: readonly ConfigR
   for (const statement of statements) {
     for (const pair of statement.pairs.filter((own) => named.has(own) && namesQos(own))) {
       const fix = fixWith(`Remove ${pair.key}`, removePair(statement, pair));
-      findings.lacking('needs-database', pair, `There is no QOS without ${DATABASE}.`, fix);
+      const message = `There is no QOS without ${DATABASE}.`;
+      if (rules.partitionQosNeedsDatabase) findings.lacking('needs-database', pair, message, fix);
+      else findings.warn('needs-database', pair, message, fix);
     }
   }
 }
 
 /** TRES and QOS exist only as far as the accounting settings provide for them. */
-export function checkAccounting(statements: readonly Statement[], findings: Findings): void {
+export function checkAccounting(statements: readonly Statement[], rules: ReleaseRules, findings: Findings): void {
   const settings = settingsOf(statements);
   const tres = findPair(settings, 'accountingstoragetres');
   const tracked = commaList(tres?.value.toLowerCase());
@@ -82,10 +90,11 @@ export function checkAccounting(statements: readonly Statement[], findings: Find
     ...partitions.map(({ pairs }) => findPair(pairs, 'tresbillingweights')),
     ...recordsOf(statements, 'nodename').map(({ pairs }) => findPair(pairs, 'tresweights')),
   ];
-  if (tres) checkTrackedTres(tres, accounting);
+  if (tres && /\s/.test(tres.value) && !rules.tresListMayHaveSpaces) findings.badValue(tres, 'a list without spaces');
+  else if (tres) checkTrackedTres(tres, accounting);
   for (const pair of new Set(weights)) if (pair) checkWeights(pair, accounting);
   if (accounting.hasDatabase) return;
-  checkQos(statements, partitions, findings);
+  checkQos(statements, partitions, rules, findings);
   const enforce = findPair(settings, 'accountingstorageenforce');
   if (enforce?.value && !findings.partial && !findings.hasErrorAt(enforce))
     findings.warn('value-ignored', enforce, `Slurm enforces nothing without ${DATABASE}.`);

@@ -96,6 +96,7 @@ export function affinityOf(
   declaration: Pair,
   isSure = false,
 ): Bits.Bitmap<CoreIndex> {
+  if (!site.settings.rules.gresCoresMustBeSockets) return near;
   const { numaOfCore } = site.hardware;
   const accepted = widenToSocket(near, site.shape);
   const domainsOf = (cores: Bits.Bitmap<CoreIndex>): number =>

@@ -1,3 +1,4 @@
+import type { ReleaseRules, RuleName } from '../../releases/rules';
 import { isUnlimited, parseConfigMinutes, parseConfigNumber } from '../../syntax/config/numbers';
 import { findPair, type Pair } from '../../syntax/config/statements';
 import type { Findings } from './findings';
@@ -12,6 +13,8 @@ interface Clash {
   readonly says: string;
   /** It rests on a setting being absent. */
   readonly lacking?: boolean;
+  /** Slurm refuses it only where this rule holds. */
+  readonly under?: RuleName;
 }
 
 const countOf = (value: string, word: RegExp): number => value.split(',').filter((own) => word.test(own)).length;
@@ -69,7 +72,7 @@ const CLASHES: readonly Clash[] = [
   needs('namespacetype', /^(?!.*none)./, 'prologflags', CONTAINS, 'A namespace plugin needs PrologFlags=Contain.'),
   {
     key: 'jobcontainertype',
-    when: (value, get) => !value.includes('none') && !get('namespacetype') && !CONTAINS.test(get('prologflags')),
+    when: (value, get) => !/none|cncu/.test(value) && !get('namespacetype') && !CONTAINS.test(get('prologflags')),
     says: 'A job container needs PrologFlags=Contain.',
     lacking: true,
   },
@@ -96,7 +99,10 @@ const CLASHES: readonly Clash[] = [
     says: 'TaskPluginParam takes one level of binding, and one Autobind.',
   },
 
-  notWith('topologyplugin', /tree/, 'selecttype', /linear/, 'select/linear does not work with topology/tree.'),
+  {
+    ...notWith('topologyplugin', /tree/, 'selecttype', /linear/, 'select/linear does not work with topology/tree.'),
+    under: 'linearRefusesTree',
+  },
   notWith('maxnodecount', /./, 'selecttype', /linear/, 'MaxNodeCount needs select/cons_tres.'),
   notWith('grestypes', /(^|,)(mps|shard)(,|$)/, 'selecttype', /linear/, 'MPS and shards need select/cons_tres.'),
   {
@@ -127,6 +133,7 @@ const CLASHES: readonly Clash[] = [
       countOf(value, /^(start|reboot)_only$/) > 0 &&
       countOf(value, /^((start|reboot)_only|alloc|any|cycle|(nondrained_)?idle|mixed)$/) > 1,
     says: 'START_ONLY and REBOOT_ONLY must each stand alone.',
+    under: 'healthCheckAtStartStandsAlone',
   },
   {
     key: 'schedulerparameters',
@@ -139,6 +146,7 @@ const CLASHES: readonly Clash[] = [
     when: (value) =>
       value.includes('rl_enable') && /rl_(table_size|bucket_size|refill_\w+)=(?!0*[1-9]\d*k?(,|$))/.test(value),
     says: 'With rl_enable, the sizes and the refill options each take a number above 0.',
+    under: 'checksRateLimits',
   },
   ...['slurmctldparameters', 'slurmdparameters'].map((key) => ({
     key,
@@ -161,6 +169,16 @@ const CLASHES: readonly Clash[] = [
     when: (value, get) => parseConfigMinutes(value) === 0 && !get('priorityusageresetperiod'),
     says: 'PriorityDecayHalfLife=0 needs a PriorityUsageResetPeriod.',
     lacking: true,
+  },
+  {
+    key: 'priorityflags',
+    when: (value, get) =>
+      /no_fair_tree|depth_oblivious/.test(value) &&
+      get('prioritytype') !== 'priority/basic' &&
+      !get('accountingstoragetype').includes('slurmdbd'),
+    says: 'Without an accounting database, slurmctld crashes at NO_FAIR_TREE and DEPTH_OBLIVIOUS.',
+    lacking: true,
+    under: 'classicFairShareNeedsDatabase',
   },
   {
     key: 'backupaddr',
@@ -193,10 +211,11 @@ function checkControllers(settings: readonly Pair[], findings: Findings): void {
 }
 
 /** `settings` are those of slurm.conf and cgroup.conf. */
-export function checkClashes(settings: readonly Pair[], findings: Findings): void {
+export function checkClashes(settings: readonly Pair[], rules: ReleaseRules, findings: Findings): void {
   const last = new Map(settings.map((pair) => [pair.name, pair]));
   const get: Lookup = (key) => last.get(key)?.value.toLowerCase() ?? '';
-  for (const { key, when, says, lacking } of CLASHES) {
+  for (const { key, when, says, lacking, under } of CLASHES) {
+    if (under !== undefined && !rules[under]) continue;
     const pair = last.get(key);
     if (!pair || findings.hasErrorAt(pair) || !when(get(key), get)) continue;
     if (lacking) findings.lacking('settings-clash', pair, says);

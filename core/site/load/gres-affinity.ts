@@ -5,6 +5,7 @@ import { maxBy, unique } from '../../base/lists';
 import { formatRanges, type Range } from '../../base/ranges';
 import { coreCount } from '../../model/cluster';
 import type { NodeHardware } from '../../model/hardware';
+import { DIFFERENCES } from '../../releases/rules';
 import { parseIdRanges } from '../../syntax/config/numbers';
 import type { Pair } from '../../syntax/config/statements';
 import { bitsIn, readCoreRanges } from './core-ranges';
@@ -49,9 +50,27 @@ export function validCores({ value }: Pair, shape: Sockets): Bits.Bitmap<CoreInd
   return cores === Bits.EMPTY || cores === widenToSocket(cores, shape) ? cores : null;
 }
 
+/** A release that does not hold `Cores=` to sockets takes any cores of the node, and ignores a list that it cannot read. */
+function readLooseAffinity(site: GresSite, pair: Pair): Bits.Bitmap<CoreIndex> | null {
+  const { shape, settings, findings } = site;
+  const ranges = parseIdRanges(pair.value, HIGHEST_CPU);
+  const later = `From ${DIFFERENCES.gresCoresMustBeSockets.since} on, Slurm marks such a node invalid.`;
+  if (!ranges || goPast(ranges, shape)) {
+    const message = `Slurm ${settings.release} ignores ${pair.key}=${pair.value}: the node’s cores are 0-${coreCount(shape) - 1}. ${later}`;
+    report(site, 'warning', 'cores-out-of-range', pair, message);
+    return null;
+  }
+  if (validCores(pair, shape) === null) {
+    const message = `${pair.key}=${pair.value} is neither one whole socket (${shape.coresPerSocket} cores) nor the whole node. ${later}`;
+    report(site, 'warning', 'cores-off-socket', pair, message);
+  }
+  return readCoreRanges(pair, ranges, findings);
+}
+
 /** Reads `Cores=`. Where Slurm would refuse it, gives what was most likely meant. */
 export function readAffinity(site: GresSite, line: GresLine, pair: Pair): Bits.Bitmap<CoreIndex> | null {
-  const { shape, hardware, findings } = site;
+  const { shape, hardware, settings, findings } = site;
+  if (!settings.rules.gresCoresMustBeSockets) return readLooseAffinity(site, pair);
   const ranges = parseIdRanges(pair.value, HIGHEST_CPU);
   if (!ranges) return findings.badValue(pair, 'core ranges such as 0-15');
   const total = coreCount(shape);

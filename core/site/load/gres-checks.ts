@@ -4,7 +4,7 @@ import { isSharedGres } from '../../model/gres';
 import { findPair } from '../../syntax/config/statements';
 import { replaceValue } from '../../syntax/config/text-edits';
 import { fixWith, modernising, type Findings, type NodeFix } from './findings';
-import { checkGpuFlags, checkUuidFlag } from './gres-flags';
+import { checkGpuFlags, checkOtherFlags, checkUuidFlag } from './gres-flags';
 import type { GresLine } from './gres-lines';
 import { lineFix, namesNodes, report, type GresSite } from './gres-site';
 
@@ -70,7 +70,10 @@ function checkFilesOnce(site: GresSite, lines: readonly GresLine[]): void {
 }
 
 function checkAutoDetect({ lines, findings }: GresSite): void {
-  const [first, ...others] = lines.filter((line) => line.autoDetect !== null && namesNodes(line));
+  const setting = lines.filter((line) => namesNodes(line) && findPair(line.statement.pairs, 'autodetect'));
+  // A value that Slurm does not know differs from the first too.
+  const first = setting.find(({ autoDetect }) => autoDetect !== null);
+  const others = first ? setting.slice(setting.indexOf(first)) : [];
   for (const { statement } of others.filter(({ autoDetect }) => autoDetect !== first?.autoDetect))
     findings.error('autodetect-twice', statement, `An earlier line gives a node AutoDetect=${first?.autoDetect}.`);
 }
@@ -87,6 +90,7 @@ export function checkGresLines(site: GresSite): void {
     checkUniform(site, name, lines);
     if (!isSharedGres(name)) checkFilesOnce(site, lines);
     if (name === 'gpu') checkGpuFlags(site);
+    else checkOtherFlags(site, lines);
   }
 }
 

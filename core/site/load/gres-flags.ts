@@ -17,6 +17,9 @@ type Flags = readonly string[];
 
 const choosesVendors = (flags: Flags): boolean => CHOOSING_FLAGS.some((flag) => flags.includes(flag));
 
+const differ = (one: Flags, other: Flags): boolean =>
+  COMPARED_FLAGS.some((flag) => one.includes(flag) !== other.includes(flag));
+
 const vendorsIn = (flags: Flags): GpuVendor[] => VENDORS.filter((vendor) => flags.includes(VENDOR_FLAGS[vendor]));
 
 /** A GPU line without `Flags=` has those of the one above it in the file, whether or not either names its nodes. */
@@ -37,12 +40,25 @@ export function checkGpuFlags(site: GresSite): void {
     const [, above = flags] = lines[place - 1] ?? [];
     if (flags.includes('no_gpu_env') && vendorsIn(flags).length > 0)
       site.findings.error('env-flags', statement, 'no_gpu_env excludes the other _env flags.');
-    if (choosesVendors(flags) && COMPARED_FLAGS.some((flag) => flags.includes(flag) !== above.includes(flag))) {
-      const message =
-        'With an _env flag, the GPUs of one node must all have the same Flags, starting from the first line.';
+    if (choosesVendors(flags) && differ(flags, above)) {
+      const { release, rules } = site.settings;
+      const when = rules.gpuFlagsKeepDefaultVariables ? 'With an _env flag' : `In Slurm ${release}`;
+      const message = `${when}, the GPUs of one node must all have the same Flags, starting from the first line.`;
       site.findings.error('env-flags', statement, message);
     }
   });
+}
+
+/** Some releases hold the lines of any GRES to the same flags. */
+export function checkOtherFlags({ settings, findings }: GresSite, lines: readonly GresLine[]): void {
+  if (settings.rules.gpuFlagsKeepDefaultVariables) return;
+  const [first, ...others] = lines.filter(({ flags }) => flags !== null);
+  for (const { name, statement } of others.filter(({ flags }) => differ(flags ?? [], first?.flags ?? [])))
+    findings.error(
+      'env-flags',
+      statement,
+      `In Slurm ${settings.release}, a node’s ${name} lines cannot have unlike Flags.`,
+    );
 }
 
 /**

@@ -8,6 +8,7 @@ import { findPair, subjectOf, type Pair, type Statement } from '../../syntax/con
 import { removePair } from '../../syntax/config/text-edits';
 import { fixWith, type Findings } from './findings';
 import { readHostlist } from './records';
+import { isTooNew } from './release-settings';
 
 /** One line of gres.conf. */
 export interface GresLine {
@@ -40,21 +41,31 @@ function readLinks(pair: Pair | undefined): number[] | null {
 /** Slurm looks for these words anywhere in the value, and takes the first of them that it finds. */
 const DETECTORS = ['full', 'nvml', 'rsmi', 'oneapi', 'nrt', 'nvidia'];
 
-function readAutoDetect(statement: Statement, findings: Findings): string | null {
+function readAutoDetect(statement: Statement, settings: Settings, findings: Findings): string | null {
   const pair = findPair(statement.pairs, 'autodetect');
   if (!pair) return null;
   const value = pair.value.toLowerCase();
-  const mode = value === 'off' ? value : DETECTORS.find((word) => value.includes(word));
+  const known = DETECTORS.filter((word) => !isTooNew(settings, 'gres.conf', pair.name, word));
+  const mode = value === 'off' ? value : known.find((word) => value.includes(word));
+  if (isTooNew(settings, 'gres.conf', pair.name, value)) return null;
   if (subjectOf(statement) === 'name')
     findings.warn('value-ignored', pair, 'Slurm ignores AutoDetect on a line that starts with Name.');
   else if (mode === undefined)
     findings.warn(
       'value-ignored',
       pair,
-      `Slurm ignores AutoDetect=${quoted(pair.value)}: it takes off or one of ${DETECTORS.join(', ')}.`,
+      `Slurm ignores AutoDetect=${quoted(pair.value)}: it takes off or one of ${known.join(', ')}.`,
     );
   else return mode;
   return null;
+}
+
+/** In some releases any `Flags=` of a GPU chooses its variables, so one without a vendor's flag chooses none. */
+function readFlags(pair: Pair | undefined, name: string | null, settings: Settings): string[] | null {
+  if (!pair) return null;
+  const flags = commaList(pair.value.toLowerCase()).filter((flag) => !isTooNew(settings, 'gres.conf', pair.name, flag));
+  const keepsDefault = settings.rules.gpuFlagsKeepDefaultVariables || name !== 'gpu';
+  return keepsDefault || flags.some((flag) => flag.endsWith('_env')) ? flags : [...flags, 'no_gpu_env'];
 }
 
 function readLine(statement: Statement, place: number, settings: Settings, fileFindings: Findings): GresLine {
@@ -106,13 +117,13 @@ function readLine(statement: Statement, place: number, settings: Settings, fileF
     place,
     nodes: nodes ? new Set(readHostlist(nodes, fileFindings, LIMITS.nodes, 'warning')) : null,
     name,
-    autoDetect: readAutoDetect(statement, fileFindings),
+    autoDetect: readAutoDetect(statement, settings, fileFindings),
     type: get('type')?.value || null,
     devices,
     count: (shared || devices.length === 0 ? count : null) ?? Math.max(1, devices.length),
     cores: get('cores') ?? get('cpus') ?? null,
     links,
-    flags: get('flags') ? commaList(get('flags')?.value.toLowerCase()) : null,
+    flags: readFlags(get('flags'), name, settings),
     report,
   };
 }

@@ -1,4 +1,5 @@
 import { words } from '../../base/spelling';
+import type { ReleaseRules, RuleName } from '../../releases/rules';
 import { parseConfigMinutes } from '../../syntax/config/numbers';
 import {
   BOOLEAN,
@@ -60,11 +61,12 @@ const LICENSES: Form = {
     value.split(/[,;|]/).every((item) => /^[^\s:=]*([:=]\+?\d*)?$/.test(item)),
 };
 
+const ABSOLUTE_PATH = matching('an absolute path', /^\//);
 const CPU_BIND = tolerated(listOf('none socket ldom core thread off', undefined, /^(socket|ldom|core|thread)s$/i));
 const PREEMPT_MODE = listOf('OFF CANCEL REQUEUE SUSPEND GANG WITHIN PRIORITY', undefined, /^(cluster|on)$/i);
 const GOVERNORS = 'Conservative OnDemand Performance PowerSave SchedUtil UserSpace';
 
-export const SETTING_FORMS = table(
+const SETTING_FORMS = table(
   [
     `AccountingStoragePort AcctGatherNodeFreq BatchStartTimeout CompleteWait EioTimeout EpilogTimeout
     FairShareDampeningFactor GroupUpdateForce GroupUpdateTime HealthCheckInterval HealthCheckTimeout InactiveLimit
@@ -99,7 +101,7 @@ export const SETTING_FORMS = table(
       checkedAsRead: true,
     },
   ],
-  ['EpilogSlurmctld PrologSlurmctld', { ...matching('an absolute path', /^\//), checkedAsRead: true }],
+  ['EpilogSlurmctld PrologSlurmctld', { ...ABSOLUTE_PATH, checkedAsRead: true }],
   ['BcastExclude', matching('none, or absolute paths', /^(none|,*(\/[^,]*(,+|$))*)$/i)],
   ['EnforcePartLimits', oneOf('ALL ANY NO', 'ALL, ANY or NO', /^(yes|up|down|true|false|1|0)$/i)],
   ['PriorityUsageResetPeriod', oneOf('NONE NOW DAILY WEEKLY MONTHLY QUARTERLY YEARLY')],
@@ -219,6 +221,44 @@ export const SETTING_FORMS = table(
   ['TopologyPlugin', plugin('topology', 'block flat ring torus3d tree', { also: /^(topology\/)?(none|default)$/i })],
 );
 
+/** The forms that take the place of those above where a rule holds, or where it does not. */
+const RELEASE_FORMS: readonly (readonly [rule: RuleName, holds: boolean, forms: KeyForms])[] = [
+  ['limitsMaxNodeCount', false, table(['MaxNodeCount', wholeNumber(LONG, 0, LONG - 1)])],
+  ['runsSeveralPrologs', false, table(['EpilogSlurmctld PrologSlurmctld', ABSOLUTE_PATH])],
+  [
+    'licensesSettingKnowsBars',
+    false,
+    table(['Licenses', matching(LICENSES.takes, /^([^\s:=,;]*([:=]\+?\d*)?([,;]|$))*$/)]),
+  ],
+  [
+    'supportsCrayXc',
+    true,
+    table(
+      ['CoreSpecPlugin', plugin('core_spec', 'cray_aries', { takesNone: true })],
+      ['PowerPlugin', plugin('power', 'cray_aries', { takesNone: true })],
+    ),
+  ],
+  [
+    'namespacesReplaceJobContainers',
+    false,
+    table(['JobContainerType', plugin('job_container', 'tmpfs', { takesNone: true, isList: true, bare: true })]),
+  ],
+  [
+    'readsTopologyYaml',
+    false,
+    table([
+      'TopologyPlugin',
+      plugin('topology', 'block default tree', { takesNone: true, also: /^topology\/(flat|ring|torus3d)$/ }),
+    ]),
+  ],
+];
+
+export const settingForms = (rules: ReleaseRules): KeyForms =>
+  new Map([
+    ...SETTING_FORMS,
+    ...RELEASE_FORMS.flatMap(([rule, holds, forms]) => (rules[rule] === holds ? [...forms] : [])),
+  ]);
+
 export const NODE_FORMS = table(
   [
     'Boards CoreSpecCount CoresPerSocket CPUs Procs RestrictedCoresPerGPU Sockets SocketsPerBoard ThreadsPerCore',
@@ -239,7 +279,7 @@ export const NODE_FORMS = table(
   ],
 );
 
-export const PARTITION_FORMS = table(
+const PARTITION_FORMS = table(
   ['Priority PriorityJobFactor PriorityTier ResumeTimeout SuspendTimeout', wholeNumber(SHORT)],
   ['GraceTime MaxCPUsPerNode MaxCPUsPerSocket MaxNodes MinNodes', wholeNumber(LONG)],
   ['DefCpuPerGPU', wholeNumber(Infinity)],
@@ -254,6 +294,21 @@ export const PARTITION_FORMS = table(
   ['State', oneOf('UP DOWN DRAIN INACTIVE', undefined, /^(up|down|drain|inactive)/i)],
   ['SelectTypeParameters', oneOf('CR_Core CR_Core_Memory CR_Socket CR_Socket_Memory', undefined, /^cr_(core|socket)/i)],
 );
+
+const ONE_PREEMPT_MODE: Form = {
+  takes: 'one of OFF, CANCEL, REQUEUE and SUSPEND',
+  accepts(value) {
+    const modes = value.split(',').filter(Boolean);
+    const isGangWithin = /gang/i.test(value) && /within/i.test(value);
+    const chosen = modes.filter((mode) => !/^(gang|within)$/i.test(mode));
+    return modes.every(PREEMPT_MODE.accepts) && chosen.length < 2 && !isGangWithin;
+  },
+};
+
+export const partitionForms = (rules: ReleaseRules): KeyForms =>
+  rules.ignoresBadPreemptModeOfPartition
+    ? PARTITION_FORMS
+    : new Map([...PARTITION_FORMS, ['preemptmode', ONE_PREEMPT_MODE]]);
 
 export const POWER_ACTION_FORMS = table(['Location', oneOf('slurmctld slurmd')], ['Program', matching('a path', /./)]);
 

@@ -1,15 +1,19 @@
 import { nearestWord, quoted } from '../../base/spelling';
-import type { Files } from '../../plan/plan';
+import type { ConfigFix } from '../../model/diagnostic';
+import type { SettingPlace } from '../../releases/difference';
 import { CGROUP_KEYS, OTHER_RECORD_KEYS, SLURM_KEYS, type KeySet } from '../../syntax/config/keys';
 import { MOST_PAIRS, subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
 import { insertAt, replaceText } from '../../syntax/config/text-edits';
 import { keysFor, type ConfigFile } from './config-files';
 import { fixWith, modernising, type Findings } from './findings';
 import { dropPair, renameKey } from './line-fixes';
+import type { Reading } from './reading';
+import { historyOf, isOwnTo, isTooNew, keysIn, placeOfLine, type Slurm } from './release-settings';
 import { retiredKeyOf } from './retired-checks';
 
-/** Each line with one of these adds to a list. */
-const REPEATABLE = ['epilog', 'epilogslurmctld', 'prolog', 'prologslurmctld', 'slurmctldhost'];
+/** Each line with such a key adds to a list. */
+const isRepeatable = (name: string, { rules }: Slurm): boolean =>
+  name === 'slurmctldhost' || (rules.runsSeveralPrologs && /^(pro|epi)log(slurmctld)?$/.test(name));
 
 function checkReadable({ unreadable, pairs }: Statement, findings: Findings): void {
   if (!unreadable) return;
@@ -40,23 +44,28 @@ function checkSpaces({ falseSpaces }: Statement, isFolder: boolean, findings: Fi
 }
 
 /** Slurm stops at the first word that it does not know. A likeness in spelling is only a suggestion. */
-function checkKey(files: Files, statement: Statement, pair: Pair, keys: KeySet, findings: Findings): void {
-  if (keys.has(pair.name) || findings.hasErrorAt(pair) || findings.hasEnough('unknown-key')) return;
-  const meant = nearestWord(pair.key, keys.values());
-  const fix = meant
-    ? fixWith(`Change to ${meant}`, renameKey(pair, meant))
-    : fixWith(`Remove ${pair.key}`, dropPair(files, statement, pair));
-  const message = `Slurm 26.05 has no key ${quoted(pair.key)} here.${meant ? ` Did you mean ${meant}?` : ''}`;
+function checkKey(place: SettingPlace, statement: Statement, pair: Pair, keys: KeySet, reading: Reading): void {
+  const { files, slurm, findings } = reading;
+  const removal = (): ConfigFix => fixWith(`Remove ${pair.key}`, dropPair(files, statement, pair));
+  if (findings.hasErrorAt(pair) || isOwnTo(slurm, place, pair.name)) return;
+  if (isTooNew(slurm, place, pair.name)) {
+    const message = `Slurm ${slurm.release} does not have ${pair.key} here.${historyOf(place, pair.name)}`;
+    return findings.error('key-too-new', pair, message, removal());
+  }
+  if (keys.has(pair.name) || findings.hasEnough('unknown-key')) return;
+  const meant = nearestWord(pair.key, keysIn(slurm, place, keys));
+  const fix = meant ? fixWith(`Change to ${meant}`, renameKey(pair, meant)) : removal();
+  const message = `Slurm ${slurm.release} has no key ${quoted(pair.key)} here.${meant ? ` Did you mean ${meant}?` : ''}`;
   findings.error('unknown-key', pair, message, fix);
 }
 
 /** The pairs met so far among which a key counts once, each with its line. */
 type Seen = Map<string, readonly [Statement, Pair]>;
 
-function checkRepeat(files: Files, statement: Statement, pair: Pair, seen: Seen, findings: Findings): void {
+function checkRepeat(statement: Statement, pair: Pair, seen: Seen, { files, slurm, findings }: Reading): void {
   const [line, earlier] = seen.get(pair.name) ?? [];
   seen.set(pair.name, [statement, pair]);
-  if (!line || !earlier || REPEATABLE.includes(pair.name)) return;
+  if (!line || !earlier || isRepeatable(pair.name, slurm)) return;
   const place = earlier.file === pair.file ? `line ${earlier.line}` : `${earlier.file}:${earlier.line}`;
   const message =
     earlier.value === pair.value
@@ -108,32 +117,22 @@ function checkGresOpening({ pairs: [first, ...rest] }: Statement, findings: Find
   findings.error('bad-line-start', first, message);
 }
 
-/** The same, for a line of a file that knows only `keys`. */
-export function checkLine(
-  files: Files,
-  statement: Statement,
-  keys: KeySet,
-  isFolder: boolean,
-  findings: Findings,
-): void {
+/** What Slurm holds against the form of a line of topology.conf, which may hold only `keys`. */
+export function checkTopologyLine(statement: Statement, keys: KeySet, reading: Reading): void {
+  const { isFolder, findings } = reading;
   checkReadable(statement, findings);
   checkSpaces(statement, isFolder, findings);
   const seen: Seen = new Map();
   for (const pair of statement.pairs) {
-    checkKey(files, statement, pair, keys, findings);
+    checkKey('topology.conf', statement, pair, keys, reading);
     checkQuotes(statement, pair, keys, findings);
-    if (keys.has(pair.name)) checkRepeat(files, statement, pair, seen, findings);
+    if (keys.has(pair.name)) checkRepeat(statement, pair, seen, reading);
   }
 }
 
 /** What Slurm holds against the form of a file's lines, whatever their values. */
-export function checkLines(
-  files: Files,
-  root: ConfigFile,
-  statements: readonly Statement[],
-  isFolder: boolean,
-  findings: Findings,
-): void {
+export function checkLines(root: ConfigFile, statements: readonly Statement[], reading: Reading): void {
+  const { slurm, isFolder, findings } = reading;
   const settings: Seen = new Map();
   for (const statement of statements) {
     const subject = subjectOf(statement) ?? '';
@@ -145,12 +144,13 @@ export function checkLines(
     const isSetting = keys === SLURM_KEYS || keys === CGROUP_KEYS;
     const seen: Seen = isSetting ? settings : new Map<never, never>();
     for (const pair of statement.pairs) {
-      checkKey(files, statement, pair, keys, findings);
+      checkKey(placeOfLine(root, statement), statement, pair, keys, reading);
       checkQuotes(statement, pair, keys, findings);
       if (keys.has(pair.name) && (isSetting || pair !== statement.pairs[0]))
-        checkRepeat(files, statement, pair, seen, findings);
+        checkRepeat(statement, pair, seen, reading);
     }
     if (root === 'gres.conf') checkGresOpening(statement, findings);
-    if (isSetting && (keys.has(subject) || retiredKeyOf(root, statement))) checkOneSetting(statement, keys, findings);
+    if (isSetting && (keys.has(subject) || isOwnTo(slurm, root, subject) || retiredKeyOf(root, statement, slurm)))
+      checkOneSetting(statement, keys, findings);
   }
 }

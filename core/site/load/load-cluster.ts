@@ -1,8 +1,7 @@
 import type { Cluster, ClusterNode } from '../../model/cluster';
-import type { Finding } from '../../model/diagnostic';
+import type { AsModernised, Finding } from '../../model/diagnostic';
 import type { ClusterSource, Files } from '../../plan/plan';
-import { CURRENT_RELEASE, nearestRelease } from '../../releases/release';
-import { rulesOf, type ReleaseRules } from '../../releases/rules';
+import type { ReleaseRules } from '../../releases/rules';
 import { parseConfigNumber } from '../../syntax/config/numbers';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
 import { readAccounting } from './accounting';
@@ -22,6 +21,7 @@ import { noteNotModelled } from './not-modelled';
 import { readPartitions } from './partitions';
 import { isPlayable } from './playable';
 import { checkRecords } from './record-checks';
+import { knownSettings, slurmOf } from './release-settings';
 import { checkRetired } from './retired-checks';
 import { readSettings } from './settings';
 import { readSiteDefaults } from './site-defaults';
@@ -41,6 +41,8 @@ export interface LoadedCluster {
   readonly refused: boolean;
   /** No error bears on placement, so jobs can be played even where Slurm would first want the errors settled. */
   readonly playable: boolean;
+  /** Set by `loadForPlay`, where `cluster` is that of the files as Modernise would leave them. */
+  readonly modernised?: AsModernised;
   readonly findings: readonly Finding[];
   readonly types: readonly LoadedType[];
   /** Those of slurm.conf and the files that it includes. */
@@ -77,38 +79,37 @@ function checkNodeCount(count: number, settings: readonly Pair[], findings: Find
 }
 
 export function loadCluster(
-  { files, hardware, nodeStates, standIns, release: version = CURRENT_RELEASE }: ClusterSource,
+  { files, hardware, nodeStates, standIns, release }: ClusterSource,
   { folder, gresFiles = [], turned }: LoadOptions = {},
 ): LoadedCluster {
-  const release = nearestRelease(version);
-  const rules = { ...rulesOf(release), ...turned };
+  const slurm = slurmOf(release, turned);
   const findings = new Findings();
+  const reading = { files, slurm, isFolder: folder !== undefined, findings };
   const statements = statementsOf(files, 'slurm.conf', findings);
   const read = new Set(['slurm.conf']);
   function checked(root: ConfigFile, own: readonly Statement[]): readonly Statement[] {
-    checkRetired(root, own, { files, statements }, findings);
-    checkLines(files, root, own, folder !== undefined, findings);
-    checkValues(files, root, own, folder !== undefined, findings);
+    checkRetired(root, own, { ...reading, statements });
+    checkLines(root, own, reading);
+    checkValues(root, own, reading);
     for (const { file } of own) read.add(file);
     return own;
   }
-  const pairs = settingsOf(checked('slurm.conf', statements));
+  const pairs = knownSettings(slurm, settingsOf(checked('slurm.conf', statements)));
   const cgroup = settingsOf(checked('cgroup.conf', statementsOf(files, 'cgroup.conf', findings)));
-  checkClashes([...pairs, ...cgroup], findings);
-  checkAccounting(statements, findings);
+  checkClashes([...pairs, ...cgroup], slurm.rules, findings);
+  checkAccounting(statements, slurm.rules, findings);
   checkRecords(statements, findings);
   noteNotModelled({ statements, settings: pairs, cgroup, beside: folder ?? Object.keys(files) }, findings);
   const settings = {
     ...readSettings(pairs, cgroup, findings),
-    release,
-    rules,
+    ...slurm,
     siteDefaults: readSiteDefaults(files, findings),
   };
   const records = nameNodes(statements, findings);
   const gres = readGresFiles({ files, gresFiles, records, settings, findings }, (own) => checked('gres.conf', own));
-  const topologyFile = readTopologyFile(files, pairs, folder !== undefined, findings);
+  const topologyFile = readTopologyFile(pairs, reading);
   for (const { file } of topologyFile.statements) read.add(file);
-  const names = nodeOrder(records, topologyFile, pairs);
+  const names = nodeOrder(records, topologyFile, pairs, slurm.rules);
   const sources = { ...gres, files, hardware, statements, records, names, settings, findings };
   const { nodes: defined, types } = readNodes(sources);
   const nodes = withReportedStates(defined, nodeStates);
@@ -118,10 +119,11 @@ export function loadCluster(
     nodes,
     nodesByName,
     records,
-    finder: new NodeFinder(records),
+    finder: new NodeFinder(records, slurm.rules.nodeListsInFilesCallFunctions),
+    slurm,
     findings,
   });
-  const partitions = readPartitions(statements, nodesByName, { topologies, file: topologyFile }, findings);
+  const partitions = readPartitions(statements, nodesByName, { topologies, file: topologyFile }, slurm.rules, findings);
   const cluster = {
     settings,
     accounting: readAccounting(pairs, files, findings),

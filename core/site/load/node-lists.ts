@@ -6,6 +6,7 @@ import { quoted } from '../../base/spelling';
 import type { ClusterNode } from '../../model/cluster';
 import { isHostFunction, nodesOfFunction } from '../../model/host-functions';
 import type { Topology } from '../../model/topology';
+import type { ReleaseRules } from '../../releases/rules';
 import { matchesFeatures, parseFeatures } from '../../slurm/features';
 import { keepNames } from '../../syntax/config/name-lists';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
@@ -27,12 +28,14 @@ export class NodeLists {
   constructor(
     statements: readonly Statement[],
     private readonly nodes: NodesByName,
+    private readonly rules: ReleaseRules,
     private readonly findings: Findings,
     private readonly topologies: readonly Topology[] = [],
   ) {
     for (const [place, record] of recordsOf(statements, 'nodeset').entries()) {
       const name = record.head.value;
-      if (nodes.has(name)) findings.error('duplicate-node', record.head, `${name} names both a node and a NodeSet.`);
+      if (nodes.has(name) && rules.nodeSetsNeedNamesOfTheirOwn)
+        findings.error('duplicate-node', record.head, `${name} names both a node and a NodeSet.`);
       if (!this.sets.has(name)) this.sets.set(name, { ...record, place });
       else
         findings.warn('repeated-key', record.head, `Slurm takes the earlier NodeSet named ${name}, and not this one.`);
@@ -45,9 +48,15 @@ export class NodeLists {
     if (!pair) return [];
     if (pair.value.toUpperCase() === 'ALL')
       return findings.countNames(pair, nodes.size) ? [...nodes.values()].map(({ index }) => index) : [];
-    const listed = readHostlist(pair, findings, LIMITS.nodes, from < 0 ? 'error' : 'warning');
+    const listed = readHostlist(
+      pair,
+      findings,
+      LIMITS.nodes,
+      from < 0 || !this.rules.ignoresBadListOfNodeSet ? 'error' : 'warning',
+    );
     // A NodeSet can call no function.
-    const names = from < 0 && pair.value.includes('{') ? listed.filter((name) => !isHostFunction(name)) : listed;
+    const mayCall = from < 0 && this.rules.nodeListsInFilesCallFunctions && pair.value.includes('{');
+    const names = mayCall ? listed.filter((name) => !isHostFunction(name)) : listed;
     const called = names === listed ? [] : listed.filter(isHostFunction).flatMap((call) => this.call(call, pair));
     const isSet = (name: string): boolean => (this.sets.get(name)?.place ?? -1) > from;
     const unknown = names.filter((name) => !nodes.has(name) && !isSet(name));

@@ -69,6 +69,10 @@ function readReservedCores(
   const listed = list && parseIdRanges(list.value, geometry.cpus);
   const perCore = cpusPerCore(geometry);
   if (list && listed?.every(({ first, last }) => Math.max(first, last) < geometry.cpus)) {
+    if (settings.rules.cpuSpecListNeedsThreadsAsCpus && perCore < geometry.threadsPerCore) {
+      const message = `Slurm ${settings.release} marks a node invalid that has CpuSpecList while its CPUs are cores. Count its threads in CPUs, or use CoreSpecCount.`;
+      findings.error('bad-spec-list', list, message);
+    }
     const reserved = listed.map(({ first, last }) => ({
       first: Math.floor(first / perCore),
       last: Math.floor(last / perCore),

@@ -44,7 +44,7 @@ const SCHEDULER = statusTable(
     'it is above 0',
   ),
   named('bf_allow_magnetic_slot', 'bf_allow_magnetic_slot is not modelled.', ALWAYS),
-  named('max_job_bf', 'max_job_bf stops Slurm 26.05’s backfill scheduler. Write bf_max_job_test.', ALWAYS),
+  named('max_job_bf', 'max_job_bf stops Slurm’s backfill scheduler. Write bf_max_job_test.', ALWAYS),
   noEffect(
     `bf_continue bf_max_time bf_yield_interval bf_yield_rpc_cnt bf_yield_rpc_count bf_yield_sleep build_queue_timeout
     max_rpc_cnt max_rpc_count max_sched_time`,
@@ -184,7 +184,7 @@ export interface ListedOption {
 function unlisted({ key, name }: ListKey, option: string): StatusRule {
   // The rest of AuthInfo is about authentication, and may be secret.
   if (name === 'authinfo') return noEffect('');
-  return named('', `${quoted(option)} in ${key} is not an option of Slurm 26.05, and is not modelled.`, ALWAYS);
+  return named('', `${quoted(option)} in ${key} is not an option that Stepscope knows, and is not modelled.`, ALWAYS);
 }
 
 /** Null for a key that holds no such list. */

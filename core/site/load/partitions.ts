@@ -5,6 +5,7 @@ import { commaList, quoted } from '../../base/spelling';
 import type { PartitionAccess } from '../../model/accounting';
 import type { ClusterNode, NodeType, Partition } from '../../model/cluster';
 import type { Topology } from '../../model/topology';
+import type { ReleaseRules } from '../../releases/rules';
 import { isUnlimited } from '../../syntax/config/numbers';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
 import { preemptModeIn } from '../../syntax/preempt-mode';
@@ -17,12 +18,12 @@ import { namedTopology } from './topology/named-topology';
 import type { TopologyFile } from './topology/topology-file';
 import { readTresWeights } from './tres-weights';
 
-/** `ExclusiveTopo` gives whole nodes too, unless another key says how they are shared. */
-function readOversubscribe(pairs: readonly Pair[], exclusiveTopo: boolean): Partition['oversubscribe'] {
+/** `wholeNodes` is what holds unless a key says how the nodes are shared. */
+function readOversubscribe(pairs: readonly Pair[], wholeNodes: boolean): Partition['oversubscribe'] {
   const exclusive = findPair(pairs, 'exclusive')?.value ?? '';
   if (/^(node|topo)$/i.test(exclusive)) return { mode: 'exclusive', jobs: 1 };
   const written = findPair(pairs, 'oversubscribe') ?? findPair(pairs, 'shared');
-  const value = written?.value.toLowerCase() ?? (exclusiveTopo ? 'exclusive' : '');
+  const value = written?.value.toLowerCase() ?? (wholeNodes ? 'exclusive' : '');
   if (value === 'exclusive') return { mode: /^no(ne)?$/i.test(exclusive) ? 'no' : 'exclusive', jobs: 1 };
   const [, mode, count = '4'] = /^(yes|force)(?::(.*))?$/.exec(value) ?? [];
   const jobs = parseInt(count, 10);
@@ -93,6 +94,7 @@ function readPartition(
   record: ConfigRecord,
   members: Members,
   { topologies, file }: Topologies,
+  rules: ReleaseRules,
   findings: Findings,
 ): Partition {
   const { head, pairs } = record;
@@ -112,7 +114,7 @@ function readPartition(
     state: state ?? 'up',
     priorityTier: findings.number(get('prioritytier') ?? get('priority')) ?? 1,
     priorityJobFactor: findings.number(get('priorityjobfactor') ?? get('priority')) ?? 1,
-    oversubscribe: readOversubscribe(pairs, exclusiveTopo),
+    oversubscribe: readOversubscribe(pairs, exclusiveTopo && rules.exclusiveTopoGivesWholeNodes),
     leastLoadedNodes: findings.boolean(get('lln')) ?? false,
     topology: at(topologies, (topology && namedTopology(file, topology.value, topology, findings)) ?? 0),
     ...(topology && { namesTopology: true }),
@@ -146,9 +148,10 @@ export function readPartitions(
   statements: readonly Statement[],
   nodes: NodesByName,
   topologies: Topologies,
+  rules: ReleaseRules,
   findings: Findings,
 ): Partition[] {
-  const lists = new NodeLists(statements, nodes, findings, topologies.topologies);
+  const lists = new NodeLists(statements, nodes, rules, findings, topologies.topologies);
   const all = [...nodes.values()];
   const byName = new Map<string, Partition>();
   for (const record of recordsOf(statements, 'partitionname')) {
@@ -156,7 +159,7 @@ export function readPartitions(
       findings.error('duplicate-partition', record.head, `Partition ${quoted(record.head.value)} is defined twice.`);
     else {
       const members = membersOf(lists.resolve(findPair(record.pairs, 'nodes')), all);
-      byName.set(record.head.value, readPartition(record, members, topologies, findings));
+      byName.set(record.head.value, readPartition(record, members, topologies, rules, findings));
     }
   }
   lists.checkUnusedSets();

@@ -5,14 +5,15 @@ import type { Files } from '../../plan/plan';
 import { findPair, subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
 import { dropLine, insertAfter, replaceText, replaceValue, writeLine } from '../../syntax/config/text-edits';
 import { settingsOf, type ConfigFile } from './config-files';
-import { fixWith, modernising, type Findings } from './findings';
+import { fixWith, modernising } from './findings';
 import { appendTo, replaceWord } from './line-fixes';
+import type { Reading } from './reading';
 import { recordsOf } from './records';
+import { historyOf, isOwnTo, type Slurm } from './release-settings';
 import { RETIRED_KEYS, RETIRED_WORDS, type Heir, type RetiredKey } from './retired';
 
 /** Every heir is a key of slurm.conf. */
-export interface SlurmConf {
-  readonly files: Files;
+export interface SlurmConf extends Reading {
   readonly statements: readonly Statement[];
 }
 
@@ -63,8 +64,7 @@ function checkKey(
   statement: Statement,
   pair: Pair,
   counts: boolean,
-  { files, statements }: SlurmConf,
-  findings: Findings,
+  { files, statements, slurm, findings }: SlurmConf,
 ): void {
   const heirs = counts ? (row.heirs ?? []) : [];
   const bequests = heirs.length > 0 ? heirs.flatMap((heir) => bequestOf(heir, pair, settingsOf(statements))) : [];
@@ -85,9 +85,10 @@ function checkKey(
   const heirNames = (row.heirs ?? []).map((heir) =>
     'set' in heir ? heir.set : `${heir.addTo}=${optionOf(heir.word)}`,
   );
+  const history = historyOf(row.file, pair.name);
   const message = [
-    row.slurm === 'stops' && `Slurm 26.05 no longer has ${pair.key}.`,
-    row.slurm === 'ignores' && `Slurm 26.05 ignores ${pair.key}.`,
+    row.slurm === 'stops' && `Slurm ${slurm.release} no longer has ${pair.key}.${history}`,
+    row.slurm === 'ignores' && `Slurm ${slurm.release} ignores ${pair.key}.${history}`,
     row.slurm === 'complains' && `${pair.key} is deprecated.`,
     row.says ?? (heirNames.length > 0 && `${heirNames.join(' with ')} replaces it.`),
     lacksHardware && 'First give every NodeName line the CPUs and RealMemory that slurmd -C prints.',
@@ -100,22 +101,20 @@ function checkKey(
   else findings.warn('key-obsolete', pair, message, alone ? offered : undefined);
 }
 
-function checkWords(
-  files: Files,
-  statement: Statement,
-  pair: Pair,
-  settings: readonly Pair[],
-  findings: Findings,
-): void {
+function checkWords(statement: Statement, pair: Pair, settings: readonly Pair[], reading: Reading): void {
+  const { files, slurm, findings } = reading;
   // Only the backfill scheduler reads its options.
   if (pair.name === 'schedulerparameters' && findPair(settings, 'schedulertype')?.value === 'sched/builtin') return;
   for (const row of RETIRED_WORDS.filter(({ key }) => key === pair.name)) {
-    const word = commaList(pair.value).find((own) => row.word.test(own));
+    const word = commaList(pair.value).find(
+      (own) => row.word.test(own) && !isOwnTo(slurm, 'slurm.conf', pair.name, own),
+    );
     if (word === undefined) continue;
     const heir = row.use === undefined ? [] : [word.replace(row.word, row.use)];
     const label = heir.length > 0 ? `Use ${heir.join()}` : `Remove ${word}`;
     const fix: ConfigFix = fixWith(label, replaceWord(files, statement, pair, word, ...heir));
-    const message = `Slurm 26.05 no longer has ${word} in ${pair.key}. ${row.says}`;
+    const history = historyOf('slurm.conf', pair.name, word);
+    const message = `Slurm ${slurm.release} no longer has ${word} in ${pair.key}.${history} ${row.says}`;
     findings.error('value-removed', pair, message, row.undecided ? fix : modernising(fix));
   }
 }
@@ -126,25 +125,23 @@ const ROWS_OF_KEY = groupBy(
 );
 
 /** The row of the table for the key that a line opens with. */
-export const retiredKeyOf = (root: ConfigFile, statement: Statement): RetiredKey | undefined =>
+export const retiredKeyOf = (root: ConfigFile, statement: Statement, slurm: Slurm): RetiredKey | undefined =>
   ROWS_OF_KEY.get(subjectOf(statement) ?? '')?.find(
-    ({ row }) => row.file === root && (row.when?.test(statement.pairs[0]?.value ?? '') ?? true),
+    ({ name, row }) =>
+      row.file === root &&
+      (row.under === undefined ? !isOwnTo(slurm, root, name) : slurm.rules[row.under]) &&
+      (row.when?.test(statement.pairs[0]?.value ?? '') ?? true),
   )?.row;
 
 /** Finds what older releases took and this one does not. Each fix comes from the table, never from a spelling. */
-export function checkRetired(
-  root: ConfigFile,
-  statements: readonly Statement[],
-  slurmConf: SlurmConf,
-  findings: Findings,
-): void {
+export function checkRetired(root: ConfigFile, statements: readonly Statement[], slurmConf: SlurmConf): void {
   const last = new Map(settingsOf(statements).map((pair) => [pair.name, pair]));
   const settings = [...last.values()];
   for (const statement of statements) {
     const [pair] = statement.pairs;
     if (!pair) continue;
-    const [row, counts] = [retiredKeyOf(root, statement), last.get(pair.name) === pair];
-    if (row) checkKey(row, statement, pair, counts, slurmConf, findings);
-    else if (root === 'slurm.conf' && counts) checkWords(slurmConf.files, statement, pair, settings, findings);
+    const [row, counts] = [retiredKeyOf(root, statement, slurmConf.slurm), last.get(pair.name) === pair];
+    if (row) checkKey(row, statement, pair, counts, slurmConf);
+    else if (root === 'slurm.conf' && counts) checkWords(statement, pair, settings, slurmConf);
   }
 }

@@ -1,4 +1,5 @@
 import { words } from '../../base/spelling';
+import type { RuleName } from '../../releases/rules';
 import type { ConfigFile } from './config-files';
 
 /** What carries an old setting's meaning now. `$` in a value stands for the old value. */
@@ -8,13 +9,15 @@ export type Heir =
   /** Another key, unless that is set already. With `beside`, only where that plugin is in use. */
   | { readonly set: string; readonly value: string; readonly beside?: string };
 
-/** A key that Slurm once had. It goes, and its heirs take its place. */
+/** A key that Slurm once had. It goes, and its heirs take its place, unless the release's own rules list it. */
 export interface RetiredKey {
   readonly file: ConfigFile;
   readonly keys: readonly string[];
   /** The values that the row is about; the first row that fits counts. */
   readonly when?: RegExp;
-  /** What Slurm 26.05 does on meeting it. */
+  /** The row counts only where this rule holds. */
+  readonly under?: RuleName;
+  /** What Slurm does on meeting it. */
   readonly slurm: 'stops' | 'ignores' | 'complains';
   readonly says?: string;
   readonly heirs?: readonly Heir[];
@@ -108,9 +111,15 @@ export const RETIRED_KEYS: readonly RetiredKey[] = [
   ...['Host', 'Pass', 'Port'].map((part) => storageDefault(part, { set: `AccountingStorage${part}`, value: '$' })),
   ...['Loc', 'User'].map((part) => storageDefault(part)),
   inSlurmConf('SbcastParameters', { slurm: 'complains', heirs: [{ set: 'BcastParameters', value: '$' }] }),
-  inSlurmConf('JobContainerType', { when: /none/i, slurm: 'complains', says: 'None is the default.' }),
+  inSlurmConf('JobContainerType', {
+    when: /none/i,
+    under: 'namespacesReplaceJobContainers',
+    slurm: 'complains',
+    says: 'None is the default.',
+  }),
   inSlurmConf('JobContainerType', {
     when: /^job_container\/tmpfs$/,
+    under: 'namespacesReplaceJobContainers',
     slurm: 'complains',
     heirs: [{ set: 'NamespaceType', value: 'namespace/tmpfs' }],
   }),

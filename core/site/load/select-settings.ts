@@ -36,6 +36,13 @@ export function readSelectSettings(
   findings: Findings,
 ): SelectSettings {
   const plugin = type?.value === 'select/linear' ? 'linear' : 'cons_tres';
+  if (type?.value === 'select/cray_aries' && !findings.hasErrorAt(type))
+    findings.add(
+      'not-modelled',
+      'not-modelled',
+      type,
+      'select/cray_aries is not modelled: it is taken for select/cons_tres.',
+    );
   const given = commaList(parameters?.value);
   const units = given.filter((word) => UNIT.test(word) || /^cr_memory$/i.test(word));
   const has = (word: string): boolean => given.some((other) => other.toLowerCase() === word);

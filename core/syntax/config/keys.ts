@@ -14,7 +14,7 @@ const READ = `AllowSpecResourcesUsage ClusterName DefCpuPerGPU DefMemPerCPU DefM
 /** The keys of slurm.conf that placement depends on. */
 export const PLACEMENT_KEYS = keySet(READ);
 
-/** Every key that Slurm 26.05 reads past in slurm.conf, obsolete ones included. */
+/** Every key that the current release reads past in slurm.conf, obsolete ones included. The table of releases lists how others differ. */
 export const SLURM_KEYS = keySet(`${READ}
   AccountingStorageBackupHost AccountingStorageEnforce AccountingStorageExternalHost AccountingStorageHost
   AccountingStorageParameters AccountingStoragePass AccountingStoragePort AccountingStorageTRES AccountingStorageType
@@ -74,6 +74,7 @@ export const TOPOLOGY_KEYS: ReadonlyMap<string, KeySet> = new Map([
   ['switchname', keySet('SwitchName LinkSpeed Nodes Switches')],
   ['blockname', keySet('BlockName Nodes')],
   ['blocksizes', keySet('BlockSizes')],
+  ['blocklevels', keySet('BlockLevels')],
   ['ringname', keySet('RingName Nodes')],
 ]);
 

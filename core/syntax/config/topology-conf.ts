@@ -5,7 +5,7 @@ import type { TopologyPlugin, WrittenSize, WrittenTopology } from './topology-wr
 /** The keys that may open a line under each plugin that reads topology.conf. The first names a unit. */
 export const TOPOLOGY_LINES: ReadonlyMap<TopologyPlugin, readonly string[]> = new Map([
   ['tree', ['switchname']],
-  ['block', ['blockname', 'blocksizes']],
+  ['block', ['blockname', 'blocksizes', 'blocklevels']],
   ['ring', ['ringname']],
 ]);
 
@@ -36,6 +36,17 @@ export function readTopologyConf(
       linkSpeed: findPair(source.pairs, 'linkspeed'),
       source,
     }));
-  const sizes = statements.findLast((statement) => subjectOf(statement) === 'blocksizes')?.pairs[0];
-  return { name: 'default', plugin, place, clusterDefault: false, units, sizes: sizes ? sizesIn(sizes) : null };
+  const [sizes, levels] = ['blocksizes', 'blocklevels'].map(
+    (key) => statements.findLast((statement) => subjectOf(statement) === key)?.pairs[0],
+  );
+  return {
+    name: 'default',
+    plugin,
+    place,
+    clusterDefault: false,
+    units,
+    sizes: sizes ? sizesIn(sizes) : null,
+    sizesPair: sizes,
+    levels,
+  };
 }

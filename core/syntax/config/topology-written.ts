@@ -56,6 +56,9 @@ export interface WrittenTopology {
   readonly units: readonly WrittenUnit[];
   /** `BlockSizes` or `block_sizes`. Null leaves them to Slurm. */
   readonly sizes: readonly WrittenSize[] | null;
+  /** Only in topology.conf: `BlockSizes`, and `BlockLevels`, which came before it. */
+  readonly sizesPair?: Pair | undefined;
+  readonly levels?: Pair | undefined;
   readonly ranksByName?: boolean;
   /** Only in topology.yaml: its mapping, and the value of its `tree:`, `block:` or the like. */
   readonly yaml?: { readonly entry: YamlMap; readonly body: YamlNode };

@@ -1,4 +1,5 @@
 import { quoted } from '../../base/spelling';
+import type { ReleaseRules } from '../../releases/rules';
 import {
   TOPOLOGY_YAML,
   type Dims,
@@ -29,6 +30,9 @@ export const YAML_UNITS = {
 
 const PLUGINS: readonly TopologyPlugin[] = ['block', 'flat', 'ring', 'torus3d', 'tree'];
 const AXES = ['x', 'y', 'z'];
+
+const pluginsUnder = (rules: ReleaseRules): TopologyPlugin[] =>
+  PLUGINS.filter((plugin) => rules.hasRingsAndToruses || (plugin !== 'ring' && plugin !== 'torus3d'));
 
 const valueOf = (map: YamlMap | undefined, key: string): YamlNode | undefined => map && entryOf(map, key)?.value;
 
@@ -83,7 +87,8 @@ function readBody(plugin: TopologyPlugin, node: YamlNode, fields: YamlFields): B
   const body = fields.map(node, plugin, plugin === 'block' ? [listKey, 'block_sizes'] : [listKey]);
   const units = fields.maps(valueOf(body, listKey), listKey, keys).flatMap((source): WrittenUnit[] => {
     const name = fields.text(source, keys[0]);
-    if (!entryOf(source, keys[0])) fields.error('key-missing', source, `This entry of ${listKey} needs "${keys[0]}:".`);
+    if (!entryOf(source, keys[0]) || fields.isNull(valueOf(source, keys[0])))
+      fields.error('key-missing', source, `This entry of ${listKey} needs "${keys[0]}:".`);
     const nodes = fields.text(source, 'nodes');
     const children = plugin === 'tree' ? fields.text(source, 'children') : undefined;
     const torus = plugin === 'torus3d' && readTorus(source, fields);
@@ -93,21 +98,22 @@ function readBody(plugin: TopologyPlugin, node: YamlNode, fields: YamlFields): B
 }
 
 /** `flat: false` and an empty mapping choose nothing, which is how `scontrol show topoconf` writes the other types. */
-function chooses(plugin: TopologyPlugin, node: YamlNode, fields: YamlFields): boolean {
-  if (plugin === 'flat') return node.kind === 'map' || fields.boolean(node, plugin);
+function chooses(plugin: TopologyPlugin, node: YamlNode, rules: ReleaseRules, fields: YamlFields): boolean {
+  if (plugin === 'flat') return (node.kind === 'map' && rules.flatTopologyHasOptions) || fields.boolean(node, plugin);
   return node.kind !== 'map' || node.entries.length > 0;
 }
 
-function readTopology(entry: YamlMap, fields: YamlFields): WrittenTopology {
+function readTopology(entry: YamlMap, rules: ReleaseRules, fields: YamlFields): WrittenTopology {
+  const plugins = pluginsUnder(rules);
   const named = fields.text(entry, 'topology');
   const [name, place] = [named?.value ?? '', named ?? entry];
-  const [chosen, rival] = PLUGINS.flatMap((plugin) => {
+  const [chosen, rival] = plugins.flatMap((plugin) => {
     const written = entryOf(entry, plugin);
-    return written && chooses(plugin, written.value, fields) ? [{ plugin, ...written }] : [];
+    return written && chooses(plugin, written.value, rules, fields) ? [{ plugin, ...written }] : [];
   });
   const clusterDefault = fields.boolean(valueOf(entry, 'cluster_default'), 'cluster_default');
   if (!chosen) {
-    fields.error('key-missing', place, `Topology ${quoted(name)} needs one of ${PLUGINS.join(', ')}.`);
+    fields.error('key-missing', place, `Topology ${quoted(name)} needs one of ${plugins.join(', ')}.`);
     return { name, place, clusterDefault, plugin: 'flat', units: [], sizes: null };
   }
   const { plugin, value: body } = chosen;
@@ -132,8 +138,8 @@ function noteUnread(text: string, { file, span }: YamlNode, fields: YamlFields):
   fields.warn('topology-ignored', place, 'Slurm reads one YAML document, and ignores all from here on.');
 }
 
-export function readTopologyYaml(text: string): TopologyYaml {
-  const fields = new YamlFields();
+export function readTopologyYaml(text: string, rules: ReleaseRules): TopologyYaml {
+  const fields = new YamlFields(!rules.readsYamlValuesAsText);
   const read = readYaml(TOPOLOGY_YAML, text);
   if (!read.ok) {
     fields.error('not-yaml', read.problem, read.problem.message);
@@ -144,7 +150,9 @@ export function readTopologyYaml(text: string): TopologyYaml {
   const isEmpty = root.kind === 'scalar' ? root.value === '' : root.kind === 'list' && root.items.length === 0;
   if (isEmpty)
     fields.error('no-topology', root, 'The file holds no topology. Slurm starts only with one, or without the file.');
-  const entries = isEmpty ? [] : fields.maps(root, TOPOLOGY_YAML, ['topology', 'cluster_default', ...PLUGINS]);
+  const entries = isEmpty
+    ? []
+    : fields.maps(root, TOPOLOGY_YAML, ['topology', 'cluster_default', ...pluginsUnder(rules)]);
   const kept = entries.filter((entry) => entry === entries.at(-1) || !isLost(entry, fields));
-  return { root, topologies: kept.map((entry) => readTopology(entry, fields)), problems: fields.problems };
+  return { root, topologies: kept.map((entry) => readTopology(entry, rules, fields)), problems: fields.problems };
 }

@@ -16,6 +16,14 @@ const shown = (node: YamlNode): string =>
 export class YamlFields {
   readonly problems: YamlProblem[] = [];
 
+  /** With `typed`, a value outside quotes can be null or a fraction. Otherwise every value is text. */
+  constructor(private readonly typed: boolean) {}
+
+  isNull(node: YamlNode | undefined): boolean {
+    const isBare = node?.kind === 'scalar' && node.span.end - node.span.start === node.value.length;
+    return this.typed && isBare && /^(null|~|)$/i.test(node.value);
+  }
+
   error(code: string, place: Place, message: string): void {
     this.problems.push({ severity: 'error', code, place, message });
   }
@@ -60,7 +68,7 @@ export class YamlFields {
 
   text(map: YamlMap, key: string): Pair | undefined {
     const entry = entryOf(map, key);
-    if (!entry) return undefined;
+    if (!entry || this.isNull(entry.value)) return undefined;
     const { value } = entry;
     if (value.kind !== 'scalar') {
       this.wrong(value, key, 'one line of text');
@@ -82,6 +90,7 @@ export class YamlFields {
 
   integer(node: YamlNode, subject: string): number {
     if (node.kind === 'scalar' && /^(\s*[-+]?\d+|0x[\da-f]+)$/i.test(node.value)) return Number(node.value);
+    if (this.typed && node.kind === 'scalar' && /^\d+\.\d*$/.test(node.value)) return Math.round(Number(node.value));
     this.wrong(node, subject, 'a whole number');
     return NaN;
   }

@@ -7,6 +7,7 @@ import { playPlan, type Playback } from '../../simulate/playback';
 import { clusterDiff } from '../../site/config-diff';
 import { sacctmgrLines } from '../../site/edit/gpu-limit';
 import { loadCluster, type LoadedCluster } from '../../site/load/load-cluster';
+import { loadForPlay } from '../../site/modernise';
 import { workloadCommands, workloadProblem } from '../workload/workload';
 import { withFailures } from './failures';
 
@@ -16,7 +17,7 @@ const BASE_NAME = 'Plan';
 export const variantsOf = ({ variants = [] }: Plan): Variant[] => [{ name: BASE_NAME }, ...variants];
 
 export function loadAccepted(source: ClusterSource): Result<LoadedCluster, string> {
-  const loaded = loadCluster(source);
+  const loaded = loadForPlay(source);
   if (loaded.playable)
     return loaded.cluster.nodes.length > 0
       ? succeed(loaded)
@@ -65,6 +66,7 @@ export function caveatsOf({ plan, loaded, world }: Playback): string[] {
     refusal ? `${origin.command.text}: ${refusal.error}` : [],
   );
   return unique([
+    ...(loaded.modernised ? [loaded.modernised.note] : []),
     ...settings,
     ...commands,
     ...refusals,

@@ -108,7 +108,7 @@ function MapLegend(): ReactElement {
   );
 }
 
-export function Overview({ simulation: { cluster, findings } }: { simulation: Simulation }): ReactElement {
+export function Overview({ simulation: { cluster, findings, modernised } }: { simulation: Simulation }): ReactElement {
   const showsMap = useApp(({ view }) => view === 'map');
   const leftOut = findings.filter(({ severity }) => severity === 'not-modelled');
   return (
@@ -117,6 +117,16 @@ export function Overview({ simulation: { cluster, findings } }: { simulation: Si
         {grouped(cluster.nodes.length)} {cluster.nodes.length === 1 ? 'node' : 'nodes'}
       </h2>
       <Problems />
+      {modernised && (
+        <section className="stack" aria-label="Played as modernised">
+          <p className="warning">{modernised.note}</p>
+          {modernised.changes.slice(0, 12).map((change) => (
+            <p key={change} className="muted">
+              {change}
+            </p>
+          ))}
+        </section>
+      )}
       <p className="muted">Select a job or a step to see where it runs, and why.</p>
       <Meters cluster={cluster} />
       <div>

@@ -10,14 +10,20 @@ import { additionsIn, type TextChange } from './text-change';
 const nameKeyOf = (plugin: TopologyPlugin): string =>
   plugin === 'tree' ? 'SwitchName' : plugin === 'block' ? 'BlockName' : 'RingName';
 
-function setSizes(files: Files, sizes: readonly number[]): Files {
-  const lines = statementsOf(files, TOPOLOGY_CONF).filter((statement) => subjectOf(statement) === 'blocksizes');
+const linesOf = (files: Files, key: string): Statement[] =>
+  statementsOf(files, TOPOLOGY_CONF).filter((statement) => subjectOf(statement) === key);
+
+const without = (files: Files, key: string): Files =>
+  applyEdits(
+    files,
+    linesOf(files, key).map((line) => dropLine(files, line)),
+  );
+
+function setSizes(given: Files, sizes: readonly number[]): Files {
+  const files = without(given, 'blocklevels');
+  const lines = linesOf(files, 'blocksizes');
   const [last, BlockSizes] = [lines.at(-1), sizes.join(',')];
-  if (sizes.length === 0)
-    return applyEdits(
-      files,
-      lines.map((line) => dropLine(files, line)),
-    );
+  if (sizes.length === 0) return without(files, 'blocksizes');
   return applyEdits(
     files,
     last ? setPairs(last, { BlockSizes }) : [appendTo(files, TOPOLOGY_CONF, writeLine({ BlockSizes }))],

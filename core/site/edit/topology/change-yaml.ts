@@ -2,6 +2,7 @@ import { at } from '../../../base/lists';
 import { fail, succeed, type Result } from '../../../base/result';
 import type { TextEdit } from '../../../model/diagnostic';
 import type { Files } from '../../../plan/plan';
+import type { ReleaseRules } from '../../../releases/rules';
 import { applyEdits } from '../../../syntax/config/text-edits';
 import { TOPOLOGY_YAML, type TopologyPlugin, type WrittenTopology } from '../../../syntax/config/topology-written';
 import { readTopologyYaml, YAML_UNITS } from '../../../syntax/config/topology-yaml';
@@ -115,8 +116,13 @@ function unitRounds(written: WrittenTopology, change: TextChange): Round[] {
 }
 
 /** `place` counts the topologies in the order of the file. */
-export function changeYaml(files: Files, place: number, change: TextChange): Result<Files, string> {
-  const read = (own: Files): WrittenTopology => at(readTopologyYaml(own[TOPOLOGY_YAML] ?? '').topologies, place);
+export function changeYaml(
+  files: Files,
+  place: number,
+  change: TextChange,
+  rules: ReleaseRules,
+): Result<Files, string> {
+  const read = (own: Files): WrittenTopology => at(readTopologyYaml(own[TOPOLOGY_YAML] ?? '', rules).topologies, place);
   let [changed, written] = [files, read(files)];
   const { plugin, units } = written;
   const list = unitListOf(written);

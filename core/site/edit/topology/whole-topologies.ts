@@ -27,7 +27,10 @@ export function startTopology({ source }: Site, wanted: DrawnPlugin | undefined)
 }
 
 /** Says in a new topology.yaml what topology.conf says, under the name that Slurm gives that. The old file stays. */
-export function toYaml({ source, topologyFile }: Site): Edited {
+export function toYaml({ source, topologyFile, cluster }: Site): Edited {
+  const { release, rules } = cluster.settings;
+  if (!rules.readsTopologyYaml)
+    return fail(`Slurm ${release} does not read ${TOPOLOGY_YAML}, and has only one topology.`);
   if (topologyFile.name === TOPOLOGY_YAML) return succeed(source);
   const { plugin = 'flat', units = [], sizes } = topologyFile.topologies[0] ?? {};
   const body = bodyValue({ plugin, units: units.map(unitText), sizes: sizes?.map(({ nodes }) => nodes) });

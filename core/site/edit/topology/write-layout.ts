@@ -122,7 +122,7 @@ export function changeText(
 ): Result<Files, string> {
   if (written.yaml) {
     const earlier = site.topologyFile.topologies.filter(({ place }) => place.span.start < written.place.span.start);
-    return changeYaml(files, earlier.length, change);
+    return changeYaml(files, earlier.length, change, site.cluster.settings.rules);
   }
   const changed = changeConf(files, written, change);
   if (change.plugin === written.plugin) return succeed(changed);

@@ -2,27 +2,28 @@ import { defined } from '../../../base/data';
 import type { NodeIndex } from '../../../base/indexes';
 import { unique, upTo } from '../../../base/lists';
 import { quoted } from '../../../base/spelling';
+import type { Severity } from '../../../model/diagnostic';
 import type { BlockTopology } from '../../../model/topology';
 import type { WrittenSize, WrittenTopology } from '../../../syntax/config/topology-written';
 import type { Findings } from '../findings';
 import { readHostlist } from '../records';
+import { checkBlockCounts, MOST_LEVELS, refuseSizes, sizesByLevels } from './block-counts';
 import type { TopologyDraft } from './draft';
 import { ascending, homesOf, membersOf, type TopologySite } from './members';
 
 /** Without `BlockSizes`, the first block's size and its first four doublings. */
 const DEFAULT_LEVELS = 5;
-const MOST_LEVELS = 16;
 
 const doublings = (base: number, levels: number): number[] => upTo(levels).map((level) => base * 2 ** level);
 
 /** Each size is the first one times a power of two. Their order is otherwise free. */
-function soundSizes(sizes: readonly WrittenSize[], findings: Findings): number[] {
+function soundSizes(sizes: readonly WrittenSize[], severity: Severity, findings: Findings): number[] {
   const base = sizes[0]?.nodes ?? 0;
   const allowed = base > 0 ? doublings(base, MOST_LEVELS) : [];
   const bad = sizes.find(({ nodes }) => !allowed.includes(nodes));
   if (bad) {
     const rule = base > 0 ? `${base}, the first size, times a power of two, such as ${base * 2}` : 'a count of nodes';
-    findings.error('block-sizes', bad, `The block size ${quoted(bad.text)} is not ${rule}.`);
+    findings.add(severity, 'block-sizes', bad, `The block size ${quoted(bad.text)} is not ${rule}.`);
   }
   return unique(sizes.map(({ nodes }) => nodes).filter((nodes) => allowed.includes(nodes))).sort((a, b) => a - b);
 }
@@ -33,31 +34,38 @@ export class BlockDraft implements TopologyDraft {
   private readonly sizes: readonly number[];
   /** Of the blocks that no node has joined or left. */
   private readonly lists: Map<string, string | undefined>;
+  private readonly refusesUnknownBlock: boolean;
   private homes: Map<NodeIndex, string[]> | undefined;
 
   /** The default sizes come from the file alone, before any node has moved. */
-  constructor({ name, place, units, sizes }: WrittenTopology, site: TopologySite) {
-    const { findings } = site;
+  constructor(written: WrittenTopology, site: TopologySite) {
+    const { name, place, units, sizes, sizesPair, levels } = written;
+    const { findings, slurm } = site;
     this.name = name;
+    this.refusesUnknownBlock = slurm.rules.refusesUnknownBlockOfNode;
     this.blocks = new Map(units.map((unit) => [unit.name.value, membersOf(unit.nodes, site)]));
     this.lists = new Map(units.map((unit) => [unit.name.value, unit.nodes?.value]));
-    const first = [...this.blocks.values()].find(({ size }) => size > 0)?.size;
+    const counts = units.map((unit) => this.blocks.get(unit.name.value)?.size ?? 0);
+    const first = counts.find((count) => count > 0) ?? 1;
     if (sizes?.length === 0) findings.error('block-sizes', place, 'BlockSizes holds no size.');
-    if (!sizes && first === undefined)
-      findings.lacking(
-        'block-sizes',
-        units[0]?.name ?? place,
-        'No block holds a node, so the block sizes must be given.',
-      );
-    const given = soundSizes(sizes ?? [], findings);
-    this.sizes = given.length > 0 ? given : doublings(first ?? 1, DEFAULT_LEVELS);
+    const bySizes = soundSizes(
+      sizes ?? [],
+      written.yaml && !slurm.rules.refusesBadBlockSizesInYaml ? 'warning' : 'error',
+      findings,
+    );
+    if (sizesPair && slurm.rules.readsBlockLevels) refuseSizes(sizesPair, bySizes, first, site);
+    checkBlockCounts(written, counts, sizes ? (bySizes[0] ?? 0) : undefined, site);
+    const given = levels ? sizesByLevels(levels, first, site) : bySizes;
+    this.sizes = given.length > 0 ? given : doublings(first, DEFAULT_LEVELS);
     // A larger block is named by a host list of its base blocks.
-    for (const { name: own } of units.length > 1 && this.sizes.length > 1 ? units : []) readHostlist(own, findings);
+    const listsNames = slurm.rules.checksNamesOfSwitchesAndBlocks && units.length > 1 && this.sizes.length > 1;
+    for (const { name: own } of listsNames ? units : []) readHostlist(own, findings);
   }
 
   /** Unlike a switch, a block is never made for a node. */
-  move(node: NodeIndex, unit: string | null): string | null {
-    if (unit !== null && !this.blocks.has(unit)) return `no block is named ${quoted(unit)}`;
+  move(node: NodeIndex, wanted: string | null): string | null {
+    const unit = wanted !== null && this.blocks.has(wanted) ? wanted : null;
+    if (wanted !== null && unit === null && this.refusesUnknownBlock) return `no block is named ${quoted(wanted)}`;
     this.homes ??= homesOf(this.blocks);
     const before = this.homes.get(node) ?? [];
     for (const old of before.filter((name) => name !== unit)) {

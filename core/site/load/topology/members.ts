@@ -8,6 +8,7 @@ import { findPair, type Pair } from '../../../syntax/config/statements';
 import type { Findings } from '../findings';
 import type { NodeLines } from '../node-lines';
 import type { NodesByName } from '../node-lists';
+import type { Reading } from '../reading';
 import { readHostlist, type ConfigRecord, type NodeRecords } from '../records';
 
 /** Finds the node that a name in a topology's list stands for: its NodeName, or else its NodeHostname. */
@@ -15,7 +16,10 @@ export class NodeFinder {
   private byLine: NodeLines | undefined;
   private byHost: Map<string, string> | undefined;
 
-  constructor(private readonly records: NodeRecords) {}
+  constructor(
+    private readonly records: NodeRecords,
+    private readonly callsFunctions = true,
+  ) {}
 
   nameOf(written: string): string | undefined {
     if (this.records.has(written)) return written;
@@ -29,7 +33,7 @@ export class NodeFinder {
     if (names.every((name) => this.records.has(name))) return names;
     return names.flatMap((name) => {
       const feature = /^feature\{(.*)\}$/.exec(name)?.[1];
-      if (feature === undefined) return this.nameOf(name) ?? name;
+      if (feature === undefined || !this.callsFunctions) return this.nameOf(name) ?? name;
       return findings.countNames(pair, this.records.size) ? this.withFeature(feature) : [];
     });
   }
@@ -59,12 +63,11 @@ export class NodeFinder {
 }
 
 /** The nodes that a topology is laid over. */
-export interface TopologySite {
+export interface TopologySite extends Pick<Reading, 'slurm' | 'findings'> {
   readonly nodesByName: NodesByName;
   readonly nodes: readonly ClusterNode[];
   readonly records: NodeRecords;
   readonly finder: NodeFinder;
-  readonly findings: Findings;
 }
 
 export const ascending = (nodes: Iterable<NodeIndex>): NodeIndex[] => [...nodes].sort((a, b) => a - b);

@@ -9,6 +9,7 @@ import {
   type WrittenTopology,
 } from '../../../syntax/config/topology-written';
 import type { Findings } from '../findings';
+import { checkSizeKeys } from './block-counts';
 import { BlockDraft } from './blocks';
 import type { TopologyDraft } from './draft';
 import type { TopologySite } from './members';
@@ -40,31 +41,44 @@ function checkNames({ plugin, units }: WrittenTopology, findings: Findings): voi
   }
 }
 
+function checkMembers({ plugin, units }: WrittenTopology, { slurm, findings }: TopologySite): void {
+  if (slurm.rules.switchesAndBlocksMayBeEmpty) return;
+  const keys = plugin === 'tree' ? 'Nodes or Switches' : 'Nodes';
+  for (const { name } of units.filter(({ nodes, children }) => !nodes && !children))
+    findings.error('key-missing', name, `In Slurm ${slurm.release}, every ${UNIT_WORDS[plugin]} needs ${keys}.`);
+}
+
 function draftOf(written: WrittenTopology, site: TopologySite, isDefault: boolean): TopologyDraft {
   const { name, plugin, units, place } = written;
   if (plugin === 'flat') return flatDraft(written);
   if (units.length === 0) {
     const subject = written.yaml ? `Topology ${quoted(name)}` : 'topology.conf';
-    const message = `${subject} defines no ${UNIT_WORDS[plugin]}, so Slurm does not start.`;
+    checkSizeKeys(written, site);
+    const fault = `${subject} defines no ${UNIT_WORDS[plugin]}`;
+    const { refusesEmptyTopology, refusesEmptySpareTopology } = site.slurm.rules;
+    if (!(isDefault ? refusesEmptyTopology : refusesEmptySpareTopology))
+      site.findings.warn('no-topology', place, `${fault}.`);
     // An error in the file may be all that hides them.
-    if (!site.findings.hasErrorIn(written.yaml ? TOPOLOGY_YAML : TOPOLOGY_CONF))
-      site.findings.lacking('no-topology', place, message);
+    else if (!site.findings.hasErrorIn(written.yaml ? TOPOLOGY_YAML : TOPOLOGY_CONF))
+      site.findings.lacking('no-topology', place, `${fault}, so Slurm does not start.`);
     return flatDraft(written);
   }
   checkNames(written, site.findings);
+  checkMembers(written, site);
   return new DRAFTS[plugin](written, site, isDefault);
 }
 
 /** A topology, by its place, and the unit of it that a node is to be in. */
 type Move = readonly [topology: number, unit: string | null];
 
-/** What a node's `Topology=tree:top:leaf,racks:b1` asks of each topology. It leaves those that it does not name. */
-function movesOf(pair: Pair, file: TopologyFile, findings: Findings): Move[] {
+/** What a node's `Topology=tree:top:leaf,racks:b1` asks of each topology. It may leave those that it does not name. */
+function movesOf(pair: Pair, file: TopologyFile, { slurm, findings }: TopologySite): Move[] {
   const moves = pair.value.split(',').flatMap((item): Move[] => {
     const [name = '', ...unit] = item.split(':');
     const place = item === '' ? undefined : namedTopology(file, name, pair, findings);
     return place === undefined ? [] : [[place, unit.join(':')]];
   });
+  if (!slurm.rules.nodesLeaveUnnamedTopologies && pair.value !== '') return moves;
   const named = new Set(moves.map(([place]) => place));
   return [...moves, ...file.topologies.flatMap((_, place): Move[] => (named.has(place) ? [] : [[place, null]]))];
 }
@@ -76,7 +90,7 @@ function moveNodes(drafts: readonly TopologyDraft[], file: TopologyFile, site: T
   for (const { name, index, topologyText } of nodes) {
     const pair = topologyText === undefined ? undefined : findPair(records.get(name)?.pairs ?? [], 'topology');
     if (!pair) continue;
-    const moves = cached(known, pair, () => movesOf(pair, file, findings));
+    const moves = cached(known, pair, () => movesOf(pair, file, site));
     if (!findings.countNames(pair, moves.length + pair.value.split(':').length)) return;
     for (const [place, unit] of moves) {
       const draft = at(drafts, place);
@@ -91,6 +105,6 @@ export function readTopologies(file: TopologyFile, site: TopologySite): Pick<Clu
   const drafts = file.topologies.map((written, place) => draftOf(written, site, place === 0));
   if (drafts.length === 0) drafts.push(flatDraft({ name: 'default' }));
   const filed = site.nodes.some(({ topologyText }) => topologyText !== undefined) && at(drafts, 0).finish();
-  if (filed) moveNodes(drafts, file, site);
+  if (filed && site.slurm.rules.readsTopologyYaml) moveNodes(drafts, file, site);
   return { topologies: drafts.map((draft) => draft.finish()), ...(filed && { filedTopology: filed }) };
 }

@@ -25,9 +25,9 @@ interface DraftSwitch {
 }
 
 /** topology.conf holds a switch to more rules than topology.yaml does. */
-function checkSwitch({ name, nodes, children, source }: WrittenUnit, findings: Findings): void {
+function checkSwitch({ name, nodes, children, source }: WrittenUnit, { slurm, findings }: TopologySite): void {
   const isLine = 'pairs' in source;
-  if (isLine && name.value.length > LONGEST_NAME)
+  if (isLine && slurm.rules.checksNamesOfSwitchesAndBlocks && name.value.length > LONGEST_NAME)
     findings.error('bad-value', name, `A switch’s name has at most ${LONGEST_NAME} characters.`);
   if (!nodes || !children) return;
   const both = `Switch ${quoted(name.value)} has both nodes and switches below it`;
@@ -50,7 +50,7 @@ export class TreeDraft implements TopologyDraft {
     this.place = where;
     this.places = new Map(units.map((unit, place) => [unit.name.value, place]));
     this.switches = units.map((unit) => {
-      checkSwitch(unit, findings);
+      checkSwitch(unit, site);
       return {
         name: unit.name.value,
         nodes: membersOf(unit.nodes, site),

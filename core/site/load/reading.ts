@@ -1,0 +1,12 @@
+import type { Files } from '../../plan/plan';
+import type { Findings } from './findings';
+import type { Slurm } from './release-settings';
+
+/** What a file's lines are read with. */
+export interface Reading {
+  readonly files: Files;
+  readonly slurm: Slurm;
+  /** The files are all that the daemons get. */
+  readonly isFolder: boolean;
+  readonly findings: Findings;
+}
