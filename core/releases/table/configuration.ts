@@ -194,9 +194,16 @@ const CHECKS = {
   gresCoresMustBeSockets: {
     since: '24.11',
     title: '`Cores=` of a GPU that is not a whole socket',
-    with: 'A node is invalid unless the cores of each GPU, from `Cores=` or from `AutoDetect`, are one whole socket or the whole node.',
+    with: 'A node is invalid unless the cores of each GPU, from `Cores=` or from `AutoDetect`, are whole sockets.',
     without: 'A GPU may have any of its node’s cores, and `Cores=` that goes past the last core is ignored.',
     recording: '24.05/config/half-socket',
+  },
+  gresCoresLieInOneSocket: {
+    since: '25.11',
+    title: '`Cores=` of a GPU that covers several sockets',
+    with: 'A node is invalid if the cores of a GPU cover several of its sockets, but not all.',
+    without: 'The cores of a GPU may cover any of its node’s sockets.',
+    recording: '25.05/config/two-sockets',
   },
   gpuFlagsKeepDefaultVariables: {
     since: '26.05',

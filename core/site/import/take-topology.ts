@@ -12,6 +12,7 @@ import { Findings } from '../load/findings';
 import { loadCluster } from '../load/load-cluster';
 import { nameNodes } from '../load/nodes';
 import { readHostlist } from '../load/records';
+import { slurmOf } from '../load/release-settings';
 import { NodeFinder } from '../load/topology/members';
 import { readTopologyFile, type TopologyFile } from '../load/topology/topology-file';
 import type { SortedFile } from './sort-files';
@@ -20,8 +21,14 @@ import { NO_FILES, USUAL_SETTINGS, type Change, type Site, type Taken } from './
 
 const HEADING = '# A stand-in, drawn from a topology\n';
 
-const topologyIn = (files: Files, findings?: Findings): TopologyFile =>
-  readTopologyFile(files, settingsOf(statementsOf(files, 'slurm.conf')), false, findings);
+/** A file is taken in as the current release reads it, since the site's release may not be known yet. */
+const topologyIn = (files: Files, findings = new Findings()): TopologyFile =>
+  readTopologyFile(settingsOf(statementsOf(files, 'slurm.conf')), {
+    files,
+    slurm: slurmOf(),
+    isFolder: false,
+    findings,
+  });
 
 /** The file that Slurm reads, with those that it includes. */
 function filesOf({ name, statements }: TopologyFile, files: Files): Files {

@@ -5,7 +5,6 @@ import { maxBy, unique } from '../../base/lists';
 import { formatRanges, type Range } from '../../base/ranges';
 import { coreCount } from '../../model/cluster';
 import type { NodeHardware } from '../../model/hardware';
-import { DIFFERENCES } from '../../releases/rules';
 import { parseIdRanges } from '../../syntax/config/numbers';
 import type { Pair } from '../../syntax/config/statements';
 import { bitsIn, readCoreRanges } from './core-ranges';
@@ -42,6 +41,12 @@ function coresOfCpus(
   );
 }
 
+/** Whether a release that takes several sockets would take these cores. */
+const areSocketsTaken = ({ shape, settings }: GresSite, cores: Bits.Bitmap<CoreIndex>): boolean =>
+  !settings.rules.gresCoresLieInOneSocket &&
+  unique(Bits.members(cores).map((core) => Math.floor(core / shape.coresPerSocket))).length * shape.coresPerSocket ===
+    Bits.count(cores);
+
 /** The cores of a `Cores=` that Slurm accepts: those of one socket, of the whole node, or none. */
 export function validCores({ value }: Pair, shape: Sockets): Bits.Bitmap<CoreIndex> | null {
   const ranges = parseIdRanges(value, HIGHEST_CPU);
@@ -54,7 +59,7 @@ export function validCores({ value }: Pair, shape: Sockets): Bits.Bitmap<CoreInd
 function readLooseAffinity(site: GresSite, pair: Pair): Bits.Bitmap<CoreIndex> | null {
   const { shape, settings, findings } = site;
   const ranges = parseIdRanges(pair.value, HIGHEST_CPU);
-  const later = `From ${DIFFERENCES.gresCoresMustBeSockets.since} on, Slurm marks such a node invalid.`;
+  const later = 'Later releases mark such a node invalid.';
   if (!ranges || goPast(ranges, shape)) {
     const message = `Slurm ${settings.release} ignores ${pair.key}=${pair.value}: the node’s cores are 0-${coreCount(shape) - 1}. ${later}`;
     report(site, 'warning', 'cores-out-of-range', pair, message);
@@ -76,7 +81,7 @@ export function readAffinity(site: GresSite, line: GresLine, pair: Pair): Bits.B
   const total = coreCount(shape);
   const pastTheEnd = goPast(ranges, shape);
   const cores = pastTheEnd ? coresOfCpus(ranges, shape, hardware) : readCoreRanges(pair, ranges, findings);
-  if (validCores(pair, shape) !== null) return cores;
+  if (validCores(pair, shape) !== null || (!pastTheEnd && areSocketsTaken(site, cores))) return cores;
 
   const accepted = widenToSocket(cores, shape);
   const range = formatRanges(Bits.members(accepted));
