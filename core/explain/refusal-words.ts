@@ -12,6 +12,13 @@ const MEANINGS: readonly (readonly [start: string, meaning: string])[] = [
     'CPU binding outside',
     'its --cpu-bind list names CPUs that are not the step’s. The list counts over the whole node',
   ],
+  ...['--ntasks-per-gpu', 'SLURM_NTASKS_PER_GPU'].map(
+    (source) =>
+      [
+        `SLURM_TRES_PER_TASK and ${source}`,
+        '--ntasks-per-gpu cannot go with the SLURM_TRES_PER_TASK that it inherits from the job. Put unset SLURM_TRES_PER_TASK before it',
+      ] as const,
+  ),
   ['Too few processes', 'its plane size leaves some of its nodes without a task'],
 ];
 

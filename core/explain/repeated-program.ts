@@ -3,6 +3,7 @@ import { at, maxBy, sumBy } from '../base/lists';
 import { counted } from '../base/units';
 import type { Allocation } from '../model/allocation';
 import { cpusPerCore } from '../model/cluster';
+import type { ReleaseRules } from '../releases/rules';
 import type { JobRecord, StepRecord } from '../simulate/records';
 import type { Hazard } from './hazard';
 import { programOf } from './ranks';
@@ -20,13 +21,19 @@ function surplus({ nodes, wholeNodes, request }: Allocation, each: number): stri
 }
 
 /** With `-c` and no task count, srun starts as many tasks as the job's CPUs hold. */
-export function repeatsProgram(step: StepRecord, job: JobRecord, allocation: Allocation): Hazard[] {
-  const { request, placement } = step;
+export function repeatsProgram(
+  step: StepRecord,
+  job: JobRecord,
+  allocation: Allocation,
+  rules: ReleaseRules,
+): Hazard[] {
+  const { request, placement, intent } = step;
   const parts = placement?.nodes ?? [];
   const most = maxBy(parts, ({ ranks }) => ranks.length);
   const { gres } = request ?? {};
   const isCountedByGpus = gres && (gres.tasksPerGpu !== null || (gres.perTask.length > 0 && gres.total.length > 0));
-  if (request?.tasks !== null || request.cpusPerTask === null || isCountedByGpus || most < 2) return [];
+  const isUncounted = rules.fillsStepsOwnNodesWithTasks ? request?.tasks === null : intent?.counts.tasksSet === false;
+  if (!request || !isUncounted || request.cpusPerTask === null || isCountedByGpus || most < 2) return [];
   const tasks = sumBy(parts, ({ ranks }) => ranks.length);
   const often = parts.length > 1 ? `${times(tasks)}, up to ${most} on a node` : times(tasks);
   const text = `Nothing gives a task count, so srun fills the job with tasks of -c${request.cpusPerTask}, and ${surplus(allocation, request.cpusPerTask)}. So ${programOf(step)} runs ${often}.`;

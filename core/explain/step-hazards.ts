@@ -129,7 +129,7 @@ export function stepHazards(moment: Moment, step: StepRecord): Hazard[] {
   const runsTasks = step.id === 'batch' || step.placement?.request.kind === 'tasks';
   // With an option left out, what it got here is not what it will get.
   if (step.state !== 'running' || !runsTasks || !job?.allocation || step.setAside.length > 0) return [];
-  const repeated = repeatsProgram(step, job, job.allocation);
+  const repeated = repeatsProgram(step, job, job.allocation, moment.world.cluster.settings.rules);
   // The work of a task that calls srun is done in the steps that it starts.
   if (isTrifling(step) || step.busyTasks > 0) return repeated;
   const nodes = processesByNode(step);

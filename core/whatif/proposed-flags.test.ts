@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { explained } from '../explain/testing/play';
+import { explained, lastOf, planOf, site, typed } from '../explain/testing/play';
 import { inRelease } from '../plan/in-release';
 import type { ClusterSource } from '../plan/plan';
 import { RELEASES, type Release } from '../releases/release';
@@ -84,5 +84,32 @@ describe.each(RELEASES)('under Slurm %s', (release) => {
     const larger = { ...SITE.files, 'slurm.conf': SITE.files['slurm.conf']?.replace('n[01-12]', 'n[01-20]') ?? '' };
     const { kinds } = suggestWorkload(loadCluster({ ...planWith().cluster, files: larger }).cluster);
     expect(kinds.some(({ flags }) => flags.includes('--segment'))).toBe(has('segment'));
+  });
+});
+
+describe('what only an earlier release does to a step', () => {
+  const under = (release: Release, conf: string, ...lines: string[]) =>
+    lastOf(inRelease(planOf(site({ nodes: 2, conf }), typed(...lines)), release));
+
+  it.each(RELEASES)('leaves a program that runs several times a hazard in %s', (release) => {
+    const { hazards } = under(release, '', 'salloc -N1 --exclusive', 'srun -c4 ./app');
+    expect(hazards.map(({ title }) => title)).toContain('Runs twice');
+  });
+
+  it.each([
+    ['', 'salloc -N2 --exclusive', 'srun -N1 -c4', 'Use -n2 on this step'],
+    ['MaxMemPerCPU=1000', 'sbatch -n2 -c1 --mem-per-cpu=2000', 'srun', 'Use -c2 on this step'],
+  ])('has a fix in 23.11, and needs none in 24.11: %s %s; %s', (conf, job, step, fix) => {
+    expect(
+      under('23.11', conf, job, step)
+        .fixes()
+        .map(({ label }) => label),
+    ).toContain(fix);
+    expect(under('24.11', conf, job, step).record.state).toBe('running');
+  });
+
+  it('says how to get past an inherited SLURM_TRES_PER_TASK', () => {
+    const { account } = under('24.11', '', 'sbatch -N1 -n2 -c2 --gpus=2 --ntasks-per-gpu=1', 'srun');
+    expect(JSON.stringify(account)).toContain('unset SLURM_TRES_PER_TASK');
   });
 });

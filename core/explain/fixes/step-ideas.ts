@@ -51,18 +51,28 @@ export function waysToShare(job: Allocation, step: StepRecord, steps: readonly S
   ];
 }
 
-/** srun refuses --gres=gpu beside the --gpus-per-node that it inherits, and takes the same count by that name. */
-export const waysToRespell = (step: StepRecord): FlagChanges[] =>
-  gpuAsks(writtenOn(step)).flatMap(({ option, type, count }) =>
+/**
+ * What the step inherits, said another way. srun can refuse --gres=gpu beside an inherited --gpus-per-node, and takes the
+ * same count by that name. It refuses two variables that disagree on -c, until it has a -c of its own.
+ */
+export function waysToRespell(step: StepRecord): FlagChanges[] {
+  const byNode = gpuAsks(writtenOn(step)).flatMap(({ option, type, count }) =>
     option === 'gres' ? [{ gres: null, 'gpus-per-node': type === null ? count : `${type}:${count}` }] : [],
   );
+  const cpus = step.refusal?.by === 'client' ? step.environment.SLURM_CPUS_PER_TASK : undefined;
+  return cpus === undefined || writtenOn(step).has('cpus-per-task') ? byNode : [...byNode, { 'cpus-per-task': cpus }];
+}
 
 /** A step cut down to what its job has. */
-export function waysToShrink(job: Allocation, { request }: StepRecord): FlagChanges[] {
+export function waysToShrink(job: Allocation, { request, intent }: StepRecord): FlagChanges[] {
   const cpus = sumBy(job.nodes, ({ usableCpus }) => usableCpus);
   const [tasks, each] = [request?.tasks ?? 1, request?.cpusPerTask ?? 1];
   const gpus = least(job, gpusIn);
+  // With -c and no count of tasks, srun can ask for as many as the whole job holds, however few nodes the step has.
+  const isOvercounted = intent?.counts.tasksSet === false && tasks > (request?.minNodes ?? 1);
+  const held = Math.floor(least(job, ({ usableCpus }) => usableCpus) / each) * (request?.minNodes ?? 1);
   return [
+    ...(isOvercounted && held > 0 ? [{ ntasks: held }] : []),
     { 'cpus-per-task': Math.max(1, Math.floor(cpus / tasks)) },
     { ntasks: Math.max(1, Math.floor(cpus / each)) },
     { nodes: job.nodes.length },
