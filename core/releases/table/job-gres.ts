@@ -106,6 +106,13 @@ export const JOB_GRES = {
       'A job gets the lowest GPUs of the sockets on which it has any core. With GPUs for each node, each of those sockets gives one first.',
     recording: '23.11/node-resources/tasks-per-node-bounds-nodes',
   },
+  takesCoresForSockets: {
+    until: '24.05',
+    title: '`--gpus-per-socket` where `gres.conf` gives no `Cores=` or `Type=`',
+    with: 'Where `gres.conf` says nothing of a GPU’s place or type, `--gpus-per-socket` counts each of the job’s cores as a socket. If that comes to more GPUs than are free, the job starts with none.',
+    without: '`--gpus-per-socket` counts the sockets on which the job has cores.',
+    recording: '23.11/mixed-jobs/23126',
+  },
   seatsTasksOnEverySocket: {
     since: '25.11',
     title: 'The sockets that give `--gpus-per-task` their GPUs',

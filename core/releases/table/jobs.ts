@@ -62,6 +62,14 @@ export const JOBS = {
       'A job with `--distribution=arbitrary` is taken even if its list of nodes has more or fewer entries than it has tasks.',
     recording: '24.11/list-shorter-than-tasks',
   },
+  leavesPreferToScheduler: {
+    since: '24.11',
+    title: '`--prefer` under `ignore_prefer_validation`',
+    with: 'Under `ignore_prefer_validation`, a job with `--prefer` is left to the scheduler, which drops a preference that no node meets.',
+    without:
+      'Under `ignore_prefer_validation`, a job with `--prefer` can start at once. If no node meets the preference and the job does not start at once, it is held with `BadConstraints`.',
+    recording: '23.11/prefer-overlooked',
+  },
   cpusPerGpuRaisesCpus: {
     since: '24.05',
     title: 'The CPUs that `--cpus-per-gpu` asks for',
@@ -138,6 +146,14 @@ export const JOBS = {
     with: 'Every job must fit as if its partition had never run a job. Under `CR_Socket`, it cannot count on a socket that has a specialized core.',
     without: 'Only a job that may share cores must fit as if its partition had never run a job.',
     recording: '24.05/socket-with-system-cores',
+  },
+  linearJoinsEqualWeights: {
+    until: '25.05',
+    title: 'Unlike nodes of one `Weight` under `select/linear`',
+    with: 'Under `select/linear`, a job that may share nodes or preempt chooses among all nodes of one `Weight` together.',
+    without:
+      'Under `select/linear`, a job tries the first kind of node of a `Weight` before the next kind, even if it then has to share a node.',
+    recording: '24.11/linear-equal-weights',
   },
   spreadsTasksEvenly: {
     since: '25.05',

@@ -96,7 +96,8 @@ function requirementsOf(shape: Shape, place: PartitionNodes): Requirements {
   const preferred = prefer === null ? [] : featureChoices(prefer, shape, place);
   const constrained = featureChoices(constraint, shape, place);
   const checked = overlooks('constraint') ? featureChoices(null, shape, place) : constrained;
-  const atSubmission = prefer === null || overlooks('prefer') ? checked : preferred;
+  const atSubmission =
+    prefer === null || (overlooks('prefer') && shape.settings.rules.leavesPreferToScheduler) ? checked : preferred;
   return {
     shape,
     answers: new NodeAnswers(shape),

@@ -112,12 +112,13 @@ function afterTrials(trials: readonly Trial[], cluster: Cluster): SubmissionAnsw
   };
 }
 
-/** What slurmctld answers to a new job. It takes nothing from the pool. */
-export function answerSubmission(
+/** The answer of the job's partitions, under one of its sets of features. */
+function askPartitions(
   controller: Controller,
   admitted: AdmittedJob,
   priority: number,
   mode: SubmissionMode,
+  features: 'atSubmission' | 'constrained',
 ): SubmissionAnswer {
   const { cluster, partitions } = controller;
   const { reservation } = admitted.request;
@@ -137,7 +138,7 @@ export function answerSubmission(
         admitted,
         priority,
         job: tested,
-        choices: tested.atSubmission,
+        choices: tested[features],
         minutes,
         reservation,
         isMagnetic: false,
@@ -165,6 +166,29 @@ export function answerSubmission(
   return trials.length > 0 && !endsOutOfBounds ? afterTrials(trials, cluster) : withoutTrial(jobs, cluster);
 }
 
+const overlooksPrefer = ({ request }: AdmittedJob, { settings }: Cluster): boolean =>
+  request.prefer !== null && settings.schedulerParameters.includes('ignore_prefer_validation');
+
+/**
+ * What slurmctld answers to a new job. It takes nothing from the pool. Where it tests a `--prefer` that it is to overlook,
+ * a job that no nodes suit is tested again without. The first test has held it by then, unless the second starts it.
+ */
+export function answerSubmission(
+  controller: Controller,
+  admitted: AdmittedJob,
+  priority: number,
+  mode: SubmissionMode,
+): SubmissionAnswer {
+  const { cluster } = controller;
+  const first = askPartitions(controller, admitted, priority, mode, 'atSubmission');
+  const suitsNone = first.outcome === 'rejected' && first.error === ERRORS.nodeConfiguration;
+  if (!suitsNone || !overlooksPrefer(admitted, cluster) || cluster.settings.rules.leavesPreferToScheduler) return first;
+  const second = askPartitions(controller, admitted, priority, mode, 'constrained');
+  return second.outcome === 'queued'
+    ? { ...second, ...pendingFor('BadConstraints', ...first.decisions), isHeld: true }
+    : second;
+}
+
 /** Whether the site has the controller leave every job, or this one, to the scheduler. */
 export function isDeferred({ request }: AdmittedJob, { settings: { schedulerParameters } }: Cluster): boolean {
   return schedulerParameters.includes('defer_batch')
@@ -173,6 +197,6 @@ export function isDeferred({ request }: AdmittedJob, { settings: { schedulerPara
 }
 
 /** Features that the controller has not checked are left to the scheduler too. */
-export const hasUncheckedFeatures = ({ request }: AdmittedJob, { settings }: Cluster): boolean =>
-  (request.prefer !== null && settings.schedulerParameters.includes('ignore_prefer_validation')) ||
-  (request.constraint !== null && settings.schedulerParameters.includes('ignore_constraint_validation'));
+export const hasUncheckedFeatures = (job: AdmittedJob, cluster: Cluster): boolean =>
+  (overlooksPrefer(job, cluster) && cluster.settings.rules.leavesPreferToScheduler) ||
+  (job.request.constraint !== null && cluster.settings.schedulerParameters.includes('ignore_constraint_validation'));

@@ -21,8 +21,11 @@ export const cpusHeldBack = (shape: Shape, { load: { type } }: Offer): number =>
   usableThreads(shape, type) * (shape.unit === 'socket' ? type.coresPerSocket : 1);
 
 /** Where a node's worth is a sum, it follows the CPUs that the node offered when it was last considered. */
-function worthOf({ settings, wholeNodes }: Shape, { worth, gpus }: Offer, cpus: number): number {
-  return settings.rules.dropsNodesByProduct || wholeNodes ? worth : cpus + gpus;
+function rated({ settings, wholeNodes }: Shape, offer: Offer, cpus: number): Offer {
+  const worth = cpus + offer.gpus;
+  return settings.rules.dropsNodesByProduct || wholeNodes || worth === offer.worth
+    ? offer
+    : offerWith(offer, { worth });
 }
 
 /** From now on the node offers just `cpus`, in later attempts too. */
@@ -31,7 +34,7 @@ function offering(shape: Shape, { offer, limits, leftover }: Fit, cpus: number):
     offer: offerWith(offer, { cpus }),
     cpus,
     limits,
-    leftover: cpus === leftover.cpus ? leftover : offerWith(leftover, { cpus, worth: worthOf(shape, leftover, cpus) }),
+    leftover: rated(shape, cpus === leftover.cpus ? leftover : offerWith(leftover, { cpus }), cpus),
   };
 }
 
@@ -128,7 +131,9 @@ export class Attempt {
   /** The fit with no more CPUs than the node would give if it were taken now. */
   cut(fit: Fit): Fit {
     const share = this.shareOf(fit, fit.cpus);
-    return share === null || (share === fit.cpus && share === fit.offer.cpus) ? fit : this.cutTo(fit, share);
+    if (share !== null && (share !== fit.cpus || share !== fit.offer.cpus)) return this.cutTo(fit, share);
+    const leftover = rated(this.shape, fit.leftover, fit.leftover.cpus);
+    return leftover === fit.leftover ? fit : { ...fit, leftover };
   }
 
   /** Takes a node that is `cut` already, and settles its tasks even for GRES that the job does not count as a whole. */
@@ -241,9 +246,7 @@ export class Attempt {
   private claim(node: NodeIndex, fit: Fit, cpus: number, offered: number, listedTasks: number): boolean {
     if (cpus === 0) return false;
     const claimed = this.claimGres(fit, cpus, listedTasks);
-    const { leftover } = claimed;
-    const worth = worthOf(this.shape, leftover, offered);
-    const offer = worth === leftover.worth ? leftover : offerWith(leftover, { worth });
+    const offer = rated(this.shape, claimed.leftover, offered);
     if (offer !== fit.leftover) this.altered.push({ node, offer });
     return this.add(node, claimed, claimed.cpus);
   }

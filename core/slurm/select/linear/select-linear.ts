@@ -64,12 +64,17 @@ function allocationOn(selection: Selection, nodes: readonly NodeIndex[]): Alloca
  * lightest first. A set with fewer nodes than the job prefers is not tried, unless it is the last.
  */
 function* wideningSets(
-  { pool, counts, required, nodes }: Selection,
+  { shape, pool, counts, required, nodes }: Selection,
   open: readonly NodeIndex[],
 ): Generator<readonly NodeIndex[]> {
   const typeOf = (node: NodeIndex): NodeType => at(pool.cluster.nodes, node).type;
   const types = unique(nodes.members.map(typeOf)).sort((a, b) => a.weight - b.weight || a.index - b.index);
+  const { joinsOthers, partition, settings } = shape;
+  const joinsEquals =
+    settings.rules.linearJoinsEqualWeights &&
+    (joinsOthers || settings.scheduling.preempt.plugin !== 'none' || partition.topology.plugin !== 'flat');
   for (const count of upTo(types.length).slice(1)) {
+    if (joinsEquals && at(types, count).weight === at(types, count - 1).weight) continue;
     const lightest = new Set(types.slice(0, count));
     const some = open.filter((node) => lightest.has(typeOf(node)) || required.includes(node));
     if (some.length >= counts.preferred) yield some;

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { NodeIndex } from '../../../base/indexes';
+import { RELEASES, type Release } from '../../../releases/release';
 import { playCommand } from '../../../simulate/play';
 import { World } from '../../../simulate/world';
 import { loadCluster } from '../../../site/load/load-cluster';
@@ -9,6 +10,7 @@ import { nodeSearch } from '../../select/node-search';
 import { PoolScan } from '../../select/offer-scan';
 import { alike } from '../alike-nodes';
 import type { Attempt } from '../attempt';
+import { dropsByCount } from '../drops';
 import { firstFit } from '../first-fit';
 import { withNodesForTasks } from '../goal';
 import { OfferTable } from '../offer-table';
@@ -49,15 +51,17 @@ function oneByOne(asked: NodeSearch): { chosen: NodeOffer[] | null; dropped: num
   const plain = { search, strategy, table, setsFor, isLost: () => false };
   let last = makeAttempt(plain, true);
   let dropped = 0;
-  function tryWithout(node: NodeIndex | null): void {
-    table.moveOn(last.attempt, node);
+  const poorest = optional.slice(0, -1).slice(0, offers.length - counts.min);
+  const drops: Iterable<readonly NodeIndex[]> = search.shape.settings.rules.dropsNodesByProduct
+    ? [[], ...poorest.map(({ node }) => [node])]
+    : dropsByCount(table, search);
+  table.moveOn(last.attempt, null);
+  for (const nodes of last.outcome === 'found' ? [] : drops) {
+    for (const node of nodes) table.moveOn(undefined, node);
+    dropped += nodes.length;
     last = makeAttempt(plain, false);
-  }
-  if (last.outcome !== 'found') tryWithout(null);
-  for (const { node } of optional.slice(0, -1)) {
-    if (last.outcome !== 'failed' || offers.length - dropped <= counts.min) break;
-    dropped += 1;
-    tryWithout(node);
+    if (last.outcome !== 'failed') break;
+    table.moveOn(last.attempt, null);
   }
   return { chosen: last.outcome === 'found' ? withCpusOfCores(last.attempt.chosen()) : null, dropped };
 }
@@ -70,10 +74,10 @@ const TYPES = [
   'Sockets=2 CoresPerSocket=1',
 ];
 
-const worldFrom = (files: Record<string, string>) =>
-  new World({ cluster: loadCluster({ files, hardware: [] }).cluster, files });
+const worldFrom = (files: Record<string, string>, release?: Release) =>
+  new World({ cluster: loadCluster({ files, hardware: [], release }).cluster, files });
 
-function worldOf(types: readonly string[], partition: string): World {
+function worldOf(types: readonly string[], partition: string, release: Release): World {
   const gres = types.flatMap((type, node) => {
     const [cores, gpus] = [/CoresPerSocket=(\d)/, /gpu:(\d)/].map((pattern) => Number(pattern.exec(type)?.[1] ?? 0));
     return Array.from({ length: gpus ?? 0 }, (_, gpu) => {
@@ -81,14 +85,17 @@ function worldOf(types: readonly string[], partition: string): World {
       return `NodeName=n${node} Name=gpu File=/dev/nvidia${gpu} Cores=${first}-${first + (cores ?? 0) - 1}`;
     });
   });
-  return worldFrom({
-    'slurm.conf': [
-      'SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nDefMemPerCPU=100\nGresTypes=gpu',
-      ...types.map((type, node) => `NodeName=n${node} RealMemory=4000 ${type}`),
-      `PartitionName=main Nodes=ALL Default=YES ${partition}`,
-    ].join('\n'),
-    'gres.conf': gres.join('\n'),
-  });
+  return worldFrom(
+    {
+      'slurm.conf': [
+        'SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nDefMemPerCPU=100\nGresTypes=gpu',
+        ...types.map((type, node) => `NodeName=n${node} RealMemory=4000 ${type}`),
+        `PartitionName=main Nodes=ALL Default=YES ${partition}`,
+      ].join('\n'),
+      'gres.conf': gres.join('\n'),
+    },
+    release,
+  );
 }
 
 /** The searches of a job that is submitted held, on the nodes as they are and as they would be if idle. */
@@ -152,8 +159,9 @@ test('the quick search chooses as one that drops and looks at one node at a time
     fc.constantFrom('', '', 'LLN=YES'),
     fc.array(load, { maxLength: 30, size: 'max' }),
     fc.array(job, { minLength: 15, maxLength: 15 }),
-    (types, partition, loads, jobs) => {
-      const world = worldOf(types, partition);
+    fc.constantFrom(...RELEASES, '26.05', '26.05'),
+    (types, partition, loads, jobs, release) => {
+      const world = worldOf(types, partition, release);
       loads.forEach((text, place) => playCommand(world, { kind: 'run', id: `load ${place}`, text }));
       for (const search of jobs.flatMap((flags, place) => searchesOf(world, String(place), flags))) {
         const { chosen, dropped } = oneByOne(unaided(search, world));

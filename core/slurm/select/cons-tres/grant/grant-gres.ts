@@ -1,4 +1,4 @@
-import { at, filled, mapRuns, upTo } from '../../../../base/lists';
+import { at, filled, mapRuns, sum, upTo } from '../../../../base/lists';
 import type { NodeType } from '../../../../model/cluster';
 import { isSharedGres, type GresGrant } from '../../../../model/gres';
 import type { JobDemand, Shape } from '../../shape';
@@ -41,7 +41,9 @@ const counted = ({ offer, node }: NodeDemand, count: number): Grants =>
 function grantOnNode(asked: NodeDemand): Grants | null {
   const { gres, demand } = asked.offer;
   if (!hasTopology(asked)) {
-    const bySockets = demand.perSocket * socketsWith(coreCounts(asked)).length;
+    const counts = coreCounts(asked);
+    const sockets = asked.shape.settings.rules.takesCoresForSockets ? sum(counts) : socketsWith(counts).length;
+    const bySockets = demand.perSocket * sockets;
     return counted(asked, demand.perNode || bySockets || demand.perTask * (asked.tasks?.total ?? 0));
   }
   if (isSharedGres(gres.name)) {
