@@ -84,6 +84,43 @@ export const TOPOLOGY = {
     with: 'Of the larger blocks that hold a job, it takes the one with the fewest free nodes.',
     without:
       'Of the larger blocks that hold a job, it takes the one with the fewest free nodes in as many of its roomiest parts as the job may use.',
-    recording: '24.05/fuller-of-two-blocks',
+    recording: '23.11/fuller-of-two-blocks',
+  },
+  segmentsShareNodeRange: {
+    since: '25.11',
+    title: '`--segment` with a range of nodes',
+    with: 'Each segment of a job with a range of nodes goes to a block that has enough free nodes for it.',
+    without:
+      'A segment of a job with a range of nodes may go to a block with too few free nodes, and the job then waits or is refused.',
+    recording: '25.05/segments-of-a-range',
+  },
+  wholeTopoCoversLeaves: {
+    since: '24.11',
+    title: '`--exclusive=topo` under `topology/tree`',
+    with: 'A job with `--exclusive=topo` keeps off leaf switches that have reserved nodes, and backfill plans whole leaf switches for it.',
+    without: '`--exclusive=topo` has no effect under `topology/tree`.',
+    recording: '24.05/whole-leaf-beside-reservation',
+  },
+  blocksKeepNodesInNameOrder: {
+    since: '25.05',
+    title: 'The order of nodes under `topology/block`',
+    with: 'Nodes are taken in the order of their names.',
+    without: 'Under `topology/block`, nodes are taken in the order of their lines in slurm.conf.',
+    recording: '24.11/nodes-out-of-order',
+  },
+  treeStopsAtMostNodes: {
+    since: '25.05',
+    title: 'A job that needs more nodes than its `--nodes` allows',
+    with: 'A job whose CPUs or GPUs need more nodes than its `--nodes` allows is refused.',
+    without:
+      'Under `topology/tree`, a job with a `--nodelist` whose CPUs or GPUs need more nodes than its `--nodes` allows may be taken, and then waits for ever.',
+    recording: '24.11/leaf-past-most-nodes-gpus',
+  },
+  startsOnMoreNodesThanAsked: {
+    since: '26.05',
+    title: 'A search that finds more nodes than `--nodes` allows',
+    with: 'Where `--spread-job` or a topology picks more nodes than `--nodes` allows, the job starts on them all.',
+    without: 'Where `--spread-job` or a topology picks more nodes than `--nodes` allows, the job waits.',
+    recording: '25.11/spread-past-most-nodes',
   },
 } as const satisfies Differences;

@@ -20,6 +20,8 @@ import type { TopologyPlugin } from '../topology/topology';
 /** Whether a job could run on some nodes if no other job did. */
 export interface Feasibility {
   readonly fits: boolean;
+  /** The search found it more nodes than it may have. That gets it taken, but never started. */
+  readonly overruns: boolean;
   readonly decisions: readonly JobDecision[];
 }
 

@@ -98,11 +98,15 @@ export function selectionOf(
   };
 }
 
+const areTooMany = ({ job }: JobTest, { counts }: FeatureChoice, nodes: number): boolean =>
+  nodes > counts.max && !job.shape.settings.rules.startsOnMoreNodesThanAsked;
+
 function whenIdle(test: JobTest, choice: FeatureChoice, nodes: NodeSet): Feasibility {
   const known = cached(choice.feasibility, test.pool.configured, () => new WeakMap<NodeSet, Feasibility>());
   return cached(known, nodes, () => {
     const decisions = [...choice.ruledOut];
-    return { fits: nodesIfIdle(selectionOf(test, choice, nodes, decisions)) !== null, decisions };
+    const found = nodesIfIdle(selectionOf(test, choice, nodes, decisions));
+    return { fits: found !== null, overruns: found !== null && areTooMany(test, choice, found.length), decisions };
   });
 }
 
@@ -146,7 +150,8 @@ function obstacle(
   asked: 'now' | 'ever',
 ): NotPlaced {
   const { job, pool } = test;
-  if (whenIdle(test, choice, available).fits) return busy(decisions);
+  const { fits, overruns } = whenIdle(test, choice, available);
+  if (fits && !overruns) return busy(decisions);
   const { required, nodes } = choice;
   // Slurm looks no further than a named node that suits the job and cannot be had.
   if (required.every((node) => nodes.has(node)) && required.some((node) => !available.has(node)))
@@ -167,7 +172,8 @@ function placeWith(test: JobTest, choice: FeatureChoice): Verdict {
   const decisions = test.job.adjustments.concat(choice.ruledOut);
   const available = availableNodes(choice.nodes, test, decisions);
   const allocation = (test.select ?? selectNow)(selectionOf(test, choice, available, decisions));
-  if (allocation) return { outcome: 'placed', allocation: { ...allocation, request: test.job.request }, decisions };
+  if (allocation && !areTooMany(test, choice, allocation.nodes.length))
+    return { outcome: 'placed', allocation: { ...allocation, request: test.job.request }, decisions };
   const last = decisions.at(-1);
   if (last?.kind === 'layout-failed' && last.stage === 'cores') return { ...busy(decisions), outcome: 'held' };
   const verdict = obstacle(test, choice, available, decisions, 'now');

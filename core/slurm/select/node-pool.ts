@@ -134,7 +134,7 @@ export class NodePool implements PoolState {
   }
 
   unitsIn({ topology }: Partition): Units {
-    return cached(this.units, topology, () => new Units(topology));
+    return cached(this.units, topology, () => new Units(topology, this.cluster.settings.rules));
   }
 
   jobsOn(node: NodeIndex): number[] {

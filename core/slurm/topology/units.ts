@@ -1,6 +1,7 @@
 import type { NodeIndex } from '../../base/indexes';
 import { at, cached } from '../../base/lists';
 import { unitsOf, type Topology } from '../../model/topology';
+import type { ReleaseRules } from '../../releases/rules';
 
 type Unit = readonly NodeIndex[];
 
@@ -9,8 +10,9 @@ export class Units {
   private readonly all: readonly Unit[];
   private readonly places = new Map<NodeIndex, number[]>();
 
-  constructor(topology: Topology) {
-    this.all = unitsOf(topology).map(({ nodes }) => nodes);
+  constructor(topology: Topology, { wholeTopoCoversLeaves }: ReleaseRules) {
+    const hasUnits = topology.plugin !== 'tree' || wholeTopoCoversLeaves;
+    this.all = hasUnits ? unitsOf(topology).map(({ nodes }) => nodes) : [];
     for (const [place, unit] of this.all.entries())
       for (const node of unit) cached(this.places, node, () => []).push(place);
   }

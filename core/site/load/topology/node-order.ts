@@ -21,6 +21,7 @@ export function nodeOrder(
   const names = [...records.keys()];
   const [topology] = file.topologies;
   const options = findPair(settings, 'topologyparam')?.value ?? '';
+  if (topology?.plugin === 'block' && !rules.blocksKeepNodesInNameOrder) return names;
   if (!topology || !RANKING_OPTIONS[topology.plugin]?.test(options)) return names.sort(compareNames);
   const finder = new NodeFinder(records, rules.nodeListsInFilesCallFunctions);
   const ranks = new Map<string, number>();

@@ -82,7 +82,8 @@ class Segments {
     const bounds = sizes.boundsFor(cut.segment ?? cut.nodes);
     const roomy = this.enclosure ? null : this.enclosures?.filter(({ runs }) => offers.nodesIn(runs) >= cut.nodes);
     const blocks = roomy?.flatMap((outer) => sizes.partsOf(outer, bounds.width)) ?? sizes.groupsOf(bounds.width);
-    const spare = spareNodes({ min: counts.min, preferred: Math.floor(counts.preferred / cut.count) });
+    const shares = shape.settings.rules.segmentsShareNodeRange ? cut.count : 1;
+    const spare = spareNodes({ min: counts.min, preferred: Math.floor(counts.preferred / shares) });
     const own: SegmentSearch = { sizes, bounds, table, attempt, offers, blocks, spare };
     const { block, candidates } = attempt.nodes > 0 ? { block: blockOfRequired(own), candidates: 1 } : bestBlock(own);
     if (block === null) return { error: 'required-apart', attempt };

@@ -40,12 +40,13 @@ export class NearestLeaves {
   fill(): void {
     const { fabric, attempt, nodes, distances } = this;
     const begun = fabric.switchesOver(attempt.takenNodes);
+    const mayOverrun = !attempt.shape.settings.rules.treeStopsAtMostNodes && !attempt.finished;
     let takenSoFar = 0;
     for (const place of begun) {
       this.joinAt(place);
       if (fabric.levelOf(place) > 0) continue;
       // Each of these leaves is charged with the nodes of those before it too.
-      takenSoFar += this.takeFrom(place);
+      takenSoFar += this.takeFrom(place, mayOverrun);
       if (this.weighsWhatIsLeft) this.charge(place, takenSoFar);
     }
     const others = fabric.leaves.filter((leaf) => !begun.includes(leaf));
@@ -64,9 +65,12 @@ export class NearestLeaves {
     return this.attempt.shape.settings.rules.treeWeighsWhatIsLeft;
   }
 
-  private takeFrom(leaf: number): number {
+  /** With `mayOverrun` it goes on past the job's most nodes. */
+  private takeFrom(leaf: number, mayOverrun = false): number {
+    const { attempt, shortlist, fabric } = this;
     this.used.push(leaf);
-    return this.attempt.takeUntilFinished(this.shortlist.rest.within(at(this.fabric.runs, leaf)));
+    const isOver = (): boolean => (mayOverrun ? attempt.complete : attempt.finished);
+    return attempt.takeUntil(shortlist.rest.within(at(fabric.runs, leaf)), isOver);
   }
 
   private joinAt(place: number): void {
