@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { HEAD_START } from '../../core/service/replay/case-format';
 import { PATIENCE_MS } from './sandbox';
 
-/** Goes before a program that is to see this clock. guest/clock.c is the other half. */
-export const CLOCKED = 'LD_PRELOAD=/opt/recorder/clock.so';
+/** To be preloaded into a program that is to see this clock. guest/clock.c is the other half. */
+export const CLOCK_LIBRARY = '/opt/recorder/clock.so';
 
 /** A case's second 0. */
 const ORIGIN = Date.UTC(2050, 0, 1) / 1000;

@@ -2,9 +2,11 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { upTo } from '../../core/base/lists';
+import { nearestRelease } from '../../core/releases/release';
+import { rulesOf } from '../../core/releases/rules';
 import { RECORDING_SETTINGS, type RecordedCase } from '../../core/service/replay/case-format';
 import { DATABASE_FILE } from '../../core/site/load/database/read-database';
-import { CLOCKED } from './clock';
+import { CLOCK_LIBRARY } from './clock';
 import { CONTROLLER_READY, fillDatabase, startDatabase } from './database';
 import { joined } from './dice';
 import { eventually, type Sandbox } from './sandbox';
@@ -66,6 +68,12 @@ const slurmConf = (own: string, clock: boolean): string =>
     ? DAEMON_SETTINGS + RECORDING_SETTINGS + own + schedulerParameters(own, 0) + debugFlags(own) + CLOCK_SETTINGS
     : DAEMON_SETTINGS + LOG_SETTINGS + RECORDING_SETTINGS + own + schedulerParameters(own, 1);
 
+/** A Slurm that cannot turn cgroups off finds none, since the root has no /sys. */
+const idleCgroupPlugin = (version: string): string =>
+  rulesOf(nearestRelease(version)).hasHashAndStepManagerSettings ? 'disabled' : 'cgroup/v1';
+
+const NO_ACCOUNTS = '/opt/recorder/no-accounts.so';
+
 const passesIn = (log: string): number => log.split('Running job scheduler').length - 1;
 
 /** A major number that Linux keeps for local use, so that no driver answers. */
@@ -105,8 +113,8 @@ export class Cluster {
     const own = (files['slurm.conf'] ?? '').replaceAll('task/cgroup', 'task/pretend_cgroup');
     const all = {
       ...files,
-      'slurm.conf': slurmConf(own, clock),
-      'cgroup.conf': `CgroupPlugin=disabled\n${files['cgroup.conf'] ?? ''}`,
+      'slurm.conf': `PluginDir=${sandbox.slurm.pluginFolders.join(':')}\n${slurmConf(own, clock)}`,
+      'cgroup.conf': `CgroupPlugin=${idleCgroupPlugin(sandbox.slurm.version)}\n${files['cgroup.conf'] ?? ''}`,
     };
     for (const [name, text] of Object.entries(all))
       writeFileSync(join(sandbox.folder, 'etc', basename(name)), `${text}\n`);
@@ -126,7 +134,8 @@ export class Cluster {
       await startDatabase(sandbox, all['slurm.conf']);
       this.users.add(await fillDatabase(sandbox, database));
     }
-    const controller = sandbox.start(`${clock ? CLOCKED : ''} exec slurmctld -D`);
+    const preloaded = joined(':', clock ? CLOCK_LIBRARY : '', database === undefined ? NO_ACCOUNTS : '');
+    const controller = sandbox.start(`LD_PRELOAD=${preloaded} exec slurmctld -D`);
     await controller.prints(CONTROLLER_READY);
     const daemons = [controller];
     await this.readNodes();

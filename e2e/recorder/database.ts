@@ -56,11 +56,12 @@ async function prepare(sandbox: Sandbox, registered: string, ready: string): Pro
   await sandbox.run(`own=$(mktemp -d ${ready}.XXXXXX); mv -T ${DATA} $own && mv -T $own ${ready} || rm -r $own`);
 }
 
-/** Making the tables takes seconds, so cases with the same cluster name and TRES start from copies of one folder. */
+/** Making the tables takes seconds, so cases with the same Slurm, cluster name and TRES start from copies of one folder. */
 export async function startDatabase(sandbox: Sandbox, slurmConf: string): Promise<void> {
   writeFileSync(join(sandbox.folder, 'etc/slurmdbd.conf'), SLURMDBD_SETTINGS, { mode: 0o600 });
   const registered = slurmConf.match(/^\s*(ClusterName|AccountingStorageTRES)\s*=.*\n/gim)?.join('') ?? '';
-  const ready = `/opt/recorder/database-${createHash('sha256').update(registered).digest('hex').slice(0, 16)}`;
+  const hash = createHash('sha256').update(registered).digest('hex').slice(0, 16);
+  const ready = `/opt/recorder/database-${sandbox.slurm.version}-${hash}`;
   if ((await sandbox.run(`test -d ${ready}`)).status !== 0) await prepare(sandbox, registered, ready);
   await sandbox.run(`cp -r ${ready} ${DATA}`);
   await startDaemons(sandbox);

@@ -3,10 +3,12 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { notModelledNote } from '../../core/releases/release';
+import { versionIn, type Prefix } from './prefix';
 
 export const GUEST = fileURLToPath(new URL('guest', import.meta.url));
 
-const RELEASE = '26.05';
+const TOOLS = '/opt/recorder';
 const PACKAGES = 'slurmctld,slurmd,slurm-client,munge,iproute2';
 /** What the recorded batch scripts call. */
 const SCRIPT_PACKAGES = ['numactl', 'parallel', 'time'];
@@ -27,10 +29,19 @@ export function installDatabase(root: string): void {
   addPackages(root, DATABASE_PACKAGES);
 }
 
-/** Puts Debian's Slurm in a root of its own unless it is there already, and gives its version. */
-export function installSlurm(root: string, suite: string): string {
+/** Where a case finds its Slurm. Folders are as they are called inside the root. */
+export interface Installed {
+  readonly root: string;
+  readonly version: string;
+  /** Null for Debian's own. */
+  readonly prefix: string | null;
+  readonly pluginFolders: readonly string[];
+}
+
+/** Makes a Debian root with that suite's Slurm unless it is there already. With a `prefix`, it only lends libraries and munge. */
+export function installSlurm(root: string, suite: string, prefix: Prefix | null): Installed {
   if (process.getuid?.() !== 0) throw new Error('Recording needs root on Linux, for namespaces and chroot.');
-  const tools = join(root, 'opt/recorder');
+  const tools = join(root, TOOLS);
   if (!existsSync(tools)) {
     if (!existsSync(BOOTSTRAP_SCRIPT)) throw new Error('Recording needs debootstrap and gcc. Install them first.');
     console.error(`Installing the Slurm of Debian ${suite} in ${root}`);
@@ -38,38 +49,46 @@ export function installSlurm(root: string, suite: string): string {
     writeFileSync(join(root, 'etc/hosts'), '');
     mkdirSync(tools);
   }
-  const [version = ''] = /[\d.]+/.exec(run('chroot', root, 'slurmd', '-V')) ?? [];
-  if (!version.startsWith(RELEASE)) console.error(`This is Slurm ${version}. Stepscope models ${RELEASE}.`);
-  const [stamp, wanted] = [join(tools, 'built-from'), fingerprint(version)];
-  if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== wanted) {
-    buildTools(root, tools, version);
-    writeFileSync(stamp, wanted);
-  }
-  return version;
+  const version = prefix?.version ?? versionIn(run('chroot', root, 'slurmd', '-V'));
+  const note = notModelledNote(version);
+  if (note !== null) console.error(note);
+  buildOnce(tools, () => buildTools(root, tools));
+  // Slurm loads only a plugin of its own version.
+  const own = `${TOOLS}/plugins/${version}`;
+  const packed = version.split('.').reduce((number, part) => number * 256 + Number(part), 0);
+  buildOnce(join(root, own), () =>
+    compile('task-plugin.c', join(root, own, 'task_pretend_cgroup.so'), `-DSLURM_VERSION=${packed}`),
+  );
+  return {
+    root,
+    version,
+    prefix: prefix?.folder ?? null,
+    pluginFolders: [prefix?.plugins ?? debianPlugins(root), own],
+  };
 }
 
-/** All that the tools are made from. Times would not do, since a checkout of older sources sets them anew. */
-function fingerprint(version: string): string {
+const debianPlugins = (root: string): string =>
+  readdirSync(join(root, 'usr/lib'))
+    .map((name) => `/usr/lib/${name}/slurm-wlm`)
+    .find((folder) => existsSync(join(root, folder))) ?? '';
+
+/** A folder's stamp stands for all its sources. Times would not do, since a checkout of older sources sets them anew. */
+function buildOnce(folder: string, build: () => unknown): void {
   const sources = readdirSync(GUEST)
     .sort()
     .map((name) => readFileSync(join(GUEST, name), 'utf8'));
-  return createHash('sha256')
-    .update([version, ...sources].join('\0'))
-    .digest('hex');
+  const [stamp, wanted] = [join(folder, 'built-from'), createHash('sha256').update(sources.join('\0')).digest('hex')];
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return;
+  mkdirSync(folder, { recursive: true });
+  build();
+  writeFileSync(stamp, wanted);
 }
 
-function buildTools(root: string, tools: string, version: string): void {
-  const plugins =
-    readdirSync(join(root, 'usr/lib'))
-      .map((name) => join(root, 'usr/lib', name, 'slurm-wlm'))
-      .find(existsSync) ?? '';
-  const packed = version.split('.').reduce((number, part) => number * 256 + Number(part), 0);
-  const compile = (source: string, target: string): string =>
-    run('gcc', '-shared', '-fPIC', `-DSLURM_VERSION=${packed}`, '-o', target, join(GUEST, source));
-  compile('machine.c', join(tools, 'machine.so'));
-  compile('task-plugin.c', join(plugins, 'task_pretend_cgroup.so'));
-  compile('clock.c', join(tools, 'clock.so'));
-  compile('job-kernel.c', join(tools, 'job-kernel.so'));
+const compile = (source: string, target: string, ...flags: string[]): string =>
+  run('gcc', '-shared', '-fPIC', ...flags, '-o', target, join(GUEST, source));
+
+function buildTools(root: string, tools: string): void {
+  for (const name of ['machine', 'clock', 'job-kernel', 'no-accounts']) compile(`${name}.c`, join(tools, `${name}.so`));
   if (!SCRIPT_PACKAGES.every((program) => existsSync(join(root, 'usr/bin', program))))
     addPackages(root, SCRIPT_PACKAGES);
   writeFileSync(join(root, 'etc/ld.so.preload'), '');

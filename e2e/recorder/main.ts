@@ -1,11 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { Command, Argument } from 'commander';
+import { Argument, Command, InvalidArgumentError } from 'commander';
 import { upTo } from '../../core/base/lists';
 import { caseSchema } from '../../core/service/replay/case-format';
 import { disagreement, formatCase, readCases, type Recording } from './cases';
 import { FAMILIES, generateCase, type Family } from './families';
 import { installSlurm } from './install';
+import { findSlurm, NoSlurm, type Prefix } from './prefix';
 import { asWritten, type Question } from './question';
 import { confirmed, recordCommands } from './record';
 import { recordScript } from './record-script';
@@ -15,6 +16,7 @@ interface RecordingOptions {
   readonly out: string;
   readonly suite: string;
   readonly root?: string;
+  readonly prefix?: Prefix;
   readonly openMpi?: string;
   readonly parallel: number;
   readonly once?: true;
@@ -35,8 +37,8 @@ function score(paths: readonly string[]): void {
 }
 
 async function recordAndScore(questions: readonly (Question | ScriptCase)[], options: RecordingOptions): Promise<void> {
-  const { out, suite, openMpi, root = `/var/tmp/stepscope-slurm-${suite}` } = options;
-  const slurm = { root, version: installSlurm(root, suite), showsLog: options.log === true, openMpi };
+  const { out, suite, openMpi, prefix = null, root = `/var/tmp/stepscope-slurm-${suite}` } = options;
+  const slurm = { ...installSlurm(root, suite, prefix), showsLog: options.log === true, openMpi };
   const lines = questions.map(() => '');
   // Each case has namespaces of its own, and spends most of its time waiting. The takers share this iterator.
   const queue = questions.entries();
@@ -58,6 +60,14 @@ async function recordAndScore(questions: readonly (Question | ScriptCase)[], opt
   if (options.score) score([out]);
 }
 
+function prefixIn(folder: string): Prefix {
+  try {
+    return findSlurm(folder);
+  } catch (error) {
+    throw error instanceof NoSlurm ? new InvalidArgumentError(error.message) : error;
+  }
+}
+
 const program = new Command('npm run slurm --').description(
   'Records what real Slurm does, and scores Stepscope on it.',
 );
@@ -68,6 +78,7 @@ const recording = (name: string): Command =>
     .requiredOption('--out <file>', 'where the recorded cases go')
     .option('--suite <name>', 'the Debian suite whose Slurm to install', 'forky')
     .option('--root <folder>', 'where to install it')
+    .option('--prefix <folder>', 'a Slurm that you have installed, to run in the place of Debian’s', prefixIn)
     .option('--parallel <cases>', 'how many to record at a time', Number, 2 * availableParallelism())
     .option('--once', 'do not confirm each case by recording it again')
     .option('--no-score', 'only record, so that the cases stay unseen')

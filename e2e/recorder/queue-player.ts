@@ -1,7 +1,7 @@
 import { group } from 'd3';
 import { COMPONENTS, type RecordedResult, type RecordedWork } from '../../core/service/replay/case-format';
 import { withJobIds, type CaseEntry } from './cases';
-import { CLOCKED } from './clock';
+import { CLOCK_LIBRARY } from './clock';
 import type { Cluster } from './cluster';
 import { BATCH_SCRIPT, type Controller } from './controller';
 import { readJob } from './read-job';
@@ -73,7 +73,7 @@ export class QueuePlayer {
     const { sandbox, users } = this.cluster;
     users.addNamedIn(line);
     const asUser = line.replace(/^sudo -u (\S+)/, 'setpriv --reuid=$1 --regid=$1 --init-groups');
-    return sandbox.run(`${CLOCKED} ${asUser}`);
+    return sandbox.run(`LD_PRELOAD=${CLOCK_LIBRARY} ${asUser}`);
   }
 
   /** Reads again each job whose lines in squeue have changed. */

@@ -71,8 +71,8 @@ function processesIn(sandbox: Sandbox, part: number): RecordedProcess[] {
 
 /** Submits a script to real Slurm, and gathers what each run of `./app` found. */
 export async function recordScript(question: ScriptCase, slurm: Slurm): Promise<ScriptRecording> {
-  const { root, version, showsLog, openMpi: prefix } = slurm;
-  const sandbox = await Sandbox.open(root, prefix);
+  const { version, showsLog, openMpi: prefix } = slurm;
+  const sandbox = await Sandbox.open(slurm, prefix);
   const cluster = new Cluster(sandbox);
   const log = cluster.watchLogs();
   try {

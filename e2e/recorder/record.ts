@@ -5,7 +5,7 @@ import { difference, withJobIds, type CaseEntry, type Recording } from './cases'
 import { Clock } from './clock';
 import { Cluster } from './cluster';
 import { Controller } from './controller';
-import { installDatabase } from './install';
+import { installDatabase, type Installed } from './install';
 import { playThrough, type Question } from './question';
 import { QueuePlayer } from './queue-player';
 import { Sandbox } from './sandbox';
@@ -79,9 +79,7 @@ class Player {
   }
 }
 
-export interface Slurm {
-  readonly root: string;
-  readonly version: string;
+export interface Slurm extends Installed {
   readonly showsLog: boolean;
   /** The prefix of an Open MPI, for scripts that call mpirun. */
   readonly openMpi?: string;
@@ -103,13 +101,14 @@ async function playByClock(question: Question, cluster: Cluster, clock: Clock): 
   }
 }
 
-async function recordOnce(question: Question, { root, version, showsLog }: Slurm): Promise<Recording> {
+async function recordOnce(question: Question, slurm: Slurm): Promise<Recording> {
+  const { root, version, showsLog } = slurm;
   if (DATABASE_FILE in question.files) {
     if (!question.clock || !question.decay)
       throw new Error(`A case with ${DATABASE_FILE} needs "clock": true and "decay": true.`);
     installDatabase(root);
   }
-  const sandbox = await Sandbox.open(root);
+  const sandbox = await Sandbox.open(slurm);
   const cluster = new Cluster(sandbox);
   const log = cluster.watchLogs();
   const clock = question.clock ? new Clock(sandbox.folder) : null;

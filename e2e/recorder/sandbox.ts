@@ -4,7 +4,7 @@ import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import { GUEST } from './install';
+import { GUEST, type Installed } from './install';
 
 const PATH = '/usr/sbin:/usr/bin';
 const SHARED_NAMESPACES = ['--mount', '--net', '--uts', '--ipc'];
@@ -55,37 +55,41 @@ export class Process {
   }
 }
 
-/** Namespaces for one case, with only a loopback network. `folder` appears inside as /run/case, and `tools` at its own path. */
+/** Namespaces for one case, with only a loopback network. `folder` appears inside as /run/case, and Slurm's prefix and `tools` at their own paths. */
 export class Sandbox {
   private constructor(
-    private readonly root: string,
+    readonly slurm: Installed,
     readonly folder: string,
     private readonly first: ChildProcess,
   ) {}
 
-  static async open(root: string, tools = ''): Promise<Sandbox> {
+  static async open(slurm: Installed, tools?: string): Promise<Sandbox> {
+    const { root, prefix } = slurm;
     const folder = mkdtempSync(join(tmpdir(), 'stepscope-case-'));
     // The case's users read their configuration here.
     chmodSync(folder, 0o755);
     for (const name of ['passwd', 'group']) copyFileSync(join(root, 'etc', name), join(folder, name));
     for (const name of ['etc', 'kernel', 'logs']) mkdirSync(join(folder, name));
     writeFileSync(join(folder, 'hosts'), '127.0.0.1 login\n');
-    const boot = ['--pid', '--kill-child', 'sh', join(GUEST, 'boot.sh'), root, folder, tools];
+    const lent = [prefix, tools].filter((path) => typeof path === 'string');
+    const boot = ['--pid', '--kill-child', 'sh', join(GUEST, 'boot.sh'), root, folder, ...lent];
     const first = spawn('unshare', [...SHARED_NAMESPACES, ...boot], { env: { PATH } });
     const watched = new Process(first);
     await eventually('a sandbox', () => {
       if (watched.status !== null) throw new Error(`No sandbox: ${watched.output}`);
       return watched.output.includes('ready') || null;
     });
-    return new Sandbox(root, folder, first);
+    return new Sandbox(slurm, folder, first);
   }
 
   start(line: string): Process {
     const { pid } = this.first;
     const enter = [`--target=${pid}`, ...SHARED_NAMESPACES, `--pid=/proc/${pid}/ns/pid_for_children`];
-    const shell = ['chroot', this.root, 'sh', '-fc', `cd /etc/slurm; ${line}`];
+    const { root, prefix } = this.slurm;
+    const shell = ['chroot', root, 'sh', '-fc', `cd /etc/slurm; ${line}`];
+    const env = { PATH: prefix === null ? PATH : `${prefix}/sbin:${prefix}/bin:${PATH}` };
     return new Process(
-      spawn('nsenter', [...enter, ...shell], { env: { PATH }, stdio: ['ignore', 'pipe', 'pipe'], detached: true }),
+      spawn('nsenter', [...enter, ...shell], { env, stdio: ['ignore', 'pipe', 'pipe'], detached: true }),
     );
   }
 

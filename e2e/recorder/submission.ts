@@ -18,7 +18,7 @@ import { fieldsOf, pick } from './slurm-text';
 export const REFUSAL =
   /(?:Job submit\/allocate failed|job submission failed|Unable to allocate resources|Unable to create step for job \d+): (.*)/;
 const TOLD_TO_WAIT =
-  /step_create_from_msg (queued async|for .*: (Requested nodes are busy|Requested operation is pres|Required ports are in use))/;
+  /(step_create_from_msg|job_step_create) (queued async|for .*: (Requested nodes are busy|Requested operation is pres|Required ports are in use))/;
 
 /** A job's first answer was missed, as happens on a busy machine. */
 export class LookedTooLate extends Error {}

@@ -1,14 +1,16 @@
 #!/bin/sh
-# Process 1 of one case's namespaces: boot.sh ROOT FOLDER [TOOLS]. All that the case starts ends when its input closes.
+# Process 1 of one case's namespaces: boot.sh ROOT FOLDER [LENT...]. All that the case starts ends when its input closes.
 set -e
 for folder in dev run tmp; do mount -t tmpfs tmpfs "$1/$folder"; done
 mkdir "$1/run/case" "$1/run/munge"
 mount --bind "$2" "$1/run/case"
 mount --bind "$2/etc" "$1/etc/slurm"
 for file in hosts passwd group; do mount --bind "$2/$file" "$1/etc/$file"; done
-[ -z "$3" ] || mount --bind --read-only --mkdir "$3" "$1$3"
-mount -t proc proc "$1/proc"
-exec chroot "$1" bash -ec '
+root=$1
+shift 2
+for lent; do mount --bind --read-only --mkdir "$lent" "$root$lent"; done
+mount -t proc proc "$root/proc"
+exec chroot "$root" bash -ec '
   mknod -m 666 /dev/null c 1 3; mknod /dev/random c 1 8; mknod /dev/urandom c 1 9; mkfifo /run/never
   ln -s /proc/self/fd /dev/fd; ln -s fd/0 /dev/stdin; ln -s fd/1 /dev/stdout; ln -s fd/2 /dev/stderr; mkdir /dev/shm
   hostname login

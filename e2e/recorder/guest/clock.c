@@ -10,6 +10,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/un.h>
@@ -21,7 +22,6 @@
 #define SHORTEST_SLICE 5
 
 /* These are slurmctld's. A client has none of them. */
-extern pthread_cond_t sched_cond __attribute__((weak));
 extern int get_agent_count(void) __attribute__((weak));
 extern int retry_list_size(void) __attribute__((weak));
 
@@ -75,27 +75,38 @@ static int stand_at_gate(const char *name, pthread_mutex_t *lock)
 	return ETIMEDOUT;
 }
 
-/* A thread is known by whose condition it sleeps on. */
+/* The main scheduler sleeps between passes on the first condition that its thread waits for. */
+static int is_between_passes(pthread_cond_t *condition)
+{
+	static __thread pthread_cond_t *first;
+	char thread[16] = "";
+
+	if (!first && get_agent_count && !prctl(PR_GET_NAME, thread) && !strcmp(thread, "sched_agent"))
+		first = condition;
+	return condition == first;
+}
+
+/* slurmctld's first thread does the work in the background. The others are known by whose condition they sleep on. */
 static const char *gate_of(pthread_cond_t *condition, time_t seconds)
 {
 	Dl_info owner;
 
-	if (!&sched_cond || !dladdr(condition, &owner))
+	if (!get_agent_count || !dladdr(condition, &owner))
 		return NULL;
-	if (condition == &sched_cond)
+	if (is_between_passes(condition))
 		return "main";
 	if (strstr(owner.dli_fname, "/sched_"))
 		return "backfill";
 	if (strstr(owner.dli_fname, "/priority_"))
 		return "decay";
-	if (owner.dli_sname && !strcmp(owner.dli_sname, "slurmctld_config"))
+	if (gettid() == getpid())
 		return "background";
 	return !strstr(owner.dli_fname, ".so") && seconds >= SHORTEST_SLICE ? "gang" : NULL;
 }
 
 int pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *lock)
 {
-	if (condition != &sched_cond)
+	if (!is_between_passes(condition))
 		return real_wait(condition, lock);
 	stand_at_gate("main", lock);
 	return 0;
