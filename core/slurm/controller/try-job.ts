@@ -4,6 +4,7 @@ import type { Allocation } from '../../model/allocation';
 import { isAccountingReason, type LimitHit } from '../../model/decision/limit';
 import { pendingFor, type PendingReason } from '../../model/pending-reason';
 import { decisionOn, openingAt, type Closure, type Opening, type Stay } from './reservations/opening';
+import { ABOVE_ANY_WEIGHT } from '../select/heavier-nodes';
 import type { NodeSet } from '../select/node-set';
 import { nodesIfIdle, selectNow } from '../select/select-nodes';
 import type { AdmittedJob } from './admit-job';
@@ -84,8 +85,6 @@ function steered({ policy, partitions }: Controller, { admitted, job, choices }:
     return heavier.size > 0 ? { ...choice, heavier: { nodes: heavier, by: 1 } } : choice;
   });
 }
-
-const ABOVE_ANY_WEIGHT = 2 ** 32;
 
 /** A job in a `FLEX` reservation takes other nodes only after the reservation's own. */
 function homeFirst({ reservations, now }: Controller, { reservation, choices }: JobTrial): FeatureChoice[] | null {

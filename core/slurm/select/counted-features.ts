@@ -2,6 +2,7 @@ import type { NodeIndex } from '../../base/indexes';
 import { at, unique } from '../../base/lists';
 import { fail, succeed, type Result } from '../../base/result';
 import { matchesFeatures } from '../features';
+import { ABOVE_ANY_WEIGHT } from './heavier-nodes';
 import { NodeAnswers } from './node-answers';
 import type { Selection } from './selection';
 import type { Shape } from './shape';
@@ -27,8 +28,19 @@ function partFor(selection: Selection, turn: number, taken: Nodes): Selection {
   const nodes = selection.nodes.filter(
     (node) => !barred.has(node) && matchesFeatures(expression, at(pool.cluster.nodes, node).type.features),
   );
+  // Slurm weighs a node that lacks the last feature of `(a|b)*count` as one that must reboot. See node-choice/either-counted.
+  const last = at(expression.names, expression.names.length - 1);
+  const lacking = nodes.filter((node) => !at(pool.cluster.nodes, node).type.features.includes(last));
+  const heavier = lacking.size > 0 ? { nodes: lacking, by: ABOVE_ANY_WEIGHT } : selection.heavier;
   return reshaped(
-    { ...selection, nodes, required: [], counts: { min: count, preferred: count, max: counts.max }, decisions: [] },
+    {
+      ...selection,
+      nodes,
+      heavier,
+      required: [],
+      counts: { min: count, preferred: count, max: counts.max },
+      decisions: [],
+    },
     { minNodes: count, minCpus: count, tasks: shape.tasksPerNode * count || shape.tasks },
   );
 }

@@ -7,6 +7,8 @@ import { ONE_WEIGHT } from './cons-tres/offer/make-offer';
 import type { Offer } from './cons-tres/offer/offer';
 import type { NodeSet } from './node-set';
 
+export const ABOVE_ANY_WEIGHT = 2 ** 32;
+
 /** Some nodes count for one job as if their `Weight` were so much more. */
 export interface Heavier {
   readonly nodes: NodeSet;
