@@ -36,9 +36,12 @@ function Facts({ change: { facts }, from, to }: Upgrade & { change: Change }): R
 function Keeping({ judged: { script, added } }: { judged: Judged }): ReactElement {
   const { fix, assumptions } = script;
   return (
-    <div className="stack" role="group" aria-label="To keep today’s behaviour">
+    <div className="stack">
       <div className="row">
-        <p className="grow">{fixWords(script)}</p>
+        <div className="grow">
+          <h3 className="eyebrow">To keep today’s behaviour</h3>
+          <p>{fixWords(script)}</p>
+        </div>
         {fix && added === null && (
           <Button small onClick={() => replaceCommands(fix.commands)}>
             Apply
@@ -58,8 +61,10 @@ function Keeping({ judged: { script, added } }: { judged: Judged }): ReactElemen
   );
 }
 
-const labelOf = ({ name }: ScriptUpgrade, { line, text }: Change): string =>
-  line === null ? `${name}: ${text}` : `${name}, line ${line}`;
+function labelOf({ script, added }: Judged, { line, text }: Change): string {
+  if (added === null) return `This plan: ${text}`;
+  return line === null ? script.name : `${script.name}, line ${line}`;
+}
 
 /** One rule, and each job and step that it changes. */
 export function CausePart({ reported, group }: { reported: Reported; group: CauseGroup }): ReactElement {
@@ -91,7 +96,7 @@ export function CausePart({ reported, group }: { reported: Reported; group: Caus
           >
             {cases.map(({ id, judged, change }) => (
               <option key={id} value={id}>
-                {labelOf(judged.script, change)}
+                {labelOf(judged, change)}
               </option>
             ))}
           </select>
