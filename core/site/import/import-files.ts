@@ -276,7 +276,7 @@ export function importFiles(start: ClusterSource, given: readonly GivenFile[], o
     ...importing.site,
     replaced: importing.replaced,
     slurm,
-    releaseNote: [...(seen?.notes.values() ?? [])][0] ?? null,
+    releaseNote: seen?.note ?? null,
     files: withReleaseNotes(importing.outcomes, seen),
     scripts: jobScripts,
     passwords: passwordNotice([...arrived, ...databases, ...jobScripts]),

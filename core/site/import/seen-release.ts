@@ -19,6 +19,8 @@ const SIGNS: readonly RegExp[] = [
 export interface SeenRelease {
   /** Such as `24.11`. It need not be one that is modelled. */
   readonly name: string;
+  /** What is to be said of the files together. */
+  readonly note: string;
   /** The files that show a version, each with what is to be said of it. */
   readonly notes: ReadonlyMap<SortedFile, string>;
 }
@@ -33,7 +35,8 @@ function releasesIn({ kind, text }: SortedFile): string[] {
 /** The release that the files show. Of several it is the newest, since no node may be ahead of the controller. */
 export function seenRelease(files: readonly SortedFile[], chosen?: string): SeenRelease | null {
   const shown = files.map((file) => [file, releasesIn(file)] as const).filter(([, names]) => names.length > 0);
-  const newest = newestRelease(shown.flatMap(([, names]) => names));
+  const all = unique(shown.flatMap(([, names]) => names));
+  const newest = newestRelease(all);
   if (newest === undefined) return null;
   const name = chosen ?? newest;
   function noteOn(names: readonly string[]): string {
@@ -44,5 +47,5 @@ export function seenRelease(files: readonly SortedFile[], chosen?: string): Seen
     const isOnly = names.length === 1 && names[0] === name;
     return isOnly ? `${shows}, so that release is predicted.` : `${shows}; the newest seen, ${name}, is predicted.`;
   }
-  return { name, notes: new Map(shown.map(([file, names]) => [file, noteOn(names)])) };
+  return { name, note: noteOn(all), notes: new Map(shown.map(([file, names]) => [file, noteOn(names)])) };
 }
