@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { expect, expectAccessible, idle, test } from './fixtures';
 import { inspector, openRunTab, rowOf } from './run-steps';
@@ -70,11 +71,38 @@ test('a site’s release is imported and changed, and an upgrade is weighed on i
   await expectAccessible(page);
 
   const [saved] = await files.saved(() => button(page, 'Save a page for users').click(), 1);
-  expect(saved.text).toContain('ann/&lt;b&gt;.sh');
+  expect(saved.text).toContain('ann/&#60;b&#62;.sh');
   await button(page, 'Apply').click();
   await expect(list).toContainText('1 of 3 scripts changes.');
   await list.getByRole('button', { name: /What else/ }).click();
   await shot('others');
   await page.getByLabel('Upgrade to').selectOption('25.05');
   await expect(list).toContainText('None of 3 scripts changes.');
+});
+
+test('a plan of a release that is not modelled opens, and a lesson says where the release parts from it', async ({
+  page,
+  files,
+}, info) => {
+  const plan = { ...JSON.parse(readFileSync('assets/examples/five-steps.json', 'utf8')), slurm: '22.05' };
+  const folder = await files.folder({ 'old.stepscope': JSON.stringify(plan) });
+  await files.choose(`${folder}/old.stepscope`, () => files.fromMenu('Open plan…'));
+  await expect(button(page, 'Slurm 23.11, for 22.05')).toBeVisible();
+  await expect(page.getByText('Slurm 22.05 is not modelled.')).toBeVisible();
+  await expect(rowOf(page, './train')).toContainText('running');
+  await page.screenshot({ path: info.outputPath('not-modelled.png') });
+
+  await page.getByRole('tab', { name: 'Lessons' }).click();
+  await button(page, 'Racks and segments').click();
+  const lesson = page.getByRole('region', { name: 'Lesson' });
+  await expect(lesson).toContainText('0 of');
+  await expect(button(page, /^Slurm 23.11$/)).toBeVisible();
+  const onward = lesson.getByRole('button', { name: /^(Start|Next|Reveal)$/ });
+  await expect(async () => {
+    if (await onward.isVisible()) await onward.click();
+    await expect(lesson.getByRole('note')).toContainText('These words are for Slurm 26.05', { timeout: 200 });
+  }).toPass({ intervals: [0] });
+  await page.screenshot({ path: info.outputPath('lesson.png') });
+  await button(page, 'Play it in 26.05').click();
+  await expect(lesson.getByRole('note')).toBeHidden();
 });
