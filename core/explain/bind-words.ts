@@ -45,6 +45,7 @@ function describe(choice: BindChoice, { settings }: Cluster): string {
       const why = {
         'no-match': `their ${counted(choice.cpus, 'CPU')} match neither its sockets, cores nor threads`,
         'none-on-part': '--cpu-bind=none on part of a node means just that',
+        interactive: 'an interactive step is bound to all that its job has on the node',
         overcommitted: 'they outnumber them',
       }[choice.why];
       return `all tasks share the step’s ${counted(choice.threads, 'thread')}: ${why}`;

@@ -16,7 +16,7 @@ export type BindChoice =
     }
   | {
       readonly kind: 'bound-together';
-      readonly why: 'no-match' | 'none-on-part' | 'overcommitted';
+      readonly why: 'no-match' | 'none-on-part' | 'interactive' | 'overcommitted';
       readonly cpus: number;
       readonly threads: number;
     }

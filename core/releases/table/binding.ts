@@ -31,4 +31,12 @@ export const BINDING = {
     without: '`--cpu-bind=rank` is ignored.',
     recording: '24.05/bind-by-rank',
   },
+  bindsInteractiveStepToJobsCores: {
+    until: '25.11',
+    title: 'The CPUs of the interactive step',
+    with: 'The interactive step, which is salloc’s shell under `use_interactive_step`, is bound to its job’s cores on the node.',
+    without:
+      'The interactive step, which is salloc’s shell under `use_interactive_step`, is not bound. Only `ConstrainCores` keeps it to its job’s cores.',
+    recording: '25.05/interactive-step-mask',
+  },
 } as const satisfies Differences;

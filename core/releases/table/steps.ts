@@ -153,4 +153,11 @@ export const STEPS = {
     without: 'A step whose `--gpus` are fewer than its nodes gets just that many, on its first nodes.',
     recording: '24.05/gpus-for-fewer-nodes',
   },
+  wakesStepWaitingForPorts: {
+    since: '26.05',
+    title: 'A step that waits for reserved ports',
+    with: 'A step that waits for the ports of `MpiParams` starts as soon as another step frees them.',
+    without: 'A step that waits for the ports of `MpiParams` starts only when srun asks again, minutes later.',
+    recording: '25.11/ports-in-use',
+  },
 } as const satisfies Differences;

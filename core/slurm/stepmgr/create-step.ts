@@ -138,7 +138,8 @@ function occupy(attempt: Attempt, picked: PickedNodes, usage: JobUsage): StepOut
   const free = shared - maxBy(picked.nodes, (place) => at(usage.nodes, place).ports);
   if (ports > free) {
     const lack = { kind: 'too-few', resource: 'ports', needed: ports, free } as const;
-    const waiting = { outcome: 'waiting', error: ERRORS.portsInUse, woken: true, usage, decisions: [lack] } as const;
+    const woken = cluster.settings.rules.wakesStepWaitingForPorts;
+    const waiting = { outcome: 'waiting', error: ERRORS.portsInUse, woken, usage, decisions: [lack] } as const;
     return overLimit('ports', ports, shared, usage, decisions) ?? waiting;
   }
 

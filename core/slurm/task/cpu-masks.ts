@@ -75,7 +75,7 @@ function stepMask({ part, binding }: NodeLaunch, threads: readonly number[]): Ma
 function together(
   launch: NodeLaunch,
   threads: readonly number[],
-  why: 'no-match' | 'none-on-part' | 'overcommitted',
+  why: Extract<BindChoice, { kind: 'bound-together' }>['why'],
 ): CpuMasks {
   const tasks = launch.part.ranks.length;
   return {
@@ -102,7 +102,8 @@ function bindAsListed(launch: NodeLaunch, explicit: Explicit, threads: readonly 
   const { form } = explicit;
   const isChecked = launch.job.request.specialized === null;
   const onPartOfNode = isChecked && threads.length < type.hardware.osCpus.length;
-  if (form === 'none' && onPartOfNode) return succeed(together(launch, threads, 'none-on-part'));
+  if (form === 'none' && onPartOfNode)
+    return succeed(together(launch, threads, launch.request.kind === 'interactive' ? 'interactive' : 'none-on-part'));
   if (form === 'none') return succeed({ masks: filled(tasks, null), choice: { kind: 'left-unbound' } });
 
   const byCpu = form === 'map_cpu' || form === 'mask_cpu';

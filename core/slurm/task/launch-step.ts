@@ -27,6 +27,8 @@ interface NodeResult {
   readonly nodes: NodeIndex[];
 }
 
+const NO_BINDING: CpuBinding = { ...DEFAULT_CPU_BINDING, explicit: { form: 'none' } };
+
 const saysNothing = ({ level, explicit, oneThreadPerCore }: CpuBinding): boolean =>
   !level && !explicit && !oneThreadPerCore;
 
@@ -35,7 +37,7 @@ function defaultBinding(job: Allocation, settings: Settings): CpuBinding {
   if (job.request.cpuBinding.level) return job.request.cpuBinding;
   const ofNodes = unique(job.nodes.flatMap(({ node }) => node.type.cpuBind ?? []));
   const level = (ofNodes.length === 1 ? ofNodes[0] : null) ?? job.partition.cpuBind ?? settings.task.defaultBinding;
-  return level === 'none' ? { ...DEFAULT_CPU_BINDING, explicit: { form: 'none' } } : { ...DEFAULT_CPU_BINDING, level };
+  return level === 'none' ? NO_BINDING : { ...DEFAULT_CPU_BINDING, level };
 }
 
 function bindingOf(asked: CpuBinding, job: Allocation, settings: Settings): CpuBinding {
@@ -43,11 +45,12 @@ function bindingOf(asked: CpuBinding, job: Allocation, settings: Settings): CpuB
   return saysNothing(asked) ? defaultBinding(job, settings) : asked;
 }
 
-/** Only task/affinity binds tasks, and it leaves an interactive step alone. */
+/** Only task/affinity binds tasks. It takes an interactive step for one with `--cpu-bind=none`, or leaves it alone. */
 function cpuMasks(launch: NodeLaunch): Result<CpuMasks, string> {
   const { part, request, settings } = launch;
   const { affinity, cgroup, constrainCores } = settings.task;
   if (affinity && request.kind !== 'interactive') return bindCpus(launch);
+  if (affinity && settings.rules.bindsInteractiveStepToJobsCores) return bindCpus({ ...launch, binding: NO_BINDING });
   const requested = !saysNothing(request.launch.cpuBinding);
   return succeed({
     masks: filled(part.ranks.length, null),
