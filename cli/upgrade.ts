@@ -5,7 +5,6 @@ import {
   CURRENT_RELEASE,
   nearestRelease,
   sameData,
-  unique,
   unreadScript,
   upgradePage,
   type Plan,
@@ -33,30 +32,34 @@ interface UpgradeOptions extends PlanOptions {
 /** As `diff` has it. */
 const SOMETHING_CHANGES = 1;
 
-type Read =
-  | { readonly path: string; readonly plan: Plan }
-  | { readonly path: string; readonly plan: null; readonly problem: string };
-
 /** One file that cannot be read must not cost the report on a thousand others. */
-function read(service: Service, site: Plan | undefined, { path, problem }: Input, options: PlanOptions): Read {
-  if (problem !== undefined) return { path, plan: null, problem };
+function read(
+  service: Service,
+  site: Plan | undefined,
+  { path, problem }: Input,
+  options: UpgradeOptions,
+): Plan | string {
+  const listWantedFiles: Service['listWantedFiles'] = (request) =>
+    service.upgradeWantedFiles({ ...request, from: nearestRelease(request.plan.slurm), to: options.to });
   try {
-    return { path, plan: planOn(service, site, path, options) };
+    return problem ?? planOn({ ...service, listWantedFiles }, site, path, options);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return { path, plan: null, problem: problemOf(path, error) };
+    return problemOf(path, error);
   }
 }
 
-function readAll(service: Service, site: Plan | undefined, paths: readonly string[], options: PlanOptions): Read[] {
+function inputsIn(paths: readonly string[]): readonly Input[] {
   const { inputs, passedOver } = findInputs(paths);
   if (paths.length > 0 && inputs.length === 0)
     throw new InputError(`${paths.join(', ')}: there is no batch script or plan here`);
   if (passedOver > 0)
-    warn(
-      `note: Passed over ${counted(passedOver, 'file')} with no #SBATCH line and no srun, or of a kind that only quotes them.`,
-    );
-  return inputs.map((input) => read(service, site, input, options));
+    warn(`note: Passed over ${counted(passedOver, 'other file')}: a batch script has #SBATCH or srun.`);
+  return inputs;
+}
+
+function showProgress(done: number, total: number): void {
+  if (process.stderr.isTTY) process.stderr.write(done < total ? `${done} of ${total} scripts\r` : '\x1b[K');
 }
 
 /** With no `--cluster`, that of the plans, if they have one between them that is not inferred. */
@@ -74,24 +77,33 @@ function upgrade(paths: readonly string[], options: UpgradeOptions, command: Com
   const service = createService();
   const asked = options.from ?? options.slurm;
   const site = cluster === undefined ? undefined : loadCluster(service, cluster, asked);
-  const files = readAll(service, site, paths, { ...options, slurm: asked });
-  const plans = files.flatMap(({ plan }) => plan ?? []);
-  const own = unique([...(site ? [site] : []), ...plans].map(({ slurm }) => nearestRelease(slurm)));
-  if (own.length > 1) usage(`the inputs are for Slurm ${own.join(' and ')}, so say with --from which you run`);
-  const from = asked ?? own[0] ?? CURRENT_RELEASE;
-  if (from === to) usage(`both releases are ${to}. Say with --from which you run now, and with --to which you will`);
+  let known = asked;
+  /** The first input says which release is run, unless that has been said. */
+  function releaseOf({ slurm }: Plan): Release {
+    const own = nearestRelease(slurm);
+    known ??= own;
+    if (own !== known) usage(`the inputs are for Slurm ${known} and ${own}, so say with --from which you run`);
+    if (own === to) usage(`both releases are ${to}. Say with --from which you run now, and with --to which you will`);
+    return own;
+  }
+  if (site) releaseOf(site);
+  const inputs = inputsIn(paths);
+  const files = inputs.map((input, place) => {
+    const plan = read(service, site, input, { ...options, slurm: asked });
+    showProgress(place + 1, inputs.length);
+    if (typeof plan === 'string') return { plan: null, script: unreadScript(input.path, plan) };
+    const request = { name: input.path, plan, from: releaseOf(plan), to, fixes };
+    // A plan with no commands is only a cluster.
+    return { plan, script: plan.commands.length > 0 ? service.upgradeScript(request) : null };
+  });
   checkOutputs([page, diff].filter((path) => path !== undefined));
 
-  const configured = site ?? sharedCluster(plans);
+  const from = known ?? CURRENT_RELEASE;
+  const configured = site ?? sharedCluster(files.flatMap(({ plan }) => plan ?? []));
   if (!configured && diff !== undefined) usage('--diff needs a cluster, so give --cluster');
   const configuration = configured ? service.upgradeConfiguration({ plan: configured, from, to }) : null;
-  // A plan with no commands is only a cluster.
-  const judged = files.filter(({ plan }) => plan?.commands.length !== 0);
-  const scripts = judged.map((file) =>
-    file.plan
-      ? service.upgradeScript({ name: file.path, plan: file.plan, from, to, fixes })
-      : unreadScript(file.path, file.problem),
-  );
+  const judged = files.filter(({ script }) => script !== null);
+  const scripts = judged.flatMap(({ script }) => script ?? []);
   const report = service.upgradeReport({ from, to, configuration, scripts });
   if (options.json) printJson(report);
   else print(upgradeLines(report, options.all ?? false).join('\n'));

@@ -36,7 +36,8 @@ const code = (text: string): string => `<code>${escaped(text)}</code>`;
 const prose = (text: string): string => escaped(text).replace(/`([^`]*)`/g, '<code>$1</code>');
 
 /** Advice has its flags bare. */
-const withFlags = (text: string): string => prose(text.replace(/(?<= )--?[a-zA-Z]\S*?(?=[.,]?(?: |$))/g, '`$&`'));
+const withFlags = (text: string): string =>
+  prose(text.replace(/(?<= )--?[a-zA-Z](?:\$\(.*?\)|\S)*?(?=[.,]?(?: |$))/g, '`$&`'));
 
 const row = (cells: readonly string[], tag = 'td'): string =>
   `<tr>${cells.map((cell) => `<${tag}>${cell}</${tag}>`).join('')}</tr>`;

@@ -1,12 +1,13 @@
 import { cached } from '../base/lists';
 import { Recent } from '../base/recent';
-import type { Plan } from '../plan/plan';
+import type { CommandId, Plan } from '../plan/plan';
 import type { WorkKey } from '../simulate/records';
 import { releaseNotes, type ReleaseNote } from '../whatif/upgrade/elsewhere';
 import { gatherUpgrade } from '../whatif/upgrade/gather';
 import { judgeScript } from '../whatif/upgrade/judge-script';
 import type { ConfigurationUpgrade, ScriptUpgrade, Upgrade, UpgradeReport } from '../whatif/upgrade/report';
 import { UpgradedSite } from '../whatif/upgrade/site';
+import { wantedFiles, type WantedFile } from './script-files';
 import { shareUpgrade, type SharedUpgrade } from './share-upgrade';
 import { scenesOf, type UpgradeScenes } from './views/upgrade-scenes';
 
@@ -16,6 +17,8 @@ export interface UpgradeService {
   upgradeConfiguration(request: Upgrade & { plan: Plan }): ConfigurationUpgrade;
   /** Plays a plan's commands under both releases. A script is a plan with one `sbatch`. */
   upgradeScript(request: Upgrade & { name: string; plan: Plan; fixes?: boolean }): ScriptUpgrade;
+  /** As `listWantedFiles`. The play is kept for `upgradeScript`, which saves a third of the time over many scripts. */
+  upgradeWantedFiles(request: Upgrade & { plan: Plan; id: CommandId }): WantedFile[];
   /** Groups and counts what those two gave. It plays nothing. */
   upgradeReport(
     request: Upgrade & { configuration: ConfigurationUpgrade | null; scripts: readonly ScriptUpgrade[] },
@@ -35,6 +38,7 @@ export function createUpgradeService(): UpgradeService {
   return {
     upgradeConfiguration: ({ plan, ...upgrade }) => siteOf(plan, upgrade).configuration(plan.siteFiles),
     upgradeScript: ({ name, plan, fixes = true, ...upgrade }) => judgeScript(siteOf(plan, upgrade), name, plan, fixes),
+    upgradeWantedFiles: ({ plan, id, ...upgrade }) => wantedFiles(siteOf(plan, upgrade).playBefore(plan), id),
     upgradeReport: ({ configuration, scripts, ...upgrade }) => gatherUpgrade(upgrade, configuration, scripts),
     upgradeScenes: ({ plan, key, ...upgrade }) => scenesOf(siteOf(plan, upgrade), plan, key),
     shareUpgrade: ({ report, examples }) => shareUpgrade(report, examples, (plan) => siteOf(plan, report)),

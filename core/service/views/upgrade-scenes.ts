@@ -3,12 +3,10 @@ import { groupBy, unique } from '../../base/lists';
 import { endOfInstant, firstStart } from '../../explain/instants';
 import type { Plan } from '../../plan/plan';
 import type { WorkKey } from '../../simulate/records';
-import { runOn, type Run } from '../../whatif/upgrade/causes';
+import { runOn, type Run } from '../../whatif/upgrade/run';
 import type { UpgradedSite } from '../../whatif/upgrade/site';
 import { simulationView, type Simulation } from './simulation-view';
 import { tasksOf, type TaskView } from './task-view';
-
-const MOST_NODES = 2;
 
 /** One release's side of a change, at the moment to draw. */
 export interface UpgradeScene {
@@ -50,14 +48,13 @@ function byNode({ simulation, position, selected, tasks }: UpgradeScene): Map<nu
   return new Map(phase?.nodes.map((holding) => [holding.node, [holding, onNodes.get(holding.node)]]));
 }
 
-/** Where the work has moved, one node that it left and one that it came to. */
+/** One node on which the work differs. Where it has moved, one that it left and one that it came to. */
 function tellingNodes(before: UpgradeScene, after: UpgradeScene): number[] {
   const [was, now] = [byNode(before), byNode(after)];
   const all = unique([...was.keys(), ...now.keys()]);
   const [left, reached] = [all.find((node) => !now.has(node)), all.find((node) => !was.has(node))];
-  const differing = all.filter((node) => !sameData(was.get(node), now.get(node)));
-  const nodes = unique([left, reached, ...differing, ...all]).filter((node) => node !== undefined);
-  return nodes.slice(0, MOST_NODES).sort((a, b) => a - b);
+  if (left !== undefined && reached !== undefined) return [left, reached].sort((a, b) => a - b);
+  return [...all.filter((node) => !sameData(was.get(node), now.get(node))), ...all].slice(0, 1);
 }
 
 export function scenesOf(site: UpgradedSite, plan: Plan, key: WorkKey): UpgradeScenes {

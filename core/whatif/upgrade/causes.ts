@@ -2,12 +2,10 @@ import { cached } from '../../base/lists';
 import type { Plan } from '../../plan/plan';
 import { nearestRelease } from '../../releases/release';
 import { behaviourIn, DIFFERENCES } from '../../releases/rules';
-import { playPlan, type Playback } from '../../simulate/playback';
 import type { WorkKey } from '../../simulate/records';
-import type { LoadedCluster } from '../../site/load/load-cluster';
 import { describeChange, differingKeys, followsItsJob } from './changes';
-import { conductsIn, type Conducts } from './conduct';
 import type { Cause, CauseId, Upgrade, WorkChange } from './report';
+import { runOn, type Run } from './run';
 import type { UpgradedSite } from './site';
 
 export function causeOf(id: CauseId, { from, to }: Upgrade): Cause {
@@ -20,25 +18,6 @@ export function causeOf(id: CauseId, { from, to }: Upgrade): Cause {
     };
   const [before, after] = [behaviourIn(id, nearestRelease(from)), behaviourIn(id, nearestRelease(to))];
   return { id, title: DIFFERENCES[id].title, before, after };
-}
-
-export interface Run extends Playback {
-  readonly conducts: Conducts;
-  /** The rules that were asked for as it played. Those that only the loading of the cluster asks for are not among them. */
-  readonly asked: ReadonlySet<string | symbol>;
-}
-
-export function runOn(plan: Plan, loaded: LoadedCluster): Run {
-  const { cluster } = loaded;
-  const asked = new Set<string | symbol>();
-  const rules = new Proxy(cluster.settings.rules, {
-    get(all, name): unknown {
-      asked.add(name);
-      return Reflect.get(all, name);
-    },
-  });
-  const playback = playPlan(plan, { ...loaded, cluster: { ...cluster, settings: { ...cluster.settings, rules } } });
-  return { ...playback, conducts: conductsIn(playback.world), asked };
 }
 
 /** A part of `candidates` that is enough and has nothing to spare, found by halving. All of them are enough. */
@@ -66,7 +45,7 @@ export function changesBetween(site: UpgradedSite, plan: Plan, before: Run, afte
       () => new Set(differingKeys(runOn(plan, site.with(causes)).conducts, after.conducts)),
     );
   const isEnough = (causes: readonly CauseId[]): boolean => leftWith(causes).size === 0;
-  const asked = site.causes.filter((cause) => before.asked.has(cause) || after.asked.has(cause));
+  const asked = site.causes.filter((cause) => after.asked.has(cause));
   const needed = leastOf(isEnough(asked) ? asked : site.causes, isEnough);
   function causesOf(key: WorkKey): CauseId[] {
     if (needed.length < 2) return needed;

@@ -109,15 +109,17 @@ const others = (facts: readonly ChangedFact[]): string =>
 function summaryOf(facts: readonly ChangedFact[], ranks: readonly RankChange[], total: number): string {
   const clauses = facts.flatMap(({ aspect, what, before, after }) => {
     if (aspect === 'wait') return `it starts ${after}, not ${before}`;
-    if (aspect === 'tasks')
-      return `it has ${after} ${what.toLowerCase()}, not ${before}`.replace(/^(it has 1 \w+?)e?s,/, '$1,');
+    if (aspect === 'tasks') return `its number of ${what.toLowerCase()} is ${after}, not ${before}`;
     return aspect === 'ending' ? `it ends otherwise (${after})` : [];
   });
   const whole = others(facts.filter(({ aspect }) => ranks.every((rank) => rank.aspect !== aspect)));
   if (whole) clauses.push(`it gets ${whole}`);
   const count = unique(ranks.map(({ rank }) => rank)).length;
   const who = total === 1 ? 'its task' : count === total ? 'every task' : `${count} of ${counted(total, 'task')}`;
-  if (count > 0) clauses.push(`${who} ${count === 1 || count === total ? 'gets' : 'get'} ${others(ranks)}`);
+  if (count > 0)
+    clauses.push(
+      `${who} ${count === 1 || count === total ? 'gets' : 'get'} ${others(ranks).replace('other nodes', 'another node')}`,
+    );
   return clauses.join('; ');
 }
 
@@ -150,7 +152,8 @@ export function describeChange(key: WorkKey, before: Played, after: Played): Omi
   if (starts(was) && starts(now)) {
     const [facts, ranks] = [workFacts(was, now), rankChanges(was, now)];
     const summary = summaryOf(facts, ranks, Math.min(was.ranks.length, now.ranks.length));
-    return { ...work, summary, facts: [...facts, ...byRanks(ranks)].slice(0, MOST_FACTS) };
+    const whole = facts.filter(({ aspect }) => ranks.every((rank) => rank.aspect !== aspect));
+    return { ...work, summary, facts: [...whole, ...byRanks(ranks)].slice(0, MOST_FACTS) };
   }
   const fates = {
     before: fateWords(was, commandError(before.world, work.command)),

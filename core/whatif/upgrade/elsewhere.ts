@@ -3,8 +3,9 @@ import { listed } from '../../explain/phrases';
 import type { CommandId, Plan } from '../../plan/plan';
 import { nearestRelease, RELEASES, type Release } from '../../releases/release';
 import type { WorkKey } from '../../simulate/records';
-import { causeOf, changesBetween, runOn, type Run } from './causes';
+import { causeOf, changesBetween } from './causes';
 import type { Cause, ChangedFact } from './report';
+import { runOn, type Run } from './run';
 import type { UpgradedSite } from './site';
 
 /** How a job or a step would fare in some other releases, which all treat it alike. */

@@ -3,10 +3,11 @@ import { assumptionsOf } from '../../fit/assumptions';
 import type { Plan } from '../../plan/plan';
 import { sitePath } from '../../site/config-diff';
 import type { LoadedCluster } from '../../site/load/load-cluster';
-import { changesBetween, runOn, type Run } from './causes';
+import { changesBetween } from './causes';
 import { commandError, fateWords } from './changes';
 import { findKeepingFix, missesIn } from './keep';
 import type { ScriptUpgrade, WorkChange } from './report';
+import { runOn, type Run } from './run';
 import type { UpgradedSite } from './site';
 
 const NOTHING = { problem: null, assumptions: [], changes: [], causes: [], fix: null, noFix: null } as const;
@@ -56,7 +57,7 @@ export function judgeScript(site: UpgradedSite, name: string, plan: Plan, seeksF
   const unplayable = whyUnplayable(plan, site.before.loaded, from) ?? whyUnplayable(plan, site.after.loaded, to);
   if (unplayable !== null) return unreadScript(name, unplayable);
   if (plan.commands.length === 0) return unreadScript(name, 'It has no commands.');
-  const [before, after] = [runOn(plan, site.before.loaded), runOn(plan, site.after.loaded)];
+  const [before, after] = [site.playBefore(plan), runOn(plan, site.after.loaded)];
   const ofCluster = assumptionsOf(plan.cluster).filter(({ chosen }) => !chosen);
   const assumptions = unique([...ofCluster.map(({ text }) => text), ...doubtsIn(before), ...doubtsIn(after)]);
   const changes = changesBetween(site, plan, before, after);

@@ -8,11 +8,11 @@ import { playPlan } from '../../simulate/playback';
 import { isProgram, type AnyRecord } from '../../simulate/records';
 import type { LoadedCluster } from '../../site/load/load-cluster';
 import { writeFlag, type FlagChanges } from '../../syntax/command/edit-flags';
-import type { Run } from './causes';
 import { aspectsOf } from './changes';
 import { conductsIn, type Conduct, type Conducts } from './conduct';
 import { waysToKeepJob, waysToKeepStep } from './keeping-ideas';
 import type { Aspect, KeepingFix } from './report';
+import type { Run } from './run';
 import type { UpgradedSite } from './site';
 
 /** A search stops at so many plays, or fewer where each has many events and tasks. */

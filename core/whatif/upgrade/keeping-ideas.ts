@@ -104,19 +104,34 @@ export function waysToKeepJob(job: JobRecord, aspects: readonly Aspect[]): FlagC
   return [...chosen(ways, aspects), ...waysToPrune(job, aspects)];
 }
 
+const bindingList = (unit: 'cpu' | 'gpu', sets: readonly (readonly number[])[]): string =>
+  sets.every(({ length }) => length === 1)
+    ? `map_${unit}:${listOf(sets.map(String))}`
+    : `mask_${unit}:${listOf(sets.map((set) => Bits.toHex(Bits.of(set))))}`;
+
+/** A step's nodes by their places in its job, which holds wherever the job lands. */
+function waysToPickNodes({ origin }: StepRecord, { nodes }: StepPlacement, job: Allocation): FlagChanges[] {
+  const places = job.nodes.flatMap(({ node }, place) => (nodes.some((part) => part.node === node) ? place + 1 : []));
+  const [first = 1, last = 1] = [places[0], places.at(-1)];
+  if (places.length === job.nodes.length || places.length <= last - first) return [];
+  const stretch = `$(scontrol show hostnames | sed -n ${first},${last}p | paste -sd,)`;
+  const isBatchNode = last === 1 && origin.command.script !== undefined;
+  return [{ relative: first - 1 }, ...each('nodelist', ...(isBatchNode ? ['$SLURMD_NODENAME'] : []), stretch)];
+}
+
 /** Lists of CPUs and GPUs mean the same from one run to the next only where the job has all that its nodes have. */
 function maps({ nodes }: Allocation, ranks: readonly RankConduct[]): Ways[] {
   const first = ranks.filter(({ node }) => node === ranks[0]?.node).map(({ process }) => process);
   const hasAllCores = nodes.every(({ node, cores }) => Bits.count(cores) >= usableCores(node.type));
   const hasAllGpus = nodes.every((part) => gpusIn(part) === gpusOf(part.node.type).length);
-  const masks = listOf(first.map(({ effectiveCpus }) => Bits.toHex(effectiveCpus)));
+  const cpus = first.map(({ effectiveCpus }) => Bits.members(effectiveCpus));
   const devices = first.map(({ gpus }) => gpus.map(({ node }) => node));
-  const gpuMap = devices.every(({ length }) => length === 1)
-    ? `map_gpu:${listOf(devices.map(String))}`
-    : `mask_gpu:${listOf(devices.map((some) => Bits.toHex(Bits.of(some))))}`;
   return [
-    [['cpus'], hasAllCores ? each('cpu-bind', `mask_cpu:${masks}`) : []],
-    [['gpus'], hasAllGpus && devices.every(({ length }) => length > 0) ? each('gpu-bind', gpuMap) : []],
+    [['cpus'], hasAllCores ? each('cpu-bind', bindingList('cpu', cpus)) : []],
+    [
+      ['gpus'],
+      hasAllGpus && devices.every(({ length }) => length > 0) ? each('gpu-bind', bindingList('gpu', devices)) : [],
+    ],
   ];
 }
 
@@ -149,7 +164,6 @@ export function waysToKeepStep(
   const { nodes, request, cpus } = step.placement;
   const tasks = sumBy(nodes, (part) => part.ranks.length);
   const widest = maxBy(ranks, ({ process }) => Bits.count(process.effectiveCpus));
-  const firstNode = job.nodes.findIndex(({ node }) => nodes.some((part) => part.node === node));
   const ways: Ways[] = [
     [['gpus', 'variables'], job.nodes.some(gpusIn) ? gpuWays(step.placement, ranks) : []],
     [
@@ -168,7 +182,7 @@ export function waysToKeepStep(
         { whole: true, exact: null },
       ],
     ],
-    [['nodes'], nodes.length < job.nodes.length ? [{ relative: firstNode }] : []],
+    [['nodes'], waysToPickNodes(step, step.placement, job)],
     [
       ['nodes', 'cpus'],
       [...SPREADS, ...each('distribution', 'block,Pack', 'block,NoPack')],

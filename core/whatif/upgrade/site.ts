@@ -1,17 +1,18 @@
+import { sameData } from '../../base/data';
 import { cached } from '../../base/lists';
 import { Recent } from '../../base/recent';
 import type { Finding } from '../../model/diagnostic';
 import { running } from '../../plan/in-release';
-import type { ClusterSource, Files } from '../../plan/plan';
+import type { ClusterSource, Files, Plan } from '../../plan/plan';
 import { nearestRelease } from '../../releases/release';
 import { rulesBetween, rulesOf } from '../../releases/rules';
 import { clusterDiff, sitePath } from '../../site/config-diff';
 import { loadCluster, type LoadedCluster } from '../../site/load/load-cluster';
 import { moderniseWithReport, type Modernised } from '../../site/modernise';
-import { sameData } from '../../base/data';
 import type { CauseId, ConfigurationNote, ConfigurationUpgrade, Upgrade } from './report';
+import { runOn, type Run } from './run';
 
-const MOST_MIXTURES_KEPT = 32;
+const MOST_MIXTURES_KEPT = 48;
 
 /** One cluster before and after an upgrade, and with any part of that upgrade made. */
 export class UpgradedSite {
@@ -21,6 +22,7 @@ export class UpgradedSite {
   /** All that differs between the two. */
   readonly causes: readonly CauseId[];
   private readonly mixtures = new Recent<string, LoadedCluster>(MOST_MIXTURES_KEPT);
+  private lastPlayed: { readonly commands: Plan['commands']; readonly run: Run } | null = null;
 
   constructor(
     private readonly given: ClusterSource,
@@ -31,6 +33,12 @@ export class UpgradedSite {
     const isEdited = !sameData(this.before.source.files, this.after.source.files);
     const rules = rulesBetween(nearestRelease(upgrade.from), nearestRelease(upgrade.to));
     this.causes = isEdited ? [...rules, 'configuration'] : rules;
+  }
+
+  playBefore(plan: Plan): Run {
+    const { commands } = plan;
+    if (this.lastPlayed?.commands !== commands) this.lastPlayed = { commands, run: runOn(plan, this.before.loaded) };
+    return this.lastPlayed.run;
   }
 
   /** The old release, with these causes as they are after the upgrade. */
