@@ -56,6 +56,7 @@ export type { OpenedPlan } from './plan/plan-file';
 export { CARRIER_ID, pageWithPlan } from './plan/plan-page';
 export { adoptVariant, applyVariant, carryVariants, failuresOf, variantOf, withOtherFailures } from './plan/variant';
 
+export { keyHistoryAt, keysAfter } from './site/key-help';
 export type { ClusterDescription, NodeKind, PartitionSummary } from './site/describe';
 export type { BusGpu } from './site/describe-gpus';
 export type { TopologiesDescription, TopologySummary, UnitSummary } from './site/describe-topologies';

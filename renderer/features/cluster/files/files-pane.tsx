@@ -21,6 +21,7 @@ import { setCluster, setEditor, useEditor } from '../editor-state';
 import { previewImport, useImport } from '../import-state';
 import { lineOfSelection, selectByLine } from '../racks/picking';
 import { FindingList } from './finding-list';
+import { keyHelp } from './key-help';
 
 interface FilesPaneProps {
   readonly description: ClusterDescription;
@@ -114,7 +115,10 @@ export function FilesPane({ description, fresh, kind, topology }: FilesPaneProps
             label={file}
             value={files[file] ?? ''}
             placeholder="Empty"
-            extensions={EditorView.lineWrapping}
+            extensions={[
+              EditorView.lineWrapping,
+              file.endsWith('.conf') && file !== 'site-defaults.conf' ? keyHelp(file) : [],
+            ]}
             {...{ diagnostics, markedLines }}
             language={file === TOPOLOGY_YAML ? 'yaml' : 'slurm'}
             onCursorLine={(at) => topology && selectByLine(topology, file, at)}
