@@ -121,6 +121,7 @@ const SETTINGS = {
         'SlurmctldHttpAuthParameters',
         'SlurmdHttpAuthParameters',
         'DebugFlags=Thread',
+        'DebugFlags=Threads',
         'HealthCheckNodeState=REBOOT_ONLY',
         'LaunchParameters=srun_exclusive_allocation',
         'SelectTypeParameters=CR_NO_DIST_TOPO_BLOCK',
