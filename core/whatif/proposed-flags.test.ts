@@ -4,8 +4,10 @@ import { inRelease } from '../plan/in-release';
 import type { ClusterSource } from '../plan/plan';
 import { RELEASES, type Release } from '../releases/release';
 import { playPlan } from '../simulate/playback';
+import { siteOf } from '../site/edit/site';
 import { loadCluster } from '../site/load/load-cluster';
 import { complete } from '../syntax/command/assist';
+import { listCandidates } from './advise/choices';
 import { flagsIn, topologyAlternatives } from './advise/topology-choices';
 import { topologyVariant } from './compare/topology-variant';
 import { findFlags } from './find/find-flags';
@@ -73,6 +75,13 @@ describe.each(RELEASES)('under Slurm %s', (release) => {
     const plan = planWith(['-N3', 60], ['-N3', 60], ['-N3', 60], ['-N2', 60]);
     const labels = explained(plan).flatMap(({ fixes }) => fixes().map(({ label }) => label));
     expect(labels.some((label) => label.includes('--segment'))).toBe(has('segment'));
+  });
+
+  it('the advisor keeps cores for GPUs only where the release can', () => {
+    const source = inRelease(planOf(site(), []), release).cluster;
+    const own = siteOf(source);
+    const { candidates } = listCandidates(own, suggestWorkload(own.cluster), () => true);
+    expect(candidates.some(({ restrictedCores }) => restrictedCores)).toBe(release !== '23.11');
   });
 
   it('the advisor, its workload and Compare use --segment only where there is one', () => {

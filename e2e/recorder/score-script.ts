@@ -1,3 +1,4 @@
+import { nearestRelease } from '../../core/releases/release';
 import { RECORDING_SETTINGS } from '../../core/service/replay/case-format';
 import { reportPlan } from '../../core/service/report/report';
 import type { ProcessRow } from '../../core/explain/task-rows';
@@ -14,6 +15,7 @@ interface Found {
 function foundByStepscope(recording: ScriptRecording, lastLine: string): Found[] {
   const { id, files, hardware, script, beside, seconds } = scriptCaseSchema.parse(recording);
   const { openMpi } = recording;
+  const release = nearestRelease(recording.slurm);
   const conf = `ClusterName=lab\nSlurmctldHost=ctl\n${RECORDING_SETTINGS}${files['slurm.conf']}`;
   const module = openMpi === undefined ? '' : `module load openmpi/${openMpi}\n`;
   const text = script + module + lastLine;
@@ -21,8 +23,8 @@ function foundByStepscope(recording: ScriptRecording, lastLine: string): Found[]
   const { work } = reportPlan({
     plan: {
       title: id,
-      slurm: '26.05',
-      cluster: { files: { ...files, 'slurm.conf': conf }, hardware: [hardware] },
+      slurm: release,
+      cluster: { files: { ...files, 'slurm.conf': conf }, hardware: [hardware], release },
       commands: [
         { kind: 'run', id: '1', text: 'sbatch job.sh', script: text, files: beside, ...(durations && { durations }) },
       ],

@@ -35,6 +35,13 @@ export const OPTIONS = {
       'Only `--tres-per-task=cpu:4` means `-c4`: with `cpu=4` a task gets one CPU. `SLURM_TRES_PER_TASK` is written like `cpu:4`.',
     recording: '23.11/tres-per-task-text',
   },
+  batchErrorSaysConstraints: {
+    until: '24.11',
+    title: 'The error for a `--batch` that `--constraint` does not cover',
+    with: 'The error for a `--batch` that `--constraint` does not cover ends in “--constraints”.',
+    without: 'The error for a `--batch` that `--constraint` does not cover ends in “--constraint”.',
+    recording: '24.05/batch-feature',
+  },
   stepGpusReplaceGpusPerNode: {
     since: '24.11',
     title: '`srun --gpus` in a job with `--gpus-per-node`',

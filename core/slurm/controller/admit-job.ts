@@ -72,12 +72,13 @@ function featureFault(sent: JobRequest, option: 'constraint' | 'prefer', cluster
 }
 
 /** `--batch` may name only features that `--constraint` and `--prefer` both name. Of `a|b`, only the first is looked at. */
-function batchFault({ batchConstraint, constraint, prefer }: JobRequest): Rejection | null {
+function batchFault({ batchConstraint, constraint, prefer }: JobRequest, { settings }: Cluster): Rejection | null {
   if (batchConstraint === null) return null;
   const names = batchConstraint.split(/[&|]/, batchConstraint.includes('|') ? 1 : undefined);
   const lists = [constraint, prefer].flatMap((text) => parseFeatures(text ?? '') ?? []);
   const within = lists.length > 0 && lists.every((list) => names.every((name) => list.names.includes(name)));
-  return within ? null : { ...rejection(ERRORS.batchFeature), usesId: true };
+  const error = ERRORS.batchFeature + (settings.rules.batchErrorSaysConstraints ? 's' : '');
+  return within ? null : { ...rejection(error), usesId: true };
 }
 
 function arrayFault({ array }: JobRequest, { maxArraySize, maxArrayTasks }: Settings): Rejection | null {
@@ -319,7 +320,7 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
     unknownNode(request.excludedNodes, cluster) ??
     contradiction(request, cluster.settings) ??
     arbitraryFault(request, cluster.settings) ??
-    batchFault(request);
+    batchFault(request, cluster);
   if (fault) return fail(fault);
   const timeLimit = request.timeLimit ?? timeFromLimits({ request, demands, partitions, owner }, cluster);
   return succeed({

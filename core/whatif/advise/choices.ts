@@ -71,7 +71,9 @@ function sockets({ drafts }: Site): Alternatives {
     : 'NUMA or L3 as socket: each socket is one NUMA domain and one L3 group.';
 }
 
-function restrictedCores({ gpuTypes }: Site): Alternatives {
+function restrictedCores({ gpuTypes, cluster: { settings } }: Site): Alternatives {
+  if (!settings.rules.hasHashAndStepManagerSettings)
+    return `RestrictedCoresPerGPU: Slurm ${settings.release} has no such key.`;
   const half = least(gpuTypes, (type) => usableCores(type) / gpusOf(type).length / 2);
   const now = maxBy(gpuTypes, (type) => type.restrictedCoresPerGpu);
   return [...new Set([0, half])].filter((count) => count !== now).map((count) => ({ restrictedCores: count }));
