@@ -13,8 +13,9 @@ import { SearchMemo } from './search-memo';
 
 const BLOCKS = 'BlockName=a Nodes=g[1-2]\nBlockName=b Nodes=g[3-4]\nBlockName=c Nodes=c[1-3]\nBlockSizes=2,4';
 
-const site = (settings: string) =>
+const site = (settings: string, release?: string) =>
   loadCluster({
+    release,
     hardware: [],
     files: {
       'slurm.conf': `SelectType=select/cons_tres
@@ -70,8 +71,8 @@ const history = fc.tuple(
 const LAST_WAIT = 3 * 3600;
 
 /** When and where each job last started, with the limit that it got. */
-function play([settings, lines], isByHand: boolean) {
-  const world = new World(site(settings));
+function play([settings, lines], release: string, isByHand: boolean) {
+  const world = new World(site(settings, release));
   const clock = isByHand && new RecordedClock(world, false);
   const wait = (seconds) => (clock ? clock.wait(seconds) : runClock(world, world.now + seconds));
   let at = 0;
@@ -137,14 +138,16 @@ const inBlocks = fc.tuple(
 );
 
 test.each([
-  ['no topology', history, 25, 40],
-  ['blocks', inBlocks, 10, 10],
-])('with %s a plan starts each job just as where every pass is run, and run in full', (_, histories, runs, least) => {
+  ['no topology', '26.05', history, 25, 40],
+  ['blocks', '26.05', inBlocks, 10, 10],
+  ['no topology', '23.11', history, 5, 5],
+  ['no topology', '24.11', history, 5, 5],
+])('with %s in %s a plan starts each job as if every pass were run in full', (_, release, histories, runs, least) => {
   let backfilled = 0;
   const property = fc.property(histories, (given) => {
-    const quick = play(given, false);
+    const quick = play(given, release, false);
     withoutShortcuts();
-    const plain = play(given, true);
+    const plain = play(given, release, true);
     vi.restoreAllMocks();
     expect(quick).toEqual(plain);
     backfilled += quick.filter(({ isBackfilled }) => isBackfilled).length;
@@ -173,12 +176,13 @@ const longJob = fc
 const longQueue = fc.tuple(
   fc.constantFrom('bf_window=100', 'bf_window=240,bf_resolution=600', 'bf_running_job_reserve', 'bf_max_job_test=6'),
   fc.array(longJob, { minLength: 20, maxLength: 30 }),
+  fc.constantFrom('26.05', '24.11', '23.11'),
 );
 
 test('passes that are left out while only time goes by would have planned as the last one did', () => {
   let repeats = 0;
-  const property = fc.property(longQueue, ([parameters, lines]) => {
-    const world = new World(site(`SchedulerParameters=${parameters}`));
+  const property = fc.property(longQueue, ([parameters, lines, release]) => {
+    const world = new World(site(`SchedulerParameters=${parameters}`, release));
     world.periodic.isByHand = true;
     lines.forEach((text, place) => playCommand(world, { kind: 'run', id: String(place), text }));
     let last = { plans: '', until: 0, events: -1 };
