@@ -17,8 +17,8 @@ const LINK =
   'ip link add near type veth peer name far; ip address add 192.0.2.1/24 dev near; ip link set near up; ip link set far up';
 
 /** Open MPI finds the hardware through hwloc and needs leave to run as root. Release 4 looks for an ssh it never uses. */
-const jobVariables = ({ synthetic }: Machine, openMpi = '/usr'): string =>
-  `HOME=/tmp PATH=/opt/recorder/bin:${openMpi}/bin:$PATH HWLOC_SYNTHETIC='${synthetic}' HWLOC_THISSYSTEM=1 ` +
+const jobVariables = ({ synthetic }: Machine, openMpi?: string): string =>
+  `HOME=/tmp PATH=/opt/recorder/bin:${openMpi ? `${openMpi}/bin:` : ''}$PATH HWLOC_SYNTHETIC='${synthetic}' HWLOC_THISSYSTEM=1 ` +
   'OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm_rsh_agent=false';
 
 /** In groups of 32 bits, as the kernel prints a set. */
