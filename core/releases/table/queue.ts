@@ -77,7 +77,7 @@ export const QUEUE = {
     title: 'A waiting job in a `FLEX` or `ANY_NODES` reservation',
     with: 'While such a job waits for nodes, the main scheduler starts no later job on the partition’s unreserved nodes.',
     without: 'While such a job waits for nodes, the main scheduler goes on starting jobs that have no reservation.',
-    recording: '24.05/flex-reservation-waits',
+    recording: '24.05/flex-job-stalls',
   },
   magnetNeedsWholeTimeLimit: {
     since: '25.11',
@@ -123,5 +123,19 @@ export const QUEUE = {
     without:
       'Backfill may plan several jobs on one node for the same time if they end within one step of `bf_resolution`.',
     recording: '23.11/plan-shorter-than-step',
+  },
+  requeuedJobLosesItsPlace: {
+    since: '24.05',
+    title: 'A requeued job under `priority/basic`',
+    with: 'Under `priority/basic` a requeued job goes to the end of the queue.',
+    without: 'Under `priority/basic` a requeued job keeps the place in the queue that it had.',
+    recording: '23.11/requeued-job-keeps-place',
+  },
+  flexibleJobMayExceedReservation: {
+    since: '24.11',
+    title: 'A job with more nodes than its `FLEX` reservation',
+    with: 'The main scheduler starts a job that asks for more nodes than its `FLEX` reservation has.',
+    without: 'Only backfill starts a job that asks for more nodes than its `FLEX` reservation has.',
+    recording: '24.05/flex-before-its-start',
   },
 } as const satisfies Differences;

@@ -147,8 +147,10 @@ function modeOf(world: World, order: JobOrder, submission: Submission, priority:
     hasUncheckedFeatures(admitted, world.cluster);
   if (isFree && !isLeft && !aheadOf(world, submission, priority)) return 'start';
   // No pass gives a heterogeneous job a reason, and under bf_licenses one may end before it reaches a job.
-  const { backfill, licences } = world.cluster.settings.scheduling;
-  const mayBeMissed = order.components.length > 1 || (backfill.licences && licences.size > 0);
+  const { scheduling, rules } = world.cluster.settings;
+  const { backfill, licences } = scheduling;
+  const mayBeSkipped = sent.reservation !== null && !rules.flexibleJobMayExceedReservation;
+  const mayBeMissed = order.components.length > 1 || (backfill.licences && licences.size > 0) || mayBeSkipped;
   return world.schedulerPaused || mayBeMissed ? 'test' : 'accept';
 }
 

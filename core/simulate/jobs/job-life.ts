@@ -211,6 +211,7 @@ export function withTimeLimit({ submission }: JobRecord, timeLimit: number): Job
 const REQUEUE_SECONDS = 121;
 
 export function requeueJob(world: World, key: WorkKey, ending: Ending, held: boolean): void {
+  const priority = world.running.get(world.job(key).id)?.priority;
   const job = vacate(world, key, ending);
   const { restarts, origin, submission } = job;
   const clock = { submitted: world.now, started: null, paused: 0, pausedSince: null };
@@ -242,7 +243,7 @@ export function requeueJob(world: World, key: WorkKey, ending: Ending, held: boo
       preemption: pastPreemption(job),
       held: held ? 'JobHeldUser' : null,
     }),
-    submission ? world.priorities.nextSerial(submission.admitted) : undefined,
+    submission ? world.priorities.serialAfterRun(submission.admitted, priority) : undefined,
   );
 }
 

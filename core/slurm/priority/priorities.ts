@@ -66,9 +66,16 @@ export class Priorities {
     this.serials = original?.serials ?? 0;
   }
 
-  /** For a job that is submitted, released or requeued. One with `--priority` takes no place in the order. */
+  /** For a job that is submitted or released. One with `--priority` takes no place in the order. */
   nextSerial({ request }: AdmittedJob, given = request.priority): number {
     return given === null ? ++this.serials : this.serials;
+  }
+
+  /** For a job that is requeued, after it ran with that `priority`. */
+  serialAfterRun(admitted: AdmittedJob, priority: number | undefined): number {
+    const keepsPlace = !this.cluster.settings.rules.requeuedJobLosesItsPlace && !this.multifactor;
+    if (!keepsPlace || priority === undefined) return this.nextSerial(admitted);
+    return FIRST_PRIORITY - priority - admitted.request.nice;
   }
 
   /** One pass of the decay thread. */

@@ -59,6 +59,19 @@ function tooFewNodes({ pool, partitions }: Controller, { job, promised }: JobTri
   return { outcome: 'busy', reason: 'Resources', reasonDetail: TOO_FEW_NODES, decisions };
 }
 
+/** A job for more nodes than its `FLEX` reservation has in the partition may be left to backfill. */
+function exceedsReservation(
+  { cluster, reservations, partitions, now }: Controller,
+  turn: Turn,
+  job: JobInPartition,
+): boolean {
+  if (turn.reservation === null || cluster.settings.rules.flexibleJobMayExceedReservation) return false;
+  const own = reservations.named(turn.reservation, now);
+  return Boolean(
+    own?.flags.includes('flex') && own.nodes.within(partitions.nodesOf(turn.partition)).size < job.shape.minNodes,
+  );
+}
+
 /** A job that only its `--time-min` fits into the partition is too long for the main scheduler. */
 function tooLong(jobs: readonly JobInPartition[]): Pending {
   const { shape, request } = at(jobs, jobs.length - 1);
@@ -180,6 +193,7 @@ export class MainScheduler<Own extends Ticket> {
     const array = arrayKeyOf(turn);
     if (
       job.broken ||
+      exceedsReservation(controller, turn, job) ||
       needsShortening(ticket.admitted, partition) ||
       done.has(recordKeyOf(turn)) ||
       done.has(array ?? '')
