@@ -8,6 +8,7 @@ import { readAccounting } from './accounting';
 import { checkAccounting } from './accounting-checks';
 import { advise } from './advice';
 import { checkClashes } from './clashes';
+import { checkCloudCores } from './cloud-cores';
 import { settingsOf, statementsOf, type ConfigFile } from './config-files';
 import { checkDatabase } from './database-checks';
 import { Findings, startOf } from './findings';
@@ -112,6 +113,7 @@ export function loadCluster(
   const names = nodeOrder(records, topologyFile, pairs, slurm.rules);
   const sources = { ...gres, files, hardware, statements, records, names, settings, findings };
   const { nodes: defined, types } = readNodes(sources);
+  if (settings.gresTypes.length > 0) checkCloudCores(defined, records, gres.gresLines, findings);
   const nodes = withReportedStates(defined, nodeStates);
   const nodesByName = new Map<string, ClusterNode>();
   for (const node of nodes) nodesByName.set(node.name, node);
