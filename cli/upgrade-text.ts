@@ -4,6 +4,7 @@ import {
   counted,
   countLines,
   fixWords,
+  formatRanges,
   groupBy,
   headlineOf,
   HOW_PLAYED,
@@ -25,7 +26,7 @@ const MOST_LISTED = 8;
 const oneLine = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
 
 function labelled(indent: number, label: string, text: string, tone: Tone = 'dim'): string[] {
-  const hang = indent + Math.max(7, label.length + 2);
+  const hang = indent + Math.max(9, label.length + 2);
   return wrap(text, hang).map((line, place) =>
     place === 0 ? `${' '.repeat(indent)}${paint(tone, label.padEnd(hang - indent))}${line}` : ' '.repeat(hang) + line,
   );
@@ -49,21 +50,33 @@ function firstOf<Item>(
 function configurationLines({ diff, settled, left }: ConfigurationUpgrade, to: string): string[] {
   if (diff === '' && left.length === 0)
     return [`${paint('bold', 'Configuration')}  Slurm ${to} takes it as it is.`, ''];
-  const noted = (label: string, tone: Tone, { file, line, message, fix }: (typeof settled)[number]): string[] =>
-    labelled(2, label, `${file}:${line}: ${message}${fix === null ? '' : ` ${fix}.`}`, tone);
+  /** Lines with the same finding are told together. */
+  const noted = (label: string, tone: Tone, notes: typeof settled): string[] =>
+    [...groupBy(notes, ({ message, fix }) => (fix === null ? message : `${message} Fix: ${fix}.`))].flatMap(
+      ([words, same]) => {
+        const places = [...groupBy(same, ({ file }) => file)].map(
+          ([file, own]) => `${file}:${formatRanges(own.map(({ line }) => line))}`,
+        );
+        return labelled(2, label, `${places.join(' ')}: ${words}`, tone);
+      },
+    );
+  const open = left.map((note) => (note.isNew ? note : { ...note, message: `(So today too.) ${note.message}` }));
   const toneOf = (line: string): Tone =>
     /^(---|\+\+\+|@@)/.test(line) ? 'dim' : line.startsWith('+') ? 'green' : 'red';
   const patch = diff.split(/\r?\n/).map((line) => (/^[-+@]/.test(line) ? paint(toneOf(line), line) : line));
   return [
     paint('bold', 'Configuration'),
-    ...settled.flatMap((note) => noted('change', 'cyan', note)),
-    ...left.flatMap((note) => {
-      const message = note.isNew ? note.message : `(So today too.) ${note.message}`;
-      return noted(note.severity === 'error' ? 'decide' : 'check', note.severity === 'error' ? 'red' : 'yellow', {
-        ...note,
-        message,
-      });
-    }),
+    ...noted('change', 'cyan', settled),
+    ...noted(
+      'decide',
+      'red',
+      open.filter(({ severity }) => severity === 'error'),
+    ),
+    ...noted(
+      'check',
+      'yellow',
+      open.filter(({ severity }) => severity !== 'error'),
+    ),
     '',
     ...(diff === '' ? [] : patch),
   ];
@@ -76,15 +89,15 @@ function scriptLines(script: ScriptUpgrade, cause: Cause, most: number): string[
     ...facts.flatMap(({ what, before, after }) => labelled(4, '', `${what}: ${before} → ${after}`)),
   ]);
   const edits = (script.fix?.edits ?? []).flatMap(({ before, after }) => [
-    ...(before === null ? [] : [paint('red', `           - ${oneLine(before.trim())}`)]),
-    paint('green', `           + ${oneLine(after.trim())}`),
+    ...(before === null ? [] : [paint('red', `             - ${oneLine(before.trim())}`)]),
+    paint('green', `             + ${oneLine(after.trim())}`),
   ]);
   return [
     `  ${paint('cyan', oneLine(script.name))}`,
     ...changes,
     ...labelled(4, 'fix', fixWords(script), script.fix ? 'green' : 'yellow'),
     ...edits,
-    ...firstOf(script.assumptions, most === Infinity ? most : 1, 11, (text) => labelled(4, 'given', text)),
+    ...firstOf(script.assumptions, most === Infinity ? most : 1, 13, (text) => labelled(4, 'assumed', text)),
     '',
   ];
 }

@@ -147,7 +147,7 @@ export interface FixEdit {
   readonly after: string;
 }
 
-const linesOf = (script = ''): string[] => script.trimEnd().split(/\r?\n/);
+const linesOf = (script = ''): string[] => script.trimEnd().split(/\r\n?|\n/);
 
 /** A fix keeps every line in its place, and adds lines only at the end. */
 export function editsOf(was: RunCommand, now: RunCommand): FixEdit[] {

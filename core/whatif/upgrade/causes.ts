@@ -20,7 +20,7 @@ export function causeOf(id: CauseId, { from, to }: Upgrade): Cause {
   return { id, title: DIFFERENCES[id].title, before, after };
 }
 
-/** A part of `candidates` that is enough and has nothing to spare, found by halving. All of them are enough. */
+/** A part of `candidates` that is enough and has nothing to spare, found by halving. Earlier ones are preferred. */
 function leastOf<Item>(candidates: readonly Item[], isEnough: (some: readonly Item[]) => boolean): Item[] {
   function beside(taken: readonly Item[], open: readonly Item[]): Item[] {
     if (open.length === 0 || isEnough(taken)) return [];

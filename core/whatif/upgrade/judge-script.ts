@@ -3,6 +3,7 @@ import { assumptionsOf } from '../../fit/assumptions';
 import type { Plan } from '../../plan/plan';
 import { sitePath } from '../../site/config-diff';
 import type { LoadedCluster } from '../../site/load/load-cluster';
+import { ASSUMED } from '../../syntax/command/other-options';
 import { changesBetween } from './causes';
 import { commandError, fateWords } from './changes';
 import { findKeepingFix, missesIn } from './keep';
@@ -30,7 +31,9 @@ function doubtsIn({ world }: Run): string[] {
   return [
     ...[...world.reports.values()].flatMap(({ diagnostics, scriptDiagnostics, gaps }) => [
       ...gaps.filter(({ placesNothing }) => !placesNothing),
-      ...[...diagnostics, ...scriptDiagnostics].filter(({ severity }) => severity === 'not-modelled'),
+      ...[...diagnostics, ...scriptDiagnostics].filter(
+        ({ severity, message }) => severity === 'not-modelled' || message.endsWith(ASSUMED),
+      ),
     ]),
     ...(world.cutShort ? [{ message: 'It is too long to be played to its end.' }] : []),
   ].map(({ message }) => message);
@@ -59,7 +62,12 @@ export function judgeScript(site: UpgradedSite, name: string, plan: Plan, seeksF
   if (plan.commands.length === 0) return unreadScript(name, 'It has no commands.');
   const [before, after] = [site.playBefore(plan), runOn(plan, site.after.loaded)];
   const ofCluster = assumptionsOf(plan.cluster).filter(({ chosen }) => !chosen);
-  const assumptions = unique([...ofCluster.map(({ text }) => text), ...doubtsIn(before), ...doubtsIn(after)]);
+  const assumptions = unique([
+    ...site.assumptions,
+    ...ofCluster.map(({ text }) => text),
+    ...doubtsIn(before),
+    ...doubtsIn(after),
+  ]);
   const changes = changesBetween(site, plan, before, after);
   if (changes.length === 0) {
     const problem = obstacleIn(after);

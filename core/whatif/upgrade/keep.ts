@@ -1,5 +1,5 @@
 import { sameData } from '../../base/data';
-import { at, groupBy, sumBy, unique } from '../../base/lists';
+import { at, cached, groupBy, sumBy, unique } from '../../base/lists';
 import { applyIdea, describeIdea, editsOf, withDisplaced, type Idea } from '../../explain/fixes/rewrite';
 import { writtenOn } from '../../explain/fixes/written';
 import { capitalised, listed } from '../../explain/phrases';
@@ -100,6 +100,7 @@ interface Trial {
 /** Climbs towards the old behaviour: it takes the move that undoes most, and then turns to the first work that still differs. */
 class KeepingSearch {
   private readonly seen = new Set<string>();
+  private readonly safety = new Map<Plan, boolean>();
   private playsLeft: number;
 
   constructor(
@@ -130,7 +131,7 @@ class KeepingSearch {
   }
 
   isSafeBefore({ plan }: Trial): boolean {
-    return this.missesOn(plan, this.site.before.loaded).length === 0;
+    return cached(this.safety, plan, () => this.missesOn(plan, this.site.before.loaded).length === 0);
   }
 
   private missesOn(plan: Plan, loaded: LoadedCluster): Miss[] {

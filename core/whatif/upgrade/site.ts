@@ -19,8 +19,10 @@ export class UpgradedSite {
   /** Each as Modernise leaves it for its release. */
   readonly before: Modernised;
   readonly after: Modernised;
-  /** All that differs between the two. */
+  /** All that differs between the two. The edits come first, to be blamed ahead of a rule that only makes them necessary. */
   readonly causes: readonly CauseId[];
+  /** What a comparison on these two takes for granted. */
+  readonly assumptions: readonly string[];
   private readonly mixtures = new Recent<string, LoadedCluster>(MOST_MIXTURES_KEPT);
   private lastPlayed: { readonly commands: Plan['commands']; readonly run: Run } | null = null;
 
@@ -32,7 +34,18 @@ export class UpgradedSite {
     this.after = moderniseWithReport(running(given, upgrade.to));
     const isEdited = !sameData(this.before.source.files, this.after.source.files);
     const rules = rulesBetween(nearestRelease(upgrade.from), nearestRelease(upgrade.to));
-    this.causes = isEdited ? [...rules, 'configuration'] : rules;
+    this.causes = isEdited ? ['configuration', ...rules] : rules;
+    const isTooOld = this.before.settled.some(({ severity }) => severity === 'error');
+    this.assumptions = [
+      ...(isTooOld
+        ? [
+            `Slurm ${upgrade.from} would not start with the files either, so it too is played on them as Modernise would leave them.`,
+          ]
+        : []),
+      ...this.after.settled.flatMap(({ file, fix }) =>
+        fix?.assumes === undefined ? [] : `The change to ${sitePath(given, file)} assumes that ${fix.assumes}.`,
+      ),
+    ];
   }
 
   playBefore(plan: Plan): Run {

@@ -15,15 +15,14 @@ export const HOW_PLAYED =
   'Each script was simulated by itself on an idle cluster, and none was run. Waits behind other people’s jobs are not compared.';
 
 export function headlineOf({ counts, scripts, changes }: UpgradeReport): string {
-  const { changed, unchanged } = counts;
-  const all = counted(scripts.length, 'script');
-  if (scripts.length === 0)
-    return changes ? 'The configuration has to change.' : 'The upgrade asks for no change to the configuration.';
-  if (changed > 0) return `${changed} of ${all} ${changed === 1 ? 'changes' : 'change'}.`;
-  if (counts.unread === scripts.length) return 'No script could be compared.';
-  return unchanged === scripts.length
-    ? `None of ${all} changes.`
-    : `No change is seen in ${counted(scripts.length - counts.unread, 'script')}.`;
+  const { changed, unread } = counts;
+  if (changed > 0) return `${changed} of ${counted(scripts.length, 'script')} ${changed === 1 ? 'changes' : 'change'}.`;
+  const ofConfiguration = changes ? 'The configuration has to change.' : '';
+  if (scripts.length === 0) return ofConfiguration || 'The upgrade asks for no change to the configuration.';
+  const compared = scripts.length - unread;
+  const ofScripts =
+    compared > 0 ? `No change is seen in ${counted(compared, 'script')}.` : 'No script could be compared.';
+  return `${ofConfiguration} ${ofScripts}`.trim();
 }
 
 /** The statuses that some script has, in the order in which they matter. */
