@@ -70,6 +70,20 @@ test('typing previews, completes and toggles, and a mistyped flag is underlined'
   expect(await pictureOf(page)).toBe(before);
 });
 
+test('the editor lists keys, and a setting that is too old plays as modernised', async ({ page }) => {
+  await openClusterTab(page);
+  await page.getByRole('textbox', { name: 'slurm.conf' }).press('ControlOrMeta+End');
+  await page.keyboard.insertText('SelectType=select/cons_res\nHashPl');
+  await page.keyboard.press('Control+Space');
+  await page.getByRole('option', { name: 'HashPlugin' }).click();
+  await page.keyboard.insertText('hash/k12');
+  await page.locator('.cm-line', { hasText: 'HashPlugin=hash/k12' }).hover({ position: { x: 30, y: 8 } });
+  await expect(page.getByText('It came with 24.05.')).toBeVisible();
+  await openRunTab(page);
+  await expect(page.getByRole('alert')).toContainText('as Modernise would leave it');
+  await expect(rowOf(page, 'running')).toHaveCount(5);
+});
+
 test('a mistyped line of configuration keeps the last good picture and the work', async ({ page }) => {
   await openClusterTab(page);
   await page.getByRole('textbox', { name: 'slurm.conf' }).press('ControlOrMeta+End');
