@@ -75,6 +75,13 @@ export const OPTIONS = {
       'Where `--mem-per-cpu` is over `MaxMemPerCPU` and so raises `-c`, the job has the extra CPUs, but the tasks under salloc or of a lone srun get only the `-c` that was typed.',
     recording: '24.11/raised-cpus',
   },
+  componentsInheritFirstTresPerTask: {
+    since: '25.05',
+    title: '`-c` and `--gpus-per-task` in a heterogeneous batch job',
+    with: 'In a heterogeneous batch job, srun passes the first component’s `-c` and `--gpus-per-task` to a component that has neither, whose step may then wait or be refused.',
+    without: 'In a heterogeneous batch job, srun gives each component only its own `-c` and `--gpus-per-task`.',
+    recording: '24.11/components-cpus',
+  },
   tasksPerGpuAllowsInheritedCpus: {
     since: '25.05',
     title: 'srun in a job with `--ntasks-per-gpu` and `-c`',

@@ -38,8 +38,10 @@ function componentVariables(world: World, job: JobRecord): Environment {
   const nodes = String(sumBy(job.components, (key) => world.job(key).allocation?.nodes.length ?? 0));
   const tasks = sumBy(each, ({ SLURM_NTASKS }) => Number(SLURM_NTASKS));
   // A batch script also gets, with no suffix, what the node sets for the first component.
-  const plain = Object.entries(each[0] ?? {}).filter(([name]) =>
-    /^SLURMD?_(JOB_|NTASKS$|NPROCS|TASKS_PER|TRES_PER_TASK|MEM_PER_(CPU|NODE)|CPUS_ON|NODE)/.test(name),
+  const plain = Object.entries(each[0] ?? {}).filter(
+    ([name]) =>
+      /^SLURMD?_(JOB_|NTASKS$|NPROCS|TASKS_PER|MEM_PER_(CPU|NODE)|CPUS_ON|NODE)/.test(name) ||
+      (name === 'SLURM_TRES_PER_TASK' && world.cluster.settings.rules.componentsInheritFirstTresPerTask),
   );
   return {
     ...(job.tool === 'sbatch' ? Object.fromEntries(plain) : tasks > 0 && { SLURM_NTASKS: String(tasks) }),
