@@ -70,6 +70,22 @@ export const JOBS = {
       'Under `ignore_prefer_validation`, a job with `--prefer` can start at once. If no node meets the preference and the job does not start at once, it is held with `BadConstraints`.',
     recording: '23.11/prefer-overlooked',
   },
+  callsClosedPartitionUnavailable: {
+    until: '25.05',
+    title: 'The error for a list of partitions of which one is closed',
+    with: 'Under `EnforcePartLimits=ANY`, a job is refused with “Required partition not available” if a partition that would take it comes before one that `AllocNodes` or `ReqResv` closes to it.',
+    without:
+      'Under `EnforcePartLimits=ANY`, a job is refused with “Access/permission denied” if `AllocNodes` or `ReqResv` closes one of its partitions to it.',
+    recording: '24.11/closed-after-open-ANY',
+  },
+  checksPartitionsByTier: {
+    since: '24.11',
+    title: 'Which partition’s limit a refused job is told of',
+    with: 'The limits of a job’s partitions are checked from the highest `PriorityTier` down, which decides the error that it gets.',
+    without:
+      'The limits of a job’s partitions are checked in the order in which it names them, which decides the error that it gets.',
+    recording: '24.05/limits-by-tier-ANY',
+  },
   cpusPerGpuRaisesCpus: {
     since: '24.05',
     title: 'The CPUs that `--cpus-per-gpu` asks for',

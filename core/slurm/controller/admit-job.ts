@@ -112,6 +112,9 @@ function findPartitions({ partitions: names }: JobRequest, cluster: Cluster): Re
   return succeed(open.sort((a, b) => b.priorityTier - a.priorityTier || names.indexOf(a.name) - names.indexOf(b.name)));
 }
 
+const asNamed = (partitions: readonly Partition[], { partitions: names }: JobRequest): Partition[] =>
+  [...partitions].sort((a, b) => names.indexOf(a.name) - names.indexOf(b.name));
+
 /**
  * A count for each node or GPU gives a task count for the fewest nodes. The CPUs are worked out again only where they
  * are fewer than the tasks, so `-N1-2 --ntasks-per-node=4 -c7` still asks for 7. See site-jobs/28.
@@ -162,10 +165,23 @@ function withDefaults(job: JobRequest, { partitions, owner, cluster }: Applicant
   });
 }
 
-/** Whatever EnforcePartLimits says, AllocNodes, RootOnly and ReqResv refuse a job that has no other partition. */
-function accessFault(job: JobRequest, { partitions, owner, cluster }: Applicant): Rejection | null {
-  if (partitions.length > 1 && cluster.settings.enforcePartLimits === 'no') return null;
-  return forLimit(partitions.map((partition) => deniedAccess(job, owner, partition, cluster)).find(Boolean) ?? null);
+/**
+ * Whatever EnforcePartLimits says, AllocNodes, RootOnly and ReqResv refuse a job that has no other partition. Of several,
+ * those before the closed one are checked first. See closed-after-open-ALL and ANY.
+ */
+function accessFault(job: JobRequest, applicant: Applicant): Rejection | null {
+  const { partitions, owner, cluster } = applicant;
+  const { enforcePartLimits, rules } = cluster.settings;
+  if (partitions.length > 1 && enforcePartLimits === 'no') return null;
+  const denials = partitions.map((partition) => forLimit(deniedAccess(job, owner, partition, cluster)));
+  const denial = denials.find(Boolean);
+  if (!denial) return null;
+  const earlier = partitions
+    .slice(0, denials.indexOf(denial))
+    .map((partition) => limitFault(job, partition, applicant));
+  if (enforcePartLimits === 'all') return earlier.find(Boolean) ?? denial;
+  const isMisnamed = rules.callsClosedPartitionUnavailable && earlier.includes(null);
+  return isMisnamed ? { ...denial, error: ERRORS.partitionUnavailable } : denial;
 }
 
 function limitFault(job: JobRequest, partition: Partition, { owner, cluster }: Applicant): Rejection | null {
@@ -298,7 +314,8 @@ export function admitJob(sent: JobRequest, cluster: Cluster): Result<AdmittedJob
   if (!owned.ok) return owned;
 
   const owner = owned.value;
-  const applicant = { partitions, owner, cluster };
+  const checkOrder = cluster.settings.rules.checksPartitionsByTier ? partitions : asNamed(partitions, sent);
+  const applicant = { partitions: checkOrder, owner, cluster };
   const sized = withCounts(sent);
   const defaulted = withDefaults(sized, applicant);
   const barred =
