@@ -1,9 +1,11 @@
 import { at, groupBy, unique } from '../../base/lists';
 import { assumptionsOf } from '../../fit/assumptions';
+import type { Diagnostic } from '../../model/diagnostic';
 import type { Plan } from '../../plan/plan';
 import { sitePath } from '../../site/config-diff';
 import type { LoadedCluster } from '../../site/load/load-cluster';
 import { ASSUMED } from '../../syntax/command/other-options';
+import { refusesCommand } from '../../syntax/command/release-options';
 import { changesBetween } from './causes';
 import { commandError, fateWords } from './changes';
 import { findKeepingFix, missesIn } from './keep';
@@ -26,14 +28,16 @@ function whyUnplayable(plan: Plan, { playable, findings }: LoadedCluster, releas
   return `The configuration has errors under Slurm ${release}, the first at ${sitePath(plan.cluster, error.file)}:${error.line}.`;
 }
 
+/** A refused option is no doubt: its work counts as refused. */
+const isDoubt = (diagnostic: Diagnostic): boolean =>
+  diagnostic.severity === 'not-modelled' || (diagnostic.message.endsWith(ASSUMED) && !refusesCommand(diagnostic));
+
 /** What the play takes for granted or leaves out. */
 function doubtsIn({ world }: Run): string[] {
   return [
     ...[...world.reports.values()].flatMap(({ diagnostics, scriptDiagnostics, gaps }) => [
       ...gaps.filter(({ placesNothing }) => !placesNothing),
-      ...[...diagnostics, ...scriptDiagnostics].filter(
-        ({ severity, message }) => severity === 'not-modelled' || message.endsWith(ASSUMED),
-      ),
+      ...[...diagnostics, ...scriptDiagnostics].filter(isDoubt),
     ]),
     ...(world.cutShort ? [{ message: 'It is too long to be played to its end.' }] : []),
   ].map(({ message }) => message);
