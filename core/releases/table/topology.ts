@@ -123,4 +123,11 @@ export const TOPOLOGY = {
     without: 'Where `--spread-job` or a topology picks more nodes than `--nodes` allows, the job waits.',
     recording: '25.11/spread-past-most-nodes',
   },
+  blocksFillTightestPart: {
+    since: '24.05',
+    title: 'Where the last nodes of a job go in a larger block',
+    with: 'In a block that is larger than the job needs, its last nodes go to the fullest part that has room for them.',
+    without: 'In a block that is larger than the job needs, its last nodes go to the emptiest part.',
+    recording: '23.11/last-part-of-a-job',
+  },
 } as const satisfies Differences;

@@ -61,19 +61,20 @@ export class BlockFilling {
   }
 
   /**
-   * Where parts count, one that the job is on comes first, even if it has nothing left; then the tightest part. Then the
-   * tightest base block, and the last of equals.
+   * Where parts count, one that the job is on comes first, even if it has nothing left; then the tightest part, or the
+   * roomiest. Then the tightest base block, and the last of equals.
    */
   private best(
     room: ReadonlyMap<Group, number>,
     partRoom: ReadonlyMap<number, number>,
     partsBegun: ReadonlySet<number>,
   ): Group | null {
-    const { nodesMissing } = this.attempt;
+    const { nodesMissing, shape } = this.attempt;
+    const wantedOfPart = shape.settings.rules.blocksFillTightestPart ? nodesMissing : Infinity;
     let leader: { readonly base: Group; readonly merits: readonly number[] } | null = null;
     for (const [base, nodes] of room) {
       const part = this.partOf(base);
-      const ofPart = [Number(partsBegun.has(part)), tightness(partRoom.get(part) ?? 0, nodesMissing)];
+      const ofPart = [Number(partsBegun.has(part)), tightness(partRoom.get(part) ?? 0, wantedOfPart)];
       const merits = [...(this.bounds.countsParts ? ofPart : []), tightness(nodes, nodesMissing)];
       const rival: readonly number[] = leader?.merits ?? merits;
       const differs = merits.findIndex((merit, place) => merit !== rival[place]);
