@@ -8,6 +8,7 @@ import {
   groupBy,
   headlineOf,
   HOW_PLAYED,
+  noteWords,
   STATUS_WORDS,
   type Cause,
   type CauseGroup,
@@ -52,15 +53,12 @@ function configurationLines({ diff, settled, left }: ConfigurationUpgrade, to: s
     return [`${paint('bold', 'Configuration')}  Slurm ${to} takes it as it is.`, ''];
   /** Lines with the same finding are told together. */
   const noted = (label: string, tone: Tone, notes: typeof settled): string[] =>
-    [...groupBy(notes, ({ message, fix }) => (fix === null ? message : `${message} Fix: ${fix}.`))].flatMap(
-      ([words, same]) => {
-        const places = [...groupBy(same, ({ file }) => file)].map(
-          ([file, own]) => `${file}:${formatRanges(own.map(({ line }) => line))}`,
-        );
-        return labelled(2, label, `${places.join(' ')}: ${words}`, tone);
-      },
-    );
-  const open = left.map((note) => (note.isNew ? note : { ...note, message: `(So today too.) ${note.message}` }));
+    [...groupBy(notes, noteWords)].flatMap(([words, same]) => {
+      const places = [...groupBy(same, ({ file }) => file)].map(
+        ([file, own]) => `${file}:${formatRanges(own.map(({ line }) => line))}`,
+      );
+      return labelled(2, label, `${places.join(' ')}: ${words}`, tone);
+    });
   const toneOf = (line: string): Tone =>
     /^(---|\+\+\+|@@)/.test(line) ? 'dim' : line.startsWith('+') ? 'green' : 'red';
   const patch = diff.split(/\r?\n/).map((line) => (/^[-+@]/.test(line) ? paint(toneOf(line), line) : line));
@@ -70,12 +68,12 @@ function configurationLines({ diff, settled, left }: ConfigurationUpgrade, to: s
     ...noted(
       'decide',
       'red',
-      open.filter(({ severity }) => severity === 'error'),
+      left.filter(({ severity }) => severity === 'error'),
     ),
     ...noted(
       'check',
       'yellow',
-      open.filter(({ severity }) => severity !== 'error'),
+      left.filter(({ severity }) => severity !== 'error'),
     ),
     '',
     ...(diff === '' ? [] : patch),

@@ -141,6 +141,7 @@ export {
   fixWords,
   headlineOf,
   HOW_PLAYED,
+  noteWords,
   STATUS_WORDS,
 } from './whatif/upgrade/words';
 export { kindLine, readKind } from './whatif/workload/kinds';

@@ -76,6 +76,14 @@ it('plays nothing on a configuration whose errors bear on placement', () => {
   expect(service.upgradeConfiguration({ ...upgrade, plan }).left).toMatchObject([{ line: 5, isNew: false }]);
 });
 
+it('tells the changes that the upgrade needs from those that are due already', () => {
+  const plan = planWith(LONE_TASK, { conf: 'AccountingStorageLoc=db\nAccountingStorageUser=slurm' });
+  expect(service.upgradeConfiguration({ ...upgrade, plan }).settled).toMatchObject([
+    { message: expect.stringContaining('AccountingStorageUser'), isNew: true },
+    { message: expect.stringContaining('AccountingStorageLoc'), isNew: false },
+  ]);
+});
+
 it('names the configuration as a cause, where its diff moves a script', () => {
   const { files } = site();
   const narrow = 'Name=gpu File=/dev/nvidia[0-1] Cores=2-3\nName=gpu File=/dev/nvidia[2-3] Cores=6-7\n';

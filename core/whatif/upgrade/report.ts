@@ -101,6 +101,8 @@ export interface ConfigurationNote {
   readonly message: string;
   /** What the diff does about it; for what is left, what could be done. */
   readonly fix: string | null;
+  /** It comes with the upgrade, and is not so today. */
+  readonly isNew: boolean;
 }
 
 export interface ConfigurationUpgrade {
@@ -108,8 +110,8 @@ export interface ConfigurationUpgrade {
   readonly diff: string;
   /** What the diff settles. */
   readonly settled: readonly ConfigurationNote[];
-  /** What is left to decide: every error, and the warnings that the upgrade brings. `isNew` if it is not so today. */
-  readonly left: readonly (ConfigurationNote & { readonly isNew: boolean })[];
+  /** What is left to decide: every error, and the warnings that the upgrade brings. */
+  readonly left: readonly ConfigurationNote[];
 }
 
 export interface CauseGroup {

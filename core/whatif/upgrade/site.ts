@@ -66,12 +66,13 @@ export class UpgradedSite {
 
   /** `siteFiles` are the files as they lie on the site's disk, whose line breaks the diff keeps. */
   configuration(siteFiles?: Files): ConfigurationUpgrade {
-    const noteOf = ({ file, line, severity, message, fix }: Finding): ConfigurationNote => ({
+    const noteOf = ({ file, line, severity, message, fix }: Finding, isNew: boolean): ConfigurationNote => ({
       file: sitePath(this.given, file),
       line,
       severity,
       message,
       fix: fix?.label ?? null,
+      isNew,
     });
     // A message may name its release, and the diff may move a line, so a finding is known by its kind and its text.
     const identity = ({ files }: LoadedCluster, { severity, code, file, span }: Finding): string =>
@@ -79,11 +80,14 @@ export class UpgradedSite {
     const [before, after] = [this.before.loaded, this.after.loaded];
     const known = new Set(before.findings.map((finding) => identity(before, finding)));
     const left = after.findings
-      .map((finding) => ({ ...noteOf(finding), isNew: !known.has(identity(after, finding)) }))
+      .map((finding) => noteOf(finding, !known.has(identity(after, finding))))
       .filter(({ severity, isNew }) => severity === 'error' || (isNew && severity === 'warning'));
+    const kindOf = ({ severity, code, file, fix }: Finding): string => [severity, code, file, fix?.label].join('\0');
+    const dueToday = new Set(this.before.settled.map(kindOf));
+    const settled = this.after.settled.map((finding) => noteOf(finding, !dueToday.has(kindOf(finding))));
     return {
       diff: clusterDiff(this.given, this.after.source, siteFiles),
-      settled: this.after.settled.map(noteOf),
+      settled: settled.toSorted((a, b) => Number(b.isNew) - Number(a.isNew)),
       left,
     };
   }

@@ -1,6 +1,6 @@
 import { at, groupBy } from '../../base/lists';
 import { counted } from '../../base/units';
-import type { CauseGroup, CauseId, ScriptStatus, ScriptUpgrade, UpgradeReport } from './report';
+import type { CauseGroup, CauseId, ConfigurationNote, ScriptStatus, ScriptUpgrade, UpgradeReport } from './report';
 
 /** Headings for the scripts of each status. */
 export const STATUS_WORDS: Readonly<Record<ScriptStatus, string>> = {
@@ -30,6 +30,9 @@ export const countLines = ({ counts }: UpgradeReport): { status: ScriptStatus; c
   (['changed', 'unread', 'refused', 'assumed', 'unchanged'] as const)
     .map((status) => ({ status, count: counts[status], words: STATUS_WORDS[status] }))
     .filter(({ count }) => count > 0);
+
+export const noteWords = ({ isNew, message, fix }: ConfigurationNote): string =>
+  `${isNew ? '' : '(So today too.) '}${message}${fix === null ? '' : ` Fix: ${fix}.`}`;
 
 const NO_FIX = {
   'none-found': 'No change of flags was found that keeps today’s behaviour.',

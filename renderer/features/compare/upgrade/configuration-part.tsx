@@ -1,6 +1,6 @@
 import { Download } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { unique, type ConfigurationUpgrade } from '../../../../core/app';
+import { noteWords, unique, type ConfigurationUpgrade } from '../../../../core/app';
 import { host } from '../../../host';
 import { attempt } from '../../../state/notices';
 import { Button } from '../../../ui/button';
@@ -26,16 +26,16 @@ export function ConfigurationPart({
         )}
       </div>
       {left.length > 0 && <h3 className="eyebrow">Left for you to decide</h3>}
-      {left.map(({ file, line, severity, message }) => (
-        <p key={`${file}:${line}:${message}`}>
-          <code className={severity === 'error' ? 'danger' : 'warning'}>
-            {file}:{line}
+      {left.map((note, place) => (
+        <p key={place}>
+          <code className={note.severity === 'error' ? 'danger' : 'warning'}>
+            {note.file}:{note.line}
           </code>{' '}
-          {message}
+          {noteWords(note)}
         </p>
       ))}
       {diff === '' ? <p className="muted">There is no diff to apply.</p> : <DiffText diff={diff} />}
-      {unique(settled.map(({ message }) => message)).map((message) => (
+      {unique(settled.map(noteWords)).map((message) => (
         <p key={message} className="muted">
           {message}
         </p>
