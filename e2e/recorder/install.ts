@@ -12,7 +12,8 @@ const TOOLS = '/opt/recorder';
 const PACKAGES = 'slurmctld,slurmd,slurm-client,munge,iproute2';
 /** What the recorded batch scripts call. */
 const SCRIPT_PACKAGES = ['numactl', 'parallel', 'time'];
-const DATABASE_PACKAGES = ['slurmdbd', 'mariadb-server-core'];
+/** mariadb-install-db calls a program of the client's. */
+const DATABASE_PACKAGES = ['slurmdbd', 'mariadb-server-core', 'mariadb-client-core'];
 const CONTAINER_RUNNERS = ['apptainer', 'singularity', 'shifter', 'podman-hpc', 'docker', 'ch-run'];
 /** Every suite is installed by the same script, and an older debootstrap knows only this name for it. */
 const BOOTSTRAP_SCRIPT = '/usr/share/debootstrap/scripts/sid';
