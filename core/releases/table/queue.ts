@@ -1,6 +1,6 @@
 import type { Differences } from '../difference';
 
-/** Priority, backfill, preemption and reservations. */
+/** Priority, backfill, preemption, reservations, and the limits of a QOS or an association. */
 export const QUEUE = {
   plansRoundEndsUp: {
     since: '24.11',
@@ -137,5 +137,76 @@ export const QUEUE = {
     with: 'The main scheduler starts a job that asks for more nodes than its `FLEX` reservation has.',
     without: 'Only backfill starts a job that asks for more nodes than its `FLEX` reservation has.',
     recording: '24.05/flex-before-its-start',
+  },
+  backfillNamesLicences: {
+    since: '24.05',
+    title: 'The pending reason under `bf_licenses`',
+    with: 'Backfill gives the reason `Licenses` to a job whose licences are in use or planned for others.',
+    without:
+      'A job that waits behind others keeps the reason `Priority`, even if backfill finds too few licences for it.',
+    recording: '23.11/licences-behind-others',
+  },
+  everyLimitReasonIsRenewed: {
+    since: '24.05',
+    title: 'The pending reason of a job that is no longer at a limit',
+    with: 'A job that is no longer at a limit of its QOS or association gets the reason of any other waiting job.',
+    without:
+      'A job that waits behind others may go on showing a limit that it is no longer at, such as `QOSMaxGRESPerUser`.',
+    recording: '23.11/limit-reason-lingers',
+  },
+  limitsCountGpusAskedFor: {
+    since: '24.05',
+    title: 'Limits on GPUs for a waiting job with `--gpus` or `--gpus-per-task`',
+    with: 'A job whose nodes are busy is held to limits by the GPUs that it asks for.',
+    without:
+      'A job whose nodes are busy is held to limits by all the GPUs that it could use on them. It may then show a limit that it would keep to as its reason, and let later jobs pass.',
+    recording: '23.11/gpus-of-busy-nodes',
+  },
+  qosSuspendsOnlyItsVictims: {
+    since: '24.11',
+    title: '`preempt/qos` with `PreemptMode=SUSPEND`',
+    with: 'A job that has to suspend others is given the cores of jobs that its QOS may preempt.',
+    without:
+      'A job that has to suspend others may be given the cores of any running job, even one that its QOS may not preempt.',
+    recording: '24.05/qos-suspends-any',
+  },
+  preemptorSharesCountedNodes: {
+    since: '24.11',
+    title: 'Limits on nodes for a job that has to preempt',
+    with: 'A node that already counts against a limit on nodes is not counted again for a job that would preempt others there.',
+    without:
+      'Every node of a job that has to preempt counts as a further one, so the job may wait at a limit on nodes that it would keep to.',
+    recording: '24.05/preemptor-on-own-node',
+  },
+  jobsListSeveralQos: {
+    since: '24.11',
+    title: 'A list in `--qos`',
+    with: '`--qos` takes a list, and the job runs under the QOS of the highest priority that lets it start.',
+    without: '`--qos` takes one name, so a list is an unknown QOS.',
+    recording: '24.05/list-of-qos',
+  },
+  submissionTestsBothQos: {
+    since: '25.11',
+    title: '`DenyOnLimit` with a QOS on both the job and its partition',
+    with: 'A job is refused if it is over `GrpTRES` in one QOS, or over `MaxTRESPerUser` in the other.',
+    without:
+      'If the first QOS sets `GrpTRES` or `MaxTRESPerUser` for a TRES, a job that is over the other of these in the second QOS is accepted, and waits.',
+    recording: '25.05/two-qos-deny',
+  },
+  partitionQosGetsMinutesBack: {
+    since: '26.05',
+    title: '`GrpTRESRunMins` in a partition’s QOS under `priority/basic`',
+    with: 'A job that has ended counts no more against the running minutes of its partition’s QOS.',
+    without:
+      'Under `priority/basic` a job that has ended still counts against the running minutes of its partition’s QOS, so in time no job starts there.',
+    recording: '25.11/partition-qos-keeps-minutes',
+  },
+  qosLiftsDefaultMinNodes: {
+    since: '26.05',
+    title: 'The QOS flag `PartitionMinNodes`',
+    with: 'Under a QOS with `PartitionMinNodes`, no job is raised to its partition’s `MinNodes`.',
+    without:
+      'Under a QOS with `PartitionMinNodes`, a job is still raised to its partition’s `MinNodes`, unless its `--nodes` allows only fewer.',
+    recording: '25.11/qos-and-min-nodes',
   },
 } as const satisfies Differences;

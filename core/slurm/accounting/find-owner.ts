@@ -16,7 +16,12 @@ export function findOwner(
   const { database } = cluster.accounting;
   const account = request.account?.toLowerCase() ?? null;
   if (!database) return succeed(ownerByName(request));
-  const site = { database, enforces: cluster.accounting.enforces, partitions: cluster.partitions };
+  const site = {
+    database,
+    enforces: cluster.accounting.enforces,
+    partitions: cluster.partitions,
+    rules: cluster.settings.rules,
+  };
   if (request.user !== null || !database.listsUsers) return ownerAs(request.user, request, partitions, site);
 
   const suits = (owner: Owner): boolean =>

@@ -4,6 +4,7 @@ import type { Allocation } from '../../model/allocation';
 import { cpusPerCore, type Cluster, type ClusterNode, type NodeType, type Partition } from '../../model/cluster';
 import type { GresAmount, JobRequest } from '../../model/request';
 import type { Tres } from '../../model/tres';
+import type { GresDemand } from '../gres/demand';
 import type { OwnedJob } from './owner';
 
 type Job = Pick<OwnedJob, 'request' | 'demands'>;
@@ -135,8 +136,25 @@ export interface Hope {
   readonly cpus: number;
 }
 
+/** The GRES of an idle node that suit a demand, as far as its CPUs go under `--cpus-per-gpu`. */
+function usableOn(node: NodeType, { name, type, cpusEach }: GresDemand): number {
+  const suiting = sumBy(gresOf(node, 1), (one) =>
+    one.name === name && (type ?? one.type) === one.type ? one.count : 0,
+  );
+  return cpusEach > 0 ? Math.min(suiting, Math.floor(cpusForJobs(node) / cpusEach)) : suiting;
+}
+
+/** No devices are picked on busy nodes, so a job with a total for a GRES may be charged all that it could use there. */
+function hopedGres(job: Job, nodes: readonly ClusterNode[], { settings }: Cluster): GresAmount[] {
+  if (settings.rules.limitsCountGpusAskedFor) return leastGres(job);
+  return job.demands.map((demand) => {
+    const usable = demand.overall > 0 ? sumBy(nodes, ({ type }) => usableOn(type, demand)) : 0;
+    return { name: demand.name, type: demand.type, count: Math.max(demand.total, usable) };
+  });
+}
+
 export function hopedTres(job: Job, { partition, nodes, wholeNodes, cpus }: Hope, cluster: Cluster): Tres {
-  const gres = wholeNodes ? nodes.flatMap(({ type }) => gresOf(type, 1)) : leastGres(job);
+  const gres = wholeNodes ? nodes.flatMap(({ type }) => gresOf(type, 1)) : hopedGres(job, nodes, cluster);
   return withMemory(job, { cpus, nodes: nodes.length, gres, licences: job.request.licences }, partition, cluster);
 }
 

@@ -79,6 +79,8 @@ export class Ledger {
     if (!run) return;
     this.charge(run, now, run.endsBy);
     for (const name of run.terms.tallies) this.tally(name).hold(run.tres, run.nodes, -1);
+    for (const name of run.terms.unreturned)
+      this.tally(name).strand(run.tres, Math.floor((run.endsBy - run.chargedTo) * run.factor));
     this.runs.delete(id);
     this.timedJobs.delete(id);
   }

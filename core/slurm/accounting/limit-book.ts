@@ -2,7 +2,7 @@ import { cached, unique } from '../../base/lists';
 import type { Association, Qos } from '../../model/accounting';
 import type { Cluster, Partition } from '../../model/cluster';
 import { CAPPING_NODES, TESTED_AT, type Stage } from './limit-table';
-import { deniesOnLimit, inForce, limitsOver, type Limit } from './limits-in-force';
+import { deniesOnLimit, inForce, limitsOver, seenAtSubmission, type Limit } from './limits-in-force';
 import type { Owner } from './owner';
 
 /** All that limits mean for the jobs of one association and QOS in one partition. */
@@ -17,6 +17,8 @@ export interface Terms extends Readonly<Record<Stage, readonly Limit[]>> {
   readonly tallies: readonly string[];
   /** Those of them that count time, and whether what is spent there decays. */
   readonly timed: ReadonlyMap<string, boolean>;
+  /** The tallies to which a job never gives back the time that it was promised. */
+  readonly unreturned: readonly string[];
 }
 
 /** A limit of a QOS on one job's, user's or account's nodes takes the place of the association's on one job's. */
@@ -33,6 +35,13 @@ function nodeCapOf(onNodes: readonly Limit[]): Limit | null {
   return caps.sort((a, b) => a.allowed - b.allowed)[0] ?? null;
 }
 
+/** priority/basic may settle an ended job's minutes with its own QOS and its associations, but not with its partition's QOS. */
+function unreturnedOf(limits: readonly Limit[], { qos }: Owner, { settings }: Cluster): string[] {
+  if (settings.scheduling.priority.plugin !== 'basic' || settings.rules.partitionQosGetsMinutesBack) return [];
+  const ofPartition = limits.filter(({ holder }) => holder.kind === 'qos' && holder.name !== qos?.name);
+  return unique(ofPartition.flatMap(({ tally }) => tally ?? []));
+}
+
 function termsOf(owner: Owner, partition: Partition, cluster: Cluster): Terms {
   const sources = limitsOver(owner, partition, cluster);
   const all = sources.flatMap(({ limits }) => limits);
@@ -42,13 +51,16 @@ function termsOf(owner: Owner, partition: Partition, cluster: Cluster): Terms {
   const decays = ({ holder }: Limit): boolean =>
     holder.kind !== 'qos' || !cluster.accounting.database?.qos.get(holder.name)?.flags.includes('nodecay');
   return {
-    submission: inForce(sources, TESTED_AT.submission).filter(({ measure }) => isStrict || measure === 'submitted'),
+    submission: inForce(seenAtSubmission(sources, cluster), TESTED_AT.submission).filter(
+      ({ measure }) => isStrict || measure === 'submitted',
+    ),
     beforeSelection: inForce(sources, TESTED_AT.beforeSelection),
     afterSelection: inForce(sources, TESTED_AT.afterSelection),
     nodeCap: nodeCapOf(onNodes),
     onSharedNodes: onNodes.filter((one) => one === onGroup || one.scope === 'user' || one.scope === 'account'),
     budgets: inForce(sources, ['GrpTRESMins', 'GrpWall']),
     tallies: unique(all.flatMap(({ tally }) => tally ?? [])),
+    unreturned: unreturnedOf(all, owner, cluster),
     timed: new Map(
       all.flatMap((one) => (one.tally && one.measure.includes('minutes') ? [[one.tally, decays(one)]] : [])),
     ),

@@ -1,4 +1,5 @@
-import type { AccountingReason, LimitHolder } from '../../model/decision/limit';
+import type { Cluster } from '../../model/cluster';
+import { isAccountingReason, type AccountingReason, type LimitHolder } from '../../model/decision/limit';
 
 const TRES_WORDS: ReadonlyMap<string, string> = new Map([
   ['cpu', 'Cpu'],
@@ -35,3 +36,10 @@ export function reasonOf(pattern: string, holder: LimitHolder['kind'], tres: str
   const reason = holder === 'qos' ? name.replace('@', 'QOS') : name.replace('@', 'Assoc').replace('Memory', 'Mem');
   return reason as AccountingReason;
 }
+
+/** Those for counts of jobs, wall time, and most limits on CPUs and nodes. */
+const OLDEST_REASONS = /(Limit|NotSatisfied)$/;
+
+/** Whether Slurm takes a job with this reason to be at a limit: it then tests the limit afresh, and lets new jobs pass. */
+export const isKnownAsLimit = (reason: string | null, { settings }: Cluster): boolean =>
+  isAccountingReason(reason) && (settings.rules.everyLimitReasonIsRenewed || OLDEST_REASONS.test(reason));

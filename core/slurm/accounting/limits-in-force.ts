@@ -117,6 +117,19 @@ export function inForce(sources: readonly Source[], names: readonly LimitName[])
   );
 }
 
+const isGroupOrUserTres = ({ holder, limit }: Limit): boolean =>
+  holder.kind === 'qos' && (limit === 'GrpTRES' || limit === 'MaxTRESPerUser');
+
+/** At submission, either of `GrpTRES` and `MaxTRESPerUser` in a job's first QOS may hide both in its second. */
+export function seenAtSubmission(sources: readonly Source[], { settings }: Cluster): readonly Source[] {
+  if (settings.rules.submissionTestsBothQos) return sources;
+  const hidden = sources[0]?.limits.filter(isGroupOrUserTres).map(({ tres }) => tres) ?? [];
+  return sources.map(({ holder, limits }, place) => ({
+    holder,
+    limits: limits.filter((one) => place === 0 || !isGroupOrUserTres(one) || !hidden.includes(one.tres)),
+  }));
+}
+
 /** Under `DenyOnLimit`, or with no QOS at all, a job that a limit would keep waiting for ever is refused. */
 export function deniesOnLimit(owner: Owner, partition: Partition, cluster: Cluster): boolean {
   const qos = qosInOrder(owner, partition, cluster);

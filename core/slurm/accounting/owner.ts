@@ -4,6 +4,7 @@ import type { Accounting, AccountingDatabase, Association, Qos } from '../../mod
 import type { Cluster, Partition } from '../../model/cluster';
 import type { LimitDecision } from '../../model/decision/limit';
 import type { JobRequest } from '../../model/request';
+import type { ReleaseRules } from '../../releases/rules';
 import { ERRORS } from '../errors';
 import type { GresDemand } from '../gres/demand';
 
@@ -59,6 +60,7 @@ export function qosInOrder({ qos }: Owner, partition: Partition, { accounting }:
 export interface Site extends Pick<Accounting, 'enforces'> {
   readonly database: AccountingDatabase;
   readonly partitions: readonly Partition[];
+  readonly rules: ReleaseRules;
 }
 
 /** One that is tied to the partition comes before the user's general one. */
@@ -100,9 +102,10 @@ function defaultQos(association: Association | null, { associations: [root] }: A
 function findQos(
   { qos: named, reservation }: JobRequest,
   association: Association | null,
-  { database, enforces, partitions }: Site,
+  { database, enforces, partitions, rules }: Site,
 ): Result<Qos[], PolicyRefusal> {
-  const written = (named?.toLowerCase() || defaultQos(association, database)).split(',');
+  const text = named?.toLowerCase() || defaultQos(association, database);
+  const written = rules.jobsListSeveralQos ? text.split(',') : [text];
   const names = unique(written.filter(Boolean));
   const isList = written.length > 1;
   const faultOf = (name: string): Extract<LimitDecision, { kind: 'qos-refused' }>['why'] | null => {

@@ -159,6 +159,15 @@ export class Policy implements Books {
     return this.onTres(job, allocation.partition, timeLimit, holding);
   }
 
+  /** The same for one that has yet to preempt others. */
+  beforePreempting(job: OwnedJob, allocation: Allocation, timeLimit: number): LimitHit | null {
+    const { cluster } = this;
+    const nodes = cluster.settings.rules.preemptorSharesCountedNodes
+      ? nodesOf(allocation)
+      : requiredNodes(job, cluster);
+    return this.onTres(job, allocation.partition, timeLimit, { tres: chosenTres(job, allocation, cluster), nodes });
+  }
+
   /** The same for one that backfill would keep nodes for. */
   afterPlanning(job: OwnedJob, allocation: Allocation, timeLimit: number): LimitHit | null {
     const required = requiredNodes(job, this.cluster);

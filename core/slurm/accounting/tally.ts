@@ -25,6 +25,8 @@ export class Tally {
   /** The same nodes, 32 to a word. */
   private readonly nodeWords: number[];
   private readonly tresSecondsLeft: Map<string, number>;
+  /** What jobs that have ended were promised, and never gave back. */
+  private readonly tresSecondsStranded: Map<string, number>;
   private readonly tresSecondsSpent: Map<string, number>;
 
   constructor(original?: Tally) {
@@ -35,6 +37,7 @@ export class Tally {
     this.jobsOnNode = new Map(original?.jobsOnNode);
     this.nodeWords = original?.nodeWords.slice() ?? [];
     this.tresSecondsLeft = new Map(original?.tresSecondsLeft);
+    this.tresSecondsStranded = new Map(original?.tresSecondsStranded);
     this.tresSecondsSpent = new Map(original?.tresSecondsSpent);
   }
 
@@ -54,7 +57,7 @@ export class Tally {
   }
 
   minutesLeft(tres: string): number {
-    return Math.floor((this.tresSecondsLeft.get(tres) ?? 0) / 60);
+    return Math.floor(((this.tresSecondsLeft.get(tres) ?? 0) + (this.tresSecondsStranded.get(tres) ?? 0)) / 60);
   }
 
   minutesSpent(tres: string | null): number {
@@ -76,6 +79,10 @@ export class Tally {
 
   promise(tres: Tres, seconds: number): void {
     addAll(this.tresSecondsLeft, tres, seconds);
+  }
+
+  strand(tres: Tres, seconds: number): void {
+    addAll(this.tresSecondsStranded, tres, seconds);
   }
 
   spend(tres: Tres, seconds: number): void {

@@ -153,7 +153,8 @@ function withDefaults(job: JobRequest, { partitions, owner, cluster }: Applicant
   const { settings } = cluster;
   const closed = partitions.findIndex((partition) => deniedAccess(job, owner, partition, cluster));
   const seen = closed < 0 ? partitions : partitions.slice(0, closed);
-  const least = Math.min(ENDLESS_NODES, ...seen.map((partition) => boundsFor(owner, partition).minNodes));
+  const bounds = settings.rules.qosLiftsDefaultMinNodes ? seen.map((partition) => boundsFor(owner, partition)) : seen;
+  const least = Math.min(ENDLESS_NODES, ...bounds.map(({ minNodes }) => minNodes));
   return requestWith(job, {
     minNodes: (job.maxNodes ?? Infinity) >= least ? Math.max(job.minNodes ?? 1, least) : job.minNodes,
     tasksPerCore: job.tasksPerCore ?? (settings.select.oneTaskPerCore ? 1 : null),

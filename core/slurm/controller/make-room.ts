@@ -77,6 +77,8 @@ function openNodes(
 /** Under `preempt/qos`: the job goes in its partition's extra row, over as many of the candidates as it takes. */
 function overSuspended(search: Search, candidates: readonly RunningJob[]): Allocation | null {
   const { controller, selection } = search;
+  if (!controller.cluster.settings.rules.qosSuspendsOnlyItsVictims)
+    return selectNow({ ...selection, overlay: { ...selection.overlay, isForeseen: false, extraRow: {} } });
   const victims = chooseSuspended(search, candidates).map(({ allocation }) => allocation);
   if (victims.length === 0) return null;
   const open = (): void => controller.pool.openExtraRow(selection.shape.partition, victims);

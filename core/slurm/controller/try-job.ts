@@ -1,8 +1,10 @@
 import type { NodeIndex } from '../../base/indexes';
 import { at, cached } from '../../base/lists';
 import type { Allocation } from '../../model/allocation';
+import type { Cluster } from '../../model/cluster';
 import { isAccountingReason, type LimitHit } from '../../model/decision/limit';
 import { pendingFor, type PendingReason } from '../../model/pending-reason';
+import { isKnownAsLimit } from '../accounting/limit-reasons';
 import { decisionOn, openingAt, type Closure, type Opening, type Stay } from './reservations/opening';
 import { ABOVE_ANY_WEIGHT } from '../select/heavier-nodes';
 import type { NodeSet } from '../select/node-set';
@@ -37,8 +39,10 @@ export const isUnlisted = ({ outcome, reason }: NotPlaced): boolean =>
   outcome === 'limited' && !isAccountingReason(reason);
 
 /** AllowAccounts and DenyAccounts give no reason of their own, so the job keeps the one that it has. */
-export const reasonLeft = (before: PendingReason | null, verdict: NotPlaced): NotPlaced =>
-  verdict.reason === 'PartitionConfig' ? { ...verdict, reason: isAccountingReason(before) ? null : before } : verdict;
+export const reasonLeft = (before: PendingReason | null, verdict: NotPlaced, cluster: Cluster): NotPlaced =>
+  verdict.reason === 'PartitionConfig'
+    ? { ...verdict, reason: isKnownAsLimit(before, cluster) ? null : before }
+    : verdict;
 
 const FOR_MAINTENANCE = {
   reason: 'ReqNodeNotAvail',
@@ -145,7 +149,10 @@ function withinLimits(controller: Controller, trial: JobTrial, test: JobTest, ve
       ? verdict.allocation
       : verdict.victims && overVictims(controller, test, verdict.victims);
   if (allocation) {
-    const hit = policy.afterSelection(admitted, allocation, minutes);
+    const hit =
+      verdict.outcome === 'placed'
+        ? policy.afterSelection(admitted, allocation, minutes)
+        : policy.beforePreempting(admitted, allocation, minutes);
     return hit ? { ...limited(hit), testedCpus: allocation.cpus } : verdict;
   }
   const nodes = test.choices

@@ -3,6 +3,7 @@ import type { Partition } from '../../model/cluster';
 import type { JobDecision } from '../../model/decision/job';
 import { isAccountingReason } from '../../model/decision/limit';
 import { pendingFor, type Pending, type PendingReason } from '../../model/pending-reason';
+import { isKnownAsLimit } from '../accounting/limit-reasons';
 import type { Controller } from '../controller/controller';
 import { lastingLimit, limitReason, type JobInPartition } from '../controller/job-in-partition';
 import { limitBroken } from '../controller/partition-limits';
@@ -229,7 +230,9 @@ export class MainScheduler<Own extends Ticket> {
     const { admitted, partition, priority, reservation } = turn;
     const timeLimit = Math.min(fullTimeLimit(admitted, partition), minutesUntil(pending.deadline, now));
     const trial = trialOf(turn, job, timeLimit, promised, pending.testedCpus);
-    const hit = isAccountingReason(pending.reason) ? policy.onCounts(admitted, partition, timeLimit) : null;
+    const hit = isKnownAsLimit(pending.reason, controller.cluster)
+      ? policy.onCounts(admitted, partition, timeLimit)
+      : null;
     if (hit) return limited(hit);
     if (pending.reason === 'ReqNodeNotAvail' && job.required.length > 0) {
       const available = availableNodes(partitions.nodesOf(partition), { pool, promised });
@@ -262,7 +265,10 @@ export class MainScheduler<Own extends Ticket> {
       return jobs.hold(key, 'BadConstraints', decisions);
     // Its turn without `--prefer` comes next, and finds the partition stalled.
     const isBehindItself = turn.prefers && (isUntested || waitsHere);
-    jobs.keepWaiting(key, isBehindItself ? pendingFor('Priority', ...decisions) : reasonLeft(pending.reason, verdict));
+    jobs.keepWaiting(
+      key,
+      isBehindItself ? pendingFor('Priority', ...decisions) : reasonLeft(pending.reason, verdict, cluster),
+    );
     this.unsettled.add(key);
     const own = turn.reservation === null ? undefined : reservations.named(turn.reservation, now);
     if (outcome === 'reserved' && own) promised.push(own.nodes);

@@ -1,6 +1,6 @@
 import type { Partition } from '../../model/cluster';
-import { isAccountingReason } from '../../model/decision/limit';
 import type { PendingReason } from '../../model/pending-reason';
+import { isKnownAsLimit } from '../accounting/limit-reasons';
 import type { AdmittedJob } from '../controller/admit-job';
 import type { Controller } from '../controller/controller';
 import { isUnbound } from '../controller/reservations/opening';
@@ -50,7 +50,7 @@ export function jobAhead(
       continue;
     }
     const job = jobs.pending(turn.ticket.key);
-    const isAside = SIDELINED.has(job.reason) || isAccountingReason(job.reason) || job.eligibleSince > youngest;
+    const isAside = SIDELINED.has(job.reason) || isKnownAsLimit(job.reason, cluster) || job.eligibleSince > youngest;
     if (!job.hindrance && !isAside) return job;
     walk.skipArray();
   }

@@ -4,6 +4,7 @@ import type { Partition } from '../../../model/cluster';
 import { isAccountingReason } from '../../../model/decision/limit';
 import { pendingFor } from '../../../model/pending-reason';
 import type { BackfillSettings } from '../../../model/scheduling';
+import { isKnownAsLimit } from '../../accounting/limit-reasons';
 import type { Controller } from '../../controller/controller';
 import type { NotPlaced } from '../../controller/test-job';
 import { roundDown, secondsOf } from '../../controller/times';
@@ -68,6 +69,8 @@ export class BackfillPass implements Forecast {
   private starts = 0;
   private readonly plansIn = new Map<Partition, number>();
   private readonly plansOfArray = new Map<number, number>();
+  /** By the name of a QOS. */
+  private readonly blockedUntil = new Map<string, number>();
   /** The keys of jobs that have preempted others, and of arrays that have failed: they get no further turn. */
   private readonly done = new Set<string>();
   /** The nodes of jobs that were preempted in this pass, and are still ending. */
@@ -106,7 +109,12 @@ export class BackfillPass implements Forecast {
     const hasHadItsPlans =
       (oneReservationPerJob && this.planned.has(pending.key)) ||
       (jobPartCountReserve > 0 && (this.plansIn.get(turn.partition) ?? 0) >= jobPartCountReserve);
-    const from = turn.ticket.isComponent ? Math.max(this.time, this.heterogeneous.earliestFor(pending)) : this.time;
+    const from = Math.max(
+      this.time,
+      turn.ticket.isComponent ? this.heterogeneous.earliestFor(pending) : this.time,
+      this.blockedUntil.get(turn.admitted.owner.qos?.name ?? '') ?? this.time,
+      this.blockedUntil.get(turn.partition.qos ?? '') ?? this.time,
+    );
     return this.candidates.of(turn, pending, from, hasHadItsPlans);
   }
 
@@ -143,7 +151,8 @@ export class BackfillPass implements Forecast {
     const { turn, pending, mostMinutes } = candidate;
     const { admitted, partition, ticket } = turn;
     if (ticket.isComponent) this.heterogeneous.noteTried(pending);
-    if (ticket.isComponent || pending.deadline !== null || candidate.licences.size > 0) this.leeway.noteNone();
+    if (ticket.isComponent || candidate.from > now || pending.deadline !== null || candidate.licences.size > 0)
+      this.leeway.noteNone();
     const hit = policy.beforePlanning(admitted, partition, mostMinutes);
     if (hit) {
       jobs.keepWaiting(pending.key, limited(hit));
@@ -159,10 +168,12 @@ export class BackfillPass implements Forecast {
     }
     const isEnding = found.start <= now && this.ending.some((nodes) => found.nodes.some((node) => nodes.has(node)));
     if (ticket.isComponent) this.heterogeneous.note(candidate, isEnding ? now + 1 : found.start);
-    const outcome = found.start <= now && !isEnding && !ticket.isComponent ? this.startNow(candidate, found) : null;
-    if (outcome) return outcome;
+    const tried = found.start <= now && !isEnding && !ticket.isComponent ? this.startNow(candidate, found) : null;
+    if (tried === 'started') return tried;
+    if (tried && isAccountingReason(tried.reason) && !this.stopsAtLimits) return 'limit';
     const isStopped = found.start <= now && this.stopsAtLimits && isAccountingReason(jobs.pending(pending.key).reason);
     const putOff = isEnding ? now + 1 : found.later < Infinity ? found.later : now + GUESSED_WAIT;
+    if (tried) this.blockQos(tried, putOff);
     this.planLater(candidate, isEnding || isStopped ? { ...found, start: putOff } : found);
     if (ticket.isComponent && settings.hetjobImmediate) this.startHeterogeneous();
     return 'planned';
@@ -189,6 +200,7 @@ export class BackfillPass implements Forecast {
   /** Under `bf_licenses`, a job waits for licences if any time up to its `start` had too few, be they in use or planned. */
   private noteLicences({ turn, pending, licences, from, minutes }: Candidate, start: number): void {
     const { space } = this;
+    if (!this.controller.cluster.settings.rules.backfillNamesLicences) return;
     if (space.lacksLicencesUntil(space.spanOf(from, start + secondsOf(minutes)), licences) === null) return;
     const inUse = this.controller.policy.lacksLicences(turn.admitted)?.decision;
     this.jobs.keepWaiting(
@@ -200,11 +212,18 @@ export class BackfillPass implements Forecast {
   /** A job that is not found at the limit that it was at gets the reason of any other that waits. */
   private clearLimit(key: string): void {
     if (!this.controller.policy.isActive || this.stopsAtLimits) return;
-    if (isAccountingReason(this.jobs.pending(key).reason)) this.jobs.keepWaiting(key, pendingFor(null));
+    if (isKnownAsLimit(this.jobs.pending(key).reason, this.controller.cluster))
+      this.jobs.keepWaiting(key, pendingFor(null));
   }
 
-  /** Null where the job stays pending and its nodes are to be kept for it, as when it has had to preempt. */
-  private startNow(candidate: Candidate, { usable }: Found): 'started' | 'limit' | null {
+  /** Under `assoc_limit_stop`, no later job of a QOS is tried before the one that waits for the QOS's group TRES. */
+  private blockQos({ decisions }: NotPlaced, until: number): void {
+    const hit = decisions.find((decision) => decision.kind === 'limit-reached');
+    if (hit?.holder.kind !== 'qos' || !hit.limit.startsWith('GrpTRES')) return;
+    this.blockedUntil.set(hit.holder.name, Math.max(until, this.blockedUntil.get(hit.holder.name) ?? 0));
+  }
+
+  private startNow(candidate: Candidate, { usable }: Found): 'started' | NotPlaced {
     const { controller, space } = this;
     const { turn, job, minutes, mostMinutes } = candidate;
     const trial = trialOf(turn, job, Math.min(minutes, mostMinutes), this.ending);
@@ -214,7 +233,7 @@ export class BackfillPass implements Forecast {
       return 'started';
     }
     this.leaveWaiting(candidate, verdict);
-    return isAccountingReason(verdict.reason) && !this.stopsAtLimits ? 'limit' : null;
+    return verdict;
   }
 
   /** The components start together or not at all, and no two share a node. They are not kept to their plans. */
@@ -235,7 +254,7 @@ export class BackfillPass implements Forecast {
   private leaveWaiting({ turn, pending: { key } }: Candidate, verdict: NotPlaced): void {
     const { controller, jobs } = this;
     if (verdict.outcome === 'held') jobs.hold(key, 'JobHeldAdmin', verdict.decisions);
-    else jobs.keepWaiting(key, reasonLeft(jobs.pending(key).reason, verdict));
+    else jobs.keepWaiting(key, reasonLeft(jobs.pending(key).reason, verdict, controller.cluster));
     const ending = followUp(controller, jobs, key, verdict);
     if (!ending) return;
     this.ending.push(ending);
