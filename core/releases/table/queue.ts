@@ -201,6 +201,14 @@ export const QUEUE = {
       'Under `priority/basic` a job that has ended still counts against the running minutes of its partition’s QOS, so in time no job starts there.',
     recording: '25.11/partition-qos-keeps-minutes',
   },
+  componentsAddUpAtSubmission: {
+    since: '26.05',
+    title: 'Limits on a heterogeneous job',
+    with: 'A heterogeneous job is refused if its components together pass a limit. When it starts, each is added to the running jobs by itself, so the whole job may pass the limit.',
+    without:
+      'A heterogeneous job is accepted even if its components together pass a limit. It waits until all of them fit under the limit beside the running jobs.',
+    recording: '25.11/components-wait-together',
+  },
   qosLiftsDefaultMinNodes: {
     since: '26.05',
     title: 'The QOS flag `PartitionMinNodes`',

@@ -14,7 +14,7 @@ import { LimitBook } from './limit-book';
 import { enforcesLimits } from './limits-in-force';
 import { qosInOrder, refusedFor, type OwnedJob, type Owner, type PolicyRefusal } from './owner';
 import { boundsFor, unlistedIn, unlistedQos } from './partition-access';
-import { hitAtSubmission, hitTogether, type Books } from './refusals';
+import { hitAtSubmission, hitTogether, type Books, type ComponentHit } from './refusals';
 import { claimToStart, firstHit, limitHit } from './test-limits';
 
 /** What a job would hold, and those of its nodes that are known. */
@@ -87,7 +87,14 @@ export class Policy implements Books {
 
   /** For a heterogeneous job, once each component has passed `refusal`. */
   refusalTogether(components: readonly OwnedJob[]): PolicyRefusal | null {
-    return this.hasLimits ? asRefusal(hitTogether(components, this)) : null;
+    if (!this.hasLimits || !this.cluster.settings.rules.componentsAddUpAtSubmission) return null;
+    return asRefusal(hitTogether(components, this, 'submission')?.hit ?? null);
+  }
+
+  /** For a heterogeneous job of which each component could start now. */
+  beforeStartingTogether(components: readonly OwnedJob[]): ComponentHit | null {
+    if (!this.hasLimits || this.cluster.settings.rules.componentsAddUpAtSubmission) return null;
+    return hitTogether(components, this, 'start');
   }
 
   /** A waiting job counts under the QOS of each of its partitions. */

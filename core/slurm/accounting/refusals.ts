@@ -24,22 +24,33 @@ export function hitAtSubmission(job: OwnedJob, tasks: number, { cluster, book, l
   return firstHit(limits, claim, (limit) => (limit.measure === 'submitted' ? ledger.tallyOf(limit) : undefined));
 }
 
+/** The first component that passes a limit together with those before it. */
+export interface ComponentHit {
+  readonly place: number;
+  readonly hit: LimitHit;
+}
+
 /**
- * The components of a heterogeneous job have to keep to the limits together, as if nothing else ran. Only under a
- * partition's QOS are the jobs that run now counted as well.
+ * The components of a heterogeneous job have to keep to the limits together. At submission it is as if nothing else ran:
+ * only under a partition's QOS are the jobs that run now counted as well.
  */
-export function hitTogether(components: readonly OwnedJob[], { cluster, book, ledger }: Books): LimitHit | null {
+export function hitTogether(
+  components: readonly OwnedJob[],
+  { cluster, book, ledger }: Books,
+  when: 'submission' | 'start',
+): ComponentHit | null {
   const trial = new Ledger(cluster.settings.scheduling.priority);
   for (const [place, job] of components.entries()) {
     const { owner, request, partitions } = job;
     const terms = book.termsFor(owner, at(partitions, 0));
     const limits = [...terms.beforeSelection, ...terms.afterSelection];
     for (const { holder, tally } of limits)
-      if (tally && holder.kind === 'qos' && holder.name !== owner.qos?.name) trial.adopt(tally, ledger);
+      if (tally && (when === 'start' || (holder.kind === 'qos' && holder.name !== owner.qos?.name)))
+        trial.adopt(tally, ledger);
     const tres = askedTres(job, at(partitions, 0), cluster);
     const claim = claimToStart(owner, cluster, request.timeLimit ?? Infinity, tres);
     const hit = firstHit(limits, claim, trial.tallyOf);
-    if (hit) return hit;
+    if (hit) return { place, hit };
     const endsBy = Math.min(request.timeLimit ?? Infinity, UNLIMITED_MINUTES) * 60;
     trial.start(place, { terms, tres, nodes: [], factor: owner.qos?.usageFactor ?? 1, chargedTo: 0, endsBy });
   }

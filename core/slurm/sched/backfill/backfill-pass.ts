@@ -1,4 +1,4 @@
-import { cached } from '../../../base/lists';
+import { at, cached } from '../../../base/lists';
 import { nodesOf } from '../../../model/allocation';
 import type { Partition } from '../../../model/cluster';
 import { isAccountingReason } from '../../../model/decision/limit';
@@ -248,7 +248,9 @@ export class BackfillPass implements Forecast {
       taken.push(new NodeSet(controller.cluster, nodesOf(verdict.allocation)));
       starts.push(startOf(controller, space, candidate, verdict));
     }
-    this.start(starts);
+    const over = controller.policy.beforeStartingTogether(components.map(({ turn }) => turn.admitted));
+    if (over) this.leaveWaiting(at(components, over.place), limited(over.hit));
+    else this.start(starts);
   }
 
   private leaveWaiting({ turn, pending: { key } }: Candidate, verdict: NotPlaced): void {
