@@ -46,7 +46,7 @@ Stepscope predicts ${RELEASES.slice(0, -1).join(', ')} and ${CURRENT_RELEASE}, w
 
 A plan or an import may name a release that is not modelled. It is then played as the nearest that is, and says so.
 \`--slurm\` refuses such a release, and names the nearest. Where a job or a step would come out otherwise in another release,
-the inspector and \`stepscope run\` say so.
+the foot of the inspector and the end of \`stepscope run\` say so. So does a lesson, where its words do not hold in yours.
 
 Each row below is held by a recording of real Slurm. The list is what bears on placement, binding, the queue and whether
 Slurm starts, as far as it has been found; it does not replace Slurm's release notes.

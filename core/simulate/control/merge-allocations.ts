@@ -36,7 +36,7 @@ export interface Merged {
 }
 
 /**
- * Slurm 26.05 lays the two jobs' core bitmaps over each other from their starts, whichever nodes those stand for. So
+ * Slurm lays the two jobs' core bitmaps over each other from their starts, whichever nodes those stand for. So
  * the merged job's first node gets the cores that each job had on its own first node, and so on, and its last nodes may
  * get none. See resizing/merge-on-other-nodes.
  */

@@ -39,7 +39,7 @@ function leaveCoresMarked(world: World, node: ClusterNode, jobs: readonly JobRec
     const goesOn = world.job(key).state === 'running';
     if (!lost || !goesOn || outlivesNode(last) || partition.oversubscribe.jobs > 1) continue;
     keepStaleCores(world, allocation, lost);
-    const warning = `Slurm 26.05 goes on counting this job’s cores on ${node.name} as in use, until a job of ${partition.name} shrinks or none runs there.`;
+    const warning = `Slurm goes on counting this job’s cores on ${node.name} as in use, until a job of ${partition.name} shrinks or none runs there.`;
     world.updateJob(key, { warnings: [...world.job(key).warnings, warning] });
   }
 }

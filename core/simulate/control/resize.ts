@@ -49,7 +49,7 @@ export function shrinkJob(world: World, key: WorkKey, lost: ReadonlySet<NodeInde
 }
 
 const GARBLED =
-  'Slurm 26.05 merges two jobs’ cores by each node’s place in its job, not by its name. So the job has other cores than the two had, and on some nodes perhaps none.';
+  'Slurm merges two jobs’ cores by each node’s place in its job, not by its name. So the job has other cores than the two had, and on some nodes perhaps none.';
 
 /** Hands all that a job holds to the one that it was submitted to expand, and ends it. */
 export function expandJob(world: World, donor: JobRecord, target: JobRecord): void {

@@ -180,7 +180,7 @@ export interface Answered extends Newcomer {
 const LEFT_IN_QUEUE: JobDecision = {
   kind: 'bad-request',
   cause:
-    'Slurm 26.05 also leaves the component that passed the limit in the queue as a job of its own, which is not modelled',
+    'Slurm also leaves the component that passed the limit in the queue as a job of its own, which is not modelled',
 };
 
 /** The controller's answer to each component. The first that it refuses ends the matter. */

@@ -29,7 +29,7 @@ function listNextTask(world: World, { id, array, restarts }: JobRecord): void {
 function gresWarnings({ cluster }: World, { submission, restarts }: JobRecord, { nodes }: Allocation): string[] {
   const asked = restarts === 0 && cluster.settings.select.plugin === 'linear' && submission?.admitted.demands.length;
   return asked && nodes.every(({ gres }) => gres.length === 0)
-    ? ['Under select/linear, Slurm 26.05 finds nodes that have the GRES but gives the job none of it.']
+    ? ['Under select/linear, Slurm finds nodes that have the GRES but gives the job none of it.']
     : [];
 }
 

@@ -39,7 +39,7 @@ function wholeNode({ shape, pool }: Selection, node: NodeIndex): NodeAllocation 
   const load = pool.loadOn(node);
   const { type } = load;
   const usableCpus = chargedCpus(shape, type);
-  // Slurm 26.05 drops a job's GRES as it gives it whole nodes, unless the partition forces it to share them.
+  // Slurm drops a job's GRES as it gives it whole nodes, unless the partition forces it to share them.
   const keepsGres =
     shape.tenancy === 'shared' &&
     shape.partition.oversubscribe.mode === 'force' &&
