@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { servePage } from '../../cli/serve';
+import { servePage } from '../../cli/serve-page';
 import { DIST } from '../../scripts/paths';
 import { expect, test } from './fixtures';
 import { planIn } from './fixtures/planner';

@@ -1,7 +1,7 @@
 import { request, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { servePage } from './serve';
+import { servePage } from './serve-page';
 
 let server: Server;
 beforeAll(async () => {
