@@ -24,16 +24,11 @@ const LONE =
 
 const button = (page: Page, name: string | RegExp) => page.getByRole('button', { name });
 
-test('a site’s release is imported and changed, and an upgrade is weighed on its scripts', async ({
-  page,
-  files,
-}, info) => {
-  const shot = (name: string) => page.screenshot({ path: info.outputPath(`${name}.png`) });
+test('a site’s release is imported and changed, and an upgrade is weighed on its scripts', async ({ page, files }) => {
   const folder = await files.folder({ ...SITE, 'lone.sh': LONE });
   await files.fromMenu('New plan');
   await files.choose(folder, () => files.fromMenu('Import configuration folder…'));
   await expect(page.getByRole('dialog')).toContainText('It shows Slurm 25.05, so that release is predicted.');
-  await shot('import');
   await button(page, 'Apply').click();
   await expect(button(page, 'Slurm 25.05')).toBeVisible();
 
@@ -42,19 +37,17 @@ test('a site’s release is imported and changed, and an upgrade is weighed on i
   const note = inspector(page).getByRole('group', { name: 'Other releases' });
   await expect(note).toContainText('In 25.11 and 26.05, its task gets other GPUs.');
   await note.locator('summary').click();
-  await shot('inspector');
   await button(page, 'Predict Slurm 25.11').click();
   await expect(note).toContainText('In 23.11 to 25.05, its task gets other GPUs.');
   await button(page, 'Undo').click();
   await button(page, /^Slurm 25.05/).click();
-  await shot('menu');
+  await expect(page.getByRole('menuitem', { name: /in use/ })).toContainText('Slurm 25.05');
   await page.keyboard.press('Escape');
 
   await page.getByRole('tab', { name: 'Compare' }).click();
   await page.getByRole('radio', { name: 'Upgrade' }).click();
   const list = page.getByRole('navigation', { name: 'Upgrade' });
   await expect(list).toContainText('1 of 1 script changes.');
-  await shot('configuration');
   const scripts = await files.folder({
     'ann/<b>.sh': LONE.replaceAll('\n', '\r\n'),
     'bo/plain.sh': '#!/bin/bash\n#SBATCH -n2\nsrun ./a\n',
@@ -67,7 +60,6 @@ test('a site’s release is imported and changed, and an upgrade is weighed on i
   const change = page.getByRole('region', { name: 'Change' });
   await expect(change.getByRole('row', { name: /GPUs of rank 0/ }).getByRole('cell')).toHaveText(['0-1', '0']);
   await idle(page);
-  await shot('cause');
   await expectAccessible(page);
 
   const [saved] = await files.saved(() => button(page, 'Save a page for users').click(), 1);
@@ -75,22 +67,21 @@ test('a site’s release is imported and changed, and an upgrade is weighed on i
   await button(page, 'Apply').click();
   await expect(list).toContainText('1 of 3 scripts changes.');
   await list.getByRole('button', { name: /What else/ }).click();
-  await shot('others');
+  await expect(page.getByRole('region', { name: 'What else changes' })).toContainText('--segment');
   await page.getByLabel('Upgrade to').selectOption('25.05');
-  await expect(list).toContainText('None of 3 scripts changes.');
+  await expect(list).toContainText('No change is seen in 3 scripts.');
 });
 
 test('a plan of a release that is not modelled opens, and a lesson says where the release parts from it', async ({
   page,
   files,
-}, info) => {
+}) => {
   const plan = { ...JSON.parse(readFileSync('assets/examples/five-steps.json', 'utf8')), slurm: '22.05' };
   const folder = await files.folder({ 'old.stepscope': JSON.stringify(plan) });
   await files.choose(`${folder}/old.stepscope`, () => files.fromMenu('Open plan…'));
   await expect(button(page, 'Slurm 23.11, for 22.05')).toBeVisible();
   await expect(page.getByText('Slurm 22.05 is not modelled.')).toBeVisible();
   await expect(rowOf(page, './train')).toContainText('running');
-  await page.screenshot({ path: info.outputPath('not-modelled.png') });
 
   await page.getByRole('tab', { name: 'Lessons' }).click();
   await button(page, 'Racks and segments').click();
@@ -102,7 +93,6 @@ test('a plan of a release that is not modelled opens, and a lesson says where th
     if (await onward.isVisible()) await onward.click();
     await expect(lesson.getByRole('note')).toContainText('These words are for Slurm 26.05', { timeout: 200 });
   }).toPass({ intervals: [0] });
-  await page.screenshot({ path: info.outputPath('lesson.png') });
   await button(page, 'Play it in 26.05').click();
   await expect(lesson.getByRole('note')).toBeHidden();
 });
