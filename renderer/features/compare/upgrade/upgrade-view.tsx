@@ -2,12 +2,13 @@ import { Download } from 'lucide-react';
 import { useMemo, useState, type ReactElement, type ReactNode } from 'react';
 import { counted, countLines, headlineOf, HOW_PLAYED, upgradePage } from '../../../../core/app';
 import { host } from '../../../host';
-import { attempt } from '../../../state/notices';
+import { attempt, notify } from '../../../state/notices';
 import { service } from '../../../state/service';
 import { useApp } from '../../../state/store';
 import { Backticks } from '../../../ui/backticks';
 import { Button } from '../../../ui/button';
 import { Empty } from '../../../ui/fields';
+import { setCompare } from '../compare-state';
 import { Progress } from '../progress';
 import { CausePart } from './cause-part';
 import { ConfigurationPart } from './configuration-part';
@@ -108,8 +109,12 @@ export function UpgradeView(): ReactElement {
   const state = useUpgrade();
   const { scripts } = state;
   const { value, fresh, failure, done } = useReport(plan, releasesFor(plan, state), scripts);
-  const text = scripts.length > 0 ? `Playing script ${done + 1} of ${counted(scripts.length, 'script')}…` : 'Playing…';
-  const stop = (): void => useUpgrade.setState({ scripts: scripts.slice(0, done) });
+  const text = scripts.length > 0 ? `Playing script ${done + 1} of ${scripts.length}…` : 'Playing…';
+  function stop(): void {
+    if (scripts.length === 0) return setCompare({ view: 'variants' });
+    useUpgrade.setState({ scripts: scripts.slice(0, done) });
+    notify(`Stopped. The report leaves out ${counted(scripts.length - done, 'script')}.`);
+  }
   return (
     <div className="upgrade" aria-busy={!fresh}>
       {value && <Results reported={value} />}
