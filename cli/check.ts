@@ -12,7 +12,7 @@ import {
 } from '../core/app';
 import { filesNotRead, readSiteToCheck, type SiteToCheck } from './check-files';
 import { sarifLog, type ShownFinding } from './check-sarif';
-import { EXIT, InputError, print, printDiff, printJson, warn } from './output';
+import { EXIT, InputError, oneLine, print, printDiff, printJson, warn } from './output';
 import { releaseOption, type ReleaseOption } from './release-option';
 
 interface CheckOptions extends ReleaseOption {
@@ -25,9 +25,6 @@ interface CheckOptions extends ReleaseOption {
 }
 
 const NAMES_SHOWN = 12;
-
-/** A file's own text must neither steer the terminal nor pass for a line of ours. */
-const oneLine = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
 
 const findingLine = ({ file, line, severity, code, message, fix }: ShownFinding): string =>
   oneLine(`${file}:${line}: ${severity}: ${message} [${code}]${fix === null ? '' : ` Fix: ${fix}.`}`);

@@ -26,6 +26,10 @@ export function failure(path: string, error: unknown): InputError {
   return new InputError(`${path}: ${CAUSES[code] ?? message}`);
 }
 
+/** The cause alone, for a message that names the file itself. */
+export const problemOf = (path: string, error: unknown): string =>
+  failure(path, error).message.replace(`${path}: `, '');
+
 /** The files that this command has read: each one's name, by its identity. */
 const inputs = new Map<string, string>();
 

@@ -8,6 +8,9 @@ export const EXIT = { ok: 0, badInput: 1, badUsage: 2 } as const;
 /** Names and scripts are the user's text: none of it may steer their terminal. */
 export const printable = (text: string): string => text.replace(/(?![\n\t])\p{Cc}/gu, '\uFFFD');
 
+/** A file's own text must neither steer the terminal nor pass for a line of ours. */
+export const oneLine = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
+
 const wantsColour = (): boolean => process.stdout.isTTY && process.stdout.hasColors();
 
 export type Tone = 'bold' | 'dim' | 'red' | 'yellow' | 'green' | 'cyan';

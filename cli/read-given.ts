@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { kindOf, LIMITS, type GivenFile } from '../core/app';
-import { failure } from './files';
+import { problemOf } from './files';
 import { InputError, warn } from './output';
 import { isFile, isOwnOutput, readSiteFile, withIncludes, type SiteFile } from './read-folder';
 
@@ -12,7 +12,7 @@ function orPassOver<T>(path: string, read: () => T[]): T[] {
   try {
     return read();
   } catch (error) {
-    warn(`${path}: warning: Not read: ${failure(path, error).message.replace(`${path}: `, '')}`);
+    warn(`${path}: warning: Not read: ${problemOf(path, error)}`);
     return [];
   }
 }

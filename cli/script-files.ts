@@ -9,7 +9,7 @@ import {
   type Result,
   type Service,
 } from '../core/app';
-import { failure, readText } from './files';
+import { problemOf, readText } from './files';
 import { warn } from './output';
 import { isFile } from './read-folder';
 
@@ -24,7 +24,7 @@ function readInside(folder: string, wanted: string): Result<string, string> | nu
   try {
     return { ok: true, value: readText(path, SCRIPT_FILE_LIMITS.bytes) };
   } catch (error) {
-    return { ok: false, problem: failure(path, error).message.replace(`${path}: `, '') };
+    return { ok: false, problem: problemOf(path, error) };
   }
 }
 

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeText, isBatchScript, kindOf } from '../core/app';
-import { failure } from './files';
+import { problemOf } from './files';
 import { InputError } from './output';
 import { isFile } from './read-folder';
 
@@ -19,9 +19,6 @@ export interface Inputs {
   /** How many files in the folders are neither batch scripts nor plans. */
   readonly passedOver: number;
 }
-
-export const problemOf = (path: string, error: unknown): string =>
-  failure(path, error).message.replace(`${path}: `, '');
 
 function openingOf(path: string): string {
   const file = openSync(path, 'r');

@@ -17,14 +17,11 @@ import {
   type ScriptUpgrade,
   type UpgradeReport,
 } from '../core/app';
-import { paint, wrap, type Tone } from './output';
+import { oneLine, paint, wrap, type Tone } from './output';
 
 /** Unless all is asked for: the scripts of a group that are told in full, and the length of other lists. */
 export const MOST_IN_FULL = 3;
 const MOST_LISTED = 8;
-
-/** A name or a message must not pass for a line of ours. */
-const oneLine = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
 
 function labelled(indent: number, label: string, text: string, tone: Tone = 'dim'): string[] {
   const hang = indent + Math.max(9, label.length + 2);

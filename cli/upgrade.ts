@@ -11,11 +11,11 @@ import {
   type Release,
   type Service,
 } from '../core/app';
-import { checkOutputs, writeText } from './files';
+import { checkOutputs, problemOf, writeText } from './files';
 import { addPlanOptions, loadCluster, planOn, type PlanOptions } from './load-plan';
 import { EXIT, InputError, print, printJson, warn } from './output';
 import { parseRelease } from './release-option';
-import { findInputs, problemOf, type Input } from './upgrade-inputs';
+import { findInputs, type Input } from './upgrade-inputs';
 import { MOST_IN_FULL, upgradeLines } from './upgrade-text';
 
 interface UpgradeOptions extends PlanOptions {
