@@ -2,6 +2,7 @@ import { defined } from '../base/data';
 import { baseName } from '../base/paths';
 import { words } from '../base/spelling';
 import type { ClusterSource, Files, GpuFacts, HardwareFacts, ListedHardware } from '../plan/plan';
+import { slurmOf } from '../releases/rules';
 import { usesSlurmdbd } from '../site/load/accounting';
 import { CONFIG_FILES, fileText, settingsOf, statementsOf, type ConfigFile } from '../site/load/config-files';
 import { Findings } from '../site/load/findings';
@@ -13,7 +14,6 @@ import { shareDatabase } from './database';
 import { alone, WITHHELD } from './options';
 import type { NameKind, Pseudonyms } from './pseudonyms';
 import { optionsIn } from '../site/load/option-status';
-import { slurmOf } from '../site/load/release-settings';
 import { shellWord } from './shell-text';
 import { shareTopologies } from './topology';
 

@@ -1,10 +1,10 @@
 import { formatHostlist } from '../base/hostlist';
 import type { Files } from '../plan/plan';
+import type { Slurm } from '../releases/rules';
 import { settingsOf, statementsOf } from '../site/load/config-files';
 import { Findings } from '../site/load/findings';
 import { nameNodes } from '../site/load/nodes';
 import { readHostlist } from '../site/load/records';
-import type { Slurm } from '../site/load/release-settings';
 import { NodeFinder } from '../site/load/topology/members';
 import { readTopologyFile, type TopologyFile } from '../site/load/topology/topology-file';
 import type { Pair } from '../syntax/config/statements';

@@ -1,5 +1,4 @@
-import type { Release } from '../releases/release';
-import type { ReleaseRules } from '../releases/rules';
+import type { Slurm } from '../releases/rules';
 import type { SchedulingSettings } from './scheduling';
 import type { SiteDefault } from './site-default';
 import type { TopologySettings } from './topology';
@@ -14,10 +13,7 @@ export interface MemoryLimit {
 }
 
 /** The cluster-wide settings of slurm.conf and cgroup.conf that bear on placement. */
-export interface Settings {
-  /** For messages alone. What it does is in `rules`. */
-  readonly release: Release;
-  readonly rules: ReleaseRules;
+export interface Settings extends Slurm {
   readonly clusterName: string;
   readonly siteDefaults?: readonly SiteDefault[];
   readonly select: SelectSettings;

@@ -1,5 +1,5 @@
 import type { Difference } from './difference';
-import { RELEASES, type Release } from './release';
+import { CURRENT_RELEASE, nearestRelease, RELEASES, type Release } from './release';
 import { BINDING } from './table/binding';
 import { CONFIGURATION } from './table/configuration';
 import { JOB_GRES } from './table/job-gres';
@@ -42,6 +42,18 @@ export function holdsIn({ since, until }: Difference, release: Release): boolean
 
 export const rulesOf = (release: Release): ReleaseRules =>
   Object.fromEntries(RULE_NAMES.map((name) => [name, holdsIn(DIFFERENCES[name], release)])) as ReleaseRules;
+
+/** The release in play. */
+export interface Slurm {
+  /** For messages alone. What it does is in `rules`. */
+  readonly release: Release;
+  readonly rules: ReleaseRules;
+}
+
+export function slurmOf(version: string = CURRENT_RELEASE, turned?: Partial<ReleaseRules>): Slurm {
+  const release = nearestRelease(version);
+  return { release, rules: { ...rulesOf(release), ...turned } };
+}
 
 /** The rules that hold in one of the two releases and not in the other. */
 export const rulesBetween = (one: Release, other: Release): RuleName[] =>

@@ -1,9 +1,9 @@
-import { DIFFERENCES, RULE_NAMES } from '../releases/rules';
+import { DIFFERENCES, RULE_NAMES, slurmOf, type Slurm } from '../releases/rules';
 import { CGROUP_KEYS, OTHER_RECORD_KEYS, SLURM_KEYS, TOPOLOGY_KEYS } from '../syntax/config/keys';
 import { readStatements, subjectOf, type Statement } from '../syntax/config/statements';
 import { TOPOLOGY_CONF } from '../syntax/config/topology-written';
 import { isConfigFile, keysFor, type ConfigFile } from './load/config-files';
-import { historyOf, isOwnTo, isTooNew, placeOfLine, slurmOf, type Slurm } from './load/release-settings';
+import { historyOf, isOwnTo, isTooNew, placeOfLine } from './load/release-settings';
 import { retiredKeyOf } from './load/retired-checks';
 
 /** A line of one of a site's files. A file that Slurm does not look for by name counts as a part of slurm.conf. */

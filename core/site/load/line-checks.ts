@@ -1,6 +1,7 @@
 import { nearestWord, quoted } from '../../base/spelling';
 import type { ConfigFix } from '../../model/diagnostic';
 import type { SettingPlace } from '../../releases/difference';
+import type { Slurm } from '../../releases/rules';
 import { CGROUP_KEYS, OTHER_RECORD_KEYS, SLURM_KEYS, type KeySet } from '../../syntax/config/keys';
 import { MOST_PAIRS, subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
 import { insertAt, replaceText } from '../../syntax/config/text-edits';
@@ -8,7 +9,7 @@ import { keysFor, type ConfigFile } from './config-files';
 import { fixWith, modernising, type Findings } from './findings';
 import { dropPair, renameKey } from './line-fixes';
 import type { Reading } from './reading';
-import { historyOf, isOwnTo, isTooNew, keysIn, placeOfLine, type Slurm } from './release-settings';
+import { historyOf, isOwnTo, isTooNew, keysIn, placeOfLine } from './release-settings';
 import { retiredKeyOf } from './retired-checks';
 
 /** Each line with such a key adds to a list. */

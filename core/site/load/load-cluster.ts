@@ -1,7 +1,7 @@
 import type { Cluster, ClusterNode } from '../../model/cluster';
 import type { AsModernised, Finding } from '../../model/diagnostic';
 import type { ClusterSource, Files } from '../../plan/plan';
-import type { ReleaseRules } from '../../releases/rules';
+import { slurmOf, type ReleaseRules } from '../../releases/rules';
 import { parseConfigNumber } from '../../syntax/config/numbers';
 import { findPair, type Pair, type Statement } from '../../syntax/config/statements';
 import { readAccounting } from './accounting';
@@ -22,7 +22,7 @@ import { noteNotModelled } from './not-modelled';
 import { readPartitions } from './partitions';
 import { isPlayable } from './playable';
 import { checkRecords } from './record-checks';
-import { knownSettings, slurmOf } from './release-settings';
+import { knownSettings } from './release-settings';
 import { checkRetired } from './retired-checks';
 import { readSettings } from './settings';
 import { readSiteDefaults } from './site-defaults';

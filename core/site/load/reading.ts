@@ -1,6 +1,6 @@
 import type { Files } from '../../plan/plan';
+import type { Slurm } from '../../releases/rules';
 import type { Findings } from './findings';
-import type { Slurm } from './release-settings';
 
 /** What a file's lines are read with. */
 export interface Reading {

@@ -1,18 +1,9 @@
-import type { Settings } from '../../model/settings';
 import type { SettingPlace } from '../../releases/difference';
-import { CURRENT_RELEASE, nearestRelease } from '../../releases/release';
-import { DIFFERENCES, RULE_NAMES, rulesOf, type ReleaseRules, type RuleName } from '../../releases/rules';
+import { DIFFERENCES, RULE_NAMES, type RuleName, type Slurm } from '../../releases/rules';
 import type { KeySet } from '../../syntax/config/keys';
 import { subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
 
 /** The Slurm that reads the files. */
-export type Slurm = Pick<Settings, 'release' | 'rules'>;
-
-export function slurmOf(version: string = CURRENT_RELEASE, turned?: Partial<ReleaseRules>): Slurm {
-  const release = nearestRelease(version);
-  return { release, rules: { ...rulesOf(release), ...turned } };
-}
-
 /** A key, or a word of its value without what is assigned to that. */
 const idOf = (place: string, key: string, word?: string): string =>
   `${place} ${key}${word === undefined ? '' : `=${word.trim().replace(/=.*/, '')}`}`.toLowerCase();

@@ -2,6 +2,7 @@ import { groupBy } from '../../base/lists';
 import { commaList } from '../../base/spelling';
 import type { ConfigFix, TextEdit } from '../../model/diagnostic';
 import type { Files } from '../../plan/plan';
+import type { Slurm } from '../../releases/rules';
 import { findPair, subjectOf, type Pair, type Statement } from '../../syntax/config/statements';
 import { dropLine, insertAfter, replaceText, replaceValue, writeLine } from '../../syntax/config/text-edits';
 import { settingsOf, type ConfigFile } from './config-files';
@@ -9,7 +10,7 @@ import { fixWith, modernising } from './findings';
 import { appendTo, replaceWord } from './line-fixes';
 import type { Reading } from './reading';
 import { recordsOf } from './records';
-import { historyOf, isOwnTo, type Slurm } from './release-settings';
+import { historyOf, isOwnTo } from './release-settings';
 import { RETIRED_KEYS, RETIRED_WORDS, type Heir, type RetiredKey } from './retired';
 
 /** Every heir is a key of slurm.conf. */

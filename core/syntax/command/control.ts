@@ -2,9 +2,9 @@ import { fail, succeed } from '../../base/result';
 import { commaList, words as tableWords } from '../../base/spelling';
 import { SELF, type JobFilter, type ListFormat } from '../../model/command';
 import type { Span } from '../../model/diagnostic';
+import type { Slurm } from '../../releases/rules';
 import { bad, hostsOf, workIds, type Parsed } from './control-values';
 import { readFlags, type FlagSpec, type Word } from './flags';
-import type { Slurm } from './release-options';
 import { readScontrol } from './scontrol';
 
 const specs = (table: string): FlagSpec[] =>

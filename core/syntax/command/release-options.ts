@@ -1,14 +1,10 @@
 import { groupBy } from '../../base/lists';
 import type { Diagnostic, Span } from '../../model/diagnostic';
 import type { Tool } from '../../model/request';
-import type { Settings } from '../../model/settings';
 import { RELEASES } from '../../releases/release';
-import { DIFFERENCES, holdsIn, type ReleaseRules, type RuleName } from '../../releases/rules';
+import { DIFFERENCES, holdsIn, type ReleaseRules, type RuleName, type Slurm } from '../../releases/rules';
 import { errorAt, warningAt } from './flags';
 import { ASSUMED } from './other-options';
-
-/** The release that reads a command. */
-export type Slurm = Pick<Settings, 'release' | 'rules'>;
 
 /** An option, or some of its values, that is taken only where a rule holds. */
 export interface Proviso {

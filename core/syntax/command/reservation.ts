@@ -3,13 +3,14 @@ import { succeed, type Result } from '../../base/result';
 import { commaList, quoted } from '../../base/spelling';
 import type { Diagnostic, Span } from '../../model/diagnostic';
 import { isBeforePlan, type ReservationControl, type ReservationFields } from '../../model/reservation';
+import type { Slurm } from '../../releases/rules';
 import { abbreviations } from '../abbreviations';
 import { parseLicences } from '../licences';
 import { CALENDAR, parseMoment } from '../moment';
 import { bad, hostsOf } from './control-values';
 import type { Word } from './flags';
 import { moment } from './queue-values';
-import { notTaken, type Slurm } from './release-options';
+import { notTaken } from './release-options';
 
 export const reservationKeyOf =
   abbreviations(`Skip:2 Accounts:1 AllowedPartitions:2 Comment:3 Flags:2 Groups:1 Users:1 QOS:1

@@ -3,9 +3,9 @@ import { succeed, type Result } from '../../base/result';
 import { quoted } from '../../base/spelling';
 import type { JobUpdate, NodeUpdate } from '../../model/command';
 import type { Diagnostic, Span } from '../../model/diagnostic';
+import type { Slurm } from '../../releases/rules';
 import { bad, hostsOf, parseWorkId, workIds, type Parsed } from './control-values';
 import type { Word } from './flags';
-import type { Slurm } from './release-options';
 import { namesReservation, readReservation } from './reservation';
 import { readShowTopology } from './show-topology';
 

@@ -1,8 +1,9 @@
 import { succeed } from '../../base/result';
 import { quoted } from '../../base/spelling';
+import type { Slurm } from '../../releases/rules';
 import { bad, type Parsed } from './control-values';
 import type { Word } from './flags';
-import { notTaken, type Slurm } from './release-options';
+import { notTaken } from './release-options';
 
 const KEYS = [
   ['nodes', 'nodes'],
